@@ -1,0 +1,1 @@
+"""The functions of pulpie_cli.commands as MCP tools."""

@@ -1,0 +1,1 @@
+"""The command line: Typer wrappers and output. The only code that prints."""

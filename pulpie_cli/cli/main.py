@@ -1,0 +1,78 @@
+"""The `pulpie` command."""
+
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+
+from pulpie_cli.cli import output
+from pulpie_cli.cli.parameters import with_flags
+from pulpie_cli.errors import PulpieError
+from pulpie_cli.version import __version__
+
+# Each is a module of this package with a function `command` and its `EXAMPLES`.
+COMMANDS = ("get", "save", "crawl", "sync", "ls", "grep", "cat", "rm", "mcp")
+
+EXAMPLES = (
+    "pulpie get https://docs.python.org/3/library/queue.html",
+    "pulpie crawl https://docs.python.org/3/tutorial/",
+    'pulpie grep "list comprehension"',
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        output.write(f"pulpie {__version__}\n")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Turn web pages into faithful Markdown, and keep them as a searchable library."""
+
+
+def _epilog(examples: Iterable[str]) -> str:
+    return "\n\n".join(["Examples:", *examples])
+
+
+def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """The Typer app, with the named commands."""
+    app = typer.Typer(
+        name="pulpie",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(epilog=_epilog(EXAMPLES))(_root)
+    for name in names:
+        module = importlib.import_module(f"{__package__}.{name}")
+        app.command(name, epilog=_epilog(module.EXAMPLES))(with_flags(module.command))
+    return app
+
+
+def main() -> None:
+    """Run the command that the arguments name, and exit with its status."""
+    logger = logging.getLogger("pulpie_cli")
+    logger.handlers, logger.propagate = [output.NoteHandler()], False
+    logger.setLevel(logging.INFO)
+    # Importing only the command that runs keeps start-up short.
+    named = [name for name in sys.argv[1:2] if name in COMMANDS]
+    try:
+        build_app(named or COMMANDS)(prog_name="pulpie")
+    except PulpieError as error:
+        output.complain(error)
+        sys.exit(output.EXIT_ERROR)
+    except KeyboardInterrupt:
+        sys.exit(output.EXIT_INTERRUPTED)
+    except BrokenPipeError:
+        # The reader has what it wanted; keep Python from flushing into the closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,69 @@
+"""Results go to stdout and all else to stderr, as UTF-8 with no control characters."""
+
+import json
+import logging
+import sys
+from dataclasses import fields, is_dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pulpie_cli.text import strip_controls
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+EXIT_NO_MATCH = 1
+EXIT_ERROR = 2
+EXIT_INTERRUPTED = 130
+
+
+def write(text: str) -> None:
+    """Write results. Bytes, so that neither the locale nor Windows' line ends change them."""
+    sys.stdout.buffer.write(strip_controls(text).encode())
+    sys.stdout.buffer.flush()
+
+
+def write_json(result: object) -> None:
+    write(as_json(result))
+
+
+def as_json(result: object) -> str:
+    """A command's result as one line of JSON."""
+    return json.dumps(result, default=_plain, ensure_ascii=False) + "\n"
+
+
+def _plain(value: Any) -> object:
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def note(message: object) -> None:
+    """Tell the user something that is not a result."""
+    print(strip_controls(str(message)), file=sys.stderr)
+
+
+def warn(message: object) -> None:
+    note(f"warning: {message}")
+
+
+def complain(error: object) -> None:
+    note(f"error: {error}")
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    """For styled output on a terminal. Rich is slow to import, so ask only when there is one."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+class NoteHandler(logging.Handler):
+    """Shows what the lower layers log, since they never print."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        (warn if record.levelno >= logging.WARNING else note)(record.getMessage())

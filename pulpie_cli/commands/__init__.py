@@ -1,0 +1,1 @@
+"""One file a verb: typed arguments in, frozen dataclasses out."""

@@ -1,0 +1,1 @@
+"""Which pages of a site to fetch, and in what order."""

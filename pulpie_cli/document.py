@@ -1,0 +1,68 @@
+"""What flows through pulpie: a Source is loaded as a Resource, which is read into a Document."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class Url:
+    """A web address. It is only ever fetched, never opened as a file."""
+
+    address: str
+
+
+@dataclass(frozen=True, slots=True)
+class LocalFile:
+    """A file on this machine."""
+
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """Bytes that the caller already has, such as standard input."""
+
+    body: bytes
+    content_type: str = ""
+    name: str = "-"
+
+
+Source = Url | LocalFile | Content
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    """The bytes of a source, not yet understood."""
+
+    url: str
+    """Where the bytes came from, after redirects; empty for content with no address."""
+    body: bytes
+    content_type: str = ""
+    """The whole Content-Type header, with its charset; empty when unknown."""
+
+
+class Anchor(NamedTuple):
+    """An id by which the site links to a heading."""
+
+    line: int
+    """Index of the heading's line in `Document.markdown.split("\\n")`."""
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A resource as Markdown, with absolute links and no frontmatter."""
+
+    source: str
+    title: str
+    markdown: str
+    engine: str | None = None
+    """The engine that chose the content; None for text that passed through."""
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+    """In line order; a heading may have several."""
+    links: tuple[str, ...] = ()
+    """When asked for: each URL that the whole page links to, in page order, less its fragment."""

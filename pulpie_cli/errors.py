@@ -1,0 +1,80 @@
+"""Every failure that pulpie reports. Each front end catches PulpieError once."""
+
+import importlib.util
+from typing import Any
+
+from pulpie_cli.text import one_line
+
+
+class PulpieError(Exception):
+    """A failure the user can act on. Its text is one line: the cause, then the remedy."""
+
+    def __init__(self, cause: str, *, remedy: str) -> None:
+        super().__init__(one_line(f"{cause} {remedy}"))
+        self.cause = cause
+        self.remedy = remedy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Errors cross from worker processes, and keyword arguments defeat the default pickling.
+        return BaseException.__new__, (type(self), *self.args), self.__dict__
+
+
+class BadInput(PulpieError):
+    """An argument, a setting or a user's file is not valid."""
+
+
+class MissingExtra(PulpieError):
+    """The feature needs packages that are not installed."""
+
+
+class TooLarge(PulpieError):
+    """The input is past a limit."""
+
+
+class Refused(PulpieError):
+    """The address guard does not allow the request."""
+
+
+class FetchFailed(PulpieError):
+    """The site gave no usable answer."""
+
+
+class FetchTimeout(FetchFailed):
+    """The site was too slow; a later attempt may work."""
+
+
+class HttpError(FetchFailed):
+    """The site answered with an error status."""
+
+    def __init__(self, cause: str, *, remedy: str, status: int) -> None:
+        super().__init__(cause, remedy=remedy)
+        self.status = status
+
+
+class UnsupportedType(PulpieError):
+    """No reader takes this kind of content."""
+
+
+class EmptyPage(PulpieError):
+    """The page has no content. A crawl can still follow its links."""
+
+    def __init__(self, cause: str, *, remedy: str, links: tuple[str, ...] = ()) -> None:
+        super().__init__(cause, remedy=remedy)
+        self.links = links
+
+
+class ModelUnavailable(PulpieError):
+    """A model's weights cannot be loaded."""
+
+
+class LibraryError(PulpieError):
+    """A saved file or its folder cannot be read or changed."""
+
+
+def require_extra(extra: str, module: str, feature: str) -> None:
+    """Raise MissingExtra unless `module`, which comes with `extra`, is installed."""
+    if importlib.util.find_spec(module) is None:
+        raise MissingExtra(
+            f"{feature} needs the {extra} extra.",
+            remedy=f"In a clone of pulpie, run: pip install '.[{extra}]'",
+        )

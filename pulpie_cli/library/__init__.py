@@ -1,0 +1,1 @@
+"""Saved pages: their names, frontmatter, manifests and search index."""

@@ -1,0 +1,1 @@
+"""From an HTML tree to Markdown, one file a kind of element."""

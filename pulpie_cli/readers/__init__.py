@@ -1,0 +1,1 @@
+"""From a Resource to a Document, one file a format."""

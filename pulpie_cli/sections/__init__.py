@@ -1,0 +1,1 @@
+"""Markdown in pieces: splitting, query terms, ranking and size budgets."""

@@ -1,0 +1,86 @@
+"""Where pulpie keeps things, and the values that the environment and config.yaml give."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import platformdirs
+
+from pulpie_cli.errors import BadInput
+
+_APP = "pulpie"
+
+
+def _path_from_environment(name: str) -> Path | None:
+    value = os.environ.get(name)
+    return Path(value).expanduser().absolute() if value else None
+
+
+def library_dir() -> Path:
+    """The global library."""
+    home = _path_from_environment("PULPIE_HOME") or Path.home() / ".pulpie"
+    return _path_from_environment("PULPIE_LIBRARY") or home / "library"
+
+
+def cache_dir() -> Path:
+    """Everything that can be deleted at any time: replies, indexes and locks."""
+    home = _path_from_environment("PULPIE_HOME")
+    return home / "cache" if home else platformdirs.user_cache_path(_APP, appauthor=False)
+
+
+def config_dir() -> Path:
+    """The folder of config.yaml and of the user's recipes."""
+    home = _path_from_environment("PULPIE_HOME")
+    return home or platformdirs.user_config_path(_APP, appauthor=False)
+
+
+def config_file() -> Path:
+    return config_dir() / "config.yaml"
+
+
+def read_yaml(path: Path) -> object:
+    """A user's YAML file, with every scalar as a string: `no` and `1.10` stay as typed."""
+    import yaml
+
+    try:
+        return yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except OSError as error:
+        raise BadInput(
+            f"Cannot read {path}: {error.strerror}.", remedy="Check the path and its permissions."
+        ) from error
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BadInput(
+            f"{path}{line} is not valid YAML: {error.problem}.", remedy="Correct that line."
+        ) from error
+    except yaml.YAMLError as error:
+        raise BadInput(f"{path} is not text in UTF-8.", remedy="Save it as UTF-8.") from error
+
+
+@lru_cache(maxsize=1)
+def _read_config(path: Path, _modified: int) -> Mapping[str, object]:
+    values = read_yaml(path) or {}
+    if not isinstance(values, dict):
+        raise BadInput(f"{path} holds no settings.", remedy="Write one `name: value` a line.")
+    return {key.replace("-", "_"): value for key, value in values.items()}
+
+
+def config() -> Mapping[str, object]:
+    """The settings in config.yaml, as written."""
+    path = config_file()
+    try:
+        modified = path.stat().st_mtime_ns
+    except OSError:
+        return {}
+    return _read_config(path, modified)
+
+
+def lookup(name: str) -> tuple[object, str] | None:
+    """A setting as written and where it was written: the environment, else config.yaml."""
+    variable = f"PULPIE_{name.upper()}"
+    if value := os.environ.get(variable):
+        return value, variable
+    if (written := config().get(name)) is not None:
+        return written, f"{name} in {config_file()}"
+    return None

@@ -1,0 +1,21 @@
+"""Making outside text safe to show."""
+
+import re
+
+# C0 and C1 controls but tab and newline, and lone surrogates, which UTF-8 cannot hold.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def strip_controls(text: str) -> str:
+    """Remove every control character other than tab and newline."""
+    return _CONTROLS.sub("", text)
+
+
+def one_line(text: str) -> str:
+    """Remove control characters and fold all white space to single spaces."""
+    return " ".join(strip_controls(text.replace("\r", " ")).split())
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 page`, `1,200 pages`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

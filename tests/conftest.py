@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.loopback import Site
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Each test has its own PULPIE_HOME and none of the user's settings or proxies."""
+    for name in list(os.environ):
+        if name.startswith("PULPIE_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    path = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("PULPIE_HOME", str(path))
+    monkeypatch.setenv("PULPIE_ENGINE", "builtin")
+    return path
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A loopback web site that pulpie is allowed to fetch."""
+    monkeypatch.setenv("PULPIE_ALLOW_PRIVATE", "1")
+    with Site() as served:
+        yield served
+
+
+@pytest.fixture
+def pulpie(tmp_path):
+    """Run the real command in a process of its own, in the test's temporary folder."""
+
+    def run(*arguments, stdin=None, cwd=tmp_path):
+        return subprocess.run(
+            [sys.executable, "-m", "pulpie_cli", *map(str, arguments)],
+            input=stdin or "",
+            cwd=cwd,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            check=False,
+        )
+
+    return run
