@@ -1,0 +1,190 @@
+"""Where a page's headings and blocks are, and how to take a piece that still parses."""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from pulpie_cli.sections.slugs import Slugger
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+# markdown-it drops what is nested deeper, and its default of 20 is only ten levels of list.
+_MAX_NESTING = 100
+# A cut between blocks that leaves the piece emptier than this gives way to a finer cut.
+_LEAST_FILL = 0.25
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_ANCHOR = re.compile(r'<a (?:id|name)="([^"]*)"></a>')
+ANCHOR_LINE = re.compile(rf"^[ >]*(?:{_ANCHOR.pattern})+[ \t]*(?:\r\n?|\n)", re.MULTILINE)
+_INLINE_MARKUP = re.compile(r"[\\`*_\[<&~\n]")
+_LIST_MARKER = re.compile(r"[^>\s]")
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    level: int
+    text: str
+    """Without its Markdown."""
+    slug: str
+    ids: tuple[str, ...]
+    """From the `<a id="..."></a>` lines before it."""
+    line: int
+    """Index of its line."""
+    start: int
+    """Offset of its first anchor line, or else of its own."""
+    end: int
+
+    @property
+    def anchor(self) -> str:
+        """The fragment that reaches it on the site."""
+        return self.ids[0] if self.ids else self.slug
+
+
+class _Frame(NamedTuple):
+    """A fence or table: a piece that starts or stops in its body needs `opener` or `closer`."""
+
+    start: int
+    body: int
+    end: int
+    opener: str
+    closer: str
+
+
+@cache
+def _parser(*, inline: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING})
+    parser.enable(["table", "strikethrough"])
+    return parser if inline else parser.disable(["inline", "text_join"])
+
+
+def plain_text(inline: str) -> str:
+    """What a reader sees of a line of Markdown."""
+    if not _INLINE_MARKUP.search(inline):
+        return inline
+    tokens = _parser(inline=True).parseInline(inline)[0].children or []
+    return "".join(
+        " " if token.type.endswith("break") else token.content
+        for token in tokens
+        if token.type not in ("html_inline", "image")
+    ).strip()
+
+
+class Layout:
+    """The structure of one page of Markdown, in offsets of characters."""
+
+    def __init__(self, markdown: str) -> None:
+        self.markdown = markdown
+        self.headings: list[Heading] = []
+        self._lines = [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
+        self._frames: list[_Frame] = []
+        self._blocks: list[int] = []
+        self._inner_blocks: list[int] = []
+        self._read(_parser(inline=False).parse(markdown))
+
+    def _read(self, tokens: "list[Token]") -> None:
+        slugger = Slugger()
+        for index, token in enumerate(tokens):
+            if token.map is None or token.type == "inline":
+                continue
+            first, last = token.map
+            start = self._lines[first]
+            if token.type == "heading_open":
+                text = plain_text(tokens[index + 1].content)
+                self.headings.append(self._heading(int(token.tag[1]), text, slugger, first, last))
+                start = self.headings[-1].start
+            elif token.type in ("fence", "table_open"):
+                self._frames.append(self._frame(token, first, last))
+            elif token.tag in ("thead", "tbody", "tr"):
+                continue
+            # A heading stays with the block below it.
+            if index == 0 or tokens[index - 1].type != "heading_close":
+                (self._inner_blocks if token.level else self._blocks).append(start)
+        self._blocks.sort()
+        self._inner_blocks.sort()
+
+    def _heading(self, level: int, text: str, slugger: Slugger, first: int, last: int) -> Heading:
+        top = first
+        while top and ANCHOR_LINE.fullmatch(self._between(top - 1, top)):
+            top -= 1
+        ids = tuple(map(html.unescape, _ANCHOR.findall(self._between(top, first))))
+        return Heading(level, text, slugger(text), ids, first, self._lines[top], self._lines[last])
+
+    def _frame(self, token: "Token", first: int, last: int) -> _Frame:
+        body = first + (1 if token.type == "fence" else 2)
+        opener, closer = self._between(first, body), ""
+        if token.type == "fence":
+            margin = _LIST_MARKER.sub(" ", opener.partition(token.markup)[0])
+            closer = f"{margin}{token.markup}\n"
+        return _Frame(self._lines[first], self._lines[body], self._lines[last], opener, closer)
+
+    def _between(self, first: int, last: int) -> str:
+        return self.markdown[self._lines[first] : self._lines[last]]
+
+    def line_at(self, offset: int) -> int:
+        """Index of the line that holds `offset`."""
+        return bisect_right(self._lines, offset, hi=len(self._lines) - 1) - 1
+
+    def piece(self, start: int, stop: int, limit: int) -> tuple[str, int]:
+        """As much of `start` to `stop` as fits in `limit` characters, and where that ends.
+
+        It ends between blocks if it can, else between lines, else between words. A fence that
+        it cuts is closed and reopened, and a table gets its header again.
+        """
+        opener = self._frame_at(start, limit).opener
+        room = limit - len(opener)
+        end = stop if stop - start <= room else self._cut(start, start + room)
+        while closer := self._frame_at(end, limit).closer:
+            closer = closer if self.markdown[end - 1] in "\r\n" else "\n" + closer
+            if end - start + len(closer) <= room:
+                break
+            end = self._cut(start, start + room - len(closer))
+        return opener + self.markdown[start:end] + closer, end
+
+    def pieces(self, start: int, stop: int, limit: int) -> Iterator[tuple[int, str]]:
+        """All of `start` to `stop`: the offset and text of each piece."""
+        while start < stop:
+            text, end = self.piece(start, stop, limit)
+            yield start, text
+            start = end
+
+    def _frame_at(self, offset: int, limit: int) -> _Frame:
+        """The frame whose body holds `offset`, if `limit` leaves room for it; else a blank one."""
+        if index := bisect_right(self._frames, offset, key=lambda frame: frame.body):
+            frame = self._frames[index - 1]
+            if offset < frame.end and 2 * (len(frame.opener) + len(frame.closer) + 1) <= limit:
+                return frame
+        return _Frame(offset, offset, offset, "", "")
+
+    def _cut(self, start: int, furthest: int) -> int:
+        """The best place to stop after `start` and no later than `furthest`."""
+        nearest = start + (furthest - start) * _LEAST_FILL
+        cuts = [
+            places[index - 1]
+            for places in (self._blocks, self._inner_blocks, self._lines)
+            if (index := bisect_right(places, furthest))
+        ]
+        cuts = [self._clear_of_edges(cut) for cut in cuts]
+        for least in (nearest, start):
+            for cut in cuts:
+                if cut > least:
+                    return cut
+        return self.markdown.rfind(" ", start, furthest) + 1 or furthest
+
+    def _clear_of_edges(self, cut: int) -> int:
+        """Move a cut back, so that no piece has a frame with nothing in it."""
+        if index := bisect_right(self._frames, cut, key=lambda frame: frame.start):
+            frame = self._frames[index - 1]
+            line = self.line_at(cut)
+            if frame.closer and cut < frame.end == self._lines[line + 1]:
+                cut = self._lines[line - 1]
+            if cut <= frame.body:
+                return frame.start
+        return cut
