@@ -31,6 +31,20 @@ class Content:
 
 Source = Url | LocalFile | Content
 
+PERMANENT_STATUSES = frozenset({301, 308})
+
+
+class Redirect(NamedTuple):
+    """A URL that led on to another."""
+
+    url: str
+    status: int
+    """200 for a meta refresh."""
+
+    @property
+    def is_permanent(self) -> bool:
+        return self.status in PERMANENT_STATUSES
+
 
 @dataclass(frozen=True, slots=True)
 class Resource:
@@ -41,6 +55,8 @@ class Resource:
     body: bytes
     content_type: str = ""
     """The whole Content-Type header, with its charset; empty when unknown."""
+    redirects: tuple[Redirect, ...] = ()
+    """The hops that led to `url`, starting with the URL that was asked for."""
 
 
 class Anchor(NamedTuple):

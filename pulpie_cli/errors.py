@@ -43,6 +43,14 @@ class FetchTimeout(FetchFailed):
     """The site was too slow; a later attempt may work."""
 
 
+class ConnectionFailed(FetchFailed):
+    """The connection could not be made, or broke; a later attempt may work."""
+
+
+class TooManyRedirects(FetchFailed):
+    """The redirects did not end."""
+
+
 class HttpError(FetchFailed):
     """The site answered with an error status."""
 

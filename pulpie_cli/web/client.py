@@ -1,0 +1,97 @@
+"""One URL's reply: from the cache, or from the site in its turn and with retries."""
+
+import random
+import threading
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
+from pulpie_cli.web.cache import Cache
+from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.pacing import Host
+from pulpie_cli.web.reply import PASSING_STATUSES, Reply
+from pulpie_cli.web.transport import Transport
+from pulpie_cli.web.urls import Target
+
+_FIRST_BACKOFF_SECONDS = 0.3
+_LONGEST_BACKOFF_SECONDS = 10.0
+
+
+class Client:
+    """Safe to share between threads."""
+
+    def __init__(self, options: FetchOptions, guard: Guard) -> None:
+        self._options = options
+        self._transport = Transport(options, guard)
+        self._cache = Cache(options)
+        self._hosts: dict[str, Host] = {}
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+
+    def host(self, target: Target) -> Host:
+        name, options = target.host, self._options
+        with self._lock:
+            if name not in self._hosts:
+                self._hosts[name] = Host(
+                    name, connections=options.connections, max_wait=options.max_wait
+                )
+            return self._hosts[name]
+
+    def get(self, target: Target, headers: Mapping[str, str], *, revalidate: bool) -> Reply:
+        key = self._cache.key(target.url, headers)
+        entry = self._cache.get(key)
+        if entry and not revalidate and 0 <= entry.age < self._options.cache_ttl:
+            return entry.reply
+        reply = self._send(target, {**headers, **(entry.conditions if entry else {})})
+        if entry and reply.status == HTTPStatus.NOT_MODIFIED:
+            self._cache.confirm(key)
+            return entry.reply
+        if reply.status not in PASSING_STATUSES:
+            self._cache.put(key, reply)
+        return reply
+
+    def _send(self, target: Target, headers: Mapping[str, str]) -> Reply:
+        backoff = _FIRST_BACKOFF_SECONDS
+        for _ in range(self._options.retries):
+            try:
+                reply = self._attempt(target, headers, backoff)
+                if reply.status not in PASSING_STATUSES:
+                    return reply
+            except (ConnectionFailed, FetchTimeout):
+                pass
+            # At random, so that threads that failed together do not return together.
+            self._closed.wait(random.uniform(backoff / 2, backoff))
+            backoff = min(2 * backoff, _LONGEST_BACKOFF_SECONDS)
+        return self._attempt(target, headers, backoff)
+
+    def _attempt(self, target: Target, headers: Mapping[str, str], backoff: float) -> Reply:
+        host = self.host(target)
+        self._raise_if_closed()
+        with host.turn():
+            reply = self._transport.send(target, headers)
+            if reply.status not in PASSING_STATUSES:
+                host.speed_up()
+            elif reply.retry_after is not None:
+                host.slow_down(reply.retry_after, reply.status)
+            elif reply.status == HTTPStatus.TOO_MANY_REQUESTS:
+                host.slow_down(min(backoff, self._options.max_wait), reply.status)
+        # Closing cuts a body short, and one with no stated length would look whole.
+        self._raise_if_closed()
+        return reply
+
+    def _raise_if_closed(self) -> None:
+        if self._closed.is_set():
+            raise _stopped()
+
+    def close(self) -> None:
+        self._closed.set()
+        with self._lock:
+            for host in self._hosts.values():
+                host.close(_stopped())
+        self._transport.close()
+        self._cache.close()
+
+
+def _stopped() -> FetchFailed:
+    return FetchFailed("Fetching was stopped.", remedy="Run the command again to go on.")

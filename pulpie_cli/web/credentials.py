@@ -1,0 +1,86 @@
+"""The user's headers, cookies and passwords, and the origins that may see them."""
+
+import base64
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import unquote_to_bytes
+
+from pulpie_cli.errors import BadInput, PulpieError
+from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.urls import DEFAULT_PORTS, Target, parse_url
+
+_HEADER = re.compile(r"\s*([-!#$%&'*+.^_`|~0-9A-Za-z]+)[ \t]*:\s*([^\x00-\x08\n-\x1f]*?)\s*")
+
+
+class Credentials:
+    """No message here quotes a value, as it may be a secret."""
+
+    def __init__(self, options: FetchOptions, given_for: Iterable[str]) -> None:
+        self._headers = parse_headers(options.header)
+        self._cookies = _parse_cookies([self._headers.pop("Cookie", ""), *options.cookie])
+        self._jar = []
+        if options.cookie_file:
+            from pulpie_cli.web.cookies import read_cookie_file
+
+            self._jar = read_cookie_file(options.cookie_file)
+        self._userinfo_by_origin: dict[str, str] = {}
+        for url in given_for:
+            with suppress(PulpieError):  # Fetching a bad URL will report it.
+                target = parse_url(url)
+                for origin in _origins_trusted_with(target):
+                    known = self._userinfo_by_origin.get(origin)
+                    self._userinfo_by_origin[origin] = known or target.userinfo
+
+    def headers_for(self, target: Target, start: Target, earned: dict[str, str]) -> dict[str, str]:
+        """What to send to `target`, reached from `start` with the cookies `earned` on the way."""
+        headers, cookies = {}, {}
+        userinfo = start.userinfo if target.origin in _origins_trusted_with(start) else ""
+        if userinfo := userinfo or self._userinfo_by_origin.get(target.origin, ""):
+            pair = unquote_to_bytes(userinfo if ":" in userinfo else f"{userinfo}:")
+            headers["Authorization"] = f"Basic {base64.b64encode(pair).decode()}"
+        if target.origin in self._userinfo_by_origin:
+            headers |= self._headers
+            # Of two cookies with one name, the one with the longer path wins.
+            fitting = [cookie for cookie in self._jar if cookie.is_for(target)]
+            fitting.sort(key=lambda cookie: len(cookie.path))
+            cookies = {cookie.name: cookie.value for cookie in fitting} | self._cookies
+        if cookies := cookies | earned:
+            headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+        return headers
+
+
+def _origins_trusted_with(target: Target) -> tuple[str, ...]:
+    """Its origin, and the https one that a plain http://host/ so often redirects to."""
+    if target.scheme == "http" and target.port == DEFAULT_PORTS["http"]:
+        return target.origin, replace(target, scheme="https", port=DEFAULT_PORTS["https"]).origin
+    return (target.origin,)
+
+
+def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+    """`NAME: VALUE` lines by name in title case, with repeats joined."""
+    headers: dict[str, str] = {}
+    for line in lines:
+        if not (found := _HEADER.fullmatch(line)):
+            raise BadInput(
+                "A header is not a name, a colon and a value on one line.",
+                remedy="Write it as --header 'Authorization: Bearer TOKEN'.",
+            )
+        name, value = found[1].title(), found[2]
+        separator = "; " if name == "Cookie" else ", "
+        headers[name] = headers[name] + separator + value if name in headers else value
+    return headers
+
+
+def _parse_cookies(lines: Iterable[str]) -> dict[str, str]:
+    cookies = {}
+    for pair in filter(str.strip, ";".join(lines).split(";")):
+        name, equals, value = pair.strip().partition("=")
+        if not (name and equals and pair.strip().isprintable()):
+            raise BadInput(
+                "A cookie is not NAME=VALUE on one line.",
+                remedy="Write it as --cookie session=abc, or name a file with --cookie-file.",
+            )
+        cookies[name] = value
+    return cookies

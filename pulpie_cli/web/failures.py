@@ -1,0 +1,77 @@
+"""The errors of requests, urllib3 and ssl, in words that a user can act on."""
+
+import http.client
+import socket
+import ssl
+from collections.abc import Iterator
+
+import urllib3.exceptions
+
+from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
+from pulpie_cli.web.urls import Target, without_userinfo
+
+_TRY_AGAIN = "Try again later."
+
+
+def explain(error: Exception, target: Target, proxy: str | None, seconds: float) -> FetchFailed:
+    """What went wrong with the request for `target`."""
+    causes = list(_causes(error))
+
+    def caused_by(*kinds: type[BaseException]) -> bool:
+        return any(isinstance(cause, kinds) for cause in causes)
+
+    url, root = target.url, causes[-1]
+    if caused_by(TimeoutError, urllib3.exceptions.ReadTimeoutError):
+        return FetchTimeout(
+            f"{url} timed out: no whole answer came within {seconds:g} s.",
+            remedy="Try again, or allow longer with --timeout.",
+        )
+    if isinstance(root, ssl.SSLCertVerificationError):
+        return FetchFailed(
+            f"The certificate of {target.origin} is not trusted:"
+            f" {root.verify_message.rstrip('.')}.",
+            remedy="Name its authority with --ca-cert, or skip the check with --insecure.",
+        )
+    if proxy and caused_by(urllib3.exceptions.ProxyError):
+        return ConnectionFailed(
+            f"The proxy {without_userinfo(proxy)} did not pass on {url}: {_reason(root)}.",
+            remedy="Check --proxy, HTTP_PROXY and HTTPS_PROXY, or list the host in NO_PROXY.",
+        )
+    if isinstance(root, socket.gaierror):
+        kind = ConnectionFailed if root.errno == socket.EAI_AGAIN else FetchFailed
+        return kind(
+            f"Cannot resolve the host {target.host}: {_reason(root)}.",
+            remedy="Check its spelling and your connection.",
+        )
+    if isinstance(root, ssl.SSLError) and not isinstance(root, ssl.SSLEOFError):
+        return FetchFailed(
+            f"Cannot agree on TLS with {target.origin}: {_reason(root)}.",
+            remedy="Check that the site speaks https on that port.",
+        )
+    if caused_by(urllib3.exceptions.DecodeError):
+        return FetchFailed(
+            f"{url} is not compressed in the way that its header says.",
+            remedy="Ask for it plain with --header 'Accept-Encoding: identity'.",
+        )
+    if caused_by(http.client.IncompleteRead, ConnectionResetError, ssl.SSLEOFError):
+        return ConnectionFailed(f"{url} broke off before its answer was whole.", remedy=_TRY_AGAIN)
+    if isinstance(root, OSError):
+        return ConnectionFailed(
+            f"Cannot connect to {target.origin}: {_reason(root)}.",
+            remedy="Check the address, and that the site is up.",
+        )
+    return FetchFailed(f"{url} did not answer in valid HTTP.", remedy="Check the scheme and port.")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """`error` and what led to it. These libraries often pass a cause as an argument."""
+    while error is not None:
+        yield error
+        wrapped = (argument for argument in error.args if isinstance(argument, BaseException))
+        error = error.__cause__ or next(wrapped, None)
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, ssl.SSLError):
+        return str(getattr(error, "reason", None) or error).lower().replace("_", " ")
+    return str(getattr(error, "strerror", None) or error).rstrip(".")

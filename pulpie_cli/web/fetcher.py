@@ -1,0 +1,138 @@
+"""From a URL to a Resource: the way in to the network for the rest of pulpie."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Self
+
+from pulpie_cli.document import Redirect, Resource
+from pulpie_cli.errors import BadInput, FetchFailed, Refused, TooManyRedirects
+from pulpie_cli.version import __version__
+from pulpie_cli.web.credentials import Credentials, parse_headers
+from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.refresh import refresh_location
+from pulpie_cli.web.reply import Reply, is_success, status_error
+from pulpie_cli.web.urls import Target, parse_url
+
+if TYPE_CHECKING:
+    from pulpie_cli.web.client import Client
+
+PRODUCT = "pulpie"
+USER_AGENT = f"{PRODUCT}/{__version__} (web pages to Markdown)"
+
+HTML_FIRST = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8"
+MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+ANY_TYPE = "*/*"
+
+
+class Fetcher:
+    """Fetches through the address guard, the cache and each host's pace. Thread-safe.
+
+    `given_for` are the URLs that the user named. Only their origins are sent the options'
+    headers and cookies, and the password of such a URL serves its whole origin.
+    """
+
+    def __init__(self, options: FetchOptions, *, given_for: Iterable[str] = ()) -> None:
+        self.options = options
+        self._guard = Guard(options)
+        self._credentials = Credentials(options, given_for)
+        self._identity = parse_headers([f"User-Agent: {options.user_agent or USER_AGENT}"])
+        self._lock = threading.Lock()
+        self._started: Client | None = None
+        self._is_closed = False
+
+    def fetch(
+        self,
+        url: str,
+        *,
+        accept: str | None = None,
+        revalidate: bool = False,
+        allow: Callable[[str], None] | None = None,
+    ) -> Resource:
+        """Get `url`, following HTTP redirects and meta refreshes.
+
+        `accept` replaces the usual Accept header. `revalidate` asks the site however young the
+        cached reply is. `allow` is called with each URL that a redirect names, and may raise.
+        """
+        accept = accept or (HTML_FIRST if self.options.prefer_html else MARKDOWN_FIRST)
+        start = target = parse_url(url)
+        hops: list[Redirect] = []
+        # Some sites set a cookie and redirect to see it come back. It lasts for this one fetch.
+        earned: dict[str, dict[str, str]] = defaultdict(dict)
+        while len(hops) <= self.options.max_redirects:
+            if hops and allow:
+                allow(target.url)
+            personal = self._credentials.headers_for(target, start, earned[target.origin])
+            headers = self._identity | {"Accept": accept} | personal
+            reply = self._get(target, headers, revalidate, start if hops else None)
+            resource = Resource(target.url, reply.body, reply.content_type, tuple(hops))
+            following = _following(reply, resource)
+            if following is None:
+                return resource
+            earned[target.origin] |= reply.cookies
+            hops.append(Redirect(target.url, reply.status))
+            target = following
+        raise TooManyRedirects(
+            f"{start.url} redirects more than {self.options.max_redirects} times.",
+            remedy="If it is no loop, raise --max-redirects; a login page may need --cookie.",
+        )
+
+    def _get(
+        self, target: Target, headers: dict[str, str], revalidate: bool, came_from: Target | None
+    ) -> Reply:
+        try:
+            self._guard.check_host(target.host, target.port)
+            return self._client().get(target, headers, revalidate=revalidate)
+        except Refused as refusal:
+            if came_from is None:
+                raise
+            cause = f"{came_from.url} redirects to {target.url}, but {refusal.cause}"
+            raise Refused(cause, remedy=refusal.remedy) from refusal
+
+    def pace(self, url: str, seconds: float) -> None:
+        """Keep at least `seconds` between the starts of requests to the host of `url`."""
+        self._client().host(parse_url(url)).pace(seconds)
+
+    def _client(self) -> "Client":
+        with self._lock:
+            if self._started is None:
+                # Not before now, so that converting a local file never imports requests.
+                from pulpie_cli.web.client import Client
+
+                self._started = Client(self.options, self._guard)
+                if self._is_closed:
+                    self._started.close()
+            return self._started
+
+    def close(self) -> None:
+        """Let go of the connections. Fetches that wait or read on other threads fail at once."""
+        with self._lock:
+            self._is_closed = True
+            if self._started:
+                self._started.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _following(reply: Reply, resource: Resource) -> Target | None:
+    """Where `reply` leads; None if it is the page itself."""
+    if is_success(reply.status):
+        try:
+            target = parse_url(refresh_location(resource) or "", resource.url)
+        except (BadInput, Refused):
+            return None
+        return target if target.url != resource.url else None
+    if not reply.location:
+        raise status_error(resource.url, reply.status)
+    try:
+        return parse_url(reply.location, resource.url)
+    except (BadInput, Refused) as error:
+        kind = Refused if isinstance(error, Refused) else FetchFailed
+        raise kind(
+            f"{resource.url} redirects, but {error.cause}", remedy="Open it in a browser instead."
+        ) from error

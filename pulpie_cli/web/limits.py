@@ -1,0 +1,20 @@
+"""How large a resource may be."""
+
+from pulpie_cli.errors import TooLarge
+from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
+
+
+def is_html(content_type: str) -> bool:
+    return "html" in content_type.partition(";")[0].lower()
+
+
+def check_size(size: int, name: str, content_type: str, options: FetchOptions) -> None:
+    """Raise TooLarge if `size` bytes are past the limit for this type of content."""
+    if is_html(content_type):
+        megabytes, flag = options.max_html_mb, "--max-html-mb"
+    else:
+        megabytes, flag = options.max_document_mb, "--max-document-mb"
+    if size > megabytes * BYTES_PER_MB:
+        raise TooLarge(
+            f"{name} is larger than {megabytes:g} MB.", remedy=f"Raise the limit with {flag}."
+        )

@@ -1,0 +1,51 @@
+"""One answer from a site, and what its status means."""
+
+from dataclasses import dataclass, field
+from http import HTTPStatus
+
+from pulpie_cli.errors import HttpError
+
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+# Those from 520 are Cloudflare's, for an origin that did not answer it.
+PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+
+_SIGN_IN = "If the page needs a login, give one with --header, --cookie or --cookie-file."
+_CHECK_ADDRESS = "Check the address; the page may have moved."
+_REMEDIES = {
+    401: _SIGN_IN,
+    403: f"The site may turn programs away. {_SIGN_IN}",
+    404: _CHECK_ADDRESS,
+    407: "Give the proxy's login in its URL: http://USER:PASSWORD@HOST:PORT.",
+    410: "The page was removed; look for what replaced it.",
+    429: "Try again later, or with fewer --connections.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """The parts of a response that we act on. Only a success has a body."""
+
+    status: int
+    body: bytes = b""
+    content_type: str = ""
+    location: str = ""
+    """Of a redirect, with no userinfo."""
+    etag: str = ""
+    last_modified: str = ""
+    may_store: bool = True
+    retry_after: float | None = None
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
+    """Those that a redirect sets."""
+
+
+def is_success(status: int) -> bool:
+    return HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES
+
+
+def status_error(url: str, status: int) -> HttpError:
+    phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
+    is_sites_fault = status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    otherwise = "The fault is the site's; try again later." if is_sites_fault else _CHECK_ADDRESS
+    return HttpError(
+        f"{url} answered {status}{phrase}.", remedy=_REMEDIES.get(status, otherwise), status=status
+    )

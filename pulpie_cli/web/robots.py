@@ -1,0 +1,74 @@
+"""What a site's robots.txt asks of crawlers (RFC 9309)."""
+
+import threading
+from contextlib import suppress
+from http import HTTPStatus
+
+from protego import Protego
+
+from pulpie_cli.errors import HttpError, PulpieError, TooManyRedirects
+from pulpie_cli.web.fetcher import PRODUCT, Fetcher
+from pulpie_cli.web.reply import PASSING_STATUSES
+from pulpie_cli.web.urls import parse_url
+
+_PARSED_BYTES = 500 * 1024  # The least that RFC 9309 allows.
+
+
+class Robots:
+    """Each origin's rules, fetched once. Thread-safe.
+
+    A missing robots.txt allows everything. One that cannot be reached allows nothing, and
+    every method raises the reason, so that an outage is never taken for a site's wish.
+    """
+
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._by_origin: dict[str, Protego | PulpieError] = {}
+        self._lock = threading.Lock()
+
+    def allows(self, url: str) -> bool:
+        return self._rules(url).can_fetch(url, PRODUCT)
+
+    def delay(self, url: str) -> float:
+        """The Crawl-delay in seconds; 0 if there is none."""
+        return self._rules(url).crawl_delay(PRODUCT) or 0.0
+
+    def sitemaps(self, url: str) -> tuple[str, ...]:
+        """The http and https sitemaps that it names, as absolute URLs."""
+        found = []
+        for written in self._rules(url).sitemaps:
+            with suppress(PulpieError):
+                found.append(parse_url(written, f"{parse_url(url).origin}/").url)
+        return tuple(dict.fromkeys(found))
+
+    def _rules(self, url: str) -> Protego:
+        origin = parse_url(url).origin
+        with self._lock:
+            if origin not in self._by_origin:
+                try:
+                    self._by_origin[origin] = Protego.parse(self._read(f"{origin}/robots.txt"))
+                except PulpieError as error:
+                    self._by_origin[origin] = error
+            rules = self._by_origin[origin]
+        if isinstance(rules, PulpieError):
+            raise rules.with_traceback(None)
+        return rules
+
+    def _read(self, url: str) -> str:
+        try:
+            body = self._fetcher.fetch(url, accept="text/plain, */*;q=0.8", revalidate=True).body
+        except TooManyRedirects:
+            return ""
+        except HttpError as error:
+            if error.status < HTTPStatus.INTERNAL_SERVER_ERROR and (
+                error.status not in PASSING_STATUSES
+            ):
+                return ""
+            raise HttpError(
+                f"{error.cause} A site whose robots.txt cannot be read may not be crawled.",
+                remedy="Try again later, or use --ignore-robots if the site is yours.",
+                status=error.status,
+            ) from error
+        if len(body) > _PARSED_BYTES:
+            body = body[:_PARSED_BYTES].rpartition(b"\n")[0]
+        return body.decode("utf-8-sig", "replace")

@@ -1,0 +1,138 @@
+"""One request and its reply, within the limits of time and size."""
+
+import http.client
+import threading
+import time
+from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
+
+import requests
+import urllib3
+import urllib3.exceptions
+from urllib3.util.request import ACCEPT_ENCODING
+
+from pulpie_cli.errors import FetchFailed
+from pulpie_cli.web.adapter import Adapter
+from pulpie_cli.web.failures import explain
+from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.limits import check_size
+from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.proxies import choose_proxy
+from pulpie_cli.web.reply import REDIRECT_STATUSES, Reply, is_success
+from pulpie_cli.web.urls import Target, without_userinfo
+
+_CHUNK_BYTES = 256 * 1024
+# An unwanted body this small is cheaper to read than a new connection is to open.
+_DRAINED_BYTES = 64 * 1024
+# Codings that urllib3 undoes only when another package happens to be installed.
+_OPTIONAL_CODINGS = ("br", "zstd")
+
+
+class Transport:
+    """Safe to share between threads."""
+
+    def __init__(self, options: FetchOptions, guard: Guard) -> None:
+        self._options = options
+        self._guard = guard
+        self._adapter = Adapter(options, guard)
+        self._proxy_by_origin: dict[str, str | None] = {}
+
+    def send(self, target: Target, headers: Mapping[str, str]) -> Reply:
+        if target.origin not in self._proxy_by_origin:
+            chosen = choose_proxy(target, self._options.proxy, self._guard)
+            self._proxy_by_origin[target.origin] = chosen
+        proxy = self._proxy_by_origin[target.origin]
+        request = requests.PreparedRequest()
+        request.method, request.url = "GET", target.url
+        request.headers = requests.structures.CaseInsensitiveDict(
+            {"Accept-Encoding": ACCEPT_ENCODING} | {n: _to_wire(v) for n, v in headers.items()}
+        )
+        seconds = min(self._options.timeout, threading.TIMEOUT_MAX)
+        try:
+            with self._adapter.send(
+                request,
+                stream=True,
+                timeout=urllib3.Timeout(total=seconds),  # type: ignore[arg-type]
+                verify=not self._options.insecure,
+                proxies={target.scheme: proxy} if proxy else {},
+            ) as response:
+                return self._read(response.raw, target)
+        except (OSError, urllib3.exceptions.HTTPError, http.client.HTTPException) as error:
+            raise explain(error, target, proxy, seconds) from error
+
+    def _read(self, response: urllib3.HTTPResponse, target: Target) -> Reply:
+        headers = response.headers
+        if is_success(response.status):
+            return Reply(
+                response.status,
+                self._read_body(response, target.url),
+                headers.get("Content-Type", ""),
+                etag=_from_wire(headers.get("ETag", "")),
+                last_modified=_settled_last_modified(headers),
+                may_store=_may_store(headers),
+            )
+        if response.length_remaining is not None and response.length_remaining <= _DRAINED_BYTES:
+            response.drain_conn()
+        if response.status not in REDIRECT_STATUSES:
+            return Reply(response.status, retry_after=_retry_after(headers))
+        pairs = (_from_wire(line).partition(";")[0] for line in headers.getlist("Set-Cookie"))
+        cookies = dict(pair.strip().split("=", 1) for pair in pairs if "=" in pair)
+        location = without_userinfo(_from_wire(next(iter(headers.getlist("Location")), "")))
+        may_store = _may_store(headers) and not cookies
+        return Reply(response.status, location=location, cookies=cookies, may_store=may_store)
+
+    def _read_body(self, response: urllib3.HTTPResponse, url: str) -> bytes:
+        content_type = response.headers.get("Content-Type", "")
+        coding = response.headers.get("Content-Encoding", "").lower()
+        if coding in _OPTIONAL_CODINGS and coding not in response.CONTENT_DECODERS:
+            raise FetchFailed(
+                f"{url} came compressed with {coding}, which was not asked for.",
+                remedy="Add its decoder: pip install 'urllib3[brotli,zstd]'",
+            )
+        check_size(response.length_remaining or 0, url, content_type, self._options)
+        chunks, size = [], 0
+        for chunk in response.stream(_CHUNK_BYTES, decode_content=True):
+            size += len(chunk)
+            check_size(size, url, content_type, self._options)
+            chunks.append(chunk)
+        return b"".join(chunks)
+
+    def close(self) -> None:
+        self._adapter.close()
+
+
+def _to_wire(text: str) -> str:
+    """Python holds a header's bytes as Latin-1; sites mean them as UTF-8."""
+    return text.encode("utf-8", "surrogateescape").decode("latin-1")
+
+
+def _from_wire(value: str) -> str:
+    return value.encode("latin-1").decode("utf-8", "surrogateescape")
+
+
+def _may_store(headers: Mapping[str, str]) -> bool:
+    return "no-store" not in headers.get("Cache-Control", "").lower() and headers.get("Vary") != "*"
+
+
+def _settled_last_modified(headers: Mapping[str, str]) -> str:
+    """A page sent in the second that it changed can change again under the same date."""
+    modified = headers.get("Last-Modified", "")
+    return "" if modified == headers.get("Date") else modified
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """In seconds. A date is measured on the site's clock, which may differ from ours."""
+    written = headers.get("Retry-After", "")
+    if written.replace(".", "", 1).isdecimal():
+        return float(written)
+    if (then := _timestamp(written)) is None:
+        return None
+    return max(0.0, then - (_timestamp(headers.get("Date", "")) or time.time()))
+
+
+def _timestamp(date: str) -> float | None:
+    parts = parsedate_tz(date)
+    try:
+        return mktime_tz(parts) if parts else None
+    except (ValueError, OverflowError):
+        return None
