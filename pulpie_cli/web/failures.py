@@ -10,7 +10,7 @@ import urllib3.exceptions
 from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
 from pulpie_cli.web.urls import Target, without_userinfo
 
-_TRY_AGAIN = "Try again later."
+_HANG_UPS = (http.client.IncompleteRead, ConnectionResetError, ssl.SSLEOFError)
 
 
 def explain(error: Exception, target: Target, proxy: str | None, seconds: float) -> FetchFailed:
@@ -53,8 +53,11 @@ def explain(error: Exception, target: Target, proxy: str | None, seconds: float)
             f"{url} is not compressed in the way that its header says.",
             remedy="Ask for it plain with --header 'Accept-Encoding: identity'.",
         )
-    if caused_by(http.client.IncompleteRead, ConnectionResetError, ssl.SSLEOFError):
-        return ConnectionFailed(f"{url} broke off before its answer was whole.", remedy=_TRY_AGAIN)
+    # urllib3 raises a bare ProtocolError when the last chunk never comes.
+    if caused_by(*_HANG_UPS) or isinstance(root, urllib3.exceptions.ProtocolError):
+        return ConnectionFailed(
+            f"{url} broke off before its answer was whole.", remedy="Try again later."
+        )
     if isinstance(root, OSError):
         return ConnectionFailed(
             f"Cannot connect to {target.origin}: {_reason(root)}.",

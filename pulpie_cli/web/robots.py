@@ -1,5 +1,6 @@
 """What a site's robots.txt asks of crawlers (RFC 9309)."""
 
+import re
 import threading
 from contextlib import suppress
 from http import HTTPStatus
@@ -12,6 +13,7 @@ from pulpie_cli.web.reply import PASSING_STATUSES
 from pulpie_cli.web.urls import parse_url
 
 _PARSED_BYTES = 500 * 1024  # The least that RFC 9309 allows.
+_AGENT_LINE = re.compile(r"\buser-agent[ \t]*:[ \t]*([\w-]+)[^\r\n]*", re.IGNORECASE)
 
 
 class Robots:
@@ -60,9 +62,8 @@ class Robots:
         except TooManyRedirects:
             return ""
         except HttpError as error:
-            if error.status < HTTPStatus.INTERNAL_SERVER_ERROR and (
-                error.status not in PASSING_STATUSES
-            ):
+            is_sites_fault = error.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+            if not is_sites_fault and error.status not in PASSING_STATUSES:
                 return ""
             raise HttpError(
                 f"{error.cause} A site whose robots.txt cannot be read may not be crawled.",
@@ -71,4 +72,9 @@ class Robots:
             ) from error
         if len(body) > _PARSED_BYTES:
             body = body[:_PARSED_BYTES].rpartition(b"\n")[0]
-        return body.decode("utf-8-sig", "replace")
+        return _AGENT_LINE.sub(_by_product_token, body.decode("utf-8-sig", "replace"))
+
+
+def _by_product_token(line: re.Match[str]) -> str:
+    """Protego matches by prefix, so a group for `pul` would be ours and `pulpie/1.0` would not."""
+    return f"User-agent: {PRODUCT if line[1].lower() == PRODUCT else 'another'}"

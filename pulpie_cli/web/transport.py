@@ -90,12 +90,11 @@ class Transport:
                 remedy="Add its decoder: pip install 'urllib3[brotli,zstd]'",
             )
         check_size(response.length_remaining or 0, url, content_type, self._options)
-        chunks, size = [], 0
+        body = bytearray()
         for chunk in response.stream(_CHUNK_BYTES, decode_content=True):
-            size += len(chunk)
-            check_size(size, url, content_type, self._options)
-            chunks.append(chunk)
-        return b"".join(chunks)
+            body += chunk
+            check_size(len(body), url, content_type, self._options)
+        return bytes(body)
 
     def close(self) -> None:
         self._adapter.close()

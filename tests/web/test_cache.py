@@ -1,0 +1,117 @@
+import os
+
+import pytest
+
+from pulpie_cli.errors import HttpError
+from pulpie_cli.web.fetcher import Fetcher
+from pulpie_cli.web.options import FetchOptions
+from tests.loopback import Reply, redirect
+
+MONDAY = "Mon, 05 Jan 2026 09:00:00 GMT"
+
+
+def versioned(body, validator="ETag", condition="If-None-Match", version='"1"'):
+    def serve(handler):
+        if handler.headers[condition] == version:
+            return Reply(status=304)
+        return Reply(body, content_type="text/markdown", headers={validator: version})
+
+    return serve
+
+
+@pytest.mark.parametrize(
+    "how", [("ETag", "If-None-Match", 'W/"1"'), ("Last-Modified", "If-Modified-Since", MONDAY)]
+)
+def test_a_second_fetch_is_conditional(how, site, fetch):
+    site.pages["/"] = versioned("text", *how)
+    assert fetch(site.url()) == fetch(site.url())
+    assert [request.headers[how[1]] for request in site.requests] == [None, how[2]]
+
+
+def test_a_changed_page_replaces_the_cached_one(site, fetch):
+    site.pages["/"] = versioned("old")
+    fetch(site.url())
+    site.pages["/"] = versioned("new", version='"2"')
+    assert fetch(site.url()).body == b"new"
+    assert fetch(site.url(), cache_ttl=100).body == b"new"
+
+
+def test_a_date_from_the_second_of_the_reply_is_not_relied_on(site, fetch):
+    def serve(handler):
+        handler.date_time_string = lambda: MONDAY
+        return Reply("text", headers={"Last-Modified": MONDAY})
+
+    site.pages["/"] = serve
+    fetch(site.url())
+    fetch(site.url())
+    assert site.requests[1].headers["If-Modified-Since"] is None
+
+
+def test_a_young_reply_is_reused_unless_the_caller_revalidates(site):
+    site.pages = {"/old": redirect("/", 301), "/": "text"}
+    with Fetcher(FetchOptions(cache_ttl=100)) as fetcher:
+        assert fetcher.fetch(site.url("/old")) == fetcher.fetch(site.url("/old"))
+        assert site.paths == ["/old", "/"]
+        fetcher.fetch(site.url(), revalidate=True)
+    assert site.paths == ["/old", "/", "/"]
+
+
+def test_no_cache_neither_reads_nor_writes(site, fetch, home):
+    site.pages["/"] = versioned("text")
+    fetch(site.url(), no_cache=True)
+    assert list(home.iterdir()) == []
+    fetch(site.url())
+    fetch(site.url(), no_cache=True, cache_ttl=100)
+    assert [request.headers["If-None-Match"] for request in site.requests] == [None] * 3
+
+
+def test_no_store_is_obeyed(site, fetch):
+    site.pages["/"] = Reply("text", headers={"Cache-Control": "private, no-store"})
+    fetch(site.url())
+    fetch(site.url(), cache_ttl=100)
+    assert len(site.requests) == 2
+
+
+def test_a_page_that_is_gone_leaves_the_cache(site, fetch):
+    site.pages["/"] = "text"
+    fetch(site.url())
+    del site.pages["/"]
+    for ttl in (0, 100):
+        with pytest.raises(HttpError):
+            fetch(site.url(), cache_ttl=ttl)
+
+
+def test_replies_to_credentials_are_cached_apart(site, fetch):
+    site.pages["/"] = lambda handler: f"for {handler.headers['Cookie']}"
+    for _ in range(2):
+        assert fetch(site.url(), cache_ttl=100, cookie=("u=a",)).body == b"for u=a"
+        assert fetch(site.url(), cache_ttl=100, cookie=("u=b",)).body == b"for u=b"
+        assert fetch(site.url(), cache_ttl=100).body == b"for None"
+    assert len(site.requests) == 3
+
+
+def test_the_oldest_replies_make_room(site, fetch, home):
+    site.pages = {f"/{n}": Reply(os.urandom(200_000)) for n in range(12)}
+    for path in site.pages:
+        fetch(site.url(path), max_cache_mb=1)
+    assert sum(file.stat().st_size for file in home.rglob("*.db*")) <= 1_000_000
+    site.requests.clear()
+    fetch(site.url("/11"), cache_ttl=100)
+    fetch(site.url("/0"), cache_ttl=100)
+    assert site.paths == ["/0"]
+
+
+def test_a_damaged_cache_is_replaced(site, fetch, home, caplog):
+    site.pages["/"] = "text"
+    fetch(site.url())
+    next(home.rglob("*.db")).write_bytes(b"damage" * 5000)
+    for _ in range(3):
+        assert fetch(site.url(), cache_ttl=100).body == b"text"
+    assert len(site.requests) == 3
+    assert caplog.text.count("without the cache") == 1
+
+
+def test_a_cache_that_cannot_be_made_is_done_without(site, fetch, home):
+    (home / "cache").write_text("a file in the folder's place")
+    site.pages["/"] = "text"
+    assert fetch(site.url()).body == b"text"

@@ -1,0 +1,274 @@
+import gzip
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from pulpie_cli.document import Redirect
+from pulpie_cli.errors import (
+    BadInput,
+    ConnectionFailed,
+    FetchFailed,
+    FetchTimeout,
+    HttpError,
+    TooLarge,
+    TooManyRedirects,
+)
+from pulpie_cli.web.fetcher import Fetcher
+from pulpie_cli.web.options import FetchOptions
+from tests.loopback import Reply, redirect
+
+OK = b"HTTP/1.1 200 OK\r\n"
+GZIP = {"Content-Encoding": "gzip"}
+
+
+def raw(data):
+    return lambda handler: handler.wfile.write(data) and None
+
+
+def dripping(start):
+    def drip(handler):
+        handler.wfile.write(start)
+        while True:
+            handler.wfile.write(b"a")
+            time.sleep(0.02)
+
+    return drip
+
+
+def test_a_page_arrives_with_its_type_and_final_url(site, fetch):
+    site.pages = {
+        "/old": redirect("/docs/new", 301),
+        "/docs/new": redirect("newer/?a=1#part"),
+        "/docs/newer/?a=1": Reply(gzip.compress(b"text"), content_type="text/plain", headers=GZIP),
+    }
+    resource = fetch(site.url("/old"))
+    assert (resource.body, resource.content_type) == (b"text", "text/plain")
+    assert resource.url == site.url("/docs/newer/?a=1")
+    assert resource.redirects == (
+        Redirect(site.url("/old"), 301),
+        Redirect(site.url("/docs/new"), 302),
+    )
+    assert [hop.is_permanent for hop in resource.redirects] == [True, False]
+
+
+def test_the_request_is_honest_and_asks_for_markdown_first(site, fetch):
+    site.pages["/"] = "page"
+    fetch(site.url())
+    fetch(site.url(), prefer_html=True, user_agent="mine/1")
+    usual, changed = (request.headers for request in site.requests)
+    assert usual["User-Agent"].startswith("pulpie/")
+    assert usual["Accept"].startswith("text/markdown,")
+    assert changed["User-Agent"] == "mine/1"
+    assert "markdown" not in changed["Accept"]
+
+
+@pytest.mark.parametrize(("sent", "asked"), [("é".encode(), "/%C3%A9"), (b"\xe9", "/%E9")])
+def test_a_location_keeps_its_bytes(sent, asked, site, fetch):
+    site.pages = {"/": redirect(sent.decode("latin-1"), 301), asked: "found"}
+    assert fetch(site.url()).body == b"found"
+    assert fetch(site.url(), cache_ttl=100).body == b"found"
+
+
+def test_the_caller_can_stop_a_redirect_before_it_is_followed(site):
+    site.pages["/"] = redirect("/login")
+
+    def allow(url):
+        raise LookupError(url)
+
+    with Fetcher(FetchOptions()) as fetcher, pytest.raises(LookupError, match="/login"):
+        fetcher.fetch(site.url(), allow=allow)
+    assert site.paths == ["/"]
+
+
+def test_ten_redirects_are_followed_and_no_more(site, fetch):
+    site.pages = {f"/{n}": redirect(f"/{n + 1}") for n in range(11)} | {"/11": "end"}
+    assert fetch(site.url("/1")).body == b"end"
+    with pytest.raises(TooManyRedirects, match="--max-redirects"):
+        fetch(site.url("/0"))
+
+
+ARTICLE = "<p>" + "Words worth reading. " * 50
+REFRESHES = {
+    "at once": ('<meta http-equiv="Refresh" content="0;URL=\'new\'">' + ARTICLE, True),
+    "without url=": ("<meta content='0; new' http-equiv=refresh>", True),
+    "late, on a notice": ('<meta http-equiv="refresh" content="5; url=new">Moved.', True),
+    "late, on an article": ('<meta http-equiv="refresh" content="5; url=new">' + ARTICLE, False),
+    "a reload": ('<meta http-equiv="refresh" content="0">', False),
+    "to itself": ('<meta http-equiv="refresh" content="0; url=/#top">', False),
+    "to an app": ('<meta http-equiv="refresh" content="0; url=app://open">', False),
+    "in a comment": ('<!-- <meta http-equiv="refresh" content="0; url=new"> -->', False),
+    "for want of scripts": (
+        '<noscript><meta http-equiv="refresh" content="0; url=new"></noscript>',
+        False,
+    ),
+    "like the script": (
+        '<noscript><meta http-equiv="refresh" content="0; url=new"></noscript>'
+        '<script>location.replace("new")</script>',
+        True,
+    ),
+}
+
+
+@pytest.mark.parametrize("case", REFRESHES)
+def test_a_meta_refresh_is_followed_when_it_is_a_redirect(case, site, fetch):
+    html, is_followed = REFRESHES[case]
+    site.pages = {"/": html, "/new": "new page"}
+    assert fetch(site.url()).url == site.url("/new" if is_followed else "/")
+
+
+FAULTS = {
+    "missing": (Reply(status=404), HttpError, "404 Not Found. Check the address", 1),
+    "login": (Reply(status=401), HttpError, "401 Unauthorized.*--header", 1),
+    "outage": (Reply(status=503), HttpError, "503 Service Unavailable.*again later", 3),
+    "unknown status": (Reply(status=999), HttpError, "answered 999", 1),
+    "redirect to nowhere": (Reply(status=302), HttpError, "302 Found", 1),
+    "redirect to nonsense": (redirect("http://[x/"), FetchFailed, "not a valid URL", 1),
+    "hung up": (lambda handler: None, ConnectionFailed, "broke off", 3),
+    "cut short": (raw(OK + b"Content-Length: 9\r\n\r\nabc"), ConnectionFailed, "broke off", 3),
+    "cut in a chunk": (
+        raw(OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n"),
+        ConnectionFailed,
+        "broke off",
+        3,
+    ),
+    "not http": (raw(b"SSH-2.0\r\n"), FetchFailed, "valid HTTP", 1),
+    "not gzip": (Reply("plain", headers=GZIP), FetchFailed, "not compressed", 1),
+}
+
+
+@pytest.mark.parametrize("case", FAULTS)
+def test_a_fault_is_explained_and_retried_only_if_it_may_pass(case, site, fetch):
+    site.pages["/"], kind, message, attempts = FAULTS[case]
+    with pytest.raises(kind, match=message) as raised:
+        fetch(site.url().replace("//", "//me:secret@"))
+    assert site.url() in str(raised.value)
+    assert len(site.requests) == attempts
+
+
+def test_a_retry_can_succeed(site, fetch):
+    replies = iter([None, Reply(status=502), "at last"])
+    site.pages["/"] = lambda handler: next(replies)
+    assert fetch(site.url()).body == b"at last"
+
+
+@pytest.mark.parametrize("start", [b"", OK + b"X-Slow: ", OK + b"\r\n"])
+@pytest.mark.parametrize("served", ["site", "secure_site"])
+def test_dripping_does_not_outlast_the_timeout(start, served, request, fetch, ca_cert):
+    site = request.getfixturevalue(served)
+    site.pages["/"] = dripping(start)
+    with pytest.raises(FetchTimeout, match=r"within 0\.2 s.*--timeout"):
+        fetch(site.url(), timeout=0.2, retries=0, ca_cert=ca_cert)
+
+
+def test_a_silent_resolver_does_not_outlast_the_timeout(fetch, names):
+    answered = threading.Event()
+    names["slow.example"] = lambda: answered.wait() and []
+    with pytest.raises(FetchTimeout):
+        fetch("http://slow.example/", timeout=0.05, retries=0)
+    answered.set()
+
+
+def test_an_unknown_host_is_named(fetch):
+    with pytest.raises(FetchFailed, match=r"Cannot resolve the host nowhere\.example"):
+        fetch("https://nowhere.example/")
+
+
+def test_a_closed_port_is_named(fetch):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        origin = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+        with pytest.raises(ConnectionFailed, match=f"Cannot connect to {origin}: .*refused"):
+            fetch(origin, allow_private=True)
+
+
+def test_a_certificate_is_checked_unless_the_user_says_otherwise(secure_site, fetch, ca_cert):
+    with pytest.raises(FetchFailed, match=r"certificate .* not trusted.*--ca-cert"):
+        fetch(secure_site.url())
+    assert fetch(secure_site.url(), ca_cert=ca_cert).body == b"secure"
+    assert fetch(secure_site.url(), insecure=True).body == b"secure"
+
+
+def test_a_certificate_for_another_host_is_not_trusted(secure_site, fetch, ca_cert, names):
+    names["other.example"] = ["127.0.0.1"]
+    with pytest.raises(FetchFailed, match="Hostname mismatch"):
+        fetch(f"https://other.example:{secure_site.port}/", ca_cert=ca_cert)
+
+
+def test_the_environment_can_name_the_authorities(secure_site, fetch, ca_cert, monkeypatch):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(ca_cert))
+    assert fetch(secure_site.url()).body == b"secure"
+
+
+def test_an_unreadable_authority_is_bad_input(secure_site, fetch, tmp_path):
+    with pytest.raises(BadInput, match="--ca-cert"):
+        fetch(secure_site.url(), ca_cert=tmp_path / "none.pem")
+
+
+def test_https_to_a_plain_port_says_so(site, fetch):
+    with pytest.raises(FetchFailed, match="speaks https"):
+        fetch(site.url().replace("http:", "https:"), timeout=2, retries=0)
+
+
+OVERSIZED = {
+    "by its header": raw(OK + b"Content-Type: text/html\r\nContent-Length: 9999999999\r\n\r\n"),
+    "once unpacked": Reply(gzip.compress(bytes(30_000_000)), headers=GZIP),
+}
+
+
+@pytest.mark.parametrize("case", OVERSIZED)
+def test_a_page_past_the_limit_is_refused(case, site, fetch):
+    site.pages["/"] = OVERSIZED[case]
+    with pytest.raises(TooLarge, match=r"larger than 20 MB.*--max-html-mb"):
+        fetch(site.url())
+
+
+def test_a_document_has_a_limit_of_its_own(site, fetch):
+    site.pages["/"] = Reply(bytes(2000), content_type="application/pdf")
+    assert len(fetch(site.url(), max_html_mb=0.001).body) == 2000
+    with pytest.raises(TooLarge, match="--max-document-mb"):
+        fetch(site.url(), max_document_mb=0.001)
+
+
+def test_the_body_of_a_redirect_is_not_read(site, fetch):
+    site.pages = {"/": dripping(b"HTTP/1.1 302 Found\r\nLocation: /new\r\n\r\n"), "/new": "new"}
+    assert fetch(site.url()).body == b"new"
+
+
+def test_one_connection_serves_pages_redirects_and_errors(site):
+    peers = set()
+
+    def serve(reply):
+        return lambda handler: peers.add(handler.client_address) or reply
+
+    site.pages = {"/": serve(redirect("/a")), "/a": serve("a"), "/b": serve(Reply("no", 404))}
+    with Fetcher(FetchOptions()) as fetcher:
+        with pytest.raises(HttpError):
+            fetcher.fetch(site.url("/b"))
+        fetcher.fetch(site.url())
+        fetcher.fetch(site.url())
+    assert len(peers) == 1
+
+
+def test_closing_ends_a_fetch_that_is_reading(site):
+    site.pages["/"] = dripping(OK + b"\r\n")
+    with ThreadPoolExecutor() as threads:
+        with Fetcher(FetchOptions(timeout=60)) as fetcher:
+            fetching = threads.submit(fetcher.fetch, site.url())
+            while not site.requests:
+                time.sleep(0.01)
+        with pytest.raises(FetchFailed, match="stopped"):
+            fetching.result(30)
+
+
+def test_a_fetcher_that_fetches_nothing_imports_nothing_heavy():
+    script = (
+        "import sys, pulpie_cli.web.charset, pulpie_cli.web.fetcher as web\n"
+        "web.Fetcher(web.FetchOptions(), given_for=['http://a.io']).close()\n"
+        "print({'requests', 'urllib3', 'sqlite3', 'ssl'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

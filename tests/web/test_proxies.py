@@ -1,0 +1,62 @@
+"""The proxy is a loopback site, and tunnels to nothing but another of the tests' sites."""
+
+import select
+import socket
+
+import pytest
+
+from pulpie_cli.errors import BadInput, ConnectionFailed, Refused
+from tests import loopback
+
+PAGE = "http://docs.example.com/page"
+
+
+@pytest.fixture
+def proxy(other_site):
+    other_site.pages[PAGE] = "through the proxy"
+    return other_site
+
+
+def test_the_environments_proxy_is_used_though_it_is_on_loopback(proxy, fetch, monkeypatch):
+    monkeypatch.setenv("http_proxy", proxy.origin.replace("//", "//me:pw@"))
+    assert fetch(PAGE).body == b"through the proxy"
+    assert proxy.requests[0].headers["Proxy-Authorization"] == "Basic bWU6cHc="
+
+
+def test_no_proxy_goes_direct(proxy, site, fetch, monkeypatch):
+    monkeypatch.setenv("http_proxy", proxy.origin)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    site.pages["/"] = "direct"
+    assert fetch(site.url()).body == b"direct"
+    assert proxy.requests == []
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "rebound.example"])
+def test_the_target_is_still_checked(host, proxy, fetch, names):
+    names["rebound.example"] = ["127.0.0.1"]
+    with pytest.raises(Refused):
+        fetch(f"http://{host}:{proxy.port}/", proxy=proxy.origin)
+    assert proxy.requests == []
+
+
+def test_https_is_tunnelled(proxy, secure_site, fetch, ca_cert, monkeypatch):
+    def tunnel(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with socket.create_connection(("127.0.0.1", secure_site.port)) as far:
+            other_end = {far: handler.connection, handler.connection: far}
+            while data := (ready := select.select(list(other_end), [], [])[0][0]).recv(65536):
+                other_end[ready].sendall(data)
+
+    monkeypatch.setattr(loopback._Handler, "do_CONNECT", tunnel, raising=False)
+    resource = fetch("https://docs.example.com/", proxy=proxy.origin, ca_cert=ca_cert)
+    assert resource.body == b"secure"
+
+
+def test_a_proxy_that_fails_is_named_without_its_password(proxy, fetch):
+    with pytest.raises(ConnectionFailed, match=f"The proxy {proxy.origin} did not pass on"):
+        fetch("https://docs.example.com/", proxy=proxy.origin.replace("//", "//me:secret@"))
+
+
+def test_a_socks_proxy_is_declined(proxy, fetch):
+    with pytest.raises(BadInput, match=r"proxy socks5://127\.0\.0\.1:\d+ is not an http"):
+        fetch(PAGE, proxy=f"socks5://me:secret@127.0.0.1:{proxy.port}")

@@ -1,0 +1,79 @@
+import pytest
+
+from pulpie_cli.errors import HttpError
+from pulpie_cli.web.fetcher import Fetcher
+from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.robots import Robots
+from tests.loopback import Reply, redirect
+
+
+@pytest.fixture
+def robots(site):
+    with Fetcher(FetchOptions()) as fetcher:
+        yield Robots(fetcher)
+
+
+def text(body):
+    return Reply(body, content_type="text/plain")
+
+
+# Each is a file, the paths that it allows, and the paths that it forbids.
+RULES = {
+    "the longest match wins": ("User-agent: *\nDisallow: /a\nAllow: /a/b", "/a/b /b", "/a /a/c"),
+    "allow wins a tie": ("User-agent: *\nDisallow: /a\nAllow: /a", "/a", ""),
+    "wildcards": ("User-agent: *\nDisallow: /*.pdf$\nDisallow: /*?s=", "/a.pdfs", "/a.pdf /a?s=1"),
+    "our group replaces the general one": (
+        "User-agent: *\nDisallow: /\n\nUser-agent: Pulpie/1.0\nDisallow: /a",
+        "/b",
+        "/a",
+    ),
+    "our groups are merged": (
+        "User-agent: pulpie\nDisallow: /a\nUser-agent: x\nUser-agent: pulpie\nDisallow: /b",
+        "/c",
+        "/a /b",
+    ),
+    "part of our name is not our name": ("User-agent: pie\nUser-agent: pul\nDisallow: /", "/a", ""),
+    "percent-encoding": ("User-agent: *\nDisallow: /é\nDisallow: /%62", "/e", "/%C3%A9 /é /b"),
+    "byte order mark and CRLF": ("\ufeffUser-agent: *\r\nDisallow: /a # no\r\n", "/b", "/a"),
+    "past 500 KiB": ("User-agent: *\nDisallow: /a\n" + "#\n" * 260_000 + "Disallow: /", "/b", "/a"),
+}
+
+
+@pytest.mark.parametrize("case", RULES)
+def test_rules_follow_rfc_9309(case, site, robots):
+    body, allowed, forbidden = RULES[case]
+    site.pages["/robots.txt"] = text(body)
+    paths = f"{allowed} {forbidden}".split()
+    assert [path for path in paths if robots.allows(site.url(path))] == allowed.split()
+    assert site.paths == ["/robots.txt"]
+
+
+def test_delay_and_sitemaps_are_read_through_a_redirect(site, robots):
+    site.pages = {
+        "/robots.txt": redirect("/moved.txt"),
+        "/moved.txt": text(
+            "Sitemap: /a.xml\nUser-agent: *\nCrawl-delay: 1.5\n"
+            "Sitemap: https://example.com/b.xml\nSitemap: file:///c.xml"
+        ),
+    }
+    assert robots.delay(site.url()) == 1.5
+    assert robots.sitemaps(site.url("/docs/")) == (site.url("/a.xml"), "https://example.com/b.xml")
+
+
+@pytest.mark.parametrize("delay", ["soon", "-1", "nan", "inf"])
+def test_a_senseless_delay_is_none(delay, site, robots):
+    site.pages["/robots.txt"] = text(f"User-agent: *\nCrawl-delay: {delay}")
+    assert robots.delay(site.url()) == 0
+
+
+@pytest.mark.parametrize("reply", [Reply(status=404), Reply(status=403), redirect("/robots.txt")])
+def test_an_unavailable_file_allows_everything(reply, site, robots):
+    site.pages["/robots.txt"] = reply
+    assert robots.allows(site.url("/a"))
+
+
+@pytest.mark.parametrize("status", [429, 500, 501])
+def test_an_unreachable_file_allows_nothing(status, site, robots):
+    site.pages["/robots.txt"] = Reply(status=status)
+    with pytest.raises(HttpError, match="--ignore-robots"):
+        robots.allows(site.url("/a"))
