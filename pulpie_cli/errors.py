@@ -79,6 +79,10 @@ class LibraryError(PulpieError):
     """A saved file or its folder cannot be read or changed."""
 
 
+class Protected(LibraryError):
+    """A file is not pulpie's to change: someone else wrote it, or edited it."""
+
+
 def require_extra(extra: str, module: str, feature: str) -> None:
     """Raise MissingExtra unless `module`, which comes with `extra`, is installed."""
     if importlib.util.find_spec(module) is None:

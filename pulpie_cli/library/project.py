@@ -60,9 +60,10 @@ def read(file: Path) -> list[Entry]:
     file = file.absolute()
     if file.is_file() and file.stat().st_size > _MAX_BYTES:
         raise BadInput(f"{file} is over {_MAX_BYTES:,} bytes long.", remedy=_SHAPE)
-    if not read_yaml(file):
+    # Values first, for the messages about bad syntax; then the nodes, which know their lines.
+    root = yaml.compose(file.read_bytes(), yaml.BaseLoader) if read_yaml(file) else None
+    if root is None:
         raise BadInput(f"{file} is empty.", remedy=_SHAPE)
-    root = yaml.compose(file.read_bytes(), yaml.BaseLoader)
     top = _mapping(file, root)
     for key, (place, _) in top.items():
         if key != "sources":

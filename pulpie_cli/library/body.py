@@ -1,0 +1,96 @@
+"""A Document as the body of a saved file: with its anchors, and ready to have its links changed."""
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from pulpie_cli.document import Document
+from pulpie_cli.library import frontmatter, scan
+from pulpie_cli.library.links import url_of
+from pulpie_cli.sections.layout import plain_text
+from pulpie_cli.sections.slugs import Slugger
+
+_HAS_SCHEME = re.compile(r"<?[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_LIST_MARKER = re.compile(r"[^> ]")
+
+
+class Body(NamedTuple):
+    parts: list[str]
+    """Text and link destinations by turns, starting with text."""
+    images: list[str]
+    """The URLs of the destinations that are images."""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
+
+    @property
+    def urls(self) -> list[str]:
+        return list(dict.fromkeys(map(url_of, self.parts[1::2])))
+
+    def relinked(self, change: Callable[[str], str]) -> str:
+        parts = self.parts.copy()
+        parts[1::2] = map(change, parts[1::2])
+        return "".join(parts)
+
+
+def body_of(document: Document, *, is_plain_text: bool = False, is_rendered: bool = True) -> Body:
+    """`is_rendered` is false where another converter than ours wrote the Markdown."""
+    if document.engine and is_rendered:
+        markdown = _with_anchors(document)
+        return divided(markdown, scan.rendered_links(markdown))
+    text = document.markdown if is_plain_text else frontmatter.split(document.markdown).body
+    text = text.lstrip("\n").removesuffix("\n") + "\n"
+    if is_plain_text:
+        return Body([text], [])
+    # Away from its site, a relative link would lead nowhere.
+    base = document.source if document.source.startswith("http") else ""
+    return divided(text, scan.any_links(text), base)
+
+
+def divided(markdown: str, links: Iterable[scan.Link], base: str = "") -> Body:
+    parts, images, done = [], [], 0
+    for start, end, is_image in links:
+        written = _absolute(markdown[start:end], base) if base else markdown[start:end]
+        parts += [markdown[done:start], written]
+        done = end
+        if is_image:
+            images.append(url_of(written))
+    return Body([*parts, markdown[done:]], list(dict.fromkeys(images)))
+
+
+def _absolute(written: str, base: str) -> str:
+    if _HAS_SCHEME.match(written) or written.startswith("#"):
+        return written
+    base = base.replace("(", "%28").replace(")", "%29")
+    try:
+        return f"<{urljoin(base, written[1:-1])}>" if written[0] == "<" else urljoin(base, written)
+    except ValueError:
+        return written
+
+
+def _with_anchors(document: Document) -> str:
+    """The Markdown, with an `<a id>` line before each heading that its slug would not reach."""
+    markdown = document.markdown
+    if not document.anchors:
+        return markdown
+    ids_by_line = defaultdict(list)
+    for anchor in document.anchors:
+        ids_by_line[anchor.line].append(anchor.id)
+    slugger, pieces = Slugger(), []
+    line = counted = copied = 0
+    for start, margin, text in scan.rendered_headings(markdown):
+        line, counted = line + markdown.count("\n", counted, start), start
+        slug = slugger(plain_text(text))
+        if ids := [each for each in dict.fromkeys(ids_by_line[line]) if each != slug]:
+            tags = "".join(f'<a id="{_attribute(each)}"></a>' for each in ids)
+            pieces += [markdown[copied:start], f"{margin}{tags}\n", _LIST_MARKER.sub(" ", margin)]
+            copied = start + len(margin)
+    return "".join([*pieces, markdown[copied:]])
+
+
+def _attribute(value: str) -> str:
+    return re.sub(r"[`\[\]\n]", lambda mark: f"&#{ord(mark[0])};", html.escape(value))

@@ -1,0 +1,62 @@
+"""Reading and writing whole files."""
+
+import codecs
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pulpie_cli.errors import LibraryError
+
+_HASH_CHARS = 16
+_TEMPORARY = ".pulpie-{}.tmp"
+
+
+def digest(content: str | bytes) -> str:
+    """The `hash` of a saved file's body, or of an image."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:_HASH_CHARS]
+
+
+def read_text(path: Path) -> str:
+    """A file as any editor may have saved it, with LF line ends."""
+    with reporting("read", path):
+        data = path.read_bytes()
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_wide else "utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def write_whole(path: Path, data: bytes, *, by_way_of: Path) -> None:
+    """Replace `path` in one step, with a temporary file in the folder `by_way_of`."""
+    temporary = by_way_of / _TEMPORARY.format(os.urandom(8).hex())
+    with reporting("write", path):
+        try:
+            for folder in (by_way_of, path.parent):
+                if not folder.is_dir():
+                    folder.mkdir(parents=True, exist_ok=True)
+            with temporary.open("xb") as file:
+                file.write(data)
+            temporary.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                temporary.unlink()
+            raise
+
+
+def sweep(folder: Path) -> None:
+    """Remove the temporary files of a run that was killed. The caller holds the folder's lock."""
+    with suppress(OSError):
+        for leftover in folder.glob(_TEMPORARY.format("[0-9a-f]" * 16)):
+            leftover.unlink()
+
+
+@contextmanager
+def reporting(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LibraryError(
+            f"Cannot {verb} {path}: {error.strerror}.",
+            remedy="Check the path, its permissions and the free space on the disk.",
+        ) from error

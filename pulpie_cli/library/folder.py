@@ -1,0 +1,162 @@
+"""A folder of saved pages. Every change to a user's files goes through here."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pulpie_cli.errors import LibraryError, Protected
+from pulpie_cli.library import frontmatter
+from pulpie_cli.library.files import digest, read_text, reporting, write_whole
+from pulpie_cli.library.names import folded
+from pulpie_cli.library.urls import page_key
+
+Change = Literal["added", "updated", "unchanged"]
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """What stands at a name. A link or a folder there has no text."""
+
+    path: Path
+    text: str
+    fields: Mapping[str, str]
+    body: str
+
+    @property
+    def is_ours(self) -> bool:
+        return frontmatter.is_ours(self.fields)
+
+    @property
+    def is_edited(self) -> bool:
+        # pulpie-mcp wrote no hash.
+        has_hash = "hash" in self.fields or self.fields.get("generator") == frontmatter.GENERATOR
+        return has_hash and self.fields.get("hash") != digest(self.body)
+
+    @property
+    def source(self) -> str:
+        return self.fields.get("source", "")
+
+    @property
+    def title(self) -> str:
+        return self.fields.get("title", "")
+
+    def holds(self, source: str) -> bool:
+        """Whether this is our copy of the page at `source`."""
+        return self.is_ours and (self.source == source or page_key(self.source) == page_key(source))
+
+
+class Folder:
+    """Names are relative to `path`, with forward slashes, and cannot lead out of `boundary`.
+
+    With `force`, an edited file may be changed. With `dry_run`, nothing is.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        *,
+        boundary: Path | None = None,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> None:
+        self.path = Path(os.path.abspath(path))  # noqa: PTH100 - keeps the user's spelling of links
+        self.dry_run = dry_run
+        self._boundary = os.path.join(os.path.realpath(boundary or path), "")  # noqa: PTH118
+        self._force = force
+        self._listings: dict[Path, dict[str, str]] = {}
+        if os.path.lexists(self.path) and not self.path.is_dir():
+            raise LibraryError(f"{self.path} is not a folder.", remedy="Choose another with -d.")
+
+    def locate(self, name: str) -> Path:
+        """The path of `name`, if neither `..` nor a symbolic link takes it outside."""
+        path = Path(os.path.normpath(self.path / name))
+        if not (os.path.realpath(path.parent) + os.sep).startswith(self._boundary):
+            raise Protected(
+                f"{path} leads out of {self.path}.", remedy="Replace the link with a folder."
+            )
+        return path
+
+    def look(self, name: str) -> File | None:
+        path = self.locate(name)
+        if not os.path.lexists(path):
+            return None
+        text = "" if path.is_symlink() or not path.is_file() else read_text(path)
+        fields, body, _ = frontmatter.split(text)
+        return File(path, text, fields, body)
+
+    def namesake(self, name: str) -> File | None:
+        """The file that had this name, in any case, when its folder was first asked about."""
+        path = self.locate(name)
+        if path.parent not in self._listings:
+            self._listings[path.parent] = {}
+            with suppress(OSError):
+                self._listings[path.parent] = {
+                    folded(each.name): each.name for each in path.parent.iterdir()
+                }
+        found = self._listings[path.parent].get(folded(path.name))
+        return self.look(name.removesuffix(path.name) + found) if found else None
+
+    def name_of(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.path)).as_posix()
+
+    def pages(self) -> Iterator[File]:
+        """Every page of ours in the folder and below it, in order of name."""
+        for parent, folders, files in os.walk(self.path):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for name in sorted(name for name in files if name.endswith(".md")):
+                file = self.look(self.name_of(Path(parent, name)))
+                if file and file.is_ours and not frontmatter.is_table_of_contents(file.fields):
+                    yield file
+
+    def put_page(
+        self, name: str, old: File | None, *, title: str, source: str, body: str
+    ) -> Change:
+        """Save a page in place of `old`, which is what `look` gave."""
+        fetched = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return self.put(name, old, {"title": title, "source": source, "fetched": fetched}, body)
+
+    def put(self, name: str, old: File | None, fields: Mapping[str, str], body: str) -> Change:
+        if old:
+            same = all(old.fields.get(key) == fields[key] for key in fields if key != "fetched")
+            if same and old.is_ours and old.body == body:
+                return "unchanged"
+            self.require_changeable(old)
+        fields = {**fields, "hash": digest(body), "generator": frontmatter.GENERATOR}
+        self.write(name, frontmatter.join(fields, body, replacing=old.text if old else "").encode())
+        return "updated" if old else "added"
+
+    def require_changeable(self, file: File) -> None:
+        if not file.is_ours:
+            raise Protected(
+                f"{file.path} was not written by pulpie.", remedy="Move it, or save elsewhere."
+            )
+        if file.is_edited and not self._force:
+            raise Protected(
+                f"{file.path} was edited, and is left as it is.",
+                remedy="Use --force to discard the edits.",
+            )
+
+    def write(self, name: str, data: bytes) -> None:
+        path = self.locate(name)
+        if not self.dry_run:
+            write_whole(path, data, by_way_of=self.path)
+
+    def remove(self, file: File) -> None:
+        self.require_changeable(file)
+        self.unlink(file.path)
+
+    def unlink(self, path: Path) -> None:
+        """Remove a file that the caller knows for ours, and the folders that this empties."""
+        if self.dry_run:
+            return
+        with reporting("remove", path):
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            for parent in path.parents:
+                if not os.path.realpath(parent).startswith(self._boundary):
+                    break
+                parent.rmdir()

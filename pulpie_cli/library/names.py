@@ -1,0 +1,120 @@
+"""File names for pages: valid on every system, and never a way out of the folder."""
+
+import hashlib
+import re
+import unicodedata
+from urllib.parse import unquote, urlsplit
+
+from pulpie_cli.errors import BadInput
+from pulpie_cli.library.urls import key_of, parts_of, site_of, stem_of
+
+HOME = "home"
+INDEX = "index.md"
+
+_HASH_CHARS = 8
+_MAX_SEGMENT_BYTES = 100
+# Leaves room for the folder's own path within Windows' 260.
+_MAX_NAME_CHARS = 180
+
+# What is left needs no quoting in a Markdown link.
+_UNSAFE = re.compile(r"(?:[^\w.+@=,\x80-\U0010ffff-]|\s)+")
+_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³])(?=\.|$)", re.IGNORECASE)
+# Coding agents take files of these names for instructions.
+_INSTRUCTIONS = frozenset({"AGENTS", "CLAUDE", "GEMINI", "SKILL"})
+_NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]|^[. ]')
+
+
+def names_for(url: str, prefix: str = "/") -> list[str]:
+    """The names, best first, that the page at a clean URL may have in a mirror of `prefix`."""
+    _, path, query = parts_of(url)
+    below = _segments(stem_of(path))[len(_segments(prefix)) :]
+    *folders, last = below or [HOME]
+    name = "/".join([*map(_folder_name, folders), _safe(last)])
+    is_too_long = len(name) > _MAX_NAME_CHARS
+    name = _safe(last) if is_too_long else name
+    takes_home = bool(below) and name.lower() == HOME
+    is_plain = not (query or is_too_long or takes_home or _is_reserved(_safe(last)))
+    key = key_of(url)
+    return _choices(name, is_plain, key[key.index("/") :], key)
+
+
+def names_alone(url: str) -> list[str]:
+    """The names of a page that is saved by itself: the last part of its path, or its host."""
+    stem = stem_of(parts_of(url)[1])
+    if stem:
+        return names_for(url, stem.rpartition("/")[0])
+    return _choices(site_folder(url), "?" not in url, key_of(url))
+
+
+def names_local(source: str, title: str, identity: str) -> list[str]:
+    """The names of a page from a file, or from nowhere."""
+    file_name = unquote(stem_of(urlsplit(source).path).rpartition("/")[2])
+    name = _safe(file_name or title.lower())
+    return _choices(name, not _is_reserved(name), identity)
+
+
+def given_name(filename: str) -> str:
+    """A name that the user chose, with its suffix."""
+    name = filename if filename.lower().endswith(".md") else f"{filename}.md"
+    is_valid = name.isprintable() and len(name.encode()) <= 2 * _MAX_SEGMENT_BYTES
+    if not is_valid or _NOT_IN_FILE_NAME.search(name) or _DEVICE.match(name):
+        raise BadInput(
+            f"{filename!r} is not a file name that every system accepts.",
+            remedy="Give a plain name such as guide.md, and its folder with -d.",
+        )
+    if name.lower() == INDEX:
+        raise BadInput(f"{INDEX} is a crawl's table of contents.", remedy="Choose another name.")
+    return name
+
+
+def image_name(url: str, suffix: str) -> str:
+    stem = unquote(parts_of(url)[1].rpartition("/")[2]).rsplit(".", 1)[0]
+    return f"images/{_safe(stem).replace('.', '-')}-{_short_hash(key_of(url))}{suffix}"
+
+
+def site_folder(url: str) -> str:
+    """The site's folder in the global library."""
+    return _folder_name(site_of(url).replace(":", "_"))
+
+
+def prefix_folder(url: str) -> str:
+    """The folder in the global library of the pages below `url`."""
+    return "/".join([site_folder(url), *map(_folder_name, _segments(parts_of(url)[1]))])
+
+
+def folded(name: str) -> str:
+    """What Windows and macOS compare."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _choices(name: str, is_plain: bool, *identities: str) -> list[str]:
+    hashed = [f"{name}-{_short_hash(identity)}.md" for identity in identities]
+    return [f"{name}.md", *hashed] if is_plain else hashed
+
+
+def _segments(path: str) -> list[str]:
+    return [unquote(segment, errors="backslashreplace") for segment in path.split("/") if segment]
+
+
+def _safe(segment: str) -> str:
+    shown = unicodedata.normalize("NFC", "".join(filter(str.isprintable, segment)))
+    name = _UNSAFE.sub("-", shown).strip(".-") or "_"
+    if device := _DEVICE.match(name):
+        name = name if name == device[0] else f"_{name}"
+    if len(name.encode()) > _MAX_SEGMENT_BYTES:
+        start = name.encode()[: _MAX_SEGMENT_BYTES - _HASH_CHARS - 1].decode(errors="ignore")
+        return f"{start}-{_short_hash(segment)}"
+    return name
+
+
+def _folder_name(segment: str) -> str:
+    name = _safe(segment)
+    return f"{name}_" if _DEVICE.match(name) or name.lower().endswith(".md") else name
+
+
+def _is_reserved(name: str) -> bool:
+    return f"{name.lower()}.md" == INDEX or name in _INSTRUCTIONS or bool(_DEVICE.match(name))
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_HASH_CHARS]

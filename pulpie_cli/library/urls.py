@@ -1,0 +1,63 @@
+"""When two URLs are one page."""
+
+import re
+from urllib.parse import quote, unquote_to_bytes, urlsplit
+
+from pulpie_cli.errors import PulpieError
+from pulpie_cli.web.urls import parse_url
+
+_TRACKING = re.compile(
+    r"(utm_\w+|(g|fb|ms|d|y|tw|tt)cl(k)?id|[gw]braid|mc_[ce]id|_g[al]|_hs(enc|mi)|igshid|mkt_tok"
+    r"|ref_src|phpsessid|jsessionid)(=|$)",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+_INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
+_PAGE_SUFFIX = re.compile(r"(?<=[^/])(\.([sx]?html?|mdx?|markdown|php|aspx?|jsp))+$", re.IGNORECASE)
+_MARKDOWN_SUFFIX = re.compile(r"\.(mdx?|markdown)$", re.IGNORECASE)
+
+
+def clean(url: str) -> str:
+    """The URL to ask for, less its fragment and tracking parameters; empty if it is not web."""
+    try:
+        address, _, query = parse_url(url).url.partition("?")
+    except PulpieError:
+        return ""
+    query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    return _SESSION_IN_PATH.sub("", address) + (query and f"?{query}")
+
+
+def parts_of(url: str) -> tuple[str, str, str]:
+    """The origin, path and query of a clean URL."""
+    address, _, query = url.partition("?")
+    slash = address.find("/", len("https://"))
+    return address[:slash], address[slash:], query
+
+
+def site_of(url: str) -> str:
+    """The host less `www.`, with any port."""
+    return urlsplit(url).netloc.removeprefix("www.")
+
+
+def key_of(url: str) -> str:
+    """What all spellings of a clean URL share, whatever its scheme, `www.` or `index.html`."""
+    origin, path, query = parts_of(url)
+    site = origin.partition("://")[2].removeprefix("www.")
+    path = "/".join(quote(unquote_to_bytes(segment), safe="") for segment in path.split("/"))
+    pairs = sorted(query.split("&"), key=lambda pair: pair.partition("=")[0])
+    return site + _INDEX_FILE.sub("", path) + (query and "?" + "&".join(pairs))
+
+
+def page_key(source: str) -> str:
+    """`key_of` for any `source` that a file may give."""
+    url = clean(source)
+    return key_of(url) if url else source
+
+
+def stem_of(path: str) -> str:
+    """What `/a`, `/a/`, `/a.html`, `/a.md` and `/a/index.php` share: `/a`."""
+    return _PAGE_SUFFIX.sub("", path).removesuffix("/index").rstrip("/")
+
+
+def is_markdown(path: str) -> bool:
+    return _MARKDOWN_SUFFIX.search(path) is not None

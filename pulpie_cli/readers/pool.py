@@ -1,0 +1,147 @@
+"""Reading on every core.
+
+The workers are plain child processes, not multiprocessing's: its `spawn` runs the caller's main
+module again, and its `fork` is unsafe beside threads. A worker ends when its input closes, so
+none outlives a killed parent.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, Self, TypeVar, cast
+
+from pulpie_cli.errors import PulpieError
+
+T = TypeVar("T")
+
+# Starting a worker costs about as much as reading this many pages, or this many bytes.
+_WORTH_WORKERS_PAGES = 60
+_WORTH_WORKERS_BYTES = 1_500_000
+# More could not be fed: one process fetches for all of them.
+_MOST_WORKERS = 12
+
+# Ctrl-C reaches the whole process group, and is the parent's to act on.
+_START = (
+    "import pickle, signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN);"
+    f"sys.path[:] = pickle.load(sys.stdin.buffer); from {__name__} import serve; serve()"
+)
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_BROKEN = (OSError, EOFError, ValueError, pickle.UnpicklingError)
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+    return min(os.cpu_count() or 1, _MOST_WORKERS)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=_ONE_THREAD | dict(os.environ),
+        )
+        self._input = cast(IO[bytes], self._process.stdin)
+        self._output = cast(IO[bytes], self._process.stdout)
+        pickle.dump(sys.path, self._input)
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, Any]:
+        pickle.dump((function, arguments), self._input)
+        self._input.flush()
+        return cast(tuple[Any, Any], pickle.load(self._output))
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        for pipe in (self._input, self._output):
+            with suppress(OSError):
+                pipe.close()
+
+
+class Pool:
+    """Runs functions for many threads: in this process until there is enough work for `size`."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._workers: list[_Worker] = []
+        self._idle: queue.SimpleQueue[_Worker | None] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._pages = self._bytes = 0
+        self._is_closed = False
+
+    def run(self, function: Callable[..., T], *arguments: Any, size: int) -> T:
+        """Call a module's function on a page of `size` bytes, and wait for its result."""
+        if not self._has_workers(size):
+            return function(*arguments)
+        worker = self._idle.get()
+        try:
+            worker = worker or self._start()
+            result, error = worker.call(function, arguments)
+        except _BROKEN as broken:
+            if worker:
+                worker.close()
+            worker = None
+            raise PulpieError(
+                "The process that read the page died.", remedy="Check for free memory; try again."
+            ) from broken
+        finally:
+            self._idle.put(worker)
+        if error:
+            raise error
+        return cast(T, result)
+
+    def _has_workers(self, size: int) -> bool:
+        with self._lock:
+            was_worth = self._is_worth_workers()
+            self._pages, self._bytes = self._pages + 1, self._bytes + size
+            if self._is_worth_workers() and not was_worth:
+                # An empty place is filled by the first thread that takes it.
+                for _ in range(self.size):
+                    self._idle.put(None)
+            return was_worth
+
+    def _is_worth_workers(self) -> bool:
+        is_enough = self._pages >= _WORTH_WORKERS_PAGES or self._bytes >= _WORTH_WORKERS_BYTES
+        return is_enough and self.size > 1
+
+    def _start(self) -> _Worker:
+        with self._lock:
+            if self._is_closed:
+                raise EOFError
+            self._workers.append(_Worker())
+            return self._workers[-1]
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+        for worker in self._workers:
+            worker.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def serve() -> None:
+    """A worker's whole life."""
+    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    with suppress(*_BROKEN):
+        while True:
+            function, arguments = pickle.load(requests)
+            try:
+                reply = function(*arguments), None
+            except Exception as error:  # noqa: BLE001 - raised again in the parent
+                reply = None, error
+            pickle.dump(reply, replies)
+            replies.flush()
