@@ -3,6 +3,7 @@
 import json
 import logging
 import sys
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -48,6 +49,14 @@ def note(message: object) -> None:
 
 def warn(message: object) -> None:
     note(f"warning: {message}")
+
+
+def note_the_rest(omitted: Sequence[str], next_offset: int | None, total_chars: int) -> None:
+    """Say what a window left out of a page, and how to get it."""
+    if omitted:
+        note(f"Left out: {'; '.join(omitted)}")
+    if next_offset is not None:
+        note(f"Cut short; there are {total_chars:,} characters. Go on with --offset {next_offset}.")
 
 
 def complain(error: object) -> None:

@@ -16,6 +16,10 @@ Directory = Annotated[
     Path | None,
     typer.Option("--directory", "-d", metavar="DIR", help="Use this folder, not the library."),
 ]
+Site = Annotated[
+    str | None,
+    typer.Option("--site", metavar="HOST", help="Only pages from this host or its subdomains."),
+]
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:

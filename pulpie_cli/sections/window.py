@@ -1,9 +1,19 @@
 """As much of a page as the reader has room for."""
 
+import logging
+import sys
 from dataclasses import dataclass
 
 from pulpie_cli.options import Options, option
 from pulpie_cli.sections.layout import Layout
+
+logger = logging.getLogger(__name__)
+
+# An estimate that holds for prose, code and CJK better than a count of characters would.
+_BYTES_A_TOKEN = 4
+# Under a query, a passage is at most this share of the room, to leave some for its headings.
+_PASSAGE_SHARE = 0.6
+_LEAST_PASSAGE_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,9 +42,48 @@ class Excerpt:
 
 def cut(markdown: str, window: Window) -> Excerpt:
     """The part of `markdown` that `window` asks for."""
-    total = len(markdown)
-    if window == Window():
-        return Excerpt(markdown, None, total)
-    start = min(window.offset, total)
-    text, end = Layout(markdown).piece(start, total, window.max_chars or 2 * total)
-    return Excerpt(text, end if end < total else None, total)
+    if window.query and window.query.strip():
+        return _answer(Layout(markdown), window.query, window)
+    if not window.offset and _fits(markdown, window):
+        return Excerpt(markdown, None, len(markdown))
+    return _from(Layout(markdown), window.offset, window)
+
+
+def _tokens(text: str) -> float:
+    return len(text.encode(errors="replace")) / _BYTES_A_TOKEN
+
+
+def _fits(text: str, window: Window) -> bool:
+    if window.max_chars and len(text) > window.max_chars:
+        return False
+    return not window.max_tokens or _tokens(text) <= window.max_tokens
+
+
+def _most_chars(window: Window) -> int:
+    return min(window.max_chars or sys.maxsize, _BYTES_A_TOKEN * (window.max_tokens or sys.maxsize))
+
+
+def _from(layout: Layout, start: int, window: Window) -> Excerpt:
+    total, limit = len(layout.markdown), _most_chars(window)
+    while True:
+        text, end = layout.piece(min(start, total), total, limit)
+        if not window.max_tokens or _fits(text, window):
+            return Excerpt(text, end if end < total else None, total)
+        limit = max(1, int(len(text) * window.max_tokens / _tokens(text)))
+
+
+def _answer(layout: Layout, query: str, window: Window) -> Excerpt:
+    from pulpie_cli.sections import answers
+    from pulpie_cli.sections.passages import MOST_CHARS, passages
+
+    size = int(max(_LEAST_PASSAGE_CHARS, min(MOST_CHARS, _most_chars(window) * _PASSAGE_SHARE)))
+    later = [each for each in passages(layout, size) if each.end > window.offset]
+    ranked = answers.ranked(later, query)
+    if not ranked:
+        logger.warning("No section has the words of the query, so the page is given in order.")
+        return _from(layout, window.offset, window)
+    if not _fits(answers.joined(layout, ranked[:1]), window):
+        return _from(layout, ranked[0].start, window)
+    chosen = answers.fitting(layout, ranked, lambda text: _fits(text, window))
+    text, omitted = answers.joined(layout, chosen), answers.omitted(layout, chosen)
+    return Excerpt(text, None, len(layout.markdown), omitted)

@@ -1,0 +1,59 @@
+"""Read a saved page."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from pulpie_cli.errors import BadInput
+from pulpie_cli.library.index.lookup import find_page
+from pulpie_cli.library.index.pages import folders_to_search
+from pulpie_cli.sections.outline import part_of
+from pulpie_cli.sections.window import Window, cut
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    path: Path
+    title: str
+    source: str
+    markdown: str
+    next_offset: int | None
+    """The `offset` that gives the rest; None when there is no more."""
+    total_chars: int
+    omitted: tuple[str, ...]
+    """The headings that a query left out."""
+
+
+def cat(
+    page: Path | str,
+    *,
+    directory: Path | str | None = None,
+    section: str | None = None,
+    outline: bool = False,
+    window: Window | None = None,
+    anywhere: bool = True,
+) -> Reading:
+    """Read a saved page, named by its path or its URL, without frontmatter. It fetches nothing.
+
+    `section` (an anchor or a heading), or a `#fragment` on `page`, picks one section with its
+    subsections. `outline` gives just the headings, each with its anchor. Unless `anywhere`, a
+    path must be in the folders searched or be a page that pulpie saved.
+    """
+    name, fragment = str(page), ""
+    if not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on too long a name)
+        name, _, fragment = name.partition("#")
+    if not name.strip():
+        raise BadInput("No page was named.", remedy="Give a path or a URL that `pulpie ls` lists.")
+    saved = find_page(name, folders_to_search(directory), anywhere=anywhere)
+    markdown = part_of(saved.body, section or unquote(fragment), outline=outline)
+    excerpt = cut(markdown, window or Window())
+    return Reading(
+        saved.path,
+        saved.title,
+        saved.source,
+        excerpt.markdown,
+        excerpt.next_offset,
+        excerpt.total_chars,
+        excerpt.omitted,
+    )

@@ -1,0 +1,81 @@
+"""Search saved pages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pulpie_cli.errors import BadInput
+from pulpie_cli.library.index import keywords
+from pulpie_cli.library.index.access import with_indexes
+from pulpie_cli.library.index.pages import folders_to_search
+from pulpie_cli.library.index.reader import Candidate, Index
+from pulpie_cli.library.index.spelling import suggest
+from pulpie_cli.sections.query import parse
+
+DEFAULT_LIMIT = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    path: Path
+    line: int
+    """The number, from 1, of the file's line on which `text` starts."""
+    title: str
+    heading: str
+    """The headings that it is under, as `Page > Section > Subsection`."""
+    source: str
+    """The page's URL, with the section's anchor; empty if the file names none."""
+    text: str
+    score: float
+    partial: bool
+    """Whether it lacks some word of the query."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    hits: tuple[Hit, ...]
+    folders: tuple[Path, ...]
+    """The folders that were searched."""
+    suggestion: str | None = None
+    """The query in a near spelling, when one of its words is in no page."""
+
+
+def grep(
+    query: str,
+    *,
+    directory: Path | str | None = None,
+    site: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+    semantic: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Found:
+    """Find the passages of saved pages that best answer `query`, best first.
+
+    Any text is a query; words in double quotes must appear as a phrase. Without `directory`, it
+    searches the global library and the folders of the nearest pulpie.yaml. `semantic` also
+    matches by meaning, and needs the extra of that name. `progress` is told
+    how much indexing is done, and of how much.
+    """
+    if limit < 1:
+        raise BadInput(f"--limit is {limit}.", remedy="Give a number, 1 or more.")
+    folders = folders_to_search(directory)
+    asked = parse(query)
+
+    def search(indexes: Sequence[Index]) -> Found:
+        ranker, candidates = keywords.search(indexes, asked, limit)
+        scored = [(ranker.score(each.fields), each) for each in candidates]
+        scored.sort(key=lambda pair: (-pair[0], pair[1].folder, pair[1].file, pair[1].line))
+        hits = (_hit(each, score, ranker.is_partial(each.fields)) for score, each in scored[:limit])
+        return Found(tuple(hits), folders, suggest(indexes, query, ranker.unknown))
+
+    return with_indexes(folders, site, progress, search)
+
+
+def _hit(found: Candidate, score: float, partial: bool) -> Hit:
+    source = found.source
+    if source and found.anchor:
+        source = f"{source.partition('#')[0]}#{found.anchor}"
+    path = found.folder / found.file
+    return Hit(
+        path, found.line, found.title, found.heading, source, found.text, round(score, 3), partial
+    )

@@ -1,0 +1,56 @@
+"""List saved pages."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pulpie_cli.library.index.pages import folders_to_search, is_within, saved_pages
+from pulpie_cli.sections.terms import fold
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    path: Path
+    title: str
+    source: str
+    fetched: str
+    """When this content was first seen, in ISO 8601; empty if the file does not say."""
+    site: str
+
+
+@dataclass(frozen=True, slots=True)
+class SiteSummary:
+    site: str
+    """Empty for the pages that name no source."""
+    pages: int
+    oldest: str
+    newest: str
+
+
+def ls(
+    text: str | None = None, *, directory: Path | str | None = None, site: str | None = None
+) -> list[Listed]:
+    """List saved pages by path: all, or those with each word of `text` in title, URL or name.
+
+    Without `directory`, it looks in the global library and the folders of the nearest pulpie.yaml.
+    """
+    words = fold(text or "").casefold().split()
+    listed = []
+    for folder in folders_to_search(directory):
+        for page in saved_pages(folder):
+            label = fold(f"{page.title} {page.source} {page.path.relative_to(folder)}").casefold()
+            if all(w in label for w in words) and (not site or is_within(page.site, site)):
+                listed.append(Listed(page.path, page.title, page.source, page.fetched, page.site))
+    return listed
+
+
+def by_site(pages: Iterable[Listed]) -> list[SiteSummary]:
+    """How many of the pages each site has, and when they were fetched."""
+    times = defaultdict(list)
+    for page in pages:
+        times[page.site].append(page.fetched)
+    return [
+        SiteSummary(site, len(each), min(filter(None, each), default=""), max(each))
+        for site, each in sorted(times.items())
+    ]

@@ -1,0 +1,48 @@
+"""Finding the saved page that a user names."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+from pulpie_cli.errors import LibraryError
+from pulpie_cli.library.index.pages import SUFFIXES, SavedPage, read_page, saved_pages
+
+
+def find_page(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage:
+    """By path, from here or from one of `folders`, else by URL, with or without its scheme."""
+    if "://" not in name and (page := _by_path(name, folders, anywhere=anywhere)):
+        return page
+    likely = None
+    for folder in folders:
+        for page in saved_pages(folder):
+            if page.source == name:
+                return page
+            if not likely and page.source and _loosely(page.source) == _loosely(name):
+                likely = page
+    if likely:
+        return likely
+    raise LibraryError(
+        f"No saved page is {name} in {', '.join(map(str, folders))}.",
+        remedy="See what is there with `pulpie ls`, or keep the page with `pulpie save`.",
+    )
+
+
+def _by_path(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage | None:
+    for base in (Path(), *folders):
+        for written in (name, f"{name}.md"):
+            path = base / written
+            if not os.path.isfile(path) or not path.resolve().name.endswith(SUFFIXES):  # noqa: PTH113
+                continue
+            path = path.resolve()
+            page = read_page(path)
+            if page and (anywhere or page.is_ours or any(map(path.is_relative_to, folders))):
+                return page
+    return None
+
+
+def _loosely(url: str) -> str:
+    """What is the same in the ways that people write one address."""
+    host, _, path = unquote(url.partition("#")[0]).split("://", 1)[-1].partition("/")
+    path = path.removesuffix(".html").removesuffix("index").rstrip("/")
+    return f"{host.lower().removeprefix('www.')}/{path}"

@@ -1,0 +1,124 @@
+"""Which folders to look in, and the Markdown files in them."""
+
+import logging
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pulpie_cli import settings
+from pulpie_cli.errors import BadInput, LibraryError
+from pulpie_cli.library import frontmatter
+from pulpie_cli.library.files import read_text
+from pulpie_cli.library.project import nearest_folders
+from pulpie_cli.library.urls import site_of
+from pulpie_cli.sections.layout import Layout
+from pulpie_cli.text import one_line
+
+logger = logging.getLogger(__name__)
+
+SUFFIXES = (".md", ".markdown", ".MD")
+_NOT_DOCS = ("node_modules", "__pycache__", "site-packages")
+_MOST_BYTES = 50_000_000
+# A page with no title in its frontmatter is named for a heading this near its top.
+_TITLE_WITHIN_CHARS = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class SavedPage:
+    path: Path
+    title: str
+    source: str
+    """Empty for Markdown that names none."""
+    fetched: str
+    body: str
+    body_line: int
+    is_ours: bool
+    is_table_of_contents: bool
+
+    @property
+    def site(self) -> str:
+        return _site(self.source)
+
+
+def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
+    """`directory`, or else the global library and the folders of the nearest pulpie.yaml."""
+    if directory is not None:
+        folder = Path(directory).expanduser()
+        if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on too long a name)
+            raise BadInput(f"{folder} is not a folder.", remedy="Name a folder of Markdown files.")
+        return (folder.resolve(),)
+    folders = dict.fromkeys([settings.library_dir().resolve(), *nearest_folders(Path.cwd())])
+    return tuple(each for each in folders if not any(outer in folders for outer in each.parents))
+
+
+def scan(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each Markdown file, with its folder's path below `folder`. Links are not followed."""
+    waiting = [""]
+    while waiting:
+        below = waiting.pop()
+        try:
+            entries = list(os.scandir(f"{folder}/{below}"))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            logger.warning("Skipped %s: %s.", folder / below, error.strerror)
+            continue
+        for entry in entries:
+            name = entry.name
+            if name.endswith(SUFFIXES) and entry.is_file(follow_symlinks=False):
+                yield below, entry
+            elif entry.is_dir(follow_symlinks=False) and name[0] != "." and name not in _NOT_DOCS:
+                waiting.append(f"{below}{name}/")
+
+
+def read_page(path: Path) -> SavedPage | None:
+    """None, with a warning, for a file that cannot be read."""
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            logger.warning("Skipped %s: it is over %d MB.", path, _MOST_BYTES // 1_000_000)
+            return None
+        fields, body, body_line = frontmatter.split(read_text(path))
+    except FileNotFoundError:
+        return None
+    except (OSError, LibraryError) as error:
+        logger.warning("Skipped a file: %s", error)
+        return None
+    return SavedPage(
+        path=path,
+        title=one_line(fields.get("title") or _first_heading(body) or path.stem),
+        source=one_line(fields.get("source", "")),
+        fetched=one_line(fields.get("fetched", "")),
+        body=body,
+        body_line=body_line,
+        is_ours=frontmatter.is_ours(fields),
+        is_table_of_contents=frontmatter.is_table_of_contents(fields),
+    )
+
+
+def _first_heading(body: str) -> str:
+    headings = Layout(body[:_TITLE_WITHIN_CHARS]).headings
+    return headings[0].text if headings else ""
+
+
+def saved_pages(folder: Path) -> Iterator[SavedPage]:
+    """Each page, in order of path, less the tables of contents that crawls wrote."""
+    for path in sorted(entry.path for _, entry in scan(folder)):
+        page = read_page(Path(path))
+        if page and not page.is_table_of_contents:
+            yield page
+
+
+def is_within(site: str, asked: str) -> bool:
+    """Whether `site` is the host or URL that was asked for, or a subdomain of it."""
+    asked = _site(asked if "//" in asked else f"//{asked}")
+    return bool(asked) and f".{site if ':' in asked else site.partition(':')[0]}".endswith(
+        f".{asked}"
+    )
+
+
+def _site(source: str) -> str:
+    try:
+        return site_of(source.lower())
+    except ValueError:
+        return ""

@@ -1,0 +1,105 @@
+"""Reading one folder's index."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pulpie_cli.library.index import store
+from pulpie_cli.library.index.pages import is_within
+from pulpie_cli.sections.fields import Fields
+
+# SQLite scores at most this many rows for one expression, at about 2 µs each.
+MOST_SCORED = 6000
+# It knows nothing of a passage's shape, so it offers this many times what is wanted.
+_SURPLUS = 4
+
+_LISTED = "(SELECT value FROM json_each(?))"
+_BEST = f"""
+    SELECT id FROM (
+        SELECT * FROM (
+            SELECT rowid AS id, bm25(passages_fts, {", ".join(map(str, store.SEARCHED.values()))})
+            AS cost FROM passages_fts WHERE passages_fts MATCH ? {{site}} LIMIT ?
+        ) ORDER BY cost LIMIT ?
+    ) JOIN passages USING (id) ORDER BY cost * (1 - links) * (1 - is_history / 3.0) LIMIT ?"""
+_OF_SITE = "SELECT passages.id FROM pages JOIN passages ON page = pages.id WHERE within(site)"
+_VOCABULARY = """
+    CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, passages_fts, row)"""
+_LOAD = f"""
+    SELECT path, line, title, heading, source, anchor, text, {", ".join(Fields._fields)}
+    FROM passages JOIN pages ON pages.id = page WHERE passages.id IN {_LISTED}"""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    folder: Path
+    file: str
+    """Its path below `folder`."""
+    line: int
+    title: str
+    heading: str
+    source: str
+    anchor: str
+    text: str
+    fields: Fields
+
+
+class Index:
+    """One state of an index, however it is changed meanwhile, limited to a site if one is given."""
+
+    def __init__(self, folder: Path, connection: sqlite3.Connection, site: str | None) -> None:
+        self._folder = folder
+        self._connection = connection
+        self._site = site
+        connection.create_function("within", 1, lambda host: not site or is_within(host, site))
+        connection.execute("BEGIN")
+        self.size = int(store.state(connection).get("passages", 0))
+
+    def count(self, term: str) -> int:
+        """How many passages hold a term."""
+        counting = "SELECT count(*) FROM passages_fts WHERE passages_fts MATCH ?"
+        return int(self._connection.execute(counting, [f'"{term}"']).fetchone()[0])
+
+    def best(self, expression: str, wanted: int) -> list[int]:
+        """The likeliest passages among those that match an FTS5 expression."""
+        sql = _BEST.format(site=f"AND +rowid IN ({_OF_SITE})" if self._site else "")
+        limits = (max(MOST_SCORED, wanted), _SURPLUS * wanted, wanted)
+        return [passage for (passage,) in self._connection.execute(sql, [expression, *limits])]
+
+    def load(self, passages: Iterable[int]) -> list[Candidate]:
+        found = self._connection.execute(_LOAD, [json.dumps(list(passages))])
+        return [
+            Candidate(
+                self._folder,
+                os.fsdecode(path),
+                line,
+                title,
+                head,
+                source,
+                anchor,
+                text,
+                Fields(*rest),
+            )
+            for path, line, title, head, source, anchor, text, *rest in found
+        ]
+
+    def terms(self, initial: str) -> list[str]:
+        """Each term that starts with a letter."""
+        self._connection.execute(_VOCABULARY)
+        listing = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
+        return [
+            term for (term,) in self._connection.execute(listing, [initial, chr(ord(initial) + 1)])
+        ]
+
+    def texts(self, term: str, most: int) -> list[str]:
+        """The headings and text of some passages that hold a term."""
+        some = "SELECT rowid FROM passages_fts WHERE passages_fts MATCH ? LIMIT ?"
+        listing = f"SELECT heading || ' ' || text FROM passages WHERE id IN ({some})"
+        return [text for (text,) in self._connection.execute(listing, [f'"{term}"', most])]
+
+    def hashes(self) -> list[tuple[int, bytes]]:
+        """The id and the hash of each passage."""
+        listing = "SELECT passages.id, passages.hash FROM pages JOIN passages ON page = pages.id"
+        return self._connection.execute(f"{listing} WHERE within(site)").fetchall()

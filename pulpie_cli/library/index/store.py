@@ -1,0 +1,61 @@
+"""Where a folder's index is, and opening it up to date."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from pulpie_cli import settings
+from pulpie_cli.library.index.stamps import Stamps
+from pulpie_cli.version import __version__
+
+Progress = Callable[[int, int], None]
+
+# Raise the number when the schema or the making of terms changes between releases.
+VERSION = f"{__version__}/1"
+# The searched columns, and their weights when SQLite picks the candidates.
+SEARCHED = {"name": 5.0, "context": 1.5, "defined": 2.0, "body": 1.0, "cited": 1.5}
+_BUSY_SECONDS = 60
+
+
+def index_dir() -> Path:
+    return settings.cache_dir() / "index"
+
+
+def index_file(folder: Path) -> Path:
+    return index_dir() / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}.index"
+
+
+def connect(file: Path) -> sqlite3.Connection:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+
+
+def state(connection: sqlite3.Connection) -> dict[str, str]:
+    """What an index says of itself; nothing if it is new."""
+    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'state'").fetchone():
+        return {}
+    return dict(connection.execute("SELECT key, value FROM state"))
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether a new file would cure the error, as it would not a full disk or a lock."""
+    cures = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF in cures
+
+
+def refresh(folder: Path, progress: Progress, *, rebuild: bool = False) -> Path:
+    """Bring the folder's index up to date, and give its file."""
+    file = index_file(folder)
+    if not rebuild:
+        with closing(connect(file)) as connection:
+            said = state(connection)
+        if said.get("version") == VERSION and said.get("digest") == Stamps(folder).digest():
+            return file
+
+    from pulpie_cli.library.index.writer import update
+
+    update(folder, file, progress, rebuild=rebuild)
+    return file

@@ -1,0 +1,82 @@
+"""What a search asks for. Any text is a valid query."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pulpie_cli.sections.terms import UNSPACED, WORD, fold, forms, symbols
+
+_STOP_WORDS = frozenset(
+    """a about an and any are as at be been being but by can could d did didn do does doesn don
+    for from had has have how i if in into is isn it its just ll m me my of on or our out re s
+    should so some t than that the their them then there these they this those though to too up
+    us ve want was way we were what when where which who why will with won would you your
+    """.split()  # noqa: SIM905
+)
+_QUOTED = re.compile(r'(?<!\S)["“]([^"“”]+)["”](?!\w)')
+_VERSION = re.compile(r"\d\.\d")
+_PART_WEIGHT = 0.4
+# Words past this many are ignored, which bounds the time that a pasted page takes.
+_MOST_WORDS = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    weights: dict[str, float]
+    """Each term that counts, and how much. Two characters of CJK make one term."""
+    words: tuple[tuple[str, ...], ...]
+    """For each word that a full match needs, the terms of which any will do."""
+    pairs: tuple[tuple[str, str], ...]
+    """Neighbouring terms, stop words included."""
+    phrases: tuple[str, ...]
+    """Runs of terms that were quoted, and so must be there."""
+
+    @property
+    def names_version(self) -> bool:
+        return bool(_VERSION.search(self.text))
+
+
+def parse(text: str) -> Query:
+    folded = fold(" ".join(text.split()[:_MOST_WORDS]))
+    written = WORD.findall(folded)[:_MOST_WORDS]
+    marks = symbols(" ".join(f"`{chunk}`" for chunk in folded.split()))[:_MOST_WORDS]
+    weights = dict.fromkeys(marks, 1.0)
+    words = []
+    for word in _telling(written, folded):
+        parts, whole = forms(word) if " " not in word else (word, "")
+        words.append((whole, parts) if whole else (parts,))
+        weights[whole or parts] = 1.0
+        for part in parts.split() if whole else ():
+            weights.setdefault(part, _PART_WEIGHT)
+    phrases = filter(None, (_run(WORD.findall(quoted)) for quoted in _QUOTED.findall(folded)))
+    return Query(
+        text=text,
+        weights=weights,
+        words=tuple(words) or tuple((mark,) for mark in marks),
+        pairs=tuple(dict.fromkeys(pairwise(_run(written).split()))),
+        phrases=tuple(phrases),
+    )
+
+
+def _run(words: list[str]) -> str:
+    return " ".join(forms(word)[0] for word in words)
+
+
+def _telling(written: list[str], text: str) -> list[str]:
+    """The words less the stop words, with each run of CJK as its overlapping pairs."""
+    pairs = [f"{a} {b}" for a, b in pairwise(written) if _is_pair(a, b, text)]
+    paired = set(" ".join(pairs).split())
+    words = [word for word in written if word not in paired]
+    return pairs + [word for word in words if not _is_stop_word(word, text)] or words
+
+
+def _is_pair(first: str, second: str, text: str) -> bool:
+    return bool(UNSPACED.match(first) and UNSPACED.match(second)) and first + second in text
+
+
+def _is_stop_word(word: str, text: str) -> bool:
+    """Not when it is written as code: the ON of `DISTINCT ON`, the re of `re.sub`."""
+    if word.lower() not in _STOP_WORDS or (len(word) > 1 and word.isupper()):
+        return False
+    return not re.search(rf"\b{word}[.(]\w|\w\.{word}\b|\b{word}\(|`{word}`", text)

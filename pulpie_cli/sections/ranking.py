@@ -1,0 +1,125 @@
+"""How well a passage answers a query: a weighted sum of a few signals."""
+
+import math
+from collections.abc import Iterable, Mapping
+from operator import mul
+from typing import NamedTuple
+
+from pulpie_cli.sections.fields import Fields
+from pulpie_cli.sections.query import Query
+from pulpie_cli.sections.terms import SENTENCE_END
+
+# BM25F: how soon repeats of a term stop counting, and how much a long text is discounted.
+_SATURATION = 1.2
+_LENGTH_DISCOUNT = 0.5
+_USUAL_TERMS = 120
+_NAME_BOOST = 3.0
+_LEAD_CHARS = 160
+_END = f" {SENTENCE_END} "
+
+
+class Signals(NamedTuple):
+    bm25: float
+    coverage: float
+    in_name: float
+    in_context: float
+    in_defined: float
+    in_cited: float
+    in_lead: float
+    in_sentence: float
+    pairs: float
+    is_named: float
+    is_defined: float
+    citations: float
+    links: float
+    code: float
+    size: float
+    opens_section: float
+    history: float
+
+
+WEIGHTS = Signals(5, 2, 1, 1, 0.5, 0.5, 0.5, 1, 1, 1, 0.5, 0.1, -3, 0, 0, 0.2, -2)
+
+
+class Ranker:
+    """Scores passages for one query. `counts` says how many of `total` passages hold each term."""
+
+    def __init__(self, query: Query, counts: Mapping[str, int], total: int) -> None:
+        self._query = query
+        rarity = {
+            f" {term} ": weight * math.log(1 + (total - count + 0.5) / (count + 0.5))
+            for term, weight in query.weights.items()
+            if (count := min(total, counts[term]))
+        }
+        whole = sum(rarity.values())
+        self._shares = {term: value / whole for term, value in rarity.items()}
+        self._pairs = [f" {first} {second} " for first, second in query.pairs]
+        self._asked = {part for term in query.weights for part in term.split()}
+        self._asked.update(*query.pairs)
+        self.unknown = frozenset(term for term in query.weights if not counts[term])
+
+    def score(self, fields: Fields) -> float:
+        return float(sum(map(mul, WEIGHTS, self.signals(fields))))
+
+    def signals(self, fields: Fields) -> Signals:
+        everything = _everything(fields)
+        present = {term: share for term, share in self._shares.items() if term in everything}
+
+        def share_in(text: str) -> float:
+            return sum([share for term, share in present.items() if term in text])
+
+        size = fields.body.count(" ")
+        discount = 1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * size / _USUAL_TERMS
+        bm25 = 0.0
+        for term, share in present.items():
+            count = fields.body.count(term) / discount + _NAME_BOOST * (term in fields.name)
+            count += (term in fields.context) + (term in fields.cited)
+            bm25 += share * count / (count + _SATURATION)
+        return Signals(
+            bm25=bm25,
+            coverage=sum(present.values()),
+            in_name=share_in(fields.name),
+            in_context=share_in(fields.context),
+            in_defined=share_in(fields.defined),
+            in_cited=share_in(fields.cited),
+            in_lead=share_in(fields.body[:_LEAD_CHARS]),
+            in_sentence=max(share_in(f" {each} ") for each in fields.body.split(_END)),
+            pairs=sum(pair in everything for pair in self._pairs) / (len(self._pairs) or 1),
+            is_named=self._likeness(fields.name) * share_in(fields.name),
+            is_defined=self._likeness(fields.defined) * share_in(fields.defined),
+            citations=math.log1p(fields.citations),
+            links=fields.links,
+            code=fields.code,
+            size=math.log(size / _USUAL_TERMS),
+            opens_section=fields.opens_section,
+            history=fields.is_history and not self._query.names_version,
+        )
+
+    def _likeness(self, names: str) -> float:
+        """The share of a name's words that were asked for, for the likeliest of `names`."""
+        split = filter(None, (name.split() for name in names.split(_END)[:-1]))
+        return max((sum(w in self._asked for w in name) / len(name) for name in split), default=0)
+
+    def admits(self, fields: Fields) -> bool:
+        """Whether a passage has a term of the query, and each quoted phrase."""
+        everything = _everything(fields)
+        return any(term in everything for term in self._shares) and self.has_phrases(fields)
+
+    def has_phrases(self, fields: Fields) -> bool:
+        runs = [text.replace(_END, " ") for text in (fields.name, fields.context, fields.body)]
+        return all(any(f" {phrase} " in run for run in runs) for phrase in self._query.phrases)
+
+    def is_partial(self, fields: Fields) -> bool:
+        """Whether some word of the query is in neither the passage nor its headings."""
+        text = fields.name + fields.context + fields.body
+        return not all(any(f" {term} " in text for term in word) for word in self._query.words)
+
+
+def count_terms(query: Query, passages: Iterable[Fields]) -> dict[str, int]:
+    """How many of the passages hold each term of the query."""
+    texts = list(map(_everything, passages))
+    return {term: sum(f" {term} " in text for text in texts) for term in query.weights}
+
+
+def _everything(fields: Fields) -> str:
+    return fields.name + fields.context + fields.body + fields.cited
