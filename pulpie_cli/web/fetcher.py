@@ -48,12 +48,12 @@ class Fetcher:
         *,
         accept: str | None = None,
         revalidate: bool = False,
-        allow: Callable[[str], None] | None = None,
+        allow: Callable[[Redirect, str], None] | None = None,
     ) -> Resource:
         """Get `url`, following HTTP redirects and meta refreshes.
 
         `accept` replaces the usual Accept header. `revalidate` asks the site however young the
-        cached reply is. `allow` is called with each URL that a redirect names, and may raise.
+        cached reply is. `allow` is called with each hop and the URL it leads to, and may raise.
         """
         accept = accept or (HTML_FIRST if self.options.prefer_html else MARKDOWN_FIRST)
         start = target = parse_url(url)
@@ -62,7 +62,7 @@ class Fetcher:
         earned: dict[str, dict[str, str]] = defaultdict(dict)
         while len(hops) <= self.options.max_redirects:
             if hops and allow:
-                allow(target.url)
+                allow(hops[-1], target.url)
             personal = self._credentials.headers_for(target, start, earned[target.origin])
             headers = self._identity | {"Accept": accept} | personal
             reply = self._get(target, headers, revalidate, start if hops else None)

@@ -77,10 +77,10 @@ def test_a_location_keeps_its_bytes(sent, asked, site, fetch):
 def test_the_caller_can_stop_a_redirect_before_it_is_followed(site):
     site.pages["/"] = redirect("/login")
 
-    def allow(url):
-        raise LookupError(url)
+    def allow(hop, url):
+        raise LookupError(f"{hop.status} {url}")
 
-    with Fetcher(FetchOptions()) as fetcher, pytest.raises(LookupError, match="/login"):
+    with Fetcher(FetchOptions()) as fetcher, pytest.raises(LookupError, match=r"302 .*/login"):
         fetcher.fetch(site.url(), allow=allow)
     assert site.paths == ["/"]
 
