@@ -31,3 +31,8 @@ class ExtractOptions(Options):
         Options.__post_init__(self)
         if self.precision and self.recall:
             raise BadInput("--precision and --recall pull opposite ways.", remedy="Give only one.")
+
+    @property
+    def needs_html(self) -> bool:
+        """Whether a site's own Markdown would escape these options."""
+        return bool(self.select or self.drop) or self.converter != "native"

@@ -1,0 +1,30 @@
+"""The trained model: two vocabularies and a network, in one .npz file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from pulpie_cli.extract.arrays import Floats
+from pulpie_cli.extract.builtin.features import describe
+from pulpie_cli.extract.builtin.inputs import Array, inputs_of
+from pulpie_cli.extract.builtin.network import Network
+from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.layout import Layout
+
+
+class Model:
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._words, self._names = arrays["words.keys"], arrays["names.keys"]
+        self._network = Network(arrays)
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        with np.load(file, allow_pickle=False) as arrays:
+            return cls(dict(arrays))
+
+    def scores(self, layout: Layout, head: Head) -> Floats:
+        logits = self._network.logits(inputs_of(describe(layout, head), self._words, self._names))
+        chances: Floats = (1 + np.tanh(logits / 2)) / 2  # the logistic, with no overflow
+        return chances

@@ -1,0 +1,1 @@
+"""The pulpie engine: the Pulpie encoder labels its own simplified copy of the page."""

@@ -1,0 +1,121 @@
+"""Carrying the encoder's labels from its copy of a page back to our tree."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pulpie.simplify import simplify
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pulpie_cli.extract.arrays import Floats
+from pulpie_cli.extract.encoder.model import Encoder
+from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.layout import Block, Layout
+
+_MARK = "data-pulpie-mark"
+_ITEM = "_item_id"
+_LOOSE_TEXT = "cc-alg-uc-text"  # simplify wraps text that has no element of its own in this
+_COMPARED_CHARS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class _Piece:
+    """Some text that the encoder labelled."""
+
+    text: str
+    is_main: bool
+
+
+class PulpieEngine:
+    name: Literal["pulpie"] = "pulpie"
+
+    def __init__(self, model: str) -> None:
+        self.encoder = Encoder(model)
+
+    @property
+    def on_cpu(self) -> bool:
+        return bool(self.encoder.device.type == "cpu")
+
+    def study(self, tree: LexborHTMLParser, head: Head) -> Callable[[Layout], Floats]:
+        simplified, mapped = simplify(mark(tree))
+        return _Labels(mapped, self.encoder.label(simplified)).scores
+
+
+def mark(tree: LexborHTMLParser) -> str:
+    """Number the elements and give the page's HTML. The encoder never sees the numbers."""
+    for element in tree.css(f"[{_ITEM}]"):
+        del element.attrs[_ITEM]
+    for number, element in enumerate(tree.css("*")):
+        element.attrs[_MARK] = str(number)
+    return tree.html or ""
+
+
+class _Labels:
+    """The labels by the marks of our elements."""
+
+    def __init__(self, mapped: str, labels: Mapping[str, str]) -> None:
+        self.whole: dict[str, bool] = {}
+        self.inside: defaultdict[str, list[_Piece]] = defaultdict(list)
+        self.loose: defaultdict[str, list[_Piece]] = defaultdict(list)
+        for item in LexborHTMLParser(mapped).css(f"[{_ITEM}]"):
+            piece = _Piece(_squeezed(item.text()), labels.get(item.attrs.sget(_ITEM)) == "main")
+            marks = _marks_above(item)
+            if item.tag != _LOOSE_TEXT:
+                self.whole.update(
+                    (_mark_of(each), piece.is_main) for each in item.css(f"[{_MARK}]")
+                )
+            elif marks:
+                self.loose[marks[0]].append(piece)
+            for above in marks:
+                self.inside[above].append(piece)
+
+    def scores(self, layout: Layout) -> Floats:
+        return np.array([self._score(block) for block in layout.blocks], np.float32)
+
+    def _score(self, block: Block) -> float:
+        """The share of the block's labelled text that is main; NaN if the encoder saw none."""
+        node = block.nodes[0]
+        own = _mark_of(node)
+        if pieces := self.inside.get(own):
+            return _main_share(pieces)
+        text = _squeezed(block.text)
+        for mark in filter(None, [own, *_marks_above(node)]):
+            if mark in self.whole:
+                return float(self.whole[mark])
+            loose = self.loose.get(mark, [])
+            if pieces := [each for each in loose if _overlap(each.text, text)]:
+                return _main_share(pieces)
+        return np.nan
+
+
+def _mark_of(node: LexborNode) -> str:
+    return node.attrs.sget(_MARK) if node.is_element_node else ""
+
+
+def _marks_above(node: LexborNode) -> list[str]:
+    marks = []
+    above = node.parent
+    while above is not None:
+        if mark := _mark_of(above):
+            marks.append(mark)
+        above = above.parent
+    return marks
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _overlap(one: str, other: str) -> bool:
+    if not (one and other):
+        return one == other
+    return one[:_COMPARED_CHARS] in other or other[:_COMPARED_CHARS] in one
+
+
+def _main_share(pieces: list[_Piece]) -> float:
+    sizes = [len(piece.text) + 1 for piece in pieces]
+    return sum(size for size, piece in zip(sizes, pieces, strict=True) if piece.is_main) / sum(
+        sizes
+    )

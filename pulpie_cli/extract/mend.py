@@ -1,0 +1,86 @@
+"""Mending a choice made block by block, so that the content has no holes."""
+
+from itertools import accumulate
+
+from pulpie_cli.extract.layout import Layout
+from pulpie_cli.markdown.elements.tables import is_data_table
+
+_MOSTLY = 0.5
+_TABLE_SHARE = 0.3  # of a table's text; with that much chosen, the table is content
+
+
+def mend(layout: Layout, kept: list[bool], judged: list[bool]) -> list[bool]:
+    """`kept`, with the code, tables, headings and unjudged blocks that stand in the content."""
+    content = _Content(layout, kept, judged)
+    content.complete_tables()
+    content.keep_code()
+    content.keep_headings()
+    content.follow_neighbours()
+    return kept
+
+
+class _Content:
+    def __init__(self, layout: Layout, kept: list[bool], judged: list[bool]) -> None:
+        self.blocks, self.boxes, self.kept, self.judged = layout.blocks, layout.boxes, kept, judged
+        sizes = [len(block.text) * known for block, known in zip(self.blocks, judged, strict=True)]
+        self.text_before = [0, *accumulate(sizes)]
+        self.kept_before = [0, *accumulate(map(int.__mul__, sizes, kept))]
+        # The nearest judged block on each side of each gap between blocks, or -1.
+        places = [index if known else -1 for index, known in enumerate(judged)]
+        self.before = list(accumulate(places, _latest, initial=-1))
+        self.after = list(accumulate(reversed(places), _latest, initial=-1))[::-1]
+
+    def share(self, start: int, end: int) -> float:
+        text = self.text_before[end] - self.text_before[start]
+        return (self.kept_before[end] - self.kept_before[start]) / text if text else 0
+
+    def stands_in_content(self, start: int, end: int, parent: int) -> bool:
+        """Whether the first box that holds more text than blocks[start:end] is content, and
+        has content beside them."""
+        box = self.boxes[parent]
+        while (
+            box.parent >= 0
+            and self.before[start] < box.start
+            and not 0 <= self.after[end] < box.end
+        ):
+            box = self.boxes[box.parent]
+        beside = [i for i in (self.before[start], self.after[end]) if box.start <= i < box.end]
+        if len(beside) == 2 and all(self.kept[index] for index in beside):
+            return True
+        around = max(self.share(box.start, start), self.share(end, box.end))
+        return around >= _MOSTLY and any(self.kept[index] for index in beside)
+
+    def complete_tables(self) -> None:
+        """A table of data is kept whole or not at all."""
+        for box in self.boxes:
+            if box.table is None or all(self.kept[box.start : box.end]):
+                continue
+            share = self.share(box.start, box.end)
+            keep = share >= _TABLE_SHARE or self.stands_in_content(box.start, box.end, box.parent)
+            if (keep or share) and is_data_table(box.table):
+                self.kept[box.start : box.end] = [keep] * (box.end - box.start)
+
+    def keep_code(self) -> None:
+        for index, block in enumerate(self.blocks):
+            if block.kind == "pre" and not self.kept[index]:
+                self.kept[index] = self.stands_in_content(index, index + 1, block.parent)
+
+    def keep_headings(self) -> None:
+        """Last first, since a heading stays with what it heads, which may be another."""
+        for index in reversed(range(len(self.blocks))):
+            block, following = self.blocks[index], self.after[index + 1]
+            if block.kind.startswith("h") and not self.kept[index] and following >= 0:
+                heads_content = self.kept[following] and self.judged[index]
+                self.kept[index] = heads_content and self.stands_in_content(
+                    index, index + 1, block.parent
+                )
+
+    def follow_neighbours(self) -> None:
+        """For images, rules, and text that the engine never saw."""
+        for index, block in enumerate(self.blocks):
+            if not self.judged[index] and not self.kept[index]:
+                self.kept[index] = self.stands_in_content(index, index + 1, block.parent)
+
+
+def _latest(last: int, place: int) -> int:
+    return place if place >= 0 else last

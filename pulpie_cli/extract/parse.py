@@ -1,0 +1,73 @@
+"""Parsing HTML as a browser does, within the limit on nesting."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pulpie_cli.errors import TooLarge
+
+# The parser's time is quadratic in depth: up to this many tags it needs under a second.
+_TAGS_PARSED_UNCHECKED = 20_000
+# Elements that only their own end tag closes, and raw text, whose tags do not count.
+_NESTING = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)"
+    r"|<(/?)(div|section|article|main|aside|blockquote|[uod]l|table|details|center)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def parse(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
+    """The tree of `html`. `name` is what an error calls the page."""
+    if not _tags_nest_deeper(html, max_nesting):
+        tree = LexborHTMLParser(html)
+        if not _tree_nests_deeper(tree, max_nesting):
+            return tree
+    raise TooLarge(
+        f"{name} nests its elements more than {max_nesting:,} deep.",
+        remedy="Allow more with --max-nesting.",
+    )
+
+
+def _tags_nest_deeper(html: str, limit: int) -> bool:
+    if html.count("<") <= _TAGS_PARSED_UNCHECKED:
+        return False
+    open_tags: list[str] = []
+    open_counts: Counter[str] = Counter()
+    for _, closes, written in _NESTING.findall(html):
+        tag = written.lower()
+        if tag and not closes:
+            open_tags.append(tag)
+            open_counts[tag] += 1
+            if len(open_tags) > limit:
+                return True
+        elif open_counts[tag]:
+            while (closed := open_tags.pop()) != tag:
+                open_counts[closed] -= 1
+            open_counts[tag] -= 1
+    return False
+
+
+def _tree_nests_deeper(tree: LexborHTMLParser, limit: int) -> bool:
+    # In document order an element is at most one deeper than the one before, so most can be
+    # stepped over.
+    elements = tree.body.css("*") if tree.body else []
+    depths = {element.mem_id: 0 for element in elements[:1]}
+    index = limit + 1
+    while index < len(elements):
+        depth = _depth(elements[index], depths)
+        if depth > limit:
+            return True
+        index += limit - depth + 1
+    return False
+
+
+def _depth(element: LexborNode, known: dict[int, int]) -> int:
+    path = []
+    node: LexborNode | None = element
+    while node is not None and node.mem_id not in known:
+        path.append(node.mem_id)
+        node = node.parent
+    above = known[node.mem_id] if node is not None else 0
+    known.update((key, above + steps) for steps, key in enumerate(reversed(path), 1))
+    return above + len(path)

@@ -1,0 +1,3 @@
+generator: DocBook XSL
+content: body
+drop: [.navheader, .navfooter]

@@ -1,0 +1,44 @@
+"""A page's title."""
+
+import re
+from collections.abc import Sequence
+
+from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.layout import Block
+
+_SEPARATOR = re.compile(r"\s+(?:[|–—·•»-]|::)\s+")
+_PROSE_CHARS = 80
+_NEAR_BLOCKS = 12  # a byline, a picture and some sharing links may follow a title
+_ALIKE = 0.5  # of the words in either of two titles
+
+
+def declared_title(head: Head) -> str:
+    """The title in the page's head, less the site's name."""
+    title = head.social_title or head.title
+    parts = _SEPARATOR.split(title)
+    if len(parts) == 1:
+        return title
+    if parts[0].casefold() == head.site_name.casefold():
+        return _SEPARATOR.split(title, maxsplit=1)[1]
+    if head.social_title not in ("", head.title) and parts[-1] != head.site_name:
+        return title
+    return title[: list(_SEPARATOR.finditer(title))[-1].start()]
+
+
+def title_block(blocks: Sequence[Block], kept: Sequence[bool], head: Head) -> int | None:
+    """The heading that names the page, which an engine may pass over for being set apart."""
+    prose = (i for i, block in enumerate(blocks) if kept[i] and len(block.text) >= _PROSE_CHARS)
+    opening = next(prose, None) or (kept.index(True) + 1 if True in kept else 0)
+    headings = [i for i in reversed(range(opening)) if blocks[i].kind in ("h1", "h2")]
+    declared = _words(declared_title(head))
+    for index in sorted(headings, key=lambda index: blocks[index].kind):
+        block, words = blocks[index], _words(blocks[index].text)
+        is_alike = len(words & declared) > _ALIKE * len(words | declared)
+        is_near = opening - index <= _NEAR_BLOCKS and not block.linked
+        if is_alike or (block.kind == "h1" and (is_near or kept[index])):
+            return index
+    return None
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))

@@ -1,0 +1,147 @@
+"""Fitting the network with torch."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from pulpie_cli.extract.builtin.inputs import Bags, Inputs, inputs_of
+from pulpie_cli.extract.builtin.network import ROUNDS, Network
+from training.wcxb import Example
+
+
+@dataclass(frozen=True)
+class Plan:
+    width: int = 48
+    embedding: int = 12
+    epochs: int = 12
+    pages_per_step: int = 4
+    rate: float = 4e-3
+    decay: float = 0.1
+    dropout: float = 0.1
+    token_dropout: float = 0.2
+    blind_share: float = 0.15
+    """Of pages, seen with no words or no names, as on a site in another language."""
+    word_sites: int = 40
+    """A word enters the vocabulary when this many sites use it."""
+    name_sites: int = 12
+    f1_weight: float = 1.0
+    averaging: float = 0.995
+    seed: int = 0
+
+
+class _Trainable(Network):
+    def __init__(self, parameters: dict[str, torch.Tensor], plan: Plan) -> None:
+        super().__init__(parameters)
+        self.plan = plan
+
+    def embed(self, name, bags):
+        blind = torch.rand(()) < self.plan.blind_share
+        kept = (torch.rand(len(bags.rows)) > (1 if blind else self.plan.token_dropout)).float()
+        sums = functional.embedding_bag(
+            bags.rows,
+            self.parameters[name],
+            bags.bounds,
+            mode="sum",
+            per_sample_weights=kept,
+            include_last_offset=True,
+        )
+        return sums / self.totals(kept[:, None])[bags.bounds].diff(dim=0).clip(min=1).sqrt()
+
+    def totals(self, values):
+        return functional.pad(values.cumsum(0), (0, 0, 1, 0))
+
+    def take(self, values, rows):
+        return values.index_select(0, rows)
+
+    def join(self, parts):
+        return torch.cat(list(parts), dim=1)
+
+    def activate(self, values):
+        # One mask for the whole page, or averaging over its blocks would undo the dropout.
+        mask = functional.dropout(torch.ones(values.shape[1]), self.plan.dropout)
+        return values.relu() * mask
+
+    def places(self, count):
+        return torch.arange(count)
+
+
+def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
+    """The vocabularies and the trained parameters, as the engine loads them."""
+    torch.manual_seed(plan.seed)
+    examples = [example for example in examples if example.matched.any()]
+    words = _vocabulary(((e.page.site, e.features.words.keys) for e in examples), plan.word_sites)
+    names = _vocabulary(((e.page.site, e.features.names.keys) for e in examples), plan.name_sites)
+    pages = [_as_tensors(inputs_of(example.features, words, names)) for example in examples]
+    parameters = _initial(pages[0], len(words), len(names), plan)
+    network, tensors = _Trainable(parameters, plan), list(parameters.values())
+    average = [tensor.detach().clone() for tensor in tensors]
+    optimiser = torch.optim.AdamW(tensors, plan.rate, weight_decay=plan.decay, fused=True)
+    order = torch.cat([torch.randperm(len(pages)) for _ in range(plan.epochs)])
+    steps = order.split(plan.pages_per_step)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, plan.rate, total_steps=len(steps), pct_start=0.1, anneal_strategy="linear"
+    )
+    for step in steps:
+        optimiser.zero_grad()
+        for index in step.tolist():
+            _loss(network.logits(pages[index]), examples[index], plan).backward()
+        torch.nn.utils.clip_grad_norm_(tensors, 1.0, foreach=True)
+        optimiser.step()
+        schedule.step()
+        with torch.no_grad():
+            for mean, tensor in zip(average, tensors, strict=True):
+                mean.lerp_(tensor, 1 - plan.averaging)
+    trained = {name: mean.numpy() for name, mean in zip(parameters, average, strict=True)}
+    return trained | {"words.keys": words, "names.keys": names}
+
+
+def _loss(logits: torch.Tensor, example: Example, plan: Plan) -> torch.Tensor:
+    """Cross-entropy keeps the scores calibrated; a smooth F1 aims them at the measure."""
+    sizes, matched = torch.from_numpy(example.sizes), torch.from_numpy(example.matched)
+    weights = sizes**0.7
+    entropy = functional.binary_cross_entropy_with_logits(
+        logits, matched / sizes.clip(min=1), weights / weights.sum(), reduction="sum"
+    )
+    chances = logits.sigmoid()
+    f1 = 2 * (chances @ matched) / (chances @ sizes + example.wanted)
+    return entropy - plan.f1_weight * f1
+
+
+def _vocabulary(pages: Iterable[tuple[str, np.ndarray]], least_sites: int) -> np.ndarray:
+    by_site = defaultdict(list)
+    for site, keys in pages:
+        by_site[site].append(keys)
+    once_a_site = [np.unique(np.concatenate(keys)) for keys in by_site.values()]
+    keys, sites = np.unique(np.concatenate(once_a_site), return_counts=True)
+    return keys[sites >= least_sites]
+
+
+def _as_tensors(page: Inputs) -> Inputs:
+    def tensor(array: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(np.ascontiguousarray(array))
+
+    return Inputs(*(Bags(*map(tensor, p)) if isinstance(p, Bags) else tensor(p) for p in page))
+
+
+def _initial(page: Inputs, words: int, names: int, plan: Plan) -> dict[str, torch.Tensor]:
+    width, embedding = plan.width, plan.embedding
+    shapes = {
+        "blocks": (page.blocks.shape[1] + 3 * embedding, width),
+        "boxes": (page.boxes.shape[1] + embedding, width),
+        "output": (width, 1),
+    }
+    for number in range(ROUNDS):
+        for name, parts in ((f"boxes{number}", 3), (f"blocks{number}", 8)):
+            shapes |= {name: (parts * width, width), f"{name}.page": (width, width)}
+    parameters = {
+        "words": torch.randn(words, embedding) * 0.02,
+        "names": torch.randn(names, embedding) * 0.02,
+    }
+    for name, (rows, columns) in shapes.items():
+        parameters[f"{name}.weights"] = torch.randn(rows, columns) * 0.6 / rows**0.5
+        parameters[f"{name}.bias"] = torch.zeros(columns)
+    return {name: tensor.requires_grad_() for name, tensor in parameters.items()}

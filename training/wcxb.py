@@ -1,0 +1,91 @@
+"""The pages of the Web Content Extraction Benchmark (Murrough Foley, CC BY 4.0) as examples."""
+
+import json
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+from selectolax.lexbor import LexborHTMLParser
+
+from pulpie_cli.document import Resource
+from pulpie_cli.extract.builtin.features import Features, describe
+from pulpie_cli.extract.head import read_head
+from pulpie_cli.extract.layout import lay_out
+from pulpie_cli.markdown.tidy import tidy
+from pulpie_cli.web.charset import decode
+from training.labels import matched_words, words
+
+
+@dataclass(frozen=True)
+class Page:
+    file: Path
+    site: str
+    kind: str
+    main_text: str
+
+    def fold(self, folds: int) -> int:
+        """All pages of a site are in one fold."""
+        return zlib.crc32(self.site.encode()) % folds
+
+    def resource(self) -> Resource:
+        return Resource("", self.file.read_bytes(), "text/html")
+
+
+@dataclass(frozen=True)
+class Example:
+    page: Page
+    features: Features
+    sizes: np.ndarray
+    """Words in each block."""
+    matched: np.ndarray
+    """How many of them are in the main text."""
+    wanted: int
+    """Words in the main text."""
+
+
+def pages_in(folder: Path) -> list[Page]:
+    pages = []
+    for file in sorted((folder / "html").glob("*.html")):
+        truth = json.loads((folder / "ground-truth" / f"{file.stem}.json").read_bytes())
+        kind = truth["_internal"].get("page_type", "article")
+        kind = kind.get("primary", "article") if isinstance(kind, dict) else kind
+        main_text = truth["ground_truth"].get("main_content") or ""
+        pages.append(
+            Page(file, _site(truth["url"]), kind.replace("category", "collection"), main_text)
+        )
+    return pages
+
+
+def _site(url: str) -> str:
+    """A host less its subdomains, which often share its templates."""
+    labels = (urlsplit(url).hostname or "").split(".")
+    has_second_level = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
+    return ".".join(labels[-3 if has_second_level else -2 :])
+
+
+def example_of(page: Page) -> Example | None:
+    """None for a page with no blocks."""
+    tree = LexborHTMLParser(decode(page.resource()))
+    head = read_head(tree, "")
+    tidy(tree)
+    layout = lay_out(tree.body) if tree.body else None
+    if not (layout and layout.blocks):
+        return None
+    texts = [block.text for block in layout.blocks]
+    return Example(
+        page,
+        describe(layout, head),
+        sizes=np.array([len(words(text)) for text in texts], np.float32),
+        matched=matched_words(texts, page.main_text).astype(np.float32),
+        wanted=len(words(page.main_text)),
+    )
+
+
+def word_f1(found: str, wanted: str) -> float:
+    ours, theirs = Counter(words(found)), Counter(words(wanted))
+    if not theirs:
+        return float(not ours)
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
