@@ -1,0 +1,17 @@
+"""What to call a resource that does not name itself."""
+
+from urllib.parse import unquote, urlsplit
+
+from pulpie_cli.document import Resource
+from pulpie_cli.text import one_line
+
+
+def name_of(resource: Resource) -> str:
+    """The subject of an error message."""
+    return resource.url or "The input"
+
+
+def title_from_url(url: str) -> str:
+    parts = urlsplit(url)
+    last = unquote(parts.path.rstrip("/").rpartition("/")[2])
+    return one_line(last) or parts.hostname or "Untitled"

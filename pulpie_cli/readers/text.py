@@ -1,0 +1,32 @@
+"""Markdown and plain text, which pass through."""
+
+import re
+
+from pulpie_cli.document import Document, Resource
+from pulpie_cli.errors import EmptyPage
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.readers.naming import name_of, title_from_url
+from pulpie_cli.text import one_line, strip_controls
+from pulpie_cli.web.charset import decode
+
+_FRONTMATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
+_TITLE_FIELD = re.compile(r"^title:[ \t]*(\S.*)", re.MULTILINE)
+_HEADING = re.compile(r"^# +(\S.*)|^(\w.*)\n={3,}$", re.MULTILINE)
+_FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
+
+
+def read_text(resource: Resource, options: ExtractOptions, with_links: bool) -> Document:
+    text = strip_controls(re.sub("\r\n?", "\n", decode(resource)))
+    if not text.strip():
+        raise EmptyPage(f"{name_of(resource)} is empty.", remedy="Check that it is what you meant.")
+    return Document(resource.url, _title(text) or title_from_url(resource.url), text)
+
+
+def _title(text: str) -> str:
+    if frontmatter := _FRONTMATTER.match(text):
+        if field := _TITLE_FIELD.search(frontmatter[1]):
+            return one_line(field[1]).strip("\"'")
+        text = text[frontmatter.end() :]
+    # Past the first fence, a line that starts with # may be a comment.
+    heading = _HEADING.search(_FENCE.split(text, maxsplit=1)[0])
+    return one_line(heading[1] or heading[2]) if heading else ""
