@@ -42,13 +42,15 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         site.requests.append(Request(self.path, self.headers))
-        reply = site.pages.get(self.path, Reply("Not found", status=404))
+        reply = site.pages.get(self.path, site.missing)
         if callable(reply):
             reply = reply(self)
         if reply is None:
             self.close_connection = True
         else:
             self.send(reply if isinstance(reply, Reply) else Reply(reply))
+
+    do_HEAD = do_GET
 
     def send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
@@ -58,7 +60,8 @@ class _Handler(BaseHTTPRequestHandler):
             if value != "":
                 self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -77,6 +80,7 @@ class Site:
 
     def __init__(self, tls=None):
         self.pages = {}
+        self.missing = Reply("Not found", status=404)
         self.requests = []
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.site = self
