@@ -1,26 +1,60 @@
-"""Write a tree as Markdown."""
-
-from dataclasses import dataclass
+"""Write a tidied tree as Markdown."""
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.document import Anchor
-from pulpie_cli.markdown.tags import BLOCK_TAGS, HEADING_LEVELS
-from pulpie_cli.text import one_line
+from pulpie_cli.markdown.elements import (
+    code,
+    definitions,
+    footnotes,
+    headings,
+    links,
+    lists,
+    media,
+    quotes,
+    tables,
+    text,
+)
+from pulpie_cli.markdown.outline import Rendered, assemble
+from pulpie_cli.markdown.tags import HEADING_LEVELS, TEX
+from pulpie_cli.markdown.writer import Rule, Writer
 
+__all__ = ["Rendered", "render"]
 
-@dataclass(frozen=True, slots=True)
-class Rendered:
-    markdown: str
-    title: str
-    anchors: tuple[Anchor, ...]
+RULES: dict[str, Rule] = {
+    **dict.fromkeys(HEADING_LEVELS, headings.heading),
+    **dict.fromkeys(("strong", "b"), text.strong),
+    **dict.fromkeys(("em", "i", "cite", "dfn", "var"), text.emphasis),
+    **dict.fromkeys(("del", "s", "strike"), text.strike),
+    **dict.fromkeys(("code", "tt", "kbd", "samp"), code.inline_code),
+    **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), code.code_block),
+    **dict.fromkeys(("ul", "ol", "menu", "dir"), lists.item_list),
+    **dict.fromkeys(("div", "aside", "section"), quotes.callout),
+    **dict.fromkeys(("video", "audio", "iframe"), media.embedded),
+    **dict.fromkeys(("head", "rp"), text.nothing),
+    "a": links.link,
+    "blockquote": quotes.quote,
+    "br": text.line_break,
+    "dl": definitions.definition_list,
+    "hr": text.thematic_break,
+    "img": media.image,
+    "input": lists.checkbox,
+    "li": lists.item,
+    "rt": text.ruby_text,
+    "sub": text.subscript,
+    "summary": text.label,
+    "sup": text.superscript,
+    "table": tables.table,
+    "tr": tables.loose_row,
+    TEX: code.formula,
+}
 
 
 def render(root: LexborNode, *, base_url: str, title: str) -> Rendered:
-    """Write everything under `root`."""
-    blocks = [f"# {title}"]
-    for node in root.traverse(include_text=True):
-        if node.tag in BLOCK_TAGS:
-            blocks.append("## " if node.tag in HEADING_LEVELS else "")
-        blocks[-1] += node.text_content or ""
-    return Rendered("\n\n".join(filter(None, map(one_line, blocks))) + "\n", title, ())
+    """Write `root` under one `#` heading: its own leading heading if it has one, else `title`.
+
+    Addresses are made absolute against `base_url`, or left as written when that is empty.
+    """
+    writer = Writer(RULES, base_url)
+    writer.overrides.update(footnotes.rules_for(root))
+    writer.element(root)
+    return assemble(writer.cut(0), writer.headings, title)

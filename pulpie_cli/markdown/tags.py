@@ -1,11 +1,23 @@
-"""What HTML's elements are, as far as text flow goes."""
+"""What HTML's elements are, as far as the flow of text goes."""
+
+
+def names(text: str) -> frozenset[str]:
+    """A set of tag or class names, written with spaces between them."""
+    return frozenset(text.split())
+
 
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 
-BLOCK_TAGS = frozenset(
+BLOCK_TAGS = names(
     """address article aside blockquote body caption center dd details dialog dir div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li
     listing main menu nav ol p plaintext pre search section summary table tbody td tfoot th thead
-    tr ul xmp""".split()  # noqa: SIM905
+    tr ul xmp"""
 )
 """Elements that start and end a line of text."""
+
+TEXT = "-text"
+"""The tag that the parser gives a text node."""
+
+TEX = "tex-math"
+"""The element in which `tidy` leaves a formula: TeX between its dollar signs."""

@@ -1,0 +1,124 @@
+"""Footnotes, as `[^1]` and `[^1]: The note.`, where both ends are in the content."""
+
+import re
+from functools import partial
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.elements.text import nothing
+from pulpie_cli.markdown.line import HARD_BREAK
+from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, opening, short_text
+from pulpie_cli.markdown.tags import BLOCK_TAGS
+from pulpie_cli.markdown.writer import Kind, Rule, Writer
+
+_LABEL = re.compile(r"[\[(]?\s*((?:[a-z]{1,4} )?\d{1,4}|[a-z]{1,3}|[*†‡]{1,3})\s*[\])]?")
+_HINT = re.compile(r"footnote|noteref|fnref|_ftn|cite[_-]note")
+_NODES_IN_REFERENCE = 10
+_NOTE_TAGS = ("li", "aside", "div", "p", "dd", "table")
+_WRAPPERS_TRIED = 3
+# A reader that lacks footnotes takes `[^1]: word` for a link's definition, and hides it.
+_READS_AS_TARGET = re.compile(r"""(?:<[^>]*>|\S+)(?:\s+["'(].*["')])?""", re.DOTALL)
+
+
+def rules_for(root: LexborNode) -> dict[int, Rule]:
+    """Rules, by `mem_id`, for the references, the notes and the links back."""
+    local_links = root.css('a[href^="#"]')
+    references = [(link, label) for link in local_links if (label := _label(link))]
+    if not references:
+        return {}
+    targets = {attribute(node, "name"): node for node in root.css("a[name]")}
+    targets |= {node.id or "": node for node in root.css("[id]")}
+    rules: dict[int, Rule] = {}
+    labels: dict[int, str] = {}
+    taken: set[str] = set()
+    for link, shown in references:
+        target = targets.get(_fragment(link))
+        note = _note_at(target) if target is not None and link.mem_id not in rules else None
+        if note is None:
+            continue
+        if note.mem_id not in labels:
+            label = shown.replace(" ", "-")
+            if label in taken or not label[-1].isalnum():
+                label = f"note-{len(labels) + 1}-{len(taken)}"
+            taken.add(label)
+            labels[note.mem_id] = label
+            rules[note.mem_id] = partial(_write_note, label, shown)
+            rules |= dict.fromkeys(_furniture(note, targets), nothing)
+        rules[_whole(link).mem_id] = partial(_write_reference, labels[note.mem_id])
+    return rules
+
+
+def _fragment(link: LexborNode) -> str:
+    return unquote(attribute(link, "href")[1:])
+
+
+def _label(link: LexborNode) -> str:
+    """The mark that a link shows, if it is a reference to a note."""
+    parent, child = link.parent, link.first_child
+    is_raised = any(node is not None and node.tag == "sup" for node in (parent, child))
+    if not is_raised and not _HINT.search(" ".join(filter(None, link.attributes.values()))):
+        return ""
+    match = _LABEL.fullmatch(short_text(link, _NODES_IN_REFERENCE) or "")
+    return match[1] if match else ""
+
+
+def _whole(link: LexborNode) -> LexborNode:
+    """The link, or the `sup` that holds nothing else but brackets."""
+    parent = link.parent
+    if parent is None or parent.tag != "sup":
+        return link
+    return parent if _LABEL.fullmatch(short_text(parent, _NODES_IN_REFERENCE) or "") else link
+
+
+def _note_at(target: LexborNode) -> LexborNode | None:
+    """The block that an id names or stands at the start of."""
+    note: LexborNode | None = target
+    if target.tag == "dt":
+        note = after(target)
+    elif target.tag not in BLOCK_TAGS:
+        blocks = (node for node in ancestors(target, _WRAPPERS_TRIED) if node.tag in BLOCK_TAGS)
+        note = next(blocks, None)
+        start = opening(note, _NODES_IN_REFERENCE) if note is not None else ()
+        if all(node.mem_id != target.mem_id for node in start):
+            return None
+    if note is None or note.tag not in _NOTE_TAGS or note.css_first("h1, h2, h3") is not None:
+        return None
+    return note
+
+
+def _furniture(note: LexborNode, targets: dict[str, LexborNode]) -> list[int]:
+    """The note's links back to the text, and its label."""
+    found = [node.mem_id for node in note.css(".mw-cite-backlink, .backrefs, span.label")]
+    for link in note.css('a[href^="#"]'):
+        target = targets.get(_fragment(link))
+        if target is not None and target.tag in ("a", "sup") and _note_at(target) is None:
+            is_short = len(link.text()) < _NODES_IN_REFERENCE
+            found += [link.mem_id] * is_short
+    if note.tag == "dd" and (term := before(note)) is not None:
+        found.append(term.mem_id)
+    return found
+
+
+def _write_reference(label: str, node: LexborNode, writer: Writer) -> bool:
+    writer.line.literal(f"[^{label}]")
+    following = node.next
+    if following is not None and (following.text_content or "").startswith(("(", ":")):
+        writer.line.literal("<!-- -->")  # Else it would start a link or a note.
+    return True
+
+
+def _write_note(label: str, shown: str, node: LexborNode, writer: Writer) -> bool:
+    if not writer.can_nest:
+        return False
+    blocks = writer.nested(node)
+    paragraphs = []
+    while blocks and blocks[0].kind is Kind.PARAGRAPH:
+        paragraphs.append(blocks.pop(0).text)
+    mark = re.escape(shown)
+    own_mark = rf"^(?:<sup>\[?{mark}\]?\s*</sup>|\[{mark}\]|\[\]|{mark}\\[.)]|[.:])(?:\s|\\\n)*"
+    text = re.sub(own_mark, "", HARD_BREAK.join(paragraphs))
+    guard = " <!-- -->" if _READS_AS_TARGET.fullmatch(text) else ""
+    writer.add(Kind.FOOTNOTE, f"[^{label}]: {text}{guard}".rstrip())
+    writer.blocks += blocks
+    return True

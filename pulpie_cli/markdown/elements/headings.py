@@ -1,0 +1,116 @@
+"""Headings, and the ids by which the site links to them."""
+
+import re
+from itertools import islice
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.elements.text import label
+from pulpie_cli.markdown.marks import BLANK, HEADING, STRONG, Style
+from pulpie_cli.markdown.nodes import ancestors, attribute, before, short_text
+from pulpie_cli.markdown.tags import HEADING_LEVELS
+from pulpie_cli.markdown.writer import Heading, Kind, Writer
+from pulpie_cli.text import one_line
+
+_CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
+_WRAPPERS_TRIED = 6  # DocBook has four between a section and its heading.
+_TARGETS_TRIED = 8
+_NODES_IN_TARGET = 4
+_NODES_TRIED = 200
+_NOT_SECTIONS = ("body", "main", "html")
+# A heading that was never closed swallows the blocks that follow it.
+_SWALLOWED = "pre, table, ul, ol, p + p"
+
+
+def heading(node: LexborNode, writer: Writer) -> bool:
+    if writer.flat:
+        return (
+            STRONG not in writer.line.spans
+            and node.css_first(_SWALLOWED) is None
+            and (label(node, writer))
+        )
+    if node.css_first(_SWALLOWED) is not None:
+        return False
+    level = HEADING_LEVELS[node.tag or ""]
+    if write_heading(node, writer, level):
+        writer.section_level = level
+    return True
+
+
+def write_heading(
+    node: LexborNode,
+    writer: Writer,
+    level: int,
+    *,
+    style: Style | None = None,
+    defines: bool = False,
+) -> bool:
+    """Write any element as a heading; False if it is empty."""
+    ids = _ids(node)
+    for link in node.css("a[href]"):
+        page, _, fragment = attribute(link, "href").partition("#")
+        is_local = not page or writer.resolve(page) == writer.resolve.page
+        if fragment and is_local and _is_permalink(link, node, unquote(fragment), ids):
+            ids.append(unquote(fragment))
+            writer.overrides[link.mem_id] = _unlinked
+    markdown = writer.flattened(node, " ", style)
+    if not markdown:
+        return False
+    if markdown.startswith("**") and markdown.find("**", 2) == len(markdown) - 2:
+        markdown = markdown[2:-2]
+    writer.add(Kind.HEADING, f"{HEADING} {close_safely(markdown)}")
+    names = [name for name in dict.fromkeys(map(one_line, ids)) if name]
+    writer.headings.append(Heading(level, _plain_text(node), names, defines, writer.nesting > 0))
+    return True
+
+
+def close_safely(markdown: str) -> str:
+    """Escape hashes at the end of a heading, which would read as its closing sequence."""
+    return _CLOSING_HASHES.sub(r"\\\g<0>", markdown) if markdown.endswith("#") else markdown
+
+
+def _is_permalink(link: LexborNode, node: LexborNode, fragment: str, ids: list[str]) -> bool:
+    if fragment in ids:
+        return True
+    text = link.text().strip()
+    is_backlink = "toc-backref" in attribute(link, "class")
+    return not ids and not is_backlink and text in ("", node.text().strip())
+
+
+def _unlinked(_node: LexborNode, _writer: Writer) -> bool:
+    return False
+
+
+def _plain_text(node: LexborNode) -> str:
+    pieces = (
+        " " if inner.tag in ("br", "div", "p") else inner.text_content or ""
+        for inner in node.traverse(include_text=True)
+    )
+    return one_line("".join(pieces)).strip(BLANK)
+
+
+def _ids(node: LexborNode) -> list[str]:
+    """The heading's own ids, then those of the sections it opens and of empty targets before it."""
+    ids = [_name(inner) for inner in islice(node.traverse(), _NODES_TRIED)]
+    inner = node
+    for wrapper in ancestors(node, _WRAPPERS_TRIED):
+        previous, tried = before(inner), 0
+        while previous is not None and tried < _TARGETS_TRIED and _is_empty(previous):
+            ids += map(_name, previous.traverse())
+            previous, tried = before(previous), tried + 1
+        if previous is not None or wrapper.tag in _NOT_SECTIONS:
+            break
+        ids.append(wrapper.id or "")
+        inner = wrapper
+    return list(filter(None, ids))
+
+
+def _is_empty(node: LexborNode) -> bool:
+    return node.is_element_node and node.tag != "img" and short_text(node, _NODES_IN_TARGET) == ""
+
+
+def _name(node: LexborNode) -> str:
+    if not node.is_element_node:
+        return ""
+    return node.id or (attribute(node, "name") if node.tag == "a" else "")

@@ -1,0 +1,30 @@
+"""Links."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.marks import CODE, LINK
+from pulpie_cli.markdown.urls import destination
+from pulpie_cli.markdown.writer import Writer
+
+# Readers decode escapes and punycode in the text of an autolink, so those take the long form.
+_SHOWN_AS_IS = re.compile(r"https?://(?!.*xn--)[!#$&-;=?-Z_a-z~]+")
+
+
+def link(node: LexborNode, writer: Writer) -> bool:
+    href = node.attributes.get("href")
+    if not href or href == "#" or not (url := writer.resolve(href)):
+        return False
+    spans = writer.line.spans
+    if _is_own_text(node, url) and LINK not in spans and CODE not in spans:
+        writer.line.literal(f"<{url}>")
+        return True
+    return writer.span(node, LINK, destination(url))
+
+
+def _is_own_text(node: LexborNode, url: str) -> bool:
+    child = node.first_child
+    if child is None or child.next is not None or child.text_content != url:
+        return False
+    return _SHOWN_AS_IS.fullmatch(url) is not None

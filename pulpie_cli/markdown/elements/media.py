@@ -1,0 +1,78 @@
+"""Images, and links to what Markdown cannot show: video, audio and frames."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.escaping import escape_label
+from pulpie_cli.markdown.marks import LINK
+from pulpie_cli.markdown.nodes import attribute
+from pulpie_cli.markdown.urls import destination
+from pulpie_cli.markdown.writer import Writer
+from pulpie_cli.text import one_line
+
+# A lazy loader keeps the real address in one of these, and a placeholder in `src`.
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-echo")
+_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)[wx]|\s*,|\s*$)")
+_PLACEHOLDER = re.compile(r"(?:^|/)(?:blank|spacer|pixel|placeholder|transparent|1x1)\.\w+$")
+_INVISIBLE_SIZES = ("0", "1", "0px", "1px")
+_EMOJI = re.compile(r"emoji|wp-smiley|emoticon")
+_SHORTEST_EMBEDDED_PICTURE = 500  # Shorter data: addresses are placeholders.
+
+
+def image(node: LexborNode, writer: Writer) -> bool:
+    attributes = node.attributes
+    alt = one_line(attributes.get("alt") or "")
+    if alt and _EMOJI.search(attributes.get("class") or ""):
+        writer.line.pieces.append(alt)
+    elif _is_tracker(attributes):
+        pass
+    elif url := next(filter(None, map(writer.resolve, sources(node))), ""):
+        writer.line.literal(f"![{escape_label(alt)}]({destination(url)})")
+    elif len(attributes.get("src") or "") >= _SHORTEST_EMBEDDED_PICTURE:
+        writer.line.pieces.append(f" {alt} ")
+    return True
+
+
+def sources(node: LexborNode) -> Iterator[str]:
+    """The addresses that an `img` offers, best first."""
+    attributes = node.attributes
+    yield from (attributes.get(name) or "" for name in _LAZY)
+    src = attributes.get("src") or ""
+    if not _PLACEHOLDER.search(src):
+        yield src
+    yield from (_largest(attributes.get(name) or "") for name in _SETS)
+    if (parent := node.parent) is not None and parent.tag == "picture":
+        for source in parent.css("source"):
+            yield from (_largest(attribute(source, name)) for name in _SETS)
+
+
+def embedded(node: LexborNode, writer: Writer) -> bool:
+    """A frame with no title is rarely content: it is an advertisement or a tracker."""
+    source = node.css_first("[src]")
+    url = writer.resolve(attribute(source, "src")) if source is not None else ""
+    name = one_line(attribute(node, "title") or attribute(node, "aria-label"))
+    if node.tag != "iframe":
+        name = name or (node.tag or "").title()
+    if url and name and LINK not in writer.line.spans and not _is_tracker(node.attributes):
+        writer.line.literal(f"[{escape_label(name)}]({destination(url)})")
+    return True
+
+
+def _is_tracker(attributes: Mapping[str, str | None]) -> bool:
+    is_dot = all(attributes.get(side) in _INVISIBLE_SIZES for side in ("width", "height"))
+    # Some frameworks give zero sizes to a picture that CSS will scale.
+    return is_dot and not any(name in attributes for name in (*_LAZY, *_SETS))
+
+
+def _largest(srcset: str) -> str:
+    best, best_size, position = "", -1.0, 0
+    while candidate := _CANDIDATE.match(srcset, position):
+        digits = candidate[2] or "1"
+        size = float(digits) if digits.replace(".", "", 1).isdecimal() else 0
+        if size > best_size:
+            best, best_size = candidate[1], size
+        position = candidate.end()
+    return best

@@ -1,0 +1,65 @@
+"""Quotations, and callouts (notes, tips, warnings), which are written as quotations."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.elements.text import label
+from pulpie_cli.markdown.nodes import attribute, opening
+from pulpie_cli.markdown.tags import HEADING_LEVELS, names
+from pulpie_cli.markdown.writer import Block, Kind, Writer, join
+
+_BOXES = names(
+    """admonition admonitionblock theme-admonition callout custom-block custom-container
+    hint-container starlight-aside markdown-alert nextra-callout alert notecard book-hint notice"""
+)
+_KINDS = names("note tip warning caution important danger")
+_MENTION = re.compile("|".join(sorted(_BOXES | _KINDS)))
+_TITLE = re.compile(r"title|heading|header|label", re.IGNORECASE)
+_WORD = re.compile(r"[a-z]+")
+_NODES_BEFORE_TITLE = 16
+_LINE_START = re.compile(r"\n(?=[^\n])")
+_EMPTY_LINE = re.compile(r"\n(?=\n)")
+
+
+def quote(node: LexborNode, writer: Writer) -> bool:
+    if not writer.can_nest:
+        return False
+    _add_quote(writer, writer.nested(node))
+    return True
+
+
+def callout(node: LexborNode, writer: Writer) -> bool:
+    given = node.attributes.get("class")
+    if not given or not _MENTION.search(given) or writer.in_callout or not writer.can_nest:
+        return False
+    if (_BOXES | _KINDS).isdisjoint(given.split()) or node.css_first("h1, h2") is not None:
+        return False
+    title = next(filter(_is_title, opening(node, _NODES_BEFORE_TITLE)), None)
+    if title is not None and title.tag not in HEADING_LEVELS:
+        writer.overrides[title.mem_id] = label
+    level, writer.in_callout = writer.section_level, True
+    blocks = writer.nested(node)
+    writer.section_level, writer.in_callout = level, False
+    if blocks and title is None:
+        blocks = _named(blocks, given)
+    _add_quote(writer, blocks)
+    return True
+
+
+def _is_title(node: LexborNode) -> bool:
+    return node.tag in HEADING_LEVELS or _TITLE.search(attribute(node, "class")) is not None
+
+
+def _named(blocks: list[Block], given_classes: str) -> list[Block]:
+    """Say in a word what the page says with a colour or an icon."""
+    kind = next((word for word in _WORD.findall(given_classes) if word in _KINDS), None)
+    start = blocks[0].text
+    if kind is None or start.startswith("**") or start.lower().startswith(tuple(_KINDS)):
+        return blocks
+    return [Block(Kind.PARAGRAPH, f"**{kind.title()}**"), *blocks]
+
+
+def _add_quote(writer: Writer, blocks: list[Block]) -> None:
+    if text := join(blocks):
+        writer.add(Kind.OTHER, "> " + _EMPTY_LINE.sub("\n>", _LINE_START.sub("\n> ", text)))

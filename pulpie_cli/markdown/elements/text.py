@@ -1,0 +1,68 @@
+"""Emphasis, breaks and the other small things inside running text."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.marks import BREAK, CODE, EMPHASIS, STRIKE, STRONG, SUBSCRIPT, SUPERSCRIPT
+from pulpie_cli.markdown.nodes import attribute, words_of
+from pulpie_cli.markdown.writer import Kind, Writer
+
+# Editors such as Google Docs wrap whole documents in a <b> that is not bold.
+_NOT_BOLD = re.compile(r"font-weight\s*:\s*(?:normal|400)")
+
+
+def strong(node: LexborNode, writer: Writer) -> bool:
+    if CODE in writer.line.spans or _NOT_BOLD.search(attribute(node, "style")):
+        return False
+    return writer.span(node, STRONG)
+
+
+def emphasis(node: LexborNode, writer: Writer) -> bool:
+    return CODE not in writer.line.spans and writer.span(node, EMPHASIS)
+
+
+def strike(node: LexborNode, writer: Writer) -> bool:
+    return writer.span(node, STRIKE)
+
+
+def superscript(node: LexborNode, writer: Writer) -> bool:
+    return writer.span(node, SUPERSCRIPT)
+
+
+def subscript(node: LexborNode, writer: Writer) -> bool:
+    return writer.span(node, SUBSCRIPT)
+
+
+def label(node: LexborNode, writer: Writer) -> bool:
+    """A line that names what follows, in bold unless it holds a heading."""
+    if node.css_first("h1, h2, h3, h4, h5, h6") is not None or not writer.span(node, STRONG):
+        return False
+    writer.end_line()
+    return True
+
+
+def ruby_text(node: LexborNode, writer: Writer) -> bool:
+    """A reading follows its base in parentheses, as where ruby is not supported."""
+    if reading := words_of(node):
+        writer.line.pieces.append(f"({reading})")
+    return True
+
+
+def line_break(_: LexborNode, writer: Writer) -> bool:
+    """Two breaks in a row part paragraphs."""
+    if writer.line.ends_with_break():
+        writer.end_line()
+    else:
+        writer.line.pieces.append(BREAK)
+    return True
+
+
+def thematic_break(_: LexborNode, writer: Writer) -> bool:
+    if not writer.flat:
+        writer.add(Kind.RULE, "---")
+    return True
+
+
+def nothing(_node: LexborNode, _writer: Writer) -> bool:
+    return True

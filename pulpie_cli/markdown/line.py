@@ -1,0 +1,161 @@
+"""One run of inline content: collected as text and marks, then finished as Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from pulpie_cli.markdown import marks
+from pulpie_cli.markdown.delimiters import spell_emphasis
+from pulpie_cli.markdown.escaping import escape, escape_start
+from pulpie_cli.markdown.marks import BLANK, BREAK, CODE, CODE_SPAN, LINK, LITERAL, Style
+
+HARD_BREAK = "\\\n"
+
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ufeff]")
+_ANY_MARK = re.compile(f"[{marks.ANY}]")
+_IN_CODE = re.compile(f"{CODE.open}([^{CODE.close}]*){CODE.close}")
+_BETWEEN_MARKS = re.compile(f"[^{marks.ANY}]+")
+_HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
+_BACKTICKS = re.compile("`+")
+_GAP = f"[ \u3000{BREAK}]"
+_GAP_AFTER_OPENING = re.compile(f"[{marks.OPENING}]+{_GAP}[ \u3000{BREAK}{marks.OPENING}]*")
+_GAP_BEFORE_CLOSING = re.compile(f"[{marks.CLOSING}]+{_GAP}[ \u3000{BREAK}{marks.CLOSING}]*")
+_SEAMS = tuple(style.close + style.open for style in (marks.STRONG, marks.EMPHASIS, marks.STRIKE))
+_PLACEHOLDER = re.compile(f"[{marks.ANY}](?<!{BREAK})")
+_FIXED = {
+    LINK.open: "[",
+    marks.SUPERSCRIPT.open: "<sup>",
+    marks.SUPERSCRIPT.close: "</sup>",
+    marks.SUBSCRIPT.open: "<sub>",
+    marks.SUBSCRIPT.close: "</sub>",
+}
+
+
+class Line:
+    """The inline content since the last block ended. Spans that are open carry over to the next."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.spans: dict[Style, tuple[int, str]] = {}
+        """Each open span, outermost first: where in `pieces` it starts, and a link's target."""
+        self._literals: list[str] = []
+
+    def open(self, style: Style, target: str = "") -> None:
+        self.spans[style] = (len(self.pieces), target)
+        self.pieces.append(style.open)
+
+    def close(self, style: Style) -> None:
+        start, target = self.spans.pop(style)
+        if not _has_content("".join(self.pieces[start + 1 :])):
+            self.pieces[start] = ""
+            return
+        self.pieces.append(style.close)
+        if style is LINK:
+            self._literals.append(f"]({target})")
+
+    def literal(self, markdown: str) -> None:
+        """Add Markdown that needs no more escaping."""
+        self.pieces.append(LITERAL)
+        self._literals.append(markdown)
+
+    def ends_with_break(self) -> bool:
+        for piece in reversed(self.pieces):
+            if piece and not piece.isspace():
+                return piece == BREAK
+        return False
+
+    def take(self, *, starts_block: bool) -> str:
+        """Finish the line and start an empty one. Its breaks are written as HARD_BREAK."""
+        carried = list(self.spans.items())
+        for style, _ in reversed(carried):
+            self.close(style)
+        text = "".join(self.pieces)
+        markdown = _finish(text, self._literals, starts_block) if _has_content(text) else ""
+        self.pieces.clear()
+        self._literals.clear()
+        for style, (_, target) in carried:
+            self.open(style, target)
+        return markdown
+
+
+def code_span(text: str) -> str:
+    if "`" not in text:
+        padded = text[0] == text[-1] == " " and text.strip()
+        return f"` {text} `" if padded else f"`{text}`"
+    fence = "`" * (longest_backticks(text) + 1)
+    space = " " if text[0] in "` " or text[-1] in "` " else ""
+    return f"{fence}{space}{text}{space}{fence}"
+
+
+def longest_backticks(text: str) -> int:
+    return max(map(len, _BACKTICKS.findall(text)), default=0)
+
+
+def _has_content(text: str) -> bool:
+    text = text.strip(BLANK)
+    return bool(text) and (text[0].isalnum() or bool(_UNSEEN.sub("", text).strip().strip(BLANK)))
+
+
+def _finish(text: str, literals: list[str], starts_block: bool) -> str:
+    text = _UNSEEN.sub("", text)
+    if text.isascii() or not _ANY_MARK.search(text):
+        text = escape(_collapse(text).strip(BLANK))
+        return escape_start(text) if starts_block else text
+
+    spans: list[str] = []
+    text = _join_seams(text)
+    if CODE.open in text:
+        text = text.replace(CODE.close + CODE.open, "")
+        text = _IN_CODE.sub(lambda code: _set_code_aside(code[1], spans), text)
+    text = _join_seams(_gaps_outside(_collapse(text)))
+    lines = [line.strip() for line in text.strip(BLANK).split(BREAK)]
+    text = spell_emphasis(escape(BREAK.join(filter(None, lines))))
+    lines = _fill(text, iter(literals), iter(spans)).split(BREAK)
+    if starts_block:
+        lines = list(map(escape_start, lines))
+    return HARD_BREAK.join(lines)
+
+
+def _collapse(text: str) -> str:
+    """Fold white space, as a browser does. Ideographic spaces are punctuation, and stay."""
+    if "\u3000" in text:
+        return "\u3000".join(" ".join(part.split()) for part in text.split("\u3000"))
+    return " ".join(text.split())
+
+
+def _join_seams(text: str) -> str:
+    """`**a****b**` is `**ab**`."""
+    for seam in _SEAMS:
+        text = text.replace(seam, "")
+    return text
+
+
+def _set_code_aside(code: str, spans: list[str]) -> str:
+    """Move code to `spans`. A link or a break inside it parts it into several."""
+
+    def set_aside(text: str) -> str:
+        text = _HTML_SPACE.sub(" ", text)
+        if not (bare := text.strip(" ")):
+            return text
+        spans.append(code_span(bare.replace("\xa0", " ")))
+        return f"{' ' * (text[0] == ' ')}{CODE_SPAN}{' ' * (text[-1] == ' ')}"
+
+    return _BETWEEN_MARKS.sub(lambda part: set_aside(part[0]), code)
+
+
+def _gaps_outside(text: str) -> str:
+    """Move the space at either end of a span to its outside."""
+    text, moved = _GAP_AFTER_OPENING.subn(_gap_first, text)
+    backwards, moved_back = _GAP_BEFORE_CLOSING.subn(_gap_first, text[::-1])
+    return _collapse(backwards[::-1]) if moved or moved_back else text
+
+
+def _gap_first(match: re.Match[str]) -> str:
+    return "".join(sorted(match[0], key=lambda character: character not in BLANK))
+
+
+def _fill(text: str, literals: Iterator[str], spans: Iterator[str]) -> str:
+    def markup(match: re.Match[str]) -> str:
+        mark = match[0]
+        return next(spans) if mark == CODE_SPAN else _FIXED.get(mark) or next(literals)
+
+    return _PLACEHOLDER.sub(markup, text)

@@ -1,0 +1,40 @@
+"""Stand-ins for markup, while a line is still raw text.
+
+What a character needs escaping from, and whether `**` would parse, depend on the whole line. So a
+line is collected as page text with these marks in it, and turned into Markdown at its end. The
+marks are lone surrogates, which no decoded page can hold.
+"""
+
+from typing import NamedTuple
+
+
+class Style(NamedTuple):
+    """A kind of span, as the marks around its text."""
+
+    open: str
+    close: str
+
+
+STRONG = Style("\ud800", "\ud810")
+EMPHASIS = Style("\ud801", "\ud811")
+STRIKE = Style("\ud802", "\ud812")
+LINK = Style("\ud803", "\ud813")
+SUPERSCRIPT = Style("\ud804", "\ud814")
+SUBSCRIPT = Style("\ud805", "\ud815")
+CODE = Style("\ud806", "\ud816")
+
+BREAK = "\ud820"
+LITERAL = "\ud821"
+"""Finished Markdown, such as an image, which is kept beside the line."""
+CODE_SPAN = "\ud822"
+"""A finished code span."""
+HEADING = "\ud823"
+"""The hashes of a heading, which are counted once the page's title is known."""
+
+# For use inside the brackets of a regular expression.
+OPENING = "\ud800-\ud80f"
+CLOSING = "\ud810-\ud81f"
+ANY = "\ud800-\ud82f"
+
+BLANK = " \t\n\r\f\xa0\u2002\u2003\u2009\u200a\u202f\u3000\u200b\u200c\u200d\u2060\ufeff" + BREAK
+"""Characters that alone make no content."""

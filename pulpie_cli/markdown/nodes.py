@@ -1,0 +1,80 @@
+"""Small questions about a node of the parsed page."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.tags import TEXT
+from pulpie_cli.text import one_line
+
+
+def attribute(node: LexborNode, name: str) -> str:
+    """An attribute's value; empty when it is missing or has none."""
+    return node.attributes.get(name) or ""
+
+
+def classes(node: LexborNode) -> list[str]:
+    return attribute(node, "class").split()
+
+
+def words_of(node: LexborNode) -> str:
+    """The node's text on one line."""
+    return one_line(node.text())
+
+
+def elements(parent: LexborNode) -> list[LexborNode]:
+    """The children that are elements."""
+    return [child for child in parent.iter() if child.is_element_node]
+
+
+def ancestors(node: LexborNode, limit: int) -> Iterator[LexborNode]:
+    """The nearest `limit` elements around the node, innermost first."""
+    parent = node.parent
+    while limit and parent is not None and parent.is_element_node:
+        yield parent
+        parent, limit = parent.parent, limit - 1
+
+
+def before(node: LexborNode) -> LexborNode | None:
+    """The previous sibling that is neither white space nor a comment."""
+    sibling = node.prev
+    while sibling is not None and _is_filler(sibling):
+        sibling = sibling.prev
+    return sibling
+
+
+def after(node: LexborNode) -> LexborNode | None:
+    """The next sibling that is neither white space nor a comment."""
+    sibling = node.next
+    while sibling is not None and _is_filler(sibling):
+        sibling = sibling.next
+    return sibling
+
+
+def first_inside(node: LexborNode) -> LexborNode | None:
+    """The first child that is neither white space nor a comment."""
+    child = node.first_child
+    return after(child) if child is not None and _is_filler(child) else child
+
+
+def opening(node: LexborNode, limit: int) -> Iterator[LexborNode]:
+    """The elements that open inside the node before any text does; `limit` nodes are tried."""
+    for inner in islice(node.traverse(include_text=True), 1, limit):
+        if inner.is_element_node:
+            yield inner
+        elif not _is_filler(inner):
+            return
+
+
+def short_text(node: LexborNode, limit: int) -> str | None:
+    """The text of a node made of at most `limit` nodes; None, at no more cost, for a larger one."""
+    if next(islice(node.traverse(include_text=True), limit, None), None) is not None:
+        return None
+    return words_of(node)
+
+
+def _is_filler(node: LexborNode) -> bool:
+    if node.tag == TEXT:
+        return not node.text_lexbor().strip()
+    return not node.is_element_node

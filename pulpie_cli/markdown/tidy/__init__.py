@@ -1,0 +1,23 @@
+"""Turning a parsed page into what its reader can see, before the content is chosen."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pulpie_cli.markdown.tidy import code, controls, hidden, maths, streams, tabs
+from pulpie_cli.markdown.tidy.survey import survey
+
+
+def tidy(tree: LexborHTMLParser) -> None:
+    """Remove what a reader never sees, and put what they can see into plain elements.
+
+    Afterwards a `pre` holds only its code, each tab's panel follows its label, and a formula is
+    one element of TeX.
+    """
+    if tree.body is None:
+        return
+    streams.assemble(tree)
+    found = survey(tree.body)
+    maths.normalise(tree, found)
+    tabs.unfold(found)
+    code.normalise(found)
+    controls.remove(found)
+    hidden.remove(tree.body, found)

@@ -1,0 +1,155 @@
+"""Making each code block a `pre` that holds just its code and names its language."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, short_text
+from pulpie_cli.markdown.tags import TEXT, names
+from pulpie_cli.markdown.tidy.code_text import code_text
+from pulpie_cli.markdown.tidy.edits import detach, empty, new
+from pulpie_cli.markdown.tidy.languages import KNOWN, language_of
+from pulpie_cli.markdown.tidy.survey import Survey, Trait
+
+_KEEPS_SPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
+_MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
+_AS_BLOCK = re.compile(r"display\s*:\s*(?:block|grid)|(?:^|\s)block(?:\s|$)")
+_LINES_INSIDE = "br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-line, td.blob-code"
+_PROSE_INSIDE = "p, h1, h2, h3, h4, ul"
+_BOX_TAGS = names("div figure span header figcaption")
+_TOOLBAR_WORDS = names("copy copied copied! code to clipboard")
+_NODES_IN_TOOLBAR = 30
+_WRAPPERS_TRIED = 3
+_LONGEST_HEADER = 80
+
+
+def normalise(found: Survey) -> None:
+    for block in found.nodes[Trait.CODE_BLOCK]:
+        _flatten(block)
+    for holder in found.nodes[Trait.CODE_HOLDER]:
+        if _holds_block(holder):
+            _replace(holder)
+    for styled in found.nodes[Trait.STYLED]:
+        if styled.tag != "pre" and _KEEPS_SPACE.search(style := attribute(styled, "style")):
+            _keep_lines(styled, style)
+
+
+def _flatten(block: LexborNode) -> None:
+    language = language_of(block)
+    code = code_text(_without_header(block))
+    if _is_gutter(block, code):
+        detach(block)
+        return
+    empty(block)
+    block.insert_child(code)
+    language = _remove_toolbar(block, language) or ("pycon" if code.startswith(">>> ") else "")
+    block.attrs["data-language"] = language
+
+
+def _without_header(block: LexborNode) -> LexborNode:
+    """Some pages put a title bar inside the `pre`, before its one `code`."""
+    if block.first_child is None or block.first_child.tag != "div":
+        return block
+    inner = block.css("code")
+    if len(inner) != 1 or _is_in_sentence(inner[0]):
+        return block
+    rest = len(block.text_lexbor().strip()) - len(inner[0].text_lexbor().strip())
+    return inner[0] if rest <= _LONGEST_HEADER else block
+
+
+def _is_in_sentence(node: LexborNode) -> bool:
+    return any(side is not None and side.tag == TEXT for side in (before(node), after(node)))
+
+
+def _is_gutter(block: LexborNode, code: str) -> bool:
+    """Whether the block counts upwards beside another block, in a table's row or as a gutter."""
+    if not code.lstrip()[:1].isdecimal():
+        return False
+    numbers = code.split()
+    if not all(number.isdecimal() and len(number) < 10 for number in numbers):
+        return False
+    if [int(number) - int(numbers[0]) for number in numbers] != list(range(len(numbers))):
+        return False
+    for box in (block, *ancestors(block, _WRAPPERS_TRIED)):
+        given = attribute(box, "class")
+        is_beside = box.tag == "td" or "gutter" in given or re.search("line-?n", given)
+        if is_beside and (neighbour := after(box)) is not None and neighbour.is_element_node:
+            return neighbour.css_first("pre") is not None
+    return False
+
+
+def _remove_toolbar(block: LexborNode, language: str) -> str:
+    """Remove "Copy" and the language's name from around the block, and return the language."""
+    for box in (block, *ancestors(block, _WRAPPERS_TRIED - 1)):
+        neighbours = [side for side in (before(box), after(box)) if side is not None]
+        for side in neighbours:
+            is_label = side.tag in _BOX_TAGS and side.css_first("pre, img, a, label") is None
+            words = ((is_label and short_text(side, _NODES_IN_TOOLBAR)) or "").lower().split()
+            words = [word.removesuffix("copy") or word for word in words]
+            named = set(words) - _TOOLBAR_WORDS
+            is_language = named == {language} or (
+                not language and len(named) == 1 and named <= KNOWN
+            )
+            if words and words != ["code"] and (not named or is_language or _is_badge(side)):
+                language = language or "".join(named & KNOWN)
+                detach(side)
+        if any(side.tag not in _BOX_TAGS and side.tag != "button" for side in neighbours):
+            break
+    return language
+
+
+def _is_badge(node: LexborNode) -> bool:
+    return "lang" in classes(node)
+
+
+def _holds_block(holder: LexborNode) -> bool:
+    if holder.tag != "code":
+        return (
+            holder.css_first(_LINES_INSIDE) is not None
+            and holder.css_first(f"{_PROSE_INSIDE}, pre:not(.CodeMirror-line)") is None
+        )
+    parent = holder.parent
+    if parent is None or parent.tag in ("td", "th", "dt", "a", "code"):
+        return False
+    if _is_in_sentence(holder):
+        return False
+    hints = f"{attribute(holder, 'style')} {attribute(holder, 'class')}"
+    if holder.css_first("pre") is not None:
+        return False
+    if holder.css_first("br, div") is not None or _AS_BLOCK.search(hints):
+        return True
+    is_styled = _KEEPS_SPACE.search(hints) or "language-" in hints or "hljs" in hints
+    return "\n" in holder.text_lexbor().strip() and bool(is_styled or parent.tag in _BOX_TAGS)
+
+
+def _replace(holder: LexborNode) -> None:
+    if holder.parent is None:
+        return
+    has_lines = holder.css_first(f"{_LINES_INSIDE}, div > div") is not None
+    keeps_newlines = not has_lines or bool(_KEEPS_SPACE.search(attribute(holder, "style")))
+    block = new(holder, "pre", code_text(holder, keeps_newlines=keeps_newlines))
+    block.attrs["data-language"] = _remove_toolbar(holder, language_of(holder))
+    # The holder stays, with whatever hides or names it, and its insides leave the page.
+    for inner in holder.css("code"):
+        if inner.mem_id != holder.mem_id:
+            detach(inner)
+    empty(holder)
+    holder.insert_child(block)
+    if holder.tag in ("table", "code"):
+        holder.unwrap()
+
+
+def _keep_lines(node: LexborNode, style: str) -> None:
+    """An element that keeps its newlines is code if it is monospaced, else text with breaks."""
+    if node.tag == "div" and _MONOSPACE.search(f"{style} {attribute(node, 'class')}"):
+        if node.css_first(f"{_PROSE_INSIDE}, pre") is None:
+            _replace(node)
+        return
+    for child in list(node.iter(include_text=True)):
+        first, *rest = (child.text_content or "").split("\n")
+        if rest:
+            child.insert_before(first)
+            for line in rest:
+                child.insert_before(node.parser.create_node("br"))
+                child.insert_before(line)
+            detach(child)

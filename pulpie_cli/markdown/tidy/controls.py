@@ -1,0 +1,76 @@
+"""Buttons, form fields and permalink marks: things to press, not to read."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.marks import BLANK
+from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, short_text
+from pulpie_cli.markdown.tags import HEADING_LEVELS, TEXT, names
+from pulpie_cli.markdown.tidy.edits import detach, empty
+from pulpie_cli.markdown.tidy.survey import Survey, Trait
+
+_MARKS = BLANK + "¶§#🔗⚓∞◆↩↵↑⤴^\ufe0e\ufe0f"
+_PERMALINK_CLASSES = names(
+    """headerlink hash-link header-anchor heading-anchor anchor-link anchorjs-link permalink anchor
+    sl-anchor-link heading-link header-link copiable-link tsd-anchor-icon"""
+)
+_PERMALINK_TEXT = re.compile(
+    r"(?:perma(?:nent )?|direct |copy |anchor |heading )?(?:link|anchor)(?: (?:to|for) .*)?", re.I
+)
+_NODES_IN_MARK = 8
+_NODES_IN_BUTTON = 40
+_WORDS_IN_QUESTION = 3
+_QUESTION = re.compile(r"accordion|faq|question|collaps", re.IGNORECASE)
+
+
+def remove(found: Survey) -> None:
+    for link in found.nodes[Trait.LOCAL_LINK]:
+        if _is_permalink_mark(link):
+            empty(link)  # Its id and its target still name the heading.
+    for button in found.nodes[Trait.BUTTON]:
+        if not _is_content(button):
+            detach(button)
+    for field in found.nodes[Trait.INPUT]:
+        if not _is_task_box(field):
+            detach(field)
+    for quotation in found.nodes[Trait.QUOTATION]:  # A browser supplies these marks.
+        quotation.insert_before("“")
+        quotation.insert_after("”")
+
+
+def _is_permalink_mark(link: LexborNode) -> bool:
+    text = short_text(link, _NODES_IN_MARK)
+    if not text:
+        return False
+    if not text.strip(_MARKS):
+        return link.css_first("code") is None
+    return bool(_PERMALINK_TEXT.fullmatch(text)) and not _PERMALINK_CLASSES.isdisjoint(
+        classes(link)
+    )
+
+
+def _is_content(button: LexborNode) -> bool:
+    """Some buttons are a heading's text, a question, a picture or a word in a sentence."""
+    text = short_text(button, _NODES_IN_BUTTON)
+    if text is None:
+        return True
+    if not text:
+        return button.css_first("img[alt]:not([alt=''])") is not None
+    for outer in ancestors(button, 2):
+        if outer.tag in HEADING_LEVELS or outer.tag == "dt":
+            return short_text(outer, _NODES_IN_BUTTON) == text
+    if button.css_first("h2, h3, h4, h5, h6") is not None or text.endswith("?"):
+        return True
+    if _QUESTION.search(attribute(button, "class")):
+        return len(text.split()) >= _WORDS_IN_QUESTION
+    return all(side is not None and side.tag == TEXT for side in (before(button), after(button)))
+
+
+def _is_task_box(field: LexborNode) -> bool:
+    if attribute(field, "type") != "checkbox" or before(field) is not None:
+        return False
+    item = next((outer for outer in ancestors(field, 3) if outer.tag == "li"), None)
+    return item is not None and (
+        "disabled" in field.attributes or "task" in attribute(item, "class")
+    )

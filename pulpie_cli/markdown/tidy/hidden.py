@@ -1,0 +1,155 @@
+"""Removing what is hidden for good, and keeping what is hidden only until it is wanted."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.elements.media import sources
+from pulpie_cli.markdown.nodes import after, attribute, before, words_of
+from pulpie_cli.markdown.tidy.edits import detach
+from pulpie_cli.markdown.tidy.survey import Survey, Trait
+
+_HIDING_STYLE = re.compile(
+    r"""(?:^|[;\s])(?:
+          display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
+        | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]+[01](?:px)?\b
+        | clip-path\s*:\s*inset\(\s*(?:50|100)%
+        | (?:left|top|text-indent)\s*:\s*-\d{4,}(?:px|em)
+        | width\s*:\s*1px\s*;\s*height\s*:\s*1px\s*;.*overflow\s*:\s*hidden
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Utility classes that undo `hidden` on a wide screen.
+_SHOWN_WHEN_WIDE = re.compile(
+    r"(?:^|\s)(?:(?:sm|md|lg|\d?xl):|d-(?:sm|md|lg|xx?l)-)(?:block|flex|grid|inline|table|contents)"
+)
+_FOLDED = re.compile(
+    r"accordion|collaps|faq|answer|spoiler|tab[-_]*(?:pane|content|item|body|block)|tabpanel"
+    r"|until-found|disclosure|expand|read-?more|toggle[-_]*content",
+    re.IGNORECASE,
+)
+_NAVIGATION = re.compile(r"nav|menu|dropdown", re.IGNORECASE)
+_SHORTEST_PAGE = 200  # Characters. A page that shows fewer is waiting for a script.
+_TIMES_THE_VISIBLE = 2
+
+
+def remove(body: LexborNode, found: Survey) -> None:
+    nodes = found.nodes
+    for node in nodes[Trait.FURNITURE]:
+        detach(node)
+    hidden = [
+        *(node for node in nodes[Trait.HIDDEN] if not _is_open_dialog(node)),
+        *(node for node in nodes[Trait.STYLED] if _HIDING_STYLE.search(attribute(node, "style"))),
+        *(
+            node
+            for node in nodes[Trait.HIDDEN_BY_CLASS]
+            if not _SHOWN_WHEN_WIDE.search(attribute(node, "class"))
+        ),
+    ]
+    hidden = [node for node in hidden if node.mem_id not in found.revealed and not _is_folded(node)]
+    hidden += [node for node in nodes[Trait.NOSCRIPT] if not _replaces_image(node)]
+    page = _whole_page(body, hidden)
+    for node in hidden:
+        if node.mem_id not in page:
+            detach(node)
+        elif node.tag == "noscript":
+            node.unwrap()
+
+
+def _is_open_dialog(node: LexborNode) -> bool:
+    return node.tag == "dialog" and "open" in node.attributes
+
+
+def _is_folded(node: LexborNode) -> bool:
+    """Whether this is a closed panel of an accordion or of a set of tabs."""
+    attributes = node.attributes
+    if attributes.get("role") == "region" and "aria-labelledby" in attributes:
+        return True
+    names = " ".join(attributes.get(name) or "" for name in ("class", "id", "role", "hidden"))
+    if _FOLDED.search(names) and not _NAVIGATION.search(names):
+        return True
+    previous = before(node)
+    if previous is None or not previous.is_element_node:
+        return False
+    return _opens(previous, node) or _is_other_sample(node, previous)
+
+
+def _opens(control: LexborNode, node: LexborNode) -> bool:
+    """Whether `control` is a question or a heading that unfolds the node."""
+    is_heading = control.tag in ("h2", "h3", "h4", "h5", "h6", "dt")
+    return (
+        is_heading
+        and node.tag in ("div", "dd")
+        and control.css_first("[aria-expanded]") is not None
+    )
+
+
+def _is_other_sample(node: LexborNode, previous: LexborNode) -> bool:
+    """Tabs with no markup to say so: one code sample beside a different one."""
+    if previous.tag != node.tag or (code := node.css_first("pre")) is None:
+        return False
+    other = previous.css_first("pre")
+    return other is not None and words_of(other) != words_of(code)
+
+
+def _replaces_image(noscript: LexborNode) -> bool:
+    """Put the image that a `noscript` holds in the place of its lazy twin."""
+    image = noscript.css_first("img")
+    if image is None or noscript.css_first("p, a") is not None or words_of(noscript):
+        return False
+    for neighbour in filter(None, (before(noscript), after(noscript))):
+        twin = neighbour.css_first("img") if neighbour.tag in ("img", "picture") else None
+        if twin is None:
+            continue
+        addresses = [url for url in sources(twin) if url and not url.startswith("data:")]
+        if attribute(image, "src") in addresses or not addresses:
+            detach(neighbour)
+            break
+        if attribute(twin, "alt") == attribute(image, "alt"):
+            return False
+    noscript.unwrap()
+    return True
+
+
+def _whole_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
+    """The hidden elements around the page's text, if most of that waits for a script."""
+    ids = {node.mem_id for node in hidden}
+    outermost = _outermost(hidden, ids)
+    sizes = [_size(node) for node in outermost]
+    largest = max(sizes, default=0)
+    if largest < _SHORTEST_PAGE:
+        return set()
+    wrapper = outermost[sizes.index(largest)]
+    visible = _size(body) - sum(sizes)
+    heart: LexborNode | None = wrapper.css_first("h1") or wrapper.css_first("main, article")
+    if largest < visible * _TIMES_THE_VISIBLE or (heart is None and visible >= _SHORTEST_PAGE):
+        return set()
+    page = {wrapper.mem_id}
+    while heart is not None:
+        page.add(heart.mem_id)
+        heart = heart.parent
+    return page
+
+
+def _outermost(nodes: list[LexborNode], ids: set[int]) -> list[LexborNode]:
+    """Those that are still in the page and inside none of the others."""
+    is_clear: dict[int, bool] = {}
+    outermost = {}
+    for node in nodes:
+        path = []
+        above: LexborNode | None = node.parent
+        while above is not None and above.mem_id not in is_clear:
+            if above.mem_id in ids or above.tag == "body":
+                is_clear[above.mem_id] = above.tag == "body"
+            else:
+                path.append(above.mem_id)
+                above = above.parent
+        clear = above is not None and is_clear[above.mem_id]
+        is_clear.update(dict.fromkeys(path, clear))
+        if clear:
+            outermost[node.mem_id] = node
+    return list(outermost.values())
+
+
+def _size(node: LexborNode) -> int:
+    return sum(map(len, node.text_lexbor().split()))

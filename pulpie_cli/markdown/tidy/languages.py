@@ -1,0 +1,77 @@
+"""The language of a code block, from any of the conventions that highlighters have."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.nodes import ancestors, attribute
+from pulpie_cli.markdown.tags import names
+
+KNOWN = names(
+    """apache asm awk bash bat c c# c++ clojure cmake cmd console cpp crystal cs csharp css csv curl
+    dart diff docker dockerfile elisp elixir elm erlang fish fortran fsharp go golang gradle graphql
+    groovy haskell hcl html http ini java javascript js json json5 jsonc jsx julia kotlin latex less
+    lisp lua makefile markdown matlab mdx mermaid nginx nim nix objc objectivec ocaml perl php
+    powershell properties protobuf ps1 py pycon python python3 r rb ruby rust sass scala scheme scss
+    sh shell solidity sql svelte swift terraform tex toml ts tsx typescript vb vbnet vim vue xml
+    yaml yml zig zsh"""
+)
+"""Names that mean a language even with no prefix to say so."""
+
+_NO_LANGUAGE = names("text txt plain plaintext none null undefined nohighlight unknown auto")
+_ATTRIBUTES = (
+    "data-language",
+    "data-lang",
+    "data-code-language",
+    "data-codeblock-language",
+    "data-enlighter-language",
+    "data-tagsearch-lang",
+    "data-ext",
+    "language",
+    "syntax",
+)
+_NAME = r"[A-Za-z][\w+#.-]*"
+_PREFIXED = re.compile(
+    rf"(?:^|\s)(?:language-|brush:\s*|lang:|highlight-(?:source|text)-|sourceCode\s+(?!sourceCode)"
+    rf"|src\s+src-)({_NAME})"
+)
+# Also used for human languages and for colours, so not trusted away from the code.
+_LOOSELY_PREFIXED = re.compile(
+    rf"(?:^|\s)(?:lang|highlight|source|code|hljs|sh|prism)[-_]({_NAME})"
+)
+_IS_NAME = re.compile(_NAME)
+_WRAPPERS_TRIED = 4
+_CELL_WRAPPERS = 4  # A table that sets line numbers beside the code adds these.
+
+
+def language_of(block: LexborNode) -> str:
+    """The name that the page gives, in lower case; empty for plain text and when it gives none."""
+    inner = block.css_first("code")
+    wrappers = list(ancestors(block, _WRAPPERS_TRIED + _CELL_WRAPPERS))
+    if all(wrapper.tag != "td" for wrapper in wrappers):
+        wrappers = wrappers[:_WRAPPERS_TRIED]
+    for node in (*filter(None, [inner]), block, *wrappers):
+        if node.tag in ("body", "main", "article"):
+            break
+        if name := _declared(node).lower():
+            return "" if name in _NO_LANGUAGE or name == "default" else name
+    return ""
+
+
+def _declared(node: LexborNode) -> str:
+    attributes = node.attributes
+    for name in _ATTRIBUTES:
+        if name in attributes and _IS_NAME.fullmatch(value := attributes[name] or ""):
+            return value
+    given = attributes.get("class") or ""
+    if match := _PREFIXED.search(given):
+        return match[1]
+    is_code = node.tag in ("pre", "code")
+    for name in _LOOSELY_PREFIXED.findall(given):
+        is_sphinx = f"highlight-{name}" in given and "notranslate" in given
+        if name.lower() in KNOWN or is_sphinx or (is_code and f"lang-{name}" in given):
+            return str(name)
+    if is_code or "highlight" in given or "code" in given:
+        bare = (*given.split(), attribute(node, "lang"))
+        return next((name for name in bare if name.lower() in KNOWN), "")
+    return ""

@@ -1,0 +1,100 @@
+"""Tab sets: every panel is shown, each after its label."""
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.nodes import after, ancestors, attribute, elements, short_text, words_of
+from pulpie_cli.markdown.tidy.edits import detach, new
+from pulpie_cli.markdown.tidy.survey import Survey, Trait
+
+_PANEL_REFERENCES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_WRAPPERS_TRIED = 4
+_NODES_IN_LABEL = 30
+_LONGEST_LABEL = 100
+
+
+def unfold(found: Survey) -> None:
+    for tab_list in found.nodes[Trait.TAB_LIST]:
+        tabs = _tabs(tab_list)
+        panels = tabs and (_named_panels(tabs, found) or _following_panels(tab_list, len(tabs)))
+        for tab, panel in zip(tabs, panels, strict=False):
+            found.revealed.add(panel.mem_id)
+            _label(panel, tab)
+            detach(tab)
+    # Tabs made of radio buttons have each label before its panel already.
+    for field in found.nodes[Trait.INPUT]:
+        label = after(field) if attribute(field, "type") == "radio" else None
+        if label is None or label.tag != "label" or (content := after(label)) is None:
+            continue
+        if content.tag in ("div", "section") and "tab" in attribute(content, "class"):
+            _label(content, label)
+            detach(label)
+
+
+def _tabs(tab_list: LexborNode) -> list[LexborNode]:
+    """The list's labels; none if it is something else, such as the box around the whole set."""
+    children = [child for child in elements(tab_list) if child.tag != "input"]
+    if any(short_text(child, _NODES_IN_LABEL * _NODES_IN_LABEL) is None for child in children):
+        return []
+    tabs = tab_list.css("[role=tab]")
+    if not tabs and len(children) == 1 and children[0].tag in ("ul", "div"):
+        children = elements(children[0])
+    if not tabs and all(map(_is_switch, children)):
+        tabs = children
+    texts = (short_text(tab, _NODES_IN_LABEL) for tab in tabs)
+    return tabs if all(text is not None and len(text) <= _LONGEST_LABEL for text in texts) else []
+
+
+def _is_switch(node: LexborNode) -> bool:
+    link = node.css_first("a[href]")
+    if link is not None:
+        return attribute(link, "href").startswith(("#", "javascript:"))
+    return node.tag in ("label", "button", "li", "a")
+
+
+def _named_panels(tabs: list[LexborNode], found: Survey) -> list[LexborNode]:
+    panels: dict[int, LexborNode] = {}
+    for tab in tabs:
+        control = tab.css_first("a, button") or tab
+        ids = (attribute(node, name) for node in (tab, control) for name in _PANEL_REFERENCES)
+        panel = next(
+            filter(None, (found.by_id.get(i.lstrip("#")) for i in ids if i.strip("#"))), None
+        )
+        if panel is None or panel.mem_id in panels or panel.mem_id == tab.mem_id:
+            return []
+        panels[panel.mem_id] = panel
+    return list(panels.values())
+
+
+def _following_panels(tab_list: LexborNode, count: int) -> list[LexborNode]:
+    """As many like elements as there are tabs, after the list or in the box that follows it."""
+    for start in (tab_list, *ancestors(tab_list, _WRAPPERS_TRIED)):
+        group = _next_elements(start, count + 2)
+        for _ in range(_WRAPPERS_TRIED):
+            marked = [node for node in group if attribute(node, "role") == "tabpanel"]
+            if len(marked) == count:
+                return marked
+            boxes = [node for node in group if node.tag in ("div", "section", "pre", "figure")]
+            if len(boxes) == count == len(group) and len({node.tag for node in boxes}) == 1:
+                return boxes
+            if len(boxes) != 1:
+                break
+            group = elements(boxes[0])
+    return []
+
+
+def _next_elements(node: LexborNode, limit: int) -> list[LexborNode]:
+    found: list[LexborNode] = []
+    sibling = after(node)
+    while sibling is not None and len(found) < limit:
+        if sibling.is_element_node:
+            found.append(sibling)
+        sibling = after(sibling)
+    return found
+
+
+def _label(panel: LexborNode, tab: LexborNode) -> None:
+    text = words_of(tab)
+    heading = panel.css_first("h2, h3, h4")
+    is_repeated = heading is not None and words_of(heading) == text
+    if text and panel.first_child is not None and not is_repeated:
+        panel.insert_before(new(panel, "p", new(panel, "strong", text)))

@@ -1,0 +1,176 @@
+"""The walk over the tree, and what the rules for its elements write to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.line import HARD_BREAK, Line
+from pulpie_cli.markdown.marks import Style
+from pulpie_cli.markdown.tags import BLOCK_TAGS, TEXT
+from pulpie_cli.markdown.urls import Resolver
+
+# Lists and quotes any deeper are written flat: Markdown readers stop at about 100 levels, counting
+# two for each list.
+MAX_NESTING = 32
+
+Rule = Callable[[LexborNode, "Writer"], bool]
+"""Writes an element and returns True, or returns False to have just its children written.
+
+Only rules recurse, and each declines inside itself or past MAX_NESTING. So the depth of the call
+stack is bounded, however deep the page is.
+"""
+
+
+class Kind(Enum):
+    PARAGRAPH = auto()
+    HEADING = auto()
+    ITEM = auto()
+    LIST = auto()
+    RULE = auto()
+    FOOTNOTE = auto()
+    OTHER = auto()
+
+
+class Block(NamedTuple):
+    kind: Kind
+    text: str
+
+
+@dataclass(slots=True)
+class Heading:
+    level: int
+    text: str
+    """As plain text."""
+    ids: list[str]
+    is_definition: bool
+    is_nested: bool
+    """Inside a list or a quote."""
+
+
+class Writer:
+    """The Markdown written so far."""
+
+    def __init__(self, rules: Mapping[str, Rule], base_url: str) -> None:
+        self._rules = rules
+        self.overrides: dict[int, Rule] = {}
+        """Rules for single nodes, by `mem_id`."""
+        self.resolve = Resolver(base_url)
+        self.line = Line()
+        self.blocks: list[Block] = []
+        self.headings: list[Heading] = []
+        """One for each HEADING mark in the blocks, in order."""
+        self.section_level = 1
+        self.nesting = 0
+        self.flat = False
+        """Inside a heading or a table cell, where Markdown has no blocks."""
+        self.in_list = False
+        self.in_callout = False
+
+    @property
+    def can_nest(self) -> bool:
+        return not self.flat and self.nesting < MAX_NESTING
+
+    def element(self, node: LexborNode) -> None:
+        """Write a node by its rule."""
+        rule = self.overrides.get(node.mem_id) or self._rules.get(node.tag or "")
+        if node.tag == TEXT:
+            self.line.pieces.append(node.text_lexbor())
+        elif rule is None or not rule(node, self):
+            self.children(node)
+
+    def children(self, parent: LexborNode) -> None:
+        """Write everything inside a node."""
+        rules, overrides, add = self._rules, self.overrides, self.line.pieces.append
+        resume: list[tuple[LexborNode | None, bool]] = []
+        node = parent.first_child
+        while node is not None or resume:
+            if node is None:
+                node, is_block = resume.pop()
+                if is_block:
+                    self.end_line()
+                continue
+            tag = node.tag or ""
+            if tag == TEXT:
+                add(node.text_lexbor())
+                node = node.next
+                continue
+            is_block = tag in BLOCK_TAGS
+            if is_block:
+                self.end_line()
+            rule = (overrides and overrides.get(node.mem_id)) or rules.get(tag)
+            if rule and rule(node, self):
+                node = node.next
+            else:
+                resume.append((node.next, is_block))
+                node = node.first_child
+
+    def span(self, node: LexborNode, style: Style, target: str = "") -> bool:
+        """Write a node's children in a style; False if that style is already on."""
+        if style in self.line.spans:
+            return False
+        self.line.open(style, target)
+        self.children(node)
+        self.line.close(style)
+        return True
+
+    def end_line(self) -> None:
+        """Make a paragraph of the inline content so far."""
+        pieces = self.line.pieces
+        if not pieces or (len(pieces) == 1 and pieces[0].isspace()):
+            pieces.clear()
+        elif text := self.line.take(starts_block=not self.flat):
+            self.blocks.append(Block(Kind.PARAGRAPH, text))
+
+    def add(self, kind: Kind, text: str) -> None:
+        self.end_line()
+        self.blocks.append(Block(kind, text))
+
+    def mark(self) -> int:
+        """The place from which `cut` will take blocks."""
+        self.end_line()
+        return len(self.blocks)
+
+    def cut(self, mark: int) -> list[Block]:
+        """Take back the blocks that were written since `mark`."""
+        self.end_line()
+        taken = self.blocks[mark:]
+        del self.blocks[mark:]
+        return taken
+
+    def nested(self, node: LexborNode, *, is_list: bool = False) -> list[Block]:
+        """A node's children as blocks, for a list or a quote to hold."""
+        mark, was_in_list = self.mark(), self.in_list
+        self.nesting += not is_list
+        self.in_list = is_list
+        self.children(node)
+        self.in_list = was_in_list
+        self.nesting -= not is_list
+        return self.cut(mark)
+
+    def flattened(self, node: LexborNode, separator: str, style: Style | None = None) -> str:
+        """A node's children on one line, with `separator` for each break."""
+        mark, was_flat = self.mark(), self.flat
+        self.flat = True
+        if style is None or not self.span(node, style):
+            self.children(node)
+        blocks = self.cut(mark)
+        self.flat = was_flat
+        return separator.join([block.text for block in blocks]).replace(HARD_BREAK, separator)
+
+
+def join(blocks: list[Block]) -> str:
+    """Blocks as text. A thematic break parts nothing at either end, or after another."""
+    texts: list[str] = []
+    rule = ""
+    for kind, text in blocks:
+        if kind is Kind.RULE:
+            rule = text
+            continue
+        if rule and texts:
+            texts.append(rule)
+        rule = ""
+        texts.append(text)
+    return "\n\n".join(texts)

@@ -1,0 +1,55 @@
+"""What a CommonMark reader with GFM's tables and strikethrough finds in our output."""
+
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
+
+from pulpie_cli.markdown.render import render
+from pulpie_cli.markdown.tidy import tidy
+
+READER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+BASE = "https://example.com/docs/page.html"
+
+
+def convert(html, *, title="Title", base_url=BASE):
+    tree = LexborHTMLParser(f"<!doctype html><body>{html}")
+    tidy(tree)
+    return render(tree.body, base_url=base_url, title=title)
+
+
+def body_of(html):
+    """The Markdown below the title."""
+    return convert(html).markdown.removeprefix("# Title\n").strip("\n")
+
+
+@dataclass
+class Page:
+    text: str
+    code: list = field(default_factory=list)
+    tables: list = field(default_factory=list)
+    headings: list = field(default_factory=list)
+    links: list = field(default_factory=list)
+    images: list = field(default_factory=list)
+
+
+def read_back(markdown):
+    tree = LexborHTMLParser(READER.render(markdown))
+
+    def text(node):
+        return " ".join(node.text().split())
+
+    def language(code):
+        return code.attributes.get("class", "").removeprefix("language-")
+
+    return Page(
+        text=text(tree.body),
+        code=[(language(code), code.text().removesuffix("\n")) for code in tree.css("pre > code")],
+        tables=[
+            [[text(cell) for cell in row.css("th, td")] for row in table.css("tr")]
+            for table in tree.css("table")
+        ],
+        headings=[[int(node.tag[1]), text(node)] for node in tree.css("h1, h2, h3, h4, h5, h6")],
+        links=[node.attributes["href"] for node in tree.css("a[href]")],
+        images=[node.attributes["src"] for node in tree.css("img")],
+    )
