@@ -7,6 +7,24 @@ import pytest
 from tests.loopback import Site
 
 
+def _fail_if_skipped_in_ci(report):
+    """CI installs all that the tests need, so a skip there is a test that silently never runs."""
+    if os.environ.get("CI") and report.skipped:
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    return report if item.get_closest_marker("weights") else _fail_if_skipped_in_ci(report)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_if_skipped_in_ci((yield))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Each test has its own PULPIE_HOME and none of the user's settings or proxies."""
