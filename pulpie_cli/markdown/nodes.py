@@ -6,7 +6,6 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.tags import TEXT
-from pulpie_cli.text import one_line
 
 
 def attribute(node: LexborNode, name: str) -> str:
@@ -20,7 +19,7 @@ def classes(node: LexborNode) -> list[str]:
 
 def words_of(node: LexborNode) -> str:
     """The node's text on one line."""
-    return one_line(node.text())
+    return " ".join(node.text_lexbor().split())
 
 
 def elements(parent: LexborNode) -> list[LexborNode]:
@@ -69,7 +68,14 @@ def opening(node: LexborNode, limit: int) -> Iterator[LexborNode]:
 
 def short_text(node: LexborNode, limit: int) -> str | None:
     """The text of a node made of at most `limit` nodes; None, at no more cost, for a larger one."""
-    if next(islice(node.traverse(include_text=True), limit, None), None) is not None:
+    child = node.first_child
+    if child is None:
+        return words_of(node) if node.tag == TEXT else ""
+    is_leaf = child.next is None and child.first_child is None
+    if (
+        not is_leaf
+        and next(islice(node.traverse(include_text=True), limit, None), None) is not None
+    ):
         return None
     return words_of(node)
 

@@ -15,9 +15,14 @@ def tidy(tree: LexborHTMLParser) -> None:
     if tree.body is None:
         return
     streams.assemble(tree)
+    # These two hold most of a page's elements, which the survey need not see.
+    tree.strip_tags(["svg"])
+    blocks = code.flatten(tree.tags("pre"))
     found = survey(tree.body)
-    maths.normalise(tree, found)
+    maths.read_elements(found)
+    hidden.remove_unseen(found)
     tabs.unfold(found)
-    code.normalise(found)
+    code.normalise(blocks, found)
     controls.remove(found)
-    hidden.remove(tree.body, found)
+    hidden.remove(found)
+    maths.read_text(tree.body)

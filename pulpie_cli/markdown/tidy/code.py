@@ -23,9 +23,18 @@ _WRAPPERS_TRIED = 3
 _LONGEST_HEADER = 80
 
 
-def normalise(found: Survey) -> None:
-    for block in found.nodes[Trait.CODE_BLOCK]:
-        _flatten(block)
+def flatten(blocks: list[LexborNode]) -> list[LexborNode]:
+    """Leave just the code in each `pre`, and return those that are not columns of line numbers."""
+    for block in blocks:
+        if block.parent is not None:
+            _flatten(block)
+    return [block for block in blocks if block.parent is not None]
+
+
+def normalise(blocks: list[LexborNode], found: Survey) -> None:
+    """Clear away what surrounds the blocks, and make blocks of code that is not in a `pre`."""
+    for block in blocks:
+        block.attrs["data-language"] = _remove_toolbar(block, attribute(block, "data-language"))
     for holder in found.nodes[Trait.CODE_HOLDER]:
         if _holds_block(holder):
             _replace(holder)
@@ -40,10 +49,11 @@ def _flatten(block: LexborNode) -> None:
     if _is_gutter(block, code):
         detach(block)
         return
+    for inner in block.css("pre")[1:]:
+        detach(inner)
     empty(block)
     block.insert_child(code)
-    language = _remove_toolbar(block, language) or ("pycon" if code.startswith(">>> ") else "")
-    block.attrs["data-language"] = language
+    block.attrs["data-language"] = language or ("pycon" if code.startswith(">>> ") else "")
 
 
 def _without_header(block: LexborNode) -> LexborNode:
@@ -108,7 +118,9 @@ def _holds_block(holder: LexborNode) -> bool:
             holder.css_first(_LINES_INSIDE) is not None
             and holder.css_first(f"{_PROSE_INSIDE}, pre:not(.CodeMirror-line)") is None
         )
-    parent = holder.parent
+    parent, child = holder.parent, holder.first_child
+    if child is None or (child.next is None and "\n" not in (child.text_content or "\n")):
+        return False
     if parent is None or parent.tag in ("td", "th", "dt", "a", "code"):
         return False
     if _is_in_sentence(holder):

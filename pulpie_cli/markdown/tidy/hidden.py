@@ -33,10 +33,15 @@ _SHORTEST_PAGE = 200  # Characters. A page that shows fewer is waiting for a scr
 _TIMES_THE_VISIBLE = 2
 
 
-def remove(body: LexborNode, found: Survey) -> None:
+def remove_unseen(found: Survey) -> None:
+    """Remove what is never content, whatever is around it."""
+    for trait in (Trait.SCRIPT, Trait.UNSEEN, Trait.FURNITURE):
+        for node in found.nodes[trait]:
+            detach(node)
+
+
+def remove(found: Survey) -> None:
     nodes = found.nodes
-    for node in nodes[Trait.FURNITURE]:
-        detach(node)
     hidden = [
         *(node for node in nodes[Trait.HIDDEN] if not _is_open_dialog(node)),
         *(node for node in nodes[Trait.STYLED] if _HIDING_STYLE.search(attribute(node, "style"))),
@@ -48,7 +53,7 @@ def remove(body: LexborNode, found: Survey) -> None:
     ]
     hidden = [node for node in hidden if node.mem_id not in found.revealed and not _is_folded(node)]
     hidden += [node for node in nodes[Trait.NOSCRIPT] if not _replaces_image(node)]
-    page = _whole_page(body, hidden)
+    page = _whole_page(found.body, hidden)
     for node in hidden:
         if node.mem_id not in page:
             detach(node)
@@ -152,4 +157,4 @@ def _outermost(nodes: list[LexborNode], ids: set[int]) -> list[LexborNode]:
 
 
 def _size(node: LexborNode) -> int:
-    return sum(map(len, node.text_lexbor().split()))
+    return len("".join(node.text_lexbor().split()))

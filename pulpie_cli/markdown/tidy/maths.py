@@ -2,11 +2,11 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.nodes import ancestors, attribute, before, classes, words_of
 from pulpie_cli.markdown.tags import TEX, names
-from pulpie_cli.markdown.tidy.edits import detach, empty, new
+from pulpie_cli.markdown.tidy.edits import detach, new
 from pulpie_cli.markdown.tidy.mathml import tex_from_mathml
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
 
@@ -18,7 +18,8 @@ _DELIMITED = r"""\\\((?P<inline>.+?)\\\) | \\\[(?P<block>.+?)\\\] | \$\$(?P<doll
     | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.+?\\end\{(?P=name)\})"""
 _SINGLE_DOLLARS = r"| (?<![\\\w])\$(?P<single>[^\s$](?:[^$]*[^\s$])?)\$(?!\d)"
 _FORMULA = re.compile(_DELIMITED + _SINGLE_DOLLARS, re.VERBOSE | re.DOTALL)
-_TYPESETTERS = (b"MathJax", b"mathjax", b"renderMathInElement", b"auto-render")
+_TYPESETTERS = (b"MathJax", b"mathjax", b"auto-render")
+_DOLLAR_NOT_PRICE = re.compile(r"\$[^\d\s]")
 _NOT_TYPESET = names(f"pre code kbd samp tt script {TEX}")
 _LONGEST_TEXT = 20_000  # Searching for closing delimiters is quadratic.
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL)
@@ -28,13 +29,21 @@ _BLOCK_START = re.compile(r"\n(?=[-+*>#=<|_`~]|\d+[.)])")
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
 
 
-def normalise(tree: LexborHTMLParser, found: Survey) -> None:
-    for node in found.nodes[Trait.FORMULA]:
+def read_elements(found: Survey) -> None:
+    """Formulas that the page marks as such."""
+    scripts = (s for s in found.nodes[Trait.SCRIPT] if attribute(s, "type").startswith("math/tex"))
+    for node in (*scripts, *found.nodes[Trait.FORMULA]):
         if node.parent is not None and (formula := _read(node)):
             _replace(node, *formula)
-    source = tree.raw_html or b""
-    if tree.body is not None and any(name in source for name in _TYPESETTERS):
-        _find_in_text(tree.body)
+
+
+def read_text(body: LexborNode) -> None:
+    """Formulas written straight in the text, if the page loads a script to typeset them."""
+    text = body.text_lexbor()
+    if "\\" in text or _DOLLAR_NOT_PRICE.search(text):
+        source = body.parser.raw_html or b""
+        if any(name in source for name in _TYPESETTERS):
+            _find_in_text(body)
 
 
 def _read(node: LexborNode) -> tuple[str, bool] | None:
@@ -90,7 +99,6 @@ def _replace(node: LexborNode, tex: str, is_block: bool) -> None:
         node.insert_before(element)
     for inner in node.css("math, .katex"):  # So that they are not read again.
         detach(inner)
-    empty(node)
     detach(node)
 
 
@@ -108,7 +116,6 @@ def _element(beside: LexborNode, tex: str, is_block: bool) -> LexborNode:
 
 
 def _find_in_text(body: LexborNode) -> None:
-    """Formulas that a script would have typeset, written straight in the text."""
     for node in list(body.traverse(include_text=True)):
         text = node.text_content
         if not text or ("\\" not in text and "$" not in text) or len(text) > _LONGEST_TEXT:

@@ -1,4 +1,4 @@
-"""Pages that React streams: each late part arrives hidden, and a script moves it into place."""
+"""Pages that come together only in a browser that runs scripts."""
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -6,8 +6,25 @@ from pulpie_cli.markdown.tidy.edits import detach
 
 
 def assemble(tree: LexborHTMLParser) -> None:
-    """Put each part `S:n` where the placeholder `B:n` or `P:n` is."""
-    parts = tree.css('[hidden][id^="S:"]')
+    _close_frames(tree)
+    _place_streamed_parts(tree)
+
+
+def _close_frames(tree: LexborHTMLParser) -> None:
+    """A browser skips a `noscript`. We parse it, and a frame left open there eats the page."""
+    for frame in tree.tags("iframe"):
+        holder = frame.parent
+        if holder is not None and holder.tag == "noscript":
+            _, closed, rest = frame.text_lexbor().partition("</noscript>")
+            if closed:
+                box = tree.create_node("div")
+                box.inner_html = rest
+                holder.replace_with(box)
+
+
+def _place_streamed_parts(tree: LexborHTMLParser) -> None:
+    """React sends each late part hidden, as `S:n`, for the place that `B:n` or `P:n` holds."""
+    parts = tree.css('[id^="S:"][hidden]')
     if not parts:
         return
     places = {(node.id or "")[2:]: node for node in tree.css("template[id]")}

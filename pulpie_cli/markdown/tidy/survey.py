@@ -1,24 +1,21 @@
-"""The one walk over a page that finds all there is to tidy.
+"""Finding all there is to tidy, in a few passes over the page.
 
-A CSS query costs as much for each selector in it as a tenth of this walk, and there would be more
-than a hundred.
+A CSS query takes a pass for each selector in it, and there would be more than a hundred. So tags
+and classes are each looked up in a table instead.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from selectolax.lexbor import LexborNode
-
-from pulpie_cli.markdown.tags import names
 
 
 class Trait(Enum):
     """Why an element needs a closer look."""
 
     BUTTON = auto()
-    CODE_BLOCK = auto()
     CODE_HOLDER = auto()
     FORMULA = auto()
     FURNITURE = auto()
@@ -28,25 +25,22 @@ class Trait(Enum):
     LOCAL_LINK = auto()
     NOSCRIPT = auto()
     QUOTATION = auto()
+    SCRIPT = auto()
     STYLED = auto()
     TAB_LIST = auto()
+    UNSEEN = auto()
 
 
-_UNSEEN_TAGS = names(
-    "style template svg select textarea datalist canvas link meta title noembed noframes map"
-)
-_NOT_ENTERED = names("pre math mjx-container iframe")
-
-_BY_TAG = {
-    "button": Trait.BUTTON,
-    "code": Trait.CODE_HOLDER,
-    "dialog": Trait.HIDDEN,
-    "input": Trait.INPUT,
-    "math": Trait.FORMULA,
-    "mjx-container": Trait.FORMULA,
-    "noscript": Trait.NOSCRIPT,
-    "pre": Trait.CODE_BLOCK,
-    "q": Trait.QUOTATION,
+_TAGS = {
+    Trait.BUTTON: "button",
+    Trait.CODE_HOLDER: "code",
+    Trait.FORMULA: "math mjx-container",
+    Trait.HIDDEN: "dialog",
+    Trait.INPUT: "input",
+    Trait.NOSCRIPT: "noscript",
+    Trait.QUOTATION: "q",
+    Trait.SCRIPT: "script",
+    Trait.UNSEEN: "style template select textarea datalist canvas title noembed noframes",
 }
 
 _CLASSES = {
@@ -69,63 +63,58 @@ _CLASSES = {
         tab-headers tab-header code-tabs-nav vp-tabs-nav vp-code-tabs-nav""",
 }
 _BY_CLASS = {name: trait for trait, text in _CLASSES.items() for name in text.split()}
-_TELLING_CLASSES = frozenset(_BY_CLASS)
+
+_SELECTORS = {
+    Trait.HIDDEN: "[hidden]",
+    Trait.LOCAL_LINK: 'a[href*="#"]',
+    Trait.TAB_LIST: "[role=tablist]",
+}
+_TELLING_STYLE = re.compile(r"none|hidden|collapse|clip|-\d{4}|white-space")
 
 
 @dataclass(slots=True)
 class Survey:
+    body: LexborNode
     nodes: defaultdict[Trait, list[LexborNode]] = field(default_factory=lambda: defaultdict(list))
-    """In page order."""
-    by_id: dict[str, LexborNode] = field(default_factory=dict)
     revealed: set[int] = field(default_factory=set)
     """The `mem_id` of each element that is hidden only until a reader asks for it."""
 
 
 def survey(body: LexborNode) -> Survey:
-    """List the elements with each trait, and remove those that are never content."""
-    found = Survey()
-    resume: list[LexborNode] = []
-    node = body.first_child
-    while node is not None or resume:
-        if node is None:
-            node = resume.pop()
-        following = node.next
-        if node.is_element_node and _look_at(node, found) and (child := node.first_child):
-            if following is not None:
-                resume.append(following)
-            following = child
-        node = following
+    """List the elements below `body` that have each trait."""
+    found = Survey(body)
+    _by_class(found)
+    _by_tag(found)
+    for trait, selector in _SELECTORS.items():
+        found.nodes[trait] += _below(body, selector)
+    found.nodes[Trait.STYLED] = [
+        node
+        for node in _below(body, "[style]")
+        if _TELLING_STYLE.search((node.attrs["style"] or "").lower())
+    ]
     return found
 
 
-def _look_at(node: LexborNode, found: Survey) -> bool:
-    """Note the element's traits; True if its children need a look too."""
-    tag = node.tag or ""
-    if tag == "script" and (node.attributes.get("type") or "").startswith("math/"):
-        found.nodes[Trait.FORMULA].append(node)
-        return False
-    if tag in _UNSEEN_TAGS or tag == "script":
-        node.decompose(recursive=False)
-        return False
-    if tag in _BY_TAG:
-        found.nodes[_BY_TAG[tag]].append(node)
-    if attributes := node.attributes:
-        _note_attributes(node, attributes, found)
-    return tag not in _NOT_ENTERED
+def _below(body: LexborNode, selector: str) -> list[LexborNode]:
+    nodes = body.css(selector)
+    return nodes[1:] if nodes and nodes[0].mem_id == body.mem_id else nodes
 
 
-def _note_attributes(node: LexborNode, attributes: Mapping[str, str | None], found: Survey) -> None:
-    nodes = found.nodes
-    if (given := attributes.get("class")) and not _TELLING_CLASSES.isdisjoint(given.split()):
-        for trait in {_BY_CLASS[name] for name in given.split() if name in _BY_CLASS}:
-            nodes[trait].append(node)
-    if "href" in attributes and "#" in (attributes["href"] or ""):
-        nodes[Trait.LOCAL_LINK].append(node)
-    if "id" in attributes:
-        found.by_id.setdefault(attributes["id"] or "", node)
-    if "style" in attributes:
-        nodes[Trait.STYLED].append(node)
-    if "hidden" in attributes:
-        nodes[Trait.HIDDEN].append(node)
-    if "role" in attributes and attributes["role"] == "tablist":
-        nodes[Trait.TAB_LIST].append(node)
+def _by_tag(found: Survey) -> None:
+    create = found.body.parser.create_node
+    traits = {create(tag).tag_id: trait for trait, tags in _TAGS.items() for tag in tags.split()}
+    for node in found.body.traverse():
+        if node.tag_id in traits:
+            found.nodes[traits[node.tag_id]].append(node)
+
+
+def _by_class(found: Survey) -> None:
+    plain: set[str | None] = {None}  # A page repeats a few class attributes many times.
+    for node in _below(found.body, "[class]"):
+        if (given := node.attrs["class"]) in plain:
+            continue
+        telling = _BY_CLASS.keys() & (given or "").split()
+        if not telling:
+            plain.add(given)
+        for trait in {_BY_CLASS[name] for name in telling}:
+            found.nodes[trait].append(node)

@@ -13,9 +13,11 @@ _LONGEST_LABEL = 100
 
 
 def unfold(found: Survey) -> None:
-    for tab_list in found.nodes[Trait.TAB_LIST]:
+    tab_lists = {node.mem_id: node for node in found.nodes[Trait.TAB_LIST]}
+    by_id = {node.id: node for node in reversed(found.body.css("[id]"))} if tab_lists else {}
+    for tab_list in tab_lists.values():
         tabs = _tabs(tab_list)
-        panels = tabs and (_named_panels(tabs, found) or _following_panels(tab_list, len(tabs)))
+        panels = tabs and (_named_panels(tabs, by_id) or _following_panels(tab_list, len(tabs)))
         for tab, panel in zip(tabs, panels, strict=False):
             found.revealed.add(panel.mem_id)
             _label(panel, tab)
@@ -51,14 +53,12 @@ def _is_switch(node: LexborNode) -> bool:
     return node.tag in ("label", "button", "li", "a")
 
 
-def _named_panels(tabs: list[LexborNode], found: Survey) -> list[LexborNode]:
+def _named_panels(tabs: list[LexborNode], by_id: dict[str | None, LexborNode]) -> list[LexborNode]:
     panels: dict[int, LexborNode] = {}
     for tab in tabs:
         control = tab.css_first("a, button") or tab
         ids = (attribute(node, name) for node in (tab, control) for name in _PANEL_REFERENCES)
-        panel = next(
-            filter(None, (found.by_id.get(i.lstrip("#")) for i in ids if i.strip("#"))), None
-        )
+        panel = next(filter(None, (by_id.get(i.lstrip("#")) for i in ids if i.strip("#"))), None)
         if panel is None or panel.mem_id in panels or panel.mem_id == tab.mem_id:
             return []
         panels[panel.mem_id] = panel
