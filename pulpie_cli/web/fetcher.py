@@ -122,8 +122,10 @@ class Fetcher:
 def _following(reply: Reply, resource: Resource) -> Target | None:
     """Where `reply` leads; None if it is the page itself."""
     if is_success(reply.status):
+        if not (location := refresh_location(resource)):
+            return None
         try:
-            target = parse_url(refresh_location(resource) or "", resource.url)
+            target = parse_url(location, resource.url)
         except (BadInput, Refused):
             return None
         return target if target.url != resource.url else None

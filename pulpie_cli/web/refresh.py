@@ -8,7 +8,7 @@ from pulpie_cli.web.limits import is_html
 # A page that only redirects says so at its start.
 _SCANNED_BYTES = 16 * 1024
 _MENTION = re.compile(rb"""=\s*["']?refresh""")
-_CONTENT = re.compile(r"""\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?(.*?)["']?\s*""", re.I)
+_CONTENT = re.compile(r"\s*+(\d++)[\d.]*+[;,\s]++(?:url\s*+=)?(.*)", re.IGNORECASE | re.DOTALL)
 # A delayed refresh is a redirect only on a page that says no more than "this has moved";
 # on any other it is a reload or a session's timeout.
 _LONGEST_DELAY_SECONDS = 30
@@ -30,7 +30,7 @@ def refresh_location(resource: Resource) -> str | None:
     meta = tree.css_first('meta[http-equiv="refresh" i]')
     if not (meta and (found := _CONTENT.fullmatch(meta.attributes.get("content") or ""))):
         return None
-    delay, location = float(found[1]), found[2]
+    delay, location = float(found[1]), found[2].strip().strip("\"'")
     is_fallback = meta.parent is not None and meta.parent.tag == "noscript"
     # In <noscript> it leads to "please enable JavaScript", unless a script goes there as well.
     if is_fallback and html.count(location) < 2:

@@ -72,7 +72,8 @@ def parse_url(url: str, base: str = "") -> Target:
 
 def normal_host(host: str) -> str:
     """`0x7f.1` is 127.0.0.1 and `Bücher.example` is xn--bcher-kva.example. Raises ValueError."""
-    if ":" in host:
+    # A zone (`fe80::1%eth0`) may hold any text, so it falls through and is refused.
+    if ":" in host and "%" not in host:
         return str(ipaddress.IPv6Address(host))
     if not host.isascii():
         import idna

@@ -36,7 +36,15 @@ def test_only_http_and_https_are_taken(url):
 
 @pytest.mark.parametrize(
     "url",
-    ["http://", "http://a b/", "http://a:x/", "http://a:70000/", "http://[::1", "http://1.2.3.999"],
+    [
+        "http://",
+        "http://a b/",
+        "http://a:x/",
+        "http://a:70000/",
+        "http://[::1",
+        "http://1.2.3.999",
+        "http://[::1%25a]",
+    ],
 )
 def test_a_malformed_url_is_bad_input(url):
     with pytest.raises(BadInput, match="not a valid URL"):
