@@ -20,8 +20,8 @@ _GAP = f"[ \u3000{BREAK}]"
 _GAP_AFTER_OPENING = re.compile(f"[{marks.OPENING}]+{_GAP}[ \u3000{BREAK}{marks.OPENING}]*")
 _GAP_BEFORE_CLOSING = re.compile(f"[{marks.CLOSING}]+{_GAP}[ \u3000{BREAK}{marks.CLOSING}]*")
 _SEAMS = tuple(style.close + style.open for style in (marks.STRONG, marks.EMPHASIS, marks.STRIKE))
-_PLACEHOLDER = re.compile(f"[{marks.ANY}](?<!{BREAK})")
 _FIXED = {
+    BREAK: HARD_BREAK,
     LINK.open: "[",
     marks.SUPERSCRIPT.open: "<sup>",
     marks.SUPERSCRIPT.close: "</sup>",
@@ -109,10 +109,9 @@ def _finish(text: str, literals: list[str], starts_block: bool) -> str:
     text = _join_seams(_gaps_outside(_collapse(text)))
     lines = [line.strip() for line in text.strip(BLANK).split(BREAK)]
     text = spell_emphasis(escape(BREAK.join(filter(None, lines))))
-    lines = _fill(text, iter(literals), iter(spans)).split(BREAK)
     if starts_block:
-        lines = list(map(escape_start, lines))
-    return HARD_BREAK.join(lines)
+        text = BREAK.join(map(escape_start, text.split(BREAK)))
+    return _fill(text, iter(literals), iter(spans))
 
 
 def _collapse(text: str) -> str:
@@ -158,4 +157,4 @@ def _fill(text: str, literals: Iterator[str], spans: Iterator[str]) -> str:
         mark = match[0]
         return next(spans) if mark == CODE_SPAN else _FIXED.get(mark) or next(literals)
 
-    return _PLACEHOLDER.sub(markup, text)
+    return _ANY_MARK.sub(markup, text)

@@ -20,7 +20,7 @@ def convert(html, *, title="Title", base_url=BASE):
 
 def body_of(html):
     """The Markdown below the title."""
-    return convert(html).markdown.removeprefix("# Title\n").strip("\n")
+    return convert(f"<h1>Title</h1>{html}").markdown.removeprefix("# Title\n").strip("\n")
 
 
 @dataclass

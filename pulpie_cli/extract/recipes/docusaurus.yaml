@@ -1,0 +1,2 @@
+generator: Docusaurus
+content: article .theme-doc-markdown

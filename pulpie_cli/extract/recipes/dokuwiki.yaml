@@ -1,0 +1,3 @@
+generator: DokuWiki
+content: .dokuwiki div.page
+drop: ["#dw__toc", .secedit]

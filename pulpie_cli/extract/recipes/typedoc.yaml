@@ -1,0 +1,3 @@
+detect: .tsd-page-toolbar
+content: .col-content
+drop: [.tsd-breadcrumb, .tsd-index-group]

@@ -1,0 +1,2 @@
+generator: VitePress
+content: main .vp-doc
