@@ -62,9 +62,7 @@ def grep(
     asked = parse(query)
 
     def search(indexes: Sequence[Index]) -> Found:
-        ranker, candidates = keywords.search(indexes, asked, limit)
-        scored = [(ranker.score(each.fields), each) for each in candidates]
-        scored.sort(key=lambda pair: (-pair[0], pair[1].folder, pair[1].file, pair[1].line))
+        scored, ranker = keywords.search(indexes, asked, limit)
         hits = (_hit(each, score, ranker.is_partial(each.fields)) for score, each in scored[:limit])
         return Found(tuple(hits), folders, suggest(indexes, query, ranker.unknown))
 

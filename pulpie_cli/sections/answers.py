@@ -59,7 +59,7 @@ def joined(layout: Layout, chosen: list[Passage]) -> str:
 def omitted(layout: Layout, chosen: list[Passage]) -> tuple[str, ...]:
     """The headings left out. Of very many, the outermost are named and the rest counted."""
     shown = {heading for passage in chosen for heading in passage.parents + passage.own}
-    left = [heading for heading in layout.headings if heading not in shown]
+    left = [heading for heading in layout.section_headings if heading not in shown]
     named = set(sorted(left, key=lambda heading: heading.level)[:_MOST_OMITTED])
     rest = [f"and {len(left) - len(named):,} more"] if len(left) > len(named) else []
     return (*(label(heading) for heading in left if heading in named), *rest)

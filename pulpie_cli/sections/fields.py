@@ -11,12 +11,12 @@ LINK = re.compile(
     r"\((<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?: \"[^\"\n]*+\")?\)"
 )
 _MARKUP = re.compile(
-    r"^[ >]*#{1,6} .*|^[ >]*(?:```|~~~).*|</?(?:a|br|sub|sup)\b[^<>\n]*>|\\(?=[_*<>\[\]|#&~])",
+    r"^#{1,6} .*|^[ >]*(?:```|~~~).*|</?(?:a|br|sub|sup)\b[^<>\n]*>|\\(?=[_*<>\[\]|#&~])",
     re.MULTILINE,
 )
 # Code or bold type that starts a paragraph, an item or a row: the term of a definition.
 _DEFINED = re.compile(r"^[ >]*(?:[-|] )?(?:\*\*([^*\n]{1,120})\*\*|((?:`[^`\n]+`,? ?)+))", re.M)
-_FENCED = re.compile(r"^[ >]*```.*?^[ >]*```", re.MULTILINE | re.DOTALL)
+FENCED = re.compile(r"^[ >]*```.*?^[ >]*```", re.MULTILINE | re.DOTALL)
 # The parameters of a signature, and the number of a numbered heading.
 _BESIDE_NAME = re.compile(r"(?<=\w)\(.*|^(?:[A-Z]?[\d.]*\.|\d+(?:\.\d+)+)\s")
 
@@ -62,7 +62,7 @@ def fields_of(passage: Passage, title: str, *, is_history: bool = False) -> Fiel
         cited="",
         citations=0,
         links=min(1.0, sum(len(label) for label, _ in LINK.findall(passage.text)) / size),
-        code=min(1.0, sum(map(len, _FENCED.findall(passage.text))) / size),
+        code=min(1.0, sum(map(len, FENCED.findall(passage.text))) / size),
         opens_section=passage.opens_section,
         is_history=is_history,
     )

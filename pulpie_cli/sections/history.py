@@ -5,9 +5,7 @@ import re
 from pulpie_cli.sections.layout import Layout
 
 # A version or a date, but not the number of a numbered heading: "8.14. JSON Types".
-_RELEASE = re.compile(
-    r"(?:[^\d.]\W|^v|^\[)v?\d+\.\d|^\d+\.\d+[\w.-]*(?:$| +[-(–—])|\d{4}-\d\d-\d\d"
-)
+_RELEASE = re.compile(r"(?:[\s(\[]v?|^v)\d+\.\d|^\d+\.\d+[\w.-]*(?:$| +[-(–—])|\d{4}-\d\d-\d\d")
 _CHANGE = re.compile(
     r"\b(?:add(?:ed|s)?|fix(?:ed|es)?|removed?|improved?|deprecated|now|new|no longer)\b"
 )

@@ -23,6 +23,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _ANCHOR = re.compile(r'<a (?:id|name)="([^"]*)"></a>')
 ANCHOR_LINE = re.compile(rf"^[ >]*(?:{_ANCHOR.pattern})+[ \t]*(?:\r\n?|\n)", re.MULTILINE)
 _INLINE_MARKUP = re.compile(r"[\\`*_\[<&~\n]")
+_CODE_SPAN = re.compile(r"`([^`\s](?:[^`\n]*[^`\s])?)`")
 _LIST_MARKER = re.compile(r"[^>\s]")
 
 
@@ -39,6 +40,8 @@ class Heading:
     start: int
     """Offset of its first anchor line, or else of its own."""
     end: int
+    is_nested: bool
+    """Whether it is inside a quote or a list, as an admonition's title is. It opens no section."""
 
     @property
     def anchor(self) -> str:
@@ -69,6 +72,8 @@ def plain_text(inline: str) -> str:
     """What a reader sees of a line of Markdown."""
     if not _INLINE_MARKUP.search(inline):
         return inline
+    if code := _CODE_SPAN.fullmatch(inline):
+        return code[1]
     tokens = _parser(inline=True).parseInline(inline)[0].children or []
     return "".join(
         " " if token.type.endswith("break") else token.content
@@ -98,7 +103,7 @@ class Layout:
             start = self._lines[first]
             if token.type == "heading_open":
                 text = plain_text(tokens[index + 1].content)
-                self.headings.append(self._heading(int(token.tag[1]), text, slugger, first, last))
+                self.headings.append(self._heading(token, text, slugger(text), first, last))
                 start = self.headings[-1].start
             elif token.type in ("fence", "table_open"):
                 self._frames.append(self._frame(token, first, last))
@@ -110,12 +115,13 @@ class Layout:
         self._blocks.sort()
         self._inner_blocks.sort()
 
-    def _heading(self, level: int, text: str, slugger: Slugger, first: int, last: int) -> Heading:
+    def _heading(self, token: "Token", text: str, slug: str, first: int, last: int) -> Heading:
         top = first
         while top and ANCHOR_LINE.fullmatch(self._between(top - 1, top)):
             top -= 1
         ids = tuple(map(html.unescape, _ANCHOR.findall(self._between(top, first))))
-        return Heading(level, text, slugger(text), ids, first, self._lines[top], self._lines[last])
+        start, end = self._lines[top], self._lines[last]
+        return Heading(int(token.tag[1]), text, slug, ids, first, start, end, token.level > 0)
 
     def _frame(self, token: "Token", first: int, last: int) -> _Frame:
         body = first + (1 if token.type == "fence" else 2)
@@ -127,6 +133,10 @@ class Layout:
 
     def _between(self, first: int, last: int) -> str:
         return self.markdown[self._lines[first] : self._lines[last]]
+
+    @property
+    def section_headings(self) -> list[Heading]:
+        return [heading for heading in self.headings if not heading.is_nested]
 
     def line_at(self, offset: int) -> int:
         """Index of the line that holds `offset`."""

@@ -9,7 +9,7 @@ _DEPTH = 3
 
 def outline(markdown: str, *, depth: int = _DEPTH) -> tuple[str, ...]:
     """The headings down to level `depth`, each as `## Plain text`."""
-    return tuple(label(each) for each in Layout(markdown).headings if each.level <= depth)
+    return tuple(label(each) for each in Layout(markdown).section_headings if each.level <= depth)
 
 
 def label(heading: Heading) -> str:
@@ -20,9 +20,10 @@ def part_of(markdown: str, section: str = "", *, outline: bool = False) -> str:
     """The page or one section with its subsections; or the outline of that, with anchors."""
     if not section and not outline:
         return markdown
-    headings, start, stop = Layout(markdown).headings, 0, len(markdown)
+    layout = Layout(markdown)
+    headings, start, stop = layout.section_headings, 0, len(markdown)
     if section:
-        top = _find(headings, section)
+        top = _find(layout.headings, section)
         later = (each for each in headings if each.start > top.start and each.level <= top.level)
         start, stop = top.start, next((each.start for each in later), stop)
     if outline:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pulpie_cli.sections.layout import ANCHOR_LINE, Heading, Layout
 
-# Five hits then come to about 2,000 tokens.
-MOST_CHARS = 2000
+# Most sections are far shorter; five hits come to about 7,000 characters.
+MOST_CHARS = 2800
 # Pieces aim at equal sizes; this much slack lets each run on to the end of its block.
 _SLACK = 1.25
 
@@ -31,7 +31,7 @@ class Passage:
 
 
 def passages(layout: Layout, most_chars: int = MOST_CHARS) -> Iterator[Passage]:
-    """They cover the page, in order."""
+    """In page order."""
     for parents, own, start, stop in _sections(layout):
         count = math.ceil((stop - start) / most_chars)
         size = min(most_chars, math.ceil(_SLACK * (stop - start) / count))
@@ -49,19 +49,20 @@ def passages(layout: Layout, most_chars: int = MOST_CHARS) -> Iterator[Passage]:
 def _sections(
     layout: Layout,
 ) -> Iterator[tuple[tuple[Heading, ...], tuple[Heading, ...], int, int]]:
-    """A heading with no text of its own joins the next section."""
-    stops = [*(heading.start for heading in layout.headings), len(layout.markdown)]
-    start = stops[0]
-    if start:
-        yield (), (), 0, start
+    """A heading with no text of its own makes no section, but is named by the next."""
+    headings = layout.section_headings
+    stops = [*(heading.start for heading in headings), len(layout.markdown)]
+    if stops[0]:
+        yield (), (), 0, stops[0]
+    is_waiting = False
     parents: tuple[Heading, ...] = ()
     own: tuple[Heading, ...] = ()
-    for heading, stop in zip(layout.headings, stops[1:], strict=True):
-        if own and start < heading.start and own[0].level == heading.level:
+    for heading, stop in zip(headings, stops[1:], strict=True):
+        if is_waiting and own[0].level == heading.level:
             own += (heading,)
         else:
             parents = tuple(each for each in parents + own[:1] if each.level < heading.level)
             own = (heading,)
-        if stop == stops[-1] or layout.markdown[heading.end : stop].strip():
-            yield parents, own, start, stop
-            start = stop
+        is_waiting = stop < stops[-1] and not layout.markdown[heading.end : stop].strip()
+        if not is_waiting:
+            yield parents, own, own[0].start, stop

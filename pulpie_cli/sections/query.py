@@ -54,9 +54,13 @@ def parse(text: str) -> Query:
         text=text,
         weights=weights,
         words=tuple(words) or tuple((mark,) for mark in marks),
-        pairs=tuple(dict.fromkeys(pairwise(_run(written).split()))),
+        pairs=tuple(dict.fromkeys(_pair(*each) for each in pairwise(written))),
         phrases=tuple(phrases),
     )
+
+
+def _pair(first: str, second: str) -> tuple[str, str]:
+    return forms(first)[0].rpartition(" ")[2], forms(second)[0].partition(" ")[0]
 
 
 def _run(words: list[str]) -> str:
@@ -65,13 +69,13 @@ def _run(words: list[str]) -> str:
 
 def _telling(written: list[str], text: str) -> list[str]:
     """The words less the stop words, with each run of CJK as its overlapping pairs."""
-    pairs = [f"{a} {b}" for a, b in pairwise(written) if _is_pair(a, b, text)]
+    pairs = [f"{a} {b}" for a, b in pairwise(written) if _is_unspaced(a, b, text)]
     paired = set(" ".join(pairs).split())
     words = [word for word in written if word not in paired]
     return pairs + [word for word in words if not _is_stop_word(word, text)] or words
 
 
-def _is_pair(first: str, second: str, text: str) -> bool:
+def _is_unspaced(first: str, second: str, text: str) -> bool:
     return bool(UNSPACED.match(first) and UNSPACED.match(second)) and first + second in text
 
 

@@ -18,7 +18,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _UNSPACED += "\U00020000-\U0003ffff"
 _LETTER = rf"[^\W{_UNSPACED}]"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not \w
-WORD = re.compile(rf"(?a:\w+)(?![^\x00-\x7f])|(?:{_LETTER}|[{_INDIC}])+|[{_UNSPACED}]")
+WORD = re.compile(rf"(?a:\w++)(?![^\x00-\x7f])|(?:{_LETTER}|[{_INDIC}])+|[{_UNSPACED}]")
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b]")

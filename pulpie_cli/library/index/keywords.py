@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from pulpie_cli.library.index.reader import MOST_SCORED, Candidate, Index
 from pulpie_cli.sections.query import Query
@@ -10,17 +11,28 @@ from pulpie_cli.sections.ranking import Ranker
 _CANDIDATES = 100
 
 
-def search(indexes: Sequence[Index], query: Query, limit: int) -> tuple[Ranker, list[Candidate]]:
-    """A ranker that knows all the indexes' counts, and the passages that are worth its time."""
+class Scored(NamedTuple):
+    score: float
+    passage: Candidate
+
+
+def search(indexes: Sequence[Index], query: Query, limit: int) -> tuple[list[Scored], Ranker]:
+    """The best passages, at least `limit` if so many match, and the ranker that scored them."""
     counts = [{term: index.count(term) for term in query.weights} for index in indexes]
     totals = {term: sum(each[term] for each in counts) for term in query.weights}
     ranker = Ranker(query, totals, sum(index.size for index in indexes))
     found: list[Candidate] = []
     for index, held in zip(indexes, counts, strict=True):
         expressions = _expressions(query, held)
-        wanted = max(limit, _CANDIDATES // (len(expressions) or 1))
+        wanted = max(min(limit, index.size), _CANDIDATES // (len(expressions) or 1))
         found += index.load({each for one in expressions for each in index.best(one, wanted)})
-    return ranker, [each for each in found if ranker.has_phrases(each.fields)]
+    admitted = (each for each in found if ranker.has_phrases(each.fields))
+    return best_first(Scored(ranker.score(each.fields), each) for each in admitted), ranker
+
+
+def best_first(scored: Iterable[Scored]) -> list[Scored]:
+    """Ties go by place, so that the order does not depend on how the index grew."""
+    return sorted(scored, key=lambda each: (-each.score, each.passage.place))
 
 
 def _expressions(query: Query, counts: Mapping[str, int]) -> list[str]:

@@ -4,8 +4,8 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pulpie_cli.library.index import store
 from pulpie_cli.library.index.pages import is_within
@@ -24,16 +24,16 @@ _BEST = f"""
             AS cost FROM passages_fts WHERE passages_fts MATCH ? {{site}} LIMIT ?
         ) ORDER BY cost LIMIT ?
     ) JOIN passages USING (id) ORDER BY cost * (1 - links) * (1 - is_history / 3.0) LIMIT ?"""
-_OF_SITE = "SELECT passages.id FROM pages JOIN passages ON page = pages.id WHERE within(site)"
+_OF_SITE = "FROM pages CROSS JOIN passages ON page = pages.id WHERE within(site)"
 _VOCABULARY = """
     CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, passages_fts, row)"""
 _LOAD = f"""
-    SELECT path, line, title, heading, source, anchor, text, {", ".join(Fields._fields)}
+    SELECT path, line, title, heading, source, anchor, text, passages.hash,
+        {", ".join(Fields._fields)}
     FROM passages JOIN pages ON pages.id = page WHERE passages.id IN {_LISTED}"""
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     folder: Path
     file: str
     """Its path below `folder`."""
@@ -43,7 +43,12 @@ class Candidate:
     source: str
     anchor: str
     text: str
+    hash: bytes
     fields: Fields
+
+    @property
+    def place(self) -> tuple[Path, str, int, bytes]:
+        return self.folder, self.file, self.line, self.hash
 
 
 class Index:
@@ -64,25 +69,20 @@ class Index:
 
     def best(self, expression: str, wanted: int) -> list[int]:
         """The likeliest passages among those that match an FTS5 expression."""
-        sql = _BEST.format(site=f"AND +rowid IN ({_OF_SITE})" if self._site else "")
+        sql = _BEST.format(
+            site=f"AND +rowid IN (SELECT passages.id {_OF_SITE})" if self._site else ""
+        )
         limits = (max(MOST_SCORED, wanted), _SURPLUS * wanted, wanted)
         return [passage for (passage,) in self._connection.execute(sql, [expression, *limits])]
 
     def load(self, passages: Iterable[int]) -> list[Candidate]:
         found = self._connection.execute(_LOAD, [json.dumps(list(passages))])
+        split = len(Fields._fields)
         return [
-            Candidate(
-                self._folder,
-                os.fsdecode(path),
-                line,
-                title,
-                head,
-                source,
-                anchor,
-                text,
-                Fields(*rest),
+            Candidate._make(
+                [self._folder, os.fsdecode(row[0]), *row[1:-split], Fields(*row[-split:])]
             )
-            for path, line, title, head, source, anchor, text, *rest in found
+            for row in found
         ]
 
     def terms(self, initial: str) -> list[str]:
@@ -101,5 +101,4 @@ class Index:
 
     def hashes(self) -> list[tuple[int, bytes]]:
         """The id and the hash of each passage."""
-        listing = "SELECT passages.id, passages.hash FROM pages JOIN passages ON page = pages.id"
-        return self._connection.execute(f"{listing} WHERE within(site)").fetchall()
+        return self._connection.execute(f"SELECT passages.id, passages.hash {_OF_SITE}").fetchall()

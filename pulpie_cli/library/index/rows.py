@@ -11,7 +11,7 @@ from pulpie_cli.library.index.pages import SavedPage
 from pulpie_cli.sections.fields import LINK, fields_of
 from pulpie_cli.sections.history import is_history
 from pulpie_cli.sections.layout import Layout
-from pulpie_cli.sections.passages import Passage, passages
+from pulpie_cli.sections.passages import passages
 
 Row = dict[str, Any]
 
@@ -26,27 +26,22 @@ def digest(*texts: str) -> bytes:
 def passage_rows(page: SavedPage) -> Iterator[Row]:
     layout = Layout(page.body)
     history = is_history(layout, page.title)
-    for number, passage in enumerate(passages(layout)):
+    reached: set[str] = set()
+    for passage in passages(layout):
+        # A link leads to the first passage under its heading; `#` alone is the top of the page.
+        names = (name for each in passage.parents + passage.own for name in (each.slug, *each.ids))
+        fragments = {f"#{name}" for name in ("", *names)} - reached
+        reached |= fragments
         heading = _SEPARATOR.join(each.text for each in passage.path)
         yield {
             **fields_of(passage, page.title, is_history=history)._asdict(),
             "line": page.body_line + passage.line,
             "anchor": passage.path[-1].anchor if passage.path else "",
-            "fragments": "\n".join(_fragments(passage, number)),
+            "fragments": "\n".join(sorted(fragments)),
             "heading": heading,
             "hash": digest(page.title, heading, passage.text),
             "text": passage.text,
         }
-
-
-def _fragments(passage: Passage, number: int) -> Iterator[str]:
-    """The fragments by which links reach a passage; `#` alone is the top of the page."""
-    if number == 0:
-        yield "#"
-    if passage.opens_section:
-        for heading in passage.parents + passage.own:
-            if heading.start >= passage.start:
-                yield from (f"#{name}" for name in (heading.slug, *heading.ids))
 
 
 def link_rows(page: SavedPage, path: str) -> Iterator[Row]:

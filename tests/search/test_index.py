@@ -1,0 +1,159 @@
+"""The index follows the files by itself."""
+
+import os
+import shutil
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from pulpie_cli.commands.grep import grep
+from pulpie_cli.errors import LibraryError
+from pulpie_cli.library.index import stamps, store, writer
+
+
+def names(query, folder=None):
+    return sorted(hit.path.name for hit in grep(query, directory=folder, limit=999).hits)
+
+
+@pytest.fixture
+def aged(monkeypatch):
+    """Files count as old enough for their stamps to be trusted."""
+    monkeypatch.setattr(stamps, "_TICK_SECONDS", 0)
+
+
+@pytest.mark.usefixtures("aged")
+def test_it_follows_additions_edits_renames_and_deletions(put, folder):
+    first = put("a", "# A\n\nApples.")
+    assert names("apples", folder) == ["a.md"]
+    second = put("deep/b", "# B\n\nApples.")
+    assert names("apples", folder) == ["a.md", "b.md"]
+    put("a", "# A\n\nPears.")
+    assert (names("apples", folder), names("pears", folder)) == (["b.md"], ["a.md"])
+    first.rename(folder / "c.md")
+    second.unlink()
+    assert (names("apples", folder), names("pears", folder)) == ([], ["c.md"])
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(put, folder):
+    path = put("a", "# A\n\nApples.")
+    before = path.stat()
+    assert names("apples", folder) == ["a.md"]
+    put("a", "# A\n\nGrapes.")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert names("grapes", folder) == ["a.md"]
+
+
+@pytest.mark.usefixtures("aged")
+def test_only_what_changed_is_read_again(put, folder):
+    for name in "abc":
+        put(name, "# Page\n\nApples.")
+    totals = []
+    for _ in range(2):
+        grep("apples", directory=folder, progress=lambda done, total: totals.append(total))
+    put("b", "# Page\n\nPears.")
+    grep("apples", directory=folder, progress=lambda done, total: totals.append(total))
+    assert totals == [3, 1]
+
+
+def test_a_moved_folder_is_found_and_leaves_no_index_behind(put, folder):
+    put("a", "# A\n\nApples.")
+    names("apples", folder)
+    moved = folder.rename(folder.with_name("moved"))
+    assert grep("apples", directory=moved).hits[0].path == moved / "a.md"
+    assert list(store.index_dir().glob("*.index")) == [store.index_file(moved)]
+    assert [path.name for path in moved.iterdir()] == ["a.md"]
+
+
+def execute(file, sql):
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript(sql)
+
+
+DAMAGE = {
+    "deleted": lambda file: shutil.rmtree(file.parent),
+    "not a database": lambda file: file.write_bytes(b"junk" * 999),
+    "cut short": lambda file: file.write_bytes(file.read_bytes()[:9000]),
+    "overwritten": lambda file: file.write_bytes(file.read_bytes()[:16384].ljust(99999, b"\xff")),
+    "a table gone": lambda file: execute(file, "DROP TABLE passages_fts"),
+    "another version": lambda file: execute(
+        file, "DELETE FROM passages; UPDATE state SET value = '0' WHERE key = 'version'"
+    ),
+}
+
+
+@pytest.mark.usefixtures("aged")
+@pytest.mark.parametrize("case", DAMAGE)
+def test_it_is_rebuilt(case, put, folder):
+    put("a", "# A\n\nApples.")
+    names("apples", folder)
+    DAMAGE[case](store.index_file(folder))
+    assert names("apples", folder) == ["a.md"]
+
+
+@pytest.mark.usefixtures("aged")
+def test_interrupted_indexing_goes_on_from_where_it_stopped(put, folder, monkeypatch):
+    monkeypatch.setattr(writer, "_PAGES_A_COMMIT", 2)
+    for name in "abcde":
+        put(name, "# Page\n\nApples.")
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        grep("apples", directory=folder, progress=interrupt)
+    totals = set()
+    found = grep("apples", directory=folder, progress=lambda done, total: totals.add(total))
+    assert (len(found.hits), totals) == (5, {3})
+
+
+def test_racing_processes_all_get_the_whole_answer(put, folder, pulpie):
+    for number in range(120):
+        put(number, "# Page\n\nApples.")
+    with ThreadPoolExecutor(4) as pool:
+        runs = list(
+            pool.map(
+                lambda _: pulpie("grep", "apples", "-d", folder, "--json", "-n", 999), range(4)
+            )
+        )
+    assert [(run.returncode, run.stdout.count("\n")) for run in runs] == [(0, 120)] * 4
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_markdown_that_pulpie_did_not_write(encoding, line_end, folder):
+    text = "---\ntags: [a]\n---\nMy notes\n========\n\nIntro.\n\n## Café\n\nApples.\n"
+    (folder / "notes.md").write_bytes(text.replace("\n", line_end).encode(encoding))
+    (hit,) = grep("apples", directory=folder).hits
+    assert (hit.title, hit.heading, hit.source) == ("My notes", "My notes > Café", "")
+    assert (hit.line, hit.text) == (9, "## Café\n\nApples.")
+
+
+def test_what_is_not_a_page_is_left_out(put, folder):
+    put("a", "# A\n\nApples.")
+    put(".git/b", "# B\n\nApples.")
+    put("node_modules/c", "# C\n\nApples.")
+    (folder / "index.md").write_text("---\ngenerator: pulpie\ntype: contents\n---\n\nApples.\n")
+    (folder / "notes.txt").write_text("Apples.")
+    (folder / "empty.md").touch()
+    (folder / "binary.md").write_bytes(bytes(range(256)))
+    assert names("apples", folder) == ["a.md"]
+
+
+def test_by_default_it_searches_the_library_and_the_project(put, folder, home, monkeypatch):
+    put("global", "# A\n\nApples.", into=home / "library")
+    put("local", "# B\n\nApples.")
+    (folder.parent / "pulpie.yaml").write_text(
+        "sources:\n  - {name: a, url: 'https://a.example/', directory: docs}\n"
+        "  - {name: b, url: 'https://b.example/', directory: not-yet}\n"
+    )
+    monkeypatch.chdir(folder)
+    assert names("apples") == ["global.md", "local.md"]
+
+
+def test_a_cache_that_cannot_be_written_is_one_error(put, folder, home):
+    put("a", "# A\n\nApples.")
+    (home / "cache").write_text("in the way")
+    with pytest.raises(LibraryError, match=r"Cannot use the search index.*PULPIE_HOME"):
+        grep("apples", directory=folder)

@@ -1,0 +1,82 @@
+import pytest
+
+from pulpie_cli.commands.cat import cat
+from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
+from pulpie_cli.errors import BadInput, LibraryError
+from pulpie_cli.sections.window import Window
+
+BODY = '# Queues\n\nIntro.\n\n<a id="Queue.join"></a>\n## Join\n\nWaits.\n\n## Put\n\nAdds.'
+
+
+def test_ls_filters_by_words_and_site(put, folder):
+    path = put("guide/cafe", "# Café hours")
+    put("other", "# Other", site="example.org")
+    source, fetched = "https://docs.example.com/guide/cafe.html", "2026-01-31T09:30:00Z"
+    expected = [Listed(path, "Café hours", source, fetched, "docs.example.com")]
+    assert (
+        ls("HOURS guide", directory=folder) == ls(directory=folder, site="example.com") == expected
+    )
+    assert [page.title for page in ls(directory=folder)] == ["Café hours", "Other"]
+
+
+def test_summary_by_site(put, folder):
+    put("a", "# A", fetched="2026-03-01T00:00:00Z")
+    put("b", "# B", fetched="2026-01-01T00:00:00Z")
+    (folder / "mine.md").write_text("Notes.")
+    assert by_site(ls(directory=folder)) == [
+        SiteSummary("", 1, "", ""),
+        SiteSummary("docs.example.com", 2, "2026-01-01T00:00:00Z", "2026-03-01T00:00:00Z"),
+    ]
+
+
+def test_a_missing_folder_is_an_error(folder):
+    with pytest.raises(BadInput, match="nowhere is not a folder"):
+        ls(directory=folder / "nowhere")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "lib/queue.md",
+        "lib/queue",
+        "https://docs.example.com/lib/queue.html",
+        "http://www.docs.example.com/lib/queue/",
+        "docs.example.com/lib/queue",
+    ],
+)
+def test_cat_finds_a_page_by_path_or_url(name, put, folder):
+    put("lib/other", "# Other")
+    path = put("lib/queue", BODY)
+    reading = cat(name, directory=folder)
+    assert (reading.path, reading.markdown) == (path, BODY + "\n")
+
+
+def test_cat_takes_the_source_of_a_hit(put, folder):
+    put("queue", BODY)
+    reading = cat("https://docs.example.com/queue.html#Queue.join", directory=folder)
+    assert reading.markdown == '<a id="Queue.join"></a>\n## Join\n\nWaits.\n'
+
+
+def test_cat_goes_on_from_an_offset(put):
+    path = put("queue", BODY)
+    first = cat(path, window=Window(max_chars=30))
+    assert (
+        first.markdown + cat(path, window=Window(offset=first.next_offset)).markdown == BODY + "\n"
+    )
+
+
+def test_cat_can_be_kept_to_the_library_and_to_saved_pages(put, folder, tmp_path):
+    private = tmp_path / "private.md"
+    private.write_text("Secret.")
+    assert cat(private).markdown == "Secret."
+    assert cat(put("queue", BODY), anywhere=False).title == "Queues"
+    for name in (private, "../private.md"):
+        with pytest.raises(LibraryError, match="No saved page"):
+            cat(name, directory=folder, anywhere=False)
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "https://docs.example.com/gone", "x" * 999, "a\0b"])
+def test_cat_reads_only_markdown_that_is_there(name, folder):
+    (folder / "notes.txt").write_text("Text.")
+    with pytest.raises(LibraryError, match=r"No saved page.*pulpie ls"):
+        cat(name, directory=folder)

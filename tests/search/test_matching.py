@@ -1,0 +1,172 @@
+"""What a query finds, and in what order."""
+
+import random
+import string
+
+import pytest
+
+from pulpie_cli.commands.grep import grep
+from pulpie_cli.errors import BadInput
+from pulpie_cli.library.index import keywords
+
+# A query, a text that must come first, and one that is nearly as good.
+FINDS = {
+    "stems": ("caching", "The cache is small.", "The cash is small."),
+    "camel case finds snake case": ("readOnlyHint", "Set read_only_hint.", "A hint: read only."),
+    "snake case finds camel case": ("read_only_hint", "Set readOnlyHint.", "A hint: read only."),
+    "words find a name": ("only hint", "Set readOnlyHint.", "Give a hint."),
+    "a name with no breaks": ("fromIsoformat", "Use fromisoformat.", "Parse from isoformat."),
+    "c++": ("c++", "Written in C++ today.", "C is C, in C."),
+    "c#": ("C#", "Written in C# today.", "Written in C++ today."),
+    "a flag": ("--force", "Pass `--force` to it.", "Force it, with force."),
+    "a dotted name": ("a.b.c", "Call `a.b.c` for it.", "Call `c.b.a`, b or c."),
+    "an operator": ("->>", "Use `->>` for text.", "Use `->` for text."),
+    "a special method": ("__call__", "Define `__call__` on it.", "Call it, and call again."),
+    "accents in the page": ("resume", "Un résumé court.", "Un texte court."),
+    "accents in the query": ("Übersicht", "Eine Ubersicht.", "Eine Sicht."),
+    "Chinese": ("缓存", "请先清除缓存再试。", "存款很缓慢。"),
+    "Japanese beside Latin": ("API キャッシュ", "このAPIのキャッシュを消す。", "このAPIを消す。"),
+    "one ideograph": ("猫", "我的猫很小。", "我的狗很小。"),
+    "Korean with a particle": ("캐시", "캐시를 지웁니다.", "파일을 지웁니다."),
+    "Hindi": ("किताब", "यह किताब है।", "यह कुतुब है।"),
+    "only stop words": ("to be", "To be, or not.", "Nothing here."),
+    "a keyword in capitals": ("DISTINCT ON", "Use DISTINCT ON here.", "Use DISTINCT here."),
+    "neighbours": ("thread pool", "A thread pool. One two.", "A pool one. Two thread."),
+    "a heading": ("retry", "## Retry\n\nHow it goes.", "## Notes\n\nWe retry it."),
+    "a page over a link to it": (
+        "retry",
+        "We retry it after a while.",
+        "- [Retry](x.md)\n- [Retry it](y.md)",
+    ),
+    "not a link's address": ("retry", "We retry.", "See [this](https://retry.example/retry)."),
+}
+
+
+@pytest.mark.parametrize("case", FINDS)
+def test_the_right_text_comes_first(case, put, folder):
+    query, right, wrong = FINDS[case]
+    put("a", f"# Page\n\n{wrong}")
+    path = put("b", f"# Page\n\n{right}")
+    best = grep(query, directory=folder).hits[0]
+    assert (best.path, best.partial) == (path, False)
+
+
+def test_a_hit_says_where_it_is(put, folder):
+    path = put(
+        "queue",
+        '# Queues\n\nIntro.\n\n## Objects\n\n<a id="queue.Queue.join"></a>\n'
+        "#### `queue.Queue.join()`\n\nBlocks until done.\n\n## Other things\n\nMore.",
+    )
+    hit = grep("queue join", directory=folder).hits[0]
+    assert (hit.path, hit.title) == (path, "Queues")
+    assert hit.heading == "Queues > Objects > queue.Queue.join()"
+    assert hit.source == "https://docs.example.com/queue.html#queue.Queue.join"
+    assert hit.text == "#### `queue.Queue.join()`\n\nBlocks until done."
+    assert path.read_text().split("\n")[hit.line - 1] == "#### `queue.Queue.join()`"
+    assert grep("more", directory=folder).hits[0].source.endswith("queue.html#other-things")
+
+
+def test_signatures_that_share_a_text_are_one_hit(put, folder):
+    put("a", "# A\n\nIntro.\n\n## `first()`\n\n## `second()`\n\nThey do the same.")
+    assert [hit.text for hit in grep("first", directory=folder).hits] == [
+        "## `first()`\n\n## `second()`\n\nThey do the same."
+    ]
+
+
+def test_a_long_table_is_found_in_pieces_that_have_its_header(put, folder):
+    rows = "".join(f"| option{number} | What it is for |\n" for number in range(400))
+    put("a", f"# Options\n\n| Name | Use |\n| --- | --- |\n{rows}")
+    (hit,) = grep("option333", directory=folder).hits
+    assert hit.text.startswith("| Name | Use |\n| --- | --- |\n| option")
+    assert "| option333 |" in hit.text
+    assert len(hit.text) <= 2800
+
+
+def test_a_hit_that_lacks_a_word_is_partial(put, folder):
+    put("both", "# One\n\nApples and pears.")
+    put("one", "# Two\n\nApples.")
+    assert [hit.partial for hit in grep("the apples or pears", directory=folder).hits] == [
+        False,
+        True,
+    ]
+
+
+def test_a_quoted_phrase_is_required(put, folder):
+    put("apart", "# One\n\nThe state of art, and the art of the state.")
+    path = put("together", "# Two\n\nIt is state of the art.")
+    assert [hit.path for hit in grep('"state of the art"', directory=folder).hits] == [path]
+
+
+def test_release_notes_rank_down_unless_a_version_is_asked_for(put, folder):
+    notes = "".join(f"## 1.{n}.0\n\nFixed retry delay. Added more.\n\n" for n in range(4))
+    past = put("past", f"# Through the years\n\n{notes}")
+    guide = put("guide", "# 4.2. Settings\n\nAfter a failure there is a delay before each retry.")
+    assert grep("retry delay", directory=folder).hits[0].path == guide
+    assert grep("retry delay 1.2", directory=folder).hits[0].path == past
+
+
+def test_a_section_is_found_by_the_text_of_links_to_it_while_they_last(put, folder):
+    put("ref/syntax", "# Syntax\n\nIntro.\n\n## Assignment expressions\n\nThey bind a name.")
+    linking = put("faq/ops", "# FAQ\n\nSee the [walrus](../ref/syntax.md#assignment-expressions).")
+    headings = {hit.heading for hit in grep("walrus", directory=folder).hits}
+    assert headings == {"FAQ", "Syntax > Assignment expressions"}
+    linking.unlink()
+    assert grep("walrus", directory=folder).hits == ()
+
+
+def test_common_words_still_find_the_best_in_a_large_index(put, folder, monkeypatch):
+    monkeypatch.setattr(keywords, "MOST_SCORED", 3)
+    for number in range(6):
+        put(f"{number}", f"# Page\n\nA queue is mentioned, as is how to join, and {number}.")
+    path = put("z", "# Queue\n\nIntro.\n\n## Join\n\nWaits.")
+    assert grep("queue join", directory=folder).hits[0].path == path
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("cachign", "caching"),
+        ("the semaphroe", "the semaphore"),
+        ("zzzzzz", None),
+        ("caching", None),
+    ],
+)
+def test_a_near_spelling_is_offered(typed, meant, put, folder):
+    put("a", "# Notes\n\nOn caching behind a semaphore.")
+    assert grep(typed, directory=folder).suggestion == meant
+
+
+@pytest.mark.parametrize(
+    ("site", "count"),
+    [
+        ("example.com", 2),
+        ("https://www.example.com/x", 2),
+        ("DOCS.example.com", 1),
+        ("ample.com", 0),
+        ("localhost", 1),
+        ("localhost:81", 0),
+    ],
+)
+def test_site_takes_a_host_and_its_subdomains(site, count, put, folder):
+    for name, host in enumerate(["docs.example.com", "www.example.com", "localhost:8000"]):
+        put(name, "# Page\n\nApples.", site=host)
+    assert len(grep("apples", directory=folder, site=site).hits) == count
+
+
+def test_any_text_is_a_query(put, folder):
+    put("a", "# Page\n\nApples AND pears.")
+    rng = random.Random(0)
+    bits = [*string.punctuation, *" \n\0\udc80é漢ि＂", "AND", "NEAR(", "body:", "_", "apples"]
+    for _ in range(300):
+        noise = "".join(rng.choices(bits, k=rng.randint(0, 8)))
+        assert len(grep(noise, directory=folder).hits) <= 1
+        assert grep(f"pears {noise}".replace('"', "").replace("＂", ""), directory=folder).hits
+    assert grep("pears " * 100_000, directory=folder).hits
+
+
+def test_limits(put, folder):
+    put("a", "# Page\n\n" + "## Part\n\nApples.\n\n" * 150)
+    assert len(grep("apples", directory=folder).hits) == 8
+    assert len(grep("apples", directory=folder, limit=10**30).hits) == 150
+    with pytest.raises(BadInput, match="--limit is 0"):
+        grep("apples", directory=folder, limit=0)

@@ -1,0 +1,73 @@
+"""What ls, grep and cat print."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+from pulpie_cli.cli import hits, output
+from pulpie_cli.commands.grep import grep
+from pulpie_cli.sections.query import parse
+from pulpie_cli.sections.snippets import snippet
+
+
+def test_piped_hits_are_plain(put, folder, pulpie):
+    path = put("a", "# Fruit\n\nRed \x1b[31m apples.")
+    run = pulpie("grep", "apples", "pears", "-d", folder)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert run.stdout == (
+        f"{path}:8: Fruit (partial match)\nhttps://docs.example.com/a.html#fruit\n\n"
+        "# Fruit\n\nRed [31m apples.\n"
+    )
+
+
+def test_json_hits_have_the_documented_keys(put, folder, pulpie):
+    put("a", "# Fruit\n\nApples.")
+    hit = json.loads(pulpie("grep", "apples", "-d", folder, "--json").stdout)
+    assert list(hit) == ["path", "line", "title", "heading", "source", "text", "score", "partial"]
+
+
+def test_no_match_names_the_folders_and_a_spelling(put, folder, pulpie):
+    put("a", "# Fruit\n\nSome apricots.")
+    run = pulpie("grep", "apircots", "-d", folder)
+    assert (run.returncode, run.stdout) == (1, "")
+    assert run.stderr == f"No match in {folder}.\nDid you mean: apricots\n"
+
+
+def test_on_a_terminal_matches_are_highlighted(put, folder, monkeypatch, capsys):
+    from rich.console import Console
+
+    console = Console(force_terminal=True, color_system="standard", no_color=False)
+    monkeypatch.setattr(output, "console", lambda: console)
+    monkeypatch.chdir(folder)
+    put("a", "# Fruit\n\nWe are [caching](x.md) it [bold].")
+    hits.show(grep("cache", directory=folder).hits, "cache")
+    shown = capsys.readouterr().out
+    assert "\x1b[35ma.md\x1b[0m:\x1b[32m8\x1b[0m" in shown
+    assert "We are \x1b[1;31mcaching\x1b[0m it [bold]." in shown
+
+
+def test_a_snippet_is_cut_around_its_match():
+    (line,) = snippet("before " * 200 + "needle " + "after " * 200, parse("needle"))
+    assert line.startswith("… before ")
+    assert line.endswith(" after …")
+    assert "needle" in line
+    assert len(line) < 330
+
+
+def test_ls_and_its_summary(put, folder, pulpie):
+    now = datetime.now(UTC)
+    first = put("a", "# A", fetched=(now - timedelta(days=3)).isoformat())
+    put("b", "# B", fetched=(now - timedelta(hours=1)).isoformat())
+    assert (
+        pulpie("ls", "a.html", "-d", folder).stdout
+        == f"{first}\tA\thttps://docs.example.com/a.html\n"
+    )
+    assert (
+        pulpie("ls", "--summary", "-d", folder).stdout
+        == "docs.example.com  2 pages  1 hour to 3 days old\n"
+    )
+
+
+def test_cat_says_how_to_go_on(put, pulpie):
+    run = pulpie("cat", put("a", "# A\n\nFirst block.\n\nSecond block."), "--max-chars", 25)
+    assert run.stdout == "# A\n\nFirst block.\n\n"
+    assert "--offset 19" in run.stderr
