@@ -5,15 +5,19 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
-from pulpie_cli.document import Document
+from pulpie_cli.document import Document, Resource
+from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import frontmatter, scan
 from pulpie_cli.library.links import url_of
+from pulpie_cli.library.urls import is_markdown
+from pulpie_cli.readers.media_type import media_type
 from pulpie_cli.sections.layout import plain_text
 from pulpie_cli.sections.slugs import Slugger
 
 _HAS_SCHEME = re.compile(r"<?[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_LLMS_TXT = re.compile(r"/llms[\w-]*\.txt$")
 _LIST_MARKER = re.compile(r"[^> ]")
 
 
@@ -37,18 +41,32 @@ class Body(NamedTuple):
         return "".join(parts)
 
 
-def body_of(document: Document, *, is_plain_text: bool = False, is_rendered: bool = True) -> Body:
-    """`is_rendered` is false where another converter than ours wrote the Markdown."""
-    if document.engine and is_rendered:
+def body_of(document: Document, resource: Resource, options: ExtractOptions) -> Body:
+    """The body for the `document` that was read from `resource` with `options`."""
+    if document.engine and options.converter == "native":
         markdown = _with_anchors(document)
         return divided(markdown, scan.rendered_links(markdown))
-    text = document.markdown if is_plain_text else frontmatter.split(document.markdown).body
-    text = text.lstrip("\n").removesuffix("\n") + "\n"
-    if is_plain_text:
-        return Body([text], [])
+    if is_plain_text(resource):
+        return Body([_trimmed(document.markdown)], [])
+    return markdown_body(document.markdown, document.source)
+
+
+def markdown_body(markdown: str, source: str) -> Body:
+    """Anyone's Markdown, less its own frontmatter."""
+    text = _trimmed(frontmatter.split(markdown).body)
     # Away from its site, a relative link would lead nowhere.
-    base = document.source if document.source.startswith("http") else ""
-    return divided(text, scan.any_links(text), base)
+    return divided(text, scan.any_links(text), source if source.startswith("http") else "")
+
+
+def is_plain_text(resource: Resource) -> bool:
+    """Servers call Markdown text/plain too, so the name has a say."""
+    path = urlsplit(resource.url).path
+    is_named_markdown = is_markdown(path) or _LLMS_TXT.search(path)
+    return not is_named_markdown and media_type(resource) == "text/plain"
+
+
+def _trimmed(text: str) -> str:
+    return text.lstrip("\n").removesuffix("\n") + "\n"
 
 
 def divided(markdown: str, links: Iterable[scan.Link], base: str = "") -> Body:

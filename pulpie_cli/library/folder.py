@@ -149,6 +149,20 @@ class Folder:
         self.require_changeable(file)
         self.unlink(file.path)
 
+    def hash_of(self, name: str) -> str:
+        """The hash of a file that is not Markdown; nothing if there is none."""
+        path = self.locate(name)
+        if not os.path.lexists(path):
+            return ""
+        with reporting("read", path):
+            return digest(path.read_bytes() if path.is_file() and not path.is_symlink() else b"")
+
+    def remove_unchanged(self, name: str, hash: str) -> None:
+        """Remove a file that is not Markdown, if it is still what we wrote."""
+        with suppress(Protected):
+            if self.hash_of(name) == hash:
+                self.unlink(self.locate(name))
+
     def unlink(self, path: Path) -> None:
         """Remove a file that the caller knows for ours, and the folders that this empties."""
         if self.dry_run:

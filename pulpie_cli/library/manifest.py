@@ -91,9 +91,8 @@ def write_manifest(folder: Folder, manifest: Manifest) -> bool:
         "unfinished": manifest.unfinished,
     }
     lines = [f'  "{key}": {_json(value)}' for key, value in head.items() if value]
-    tables = {"pages": manifest.pages, "aliases": manifest.aliases, "images": manifest.images}
-    for key, rows in tables.items():
-        if listed := ",\n".join(f"    {_json(row._asdict())}" for row in rows):
+    for key in ("pages", "aliases", "images"):
+        if listed := ",\n".join(f"    {_json(row._asdict())}" for row in getattr(manifest, key)):
             lines.append(f'  "{key}": [\n{listed}\n  ]')
     text = "{\n" + ",\n".join(lines) + "\n}\n"
     old = folder.look(FILE_NAME)

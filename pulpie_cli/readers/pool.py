@@ -140,8 +140,7 @@ def serve() -> None:
         while True:
             function, arguments = pickle.load(requests)
             try:
-                reply = function(*arguments), None
+                replies.write(pickle.dumps((function(*arguments), None)))
             except Exception as error:  # noqa: BLE001 - raised again in the parent
-                reply = None, error
-            pickle.dump(reply, replies)
+                replies.write(pickle.dumps((None, error)))
             replies.flush()

@@ -1,0 +1,39 @@
+"""crawl: a site as a folder of Markdown."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from pulpie_cli.crawler.options import CrawlOptions
+from pulpie_cli.crawler.results import Run, Summary
+from pulpie_cli.crawler.run import Control, Job, run_crawl
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.web.options import FetchOptions
+
+
+def crawl(
+    url: str,
+    *,
+    directory: Path | str | None = None,
+    options: CrawlOptions | None = None,
+    fetch: FetchOptions | None = None,
+    extract: ExtractOptions | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    cancel: threading.Event | None = None,
+    seconds: float | None = None,
+) -> Run[Summary]:
+    """Save the pages at and below `url`, in `directory` or else in the global library.
+
+    Nothing happens until the run is iterated, for a Result for each URL, or its `summary` is
+    asked for. `progress` is called with the pages done and the pages expected. When `cancel` is
+    set or `seconds` have passed, it keeps what it has and its summary is `unfinished`; with
+    `seconds`, the same call again goes on from there.
+    """
+    job = Job(
+        url,
+        None if directory is None else Path(directory),
+        options or CrawlOptions(),
+        fetch or FetchOptions(),
+        extract or ExtractOptions(),
+    )
+    return Run(run_crawl(job, Control(progress, cancel, seconds)))

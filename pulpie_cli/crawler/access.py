@@ -1,0 +1,63 @@
+"""Every request of a crawl: allowed by robots.txt, at the site's pace, and never from memory."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from pulpie_cli.crawler.options import CrawlOptions
+from pulpie_cli.document import Redirect, Resource
+from pulpie_cli.errors import PulpieError
+from pulpie_cli.library.urls import parts_of
+from pulpie_cli.web.fetcher import Fetcher
+from pulpie_cli.web.robots import Robots
+
+_log = logging.getLogger(__name__)
+
+_NOTABLE_DELAY_SECONDS = 2.0
+
+
+class Skipped(PulpieError):
+    """The crawl chose not to take a URL."""
+
+
+class Access:
+    def __init__(self, fetcher: Fetcher, options: CrawlOptions, jobs: int) -> None:
+        self._fetcher = fetcher
+        self._options = options
+        self._robots = Robots(fetcher)
+        self._turns = threading.Semaphore(jobs)
+        self._paced: set[str] = set()
+
+    def fetch(
+        self,
+        url: str,
+        *,
+        accept: str | None = None,
+        allow: Callable[[Redirect, str], None] = lambda hop, target: None,
+    ) -> Resource:
+        def follow(hop: Redirect, target: str) -> None:
+            allow(hop, target)
+            self._admit(target)
+
+        self._admit(url)
+        with self._turns:
+            return self._fetcher.fetch(url, accept=accept, revalidate=True, allow=follow)
+
+    def sitemaps(self, url: str) -> tuple[str, ...]:
+        with suppress(PulpieError):
+            return self._robots.sitemaps(url)
+        return ()
+
+    def _admit(self, url: str) -> None:
+        obeys = not self._options.ignore_robots
+        if obeys and not self._robots.allows(url):
+            raise Skipped(
+                f"robots.txt forbids {url}.", remedy="If the site is yours, use --ignore-robots."
+            )
+        if (origin := parts_of(url)[0]) not in self._paced:
+            asked = self._robots.delay(url) if obeys else 0.0
+            if asked >= _NOTABLE_DELAY_SECONDS:
+                _log.info("%s asks for %g seconds between requests.", origin, asked)
+            self._fetcher.pace(url, max(self._options.delay, asked))
+            self._paced.add(origin)

@@ -1,0 +1,58 @@
+"""What a crawl with a time budget has asked so far, so that its next call need not ask again."""
+
+import json
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from pulpie_cli.crawler.listings import Listing
+from pulpie_cli.crawler.store import Store
+from pulpie_cli.errors import LibraryError
+from pulpie_cli.library.files import write_whole
+
+# After this the answers are too old to stand for the site.
+_GOOD_SECONDS = 3600
+_FILE_NAME = "journal.json"
+
+
+class Answer(NamedTuple):
+    """What asking for one URL gave."""
+
+    source: str
+    """Where its redirects led."""
+    statuses: tuple[int, ...] = ()
+    """Of the redirects."""
+    key: str = ""
+    """Of its entry in the store; empty if there is a `problem`."""
+    links_key: str = ""
+    """Of the entry for its HTML, if its Markdown was taken."""
+    problem: str = ""
+    """One of missing, outside, skipped, failed and unwritten."""
+    cause: str = ""
+    remedy: str = ""
+
+
+class Journal:
+    """`call` tells apart calls whose answers might differ."""
+
+    def __init__(self, store: Store, call: str) -> None:
+        self.answers: dict[str, Answer] = {}
+        self.listing: Listing | None = None
+        self._file = store.folder / _FILE_NAME
+        self._call = call
+
+    def load(self) -> None:
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            call, written, listing, answers = json.loads(self._file.read_bytes())
+            if call == self._call and time.time() - written < _GOOD_SECONDS:
+                self.answers = {url: Answer._make(answer) for url, answer in answers.items()}
+                self.listing = listing and Listing._make(listing)
+
+    def save(self) -> None:
+        record = [self._call, time.time(), self.listing, self.answers.copy()]
+        with suppress(LibraryError):
+            write_whole(self._file, json.dumps(record).encode(), by_way_of=self._file.parent)
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self._file.unlink()

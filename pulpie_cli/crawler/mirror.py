@@ -1,0 +1,149 @@
+"""Bringing a folder into line with what a survey finds.
+
+A new page is written at once, with absolute links. All else waits until the set of pages is
+settled: only then is it known which links are relative, and whether the site was really there.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pulpie_cli.crawler import stand_ins
+from pulpie_cli.crawler.findings import Found, Miss
+from pulpie_cli.crawler.naming import Namer
+from pulpie_cli.crawler.report import Report
+from pulpie_cli.crawler.results import Result
+from pulpie_cli.crawler.saved import Saved
+from pulpie_cli.crawler.store import Store
+from pulpie_cli.errors import LibraryError, Protected, PulpieError
+from pulpie_cli.library.links import Linker
+from pulpie_cli.library.manifest import Manifest, Page, write_manifest
+from pulpie_cli.library.urls import key_of, parts_of, stem_of
+
+
+class Mirror:
+    """`rows` holds each page that is in the folder, and `misses` each saved one not found."""
+
+    def __init__(
+        self, saved: Saved, namer: Namer, store: Store, report: Report, head: Manifest
+    ) -> None:
+        self.rows = dict(saved.pages)
+        self.misses: dict[str, Miss] = {}
+        self.aliases: dict[str, Miss] = {}
+        self._saved = saved
+        self._folder = saved.folder
+        self._namer = namer
+        self._store = store
+        self._report = report
+        self.head = head
+        self._found: dict[str, Found] = {}
+        self._written: set[str] = set()
+        self._unnamed: list[Found] = []
+
+    def take(self, finding: Found | Miss) -> Iterator[Result]:
+        if isinstance(finding, Miss):
+            yield from self._take_miss(finding)
+        elif finding.key in self.rows:
+            self._found[finding.key] = finding
+        elif self._namer.holder(finding.source) in self._saved.pages:
+            # It may be that saved page at a new address.
+            self._unnamed.append(finding)
+        else:
+            yield from self._add(finding)
+
+    def _take_miss(self, miss: Miss) -> Iterator[Result]:
+        key = key_of(miss.url)
+        if miss.same_as:
+            self.aliases[key] = miss
+        if key in self._saved.pages:
+            self.misses.setdefault(key, miss)
+        elif not miss.same_as:
+            result = Result(miss.url, None, miss.status, miss.reason)
+            yield self._report.error(result) if miss.is_error else result
+
+    def _add(self, page: Found) -> Iterator[Result]:
+        if not self._written:
+            # From here on, a kill would leave pages that the manifest does not list.
+            write_manifest(self._folder, replace(self.head, unfinished=True))
+        try:
+            is_there = self._namer.assign(page.key, page.source)
+            name = self._namer.names[page.key]
+            if not is_there:
+                body = self._store.body(page.url).text
+                self._folder.put_page(name, None, title=page.title, source=page.source, body=body)
+        except LibraryError as error:
+            yield self.problem(page.source, "", error)
+            return
+        self._found[page.key] = page
+        self.rows[page.key] = Page(name, page.source, page.title)
+        if not is_there:
+            self._written.add(page.key)
+            yield Result(page.source, self._folder.locate(name), "added")
+
+    def name_the_rest(self) -> Iterator[Result]:
+        for key in self._found:
+            self.misses.pop(key, None)
+        for page in self._unnamed:
+            holder = self._namer.holder(page.source)
+            if holder in self._saved.pages and self._succeeds(page, holder):
+                self._namer.hand_over(holder, page.key)
+                self._found[page.key], self.rows[page.key] = page, self.rows.pop(holder)
+                self.misses.pop(holder, None)
+            else:
+                yield from self._add(page)
+
+    def _succeeds(self, page: Found, holder: str) -> bool:
+        if holder in self._found:
+            return False
+        if miss := self.misses.get(holder):
+            return miss.is_gone or miss.same_as == page.key
+        return stem_of(parts_of(self._saved.urls[holder])[1]) == stem_of(parts_of(page.source)[1])
+
+    def refuse_stand_ins(self) -> bool:
+        """Pages that differed and now all say one thing are the site's excuse. Whether any were."""
+        copies = Counter(page.signature for page in self._found.values())
+        refused = False
+        for key, page in list(self._found.items()):
+            old = self._saved.file(page.source) if copies[page.signature] > 1 else None
+            if old and stand_ins.is_unlike(page.title, page.chars, old):
+                reason = str(stand_ins.refusal(page.source, old))
+                self.misses[key] = Miss(page.source, reason, "failed", is_trouble=True)
+                del self._found[key]
+                refused = True
+        return refused
+
+    @property
+    def is_all_found(self) -> bool:
+        return self.rows.keys() <= self._found.keys()
+
+    def finish_pages(self, linker: Linker) -> Iterator[Result]:
+        """Write each page as it is to stay."""
+        for key, page in self._found.items():
+            if key in self._written and self._folder.dry_run:
+                continue
+            try:
+                result = self._finish(page, linker)
+            except LibraryError as error:
+                yield self.problem(page.source, self.rows[key].path, error)
+            else:
+                if key not in self._written:
+                    yield result
+
+    def _finish(self, page: Found, linker: Linker) -> Result:
+        row = self.rows[page.key]
+        old = self._folder.look(row.path)
+        if old and old.is_ours and not (old.holds(row.source) or old.holds(page.source)):
+            raise Protected(f"{old.path} holds another page.", remedy="Move it elsewhere.")
+        # Which of a page's spellings a crawl meets first is no change to the page.
+        is_respelled = key_of(row.source) == page.key and row.source.startswith(self.head.root)
+        source = row.source if is_respelled else page.source
+        body = self._store.body(page.url).relinked(linker.for_page(row.path))
+        change = self._folder.put_page(row.path, old, title=page.title, source=source, body=body)
+        self.rows[page.key] = Page(row.path, source, page.title)
+        return Result(source, old.path if old else self._folder.locate(row.path), change)
+
+    def problem(self, source: str, name: str, error: PulpieError) -> Result:
+        path = self._folder.path / name if name else None
+        if isinstance(error, Protected):
+            return Result(source, path, "skipped", str(error))
+        return self._report.error(Result(source, path, "failed", str(error)))

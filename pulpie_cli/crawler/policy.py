@@ -1,0 +1,71 @@
+"""Which links to follow: the scope, then the kind of file, the edition and the traps."""
+
+from collections.abc import Iterable
+
+from pulpie_cli.crawler.editions import Editions
+from pulpie_cli.crawler.findings import Miss
+from pulpie_cli.crawler.options import CrawlOptions
+from pulpie_cli.crawler.scope import NOT_A_PAGE, Scope
+from pulpie_cli.crawler.traps import ENDLESS, Traps
+
+
+class Policy:
+    """Each URL is refused once, with its reason. Those outside the root are only counted."""
+
+    def __init__(self, root: str, start: str, language: str, options: CrawlOptions) -> None:
+        self.start = start
+        self.options = options
+        self.scope = Scope(root, options)
+        self._editions = Editions(start, language, self.scope.prefix, options)
+        self._traps = Traps()
+        self._resolved: dict[str, str] = {}
+        self._is_taken = {start: True}
+        self._linked = {start}
+
+    @property
+    def outside(self) -> int:
+        return sum(not url for url in self._resolved.values())
+
+    def resolve(self, links: Iterable[str]) -> list[str]:
+        """The clean URLs of the links that are below the root."""
+        resolved, urls = self._resolved, []
+        for link in links:
+            if (url := resolved.get(link)) is None:
+                url = resolved[link] = self.scope.own(link)
+                if url:
+                    self._editions.learn(url)
+            if url:
+                urls.append(url)
+        return urls
+
+    def sift_listed(self, listed: Iterable[str]) -> tuple[list[str], list[Miss]]:
+        return self._sift(self.resolve(url for url in listed if self.scope.own(url)))
+
+    def sift_linked(self, urls: list[str], parent: str, depth: int) -> tuple[list[str], list[Miss]]:
+        """Of the links on the page `parent` that are new: those to take, and the others."""
+        new = [url for url in dict.fromkeys(urls) if url not in self._linked]
+        self._linked.update(new)
+        unlisted = {url for url in new if url not in self._is_taken}
+        taken, misses = self._sift(new)
+        if self.options.allow_endless:
+            return taken, misses
+        trapped = self._traps.among(taken, parent, depth) & unlisted
+        misses += [Miss(url, ENDLESS) for url in taken if url in trapped]
+        return [url for url in taken if url not in trapped], misses
+
+    def refusal(self, url: str, language: str = "") -> str:
+        """Why the crawl does not hold `url`, by all that is known so far."""
+        return self.scope.refusal(url) or self._editions.refusal(url, language)
+
+    def text_refusal(self, url: str) -> str:
+        return "" if self.scope.is_asked_for(url) else NOT_A_PAGE
+
+    def _sift(self, urls: list[str]) -> tuple[list[str], list[Miss]]:
+        misses = []
+        for url in urls:
+            if url not in self._is_taken:
+                reason = self.scope.refusal(url) or NOT_A_PAGE * self.scope.is_other_file(url)
+                self._is_taken[url] = not reason
+                if reason:
+                    misses.append(Miss(url, reason, is_gone=True))
+        return [url for url in urls if self._is_taken[url]], misses

@@ -1,0 +1,61 @@
+"""What becomes of the saved pages that a survey did not find."""
+
+from collections.abc import Iterator
+
+from pulpie_cli.crawler.findings import Miss
+from pulpie_cli.crawler.mirror import Mirror
+from pulpie_cli.crawler.options import CrawlOptions
+from pulpie_cli.crawler.report import Report
+from pulpie_cli.crawler.results import Result
+from pulpie_cli.errors import LibraryError
+from pulpie_cli.library.folder import Folder
+from pulpie_cli.text import counted
+
+# Losing more than both of these at once is more often a broken deploy than a rewrite.
+_MOST_SHARE = 0.25
+_MOST_PAGES = 5
+
+
+def prune(
+    mirror: Mirror,
+    folder: Folder,
+    options: CrawlOptions,
+    report: Report,
+    *,
+    saved: int,
+    is_safe: bool,
+) -> Iterator[Result]:
+    """Remove those that are gone, if it `is_safe`, and report on the others."""
+    gone = sum(miss.is_gone for miss in mirror.misses.values())
+    removes = options.prune and is_safe
+    if removes and not options.force and gone > max(_MOST_PAGES, saved * _MOST_SHARE):
+        removes = False
+        report.errors.append(
+            f"{gone:,} of the {counted(saved, 'page')} in {folder.path} seem to be gone, so none "
+            "was removed. If the site has really changed so much, use --force."
+        )
+    for key, miss in mirror.misses.items():
+        page = mirror.rows[key]
+        try:
+            file = folder.look(page.path)
+            if file is None or not file.holds(page.source):
+                del mirror.rows[key]
+                yield _lost(miss, report)
+            elif miss.is_gone and removes:
+                folder.remove(file)
+                del mirror.rows[key]
+                yield Result(page.source, file.path, "removed")
+            elif miss.is_trouble:
+                yield report.error(Result(page.source, file.path, "failed", miss.reason))
+            elif miss.is_gone:
+                hint = "" if options.prune else " To remove its file, use --prune."
+                yield Result(page.source, file.path, "skipped", miss.reason + hint)
+            else:
+                yield Result(page.source, file.path, miss.status, miss.reason)
+        except LibraryError as error:
+            yield mirror.problem(page.source, page.path, error)
+
+
+def _lost(miss: Miss, report: Report) -> Result:
+    result = Result(miss.url, None, "failed" if miss.is_trouble else miss.status, miss.reason)
+    return report.error(result) if miss.is_trouble else result

@@ -1,0 +1,44 @@
+"""The part of a visit that needs only the processor, and may run in another process."""
+
+from pulpie_cli.crawler.navigation import declared_next
+from pulpie_cli.crawler.stand_ins import MAX_CHARS
+from pulpie_cli.crawler.store import Reading, Store
+from pulpie_cli.document import Document, Resource
+from pulpie_cli.errors import EmptyPage
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.library.body import Body, body_of, is_plain_text
+from pulpie_cli.library.files import digest
+from pulpie_cli.readers.table import read
+
+
+def read_into(
+    store: Store, name: str, key: str, resource: Resource, options: ExtractOptions
+) -> Reading:
+    try:
+        document = read(resource, options, with_links=True)
+    except EmptyPage as empty:
+        reading, body = Reading(links=empty.links, empty=(empty.cause, empty.remedy)), Body([], [])
+    else:
+        body = body_of(document, resource, options)
+        reading = reading_of(document, body, resource)
+    store.put(name, key, reading, body)
+    return reading
+
+
+def reading_of(document: Document, body: Body, resource: Resource) -> Reading:
+    text = body.text
+    links = document.links
+    if not document.engine:
+        links = tuple(url for url in body.urls if url and url not in body.images)
+    return Reading(
+        title=document.title,
+        links=links,
+        following=declared_next(resource),
+        language=document.metadata.get("language", ""),
+        signature=digest(text.replace(resource.url, "")),
+        chars=len(text),
+        brief=text if len(text) <= MAX_CHARS else "",
+        images=tuple(body.images),
+        warnings=document.warnings,
+        is_plain_text=not document.engine and is_plain_text(resource),
+    )

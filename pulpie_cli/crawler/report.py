@@ -1,0 +1,32 @@
+"""Keeping count of a run's results."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from pulpie_cli.crawler.results import Result, Status
+
+
+class Report:
+    def __init__(self, *, strict: bool) -> None:
+        self.counts: Counter[Status] = Counter()
+        self.errors: list[str] = []
+        self.notes: list[str] = []
+        self.has_changed_others = False
+        self._strict = strict
+
+    @property
+    def has_changed_pages(self) -> bool:
+        return any(self.counts[status] for status in ("added", "updated", "removed"))
+
+    def error(self, result: Result) -> Result:
+        """Mark a failure as one that fails the run."""
+        if not self._strict:
+            self.errors.append(result.error or "")
+        return result
+
+    def counting(self, results: Iterable[Result]) -> Iterator[Result]:
+        for result in results:
+            self.counts[result.status] += 1
+            if self._strict and result.status == "failed":
+                self.errors.append(result.error or "")
+            yield result

@@ -1,0 +1,172 @@
+"""Going through a site. It finds pages and writes nothing."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from pulpie_cli.crawler import stand_ins
+from pulpie_cli.crawler.crew import Crew
+from pulpie_cli.crawler.findings import Found, Miss, miss_of, moved
+from pulpie_cli.crawler.frontier import Frontier
+from pulpie_cli.crawler.navigation import Navigation
+from pulpie_cli.crawler.policy import Policy
+from pulpie_cli.crawler.saved import Saved
+from pulpie_cli.crawler.visitor import Visit, Visitor
+from pulpie_cli.library.urls import is_markdown, key_of, parts_of, stem_of
+
+Findings = Iterator[Found | Miss]
+Progress = Callable[[int, int], None]
+
+_TOO_DEEP = "It is further from the start than --max-depth."
+
+
+class Survey:
+    def __init__(
+        self, crew: Crew, visitor: Visitor, policy: Policy, saved: Saved, progress: Progress
+    ) -> None:
+        self.found: dict[str, Found] = {}
+        self.navigation = Navigation()
+        self.limit_reached = False
+        self._crew = crew
+        self._visitor = visitor
+        self._policy = policy
+        self._saved = saved
+        self._progress = progress
+        self._frontier = Frontier(policy.start, policy.scope.prefix)
+        self._by_stem: dict[str, list[Found]] = defaultdict(list)
+        self._met: set[str] = set()
+        self._troubled: set[str] = set()
+        self._limit = policy.options.max_pages or math.inf
+
+    def run(self, start: Visit, listed: list[str]) -> Findings:
+        """Links and listings level by level, and then the saved pages that neither led to."""
+        for finding in self._walk(start, listed):
+            if isinstance(finding, Miss):
+                self._met.add(key := key_of(finding.url))
+                if finding.is_trouble and key in self._saved.pages:
+                    self._troubled.add(key)
+            yield finding
+
+    def _walk(self, start: Visit, listed: list[str]) -> Findings:
+        frontier, max_depth = self._frontier, self._policy.options.max_depth
+        taken, misses = self._policy.sift_listed(listed)
+        yield from misses
+        frontier.add_listed(taken)
+        yield from self._judge(start, is_start=True)
+        while frontier and frontier.depth != max_depth and not self.limit_reached:
+            yield from self._level(frontier.next_level(), needs_menus=not taken)
+        if self.limit_reached:
+            for url in self._unmet():
+                if reason := self._policy.scope.refusal(url):
+                    yield Miss(url, reason, is_gone=True)
+        elif max_depth is not None:
+            for url in dict.fromkeys([*frontier.next_level(), *self._unmet()]):
+                if key_of(url) not in self.found:
+                    yield Miss(url, _TOO_DEEP, is_gone=not self._troubled)
+        else:
+            yield from self._level(self._unmet(), needs_menus=False, is_discovered=False)
+
+    def _unmet(self) -> list[str]:
+        met = self._met | self.found.keys()
+        return [url for key, url in self._saved.urls.items() if key not in met]
+
+    def _level(self, urls: list[str], *, needs_menus: bool, is_discovered: bool = True) -> Findings:
+        wanted = []
+        for url in urls:
+            if key_of(url) in self.found:
+                continue
+            if reason := self._policy.refusal(url):
+                yield Miss(url, reason, is_gone=True)
+            elif is_markdown(parts_of(url)[1]) and (twin := self._twin(url, "")):
+                yield Miss(url, f"It is {twin.source} again.", is_gone=True, same_as=twin.key)
+            else:
+                wanted.append(url)
+        visit = partial(
+            self._visitor.visit, refusal=self._policy.scope.refusal, needs_menus=needs_menus
+        )
+        left = len(wanted)
+        for each in self._crew.in_order(visit, wanted, self._room if is_discovered else None):
+            yield from self._judge(each, is_discovered=is_discovered)
+            left -= 1
+            done = len(self.found)
+            self._progress(done, done + int(min(left + len(self._frontier), max(self._room(), 0))))
+        self.limit_reached = left > 0
+
+    def _room(self) -> float:
+        # A saved page that fails tonight keeps its place, or the next in line would be added.
+        return self._limit - len(self.found) - len(self._troubled)
+
+    def _judge(
+        self, visit: Visit, *, is_start: bool = False, is_discovered: bool = True
+    ) -> Findings:
+        url, answer, reading = visit.url, visit.answer, visit.reading
+        if answer.problem:
+            yield miss_of(url, answer, is_discovered=is_discovered)
+            return
+        source, key = answer.source, key_of(answer.source)
+        if not is_start and (miss := self._unfit(visit)):
+            yield miss
+            return
+        links = self._policy.resolve(reading.links)
+        page = self.found.get(key) or self._twin(source, reading.signature)
+        if reason := self._policy.refusal(source, reading.language):
+            yield Miss(url, reason, is_gone=is_start or not answer.statuses)
+            links = links if is_start else []
+        elif reading.empty:
+            yield Miss(url, " ".join(reading.empty), is_trouble=True)
+        elif page is None:
+            page = self._keep(visit)
+            yield page
+        elif "?" in source:
+            # Under a parameter that changes nothing, the whole site would come round again.
+            links = []
+        for address in dict.fromkeys([url, source]):
+            if page and key_of(address) != page.key:
+                yield moved(address, answer, page)
+        if is_discovered:
+            self.navigation.note(page.key if page else key, source, links, reading.following)
+            yield from self._follow(source, links)
+
+    def _unfit(self, visit: Visit) -> Miss | None:
+        url, reading = visit.url, visit.reading
+        if reading.is_plain_text and (reason := self._policy.text_refusal(visit.answer.source)):
+            return Miss(url, reason, is_trouble=True)
+        try:
+            if stand_ins.is_doubtful(reading):
+                old = self._saved.file(visit.answer.source) or self._saved.file(url)
+                stand_ins.check_page(url, reading, old)
+        except stand_ins.StandIn as error:
+            return Miss(url, str(error), "failed", is_trouble=True)
+        return None
+
+    def _keep(self, visit: Visit) -> Found:
+        source, reading = visit.answer.source, visit.reading
+        images = reading.images if self._policy.options.images else ()
+        page = Found(
+            key_of(source),
+            visit.url,
+            source,
+            reading.title,
+            reading.signature,
+            reading.chars,
+            images,
+        )
+        self.found[page.key] = page
+        self._by_stem[stem_of(parts_of(source)[1])].append(page)
+        return page
+
+    def _twin(self, url: str, signature: str) -> Found | None:
+        """A page at nearly this address that says the same, or is this one in another format."""
+        _, path, query = parts_of(url)
+        for page in self._by_stem.get(stem_of(path), ()):
+            _, other_path, other_query = parts_of(page.source)
+            is_other_format = query == other_query and is_markdown(path) != is_markdown(other_path)
+            if is_other_format or page.signature == signature:
+                return page
+        return None
+
+    def _follow(self, source: str, links: list[str]) -> Iterable[Miss]:
+        taken, misses = self._policy.sift_linked(links, source, self._frontier.depth + 1)
+        self._frontier.add_linked(taken)
+        return misses

@@ -1,0 +1,143 @@
+"""Fetching and reading one page. It runs on many threads, and decides nothing about the crawl."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from pulpie_cli.crawler.access import Access, Skipped
+from pulpie_cli.crawler.journal import Answer, Journal
+from pulpie_cli.crawler.reading import read_into
+from pulpie_cli.crawler.stand_ins import check_redirect
+from pulpie_cli.crawler.store import Reading, Store
+from pulpie_cli.document import Redirect, Resource
+from pulpie_cli.errors import HttpError, LibraryError, PulpieError, UnsupportedType
+from pulpie_cli.extract.engines import fingerprint
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.library.files import digest
+from pulpie_cli.library.urls import clean, is_markdown, parts_of
+from pulpie_cli.readers.pool import Pool
+from pulpie_cli.web.fetcher import HTML_FIRST
+
+_AS_HTML = "HTML of "
+
+
+class Outside(Skipped):
+    """A redirect leaves the crawl."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    url: str
+    answer: Answer
+    reading: Reading
+    error: PulpieError | None = None
+    """The failure itself, unless the journal gave the answer."""
+
+
+class Visitor:
+    def __init__(
+        self, access: Access, pool: Pool, store: Store, journal: Journal, options: ExtractOptions
+    ) -> None:
+        self._access = access
+        self._pool = pool
+        self._store = store
+        self._journal = journal
+        self._options = options
+        self._fingerprint = fingerprint(options)
+        self._began: dict[str, float] = {}
+
+    def visit(
+        self, url: str, refusal: Callable[[str], str] = lambda url: "", *, needs_menus: bool = True
+    ) -> Visit:
+        """`refusal` says why not to follow a redirect. Markdown has no menus, so if the crawl
+        `needs_menus` to find pages, a page that comes as Markdown is fetched as HTML too."""
+        if earlier := self._recall(url):
+            return earlier
+        self._began[url] = time.monotonic()
+        visit = self._ask(url, refusal, needs_menus)
+        self._journal.answers[url] = visit.answer
+        del self._began[url]
+        return visit
+
+    def give_up_on_slow(self, seconds: float) -> None:
+        """Record as failed what has taken this long, or it would use up the next call too."""
+        for url, began in self._began.copy().items():
+            if time.monotonic() - began > seconds:
+                cause = f"{url} did not answer within {seconds:g} seconds."
+                self._journal.answers[url] = Answer(
+                    url, problem="failed", cause=cause, remedy="Try again later."
+                )
+
+    @property
+    def stored_names(self) -> list[str]:
+        return [name for url in self._journal.answers for name in (url, _AS_HTML + url)]
+
+    def _recall(self, url: str) -> Visit | None:
+        answer = self._journal.answers.get(url)
+        if answer is None or answer.problem:
+            return answer and Visit(url, answer, Reading())
+        reading = self._store.reading(url, answer.key)
+        if reading and answer.links_key:
+            html = self._store.reading(_AS_HTML + url, answer.links_key)
+            reading = html and _with_links(reading, html)
+        return reading and Visit(url, answer, reading)
+
+    def _ask(self, url: str, refusal: Callable[[str], str], needs_menus: bool) -> Visit:
+        trail: list[tuple[int, str]] = []
+
+        def allow(hop: Redirect, target: str) -> None:
+            trail.append((hop.status, clean(target)))
+            check_redirect(url, hop, target)
+            if reason := refusal(clean(target)):
+                raise Outside(f"It redirects to {clean(target)}.", remedy=reason)
+
+        def answer(**details: str) -> Answer:
+            source = trail[-1][1] if trail else url
+            return Answer(source, tuple(status for status, _ in trail), **details)
+
+        try:
+            accept = HTML_FIRST if self._options.needs_html else None
+            resource = self._access.fetch(url, accept=accept, allow=allow)
+            key, reading = self._read(url, resource)
+            is_negotiated = "markdown" in resource.content_type and not is_markdown(
+                parts_of(url)[1]
+            )
+            if not (needs_menus and is_negotiated):
+                return Visit(url, answer(key=key), reading)
+            links_key, html = self._html(url, resource.url)
+            return Visit(url, answer(key=key, links_key=links_key), _with_links(reading, html))
+        except PulpieError as error:
+            failed = answer(problem=_problem(error), cause=error.cause, remedy=error.remedy)
+            return Visit(url, failed, Reading(), error)
+
+    def _html(self, url: str, source: str) -> tuple[str, Reading]:
+        try:
+            return self._read(_AS_HTML + url, self._access.fetch(source, accept=HTML_FIRST))
+        except PulpieError:
+            return "", Reading()
+
+    def _read(self, name: str, resource: Resource) -> tuple[str, Reading]:
+        causes = self._fingerprint, resource.url, resource.content_type, digest(resource.body)
+        key = digest(ascii(causes))
+        return key, self._store.reading(name, key) or self._pool.run(
+            read_into, self._store, name, key, resource, self._options, size=len(resource.body)
+        )
+
+
+def _with_links(markdown: Reading, html: Reading) -> Reading:
+    links = (*html.links, *markdown.links)
+    return markdown._replace(links=links, following=html.following, language=html.language)
+
+
+def _problem(error: PulpieError) -> str:
+    match error:
+        case HttpError(status=HTTPStatus.NOT_FOUND | HTTPStatus.GONE):
+            return "missing"
+        case Outside():
+            return "outside"
+        case Skipped() | UnsupportedType():
+            return "skipped"
+        case LibraryError():
+            return "unwritten"
+    return "failed"
