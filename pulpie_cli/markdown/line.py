@@ -11,6 +11,8 @@ from pulpie_cli.markdown.marks import BLANK, BREAK, CODE, CODE_SPAN, LINK, LITER
 HARD_BREAK = "\\\n"
 
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ufeff]")
+# Some scripts part their words with this. Within ASCII it only lets a long name wrap.
+_WRAP_POINT = re.compile("\u200b(?:(?<=[ -~]\u200b)|(?=[ -~]))")
 _ANY_MARK = re.compile(f"[{marks.ANY}]")
 _IN_CODE = re.compile(f"{CODE.open}([^{CODE.close}]*){CODE.close}")
 _BETWEEN_MARKS = re.compile(f"[^{marks.ANY}]+")
@@ -96,7 +98,7 @@ def _has_content(text: str) -> bool:
 
 
 def _finish(text: str, literals: list[str], starts_block: bool) -> str:
-    text = _UNSEEN.sub("", text)
+    text = _WRAP_POINT.sub("", _UNSEEN.sub("", text))
     if text.isascii() or not _ANY_MARK.search(text):
         text = escape(_collapse(text).strip(BLANK))
         return escape_start(text) if starts_block else text

@@ -27,6 +27,11 @@ def elements(parent: LexborNode) -> list[LexborNode]:
     return [child for child in parent.iter() if child.is_element_node]
 
 
+def holds(node: LexborNode, selector: str) -> bool:
+    """Whether anything inside the node matches. `css_first` would try the node itself too."""
+    return any(child.css_first(selector) is not None for child in elements(node))
+
+
 def ancestors(node: LexborNode, limit: int) -> Iterator[LexborNode]:
     """The nearest `limit` elements around the node, innermost first."""
     parent = node.parent

@@ -58,20 +58,25 @@ def _own_title(blocks: list[Block], headings: list[Heading], title: str) -> tupl
         heading = headings[index]
         if heading.is_definition or not heading.text:
             continue
-        above = sum(len(_TARGET.sub("", block.text)) for block in blocks[:place])
-        leads = above <= _MOST_TEXT_ABOVE_TITLE
-        is_top, is_alone = heading.level == min(levels), levels.count(heading.level) == 1
-        words, named = _words(heading.text), _words(title)
-        if heading.level == 1:
-            is_title = leads or is_alone or words in named
-        else:
-            echoes = named.startswith(words) or not title
-            is_title = leads and (
-                words == named or (is_top and (echoes or (is_alone and not above)))
-            )
-        if is_title:
+        above = sum(
+            len(_TARGET.sub("", text)) for kind, text in blocks[:place] if kind is not Kind.RULE
+        )
+        if _is_title(heading, title, above, levels):
             return index, place
     return None
+
+
+def _is_title(heading: Heading, title: str, above: int, levels: list[int]) -> bool:
+    """`above` is the length of the text before the heading; `levels` are those of all headings."""
+    words, named = _words(heading.text), _words(title)
+    is_alone = levels.count(heading.level) == 1
+    if heading.level == 1:
+        shared = set(words.split()) & set(named.split())
+        return is_alone or not title or 2 * len(shared) >= len(set(words.split()))
+    if above > _MOST_TEXT_ABOVE_TITLE or 1 in levels:
+        return False
+    is_top = heading.level == min(levels)
+    return words == named or (is_top and (named.startswith(words) or (is_alone and not above)))
 
 
 def _words(text: str) -> str:

@@ -12,14 +12,14 @@ from pulpie_cli.markdown.marks import Style
 from pulpie_cli.markdown.tags import BLOCK_TAGS, TEXT
 from pulpie_cli.markdown.urls import Resolver
 
-# Lists and quotes any deeper are written flat: Markdown readers stop at about 100 levels, counting
-# two for each list.
-MAX_NESTING = 32
+# Rules within rules. Lists, quotes and tables any deeper are written as plain paragraphs: Markdown
+# readers stop at about 100 levels, counting two for each list.
+_MAX_DEPTH = 40
 
 Rule = Callable[[LexborNode, "Writer"], bool]
 """Writes an element and returns True, or returns False to have just its children written.
 
-Only rules recurse, and each declines inside itself or past MAX_NESTING. So the depth of the call
+Only rules recurse, and each declines inside itself or unless `can_nest`. So the depth of the call
 stack is bounded, however deep the page is.
 """
 
@@ -63,7 +63,9 @@ class Writer:
         self.headings: list[Heading] = []
         """One for each HEADING mark in the blocks, in order."""
         self.section_level = 1
-        self.nesting = 0
+        self._depth = 0
+        self.is_nested = False
+        """Inside a list or a quote."""
         self.flat = False
         """Inside a heading or a table cell, where Markdown has no blocks."""
         self.in_list = False
@@ -71,7 +73,7 @@ class Writer:
 
     @property
     def can_nest(self) -> bool:
-        return not self.flat and self.nesting < MAX_NESTING
+        return not self.flat and self._depth < _MAX_DEPTH
 
     def element(self, node: LexborNode) -> None:
         """Write a node by its rule."""
@@ -85,6 +87,7 @@ class Writer:
         """Write everything inside a node."""
         rules, overrides, add = self._rules, self.overrides, self.line.pieces.append
         resume: list[tuple[LexborNode | None, bool]] = []
+        self._depth += 1
         node = parent.first_child
         while node is not None or resume:
             if node is None:
@@ -106,6 +109,7 @@ class Writer:
             else:
                 resume.append((node.next, is_block))
                 node = node.first_child
+        self._depth -= 1
 
     def span(self, node: LexborNode, style: Style, target: str = "") -> bool:
         """Write a node's children in a style; False if that style is already on."""
@@ -142,12 +146,10 @@ class Writer:
 
     def nested(self, node: LexborNode, *, is_list: bool = False) -> list[Block]:
         """A node's children as blocks, for a list or a quote to hold."""
-        mark, was_in_list = self.mark(), self.in_list
-        self.nesting += not is_list
-        self.in_list = is_list
+        mark, outer = self.mark(), (self.in_list, self.is_nested)
+        self.in_list, self.is_nested = is_list, self.is_nested or not is_list
         self.children(node)
-        self.in_list = was_in_list
-        self.nesting -= not is_list
+        self.in_list, self.is_nested = outer
         return self.cut(mark)
 
     def flattened(self, node: LexborNode, separator: str, style: Style | None = None) -> str:

@@ -8,16 +8,15 @@ from selectolax.lexbor import LexborHTMLParser
 
 from tests.markdown.reader import READER, body_of
 
-WORDS = [
-    *"a b word x_y __init__ 1 2. 3) 警告 ： “ ” é € 😀 a@b.c http://e.com".split(),
-    *r"* ** _ ` `` ``` ~ ~~ ~~~ \ \* # ## > - + --- === | :-: ! [ ] ( ) ]( [x] [a]: [^1]".split(),
-    *"< <b> </b> <!-- & &amp; &#35; $ . , ' \" :".split(),
-    *[" "] * 25,
-    "\n",
-]
+TOKENS = r"""
+    a b word x_y __init__ 1 2. 3) 警告 ： “ ” é € 😀 a@b.c http://e.com
+    * ** _ ` `` ``` ~ ~~ ~~~ \ \* # ## > - + --- === | :-: ! [ ] ( ) ]( [x] [a]: [^1]
+    < <b> </b> <!-- & &amp; &#35; $ . , ' " :
+"""
+WORDS = [*TOKENS.split(), *[" "] * 25, "\n"]
 STYLES = {"b": "strong", "strong": "strong", "i": "em", "em": "em", "s": "s", "del": "s"}
 STYLES |= {"sup": "sup", "sub": "sub", "code": "code"}
-CONTAINERS = ("ul", "ol", "li", "blockquote", "h2", "h3", "table", "tr")
+CONTAINERS = ("ul", "ol", "li", "blockquote", "h2", "table", "tr", "th", "td")
 TARGETS = [
     "https://e.com/a",
     "https://e.com/a_(b)",
@@ -68,43 +67,36 @@ class Pages:
                 return f"<p>{self.inline()}</p>"
             if tag == "blockquote":
                 return f"<blockquote>{self.blocks(depth - 1)}</blockquote>"
-            return f"<{tag}>{self.some(lambda: f'<li>{self.blocks(depth - 1)}</li>', 3)}</{tag}>"
+            return f"<{tag}>{self.some(lambda: f'<li>c{self.blocks(depth - 1)}</li>', 3)}</{tag}>"
 
         return self.some(block, 3)
 
 
+def pieces(node, place=(), styles=frozenset()):
+    """Each character, image and code block, with the blocks and the styles that it is in."""
+    gap = [(" ", (), ())] * (node.tag not in ("-text", "img", "a", "span", *STYLES))
+    yield from gap
+    if node.is_text_node:
+        yield from ((character, place, styles) for character in node.text_content)
+    elif node.tag in ("img", "pre"):
+        yield (node.tag, node.attributes.get("src"), node.text().removesuffix("\n")), place, styles
+    else:
+        place = (*place, (node.tag, node.mem_id)) if node.tag in CONTAINERS else place
+        styles = styles | {STYLES.get(node.tag) or node.attributes.get("href")} - {None}
+        for child in node.iter(include_text=True):
+            yield from pieces(child, place, styles)
+    yield from gap
+
+
 def shown(html):
-    """Each word, image and code block on the page, with its place and each character's styles."""
+    """The page's pieces, with white space folded and blocks numbered in order."""
     found, numbers = [], {}
-
-    def visit(node, place, styles):
-        if node.is_text_node:
-            for character in node.text_content:
-                add(character, place, styles)
-        elif node.tag == "img":
-            add(("img", node.attributes["src"]), place, styles)
-        elif node.tag == "pre":
-            for piece in (" ", ("pre", node.text().removesuffix("\n")), " "):
-                add(piece, place, styles)
-        elif node.tag in STYLES or node.tag in ("a", "span"):
-            style = STYLES.get(node.tag) or node.attributes.get("href")
-            for child in node.iter(include_text=True):
-                visit(child, place, styles | {style} - {None})
-        else:
-            add(" ", place, styles)
-            own = [(node.tag, node.mem_id)] * (node.tag in (*CONTAINERS, "td", "th"))
-            for child in node.iter(include_text=True):
-                visit(child, [*place, *own], styles)
-            add(" ", place, styles)
-
-    def add(piece, place, styles):
+    for piece, place, styles in pieces(LexborHTMLParser(f"<!doctype html><body>{html}").body):
         if piece not in (" ", "\n"):
             path = [(tag, numbers.setdefault(key, len(numbers))) for tag, key in place]
             found.append((piece, path, styles))
         elif found and found[-1] != " ":
             found.append(" ")
-
-    visit(LexborHTMLParser(f"<!doctype html><body>{html}").body, [], frozenset())
     return found
 
 

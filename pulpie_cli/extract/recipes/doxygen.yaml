@@ -1,4 +1,4 @@
 generator: Doxygen
-content: div.header .title, div.contents
+content: div.headertitle, div.contents
 drop: [div.toc, div.ttc, .dynheader, .dyncontent, .permalink, .ingroups, td.memSeparator,
   tr.inherit]

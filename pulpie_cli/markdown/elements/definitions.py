@@ -11,22 +11,23 @@ from pulpie_cli.markdown.elements.text import label, nothing
 from pulpie_cli.markdown.marks import CODE
 from pulpie_cli.markdown.nodes import attribute, classes, opening, words_of
 from pulpie_cli.markdown.tags import names
-from pulpie_cli.markdown.writer import MAX_NESTING, Writer
+from pulpie_cli.markdown.writer import Writer
 
 _SIGNATURES = names("sig sig-object def-line")  # Sphinx, Texinfo
-_SPHINX_KINDS = names("class function method attribute data exception classmethod staticmethod")
+# On the list itself, in their older versions.
+_API_KINDS = names("class function method attribute data exception classmethod staticmethod def")
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 _NODES_BEFORE_TERM = 8
 
 
 def definition_list(node: LexborNode, writer: Writer) -> bool:
-    if not writer.can_nest or writer.section_level > MAX_NESTING:
+    if not writer.can_nest:
         return False
     parts = list(_parts(node))
     terms = [part for part in parts if part.tag == "dt"]
     if not terms or terms[0].mem_id in writer.overrides:  # The latter are footnotes.
         return False
-    is_api = not _SPHINX_KINDS.isdisjoint(classes(node))
+    is_api = not _API_KINDS.isdisjoint(classes(node))
     if is_api or any(map(_is_signature, terms)) or all(map(_is_target, terms)):
         _write_sections(parts, writer, is_api)
     else:
@@ -92,8 +93,8 @@ def _qualify(term: LexborNode) -> None:
 
 def _write_items(parts: list[LexborNode], writer: Writer) -> None:
     items: list[str] = []
-    was_in_list, writer.in_list = writer.in_list, False
-    writer.nesting += 1
+    outer = writer.in_list, writer.is_nested
+    writer.in_list, writer.is_nested = False, True
     mark, is_described = writer.mark(), False
     for part in parts:
         if part.tag == "dt" and is_described:
@@ -103,7 +104,6 @@ def _write_items(parts: list[LexborNode], writer: Writer) -> None:
             writer.element(part)
         writer.end_line()
     items.append(item_text(writer.cut(mark)))
-    writer.nesting -= 1
-    writer.in_list = was_in_list
+    writer.in_list, writer.is_nested = outer
     if items := list(filter(None, items)):
-        add_list(writer, items)
+        add_list(writer, items, apart=False)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.elements.text import label
+from pulpie_cli.markdown.elements.text import label, unmarked
 from pulpie_cli.markdown.marks import BLANK, HEADING, STRONG, Style
 from pulpie_cli.markdown.nodes import ancestors, attribute, before, short_text
 from pulpie_cli.markdown.tags import HEADING_LEVELS
@@ -53,7 +53,7 @@ def write_heading(
         is_local = not page or writer.resolve(page) == writer.resolve.page
         if fragment and is_local and _is_permalink(link, node, unquote(fragment), ids):
             ids.append(unquote(fragment))
-            writer.overrides[link.mem_id] = _unlinked
+            writer.overrides[link.mem_id] = unmarked
     markdown = writer.flattened(node, " ", style)
     if not markdown:
         return False
@@ -61,7 +61,7 @@ def write_heading(
         markdown = markdown[2:-2]
     writer.add(Kind.HEADING, f"{HEADING} {close_safely(markdown)}")
     names = [name for name in dict.fromkeys(map(one_line, ids)) if name]
-    writer.headings.append(Heading(level, _plain_text(node), names, defines, writer.nesting > 0))
+    writer.headings.append(Heading(level, _plain_text(node), names, defines, writer.is_nested))
     return True
 
 
@@ -71,15 +71,9 @@ def close_safely(markdown: str) -> str:
 
 
 def _is_permalink(link: LexborNode, node: LexborNode, fragment: str, ids: list[str]) -> bool:
-    if fragment in ids:
-        return True
-    text = link.text().strip()
-    is_backlink = "toc-backref" in attribute(link, "class")
-    return not ids and not is_backlink and text in ("", node.text().strip())
-
-
-def _unlinked(_node: LexborNode, _writer: Writer) -> bool:
-    return False
+    """Whether the link is empty or the whole heading, and leads to the heading itself."""
+    is_own = fragment in ids or not ids
+    return is_own and link.text().strip() in ("", node.text().strip())
 
 
 def _plain_text(node: LexborNode) -> str:

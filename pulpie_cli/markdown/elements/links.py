@@ -5,6 +5,8 @@ import re
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.marks import CODE, LINK
+from pulpie_cli.markdown.nodes import first_inside
+from pulpie_cli.markdown.tags import HEADING_LEVELS
 from pulpie_cli.markdown.urls import destination
 from pulpie_cli.markdown.writer import Writer
 
@@ -16,6 +18,8 @@ def link(node: LexborNode, writer: Writer) -> bool:
     href = node.attributes.get("href")
     if not href or href == "#" or not (url := writer.resolve(href)):
         return False
+    if href[0] == "#" and (inner := first_inside(node)) is not None and inner.tag in HEADING_LEVELS:
+        return False  # A permalink around its heading.
     spans = writer.line.spans
     if _is_own_text(node, url) and LINK not in spans and CODE not in spans:
         writer.line.literal(f"<{url}>")

@@ -6,25 +6,29 @@ from itertools import count, groupby, repeat
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import attribute, elements
+from pulpie_cli.markdown.elements.text import unmarked
+from pulpie_cli.markdown.nodes import attribute, opening
+from pulpie_cli.markdown.tags import HEADING_LEVELS
 from pulpie_cli.markdown.writer import Block, Kind, Writer, join
 
 _NUMBER = re.compile(r"\s*(\d{1,8})\s*")  # CommonMark takes nine digits.
 _FIRST_MARKER = re.compile(r"\d*(.)")
 # Only these may follow a paragraph with no blank line between.
 _INTERRUPTING = ("- ", "* ", "1. ", "1) ")
+_NODES_BEFORE_HEADING = 10
 _LINE_START = re.compile(r"\n(?=[^\n])")
 
 
 def item_list(node: LexborNode, writer: Writer) -> bool:
-    # A list directly in a list, as editors write it, is a level of its own.
     if not writer.can_nest:
         return False
-    is_misplaced = writer.in_list
-    writer.nesting += is_misplaced
+    items = [child for child in node.iter() if child.tag == "li"]
+    if node.tag == "ul" and items and all(map(_opens_with_heading, items)):
+        # These are sections, and the page shows no bullets.
+        writer.overrides.update({section.mem_id: unmarked for section in items})
+        return False
     blocks = writer.nested(node, is_list=True)
-    writer.nesting -= is_misplaced
-    numbers = _numbers(node) if node.tag == "ol" else None
+    numbers = _numbers(node, items) if node.tag == "ol" else None
     for are_items, group in groupby(_adopt_strays(blocks), lambda block: block.kind is Kind.ITEM):
         if are_items:
             add_list(writer, [block.text for block in group], numbers)
@@ -40,7 +44,7 @@ def item(node: LexborNode, writer: Writer) -> bool:
         if writer.in_list:
             writer.add(Kind.ITEM, text)
         else:
-            add_list(writer, [text])
+            add_list(writer, [text], apart=False)
     return True
 
 
@@ -61,12 +65,14 @@ def item_text(blocks: list[Block]) -> str:
     return text
 
 
-def add_list(writer: Writer, items: list[str], numbers: Iterator[int] | None = None) -> None:
+def add_list(
+    writer: Writer, items: list[str], numbers: Iterator[int] | None = None, *, apart: bool = True
+) -> None:
     usual, other = ".)" if numbers else "-*"
     # Two lists in a row would read as one, unless their markers differ.
     previous = writer.blocks[-1] if writer.blocks else None
     match = _FIRST_MARKER.match(previous.text) if previous and previous.kind is Kind.LIST else None
-    sign = other if match and match[1] == usual else usual
+    sign = other if apart and match and match[1] == usual else usual
     markers = (f"{max(number, 0)}{sign} " for number in numbers) if numbers else repeat(f"{sign} ")
     written = [
         marker + _LINE_START.sub("\n" + " " * len(marker), text) if "\n" in text else marker + text
@@ -76,8 +82,11 @@ def add_list(writer: Writer, items: list[str], numbers: Iterator[int] | None = N
     writer.add(Kind.LIST, ("\n\n" if is_loose else "\n").join(written))
 
 
-def _numbers(node: LexborNode) -> Iterator[int]:
-    items = [child for child in elements(node) if child.tag == "li"]
+def _opens_with_heading(node: LexborNode) -> bool:
+    return any(inner.tag in HEADING_LEVELS for inner in opening(node, _NODES_BEFORE_HEADING))
+
+
+def _numbers(node: LexborNode, items: list[LexborNode]) -> Iterator[int]:
     given = (attribute(items[0], "value") if items else "") or attribute(node, "start")
     start = _NUMBER.fullmatch(given)
     if "reversed" in node.attributes:
@@ -86,7 +95,7 @@ def _numbers(node: LexborNode) -> Iterator[int]:
 
 
 def _adopt_strays(blocks: list[Block]) -> list[Block]:
-    """A list between two items belongs to the one before it."""
+    """A list directly in a list, as editors write it, belongs to the item before it."""
     adopted: list[Block] = []
     for block in blocks:
         if block.kind is Kind.LIST and adopted and adopted[-1].kind is Kind.ITEM:

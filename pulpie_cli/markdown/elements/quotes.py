@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.elements.text import label
-from pulpie_cli.markdown.nodes import attribute, opening
+from pulpie_cli.markdown.elements.text import label, unmarked
+from pulpie_cli.markdown.nodes import attribute, first_inside, opening
 from pulpie_cli.markdown.tags import HEADING_LEVELS, names
 from pulpie_cli.markdown.writer import Block, Kind, Writer, join
 
@@ -17,7 +17,7 @@ _KINDS = names("note tip warning caution important danger")
 _MENTION = re.compile("|".join(sorted(_BOXES | _KINDS)))
 _TITLE = re.compile(r"title|heading|header|label", re.IGNORECASE)
 _WORD = re.compile(r"[a-z]+")
-_NODES_BEFORE_TITLE = 16
+_NODES_BEFORE_TITLE = 20
 _LINE_START = re.compile(r"\n(?=[^\n])")
 _EMPTY_LINE = re.compile(r"\n(?=\n)")
 
@@ -38,6 +38,8 @@ def callout(node: LexborNode, writer: Writer) -> bool:
     title = next(filter(_is_title, opening(node, _NODES_BEFORE_TITLE)), None)
     if title is not None and title.tag not in HEADING_LEVELS:
         writer.overrides[title.mem_id] = label
+    if (frame := first_inside(node)) is not None and frame.tag == "table":
+        writer.overrides[frame.mem_id] = unmarked  # It sets an icon beside the text.
     level, writer.in_callout = writer.section_level, True
     blocks = writer.nested(node)
     writer.section_level, writer.in_callout = level, False

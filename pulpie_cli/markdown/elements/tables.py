@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import attribute, elements, first_inside
+from pulpie_cli.markdown.nodes import attribute, elements, first_inside, holds
 from pulpie_cli.markdown.writer import Kind, Writer
 
 _SPANNED_COLUMNS = 100  # Spans end at this column, so a table's text cannot explode.
@@ -33,7 +33,7 @@ def is_data_table(node: LexborNode) -> bool:
 
 
 def table(node: LexborNode, writer: Writer) -> bool:
-    if writer.flat or not _is_data(node, rows := _rows(node)):
+    if not writer.can_nest or not _is_data(node, rows := _rows(node)):
         return False
     for caption in elements(node):
         if caption.tag == "caption":
@@ -81,18 +81,14 @@ def _is_data(node: LexborNode, rows: list[Row]) -> bool:
     if not rows or attribute(node, "role") in ("presentation", "none"):
         return False
     is_column = max(map(len, rows)) == 1
-    if len(rows) > 1 and any(cell.tag == "th" for cell in rows[0]) | _has_header(rows):
-        return not _holds(node, "pre, table, h1" if is_column else "h1, td td td")
-    if is_column or _holds(node, _PAGE_PARTS):
+    if len(rows) > 1 and (_has_header(rows) or any(cell.tag == "th" for cell in rows[0])):
+        return not holds(node, "pre, table, h1" if is_column else "h1, td td td")
+    if is_column or holds(node, _PAGE_PARTS):
         return False
     lengths = [len(" ".join(cell.text().split())) for row in rows for cell in row]
     if len(rows) == 1:
         return all(0 < length <= _LONGEST_CELL_IN_ONE_ROW for length in lengths)
     return max(lengths) <= _LONGEST_CELL
-
-
-def _holds(node: LexborNode, selector: str) -> bool:
-    return any(section.css_first(selector) is not None for section in elements(node))
 
 
 def _has_header(rows: list[Row]) -> bool:

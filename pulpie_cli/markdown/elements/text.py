@@ -64,5 +64,10 @@ def thematic_break(_: LexborNode, writer: Writer) -> bool:
     return True
 
 
+def unmarked(_node: LexborNode, _writer: Writer) -> bool:
+    """Just the children."""
+    return False
+
+
 def nothing(_node: LexborNode, _writer: Writer) -> bool:
     return True

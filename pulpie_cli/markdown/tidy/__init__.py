@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.markdown.tidy import code, controls, hidden, maths, streams, tabs
+from pulpie_cli.markdown.tidy import code, controls, hidden, lookalikes, maths, streams, tabs
 from pulpie_cli.markdown.tidy.survey import survey
 
 
@@ -16,7 +16,7 @@ def tidy(tree: LexborHTMLParser) -> None:
         return
     streams.assemble(tree)
     # These two hold most of a page's elements, which the survey need not see.
-    tree.strip_tags(["svg"])
+    hidden.remove_drawings(tree.tags("svg"))
     blocks = code.flatten(tree.tags("pre"))
     found = survey(tree.body)
     maths.read_elements(found)
@@ -26,3 +26,4 @@ def tidy(tree: LexborHTMLParser) -> None:
     controls.remove(found)
     hidden.remove(found)
     maths.read_text(tree.body)
+    lookalikes.rewrite(found)

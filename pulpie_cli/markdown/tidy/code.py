@@ -18,13 +18,17 @@ _LINES_INSIDE = "br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-l
 _PROSE_INSIDE = "p, h1, h2, h3, h4, ul"
 _BOX_TAGS = names("div figure span header figcaption")
 _TOOLBAR_WORDS = names("copy copied copied! code to clipboard")
+_GUTTER_TAGS = names("td div span pre ul ol code")
+_GUTTER_NAME = re.compile(r"gutter|line-?n|\bgl\b", re.IGNORECASE)
+_LINE_NUMBER = re.compile(r"\d{1,9}")
+_NODES_A_NUMBER = 6
 _NODES_IN_TOOLBAR = 30
 _WRAPPERS_TRIED = 3
 _LONGEST_HEADER = 80
 
 
 def flatten(blocks: list[LexborNode]) -> list[LexborNode]:
-    """Leave just the code in each `pre`, and return those that are not columns of line numbers."""
+    """Leave just the code in each `pre`, and return those that were not inside another."""
     for block in blocks:
         if block.parent is not None:
             _flatten(block)
@@ -34,6 +38,7 @@ def flatten(blocks: list[LexborNode]) -> list[LexborNode]:
 def normalise(blocks: list[LexborNode], found: Survey) -> None:
     """Clear away what surrounds the blocks, and make blocks of code that is not in a `pre`."""
     for block in blocks:
+        _remove_gutter(block)
         block.attrs["data-language"] = _remove_toolbar(block, attribute(block, "data-language"))
     for holder in found.nodes[Trait.CODE_HOLDER]:
         if _holds_block(holder):
@@ -46,9 +51,6 @@ def normalise(blocks: list[LexborNode], found: Survey) -> None:
 def _flatten(block: LexborNode) -> None:
     language = language_of(block)
     code = code_text(_without_header(block))
-    if _is_gutter(block, code):
-        detach(block)
-        return
     for inner in block.css("pre")[1:]:
         detach(inner)
     empty(block)
@@ -71,21 +73,31 @@ def _is_in_sentence(node: LexborNode) -> bool:
     return any(side is not None and side.tag == TEXT for side in (before(node), after(node)))
 
 
-def _is_gutter(block: LexborNode, code: str) -> bool:
-    """Whether the block counts upwards beside another block, in a table's row or as a gutter."""
-    if not code.lstrip()[:1].isdecimal():
-        return False
-    numbers = code.split()
-    if not all(number.isdecimal() and len(number) < 10 for number in numbers):
-        return False
-    if [int(number) - int(numbers[0]) for number in numbers] != list(range(len(numbers))):
-        return False
+def _remove_gutter(block: LexborNode) -> None:
+    """Remove the box beside the block that counts its lines."""
+    lines = block.text_lexbor().strip("\n").count("\n") + 1
     for box in (block, *ancestors(block, _WRAPPERS_TRIED)):
-        given = attribute(box, "class")
-        is_beside = box.tag == "td" or "gutter" in given or re.search("line-?n", given)
-        if is_beside and (neighbour := after(box)) is not None and neighbour.is_element_node:
-            return neighbour.css_first("pre") is not None
-    return False
+        for side in (before(box), after(box)):
+            if side is not None and side.is_element_node and _counts(side, lines):
+                detach(side)
+                return
+
+
+def _counts(node: LexborNode, lines: int) -> bool:
+    if (
+        node.tag not in _GUTTER_TAGS
+        or not (short_text(node, _NODES_A_NUMBER * (lines + 2)) or "")[:1].isdecimal()
+    ):
+        return False
+    numbers = node.text(separator=" ").split()
+    if not all(map(_LINE_NUMBER.fullmatch, numbers)) or abs(len(numbers) - lines) > 1:
+        return False
+    if any(int(number) != int(numbers[0]) + step for step, number in enumerate(numbers)):
+        return False
+    is_named = _GUTTER_NAME.search(attribute(node, "class")) is not None
+    is_cell_of_code = node.tag == "td" and node.css_first("pre") is not None
+    # Output that happens to count, in a block of its own, has the same shape as a gutter.
+    return is_named or is_cell_of_code or (len(numbers) > 1 and node.css_first("pre") is None)
 
 
 def _remove_toolbar(block: LexborNode, language: str) -> str:

@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.nodes import short_text
 from pulpie_cli.markdown.tags import TEXT, names
+from pulpie_cli.markdown.tidy.controls import disguised_email
 
 # A tag that does more than colour a token. Most blocks have none, and need no walk.
 _MORE_THAN_COLOUR = re.compile(
@@ -22,7 +23,7 @@ _GUTTER = re.compile(
     re.IGNORECASE,
 )
 _ADDED = re.compile(
-    r"(?:^|\s)(?:hidden|sr-only|visually-hidden|copy(?:-?(?:button|btn|code))?|md-annotation)(?:\s|$)"
+    r"(?:^|\s)(?:hidden|boring|sr-only|visually-hidden|copy(?:-?(?:button|btn|code))?|md-annotation)(?:\s|$)"
     r"|popup|popper__popper|tooltip-?(?:text|content)|display\s*:\s*none",
     re.IGNORECASE,
 )
@@ -51,6 +52,9 @@ def code_text(block: LexborNode, *, keeps_newlines: bool = True) -> str:
             node = node.next
         elif node.tag == "br":
             lines.add("\n", is_break=True)
+            node = node.next
+        elif "data-cfemail" in node.attributes:
+            lines.add(disguised_email(node))
             node = node.next
         elif not node.is_element_node or _is_added(node):
             node = node.next

@@ -34,9 +34,20 @@ def remove(found: Survey) -> None:
     for field in found.nodes[Trait.INPUT]:
         if not _is_task_box(field):
             detach(field)
+    for disguised in found.nodes[Trait.EMAIL]:
+        disguised.replace_with(disguised_email(disguised))
     for quotation in found.nodes[Trait.QUOTATION]:  # A browser supplies these marks.
         quotation.insert_before("“")
         quotation.insert_after("”")
+
+
+def disguised_email(node: LexborNode) -> str:
+    """Cloudflare scrambles all that looks like an address, even `tool@1.2`; a script undoes it."""
+    try:
+        key, *scrambled = bytes.fromhex(attribute(node, "data-cfemail"))
+    except ValueError:
+        return node.text()
+    return bytes(byte ^ key for byte in scrambled).decode(errors="replace")
 
 
 def _is_permalink_mark(link: LexborNode) -> bool:

@@ -5,20 +5,11 @@ import re
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.elements.media import sources
-from pulpie_cli.markdown.nodes import after, attribute, before, words_of
+from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, short_text, words_of
 from pulpie_cli.markdown.tidy.edits import detach
+from pulpie_cli.markdown.tidy.styles import is_hidden_by_style
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
 
-_HIDING_STYLE = re.compile(
-    r"""(?:^|[;\s])(?:
-          display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
-        | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]+[01](?:px)?\b
-        | clip-path\s*:\s*inset\(\s*(?:50|100)%
-        | (?:left|top|text-indent)\s*:\s*-\d{4,}(?:px|em)
-        | width\s*:\s*1px\s*;\s*height\s*:\s*1px\s*;.*overflow\s*:\s*hidden
-    )""",
-    re.VERBOSE | re.IGNORECASE,
-)
 # Utility classes that undo `hidden` on a wide screen.
 _SHOWN_WHEN_WIDE = re.compile(
     r"(?:^|\s)(?:(?:sm|md|lg|\d?xl):|d-(?:sm|md|lg|xx?l)-)(?:block|flex|grid|inline|table|contents)"
@@ -31,20 +22,39 @@ _FOLDED = re.compile(
 _NAVIGATION = re.compile(r"nav|menu|dropdown", re.IGNORECASE)
 _SHORTEST_PAGE = 200  # Characters. A page that shows fewer is waiting for a script.
 _TIMES_THE_VISIBLE = 2
+_CELL_WRAPPERS = 3
+_NODES_IN_TICK = 20
 
 
 def remove_unseen(found: Survey) -> None:
     """Remove what is never content, whatever is around it."""
-    for trait in (Trait.SCRIPT, Trait.UNSEEN, Trait.FURNITURE):
+    for trait in (Trait.SCRIPT, Trait.UNSEEN):
         for node in found.nodes[trait]:
             detach(node)
+    for node in found.nodes[Trait.SPOKEN]:
+        if not _fills_cell(node, words_of(node)):
+            detach(node)
+
+
+def remove_drawings(drawings: list[LexborNode]) -> None:
+    for drawing in drawings:
+        name = drawing.attrs.get("aria-label")
+        if name and _fills_cell(drawing, words_of(drawing)):
+            drawing.insert_before(name)
+        detach(drawing)
+
+
+def _fills_cell(node: LexborNode, text: str) -> bool:
+    """In a table of ticks and crosses, the words for a screen reader are the data."""
+    cell = next((outer for outer in ancestors(node, _CELL_WRAPPERS) if outer.tag == "td"), None)
+    return cell is not None and short_text(cell, _NODES_IN_TICK) == text
 
 
 def remove(found: Survey) -> None:
     nodes = found.nodes
     hidden = [
         *(node for node in nodes[Trait.HIDDEN] if not _is_open_dialog(node)),
-        *(node for node in nodes[Trait.STYLED] if _HIDING_STYLE.search(attribute(node, "style"))),
+        *(node for node in nodes[Trait.STYLED] if is_hidden_by_style(node)),
         *(
             node
             for node in nodes[Trait.HIDDEN_BY_CLASS]

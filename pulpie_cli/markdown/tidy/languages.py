@@ -32,7 +32,7 @@ _ATTRIBUTES = (
 )
 _NAME = r"[A-Za-z][\w+#.-]*"
 _PREFIXED = re.compile(
-    rf"(?:^|\s)(?:language-|brush:\s*|lang:|highlight-(?:source|text)-|sourceCode\s+(?!sourceCode)"
+    rf"(?:^|\s)(?:language-|brush:\s*|lang:|(?:mw-)?highlight-(?:source|text|lang)-|sourceCode\s+(?!sourceCode)"
     rf"|src\s+src-)({_NAME})"
 )
 # Also used for human languages and for colours, so not trusted away from the code.

@@ -11,14 +11,19 @@ from enum import Enum, auto
 
 from selectolax.lexbor import LexborNode
 
+from pulpie_cli.markdown.tidy.styles import hiding_classes
+
 
 class Trait(Enum):
     """Why an element needs a closer look."""
 
+    BADGE = auto()
     BUTTON = auto()
     CODE_HOLDER = auto()
+    EMAIL = auto()
     FORMULA = auto()
-    FURNITURE = auto()
+    GRID = auto()
+    HEADING = auto()
     HIDDEN = auto()
     HIDDEN_BY_CLASS = auto()
     INPUT = auto()
@@ -26,6 +31,8 @@ class Trait(Enum):
     NOSCRIPT = auto()
     QUOTATION = auto()
     SCRIPT = auto()
+    SIGNATURE = auto()
+    SPOKEN = auto()
     STYLED = auto()
     TAB_LIST = auto()
     UNSEEN = auto()
@@ -49,15 +56,18 @@ _CLASSES = {
         code-block codeblock""",
     Trait.FORMULA: """katex math arithmatex mwe-math-element latex ql-img-inline-formula
         formulaInl formulaDsp math-inline math-display stemblock""",
-    Trait.FURNITURE: """
-        sr-only sr-only-focusable screen-reader-text screen-reader-only screenreader-only
-        visually-hidden visuallyhidden visually-hidden-focusable element-invisible show-for-sr
-        a11y-hidden assistive-text u-sr-only u-visually-hidden govuk-visually-hidden usa-sr-only
-        a-offscreen-text skip-link skip-to-content
+    Trait.BADGE: "badge mlabel tsd-tag doc-label classifier stab",
+    Trait.EMAIL: "__cf_email__",
+    Trait.GRID: "summary-table",
+    Trait.HEADING: "headertitle",
+    Trait.SIGNATURE: "member-signature type-signature tsd-signature code-header memproto attr src",
+    Trait.SPOKEN: """sr-only sr-only-focusable screen-reader-text screen-reader-only
+        screenreader-only visually-hidden visuallyhidden visually-hidden-focusable
+        element-invisible show-for-sr a11y-hidden assistive-text u-sr-only u-visually-hidden""",
+    Trait.UNSEEN: """skip-link skip-to-content mw-editsection MathJax_Preview
         material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded
         copybtn copybutton copy-button copy-btn copy-code-button clipboard-button btn-copy
-        line-numbers-wrapper linenodiv crayon-nums crayon-toolbar mw-editsection
-        MathJax_Preview twoslash-popup-container hideme""",
+        line-numbers-wrapper crayon-nums crayon-toolbar twoslash-popup-container hideme""",
     Trait.HIDDEN_BY_CLASS: "hidden d-none is-hidden hide u-hidden",
     Trait.TAB_LIST: """tabs tabbed-labels nav-tabs tab-nav tabs-nav tab-list tablist tab-buttons
         tab-headers tab-header code-tabs-nav vp-tabs-nav vp-code-tabs-nav""",
@@ -67,9 +77,15 @@ _BY_CLASS = {name: trait for trait, text in _CLASSES.items() for name in text.sp
 _SELECTORS = {
     Trait.HIDDEN: "[hidden]",
     Trait.LOCAL_LINK: 'a[href*="#"]',
-    Trait.TAB_LIST: "[role=tablist]",
 }
-_TELLING_STYLE = re.compile(r"none|hidden|collapse|clip|-\d{4}|white-space")
+_BY_ROLE = {
+    "grid": Trait.GRID,
+    "heading": Trait.HEADING,
+    "table": Trait.GRID,
+    "tablist": Trait.TAB_LIST,
+    "tooltip": Trait.UNSEEN,
+}
+_TELLING_STYLE = re.compile(r"none|hidden|collapse|clip|-\d{4}|white-space|(?:opacity|size): ?0")
 
 
 @dataclass(slots=True)
@@ -87,6 +103,9 @@ def survey(body: LexborNode) -> Survey:
     _by_tag(found)
     for trait, selector in _SELECTORS.items():
         found.nodes[trait] += _below(body, selector)
+    for node in _below(body, "[role]"):
+        if (role := node.attrs["role"]) in _BY_ROLE:
+            found.nodes[_BY_ROLE[role]].append(node)
     found.nodes[Trait.STYLED] = [
         node
         for node in _below(body, "[style]")
@@ -110,11 +129,12 @@ def _by_tag(found: Survey) -> None:
 
 def _by_class(found: Survey) -> None:
     plain: set[str | None] = {None}  # A page repeats a few class attributes many times.
+    traits = dict.fromkeys(hiding_classes(found.body.parser), Trait.HIDDEN_BY_CLASS) | _BY_CLASS
     for node in _below(found.body, "[class]"):
         if (given := node.attrs["class"]) in plain:
             continue
-        telling = _BY_CLASS.keys() & (given or "").split()
+        telling = traits.keys() & (given or "").split()
         if not telling:
             plain.add(given)
-        for trait in {_BY_CLASS[name] for name in telling}:
+        for trait in {traits[name] for name in telling}:
             found.nodes[trait].append(node)

@@ -1,0 +1,72 @@
+import pytest
+
+from tests.markdown.reader import body_of, read_back
+
+CODE = "if a:\n\n    b(1)"
+CARRIERS = {
+    "breaks": "<pre>if a:<br><br>&nbsp;&nbsp;&nbsp;&nbsp;b(1)</pre>",
+    "a div for each line": "<pre><div>if a:</div><div><br></div><div>    b(1)</div></pre>",
+    "divs and newlines": '<pre><div class="line">if a:</div>\n<div class="line"></div>\n'
+    '<div class="line">    b(1)</div></pre>',
+    "spans that CSS makes lines": '<pre><span class="line">if a:</span><span class="line"></span>'
+    '<span class="line">    b(1)</span></pre>',
+    "a numbered list": "<pre><ol><li>if a:<li><li>    b(1)</ol></pre>",
+    "numbers in the lines": '<pre><span class="ln">1</span>if a:\n<span class="ln">2</span>\n'
+    '<span style="user-select:none">3</span>    b(<span class="token number">1</span>)</pre>',
+    "numbers in a cell": f"<table><tr><td><pre>1\n2\n3</pre><td><pre>{CODE}</pre></table>",
+    "numbers in a box": f"<div><div><b>7</b><b>8</b><b>9</b></div><pre>{CODE}</pre></div>",
+    "a row for each line": '<table class="js-file-line-container"><tr><td data-line-number="1">'
+    '<td class="blob-code">if a:<tr><td class="blob-num">2<td class="blob-code">\n'
+    '<tr><td><td class="blob-code">    b(1)</table>',
+    "a table in the pre": '<pre><table><tr><td class="gutter"><pre>1\n2\n3</pre>'
+    f"<td><pre>{CODE}\n</pre></table></pre>",
+    "a title bar in the pre": f"<pre><div>Terminal<button>Copy</button></div>"
+    "<code>{CODE}</code></pre>",
+    "a toolbar beside it": f"<div><div><span>Copy code</span></div><pre>{CODE}</pre></div>",
+    "a pop-up": '<pre>if a<span class="twoslash-popup-container">bool</span>:\n\n    b(1)</pre>',
+    "hidden lines": f'<pre><span class="boring">fn main() {{\n</span>{CODE}</pre>',
+    "code with no pre": f"<div><code>{CODE}</code></div>",
+    "code with breaks": "<p><code>if a:<br>\n<br>\n&nbsp;&nbsp;&nbsp;&nbsp;b(1)</code></p>",
+    "an editor": '<div class="cm-content"><div class="cm-line">if a:</div>\n'
+    '<div class="cm-line"><br></div>\n<div class="cm-line">    b(1)</div></div>',
+    "a monospaced box": f'<div style="font-family:monospace;white-space:pre">{CODE}</div>',
+    "a pre in code": f"<code><pre>{CODE}</pre></code>",
+}
+LANGUAGES = {
+    '<pre><code class="language-c++">': "c++",
+    '<pre class="prettyprint lang-rb">': "rb",
+    '<pre data-lang="Go">': "go",
+    '<pre lang="sql">': "sql",
+    '<pre lang="en">': "",
+    '<pre class="brush: php; gutter: false">': "php",
+    '<pre class="sourceCode haskell">': "haskell",
+    '<pre><code class="hljs ruby">': "ruby",
+    '<pre class="src src-emacs-lisp">': "emacs-lisp",
+    '<div class="highlight highlight-source-js"><pre>': "js",
+    '<div class="highlight-cython notranslate"><div class="highlight"><pre>': "cython",
+    '<div class="language-toml highlighter-rouge"><div><pre>': "toml",
+    '<div class="mw-highlight mw-highlight-lang-lua"><pre>': "lua",
+    '<div class="lang-de highlight-box"><pre>': "",
+    '<pre><code class="language-plaintext">': "",
+    '<pre data-language="a`b">': "",
+    "<div><span>Rust</span><pre>": "rust",
+}
+
+
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_code_is_exact_whatever_carries_it(carrier):
+    assert body_of(CARRIERS[carrier]) == f"```\n{CODE}\n```"
+
+
+@pytest.mark.parametrize("opening", LANGUAGES)
+def test_the_language_comes_from_any_convention(opening):
+    assert body_of(f"{opening}x") == f"```{LANGUAGES[opening]}\nx\n```"
+
+
+def test_output_that_counts_is_not_a_gutter():
+    page = read_back(body_of("<div><pre>for n in 1, 2:\n\tprint(n)</pre><pre>1\n2</pre></div>"))
+    assert [code for _, code in page.code] == ["for n in 1, 2:\n\tprint(n)", "1\n2"]
+
+
+def test_a_fence_is_longer_than_any_inside():
+    assert body_of("<pre>````\na</pre>") == "`````\n````\na\n`````"

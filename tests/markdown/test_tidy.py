@@ -1,0 +1,117 @@
+import pytest
+
+from tests.markdown.reader import body_of
+
+ARTICLE = "The whole of the article waits for a script. " * 10
+TABS = "**A**\n\none\n\n**B**\n\ntwo"
+MATHJAX = '<script src="/MathJax.js"></script>'
+
+UNSEEN = [
+    "<script>x</script><style>x</style><template>x</template><svg><text>x</text></svg><!--x-->",
+    "<span hidden>x</span>",
+    '<span style="color:red; DISPLAY : none">x</span>',
+    '<span style="position:absolute;left:-9999px">x</span>',
+    '<span style="opacity:0">x</span><span style="font-size:0">x</span>',
+    '<span class="sr-only">x</span><span class="hidden md:hidden">x</span>',
+    '<style>.aside, .b { display: none }</style><span class="aside">x</span>',
+    '<i class="material-icons">home</i><span role="tooltip">x</span>',
+    "<select><option>x</select><textarea>x</textarea><input value=x><button>Send</button>",
+    "<noscript>Please enable JavaScript</noscript><dialog>x</dialog>",
+    '<a href="#a">¶</a><a class="anchor" href="#a">Permalink</a>',
+]
+SEEN = [
+    '<span aria-hidden="true">x</span>',
+    '<span class="hidden md:block">x</span>',
+    '<span class="overflow-hidden" style="overflow:hidden;border:none">x</span>',
+    '<span style="opacity:0;transform:translateY(9px)">x</span>',
+    '<span style="opacity:0.5;font-size:0.9em">x</span>',
+    '<style>.p { display: none } .p.on { display: block }</style><span class="p on">x</span>',
+    '<style media="print">.p { display: none }</style><span class="p">x</span>',
+    '<span hidden="until-found">x</span>',
+    '<span class="accordion-body" style="display:none">x</span>',
+]
+PAGES = {
+    "tabs that name their panels": (
+        '<div role="tablist"><button role="tab" aria-controls="a">A</button>'
+        '<button role="tab" aria-controls="b">B</button></div>'
+        '<div id="a">one</div><div id="b" hidden>two</div>',
+        TABS,
+    ),
+    "tabs in the order of their panels": (
+        '<ul class="tabs"><li>A<li>B</ul><div><div>one</div><div style="display:none">two</div>'
+        "</div>",
+        TABS,
+    ),
+    "tabs made of radio buttons": (
+        '<input type="radio"><label>A</label><div class="tab">one</div><input type="radio">'
+        '<label>B</label><div class="tab">two</div>',
+        TABS,
+    ),
+    "a hidden sample beside another": (
+        "<div><pre>a</pre></div><div hidden><pre>b</pre></div>",
+        "```\na\n```\n\n```\nb\n```",
+    ),
+    "a hidden copy of a sample": (
+        "<div><pre>a</pre></div><div hidden><pre>a</pre></div>",
+        "```\na\n```",
+    ),
+    "a question that unfolds": (
+        '<h2><button aria-expanded="false">Why</button></h2><div hidden>So.</div>',
+        "## Why\n\nSo.",
+    ),
+    "a button in a sentence": ("<p>Press <button>Save</button> now.", "Press Save now."),
+    "a page hidden until a script runs": (
+        f'<div style="display:none">{ARTICLE}<p hidden>x</div>',
+        ARTICLE.strip(),
+    ),
+    "a page inside noscript": (f"<noscript><p>{ARTICLE}</p></noscript>", ARTICLE.strip()),
+    "a frame left open in noscript": ('<noscript><iframe src="/t"/></noscript><p>a', "a"),
+    "a streamed part": (
+        '<p>a</p><!--$?--><template id="B:0"></template>Loading<!--/$--><p>c</p>'
+        '<div hidden id="S:0"><p>b</p></div>',
+        "a\n\nb\n\nc",
+    ),
+    "badges stand apart": ('a<span class="badge">new</span>', "a new"),
+    "MathML with its TeX": (
+        '<math display="block"><semantics><mi>x</mi>'
+        '<annotation encoding="application/x-tex">x_1</annotation></semantics></math>',
+        "$$\nx_1\n$$",
+    ),
+    "bare MathML": (
+        "<math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math>",
+        r"$\frac{a}{b^{2}}$",
+    ),
+    "MathML beside its picture": (
+        '<span class="mwe-math-element"><span style="display:none">'
+        '<math alttext="{\\displaystyle a*b}"></math></span><img src="/a.svg" alt="a"></span>',
+        "$a*b$",
+    ),
+    "MathJax's output": (
+        "<mjx-container><svg></svg><mjx-assistive-mml><math><mi>x</mi></math>"
+        "</mjx-assistive-mml></mjx-container>",
+        "$x$",
+    ),
+    "TeX in a marked span": (r'<span class="math inline">\(a_1 &lt;b\)</span>', "$a_1 < b$"),
+    "TeX in a picture": ('<img class="math" src="/a.png" alt="a^2">', "$a^2$"),
+    "TeX in the text": (
+        MATHJAX + r"<p>Let \(a_1\) cost $5 or $6: \[ b" + "\n" + r"- c \] <code>\(d\)</code>",
+        "Let $a_1$ cost $5 or $6:\n\n$$\nb - c\n$$\n\n" + r"`\(d\)`",
+    ),
+    "TeX that nothing typesets": (r"<p>\(a\)", r"\\(a\\)"),
+}
+
+
+@pytest.mark.parametrize("html", UNSEEN)
+def test_what_a_reader_never_sees_is_removed(html):
+    assert body_of(f"<div>a {html}</div>") == "a"
+
+
+@pytest.mark.parametrize("html", SEEN)
+def test_what_only_looks_hidden_is_kept(html):
+    assert body_of(f"<div>a {html}</div>") == "a x"
+
+
+@pytest.mark.parametrize("case", PAGES)
+def test_what_a_reader_can_reach_is_content(case):
+    html, expected = PAGES[case]
+    assert body_of(html) == expected
