@@ -17,13 +17,13 @@ from training.wcxb import Example
 class Plan:
     width: int = 48
     embedding: int = 12
-    epochs: int = 12
+    epochs: int = 8
     pages_per_step: int = 4
     rate: float = 4e-3
-    decay: float = 0.1
+    decay: float = 0.01
     dropout: float = 0.1
-    token_dropout: float = 0.2
-    blind_share: float = 0.15
+    token_dropout: float = 0.5
+    blind_share: float = 0.4
     """Of pages, seen with no words or no names, as on a site in another language."""
     word_sites: int = 40
     """A word enters the vocabulary when this many sites use it."""

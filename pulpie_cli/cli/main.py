@@ -61,6 +61,8 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     """Run the command that the arguments name, and exit with its status."""
+    # The builtin engine's matrices are small: threads would only cost time to start and to spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logger = logging.getLogger("pulpie_cli")
     logger.handlers, logger.propagate = [output.NoteHandler()], False
     logger.setLevel(logging.INFO)
@@ -73,6 +75,3 @@ def main() -> None:
         sys.exit(output.EXIT_ERROR)
     except KeyboardInterrupt:
         sys.exit(output.EXIT_INTERRUPTED)
-    except BrokenPipeError:
-        # The reader has what it wanted; keep Python from flushing into the closed pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

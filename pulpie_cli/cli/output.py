@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
@@ -21,8 +22,13 @@ EXIT_INTERRUPTED = 130
 
 def write(text: str) -> None:
     """Write results. Bytes, so that neither the locale nor Windows' line ends change them."""
-    sys.stdout.buffer.write(strip_controls(text).encode())
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(strip_controls(text).encode())
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # The reader has what it wanted; keep Python from flushing into the closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
 
 
 def write_json(result: object) -> None:

@@ -14,6 +14,7 @@ from pulpie_cli.extract.layout import Layout, lay_out
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.recipes import recipe_for
 from pulpie_cli.markdown.tidy import tidy
+from pulpie_cli.markdown.tidy.streams import assemble
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,8 @@ def keep_content(
     assert body is not None
     selectors.check(options.select, "--select")
     selectors.check(options.drop, "--drop")
+    if options.select:
+        assemble(tree)
     recipe, roots = None, selectors.find(tree, options.select)
     if options.select and not roots:
         raise BadInput(
@@ -40,7 +43,7 @@ def keep_content(
             remedy="Compare the selector with the page's HTML.",
         )
     if not roots and not options.no_recipes:
-        recipe, roots = recipe_for(tree, head.base_url, head.generator)
+        recipe, roots = recipe_for(tree, head.url, head.generator)
     unwanted = selectors.find(tree, options.drop + (recipe.drop if recipe else ()))
     warnings: tuple[str, ...] = ()
     if roots:

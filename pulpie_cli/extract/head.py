@@ -10,6 +10,7 @@ from pulpie_cli.text import one_line
 
 @dataclass(frozen=True, slots=True)
 class Head:
+    url: str
     base_url: str
     """What the page's links are relative to; empty when unknown."""
     title: str
@@ -40,6 +41,7 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
     base_url = _join(url, said.get("<base>", "")) or _join("", url)
     language = tree.root.attributes.get("lang") if tree.root else ""
     return Head(
+        url=url,
         base_url=base_url,
         title=one_line(said.get("<title>", "")),
         social_title=one_line(said.get("og:title") or said.get("twitter:title", "")),

@@ -78,7 +78,7 @@ class _Walk:
 
     def run(self, body: LexborNode) -> Layout:
         blocks, nodes, texts = self.layout.blocks, self.nodes, self.texts
-        stack: list[tuple[Iterator[LexborNode], LexborNode, str, int, str, bool]] = []
+        stack: list[tuple[Iterator[LexborNode], LexborNode, str, int, bool, str, bool]] = []
         children = body.iter(include_text=True, skip_empty=True)
         kind, in_link = "", False
         while True:
@@ -99,15 +99,15 @@ class _Walk:
                 elif tag != "-comment":
                     if tag in BLOCK_TAGS:
                         self.end_block(kind)
-                    stack.append((children, node, tag, len(blocks), kind, in_link))
+                    stack.append((children, node, tag, len(blocks), bool(nodes), kind, in_link))
                     children = node.iter(include_text=True, skip_empty=True)
                     kind, in_link = tag if tag in HEADING_LEVELS else kind, in_link or tag == "a"
                     break
             else:
                 if not stack:
                     return self.finish(body)
-                children, node, tag, start, outer_kind, in_link = stack.pop()
-                self.leave(node, tag, start, kind)
+                children, node, tag, start, mid_block, outer_kind, in_link = stack.pop()
+                self.leave(node, tag, start, mid_block, kind)
                 kind = outer_kind
 
     def end_block(self, kind: str) -> None:
@@ -122,7 +122,7 @@ class _Walk:
             self.inner_names.clear()
             self.linked = 0
 
-    def leave(self, node: LexborNode, tag: str, start: int, kind: str) -> None:
+    def leave(self, node: LexborNode, tag: str, start: int, mid_block: bool, kind: str) -> None:
         blocks, boxes = self.layout.blocks, self.layout.boxes
         if tag not in BLOCK_TAGS and len(blocks) == start:
             if self.nodes:
@@ -130,8 +130,8 @@ class _Walk:
             return
         if tag in BLOCK_TAGS:
             self.end_block(kind)
-        elif self.nodes or node.prev is not None:
-            # An inline element around blocks may share its first or last one with its siblings.
+        elif mid_block or self.nodes:
+            # This inline element shares its first or last block with its siblings.
             return
         end = len(blocks)
         if end - start == 1:

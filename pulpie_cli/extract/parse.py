@@ -9,12 +9,14 @@ from pulpie_cli.errors import TooLarge
 
 # The parser's time is quadratic in depth: up to this many tags it needs under a second.
 _TAGS_PARSED_UNCHECKED = 20_000
-# Elements that only their own end tag closes, and raw text, whose tags do not count.
+# Comments and raw text, whose tags do not count, then the tags that the parser is slow on.
 _NESTING = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)"
-    r"|<(/?)(div|section|article|main|aside|blockquote|[uod]l|table|details|center)[\s>]",
+    r"|<(/?)(div|section|article|main|aside|blockquote|[uod]l|table|details|center|li|d[dt]|t[dhr])[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
+# An item or a cell closes whatever was left open in the one before.
+_HOLDERS = {"li": "ul", "dd": "dl", "dt": "dl", "td": "table", "th": "table", "tr": "table"}
 
 
 def parse(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
@@ -30,21 +32,24 @@ def parse(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
 
 
 def _tags_nest_deeper(html: str, limit: int) -> bool:
+    """An estimate that errs on the shallow side."""
     if html.count("<") <= _TAGS_PARSED_UNCHECKED:
         return False
     open_tags: list[str] = []
     open_counts: Counter[str] = Counter()
     for _, closes, written in _NESTING.findall(html):
-        tag = written.lower()
-        if tag and not closes:
+        tag = written.lower().replace("ol", "ul")
+        holder = _HOLDERS.get(tag, tag)
+        if tag == holder and tag and not closes:
             open_tags.append(tag)
             open_counts[tag] += 1
             if len(open_tags) > limit:
                 return True
-        elif open_counts[tag]:
-            while (closed := open_tags.pop()) != tag:
-                open_counts[closed] -= 1
-            open_counts[tag] -= 1
+        elif open_counts[holder]:
+            while open_tags[-1] != holder:
+                open_counts[open_tags.pop()] -= 1
+            if tag == holder:
+                open_counts[open_tags.pop()] -= 1
     return False
 
 

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pulpie_cli import settings
 from pulpie_cli.errors import BadInput
 from pulpie_cli.extract import selectors
+from pulpie_cli.markdown.tidy.streams import assemble
 
 _SHIPPED = Path(__file__).with_name("recipes")
 _SELECTOR_KEYS = ("detect", "content", "drop")
@@ -82,6 +83,7 @@ def recipe_for(
 ) -> tuple[Recipe | None, list[LexborNode]]:
     """The first recipe that recognises the page and finds its content, and that content."""
     for recipe in _recognising(tree, url, generator.lower()):
+        assemble(tree)
         roots = recipe.roots(tree)
         if roots or not recipe.content:
             return recipe, roots

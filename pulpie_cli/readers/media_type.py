@@ -26,7 +26,7 @@ _UNTOLD = frozenset({"", "application/octet-stream", "binary/octet-stream", "*/*
 _WHOLE_PAGE = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html)\b", re.I | re.S
 )
-_FRAGMENT = re.compile(r"\s*<(!--|[a-z][a-z0-9-]*[\s/>])", re.I)
+_FRAGMENT = re.compile(r"\s*<(!--|[a-z][a-z0-9-]*[\s/>])|[^#`\n]*</(a|b|p|div|span)>", re.I)
 _BINARY = re.compile("[\x00-\x06]")
 
 

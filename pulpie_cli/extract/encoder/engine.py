@@ -59,7 +59,10 @@ class _Labels:
         self.whole: dict[str, bool] = {}
         self.inside: defaultdict[str, list[_Piece]] = defaultdict(list)
         self.loose: defaultdict[str, list[_Piece]] = defaultdict(list)
-        for item in LexborHTMLParser(mapped).css(f"[{_ITEM}]"):
+        copy = LexborHTMLParser(mapped)
+        # Of all that the encoder is not shown, only navigation is known not to be content.
+        self.whole.update((_mark_of(nav), False) for nav in copy.css("nav"))
+        for item in copy.css(f"[{_ITEM}]"):
             piece = _Piece(_squeezed(item.text()), labels.get(item.attrs.sget(_ITEM)) == "main")
             marks = _marks_above(item)
             if item.tag != _LOOSE_TEXT:

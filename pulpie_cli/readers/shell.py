@@ -1,0 +1,62 @@
+"""Telling a page that has no content, or none until its scripts run."""
+
+import re
+from enum import Enum, auto
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pulpie_cli.errors import EmptyPage
+
+# Where front-end frameworks put the page that they build.
+_MOUNTS = frozenset({"root", "app", "__next", "__nuxt", "___gatsby", "q-app", "swagger-ui"})
+# A shell says at most a sentence or two.
+_SHELL_MAX_CHARS = 300
+_SHELL_WORDS = re.compile(
+    r"\b(enable|requires?|needs?|turn on|without)\b.{0,30}\bjavascript\b"
+    r"|\bjavascript (is|must be) (required|disabled|enabled|not)"
+    r"|^\W*(loading|please wait)\b.{0,30}$",
+    re.IGNORECASE,
+)
+
+
+class Scripting(Enum):
+    NONE = auto()
+    SOME = auto()
+    EMPTY_MOUNT = auto()
+
+
+def scripting_of(tree: LexborHTMLParser) -> Scripting:
+    """Ask before extraction, which removes the evidence."""
+    if tree.body is None or tree.css_first("script") is None:
+        return Scripting.NONE
+    mounts = (node for node in tree.body.iter() if node.id in _MOUNTS or node.tag == "app-root")
+    is_waiting = any(
+        next(mount.iter(include_text=True, skip_empty=True), None) is None for mount in mounts
+    )
+    return Scripting.EMPTY_MOUNT if is_waiting else Scripting.SOME
+
+
+def is_blank(content: LexborNode, scripting: Scripting) -> bool:
+    text = ""
+    for node in content.traverse(include_text=True, skip_empty=True):
+        if node.is_text_node:
+            text = " ".join(f"{text} {node.text_content}".split())
+            if len(text) > _SHELL_MAX_CHARS:
+                return False
+    if scripting is Scripting.NONE:
+        return not text and content.css_first("img") is None
+    if scripting is Scripting.EMPTY_MOUNT and content.css_first("h1 ~ *") is None:
+        return True
+    return not text or bool(_SHELL_WORDS.search(text))
+
+
+def empty_page(name: str, scripting: Scripting, links: tuple[str, ...]) -> EmptyPage:
+    if scripting is Scripting.NONE:
+        return EmptyPage(
+            f"{name} has no content.", remedy="Check that it is the page you meant.", links=links
+        )
+    return EmptyPage(
+        f"{name} is an empty shell that JavaScript fills in.",
+        remedy="Save the page from a browser and convert that file, or try the site's llms.txt.",
+        links=links,
+    )

@@ -1,0 +1,75 @@
+"""The rules between an engine's scores and the result. A word's last letter sets its score."""
+
+import numpy as np
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from pulpie_cli.extract.choose import choose
+from pulpie_cli.extract.head import read_head
+from pulpie_cli.extract.layout import lay_out
+from pulpie_cli.extract.options import ExtractOptions
+
+SCORES = {"+": 0.99, "~": 0.6, "?": 0.2, "-": 0.01, "*": np.nan}
+MENU = "<nav><p>menu-</p><p>more-</p></nav>"
+
+
+def chosen(html, **options):
+    tree = LexborHTMLParser(html)
+    layout = lay_out(tree.body)
+    scores = np.array([SCORES.get(block.text[-1:], 0) for block in layout.blocks], np.float32)
+    kept, warnings = choose(layout, scores, read_head(tree, ""), ExtractOptions(**options))
+    names = [block.text[:-1].partition(" ")[0] or "img" for block in layout.blocks]
+    return " ".join(name for name, keep in zip(names, kept, strict=True) if keep), warnings
+
+
+def table(*cells):
+    rows = "".join(
+        f"<tr><td>{a}</td><td>{b}</td></tr>" for a, b in zip(*[iter(cells)] * 2, strict=True)
+    )
+    return f"<table>{rows}</table>"
+
+
+CASES = {
+    "code in the content stays": ("<p>a+</p><pre>code-</pre><p>b+</p>", "a code b"),
+    "a run of code stays": (
+        "<p>a+</p><pre>x-</pre><pre>y-</pre><pre>z-</pre><p>b+</p>",
+        "a x y z b",
+    ),
+    "code that ends the content stays": ("<p>a+</p><div><pre>code-</pre></div>", "a code"),
+    "code in a comment goes": ("<p>a+</p><div><p>me-</p><pre>code-</pre><p>bye-</p></div>", "a"),
+    "a table in the content stays": (
+        f"<p>a+</p>{table('c-', 'd-', 'e-', 'f-')}<p>b+</p>",
+        "a c d e f b",
+    ),
+    "a table has no holes": (table("c+", "d-", "e+", "f-"), "c d e f"),
+    "a heading stays with its text": ("<p>a+</p><h2>h-</h2><h3>i-</h3><p>b+</p>", "a h i b"),
+    "a heading goes with its text": ("<p>a+</p><div><h2>h-</h2><p>ad-</p></div><p>b+</p>", "a b"),
+    "an image in the content stays": ("<p>a+</p><div><img src=x></div><p>b+</p>", "a img b"),
+    "an image in an advert goes": ("<p>a+</p><div><img src=x><p>ad-</p></div><p>b+</p>", "a b"),
+    "unjudged text follows its neighbours": ("<p>a+</p><p>tab*</p><p>b+</p>", "a tab b"),
+    "the title stays": ("<h1>title-</h1><p>by-</p><p>a+</p>", "title a"),
+    "a logo is no title": ("<h1><a href=/>site-</a></h1><p>by-</p><p>a+</p>", "a"),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_content_is_whole(case):
+    html, expected = CASES[case]
+    assert chosen(f"{MENU}<main>{html}</main>{MENU}") == (expected, ())
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"), [({"precision": True}, "a"), ({}, "a b"), ({"recall": True}, "a b c")]
+)
+def test_precision_and_recall_move_the_threshold(options, expected):
+    html = f"<p>a {'sure ' * 20}+</p><p>b~</p><div><p>c?</p><p>d-</p></div>"
+    assert chosen(html, **options) == (expected, ())
+
+
+def test_a_sliver_is_widened_with_a_warning():
+    prose = "word " * 400
+    found, warnings = chosen(
+        f"{MENU}<p>a+</p><p>b {prose}-</p><p>c {prose}-</p>".replace("menu-", "x0")
+    )
+    assert {"a", "b", "c"} <= set(found.split())
+    assert "--select" in warnings[0]

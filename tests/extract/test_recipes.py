@@ -1,0 +1,124 @@
+import pytest
+
+from pulpie_cli.commands.get import get
+from pulpie_cli.document import Content
+from pulpie_cli.errors import BadInput
+from pulpie_cli.extract import selectors
+from pulpie_cli.extract.engines import fingerprint
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.recipes import all_recipes
+from tests.loopback import page
+
+PAGE = (
+    page("Queues", "<p class=ad>Buy our course today, it is on sale.</p>")
+    .replace("<footer>", "<div id=notes><a href=/a>Notes</a> <i>x</i></div><footer>")
+    .replace("<head>", "<head><meta name=generator content='Quill 2.1'>")
+)
+
+
+def convert(url="https://docs.example.com/", **options):
+    return get(Content(PAGE.encode()), url=url, extract=ExtractOptions(**options))
+
+
+@pytest.fixture
+def recipe(home):
+    def write(text, name="mine", encoding="utf-8"):
+        (home / "recipes").mkdir(exist_ok=True)
+        (home / "recipes" / f"{name}.yaml").write_text(text, encoding)
+
+    return write
+
+
+@pytest.mark.parametrize("sign", ["hosts: [Example.com]", "generator: quill", "detect: p.ad"])
+def test_a_recipe_names_the_content(recipe, sign):
+    recipe(f"{sign}\ncontent: [.absent, 'h1, #notes']\ndrop: i")
+    result = convert()
+    assert result.markdown == "# Queues\n\n[Notes](https://docs.example.com/a)\n"
+    assert result.metadata["recipe"] == "mine"
+
+
+def test_a_recipe_with_no_content_leaves_the_rest_to_the_engine(recipe):
+    recipe("hosts: example.com\ndrop: .ad")
+    markdown = convert().markdown
+    assert "worth reading" in markdown
+    assert "Buy our course" not in markdown
+    assert "All rights reserved" not in markdown
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("hosts: ample.com\ncontent: '#notes'", {}),
+        ("hosts: example.com\ncontent: '#absent'", {}),
+        ("hosts: example.com\ncontent: '#notes'", {"no_recipes": True}),
+    ],
+)
+def test_a_recipe_that_does_not_fit_is_not_used(recipe, text, options):
+    recipe(text)
+    result = convert(**options)
+    assert "worth reading" in result.markdown
+    assert "recipe" not in result.metadata
+
+
+def test_a_host_in_a_recipe_is_the_pages_own_not_its_base(recipe):
+    recipe("hosts: example.com\ncontent: '#notes'")
+    html = PAGE.replace("<head>", "<head><base href='https://cdn.example.org/'>")
+    assert get(Content(html.encode()), url="https://example.com/").metadata["recipe"] == "mine"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_recipe_saved_on_windows_works(recipe, encoding):
+    recipe("hosts: example.com\r\ncontent: h1\r\n", encoding=encoding)
+    assert convert().markdown == "# Queues\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("hosts: a\nkeep: main", "unknown key 'keep'"),
+        ("hosts: a\ncontent: #main", "Put each value in quotes"),
+        ("hosts: a\ndrop: 'a >'", "not a CSS selector"),
+        ("content: main", "applies to no page"),
+        ("hosts: [a\ncontent: b", "line 2"),
+        ("just words", "is not a recipe"),
+    ],
+)
+def test_a_mistake_in_a_recipe_is_named(recipe, text, message):
+    recipe(text)
+    with pytest.raises(BadInput, match=message) as caught:
+        convert()
+    assert "mine.yaml" in str(caught.value)
+
+
+def test_a_users_recipe_replaces_the_one_of_its_name(recipe):
+    before = fingerprint(ExtractOptions())
+    recipe("hosts: example.com", name="sphinx")
+    assert [each.hosts for each in all_recipes() if each.name == "sphinx"] == [("example.com",)]
+    assert fingerprint(ExtractOptions()) != before
+
+
+def test_shipped_recipes_are_valid_and_name_no_host():
+    assert all_recipes()
+    for each in all_recipes():
+        selectors.check(each.detect + each.content + each.drop, each.name)
+        assert each.hosts == ()
+
+
+def test_select_and_drop():
+    assert convert(select=("h1", "#notes"), drop=("a",)).markdown == "# Queues\n\n*x*\n"
+    assert "Buy our course" not in convert(drop=".ad").markdown
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"select": "#absent"}, "matches nothing"),
+        ({"select": "a["}, "in --select is not a CSS selector"),
+        ({"drop": ""}, "in --drop is not a CSS selector"),
+        ({"precision": True, "recall": True}, "only one"),
+        ({"engine": "magic"}, "auto, builtin, pulpie"),
+    ],
+)
+def test_a_bad_option_is_named(options, message):
+    with pytest.raises(BadInput, match=message):
+        convert(**options)

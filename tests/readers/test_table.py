@@ -1,0 +1,129 @@
+import pytest
+
+from pulpie_cli.document import Resource
+from pulpie_cli.errors import EmptyPage, UnsupportedType
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.readers.media_type import media_type
+from pulpie_cli.readers.table import read
+from tests.loopback import page
+
+URL = "https://example.com/docs/"
+
+
+def document(text, content_type="text/html", name="page", with_links=False, **options):
+    resource = Resource(URL + name, text.encode(), content_type)
+    return read(resource, ExtractOptions(**options), with_links=with_links)
+
+
+TYPES = {
+    "the header is believed": (b"plain", "Text/HTML; charset=x", "a", "text/html"),
+    "a signature beats the header": (b"%PDF-1.7", "text/html", "a.html", "application/pdf"),
+    "a whole page sent as text": (b"<!-- x -->\n<!DOCTYPE html>", "text/plain", "a", "text/html"),
+    "a text file that starts with a page": (b"<html>", "text/plain", "a.txt", "text/plain"),
+    "Markdown that starts with a tag": (b"<p align=center>", "", "README.md", "text/markdown"),
+    "Markdown sent as bytes": (b"# A", "application/octet-stream", "a.md", "text/markdown"),
+    "a fragment": (b" <p>a</p>", "", "", "text/html"),
+    "a fragment that starts with text": (b"Hello <b>you</b><p>a</p>", "", "", "text/html"),
+    "a page in UTF-16": ("<html>".encode("utf-16"), "", "", "text/html"),
+    "prose": (b"a < b", "", "", "text/plain"),
+    "Markdown with a tag in it": (b"# A\n\nUse <b>this</b>.", "", "", "text/plain"),
+    "binary": (b"\x00\x01\x02\xff", "", "", "application/octet-stream"),
+}
+
+
+@pytest.mark.parametrize("case", TYPES)
+def test_the_type_of_a_resource(case):
+    body, content_type, name, expected = TYPES[case]
+    assert media_type(Resource(URL + name, body, content_type)) == expected
+
+
+def test_an_unsupported_type_is_named():
+    with pytest.raises(UnsupportedType, match="page is video/mp4"):
+        document("x", "video/mp4")
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("intro\n\n# Guide\n\n*  odd   spacing <b>\n[a](b.md)", "Guide"),
+        ("---\ntitle: 'From fields'\n---\n# Other\n", "From fields"),
+        ("Underlined\n=====\n", "Underlined"),
+        ("```sh\n# a comment\n```\n", "llms.txt"),
+    ],
+)
+@pytest.mark.parametrize("content_type", ["text/markdown", "text/plain"])
+def test_text_passes_through(text, title, content_type):
+    result = document(text, content_type, "llms.txt")
+    assert (result.markdown, result.title, result.engine) == (text, title, None)
+
+
+def test_text_loses_only_its_control_characters():
+    assert document("\ufeffa\r\n\x1b[31mb\t\x07\rc", "text/plain").markdown == "a\n[31mb\t\nc"
+
+
+SHELLS = [
+    "<div id=root></div><script src=app.js></script>",
+    "<noscript>You need to enable JavaScript to run this app.</noscript><script></script>",
+    "<div id=app><img src=logo.png><p>Loading…</p></div><script src=app.js></script>",
+    "<p>This site requires JavaScript.</p><script src=app.js></script>",
+    "<nav><a href=/>Home</a></nav><div id=root></div><footer>© Example</footer><script src=a></script>",
+]
+
+
+@pytest.mark.parametrize("html", SHELLS)
+def test_an_empty_shell_is_an_error(html):
+    with pytest.raises(EmptyPage, match="empty shell that JavaScript fills in"):
+        document("<title>App</title>" + html)
+
+
+def test_a_short_page_with_a_script_is_no_shell():
+    html = "<h1>Status</h1><p>All good.</p><div id=app></div><script src=a.js></script>"
+    assert document(html).markdown == "# Status\n\nAll good.\n"
+
+
+@pytest.mark.parametrize(("text", "content_type"), [("", "text/html"), (" \n", "text/plain")])
+def test_nothing_is_an_error(text, content_type):
+    with pytest.raises(EmptyPage):
+        document(text, content_type)
+
+
+def test_a_frameset_gives_its_frames_to_a_crawl():
+    with pytest.raises(EmptyPage) as caught:
+        document("<frameset><frame src=menu.html></frameset>", with_links=True)
+    assert caught.value.links == (URL + "menu.html",)
+
+
+def test_links_come_from_the_whole_page_once_each():
+    links = ["b#one", "#top", "mailto:a@example.com", "/a", "b#two", "http://[bad"]
+    result = document(page("Queues", links=links), with_links=True)
+    assert result.links == (URL + "b", "https://example.com/a")
+
+
+TITLES = {
+    "the site's name goes": ("<title>Queues - a guide | Example</title>", "Queues - a guide"),
+    "also from the front": (
+        "<title>Example - Queues</title><meta property=og:site_name content=Example>",
+        "Queues",
+    ),
+    "Open Graph comes first": (
+        "<title>A - B</title><meta property=og:title content='Queues - a guide'>",
+        "Queues - a guide",
+    ),
+    "a picture's title is not the page's": ("<svg><title>Icon</title></svg>", "page"),
+}
+
+
+@pytest.mark.parametrize("case", TITLES)
+def test_the_title_of_a_page_with_no_heading(case):
+    head, title = TITLES[case]
+    result = document(head + "<p>Some text.</p>")
+    assert (result.title, result.markdown) == (title, f"# {title}\n\nSome text.\n")
+
+
+def test_html2text_writes_the_same_content_its_own_way():
+    html = page("Queues", "<ul><li><a href=b>b</a></li></ul><pre>x = 1</pre>")
+    markdown = document(html, converter="html2text").markdown
+    assert markdown.startswith("# Queues\n\nThis page explains")
+    assert f"  * [b]({URL}b)" in markdown
+    assert "\n    x = 1" in markdown
+    assert "All rights reserved" not in markdown
