@@ -88,10 +88,10 @@ def show_misses(misses: list[Result], summaries: Iterable[Summary]) -> None:
             output.note(f"skipped {count - _SHOWN_FOR_A_REASON:,} more: {reason}")
 
 
-def show_summary(summary: Summary, *, is_dry: bool, name: str = "") -> None:
+def show_summary(summary: Summary, *, is_dry: bool) -> None:
     for note in summary.notes:
         output.note(note)
     for error in summary.errors:
         output.complain(error)
     ending = "; nothing was written to" if is_dry else " in"
-    output.note(f"{name and f'{name}: '}{summary}{ending} {summary.directory}")
+    output.note(f"{summary.name}{summary.name and ': '}{summary}{ending} {summary.directory}")

@@ -1,12 +1,12 @@
 """crawl: a site as a folder of Markdown."""
 
 import threading
-from collections.abc import Callable
 from pathlib import Path
 
 from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.results import Run, Summary
-from pulpie_cli.crawler.run import Control, Job, run_crawl
+from pulpie_cli.crawler.run import run_crawl
+from pulpie_cli.crawler.session import Control, Job, Progress
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
 
@@ -18,7 +18,7 @@ def crawl(
     options: CrawlOptions | None = None,
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     cancel: threading.Event | None = None,
     seconds: float | None = None,
 ) -> Run[Summary]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from pulpie_cli.crawler.access import Access, Skipped
+from pulpie_cli.crawler.access import Skipped
 from pulpie_cli.crawler.ads import is_ad
-from pulpie_cli.crawler.crew import Crew
 from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.results import Result
 from pulpie_cli.crawler.saved import Saved
+from pulpie_cli.crawler.session import Session
 from pulpie_cli.document import Resource
 from pulpie_cli.errors import Protected, PulpieError
 from pulpie_cli.library.files import digest
@@ -35,22 +35,23 @@ class Images:
         self._options = options
         self._wanted: dict[str, str] = {}
 
-    def download(
-        self, links: Iterable[str], access: Access, crew: Crew, *, only_new: bool
-    ) -> Iterator[Result]:
+    def download(self, links: Iterable[str], session: Session) -> Iterator[Result]:
         """Yields those that could not be had, whose links stay as they were."""
 
         def fetch(url: str) -> Resource | PulpieError:
             try:
                 self._admit(url)
-                return access.fetch(url, accept="image/*", allow=lambda _, to: self._admit(to))
+                return session.access.fetch(
+                    url, accept="image/*", allow=lambda _, to: self._admit(to)
+                )
             except PulpieError as error:
                 return error
 
         for url in filter(None, map(clean, links)):
             self._wanted.setdefault(key_of(url), url)
-        urls = [url for key, url in self._wanted.items() if not (only_new and key in self.rows)]
-        for url, reply in zip(urls, crew.in_order(fetch, urls), strict=True):
+        done = self.rows if session.journal.is_resumed else {}
+        urls = [url for key, url in self._wanted.items() if key not in done]
+        for url, reply in zip(urls, session.crew.in_order(fetch, urls), strict=True):
             try:
                 if isinstance(reply, PulpieError):
                     raise reply

@@ -38,6 +38,7 @@ class Journal:
     def __init__(self, store: Store, call: str) -> None:
         self.answers: dict[str, Answer] = {}
         self.listing: Listing | None = None
+        self.is_resumed = False
         self._file = store.folder / _FILE_NAME
         self._call = call
 
@@ -47,6 +48,7 @@ class Journal:
             if call == self._call and time.time() - written < _GOOD_SECONDS:
                 self.answers = {url: Answer._make(answer) for url, answer in answers.items()}
                 self.listing = listing and Listing._make(listing)
+                self.is_resumed = True
 
     def save(self) -> None:
         record = [self._call, time.time(), self.listing, self.answers.copy()]

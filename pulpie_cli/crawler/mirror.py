@@ -30,11 +30,11 @@ class Mirror:
         self.rows = dict(saved.pages)
         self.misses: dict[str, Miss] = {}
         self.aliases: dict[str, Miss] = {}
-        self._saved = saved
+        self.saved = saved
         self._folder = saved.folder
         self._namer = namer
         self._store = store
-        self._report = report
+        self.report = report
         self.head = head
         self._found: dict[str, Found] = {}
         self._written: set[str] = set()
@@ -45,7 +45,7 @@ class Mirror:
             yield from self._take_miss(finding)
         elif finding.key in self.rows:
             self._found[finding.key] = finding
-        elif self._namer.holder(finding.source) in self._saved.pages:
+        elif self._namer.holder(finding.source) in self.saved.pages:
             # It may be that saved page at a new address.
             self._unnamed.append(finding)
         else:
@@ -55,11 +55,11 @@ class Mirror:
         key = key_of(miss.url)
         if miss.same_as:
             self.aliases[key] = miss
-        if key in self._saved.pages:
+        if key in self.saved.pages:
             self.misses.setdefault(key, miss)
         elif not miss.same_as:
             result = Result(miss.url, None, miss.status, miss.reason)
-            yield self._report.error(result) if miss.is_error else result
+            yield self.report.error(result) if miss.is_error else result
 
     def _add(self, page: Found) -> Iterator[Result]:
         if not self._written:
@@ -85,7 +85,7 @@ class Mirror:
             self.misses.pop(key, None)
         for page in self._unnamed:
             holder = self._namer.holder(page.source)
-            if holder in self._saved.pages and self._succeeds(page, holder):
+            if holder in self.saved.pages and self._succeeds(page, holder):
                 self._namer.hand_over(holder, page.key)
                 self._found[page.key], self.rows[page.key] = page, self.rows.pop(holder)
                 self.misses.pop(holder, None)
@@ -97,14 +97,14 @@ class Mirror:
             return False
         if miss := self.misses.get(holder):
             return miss.is_gone or miss.same_as == page.key
-        return stem_of(parts_of(self._saved.urls[holder])[1]) == stem_of(parts_of(page.source)[1])
+        return stem_of(parts_of(self.saved.urls[holder])[1]) == stem_of(parts_of(page.source)[1])
 
     def refuse_stand_ins(self) -> bool:
         """Pages that differed and now all say one thing are the site's excuse. Whether any were."""
         copies = Counter(page.signature for page in self._found.values())
         refused = False
         for key, page in list(self._found.items()):
-            old = self._saved.file(page.source) if copies[page.signature] > 1 else None
+            old = self.saved.file(page.source) if copies[page.signature] > 1 else None
             if old and stand_ins.is_unlike(page.title, page.chars, old):
                 reason = str(stand_ins.refusal(page.source, old))
                 self.misses[key] = Miss(page.source, reason, "failed", is_trouble=True)
@@ -146,4 +146,4 @@ class Mirror:
         path = self._folder.path / name if name else None
         if isinstance(error, Protected):
             return Result(source, path, "skipped", str(error))
-        return self._report.error(Result(source, path, "failed", str(error)))
+        return self.report.error(Result(source, path, "failed", str(error)))

@@ -8,7 +8,6 @@ from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.report import Report
 from pulpie_cli.crawler.results import Result
 from pulpie_cli.errors import LibraryError
-from pulpie_cli.library.folder import Folder
 from pulpie_cli.text import counted
 
 # Losing more than both of these at once is more often a broken deploy than a rewrite.
@@ -16,16 +15,9 @@ _MOST_SHARE = 0.25
 _MOST_PAGES = 5
 
 
-def prune(
-    mirror: Mirror,
-    folder: Folder,
-    options: CrawlOptions,
-    report: Report,
-    *,
-    saved: int,
-    is_safe: bool,
-) -> Iterator[Result]:
+def prune(mirror: Mirror, options: CrawlOptions, *, is_safe: bool) -> Iterator[Result]:
     """Remove those that are gone, if it `is_safe`, and report on the others."""
+    folder, report, saved = mirror.saved.folder, mirror.report, len(mirror.saved.pages)
     gone = sum(miss.is_gone for miss in mirror.misses.values())
     removes = options.prune and is_safe
     if removes and not options.force and gone > max(_MOST_PAGES, saved * _MOST_SHARE):

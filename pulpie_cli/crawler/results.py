@@ -25,6 +25,8 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
+    name: str
+    """The source's name in pulpie.yaml; empty for a crawl."""
     directory: Path
     index: Path | None
     """The table of contents."""

@@ -10,7 +10,6 @@ from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.prune import prune
 from pulpie_cli.crawler.report import Report
 from pulpie_cli.crawler.results import Result
-from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.errors import Protected
 from pulpie_cli.library.contents import write_contents
 from pulpie_cli.library.links import other_slash
@@ -21,20 +20,18 @@ from pulpie_cli.version import __version__
 
 def settle(
     mirror: Mirror,
-    saved: Saved,
     images: Images,
     navigation: Navigation,
     options: CrawlOptions,
-    report: Report,
     *,
     was_stopped: bool,
     saw_all: bool,
 ) -> Iterator[Result]:
     """`saw_all` if no listing failed."""
-    folder = saved.folder
+    saved, folder, report = mirror.saved, mirror.saved.folder, mirror.report
     yield from mirror.name_the_rest()
     is_safe = not mirror.refuse_stand_ins() and not was_stopped
-    yield from prune(mirror, folder, options, report, saved=len(saved.pages), is_safe=is_safe)
+    yield from prune(mirror, options, is_safe=is_safe)
     # A part of the site cannot show that an image, an address or the order has changed.
     is_whole = saw_all and is_safe and mirror.is_all_found
     if is_whole and options.prune:

@@ -59,6 +59,8 @@ def is_doubtful(new: Reading) -> bool:
 
 def check_page(url: str, new: Reading, old: File | None, *, led_on: bool = False) -> None:
     """Refuse a stand-in for `old`. `led_on` if other saved pages were reached through that."""
+    if old and new.empty:
+        raise refusal(url, old)
     if not is_doubtful(new):
         return
     if old is None:

@@ -2,37 +2,34 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from pulpie_cli.crawler import stand_ins
-from pulpie_cli.crawler.crew import Crew
 from pulpie_cli.crawler.findings import Found, Miss, miss_of, moved
 from pulpie_cli.crawler.frontier import Frontier
 from pulpie_cli.crawler.navigation import Navigation
 from pulpie_cli.crawler.policy import Policy
 from pulpie_cli.crawler.saved import Saved
-from pulpie_cli.crawler.visitor import Visit, Visitor
+from pulpie_cli.crawler.session import Session
+from pulpie_cli.crawler.visitor import Visit
 from pulpie_cli.library.urls import is_markdown, key_of, parts_of, stem_of
 
 Findings = Iterator[Found | Miss]
-Progress = Callable[[int, int], None]
 
 _TOO_DEEP = "It is further from the start than --max-depth."
 
 
 class Survey:
-    def __init__(
-        self, crew: Crew, visitor: Visitor, policy: Policy, saved: Saved, progress: Progress
-    ) -> None:
+    def __init__(self, session: Session, policy: Policy, saved: Saved) -> None:
         self.found: dict[str, Found] = {}
         self.navigation = Navigation()
         self.limit_reached = False
-        self._crew = crew
-        self._visitor = visitor
+        self._crew = session.crew
+        self._visitor = session.visitor
         self._policy = policy
         self._saved = saved
-        self._progress = progress
+        self._progress = session.control.progress or (lambda done, total: None)
         self._frontier = Frontier(policy.start, policy.scope.prefix)
         self._by_stem: dict[str, list[Found]] = defaultdict(list)
         self._met: set[str] = set()

@@ -1,0 +1,83 @@
+"""rm: removing saved pages."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pulpie_cli.errors import BadInput, LibraryError
+from pulpie_cli.library.crawls import nearest_crawl
+from pulpie_cli.library.folder import Folder
+from pulpie_cli.library.index.lookup import find_page
+from pulpie_cli.library.index.pages import SavedPage, folders_to_search, is_within, saved_pages
+from pulpie_cli.library.removal import remove_pages
+
+
+@dataclass(frozen=True, slots=True)
+class Removed:
+    path: Path
+    source: str
+    title: str
+
+
+def rm(
+    pages: Iterable[Path | str] | Path | str = (),
+    *,
+    directory: Path | str | None = None,
+    site: str | None = None,
+    dry_run: bool = False,
+    force: bool = False,
+) -> list[Removed]:
+    """Remove pages that pulpie saved, named by path, URL or folder, or all those of a `site`.
+
+    Their crawl's index.md, manifest and links are kept right. If any page is not found, is not
+    pulpie's or, without `force`, was edited, nothing is removed.
+    """
+    names = [str(pages)] if isinstance(pages, Path | str) else [str(page) for page in pages]
+    if not (names or site) or not all(map(str.strip, names)):
+        raise BadInput("No page was named.", remedy="Give paths or URLs, or a host with --site.")
+    folders = folders_to_search(directory)
+    chosen = {page.path: page for page in _chosen(names, site, folders)}
+    by_root = defaultdict(list)
+    for path in chosen:
+        root = next((each for each in folders if path.is_relative_to(each)), None)
+        if root is None and directory is not None:
+            raise BadInput(f"{path} is not in {folders[0]}.", remedy="Leave out -d, or change it.")
+        by_root[root or nearest_crawl(path)].append(path)
+    roots = {Folder(root, force=force, dry_run=dry_run): paths for root, paths in by_root.items()}
+    for folder, paths in roots.items():
+        for path in paths:
+            if file := folder.look(folder.name_of(path)):
+                folder.require_changeable(file)
+    if not dry_run:
+        for folder, paths in roots.items():
+            remove_pages(folder, set(paths))
+    return [Removed(page.path, page.source, page.title) for page in chosen.values()]
+
+
+def _chosen(names: list[str], site: str | None, folders: Sequence[Path]) -> Iterator[SavedPage]:
+    for name in names:
+        if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on too long a name)
+            yield from _all_of([Path(name).resolve()], site)
+            continue
+        page = find_page(name, folders, anywhere=True)
+        if page.is_table_of_contents:
+            raise BadInput(
+                f"{page.path} is a crawl's table of contents.",
+                remedy="To remove the crawl, name its folder.",
+            )
+        yield page
+    if not names:
+        yield from _all_of(folders, site)
+
+
+def _all_of(folders: Sequence[Path], site: str | None) -> list[SavedPage]:
+    pages = (page for folder in folders for page in saved_pages(folder) if page.is_ours)
+    if found := [page for page in pages if not site or is_within(page.site, site)]:
+        return found
+    of_site = f" of {site}" if site else ""
+    raise LibraryError(
+        f"pulpie has saved nothing{of_site} in {', '.join(map(str, folders))}.",
+        remedy="See what is there with `pulpie ls --summary`.",
+    )

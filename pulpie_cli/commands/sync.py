@@ -1,0 +1,99 @@
+"""sync: the folders of pulpie.yaml, brought up to date."""
+
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pulpie_cli.crawler.project import Source, sources_of
+from pulpie_cli.crawler.results import Result, Run, Summary
+from pulpie_cli.crawler.run import run_crawl
+from pulpie_cli.crawler.session import Control, Progress
+from pulpie_cli.crawler.single import run_single
+from pulpie_cli.errors import BadInput, PulpieError
+from pulpie_cli.library.project import FILE_NAME, nearest_file
+from pulpie_cli.options import Options, option
+from pulpie_cli.text import counted
+from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.urls import without_userinfo
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SyncOptions(Options):
+    """Sync"""
+
+    check: bool = option(False, "Write nothing, and exit with 1 if anything would change.")
+    force: bool = option(False, "Discard edits, and remove however many pages are gone.")
+    strict: bool = option(False, "Count any page that fails as an error.")
+    env: tuple[str, ...] = option((), "Let the file's headers use ${NAME}.", metavar="NAME")
+    jobs: int | None = option(
+        None,
+        "Most pages to fetch at once, within --connections.",
+        metavar="N",
+        short="-j",
+        minimum=1,
+    )
+
+
+def sync(
+    names: Iterable[str] | str = (),
+    *,
+    file: Path | str | None = None,
+    options: SyncOptions | None = None,
+    fetch: FetchOptions | None = None,
+    progress: Progress | None = None,
+) -> Run[list[Summary]]:
+    """Refresh the named sources of `file`, or all. The default is the nearest pulpie.yaml.
+
+    A mistake in the file is raised at once. The rest happens as the run is iterated, for a Result
+    for each URL, or when its `summary` is asked for, which has one item for each source. A source
+    that fails stops no other.
+    """
+    path = nearest_file(Path.cwd()) if file is None else Path(file)
+    if path is None:
+        raise BadInput(
+            f"There is no {FILE_NAME} in {Path.cwd()} or above it.",
+            remedy="Write one with `sources:`, each a `name`, `url` and `directory`; or give -f.",
+        )
+    options = options or SyncOptions()
+    wanted = [names] if isinstance(names, str) else names
+    sources = sources_of(path, wanted, fetch or FetchOptions(), options.env)
+    return Run(_all(sources, options, Control(progress)))
+
+
+def _all(
+    sources: list[Source], options: SyncOptions, control: Control
+) -> Generator[Result, None, list[Summary]]:
+    summaries = []
+    for source in sources:
+        try:
+            summaries.append((yield from _one(source, options, control)))
+        except PulpieError as error:
+            job = source.job
+            yield Result(without_userinfo(job.url), None, "failed", str(error))
+            directory = job.directory or Path()
+            summaries.append(Summary(job.name, directory, None, {"failed": 1}, (str(error),)))
+    return summaries
+
+
+def _one(
+    source: Source, options: SyncOptions, control: Control
+) -> Generator[Result, None, Summary]:
+    own = source.job.options
+    given = replace(
+        own,
+        dry_run=options.check,
+        force=options.force,
+        strict=options.strict or own.strict,
+        jobs=options.jobs or own.jobs,
+    )
+    job = replace(source.job, options=given)
+    if source.page.single_page:
+        return (yield from run_single(job, source.page.filename))
+    summary = yield from run_crawl(job, control)
+    if summary.limit_reached and not source.has_own_limit:
+        error = (
+            f"{job.name} has more than {counted(own.max_pages, 'page')}, the default limit. "
+            f"Set its max_pages in {FILE_NAME}; 0 takes all."
+        )
+        return replace(summary, errors=(*summary.errors, error))
+    return summary

@@ -1,0 +1,67 @@
+"""How a crawl begins: claiming its folder, and learning from its first page what it covers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pulpie_cli import settings
+from pulpie_cli.crawler import stand_ins
+from pulpie_cli.crawler.listings import Listing, gather
+from pulpie_cli.crawler.saved import Saved, claim
+from pulpie_cli.crawler.scope import find_root, folder_of, given_root, parent_of
+from pulpie_cli.crawler.session import Session
+from pulpie_cli.crawler.visitor import Visit
+from pulpie_cli.library.files import sweep
+from pulpie_cli.library.folder import Folder
+from pulpie_cli.library.lock import locked
+from pulpie_cli.library.manifest import Manifest
+from pulpie_cli.library.names import prefix_folder
+from pulpie_cli.library.urls import parts_of
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    start: Visit
+    root: str
+    listing: Listing
+    saved: Saved
+
+
+def open_crawl(session: Session) -> Opening:
+    job = session.job
+    folder, manifest = _claim(session, job.directory) if job.directory else (None, None)
+    start = session.start()
+    source, prefix = start.answer.source, job.options.path_prefix
+    root = "" if prefix is None else given_root(source, prefix)
+    listing = _listing(session, source, root)
+    links = [*start.reading.links, *listing.urls]
+    root = root or find_root(session.url, source, links, manifest.root if manifest else "")
+    if folder is None:
+        # In the global library, the folder depends on where the start page led.
+        library = settings.library_dir()
+        folder, manifest = _claim(session, library / prefix_folder(root), library, root)
+    saved = Saved(folder, manifest, root)
+    old = saved.file(source) or saved.file(session.url)
+    stand_ins.check_page(source, start.reading, old, led_on=len(saved.pages) > 1)
+    return Opening(start, root, listing, saved)
+
+
+def _listing(session: Session, start: str, root: str) -> Listing:
+    # Depth is counted in links, which a listed page may have none of.
+    if session.job.options.max_depth is not None:
+        return Listing([])
+    own, journal = folder_of(start), session.journal
+    folders = filter(None, [root, own, parent_of(own), f"{parts_of(start)[0]}/"])
+    journal.listing = journal.listing or session.crew.call(lambda: gather(session.access, folders))
+    return journal.listing
+
+
+def _claim(
+    session: Session, path: Path, boundary: Path | None = None, root: str = ""
+) -> tuple[Folder, Manifest | None]:
+    options = session.job.options
+    folder = Folder(path, boundary=boundary, force=options.force, dry_run=options.dry_run)
+    session.enter_context(locked(folder.path, while_waiting=session.crew.check))
+    manifest = claim(folder, session.url, session.job.name, root)
+    if not options.dry_run:
+        sweep(folder.path)
+    return folder, manifest

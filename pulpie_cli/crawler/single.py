@@ -1,0 +1,29 @@
+"""A source of pulpie.yaml that is one page."""
+
+from collections.abc import Generator
+from functools import partial
+
+from pulpie_cli.crawler import stand_ins
+from pulpie_cli.crawler.results import Result, Summary
+from pulpie_cli.crawler.session import Control, Job, Session
+from pulpie_cli.errors import EmptyPage
+from pulpie_cli.library.single import Destination, save_single
+
+
+def run_single(job: Job, filename: str | None) -> Generator[Result, None, Summary]:
+    to = Destination(job.directory, filename, job.options.force, job.options.dry_run)
+    with Session(job, Control()) as session:
+        visit = session.start(needs_menus=False)
+        reading = visit.reading
+        if reading.empty:
+            raise EmptyPage(reading.empty[0], remedy=reading.empty[1])
+        # Known by the address in the project, so that a redirect never makes a second file.
+        path, status, reason = save_single(
+            visit.url,
+            reading.title,
+            session.store.body(visit.url),
+            to,
+            check=partial(stand_ins.check_page, visit.url, reading),
+        )
+    yield Result(visit.url, path, status, reason)
+    return Summary(job.name, to.root, None, {status: 1}, changed=status in ("added", "updated"))

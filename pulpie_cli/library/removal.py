@@ -1,0 +1,88 @@
+"""Removing saved pages, and every trace of them from their crawls."""
+
+import posixpath
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from pulpie_cli.errors import Protected
+from pulpie_cli.library import scan
+from pulpie_cli.library.body import divided
+from pulpie_cli.library.contents import write_contents
+from pulpie_cli.library.crawls import crawls_around
+from pulpie_cli.library.folder import Folder
+from pulpie_cli.library.links import url_of, with_address
+from pulpie_cli.library.lock import locked
+from pulpie_cli.library.manifest import FILE_NAME, Manifest, read_manifest, write_manifest
+from pulpie_cli.library.names import INDEX
+
+
+def remove_pages(root: Folder, paths: set[Path]) -> None:
+    """Remove files of `root` that `require_changeable` has passed."""
+    for crawl in sorted({crawl for path in paths for crawl in crawls_around(path, root.path)}):
+        with locked(crawl):
+            _leave(Folder(crawl, boundary=root.path), paths)
+    for path in paths:
+        root.unlink(path)
+
+
+def _leave(folder: Folder, paths: set[Path]) -> None:
+    manifest = read_manifest(folder)
+    if manifest is None or not manifest.url:
+        return
+    names = set(map(folder.name_of, paths))
+    gone = {page.path: page.source for page in manifest.pages if page.path in names}
+    if not gone:
+        return
+    # The files go first: a kill may leave a row with no file, but never a file with no row.
+    for name in gone:
+        folder.unlink(folder.locate(name))
+    manifest = replace(
+        manifest,
+        pages=tuple(page for page in manifest.pages if page.path not in gone),
+        aliases=tuple(alias for alias in manifest.aliases if alias.path not in gone),
+    )
+    if not manifest.pages:
+        _dissolve(folder, manifest)
+        return
+    for page in manifest.pages:
+        with suppress(Protected):
+            _unlink_from(folder, page.path, gone)
+    with suppress(Protected):
+        write_contents(folder, manifest)
+    write_manifest(folder, manifest)
+
+
+def _dissolve(folder: Folder, manifest: Manifest) -> None:
+    for image in manifest.images:
+        folder.remove_unchanged(image.path, image.hash)
+    with suppress(Protected):
+        if index := folder.look(INDEX):
+            folder.remove(index)
+    folder.unlink(folder.locate(FILE_NAME))
+
+
+def _unlink_from(folder: Folder, name: str, gone: dict[str, str]) -> None:
+    """Lead the links of a page that stays back to the site, where they led to pages that go."""
+    file = folder.look(name)
+    if file is None or not file.is_ours or file.is_edited:
+        return
+    if any(posixpath.basename(path) in file.body for path in gone):
+        body = divided(file.body, scan.any_links(file.body)).relinked(_to_site(folder, name, gone))
+        fields = {key: file.fields.get(key, "") for key in ("title", "source", "fetched")}
+        folder.put(name, file, fields, body)
+
+
+def _to_site(folder: Folder, name: str, gone: dict[str, str]) -> Callable[[str], str]:
+    here = folder.locate(name).parent
+
+    def change(written: str) -> str:
+        url = url_of(written)
+        source = gone.get(folder.name_of(here / unquote(url))) if url.endswith(".md") else None
+        if source is None:
+            return written
+        return with_address(written, source.replace("(", "%28").replace(")", "%29"))
+
+    return change
