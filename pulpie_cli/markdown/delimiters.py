@@ -9,13 +9,13 @@ from unicodedata import category
 
 from pulpie_cli.markdown.marks import BREAK, EMPHASIS, STRIKE, STRONG
 
-_SPELLINGS = {STRONG: ("**", "strong"), EMPHASIS: ("*", "em"), STRIKE: ("~~", "del")}
-_OPENS = "".join(style.open for style in _SPELLINGS)
-_CLOSES = "".join(style.close for style in _SPELLINGS)
-_AS_DELIMITERS = {mark: stars for style, (stars, _) in _SPELLINGS.items() for mark in style}
+SPELLINGS = {STRONG: ("**", "strong"), EMPHASIS: ("*", "em"), STRIKE: ("~~", "del")}
+_OPENS = "".join(style.open for style in SPELLINGS)
+_CLOSES = "".join(style.close for style in SPELLINGS)
+_AS_DELIMITERS = {mark: stars for style, (stars, _) in SPELLINGS.items() for mark in style}
 _AS_TAGS = {
     mark: f"<{slash}{tag}>"
-    for style, (_, tag) in _SPELLINGS.items()
+    for style, (_, tag) in SPELLINGS.items()
     for mark, slash in zip(style, ("", "/"), strict=True)
 }
 _RUN = re.compile(f"[{_OPENS}]+|[{_CLOSES}]+")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pulpie_cli.markdown import marks
-from pulpie_cli.markdown.delimiters import spell_emphasis
+from pulpie_cli.markdown.delimiters import SPELLINGS, spell_emphasis
 from pulpie_cli.markdown.escaping import escape, escape_start
 from pulpie_cli.markdown.marks import BLANK, BREAK, CODE, CODE_SPAN, LINK, LITERAL, Style
 
@@ -13,6 +13,8 @@ HARD_BREAK = "\\\n"
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ufeff]")
 # Some scripts part their words with this. Within ASCII it only lets a long name wrap.
 _WRAP_POINT = re.compile("\u200b(?:(?<=[ -~]\u200b)|(?=[ -~]))")
+_MAY_BE_PADDING = re.compile(rf"[\s{BLANK}{_UNSEEN.pattern[1:-1]}]|$")
+_EDGES = " \u3000\u200b" + BREAK
 _ANY_MARK = re.compile(f"[{marks.ANY}]")
 _IN_CODE = re.compile(f"{CODE.open}([^{CODE.close}]*){CODE.close}")
 _BETWEEN_MARKS = re.compile(f"[^{marks.ANY}]+")
@@ -21,7 +23,7 @@ _BACKTICKS = re.compile("`+")
 _GAP = f"[ \u3000{BREAK}]"
 _GAP_AFTER_OPENING = re.compile(f"[{marks.OPENING}]+{_GAP}[ \u3000{BREAK}{marks.OPENING}]*")
 _GAP_BEFORE_CLOSING = re.compile(f"[{marks.CLOSING}]+{_GAP}[ \u3000{BREAK}{marks.CLOSING}]*")
-_SEAMS = tuple(style.close + style.open for style in (marks.STRONG, marks.EMPHASIS, marks.STRIKE))
+_SEAMS = tuple(style.close + style.open for style in SPELLINGS)
 _FIXED = {
     BREAK: HARD_BREAK,
     LINK.open: "[",
@@ -40,6 +42,9 @@ class Line:
         self.spans: dict[Style, tuple[int, str]] = {}
         """Each open span, outermost first: where in `pieces` it starts, and a link's target."""
         self._literals: list[str] = []
+        # What the line has, so that the work for all else is skipped.
+        self._styles: set[Style] = set()
+        self._is_padded = False
 
     def open(self, style: Style, target: str = "") -> None:
         self.spans[style] = (len(self.pieces), target)
@@ -47,9 +52,13 @@ class Line:
 
     def close(self, style: Style) -> None:
         start, target = self.spans.pop(style)
-        if not _has_content("".join(self.pieces[start + 1 :])):
-            self.pieces[start] = ""
-            return
+        inside = "".join(self.pieces[start + 1 :])
+        if _MAY_BE_PADDING.match(inside) or _MAY_BE_PADDING.match(inside, len(inside) - 1):
+            if not _has_content(inside):
+                self.pieces[start] = ""
+                return
+            self._is_padded = True
+        self._styles.add(style)
         self.pieces.append(style.close)
         if style is LINK:
             self._literals.append(f"]({target})")
@@ -70,13 +79,35 @@ class Line:
         carried = list(self.spans.items())
         for style, _ in reversed(carried):
             self.close(style)
-        text = "".join(self.pieces)
-        markdown = _finish(text, self._literals, starts_block) if _has_content(text) else ""
+        markdown = self._finish("".join(self.pieces), starts_block)
         self.pieces.clear()
         self._literals.clear()
+        self._styles.clear()
+        self._is_padded = False
         for style, (_, target) in carried:
             self.open(style, target)
         return markdown
+
+    def _finish(self, text: str, starts_block: bool) -> str:
+        if text.isspace():
+            return ""
+        text = _UNSEEN.sub("", text)
+        if "\u200b" in text:
+            text = _WRAP_POINT.sub("", text)
+        has_emphasis = not self._styles.isdisjoint(SPELLINGS)
+        spans: list[str] = []
+        if CODE in self._styles:
+            text = _set_code_aside(_join_seams(text) if has_emphasis else text, spans)
+        text = _collapse(text)
+        if self._is_padded:
+            text = _gaps_outside(text)
+        if BREAK in text:
+            text = BREAK.join(filter(None, map(str.strip, text.split(BREAK))))
+        text = text.strip(_EDGES) if _has_content(text) else ""
+        text = spell_emphasis(escape(_join_seams(text))) if has_emphasis else escape(text)
+        if starts_block:
+            text = BREAK.join(map(escape_start, text.split(BREAK)))
+        return text if text.isascii() else _fill(text, iter(self._literals), iter(spans))
 
 
 def code_span(text: str) -> str:
@@ -97,25 +128,6 @@ def _has_content(text: str) -> bool:
     return bool(text) and (text[0].isalnum() or bool(_UNSEEN.sub("", text).strip().strip(BLANK)))
 
 
-def _finish(text: str, literals: list[str], starts_block: bool) -> str:
-    text = _WRAP_POINT.sub("", _UNSEEN.sub("", text))
-    if text.isascii() or not _ANY_MARK.search(text):
-        text = escape(_collapse(text).strip(BLANK))
-        return escape_start(text) if starts_block else text
-
-    spans: list[str] = []
-    text = _join_seams(text)
-    if CODE.open in text:
-        text = text.replace(CODE.close + CODE.open, "")
-        text = _IN_CODE.sub(lambda code: _set_code_aside(code[1], spans), text)
-    text = _join_seams(_gaps_outside(_collapse(text)))
-    lines = [line.strip() for line in text.strip(BLANK).split(BREAK)]
-    text = spell_emphasis(escape(BREAK.join(filter(None, lines))))
-    if starts_block:
-        text = BREAK.join(map(escape_start, text.split(BREAK)))
-    return _fill(text, iter(literals), iter(spans))
-
-
 def _collapse(text: str) -> str:
     """Fold white space, as a browser does. Ideographic spaces are punctuation, and stay."""
     if "\u3000" in text:
@@ -130,17 +142,23 @@ def _join_seams(text: str) -> str:
     return text
 
 
-def _set_code_aside(code: str, spans: list[str]) -> str:
-    """Move code to `spans`. A link or a break inside it parts it into several."""
+def _set_code_aside(text: str, spans: list[str]) -> str:
+    """Move each piece of code to `spans`. A link or a break inside one parts it into several."""
 
-    def set_aside(text: str) -> str:
-        text = _HTML_SPACE.sub(" ", text)
-        if not (bare := text.strip(" ")):
-            return text
+    def set_aside(code: str) -> str:
+        if not code.isprintable() or "  " in code:
+            code = _HTML_SPACE.sub(" ", code)
+        if not (bare := code.strip(" ")):
+            return code
         spans.append(code_span(bare.replace("\xa0", " ")))
-        return f"{' ' * (text[0] == ' ')}{CODE_SPAN}{' ' * (text[-1] == ' ')}"
+        return code.replace(bare, CODE_SPAN)
 
-    return _BETWEEN_MARKS.sub(lambda part: set_aside(part[0]), code)
+    def in_parts(code: str) -> str:
+        if code.isascii():
+            return set_aside(code)
+        return _BETWEEN_MARKS.sub(lambda part: set_aside(part[0]), code)
+
+    return _IN_CODE.sub(lambda code: in_parts(code[1]), text.replace(CODE.close + CODE.open, ""))
 
 
 def _gaps_outside(text: str) -> str:

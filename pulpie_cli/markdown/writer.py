@@ -42,8 +42,7 @@ class Block(NamedTuple):
 @dataclass(slots=True)
 class Heading:
     level: int
-    text: str
-    """As plain text."""
+    node: LexborNode
     ids: list[str]
     is_definition: bool
     is_nested: bool
@@ -85,30 +84,34 @@ class Writer:
 
     def children(self, parent: LexborNode) -> None:
         """Write everything inside a node."""
-        rules, overrides, add = self._rules, self.overrides, self.line.pieces.append
+        rules, overrides, pieces = self._rules, self.overrides, self.line.pieces
         resume: list[tuple[LexborNode | None, bool]] = []
         self._depth += 1
         node = parent.first_child
         while node is not None or resume:
             if node is None:
                 node, is_block = resume.pop()
-                if is_block:
+                if is_block and pieces:
                     self.end_line()
                 continue
             tag = node.tag or ""
             if tag == TEXT:
-                add(node.text_lexbor())
+                text = node.text_lexbor()
+                if pieces or not text.isspace():
+                    pieces.append(text)
                 node = node.next
                 continue
             is_block = tag in BLOCK_TAGS
-            if is_block:
+            if is_block and pieces:
                 self.end_line()
             rule = (overrides and overrides.get(node.mem_id)) or rules.get(tag)
+            following = node.next
             if rule and rule(node, self):
-                node = node.next
-            else:
-                resume.append((node.next, is_block))
-                node = node.first_child
+                node = following
+                continue
+            if following is not None or is_block:
+                resume.append((following, is_block))
+            node = node.first_child
         self._depth -= 1
 
     def span(self, node: LexborNode, style: Style, target: str = "") -> bool:
@@ -122,10 +125,7 @@ class Writer:
 
     def end_line(self) -> None:
         """Make a paragraph of the inline content so far."""
-        pieces = self.line.pieces
-        if not pieces or (len(pieces) == 1 and pieces[0].isspace()):
-            pieces.clear()
-        elif text := self.line.take(starts_block=not self.flat):
+        if self.line.pieces and (text := self.line.take(starts_block=not self.flat)):
             self.blocks.append(Block(Kind.PARAGRAPH, text))
 
     def add(self, kind: Kind, text: str) -> None:

@@ -20,8 +20,8 @@ CARRIERS = {
     '<tr><td><td class="blob-code">    b(1)</table>',
     "a table in the pre": '<pre><table><tr><td class="gutter"><pre>1\n2\n3</pre>'
     f"<td><pre>{CODE}\n</pre></table></pre>",
-    "a title bar in the pre": f"<pre><div>Terminal<button>Copy</button></div>"
-    "<code>{CODE}</code></pre>",
+    "a title bar in the pre": "<pre><div>Terminal<button>Copy</button></div>"
+    f"<code>{CODE}</code></pre>",
     "a toolbar beside it": f"<div><div><span>Copy code</span></div><pre>{CODE}</pre></div>",
     "a pop-up": '<pre>if a<span class="twoslash-popup-container">bool</span>:\n\n    b(1)</pre>',
     "hidden lines": f'<pre><span class="boring">fn main() {{\n</span>{CODE}</pre>',

@@ -5,8 +5,8 @@ import pytest
 from pulpie_cli.markdown.urls import Resolver
 from tests.markdown.reader import BASE, body_of, convert
 
-HREFS = """a a/ a/b ./a ../a ../../../a . .. a/.. / /a /a/../b //b.org //b.org/c/d ?x=1 a?x=/y/z #f a#f/g
-    mailto:a@b.c %BC%EA"""
+HREFS = """a a/ a/b ./a ../a ../../../a . .. a/.. / /a /a/../b //b.org //b.org/c/d
+    ?x=1 a?x=/y/z #f a#f/g mailto:a@b.c %BC%EA"""
 CASES = {
     "space moves outside emphasis": ("a<em> b </em>c", "a *b* c"),
     "empty emphasis leaves its space": ("a<b> </b>b<i></i>", "a b"),

@@ -71,7 +71,7 @@ def _write_sections(parts: list[LexborNode], writer: Writer, is_api: bool) -> No
 
 def _write_signature(term: LexborNode, writer: Writer) -> None:
     _qualify(term)
-    sources = term.css("a:has(> .viewcode-link)")
+    sources = [mark.parent for mark in term.css("a > .viewcode-link") if mark.parent is not None]
     writer.overrides.update({link.mem_id: nothing for link in sources})
     write_heading(term, writer, writer.section_level, style=CODE, defines=True)
     for link in sources:  # After the heading, as they are no part of the signature.

@@ -1,13 +1,12 @@
 """Headings, and the ids by which the site links to them."""
 
 import re
-from itertools import islice
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.elements.text import label, unmarked
-from pulpie_cli.markdown.marks import BLANK, HEADING, STRONG, Style
+from pulpie_cli.markdown.elements.text import bold_line, unmarked
+from pulpie_cli.markdown.marks import HEADING, Style
 from pulpie_cli.markdown.nodes import ancestors, attribute, before, short_text
 from pulpie_cli.markdown.tags import HEADING_LEVELS
 from pulpie_cli.markdown.writer import Heading, Kind, Writer
@@ -17,20 +16,14 @@ _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
 _WRAPPERS_TRIED = 6  # DocBook has four between a section and its heading.
 _TARGETS_TRIED = 8
 _NODES_IN_TARGET = 4
-_NODES_TRIED = 200
 _NOT_SECTIONS = ("body", "main", "html")
-# A heading that was never closed swallows the blocks that follow it.
-_SWALLOWED = "pre, table, ul, ol, p + p"
+_NOT_IN_HEADINGS = ("pre", "table", "ul", "ol", "p")
 
 
 def heading(node: LexborNode, writer: Writer) -> bool:
     if writer.flat:
-        return (
-            STRONG not in writer.line.spans
-            and node.css_first(_SWALLOWED) is None
-            and (label(node, writer))
-        )
-    if node.css_first(_SWALLOWED) is not None:
+        return bold_line(node, writer)
+    if _has_swallowed_blocks(node):
         return False
     level = HEADING_LEVELS[node.tag or ""]
     if write_heading(node, writer, level):
@@ -61,7 +54,7 @@ def write_heading(
         markdown = markdown[2:-2]
     writer.add(Kind.HEADING, f"{HEADING} {close_safely(markdown)}")
     names = [name for name in dict.fromkeys(map(one_line, ids)) if name]
-    writer.headings.append(Heading(level, _plain_text(node), names, defines, writer.is_nested))
+    writer.headings.append(Heading(level, node, names, defines, writer.is_nested))
     return True
 
 
@@ -70,23 +63,21 @@ def close_safely(markdown: str) -> str:
     return _CLOSING_HASHES.sub(r"\\\g<0>", markdown) if markdown.endswith("#") else markdown
 
 
+def _has_swallowed_blocks(node: LexborNode) -> bool:
+    """A heading that was never closed holds the blocks that follow it."""
+    tags = [child.tag for child in node.iter() if child.tag in _NOT_IN_HEADINGS]
+    return tags not in ([], ["p"])
+
+
 def _is_permalink(link: LexborNode, node: LexborNode, fragment: str, ids: list[str]) -> bool:
     """Whether the link is empty or the whole heading, and leads to the heading itself."""
     is_own = fragment in ids or not ids
     return is_own and link.text().strip() in ("", node.text().strip())
 
 
-def _plain_text(node: LexborNode) -> str:
-    pieces = (
-        " " if inner.tag in ("br", "div", "p") else inner.text_content or ""
-        for inner in node.traverse(include_text=True)
-    )
-    return one_line("".join(pieces)).strip(BLANK)
-
-
 def _ids(node: LexborNode) -> list[str]:
     """The heading's own ids, then those of the sections it opens and of empty targets before it."""
-    ids = [_name(inner) for inner in islice(node.traverse(), _NODES_TRIED)]
+    ids = [_name(inner) for inner in node.css("[id], a[name]")]
     inner = node
     for wrapper in ancestors(node, _WRAPPERS_TRIED):
         previous, tried = before(inner), 0

@@ -36,7 +36,13 @@ def subscript(node: LexborNode, writer: Writer) -> bool:
 
 def label(node: LexborNode, writer: Writer) -> bool:
     """A line that names what follows, in bold unless it holds a heading."""
-    if node.css_first("h1, h2, h3, h4, h5, h6") is not None or not writer.span(node, STRONG):
+    if STRONG in writer.line.spans or node.css_first("h1, h2, h3, h4, h5, h6") is not None:
+        return False
+    return bold_line(node, writer)
+
+
+def bold_line(node: LexborNode, writer: Writer) -> bool:
+    if not writer.span(node, STRONG):
         return False
     writer.end_line()
     return True
