@@ -29,7 +29,9 @@ def scripting_of(tree: LexborHTMLParser) -> Scripting:
     """Ask before extraction, which removes the evidence."""
     if tree.body is None or tree.css_first("script") is None:
         return Scripting.NONE
-    mounts = (node for node in tree.body.iter() if node.id in _MOUNTS or node.tag == "app-root")
+    # Comments are among the children, and reading the id of one crashes the parser's binding.
+    elements = (node for node in tree.body.iter() if node.is_element_node)
+    mounts = (node for node in elements if node.id in _MOUNTS or node.tag == "app-root")
     is_waiting = any(
         next(mount.iter(include_text=True, skip_empty=True), None) is None for mount in mounts
     )

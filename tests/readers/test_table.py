@@ -62,7 +62,7 @@ def test_text_loses_only_its_control_characters():
 
 
 SHELLS = [
-    "<div id=root></div><script src=app.js></script>",
+    "<!-- built --><div id=root></div><script src=app.js></script>",
     "<noscript>You need to enable JavaScript to run this app.</noscript><script></script>",
     "<div id=app><img src=logo.png><p>Loading…</p></div><script src=app.js></script>",
     "<p>This site requires JavaScript.</p><script src=app.js></script>",
