@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.crawl import show_misses, show_results, show_summary
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.cli.progress import progress
+from pulpie_cli.cli.results import Results
 from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.web.options import FetchOptions
 
@@ -34,13 +34,12 @@ def command(
     fetch: FetchOptions,
 ) -> None:
     """Bring the folders that pulpie.yaml lists up to date with their sites."""
+    results = Results(json=json, is_dry=options.check)
     with progress("Syncing") as update:
         run = sync(names or (), file=file, options=options, fetch=fetch, progress=update)
         with closing(run):
-            misses = show_results(run, json=json)
-    show_misses(misses, run.summary)
-    for summary in run.summary:
-        show_summary(summary, is_dry=options.check)
+            results.take(run)
+    results.finish(run.summary)
     if any(summary.errors for summary in run.summary):
         raise typer.Exit(output.EXIT_ERROR)
     if options.check and any(summary.changed for summary in run.summary):

@@ -43,7 +43,7 @@ class Editions:
 
     def __init__(self, start: str, language: str, prefix: str, options: CrawlOptions) -> None:
         _, path, query = parts_of(start)
-        self._start = stem_of(path).split("/")
+        self._start = path.split("/")
         asked = _LANGUAGE_PARAMETER.search(query)
         self._language = asked[1][:2].lower() if asked else language
         self._first = prefix.count("/")

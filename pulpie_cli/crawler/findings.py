@@ -42,7 +42,7 @@ class Miss:
 def miss_of(url: str, answer: Answer, *, is_discovered: bool) -> Miss:
     """What an answer with a problem means. A page that the site still points to is never gone."""
     reason = f"{answer.cause} {answer.remedy}"
-    is_permanent = all(status in PERMANENT_STATUSES for status in answer.statuses)
+    is_permanent = answer.is_permanent
     is_gone = is_permanent and not is_discovered
     match answer.problem:
         case "missing":

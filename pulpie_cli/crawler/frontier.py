@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pulpie_cli.library.names import folded
+from pulpie_cli.library.names import folded, names_for
 from pulpie_cli.library.urls import is_markdown, parts_of, stem_of
 
 
@@ -43,7 +43,7 @@ class Frontier:
         rivals: dict[str, set[str]] = defaultdict(set)
         for url in found:
             if url not in self._taken:
-                rivals[folded(stem_of(parts_of(url)[1]))].add(url)
+                rivals[folded(names_for(url.partition("?")[0])[0])].add(url)
         level = [url for urls in rivals.values() for url in sorted(urls, key=_claim)]
         self._taken.update(level)
         self._waiting.difference_update(level)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pulpie_cli.crawler.listings import Listing
 from pulpie_cli.crawler.store import Store
+from pulpie_cli.document import PERMANENT_STATUSES
 from pulpie_cli.errors import LibraryError
 from pulpie_cli.library.files import write_whole
 
@@ -30,6 +31,11 @@ class Answer(NamedTuple):
     """One of missing, outside, skipped, failed and unwritten."""
     cause: str = ""
     remedy: str = ""
+
+    @property
+    def is_permanent(self) -> bool:
+        """Whether every redirect was, if there were any."""
+        return all(status in PERMANENT_STATUSES for status in self.statuses)
 
 
 class Journal:

@@ -39,6 +39,7 @@ class Mirror:
         self._found: dict[str, Found] = {}
         self._written: set[str] = set()
         self._unnamed: list[Found] = []
+        self._has_begun = False
 
     def take(self, finding: Found | Miss) -> Iterator[Result]:
         if isinstance(finding, Miss):
@@ -62,9 +63,10 @@ class Mirror:
             yield self.report.error(result) if miss.is_error else result
 
     def _add(self, page: Found) -> Iterator[Result]:
-        if not self._written:
+        if not self._has_begun:
             # From here on, a kill would leave pages that the manifest does not list.
             write_manifest(self._folder, replace(self.head, unfinished=True))
+            self._has_begun = True
         try:
             is_there = self._namer.assign(page.key, page.source)
             name = self._namer.names[page.key]

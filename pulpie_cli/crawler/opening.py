@@ -5,9 +5,10 @@ from pathlib import Path
 
 from pulpie_cli import settings
 from pulpie_cli.crawler import stand_ins
+from pulpie_cli.crawler.editions import is_edition
 from pulpie_cli.crawler.listings import Listing, gather
 from pulpie_cli.crawler.saved import Saved, claim
-from pulpie_cli.crawler.scope import find_root, folder_of, given_root, parent_of
+from pulpie_cli.crawler.scope import find_root, folder_of, given_root, is_below, parent_of
 from pulpie_cli.crawler.session import Session
 from pulpie_cli.crawler.visitor import Visit
 from pulpie_cli.library.files import sweep
@@ -15,7 +16,7 @@ from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.lock import locked
 from pulpie_cli.library.manifest import Manifest
 from pulpie_cli.library.names import prefix_folder
-from pulpie_cli.library.urls import parts_of
+from pulpie_cli.library.urls import key_of, parts_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +41,27 @@ def open_crawl(session: Session) -> Opening:
         library = settings.library_dir()
         folder, manifest = _claim(session, library / prefix_folder(root), library, root)
     saved = Saved(folder, manifest, root)
+    _check_root(start, root, saved.manifest)
     old = saved.file(source) or saved.file(session.url)
     stand_ins.check_page(source, start.reading, old, led_on=len(saved.pages) > 1)
     return Opening(start, root, listing, saved)
+
+
+def _check_root(start: Visit, root: str, earlier: Manifest) -> None:
+    """A temporary redirect may lead to another version of what is saved, but to nothing else."""
+
+    def without_editions(url: str) -> list[str]:
+        return [segment for segment in key_of(url).split("/") if not is_edition(segment)]
+
+    source = start.answer.source
+    if start.answer.is_permanent or earlier.url != start.url:
+        return
+    is_within = is_below(key_of(source), key_of(earlier.root))
+    if not is_within and without_editions(root) != without_editions(earlier.root):
+        raise stand_ins.StandIn(
+            f"{start.url} leads for now to {source}, outside what was saved.",
+            remedy="Try again later; if the site has moved, crawl its new address.",
+        )
 
 
 def _listing(session: Session, start: str, root: str) -> Listing:

@@ -107,7 +107,7 @@ def find_root(typed: str, start: str, links: Iterable[str], earlier: str = "") -
             return own
         has_siblings |= key.startswith(parent_key) and key not in (own_key, parent_key)
     is_folder = key_of(start).partition("?")[0].endswith("/")
-    is_whole = is_edition(own.split("/")[-2])
+    is_whole = is_edition(key_of(start).rstrip("/").rpartition("/")[2])
     return own if is_whole or (is_folder and not has_siblings) else parent
 
 

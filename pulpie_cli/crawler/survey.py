@@ -1,7 +1,7 @@
 """Going through a site. It finds pages and writes nothing."""
 
+import logging
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -12,8 +12,11 @@ from pulpie_cli.crawler.navigation import Navigation
 from pulpie_cli.crawler.policy import Policy
 from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.crawler.session import Session
+from pulpie_cli.crawler.twins import Twins
 from pulpie_cli.crawler.visitor import Visit
-from pulpie_cli.library.urls import is_markdown, key_of, parts_of, stem_of
+from pulpie_cli.library.urls import is_markdown, key_of, parts_of
+
+_log = logging.getLogger(__name__)
 
 Findings = Iterator[Found | Miss]
 
@@ -31,7 +34,7 @@ class Survey:
         self._saved = saved
         self._progress = session.control.progress or (lambda done, total: None)
         self._frontier = Frontier(policy.start, policy.scope.prefix)
-        self._by_stem: dict[str, list[Found]] = defaultdict(list)
+        self._twins = Twins()
         self._met: set[str] = set()
         self._troubled: set[str] = set()
         self._limit = policy.options.max_pages or math.inf
@@ -75,7 +78,7 @@ class Survey:
                 continue
             if reason := self._policy.refusal(url):
                 yield Miss(url, reason, is_gone=True)
-            elif is_markdown(parts_of(url)[1]) and (twin := self._twin(url, "")):
+            elif is_markdown(parts_of(url)[1]) and (twin := self._twins.of(url)):
                 yield Miss(url, f"It is {twin.source} again.", is_gone=True, same_as=twin.key)
             else:
                 wanted.append(url)
@@ -106,7 +109,7 @@ class Survey:
             yield miss
             return
         links = self._policy.resolve(reading.links)
-        page = self.found.get(key) or self._twin(source, reading.signature)
+        page = self.found.get(key) or self._twins.of(source, reading.signature)
         if reason := self._policy.refusal(source, reading.language):
             yield Miss(url, reason, is_gone=is_start or not answer.statuses)
             links = links if is_start else []
@@ -150,18 +153,10 @@ class Survey:
             images,
         )
         self.found[page.key] = page
-        self._by_stem[stem_of(parts_of(source)[1])].append(page)
+        self._twins.add(page)
+        for warning in reading.warnings:
+            _log.warning("%s: %s", source, warning)
         return page
-
-    def _twin(self, url: str, signature: str) -> Found | None:
-        """A page at nearly this address that says the same, or is this one in another format."""
-        _, path, query = parts_of(url)
-        for page in self._by_stem.get(stem_of(path), ()):
-            _, other_path, other_query = parts_of(page.source)
-            is_other_format = query == other_query and is_markdown(path) != is_markdown(other_path)
-            if is_other_format or page.signature == signature:
-                return page
-        return None
 
     def _follow(self, source: str, links: list[str]) -> Iterable[Miss]:
         taken, misses = self._policy.sift_linked(links, source, self._frontier.depth + 1)

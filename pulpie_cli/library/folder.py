@@ -63,9 +63,9 @@ class Folder:
         force: bool = False,
         dry_run: bool = False,
     ) -> None:
-        self.path = Path(os.path.abspath(path))  # noqa: PTH100 - keeps the user's spelling of links
+        self.path = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100 - keeps the user's spelling of links
         self.dry_run = dry_run
-        self._boundary = os.path.join(os.path.realpath(boundary or path), "")  # noqa: PTH118
+        self._boundary = os.path.join(os.path.realpath(boundary or self.path), "")  # noqa: PTH118
         self._force = force
         self._listings: dict[Path, dict[str, str]] = {}
         if os.path.lexists(self.path) and not self.path.is_dir():

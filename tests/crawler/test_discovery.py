@@ -1,0 +1,317 @@
+import gzip
+import random
+import time
+
+import pytest
+
+from pulpie_cli.crawler.listings import parse_sitemap
+from pulpie_cli.errors import HttpError, PulpieError
+from pulpie_cli.web.options import FetchOptions
+from tests.crawler.sites import Crawled, body, contents, linking, pages, publish, sitemap, source
+from tests.loopback import Reply, Site, page, redirect
+
+
+def text(content, kind="text/plain"):
+    return Reply(content, content_type=kind)
+
+
+def test_a_crawl_mirrors_the_paths_below_its_start(site, out):
+    publish(site, ["install/", "api/queue.html", "gone", "/docs-old/a", "/blog/"])
+    del site.pages["/docs/gone"]
+    crawled = Crawled(site, out)
+    assert pages(out) == {"home.md", "install.md", "api/queue.md"}
+    assert crawled.statuses["/docs/gone"] == "failed"
+    assert crawled.summary.errors == ()
+    assert not {"/docs-old/a", "/blog/", "/docs/install"} & set(site.paths)
+    assert "2 links outside" in crawled.summary.notes[0]
+
+
+def test_a_dead_link_is_an_error_only_when_strict(site, out):
+    site.pages["/docs/"] = page("Home", links=["gone"])
+    assert "404" in Crawled(site, out, strict=True).summary.errors[0]
+
+
+def test_a_start_that_fails_leaves_nothing_behind(site, out):
+    with pytest.raises(HttpError):
+        Crawled(site, out)
+    assert not out.exists()
+
+
+ROOTS = {
+    "a redirect to a version": ("/docs", "/docs/latest/", ["a", "../v1/a"], "/docs/latest/"),
+    "a leaf takes its siblings": ("/docs/a.html", None, ["b.html", "/blog/c"], "/docs/"),
+    "a leaf named like a version": ("/new/3.11.html", None, ["3.10.html"], "/new/"),
+    "a leaf with a slash": ("/docs/a/", None, ["../b/", "/blog/c"], "/docs/"),
+    "a folder with no slash": ("/docs", None, ["/docs/b", "/docs-old/b"], "/docs/"),
+    "a folder's index file": ("/docs/index.html", None, ["b", "/blog"], "/docs/"),
+    "a forward to the first page": ("/docs/", "/docs/start/a", ["b", "/docs/c"], "/docs/"),
+    "a version's first page": ("/docs/", "/docs/v2/a", ["b", "/docs/c"], "/docs/v2/"),
+}
+
+
+@pytest.mark.parametrize("case", ROOTS)
+def test_the_start_page_shows_what_to_crawl(site, out, case):
+    typed, final, links, root = ROOTS[case]
+    site.pages[typed] = redirect(final)
+    site.pages[final or typed] = page("Start", links=links)
+    Crawled(site, out, typed)
+    assert source(out / "index.md") == site.url(root)
+
+
+def test_a_prefix_widens_the_crawl(site, out):
+    publish(site, ["a", "/api/b"])
+    site.pages["/api/b"] = page("B")
+    Crawled(site, out, path_prefix="/")
+    assert pages(out) == {"docs.md", "docs/a.md", "api/b.md"}
+
+
+def test_links_resolve_against_base(site, out):
+    site.pages["/docs/"] = page("Home", links=["a"]).replace("<head>", '<head><base href="x/">')
+    site.pages["/docs/x/a"] = page("A")
+    Crawled(site, out)
+    assert pages(out) == {"home.md", "x/a.md"}
+
+
+def test_every_kind_of_listing_adds_to_the_links(site, out):
+    publish(site, ["linked"])
+    names = ["zipped", "plain", "own", "top", "told"]
+    site.pages |= {f"/docs/{name}": page(name) for name in names}
+    site.pages |= {
+        "/robots.txt": text(f"Sitemap: {site.url('/maps.xml')}"),
+        "/maps.xml": text(
+            "<sitemapindex><sitemap><loc>/a.xml.gz</loc></sitemap><sitemap><loc>/b.txt</loc>"
+            "</sitemap><sitemap><loc>/maps.xml</loc></sitemap></sitemapindex>"
+        ),
+        "/a.xml.gz": text(gzip.compress(sitemap(site.url("/docs/zipped")).body.encode())),
+        "/b.txt": text(f"\ufeff{site.url('/docs/plain')}\r\n"),
+        "/docs/sitemap.xml": sitemap(site.url("/docs/own"), site.url("/blog/no")),
+        "/sitemap.xml": sitemap(site.url("/docs/top")),
+        "/llms.txt": text("# Site\n\n- [Told](/docs/told): a page\n"),
+    }
+    Crawled(site, out)
+    assert pages(out) == {"home.md", "linked.md", *(f"{name}.md" for name in names)}
+
+
+def test_a_sitemap_built_for_another_host_still_serves(site, out):
+    publish(site, [])
+    with Site() as other:
+        site.pages["/docs/a"] = page("A")
+        site.pages["/robots.txt"] = text(f"Sitemap: {other.url('/map.xml')}")
+        site.pages["/map.xml"] = sitemap(other.url("/docs/a"))
+        Crawled(site, out)
+        assert other.paths == []
+    assert pages(out) == {"home.md", "a.md"}
+
+
+SITEMAPS = {
+    "bare ampersand": ("<urlset><url><loc>/a?x=1&copy=2</loc>", ["/a?x=1&copy=2"]),
+    "entity": ("<urlset><loc> /a?x=1&amp;y=2 </loc></urlset>", ["/a?x=1&y=2"]),
+    "cdata": ("<urlset><loc><![CDATA[/a?x&amp;y]]></loc></urlset>", ["/a?x&amp;y"]),
+    "prefixes": ("<s:urlset><s:loc>/a</s:loc><image:loc>/b.png</image:loc>", ["/a"]),
+    "comment": ("<urlset><!-- <loc>/a</loc> --><loc>/b</loc>", ["/b"]),
+    "warning first": ("Notice: oops\n<urlset><loc>/a</loc>", ["/a"]),
+    "own entities": ('<!DOCTYPE x [<!ENTITY e "boom">]><loc>/&e;</loc>', ["/&e;"]),
+    "a web page": ("<html>\nhttps://example.com/a\n</html>", []),
+}
+
+
+@pytest.mark.parametrize("case", SITEMAPS)
+def test_broken_sitemaps_are_read(case):
+    written, urls = SITEMAPS[case]
+    assert parse_sitemap(written) == (urls, False)
+
+
+def test_one_page_has_one_file_whatever_leads_to_it(site, out):
+    links = ["a/", "a/index.html", "a/#part", "a/?utm_source=x", "a", "old", "soft", "a/?sort=up"]
+    publish(site, [], body=linking(*links))
+    site.pages["/llms.txt"] = text("[A](/docs/a.md)")
+    site.pages |= dict.fromkeys(["/docs/a/", "/docs/a/index.html", "/docs/a/?sort=up"], page("A"))
+    site.pages |= {
+        "/docs/a": redirect("/docs/a/", 301),
+        "/docs/old": redirect("/docs/a/"),
+        "/docs/soft": '<meta http-equiv="refresh" content="0; url=a/">',
+        "/docs/a.md": text("# A\n\nThe same, as Markdown.\n", "text/markdown"),
+    }
+    Crawled(site, out)
+    assert pages(out) == {"home.md", "a.md"}
+    assert body(out / "home.md").count("(a.md)") == len(links) - 1
+    assert "(a.md#part)" in body(out / "home.md")
+
+
+def test_distinct_pages_never_share_a_file_whatever_their_order(site, tmp_path):
+    names = ["Api", "api", "api.html", "api?v=1", "api?v=2", "home", "a:b", "a*b"]
+    found = []
+    for order in (names, names[::-1]):
+        publish(site, [f"./{name}" for name in order])
+        site.pages |= {f"/docs/{name}": page(f"Page {name}") for name in names}
+        Crawled(site, folder := tmp_path / order[0].replace("*", ""))
+        found.append({name: source(folder / name) for name in pages(folder)})
+    assert found[0] == found[1]
+    assert len({name.lower() for name in found[0]}) == len(names) + 1
+    assert found[0]["api.md"] == site.url("/docs/api")
+    assert found[0]["home.md"] == site.url("/docs/")
+
+
+def test_a_limit_takes_the_same_shallow_pages_at_any_speed(site, tmp_path):
+    chance = random.Random(1)
+
+    def slowly(name):
+        return lambda _: time.sleep(chance.random() / 100) or page(name, links=[f"{name}/deep"])
+
+    names = [f"p{number}" for number in range(8)]
+    site.pages |= {f"/docs/{name}": slowly(name) for name in names}
+    publish(site, ["a/b/c", "dead", "skip", *names])
+    del site.pages["/docs/dead"]
+    site.pages["/sitemap.xml"] = sitemap(site.url("/docs/a/b/c"))
+    for jobs in (1, 4):
+        crawled = Crawled(site, tmp_path / str(jobs), max_pages=5, jobs=jobs, exclude="*/skip")
+        assert contents(tmp_path / str(jobs)) == ["home.md", "p0.md", "p1.md", "p2.md", "p3.md"]
+        assert crawled.summary.limit_reached
+    assert "/docs/p4" not in site.paths
+
+
+def test_a_limit_that_is_just_met_cuts_nothing(site, out):
+    publish(site, ["a", "b"])
+    assert not Crawled(site, out, max_pages=3).summary.limit_reached
+
+
+FILTERS = {
+    "glob on the URL": ({"exclude": "*/api/*"}, {"home.md", "guide.md"}),
+    "glob below the prefix": ({"exclude": "api/a"}, {"home.md", "guide.md", "api/b.md"}),
+    "regular expression": ({"include": r"re:/api/[a]$"}, {"api/a.md"}),
+    "exclude wins": ({"include": "/docs/api/*", "exclude": "*b"}, {"api/a.md"}),
+    "no depth": ({"max_depth": 0}, {"home.md"}),
+}
+
+
+@pytest.mark.parametrize("case", FILTERS)
+def test_filters_give_a_reason_for_each_skip(site, out, case):
+    options, expected = FILTERS[case]
+    publish(site, ["guide", "api/a", "api/b"])
+    crawled = Crawled(site, out, **options)
+    assert pages(out) == expected
+    assert len(crawled.reasons) == 4 - len(expected)
+    assert not set(site.paths) & (crawled.reasons.keys() - {"/docs/"})
+
+
+def test_other_files_are_taken_only_when_named(site, tmp_path):
+    publish(site, ["notes.txt", "LICENSE", "book.pdf", "os.path"])
+    site.pages |= dict.fromkeys(["/docs/notes.txt", "/docs/LICENSE"], text("x[0](y)\n"))
+    Crawled(site, tmp_path / "plain")
+    assert pages(tmp_path / "plain") == {"home.md", "os.path.md"}
+    assert "/docs/book.pdf" not in site.paths
+    Crawled(site, tmp_path / "named", include="*.txt")
+    assert body(tmp_path / "named/notes.txt.md") == "x[0](y)\n"
+
+
+def test_a_crawl_stays_in_its_language_and_version(site, tmp_path):
+    others = ["fr/", "v1/", "it/", "a?hl=de"]
+    topics = ["api/v2/users", "id/card", "dev/a", "releases/1.0/notes", "releases/2.0/notes"]
+    for folder in others[:3]:
+        publish(site, ["a", "b"], top=f"/docs/{folder}")
+    publish(site, ["a", "b", *others, *topics])
+    crawled = Crawled(site, tmp_path / "own")
+    assert pages(tmp_path / "own") == {"home.md", "a.md", "b.md", *(f"{t}.md" for t in topics)}
+    assert "--all-languages" in crawled.reasons["/docs/fr/"]
+    assert "--all-versions" in crawled.reasons["/docs/v1/"]
+    Crawled(site, tmp_path / "all", all_languages=True, all_versions=True)
+    assert {"fr/a.md", "v1/b.md", "it/a.md"} < pages(tmp_path / "all")
+
+
+def test_a_wide_prefix_keeps_to_the_start_pages_version(site, out):
+    publish(site, ["a", "/v1/only-then", "/api"], top="/v2/")
+    site.pages |= {"/v1/only-then": page("Old"), "/api": page("API")}
+    Crawled(site, out, "/v2/", path_prefix="/")
+    assert pages(out) == {"v2.md", "v2/a.md", "api.md"}
+
+
+def _month(path):
+    year, month = map(int, path.split("/")[-2:])
+    return f"/docs/cal/{year + month // 12}/{month % 12 + 1:02}"
+
+
+TRAPS = {
+    "calendar": ("cal/2024/01", _month),
+    "counter": ("day?n=1", lambda path: f"day?n={int(path.split('=')[1]) + 1}"),
+    "growing path": ("loop/", lambda path: "loop/"),
+    "growing query": ("find?a=x", lambda path: f"{path}&a=x"),
+}
+
+
+@pytest.mark.parametrize("case", TRAPS)
+def test_endless_series_end_by_themselves(site, out, case):
+    first, following = TRAPS[case]
+    site.pages["/docs/"] = page("Home", links=[first])
+    site.pages |= dict.fromkeys(["/sitemap.xml", "/docs/sitemap.xml"], site.missing)
+    site.pages |= dict.fromkeys(["/robots.txt", "/llms.txt", "/docs/llms.txt"], site.missing)
+    site.missing = lambda request: page(request.path, links=[following(request.path)])
+    crawled = Crawled(site, out, max_pages=0)
+    assert 2 < len(pages(out)) < 50
+    assert "endless" in crawled.reasons.popitem()[1]
+
+
+def test_a_long_list_of_real_pages_is_no_trap(site, out):
+    publish(site, ["list?page=0"])
+    for number in range(45):
+        links = [f"list?page={min(number + 1, 44)}", f"post-{number}"]
+        site.pages[f"/docs/list?page={number}"] = page(f"List {number}", links=links)
+        site.pages[f"/docs/post-{number}"] = page(f"Post {number}")
+    assert Crawled(site, out).summary.counts == {"added": 91}
+
+
+def test_robots_txt_is_obeyed_also_through_a_redirect(site, tmp_path):
+    publish(site, ["secret/a", "door"])
+    site.pages["/docs/door"] = redirect("/docs/secret/a")
+    site.pages["/robots.txt"] = text("User-agent: *\nDisallow: /docs/secret/")
+    assert "robots.txt" in Crawled(site, tmp_path / "a").reasons["/docs/door"]
+    assert "/docs/secret/a" not in site.paths
+    with pytest.raises(PulpieError, match="--ignore-robots"):
+        Crawled(site, tmp_path / "b", "/docs/secret/a")
+    Crawled(site, tmp_path / "c", ignore_robots=True)
+    assert "secret/a.md" in pages(tmp_path / "c")
+
+
+def test_the_sites_own_markdown_is_used_and_its_menus_still_followed(site, tmp_path):
+    def either(name, links):
+        markdown = f"---\ntitle: {name}\n---\n# {name}\n\nSee [home](/docs/) and [out](../x).\n"
+        return lambda request: (
+            text(markdown, "text/markdown")
+            if request.headers["Accept"].startswith("text/markdown")
+            else page(name, links=links)
+        )
+
+    site.pages |= {"/docs/": either("Home", ["a"]), "/docs/a": either("A", ["b"])}
+    site.pages["/docs/b"] = either("B", [])
+    Crawled(site, tmp_path / "md")
+    assert (
+        body(tmp_path / "md/b.md") == f"# B\n\nSee [home](home.md) and [out]({site.url('/x')}).\n"
+    )
+    Crawled(site, tmp_path / "html", fetch=FetchOptions(prefer_html=True))
+    assert "This page explains B" in body(tmp_path / "html/b.md")
+
+
+def test_contents_follow_the_navigation(site, out):
+    site.pages["/docs/zoo/"] = page("Zoo [big]", links=["yak", "ant"])
+    site.pages["/docs/start"] = page("Start", linking("zoo/ant"))
+    site.pages |= {f"/docs/{name}": page(name) for name in ("zoo/yak", "zoo/ant", "unlinked")}
+    site.pages["/sitemap.xml"] = sitemap(site.url("/docs/unlinked"), site.url("/docs/zoo/ant"))
+    publish(site, ["start", "zoo/", "faq"])
+    Crawled(site, out)
+    assert body(out / "index.md").splitlines()[2:] == [
+        "- [Home](home.md)",
+        "- [Start](start.md)",
+        r"- [Zoo \[big\]](zoo.md)",
+        "  - [zoo/yak](zoo/yak.md)",
+        "  - [zoo/ant](zoo/ant.md)",
+        "- [About faq](faq.md)",
+        "- [unlinked](unlinked.md)",
+    ]
+
+
+def test_contents_follow_declared_next_pages(site, out):
+    for name, following in (("one", "two"), ("two", "three"), ("three", "")):
+        link = f'<head><link rel="next" href="{following}">' if following else "<head>"
+        site.pages[f"/docs/{name}"] = page(name).replace("<head>", link)
+    publish(site, ["three", "one", "two"])
+    Crawled(site, out)
+    assert contents(out) == ["home.md", "one.md", "two.md", "three.md"]
