@@ -1,0 +1,74 @@
+"""The tools' arguments: what an agent is told of each, and how its value is tamed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from pulpie_cli.document import Content, LocalFile
+from pulpie_cli.errors import BadInput
+
+DEFAULT_CHARS = 40_000
+MOST_CHARS = 100_000
+FEWEST_CHARS = 100
+MOST_URLS = 10
+_MOST_PAGES = 10_000
+_MOST_HITS = 25
+_MOST_SECONDS = 600
+_LARGEST_OFFSET = 2**31
+
+
+def _within(least: int, most: int) -> AfterValidator:
+    """Clamp, where a refusal would cost the agent a turn."""
+    return AfterValidator(lambda number: max(least, min(number, most)))
+
+
+# Not `str | None`, for which the SDK would parse a query such as `null` or `[1]` as JSON.
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+
+WebUrl = Annotated[str, Field(description="An http or https URL.")]
+Directory = Annotated[
+    Text, Field(description="Absolute path of a project's folder. Omit for the global library.")
+]
+Site = Annotated[Text, Field(description="Only pages of this host.")]
+Question = Annotated[Text, Field(description="Return only the sections that answer this.")]
+MaxChars = Annotated[int, _within(FEWEST_CHARS, MOST_CHARS)]
+Offset = Annotated[
+    int, _within(0, _LARGEST_OFFSET), Field(description="To go on: as the last reply said.")
+]
+MaxPages = Annotated[int, _within(1, _MOST_PAGES)]
+Limit = Annotated[int, _within(1, _MOST_HITS)]
+Seconds = Annotated[int, _within(1, _MOST_SECONDS), Field(description="Time budget.")]
+Globs = Annotated[tuple[str, ...], Field(description="URL globs, such as */changelog/*.")]
+
+
+def absolute(directory: str) -> Path | None:
+    """A server's working folder is rarely the agent's, so a relative path would mislead."""
+    return _absolute("directory", directory) if directory else None
+
+
+def given_source(
+    content: str, content_type: str, path: str, roots: Sequence[Path]
+) -> Content | LocalFile:
+    """The content, or the file if it is really inside one of `roots`."""
+    if bool(content) == bool(path):
+        raise BadInput("One of content and path is needed.", remedy="Give just one.")
+    if content:
+        # The text is already decoded, so no charset that it declares still holds.
+        media_type = content_type.partition(";")[0]
+        return Content(content.encode("utf-8-sig", "replace"), media_type, "content")
+    real = _absolute("path", path).resolve()
+    if not any(real.is_relative_to(root.resolve()) for root in roots):
+        raise BadInput(
+            f"{path} is not in a folder that this server may read.",
+            remedy="Pass the text as content, or ask the user to start pulpie mcp with --root.",
+        )
+    return LocalFile(real)
+
+
+def _absolute(name: str, written: str) -> Path:
+    path = Path(written)
+    if not path.is_absolute() or "\0" in written:
+        raise BadInput(f"{name} is {written!r}.", remedy="Give an absolute path.")
+    return path

@@ -1,0 +1,205 @@
+"""The tools. Each docstring is what an agent reads to choose one."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from mcp_adapter import replies
+from mcp_adapter.arguments import (
+    DEFAULT_CHARS,
+    FEWEST_CHARS,
+    MOST_URLS,
+    Directory,
+    Globs,
+    Limit,
+    MaxChars,
+    MaxPages,
+    Offset,
+    Question,
+    Seconds,
+    Site,
+    Text,
+    WebUrl,
+    absolute,
+    given_source,
+)
+from mcp_adapter.progress import Report, run_watched
+from pulpie_cli.commands.cat import cat
+from pulpie_cli.commands.crawl import crawl
+from pulpie_cli.commands.get import get, get_many
+from pulpie_cli.commands.grep import DEFAULT_LIMIT, grep
+from pulpie_cli.commands.ls import ls
+from pulpie_cli.commands.rm import rm
+from pulpie_cli.commands.save import save
+from pulpie_cli.crawler.options import CrawlOptions
+from pulpie_cli.document import Url
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.sections.window import Window
+from pulpie_cli.web.options import FetchOptions
+
+SavedPage = Annotated[str, Field(description="A saved page's path or URL; #anchor for a section.")]
+
+
+@dataclass(frozen=True, slots=True)
+class Tools:
+    """The fields are the user's, fixed when the server starts; no argument can change them."""
+
+    fetch: FetchOptions
+    extract: ExtractOptions
+    roots: Sequence[Path] = ()
+
+    def fetch_markdown(
+        self,
+        url: WebUrl,
+        max_chars: MaxChars = DEFAULT_CHARS,
+        offset: Offset = 0,
+        query: Question = "",
+    ) -> str:
+        """Read one web page now, as Markdown with its code and tables intact. Saves nothing.
+
+        For a page that you will need again, use save_markdown.
+        """
+        window = Window(max_chars=max_chars, offset=offset, query=query or None)
+        return replies.page(get(Url(url), fetch=self.fetch, extract=self.extract, window=window))
+
+    def fetch_many(
+        self,
+        urls: Annotated[list[str], Field(description=f"Up to {MOST_URLS} URLs.", min_length=1)],
+        max_chars: MaxChars = DEFAULT_CHARS,
+        query: Question = "",
+    ) -> str:
+        """Read several web pages at once, sharing max_chars between them. Saves nothing."""
+        sources = [Url(url) for url in urls[:MOST_URLS]]
+        window = Window(max_chars=max(max_chars // len(sources), FEWEST_CHARS), query=query or None)
+        results = get_many(sources, fetch=self.fetch, extract=self.extract, window=window)
+        return replies.pages(list(results), len(urls))
+
+    def convert_content(
+        self,
+        content: Text = "",
+        content_type: Text = "text/html",
+        path: Annotated[Text, Field(description="Or a file, if the user allowed its folder.")] = "",
+        url: Annotated[Text, Field(description="Where it came from, to resolve links.")] = "",
+        max_chars: MaxChars = DEFAULT_CHARS,
+        offset: Offset = 0,
+    ) -> str:
+        """Convert HTML that you already have to Markdown. Fetches and saves nothing."""
+        source = given_source(content, content_type, path, self.roots)
+        window = Window(max_chars=max_chars, offset=offset)
+        page = get(source, url=url or None, fetch=self.fetch, extract=self.extract, window=window)
+        return replies.page(page)
+
+    def save_markdown(self, url: WebUrl, directory: Directory = "", filename: Text = "") -> str:
+        """Keep one web page for later searches. Writes one Markdown file, or refreshes it.
+
+        Returns its path and outline, not its text. To read a page once, use fetch_markdown.
+        """
+        return replies.saved(
+            save(
+                Url(url),
+                directory=absolute(directory),
+                filename=filename or None,
+                fetch=self.fetch,
+                extract=self.extract,
+            )
+        )
+
+    async def crawl_docs(
+        self,
+        context: Context[Any, Any],
+        url: WebUrl,
+        directory: Directory = "",
+        max_pages: MaxPages = 50,
+        path_prefix: Annotated[Text, Field(description="By default, the URL's folder.")] = "",
+        include: Globs = (),
+        exclude: Globs = (),
+        seconds: Seconds = 45,
+    ) -> str:
+        """Save a docs site, or the part under a URL, to search with search_library.
+
+        Writes a Markdown file a page, an index.md and a manifest; give each site its own
+        directory. Obeys robots.txt. If time runs out, the same call again continues.
+        """
+        folder = absolute(directory)
+        options = CrawlOptions(
+            max_pages=max_pages, path_prefix=path_prefix or None, include=include, exclude=exclude
+        )
+
+        def work(report: Report, cancel: threading.Event) -> str:
+            run = crawl(
+                url,
+                directory=folder,
+                options=options,
+                fetch=self.fetch,
+                extract=self.extract,
+                progress=report,
+                cancel=cancel,
+                seconds=seconds,
+            )
+            problems = [result for result in run if result.error]
+            return replies.crawled(run.summary, problems)
+
+        return await run_watched(context, work)
+
+    def list_library(
+        self,
+        query: Annotated[Text, Field(description="Words of a title, URL or file name.")] = "",
+        directory: Directory = "",
+        site: Site = "",
+        offset: Offset = 0,
+    ) -> str:
+        """See which pages are saved, before fetching them again. Writes nothing."""
+        return replies.listing(ls(query, directory=absolute(directory), site=site or None), offset)
+
+    def search_library(
+        self,
+        query: Annotated[str, Field(description='Keywords, an API name or a "quoted phrase".')],
+        directory: Directory = "",
+        site: Site = "",
+        limit: Limit = DEFAULT_LIMIT,
+    ) -> str:
+        """Search saved pages and get the best passages, with file, line and source URL.
+
+        Try this before fetching. Works offline and writes nothing.
+        """
+        found = grep(query, directory=absolute(directory), site=site or None, limit=limit)
+        return replies.hits(found)
+
+    def read_saved(
+        self,
+        page: SavedPage,
+        directory: Directory = "",
+        section: Annotated[Text, Field(description="A heading or an anchor.")] = "",
+        outline: bool = False,
+        max_chars: MaxChars = DEFAULT_CHARS,
+        offset: Offset = 0,
+    ) -> str:
+        """Read a saved page, one section of it, or its outline. Fetches and writes nothing."""
+        reading = cat(
+            page,
+            directory=absolute(directory),
+            section=section or None,
+            outline=outline,
+            window=Window(max_chars=max_chars, offset=offset),
+            anywhere=False,
+        )
+        return replies.page(reading)
+
+    def remove_saved(
+        self,
+        pages: Annotated[tuple[str, ...], Field(description="Saved pages' paths or URLs.")] = (),
+        directory: Directory = "",
+        site: Annotated[Text, Field(description="Or every page of this host.")] = "",
+        dry_run: bool = False,
+    ) -> str:
+        """Delete saved pages that are no longer wanted, and update their index.md.
+
+        Removes only files that pulpie wrote and nobody has edited.
+        """
+        gone = rm(pages, directory=absolute(directory), site=site or None, dry_run=dry_run)
+        return replies.removed(gone, dry_run)

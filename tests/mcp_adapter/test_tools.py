@@ -1,0 +1,245 @@
+"""The official client against `pulpie mcp` in a process of its own, over stdio."""
+
+import os
+import re
+import sys
+import threading
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import partial
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from tests.loopback import Reply, page, redirect
+
+PULPIE_MCP = ("-c", "from pulpie_cli.cli.mcp import script; script()")
+LONG = "".join(f"<h2>Part {n}</h2><p>{f'Sentence {n} is here. ' * 30}</p>" for n in range(20))
+
+
+class Agent:
+    """A client that tests can call without being async."""
+
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def start(self, tool, on_progress=None, **arguments):
+        call = partial(self.client.call_tool, tool, arguments, progress_callback=on_progress)
+        return self.portal.start_task_soon(call)
+
+    def call(self, tool, *, fails=False, **arguments):
+        result = self.start(tool, **arguments).result(60)
+        assert result.is_error == fails, result.content
+        return result.content[0].text
+
+
+@contextmanager
+def connected(home, *arguments):
+    environment = {"PULPIE_HOME": str(home), "PULPIE_ENGINE": "builtin"}
+    server = StdioServerParameters(
+        command=sys.executable, args=list(map(str, arguments)), env=environment, cwd=home
+    )
+    with start_blocking_portal() as portal:  # noqa: SIM117
+        with portal.wrap_async_context_manager(Client(server)) as client:
+            yield Agent(portal, client)
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("root")
+
+
+@pytest.fixture(scope="module")
+def agent(root, tmp_path_factory):
+    flags = ("--allow-host", "127.0.0.1", "--retries", "0", "--root", root)
+    with connected(tmp_path_factory.mktemp("home"), "-m", "pulpie_cli", "mcp", *flags) as client:
+        yield client
+
+
+@pytest.fixture
+def docs(site):
+    site.pages = {
+        "/docs/": page("Home", links=["queues", "locks", "gone"]),
+        "/docs/queues": page("Queues", "<h2>Joining</h2><p>Call join to wait for the queue.</p>"),
+        "/docs/locks": page("Locks"),
+    }
+    return site
+
+
+def test_the_tools_say_what_they_do_and_none_can_loosen_the_guard(agent):
+    tools = {tool.name: tool for tool in agent.portal.call(agent.client.list_tools).tools}
+    assert len(tools) == 9
+    writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
+    assert writing == {"save_markdown", "crawl_docs", "remove_saved"}
+    assert [n for n, tool in tools.items() if tool.annotations.destructive_hint] == ["remove_saved"]
+    for tool in tools.values():
+        assert re.search("[Ww]rites|[Ss]aves nothing|Removes", tool.description)
+        assert not re.search(
+            "allow|proxy|insecure|force", " ".join(tool.input_schema["properties"])
+        )
+    assert "untrusted" in agent.client.instructions
+    assert "global library" in agent.client.instructions
+
+
+def test_crawl_search_read_and_remove(agent, docs, tmp_path):
+    here = {"directory": str(tmp_path)}
+    crawled = agent.call("crawl_docs", url=docs.url("/docs/"), **here)
+    assert "3 added" in crawled
+    assert f"{docs.url('/docs/gone')} answered 404" in crawled
+    assert f"{tmp_path / 'locks.md'} | Locks" in agent.call("list_library", query="locks", **here)
+
+    found = agent.call("search_library", query="queue join", limit=-5, **here)
+    assert found.count("File: ") == 1
+    assert f"File: {tmp_path / 'queues.md'}:" in found
+    section = agent.call("read_saved", page=re.search("Source: (.*)", found)[1], **here)
+    assert section.startswith("## Joining\n\nCall join to wait for the queue.\n")
+
+    agent.call("remove_saved", pages=[str(tmp_path / "queues.md")], dry_run=True, **here)
+    assert (tmp_path / "queues.md").exists()
+    agent.call("remove_saved", pages=[str(tmp_path / "queues.md")], **here)
+    assert not (tmp_path / "queues.md").exists()
+    assert agent.call("search_library", query="join", **here).startswith(f"No match in {tmp_path}")
+
+
+def test_a_page_is_saved_in_the_global_library_or_a_project(agent, docs, tmp_path):
+    url = docs.url("/docs/queues")
+    assert "## Joining" in agent.call("save_markdown", url=url, directory=None)
+    assert url in agent.call("list_library")
+    agent.call("save_markdown", url=url, directory=str(tmp_path), filename="q.md")
+    assert "Call join" in (tmp_path / "q.md").read_text()
+
+
+def test_a_long_page_is_read_in_bounded_pieces(agent, site):
+    site.pages["/"] = page("Long", LONG)
+    pieces = [agent.call("fetch_markdown", url=site.url(), max_chars=3000)]
+    while offset := re.search(r"offset=(\d+)", pieces[-1]):
+        pieces.append(
+            agent.call("fetch_markdown", url=site.url(), max_chars=3000, offset=offset[1])
+        )
+    assert max(map(len, pieces)) < 3300
+    assert re.findall(r"## Part (\d+)", "".join(pieces)) == [str(n) for n in range(20)]
+
+
+def test_a_query_picks_sections(agent, site):
+    site.pages["/"] = page("Long", f"{LONG}<h2>Nothing</h2><p>A null is the lack of a value.</p>")
+    reply = agent.call("fetch_markdown", url=site.url(), query="null", max_chars=500)
+    assert "lack of a value" in reply
+    assert "Sections left out: " in reply
+
+
+def test_numbers_are_clamped_and_every_reply_is_bounded(agent, site):
+    site.pages["/"] = Reply("# " + "word " * 60_000, content_type="text/markdown")
+    assert len(agent.call("fetch_markdown", url=site.url(), max_chars=10**9)) < 101_000
+    assert len(agent.call("fetch_markdown", url=site.url(), max_chars=-1, offset=-1)) < 400
+    assert len(agent.call("fetch_markdown", url="x" * 50_000, fails=True)) < 2_000
+
+
+def test_a_long_list_says_how_to_go_on(agent, tmp_path):
+    for n in range(300):
+        (tmp_path / f"{n:03}.md").write_text(f"# Note {n}\n")
+    replies = [agent.call("list_library", directory=str(tmp_path))]
+    while offset := re.search(r"offset=(\d+)", replies[-1]):
+        replies.append(agent.call("list_library", directory=str(tmp_path), offset=offset[1]))
+    assert len(replies) > 1
+    assert re.findall(r"Note (\d+)", "".join(replies)) == [str(n) for n in range(300)]
+
+
+def test_one_failure_of_many_stops_no_other(agent, docs):
+    urls = [docs.url("/docs/gone"), *[docs.url("/docs/locks")] * 11]
+    reply = agent.call("fetch_many", urls=urls)
+    assert "404" in reply
+    assert reply.count("# Locks") == 9
+    assert reply.endswith("Call again with the others.")
+
+
+def test_content_is_converted_whatever_charset_it_declares(agent):
+    html = '<meta charset="koi8-r"><h1>Привет</h1><p>See <a href="b">this\x1b page</a> too.</p>'
+    reply = agent.call("convert_content", content=html, url="https://example.com/a")
+    assert reply.startswith("# Привет\n\nSee [this page](https://example.com/b) too.\n")
+
+
+def test_a_file_is_converted_only_under_a_root(agent, root, tmp_path):
+    (root / "in.html").write_text(page("Inside"))
+    (tmp_path / "out.html").write_text(page("Outside"))
+    (root / "link.html").symlink_to(tmp_path / "out.html")
+    assert "# Inside" in agent.call("convert_content", path=str(root / "in.html"))
+    climbing = root / os.path.relpath(tmp_path / "out.html", root)
+    for path in (tmp_path / "out.html", root / "link.html", climbing):
+        assert "--root" in agent.call("convert_content", path=str(path), fails=True)
+
+
+@pytest.mark.parametrize("tool", ["fetch_markdown", "save_markdown", "crawl_docs"])
+def test_a_url_never_opens_a_file(tool, agent, root):
+    (root / "in.html").write_text(page("Inside"))
+    for url in (str(root / "in.html"), (root / "in.html").as_uri()):
+        assert "http" in agent.call(tool, url=url, fails=True)
+
+
+def test_files_that_are_not_ours_are_left_alone(agent, docs, tmp_path):
+    notes = tmp_path / "notes.md"
+    notes.write_text("# Mine\n")
+    here = {"directory": str(tmp_path), "fails": True}
+    agent.call("read_saved", page=str(notes), fails=True)
+    agent.call("remove_saved", pages=[str(notes)], **here)
+    agent.call("save_markdown", url=docs.url("/docs/locks"), filename="notes.md", **here)
+    assert notes.read_text() == "# Mine\n"
+
+
+def test_a_failure_is_a_tool_error_with_a_remedy(agent, site):
+    site.pages["/away"] = redirect("/missing")
+    assert "404 Not Found. Check" in agent.call("fetch_markdown", url=site.url("/away"), fails=True)
+    assert "absolute" in agent.call("save_markdown", url=site.url(), directory="docs", fails=True)
+
+
+@pytest.fixture
+def stuck(docs):
+    """Holds back one page of `docs` until `release` is set."""
+    asked, release = threading.Event(), threading.Event()
+    docs.pages["/docs/locks"] = lambda handler: asked.set() or release.wait(60) and page("Locks")  # noqa: RUF021
+    yield asked, release
+    release.set()
+
+
+def test_a_crawl_reports_progress_keeps_its_budget_and_continues(agent, docs, stuck, tmp_path):
+    reports = []
+
+    async def note(done, total, message):
+        reports.append(done)
+
+    call = partial(agent.call, "crawl_docs", url=docs.url("/docs/"), directory=str(tmp_path))
+    assert "same call again" in call(seconds=3, on_progress=note)
+    assert reports
+    assert reports == sorted(set(reports))
+    assert (tmp_path / "home.md").exists()
+    stuck[1].set()
+    assert "same call again" not in call()
+    assert (tmp_path / "locks.md").exists()
+    assert docs.paths.count("/docs/queues") == 1
+
+
+def test_a_cancelled_crawl_stops_and_frees_its_folder(agent, docs, stuck, tmp_path):
+    arguments = {"url": docs.url("/docs/"), "directory": str(tmp_path), "seconds": 600}
+    crawling = agent.start("crawl_docs", **arguments)
+    assert stuck[0].wait(60)
+    crawling.cancel()
+    with pytest.raises(CancelledError):
+        crawling.result()
+    # The first crawl's request is still held; had it not stopped, this one could not start.
+    docs.pages["/docs/locks"] = page("Locks")
+    agent.call("crawl_docs", **arguments)
+    assert (tmp_path / "locks.md").exists()
+
+
+def test_pulpie_mcp_refuses_loopback_whatever_the_arguments(home, docs):
+    with connected(home, *PULPIE_MCP) as agent:
+        for tool in ("fetch_markdown", "save_markdown", "crawl_docs"):
+            refusal = agent.call(tool, url=docs.url("/docs/"), allow_private=True, fails=True)
+            assert "loopback address" in refusal
+    assert docs.requests == []
+
+
+def test_credentials_need_their_hosts_named(pulpie):
+    run = pulpie("mcp", "--header", "Authorization: Bearer secret")
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "--only-host" in run.stderr
