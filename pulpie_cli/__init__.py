@@ -1,5 +1,95 @@
-"""Web pages as faithful Markdown, kept as a searchable local library."""
+"""Web pages as faithful Markdown, kept as a searchable local library.
 
-from pulpie_cli.version import __version__
+    from pulpie_cli import crawl, get, grep
 
-__all__ = ["__version__"]
+    print(get("https://docs.python.org/3/library/queue.html").markdown)
+
+Each name is imported on first use, so that the command line starts quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from pulpie_cli.version import __version__ as __version__
+
+# What type checkers see. A test keeps it equal to the table below.
+if TYPE_CHECKING:
+    from pulpie_cli.commands.batch import Failed as Failed
+    from pulpie_cli.commands.cat import Reading as Reading
+    from pulpie_cli.commands.cat import cat as cat
+    from pulpie_cli.commands.crawl import crawl as crawl
+    from pulpie_cli.commands.get import Page as Page
+    from pulpie_cli.commands.get import get as get
+    from pulpie_cli.commands.get import get_many as get_many
+    from pulpie_cli.commands.grep import Found as Found
+    from pulpie_cli.commands.grep import Hit as Hit
+    from pulpie_cli.commands.grep import grep as grep
+    from pulpie_cli.commands.ls import Listed as Listed
+    from pulpie_cli.commands.ls import ls as ls
+    from pulpie_cli.commands.rm import Removed as Removed
+    from pulpie_cli.commands.rm import rm as rm
+    from pulpie_cli.commands.save import Saved as Saved
+    from pulpie_cli.commands.save import save as save
+    from pulpie_cli.commands.save import save_many as save_many
+    from pulpie_cli.commands.sync import SyncOptions as SyncOptions
+    from pulpie_cli.commands.sync import sync as sync
+    from pulpie_cli.crawler.options import CrawlOptions as CrawlOptions
+    from pulpie_cli.crawler.results import Result as Result
+    from pulpie_cli.crawler.results import Run as Run
+    from pulpie_cli.crawler.results import Summary as Summary
+    from pulpie_cli.document import Content as Content
+    from pulpie_cli.document import LocalFile as LocalFile
+    from pulpie_cli.document import Url as Url
+    from pulpie_cli.errors import BadInput as BadInput
+    from pulpie_cli.errors import ConnectionFailed as ConnectionFailed
+    from pulpie_cli.errors import EmptyPage as EmptyPage
+    from pulpie_cli.errors import FetchFailed as FetchFailed
+    from pulpie_cli.errors import FetchTimeout as FetchTimeout
+    from pulpie_cli.errors import HttpError as HttpError
+    from pulpie_cli.errors import LibraryError as LibraryError
+    from pulpie_cli.errors import MissingExtra as MissingExtra
+    from pulpie_cli.errors import ModelUnavailable as ModelUnavailable
+    from pulpie_cli.errors import Protected as Protected
+    from pulpie_cli.errors import PulpieError as PulpieError
+    from pulpie_cli.errors import Refused as Refused
+    from pulpie_cli.errors import TooLarge as TooLarge
+    from pulpie_cli.errors import TooManyRedirects as TooManyRedirects
+    from pulpie_cli.errors import UnsupportedType as UnsupportedType
+    from pulpie_cli.extract.options import ExtractOptions as ExtractOptions
+    from pulpie_cli.sections.window import Window as Window
+    from pulpie_cli.web.options import FetchOptions as FetchOptions
+
+_NAMES_BY_MODULE = {
+    "commands.batch": "Failed",
+    "commands.cat": "Reading cat",
+    "commands.crawl": "crawl",
+    "commands.get": "Page get get_many",
+    "commands.grep": "Found Hit grep",
+    "commands.ls": "Listed ls",
+    "commands.rm": "Removed rm",
+    "commands.save": "Saved save save_many",
+    "commands.sync": "SyncOptions sync",
+    "crawler.options": "CrawlOptions",
+    "crawler.results": "Result Run Summary",
+    "document": "Content LocalFile Url",
+    "errors": (
+        "BadInput ConnectionFailed EmptyPage FetchFailed FetchTimeout HttpError LibraryError"
+        " MissingExtra ModelUnavailable Protected PulpieError Refused"
+        " TooLarge TooManyRedirects UnsupportedType"
+    ),
+    "extract.options": "ExtractOptions",
+    "sections.window": "Window",
+    "web.options": "FetchOptions",
+}
+
+if not TYPE_CHECKING:
+    _MODULE_OF = {name: module for module, row in _NAMES_BY_MODULE.items() for name in row.split()}
+    __all__ = ["__version__", *_MODULE_OF]
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,67 @@
+"""`make demo`: crawl a docs site into demo/ and search it.
+
+The site is examples/site, served on loopback, unless the environment names another in URL.
+"""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+
+SITE = Path(__file__).parent / "site"
+FOLDER = Path("demo")
+MOST_PAGES = "50"
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+@contextmanager
+def serving(folder: Path) -> Iterator[str]:
+    """The URL of `folder`, while it is served on a free loopback port."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+def pulpie(*arguments: str) -> None:
+    """Show a command and run it. The demo ends if it fails."""
+    print(f"\n$ {shlex.join(['pulpie', *arguments])}", flush=True)
+    # A home of its own keeps the demo's cache and index out of the user's.
+    environment = {**os.environ, "PULPIE_HOME": str(FOLDER / ".home")}
+    if status := subprocess.call([sys.executable, "-m", "pulpie_cli", *arguments], env=environment):
+        sys.exit(status)
+
+
+def crawl_and_search(url: str, directory: Path, query: str, *flags: str) -> None:
+    # Each run starts afresh, as a folder belongs to one crawl and the port changes.
+    shutil.rmtree(directory, ignore_errors=True)
+    pulpie("crawl", url, "-d", str(directory), *flags)
+    pulpie("ls", "-d", str(directory))
+    pulpie("grep", os.environ.get("QUERY") or query, "-d", str(directory), "--limit", "2")
+    print(f"\nThe Markdown is in {directory}{os.sep}; start at index.md.")
+
+
+def main() -> None:
+    if url := os.environ.get("URL"):
+        # The user named this host, so it may be a private one.
+        flags = ("--max-pages", MOST_PAGES, "--allow-host", urlsplit(url).hostname or url)
+        crawl_and_search(url, FOLDER / "site", "install example", *flags)
+    else:
+        with serving(SITE) as url:
+            crawl_and_search(url, FOLDER / "larder", "expire cached entries", "--allow-private")
+
+
+if __name__ == "__main__":
+    main()

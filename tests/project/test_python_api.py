@@ -1,0 +1,50 @@
+import ast
+import importlib
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pulpie_cli
+from examples.demo import SITE, serving
+from pulpie_cli import errors
+from pulpie_cli.cli.main import COMMANDS
+
+MANUAL = (Path(__file__).parents[2] / "docs/python-api.md").read_text("utf-8")
+PUBLIC = set(pulpie_cli.__all__) - {"__version__"}
+
+
+def test_type_checkers_see_the_names_that_python_does():
+    source = ast.parse(Path(pulpie_cli.__file__).read_text())
+    typed = next(node for node in source.body if isinstance(node, ast.If)).body
+    declared = {
+        alias.name: getattr(importlib.import_module(node.module), alias.name)
+        for node in typed
+        for alias in node.names
+    }
+    assert declared == {name: getattr(pulpie_cli, name) for name in PUBLIC}
+
+
+def test_every_command_and_error_is_public_and_in_the_manual():
+    kinds = {n for n, value in vars(errors).items() if isinstance(value, type) and n != "Any"}
+    assert (kinds | set(COMMANDS)) - PUBLIC == {"mcp"}
+    assert {name for name in PUBLIC if not re.search(rf"\b{name}\b", MANUAL)} == set()
+
+
+def test_importing_the_package_loads_none_of_it():
+    script = "import sys, pulpie_cli; print([m for m in sys.modules if 'pulpie_cli.' in m])"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert loaded == "['pulpie_cli.version']\n"
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("PULPIE_ALLOW_HOST", "127.0.0.1")
+    script = tmp_path / "example.py"
+    with serving(SITE) as url:
+        code = "".join(re.findall(r"^```python\n(.*?)^```", MANUAL, re.M | re.S))
+        script.write_text(code.replace("https://docs.example.com/", url))
+        printed = subprocess.check_output([sys.executable, script], cwd=tmp_path, text=True)
+    assert printed.startswith("Expiry and eviction None\n")
+    assert "5 added" in printed
+    assert "Expiry and eviction > Time to live\n" in printed
+    assert "\n404 Check the address" in printed
