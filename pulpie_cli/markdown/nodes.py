@@ -32,8 +32,8 @@ def holds(node: LexborNode, selector: str) -> bool:
     return any(child.css_first(selector) is not None for child in elements(node))
 
 
-def ancestors(node: LexborNode, limit: int) -> Iterator[LexborNode]:
-    """The nearest `limit` elements around the node, innermost first."""
+def ancestors(node: LexborNode, limit: int = -1) -> Iterator[LexborNode]:
+    """The elements around the node, innermost first; with a `limit`, only that many."""
     parent = node.parent
     while limit and parent is not None and parent.is_element_node:
         yield parent

@@ -31,6 +31,7 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("div", "aside", "section"), quotes.callout),
     **dict.fromkeys(("img", "amp-img"), media.image),
     **dict.fromkeys(("video", "audio", "iframe"), media.embedded),
+    **dict.fromkeys(("span", "label", "time"), text.part_from_neighbour),
     **dict.fromkeys(("head", "rp"), text.nothing),
     "a": links.link,
     "blockquote": quotes.quote,

@@ -20,6 +20,11 @@ CASES = {
     "raised and lowered text": ("10<sup>7</sup> H<sub>2</sub>O", "10<sup>7</sup> H<sub>2</sub>O"),
     "a quotation has its marks": ("<q>a</q>", "“a”"),
     "ruby reads after its base": ("<ruby>薔薇<rp>（</rp><rt>ばら</rt></ruby>", "薔薇(ばら)"),
+    "styled boxes that touch are words": (
+        '<span class="a">Tent</span><span class="b">$9</span>',
+        "Tent $9",
+    ),
+    "a word in spans is one": ('<span class="a">T</span><span class="a">ent</span>', "Tent"),
     "a break": ("a<br>\n b", "a\\\nb"),
     "breaks at the ends vanish": ("<br>a<b>b<br></b>", "a**b**"),
     "two breaks part paragraphs": ("<b>a<br> <br>b</b>", "**a**\n\n**b**"),

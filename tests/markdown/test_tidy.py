@@ -59,6 +59,7 @@ PAGES = {
         '<h2><button aria-expanded="false">Why</button></h2><div hidden>So.</div>',
         "## Why\n\nSo.",
     ),
+    "an answer below its question": ('<div>Why?</div><div class="hidden">So.</div>', "Why?\n\nSo."),
     "a button in a sentence": ("<p>Press <button>Save</button> now.", "Press Save now."),
     "a page hidden until a script runs": (
         f'<div style="display:none">{ARTICLE}<p hidden>x</div>',

@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from pulpie_cli.markdown.elements.text import part_from_neighbour
 from pulpie_cli.markdown.marks import CODE, LINK
 from pulpie_cli.markdown.nodes import first_inside
 from pulpie_cli.markdown.tags import HEADING_LEVELS
@@ -15,6 +16,7 @@ _SHOWN_AS_IS = re.compile(r"https?://(?!.*xn--)[!#$&-;=?-Z_a-z~]+")
 
 
 def link(node: LexborNode, writer: Writer) -> bool:
+    part_from_neighbour(node, writer)
     href = node.attributes.get("href")
     if not href or href == "#" or not (url := writer.resolve(href)):
         return False

@@ -1,15 +1,29 @@
 """Emphasis, breaks and the other small things inside running text."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.marks import BREAK, CODE, EMPHASIS, STRIKE, STRONG, SUBSCRIPT, SUPERSCRIPT
+from pulpie_cli.markdown.marks import (
+    BREAK,
+    CODE,
+    EMPHASIS,
+    LINK,
+    STRIKE,
+    STRONG,
+    SUBSCRIPT,
+    SUPERSCRIPT,
+)
 from pulpie_cli.markdown.nodes import attribute, words_of
+from pulpie_cli.markdown.tags import TEXT
 from pulpie_cli.markdown.writer import Kind, Writer
 
 # Editors such as Google Docs wrap whole documents in a <b> that is not bold.
 _NOT_BOLD = re.compile(r"font-weight\s*:\s*(?:normal|400)")
+_BOXES = ("a", "span", "label", "time")
+_WORDS_TOUCH = re.compile(r"[a-z][A-Z\d$€£]|\d[A-Z$€£]")
+_NODES_BEFORE_TEXT = 5
 
 
 def strong(node: LexborNode, writer: Writer) -> bool:
@@ -53,6 +67,23 @@ def ruby_text(node: LexborNode, writer: Writer) -> bool:
     if reading := words_of(node):
         writer.line.pieces.append(f"({reading})")
     return True
+
+
+def part_from_neighbour(node: LexborNode, writer: Writer) -> bool:
+    """Tags, prices and captions touch in the source, and a style sheet sets them apart."""
+    previous, pieces = node.prev, writer.line.pieces
+    if previous is None or previous.tag not in _BOXES or not pieces or CODE in writer.line.spans:
+        return False
+    if attribute(node, "class") and attribute(previous, "class"):
+        seam = "".join(pieces[-2:]).rstrip(LINK.close)[-1:] + _first_character(node)
+        if _WORDS_TOUCH.match(seam):
+            pieces.append(" ")
+    return False
+
+
+def _first_character(node: LexborNode) -> str:
+    inside = islice(node.traverse(include_text=True), _NODES_BEFORE_TEXT)
+    return next((inner.text_lexbor()[:1] for inner in inside if inner.tag == TEXT), "")
 
 
 def line_break(_: LexborNode, writer: Writer) -> bool:

@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.elements.media import sources
 from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, short_text, words_of
+from pulpie_cli.markdown.tags import HEADING_LEVELS
 from pulpie_cli.markdown.tidy.edits import detach
 from pulpie_cli.markdown.tidy.styles import is_hidden_by_style
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
@@ -24,6 +25,7 @@ _SHORTEST_PAGE = 200  # Characters. A page that shows fewer is waiting for a scr
 _TIMES_THE_VISIBLE = 2
 _CELL_WRAPPERS = 3
 _NODES_IN_TICK = 20
+_NODES_IN_QUESTION = 20
 
 
 def remove_unseen(found: Survey) -> None:
@@ -78,7 +80,7 @@ def _is_open_dialog(node: LexborNode) -> bool:
 def _is_folded(node: LexborNode) -> bool:
     """Whether this is a closed panel of an accordion or of a set of tabs."""
     attributes = node.attributes
-    if attributes.get("role") == "region" and "aria-labelledby" in attributes:
+    if "aria-labelledby" in attributes and attributes.get("role", node.tag) in ("region", "div"):
         return True
     names = " ".join(attributes.get(name) or "" for name in ("class", "id", "role", "hidden"))
     if _FOLDED.search(names) and not _NAVIGATION.search(names):
@@ -91,12 +93,11 @@ def _is_folded(node: LexborNode) -> bool:
 
 def _opens(control: LexborNode, node: LexborNode) -> bool:
     """Whether `control` is a question or a heading that unfolds the node."""
-    is_heading = control.tag in ("h2", "h3", "h4", "h5", "h6", "dt")
-    return (
-        is_heading
-        and node.tag in ("div", "dd")
-        and control.css_first("[aria-expanded]") is not None
-    )
+    if node.tag not in ("div", "dd") or control.tag == "p":
+        return False
+    if control.tag in HEADING_LEVELS and control.css_first("[aria-expanded]") is not None:
+        return True
+    return (short_text(control, _NODES_IN_QUESTION) or "").rstrip(" +").endswith(("?", "？"))
 
 
 def _is_other_sample(node: LexborNode, previous: LexborNode) -> bool:
@@ -127,23 +128,20 @@ def _replaces_image(noscript: LexborNode) -> bool:
 
 
 def _whole_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
-    """The hidden elements around the page's text, if most of that waits for a script."""
-    ids = {node.mem_id for node in hidden}
-    outermost = _outermost(hidden, ids)
+    """The hidden elements around the page's text, if that waits for a script."""
+    outermost = _outermost(hidden, {node.mem_id for node in hidden})
     sizes = [_size(node) for node in outermost]
     largest = max(sizes, default=0)
     if largest < _SHORTEST_PAGE:
         return set()
     wrapper = outermost[sizes.index(largest)]
-    visible = _size(body) - sum(sizes)
-    heart: LexborNode | None = wrapper.css_first("h1") or wrapper.css_first("main, article")
-    if largest < visible * _TIMES_THE_VISIBLE or (heart is None and visible >= _SHORTEST_PAGE):
-        return set()
-    page = {wrapper.mem_id}
-    while heart is not None:
-        page.add(heart.mem_id)
-        heart = heart.parent
-    return page
+    titles = wrapper.css("h1")
+    heart = titles[0] if titles else wrapper.css_first("main, article")
+    if not titles or len(titles) < len(body.css("h1")):
+        visible = _size(body) - sum(sizes)
+        if largest < visible * _TIMES_THE_VISIBLE or (heart is None and visible >= _SHORTEST_PAGE):
+            return set()
+    return {node.mem_id for node in (wrapper, *ancestors(heart or wrapper))}
 
 
 def _outermost(nodes: list[LexborNode], ids: set[int]) -> list[LexborNode]:
