@@ -9,6 +9,7 @@ from typing import Annotated, Any, get_origin
 
 import typer
 
+from pulpie_cli.cli.config import check_config
 from pulpie_cli.options import Options, flag_of, spec_of, value_type
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
@@ -29,6 +30,7 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def call(**arguments: Any) -> None:
+        check_config()
         built = {}
         for name, group in groups.items():
             flags = {field.name: arguments.pop(field.name) for field in fields(group)}

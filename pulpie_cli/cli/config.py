@@ -1,0 +1,31 @@
+"""The keys that config.yaml may hold."""
+
+from dataclasses import Field, fields
+from typing import Any
+
+from pulpie_cli import settings
+from pulpie_cli.errors import BadInput
+from pulpie_cli.options import spec_of
+
+
+def declared_settings() -> dict[str, Field[Any]]:
+    """Every setting of every command, by name."""
+    from pulpie_cli.crawler.options import CrawlOptions
+    from pulpie_cli.extract.options import ExtractOptions
+    from pulpie_cli.web.options import FetchOptions
+
+    groups = (FetchOptions, ExtractOptions, CrawlOptions)
+    return {each.name: each for g in groups for each in fields(g) if spec_of(each).is_setting}
+
+
+def check_config() -> None:
+    """Refuse an unknown key: a misspelt `only_host` would otherwise leave every host open."""
+    for key in settings.config():
+        if key not in (known := declared_settings()):
+            import difflib
+
+            nearest = difflib.get_close_matches(key.lower(), known, n=1)
+            raise BadInput(
+                f"{key} in {settings.config_file()} is not a setting.",
+                remedy=f"Did you mean {nearest[0]}?" if nearest else f"Use: {', '.join(known)}.",
+            )
