@@ -1,0 +1,103 @@
+"""The Typer app as plain data."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import typer.main
+
+from pulpie_cli.cli.main import build_app
+
+NOTICE = "Generated from the command line's definition by `make docs`. Do not edit."
+OWN_GROUP = "Options"
+
+Paths = Literal["files", "folders"] | None
+_PATHS_BY_METAVAR: dict[str, Paths] = {
+    "DIR": "folders",
+    **dict.fromkeys(["FILE", "SOURCE", "PAGE"], "files"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """An option, or with no flags an argument."""
+
+    flags: tuple[str, ...]
+    """The short one first."""
+    value: str
+    """The name of its value; empty if it takes none."""
+    help: str
+    group: str = OWN_GROUP
+    choices: tuple[str, ...] = ()
+    repeats: bool = False
+
+    @property
+    def paths(self) -> Paths:
+        """What a shell should offer for its value."""
+        return _PATHS_BY_METAVAR.get(self.value.strip("[].").upper())
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    paragraphs: tuple[str, ...]
+    examples: tuple[str, ...]
+    arguments: tuple[Parameter, ...]
+    options: tuple[Parameter, ...]
+    commands: tuple["Command", ...]
+
+    @property
+    def summary(self) -> str:
+        return self.paragraphs[0]
+
+    @property
+    def usage(self) -> str:
+        if self.commands:
+            return "pulpie COMMAND [OPTIONS]"
+        return " ".join(["pulpie", self.name, "[OPTIONS]", *(a.value for a in self.arguments)])
+
+    @property
+    def groups(self) -> dict[str, list[Parameter]]:
+        """The options under each heading of --help."""
+        groups: dict[str, list[Parameter]] = {}
+        for option in self.options:
+            groups.setdefault(option.group, []).append(option)
+        return groups
+
+    @property
+    def paths(self) -> Paths:
+        return next((each.paths for each in self.arguments if each.paths), None)
+
+
+_HELP = Parameter(("-h", "--help"), "", "Show the help.")
+
+
+def read_interface() -> Command:
+    return _command(typer.main.get_command(build_app()))
+
+
+def _command(command: Any) -> Command:
+    parameters = [_parameter(each) for each in command.params if not each.hidden]
+    return Command(
+        name=command.name,
+        paragraphs=tuple(" ".join(each.split()) for each in command.help.split("\n\n")),
+        examples=tuple(command.epilog.split("\n\n")[1:]),
+        arguments=tuple(each for each in parameters if not each.flags),
+        options=(*(each for each in parameters if each.flags), _HELP),
+        commands=tuple(map(_command, getattr(command, "commands", {}).values())),
+    )
+
+
+def _parameter(parameter: Any) -> Parameter:
+    is_option = parameter.param_type_name == "option"
+    is_switch = is_option and parameter.is_flag
+    choices = tuple(getattr(parameter.type, "choices", ()))
+    value = parameter.metavar or "|".join(choices) or parameter.name.upper()
+    default = f" Default: {parameter.default}." if parameter.default and not is_switch else ""
+    return Parameter(
+        flags=tuple(sorted(parameter.opts, key=len)) if is_option else (),
+        value="" if is_switch else value,
+        help=(parameter.help or "") + default,
+        group=parameter.rich_help_panel or OWN_GROUP,
+        choices=choices,
+        repeats=parameter.multiple,
+    )

@@ -1,0 +1,81 @@
+"""The command reference and the table of settings."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from pulpie_cli.cli.config import declared_settings
+from pulpie_cli.options import spec_of
+from scripts.reference.interface import NOTICE, OWN_GROUP, Command, Parameter
+
+_TABLE_MARK = "<!-- `make docs` writes everything below this line. -->"
+_MARKUP = re.compile(r"[|*<\[\\]")
+
+
+def commands(program: Command) -> str:
+    uses = Counter(group for command in program.commands for group in command.groups)
+    shared = {
+        group: options
+        for command in program.commands
+        for group, options in command.groups.items()
+        if uses[group] > 1 and group != OWN_GROUP
+    }
+    rows = ((f"[`{c.name}`](#pulpie-{c.name})", _text(c.summary)) for c in program.commands)
+    blocks = [
+        f"# Commands\n\n<!-- {NOTICE} -->",
+        _table(("Command", "What it does"), rows),
+        "Results go to stdout and all else to stderr. The exit status is 0 when done, 1 for no"
+        " match (`grep`) or drift (`sync --check`), 2 for an error and 130 when interrupted."
+        " `pulpie --version` shows the version.",
+    ]
+    for command in program.commands:
+        own = [option for option in command.options if option.group not in shared]
+        links = [f"[{g.lower()}](#{_slug(g)}-options)" for g in command.groups if g in shared]
+        blocks += [
+            f"## pulpie {command.name}",
+            *map(_text, command.paragraphs),
+            "\n".join(["```sh", command.usage, "", *command.examples, "```"]),
+            _options([*command.arguments, *own]),
+            *([f"It also takes these groups of options: {', '.join(links)}."] if links else []),
+        ]
+    for group, options in shared.items():
+        blocks += [f"## {group} options", _options(options)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def settings(page: str) -> str:
+    """`page` with the table at its end made anew."""
+    rows = (
+        (f"`{name}`", _default(spec_of(field).default), _text(spec_of(field).help))
+        for name, field in declared_settings().items()
+    )
+    table = _table(("Setting", "Default", "Meaning"), rows)
+    return f"{page.partition(_TABLE_MARK)[0]}{_TABLE_MARK}\n\n{table}\n"
+
+
+def _default(value: object) -> str:
+    if isinstance(value, bool):
+        return f"`{str(value).lower()}`"
+    if value is None or isinstance(value, tuple):
+        return "none" if value is None else f"`[{', '.join(value)}]`"
+    return f"`{value:g}`" if isinstance(value, float) else f"`{value}`"
+
+
+def _options(parameters: Iterable[Parameter]) -> str:
+    def term(parameter: Parameter) -> str:
+        written = f"{', '.join(parameter.flags)} {parameter.value}".strip()
+        return "`" + written.replace("|", r"\|") + "`"
+
+    return _table(("Option", "Meaning"), ((term(each), _text(each.help)) for each in parameters))
+
+
+def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ("---",) * len(header), *rows])
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _slug(heading: str) -> str:
+    return heading.lower().replace(" ", "-")

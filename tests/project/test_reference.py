@@ -1,0 +1,147 @@
+"""Every command has its help, example, man page, completions and, if it suits agents, a tool."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from dataclasses import fields
+
+import pytest
+import typer.main
+from typer.testing import CliRunner
+
+from mcp_adapter.tools import Tools
+from pulpie_cli.cli.config import declared_settings
+from pulpie_cli.cli.main import COMMANDS, build_app
+from pulpie_cli.options import Options, spec_of
+from scripts.reference.files import ROOT, generated_files, stale_paths
+from scripts.reference.interface import read_interface
+
+TOOLS_BY_COMMAND = {
+    "get": {"fetch_markdown", "fetch_many", "convert_content"},
+    "save": {"save_markdown"},
+    "crawl": {"crawl_docs"},
+    "ls": {"list_library"},
+    "grep": {"search_library"},
+    "cat": {"read_saved"},
+    "rm": {"remove_saved"},
+    "sync": set(),  # For Makefiles and CI: it has no time budget.
+    "mcp": set(),
+}
+
+
+@pytest.fixture(scope="module")
+def commands():
+    return {command.name: command for command in read_interface().commands}
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def test_the_generated_files_are_current():
+    assert stale_paths(generated_files()) == [], "Run: make docs"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_explains_each_parameter_and_gives_an_example(name, commands):
+    command = commands[name]
+    assert all(each.help for each in (*command.arguments, *command.options))
+    shown = CliRunner().invoke(build_app(), [name, "--help"], env={"COLUMNS": "200"})
+    assert shown.exit_code == 0
+    assert command.summary in shown.output
+    assert command.examples[0] in shown.output
+
+
+def test_the_examples_use_only_real_commands_and_flags(commands):
+    app = typer.main.get_command(build_app())
+    written = [example for command in commands.values() for example in command.examples]
+    for page in (ROOT / "SKILL.md", ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for block in re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
+            written += block.replace("\\\n", " ").splitlines()
+    for example in written:
+        if found := re.search(r"(?:^|[|&-] )pulpie (\w.*?)(?: [|>&] .*)?$", example):
+            name, *arguments = shlex.split(found[1], comments=True)
+            command = app.commands[name]
+            command.make_parser(typer.Context(command)).parse_args(arguments)
+
+
+def test_each_command_has_its_tools_and_each_tool_its_command():
+    assert set(TOOLS_BY_COMMAND) == set(COMMANDS)
+    tools = {name for name, value in vars(Tools).items() if callable(value) and name[0] != "_"}
+    assert tools == set().union(*TOOLS_BY_COMMAND.values())
+    manual = (ROOT / "docs/mcp.md").read_text("utf-8")
+    assert {tool for tool in tools if f"`{tool}`" not in manual} == set()
+
+
+def test_config_yaml_knows_every_setting(commands):
+    every_field = (field for group in Options.__subclasses__() for field in fields(group))
+    assert {f.name for f in every_field if spec_of(f).is_setting} == set(declared_settings())
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_man_page_renders_cleanly_with_every_option(name, commands, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    page = ROOT / f"man/pulpie-{name}.1"
+    shown = subprocess.run(
+        [program("man"), "--warnings", "-l", page], capture_output=True, text=True, check=True
+    )
+    assert shown.stderr == ""
+    flags = {flag for option in commands[name].options for flag in option.flags}
+    assert flags <= set(re.findall(r"-[\w-]+", shown.stdout))
+
+
+# Each prints what Tab offers at the end of the line given as its second argument.
+BASH = """
+source "$1/pulpie.bash"
+compopt() { COMPREPLY=($(compgen "$([[ $2 == dirnames ]] && echo -d || echo -f)" -- "$word")); }
+read -ra COMP_WORDS <<< "$2"
+[[ $2 == *' ' ]] && COMP_WORDS+=('')
+COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+_pulpie
+printf '%s\\n' "${COMPREPLY[@]}"
+"""
+FISH = "source $argv[1]/pulpie.fish; complete --do-complete $argv[2]"
+# zsh completes only on a terminal, so this types into one and records what is offered.
+ZSH = r"""
+zmodload zsh/zpty
+export FOLDER=$1 ZDOTDIR=$PWD
+cat > .zshrc <<'END'
+PS1=ready fpath=($FOLDER $fpath)
+autoload -U compinit && compinit -uD
+compadd() {
+  if (( $@[(I)-[OAD]] )); then builtin compadd "$@"; return; fi
+  local -a found
+  builtin compadd -O found "$@"
+  print -l -- $found >> .offered
+  builtin compadd "$@"
+}
+complete-and-exit() { zle complete-word; BUFFER=exit; zle accept-line }
+zle -N complete-and-exit && bindkey '^I' complete-and-exit
+END
+zpty shell zsh -di
+zpty -r shell line '*ready*'
+zpty -wn shell "$2"$'\t'
+while zpty -r shell line; do :; done
+cat .offered
+"""
+SHELLS = {"bash": ["-c", BASH, "bash"], "zsh": ["-fc", ZSH, "zsh"], "fish": ["-Nc", FISH]}
+OFFERS = {
+    "pulpie g": {"get", "grep"},
+    "pulpie crawl --max-p": {"--max-pages"},
+    "pulpie get --engine ": {"auto", "builtin", "pulpie"},
+    "pulpie get --json pa": {"pages", "page.html"},
+    "pulpie grep get -d pa": {"pages"},
+    "pulpie grep get --se": {"--semantic"},
+}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("line", OFFERS)
+def test_a_real_shell_completes(line, shell, tmp_path):
+    (tmp_path / "pages").mkdir()
+    (tmp_path / "page.html").touch()
+    command = [program(shell), *SHELLS[shell], ROOT / "completions", line]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=30)
+    offered = {row.split("\t")[0].rstrip("/=") for row in printed.splitlines() if row}
+    assert offered == OFFERS[line]
