@@ -1,0 +1,51 @@
+# Each target sets up what it needs, in virtual environments inside this folder.
+PYTHON ?= python3
+VENV ?= .venv
+MODEL_VENV ?= .venv-model
+# The release that the Pulpie engine is tested with. For a small download on Linux, point
+# PIP_EXTRA_INDEX_URL at PyTorch's CPU builds.
+TORCH ?= torch==2.13.0
+
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := $(VENV)/$(SCRIPTS)
+MODEL_BIN := $(MODEL_VENV)/$(SCRIPTS)
+# By way of the environment, so that the shell never reads a URL's & or a query's quotes.
+export URL QUERY
+
+.PHONY: help demo test test-model lint docs bench
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
+
+demo: $(VENV)/.ready ## Crawl and search the example site, or URL=... [QUERY=...]
+	@$(BIN)/python examples/demo.py
+
+test: $(VENV)/.ready ## Run the tests that need no torch
+	$(BIN)/python -m pytest -m "not model" $(PYTEST_ARGS)
+
+test-model: $(MODEL_VENV)/.ready ## Run the tests of the Pulpie engine
+	$(MODEL_BIN)/python -m pytest -m model $(PYTEST_ARGS)
+
+lint: $(VENV)/.ready ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/.ready ## Regenerate man/, completions/ and the reference tables in docs/
+	$(BIN)/python -m scripts.reference
+
+bench: $(VENV)/.ready ## Measure quality and speed beside other tools; needs DATA=folder
+	$(if $(DATA),,$(error Name the folder of evaluation data: make bench DATA=path))
+	$(BIN)/python -m bench "$(DATA)"
+
+$(VENV)/.ready: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+$(MODEL_VENV)/.ready: pyproject.toml
+	$(PYTHON) -m venv $(MODEL_VENV)
+	$(MODEL_BIN)/python -m pip install --quiet "$(TORCH)"
+	$(MODEL_BIN)/python -m pip install --quiet --editable ".[dev,model]"
+	touch $@
