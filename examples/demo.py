@@ -16,6 +16,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from pulpie_cli import ls
+
 SITE = Path(__file__).parent / "site"
 FOLDER = Path("demo")
 MOST_PAGES = "50"
@@ -38,29 +40,30 @@ def serving(folder: Path) -> Iterator[str]:
 def pulpie(*arguments: str) -> None:
     """Show a command and run it. The demo ends if it fails."""
     print(f"\n$ {shlex.join(['pulpie', *arguments])}", flush=True)
-    # A home of its own keeps the demo's cache and index out of the user's.
-    environment = {**os.environ, "PULPIE_HOME": str(FOLDER / ".home")}
-    if status := subprocess.call([sys.executable, "-m", "pulpie_cli", *arguments], env=environment):
+    if status := subprocess.call([sys.executable, "-m", "pulpie_cli", *arguments]):
         sys.exit(status)
 
 
-def crawl_and_search(url: str, directory: Path, query: str, *flags: str) -> None:
+def crawl_and_search(url: str, directory: Path, flags: list[str], query: str = "") -> None:
     # Each run starts afresh, as a folder belongs to one crawl and the port changes.
     shutil.rmtree(directory, ignore_errors=True)
     pulpie("crawl", url, "-d", str(directory), *flags)
     pulpie("ls", "-d", str(directory))
-    pulpie("grep", os.environ.get("QUERY") or query, "-d", str(directory), "--limit", "2")
+    query = os.environ.get("QUERY") or query or ls(directory=directory)[0].title
+    pulpie("grep", query, "-d", str(directory), "--limit", "2")
     print(f"\nThe Markdown is in {directory}{os.sep}; start at index.md.")
 
 
 def main() -> None:
+    # A home of its own keeps the demo's cache and index out of the user's.
+    os.environ["PULPIE_HOME"] = str(FOLDER / ".home")
     if url := os.environ.get("URL"):
         # The user named this host, so it may be a private one.
-        flags = ("--max-pages", MOST_PAGES, "--allow-host", urlsplit(url).hostname or url)
-        crawl_and_search(url, FOLDER / "site", "install example", *flags)
+        flags = ["--max-pages", MOST_PAGES, "--allow-host", urlsplit(url).hostname or url]
+        crawl_and_search(url, FOLDER / "site", flags)
     else:
         with serving(SITE) as url:
-            crawl_and_search(url, FOLDER / "larder", "expire cached entries", "--allow-private")
+            crawl_and_search(url, FOLDER / "larder", ["--allow-private"], "expire cached entries")
 
 
 if __name__ == "__main__":
