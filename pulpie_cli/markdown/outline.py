@@ -57,7 +57,7 @@ def _own_title(blocks: list[Block], headings: list[Heading], title: str) -> tupl
         if heading.is_definition or not _plain_text(heading):
             continue
         above = sum(
-            len(_TARGET.sub("", text)) for kind, text in blocks[:place] if kind is not Kind.RULE
+            len(_TARGET.sub("", text)) for kind, text, _ in blocks[:place] if kind is not Kind.RULE
         )
         if _is_title(heading, title, above, levels):
             return index, place

@@ -37,6 +37,8 @@ class Kind(Enum):
 class Block(NamedTuple):
     kind: Kind
     text: str
+    number: int | None = None
+    """Of an item in a numbered list."""
 
 
 @dataclass(slots=True)
@@ -167,7 +169,7 @@ def join(blocks: list[Block]) -> str:
     """Blocks as text. A thematic break parts nothing at either end, or after another."""
     texts: list[str] = []
     rule = ""
-    for kind, text in blocks:
+    for kind, text, _ in blocks:
         if kind is Kind.RULE:
             rule = text
             continue

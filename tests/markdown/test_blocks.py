@@ -9,6 +9,8 @@ LISTS = {
         "9. a\n\n10. b\n\n    ```\n    c\n    ```",
     ),
     "a sublist that starts late": ('<ul><li>a<ol start="3"><li>b</ol></ul>', "- a\n\n  3. b"),
+    "a jump in the numbers": ('<ol><li>a<li value="5">b<li>c</ol>', "1. a\n\n5) b\n6) c"),
+    "counting down": ("<ol reversed><li>a<li>b</ol>", "2. a\n\n1) b"),
     "a start that is no number": ('<ol start="-x"><li>a</ol>', "1. a"),
     "a list directly in a list": ("<ul><li>a</li><ul><li>b</ul></ul>", "- a\n  - b"),
     "items in wrappers": ("<ol><div><li>a</div><div><li>b</div></ol>", "1. a\n2. b"),

@@ -30,6 +30,7 @@ CARRIERS = {
     "an editor": '<div class="cm-content"><div class="cm-line">if a:</div>\n'
     '<div class="cm-line"><br></div>\n<div class="cm-line">    b(1)</div></div>',
     "a monospaced box": f'<div style="font-family:monospace;white-space:pre">{CODE}</div>',
+    "a copy for the dark theme": f'<pre class="light">{CODE}</pre><pre class="dark">{CODE}</pre>',
     "a pre in code": f"<code><pre>{CODE}</pre></code>",
 }
 LANGUAGES = {
@@ -66,6 +67,11 @@ def test_the_language_comes_from_any_convention(opening):
 def test_output_that_counts_is_not_a_gutter():
     page = read_back(body_of("<div><pre>for n in 1, 2:\n\tprint(n)</pre><pre>1\n2</pre></div>"))
     assert [code for _, code in page.code] == ["for n in 1, 2:\n\tprint(n)", "1\n2"]
+
+
+def test_a_line_that_is_a_number_is_code():
+    line = '<span class="code-line line-number">42\n</span>'
+    assert body_of(f"<pre>{line}{line}</pre>") == "```\n42\n42\n```"
 
 
 def test_a_fence_is_longer_than_any_inside():

@@ -72,6 +72,8 @@ PAGES = {
         '<div hidden id="S:0"><p>b</p></div>',
         "a\n\nb\n\nc",
     ),
+    "a span shown as a block": ('a<span style="display:block">b</span>c', "a\n\nb\n\nc"),
+    "a note in the margin": ('a<span class="sidenote">b</span>.', "a (b)."),
     "badges stand apart": ('a<span class="badge">new</span>', "a new"),
     "MathML with its TeX": (
         '<math display="block"><semantics><mi>x</mi>'

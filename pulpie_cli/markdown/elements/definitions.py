@@ -105,5 +105,4 @@ def _write_items(parts: list[LexborNode], writer: Writer) -> None:
         writer.end_line()
     items.append(item_text(writer.cut(mark)))
     writer.in_list, writer.is_nested = outer
-    if items := list(filter(None, items)):
-        add_list(writer, items, apart=False)
+    add_list(writer, items, apart=False)

@@ -15,6 +15,7 @@ from pulpie_cli.markdown.writer import Kind, Rule, Writer
 _LABEL = re.compile(r"[\[(]?\s*((?:[a-z]{1,4} )?\d{1,4}|[a-z]{1,3}|[*†‡]{1,3})\s*[\])]?")
 _HINT = re.compile(r"footnote|noteref|fnref|_ftn|cite[_-]note")
 _NODES_IN_REFERENCE = 10
+_LONGEST_LINK_BACK = 10
 _NOTE_TAGS = ("li", "aside", "div", "p", "dd", "table")
 _WRAPPERS_TRIED = 3
 # A reader that lacks footnotes takes `[^1]: word` for a link's definition, and hides it.
@@ -32,15 +33,15 @@ def rules_for(root: LexborNode) -> dict[int, Rule]:
     rules: dict[int, Rule] = {}
     labels: dict[int, str] = {}
     taken: set[str] = set()
+    named = {_fragment(link) for link, _ in references} & targets.keys()
+    notes = {name: _note_at(targets[name]) for name in named}
     for link, shown in references:
-        target = targets.get(_fragment(link))
-        note = _note_at(target) if target is not None and link.mem_id not in rules else None
-        if note is None:
+        if link.mem_id in rules or (note := notes.get(_fragment(link))) is None:
             continue
         if note.mem_id not in labels:
             label = shown.replace(" ", "-")
             if label in taken or not label[-1].isalnum():
-                label = f"note-{len(labels) + 1}-{len(taken)}"
+                label = f"note_{len(labels) + 1}"
             taken.add(label)
             labels[note.mem_id] = label
             rules[note.mem_id] = partial(_write_note, label, shown)
@@ -92,9 +93,9 @@ def _furniture(note: LexborNode, targets: dict[str, LexborNode]) -> list[int]:
     found = [node.mem_id for node in note.css(".mw-cite-backlink, .backrefs, span.label")]
     for link in note.css('a[href^="#"]'):
         target = targets.get(_fragment(link))
-        if target is not None and target.tag in ("a", "sup") and _note_at(target) is None:
-            is_short = len(link.text()) < _NODES_IN_REFERENCE
-            found += [link.mem_id] * is_short
+        is_in_text = target is not None and target.tag in ("a", "sup") and _note_at(target) is None
+        if is_in_text and len(link.text()) <= _LONGEST_LINK_BACK:
+            found.append(link.mem_id)
     if note.tag == "dd" and (term := before(note)) is not None:
         found.append(term.mem_id)
     return found

@@ -41,10 +41,12 @@ def write_heading(
 ) -> bool:
     """Write any element as a heading; False if it is empty."""
     ids = _ids(node)
-    for link in node.css("a[href]"):
+    whole = node.text_lexbor().strip()
+    for link in node.css('a[href*="#"]'):
         page, _, fragment = attribute(link, "href").partition("#")
         is_local = not page or writer.resolve(page) == writer.resolve.page
-        if fragment and is_local and _is_permalink(link, node, unquote(fragment), ids):
+        leads_here = is_local and fragment and (not ids or unquote(fragment) in ids)
+        if leads_here and link.text_lexbor().strip() in ("", whole):
             ids.append(unquote(fragment))
             writer.overrides[link.mem_id] = unmarked
     markdown = writer.flattened(node, " ", style)
@@ -67,12 +69,6 @@ def _has_swallowed_blocks(node: LexborNode) -> bool:
     """A heading that was never closed holds the blocks that follow it."""
     tags = [child.tag for child in node.iter() if child.tag in _NOT_IN_HEADINGS]
     return tags not in ([], ["p"])
-
-
-def _is_permalink(link: LexborNode, node: LexborNode, fragment: str, ids: list[str]) -> bool:
-    """Whether the link is empty or the whole heading, and leads to the heading itself."""
-    is_own = fragment in ids or not ids
-    return is_own and link.text().strip() in ("", node.text().strip())
 
 
 def _ids(node: LexborNode) -> list[str]:

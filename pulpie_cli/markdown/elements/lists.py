@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count, groupby, repeat
+from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
@@ -27,24 +27,26 @@ def item_list(node: LexborNode, writer: Writer) -> bool:
         # These are sections, and the page shows no bullets.
         writer.overrides.update({section.mem_id: unmarked for section in items})
         return False
-    blocks = writer.nested(node, is_list=True)
-    numbers = _numbers(node, items) if node.tag == "ol" else None
-    for are_items, group in groupby(_adopt_strays(blocks), lambda block: block.kind is Kind.ITEM):
-        if are_items:
-            add_list(writer, [block.text for block in group], numbers)
+    blocks = _adopt_strays(writer.nested(node, is_list=True))
+    is_ordered = node.tag == "ol"
+    blocks = list(_numbered(blocks, node)) if is_ordered else [Block(*b[:2]) for b in blocks]
+    for _, group in groupby(enumerate(blocks), lambda placed: _run(*placed)):
+        run = [block for _, block in group]
+        if run[0].kind is Kind.ITEM:
+            add_list(writer, [block.text for block in run], run[0].number)
         else:
-            writer.blocks += group
+            writer.blocks += run
     return True
 
 
 def item(node: LexborNode, writer: Writer) -> bool:
     if not writer.can_nest:
         return False
-    if text := item_text(writer.nested(node)):
-        if writer.in_list:
-            writer.add(Kind.ITEM, text)
-        else:
-            add_list(writer, [text], apart=False)
+    text = item_text(writer.nested(node))
+    if writer.in_list:
+        writer.blocks.append(Block(Kind.ITEM, text, _number(node, "value")))
+    else:
+        add_list(writer, [text], apart=False)
     return True
 
 
@@ -66,32 +68,49 @@ def item_text(blocks: list[Block]) -> str:
 
 
 def add_list(
-    writer: Writer, items: list[str], numbers: Iterator[int] | None = None, *, apart: bool = True
+    writer: Writer, items: list[str], start: int | None = None, *, apart: bool = True
 ) -> None:
-    usual, other = ".)" if numbers else "-*"
+    """Write a list, numbered from `start` or else with bullets."""
+    usual, other = "-*" if start is None else ".)"
     # Two lists in a row would read as one, unless their markers differ.
     previous = writer.blocks[-1] if writer.blocks else None
     match = _FIRST_MARKER.match(previous.text) if previous and previous.kind is Kind.LIST else None
     sign = other if apart and match and match[1] == usual else usual
-    markers = (f"{max(number, 0)}{sign} " for number in numbers) if numbers else repeat(f"{sign} ")
-    written = [
-        marker + _LINE_START.sub("\n" + " " * len(marker), text) if "\n" in text else marker + text
-        for text, marker in zip(items, markers, strict=False)
-    ]
-    is_loose = any("\n\n" in text for text in items)
-    writer.add(Kind.LIST, ("\n\n" if is_loose else "\n").join(written))
+    written = []
+    for index, text in enumerate(filter(None, items)):
+        marker = f"{'' if start is None else start + index}{sign} "
+        written.append(marker + _LINE_START.sub("\n" + " " * len(marker), text))
+    if written:
+        is_loose = any("\n\n" in text for text in items)
+        writer.add(Kind.LIST, ("\n\n" if is_loose else "\n").join(written))
 
 
 def _opens_with_heading(node: LexborNode) -> bool:
     return any(inner.tag in HEADING_LEVELS for inner in opening(node, _NODES_BEFORE_HEADING))
 
 
-def _numbers(node: LexborNode, items: list[LexborNode]) -> Iterator[int]:
-    given = (attribute(items[0], "value") if items else "") or attribute(node, "start")
-    start = _NUMBER.fullmatch(given)
-    if "reversed" in node.attributes:
-        return count(int(start[1]) if start else len(items), -1)
-    return count(int(start[1]) if start else 1)
+def _number(node: LexborNode, name: str) -> int | None:
+    match = _NUMBER.fullmatch(attribute(node, name))
+    return int(match[1]) if match else None
+
+
+def _numbered(blocks: list[Block], node: LexborNode) -> Iterator[Block]:
+    """Give each item the number that the page shows. An empty one takes a number too."""
+    step = -1 if "reversed" in node.attributes else 1
+    number = _number(node, "start")
+    if number is None:
+        number = sum(block.kind is Kind.ITEM for block in blocks) if step < 0 else 1
+    for block in blocks:
+        if block.kind is Kind.ITEM:
+            number = max(number, 0) if block.number is None else block.number
+            block, number = block._replace(number=number), number + step
+        if block.text:
+            yield block
+
+
+def _run(place: int, block: Block) -> tuple[Kind, int | None]:
+    """A reader counts up from a list's first number, so each jump starts another list."""
+    return block.kind, None if block.number is None else block.number - place
 
 
 def _adopt_strays(blocks: list[Block]) -> list[Block]:
@@ -99,7 +118,7 @@ def _adopt_strays(blocks: list[Block]) -> list[Block]:
     adopted: list[Block] = []
     for block in blocks:
         if block.kind is Kind.LIST and adopted and adopted[-1].kind is Kind.ITEM:
-            adopted[-1] = Block(Kind.ITEM, _attach(adopted[-1].text, block))
+            adopted[-1] = adopted[-1]._replace(text=_attach(adopted[-1].text, block).lstrip())
         else:
             adopted.append(block)
     return adopted

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -14,7 +15,9 @@ from pulpie_cli.text import one_line
 
 # A lazy loader keeps the real address in one of these, and a placeholder in `src`.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-echo")
-_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_LAZY_SETS = ("data-srcset", "data-lazy-srcset")
+_OTHER_LAZY = re.compile(r"data-[\w-]*(?:src|url|file|image)")
+_SOURCES_TRIED = 8
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)[wx]|\s*,|\s*$)")
 _PLACEHOLDER = re.compile(r"(?:^|/)(?:blank|spacer|pixel|placeholder|transparent|1x1)\.\w+$")
 _INVISIBLE_SIZES = ("0", "1", "0px", "1px")
@@ -39,14 +42,16 @@ def image(node: LexborNode, writer: Writer) -> bool:
 def sources(node: LexborNode) -> Iterator[str]:
     """The addresses that an `img` offers, best first."""
     attributes = node.attributes
-    yield from (attributes.get(name) or "" for name in _LAZY)
+    yield from (attributes[name] or "" for name in _LAZY if name in attributes)
+    yield from (_largest(attributes[name] or "") for name in _LAZY_SETS if name in attributes)
     src = attributes.get("src") or ""
     if not _PLACEHOLDER.search(src):
         yield src
-    yield from (_largest(attributes.get(name) or "") for name in _SETS)
+    yield _largest(attributes.get("srcset") or "")
+    yield from (url or "" for name, url in attributes.items() if _OTHER_LAZY.fullmatch(name))
     if (parent := node.parent) is not None and parent.tag == "picture":
-        for source in parent.css("source"):
-            yield from (_largest(attribute(source, name)) for name in _SETS)
+        for source in islice(parent.iter(), _SOURCES_TRIED):
+            yield from (_largest(attribute(source, name)) for name in (*_LAZY_SETS, "srcset"))
 
 
 def embedded(node: LexborNode, writer: Writer) -> bool:
@@ -64,7 +69,7 @@ def embedded(node: LexborNode, writer: Writer) -> bool:
 def _is_tracker(attributes: Mapping[str, str | None]) -> bool:
     is_dot = all(attributes.get(side) in _INVISIBLE_SIZES for side in ("width", "height"))
     # Some frameworks give zero sizes to a picture that CSS will scale.
-    return is_dot and not any(name in attributes for name in (*_LAZY, *_SETS))
+    return is_dot and not any(name in attributes for name in (*_LAZY, *_LAZY_SETS, "srcset"))
 
 
 def _largest(srcset: str) -> str:

@@ -1,6 +1,7 @@
 """Making each code block a `pre` that holds just its code and names its language."""
 
 import re
+from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
@@ -40,6 +41,9 @@ def normalise(blocks: list[LexborNode], found: Survey) -> None:
     for block in blocks:
         _remove_gutter(block)
         block.attrs["data-language"] = _remove_toolbar(block, attribute(block, "data-language"))
+    for first, second in pairwise(blocks):
+        if second.text_lexbor() == first.text_lexbor() and _is_dark(first) != _is_dark(second):
+            detach(first if _is_dark(first) else second)
     for holder in found.nodes[Trait.CODE_HOLDER]:
         if _holds_block(holder):
             _replace(holder)
@@ -67,6 +71,15 @@ def _without_header(block: LexborNode) -> LexborNode:
         return block
     rest = len(block.text_lexbor().strip()) - len(inner[0].text_lexbor().strip())
     return inner[0] if rest <= _LONGEST_HEADER else block
+
+
+def _is_dark(block: LexborNode) -> bool:
+    """A page may hold each block twice, once for either colour scheme."""
+    return any(
+        "dark"
+        in f"{attribute(node, 'class')} {attribute(node, 'data-theme')}".replace("dark:hidden", "")
+        for node in (block, *ancestors(block, 2))
+    )
 
 
 def _is_in_sentence(node: LexborNode) -> bool:

@@ -16,12 +16,12 @@ _MORE_THAN_COLOUR = re.compile(
 )
 _LINE_TAGS = names("div p tr li pre")
 _CONTROL_TAGS = names("button svg script style template input select textarea")
-_LINE_CLASS = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
+_LINE = re.compile(r"(?:^|[\s_-])line\s|display:\s*(?:block|flex)")
 _GUTTER = re.compile(
-    r"line[-_]?n[ou]|gutter|(?:^|[\s-])(?:lnt?|gl|num)(?:[\s-]|$)|select-none|select\s*:\s*none"
-    r"|nosnippet|aria-hidden",
+    r"line[-_]?n[ou]|gutter|(?:^|[\s-])(?:lnt?|gl|num)(?:[\s-]|$)|select-none|select\s*:\s*none",
     re.IGNORECASE,
 )
+_HOLDS_CODE = re.compile(r"(?:^|\s)(?:line|code-line|[\w-]*code|[\w-]*content)\s")
 _ADDED = re.compile(
     r"(?:^|\s)(?:hidden|boring|sr-only|visually-hidden|copy(?:-?(?:button|btn|code))?|md-annotation)(?:\s|$)"
     r"|popup|popper__popper|tooltip-?(?:text|content)|display\s*:\s*none",
@@ -59,12 +59,18 @@ def code_text(block: LexborNode, *, keeps_newlines: bool = True) -> str:
         elif not node.is_element_node or _is_added(node):
             node = node.next
         else:
-            is_line = _LINE_CLASS.search(node.attributes.get("class") or "") is not None
-            is_line = is_line or "data-line" in node.attributes or node.tag in ("tr", "li", "pre")
+            is_line = _is_line(node)
             is_block = node.tag in _LINE_TAGS or (is_line and spans_are_lines)
             resume.append((node.next, lines.start(counts_if_empty=is_line) if is_block else None))
             node = node.first_child
     return "".join(lines.pieces)
+
+
+def _is_line(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if node.tag in ("tr", "li", "pre") or "data-line" in attributes:
+        return True
+    return bool(_LINE.search(f"{attributes.get('class')} {attributes.get('style')}"))
 
 
 def _is_added(node: LexborNode) -> bool:
@@ -77,13 +83,12 @@ def _is_added(node: LexborNode) -> bool:
     hints = f"{attributes.get('class') or ''} {attributes.get('style') or ''}"
     if "hidden" in attributes or _ADDED.search(hints):
         return True
-    if not _GUTTER.search(f"{hints} {' '.join(attributes)}") or node.tag == "code":
-        return False
-    if "data-line-number" in attributes and node.tag != "td":  # On the line, not beside it.
+    is_apart = "data-nosnippet" in attributes or "aria-hidden" in attributes
+    if not (is_apart or _GUTTER.search(hints)) or node.tag == "code" or _HOLDS_CODE.search(hints):
         return False
     text = short_text(node, _NODES_IN_GUTTER)
     if not text:
-        return text is not None and node.tag != "span" and "line" not in hints.split()
+        return text is not None and node.tag != "span"
     return _NUMBERS.fullmatch(text) is not None and any(map(str.isdigit, text))
 
 

@@ -1,15 +1,18 @@
 """Plain boxes that a style sheet or an ARIA role makes into tables, headings and signatures."""
 
+import re
 from html import escape
 
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.nodes import attribute, classes, elements, holds
-from pulpie_cli.markdown.tags import HEADING_LEVELS
+from pulpie_cli.markdown.tags import BLOCK_TAGS, HEADING_LEVELS
 from pulpie_cli.markdown.tidy.edits import detach
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
 
 _CELL_TAGS = {"columnheader": "th", "rowheader": "td", "cell": "td", "gridcell": "td"}
+_AROUND = {"classifier": (" : ", ""), "sidenote": (" (", ")"), "marginnote": (" (", ")")}
+_AS_BLOCK = re.compile(r"display\s*:\s*block")
 _PDOC_KINDS = {"function", "class", "variable"}
 _BLOCKS = "p, pre, ul, ol, dl, h1, h2, h3, h4, h5, h6"
 
@@ -18,8 +21,16 @@ def rewrite(found: Survey) -> None:
     """Each is parsed again from its HTML, so this comes after all else in it is tidied."""
     nodes = found.nodes
     for badge in nodes[Trait.BADGE]:
-        badge.insert_before(" : " if "classifier" in classes(badge) else " ")
-        badge.insert_after(" ")
+        left, right = next(
+            (_AROUND[name] for name in classes(badge) if name in _AROUND), (" ", " ")
+        )
+        if badge.tag not in BLOCK_TAGS:
+            badge.insert_before(left)
+            badge.insert_after(right)
+    for styled in nodes[Trait.STYLED]:
+        if styled.tag not in BLOCK_TAGS and _AS_BLOCK.search(attribute(styled, "style")):
+            styled.insert_before(styled.parser.create_node("div"))
+            styled.insert_after(styled.parser.create_node("div"))
     for trait, rewriter in (
         (Trait.SIGNATURE, _signature),
         (Trait.HEADING, _heading),

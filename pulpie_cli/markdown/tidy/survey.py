@@ -55,8 +55,9 @@ _CLASSES = {
         crayon-pre urvanov-syntax-highlighter-pre w3-code js-file-line-container
         code-block codeblock""",
     Trait.FORMULA: """katex math arithmatex mwe-math-element latex ql-img-inline-formula
-        formulaInl formulaDsp math-inline math-display stemblock""",
-    Trait.BADGE: "badge mlabel tsd-tag doc-label classifier stab",
+        formulaInl formulaDsp math-inline math-display math-block math-tex math-container
+        stemblock""",
+    Trait.BADGE: "badge mlabel tsd-tag doc-label classifier stab sidenote marginnote",
     Trait.EMAIL: "__cf_email__",
     Trait.GRID: "summary-table",
     Trait.HEADING: "headertitle",
@@ -85,7 +86,9 @@ _BY_ROLE = {
     "tablist": Trait.TAB_LIST,
     "tooltip": Trait.UNSEEN,
 }
-_TELLING_STYLE = re.compile(r"none|hidden|collapse|clip|-\d{4}|white-space|(?:opacity|size): ?0")
+_TELLING_STYLE = re.compile(
+    r"none|hidden|collapse|clip|-\d{4}|white-space|(?:opacity|size): ?0|: ?block"
+)
 
 
 @dataclass(slots=True)
