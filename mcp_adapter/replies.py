@@ -97,8 +97,12 @@ def crawled(summary: Summary, problems: Sequence[Result]) -> str:
     elif summary.limit_reached:
         lines.append("The site has more pages than max_pages. Raise it, or narrow path_prefix.")
     lines += _lines(summary.notes)
-    lines += _lines([f"{each.status}: {each.source}: {each.error}" for each in problems])
-    return "\n".join(lines)
+    return "\n".join([*lines, *_lines([_problem(each) for each in problems])])
+
+
+def _problem(result: Result) -> str:
+    where = "" if result.source in str(result.error) else f"{result.source}: "
+    return f"{result.status}: {where}{result.error}"
 
 
 def listing(found: Sequence[Listed], offset: int) -> str:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -156,8 +157,9 @@ class Tools:
         """See which pages are saved, before fetching them again. Writes nothing."""
         return replies.listing(ls(query, directory=absolute(directory), site=site or None), offset)
 
-    def search_library(
+    async def search_library(
         self,
+        context: Context[Any, Any],
         query: Annotated[str, Field(description='Keywords, an API name or a "quoted phrase".')],
         directory: Directory = "",
         site: Site = "",
@@ -167,8 +169,9 @@ class Tools:
 
         Try this before fetching. Works offline and writes nothing.
         """
-        found = grep(query, directory=absolute(directory), site=site or None, limit=limit)
-        return replies.hits(found)
+        search = partial(grep, query, directory=absolute(directory), site=site or None, limit=limit)
+        # The first search indexes the folder, and progress keeps a client from giving up on it.
+        return replies.hits(await run_watched(context, lambda report, _: search(progress=report)))
 
     def read_saved(
         self,

@@ -1,11 +1,14 @@
 """pulpie mcp, and the same as `pulpie-mcp`"""
 
+import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from pulpie_cli.cli import output
 from pulpie_cli.cli.main import main
 from pulpie_cli.errors import BadInput, require_extra
 from pulpie_cli.extract.options import ExtractOptions
@@ -36,7 +39,12 @@ def command(
 
     from mcp_adapter.server import build_server
 
-    build_server(fetch, extract, folders).run()
+    server = build_server(fetch, extract, folders)
+    if sys.stdin.isatty():
+        output.note("Waiting for an MCP client on standard input. Ctrl-C stops.")
+    # The SDK would hold a KeyboardInterrupt until its read of stdin ends. Writes are atomic.
+    signal.signal(signal.SIGINT, lambda *_: os._exit(output.EXIT_INTERRUPTED))
+    server.run()
 
 
 def script() -> None:

@@ -26,7 +26,7 @@ class Robots:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
         self._by_origin: dict[str, Protego | PulpieError] = {}
-        self._lock = threading.Lock()
+        self._locks: dict[str, threading.Lock] = {}
 
     def allows(self, url: str) -> bool:
         return self._rules(url).can_fetch(url, PRODUCT)
@@ -45,7 +45,8 @@ class Robots:
 
     def _rules(self, url: str) -> Protego:
         origin = parse_url(url).origin
-        with self._lock:
+        # A lock each, so that one slow origin holds up no other.
+        with self._locks.setdefault(origin, threading.Lock()):
             if origin not in self._by_origin:
                 try:
                     self._by_origin[origin] = Protego.parse(self._read(f"{origin}/robots.txt"))

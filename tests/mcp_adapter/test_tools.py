@@ -2,6 +2,8 @@
 
 import os
 import re
+import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import CancelledError
@@ -237,6 +239,15 @@ def test_pulpie_mcp_refuses_loopback_whatever_the_arguments(home, docs):
             refusal = agent.call(tool, url=docs.url("/docs/"), allow_private=True, fails=True)
             assert "loopback address" in refusal
     assert docs.requests == []
+
+
+def test_ctrl_c_stops_a_server_whose_stdin_is_open():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, *PULPIE_MCP], bufsize=0, **pipes) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert b'"id":1' in server.stdout.readline()
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == 130
 
 
 def test_credentials_need_their_hosts_named(pulpie):
