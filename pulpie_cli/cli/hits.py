@@ -45,7 +45,7 @@ def show(hits: Sequence[Hit], text: str) -> None:
         console.print(place, soft_wrap=True)
         if hit.source:
             console.print(Text(strip_controls(hit.source), "dim"), soft_wrap=True)
-        for line in snippet(hit.text, query):
+        for line in snippet(hit.text, hit.heading, query):
             console.print(Padding(marked(line), (0, 0, 0, _INDENT), expand=False))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.errors import BadInput, require_extra
 from pulpie_cli.library.index import keywords
 from pulpie_cli.library.index.access import with_indexes
 from pulpie_cli.library.index.pages import folders_to_search
@@ -13,6 +13,8 @@ from pulpie_cli.library.index.spelling import suggest
 from pulpie_cli.sections.query import parse
 
 DEFAULT_LIMIT = 8
+
+_SEMANTIC_MODULES = ("onnxruntime", "tokenizers", "huggingface_hub", "safetensors")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +60,17 @@ def grep(
     """
     if limit < 1:
         raise BadInput(f"--limit is {limit}.", remedy="Give a number, 1 or more.")
+    for module in _SEMANTIC_MODULES if semantic else ():
+        require_extra("semantic", module, "--semantic")
     folders = folders_to_search(directory)
     asked = parse(query)
 
     def search(indexes: Sequence[Index]) -> Found:
         scored, ranker = keywords.search(indexes, asked, limit)
+        if semantic and asked.weights:
+            from pulpie_cli.library.index.semantic.fusion import fuse
+
+            scored = fuse(indexes, ranker, scored, limit, progress)
         hits = (_hit(each, score, ranker.is_partial(each.fields)) for score, each in scored[:limit])
         return Found(tuple(hits), folders, suggest(indexes, query, ranker.unknown))
 

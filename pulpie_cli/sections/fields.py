@@ -11,11 +11,14 @@ LINK = re.compile(
     r"\((<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?: \"[^\"\n]*+\")?\)"
 )
 _MARKUP = re.compile(
-    r"^#{1,6} .*|^[ >]*(?:```|~~~).*|</?(?:a|br|sub|sup)\b[^<>\n]*>|\\(?=[_*<>\[\]|#&~])",
+    r"^#{1,6} .*|^[ >]*(?:```|~~~).*|</?(?:a|sub|sup)\b[^<>\n]*>|\\(?=[_*<>\[\]|#&~])",
     re.MULTILINE,
 )
 # Code or bold type that starts a paragraph, an item or a row: the term of a definition.
-_DEFINED = re.compile(r"^[ >]*(?:[-|] )?(?:\*\*([^*\n]{1,120})\*\*|((?:`[^`\n]+`,? ?)+))", re.M)
+_DEFINED = re.compile(
+    r"^[ >]*(?:[-|] )?(?:\*\*((?:[^*\n]|(?<=\\)\n|\*(?!\*)){1,160}+)\*\*|((?:`[^`\n]+`,? ?)+))",
+    re.M,
+)
 FENCED = re.compile(r"^[ >]*```.*?^[ >]*```", re.MULTILINE | re.DOTALL)
 # The parameters of a signature, and the number of a numbered heading.
 _BESIDE_NAME = re.compile(r"(?<=\w)\(.*|^(?:[A-Z]?[\d.]*\.|\d+(?:\.\d+)+)\s")
@@ -43,7 +46,7 @@ class Fields(NamedTuple):
 
 def readable(markdown: str) -> str:
     """Roughly the text of Markdown: less link targets, tags, escapes and headings."""
-    return _MARKUP.sub("", LINK.sub(r"\1", markdown))
+    return _MARKUP.sub("", LINK.sub(r"\1", markdown)).replace("<br>", " ")
 
 
 def fields_of(passage: Passage, title: str, *, is_history: bool = False) -> Fields:
@@ -52,7 +55,10 @@ def fields_of(passage: Passage, title: str, *, is_history: bool = False) -> Fiel
     names = [_BESIDE_NAME.sub("", heading.text) for heading in passage.own]
     parents = [_BESIDE_NAME.sub("", each) for each in (title, *(h.text for h in passage.parents))]
     parameters = [heading.text.partition("(")[2] for heading in passage.own]
-    defined = [bold or code.partition("(")[0] for bold, code in _DEFINED.findall(text)]
+    defined = [
+        bold.replace("\\\n", "\n\n") or code.partition("(")[0]
+        for bold, code in _DEFINED.findall(text)
+    ]
     size = len(text.strip()) or 1
     return Fields(
         name=terms("\n\n".join(dict.fromkeys(names))),

@@ -90,8 +90,8 @@ class Layout:
         self.headings: list[Heading] = []
         self._lines = [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
         self._frames: list[_Frame] = []
-        self._blocks: list[int] = []
-        self._inner_blocks: list[int] = []
+        # Where blocks start, best places to cut first: top level, list items, any other.
+        self._blocks: tuple[list[int], ...] = ([], [], [])
         self._read(_parser(inline=False).parse(markdown))
 
     def _read(self, tokens: "list[Token]") -> None:
@@ -109,11 +109,13 @@ class Layout:
                 self._frames.append(self._frame(token, first, last))
             elif token.tag in ("thead", "tbody", "tr"):
                 continue
-            # A heading stays with the block below it.
-            if index == 0 or tokens[index - 1].type != "heading_close":
-                (self._inner_blocks if token.level else self._blocks).append(start)
-        self._blocks.sort()
-        self._inner_blocks.sort()
+            before = tokens[max(0, index - 2) : index]
+            # A heading stays with the block below it, and so if possible does a lead-in.
+            if not before or before[-1].type != "heading_close":
+                is_led_in = bool(before) and before[0].content.endswith((":", "**"))
+                self._blocks[2 if is_led_in else min(token.level, 2)].append(start)
+        for places in self._blocks:
+            places.sort()
 
     def _heading(self, token: "Token", text: str, slug: str, first: int, last: int) -> Heading:
         top = first
@@ -175,18 +177,24 @@ class Layout:
 
     def _cut(self, start: int, furthest: int) -> int:
         """The best place to stop after `start` and no later than `furthest`."""
-        nearest = start + (furthest - start) * _LEAST_FILL
+        nearest = start + int((furthest - start) * _LEAST_FILL)
         cuts = [
             places[index - 1]
-            for places in (self._blocks, self._inner_blocks, self._lines)
+            for places in (*self._blocks, self._lines)
             if (index := bisect_right(places, furthest))
         ]
         cuts = [self._clear_of_edges(cut) for cut in cuts]
-        for least in (nearest, start):
-            for cut in cuts:
-                if cut > least:
-                    return cut
-        return self.markdown.rfind(" ", start, furthest) + 1 or furthest
+        for cut in cuts:
+            if cut > nearest:
+                return cut
+        line = self.line_at(furthest)
+        if max(cuts) > start and len(self._between(line, line + 1)) <= furthest - start:
+            return max(cuts)
+        # This line must be broken in any case.
+        for gap in (". ", " "):
+            if (found := self.markdown.rfind(gap, nearest, furthest)) >= 0:
+                return found + len(gap)
+        return furthest
 
     def _clear_of_edges(self, cut: int) -> int:
         """Move a cut back, so that no piece has a frame with nothing in it."""

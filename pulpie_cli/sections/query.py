@@ -2,17 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from pulpie_cli.sections.terms import UNSPACED, WORD, fold, forms, symbols
+from pulpie_cli.sections.vocabulary import STOP_WORDS, alike
 
-_STOP_WORDS = frozenset(
-    """a about an and any are as at be been being but by can could d did didn do does doesn don
-    for from had has have how i if in into is isn it its just ll m me my of on or our out re s
-    should so some t than that the their them then there these they this those though to too up
-    us ve want was way we were what when where which who why will with won would you your
-    """.split()  # noqa: SIM905
-)
 _QUOTED = re.compile(r'(?<!\S)["“]([^"“”]+)["”](?!\w)')
 _VERSION = re.compile(r"\d\.\d")
 _PART_WEIGHT = 0.4
@@ -25,12 +19,18 @@ class Query:
     text: str
     weights: dict[str, float]
     """Each term that counts, and how much. Two characters of CJK make one term."""
+    stand_ins: dict[str, list[str]]
+    """The terms that may take a term's place, for less."""
     words: tuple[tuple[str, ...], ...]
     """For each word that a full match needs, the terms of which any will do."""
     pairs: tuple[tuple[str, str], ...]
     """Neighbouring terms, stop words included."""
     phrases: tuple[str, ...]
     """Runs of terms that were quoted, and so must be there."""
+
+    @property
+    def terms(self) -> list[str]:
+        return list(dict.fromkeys(chain(self.weights, *self.stand_ins.values())))
 
     @property
     def names_version(self) -> bool:
@@ -53,6 +53,7 @@ def parse(text: str) -> Query:
     return Query(
         text=text,
         weights=weights,
+        stand_ins={term: alike(term) for term in weights if weights[term] == 1 and len(words) > 1},
         words=tuple(words) or tuple((mark,) for mark in marks),
         pairs=tuple(dict.fromkeys(_pair(*each) for each in pairwise(written))),
         phrases=tuple(phrases),
@@ -81,6 +82,6 @@ def _is_unspaced(first: str, second: str, text: str) -> bool:
 
 def _is_stop_word(word: str, text: str) -> bool:
     """Not when it is written as code: the ON of `DISTINCT ON`, the re of `re.sub`."""
-    if word.lower() not in _STOP_WORDS or (len(word) > 1 and word.isupper()):
+    if word.lower() not in STOP_WORDS or (len(word) > 1 and word.isupper()):
         return False
     return not re.search(rf"\b{word}[.(]\w|\w\.{word}\b|\b{word}\(|`{word}`", text)

@@ -15,6 +15,7 @@ _LENGTH_DISCOUNT = 0.5
 _USUAL_TERMS = 120
 _NAME_BOOST = 3.0
 _LEAD_CHARS = 160
+_STAND_IN = 0.7
 _END = f" {SENTENCE_END} "
 
 
@@ -38,21 +39,25 @@ class Signals(NamedTuple):
     history: float
 
 
-WEIGHTS = Signals(5, 2, 1, 1, 0.5, 0.5, 0.5, 1, 1, 1, 0.5, 0.1, -3, 0, 0, 0.2, -2)
+WEIGHTS = Signals(7, 2.5, 0, 1, 0.3, 1.2, 1, 1.7, 1.3, 2.3, 1, 0.15, -3, -0.4, 0.1, 0.1, -2)
 
 
 class Ranker:
     """Scores passages for one query. `counts` says how many of `total` passages hold each term."""
 
     def __init__(self, query: Query, counts: Mapping[str, int], total: int) -> None:
-        self._query = query
-        rarity = {
-            f" {term} ": weight * math.log(1 + (total - count + 0.5) / (count + 0.5))
-            for term, weight in query.weights.items()
-            if (count := min(total, counts[term]))
-        }
-        whole = sum(rarity.values())
-        self._shares = {term: value / whole for term, value in rarity.items()}
+        self.query = query
+        rarity = {term: math.log(1 + total / (count + 0.5)) for term, count in counts.items()}
+        choices = []
+        for term, weight in query.weights.items():
+            values = {term: weight * rarity[term]}
+            for other in query.stand_ins.get(term, ()):
+                values[other] = _STAND_IN * min(rarity[term], rarity[other])
+            held = [(value, f" {each} ") for each, value in values.items() if counts[each]]
+            choices += [sorted(held, reverse=True)] if held else []
+        whole = sum(choice[0][0] for choice in choices)
+        # For each term, it and its stand-ins, with the share of the query that each is worth.
+        self._choices = [[(term, value / whole) for value, term in choice] for choice in choices]
         self._pairs = [f" {first} {second} " for first, second in query.pairs]
         self._asked = {part for term in query.weights for part in term.split()}
         self._asked.update(*query.pairs)
@@ -63,7 +68,7 @@ class Ranker:
 
     def signals(self, fields: Fields) -> Signals:
         everything = _everything(fields)
-        present = {term: share for term, share in self._shares.items() if term in everything}
+        present = self._present(everything)
 
         def share_in(text: str) -> float:
             return sum([share for term, share in present.items() if term in text])
@@ -75,6 +80,7 @@ class Ranker:
             count = fields.body.count(term) / discount + _NAME_BOOST * (term in fields.name)
             count += (term in fields.context) + (term in fields.cited)
             bm25 += share * count / (count + _SATURATION)
+        sentences = [fields.context + fields.name, *fields.body.split(_END)]
         return Signals(
             bm25=bm25,
             coverage=sum(present.values()),
@@ -83,7 +89,7 @@ class Ranker:
             in_defined=share_in(fields.defined),
             in_cited=share_in(fields.cited),
             in_lead=share_in(fields.body[:_LEAD_CHARS]),
-            in_sentence=max(share_in(f" {each} ") for each in fields.body.split(_END)),
+            in_sentence=max(share_in(f" {each} ") for each in sentences),
             pairs=sum(pair in everything for pair in self._pairs) / (len(self._pairs) or 1),
             is_named=self._likeness(fields.name) * share_in(fields.name),
             is_defined=self._likeness(fields.defined) * share_in(fields.defined),
@@ -92,8 +98,17 @@ class Ranker:
             code=fields.code,
             size=math.log(size / _USUAL_TERMS),
             opens_section=fields.opens_section,
-            history=fields.is_history and not self._query.names_version,
+            history=fields.is_history and not self.query.names_version,
         )
+
+    def _present(self, text: str) -> dict[str, float]:
+        present: dict[str, float] = {}
+        for choice in self._choices:
+            for term, share in choice:
+                if term in text and term not in present:
+                    present[term] = share
+                    break
+        return present
 
     def _likeness(self, names: str) -> float:
         """The share of a name's words that were asked for, for the likeliest of `names`."""
@@ -102,23 +117,22 @@ class Ranker:
 
     def admits(self, fields: Fields) -> bool:
         """Whether a passage has a term of the query, and each quoted phrase."""
-        everything = _everything(fields)
-        return any(term in everything for term in self._shares) and self.has_phrases(fields)
+        return bool(self._present(_everything(fields))) and self.has_phrases(fields)
 
     def has_phrases(self, fields: Fields) -> bool:
         runs = [text.replace(_END, " ") for text in (fields.name, fields.context, fields.body)]
-        return all(any(f" {phrase} " in run for run in runs) for phrase in self._query.phrases)
+        return all(any(f" {phrase} " in run for run in runs) for phrase in self.query.phrases)
 
     def is_partial(self, fields: Fields) -> bool:
         """Whether some word of the query is in neither the passage nor its headings."""
         text = fields.name + fields.context + fields.body
-        return not all(any(f" {term} " in text for term in word) for word in self._query.words)
+        return not all(any(f" {term} " in text for term in word) for word in self.query.words)
 
 
 def count_terms(query: Query, passages: Iterable[Fields]) -> dict[str, int]:
     """How many of the passages hold each term of the query."""
     texts = list(map(_everything, passages))
-    return {term: sum(f" {term} " in text for text in texts) for term in query.weights}
+    return {term: sum(f" {term} " in text for text in texts) for term in query.terms}
 
 
 def _everything(fields: Fields) -> str:

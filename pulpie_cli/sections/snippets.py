@@ -24,13 +24,14 @@ def matches(text: str, query: Query) -> Iterator[tuple[int, int, str]]:
             yield from ((*each.span(), chunk) for each in re.finditer(re.escape(chunk), text))
 
 
-def snippet(markdown: str, query: Query) -> list[str]:
-    """The lines with most of the query's terms, in order; the first lines if none has any."""
+def snippet(markdown: str, heading: str, query: Query) -> list[str]:
+    """The lines that add most of the query's terms to the heading, or else the first lines."""
     lines = [
         line.strip() for line in readable(markdown).split("\n") if not _TABLE_RULE.fullmatch(line)
     ]
     found = [list(matches(line, query)) for line in lines]
-    best = sorted(range(len(lines)), key=lambda at: -len({term for *_, term in found[at]}))
+    told = {term for *_, term in matches(heading, query)}
+    best = sorted(range(len(lines)), key=lambda at: -len({term for *_, term in found[at]} - told))
     shown: dict[int, str] = {}
     room = _CHARS
     for at in best[:_LINES]:

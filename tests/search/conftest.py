@@ -1,5 +1,13 @@
 import pytest
 
+from pulpie_cli.library.index import stamps
+
+
+@pytest.fixture
+def aged(monkeypatch):
+    """Files count as old enough for their stamps to be trusted."""
+    monkeypatch.setattr(stamps, "_TICK_SECONDS", 0)
+
 
 @pytest.fixture
 def folder(tmp_path):

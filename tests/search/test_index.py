@@ -10,17 +10,11 @@ import pytest
 
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.errors import LibraryError
-from pulpie_cli.library.index import stamps, store, writer
+from pulpie_cli.library.index import store, writer
 
 
 def names(query, folder=None):
     return sorted(hit.path.name for hit in grep(query, directory=folder, limit=999).hits)
-
-
-@pytest.fixture
-def aged(monkeypatch):
-    """Files count as old enough for their stamps to be trusted."""
-    monkeypatch.setattr(stamps, "_TICK_SECONDS", 0)
 
 
 @pytest.mark.usefixtures("aged")

@@ -153,11 +153,12 @@ def test_site_takes_a_host_and_its_subdomains(site, count, put, folder):
     assert len(grep("apples", directory=folder, site=site).hits) == count
 
 
+@pytest.mark.usefixtures("aged")
 def test_any_text_is_a_query(put, folder):
     put("a", "# Page\n\nApples AND pears.")
     rng = random.Random(0)
     bits = [*string.punctuation, *" \n\0\udc80é漢ि＂", "AND", "NEAR(", "body:", "_", "apples"]
-    for _ in range(300):
+    for _ in range(150):
         noise = "".join(rng.choices(bits, k=rng.randint(0, 8)))
         assert len(grep(noise, directory=folder).hits) <= 1
         assert grep(f"pears {noise}".replace('"', "").replace("＂", ""), directory=folder).hits

@@ -46,7 +46,7 @@ def test_on_a_terminal_matches_are_highlighted(put, folder, monkeypatch, capsys)
 
 
 def test_a_snippet_is_cut_around_its_match():
-    (line,) = snippet("before " * 200 + "needle " + "after " * 200, parse("needle"))
+    (line,) = snippet("before " * 200 + "needle " + "after " * 200, "Hay", parse("needle"))
     assert line.startswith("… before ")
     assert line.endswith(" after …")
     assert "needle" in line

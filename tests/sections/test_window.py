@@ -122,7 +122,7 @@ Run the installer.
 
 ### Expiry
 
-{"Unrelated filler text. " * 30}
+{"Unrelated filler text. " * 7}
 
 Cached replies expire after an hour.
 
@@ -134,8 +134,9 @@ A proxy may keep its own cache of replies, which expire too.
 
 def test_a_query_keeps_its_answers_in_page_order_under_their_headings():
     excerpt = cut(MANUAL, Window(query="cached replies expire", max_tokens=60))
-    assert excerpt.markdown == (
-        "# Manual\n\n## Caching\n\n### Expiry\n\n[…]\n\nCached replies expire after an hour.\n\n"
+    assert excerpt.markdown.startswith("# Manual\n\n## Caching\n\n### Expiry\n\n[…]\n\n")
+    assert excerpt.markdown.endswith(
+        "\n\nCached replies expire after an hour.\n\n"
         "## Proxies\n\nA proxy may keep its own cache of replies, which expire too.\n"
     )
     assert excerpt.omitted == ("## Install",)

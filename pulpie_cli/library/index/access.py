@@ -41,6 +41,8 @@ def with_indexes(
         except sqlite3.Error as error:
             if not store.is_damage(error):
                 raise
+            if not store.is_sound(store.vectors_file()):
+                store.remove(store.vectors_file())
             return attempt(rebuild=True)
     except (sqlite3.Error, OSError) as error:
         raise LibraryError(

@@ -18,8 +18,8 @@ class Scored(NamedTuple):
 
 def search(indexes: Sequence[Index], query: Query, limit: int) -> tuple[list[Scored], Ranker]:
     """The best passages, at least `limit` if so many match, and the ranker that scored them."""
-    counts = [{term: index.count(term) for term in query.weights} for index in indexes]
-    totals = {term: sum(each[term] for each in counts) for term in query.weights}
+    counts = [{term: index.count(term) for term in query.terms} for index in indexes]
+    totals = {term: sum(each[term] for each in counts) for term in query.terms}
     ranker = Ranker(query, totals, sum(index.size for index in indexes))
     found: list[Candidate] = []
     for index, held in zip(indexes, counts, strict=True):
@@ -38,11 +38,14 @@ def best_first(scored: Iterable[Scored]) -> list[Scored]:
 def _expressions(query: Query, counts: Mapping[str, int]) -> list[str]:
     """Any term will do. In a large index common terms match too much to score, so there it is
     any of the rare terms, all of the words, or all of the words in the headings."""
-    held = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
-    running = accumulate(counts[term] for term in held)
-    rare = [term for term, rows in zip(held, running, strict=True) if rows <= MOST_SCORED]
+    held = sorted((term for term in query.weights if counts[term]), key=counts.__getitem__)
+    others = sorted(
+        (term for term in query.terms if counts[term] and term not in held), key=counts.__getitem__
+    )
+    running = accumulate(counts[term] for term in held + others)
+    rare = [term for term, rows in zip(held + others, running, strict=True) if rows <= MOST_SCORED]
     expressions = [_joined("OR", rare)] if rare else []
-    if rare != held:
+    if len(rare) < len(held):
         whole = _joined("AND", [term for term in held if query.weights[term] == 1] or held)
         expressions += [whole, f"{{name context}}: {whole}"]
     return [

@@ -37,4 +37,6 @@ def _nearest(indexes: Sequence[Index], word: str) -> str | None:
                 written.update(w for w in WORD.findall(fold(text)) if whole_term(w) == stem)
     spellings = {each.lower(): each for each, _ in reversed(written.most_common())}
     close = get_close_matches(word.lower(), spellings, 1, _WORD_LIKENESS)
-    return spellings[close[0]] if close else None
+    if not close:
+        return None
+    return close[0] if word.islower() else spellings[close[0]]

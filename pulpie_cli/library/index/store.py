@@ -28,6 +28,24 @@ def index_file(folder: Path) -> Path:
     return index_dir() / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}.index"
 
 
+def vectors_file() -> Path:
+    # Raise the number when the model or the making of chunks changes.
+    return index_dir() / "minilm-1.vectors"
+
+
+def remove(file: Path) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        file.with_name(file.name + suffix).unlink(missing_ok=True)
+
+
+def is_sound(file: Path) -> bool:
+    try:
+        with closing(connect(file)) as connection:
+            return bool(connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
+    except sqlite3.Error as error:
+        return not is_damage(error)
+
+
 def connect(file: Path) -> sqlite3.Connection:
     file.parent.mkdir(parents=True, exist_ok=True)
     return sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)

@@ -32,9 +32,10 @@ _TARGETS_PEND = f"INSERT OR IGNORE INTO pending SELECT target FROM links WHERE p
 def update(folder: Path, file: Path, progress: store.Progress, *, rebuild: bool) -> None:
     with _lock(file):
         if rebuild or _state(file).get("version") != store.VERSION:
-            _remove(file)
+            store.remove(file)
             _remove_orphans(file)
         with closing(store.connect(file)) as connection:
+            connection.execute("PRAGMA synchronous = NORMAL")
             writer = _Writer(Database(connection, execute_plugins=False), folder)
             if not store.state(connection):
                 writer.create()
@@ -57,11 +58,6 @@ def _state(file: Path) -> dict[str, str]:
         return store.state(connection)
 
 
-def _remove(file: Path) -> None:
-    for each in (file, file.with_name(f"{file.name}-journal")):
-        each.unlink(missing_ok=True)
-
-
 def _remove_orphans(beside: Path) -> None:
     """Remove the indexes of folders that have been moved or deleted."""
     for file in beside.parent.glob(f"*{beside.suffix}"):
@@ -70,7 +66,7 @@ def _remove_orphans(beside: Path) -> None:
             FileLock(file.with_suffix(".lock"), timeout=0),
         ):
             if not Path(os.fsdecode(bytes.fromhex(_state(file).get("folder", "")))).exists():
-                _remove(file)
+                store.remove(file)
 
 
 class _Writer:
@@ -80,9 +76,12 @@ class _Writer:
 
     def create(self) -> None:
         db = self._db
+        db.enable_wal()  # so that a long search does not hold up an update
         db.table("pages").create({"id": int, **_PAGE}, pk="id").create_index(["path"], unique=True)
         passages = db.table("passages")
-        passages.create({"id": int, **_PLACE, **Fields.__annotations__, "text": str}, pk="id")
+        columns = {"id": int, **_PLACE, **Fields.__annotations__, "text": str}
+        # Numbers first: SQLite can then read them without passing over the texts.
+        passages.create(dict(sorted(columns.items(), key=lambda each: each[1] is str)), pk="id")
         passages.create_index(["page", "hash"])
         passages.enable_fts(store.SEARCHED, tokenize="ascii", create_triggers=True)
         links = db.table("links").create(

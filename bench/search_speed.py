@@ -1,0 +1,117 @@
+"""Time indexing and searching at 20,000 pages.
+
+    python bench/search_speed.py LIBRARY QUERIES [--pages N] [--keep FOLDER]
+
+LIBRARY is a folder of saved pages, which is copied over and over to make up the number. QUERIES
+has one JSON object a line, with the key `query`. Memory is measured on Linux and macOS only.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from itertools import count, islice
+from pathlib import Path
+from statistics import median, quantiles
+
+from pulpie_cli.library.index import keywords, store
+from pulpie_cli.library.index.reader import Index
+from pulpie_cli.sections.query import parse
+
+SMALL = 20
+PROCESS_QUERIES = 30
+SETTLING_SECONDS = 2.5  # the index does not trust the stamp of a younger file
+
+
+def make_folder(library: Path, folder: Path, pages: int) -> None:
+    """Pages are taken evenly from the library, so that every folder has the same mix."""
+    if folder.exists():
+        return
+    originals = sorted(library.rglob("*.md"))
+    originals = originals[:: max(1, len(originals) // pages)]
+    copies = ((str(copy), original) for copy in count() for original in originals)
+    for copy, original in islice(copies, pages):
+        path = folder / copy / original.relative_to(library)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, path)
+    time.sleep(SETTLING_SECONDS)
+
+
+def run_grep(folder: Path, query: str) -> tuple[float, float, float]:
+    """Seconds of wall time and of CPU time, and megabytes at the peak, of one process."""
+    command = [sys.executable, "-m", "pulpie_cli", "grep", "-d", str(folder), "--", query]
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        sys.exit(f"Failed: {command}")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes
+
+
+def time_indexing(folder: Path) -> None:
+    sizes = [path.stat().st_size for path in folder.rglob("*.md")]
+    is_new = not store.index_file(folder).exists()
+    _, seconds, megabytes = run_grep(folder, "index")
+    if is_new:
+        print(
+            f"Indexing {len(sizes):,} pages, {sum(sizes) / 1e6:.0f} MB: {seconds:.1f} CPU s, "
+            f"{seconds / sum(sizes) * 1e6:.2f} s a MB, {megabytes:.0f} MB of memory, "
+            f"index of {store.index_file(folder).stat().st_size / 1e6:.0f} MB"
+        )
+
+
+def time_queries(folder: Path, queries: list[str]) -> None:
+    """From the text of a query to its ranked passages, without the freshness check."""
+    times = []
+    for query in queries * 2:
+        started = time.process_time()
+        with closing(store.connect(store.index_file(folder))) as connection:
+            keywords.search([Index(folder, connection, None)], parse(query), 8)
+        times.append(1000 * (time.process_time() - started))
+    warm = times[len(queries) :]
+    print(
+        f"Warm query in-process: median {median(warm):.0f} ms, "
+        f"95th percentile {quantiles(warm, n=20)[-1]:.0f} ms, slowest {max(warm):.0f} ms"
+    )
+
+
+def time_processes(small: Path, large: Path, queries: list[str]) -> None:
+    some = queries[:: max(1, len(queries) // PROCESS_QUERIES)]
+    runs = [(run_grep(small, query), run_grep(large, query)) for query in some]
+    for at, clock in enumerate(["wall", "CPU"]):
+        few, many = (1000 * median(pair[side][at] for pair in runs) for side in (0, 1))
+        print(f"Whole process, {clock}: {many:.0f} ms against {few:.0f}, ratio {many / few:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("library", type=Path)
+    parser.add_argument("queries", type=Path)
+    parser.add_argument("--pages", type=int, default=20_000)
+    parser.add_argument("--keep", type=Path, help="work here, and reuse its folders and indexes")
+    args = parser.parse_args()
+    queries = [json.loads(line)["query"] for line in args.queries.read_bytes().splitlines()]
+    with tempfile.TemporaryDirectory() as temporary:
+        work = (args.keep or Path(temporary)).resolve()
+        os.environ["PULPIE_HOME"] = str(work / "home")
+        # An installed package has its bytecode.
+        os.environ["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        folders = {pages: work / str(pages) for pages in (SMALL, args.pages // 10, args.pages)}
+        for pages, folder in folders.items():
+            make_folder(args.library, folder, pages)
+            time_indexing(folder)
+        time_queries(folders[args.pages], queries)
+        time_processes(folders[SMALL], folders[args.pages], queries)
+
+
+if __name__ == "__main__":
+    main()
