@@ -13,7 +13,7 @@ HARD_BREAK = "\\\n"
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ufeff]")
 # Some scripts part their words with this. Within ASCII it only lets a long name wrap.
 _WRAP_POINT = re.compile("\u200b(?:(?<=[ -~]\u200b)|(?=[ -~]))")
-_MAY_BE_PADDING = re.compile(rf"[\s{BLANK}{_UNSEEN.pattern[1:-1]}]|$")
+_PADDING = frozenset(BLANK + "\x7f\xad" + "".join(map(chr, [*range(0x20), *range(0x80, 0xA0)])))
 _EDGES = " \u3000\u200b" + BREAK
 _ANY_MARK = re.compile(f"[{marks.ANY}]")
 _IN_CODE = re.compile(f"{CODE.open}([^{CODE.close}]*){CODE.close}")
@@ -53,7 +53,7 @@ class Line:
     def close(self, style: Style) -> None:
         start, target = self.spans.pop(style)
         inside = "".join(self.pieces[start + 1 :])
-        if _MAY_BE_PADDING.match(inside) or _MAY_BE_PADDING.match(inside, len(inside) - 1):
+        if not inside or inside[0] in _PADDING or inside[-1] in _PADDING:
             if not _has_content(inside):
                 self.pieces[start] = ""
                 return
@@ -105,7 +105,7 @@ class Line:
             text = BREAK.join(filter(None, map(str.strip, text.split(BREAK))))
         text = text.strip(_EDGES) if _has_content(text) else ""
         text = spell_emphasis(escape(_join_seams(text))) if has_emphasis else escape(text)
-        if starts_block:
+        if starts_block and (BREAK in text or not text[:1].isalpha()):
             text = BREAK.join(map(escape_start, text.split(BREAK)))
         return text if text.isascii() else _fill(text, iter(self._literals), iter(spans))
 
@@ -124,8 +124,7 @@ def longest_backticks(text: str) -> int:
 
 
 def _has_content(text: str) -> bool:
-    text = text.strip(BLANK)
-    return bool(text) and (text[0].isalnum() or bool(_UNSEEN.sub("", text).strip().strip(BLANK)))
+    return not all(map(_PADDING.__contains__, text))
 
 
 def _collapse(text: str) -> str:

@@ -36,5 +36,8 @@ OPENING = "\ud800-\ud80f"
 CLOSING = "\ud810-\ud81f"
 ANY = "\ud800-\ud82f"
 
-BLANK = " \t\n\r\f\xa0\u2002\u2003\u2009\u200a\u202f\u3000\u200b\u200c\u200d\u2060\ufeff" + BREAK
+_SPACES = " \t\n\r\f\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+BLANK = _SPACES + "\u200b\u200c\u200d\u2060\ufeff" + BREAK
 """Characters that alone make no content."""

@@ -5,8 +5,6 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.tags import TEXT
-
 
 def attribute(node: LexborNode, name: str) -> str:
     """An attribute's value; empty when it is missing or has none."""
@@ -75,7 +73,7 @@ def short_text(node: LexborNode, limit: int) -> str | None:
     """The text of a node made of at most `limit` nodes; None, at no more cost, for a larger one."""
     child = node.first_child
     if child is None:
-        return words_of(node) if node.tag == TEXT else ""
+        return words_of(node) if node.is_text_node else ""
     is_leaf = child.next is None and child.first_child is None
     if (
         not is_leaf
@@ -86,6 +84,6 @@ def short_text(node: LexborNode, limit: int) -> str | None:
 
 
 def _is_filler(node: LexborNode) -> bool:
-    if node.tag == TEXT:
+    if node.is_text_node:
         return not node.text_lexbor().strip()
     return not node.is_element_node

@@ -16,8 +16,5 @@ BLOCK_TAGS = names(
 )
 """Elements that start and end a line of text."""
 
-TEXT = "-text"
-"""The tag that the parser gives a text node."""
-
 TEX = "tex-math"
 """The element in which `tidy` leaves a formula: TeX between its dollar signs."""

@@ -1,5 +1,6 @@
 """The walk over the tree, and what the rules for its elements write to."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -8,13 +9,15 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.line import HARD_BREAK, Line
-from pulpie_cli.markdown.marks import Style
-from pulpie_cli.markdown.tags import BLOCK_TAGS, TEXT
+from pulpie_cli.markdown.marks import CODE, Style
+from pulpie_cli.markdown.tags import BLOCK_TAGS
 from pulpie_cli.markdown.urls import Resolver
 
 # Rules within rules. Lists, quotes and tables any deeper are written as plain paragraphs: Markdown
 # readers stop at about 100 levels, counting two for each list.
 _MAX_DEPTH = 40
+# Code has no emphasis, so with only these inside, it is its text and needs no walk.
+_MORE_THAN_TEXT = re.compile(r"<(?!/|(?:span|em|strong|b|i|var|code)[ >]|a [^>]*></a>)")
 
 Rule = Callable[[LexborNode, "Writer"], bool]
 """Writes an element and returns True, or returns False to have just its children written.
@@ -56,6 +59,8 @@ class Writer:
 
     def __init__(self, rules: Mapping[str, Rule], base_url: str) -> None:
         self._rules = rules
+        # Each tag's rule and whether it is a block, by its number: a tag's name is slow to read.
+        self._kinds: dict[int, tuple[Rule | None, bool]] = {}
         self.overrides: dict[int, Rule] = {}
         """Rules for single nodes, by `mem_id`."""
         self.resolve = Resolver(base_url)
@@ -79,14 +84,14 @@ class Writer:
     def element(self, node: LexborNode) -> None:
         """Write a node by its rule."""
         rule = self.overrides.get(node.mem_id) or self._rules.get(node.tag or "")
-        if node.tag == TEXT:
+        if node.is_text_node:
             self.line.pieces.append(node.text_lexbor())
         elif rule is None or not rule(node, self):
             self.children(node)
 
     def children(self, parent: LexborNode) -> None:
         """Write everything inside a node."""
-        rules, overrides, pieces = self._rules, self.overrides, self.line.pieces
+        kinds, overrides, pieces = self._kinds, self.overrides, self.line.pieces
         resume: list[tuple[LexborNode | None, bool]] = []
         self._depth += 1
         node = parent.first_child
@@ -95,33 +100,39 @@ class Writer:
                 node, is_block = resume.pop()
                 if is_block and pieces:
                     self.end_line()
-                continue
-            tag = node.tag or ""
-            if tag == TEXT:
+            elif node.is_text_node:
                 text = node.text_lexbor()
                 if pieces or not text.isspace():
                     pieces.append(text)
                 node = node.next
-                continue
-            is_block = tag in BLOCK_TAGS
-            if is_block and pieces:
-                self.end_line()
-            rule = (overrides and overrides.get(node.mem_id)) or rules.get(tag)
-            following = node.next
-            if rule and rule(node, self):
-                node = following
-                continue
-            if following is not None or is_block:
-                resume.append((following, is_block))
-            node = node.first_child
+            else:
+                rule, is_block = kinds.get(node.tag_id) or self._learn(node)
+                if is_block and pieces:
+                    self.end_line()
+                rule = overrides.get(node.mem_id, rule)
+                if rule and rule(node, self):
+                    node = node.next
+                else:
+                    resume.append((node.next, is_block))
+                    node = node.first_child
         self._depth -= 1
+
+    def _learn(self, node: LexborNode) -> tuple[Rule | None, bool]:
+        tag = node.tag or ""
+        kind = self._kinds[node.tag_id] = self._rules.get(tag), tag in BLOCK_TAGS
+        return kind
 
     def span(self, node: LexborNode, style: Style, target: str = "") -> bool:
         """Write a node's children in a style; False if that style is already on."""
         if style in self.line.spans:
             return False
         self.line.open(style, target)
-        self.children(node)
+        child = node.first_child
+        is_text = child is not None and child.next is None and child.is_text_node
+        if is_text or (style is CODE and not _MORE_THAN_TEXT.search(node.inner_html or "")):
+            self.line.pieces.append(node.text_lexbor())
+        else:
+            self.children(node)
         self.line.close(style)
         return True
 

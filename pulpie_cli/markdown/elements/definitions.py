@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -9,13 +10,14 @@ from pulpie_cli.markdown.elements.headings import write_heading
 from pulpie_cli.markdown.elements.lists import add_list, item_text
 from pulpie_cli.markdown.elements.text import label, nothing
 from pulpie_cli.markdown.marks import CODE
-from pulpie_cli.markdown.nodes import attribute, classes, opening, words_of
+from pulpie_cli.markdown.nodes import attribute, classes, elements, opening, words_of
 from pulpie_cli.markdown.tags import names
 from pulpie_cli.markdown.writer import Writer
 
 _SIGNATURES = names("sig sig-object def-line")  # Sphinx, Texinfo
 # On the list itself, in their older versions.
 _API_KINDS = names("class function method attribute data exception classmethod staticmethod def")
+_NAME_PARTS = names("sig-prename sig-name descclassname descname")
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 _NODES_BEFORE_TERM = 8
 
@@ -70,8 +72,9 @@ def _write_sections(parts: list[LexborNode], writer: Writer, is_api: bool) -> No
 
 
 def _write_signature(term: LexborNode, writer: Writer) -> None:
-    _qualify(term)
-    sources = [mark.parent for mark in term.css("a > .viewcode-link") if mark.parent is not None]
+    parts = elements(term)
+    _qualify(term, parts)
+    sources = [part for part in parts[-2:] if part.text_lexbor() == "[source]"]
     writer.overrides.update({link.mem_id: nothing for link in sources})
     write_heading(term, writer, writer.section_level, style=CODE, defines=True)
     for link in sources:  # After the heading, as they are no part of the signature.
@@ -80,15 +83,19 @@ def _write_signature(term: LexborNode, writer: Writer) -> None:
         writer.end_line()
 
 
-def _qualify(term: LexborNode) -> None:
+def _qualify(term: LexborNode, parts: list[LexborNode]) -> None:
     """Sphinx shows a method as `join()`, and has `asyncio.Queue.join` only in its id."""
     full_name = (term.id or "").removeprefix("c.")  # The C domain's prefix is no part of a name.
     if not _DOTTED_NAME.fullmatch(full_name):
         return
-    shown = term.css(".sig-prename, .sig-name") or term.css(".descclassname, .descname")
+    shown = list(takewhile(_is_name, dropwhile(lambda part: not _is_name(part), parts)))
     short_name = "".join(map(words_of, shown))
     if short_name and full_name.endswith(f".{short_name}"):
         shown[0].insert_before(full_name.removesuffix(short_name))
+
+
+def _is_name(part: LexborNode) -> bool:
+    return not _NAME_PARTS.isdisjoint(classes(part))
 
 
 def _write_items(parts: list[LexborNode], writer: Writer) -> None:

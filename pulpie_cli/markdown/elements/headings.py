@@ -1,6 +1,7 @@
 """Headings, and the ids by which the site links to them."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
@@ -40,13 +41,15 @@ def write_heading(
     defines: bool = False,
 ) -> bool:
     """Write any element as a heading; False if it is empty."""
-    ids = _ids(node)
+    inside = node.css("a, [id]")
+    ids = list(filter(None, (*map(_name, inside), *_ids_around(node))))
     whole = node.text_lexbor().strip()
-    for link in node.css('a[href*="#"]'):
+    for link in inside:
         page, _, fragment = attribute(link, "href").partition("#")
+        if not fragment or link.text_lexbor().strip() not in ("", whole):
+            continue
         is_local = not page or writer.resolve(page) == writer.resolve.page
-        leads_here = is_local and fragment and (not ids or unquote(fragment) in ids)
-        if leads_here and link.text_lexbor().strip() in ("", whole):
+        if is_local and (not ids or unquote(fragment) in ids):
             ids.append(unquote(fragment))
             writer.overrides[link.mem_id] = unmarked
     markdown = writer.flattened(node, " ", style)
@@ -71,20 +74,18 @@ def _has_swallowed_blocks(node: LexborNode) -> bool:
     return tags not in ([], ["p"])
 
 
-def _ids(node: LexborNode) -> list[str]:
-    """The heading's own ids, then those of the sections it opens and of empty targets before it."""
-    ids = [_name(inner) for inner in node.css("[id], a[name]")]
+def _ids_around(node: LexborNode) -> Iterator[str]:
+    """The ids of the sections that the heading opens, and of the empty targets before it."""
     inner = node
     for wrapper in ancestors(node, _WRAPPERS_TRIED):
         previous, tried = before(inner), 0
         while previous is not None and tried < _TARGETS_TRIED and _is_empty(previous):
-            ids += map(_name, previous.traverse())
+            yield from map(_name, previous.traverse())
             previous, tried = before(previous), tried + 1
         if previous is not None or wrapper.tag in _NOT_SECTIONS:
             break
-        ids.append(wrapper.id or "")
+        yield _name(wrapper)
         inner = wrapper
-    return list(filter(None, ids))
 
 
 def _is_empty(node: LexborNode) -> bool:

@@ -16,7 +16,6 @@ from pulpie_cli.markdown.marks import (
     SUPERSCRIPT,
 )
 from pulpie_cli.markdown.nodes import attribute, words_of
-from pulpie_cli.markdown.tags import TEXT
 from pulpie_cli.markdown.writer import Kind, Writer
 
 # Editors such as Google Docs wrap whole documents in a <b> that is not bold.
@@ -71,8 +70,10 @@ def ruby_text(node: LexborNode, writer: Writer) -> bool:
 
 def part_from_neighbour(node: LexborNode, writer: Writer) -> bool:
     """Tags, prices and captions touch in the source, and a style sheet sets them apart."""
-    previous, pieces = node.prev, writer.line.pieces
-    if previous is None or previous.tag not in _BOXES or not pieces or CODE in writer.line.spans:
+    pieces = writer.line.pieces
+    if not pieces or pieces[-1][-1:] == " " or CODE in writer.line.spans:
+        return False
+    if (previous := node.prev) is None or previous.tag not in _BOXES:
         return False
     if attribute(node, "class") and attribute(previous, "class"):
         seam = "".join(pieces[-2:]).rstrip(LINK.close)[-1:] + _first_character(node)
@@ -83,7 +84,7 @@ def part_from_neighbour(node: LexborNode, writer: Writer) -> bool:
 
 def _first_character(node: LexborNode) -> str:
     inside = islice(node.traverse(include_text=True), _NODES_BEFORE_TEXT)
-    return next((inner.text_lexbor()[:1] for inner in inside if inner.tag == TEXT), "")
+    return next((inner.text_lexbor()[:1] for inner in inside if inner.is_text_node), "")
 
 
 def line_break(_: LexborNode, writer: Writer) -> bool:

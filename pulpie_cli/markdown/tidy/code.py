@@ -6,7 +6,7 @@ from itertools import pairwise
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, short_text
-from pulpie_cli.markdown.tags import TEXT, names
+from pulpie_cli.markdown.tags import names
 from pulpie_cli.markdown.tidy.code_text import code_text
 from pulpie_cli.markdown.tidy.edits import detach, empty, new
 from pulpie_cli.markdown.tidy.languages import KNOWN, language_of
@@ -83,7 +83,7 @@ def _is_dark(block: LexborNode) -> bool:
 
 
 def _is_in_sentence(node: LexborNode) -> bool:
-    return any(side is not None and side.tag == TEXT for side in (before(node), after(node)))
+    return any(side is not None and side.is_text_node for side in (before(node), after(node)))
 
 
 def _remove_gutter(block: LexborNode) -> None:
@@ -143,9 +143,10 @@ def _holds_block(holder: LexborNode) -> bool:
             holder.css_first(_LINES_INSIDE) is not None
             and holder.css_first(f"{_PROSE_INSIDE}, pre:not(.CodeMirror-line)") is None
         )
-    parent, child = holder.parent, holder.first_child
-    if child is None or (child.next is None and "\n" not in (child.text_content or "\n")):
+    markup = holder.inner_html or ""
+    if "\n" not in markup and "<br" not in markup and "<div" not in markup:
         return False
+    parent = holder.parent
     if parent is None or parent.tag in ("td", "th", "dt", "a", "code"):
         return False
     if _is_in_sentence(holder):

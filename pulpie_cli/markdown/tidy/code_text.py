@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.nodes import short_text
-from pulpie_cli.markdown.tags import TEXT, names
+from pulpie_cli.markdown.tags import names
 from pulpie_cli.markdown.tidy.controls import disguised_email
 
 # A tag that does more than colour a token. Most blocks have none, and need no walk.
@@ -46,7 +46,7 @@ def code_text(block: LexborNode, *, keeps_newlines: bool = True) -> str:
         if node is None:
             node, start = resume.pop()
             lines.end(start)
-        elif node.tag == TEXT:
+        elif node.is_text_node:
             text = node.text_lexbor()
             lines.add(text if keeps_newlines else _SOURCE_NEWLINE.sub("", text))
             node = node.next

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.marks import BLANK
 from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, short_text
-from pulpie_cli.markdown.tags import HEADING_LEVELS, TEXT, names
+from pulpie_cli.markdown.tags import HEADING_LEVELS, names
 from pulpie_cli.markdown.tidy.edits import detach, empty
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
 
@@ -18,7 +18,6 @@ _PERMALINK_CLASSES = names(
 _PERMALINK_TEXT = re.compile(
     r"(?:perma(?:nent )?|direct |copy |anchor |heading )?(?:link|anchor)(?: (?:to|for) .*)?", re.I
 )
-_NODES_IN_MARK = 8
 _NODES_IN_BUTTON = 40
 _WORDS_IN_QUESTION = 3
 _QUESTION = re.compile(r"accordion|faq|question|collaps", re.IGNORECASE)
@@ -51,7 +50,7 @@ def disguised_email(node: LexborNode) -> str:
 
 
 def _is_permalink_mark(link: LexborNode) -> bool:
-    text = short_text(link, _NODES_IN_MARK)
+    text = link.text_lexbor().strip()
     if not text:
         return False
     if not text.strip(_MARKS):
@@ -75,7 +74,7 @@ def _is_content(button: LexborNode) -> bool:
         return True
     if _QUESTION.search(attribute(button, "class")):
         return len(text.split()) >= _WORDS_IN_QUESTION
-    return all(side is not None and side.tag == TEXT for side in (before(button), after(button)))
+    return all(side is not None and side.is_text_node for side in (before(button), after(button)))
 
 
 def _is_task_box(field: LexborNode) -> bool:

@@ -40,7 +40,7 @@ def remove_unseen(found: Survey) -> None:
 
 def remove_drawings(drawings: list[LexborNode]) -> None:
     for drawing in drawings:
-        name = drawing.attrs.get("aria-label")
+        name = attribute(drawing, "aria-label")
         if name and _fills_cell(drawing, words_of(drawing)):
             drawing.insert_before(name)
         detach(drawing)
