@@ -28,7 +28,7 @@ PAGES = 200
 LATENCY_SECONDS = 0.02
 CONNECTIONS = 4
 CHILDREN_A_PAGE = 10
-WORDS = ["queue", "worker", "signal", "buffer", "socket", "thread", "cache", "index", "parser", "stream", "token", "value"]
+WORDS = ("queue", "worker", "signal", "buffer", "socket", "thread", "cache", "index", "parser")
 
 Pages = Callable[[str], bytes | None]
 

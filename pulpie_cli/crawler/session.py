@@ -58,7 +58,9 @@ class Session(ExitStack):
         self.url = clean(parse_url(job.url).url)
         jobs = min(job.options.jobs or job.fetch.connections, job.fetch.connections)
         # The Pulpie model is loaded once, and uses every core or the GPU by itself.
-        pool = self.enter_context(Pool(cores() if resolve(job.extract) == "builtin" else 1))
+        pool = self.pool = self.enter_context(
+            Pool(cores() if resolve(job.extract) == "builtin" else 1)
+        )
         fetcher = self.enter_context(Fetcher(job.fetch, given_for=[job.url]))
         crawl = folder_id(job.directory or settings.library_dir()) + key_of(self.url)
         self.store = self.enter_context(store_for(crawl, is_kept=not job.fetch.no_cache))

@@ -29,6 +29,7 @@ class Survey:
         self.navigation = Navigation()
         self.limit_reached = False
         self._crew = session.crew
+        self._pool = session.pool
         self._visitor = session.visitor
         self._policy = policy
         self._saved = saved
@@ -86,6 +87,7 @@ class Survey:
             self._visitor.visit, refusal=self._policy.scope.refusal, needs_menus=needs_menus
         )
         left = len(wanted)
+        self._pool.expect(int(min(left, self._room())) - len(self._saved.pages))
         for each in self._crew.in_order(visit, wanted, self._room if is_discovered else None):
             yield from self._judge(each, is_discovered=is_discovered)
             left -= 1

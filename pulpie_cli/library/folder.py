@@ -1,6 +1,7 @@
 """A folder of saved pages. Every change to a user's files goes through here."""
 
 import os
+import stat
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -67,24 +68,30 @@ class Folder:
         self.dry_run = dry_run
         self._boundary = os.path.join(os.path.realpath(boundary or self.path), "")  # noqa: PTH118
         self._force = force
+        self._parents: dict[str, Path] = {}
         self._listings: dict[Path, dict[str, str]] = {}
         if os.path.lexists(self.path) and not self.path.is_dir():
             raise LibraryError(f"{self.path} is not a folder.", remedy="Choose another with -d.")
 
     def locate(self, name: str) -> Path:
         """The path of `name`, if neither `..` nor a symbolic link takes it outside."""
-        path = Path(os.path.normpath(self.path / name))
-        if not (os.path.realpath(path.parent) + os.sep).startswith(self._boundary):
+        folder, _, last = name.rpartition("/")
+        if folder not in self._parents:
+            self._parents[folder] = self._confined(Path(os.path.normpath(self.path / folder)))
+        return self._parents[folder] / last
+
+    def _confined(self, folder: Path) -> Path:
+        if not (os.path.realpath(folder) + os.sep).startswith(self._boundary):
             raise Protected(
-                f"{path} leads out of {self.path}.", remedy="Replace the link with a folder."
+                f"{folder} leads out of {self.path}.", remedy="Replace the link with a folder."
             )
-        return path
+        return folder
 
     def look(self, name: str) -> File | None:
         path = self.locate(name)
-        if not os.path.lexists(path):
+        if (is_file := _is_regular(path)) is None:
             return None
-        text = "" if path.is_symlink() or not path.is_file() else read_text(path)
+        text = read_text(path) if is_file else ""
         fields, body, _ = frontmatter.split(text)
         return File(path, text, fields, body)
 
@@ -143,6 +150,8 @@ class Folder:
     def write(self, name: str, data: bytes) -> None:
         path = self.locate(name)
         if not self.dry_run:
+            # Again, since a long run gives a link time to appear.
+            self._confined(path.parent)
             write_whole(path, data, by_way_of=self.path)
 
     def remove(self, file: File) -> None:
@@ -152,10 +161,10 @@ class Folder:
     def hash_of(self, name: str) -> str:
         """The hash of a file that is not Markdown; nothing if there is none."""
         path = self.locate(name)
-        if not os.path.lexists(path):
+        if (is_file := _is_regular(path)) is None:
             return ""
         with reporting("read", path):
-            return digest(path.read_bytes() if path.is_file() and not path.is_symlink() else b"")
+            return digest(path.read_bytes() if is_file else b"")
 
     def remove_unchanged(self, name: str, hash: str) -> None:
         """Remove a file that is not Markdown, if it is still what we wrote."""
@@ -167,6 +176,7 @@ class Folder:
         """Remove a file that the caller knows for ours, and the folders that this empties."""
         if self.dry_run:
             return
+        self._confined(path.parent)
         with reporting("remove", path):
             path.unlink(missing_ok=True)
         with suppress(OSError):
@@ -174,3 +184,10 @@ class Folder:
                 if not os.path.realpath(parent).startswith(self._boundary):
                     break
                 parent.rmdir()
+
+
+def _is_regular(path: Path) -> bool | None:
+    """None if nothing is there; False for a link, a folder or a device."""
+    with reporting("read", path), suppress(FileNotFoundError, NotADirectoryError):
+        return stat.S_ISREG(path.lstat().st_mode)
+    return None

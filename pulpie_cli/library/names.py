@@ -29,11 +29,12 @@ def names_for(url: str, prefix: str = "/") -> list[str]:
     _, path, query = parts_of(url)
     below = _segments(stem_of(path))[len(_segments(prefix)) :]
     *folders, last = below or [HOME]
-    name = "/".join([*map(_folder_name, folders), _safe(last)])
+    last = _safe(last)
+    name = "/".join([*map(_folder_name, folders), last])
     is_too_long = len(name) > _MAX_NAME_CHARS
-    name = _safe(last) if is_too_long else name
+    name = last if is_too_long else name
     takes_home = bool(below) and name.lower() == HOME
-    is_plain = not (query or is_too_long or takes_home or _is_reserved(_safe(last)))
+    is_plain = not (query or is_too_long or takes_home or _is_reserved(last))
     key = key_of(url)
     return _choices(name, is_plain, key[key.index("/") :], key)
 
@@ -99,8 +100,9 @@ def _segments(path: str) -> list[str]:
 def _safe(segment: str) -> str:
     shown = unicodedata.normalize("NFC", "".join(filter(str.isprintable, segment)))
     name = _UNSAFE.sub("-", shown).strip(".-") or "_"
-    if device := _DEVICE.match(name):
-        name = name if name == device[0] else f"_{name}"
+    # Windows takes `con.x` for the device whatever follows, so a hash at the end would not help.
+    if "." in name and _DEVICE.match(name):
+        name = f"_{name}"
     if len(name.encode()) > _MAX_SEGMENT_BYTES:
         start = name.encode()[: _MAX_SEGMENT_BYTES - _HASH_CHARS - 1].decode(errors="ignore")
         return f"{start}-{_short_hash(segment)}"

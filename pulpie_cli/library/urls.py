@@ -12,7 +12,8 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
-_INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
+_UNRESERVED = re.compile(r"[\w/.~-]*", re.ASCII)
+_INDEX_FILES = ("/index.html", "/index.htm")
 _PAGE_SUFFIX = re.compile(r"(?<=[^/])(\.([sx]?html?|mdx?|markdown|php|aspx?|jsp))+$", re.IGNORECASE)
 _MARKDOWN_SUFFIX = re.compile(r"\.(mdx?|markdown)$", re.IGNORECASE)
 
@@ -43,9 +44,13 @@ def key_of(url: str) -> str:
     """What all spellings of a clean URL share, whatever its scheme, `www.` or `index.html`."""
     origin, path, query = parts_of(url)
     site = origin.partition("://")[2].removeprefix("www.")
-    path = "/".join(quote(unquote_to_bytes(segment), safe="") for segment in path.split("/"))
-    pairs = sorted(query.split("&"), key=lambda pair: pair.partition("=")[0])
-    return site + _INDEX_FILE.sub("", path) + (query and "?" + "&".join(pairs))
+    if not _UNRESERVED.fullmatch(path):
+        path = "/".join(quote(unquote_to_bytes(segment), safe="") for segment in path.split("/"))
+    if path.endswith(_INDEX_FILES):
+        path = path[: path.rindex("/") + 1]
+    if query:
+        path += "?" + "&".join(sorted(query.split("&"), key=lambda pair: pair.partition("=")[0]))
+    return site + path
 
 
 def page_key(source: str) -> str:

@@ -72,10 +72,13 @@ class Pool:
     def __init__(self, size: int) -> None:
         self.size = size
         self._workers: list[_Worker] = []
-        self._idle: queue.SimpleQueue[_Worker | None] = queue.SimpleQueue()
+        # An empty place is filled by the first thread that takes it.
+        self._idle: queue.LifoQueue[_Worker | None] = queue.LifoQueue()
+        for _ in range(size):
+            self._idle.put(None)
         self._lock = threading.Lock()
         self._pages = self._bytes = 0
-        self._is_closed = False
+        self._expects_many = self._is_closed = False
 
     def run(self, function: Callable[..., T], *arguments: Any, size: int) -> T:
         """Call a module's function on a page of `size` bytes, and wait for its result."""
@@ -98,19 +101,15 @@ class Pool:
             raise error
         return cast(T, result)
 
+    def expect(self, pages: int) -> None:
+        """Say that this many are coming, so that the workers need not wait to be earned."""
+        self._expects_many |= pages >= _WORTH_WORKERS_PAGES
+
     def _has_workers(self, size: int) -> bool:
         with self._lock:
-            was_worth = self._is_worth_workers()
+            is_earned = self._pages >= _WORTH_WORKERS_PAGES or self._bytes >= _WORTH_WORKERS_BYTES
             self._pages, self._bytes = self._pages + 1, self._bytes + size
-            if self._is_worth_workers() and not was_worth:
-                # An empty place is filled by the first thread that takes it.
-                for _ in range(self.size):
-                    self._idle.put(None)
-            return was_worth
-
-    def _is_worth_workers(self) -> bool:
-        is_enough = self._pages >= _WORTH_WORKERS_PAGES or self._bytes >= _WORTH_WORKERS_BYTES
-        return is_enough and self.size > 1
+        return self.size > 1 and (is_earned or self._expects_many)
 
     def _start(self) -> _Worker:
         with self._lock:
@@ -134,8 +133,9 @@ class Pool:
 
 def serve() -> None:
     """A worker's whole life."""
-    requests, replies = sys.stdin.buffer, sys.stdout.buffer
-    sys.stdout = sys.stderr
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    # Whatever a library prints must not land among the replies.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     with suppress(*_BROKEN):
         while True:
             function, arguments = pickle.load(requests)

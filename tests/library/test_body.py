@@ -1,0 +1,104 @@
+import html
+import random
+
+import pytest
+from markdown_it import MarkdownIt
+
+from pulpie_cli.document import Anchor, Document, Resource
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.library.body import body_of
+from pulpie_cli.library.links import Linker
+from pulpie_cli.library.urls import page_key
+from pulpie_cli.readers.table import read
+
+SITE = "https://example.com"
+SAVED = {"/a/b": "a/b.md", "/c/": "c.md", "/f(x)": "f-x.md", "/mine": "my page.md"}
+
+
+def relinked(document, resource):
+    linker = Linker({page_key(SITE + path): name for path, name in SAVED.items()}, "out")
+    return body_of(document, resource, ExtractOptions()).relinked(linker.for_page("a/b.md"))
+
+
+def from_markdown(text):
+    resource = Resource(f"{SITE}/a/b", text.encode(), "text/markdown")
+    return relinked(read(resource, ExtractOptions()), resource)
+
+
+LINKS = {
+    "to a saved page": (f"[x]({SITE}/c/#top)", "[x](../c.md#top)"),
+    "less its slash": ('[x](/c "Title")', '[x](../c.md "Title")'),
+    "to this page": (f"[x]({SITE}/a/b#top) [y](b) [z](#top)", "[x](#top) [y](b.md) [z](#top)"),
+    "to a page not saved": ("[x](../d)", f"[x]({SITE}/d)"),
+    "with brackets": (r"[a [b]](/f(x)) [c](/f\(x\))", "[a [b]](../f-x.md) [c](../f-x.md)"),
+    "in angle brackets": ("[x](</c/#a b>) [y](</c/>)", "[x](<../c.md#a b>) [y](../c.md)"),
+    "a name with a space": ("[x](/mine)", "[x](../my%20page.md)"),
+    "around an image": ("[![i](i.png)](/c/)", f"[![i]({SITE}/a/i.png)](../c.md)"),
+    "by reference": ("[x]\n\n[x]: /c/", "[x]\n\n[x]: ../c.md"),
+    "in a table": ("| a | b |\n|-|-|\n| [x](/c/) | y |", "| a | b |\n|-|-|\n| [x](../c.md) | y |"),
+    "after a stray backtick": ("` [x](/c/)", "` [x](../c.md)"),
+}
+NOT_LINKS = [
+    "`[x](/c/)` and ``a ` [x](/c/)``",
+    "`a\n[x](/c/)`",
+    "```\n[x](/c/)\n```",
+    "> - ~~~\n>   [x](/c/)\n>   ~~~",
+    "    [x](/c/)",
+    r"\[x](/c/)",
+    "$f[i](x)$",
+    "[^1]: /c/",
+    "[x](mailto:a@example.com)",
+]
+
+
+@pytest.mark.parametrize("case", LINKS)
+def test_links_lead_to_saved_files(case):
+    written, expected = LINKS[case]
+    assert from_markdown(written) == expected + "\n"
+
+
+@pytest.mark.parametrize("written", NOT_LINKS)
+def test_code_is_never_touched(written):
+    assert from_markdown(written) == written + "\n"
+
+
+def _fragment(chance, depth):
+    lookalike = html.escape(f"[x]({SITE}/c/)" + chance.choice(["", "`", "\n```\n", "]", "\\", "$"]))
+    leaves = [
+        f"<p>{lookalike} <a href='/c/'>{chance.choice([lookalike, 'x', '<code>]</code>'])}</a></p>",
+        f"<p><code>{lookalike}</code> <a href='/c/'>x</a></p>",
+        f"<pre>{lookalike}\n# {lookalike}</pre>",
+        f"<table><tr><th>a</th><th>b</th><tr><td>{lookalike}<td><a href='/c/'>x</a></table>",
+        f"<table><tr><th>a</th><th>b</th><tr><td><pre>{lookalike}</pre><td>x</table>",
+    ]
+    if depth and chance.random() < 0.5:
+        inner = "".join(_fragment(chance, depth - 1) for _ in range(2))
+        return chance.choice(["<ol><li>{}</ol>", "<blockquote>{}</blockquote>"]).format(inner)
+    return chance.choice(leaves)
+
+
+def test_relinking_changes_every_link_and_nothing_else():
+    chance, parser = random.Random(1), MarkdownIt().enable("table")
+    for _ in range(150):
+        page = f"<main><h1>T</h1>{_fragment(chance, 3)}{_fragment(chance, 3)}</main>"
+        resource = Resource(f"{SITE}/a/b", page.encode(), "text/html")
+        document = read(resource, ExtractOptions(select="main"))
+        expected = parser.render(document.markdown).replace(f'href="{SITE}/c/"', 'href="../c.md"')
+        assert parser.render(relinked(document, resource)) == expected, document.markdown
+
+
+def test_a_heading_gets_the_ids_that_its_slug_would_miss():
+    lines = ["# A", "```", "# B", "```", "## B", "## B", "- ### `c()`", "> ## D"]
+    anchors = [(0, "a"), (4, "b"), (5, "b-1"), (5, "b2"), (6, "m.c"), (6, 'x"<'), (7, "id")]
+    document = Document(
+        SITE, "A", "\n".join(lines), "builtin", anchors=tuple(map(Anchor._make, anchors))
+    )
+    assert body_of(document, Resource(SITE, b""), ExtractOptions()).text.split("\n") == [
+        *lines[:5],
+        '<a id="b2"></a>',
+        "## B",
+        '- <a id="m.c"></a><a id="x&quot;&lt;"></a>',
+        "  ### `c()`",
+        '> <a id="id"></a>',
+        "> ## D",
+    ]

@@ -1,0 +1,38 @@
+import random
+
+import pytest
+import yaml
+
+from pulpie_cli.library.frontmatter import join, split
+
+FILES = {
+    "none": ("# A\n", ({}, "# A\n", 1)),
+    "ours": ('---\ntitle: "A: b"\n---\n\n# A\n', ({"title": "A: b"}, "# A\n", 5)),
+    "from Windows": ("\ufeff---\r\ntitle: A\r\n---\r\n# A\r\n", ({"title": "A"}, "# A\n", 4)),
+    "lists and dates": ("---\ntags: [a]\nv: 1.10\n---\nx", ({"v": "1.10"}, "x", 5)),
+    "not quite YAML": ("---\ntitle: A: b\n---\nx", ({"title": "A: b"}, "x", 4)),
+    "two rules": ("---\nJust text.\n---\nx", ({}, "---\nJust text.\n---\nx", 1)),
+    "never closed": ("---\ntitle: A\n", ({}, "---\ntitle: A\n", 1)),
+}
+
+
+@pytest.mark.parametrize("case", FILES)
+def test_any_file_is_split(case):
+    text, expected = FILES[case]
+    assert split(text) == expected
+
+
+def test_any_title_reads_back_the_same_here_and_in_yaml():
+    chance = random.Random(1)
+    pieces = [*"\"'\\:#{}\n\t é漢😀\u2028\x85\ufeff", "---", "no", "\n---\n"]
+    for _ in range(300):
+        fields = {"title": "".join(chance.choices(pieces, k=chance.randrange(8)))}
+        text = join(fields, "body\n")
+        assert split(text) == (fields, "body\n", 5)
+        assert yaml.safe_load(text.split("\n")[1]) == fields
+
+
+def test_a_users_own_keys_outlive_an_update():
+    old = "---\ntitle: Old\n  and long\ntags:\n- a\nmy-key: 1\n---\nold"
+    new = '---\ntitle: "New"\ntags:\n- a\nmy-key: 1\n---\n\nnew'
+    assert join({"title": "New"}, "new", replacing=old) == new

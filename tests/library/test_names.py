@@ -1,0 +1,81 @@
+import random
+import re
+from pathlib import PurePosixPath, PureWindowsPath
+
+import pytest
+
+from pulpie_cli.errors import BadInput
+from pulpie_cli.library.names import given_name, names_alone, names_for
+from pulpie_cli.library.urls import clean, page_key
+
+# These names are a promise: a change renames files in people's repositories.
+NAMES = {
+    "/docs/": "home.md",
+    "/docs": "home.md",
+    "/docs/index.html": "home.md",
+    "/docs/guide/install/": "guide/install.md",
+    "/docs/os.path.html": "os.path.md",
+    "/docs/page.html.md": "page.md",
+    "/docs/3.11": "3.11.md",
+    "/docs/caf%C3%A9%20au%20lait": "café-au-lait.md",
+    "/docs/cafe%CC%81": "café.md",
+    "/docs/c++/std::vector": "c++/std-vector.md",
+    "/docs/.git/config": "git/config.md",
+    "/docs/..%2F..%2Fup": "up.md",
+    "/docs/a.md/b": "a.md_/b.md",
+    "/docs/aux/b": "aux_/b.md",
+    "/docs/nul.api": "_nul.api.md",
+    "/docs/home": "home-f703c7f4.md",
+    "/docs/con": "con-70f5843a.md",
+    "/docs/a/Index": "a/Index-24666b47.md",
+    "/docs/AGENTS.md": "AGENTS-53b407a2.md",
+    "/docs/page?id=1": "page-435abb2e.md",
+}
+
+
+@pytest.mark.parametrize("path", NAMES)
+def test_a_name_mirrors_the_path(path):
+    assert names_for(clean(f"https://example.com{path}"), "/docs/")[0] == NAMES[path]
+
+
+def test_a_page_saved_alone_is_named_for_its_last_part_or_its_host():
+    assert names_alone("https://example.com/a/b/")[0] == "b.md"
+    assert names_alone("https://www.example.com:8080/")[0] == "example.com_8080.md"
+
+
+def test_any_url_gives_names_that_every_system_takes():
+    chance = random.Random(1)
+    pieces = [*'/./?*:<>|\\" ', "..", "%2e", "%2F", "%00", "%ff", "CON", "é" * 90, "\u202e", ".md"]
+    for _ in range(1500):
+        url = clean(
+            "https://example.com/" + "".join(chance.choices(pieces, k=chance.randrange(12)))
+        )
+        for name in names_for(url):
+            assert len(name) <= 200 and name.isprintable(), url
+            for part in PurePosixPath(name).parts:
+                assert not re.search(r'^[./]|[<>:"\\|?* ()#%]|\.$', part), url
+                assert len(part.encode()) <= 255 and not PureWindowsPath(part).is_reserved(), url
+
+
+@pytest.mark.parametrize("filename", ["", "../a", "a/b", "a\\b", ".a", "nul", "a\n", "INDEX.md"])
+def test_a_given_name_is_a_plain_one(filename):
+    with pytest.raises(BadInput):
+        given_name(filename)
+
+
+SAME = [
+    ("https://www.example.com/a/", "HTTP://Example.com:80/a/index.html#top"),
+    ("https://example.com/a?x=1&y=2", "https://me:pw@example.com/a?y=2&utm_source=z&x=1&gclid=3"),
+    ("https://example.com/é~(a)", "https://example.com/%c3%a9%7E%28a%29;jsessionid=1"),
+]
+DISTINCT = [("/a", "/A"), ("/a", "/a/"), ("/a/b", "/a%2Fb"), ("/a?x=1&x=2", "/a?x=2&x=1")]
+
+
+@pytest.mark.parametrize(("one", "other"), SAME)
+def test_spellings_of_one_url_share_a_key(one, other):
+    assert page_key(one) == page_key(other)
+
+
+@pytest.mark.parametrize(("one", "other"), DISTINCT)
+def test_urls_that_may_differ_do_not(one, other):
+    assert page_key(f"https://example.com{one}") != page_key(f"https://example.com{other}")

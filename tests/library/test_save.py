@@ -1,0 +1,106 @@
+import hashlib
+import json
+import re
+
+import pytest
+
+from pulpie_cli.commands.save import save, save_many
+from pulpie_cli.document import Content
+from pulpie_cli.errors import HttpError, LibraryError, Protected
+from tests.crawler.sites import Crawled, body, files, linking, publish
+from tests.loopback import Reply, page
+
+TEXT = "# Queues\n\nFirst in, first out.\n\n## Joining\n\nWait.\n"
+
+
+@pytest.fixture
+def url(site):
+    site.pages["/lib/queue.html?utm_source=x"] = Reply(TEXT, content_type="text/markdown")
+    return site.url("/lib/queue.html?utm_source=x")
+
+
+def test_a_saved_file_has_the_documented_form(site, url, home, pulpie):
+    path = home / "library" / f"127.0.0.1_{site.port}" / "lib" / "queue.md"
+    saved = json.loads(pulpie("save", url, "--json").stdout)
+    assert (saved["path"], saved["status"]) == (str(path), "added")
+    assert saved["outline"] == ["# Queues", "## Joining"]
+    assert re.sub(r"\d{4}-\d\d-\d\dT[\d:]{8}Z", "TIME", path.read_bytes().decode()) == (
+        f'---\ntitle: "Queues"\nsource: "{site.url("/lib/queue.html")}"\nfetched: "TIME"\n'
+        f'hash: "{hashlib.sha256(TEXT.encode()).hexdigest()[:16]}"\ngenerator: pulpie\n'
+        f"---\n\n{TEXT}"
+    )
+
+
+def test_saving_again_touches_the_file_only_for_a_change(site, url, tmp_path):
+    path = save(url, directory=tmp_path).path
+    written = path.stat().st_mtime_ns
+    assert save(url, directory=tmp_path).status == "unchanged"
+    assert (path, path.stat().st_mtime_ns) == (tmp_path / "queue.md", written)
+    site.pages["/lib/queue.html?utm_source=x"].body += "\nMore.\n"
+    assert save(url, directory=tmp_path).status == "updated"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_edit_is_kept_unless_forced(url, tmp_path, encoding):
+    path = save(url, directory=tmp_path).path
+    text = path.read_text()
+    path.write_text(text, encoding=encoding, newline="\r\n")
+    assert save(url, directory=tmp_path).status == "unchanged"
+    path.write_text(text + "Mine.\n", encoding=encoding)
+    saved = save(url, directory=tmp_path)
+    assert saved.status == "skipped" and "--force" in saved.warnings[0]
+    assert save(url, directory=tmp_path, force=True).status == "updated"
+
+
+def test_a_file_of_pulpie_mcp_is_ours(site, url, tmp_path):
+    old = f"---\nsource: {site.url('/lib/queue.html')}\ngenerator: pulpie-mcp\n---\nOld.\n"
+    (tmp_path / "queue.md").write_text(old)
+    assert save(url, directory=tmp_path).status == "updated"
+    assert body(tmp_path / "queue.md") == TEXT
+
+
+def test_a_name_that_is_taken_gets_a_hash_and_keeps_it(url, tmp_path):
+    (tmp_path / "Queue.md").write_text("Mine.\n")
+    path = save(url, directory=tmp_path).path
+    assert re.fullmatch(r"queue-[0-9a-f]{8}\.md", path.name)
+    (tmp_path / "Queue.md").unlink()
+    assert save(url, directory=tmp_path).path == path
+
+
+def test_a_given_name_replaces_no_other_file(site, url, tmp_path):
+    site.pages["/other"] = page("Other")
+    (tmp_path / "mine.md").write_text("Mine.\n")
+    with pytest.raises(Protected, match="not written by pulpie"):
+        save(url, directory=tmp_path, filename="mine", force=True)
+    save(url, directory=tmp_path, filename="x")
+    with pytest.raises(Protected, match="holds another page"):
+        save(site.url("/other"), directory=tmp_path, filename="x")
+    assert save(site.url("/other"), directory=tmp_path, filename="x", force=True).title == "Other"
+
+
+def test_pages_with_no_address_do_not_replace_each_other(home):
+    texts = [TEXT, TEXT + "Another.\n", TEXT]
+    saved = list(save_many(Content(text.encode()) for text in texts))
+    assert [each.status for each in saved] == ["added", "added", "unchanged"]
+    assert saved[0].path == home / "library/local/queues.md"
+
+
+@pytest.mark.parametrize("directory", [None, "out"])
+def test_a_page_of_a_crawl_keeps_its_name_and_links(site, tmp_path, directory):
+    site.pages["/docs/deep/a"] = page("A", linking("/docs/", "/docs/b") + "<p>That is all.</p>")
+    publish(site, ["deep/a", "b"])
+    folder = directory and tmp_path / directory
+    crawled = Crawled(site, folder)
+    for result in crawled.results:
+        saved = save(result.source, directory=folder)
+        assert (saved.path, saved.status) == (result.path, "unchanged")
+
+
+def test_a_failure_writes_nothing_and_stops_no_other(site, url, tmp_path, pulpie):
+    with pytest.raises(HttpError):
+        save(site.url("/gone"), directory=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+    ran = pulpie("save", site.url("/gone"), url, "-d", "out")
+    assert (ran.returncode, list(files(tmp_path / "out"))) == (2, ["queue.md"])
+    with pytest.raises(LibraryError, match="not a folder"):
+        save(url, directory=tmp_path / "out/queue.md")
