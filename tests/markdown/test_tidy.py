@@ -17,7 +17,7 @@ UNSEEN = [
     '<i class="material-icons">home</i><span role="tooltip">x</span>',
     "<select><option>x</select><textarea>x</textarea><input value=x><button>Send</button>",
     "<noscript>Please enable JavaScript</noscript><dialog>x</dialog>",
-    '<a href="#a">¶</a><a class="anchor" href="#a">Permalink</a>',
+    '<a href="#a">¶</a><a href="#a">&#xf0c1;</a><a class="anchor" href="#a">Permalink</a>',
 ]
 SEEN = [
     '<span aria-hidden="true">x</span>',

@@ -1,7 +1,7 @@
 """Images, and links to what Markdown cannot show: video, audio and frames."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -30,7 +30,7 @@ def image(node: LexborNode, writer: Writer) -> bool:
     alt = one_line(attributes.get("alt") or "")
     if alt and _EMOJI.search(attributes.get("class") or ""):
         writer.line.pieces.append(alt)
-    elif _is_tracker(attributes):
+    elif is_tracker(node):
         pass
     elif url := next(filter(None, map(writer.resolve, sources(node))), ""):
         writer.line.literal(f"![{escape_label(alt)}]({destination(url)})")
@@ -61,12 +61,13 @@ def embedded(node: LexborNode, writer: Writer) -> bool:
     name = one_line(attribute(node, "title") or attribute(node, "aria-label"))
     if node.tag != "iframe":
         name = name or (node.tag or "").title()
-    if url and name and LINK not in writer.line.spans and not _is_tracker(node.attributes):
+    if url and name and LINK not in writer.line.spans and not is_tracker(node):
         writer.line.literal(f"[{escape_label(name)}]({destination(url)})")
     return True
 
 
-def _is_tracker(attributes: Mapping[str, str | None]) -> bool:
+def is_tracker(node: LexborNode) -> bool:
+    attributes = node.attributes
     is_dot = all(attributes.get(side) in _INVISIBLE_SIZES for side in ("width", "height"))
     # Some frameworks give zero sizes to a picture that CSS will scale.
     return is_dot and not any(name in attributes for name in (*_LAZY, *_LAZY_SETS, "srcset"))

@@ -10,13 +10,16 @@ from pulpie_cli.markdown.tags import HEADING_LEVELS, names
 from pulpie_cli.markdown.tidy.edits import detach, empty
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
 
-_MARKS = BLANK + "¶§#🔗⚓∞◆↩↵↑⤴^\ufe0e\ufe0f"
+# The private-use characters are the glyphs of icon fonts.
+_MARKS = re.compile(f"[{BLANK}¶§#🔗⚓∞◆↩↵↑⤴^\ufe0e\ufe0f\ue000-\uf8ff]+")
 _PERMALINK_CLASSES = names(
     """headerlink hash-link header-anchor heading-anchor anchor-link anchorjs-link permalink anchor
     sl-anchor-link heading-link header-link copiable-link tsd-anchor-icon"""
 )
 _PERMALINK_TEXT = re.compile(
-    r"(?:perma(?:nent )?|direct |copy |anchor |heading )?(?:link|anchor)(?: (?:to|for) .*)?", re.I
+    r"\W{1,2}"
+    r"|(?:perma(?:nent )?|direct |copy |anchor |heading )?(?:link|anchor)(?: (?:to|for) .*)?",
+    re.IGNORECASE,
 )
 _NODES_IN_BUTTON = 40
 _WORDS_IN_QUESTION = 3
@@ -51,13 +54,10 @@ def disguised_email(node: LexborNode) -> str:
 
 def _is_permalink_mark(link: LexborNode) -> bool:
     text = link.text_lexbor().strip()
-    if not text:
-        return False
-    if not text.strip(_MARKS):
+    if _MARKS.fullmatch(text):
         return link.css_first("code") is None
-    return bool(_PERMALINK_TEXT.fullmatch(text)) and not _PERMALINK_CLASSES.isdisjoint(
-        classes(link)
-    )
+    is_hint = _PERMALINK_TEXT.fullmatch(text) is not None
+    return is_hint and not _PERMALINK_CLASSES.isdisjoint(classes(link))
 
 
 def _is_content(button: LexborNode) -> bool:

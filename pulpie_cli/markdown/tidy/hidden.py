@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.elements.media import sources
+from pulpie_cli.markdown.elements.media import is_tracker, sources
 from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, short_text, words_of
 from pulpie_cli.markdown.tags import HEADING_LEVELS
 from pulpie_cli.markdown.tidy.edits import detach
@@ -111,18 +111,17 @@ def _is_other_sample(node: LexborNode, previous: LexborNode) -> bool:
 def _replaces_image(noscript: LexborNode) -> bool:
     """Put the image that a `noscript` holds in the place of its lazy twin."""
     image = noscript.css_first("img")
-    if image is None or noscript.css_first("p, a") is not None or words_of(noscript):
+    if image is None or is_tracker(image) or words_of(noscript):
         return False
     for neighbour in filter(None, (before(noscript), after(noscript))):
         twin = neighbour.css_first("img") if neighbour.tag in ("img", "picture") else None
         if twin is None:
             continue
         addresses = [url for url in sources(twin) if url and not url.startswith("data:")]
-        if attribute(image, "src") in addresses or not addresses:
+        is_alike = attribute(twin, "alt") == attribute(image, "alt")
+        if is_alike or not addresses or attribute(image, "src") in addresses:
             detach(neighbour)
             break
-        if attribute(twin, "alt") == attribute(image, "alt"):
-            return False
     noscript.unwrap()
     return True
 

@@ -1,0 +1,90 @@
+"""What stands around a code block and is no part of it: line numbers, a toolbar, a second copy."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, short_text
+from pulpie_cli.markdown.tags import names
+from pulpie_cli.markdown.tidy.edits import detach
+from pulpie_cli.markdown.tidy.languages import KNOWN
+
+BOX_TAGS = names("div figure span header figcaption")
+
+_WRAPPERS_TRIED = 3
+_GUTTER_TAGS = names("td div span pre ul ol code")
+_GUTTER_NAME = re.compile(r"gutter|line-?n|\bgl\b", re.IGNORECASE)
+_LINE_NUMBER = re.compile(r"\d{1,9}")
+_NODES_A_NUMBER = 6
+_TOOLBAR_WORDS = names("copy copied copied! code to clipboard")
+_NODES_IN_TOOLBAR = 30
+_DARK = re.compile(r"dark(?!:hidden)")
+
+
+def remove_gutter(block: LexborNode) -> None:
+    """Remove the box beside the block that counts its lines."""
+    lines = block.text_lexbor().strip("\n").count("\n") + 1
+    for sides in _surroundings(block):
+        if gutter := next((side for side in sides if _counts(side, lines)), None):
+            detach(gutter)
+            return
+
+
+def remove_toolbar(block: LexborNode, language: str) -> str:
+    """Remove "Copy" and the language's name from around the block, and return the language."""
+    for sides in _surroundings(block):
+        for side in sides:
+            words = _label_words(side)
+            rest = words - _TOOLBAR_WORDS
+            if not language and len(rest) == 1 and rest <= KNOWN:
+                (language,) = rest
+            if words - {"code"} and (rest <= {language} or "lang" in classes(side)):
+                detach(side)
+        if any(side.tag not in BOX_TAGS and side.tag != "button" for side in sides):
+            break  # This is the text around the block's frame.
+    return language
+
+
+def remove_dark_copies(blocks: list[LexborNode]) -> None:
+    """A page may hold each block twice, once for either colour scheme."""
+    for first, second in pairwise(blocks):
+        if first.text_lexbor() == second.text_lexbor() and _is_dark(first) != _is_dark(second):
+            detach(first if _is_dark(first) else second)
+
+
+def _surroundings(block: LexborNode) -> Iterator[list[LexborNode]]:
+    """The neighbours of the block, then those of each of its wrappers."""
+    for box in (block, *ancestors(block, _WRAPPERS_TRIED)):
+        yield list(filter(None, (before(box), after(box))))
+
+
+def _counts(node: LexborNode, lines: int) -> bool:
+    if node.tag not in _GUTTER_TAGS:
+        return False
+    if not _LINE_NUMBER.match(short_text(node, _NODES_A_NUMBER * (lines + 2)) or ""):
+        return False
+    numbers = node.text(separator=" ").split()
+    if not all(map(_LINE_NUMBER.fullmatch, numbers)) or abs(len(numbers) - lines) > 1:
+        return False
+    if any(int(number) != int(numbers[0]) + step for step, number in enumerate(numbers)):
+        return False
+    if _GUTTER_NAME.search(attribute(node, "class")):
+        return True
+    # Output that happens to count, in a block of its own, has the same shape as a gutter.
+    return node.tag == "td" if node.css_first("pre") is not None else len(numbers) > 1
+
+
+def _label_words(node: LexborNode) -> set[str]:
+    text = short_text(node, _NODES_IN_TOOLBAR) if node.tag in BOX_TAGS else None
+    if not text or node.css_first("pre, img, a, label") is not None:
+        return set()
+    return {word.removesuffix("copy") or word for word in text.lower().split()}
+
+
+def _is_dark(block: LexborNode) -> bool:
+    boxes = (block, *ancestors(block, 2))
+    return any(
+        _DARK.search(attribute(box, "class") + attribute(box, "data-theme")) for box in boxes
+    )
