@@ -46,12 +46,16 @@ class Crew:
         """
         waiting = deque(items)
         running: deque[Future[T]] = deque()
-        while True:
-            while waiting and len(running) < min(self._ahead, room() if room else math.inf):
-                running.append(self._executor.submit(work, waiting.popleft()))
-            if not running:
-                return
-            yield self._wait(running.popleft())
+        try:
+            while True:
+                while waiting and len(running) < min(self._ahead, room() if room else math.inf):
+                    running.append(self._executor.submit(work, waiting.popleft()))
+                if not running:
+                    return
+                yield self._wait(running.popleft())
+        finally:
+            for future in running:
+                future.cancel()
 
     def _wait(self, future: Future[T]) -> T:
         while True:

@@ -83,23 +83,31 @@ class Mirror:
             yield Result(page.source, self._folder.locate(name), "added")
 
     def name_the_rest(self) -> Iterator[Result]:
+        """Decide on each new page that wants the name of a saved one."""
         for key in self._found:
             self.misses.pop(key, None)
         for page in self._unnamed:
             holder = self._namer.holder(page.source)
-            if holder in self.saved.pages and self._succeeds(page, holder):
+            if holder not in self.saved.pages:
+                yield from self._add(page)
+            elif self._has_left(holder, page):
                 self._namer.hand_over(holder, page.key)
                 self._found[page.key], self.rows[page.key] = page, self.rows.pop(holder)
                 self.misses.pop(holder, None)
+            elif self._is_respelling(page, holder):
+                self.aliases[page.key] = Miss(page.source, "", same_as=holder)
             else:
                 yield from self._add(page)
 
-    def _succeeds(self, page: Found, holder: str) -> bool:
-        if holder in self._found:
-            return False
-        if miss := self.misses.get(holder):
-            return miss.is_gone or miss.same_as == page.key
-        return stem_of(parts_of(self.saved.urls[holder])[1]) == stem_of(parts_of(page.source)[1])
+    def _has_left(self, holder: str, successor: Found) -> bool:
+        miss = self.misses.get(holder)
+        return miss is not None and (miss.is_gone or miss.same_as == successor.key)
+
+    def _is_respelling(self, page: Found, holder: str) -> bool:
+        """Whether `page` is the saved one at `/a/` for `/a`, as far as this run can tell."""
+        stems = {stem_of(parts_of(url)[1]) for url in (page.source, self.saved.urls[holder])}
+        found = self._found.get(holder)
+        return len(stems) == 1 and (found is None or found.signature == page.signature)
 
     def refuse_stand_ins(self) -> bool:
         """Pages that differed and now all say one thing are the site's excuse. Whether any were."""

@@ -26,6 +26,7 @@ _EXCUSE = re.compile(
     r"|(domain|account|site) .{0,20}(sale|expired|suspended)",
     re.IGNORECASE,
 )
+_SOFT_404 = re.compile(r"(404\W+)?page not found\W*", re.IGNORECASE)
 _GATE = re.compile(
     r"(?<=[/.])(log[-_]?in|sign[-_]?in|sso|authorize|maintenance|challenge|captcha)(?=[/.]|$)",
     re.IGNORECASE,
@@ -69,6 +70,8 @@ def check_page(url: str, new: Reading, old: File | None, *, led_on: bool = False
                 f"{url} answers with a challenge to robots.",
                 remedy="Slow down with --delay, or pass a browser's cookies with --cookie-file.",
             )
+        if _SOFT_404.fullmatch(new.title):
+            raise StandIn(f"{url} says that it is not there.", remedy="Check the address.")
         return
     said = {
         found[0].lower() for words in (_CHALLENGE, _EXCUSE) for found in words.finditer(new.brief)

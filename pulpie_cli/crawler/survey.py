@@ -55,6 +55,7 @@ class Survey:
         yield from misses
         frontier.add_listed(taken)
         yield from self._judge(start, is_start=True)
+        self._tell_progress(0)
         while frontier and frontier.depth != max_depth and not self.limit_reached:
             yield from self._level(frontier.next_level(), needs_menus=not taken)
         if self.limit_reached:
@@ -91,9 +92,12 @@ class Survey:
         for each in self._crew.in_order(visit, wanted, self._room if is_discovered else None):
             yield from self._judge(each, is_discovered=is_discovered)
             left -= 1
-            done = len(self.found)
-            self._progress(done, done + int(min(left + len(self._frontier), max(self._room(), 0))))
+            self._tell_progress(left)
         self.limit_reached = left > 0
+
+    def _tell_progress(self, left_in_level: int) -> None:
+        left = min(left_in_level + len(self._frontier), max(self._room(), 0))
+        self._progress(len(self.found), len(self.found) + int(left))
 
     def _room(self) -> float:
         # A saved page that fails tonight keeps its place, or the next in line would be added.
@@ -111,7 +115,9 @@ class Survey:
             yield miss
             return
         links = self._policy.resolve(reading.links)
-        page = self.found.get(key) or self._twins.of(source, reading.signature)
+        # Saved pages that suddenly say the same are no twins: the site is likelier to be down.
+        signature = "" if key in self._saved.pages else reading.signature
+        page = self.found.get(key) or self._twins.of(source, signature)
         if reason := self._policy.refusal(source, reading.language):
             yield Miss(url, reason, is_gone=is_start or not answer.statuses)
             links = links if is_start else []

@@ -1,6 +1,7 @@
 """Reading pulpie.yaml, which may come from a stranger's repository."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 FILE_NAME = "pulpie.yaml"
 
 _MAX_BYTES = 1_000_000
+_MAX_DEPTH = 20
 _SHAPE = "Under `sources:`, list each source with its `name`, `url` and `directory`."
 
 Value = str | list[str] | dict[str, str]
@@ -58,8 +60,7 @@ def read(file: Path) -> list[Entry]:
     import yaml
 
     file = file.absolute()
-    if file.is_file() and file.stat().st_size > _MAX_BYTES:
-        raise BadInput(f"{file} is over {_MAX_BYTES:,} bytes long.", remedy=_SHAPE)
+    _check_size(file)
     # Values first, for the messages about bad syntax; then the nodes, which know their lines.
     root = yaml.compose(file.read_bytes(), yaml.BaseLoader) if read_yaml(file) else None
     if root is None:
@@ -79,6 +80,21 @@ def read(file: Path) -> list[Entry]:
                 f"{entry.place}: a second source is named {entry.name!r}.", remedy="Rename one."
             )
     return list(entries.values())
+
+
+def _check_size(file: Path) -> None:
+    """Refuse what would exhaust the loader. Any other fault is left for it to name."""
+    import yaml
+
+    depth = 0
+    with suppress(OSError, yaml.YAMLError), file.open("rb") as stream:
+        if len(data := stream.read(_MAX_BYTES + 1)) > _MAX_BYTES:
+            raise BadInput(f"{file} is over {_MAX_BYTES:,} bytes long.", remedy=_SHAPE)
+        for event in yaml.parse(data, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_DEPTH:
+                raise BadInput(f"{file} nests over {_MAX_DEPTH} deep.", remedy=_SHAPE)
 
 
 def _entry(file: Path, node: "Node") -> Entry:

@@ -28,7 +28,7 @@ def test_a_crawl_mirrors_the_paths_below_its_start(site, out):
 
 def test_a_dead_link_is_an_error_only_when_strict(site, out):
     site.pages["/docs/"] = page("Home", links=["gone"])
-    assert "404" in Crawled(site, out, strict=True).summary.errors[0]
+    assert "answered 404" in Crawled(site, out, strict=True).summary.errors[0]
 
 
 def test_a_start_that_fails_leaves_nothing_behind(site, out):

@@ -153,6 +153,32 @@ def test_pages_that_all_say_one_thing_are_not_believed(site, out, before):
     assert files(out) == before
 
 
+def test_pages_told_apart_by_query_survive_a_notice(site, out):
+    publish(site, ["p?id=1", "p?id=2"])
+    Crawled(site, out)
+    saved = files(out)
+    site.pages |= dict.fromkeys(["/docs/p?id=1", "/docs/p?id=2"], page("Wartung", links=["/"]))
+    assert len(Crawled(site, out, prune=True).summary.errors) == 2
+    assert files(out) == saved
+
+
+def test_another_address_of_a_saved_page_never_gets_a_file(site, out):
+    site.pages |= dict.fromkeys(["/docs/a", "/docs/a.html"], page("A"))
+    publish(site, ["a.html"])
+    Crawled(site, out)
+    publish(site, ["a", "a.html"])
+    for reply in (page("A"), Reply(status=503)):
+        site.pages["/docs/a.html"] = reply
+        Crawled(site, out, prune=True)
+        assert pages(out) == {"home.md", "a.md"}
+
+
+def test_a_notice_is_not_saved_as_a_new_page(site, out):
+    site.pages |= {"/docs/a": BAD_NIGHTS["challenge"], "/docs/b": BAD_NIGHTS["soft 404"]}
+    publish(site, ["a", "b"])
+    assert Crawled(site, out).summary.counts == {"added": 1, "failed": 2}
+
+
 def test_a_real_rewrite_is_believed(site, out, before):
     site.pages["/docs/b/child"] = page("Child", "<p>Now sign in before maintenance.</p>")
     site.pages["/docs/a"] = page("A new name", links=["/docs/"])

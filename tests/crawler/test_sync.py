@@ -76,7 +76,7 @@ def test_a_failing_source_stops_no_other(site, project, pulpie, tmp_path):
     second = f"  - {{name: two, url: '{site.url('/docs/')}', directory: two}}\n"
     file.write_text(file.read_text() + second)
     ran = pulpie("sync")
-    assert ran.returncode == 2 and ran.stderr.count("404") == 1
+    assert ran.returncode == 2 and ran.stderr.count("answered 404") == 1
     assert len(pages(tmp_path / "two")) == 3
     assert [each.name for each in sync("two", file=file).summary] == ["two"]
     with pytest.raises(BadInput, match="It has: docs, two"):
@@ -174,7 +174,8 @@ SHAPES = {
     "source: []": "line 1: `source` does not belong",
     "sources: x": "line 1: `sources` is not a list",
     "sources:\n- name: a": "line 2: this source has no `url`",
-    "sources: " + "[" * 100_000: "pulpie.yaml",
+    "sources: " + "[" * 900 + "]" * 900: "nests over",
+    "#" * 1_000_001: "bytes long",
     "sources:\n- &a {name: a, url: 'https://a.test', directory: a}\n- *a": "second source",
 }
 
