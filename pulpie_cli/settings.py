@@ -81,6 +81,6 @@ def lookup(name: str) -> tuple[object, str] | None:
     variable = f"PULPIE_{name.upper()}"
     if value := os.environ.get(variable):
         return value, variable
-    if (written := config().get(name)) is not None:
+    if (written := config().get(name, "")) != "":
         return written, f"{name} in {config_file()}"
     return None

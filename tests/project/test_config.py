@@ -21,7 +21,7 @@ def test_a_flag_outranks_the_environment_which_outranks_config_yaml(home, pulpie
     def limit(*flags):
         return pulpie("get", "-", *flags, stdin="<p>text</p>" * 1000).stderr
 
-    (home / "config.yaml").write_text("max-html-mb: 0.001\r\n", "utf-16")
+    (home / "config.yaml").write_text("max-html-mb: 0.001\r\ntimeout:\r\n", "utf-16")
     assert "0.001 MB" in limit()
     monkeypatch.setenv("PULPIE_MAX_HTML_MB", "0.002")
     assert "0.002 MB" in limit()
