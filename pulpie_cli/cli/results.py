@@ -38,7 +38,9 @@ class Results:
             held[_SHOWN_CHANGES:] = [f"and {len(held) - _SHOWN_CHANGES:,} more\n"]
         output.write("".join(held))
         errors = {error for summary in summaries for error in summary.errors}
-        _explain([miss for miss in self._misses if miss.error not in errors])
+        _explain(
+            [miss for miss in self._misses if errors.isdisjoint([miss.error, miss.explanation])]
+        )
         for summary in summaries:
             for note in summary.notes:
                 output.note(note)
@@ -64,5 +66,4 @@ def _explain(misses: Iterable[Result]) -> None:
 
 
 def _tell(miss: Result) -> None:
-    subject = "" if miss.source in str(miss.error) else f"{miss.source}: "
-    output.note(f"{miss.status}: {subject}{miss.error}")
+    output.note(f"{miss.status}: {miss.explanation}")

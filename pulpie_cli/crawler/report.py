@@ -20,13 +20,12 @@ class Report:
 
     def error(self, result: Result) -> Result:
         """Mark a failure as one that fails the run."""
-        if not self._strict:
-            self.errors.append(result.error or "")
+        self.errors.append(result.explanation)
         return result
 
     def counting(self, results: Iterable[Result]) -> Iterator[Result]:
         for result in results:
             self.counts[result.status] += 1
             if self._strict and result.status == "failed":
-                self.errors.append(result.error or "")
+                self.error(result)
             yield result

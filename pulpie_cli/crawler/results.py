@@ -22,6 +22,12 @@ class Result:
     error: str | None = None
     """Why it failed or was skipped."""
 
+    @property
+    def explanation(self) -> str:
+        """The error, naming the URL if it does not already."""
+        error = self.error or ""
+        return error if self.source in error else f"{self.source}: {error}"
+
 
 @dataclass(frozen=True, slots=True)
 class Summary:

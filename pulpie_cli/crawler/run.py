@@ -86,7 +86,7 @@ class _Crawl:
             directory=folder.path,
             index=folder.path / INDEX if self._mirror.rows else None,
             counts=dict(report.counts),
-            errors=tuple(report.errors),
+            errors=tuple(dict.fromkeys(report.errors)),
             notes=tuple(report.notes),
             changed=report.has_changed_pages or report.has_changed_others,
             limit_reached=self._survey.limit_reached,

@@ -23,7 +23,7 @@ T = TypeVar("T")
 _WORTH_WORKERS_PAGES = 60
 _WORTH_WORKERS_BYTES = 1_500_000
 # More could not be fed: one process fetches for all of them.
-_MOST_WORKERS = 12
+_MOST_WORKERS = 8
 
 # Ctrl-C reaches the whole process group, and is the parent's to act on.
 _START = (

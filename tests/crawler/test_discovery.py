@@ -4,10 +4,22 @@ import time
 
 import pytest
 
+from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.crawler.listings import parse_sitemap
 from pulpie_cli.errors import HttpError, PulpieError
+from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
-from tests.crawler.sites import Crawled, body, contents, linking, pages, publish, sitemap, source
+from tests.crawler.sites import (
+    Crawled,
+    body,
+    contents,
+    files,
+    linking,
+    pages,
+    publish,
+    sitemap,
+    source,
+)
 from tests.loopback import Reply, Site, page, redirect
 
 
@@ -56,6 +68,49 @@ def test_the_start_page_shows_what_to_crawl(site, out, case):
     site.pages[final or typed] = page("Start", links=links)
     Crawled(site, out, typed)
     assert source(out / "index.md") == site.url(root)
+
+
+def test_the_scope_follows_the_start_to_another_origin(site, out):
+    with Site() as other:
+        site.pages["/docs/"] = redirect(other.url("/manual/"), 301)
+        publish(other, ["a"], top="/manual/")
+        Crawled(site, out)
+    assert source(out / "a.md") == other.url("/manual/a")
+
+
+def test_a_password_serves_the_whole_crawl_and_reaches_no_file(site, out):
+    publish(site, ["a"], body=linking("a", "/elsewhere"))
+    assert crawl(site.url("/docs/").replace("//", "//me:s3cret@"), directory=out).summary.changed
+    assert all(each.headers["Authorization"] for each in site.requests)
+    assert not any(b"s3cret" in data for data in files(out).values())
+
+
+def test_no_more_pages_are_fetched_at_once_than_asked(site, out):
+    in_hand, most = [], []
+
+    def counting(request):
+        in_hand.append(request)
+        most.append(len(in_hand))
+        time.sleep(0.01)
+        in_hand.remove(request)
+        return page(request.path)
+
+    site.pages |= {f"/docs/{name}": counting for name in "abcdefgh"}
+    publish(site, list("abcdefgh"))
+    Crawled(site, out, jobs=2)
+    assert len(most) == 8 and max(most) <= 2
+
+
+@pytest.mark.parametrize(
+    ("options", "gap"), [({}, 7), ({"delay": 9}, 9), ({"ignore_robots": True}, 0)]
+)
+def test_the_longer_of_the_two_delays_sets_the_pace(site, out, monkeypatch, options, gap):
+    gaps = []
+    monkeypatch.setattr(Fetcher, "pace", lambda self, url, seconds: gaps.append(seconds))
+    publish(site, [])
+    site.pages["/robots.txt"] = text("User-agent: *\nCrawl-delay: 7")
+    Crawled(site, out, **options)
+    assert gaps == [gap]
 
 
 def test_a_prefix_widens_the_crawl(site, out):
