@@ -14,7 +14,7 @@ from pulpie_cli.sections.query import parse
 
 DEFAULT_LIMIT = 8
 
-_SEMANTIC_MODULES = ("onnxruntime", "tokenizers", "huggingface_hub", "safetensors")
+_SEMANTIC_MODULES = ("onnxruntime", "tokenizers", "huggingface_hub")
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from pulpie_cli.sections.passages import Passage
 from pulpie_cli.sections.terms import terms
 
 LINK = re.compile(
-    r"\[((?:[^\[\]\\\n]|\\.|\[[^\[\]\n]*+\])*+)\]"
+    r"(?<!\\)\[((?:[^\[\]\\\n]|\\.|\[[^\[\]\n]*+\])*+)\]"
     r"\((<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?: \"[^\"\n]*+\")?\)"
 )
 _MARKUP = re.compile(
@@ -39,7 +39,6 @@ class Fields(NamedTuple):
     """The share of its text that is links: high in an index or a table of contents."""
     code: float
     """The share of its text that is in fences."""
-    opens_section: bool
     is_history: bool
     """Whether it is from release notes."""
 
@@ -69,6 +68,5 @@ def fields_of(passage: Passage, title: str, *, is_history: bool = False) -> Fiel
         citations=0,
         links=min(1.0, sum(len(label) for label, _ in LINK.findall(passage.text)) / size),
         code=min(1.0, sum(map(len, FENCED.findall(passage.text))) / size),
-        opens_section=passage.opens_section,
         is_history=is_history,
     )

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 _MAX_NESTING = 100
 # A cut between blocks that leaves the piece emptier than this gives way to a finer cut.
 _LEAST_FILL = 0.25
+# Each passage repeats the headings above it, so a runaway one is cut to this many characters.
+LONGEST_HEADING = 1000
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _ANCHOR = re.compile(r'<a (?:id|name)="([^"]*)"></a>')
@@ -122,8 +124,8 @@ class Layout:
         while top and ANCHOR_LINE.fullmatch(self._between(top - 1, top)):
             top -= 1
         ids = tuple(map(html.unescape, _ANCHOR.findall(self._between(top, first))))
-        start, end = self._lines[top], self._lines[last]
-        return Heading(int(token.tag[1]), text, slug, ids, first, start, end, token.level > 0)
+        level, start, end = int(token.tag[1]), self._lines[top], self._lines[last]
+        return Heading(level, text[:LONGEST_HEADING], slug, ids, first, start, end, token.level > 0)
 
     def _frame(self, token: "Token", first: int, last: int) -> _Frame:
         body = first + (1 if token.type == "fence" else 2)
@@ -188,7 +190,7 @@ class Layout:
             if cut > nearest:
                 return cut
         line = self.line_at(furthest)
-        if max(cuts) > start and len(self._between(line, line + 1)) <= furthest - start:
+        if max(cuts) > start and self._lines[line + 1] - self._lines[line] <= furthest - start:
             return max(cuts)
         # This line must be broken in any case.
         for gap in (". ", " "):

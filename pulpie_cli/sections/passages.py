@@ -10,6 +10,7 @@ from pulpie_cli.sections.layout import ANCHOR_LINE, Heading, Layout
 MOST_CHARS = 2800
 # Pieces aim at equal sizes; this much slack lets each run on to the end of its block.
 _SLACK = 1.25
+_MOST_SHARING = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,7 @@ def _sections(
         else:
             parents = tuple(each for each in parents + own[:1] if each.level < heading.level)
             own = (heading,)
-        is_waiting = stop < stops[-1] and not layout.markdown[heading.end : stop].strip()
+        is_bare = not layout.markdown[heading.end : stop].strip()
+        is_waiting = is_bare and stop < stops[-1] and len(own) < _MOST_SHARING
         if not is_waiting:
             yield parents, own, own[0].start, stop

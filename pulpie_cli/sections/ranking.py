@@ -15,31 +15,48 @@ _LENGTH_DISCOUNT = 0.5
 _USUAL_TERMS = 120
 _NAME_BOOST = 3.0
 _LEAD_CHARS = 160
-_STAND_IN = 0.7
+_STAND_IN = 0.7  # what a near-synonym is worth, beside the word itself
 _END = f" {SENTENCE_END} "
 
 
 class Signals(NamedTuple):
+    """Each `in_` is the share of the query, weighted by rarity, that stands in that place."""
+
     bm25: float
-    coverage: float
-    in_name: float
+    in_passage: float
     in_context: float
     in_defined: float
     in_cited: float
     in_lead: float
     in_sentence: float
     pairs: float
+    """The share of the query's neighbouring words that are neighbours here too."""
     is_named: float
+    """1 when the heading is the query and no more."""
     is_defined: float
     citations: float
     links: float
     code: float
-    size: float
-    opens_section: float
     history: float
 
 
-WEIGHTS = Signals(7, 2.5, 0, 1, 0.3, 1.2, 1, 1.7, 1.3, 2.3, 1, 0.15, -3, -0.4, 0.1, 0.1, -2)
+# Rounded from a fit to 171 model-labelled queries on the Python and PostgreSQL manuals.
+WEIGHTS = Signals(
+    bm25=7,
+    in_passage=2.5,
+    in_context=1,
+    in_defined=0.3,
+    in_cited=1.2,
+    in_lead=1,
+    in_sentence=1.7,
+    pairs=1.3,
+    is_named=2.3,
+    is_defined=1,
+    citations=0.15,
+    links=-3,
+    code=-0.4,
+    history=-2,
+)
 
 
 class Ranker:
@@ -83,8 +100,7 @@ class Ranker:
         sentences = [fields.context + fields.name, *fields.body.split(_END)]
         return Signals(
             bm25=bm25,
-            coverage=sum(present.values()),
-            in_name=share_in(fields.name),
+            in_passage=sum(present.values()),
             in_context=share_in(fields.context),
             in_defined=share_in(fields.defined),
             in_cited=share_in(fields.cited),
@@ -96,8 +112,6 @@ class Ranker:
             citations=math.log1p(fields.citations),
             links=fields.links,
             code=fields.code,
-            size=math.log(size / _USUAL_TERMS),
-            opens_section=fields.opens_section,
             history=fields.is_history and not self.query.names_version,
         )
 
@@ -120,6 +134,8 @@ class Ranker:
         return bool(self._present(_everything(fields))) and self.has_phrases(fields)
 
     def has_phrases(self, fields: Fields) -> bool:
+        if not self.query.phrases:
+            return True
         runs = [text.replace(_END, " ") for text in (fields.name, fields.context, fields.body)]
         return all(any(f" {phrase} " in run for run in runs) for phrase in self.query.phrases)
 

@@ -1,4 +1,4 @@
-"""With the real models, which the first run downloads."""
+"""With the real model, which the first run downloads."""
 
 import importlib.util
 
@@ -9,7 +9,6 @@ from pulpie_cli.errors import MissingExtra, ModelUnavailable
 from pulpie_cli.library.index import store
 from pulpie_cli.library.index.semantic import hub
 from pulpie_cli.library.index.semantic.encoder import Encoder
-from pulpie_cli.library.index.semantic.judge import Judge
 
 QUESTION = "Which animal purrs?"
 
@@ -29,6 +28,12 @@ def best(folder, query=QUESTION, **options):
 def test_it_finds_a_passage_that_shares_no_word(folder):
     assert grep(QUESTION, directory=folder).hits == ()
     assert best(folder) == ["Cats"]
+
+
+@pytest.mark.usefixtures("pages")
+def test_odd_queries(folder):
+    assert best(folder, "") == []
+    assert best(folder, "kitten \udc80\0" * 9999) == ["Cats"]
 
 
 @pytest.mark.usefixtures("pages")
@@ -55,16 +60,6 @@ def test_damaged_vectors_are_made_again(folder):
     best(folder)
     store.vectors_file().write_bytes(b"junk" * 999)
     assert best(folder) == ["Cats"]
-
-
-def test_the_judge_gives_the_scores_on_its_model_card():
-    judge, query = Judge(), "How many people live in Berlin?"
-    answer = (
-        "Berlin had a population of 3,520,031 registered inhabitants in an area of "
-        "891.82 square kilometers."
-    )
-    assert judge(query, answer) == pytest.approx(8.607, abs=0.01)
-    assert judge(query, "Berlin is well known for its museums.") == pytest.approx(-4.320, abs=0.01)
 
 
 @pytest.mark.usefixtures("pages")

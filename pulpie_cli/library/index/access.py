@@ -1,6 +1,7 @@
 """Using the indexes of some folders: each is refreshed first, and rebuilt if it proves damaged."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -21,9 +22,9 @@ def with_indexes(
 ) -> T:
     """What `read` makes of the folders' indexes."""
 
-    def attempt(*, rebuild: bool) -> T:
+    def attempt(*, made_after: float) -> T:
         files = {
-            each: store.refresh(each, progress, rebuild=rebuild)
+            each: store.refresh(each, progress, made_after=made_after)
             for each in folders
             if each.is_dir()
         }
@@ -35,15 +36,17 @@ def with_indexes(
                 ]
             )
 
+    started = time.time()
     try:
         try:
-            return attempt(rebuild=False)
+            return attempt(made_after=0)
         except sqlite3.Error as error:
             if not store.is_damage(error):
                 raise
             if not store.is_sound(store.vectors_file()):
                 store.remove(store.vectors_file())
-            return attempt(rebuild=True)
+            # An index that another process has rebuilt meanwhile is kept.
+            return attempt(made_after=started)
     except (sqlite3.Error, OSError) as error:
         raise LibraryError(
             f"Cannot use the search index in {store.index_dir()}: {error}.",

@@ -1,7 +1,7 @@
 """Keyword search: SQLite offers candidates, and sections.ranking orders them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from pulpie_cli.library.index.reader import MOST_SCORED, Candidate, Index
@@ -9,6 +9,7 @@ from pulpie_cli.sections.query import Query
 from pulpie_cli.sections.ranking import Ranker
 
 _CANDIDATES = 100
+_PAIRED = 3
 
 
 class Scored(NamedTuple):
@@ -36,22 +37,26 @@ def best_first(scored: Iterable[Scored]) -> list[Scored]:
 
 
 def _expressions(query: Query, counts: Mapping[str, int]) -> list[str]:
-    """Any term will do. In a large index common terms match too much to score, so there it is
-    any of the rare terms, all of the words, or all of the words in the headings."""
-    held = sorted((term for term in query.weights if counts[term]), key=counts.__getitem__)
-    others = sorted(
-        (term for term in query.terms if counts[term] and term not in held), key=counts.__getitem__
-    )
-    running = accumulate(counts[term] for term in held + others)
-    rare = [term for term, rows in zip(held + others, running, strict=True) if rows <= MOST_SCORED]
+    """FTS5 expressions for the candidates. A passage with any of the rare terms is one.
+
+    Common terms match too many rows to score, so they count together: all of them in the
+    headings, or any two of the rarest few.
+    """
+    held = [term for term in query.terms if counts[term]]
+    held.sort(key=lambda term: (term not in query.weights, counts[term]))
+    running = accumulate(counts[term] for term in held)
+    rare = [term for term, rows in zip(held, running, strict=True) if rows <= MOST_SCORED]
+    common = [term for term in held[len(rare) :] if term in query.weights]
     expressions = [_joined("OR", rare)] if rare else []
-    if len(rare) < len(held):
-        whole = _joined("AND", [term for term in held if query.weights[term] == 1] or held)
-        expressions += [whole, f"{{name context}}: {whole}"]
-    return [
-        f"{each} AND {_joined('AND', query.phrases)}" if query.phrases else each
-        for each in expressions
-    ]
+    if common:
+        asked = [term for term in held if query.weights.get(term) == 1] or common
+        expressions.append(f"{{name context}}: {_joined('AND', asked)}")
+        pairs = [_joined("AND", pair) for pair in combinations(common[:_PAIRED], 2)]
+        expressions.append(f"({' OR '.join(pairs)})" if pairs else _joined("AND", asked))
+    if query.phrases:
+        required = _joined("AND", query.phrases)
+        return [required, *(f"{each} AND {required}" for each in expressions)]
+    return expressions
 
 
 def _joined(operator: str, terms: Iterable[str]) -> str:

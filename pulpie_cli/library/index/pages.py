@@ -12,7 +12,7 @@ from pulpie_cli.library import frontmatter
 from pulpie_cli.library.files import read_text
 from pulpie_cli.library.project import nearest_folders
 from pulpie_cli.library.urls import site_of
-from pulpie_cli.sections.layout import Layout
+from pulpie_cli.sections.layout import LONGEST_HEADING, Layout
 from pulpie_cli.text import one_line
 
 logger = logging.getLogger(__name__)
@@ -86,7 +86,7 @@ def read_page(path: Path) -> SavedPage | None:
         return None
     return SavedPage(
         path=path,
-        title=one_line(fields.get("title") or _first_heading(body) or path.stem),
+        title=one_line(fields.get("title") or _first_heading(body) or path.stem)[:LONGEST_HEADING],
         source=one_line(fields.get("source", "")),
         fetched=one_line(fields.get("fetched", "")),
         body=body,

@@ -39,7 +39,7 @@ def passage_rows(page: SavedPage) -> Iterator[Row]:
             "anchor": passage.path[-1].anchor if passage.path else "",
             "fragments": "\n".join(sorted(fragments)),
             "heading": heading,
-            "hash": digest(page.title, heading, passage.text),
+            "hash": digest(page.title, heading, passage.text, str(history)),
             "text": passage.text,
         }
 

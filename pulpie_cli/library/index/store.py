@@ -64,16 +64,27 @@ def is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF in cures
 
 
-def refresh(folder: Path, progress: Progress, *, rebuild: bool = False) -> Path:
-    """Bring the folder's index up to date, and give its file."""
-    file = index_file(folder)
-    if not rebuild:
+def state_of(file: Path) -> dict[str, str]:
+    """Nothing, if the index is damaged."""
+    try:
         with closing(connect(file)) as connection:
-            said = state(connection)
-        if said.get("version") == VERSION and said.get("digest") == Stamps(folder).digest():
-            return file
+            return state(connection)
+    except sqlite3.Error as error:
+        if is_damage(error):
+            return {}
+        raise
 
-    from pulpie_cli.library.index.writer import update
 
-    update(folder, file, progress, rebuild=rebuild)
+def is_usable(said: dict[str, str], made_after: float) -> bool:
+    return said.get("version") == VERSION and float(said.get("made", 0)) >= made_after
+
+
+def refresh(folder: Path, progress: Progress, *, made_after: float) -> Path:
+    """Bring the folder's index up to date, anew if it was made too long ago, and give its file."""
+    file = index_file(folder)
+    said = state_of(file)
+    if not is_usable(said, made_after) or said.get("digest") != Stamps(folder).digest():
+        from pulpie_cli.library.index.writer import update
+
+        update(folder, file, progress, made_after=made_after)
     return file

@@ -29,9 +29,9 @@ _PAGE_AT = "(SELECT id FROM pages WHERE path = ?)"
 _TARGETS_PEND = f"INSERT OR IGNORE INTO pending SELECT target FROM links WHERE page = {_PAGE_AT}"
 
 
-def update(folder: Path, file: Path, progress: store.Progress, *, rebuild: bool) -> None:
+def update(folder: Path, file: Path, progress: store.Progress, *, made_after: float) -> None:
     with _lock(file):
-        if rebuild or _state(file).get("version") != store.VERSION:
+        if not store.is_usable(store.state_of(file), made_after):
             store.remove(file)
             _remove_orphans(file)
         with closing(store.connect(file)) as connection:
@@ -53,11 +53,6 @@ def _lock(file: Path) -> FileLock:
     return lock
 
 
-def _state(file: Path) -> dict[str, str]:
-    with closing(store.connect(file)) as connection:
-        return store.state(connection)
-
-
 def _remove_orphans(beside: Path) -> None:
     """Remove the indexes of folders that have been moved or deleted."""
     for file in beside.parent.glob(f"*{beside.suffix}"):
@@ -65,7 +60,8 @@ def _remove_orphans(beside: Path) -> None:
             suppress(sqlite3.Error, OSError, ValueError),
             FileLock(file.with_suffix(".lock"), timeout=0),
         ):
-            if not Path(os.fsdecode(bytes.fromhex(_state(file).get("folder", "")))).exists():
+            folder = bytes.fromhex(store.state_of(file).get("folder", ""))
+            if not Path(os.fsdecode(folder)).exists():
                 store.remove(file)
 
 
@@ -92,7 +88,8 @@ class _Writer:
         db.table("pending").create({"path": bytes}, pk="path")
         with db.atomic():
             db.table("state").create({"key": str, "value": str}, pk="key")
-            self._say(version=store.VERSION, folder=os.fsencode(self._folder).hex())
+            folder = os.fsencode(self._folder).hex()  # a path need not be text
+            self._say(version=store.VERSION, made=str(time.time()), folder=folder)
 
     def update(self, progress: store.Progress) -> None:
         now = time.time()

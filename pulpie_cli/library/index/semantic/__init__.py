@@ -1,1 +1,1 @@
-"""Search by meaning, with small models from the hub. It needs the semantic extra."""
+"""Search by meaning, with a small model from the hub. It needs the semantic extra."""

@@ -1,11 +1,11 @@
-"""A passage as the short texts that the models read."""
+"""A passage as the short texts that the model reads."""
 
 import re
 
 from pulpie_cli.library.index.reader import Candidate
 from pulpie_cli.sections.fields import FENCED, readable
 
-# The models were trained on texts of about this size, and blur the meaning of longer ones.
+# The model was trained on texts of about this size, and blurs the meaning of longer ones.
 _CHARS = 600
 _LONGEST_HEADING = 70
 _HEADINGS = 2

@@ -1,24 +1,26 @@
-"""Candidates by keyword and by vector, scored by both; the cross-encoder then judges the best."""
+"""Candidates by keyword and by vector, scored by both."""
 
 import heapq
+import math
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
 
 from pulpie_cli.library.index import store
 from pulpie_cli.library.index.keywords import Scored, best_first
-from pulpie_cli.library.index.reader import Index
-from pulpie_cli.library.index.semantic.chunks import chunks
+from pulpie_cli.library.index.reader import Candidate, Index
 from pulpie_cli.library.index.semantic.encoder import Encoder
-from pulpie_cli.library.index.semantic.judge import Judge
-from pulpie_cli.library.index.semantic.vectors import Likeness, Vectors
+from pulpie_cli.library.index.semantic.vectors import Vectors
 from pulpie_cli.sections.ranking import Ranker
 
 _NEAREST = 60
-_JUDGED = 20
-# What a unit of cosine, and a unit of the judge's logit, is worth in keyword score.
-_COSINE_WEIGHT = 20.0
-_VERDICT_WEIGHT = 0.5
+# What a unit of cosine is worth in keyword score.
+_COSINE_WEIGHT = 25.0
+# A query of fewer words is likely a name, which the keywords find better.
+_FULL_WEIGHT_WORDS = 3
+# A long passage has more chunks that may chance to lie near. This is its cost for each doubling.
+_LENGTH_COST = 1.0
+_SHORT_CHARS = 1000
 
 
 def fuse(
@@ -29,10 +31,10 @@ def fuse(
     progress: store.Progress,
 ) -> list[Scored]:
     """`found` is what the keywords found."""
-    encoder, judge = _models()
+    encoder = _encoder()
     asked = encoder(ranker.query.text)
     candidates = {each.passage.place: each.passage for each in found}
-    likeness: dict[bytes, Likeness] = {}
+    likeness: dict[bytes, float] = {}
     with closing(store.connect(store.vectors_file())) as connection:
         vectors = Vectors(connection, encoder)
         for index in indexes:
@@ -42,23 +44,19 @@ def fuse(
             candidates |= {
                 each.place: each for each in index.load(map(passages.__getitem__, nearest))
             }
-    fused = best_first(
-        Scored(ranker.score(each.fields) + _COSINE_WEIGHT * likeness[each.hash].cosine, each)
+    return best_first(
+        Scored(_fused(ranker, each, likeness[each.hash]), each)
         for each in candidates.values()
         if ranker.has_phrases(each.fields)
     )
-    verdicts = [
-        judge(ranker.query.text, chunks(passage)[likeness[passage.hash].chunk])
-        for _, passage in fused[:_JUDGED]
-    ]
-    # Counted from the worst verdict, so that no judged passage falls below one that was not.
-    judged = (
-        Scored(score + _VERDICT_WEIGHT * (verdict - min(verdicts)), passage)
-        for (score, passage), verdict in zip(fused, verdicts, strict=False)
-    )
-    return best_first(judged) + fused[_JUDGED:]
+
+
+def _fused(ranker: Ranker, passage: Candidate, cosine: float) -> float:
+    weight = _COSINE_WEIGHT * min(1, len(ranker.query.words) / _FULL_WEIGHT_WORDS)
+    doublings = math.log2(max(1, len(passage.text) / _SHORT_CHARS))
+    return ranker.score(passage.fields) + weight * cosine - _LENGTH_COST * doublings
 
 
 @cache
-def _models() -> tuple[Encoder, Judge]:
-    return Encoder(), Judge()
+def _encoder() -> Encoder:
+    return Encoder()

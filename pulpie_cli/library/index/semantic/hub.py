@@ -36,12 +36,3 @@ def load(model: str, name: str, reader: Callable[[str], Any]) -> Any:
             f"Cannot load {path} ({type(error).__name__}).",
             remedy=f"Delete {Path(path).resolve()} to have it downloaded again.",
         ) from error
-
-
-def tokenizer(model: str, most_tokens: int) -> Any:
-    from tokenizers import Tokenizer
-
-    loaded = load(model, "tokenizer.json", Tokenizer.from_file)
-    loaded.no_padding()
-    loaded.enable_truncation(most_tokens)
-    return loaded

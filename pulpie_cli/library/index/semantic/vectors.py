@@ -4,7 +4,6 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +17,6 @@ _A_COMMIT = 64
 _A_READ = 900
 # Fits the parts of this model's unit vectors, which stay under 0.3, into signed bytes.
 _SCALE = 400
-
-
-class Likeness(NamedTuple):
-    cosine: float
-    chunk: int
-    """The number of the passage's chunk that is nearest to the query."""
 
 
 class Vectors:
@@ -40,8 +33,8 @@ class Vectors:
         passages: dict[bytes, int],
         asked: NDArray[np.float32],
         progress: store.Progress,
-    ) -> dict[bytes, Likeness]:
-        """Of each of `passages`, which maps hashes to ids. Those with no vectors are embedded."""
+    ) -> dict[bytes, float]:
+        """The cosine of each passage's nearest chunk. `passages` maps hashes to ids."""
         found = dict(self._compare(list(passages), asked))
         missing = [digest for digest in passages if digest not in found]
         self._embed(index, [passages[digest] for digest in missing], progress)
@@ -49,7 +42,7 @@ class Vectors:
 
     def _compare(
         self, hashes: Sequence[bytes], asked: NDArray[np.float32]
-    ) -> Iterator[tuple[bytes, Likeness]]:
+    ) -> Iterator[tuple[bytes, float]]:
         for done in range(0, len(hashes), _A_READ):
             some = hashes[done : done + _A_READ]
             listing = f"SELECT hash, rows FROM vectors WHERE hash IN ({','.join('?' * len(some))})"
@@ -58,8 +51,9 @@ class Vectors:
             cosines = (matrix.reshape(-1, DIMENSIONS) @ asked / _SCALE).tolist()
             start = 0
             for digest, rows in stored:
-                own = cosines[start : (start := start + len(rows) // DIMENSIONS)]
-                yield digest, Likeness(max(own), own.index(max(own)))
+                stop = start + len(rows) // DIMENSIONS
+                yield digest, max(cosines[start:stop])
+                start = stop
 
     def _embed(self, index: Index, passages: Sequence[int], progress: store.Progress) -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
