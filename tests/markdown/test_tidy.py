@@ -42,6 +42,18 @@ PAGES = {
         "</div>",
         TABS,
     ),
+    "tabs whose panels repeat their labels": (
+        '<div role="tablist"><b role="tab">A</b><b role="tab">B</b></div>'
+        '<div role="tabpanel"><div>A</div>one</div>'
+        '<div role="tabpanel" hidden><h3 style="visibility:hidden">B</h3>two</div>',
+        TABS,
+    ),
+    "tabs in the midst of other boxes": (
+        '<main><p role="tablist"><b role="tab">A</b><b role="tab">B</b></p>'
+        "<div><div>one</div><div hidden>two</div></div><h2>c</h2><div>d</div></main>"
+        "<div>e</div><div>f</div>",
+        TABS + "\n\n## c\n\nd\n\ne\n\nf",
+    ),
     "tabs made of radio buttons": (
         '<input type="radio"><label>A</label><div class="tab">one</div><input type="radio">'
         '<label>B</label><div class="tab">two</div>',

@@ -64,7 +64,8 @@ _CLASSES = {
     Trait.SIGNATURE: "member-signature type-signature tsd-signature code-header memproto attr src",
     Trait.SPOKEN: """sr-only sr-only-focusable screen-reader-text screen-reader-only
         screenreader-only visually-hidden visuallyhidden visually-hidden-focusable
-        element-invisible show-for-sr a11y-hidden assistive-text u-sr-only u-visually-hidden""",
+        element-invisible show-for-sr a11y-hidden assistive-text u-sr-only u-visually-hidden
+        tw-sr-only tw:sr-only x:sr-only nx-sr-only _sr-only""",
     Trait.UNSEEN: """skip-link skip-to-content mw-editsection MathJax_Preview
         material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded
         copybtn copybutton copy-button copy-btn copy-code-button clipboard-button btn-copy

@@ -1,12 +1,28 @@
 """Tab sets: every panel is shown, each after its label."""
 
+from collections.abc import Iterator
+
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import after, ancestors, attribute, elements, short_text, words_of
+from pulpie_cli.markdown.nodes import (
+    after,
+    ancestors,
+    attribute,
+    elements,
+    first_inside,
+    short_text,
+    words_of,
+)
+from pulpie_cli.markdown.tags import HEADING_LEVELS, names
 from pulpie_cli.markdown.tidy.edits import detach, new
+from pulpie_cli.markdown.tidy.styles import is_hidden_by_style
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
 
 _PANEL_REFERENCES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_TITLE_TAGS = ("div", *HEADING_LEVELS)
+_PANEL_TAGS = names("div section pre figure")
+_CONTROLS_BESIDE_TABS = 2
+_LONGEST_CONTROL = 20
 _WRAPPERS_TRIED = 4
 _NODES_IN_LABEL = 30
 _LONGEST_LABEL = 100
@@ -66,20 +82,34 @@ def _named_panels(tabs: list[LexborNode], by_id: dict[str | None, LexborNode]) -
 
 
 def _following_panels(tab_list: LexborNode, count: int) -> list[LexborNode]:
-    """As many like elements as there are tabs, after the list or in the box that follows it."""
+    """As many like boxes as there are tabs: after the list, or in the box that follows it."""
     for start in (tab_list, *ancestors(tab_list, _WRAPPERS_TRIED)):
-        group = _next_elements(start, count + 2)
-        for _ in range(_WRAPPERS_TRIED):
-            marked = [node for node in group if attribute(node, "role") == "tabpanel"]
-            if len(marked) == count:
-                return marked
-            boxes = [node for node in group if node.tag in ("div", "section", "pre", "figure")]
-            if len(boxes) == count == len(group) and len({node.tag for node in boxes}) == 1:
-                return boxes
-            if len(boxes) != 1:
-                break
-            group = elements(boxes[0])
+        following = _next_elements(start, count + _CONTROLS_BESIDE_TABS)
+        groups = [following, *_insides(following[:1])]
+        marked = (
+            [box for box in group if attribute(box, "role") == "tabpanel"] for group in groups
+        )
+        for group in (*marked, *groups):
+            tags = {box.tag for box in group}
+            if len(group) == count and len(tags) == 1 and tags <= _PANEL_TAGS:
+                return group
+        if not all(map(_is_control, following)):
+            break  # The set ends here, and what is further out belongs to the page.
     return []
+
+
+def _insides(boxes: list[LexborNode]) -> Iterator[list[LexborNode]]:
+    """A box's children, then theirs for as long as there is just one."""
+    for _ in range(_WRAPPERS_TRIED):
+        if len(boxes) != 1:
+            return
+        boxes = elements(boxes[0])
+        yield boxes
+
+
+def _is_control(node: LexborNode) -> bool:
+    text = short_text(node, _NODES_IN_LABEL)
+    return text is not None and len(text) <= _LONGEST_CONTROL and node.css_first("pre") is None
 
 
 def _next_elements(node: LexborNode, limit: int) -> list[LexborNode]:
@@ -93,8 +123,12 @@ def _next_elements(node: LexborNode, limit: int) -> list[LexborNode]:
 
 
 def _label(panel: LexborNode, tab: LexborNode) -> None:
-    text = words_of(tab)
-    heading = panel.css_first("h2, h3, h4")
-    is_repeated = heading is not None and words_of(heading) == text
-    if text and panel.first_child is not None and not is_repeated:
-        panel.insert_before(new(panel, "p", new(panel, "strong", text)))
+    text, first = words_of(tab), first_inside(panel)
+    if not text or first is None:
+        return
+    if first.tag in _TITLE_TAGS and short_text(first, _NODES_IN_LABEL) == text:
+        if first.tag in HEADING_LEVELS and not is_hidden_by_style(first):
+            return
+        if after(first) is not None:
+            detach(first)  # The label again, for printing.
+    panel.insert_before(new(panel, "p", new(panel, "strong", text)))
