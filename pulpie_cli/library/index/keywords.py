@@ -1,7 +1,7 @@
 """Keyword search: SQLite offers candidates, and sections.ranking orders them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, combinations
+from itertools import accumulate
 from typing import NamedTuple
 
 from pulpie_cli.library.index.reader import MOST_SCORED, Candidate, Index
@@ -9,7 +9,7 @@ from pulpie_cli.sections.query import Query
 from pulpie_cli.sections.ranking import Ranker
 
 _CANDIDATES = 100
-_PAIRED = 3
+_PARTNERS = 2
 
 
 class Scored(NamedTuple):
@@ -40,7 +40,7 @@ def _expressions(query: Query, counts: Mapping[str, int]) -> list[str]:
     """FTS5 expressions for the candidates. A passage with any of the rare terms is one.
 
     Common terms match too many rows to score, so they count together: all of them in the
-    headings, or any two of the rarest few.
+    headings, or the rarest with one of the next few.
     """
     held = [term for term in query.terms if counts[term]]
     held.sort(key=lambda term: (term not in query.weights, counts[term]))
@@ -51,8 +51,10 @@ def _expressions(query: Query, counts: Mapping[str, int]) -> list[str]:
     if common:
         asked = [term for term in held if query.weights.get(term) == 1] or common
         expressions.append(f"{{name context}}: {_joined('AND', asked)}")
-        pairs = [_joined("AND", pair) for pair in combinations(common[:_PAIRED], 2)]
-        expressions.append(f"({' OR '.join(pairs)})" if pairs else _joined("AND", asked))
+        if partners := common[1 : 1 + _PARTNERS]:
+            expressions.append(f'"{common[0]}" AND {_joined("OR", partners)}')
+        else:
+            expressions.append(_joined("AND", asked))
     if query.phrases:
         required = _joined("AND", query.phrases)
         return [required, *(f"{each} AND {required}" for each in expressions)]
