@@ -1,14 +1,13 @@
 """Candidates by keyword and by vector, scored by both."""
 
 import heapq
-import math
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
 
 from pulpie_cli.library.index import store
 from pulpie_cli.library.index.keywords import Scored, best_first
-from pulpie_cli.library.index.reader import Candidate, Index
+from pulpie_cli.library.index.reader import Index
 from pulpie_cli.library.index.semantic.encoder import Encoder
 from pulpie_cli.library.index.semantic.vectors import Vectors
 from pulpie_cli.sections.ranking import Ranker
@@ -18,9 +17,6 @@ _NEAREST = 60
 _COSINE_WEIGHT = 25.0
 # A query of fewer words is likely a name, which the keywords find better.
 _FULL_WEIGHT_WORDS = 3
-# A long passage has more chunks that may chance to lie near. This is its cost for each doubling.
-_LENGTH_COST = 1.0
-_SHORT_CHARS = 1000
 
 
 def fuse(
@@ -44,17 +40,12 @@ def fuse(
             candidates |= {
                 each.place: each for each in index.load(map(passages.__getitem__, nearest))
             }
+    weight = _COSINE_WEIGHT * min(1, len(ranker.query.words) / _FULL_WEIGHT_WORDS)
     return best_first(
-        Scored(_fused(ranker, each, likeness[each.hash]), each)
+        Scored(ranker.score(each.fields) + weight * likeness[each.hash], each)
         for each in candidates.values()
         if ranker.has_phrases(each.fields)
     )
-
-
-def _fused(ranker: Ranker, passage: Candidate, cosine: float) -> float:
-    weight = _COSINE_WEIGHT * min(1, len(ranker.query.words) / _FULL_WEIGHT_WORDS)
-    doublings = math.log2(max(1, len(passage.text) / _SHORT_CHARS))
-    return ranker.score(passage.fields) + weight * cosine - _LENGTH_COST * doublings
 
 
 @cache
