@@ -50,7 +50,8 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.send(reply if isinstance(reply, Reply) else Reply(reply))
 
-    do_HEAD = do_GET
+    def do_HEAD(self):
+        self.do_GET()
 
     def send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

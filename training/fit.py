@@ -9,7 +9,7 @@ import torch
 from torch.nn import functional
 
 from pulpie_cli.extract.builtin.inputs import Bags, Inputs, inputs_of
-from pulpie_cli.extract.builtin.network import ROUNDS, Network
+from pulpie_cli.extract.builtin.network import PAGE_TYPES, ROUNDS, Network, Outputs
 from training.wcxb import Example
 
 
@@ -17,18 +17,20 @@ from training.wcxb import Example
 class Plan:
     width: int = 48
     embedding: int = 12
-    epochs: int = 8
+    epochs: int = 14
     pages_per_step: int = 4
     rate: float = 4e-3
     decay: float = 0.01
-    dropout: float = 0.1
+    embedding_decay: float = 1.0
+    dropout: float = 0.2
+    feature_dropout: float = 0.25
     token_dropout: float = 0.5
     blind_share: float = 0.4
     """Of pages, seen with no words or no names, as on a site in another language."""
     word_sites: int = 40
     """A word enters the vocabulary when this many sites use it."""
     name_sites: int = 12
-    f1_weight: float = 1.0
+    type_weight: float = 0.1
     averaging: float = 0.995
     seed: int = 0
 
@@ -51,6 +53,12 @@ class _Trainable(Network):
         )
         return sums / self.totals(kept[:, None])[bags.bounds].diff(dim=0).clip(min=1).sqrt()
 
+    def standard(self, name, features):
+        return _dropout(super().standard(name, features), self.plan.feature_dropout)
+
+    def softmax(self, logits):
+        return logits.softmax(0)
+
     def totals(self, values):
         return functional.pad(values.cumsum(0), (0, 0, 1, 0))
 
@@ -61,12 +69,15 @@ class _Trainable(Network):
         return torch.cat(list(parts), dim=1)
 
     def activate(self, values):
-        # One mask for the whole page, or averaging over its blocks would undo the dropout.
-        mask = functional.dropout(torch.ones(values.shape[1]), self.plan.dropout)
-        return values.relu() * mask
+        return _dropout(values.relu(), self.plan.dropout)
 
     def places(self, count):
         return torch.arange(count)
+
+
+def _dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
+    # One mask for the whole page, or averaging over its blocks would undo it.
+    return values * functional.dropout(torch.ones(values.shape[1]), rate)
 
 
 def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
@@ -77,9 +88,13 @@ def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
     names = _vocabulary(((e.page.site, e.features.names.keys) for e in examples), plan.name_sites)
     pages = [_as_tensors(inputs_of(example.features, words, names)) for example in examples]
     parameters = _initial(pages[0], len(words), len(names), plan)
-    network, tensors = _Trainable(parameters, plan), list(parameters.values())
+    scales = _scales(pages)
+    network, tensors = _Trainable(parameters | scales, plan), list(parameters.values())
     average = [tensor.detach().clone() for tensor in tensors]
-    optimiser = torch.optim.AdamW(tensors, plan.rate, weight_decay=plan.decay, fused=True)
+    embeddings = {"params": tensors[:2], "weight_decay": plan.embedding_decay}
+    optimiser = torch.optim.AdamW(
+        [embeddings, {"params": tensors[2:]}], plan.rate, weight_decay=plan.decay, fused=True
+    )
     order = torch.cat([torch.randperm(len(pages)) for _ in range(plan.epochs)])
     steps = order.split(plan.pages_per_step)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -88,27 +103,42 @@ def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
     for step in steps:
         optimiser.zero_grad()
         for index in step.tolist():
-            _loss(network.logits(pages[index]), examples[index], plan).backward()
+            _loss(network.run(pages[index]), examples[index], plan).backward()
         torch.nn.utils.clip_grad_norm_(tensors, 1.0, foreach=True)
         optimiser.step()
         schedule.step()
         with torch.no_grad():
             for mean, tensor in zip(average, tensors, strict=True):
                 mean.lerp_(tensor, 1 - plan.averaging)
-    trained = {name: mean.numpy() for name, mean in zip(parameters, average, strict=True)}
-    return trained | {"words.keys": words, "names.keys": names}
+    trained = dict(zip(parameters, average, strict=True)) | scales
+    return {name: tensor.numpy() for name, tensor in trained.items()} | {
+        "words.keys": words,
+        "names.keys": names,
+    }
 
 
-def _loss(logits: torch.Tensor, example: Example, plan: Plan) -> torch.Tensor:
+def _loss(outputs: Outputs, example: Example, plan: Plan) -> torch.Tensor:
     """Cross-entropy keeps the scores calibrated; a smooth F1 aims them at the measure."""
     sizes, matched = torch.from_numpy(example.sizes), torch.from_numpy(example.matched)
+    logits, sizes = outputs.blocks, sizes * torch.from_numpy(example.trusted)
     weights = sizes**0.7
     entropy = functional.binary_cross_entropy_with_logits(
         logits, matched / sizes.clip(min=1), weights / weights.sum(), reduction="sum"
     )
     chances = logits.sigmoid()
     f1 = 2 * (chances @ matched) / (chances @ sizes + example.wanted)
-    return entropy - plan.f1_weight * f1
+    page_type = PAGE_TYPES.index(example.page.kind)
+    typed = sum(each.log_softmax(0)[page_type] for each in outputs.page_types)
+    return entropy - f1 - plan.type_weight * typed
+
+
+def _scales(pages: Sequence[Inputs]) -> dict[str, torch.Tensor]:
+    """What brings every feature to about the same range."""
+    scales = {}
+    for name in ("blocks", "boxes"):
+        features = torch.cat([getattr(page, name) for page in pages])
+        scales |= {f"{name}.mean": features.mean(0), f"{name}.scale": 0.5 / (features.std(0) + 0.1)}
+    return scales
 
 
 def _vocabulary(pages: Iterable[tuple[str, np.ndarray]], least_sites: int) -> np.ndarray:
@@ -135,8 +165,9 @@ def _initial(page: Inputs, words: int, names: int, plan: Plan) -> dict[str, torc
         "output": (width, 1),
     }
     for number in range(ROUNDS):
+        shapes[f"type{number}"] = (2 * width, len(PAGE_TYPES))
         for name, parts in ((f"boxes{number}", 3), (f"blocks{number}", 8)):
-            shapes |= {name: (parts * width, width), f"{name}.page": (width, width)}
+            shapes |= {name: (parts * width, width), f"{name}.type": (len(PAGE_TYPES), width)}
     parameters = {
         "words": torch.randn(words, embedding) * 0.02,
         "names": torch.randn(names, embedding) * 0.02,

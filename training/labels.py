@@ -11,8 +11,12 @@ from itertools import accumulate
 
 import numpy as np
 
+from pulpie_cli.extract.layout import Block
+
 _SEED = 3  # words that a shared run must have
 _MOST_PLACES = 30  # a seed that the page has more often than this places nothing
+_USUAL_SHARE = 0.3  # of the main text, in blocks of one style
+_STRAY_SHARE = 0.02  # of the main text, which chance may match after its end
 
 
 def words(text: str) -> list[str]:
@@ -27,7 +31,9 @@ def matched_words(texts: Sequence[str], main_text: str) -> np.ndarray:
     wanted = words(main_text)
     owner = np.repeat(np.arange(len(blocks)), np.diff(bounds))
     taken, place_of = np.zeros(len(page), bool), np.full(len(wanted), -1)
-    for length, here, there in sorted(_shared_runs(page, wanted), reverse=True):
+    for length, here, there in sorted(
+        _shared_runs(page, wanted), key=lambda run: (-run[0], run[1])
+    ):
         free = ~taken[here : here + length] & (place_of[there : there + length] < 0)
         # A few words out of a long block are a common phrase, not a quotation.
         if free.sum() >= min(max(_SEED, len(blocks[owner[here + length // 2]]) // 4), 8):
@@ -36,6 +42,18 @@ def matched_words(texts: Sequence[str], main_text: str) -> np.ndarray:
             place_of[there + offsets] = here + offsets
     _place_short_lines(blocks, bounds, main_text, taken, place_of)
     return np.bincount(owner, taken, len(blocks))
+
+
+def trusted(matched: np.ndarray, styles: np.ndarray, blocks: Sequence[Block]) -> np.ndarray:
+    """Whether each block's label can be learnt from.
+
+    Many main texts leave out code, or stop partway through a long thread. A model that learnt
+    that would do the same to its users.
+    """
+    is_code = np.array([block.kind == "pre" for block in blocks])
+    is_usual = (np.bincount(styles, matched) > _USUAL_SHARE * matched.sum())[styles]
+    is_later = matched[::-1].cumsum()[::-1] <= _STRAY_SHARE * matched.sum()
+    return (matched > 0) | ~(is_code | (is_usual & is_later))
 
 
 def _shared_runs(page: list[str], wanted: list[str]) -> list[tuple[int, int, int]]:

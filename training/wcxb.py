@@ -16,7 +16,7 @@ from pulpie_cli.extract.head import read_head
 from pulpie_cli.extract.layout import lay_out
 from pulpie_cli.markdown.tidy import tidy
 from pulpie_cli.web.charset import decode
-from training.labels import matched_words, words
+from training.labels import matched_words, trusted, words
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Example:
     """Words in each block."""
     matched: np.ndarray
     """How many of them are in the main text."""
+    trusted: np.ndarray
     wanted: int
     """Words in the main text."""
 
@@ -75,11 +76,13 @@ def example_of(page: Page) -> Example | None:
     if not (layout and layout.blocks):
         return None
     texts = [block.text for block in layout.blocks]
+    features, matched = describe(layout, head), matched_words(texts, page.main_text)
     return Example(
         page,
-        describe(layout, head),
+        features,
         sizes=np.array([len(words(text)) for text in texts], np.float32),
-        matched=matched_words(texts, page.main_text).astype(np.float32),
+        matched=matched.astype(np.float32),
+        trusted=trusted(matched, features.styles, layout.blocks),
         wanted=len(words(page.main_text)),
     )
 

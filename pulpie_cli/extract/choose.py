@@ -3,6 +3,7 @@
 import numpy as np
 
 from pulpie_cli.extract.arrays import Floats, Mask
+from pulpie_cli.extract.flow import restore_flow
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
 from pulpie_cli.extract.mend import mend
@@ -36,9 +37,12 @@ def choose(
         kept, warnings = kept | _likeliest(scores, unlinked), (_SLIVER_WARNING,)
     elif not kept.any():
         return [True] * len(blocks), ()
-    chosen = mend(layout, kept.tolist(), (judged | kept).tolist())
+    chosen = kept.tolist()
     if (title := title_block(blocks, chosen, head)) is not None:
         chosen[title] = True
+    if not options.precision:
+        restore_flow(layout, chosen)
+    mend(layout, chosen, (judged | kept).tolist())
     return chosen, warnings
 
 

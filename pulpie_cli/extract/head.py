@@ -1,11 +1,16 @@
 """What a page says about itself in its head, and where it links."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.text import one_line
+
+# JSON-LD is too often broken to be parsed.
+_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"')
+_SUMMARY = re.compile(r'"(?:description|articleBody|text)"\s*:\s*"([^"\\]*(?:\\.[^"\\]*)*)"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +25,10 @@ class Head:
     generator: str
     language: str
     canonical: str
+    kinds: tuple[str, ...]
+    """What it says it is, in Open Graph and JSON-LD: `article`, `Product`."""
+    summary: str
+    """The descriptions and text in its JSON-LD."""
 
 
 def read_head(tree: LexborHTMLParser, url: str) -> Head:
@@ -40,6 +49,7 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
             said.setdefault(f"<{node.tag}>", href.strip())
     base_url = _join(url, said.get("<base>", "")) or _join("", url)
     language = tree.root.attributes.get("lang") if tree.root else ""
+    structured = " ".join(node.text() for node in tree.css('script[type="application/ld+json"]'))
     return Head(
         url=url,
         base_url=base_url,
@@ -50,6 +60,8 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
         generator=" ".join(generators),
         language=one_line(language or ""),
         canonical=_join(base_url, said.get("<link>", "")),
+        kinds=(said.get("og:type", ""), *dict.fromkeys(_TYPE.findall(structured))),
+        summary=" ".join(_SUMMARY.findall(structured)),
     )
 
 

@@ -1,13 +1,13 @@
 """A page as a flat list of text blocks and the boxes that group them, from one walk of its tree."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.tags import BLOCK_TAGS, HEADING_LEVELS
 
-_WORDLESS = frozenset({"img", "hr", "video", "audio", "iframe"})
+_WHOLE = frozenset({"pre", "img", "hr", "video", "audio", "iframe"})
+_MOST_NAME_CHARS = 200  # a paragraph's hundredth link says nothing new
 
 
 @dataclass(slots=True)
@@ -42,8 +42,8 @@ class Box:
 
 @dataclass(slots=True)
 class Layout:
-    blocks: list[Block] = field(default_factory=list)
-    boxes: list[Box] = field(default_factory=list)
+    blocks: list[Block]
+    boxes: list[Box]
     """Each before its parent. The last holds every block, even if there is only one."""
 
 
@@ -53,90 +53,98 @@ def lay_out(body: LexborNode) -> Layout:
 
 def _names(node: LexborNode, tag: str) -> str:
     # The x keeps the tag <nav> apart from the class "nav".
-    if attributes := node.attributes:
-        get = attributes.get
-        return (
-            f" x{tag} {get('class') or ''} {get('id') or ''} "
-            f"{get('role') or get('itemprop') or get('data-testid') or ''}"
-        )
-    return " x" + tag
+    if not (attributes := node.attributes):
+        return " x" + tag
+    get = attributes.get
+    if tag == "a" and (get("href") or "").startswith("#"):
+        tag = "local"
+    role = get("role") or get("itemprop") or get("data-testid") or ""
+    return f" x{tag} {get('class') or ''} {get('id') or ''} {role}"
 
 
 class _Walk:
     """Iterative, since pages nest deeper than Python recurses."""
 
     def __init__(self) -> None:
-        self.layout = Layout()
+        self.blocks: list[Block] = []
+        self.boxes: list[Box] = []
         # The block being gathered.
         self.nodes: list[LexborNode] = []
         self.texts: list[str] = []
-        self.inner_names: list[str] = []
+        self.inner_names = ""
         self.linked = 0
         # Finished blocks and boxes whose parent is still open.
         self.open_blocks: list[int] = []
         self.open_boxes: list[int] = []
 
     def run(self, body: LexborNode) -> Layout:
-        blocks, nodes, texts = self.layout.blocks, self.nodes, self.texts
-        stack: list[tuple[Iterator[LexborNode], LexborNode, str, int, bool, str, bool]] = []
-        children = body.iter(include_text=True, skip_empty=True)
+        blocks, nodes, texts = self.blocks, self.nodes, self.texts
+        tags: dict[int, str] = {}  # by number, since a tag's name is slow to read
+        stack: list[tuple[LexborNode, str, int, bool, str, bool]] = []
         kind, in_link = "", False
-        while True:
-            for node in children:
-                tag = node.tag or ""
-                if tag == "-text":
-                    text = node.text_content or ""
+        node = body.first_child
+        while node is not None or stack:
+            if node is None:
+                node, tag, start, mid_block, outer_kind, in_link = stack.pop()
+                self.leave(node, tag, start, mid_block, kind)
+                kind = outer_kind
+            elif node.is_text_node:
+                if not (text := node.text_lexbor()).isspace():
                     nodes.append(node)
                     texts.append(text)
                     self.linked += in_link and len(text)
-                elif tag in _WORDLESS:
-                    nodes.append(node)
-                    self.inner_names.append(" x" + tag)
-                elif tag == "pre":
-                    self.end_block(kind)
-                    blocks.append(Block([node], node.text(), "", tag, 0, _names(node, tag)))
-                    self.open_blocks.append(len(blocks) - 1)
-                elif tag != "-comment":
-                    if tag in BLOCK_TAGS:
-                        self.end_block(kind)
-                    stack.append((children, node, tag, len(blocks), bool(nodes), kind, in_link))
-                    children = node.iter(include_text=True, skip_empty=True)
-                    kind, in_link = tag if tag in HEADING_LEVELS else kind, in_link or tag == "a"
-                    break
+            elif (
+                tag := tags.get(node.tag_id) or tags.setdefault(node.tag_id, node.tag or "")
+            ) in _WHOLE:
+                self.take_whole(node, tag, kind)
             else:
-                if not stack:
-                    return self.finish(body)
-                children, node, tag, start, mid_block, outer_kind, in_link = stack.pop()
-                self.leave(node, tag, start, mid_block, kind)
-                kind = outer_kind
+                if nodes and tag in BLOCK_TAGS:
+                    self.end_block(kind)
+                if (child := node.first_child) is not None:
+                    stack.append((node, tag, len(blocks), bool(nodes), kind, in_link))
+                    kind, in_link = tag if tag in HEADING_LEVELS else kind, in_link or tag == "a"
+                    node = child
+                    continue
+            node = node.next
+        self.end_block("")
+        self.add_box(Box(body, 0, len(blocks), _names(body, "body")))
+        return Layout(blocks, self.boxes)
+
+    def take_whole(self, node: LexborNode, tag: str, kind: str) -> None:
+        if tag == "pre":
+            self.end_block(kind)
+            self.open_blocks.append(len(self.blocks))
+            self.blocks.append(Block([node], node.text_lexbor(), "", tag, 0, _names(node, tag)))
+        else:
+            self.nodes.append(node)
+            self.inner_names = f"{self.inner_names[:_MOST_NAME_CHARS]} x{tag}"
 
     def end_block(self, kind: str) -> None:
         if self.nodes:
-            blocks, raw = self.layout.blocks, " ".join(self.texts)
+            raw = " ".join(self.texts)
             text = " ".join(raw.split())
             linked = self.linked and self.linked * len(text) // len(raw)
-            self.open_blocks.append(len(blocks))
-            blocks.append(Block(self.nodes.copy(), text, "".join(self.inner_names), kind, linked))
+            self.open_blocks.append(len(self.blocks))
+            self.blocks.append(Block(self.nodes.copy(), text, self.inner_names, kind, linked))
             self.nodes.clear()
             self.texts.clear()
-            self.inner_names.clear()
-            self.linked = 0
+            self.inner_names, self.linked = "", 0
 
     def leave(self, node: LexborNode, tag: str, start: int, mid_block: bool, kind: str) -> None:
-        blocks, boxes = self.layout.blocks, self.layout.boxes
-        if tag not in BLOCK_TAGS and len(blocks) == start:
-            if self.nodes:
-                self.inner_names.append(_names(node, tag))
-            return
+        blocks, boxes = self.blocks, self.boxes
         if tag in BLOCK_TAGS:
-            self.end_block(kind)
+            if self.nodes:
+                self.end_block(kind)
         elif mid_block or self.nodes:
-            # This inline element shares its first or last block with its siblings.
+            # This inline element shares a block with its siblings, so it can be no box.
+            if len(blocks) == start and len(self.inner_names) < _MOST_NAME_CHARS:
+                self.inner_names += _names(node, tag)
             return
         end = len(blocks)
         if end - start == 1:
-            blocks[start].nodes = [node]
-            blocks[start].names += _names(node, tag)
+            block = blocks[start]
+            block.nodes = [node]
+            block.names += _names(node, tag)
         elif end > start:
             if not (boxes and boxes[-1].start == start and boxes[-1].end == end):
                 self.add_box(Box(node, start, end))
@@ -147,15 +155,10 @@ class _Walk:
                 box.table = node
 
     def add_box(self, box: Box) -> None:
-        blocks, boxes = self.layout.blocks, self.layout.boxes
+        blocks, boxes = self.blocks, self.boxes
         while self.open_blocks and self.open_blocks[-1] >= box.start:
             blocks[self.open_blocks.pop()].parent = len(boxes)
         while self.open_boxes and boxes[self.open_boxes[-1]].start >= box.start:
             boxes[self.open_boxes.pop()].parent = len(boxes)
         self.open_boxes.append(len(boxes))
         boxes.append(box)
-
-    def finish(self, body: LexborNode) -> Layout:
-        self.end_block("")
-        self.add_box(Box(body, 0, len(self.layout.blocks), _names(body, "body")))
-        return self.layout

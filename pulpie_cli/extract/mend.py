@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 
+from pulpie_cli.extract.furniture import has_furniture
 from pulpie_cli.extract.layout import Layout
 from pulpie_cli.markdown.elements.tables import is_data_table
 
@@ -9,19 +10,19 @@ _MOSTLY = 0.5
 _TABLE_SHARE = 0.3  # of a table's text; with that much chosen, the table is content
 
 
-def mend(layout: Layout, kept: list[bool], judged: list[bool]) -> list[bool]:
-    """`kept`, with the code, tables, headings and unjudged blocks that stand in the content."""
+def mend(layout: Layout, kept: list[bool], judged: list[bool]) -> None:
+    """Add to `kept` the code, tables, headings and unjudged blocks that stand in the content."""
     content = _Content(layout, kept, judged)
     content.complete_tables()
     content.keep_code()
     content.keep_headings()
     content.follow_neighbours()
-    return kept
 
 
 class _Content:
     def __init__(self, layout: Layout, kept: list[bool], judged: list[bool]) -> None:
         self.blocks, self.boxes, self.kept, self.judged = layout.blocks, layout.boxes, kept, judged
+        self.layout = layout
         sizes = [len(block.text) * known for block, known in zip(self.blocks, judged, strict=True)]
         self.text_before = [0, *accumulate(sizes)]
         self.kept_before = [0, *accumulate(map(int.__mul__, sizes, kept))]
@@ -37,18 +38,14 @@ class _Content:
     def stands_in_content(self, start: int, end: int, parent: int) -> bool:
         """Whether the first box that holds more text than blocks[start:end] is content, and
         has content beside them."""
-        box = self.boxes[parent]
-        while (
-            box.parent >= 0
-            and self.before[start] < box.start
-            and not 0 <= self.after[end] < box.end
-        ):
-            box = self.boxes[box.parent]
-        beside = [i for i in (self.before[start], self.after[end]) if box.start <= i < box.end]
-        if len(beside) == 2 and all(self.kept[index] for index in beside):
+        before, after, box = self.before[start], self.after[end], self.boxes[parent]
+        while box.parent >= 0 and before < box.start and not 0 <= after < box.end:
+            start, end, box = box.start, box.end, self.boxes[box.parent]
+        beside = [self.kept[index] for index in (before, after) if box.start <= index < box.end]
+        if beside == [True, True]:
             return True
         around = max(self.share(box.start, start), self.share(end, box.end))
-        return around >= _MOSTLY and any(self.kept[index] for index in beside)
+        return around >= _MOSTLY and any(beside) and not has_furniture(self.layout, start, end)
 
     def complete_tables(self) -> None:
         """A table of data is kept whole or not at all."""

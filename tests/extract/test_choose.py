@@ -36,18 +36,42 @@ CASES = {
         "a x y z b",
     ),
     "code that ends the content stays": ("<p>a+</p><div><pre>code-</pre></div>", "a code"),
-    "code in a comment goes": ("<p>a+</p><div><p>me-</p><pre>code-</pre><p>bye-</p></div>", "a"),
+    "code in a comment goes": (
+        "<p>a+</p><div class=comment><p>me-</p><pre>code-</pre><p>bye-</p></div>",
+        "a",
+    ),
     "a table in the content stays": (
         f"<p>a+</p>{table('c-', 'd-', 'e-', 'f-')}<p>b+</p>",
         "a c d e f b",
     ),
     "a table has no holes": (table("c+", "d-", "e+", "f-"), "c d e f"),
     "a heading stays with its text": ("<p>a+</p><h2>h-</h2><h3>i-</h3><p>b+</p>", "a h i b"),
-    "a heading goes with its text": ("<p>a+</p><div><h2>h-</h2><p>ad-</p></div><p>b+</p>", "a b"),
+    "a heading goes with its text": (
+        "<p>a+</p><div class=related><h2>h-</h2><p>ad-</p></div><p>b+</p>",
+        "a b",
+    ),
     "an image in the content stays": ("<p>a+</p><div><img src=x></div><p>b+</p>", "a img b"),
-    "an image in an advert goes": ("<p>a+</p><div><img src=x><p>ad-</p></div><p>b+</p>", "a b"),
+    "an image in an advert goes": (
+        "<p>a+</p><div class=ad><img src=x><p>ad-</p></div><p>b+</p>",
+        "a b",
+    ),
     "unjudged text follows its neighbours": ("<p>a+</p><p>tab*</p><p>b+</p>", "a tab b"),
-    "the title stays": ("<h1>title-</h1><p>by-</p><p>a+</p>", "title a"),
+    "a plain list after the text stays": (
+        "<p>a long text+</p><ul><li>b-</li><li>c-</li></ul>",
+        "a b c",
+    ),
+    "a named list after the text goes": (
+        "<p>a long text+</p><ul class=x><li>b-</li><li>c-</li></ul>",
+        "a",
+    ),
+    "a callout in docs stays": ("<pre>a text+</pre><div class=tip>b-</div><p>c+</p>", "a b c"),
+    "a table of links at the end goes": (
+        f"<p>a+</p><div class=navfooter><hr>{table('c-', 'd-', 'e-', 'f-')}</div>",
+        "a",
+    ),
+    "a plain main element is whole": ("<main><div>a-</div><p>b+</p><div>c-</div></main>", "a b c"),
+    "one with furniture is not": ("<main><div>a-</div><p>b+</p><nav>c-</nav></main>", "b"),
+    "the title stays": ("<h1>title-</h1><p class=byline>by-</p><p>a+</p>", "title a"),
     "a logo is no title": ("<h1><a href=/>site-</a></h1><p>by-</p><p>a+</p>", "a"),
 }
 
@@ -55,14 +79,14 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_content_is_whole(case):
     html, expected = CASES[case]
-    assert chosen(f"{MENU}<main>{html}</main>{MENU}") == (expected, ())
+    assert chosen(f"{MENU}<div>{html}</div>{MENU}") == (expected, ())
 
 
 @pytest.mark.parametrize(
     ("options", "expected"), [({"precision": True}, "a"), ({}, "a b"), ({"recall": True}, "a b c")]
 )
 def test_precision_and_recall_move_the_threshold(options, expected):
-    html = f"<p>a {'sure ' * 20}+</p><p>b~</p><div><p>c?</p><p>d-</p></div>"
+    html = f"<p>a {'sure ' * 20}+</p><p>b~</p><div class=ad><p>c?</p><p class=ad>d-</p></div>"
     assert chosen(html, **options) == (expected, ())
 
 

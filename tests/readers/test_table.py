@@ -66,7 +66,7 @@ SHELLS = [
     "<noscript>You need to enable JavaScript to run this app.</noscript><script></script>",
     "<div id=app><img src=logo.png><p>Loading…</p></div><script src=app.js></script>",
     "<p>This site requires JavaScript.</p><script src=app.js></script>",
-    "<nav><a href=/>Home</a></nav><div id=root></div><footer>© Example</footer><script src=a></script>",
+    "<nav>Home</nav><div id=root></div><footer>© Us</footer><script src=a></script>",
 ]
 
 

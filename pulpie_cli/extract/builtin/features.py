@@ -30,7 +30,7 @@ _ENDINGS = (
 )
 _PROSE_BYTES = 80  # about one full sentence
 _TOPIC_KEY = 1 << 32  # a key this large has five letters or more, so it is rarely a function word
-_SLOT_BITS = 14
+_SLOT_BITS = 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -74,7 +74,8 @@ def describe(layout: Layout, head: Head) -> Features:
     names = names_of(
         [block.inner_names for block in blocks]
         + [b.names for b in blocks]
-        + [b.names for b in boxes]
+        + [b.names for b in boxes[:-1]]
+        + [" y".join(["", *head.kinds]).lower() + boxes[-1].names]
     )
     page = _Page(layout, words, names)
     in_head = _overlaps(words, head)
@@ -90,7 +91,7 @@ def describe(layout: Layout, head: Head) -> Features:
     ]
     return Features(
         blocks=np.array(columns, np.float32).T,
-        boxes=np.array(page.box_columns(title), np.float32).T,
+        boxes=np.array(page.box_columns(title, in_head[3::2]), np.float32).T,
         words=words,
         names=names,
         weights=np.sqrt(page.sizes + 4, dtype=np.float32),
@@ -120,16 +121,25 @@ def _slots(keys: Keys) -> Indices:
 
 
 def _overlaps(words: Tokens, head: Head) -> list[Numbers]:
-    """For the title, then the description: the share of a block in it, and of it in a block."""
-    slots, counts = _slots(words.keys), np.diff(words.bounds)
-    said = words_of([head.social_title or head.title, head.description])
+    """For the title, description and summary: the share of a block in it, and of it in a block.
+
+    The longer two are compared by pairs of words.
+    """
+    said = words_of([head.social_title or head.title, head.description, head.summary])
+    counts = np.diff(words.bounds)
+    singles, pairs = (words.keys, said.keys), (_paired(words.keys), _paired(said.keys))
     columns = []
-    for start, end in zip(said.bounds, said.bounds[1:], strict=False):
+    for index, (ours, theirs) in enumerate([singles, pairs, pairs]):
+        theirs = theirs[said.bounds[index] : said.bounds[index + 1]]
         present = np.zeros(1 << _SLOT_BITS, bool)
-        present[_slots(said.keys[start:end])] = True
-        shared = _per_text(present[slots], words)
-        columns += [shared / np.maximum(counts, 1), np.minimum(shared / max(end - start, 1), 1)]
+        present[_slots(theirs)] = True
+        shared = _per_text(present[_slots(ours)], words)
+        columns += [shared / np.maximum(counts, 1), np.minimum(shared / max(len(theirs), 1), 1)]
     return columns
+
+
+def _paired(keys: Keys) -> Keys:
+    return keys * _MIXER + np.roll(keys, 1)
 
 
 def _text_columns(texts: list[str], words: Tokens, page: "_Page") -> list[Numbers]:
@@ -211,7 +221,7 @@ class _Page:
             np.sqrt(np.bincount(self.styles, self.plain) / (self.plain.sum() + 1))[self.styles],
         ]
 
-    def box_columns(self, title: int) -> list[Numbers]:
+    def box_columns(self, title: int, summarised: list[Numbers]) -> list[Numbers]:
         starts, ends, parents = self.starts, self.ends, self.box_parents
         size, plain, prose = (
             _sums(values, starts, ends) for values in (self.sizes, self.plain, self.prose)
@@ -220,6 +230,7 @@ class _Page:
         own_blocks = np.bincount(self.block_parents, minlength=boxes)
         own_prose = np.bincount(self.block_parents, self.prose, boxes)
         return [
+            *(_sums(shares, starts, ends) / (shares.sum() + 0.3) for shares in summarised),
             np.log(ends - starts) / 3,
             np.log1p(size) / 5,
             np.log1p(size / (ends - starts)) / 2,

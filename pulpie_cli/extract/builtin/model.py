@@ -13,6 +13,8 @@ from pulpie_cli.extract.builtin.network import Network
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
 
+_TEMPERATURE = 1.3  # on sites that it has not seen, the network is too sure of itself
+
 
 class Model:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
@@ -25,6 +27,7 @@ class Model:
             return cls(dict(arrays))
 
     def scores(self, layout: Layout, head: Head) -> Floats:
-        logits = self._network.logits(inputs_of(describe(layout, head), self._words, self._names))
+        inputs = inputs_of(describe(layout, head), self._words, self._names)
+        logits = self._network.run(inputs).blocks / _TEMPERATURE
         chances: Floats = (1 + np.tanh(logits / 2)) / 2  # the logistic, with no overflow
         return chances

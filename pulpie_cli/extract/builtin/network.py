@@ -6,6 +6,7 @@ A box's blocks are adjacent, so each of these averages is a difference of two ru
 """
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,16 @@ from pulpie_cli.extract.builtin.inputs import Array, Bags, Inputs
 
 ROUNDS = 2
 NEARBY = 6  # blocks on each side
+PAGE_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
+# Past this many rows, running totals in single precision would swamp their differences.
+_MOST_ROWS_IN_SINGLE = 4000
+
+
+class Outputs(NamedTuple):
+    blocks: Array
+    """The logit that each block is content."""
+    page_types: list[Array]
+    """For each round, the logits of PAGE_TYPES. Replies are content in a forum, not on a blog."""
 
 
 class Network:
@@ -21,27 +32,36 @@ class Network:
     def __init__(self, parameters: Mapping[str, Array]) -> None:
         self.parameters = parameters
 
-    def logits(self, page: Inputs) -> Array:
+    def run(self, page: Inputs) -> Outputs:
         count = len(page.blocks)
         words, names = self.embed("words", page.words), self.embed("names", page.names)
-        blocks = self.layer("blocks", [page.blocks, words, names[:count], names[count : 2 * count]])
-        boxes = self.layer("boxes", [page.boxes, names[2 * count :]])
+        inner_names, own_names, box_names = (
+            names[:count],
+            names[count : 2 * count],
+            names[2 * count :],
+        )
+        blocks = self.layer(
+            "blocks", [self.standard("blocks", page.blocks), words, inner_names, own_names]
+        )
+        boxes = self.layer("boxes", [self.standard("boxes", page.boxes), box_names])
         places = self.places(count)
         previous, following = (places - 1).clip(min=0), (places + 1).clip(max=count - 1)
         earlier, later = (places - NEARBY).clip(min=0), (places + 1 + NEARBY).clip(max=count)
+        style_starts, style_ends = page.style_bounds[:-1], page.style_bounds[1:]
         mass, style_mass = self.totals(page.weights), self.totals(page.weights[page.by_style])
+        page_types = []
         for number in range(ROUNDS):
             weighted = blocks * page.weights
             totals = self.totals(weighted)
             inside = self.means(totals, mass, page.box_starts, page.box_ends)
+            page_types.append(self.linear(f"type{number}", self.join([inside[-1:], boxes[-1:]])[0]))
+            page_type = self.softmax(page_types[-1])
             around = self.take(inside, page.box_parents)
-            boxes = boxes + self.layer(f"boxes{number}", [boxes, inside, around], inside[-1])
+            boxes = boxes + self.layer(f"boxes{number}", [boxes, inside, around], page_type)
             ancestors = self.take(self.totals(self.take(boxes, page.by_start)), page.opened)
             ancestors = ancestors - self.take(self.totals(boxes), page.closed)
             style_totals = self.totals(self.take(weighted, page.by_style))
-            styles = self.means(
-                style_totals, style_mass, page.style_bounds[:-1], page.style_bounds[1:]
-            )
+            styles = self.means(style_totals, style_mass, style_starts, style_ends)
             context = [
                 blocks,
                 self.take(blocks, previous),
@@ -50,15 +70,18 @@ class Network:
                 self.means(totals, mass, places + 1, later),
                 self.take(styles, page.styles),
                 self.take(boxes, page.block_parents),
-                ancestors / (ancestors + 4) * 2,
+                ancestors / (ancestors + 4) * 2,  # bounded, however deep the page is
             ]
-            blocks = blocks + self.layer(f"blocks{number}", context, inside[-1])
-        return self.linear("output", blocks)[:, 0]
+            blocks = blocks + self.layer(f"blocks{number}", context, page_type)
+        return Outputs(self.linear("output", blocks)[:, 0], page_types)
 
-    def layer(self, name: str, parts: Sequence[Array], page: Array = None) -> Array:
+    def standard(self, name: str, features: Array) -> Array:
+        return (features - self.parameters[f"{name}.mean"]) * self.parameters[f"{name}.scale"]
+
+    def layer(self, name: str, parts: Sequence[Array], page_type: Array = None) -> Array:
         summed = self.linear(name, self.join(parts))
-        if page is not None:
-            summed = summed + self.linear(f"{name}.page", page)
+        if page_type is not None:
+            summed = summed + self.linear(f"{name}.type", page_type)
         return self.activate(summed)
 
     def linear(self, name: str, values: Array) -> Array:
@@ -78,9 +101,14 @@ class Network:
 
     def totals(self, values: Array) -> Array:
         """Row i is the sum of the rows before i."""
-        totals = np.zeros((len(values) + 1, values.shape[1]), np.float32)
-        np.cumsum(values, axis=0, out=totals[1:])
+        precision = np.float32 if len(values) <= _MOST_ROWS_IN_SINGLE else np.float64
+        totals = np.zeros((len(values) + 1, values.shape[1]), precision)
+        np.cumsum(values, axis=0, dtype=precision, out=totals[1:])
         return totals
+
+    def softmax(self, logits: Array) -> Array:
+        odds = np.exp(logits - logits.max())
+        return odds / odds.sum()
 
     def take(self, values: Array, rows: Array) -> Array:
         return values.take(rows, axis=0)

@@ -1,0 +1,66 @@
+"""Train the builtin engine on WCXB, and score it in cross-validation by site.
+
+    python -m training WCXB_FOLDER                     report on five folds
+    python -m training WCXB_FOLDER --write             and then replace the shipped weights
+    python -m training WCXB_FOLDER --write --folds 0   only that
+
+It needs torch. The same seed gives the same weights on the same machine.
+"""
+
+import argparse
+import os
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from pulpie_cli.extract.builtin.engine import SHIPPED_WEIGHTS, BuiltinEngine
+from training.evaluate import score, table
+from training.fit import Plan, fit
+from training.wcxb import Example, Page, example_of, pages_in
+
+
+def train(
+    examples: list[Example], plan: Plan, file: Path, held_out: list[Page]
+) -> dict[Page, float]:
+    """Write a model that has seen no site of `held_out`, and score it on those pages."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    sites = {page.site for page in held_out}
+    np.savez_compressed(file, **fit([e for e in examples if e.page.site not in sites], plan))
+    engine = BuiltinEngine(file)
+    return {page: score(page, engine) for page in held_out}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("data", type=Path, help="the folder that holds html/ and ground-truth/")
+    parser.add_argument("--folds", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--write", action="store_true", help="train on all pages, for the wheel")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep each fold's model here")
+    arguments = parser.parse_args()
+    pages, plan, folds = pages_in(arguments.data), Plan(seed=arguments.seed), arguments.folds
+    if not pages:
+        parser.error(f"{arguments.data / 'html'} holds no pages")
+    with ProcessPoolExecutor(os.cpu_count()) as pool, tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        examples = list(filter(None, pool.map(example_of, pages, chunksize=16)))
+        jobs = [(SHIPPED_WEIGHTS, [])] if arguments.write else []
+        jobs += [
+            (folder / f"{fold}.npz", [page for page in pages if page.fold(folds) == fold])
+            for fold in range(folds)
+        ]
+        runs = [pool.submit(train, examples, plan, *job) for job in jobs]
+        scores = {page: value for run in runs for page, value in run.result().items()}
+    if scores:
+        print(table(scores))
+
+
+if __name__ == "__main__":
+    main()
