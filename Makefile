@@ -6,6 +6,8 @@ MODEL_VENV ?= .venv-model
 # PIP_EXTRA_INDEX_URL at PyTorch's CPU builds.
 TORCH ?= torch==2.13.0
 
+SCORER ?= $(DATA)/../tools/score.py
+
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := $(VENV)/$(SCRIPTS)
 MODEL_BIN := $(MODEL_VENV)/$(SCRIPTS)
@@ -37,7 +39,7 @@ docs: $(VENV)/.ready ## Regenerate man/, completions/ and the reference tables i
 
 bench: $(VENV)/.ready ## Measure quality and speed beside other tools; needs DATA=folder
 	$(if $(DATA),,$(error Name the folder of evaluation data: make bench DATA=path))
-	$(BIN)/python -m bench "$(DATA)"
+	$(BIN)/python bench/extraction.py "$(DATA)" "$(SCORER)"
 
 $(VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
