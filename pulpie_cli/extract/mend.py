@@ -1,5 +1,6 @@
 """Mending a choice made block by block, so that the content has no holes."""
 
+from functools import cache, partial
 from itertools import accumulate
 
 from pulpie_cli.extract.furniture import has_furniture
@@ -22,7 +23,8 @@ def mend(layout: Layout, kept: list[bool], judged: list[bool]) -> None:
 class _Content:
     def __init__(self, layout: Layout, kept: list[bool], judged: list[bool]) -> None:
         self.blocks, self.boxes, self.kept, self.judged = layout.blocks, layout.boxes, kept, judged
-        self.layout = layout
+        # Each picture of a gallery asks about the whole gallery.
+        self.has_furniture = cache(partial(has_furniture, layout))
         sizes = [len(block.text) * known for block, known in zip(self.blocks, judged, strict=True)]
         self.text_before = [0, *accumulate(sizes)]
         self.kept_before = [0, *accumulate(map(int.__mul__, sizes, kept))]
@@ -45,7 +47,7 @@ class _Content:
         if beside == [True, True]:
             return True
         around = max(self.share(box.start, start), self.share(end, box.end))
-        return around >= _MOSTLY and any(beside) and not has_furniture(self.layout, start, end)
+        return around >= _MOSTLY and any(beside) and not self.has_furniture(start, end)
 
     def complete_tables(self) -> None:
         """A table of data is kept whole or not at all."""
