@@ -8,6 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from pulpie_cli.errors import BadInput
+from pulpie_cli.yaml_files import read_yaml
 
 _APP = "pulpie"
 
@@ -37,25 +38,6 @@ def config_dir() -> Path:
 
 def config_file() -> Path:
     return config_dir() / "config.yaml"
-
-
-def read_yaml(path: Path) -> object:
-    """A user's YAML file, with every scalar as a string: `no` and `1.10` stay as typed."""
-    import yaml
-
-    try:
-        return yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except OSError as error:
-        raise BadInput(
-            f"Cannot read {path}: {error.strerror}.", remedy="Check the path and its permissions."
-        ) from error
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(
-            f"{path}{line} is not valid YAML: {error.problem}.", remedy="Correct that line."
-        ) from error
-    except yaml.YAMLError as error:
-        raise BadInput(f"{path} is not text in UTF-8.", remedy="Save it as UTF-8.") from error
 
 
 @lru_cache(maxsize=1)

@@ -12,6 +12,7 @@ from pulpie_cli import settings
 from pulpie_cli.errors import BadInput
 from pulpie_cli.extract import selectors
 from pulpie_cli.markdown.tidy.streams import assemble
+from pulpie_cli.yaml_files import read_yaml
 
 _SHIPPED = Path(__file__).with_name("recipes")
 _SELECTOR_KEYS = ("detect", "content", "drop")
@@ -60,7 +61,7 @@ def _load(own: tuple[tuple[Path, int], ...]) -> tuple[Recipe, ...]:
 
 
 def _read(file: Path) -> Recipe:
-    written = settings.read_yaml(file)
+    written = read_yaml(file)
     keys = f"A recipe's keys are {', '.join(_KEYS)}."
     if not isinstance(written, dict):
         raise BadInput(f"{file} is not a recipe.", remedy=keys)

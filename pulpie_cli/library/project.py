@@ -1,21 +1,18 @@
 """Reading pulpie.yaml, which may come from a stranger's repository."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 from pulpie_cli.errors import BadInput
-from pulpie_cli.settings import read_yaml
+from pulpie_cli.yaml_files import read_nodes
 
 if TYPE_CHECKING:
     from yaml import Node
 
 FILE_NAME = "pulpie.yaml"
 
-_MAX_BYTES = 1_000_000
-_MAX_DEPTH = 20
 _SHAPE = "Under `sources:`, list each source with its `name`, `url` and `directory`."
 
 Value = str | list[str] | dict[str, str]
@@ -60,12 +57,10 @@ def read(file: Path) -> list[Entry]:
     import yaml
 
     file = file.absolute()
-    _check_size(file)
-    # Values first, for the messages about bad syntax; then the nodes, which know their lines.
-    root = yaml.compose(file.read_bytes(), yaml.BaseLoader) if read_yaml(file) else None
-    if root is None:
+    root = read_nodes(file)
+    top = _mapping(file, root) if root else {}
+    if not top:
         raise BadInput(f"{file} is empty.", remedy=_SHAPE)
-    top = _mapping(file, root)
     for key, (place, _) in top.items():
         if key != "sources":
             raise BadInput(f"{place}: `{key}` does not belong at the top level.", remedy=_SHAPE)
@@ -80,21 +75,6 @@ def read(file: Path) -> list[Entry]:
                 f"{entry.place}: a second source is named {entry.name!r}.", remedy="Rename one."
             )
     return list(entries.values())
-
-
-def _check_size(file: Path) -> None:
-    """Refuse what would exhaust the loader. Any other fault is left for it to name."""
-    import yaml
-
-    depth = 0
-    with suppress(OSError, yaml.YAMLError), file.open("rb") as stream:
-        if len(data := stream.read(_MAX_BYTES + 1)) > _MAX_BYTES:
-            raise BadInput(f"{file} is over {_MAX_BYTES:,} bytes long.", remedy=_SHAPE)
-        for event in yaml.parse(data, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > _MAX_DEPTH:
-                raise BadInput(f"{file} nests over {_MAX_DEPTH} deep.", remedy=_SHAPE)
 
 
 def _entry(file: Path, node: "Node") -> Entry:
