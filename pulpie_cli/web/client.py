@@ -8,7 +8,7 @@ from http import HTTPStatus
 from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
 from pulpie_cli.web.cache import Cache
 from pulpie_cli.web.guard import Guard
-from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.options import RETRIES, FetchOptions
 from pulpie_cli.web.pacing import Host
 from pulpie_cli.web.reply import PASSING_STATUSES, Reply
 from pulpie_cli.web.transport import Transport
@@ -52,13 +52,17 @@ class Client:
         return reply
 
     def _send(self, target: Target, headers: Mapping[str, str]) -> Reply:
-        backoff = _FIRST_BACKOFF_SECONDS
-        for _ in range(self._options.retries):
+        backoff, asked = _FIRST_BACKOFF_SECONDS, self._options.retries
+        for _ in range(RETRIES if asked is None else asked):
             try:
                 reply = self._attempt(target, headers, backoff)
                 if reply.status not in PASSING_STATUSES:
                     return reply
-            except (ConnectionFailed, FetchTimeout):
+            except FetchTimeout:
+                # Unasked, a retry would have the user wait longer than --timeout says.
+                if asked is None:
+                    raise
+            except ConnectionFailed:
                 pass
             # At random, so that threads that failed together do not return together.
             self._closed.wait(random.uniform(backoff / 2, backoff))

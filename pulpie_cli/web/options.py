@@ -6,6 +6,7 @@ from pathlib import Path
 from pulpie_cli.options import Options, option, setting
 
 BYTES_PER_MB = 1_000_000
+RETRIES = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,7 +26,12 @@ class FetchOptions(Options):
     ca_cert: Path | None = setting(None, "Trust these PEM certificates too.", metavar="FILE")
     insecure: bool = setting(False, "Do not check certificates.")
     timeout: float = setting(30.0, "Time for a whole response.", metavar="SECONDS", minimum=0.001)
-    retries: int = setting(2, "Further attempts after a passing failure.", metavar="N", minimum=0)
+    retries: int | None = setting(
+        None,
+        f"Further attempts after a passing failure. Default: {RETRIES}, and none after a timeout.",
+        metavar="N",
+        minimum=0,
+    )
     connections: int = setting(4, "Most requests at once to one host.", metavar="N", minimum=1)
     max_wait: float = setting(60.0, "Longest Retry-After to sit out.", metavar="SECONDS", minimum=0)
     max_redirects: int = setting(10, "Most redirects to follow.", metavar="N", minimum=0)

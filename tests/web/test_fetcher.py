@@ -165,6 +165,14 @@ def test_dripping_does_not_outlast_the_timeout(start, served, request, fetch, ca
         fetch(site.url(), timeout=0.2, retries=0, ca_cert=ca_cert)
 
 
+@pytest.mark.parametrize(("options", "attempts"), [({}, 1), ({"retries": 1}, 2)])
+def test_a_timeout_is_retried_only_when_asked(site, fetch, options, attempts):
+    site.pages["/"] = lambda request: time.sleep(1)
+    with pytest.raises(FetchTimeout):
+        fetch(site.url(), timeout=0.3, **options)
+    assert len(site.requests) == attempts
+
+
 def test_a_silent_resolver_does_not_outlast_the_timeout(fetch, names):
     answered = threading.Event()
     names["slow.example"] = lambda: answered.wait() and []
