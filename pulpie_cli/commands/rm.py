@@ -52,7 +52,7 @@ def rm(
                 folder.require_changeable(file)
     if not dry_run:
         for folder, paths in roots.items():
-            remove_pages(folder, set(paths))
+            remove_pages(folder, {path: chosen[path].source for path in paths})
     return [Removed(page.path, page.source, page.title) for page in chosen.values()]
 
 

@@ -70,13 +70,20 @@ def save_many(
     to = Destination(None if directory is None else Path(directory), filename, force)
     # An engine that cannot load is one error, not one for each input.
     engine_for(extract)
+    written: list[_Page] = []
     with fetcher_for(inputs, fetch or FetchOptions()) as fetcher:
         # Written here, in order, so that timing never decides which page gets a name.
         for page in each(inputs, lambda one: _read(one, url, fetcher, extract), jobs=jobs):
-            try:
-                yield page if isinstance(page, Failed) else _put(page, to)
-            except PulpieError as error:
-                yield Failed(page.input, str(error))
+            if isinstance(page, Failed):
+                yield page
+                continue
+            result = _attempt(page, to)
+            if isinstance(result, Saved) and result.status in ("added", "updated"):
+                written.append(page)
+            yield result
+    # Again, for their links to the pages that came after them.
+    for page in written[:-1]:
+        _attempt(page, to)
 
 
 class _Page(NamedTuple):
@@ -90,6 +97,13 @@ def _read(given: Input, url: str | None, fetcher: Fetcher, extract: ExtractOptio
     resource = load(as_source(given), fetcher, base_url=url, accept=accept)
     document = read(resource, extract)
     return _Page(as_typed(given), document, body_of(document, resource, extract))
+
+
+def _attempt(page: _Page, to: Destination) -> Saved | Failed:
+    try:
+        return _put(page, to)
+    except PulpieError as error:
+        return Failed(page.input, str(error))
 
 
 def _put(page: _Page, to: Destination) -> Saved:

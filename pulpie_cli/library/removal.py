@@ -19,13 +19,20 @@ from pulpie_cli.library.manifest import FILE_NAME, Manifest, read_manifest, writ
 from pulpie_cli.library.names import INDEX
 
 
-def remove_pages(root: Folder, paths: set[Path]) -> None:
-    """Remove files of `root` that `require_changeable` has passed."""
+def remove_pages(root: Folder, sources: dict[Path, str]) -> None:
+    """Remove files of `root` that `require_changeable` has passed, each given with its source."""
+    paths = set(sources)
     for crawl in sorted({crawl for path in paths for crawl in crawls_around(path, root.path)}):
         with locked(crawl):
             _leave(Folder(crawl, boundary=root.path), paths)
     for path in paths:
         root.unlink(path)
+    gone = {root.name_of(path): source for path, source in sources.items()}
+    # A page that was saved by itself links within its directory, or its site's folder.
+    for top in {name.partition("/")[0] if "/" in name else "" for name in gone}:
+        for file in Folder(root.path / top, boundary=root.path).pages():
+            with suppress(Protected):
+                _unlink_from(root, root.name_of(file.path), gone)
 
 
 def _leave(folder: Folder, paths: set[Path]) -> None:

@@ -1,20 +1,22 @@
 """Saving one page by itself."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from pulpie_cli import settings
-from pulpie_cli.errors import Protected
+from pulpie_cli.errors import LibraryError, Protected
 from pulpie_cli.library import names
 from pulpie_cli.library.body import Body
 from pulpie_cli.library.crawls import crawls_around
 from pulpie_cli.library.files import digest, sweep
 from pulpie_cli.library.folder import Change, File, Folder
+from pulpie_cli.library.links import Linker
 from pulpie_cli.library.lock import locked
 from pulpie_cli.library.manifest import Manifest, read_manifest
-from pulpie_cli.library.urls import clean, key_of, page_key
+from pulpie_cli.library.urls import clean, key_of, page_key, site_of
 
 _LOCAL = "local"
 
@@ -28,6 +30,8 @@ class Destination:
     filename: str | None = None
     force: bool = False
     dry_run: bool = False
+    links_to_others: bool = True
+    """Whether links to pages that are saved there by now become relative."""
 
     def __post_init__(self) -> None:
         if self.filename is not None:
@@ -53,12 +57,15 @@ def save_single(
     `check` sees the file that is to be replaced, and may raise.
     """
     paths = [to.root / name for name in _choices(source, title, body, to)]
-    alone = to.folder(paths[0].parent), "", body.text
-    folder, name, text = _in_crawl(source, body, paths[0], to) or alone
+    folder, name, text = to.folder(paths[0].parent), "", ""
+    if in_crawl := _in_crawl(source, body, paths[0], to):
+        folder, name, text = in_crawl
     with locked(folder.path):
         if not to.dry_run:
             sweep(folder.path)
-        name = name or _pick(folder, [path.name for path in paths], source, text, to)
+        if not in_crawl:
+            name = _pick(folder, [path.name for path in paths], source, body.text, to)
+            text = _linked(source, body, folder.locate(name), to)
         path, old = folder.locate(name), folder.look(name)
         check(old)
         try:
@@ -69,16 +76,35 @@ def save_single(
 
 def _choices(source: str, title: str, body: Body, to: Destination) -> list[str]:
     if not clean(source):
-        choices = names.names_local(source, title, source or digest(body.text))
         place = "" if to.directory else f"{_LOCAL}/"
-    elif to.directory:
-        choices, place = names.names_alone(source), ""
+        identity = source or digest(body.text)
+        choices = [place + name for name in names.names_local(source, title, identity)]
     else:
-        choices, place = names.names_for(source), f"{names.site_folder(source)}/"
+        choices = _usual_names(source, to)
     if to.filename is not None:
         folders, slash, _ = choices[0].rpartition("/")
         choices = [folders + slash + names.given_name(to.filename)]
-    return [place + name for name in choices]
+    return choices
+
+
+def _usual_names(url: str, to: Destination) -> list[str]:
+    if to.directory:
+        return names.names_alone(url)
+    return [f"{names.site_folder(url)}/{name}" for name in names.names_for(url)]
+
+
+def _linked(source: str, body: Body, path: Path, to: Destination) -> str:
+    """The text for `path`, with relative links to itself and to its site's saved pages."""
+    if not (to.links_to_others and clean(source)):
+        return body.text
+    root = to.folder(to.root)
+    saved = {key_of(source): root.name_of(path)}
+    for url in filter(None, map(clean, body.urls)):
+        for name in _usual_names(url, to) if site_of(url) == site_of(source) else ():
+            with suppress(LibraryError):
+                if (file := root.namesake(name)) and file.is_ours:
+                    saved.setdefault(page_key(file.source), root.name_of(file.path))
+    return body.relinked(Linker(saved, root.path.name).for_page(root.name_of(path)))
 
 
 def _in_crawl(

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save, save_many
 from pulpie_cli.document import Content
 from pulpie_cli.errors import HttpError, LibraryError, Protected
@@ -94,6 +95,21 @@ def test_a_page_of_a_crawl_keeps_its_name_and_links(site, tmp_path, directory):
     for result in crawled.results:
         saved = save(result.source, directory=folder)
         assert (saved.path, saved.status) == (result.path, "unchanged")
+
+
+@pytest.mark.parametrize(("directory", "to_b"), [(None, "../b.md"), ("out", "b.md")])
+def test_links_between_saved_pages_are_relative(site, tmp_path, directory, to_b):
+    text = "# A\n\n[b]({}#part) [c]({}) [up]({}#a)\n"
+    a, b, c = (site.url(path) for path in ("/x/y/a", "/x/b/", "/x/c"))
+    site.pages["/x/y/a"] = Reply(text.format(b, c, a), content_type="text/markdown")
+    site.pages["/x/b/"] = Reply("# B\n", content_type="text/markdown")
+    folder = directory and tmp_path / directory
+    first, _ = save_many([a, b], directory=folder)
+    assert body(first.path) == text.format(to_b, c, "")
+    assert [each.status for each in save_many([a, b], directory=folder)] == ["unchanged"] * 2
+    rm(b, directory=folder)
+    assert body(first.path) == text.format(b, c, "")
+    assert save(a, directory=folder).status == "unchanged"
 
 
 def test_a_failure_writes_nothing_and_stops_no_other(site, url, tmp_path, pulpie):
