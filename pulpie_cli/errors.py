@@ -83,6 +83,10 @@ class Protected(LibraryError):
     """A file is not pulpie's to change: someone else wrote it, or edited it."""
 
 
+class Edited(Protected):
+    """A file of pulpie's no longer matches its hash."""
+
+
 def require_extra(extra: str, module: str, feature: str) -> None:
     """Raise MissingExtra unless `module`, which comes with `extra`, is installed."""
     if importlib.util.find_spec(module) is None:

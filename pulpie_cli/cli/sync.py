@@ -45,3 +45,8 @@ def command(
     if options.check and any(summary.changed for summary in run.summary):
         output.note("The saved pages are out of date. Run pulpie sync.")
         raise typer.Exit(_EXIT_DRIFT)
+    if options.check and any(summary.edited for summary in run.summary):
+        output.note(
+            "Edited pages differ from their site. To restore them, run pulpie sync --force."
+        )
+        raise typer.Exit(_EXIT_DRIFT)

@@ -21,7 +21,7 @@ from pulpie_cli.web.urls import without_userinfo
 class SyncOptions(Options):
     """Sync"""
 
-    check: bool = option(False, "Write nothing, and exit with 1 if anything would change.")
+    check: bool = option(False, "Write nothing, and exit with 1 if a folder differs from its site.")
     force: bool = option(False, "Discard edits, and remove however many pages are gone.")
     strict: bool = option(False, "Count any page that fails as an error.")
     env: tuple[str, ...] = option((), "Let the file's headers use ${NAME}.", metavar="NAME")
@@ -90,10 +90,10 @@ def _one(
     if source.page.single_page:
         return (yield from run_single(job, source.page.filename))
     summary = yield from run_crawl(job, control)
-    if summary.limit_reached and not source.has_own_limit:
-        error = (
-            f"{job.name} has more than {counted(own.max_pages, 'page')}, the default limit. "
-            f"Set its max_pages in {FILE_NAME}; 0 takes all."
-        )
-        return replace(summary, errors=(*summary.errors, error))
-    return summary
+    if not summary.limit_reached:
+        return summary
+    more = f"{job.name} has more than {counted(own.max_pages, 'page')}"
+    if source.has_own_limit:
+        return replace(summary, notes=(*summary.notes, f"{more}, its max_pages."))
+    error = f"{more}, the default limit. Set its max_pages in {FILE_NAME}; 0 takes all."
+    return replace(summary, errors=(*summary.errors, error))

@@ -34,6 +34,9 @@ class Frontier:
             self._listed[max(_depth(url) - self._above, 1)].append(url)
             self._waiting.add(url)
 
+    def rest(self) -> list[str]:
+        return sorted(self._waiting)
+
     def next_level(self) -> list[str]:
         """Shallow paths first, then in the order that they were found."""
         self.depth += 1

@@ -25,6 +25,8 @@ class Answer(NamedTuple):
     """Of the redirects."""
     key: str = ""
     """Of its entry in the store; empty if there is a `problem`."""
+    hash: str = ""
+    """Of the bytes that came."""
     links_key: str = ""
     """Of the entry for its HTML, if its Markdown was taken."""
     problem: str = ""

@@ -14,6 +14,7 @@ from pulpie_cli.crawler.access import Access, Skipped
 from pulpie_cli.document import Resource
 from pulpie_cli.errors import HttpError, PulpieError
 from pulpie_cli.library.body import markdown_body
+from pulpie_cli.library.files import digest
 from pulpie_cli.library.urls import clean, parts_of, site_of
 from pulpie_cli.web.charset import decode
 from pulpie_cli.web.fetcher import ANY_TYPE
@@ -35,8 +36,10 @@ _BARE_URL = re.compile(r"^[ \t]*+(https?://\S++)[ \t\r]*+$", re.MULTILINE)
 
 class Listing(NamedTuple):
     urls: list[str]
-    is_whole: bool = True
+    is_whole: bool
     """False if a list that may exist could not be read."""
+    fallbacks: list[str]
+    """The hashes of web pages that came in place of a list: the site has them for any address."""
 
 
 def gather(access: Access, folders: Iterable[str]) -> Listing:
@@ -46,7 +49,7 @@ def gather(access: Access, folders: Iterable[str]) -> Listing:
     urls = reader.sitemaps([*access.sitemaps(folders[0]), *(f"{f}sitemap.xml" for f in folders)])
     for folder in folders:
         urls += reader.llms_txt(f"{folder}llms.txt")
-    return Listing(list(dict.fromkeys(urls)), reader.is_whole)
+    return Listing(list(dict.fromkeys(urls)), reader.is_whole, reader.fallbacks)
 
 
 def parse_sitemap(text: str) -> tuple[list[str], bool]:
@@ -68,6 +71,7 @@ class _Reader:
         self._access = access
         self._origin = origin
         self.is_whole = True
+        self.fallbacks: list[str] = []
 
     def sitemaps(self, first: Iterable[str]) -> list[str]:
         urls: list[str] = []
@@ -109,11 +113,15 @@ class _Reader:
 
     def _fetch(self, url: str) -> Resource | None:
         try:
-            return self._access.fetch(url, accept=ANY_TYPE)
+            resource = self._access.fetch(url, accept=ANY_TYPE)
         except HttpError as error:
             self.is_whole &= error.status < HTTPStatus.TOO_MANY_REQUESTS
         except PulpieError as error:
             self.is_whole &= isinstance(error, Skipped) or parts_of(url)[0] != self._origin
+        else:
+            if "html" in resource.content_type and not resource.redirects:
+                self.fallbacks.append(digest(resource.body))
+            return resource
         return None
 
 

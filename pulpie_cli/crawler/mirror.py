@@ -15,7 +15,7 @@ from pulpie_cli.crawler.report import Report
 from pulpie_cli.crawler.results import Result
 from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.crawler.store import Store
-from pulpie_cli.errors import LibraryError, Protected, PulpieError
+from pulpie_cli.errors import Edited, LibraryError, Protected, PulpieError
 from pulpie_cli.library.links import Linker
 from pulpie_cli.library.manifest import Manifest, Page, write_manifest
 from pulpie_cli.library.urls import key_of, parts_of, stem_of
@@ -154,6 +154,7 @@ class Mirror:
 
     def problem(self, source: str, name: str, error: PulpieError) -> Result:
         path = self._folder.path / name if name else None
+        self.report.has_kept_edits |= isinstance(error, Edited)
         if isinstance(error, Protected):
             return Result(source, path, "skipped", str(error))
         return self.report.error(Result(source, path, "failed", str(error)))

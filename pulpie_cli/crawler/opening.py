@@ -65,9 +65,6 @@ def _check_root(start: Visit, root: str, earlier: Manifest) -> None:
 
 
 def _listing(session: Session, start: str, root: str) -> Listing:
-    # Depth is counted in links, which a listed page may have none of.
-    if session.job.options.max_depth is not None:
-        return Listing([])
     own, journal = folder_of(start), session.journal
     folders = filter(None, [root, own, parent_of(own), f"{parts_of(start)[0]}/"])
     journal.listing = journal.listing or session.crew.call(lambda: gather(session.access, folders))

@@ -17,7 +17,7 @@ class CrawlOptions(Options):
         None, "Stay below this path, not the start page's.", metavar="PATH"
     )
     max_depth: int | None = option(
-        None, "Go at most this many links from the start page.", metavar="N", minimum=0
+        None, "Go at most N links deep; for a sitemap's pages, N folders.", metavar="N", minimum=0
     )
     include: tuple[str, ...] = option(
         (), "Keep only URLs that match this glob, or re:REGEX.", metavar="PATTERN"

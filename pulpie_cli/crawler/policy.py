@@ -57,6 +57,10 @@ class Policy:
         """Why the crawl does not hold `url`, by all that is known so far."""
         return self.scope.refusal(url) or self._editions.refusal(url, language)
 
+    def has_seen(self, url: str) -> bool:
+        """Whether a link or a list has led to `url`."""
+        return url in self._is_taken
+
     def text_refusal(self, url: str) -> str:
         return "" if self.scope.is_asked_for(url) else NOT_A_PAGE
 

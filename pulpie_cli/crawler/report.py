@@ -12,6 +12,7 @@ class Report:
         self.errors: list[str] = []
         self.notes: list[str] = []
         self.has_changed_others = False
+        self.has_kept_edits = False
         self._strict = strict
 
     @property

@@ -42,6 +42,8 @@ class Summary:
     notes: tuple[str, ...] = ()
     changed: bool = False
     """Whether any file changed, or in a dry run would have."""
+    edited: bool = False
+    """An edited page was left as it is, and so differs from the site."""
     limit_reached: bool = False
     """`max_pages` left pages out."""
     unfinished: bool = False

@@ -38,7 +38,7 @@ class _Crawl:
         self._session, self._opening = session, opening
         self.report = Report(strict=job.options.strict)
         self._policy = Policy(root, start.answer.source, start.reading.language, job.options)
-        self._survey = Survey(session, self._policy, saved)
+        self._survey = Survey(session, self._policy, opening)
         namer = naming.Namer(saved, (naming.below if job.directory else naming.in_library)(root))
         name = job.name or saved.manifest.name
         head = replace(saved.manifest, name=name, url=session.url, root=root, unfinished=False)
@@ -69,11 +69,10 @@ class _Crawl:
                 session.store.keep_only(session.visitor.stored_names)
 
     def _gather(self) -> Iterator[Result]:
-        session, opening = self._session, self._opening
-        for finding in self._survey.run(opening.start, opening.listing.urls):
+        for finding in self._survey.run():
             yield from self._mirror.take(finding)
         shown = (url for page in self._survey.found.values() for url in page.images)
-        yield from self._images.download(shown, session)
+        yield from self._images.download(shown, self._session)
 
     def summary(self) -> Summary:
         report, folder = self.report, self._opening.saved.folder
@@ -89,6 +88,7 @@ class _Crawl:
             errors=tuple(dict.fromkeys(report.errors)),
             notes=tuple(report.notes),
             changed=report.has_changed_pages or report.has_changed_others,
+            edited=report.has_kept_edits,
             limit_reached=self._survey.limit_reached,
             unfinished=self._was_stopped,
         )

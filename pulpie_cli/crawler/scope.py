@@ -16,6 +16,8 @@ _OTHER_FILE = re.compile(
     r"|docx?|xlsx?|pptx?|od[tsp]|csv|tsv|txt|rst|ipynb|inv|rss|atom)$",
     re.IGNORECASE,
 )
+# Never a leaf, though a menu that JavaScript builds may hide the pages below.
+_NAMES_OF_MANUALS = ("doc", "docs", "documentation")
 
 OUTSIDE = "It is outside the crawl. Widen it with --path-prefix."
 NOT_A_PAGE = "It is not a web page. To try it anyway, name it with --include."
@@ -107,7 +109,8 @@ def find_root(typed: str, start: str, links: Iterable[str], earlier: str = "") -
             return own
         has_siblings |= key.startswith(parent_key) and key not in (own_key, parent_key)
     is_folder = key_of(start).partition("?")[0].endswith("/")
-    is_whole = is_edition(key_of(start).rstrip("/").rpartition("/")[2])
+    name = key_of(start).rstrip("/").rpartition("/")[2]
+    is_whole = name.lower() in _NAMES_OF_MANUALS or is_edition(name)
     return own if is_whole or (is_folder and not has_siblings) else parent
 
 

@@ -11,7 +11,10 @@ from pulpie_cli.library.single import Destination, save_single
 
 
 def run_single(job: Job, filename: str | None) -> Generator[Result, None, Summary]:
-    to = Destination(job.directory, filename, job.options.force, job.options.dry_run)
+    # Its links stay absolute, so that the order of a project's sources makes no diff.
+    to = Destination(
+        job.directory, filename, job.options.force, job.options.dry_run, links_to_others=False
+    )
     with Session(job, Control()) as session:
         visit = session.start(needs_menus=False)
         reading = visit.reading
@@ -26,4 +29,5 @@ def run_single(job: Job, filename: str | None) -> Generator[Result, None, Summar
             check=partial(stand_ins.check_page, visit.url, reading),
         )
     yield Result(visit.url, path, status, reason)
-    return Summary(job.name, to.root, None, {status: 1}, changed=status in ("added", "updated"))
+    changed = status in ("added", "updated")
+    return Summary(job.name, to.root, None, {status: 1}, changed=changed, edited=bool(reason))

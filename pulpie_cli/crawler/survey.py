@@ -9,8 +9,9 @@ from pulpie_cli.crawler import stand_ins
 from pulpie_cli.crawler.findings import Found, Miss, miss_of, moved
 from pulpie_cli.crawler.frontier import Frontier
 from pulpie_cli.crawler.navigation import Navigation
+from pulpie_cli.crawler.opening import Opening
 from pulpie_cli.crawler.policy import Policy
-from pulpie_cli.crawler.saved import Saved
+from pulpie_cli.crawler.scope import folder_of
 from pulpie_cli.crawler.session import Session
 from pulpie_cli.crawler.twins import Twins
 from pulpie_cli.crawler.visitor import Visit
@@ -21,10 +22,11 @@ _log = logging.getLogger(__name__)
 Findings = Iterator[Found | Miss]
 
 _TOO_DEEP = "It is further from the start than --max-depth."
+_FALLBACK = "The site answers with another page in its place. Check the address."
 
 
 class Survey:
-    def __init__(self, session: Session, policy: Policy, saved: Saved) -> None:
+    def __init__(self, session: Session, policy: Policy, opening: Opening) -> None:
         self.found: dict[str, Found] = {}
         self.navigation = Navigation()
         self.limit_reached = False
@@ -32,41 +34,44 @@ class Survey:
         self._pool = session.pool
         self._visitor = session.visitor
         self._policy = policy
-        self._saved = saved
+        self._opening = opening
+        self._saved = opening.saved
+        self._fallbacks = {opening.start.answer.hash, *opening.listing.fallbacks}
         self._progress = session.control.progress or (lambda done, total: None)
         self._frontier = Frontier(policy.start, policy.scope.prefix)
         self._twins = Twins()
         self._met: set[str] = set()
         self._troubled: set[str] = set()
+        self._is_short_of_saved = False
         self._limit = policy.options.max_pages or math.inf
 
-    def run(self, start: Visit, listed: list[str]) -> Findings:
+    def run(self) -> Findings:
         """Links and listings level by level, and then the saved pages that neither led to."""
-        for finding in self._walk(start, listed):
+        for finding in self._walk():
             if isinstance(finding, Miss):
                 self._met.add(key := key_of(finding.url))
-                if finding.is_trouble and key in self._saved.pages:
-                    self._troubled.add(key)
+                if key in self._saved.pages:
+                    self._is_short_of_saved |= not (finding.is_gone or finding.same_as)
+                    if finding.is_trouble:
+                        self._troubled.add(key)
             yield finding
 
-    def _walk(self, start: Visit, listed: list[str]) -> Findings:
+    def _walk(self) -> Findings:
         frontier, max_depth = self._frontier, self._policy.options.max_depth
-        taken, misses = self._policy.sift_listed(listed)
+        listed, misses = self._policy.sift_listed(self._opening.listing.urls)
         yield from misses
-        frontier.add_listed(taken)
-        yield from self._judge(start, is_start=True)
+        frontier.add_listed(listed)
+        yield from self._judge(self._opening.start, is_start=True)
         self._tell_progress(0)
         while frontier and frontier.depth != max_depth and not self.limit_reached:
-            yield from self._level(frontier.next_level(), needs_menus=not taken)
-        if self.limit_reached:
-            for url in self._unmet():
-                if reason := self._policy.scope.refusal(url):
-                    yield Miss(url, reason, is_gone=True)
-        elif max_depth is not None:
-            for url in dict.fromkeys([*frontier.next_level(), *self._unmet()]):
+            yield from self._level(frontier.next_level(), needs_menus=not listed)
+        if frontier and not self.limit_reached:
+            # A page that failed, or a list, may have held a shorter way to these.
+            is_sure = self._opening.listing.is_whole and not self._is_short_of_saved
+            for url in dict.fromkeys([*frontier.rest(), *self._unmet()]):
                 if key_of(url) not in self.found:
-                    yield Miss(url, _TOO_DEEP, is_gone=not self._troubled)
-        else:
+                    yield Miss(url, _TOO_DEEP, is_gone=is_sure)
+        elif self._policy.options.prune or not self.limit_reached:
             yield from self._level(self._unmet(), needs_menus=False, is_discovered=False)
 
     def _unmet(self) -> list[str]:
@@ -93,7 +98,7 @@ class Survey:
             yield from self._judge(each, is_discovered=is_discovered)
             left -= 1
             self._tell_progress(left)
-        self.limit_reached = left > 0
+        self.limit_reached |= left > 0
 
     def _tell_progress(self, left_in_level: int) -> None:
         left = min(left_in_level + len(self._frontier), max(self._room(), 0))
@@ -108,7 +113,7 @@ class Survey:
     ) -> Findings:
         url, answer, reading = visit.url, visit.answer, visit.reading
         if answer.problem:
-            yield miss_of(url, answer, is_discovered=is_discovered)
+            yield miss_of(url, answer, is_discovered=is_discovered or self._policy.has_seen(url))
             return
         source, key = answer.source, key_of(answer.source)
         if not is_start and (miss := self._unfit(visit)):
@@ -123,6 +128,9 @@ class Survey:
             links = links if is_start else []
         elif reading.empty:
             yield Miss(url, " ".join(reading.empty), is_trouble=True)
+        elif page is None and not is_start and self._is_fallback(visit):
+            yield Miss(url, _FALLBACK, is_trouble=is_discovered)
+            return
         elif page is None:
             page = self._keep(visit)
             yield page
@@ -147,6 +155,13 @@ class Survey:
         except stand_ins.StandIn as error:
             return Miss(url, str(error), "failed", is_trouble=True)
         return None
+
+    def _is_fallback(self, visit: Visit) -> bool:
+        """Whether this is what the site gives for any address. Its home page often is, by right."""
+        answer = visit.answer
+        return (
+            answer.hash in self._fallbacks and folder_of(answer.source) != self._policy.scope.root
+        )
 
     def _keep(self, visit: Visit) -> Found:
         source, reading = visit.answer.source, visit.reading

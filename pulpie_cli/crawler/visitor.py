@@ -100,13 +100,13 @@ class Visitor:
             accept = HTML_FIRST if self._options.needs_html else None
             resource = self._access.fetch(url, accept=accept, allow=allow)
             key, reading = self._read(url, resource)
-            is_negotiated = "markdown" in resource.content_type and not is_markdown(
-                parts_of(url)[1]
+            links_key = ""
+            if needs_menus and "markdown" in resource.content_type and not _names_markdown(url):
+                links_key, html = self._html(url, resource.url)
+                reading = _with_links(reading, html)
+            return Visit(
+                url, answer(key=key, hash=digest(resource.body), links_key=links_key), reading
             )
-            if not (needs_menus and is_negotiated):
-                return Visit(url, answer(key=key), reading)
-            links_key, html = self._html(url, resource.url)
-            return Visit(url, answer(key=key, links_key=links_key), _with_links(reading, html))
         except PulpieError as error:
             failed = answer(problem=_problem(error), cause=error.cause, remedy=error.remedy)
             return Visit(url, failed, Reading(), error)
@@ -123,6 +123,10 @@ class Visitor:
         return key, self._store.reading(name, key) or self._pool.run(
             read_into, self._store, name, key, resource, self._options, size=len(resource.body)
         )
+
+
+def _names_markdown(url: str) -> bool:
+    return is_markdown(parts_of(url)[1])
 
 
 def _with_links(markdown: Reading, html: Reading) -> Reading:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from pulpie_cli.errors import LibraryError, Protected
+from pulpie_cli.errors import Edited, LibraryError, Protected
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.files import digest, read_text, reporting, write_whole
 from pulpie_cli.library.names import folded
@@ -142,7 +142,7 @@ class Folder:
                 f"{file.path} was not written by pulpie.", remedy="Move it, or save elsewhere."
             )
         if file.is_edited and not self._force:
-            raise Protected(
+            raise Edited(
                 f"{file.path} was edited, and is left as it is.",
                 remedy="Use --force to discard the edits.",
             )

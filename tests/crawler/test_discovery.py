@@ -54,7 +54,8 @@ ROOTS = {
     "a leaf takes its siblings": ("/docs/a.html", None, ["b.html", "/blog/c"], "/docs/"),
     "a leaf named like a version": ("/new/3.11.html", None, ["3.10.html"], "/new/"),
     "a leaf with a slash": ("/docs/a/", None, ["../b/", "/blog/c"], "/docs/"),
-    "a folder with no slash": ("/docs", None, ["/docs/b", "/docs-old/b"], "/docs/"),
+    "a folder with no slash": ("/api", None, ["/api/b", "/api-old/b"], "/api/"),
+    "docs whose menu is hidden": ("/docs/", None, ["/blog/", "/about"], "/docs/"),
     "a folder's index file": ("/docs/index.html", None, ["b", "/blog"], "/docs/"),
     "a forward to the first page": ("/docs/", "/docs/start/a", ["b", "/docs/c"], "/docs/"),
     "a version's first page": ("/docs/", "/docs/v2/a", ["b", "/docs/c"], "/docs/v2/"),
@@ -247,6 +248,28 @@ def test_filters_give_a_reason_for_each_skip(site, out, case):
     assert pages(out) == expected
     assert len(crawled.reasons) == 4 - len(expected)
     assert not set(site.paths) & (crawled.reasons.keys() - {"/docs/"})
+
+
+def test_a_listed_page_is_as_deep_as_its_path(site, out):
+    publish(site, ["a"])
+    site.pages["/docs/a"] = page("A", links=["far"])
+    site.pages |= {f"/docs/{name}": page(name) for name in ("far", "near", "x/y/z")}
+    site.pages["/sitemap.xml"] = sitemap(site.url("/docs/near"), site.url("/docs/x/y/z"))
+    crawled = Crawled(site, out, max_depth=1)
+    assert pages(out) == {"home.md", "a.md", "near.md"}
+    assert crawled.reasons.keys() == {"/docs/far", "/docs/x/y/z"}
+
+
+@pytest.mark.parametrize("is_start", [True, False])
+def test_a_page_that_answers_any_address_is_not_saved_at_each(site, out, is_start):
+    site.pages["/docs/a"] = page("A", links=["/docs/"])
+    site.pages["/docs/"] = page("Home", links=["a", "dead", "more/dead"])
+    site.missing = site.pages["/docs/"] if is_start else page("Welcome", links=["more/dead"])
+    assert Crawled(site, out).summary.counts == {"added": 2, "skipped": 2}
+    saved = files(out)
+    del site.pages["/docs/a"]
+    assert Crawled(site, out, prune=True).statuses["/docs/a"] == "failed"
+    assert files(out) == saved
 
 
 def test_other_files_are_taken_only_when_named(site, tmp_path):

@@ -235,6 +235,25 @@ def test_a_page_limit_removes_nothing(site, out, before):
     assert files(out) == before
 
 
+def test_pages_that_fall_past_the_limit_are_still_refreshed(site, out):
+    publish(site, list("abcd"))
+    Crawled(site, out, max_pages=4)
+    publish(site, list("xyzbc"))
+    site.pages["/docs/b"] = page("About b", "<p>Something new.</p>", links=["/docs/"])
+    del site.pages["/docs/a"], site.pages["/docs/c"]
+    crawled = Crawled(site, out, max_pages=4, prune=True)
+    assert [crawled.statuses[f"/docs/{name}"] for name in "abc"] == ["removed", "updated", "failed"]
+    assert crawled.summary.limit_reached and "c.md" in pages(out)
+
+
+def test_a_dead_hub_puts_no_page_out_of_depth(site, out, before):
+    site.pages["/docs/a"] = page("A", linking("b#part", "c"), links=["/docs/", "near"])
+    site.pages["/docs/near"] = page("Near", links=["far"])
+    del site.pages["/docs/b"]
+    crawled = Crawled(site, out, prune=True, max_depth=2)
+    assert crawled.statuses["/docs/b/child"] == "skipped" and "b/child.md" in pages(out)
+
+
 def test_a_limited_crawl_does_not_grow_on_a_bad_night(site, out):
     publish(site, list("abcd"))
     Crawled(site, out, max_pages=3)

@@ -58,6 +58,17 @@ def test_check_tells_of_drift_and_writes_nothing(site, project, pulpie, out):
     assert "docs: 1 added, 0 updated, 1 removed, 2 unchanged, 0 skipped, 0 failed" in drift.stderr
 
 
+@pytest.mark.parametrize("lines", [(), ("single_page: true", "filename: home")])
+def test_an_edit_is_drift_that_only_force_undoes(project, pulpie, out, lines):
+    file = project(*lines)
+    assert sync(file=file).summary
+    (out / "home.md").write_text((out / "home.md").read_text() + "My note.\n")
+    ran = pulpie("sync", "--check")
+    assert ran.returncode == 1 and "sync --force" in ran.stderr
+    assert sync(file=file).summary[0].errors == () and "My note" in body(out / "home.md")
+    assert not sync(file=file, options=SyncOptions(force=True)).summary[0].edited
+
+
 def test_the_documented_makefile_rules_work(site, project, tmp_path, out):
     project()
     (tmp_path / "Makefile").write_text(re.search(r"```make\n(.*?)```", MANUAL.read_text(), re.S)[1])
@@ -84,7 +95,8 @@ def test_a_failing_source_stops_no_other(site, project, pulpie, tmp_path):
 
 
 def test_only_the_default_limit_is_an_error(project, monkeypatch):
-    assert sync(file=project("max_pages: 2")).summary[0].errors == ()
+    (summary,) = sync(file=project("max_pages: 2")).summary
+    assert summary.errors == () and "more than 2 pages" in summary.notes[-1]
     monkeypatch.setitem(CrawlOptions.__init__.__kwdefaults__, "max_pages", 2)
     (summary,) = sync(file=project(), options=SyncOptions(check=True)).summary
     assert "max_pages" in summary.errors[0]
@@ -170,12 +182,12 @@ def test_a_source_is_never_a_local_file(project, url):
 
 SHAPES = {
     "": "is empty",
+    "{}": "is empty",
     "- a": "line 1: expected `key: value`",
     "source: []": "line 1: `source` does not belong",
     "sources: x": "line 1: `sources` is not a list",
     "sources:\n- name: a": "line 2: this source has no `url`",
-    "sources: " + "[" * 900 + "]" * 900: "nests over",
-    "#" * 1_000_001: "bytes long",
+    "sources: &a [*a]": "line 1: expected `key: value`",
     "sources:\n- &a {name: a, url: 'https://a.test', directory: a}\n- *a": "second source",
 }
 
