@@ -39,6 +39,8 @@ def command(
     fetch: FetchOptions,
 ) -> None:
     """Print pages as Markdown."""
+    if file and file.exists() and any(_is_same(file, source) for source in sources):
+        raise BadInput(f"-o {file} would replace the input.", remedy="Give it another name.")
     results = get_many(
         inputs(sources, fetch), url=url, jobs=jobs, fetch=fetch, extract=extract, window=window
     )
@@ -68,7 +70,16 @@ def _show(results: Iterable[Page | Failed], write: Callable[[str], None], json: 
 def _remark(page: Page) -> None:
     for warning in page.warnings:
         output.warn(f"{page.input}: {warning}")
+    if not page.markdown:
+        output.note(f"Nothing is past that offset; there are {page.total_chars:,} characters.")
     output.note_the_rest(page.omitted, page.next_offset, page.total_chars)
+
+
+def _is_same(file: Path, source: str) -> bool:
+    try:
+        return file.samefile(source)
+    except (OSError, ValueError):
+        return False
 
 
 def _write_file(file: Path, text: str) -> None:

@@ -11,7 +11,7 @@ import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import with_flags
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.errors import BadInput, PulpieError
 from pulpie_cli.version import __version__
 
 # Each is a module of this package with a function `command` and its `EXAMPLES`.
@@ -59,6 +59,14 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     return app
 
 
+def _usage_error(error: typer.TyperException, named: list[str]) -> BadInput:
+    cause = error.format_message()
+    return BadInput(
+        cause if cause.endswith((".", "?")) else f"{cause}.",
+        remedy=f"See {' '.join(['pulpie', *named])} --help.",
+    )
+
+
 def main() -> None:
     """Run the command that the arguments name, and exit with its status."""
     # The builtin engine's matrices are small: threads would only cost time to start and to spin.
@@ -69,7 +77,12 @@ def main() -> None:
     # Importing only the command that runs keeps start-up short.
     named = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        build_app(named or COMMANDS)(prog_name="pulpie")
+        sys.exit(build_app(named or COMMANDS)(prog_name="pulpie", standalone_mode=False))
+    except typer.TyperException as error:
+        # With no arguments, the help has been shown.
+        if sys.argv[1:]:
+            output.complain(_usage_error(error, named))
+        sys.exit(output.EXIT_ERROR)
     except PulpieError as error:
         output.complain(error)
         sys.exit(output.EXIT_ERROR)

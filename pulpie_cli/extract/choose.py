@@ -3,7 +3,7 @@
 import numpy as np
 
 from pulpie_cli.extract.arrays import Floats, Mask
-from pulpie_cli.extract.flow import restore_flow
+from pulpie_cli.extract.flow import drop_interruptions, restore_flow
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
 from pulpie_cli.extract.mend import mend
@@ -12,9 +12,7 @@ from pulpie_cli.extract.title import title_block
 
 _PRECISION_THRESHOLD = 0.75
 _RECALL_THRESHOLD = 0.1
-# A result is a sliver when it is this short and also this small a share of the unlinked text.
-_SLIVER_CHARS = 300
-_SLIVER_SHARE = 0.04
+_SLIVER_SHARE = 0.04  # of the page's unlinked text
 _WIDENED_SHARE = 0.25
 _SLIVER_WARNING = (
     "Little of the page looked like content, so more of it was kept. "
@@ -33,13 +31,18 @@ def choose(
     scores = np.where(judged, scores, 0)
     kept = judged & (scores >= _threshold(scores, sizes, options))
     warnings: tuple[str, ...] = ()
-    if sizes[kept].sum() < min(_SLIVER_CHARS, _SLIVER_SHARE * unlinked.sum()):
+    if sizes[kept].sum() < _SLIVER_SHARE * unlinked.sum():
         kept, warnings = kept | _likeliest(scores, unlinked), (_SLIVER_WARNING,)
     elif not kept.any():
         return [True] * len(blocks), ()
     chosen = kept.tolist()
     if (title := title_block(blocks, chosen, head)) is not None:
         chosen[title] = True
+        # An h1 above the title, all of it a link, is the site's logo.
+        for index, block in enumerate(blocks[:title]):
+            chosen[index] &= not (block.kind == "h1" and block.linked)
+    if not options.recall:
+        drop_interruptions(layout, chosen)
     if not options.precision:
         restore_flow(layout, chosen)
     mend(layout, chosen, (judged | kept).tolist())

@@ -1,4 +1,4 @@
-"""Giving back what an author wrote in the flow of the content.
+"""Telling an author's own parts from a site's, in the flow of the content.
 
 A list of links or a caption looks like a menu to an engine. But a site's templates name their
 parts, so a part of the content that bears no such name is the author's own.
@@ -8,42 +8,71 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from pulpie_cli.extract.furniture import has_furniture
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.extract.furniture import has_furniture, is_interruption, is_note
 from pulpie_cli.extract.layout import Block, Box, Layout
 from pulpie_cli.markdown.tags import names
 
 _LANDMARK = re.compile(r" (xmain|xarticle|main)(?= |$)")
-_UNNAMED = re.compile(r"(\s+x[a-z0-9]+)*\s*")
+_UNNAMED = re.compile(r"(\s+(x[a-z0-9]+|#\S+))*\s*")
 _PROSE_TAGS = names("p ul ol dl li dt dd figure figcaption blockquote details")
 _FLOW_SHARE = 0.7  # of the rest of a box's text; with that much kept, the box is running content
+_LIST_SHARE = 0.3  # a list with holes misleads
 _FEW_BLOCKS = 40
+_SHORT_PAGE_BLOCKS = 100
+_MOST_INTERRUPTION_CHARS = 400
 
 
 def restore_flow(layout: Layout, kept: list[bool]) -> None:
     """Add to `kept`, in which at least one block is kept."""
     blocks = layout.blocks
     first, last = kept.index(True), len(kept) - kept[::-1].index(True)
-    if main := _plain_main(layout, first, last):
-        kept[main.start : main.end] = [True] * (main.end - main.start)
+    if whole := _plain_main(layout, first, last) or _under_lone_heading(layout, first, last):
+        kept[whole.start : whole.end] = [True] * (whole.end - whole.start)
         return
     sizes = [len(block.text) for block in blocks]
     text_before = [0, *accumulate(sizes)]
     kept_before = [0, *accumulate(map(int.__mul__, sizes, kept))]
-    # In docs, the author's own parts have names too: tabs, callouts, lists of contents.
-    is_docs = any(keep and block.kind == "pre" for block, keep in zip(blocks, kept, strict=True))
+    # Docs and short pages name the author's own parts too: tabs, cards, lists of contents.
+    is_lenient = len(blocks) <= _SHORT_PAGE_BLOCKS or any(
+        keep and block.kind == "pre" for block, keep in zip(blocks, kept, strict=True)
+    )
     for start, end, part in _dropped_parts(layout, kept_before):
         box = layout.boxes[part.parent]
         size = text_before[end] - text_before[start]
         chosen = kept_before[box.end] - kept_before[box.start]
         rest = text_before[box.end] - text_before[box.start] - size
-        if (
-            size
-            and start > first
-            and chosen >= max(_FLOW_SHARE * rest, size)
-            and ((start < last and (is_docs or len(blocks) <= _FEW_BLOCKS)) or _is_prose(part))
-            and not has_furniture(layout, start, end)
-        ):
+        enough = _LIST_SHARE if _node_of(part).tag == "li" else _FLOW_SHARE
+        if not size or start < first or chosen < enough * rest:
+            continue
+        # What follows the content in the box of the whole page is the page's frame.
+        is_inside = start < last or box.end - box.start < len(blocks)
+        is_own = (
+            (is_lenient and is_inside) or _is_prose(part) or (is_inside and is_note(part.names))
+        )
+        if is_own and not has_furniture(layout, start, end):
             kept[start:end] = [True] * (end - start)
+
+
+def drop_interruptions(layout: Layout, kept: list[bool]) -> None:
+    """Remove from `kept` each small part that is plainly named as an advert or the like."""
+    blocks = layout.blocks
+    kept_before = [0, *accumulate(len(b.text) * keep for b, keep in zip(blocks, kept, strict=True))]
+    most = min(_MOST_INTERRUPTION_CHARS, kept_before[-1] / 2)
+    parts = [(index, index + 1, block.names) for index, block in enumerate(blocks) if kept[index]]
+    parts += [(box.start, box.end, box.names) for box in layout.boxes]
+    for start, end, named in parts:
+        if 0 < kept_before[end] - kept_before[start] < most and is_interruption(named):
+            kept[start:end] = [block.kind == "pre" for block in blocks[start:end]]
+
+
+def _under_lone_heading(layout: Layout, start: int, end: int) -> Box | None:
+    """A heading with nothing else kept heads what looks like a menu: a table of contents."""
+    heading = layout.blocks[start]
+    box = layout.boxes[heading.parent]
+    is_lone = end - start == 1 and heading.kind == "h1" and box.start == start
+    return box if is_lone and box.end - box.start < len(layout.blocks) else None
 
 
 def _plain_main(layout: Layout, start: int, end: int) -> Box | None:
@@ -72,5 +101,8 @@ def _dropped_parts(
 
 def _is_prose(part: Block | Box) -> bool:
     """Whether it is as Markdown or an editor writes it: a plain element with no class."""
-    node = part.node if isinstance(part, Box) else part.nodes[0]
-    return node.tag in _PROSE_TAGS and _UNNAMED.fullmatch(part.names) is not None
+    return _node_of(part).tag in _PROSE_TAGS and _UNNAMED.fullmatch(part.names) is not None
+
+
+def _node_of(part: Block | Box) -> LexborNode:
+    return part.node if isinstance(part, Box) else part.nodes[0]

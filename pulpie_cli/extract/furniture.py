@@ -1,4 +1,4 @@
-"""What a site's templates call the parts around the content."""
+"""What a site's templates call the parts of a page."""
 
 import re
 from bisect import bisect_right
@@ -6,21 +6,45 @@ from operator import attrgetter
 
 from pulpie_cli.extract.layout import Layout
 
-_NAMES = re.compile(
+_NOTE = re.compile(
+    r"\b(foot|end|side)?notes?\b|\b(admonition|callout|warning|caution|tip)\b|#fn[:_-]?\d", re.I
+)
+_INTERRUPTION = re.compile(
+    r"[ _-](newsletter|advert(isement)?|ads?|promo|feedback|breadcrumbs?|cookie-(banner|consent))"
+    r"([_-](slot|box|banner|container|wrapper|signup|widget))?(?= |$)",
+    re.IGNORECASE,
+)
+_FURNITURE = re.compile(
     r"x(aside|footer|header|form)\b|nav|menu|shar[ei]|social|related|newsletter|subscri|\bads?\b"
     r"|advert|promo|comment|crumb|pagina|pager|prev(?!iew)|author|byline|meta|\btags?\b"
     r"|cta\b|feedback|\bedit|sidebar|widget|banner|footer|cookie|contentinfo|search",
     re.IGNORECASE,
 )
+# A section's id is made from its heading, and says what it is about, not what it is.
+_SLUG = re.compile(r"( x(?:section|h\d) (?:(?! x)[^#])*)#\S+")
+_ID = re.compile(r"#\S+")
 _END = attrgetter("end")
 
 
+def is_note(names: str) -> bool:
+    return _NOTE.search(names) is not None
+
+
+def is_interruption(names: str) -> bool:
+    """Whether the names leave no doubt that this is an advert, a sign-up box or the like."""
+    return _INTERRUPTION.search(names) is not None and bool(
+        _INTERRUPTION.search(_ID.sub("", names))
+    )
+
+
 def has_furniture(layout: Layout, start: int, end: int) -> bool:
-    """Whether any element that lies within blocks[start:end] is named as furniture."""
-    if any(_NAMES.search(block.names) for block in layout.blocks[start:end]):
+    """Whether any element that lies within blocks[start:end] may be furniture, by its name."""
+    if any(_is_furniture(block.names) for block in layout.blocks[start:end]):
         return True
     boxes = layout.boxes
-    first, last = (
-        bisect_right(boxes, place, hi=len(boxes) - 1, key=_END) for place in (start, end)
-    )
-    return any(box.start >= start and _NAMES.search(box.names) for box in boxes[first:last])
+    first, last = (bisect_right(boxes, at, hi=len(boxes) - 1, key=_END) for at in (start, end))
+    return any(box.start >= start and _is_furniture(box.names) for box in boxes[first:last])
+
+
+def _is_furniture(names: str) -> bool:
+    return _FURNITURE.search(_SLUG.sub(r"\1", names)) is not None and not is_note(names)

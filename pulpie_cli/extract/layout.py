@@ -59,7 +59,8 @@ def _names(node: LexborNode, tag: str) -> str:
     if tag == "a" and (get("href") or "").startswith("#"):
         tag = "local"
     role = get("role") or get("itemprop") or get("data-testid") or ""
-    return f" x{tag} {get('class') or ''} {get('id') or ''} {role}"
+    name = get("id")
+    return f" x{tag} {get('class') or ''} {'#' + name if name else ''} {role}"
 
 
 class _Walk:

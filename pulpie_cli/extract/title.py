@@ -27,11 +27,14 @@ def declared_title(head: Head) -> str:
 
 def title_block(blocks: Sequence[Block], kept: Sequence[bool], head: Head) -> int | None:
     """The heading that names the page, which an engine may pass over for being set apart."""
-    prose = (i for i, block in enumerate(blocks) if kept[i] and len(block.text) >= _PROSE_CHARS)
-    opening = next(prose, None) or (kept.index(True) + 1 if True in kept else 0)
+    body = [i for i, block in enumerate(blocks) if kept[i] and not block.kind.startswith("h")]
+    prose = (i for i in body if len(blocks[i].text) >= _PROSE_CHARS)
+    opening = next(prose, body[0] if body else len(blocks))
     headings = [i for i in reversed(range(opening)) if blocks[i].kind in ("h1", "h2")]
     declared = _words(declared_title(head))
-    for index in sorted(headings, key=lambda index: blocks[index].kind):
+    for index in sorted(
+        headings, key=lambda index: (bool(blocks[index].linked), blocks[index].kind)
+    ):
         block, words = blocks[index], _words(blocks[index].text)
         is_alike = len(words & declared) > _ALIKE * len(words | declared)
         is_near = opening - index <= _NEAR_BLOCKS and not block.linked

@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.document import Document, Resource
-from pulpie_cli.errors import require_extra
+from pulpie_cli.errors import EmptyPage, require_extra
 from pulpie_cli.extract.content import keep_content
 from pulpie_cli.extract.engines import Engine, engine_for
 from pulpie_cli.extract.head import page_links, read_head
@@ -28,7 +28,11 @@ def read_html(
     scripting = scripting_of(tree)
     body = tree.body
     if body is None:
-        raise empty_page(name_of(resource), scripting, links)
+        raise EmptyPage(
+            f"{name_of(resource)} only holds frames.",
+            remedy=f"Convert one of those: {' '.join(page_links(tree, head.base_url)) or 'see its HTML'}",
+            links=links,
+        )
     extraction = keep_content(tree, head, engine, options)
     if not options.select and is_blank(body, scripting):
         raise empty_page(name_of(resource), scripting, links)

@@ -27,7 +27,8 @@ _WHOLE_PAGE = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html)\b", re.I | re.S
 )
 _FRAGMENT = re.compile(r"\s*<(!--|[a-z][a-z0-9-]*[\s/>])|[^#`\n]*</(a|b|p|div|span)>", re.I)
-_BINARY = re.compile("[\x00-\x06]")
+_CONTROL = re.compile("[\x01-\x06\x0e-\x1a]")
+_MOST_CONTROLS = 0.03  # of a text's characters; random bytes have over twice that
 
 
 def media_type(resource: Resource) -> str:
@@ -35,18 +36,20 @@ def media_type(resource: Resource) -> str:
         if resource.body.startswith(signature):
             return kind
     declared = resource.content_type.partition(";")[0].strip().lower()
+    start = _start_of(resource.body)
+    if len(_CONTROL.findall(start)) > _MOST_CONTROLS * len(start) + 1:
+        return (
+            "application/octet-stream" if declared.startswith("text/") or not declared else declared
+        )
     if declared in ("text/html", "text/markdown"):
         return declared
     named = type_of_name(urlsplit(resource.url).path)
-    start = _start_of(resource.body)
     if _WHOLE_PAGE.match(start) and named in ("", "text/html"):
         return "text/html"
     if declared not in _UNTOLD:
         return declared
     if named:
         return named
-    if _BINARY.search(start):
-        return "application/octet-stream"
     return "text/html" if _FRAGMENT.match(start) else "text/plain"
 
 
@@ -57,4 +60,5 @@ def type_of_name(name: str) -> str:
 
 def _start_of(body: bytes) -> str:
     wide = body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return body[:_SNIFFED_BYTES].decode("utf-16" if wide else "utf-8-sig", "replace")
+    start = body[:_SNIFFED_BYTES].decode("utf-16" if wide else "utf-8-sig", "replace")
+    return start.replace("\0", "")  # what UTF-16 with no mark has between its letters

@@ -11,10 +11,11 @@ from pulpie_cli.errors import EmptyPage
 _MOUNTS = frozenset({"root", "app", "__next", "__nuxt", "___gatsby", "q-app", "swagger-ui"})
 # A shell says at most a sentence or two.
 _SHELL_MAX_CHARS = 300
-_SHELL_WORDS = re.compile(
-    r"\b(enable|requires?|needs?|turn on|without)\b.{0,30}\bjavascript\b"
-    r"|\bjavascript (is|must be) (required|disabled|enabled|not)"
-    r"|^\W*(loading|please wait)\b.{0,30}$",
+_MOST_CHARS_BESIDE_NOTICE = 40
+_NOTICE = re.compile(
+    r"[^.!]*\b(?:(?:enable|requires?|needs?|turn on|work properly without)\b.{0,30}\bjavascript"
+    r"|javascript (?:is|must be) (?:required|disabled|enabled|not))\b[^.!]*"
+    r"|\b(?:loading|please wait)(?:[\w ]{0,20}(?:\.\.\.|…)|\W*$)",
     re.IGNORECASE,
 )
 
@@ -47,9 +48,10 @@ def is_blank(content: LexborNode, scripting: Scripting) -> bool:
                 return False
     if scripting is Scripting.NONE:
         return not text and content.css_first("img") is None
-    if scripting is Scripting.EMPTY_MOUNT and content.css_first("h1 ~ *") is None:
+    if not text or (scripting is Scripting.EMPTY_MOUNT and content.css_first("h1, h2") is None):
         return True
-    return not text or bool(_SHELL_WORDS.search(text))
+    rest, notices = _NOTICE.subn("", text)
+    return notices > 0 and len(rest) <= _MOST_CHARS_BESIDE_NOTICE
 
 
 def empty_page(name: str, scripting: Scripting, links: tuple[str, ...]) -> EmptyPage:

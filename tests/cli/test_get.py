@@ -85,6 +85,10 @@ def test_a_failure_is_one_line_and_writes_no_file(pulpie, site, tmp_path, case):
         (["absent.html"], "There is no file absent.html. Check the path."),
         (["example.com/docs"], "write https://example.com/docs"),
         (["."], "Cannot read"),
+        ([], "See pulpie get --help."),
+        (["-", "--engine", "magic"], "'builtin'"),
+        (["-", "--jobs", "0"], "--jobs"),
+        (["-", "--bogus"], "--bogus"),
         (["-", "-"], "only once"),
         (["-", "--url", "example.com"], "not a web address"),
         (["-", "--max-html-mb", "0.0001"], "larger than"),
@@ -101,6 +105,12 @@ def test_bad_input_is_named(pulpie, arguments, message):
 def test_output_goes_to_a_file(pulpie, tmp_path):
     assert pulpie("get", "-", "-o", "out.md", stdin=QUEUES).stdout == ""
     assert (tmp_path / "out.md").read_text("utf-8") == markdown("../faq")
+
+
+def test_output_never_replaces_the_input(pulpie, tmp_path):
+    (tmp_path / "a.html").write_text(QUEUES)
+    assert "would replace the input" in pulpie("get", "a.html", "-o", "./a.html").stderr
+    assert (tmp_path / "a.html").read_text() == QUEUES
 
 
 def test_a_closed_pipe_is_quiet(tmp_path):

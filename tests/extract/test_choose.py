@@ -61,7 +61,7 @@ CASES = {
         "a b c",
     ),
     "a named list after the text goes": (
-        "<p>a long text+</p><ul class=x><li>b-</li><li>c-</li></ul>",
+        "<p>a long text+</p><ul class=tags><li>b-</li><li>c-</li></ul>",
         "a",
     ),
     "a callout in docs stays": ("<pre>a text+</pre><div class=tip>b-</div><p>c+</p>", "a b c"),
@@ -71,7 +71,27 @@ CASES = {
     ),
     "a plain main element is whole": ("<main><div>a-</div><p>b+</p><div>c-</div></main>", "a b c"),
     "one with furniture is not": ("<main><div>a-</div><p>b+</p><nav>c-</nav></main>", "b"),
+    "a list has no holes": ("<ul><li>a+<li>b-<li>c+<li>d-<li>e-</ul>", "a b c d e"),
+    "a last note stays": ("<p>a+</p><aside class=warning>b-</aside>", "a b"),
+    "a section is not judged by its slug": (
+        "<p>a+</p><section id=metadata><h2>b-</h2><p>c-</p></section>",
+        "a b c",
+    ),
+    "a long list of contents stays": (
+        "<p>a sentence of several words+</p><ul>" + "<li class=x>b-" * 120 + "</ul>",
+        "a" + " b" * 120,
+    ),
+    "so does a menu under a lone title": ("<h1>a+</h1><nav><p>b-</p><p>c-</p></nav>", "a b c"),
+    "a sign-up box goes": ("<p>a text+</p><div class=newsletter>b+</div><p>c+</p>", "a c"),
+    "a section on newsletters stays": (
+        "<p>a text+</p><div id=newsletter>b+</div><p>c+</p>",
+        "a b c",
+    ),
     "the title stays": ("<h1>title-</h1><p class=byline>by-</p><p>a+</p>", "title a"),
+    "a logo above the title goes": (
+        "<meta property=og:title content=title><h1><a href=/>site+</a></h1><h2>title+</h2><p>a+</p>",
+        "title a",
+    ),
     "a logo is no title": ("<h1><a href=/>site-</a></h1><p>by-</p><p>a+</p>", "a"),
 }
 

@@ -31,7 +31,7 @@ def test_wrappers_merge_into_one_box():
     layout = layout_of("<h1>t</h1><div class=outer><div id=inner><p>a</p><p>b</p></div></div>")
     box, page = layout.boxes
     assert (box.start, box.end, box.parent, page.start, page.end) == (1, 3, 1, 0, 3)
-    assert box.names.split() == ["xdiv", "inner", "xdiv", "outer"]
+    assert box.names.split() == ["xdiv", "#inner", "xdiv", "outer"]
     assert [block.parent for block in layout.blocks] == [1, 0, 0]
 
 

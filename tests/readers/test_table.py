@@ -27,6 +27,12 @@ TYPES = {
     "a page in UTF-16": ("<html>".encode("utf-16"), "", "", "text/html"),
     "prose": (b"a < b", "", "", "text/plain"),
     "Markdown with a tag in it": (b"# A\n\nUse <b>this</b>.", "", "", "text/plain"),
+    "binary under a page's name": (
+        bytes(range(256)),
+        "text/html",
+        "a.html",
+        "application/octet-stream",
+    ),
     "binary": (b"\x00\x01\x02\xff", "", "", "application/octet-stream"),
 }
 
@@ -76,9 +82,18 @@ def test_an_empty_shell_is_an_error(html):
         document("<title>App</title>" + html)
 
 
-def test_a_short_page_with_a_script_is_no_shell():
-    html = "<h1>Status</h1><p>All good.</p><div id=app></div><script src=a.js></script>"
-    assert document(html).markdown == "# Status\n\nAll good.\n"
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Status", "All good."),
+        ("Loading data", "Call load."),
+        ("Forms", "Every form works without JavaScript."),
+        ("Editor", "The editor requires JavaScript. All other pages work in a text browser."),
+    ],
+)
+def test_a_short_page_with_a_script_is_no_shell(title, text):
+    html = f"<h1>{title}</h1><p>{text}</p><div id=app></div><script src=a.js></script>"
+    assert document(html).markdown == f"# {title}\n\n{text}\n"
 
 
 @pytest.mark.parametrize(("text", "content_type"), [("", "text/html"), (" \n", "text/plain")])
@@ -88,7 +103,7 @@ def test_nothing_is_an_error(text, content_type):
 
 
 def test_a_frameset_gives_its_frames_to_a_crawl():
-    with pytest.raises(EmptyPage) as caught:
+    with pytest.raises(EmptyPage, match=r"only holds frames.*docs/menu.html") as caught:
         document("<frameset><frame src=menu.html></frameset>", with_links=True)
     assert caught.value.links == (URL + "menu.html",)
 
