@@ -38,14 +38,14 @@ def choose(
     chosen = kept.tolist()
     if (title := title_block(blocks, chosen, head)) is not None:
         chosen[title] = True
-        # An h1 above the title, all of it a link, is the site's logo.
-        for index, block in enumerate(blocks[:title]):
-            chosen[index] &= not (block.kind == "h1" and block.linked)
     if not options.recall:
         drop_interruptions(layout, chosen)
     if not options.precision:
         restore_flow(layout, chosen)
     mend(layout, chosen, (judged | kept).tolist())
+    # A linked h1 above the title is the site's logo.
+    for index, block in enumerate(blocks[: title or 0]):
+        chosen[index] &= not (block.kind == "h1" and block.linked)
     return chosen, warnings
 
 

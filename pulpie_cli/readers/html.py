@@ -28,9 +28,10 @@ def read_html(
     scripting = scripting_of(tree)
     body = tree.body
     if body is None:
+        frames = " ".join(page_links(tree, head.base_url))
         raise EmptyPage(
             f"{name_of(resource)} only holds frames.",
-            remedy=f"Convert one of those: {' '.join(page_links(tree, head.base_url)) or 'see its HTML'}",
+            remedy=f"Get one of them. {frames}",
             links=links,
         )
     extraction = keep_content(tree, head, engine, options)

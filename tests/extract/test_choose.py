@@ -89,7 +89,8 @@ CASES = {
     ),
     "the title stays": ("<h1>title-</h1><p class=byline>by-</p><p>a+</p>", "title a"),
     "a logo above the title goes": (
-        "<meta property=og:title content=title><h1><a href=/>site+</a></h1><h2>title+</h2><p>a+</p>",
+        "<meta property=og:title content=title>"
+        "<h1><a href=/>site+</a></h1><h2>title+</h2><p>a+</p>",
         "title a",
     ),
     "a logo is no title": ("<h1><a href=/>site-</a></h1><p>by-</p><p>a+</p>", "a"),
