@@ -16,7 +16,7 @@ from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.lock import locked
 from pulpie_cli.library.manifest import Manifest
 from pulpie_cli.library.names import prefix_folder
-from pulpie_cli.library.urls import key_of, parts_of
+from pulpie_cli.library.urls import key_of, page_key, parts_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,8 @@ def open_crawl(session: Session) -> Opening:
         folder, manifest = _claim(session, library / prefix_folder(root), library, root)
     saved = Saved(folder, manifest, root)
     _check_root(start, root, saved.manifest)
+    if not job.options.force:
+        _check_way_on(start, saved)
     old = saved.file(source) or saved.file(session.url)
     stand_ins.check_page(source, start.reading, old, led_on=len(saved.pages) > 1)
     return Opening(start, root, listing, saved)
@@ -61,6 +63,21 @@ def _check_root(start: Visit, root: str, earlier: Manifest) -> None:
         raise stand_ins.StandIn(
             f"{start.url} leads for now to {source}, outside what was saved.",
             remedy="Try again later; if the site has moved, crawl its new address.",
+        )
+
+
+def _check_way_on(start: Visit, saved: Saved) -> None:
+    """A start that has moved still links to some saved page; a gate in its place does not."""
+    earlier, asked, source = saved.manifest, key_of(start.url), key_of(start.answer.source)
+    sources = {key_of(page.source) for page in earlier.pages}
+    has_left = asked in sources or not is_below(source, key_of(earlier.root))
+    if earlier.url != start.url or source in sources or not has_left:
+        return
+    others = saved.pages.keys() - {asked, source}
+    if others and others.isdisjoint(map(page_key, start.reading.links)):
+        raise stand_ins.StandIn(
+            f"{start.url} now leads to {start.answer.source}, which links to no saved page.",
+            remedy="Try again later; if the site has really changed so, use --force.",
         )
 
 

@@ -11,6 +11,9 @@ from pulpie_cli.library.urls import parts_of
 
 MAX_CHARS = 2000
 """Such a page has little to say."""
+# Whatever its words, a page that has lost its title and all but this is not believed.
+_STUB_CHARS = 400
+_STUB_SHARE = 0.25
 
 _CHALLENGE = re.compile(
     r"just a moment|attention required|checking (your browser|if the site connection)"
@@ -21,6 +24,7 @@ _CHALLENGE = re.compile(
 _EXCUSE = re.compile(
     r"maintenance|be (right )?back|back (soon|shortly)|unavailable|try again|went wrong|offline"
     r"|technical difficulties|under construction|coming soon|access denied|forbidden"
+    r"|check back|temporarily|enable (javascript|cookies)"
     r"|too many requests|rate.limit|captcha|\b(log|sign).?in\b|password|not found|server error"
     r"|unauthori[sz]ed|bad gateway|\b(40[134]|429|50[0234])\b"
     r"|(domain|account|site) .{0,20}(sale|expired|suspended)",
@@ -54,7 +58,9 @@ def check_redirect(asked: str, hop: Redirect, target: str) -> None:
 def is_doubtful(new: Reading) -> bool:
     """Whether the page is worth comparing with its saved copy."""
     return bool(new.brief) and (
-        not new.links or any(words.search(new.brief) for words in (_CHALLENGE, _EXCUSE))
+        new.chars <= _STUB_CHARS
+        or not new.links
+        or any(words.search(new.brief) for words in (_CHALLENGE, _EXCUSE))
     )
 
 
@@ -79,7 +85,8 @@ def check_page(url: str, new: Reading, old: File | None, *, led_on: bool = False
     said_before = f"{old.title}\n{old.body[:MAX_CHARS]}".lower()
     has_new_excuse = any(phrase not in said_before for phrase in said)
     is_dead_end = not new.links and new.title != old.title and (led_on or _shrank(new.chars, old))
-    if is_dead_end or (has_new_excuse and is_unlike(new.title, new.chars, old)):
+    is_stub = new.title != old.title and new.chars <= min(_STUB_CHARS, len(old.body) * _STUB_SHARE)
+    if is_dead_end or is_stub or (has_new_excuse and is_unlike(new.title, new.chars, old)):
         raise refusal(url, old)
 
 

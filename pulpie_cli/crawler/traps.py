@@ -19,6 +19,7 @@ _MONTH = r"(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]
 _DATE = re.compile(
     rf"(?<![^/_-])[12]\d{{3}}[/_-]{_MONTH}([/_-]\d\d?)?(?=/?$|\.\w+$)", re.IGNORECASE
 )
+_IN_CALENDAR = re.compile(r"/(cal|calendars?|agenda)/.*\d", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d+")
 
 ENDLESS = "It looks like one of an endless series. To follow it, use --allow-endless."
@@ -56,4 +57,5 @@ def _family(url: str) -> str:
     """What the URLs of a series share; nothing for one with neither a date nor a query."""
     _, path, query = parts_of(url)
     undated = _DATE.sub("0", path)
-    return _NUMBER.sub("0", undated) if query or undated != path else ""
+    is_dated = undated != path or _IN_CALENDAR.search(path)
+    return _NUMBER.sub("0", undated) if query or is_dated else ""

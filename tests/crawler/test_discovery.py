@@ -310,6 +310,7 @@ def _month(path):
 
 TRAPS = {
     "calendar": ("cal/2024/01", _month),
+    "calendar of years": ("calendar/2024", lambda path: str(int(path[-4:]) + 1)),
     "counter": ("day?n=1", lambda path: f"day?n={int(path.split('=')[1]) + 1}"),
     "growing path": ("loop/", lambda path: "loop/"),
     "growing query": ("find?a=x", lambda path: f"{path}&a=x"),

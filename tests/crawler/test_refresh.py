@@ -146,6 +146,30 @@ def test_a_start_that_is_sent_elsewhere_for_now_moves_nothing(site, out, before)
     assert files(out) == before
 
 
+@pytest.mark.parametrize("gate", ["/auth", "/docs/auth"])
+def test_a_site_that_sends_everything_to_one_page_has_not_moved(site, out, before, gate):
+    site.pages = dict.fromkeys(site.pages, redirect(gate, 301))
+    site.pages[gate] = page("Welcome", "<p>Who are you?</p>" * 30, links=["/docs/", "/help"])
+    with pytest.raises(PulpieError, match="--force"):
+        Crawled(site, out, prune=True)
+    assert files(out) == before
+
+
+def test_a_site_that_has_moved_keeps_its_files(site, out, before):
+    site.pages = {path.replace("docs", "manual"): reply for path, reply in site.pages.items()}
+    site.pages["/docs/"] = redirect("/manual/", 301)
+    assert Crawled(site, out, prune=True).summary.counts["updated"] == 4
+    assert files(out).keys() == before.keys()
+
+
+def test_a_stub_in_any_language_replaces_no_long_page(site, out):
+    site.pages["/docs/a"] = page("A", "<p>There is much to say here.</p>" * 30)
+    publish(site, ["a"])
+    Crawled(site, out)
+    site.pages["/docs/a"] = page("Wartung", links=["/docs/"])
+    assert Crawled(site, out).statuses["/docs/a"] == "failed"
+
+
 def test_pages_that_all_say_one_thing_are_not_believed(site, out, before):
     site.pages |= dict.fromkeys(["/docs/a", "/docs/b"], page("Wartung", links=["/docs/"]))
     del site.pages["/docs/b/child"]
