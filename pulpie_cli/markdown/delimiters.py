@@ -12,40 +12,39 @@ from pulpie_cli.markdown.marks import BREAK, EMPHASIS, STRIKE, STRONG
 SPELLINGS = {STRONG: ("**", "strong"), EMPHASIS: ("*", "em"), STRIKE: ("~~", "del")}
 _OPENS = "".join(style.open for style in SPELLINGS)
 _CLOSES = "".join(style.close for style in SPELLINGS)
-_AS_DELIMITERS = {mark: stars for style, (stars, _) in SPELLINGS.items() for mark in style}
+_AS_DELIMITERS = {ord(mark): stars for style, (stars, _) in SPELLINGS.items() for mark in style}
 _AS_TAGS = {
-    mark: f"<{slash}{tag}>"
+    ord(mark): f"<{slash}{tag}>"
     for style, (_, tag) in SPELLINGS.items()
     for mark, slash in zip(style, ("", "/"), strict=True)
 }
-_RUN = re.compile(f"[{_OPENS}]+|[{_CLOSES}]+")
+# A pattern that starts with one character of a set is searched for much faster.
+_RUN = re.compile(f"([{_OPENS}{_CLOSES}](?:(?<=[{_OPENS}])[{_OPENS}]*|[{_CLOSES}]*))")
 _EDGE = " "
 
 
 def spell_emphasis(text: str) -> str:
     """Replace the marks of emphasis in escaped text."""
-    written: list[str] = []
-    done = depth = 0
-    span: list[re.Match[str]] = []  # The runs of one outermost span share a spelling.
-    parses = True
-    for run in _RUN.finditer(text):
-        span.append(run)
-        left = text[run.start() - 1 : run.start()] or _EDGE
-        right = text[run.end() : run.end() + 1] or _EDGE
-        if run[0][0] in _OPENS:
-            parses = parses and _opens(left, right, several=len(run[0]) > 1, nested=depth > 0)
-            depth += len(run[0])
+    parts = _RUN.split(f"{_EDGE}{text}{_EDGE}")  # Text and runs of marks by turns.
+    first = 1  # The runs of one outermost span share a spelling.
+    depth, parses = 0, True
+    left = _EDGE
+    for index in range(1, len(parts), 2):
+        run = parts[index]
+        left = parts[index - 1][-1:] or left
+        right = parts[index + 1][:1] or parts[index + 2][0]
+        if run[0] in _OPENS:
+            parses = parses and _opens(left, right, several=len(run) > 1, nested=depth > 0)
+            depth += len(run)
         else:
-            parses = parses and _faces(left, right, several=len(run[0]) > 1)
-            depth -= len(run[0])
+            parses = parses and _faces(left, right, several=len(run) > 1)
+            depth -= len(run)
         if depth == 0:
-            spelling = _AS_DELIMITERS if parses else _AS_TAGS
-            for part in span:
-                written.append(text[done : part.start()])
-                written.extend(spelling[mark] for mark in part[0])
-                done = part.end()
-            span, parses = [], True
-    return "".join(written) + text[done:]
+            for place in range(first, index + 1, 2):
+                parts[place] = parts[place].translate(_AS_DELIMITERS if parses else _AS_TAGS)
+            first, parses = index + 2, True
+        left = run[-1]
+    return "".join(parts)[1:-1]
 
 
 def _opens(left: str, right: str, *, several: bool, nested: bool) -> bool:

@@ -1,7 +1,6 @@
 """One run of inline content: collected as text and marks, then finished as Markdown."""
 
 import re
-from collections.abc import Iterator
 
 from pulpie_cli.markdown import marks
 from pulpie_cli.markdown.delimiters import SPELLINGS, spell_emphasis
@@ -11,26 +10,28 @@ from pulpie_cli.markdown.marks import BLANK, BREAK, CODE, CODE_SPAN, LINK, LITER
 HARD_BREAK = "\\\n"
 
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ufeff]")
+# What is unseen, and white space other than spaces and newlines. Most lines have neither.
+_UNUSUAL = re.compile(
+    "[\x00-\t\x0b-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
+)
 # Some scripts part their words with this. Within ASCII it only lets a long name wrap.
 _WRAP_POINT = re.compile("\u200b(?:(?<=[ -~]\u200b)|(?=[ -~]))")
 _PADDING = frozenset(BLANK + "\x7f\xad" + "".join(map(chr, [*range(0x20), *range(0x80, 0xA0)])))
 _EDGES = " \u3000\u200b" + BREAK
-_ANY_MARK = re.compile(f"[{marks.ANY}]")
 _IN_CODE = re.compile(f"{CODE.open}([^{CODE.close}]*){CODE.close}")
 _BETWEEN_MARKS = re.compile(f"[^{marks.ANY}]+")
 _HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
 _BACKTICKS = re.compile("`+")
-_GAP = f"[ \u3000{BREAK}]"
-_GAP_AFTER_OPENING = re.compile(f"[{marks.OPENING}]+{_GAP}[ \u3000{BREAK}{marks.OPENING}]*")
-_GAP_BEFORE_CLOSING = re.compile(f"[{marks.CLOSING}]+{_GAP}[ \u3000{BREAK}{marks.CLOSING}]*")
+_GAPS = f" \u3000{BREAK}"
+_GAP_AFTER_OPENING, _GAP_BEFORE_CLOSING = (
+    re.compile(f"[{side}][{side}]*[{_GAPS}][{_GAPS}{side}]*")
+    for side in (marks.OPENING, marks.CLOSING)
+)
 _SEAMS = tuple(style.close + style.open for style in SPELLINGS)
 _FIXED = {
-    BREAK: HARD_BREAK,
-    LINK.open: "[",
-    marks.SUPERSCRIPT.open: "<sup>",
-    marks.SUPERSCRIPT.close: "</sup>",
-    marks.SUBSCRIPT.open: "<sub>",
-    marks.SUBSCRIPT.close: "</sub>",
+    LINK: ("[", LITERAL),
+    marks.SUPERSCRIPT: ("<sup>", "</sup>"),
+    marks.SUBSCRIPT: ("<sub>", "</sub>"),
 }
 
 
@@ -76,38 +77,61 @@ class Line:
 
     def take(self, *, starts_block: bool) -> str:
         """Finish the line and start an empty one. Its breaks are written as HARD_BREAK."""
+        if not self.spans:
+            return self._finish(starts_block)
         carried = list(self.spans.items())
         for style, _ in reversed(carried):
             self.close(style)
-        markdown = self._finish("".join(self.pieces), starts_block)
-        self.pieces.clear()
-        self._literals.clear()
-        self._styles.clear()
-        self._is_padded = False
+        markdown = self._finish(starts_block)
         for style, (_, target) in carried:
             self.open(style, target)
         return markdown
 
-    def _finish(self, text: str, starts_block: bool) -> str:
-        if text.isspace():
-            return ""
-        text = _UNSEEN.sub("", text)
-        if "\u200b" in text:
-            text = _WRAP_POINT.sub("", text)
-        has_emphasis = not self._styles.isdisjoint(SPELLINGS)
+    def _finish(self, starts_block: bool) -> str:
+        text = "".join(self.pieces)
+        self.pieces.clear()
+        if is_unusual := bool(_UNUSUAL.search(text)):
+            text = _WRAP_POINT.sub("", _UNSEEN.sub("", text))
+        text = text.replace("\n", " ")
+        if text.isascii():  # So it has no marks.
+            text = text.strip()
+            text = escape(" ".join(text.split()) if is_unusual or "  " in text else text)
+            return escape_start(text) if starts_block and not text[:1].isalpha() else text
+        text = self._with_marks(text, starts_block, is_unusual)
+        self._literals.clear()
+        self._styles.clear()
+        self._is_padded = False
+        return text
+
+    def _with_marks(self, text: str, starts_block: bool, is_unusual: bool) -> str:
+        styles = self._styles
+        has_emphasis = not styles.isdisjoint(SPELLINGS)
         spans: list[str] = []
-        if CODE in self._styles:
+        if CODE in styles:
             text = _set_code_aside(_join_seams(text) if has_emphasis else text, spans)
-        text = _collapse(text)
+        text = text.strip(" ")
+        if is_unusual or "  " in text:
+            text = _collapse(text)
         if self._is_padded:
             text = _gaps_outside(text)
         if BREAK in text:
             text = BREAK.join(filter(None, map(str.strip, text.split(BREAK))))
-        text = text.strip(_EDGES) if _has_content(text) else ""
+        text = text.strip(_EDGES)
+        if not text or (text[0] in _PADDING and not _has_content(text)):
+            return ""
         text = spell_emphasis(escape(_join_seams(text))) if has_emphasis else escape(text)
-        if starts_block and (BREAK in text or not text[:1].isalpha()):
-            text = BREAK.join(map(escape_start, text.split(BREAK)))
-        return text if text.isascii() else _fill(text, iter(self._literals), iter(spans))
+        if BREAK in text:
+            lines = text.split(BREAK)
+            text = HARD_BREAK.join(map(escape_start, lines) if starts_block else lines)
+        elif starts_block and not text[0].isalpha():
+            text = escape_start(text)
+        for style in styles:
+            if style in _FIXED:
+                opening, closing = _FIXED[style]
+                text = text.replace(style.open, opening).replace(style.close, closing)
+        if spans:
+            text = _fill(text, CODE_SPAN, spans)
+        return _fill(text, LITERAL, self._literals) if self._literals else text
 
 
 def code_span(text: str) -> str:
@@ -143,21 +167,23 @@ def _join_seams(text: str) -> str:
 
 def _set_code_aside(text: str, spans: list[str]) -> str:
     """Move each piece of code to `spans`. A link or a break inside one parts it into several."""
-
-    def set_aside(code: str) -> str:
-        if not code.isprintable() or "  " in code:
-            code = _HTML_SPACE.sub(" ", code)
-        if not (bare := code.strip(" ")):
-            return code
-        spans.append(code_span(bare.replace("\xa0", " ")))
-        return code.replace(bare, CODE_SPAN)
-
-    def in_parts(code: str) -> str:
+    parts = _IN_CODE.split(text.replace(CODE.close + CODE.open, ""))
+    for index in range(1, len(parts), 2):
+        code = parts[index]
         if code.isascii():
-            return set_aside(code)
-        return _BETWEEN_MARKS.sub(lambda part: set_aside(part[0]), code)
+            parts[index] = _set_aside(code, spans)
+        else:
+            parts[index] = _BETWEEN_MARKS.sub(lambda part: _set_aside(part[0], spans), code)
+    return "".join(parts)
 
-    return _IN_CODE.sub(lambda code: in_parts(code[1]), text.replace(CODE.close + CODE.open, ""))
+
+def _set_aside(code: str, spans: list[str]) -> str:
+    if not code.isprintable() or "  " in code:
+        code = _HTML_SPACE.sub(" ", code)
+    if not (bare := code.strip(" ")):
+        return code
+    spans.append(code_span(bare.replace("\xa0", " ")))
+    return code.replace(bare, CODE_SPAN)
 
 
 def _gaps_outside(text: str) -> str:
@@ -171,9 +197,6 @@ def _gap_first(match: re.Match[str]) -> str:
     return "".join(sorted(match[0], key=lambda character: character not in BLANK))
 
 
-def _fill(text: str, literals: Iterator[str], spans: Iterator[str]) -> str:
-    def markup(match: re.Match[str]) -> str:
-        mark = match[0]
-        return next(spans) if mark == CODE_SPAN else _FIXED.get(mark) or next(literals)
-
-    return _ANY_MARK.sub(markup, text)
+def _fill(text: str, mark: str, fillings: list[str]) -> str:
+    """Put the next of `fillings` in the place of each `mark`."""
+    return text.replace("%", "%%").replace(mark, "%s") % tuple(fillings)

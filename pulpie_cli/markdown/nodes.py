@@ -5,10 +5,13 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+# Removing a run of elements leaves all the space between them in one row.
+_FILLERS_PASSED = 24
+
 
 def attribute(node: LexborNode, name: str) -> str:
     """An attribute's value; empty when it is missing or has none."""
-    return node.attributes.get(name) or ""
+    return node.attrs.sget(name) if node.is_element_node else ""
 
 
 def classes(node: LexborNode) -> list[str]:
@@ -23,6 +26,20 @@ def words_of(node: LexborNode) -> str:
 def elements(parent: LexborNode) -> list[LexborNode]:
     """The children that are elements."""
     return [child for child in parent.iter() if child.is_element_node]
+
+
+def is_leaf(node: LexborNode) -> bool:
+    """Whether the node holds one piece of text at most. Asking is far cheaper than any query."""
+    child = node.first_child
+    return child is None or (child.is_text_node and child.next is None)
+
+
+def find(node: LexborNode, tags: frozenset[int]) -> LexborNode | None:
+    """The first element with one of the `tag_ids`, from the node down. A query is slow to start."""
+    for inner in node.traverse():
+        if inner.tag_id in tags:
+            return inner
+    return None
 
 
 def holds(node: LexborNode, selector: str) -> bool:
@@ -40,9 +57,9 @@ def ancestors(node: LexborNode, limit: int = -1) -> Iterator[LexborNode]:
 
 def before(node: LexborNode) -> LexborNode | None:
     """The previous sibling that is neither white space nor a comment."""
-    sibling = node.prev
+    sibling, passed = node.prev, 0
     while sibling is not None and _is_filler(sibling):
-        sibling = sibling.prev
+        sibling, passed = sibling.prev if passed < _FILLERS_PASSED else None, passed + 1
     return sibling
 
 
@@ -71,19 +88,12 @@ def opening(node: LexborNode, limit: int) -> Iterator[LexborNode]:
 
 def short_text(node: LexborNode, limit: int) -> str | None:
     """The text of a node made of at most `limit` nodes; None, at no more cost, for a larger one."""
-    child = node.first_child
-    if child is None:
-        return words_of(node) if node.is_text_node else ""
-    is_leaf = child.next is None and child.first_child is None
-    if (
-        not is_leaf
-        and next(islice(node.traverse(include_text=True), limit, None), None) is not None
-    ):
-        return None
-    return words_of(node)
+    if is_leaf(node) or next(islice(node.traverse(include_text=True), limit, None), None) is None:
+        return "" if node.is_comment_node else words_of(node)
+    return None
 
 
 def _is_filler(node: LexborNode) -> bool:
     if node.is_text_node:
-        return not node.text_lexbor().strip()
+        return node.is_empty_text_node or node.text_lexbor().isspace()
     return not node.is_element_node

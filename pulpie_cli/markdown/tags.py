@@ -1,9 +1,17 @@
 """What HTML's elements are, as far as the flow of text goes."""
 
+from selectolax.lexbor import LexborHTMLParser
+
 
 def names(text: str) -> frozenset[str]:
     """A set of tag or class names, written with spaces between them."""
     return frozenset(text.split())
+
+
+def tag_ids(text: str) -> frozenset[int]:
+    """The numbers of standard tags, which are several times as quick to read as their names."""
+    page = LexborHTMLParser("")
+    return frozenset(page.create_node(name).tag_id for name in text.split())
 
 
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}

@@ -24,6 +24,10 @@ class Resolver:
         href = href.strip()
         if not href.isprintable():
             href = _CONTROLS.sub("", href)
+        if href.startswith("https://"):
+            return href
+        if href.startswith("#"):
+            return self.page + href
         if scheme := _SCHEME.match(href):
             return "" if scheme[1].lower() in _UNFOLLOWABLE else href
         if not self.page or not href:

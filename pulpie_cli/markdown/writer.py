@@ -1,23 +1,25 @@
 """The walk over the tree, and what the rules for its elements write to."""
 
-import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.line import HARD_BREAK, Line
 from pulpie_cli.markdown.marks import CODE, Style
-from pulpie_cli.markdown.tags import BLOCK_TAGS
+from pulpie_cli.markdown.nodes import ancestors, find, is_leaf
+from pulpie_cli.markdown.tags import BLOCK_TAGS, tag_ids
 from pulpie_cli.markdown.urls import Resolver
 
 # Rules within rules. Lists, quotes and tables any deeper are written as plain paragraphs: Markdown
 # readers stop at about 100 levels, counting two for each list.
 _MAX_DEPTH = 40
-# Code has no emphasis, so with only these inside, it is its text and needs no walk.
-_MORE_THAN_TEXT = re.compile(r"<(?!/|(?:span|em|strong|b|i|var|code)[ >]|a [^>]*></a>)")
+_TEXT_IN_CODE = tag_ids("span em strong b i var code")  # Code has no emphasis.
+_LINK = tag_ids("a")
 
 Rule = Callable[[LexborNode, "Writer"], bool]
 """Writes an element and returns True, or returns False to have just its children written.
@@ -61,6 +63,7 @@ class Writer:
         self._rules = rules
         # Each tag's rule and whether it is a block, by its number: a tag's name is slow to read.
         self._kinds: dict[int, tuple[Rule | None, bool]] = {}
+        self._holders: defaultdict[frozenset[int], set[int]] = defaultdict(set)
         self.overrides: dict[int, Rule] = {}
         """Rules for single nodes, by `mem_id`."""
         self.resolve = Resolver(base_url)
@@ -101,9 +104,8 @@ class Writer:
                 if is_block and pieces:
                     self.end_line()
             elif node.is_text_node:
-                text = node.text_lexbor()
-                if pieces or not text.isspace():
-                    pieces.append(text)
+                if pieces or not node.is_empty_text_node:
+                    pieces.append(node.text_lexbor())
                 node = node.next
             else:
                 rule, is_block = kinds.get(node.tag_id) or self._learn(node)
@@ -127,14 +129,23 @@ class Writer:
         if style in self.line.spans:
             return False
         self.line.open(style, target)
-        child = node.first_child
-        is_text = child is not None and child.next is None and child.is_text_node
-        if is_text or (style is CODE and not _MORE_THAN_TEXT.search(node.inner_html or "")):
+        if is_leaf(node) or (style is CODE and _is_just_text(node)):
             self.line.pieces.append(node.text_lexbor())
         else:
             self.children(node)
         self.line.close(style)
         return True
+
+    def holds(self, node: LexborNode, tags: frozenset[int]) -> bool:
+        """Whether one of the `tag_ids` is in the node. Nested nodes share one search."""
+        holders = self._holders[tags]
+        if node.mem_id not in holders and (found := find(node, tags)) is not None:
+            holders.add(found.mem_id)
+            for outer in ancestors(found):
+                if outer.mem_id in holders:
+                    break
+                holders.add(outer.mem_id)
+        return node.mem_id in holders
 
     def end_line(self) -> None:
         """Make a paragraph of the inline content so far."""
@@ -174,6 +185,13 @@ class Writer:
         blocks = self.cut(mark)
         self.flat = was_flat
         return separator.join([block.text for block in blocks]).replace(HARD_BREAK, separator)
+
+
+def _is_just_text(code: LexborNode) -> bool:
+    for inner in islice(code.traverse(), 1, None):
+        if inner.tag_id not in _TEXT_IN_CODE and (inner.tag_id not in _LINK or inner.first_child):
+            return False
+    return True
 
 
 def join(blocks: list[Block]) -> str:

@@ -1,5 +1,7 @@
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
+from pulpie_cli.markdown.tidy import tidy
 from tests.markdown.reader import body_of
 
 ARTICLE = "The whole of the article waits for a script. " * 10
@@ -130,3 +132,26 @@ def test_what_only_looks_hidden_is_kept(html):
 def test_what_a_reader_can_reach_is_content(case):
     html, expected = PAGES[case]
     assert body_of(html) == expected
+
+
+@pytest.mark.parametrize("holder", ["p", "pre"])
+def test_a_scrambled_address_brings_no_control_characters(holder):
+    key = 1
+    scrambled = bytes([key, *(byte ^ key for byte in b"a\0@\x1bb")]).hex()
+    link = f'<a class="__cf_email__" data-cfemail="{scrambled}">[protected]</a>'
+    tree = LexborHTMLParser(f"<{holder}>{link}</{holder}>")
+    tidy(tree)
+    assert tree.body.text() == "a@b"
+
+
+def test_streamed_parts_may_come_inside_one_another():
+    html = (
+        '<p>one</p><template id="P:1"></template><p>five</p>'
+        '<div hidden id="S:1"><div>two<template id="P:2"></template></div><p>four</p></div>'
+        '<div hidden id="S:2"><p>three</p></div>'
+    )
+    assert body_of(html).split() == ["one", "two", "three", "four", "five"]
+
+
+def test_an_unclosed_formula_does_not_swallow_the_next():
+    assert body_of(rf"{MATHJAX}<p>\( or \(x\)</p>") == r"\\( or $x$"

@@ -2,14 +2,25 @@
 
 import re
 from functools import partial
+from itertools import takewhile
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.elements.text import nothing
 from pulpie_cli.markdown.line import HARD_BREAK
-from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, opening, short_text
-from pulpie_cli.markdown.tags import BLOCK_TAGS
+from pulpie_cli.markdown.nesting import shallow
+from pulpie_cli.markdown.nodes import (
+    after,
+    ancestors,
+    attribute,
+    before,
+    find,
+    opening,
+    short_text,
+    words_of,
+)
+from pulpie_cli.markdown.tags import BLOCK_TAGS, tag_ids
 from pulpie_cli.markdown.writer import Kind, Rule, Writer
 
 _LABEL = re.compile(r"[\[(]?\s*((?:[a-z]{1,4} )?\d{1,4}|[a-z]{1,3}|[*†‡]{1,3})\s*[\])]?")
@@ -17,6 +28,7 @@ _HINT = re.compile(r"footnote|noteref|fnref|_ftn|cite[_-]note")
 _NODES_IN_REFERENCE = 10
 _LONGEST_LINK_BACK = 10
 _NOTE_TAGS = ("li", "aside", "div", "p", "dd", "table")
+_SECTION_HEADINGS = tag_ids("h1 h2 h3")
 _WRAPPERS_TRIED = 3
 # A reader that lacks footnotes takes `[^1]: word` for a link's definition, and hides it.
 _READS_AS_TARGET = re.compile(r"""(?:<[^>]*>|\S+)(?:\s+["'(].*["')])?""", re.DOTALL)
@@ -24,7 +36,7 @@ _READS_AS_TARGET = re.compile(r"""(?:<[^>]*>|\S+)(?:\s+["'(].*["')])?""", re.DOT
 
 def rules_for(root: LexborNode) -> dict[int, Rule]:
     """Rules, by `mem_id`, for the references, the notes and the links back."""
-    local_links = root.css('a[href^="#"]')
+    local_links = shallow(root.css('a[href^="#"]'))
     references = [(link, label) for link in local_links if (label := _label(link))]
     if not references:
         return {}
@@ -33,10 +45,13 @@ def rules_for(root: LexborNode) -> dict[int, Rule]:
     rules: dict[int, Rule] = {}
     labels: dict[int, str] = {}
     taken: set[str] = set()
-    named = {_fragment(link) for link, _ in references} & targets.keys()
-    notes = {name: _note_at(targets[name]) for name in named}
+    named = {_fragment(link) for link, _ in references}
+    blocks = {name: _block_at(target) for name, target in targets.items() if name in named}
+    candidates = {block.mem_id: block for block in filter(None, blocks.values())}
+    notes = {block.mem_id for block in shallow(list(candidates.values())) if _is_note(block)}
     for link, shown in references:
-        if link.mem_id in rules or (note := notes.get(_fragment(link))) is None:
+        note = blocks.get(_fragment(link))
+        if link.mem_id in rules or note is None or note.mem_id not in notes:
             continue
         if note.mem_id not in labels:
             label = shown.replace(" ", "-")
@@ -56,12 +71,12 @@ def _fragment(link: LexborNode) -> str:
 
 def _label(link: LexborNode) -> str:
     """The mark that a link shows, if it is a reference to a note."""
-    parent, child = link.parent, link.first_child
-    is_raised = any(node is not None and node.tag == "sup" for node in (parent, child))
-    if not is_raised and not _HINT.search(" ".join(filter(None, link.attributes.values()))):
+    match = _LABEL.fullmatch(words_of(link))
+    if not match or short_text(link, _NODES_IN_REFERENCE) is None:
         return ""
-    match = _LABEL.fullmatch(short_text(link, _NODES_IN_REFERENCE) or "")
-    return match[1] if match else ""
+    if any(node is not None and node.tag == "sup" for node in (link.parent, link.first_child)):
+        return match[1]
+    return match[1] if _HINT.search(" ".join(filter(None, link.attributes.values()))) else ""
 
 
 def _whole(link: LexborNode) -> LexborNode:
@@ -72,7 +87,7 @@ def _whole(link: LexborNode) -> LexborNode:
     return parent if _LABEL.fullmatch(short_text(parent, _NODES_IN_REFERENCE) or "") else link
 
 
-def _note_at(target: LexborNode) -> LexborNode | None:
+def _block_at(target: LexborNode) -> LexborNode | None:
     """The block that an id names or stands at the start of."""
     note: LexborNode | None = target
     if target.tag == "dt":
@@ -83,18 +98,21 @@ def _note_at(target: LexborNode) -> LexborNode | None:
         start = opening(note, _NODES_IN_REFERENCE) if note is not None else ()
         if all(node.mem_id != target.mem_id for node in start):
             return None
-    if note is None or note.tag not in _NOTE_TAGS or note.css_first("h1, h2, h3") is not None:
-        return None
-    return note
+    return note if note is not None and note.tag in _NOTE_TAGS else None
+
+
+def _is_note(block: LexborNode) -> bool:
+    return find(block, _SECTION_HEADINGS) is None
 
 
 def _furniture(note: LexborNode, targets: dict[str, LexborNode]) -> list[int]:
     """The note's links back to the text, and its label."""
     found = [node.mem_id for node in note.css(".mw-cite-backlink, .backrefs, span.label")]
-    for link in note.css('a[href^="#"]'):
+    for link in shallow(note.css('a[href^="#"]')):
         target = targets.get(_fragment(link))
-        is_in_text = target is not None and target.tag in ("a", "sup") and _note_at(target) is None
-        if is_in_text and len(link.text()) <= _LONGEST_LINK_BACK:
+        if target is None or target.tag not in ("a", "sup") or _block_at(target) is not None:
+            continue
+        if len(link.text()) <= _LONGEST_LINK_BACK:
             found.append(link.mem_id)
     if note.tag == "dd" and (term := before(note)) is not None:
         found.append(term.mem_id)
@@ -113,13 +131,11 @@ def _write_note(label: str, shown: str, node: LexborNode, writer: Writer) -> boo
     if not writer.can_nest:
         return False
     blocks = writer.nested(node)
-    paragraphs = []
-    while blocks and blocks[0].kind is Kind.PARAGRAPH:
-        paragraphs.append(blocks.pop(0).text)
+    paragraphs = [b.text for b in takewhile(lambda block: block.kind is Kind.PARAGRAPH, blocks)]
     mark = re.escape(shown)
     own_mark = rf"^(?:<sup>\[?{mark}\]?\s*</sup>|\[{mark}\]|\[\]|{mark}\\[.)]|[.:])(?:\s|\\\n)*"
     text = re.sub(own_mark, "", HARD_BREAK.join(paragraphs))
     guard = " <!-- -->" if _READS_AS_TARGET.fullmatch(text) else ""
     writer.add(Kind.FOOTNOTE, f"[^{label}]: {text}{guard}".rstrip())
-    writer.blocks += blocks
+    writer.blocks += blocks[len(paragraphs) :]
     return True

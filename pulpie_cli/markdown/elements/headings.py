@@ -8,12 +8,14 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.elements.text import bold_line, unmarked
 from pulpie_cli.markdown.marks import HEADING, Style
+from pulpie_cli.markdown.nesting import shallow
 from pulpie_cli.markdown.nodes import ancestors, attribute, before, short_text
-from pulpie_cli.markdown.tags import HEADING_LEVELS
+from pulpie_cli.markdown.tags import HEADING_LEVELS, tag_ids
 from pulpie_cli.markdown.writer import Heading, Kind, Writer
 from pulpie_cli.text import one_line
 
 _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
+_LINK = tag_ids("a")
 _WRAPPERS_TRIED = 6  # DocBook has four between a section and its heading.
 _TARGETS_TRIED = 8
 _NODES_IN_TARGET = 4
@@ -41,16 +43,20 @@ def write_heading(
     defines: bool = False,
 ) -> bool:
     """Write any element as a heading; False if it is empty."""
-    inside = node.css("a, [id]")
-    ids = list(filter(None, (*map(_name, inside), *_ids_around(node))))
+    inside = [
+        inner
+        for inner in node.traverse()
+        if inner.tag_id in _LINK or (inner.is_element_node and inner.id)
+    ]
+    ids = dict.fromkeys(filter(None, (*map(_name, inside), *_ids_around(node))))
     whole = node.text_lexbor().strip()
-    for link in inside:
+    for link in shallow([inner for inner in inside if inner.tag_id in _LINK]):
         page, _, fragment = attribute(link, "href").partition("#")
         if not fragment or link.text_lexbor().strip() not in ("", whole):
             continue
         is_local = not page or writer.resolve(page) == writer.resolve.page
         if is_local and (not ids or unquote(fragment) in ids):
-            ids.append(unquote(fragment))
+            ids[unquote(fragment)] = None
             writer.overrides[link.mem_id] = unmarked
     markdown = writer.flattened(node, " ", style)
     if not markdown:

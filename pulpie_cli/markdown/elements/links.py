@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.elements.text import part_from_neighbour
 from pulpie_cli.markdown.marks import CODE, LINK
-from pulpie_cli.markdown.nodes import first_inside
+from pulpie_cli.markdown.nodes import first_inside, is_leaf
 from pulpie_cli.markdown.tags import HEADING_LEVELS
 from pulpie_cli.markdown.urls import destination
 from pulpie_cli.markdown.writer import Writer
@@ -16,7 +16,8 @@ _SHOWN_AS_IS = re.compile(r"https?://(?!.*xn--)[!#$&-;=?-Z_a-z~]+")
 
 
 def link(node: LexborNode, writer: Writer) -> bool:
-    part_from_neighbour(node, writer)
+    if writer.line.pieces:
+        part_from_neighbour(node, writer)
     href = node.attributes.get("href")
     if not href or href == "#" or not (url := writer.resolve(href)):
         return False
@@ -30,7 +31,4 @@ def link(node: LexborNode, writer: Writer) -> bool:
 
 
 def _is_own_text(node: LexborNode, url: str) -> bool:
-    child = node.first_child
-    if child is None or child.next is not None or child.text_content != url:
-        return False
-    return _SHOWN_AS_IS.fullmatch(url) is not None
+    return is_leaf(node) and node.text_lexbor() == url and bool(_SHOWN_AS_IS.fullmatch(url))

@@ -79,7 +79,8 @@ def add_list(
     written = []
     for index, text in enumerate(filter(None, items)):
         marker = f"{'' if start is None else start + index}{sign} "
-        written.append(marker + _LINE_START.sub("\n" + " " * len(marker), text))
+        indented = _LINE_START.sub("\n" + " " * len(marker), text) if "\n" in text else text
+        written.append(marker + indented)
     if written:
         is_loose = any("\n\n" in text for text in items)
         writer.add(Kind.LIST, ("\n\n" if is_loose else "\n").join(written))

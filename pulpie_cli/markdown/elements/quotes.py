@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.elements.text import label, unmarked
 from pulpie_cli.markdown.nodes import attribute, first_inside, opening
-from pulpie_cli.markdown.tags import HEADING_LEVELS, names
+from pulpie_cli.markdown.tags import HEADING_LEVELS, names, tag_ids
 from pulpie_cli.markdown.writer import Block, Kind, Writer, join
 
 _BOXES = names(
@@ -14,8 +14,9 @@ _BOXES = names(
     hint-container starlight-aside markdown-alert nextra-callout alert notecard book-hint notice"""
 )
 _KINDS = names("note tip warning caution important danger")
-_MENTION = re.compile("|".join(sorted(_BOXES | _KINDS)))
+_CALLOUTS = _BOXES | _KINDS
 _TITLE = re.compile(r"title|heading|header|label", re.IGNORECASE)
+_TOP_HEADINGS = tag_ids("h1 h2")
 _WORD = re.compile(r"[a-z]+")
 _NODES_BEFORE_TITLE = 20
 _LINE_START = re.compile(r"\n(?=[^\n])")
@@ -31,9 +32,9 @@ def quote(node: LexborNode, writer: Writer) -> bool:
 
 def callout(node: LexborNode, writer: Writer) -> bool:
     given = node.attributes.get("class")
-    if not given or not _MENTION.search(given) or writer.in_callout or not writer.can_nest:
+    if not given or _CALLOUTS.isdisjoint(given.split()) or writer.in_callout:
         return False
-    if (_BOXES | _KINDS).isdisjoint(given.split()) or node.css_first("h1, h2") is not None:
+    if not writer.can_nest or writer.holds(node, _TOP_HEADINGS):
         return False
     title = next(filter(_is_title, opening(node, _NODES_BEFORE_TITLE)), None)
     if title is not None and title.tag not in HEADING_LEVELS:

@@ -16,11 +16,13 @@ from pulpie_cli.markdown.marks import (
     SUPERSCRIPT,
 )
 from pulpie_cli.markdown.nodes import attribute, words_of
+from pulpie_cli.markdown.tags import tag_ids
 from pulpie_cli.markdown.writer import Kind, Writer
 
 # Editors such as Google Docs wrap whole documents in a <b> that is not bold.
 _NOT_BOLD = re.compile(r"font-weight\s*:\s*(?:normal|400)")
-_BOXES = ("a", "span", "label", "time")
+_BOXES = tag_ids("a span label time")
+_HEADINGS = tag_ids("h1 h2 h3 h4 h5 h6")
 _WORDS_TOUCH = re.compile(r"[a-z][A-Z\d$€£]|\d[A-Z$€£]")
 _NODES_BEFORE_TEXT = 5
 
@@ -49,7 +51,7 @@ def subscript(node: LexborNode, writer: Writer) -> bool:
 
 def label(node: LexborNode, writer: Writer) -> bool:
     """A line that names what follows, in bold unless it holds a heading."""
-    if STRONG in writer.line.spans or node.css_first("h1, h2, h3, h4, h5, h6") is not None:
+    if STRONG in writer.line.spans or writer.holds(node, _HEADINGS):
         return False
     return bold_line(node, writer)
 
@@ -73,7 +75,7 @@ def part_from_neighbour(node: LexborNode, writer: Writer) -> bool:
     pieces = writer.line.pieces
     if not pieces or pieces[-1][-1:] == " " or CODE in writer.line.spans:
         return False
-    if (previous := node.prev) is None or previous.tag not in _BOXES:
+    if (previous := node.prev) is None or previous.tag_id not in _BOXES:
         return False
     if attribute(node, "class") and attribute(previous, "class"):
         seam = "".join(pieces[-2:]).rstrip(LINK.close)[-1:] + _first_character(node)

@@ -4,7 +4,9 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import after, attribute, before
+from pulpie_cli.markdown.nesting import shallow
+from pulpie_cli.markdown.nodes import after, attribute, before, find, is_leaf
+from pulpie_cli.markdown.tags import tag_ids
 from pulpie_cli.markdown.tidy.code_frames import (
     BOX_TAGS,
     remove_dark_copies,
@@ -19,6 +21,7 @@ from pulpie_cli.markdown.tidy.survey import Survey, Trait
 _KEEPS_SPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
 _AS_BLOCK = re.compile(r"\b(?:block|grid|pre|hljs|language-)")
+_BREAKS = tag_ids("br div")
 _LINES_INSIDE = "br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-line, td.blob-code"
 _PROSE_INSIDE = "p, h1, h2, h3, h4, ul"
 _LONGEST_HEADER = 80
@@ -41,16 +44,18 @@ def normalise(blocks: list[LexborNode], found: Survey) -> None:
     for holder in found.nodes[Trait.CODE_HOLDER]:
         if _holds_block(holder):
             _replace(holder)
-    for styled in found.nodes[Trait.STYLED]:
-        if styled.tag != "pre" and _KEEPS_SPACE.search(style := attribute(styled, "style")):
-            _keep_lines(styled, style)
+    spaced = [n for n in found.nodes[Trait.STYLED] if _KEEPS_SPACE.search(attribute(n, "style"))]
+    for styled in shallow(spaced):
+        if styled.tag != "pre":
+            _keep_lines(styled, attribute(styled, "style"))
 
 
 def _flatten(block: LexborNode) -> None:
     language = language_of(block)
     code = code_text(_without_header(block))
-    for inner in block.css("pre")[1:]:
-        detach(inner)
+    if not is_leaf(block):
+        for inner in block.css("pre")[1:]:
+            detach(inner)
     empty(block)
     block.insert_child(code)
     block.attrs["data-language"] = language or ("pycon" if code.startswith(">>> ") else "")
@@ -75,6 +80,8 @@ def _holds_block(holder: LexborNode) -> bool:
     if holder.tag != "code":
         has_more = holder.css_first(f"{_PROSE_INSIDE}, pre:not(.CodeMirror-line)") is not None
         return not has_more and holder.css_first(_LINES_INSIDE) is not None
+    if "\n" not in holder.text_lexbor() and find(holder, _BREAKS) is None:
+        return False
     markup = (holder.inner_html or "").strip()
     has_breaks = "<br" in markup or "<div" in markup
     if not (has_breaks or "\n" in markup) or "<pre" in markup or _is_in_sentence(holder):

@@ -1,10 +1,12 @@
 """The text of a code block, less all that a highlighter added to it."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import short_text
+from pulpie_cli.markdown.nodes import is_leaf, short_text
 from pulpie_cli.markdown.tags import names
 from pulpie_cli.markdown.tidy.controls import disguised_email
 
@@ -14,8 +16,10 @@ _MORE_THAN_COLOUR = re.compile(
         | span\ style="(?:color|--)[^";]*(?:;--[^";]*)*;?"> | (?:pre|code|em|strong|b|i)[\ >] )""",
     re.VERBOSE,
 )
-_LINE_TAGS = names("div p tr li pre")
-_CONTROL_TAGS = names("button svg script style template input select textarea")
+_TELLING_ATTRIBUTES = names("aria-hidden data-cfemail data-line data-nosnippet hidden")
+_LINE_TAGS = names("tr li pre")
+_BLOCK_TAGS = _LINE_TAGS | names("div p")
+_CONTROL_TAGS = names("-comment button svg script style template input select textarea")
 _LINE = re.compile(r"(?:^|[\s_-])line\s|display:\s*(?:block|flex)")
 _GUTTER = re.compile(
     r"line[-_]?n[ou]|gutter|(?:^|[\s-])(?:lnt?|gl|num)(?:[\s-]|$)|select-none|select\s*:\s*none",
@@ -29,11 +33,30 @@ _ADDED = re.compile(
 )
 _NUMBERS = re.compile(r"[\d\s:.|]*")
 _NODES_IN_GUTTER = 20_000
-_SOURCE_NEWLINE = re.compile(r"[ \t]*\n[ \t]*")
+_DEEPEST_GUTTER = 12
+_SOURCE_NEWLINE = re.compile(r"(?:(?<![ \t])[ \t]+)?\n[ \t]*")
+_LOOKS_REMEMBERED = 512
+
+
+class _Look(NamedTuple):
+    """What an element's tag and attributes say of it."""
+
+    is_break: bool = False
+    is_email: bool = False
+    is_added: bool = False
+    """A control or a pop-up."""
+    may_be_gutter: bool = False
+    is_block: bool = False
+    is_line: bool = False
+
+
+_TOKEN = _Look()
 
 
 def code_text(block: LexborNode, *, keeps_newlines: bool = True) -> str:
     """The code as shown. Without `keeps_newlines`, only elements end lines, as outside a `pre`."""
+    if keeps_newlines and is_leaf(block):
+        return block.text_lexbor()
     markup = block.html or ""
     if keeps_newlines and not _MORE_THAN_COLOUR.search(markup, 1):
         return block.text_lexbor()
@@ -50,41 +73,45 @@ def code_text(block: LexborNode, *, keeps_newlines: bool = True) -> str:
             text = node.text_lexbor()
             lines.add(text if keeps_newlines else _SOURCE_NEWLINE.sub("", text))
             node = node.next
-        elif node.tag == "br":
-            lines.add("\n", is_break=True)
+        elif (look := _look_of(node)) == _TOKEN and keeps_newlines and is_leaf(node):
+            if text := node.text_lexbor():
+                lines.add(text)
             node = node.next
-        elif "data-cfemail" in node.attributes:
-            lines.add(disguised_email(node))
+        elif look.is_break or look.is_email:
+            lines.add("\n" if look.is_break else disguised_email(node), is_break=look.is_break)
             node = node.next
-        elif not node.is_element_node or _is_added(node):
+        elif look.is_added or (look.may_be_gutter and _is_gutter(node, len(resume))):
             node = node.next
         else:
-            is_line = _is_line(node)
-            is_block = node.tag in _LINE_TAGS or (is_line and spans_are_lines)
-            resume.append((node.next, lines.start(counts_if_empty=is_line) if is_block else None))
+            is_block = look.is_block or (look.is_line and spans_are_lines)
+            start = lines.start(counts_if_empty=look.is_line) if is_block else None
+            resume.append((node.next, start))
             node = node.first_child
     return "".join(lines.pieces)
 
 
-def _is_line(node: LexborNode) -> bool:
+def _look_of(node: LexborNode) -> _Look:
     attributes = node.attributes
-    if node.tag in ("tr", "li", "pre") or "data-line" in attributes:
-        return True
-    return bool(_LINE.search(f"{attributes.get('class')} {attributes.get('style')}"))
-
-
-def _is_added(node: LexborNode) -> bool:
-    """Whether this is a control, a pop-up or a line number."""
-    if node.tag in _CONTROL_TAGS:
-        return True
-    attributes = node.attributes
-    if not attributes:
-        return False
     hints = f"{attributes.get('class') or ''} {attributes.get('style') or ''}"
-    if "hidden" in attributes or _ADDED.search(hints):
-        return True
+    return _look(node.tag, hints, _TELLING_ATTRIBUTES.intersection(attributes))
+
+
+@lru_cache(_LOOKS_REMEMBERED)  # Thousands of tokens share a few looks.
+def _look(tag: str | None, hints: str, attributes: frozenset[str]) -> _Look:
     is_apart = "data-nosnippet" in attributes or "aria-hidden" in attributes
-    if not (is_apart or _GUTTER.search(hints)) or node.tag == "code" or _HOLDS_CODE.search(hints):
+    is_code = tag == "code" or _HOLDS_CODE.search(hints)
+    return _Look(
+        is_break=tag == "br",
+        is_email="data-cfemail" in attributes,
+        is_added=tag in _CONTROL_TAGS or "hidden" in attributes or bool(_ADDED.search(hints)),
+        may_be_gutter=bool(is_apart or _GUTTER.search(hints)) and not is_code,
+        is_block=tag in _BLOCK_TAGS,
+        is_line=tag in _LINE_TAGS or "data-line" in attributes or bool(_LINE.search(hints)),
+    )
+
+
+def _is_gutter(node: LexborNode, depth: int) -> bool:
+    if depth > _DEEPEST_GUTTER:
         return False
     text = short_text(node, _NODES_IN_GUTTER)
     if not text:

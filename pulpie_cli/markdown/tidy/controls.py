@@ -5,10 +5,11 @@ import re
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.marks import BLANK
-from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, short_text
-from pulpie_cli.markdown.tags import HEADING_LEVELS, names
+from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, find, short_text
+from pulpie_cli.markdown.tags import HEADING_LEVELS, names, tag_ids
 from pulpie_cli.markdown.tidy.edits import detach, empty
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
+from pulpie_cli.text import strip_controls
 
 # The private-use characters are the glyphs of icon fonts.
 _MARKS = re.compile(f"[{BLANK}¶§#🔗⚓∞◆↩↵↑⤴^\ufe0e\ufe0f\ue000-\uf8ff]+")
@@ -21,6 +22,8 @@ _PERMALINK_TEXT = re.compile(
     r"|(?:perma(?:nent )?|direct |copy |anchor |heading )?(?:link|anchor)(?: (?:to|for) .*)?",
     re.IGNORECASE,
 )
+_CODE = tag_ids("code")
+_SUBHEADINGS = tag_ids("h2 h3 h4 h5 h6")
 _NODES_IN_BUTTON = 40
 _WORDS_IN_QUESTION = 3
 _QUESTION = re.compile(r"accordion|faq|question|collaps", re.IGNORECASE)
@@ -49,13 +52,13 @@ def disguised_email(node: LexborNode) -> str:
         key, *scrambled = bytes.fromhex(attribute(node, "data-cfemail"))
     except ValueError:
         return node.text()
-    return bytes(byte ^ key for byte in scrambled).decode(errors="replace")
+    return strip_controls(bytes(byte ^ key for byte in scrambled).decode(errors="replace"))
 
 
 def _is_permalink_mark(link: LexborNode) -> bool:
     text = link.text_lexbor().strip()
     if _MARKS.fullmatch(text):
-        return link.css_first("code") is None
+        return find(link, _CODE) is None
     is_hint = _PERMALINK_TEXT.fullmatch(text) is not None
     return is_hint and not _PERMALINK_CLASSES.isdisjoint(classes(link))
 
@@ -70,7 +73,7 @@ def _is_content(button: LexborNode) -> bool:
     for outer in ancestors(button, 2):
         if outer.tag in HEADING_LEVELS or outer.tag == "dt":
             return short_text(outer, _NODES_IN_BUTTON) == text
-    if button.css_first("h2, h3, h4, h5, h6") is not None or text.endswith("?"):
+    if find(button, _SUBHEADINGS) is not None or text.endswith("?"):
         return True
     if _QUESTION.search(attribute(button, "class")):
         return len(text.split()) >= _WORDS_IN_QUESTION

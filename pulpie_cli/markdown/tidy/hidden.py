@@ -1,10 +1,12 @@
 """Removing what is hidden for good, and keeping what is hidden only until it is wanted."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.elements.media import is_tracker, sources
+from pulpie_cli.markdown.nesting import shallow
 from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, short_text, words_of
 from pulpie_cli.markdown.tags import HEADING_LEVELS
 from pulpie_cli.markdown.tidy.edits import detach
@@ -26,6 +28,7 @@ _TIMES_THE_VISIBLE = 2
 _CELL_WRAPPERS = 3
 _NODES_IN_TICK = 20
 _NODES_IN_QUESTION = 20
+_NODES_BEFORE_SAMPLE = 40
 
 
 def remove_unseen(found: Survey) -> None:
@@ -34,22 +37,23 @@ def remove_unseen(found: Survey) -> None:
         for node in found.nodes[trait]:
             detach(node)
     for node in found.nodes[Trait.SPOKEN]:
-        if not _fills_cell(node, words_of(node)):
+        if not _fills_cell(node):
             detach(node)
 
 
 def remove_drawings(drawings: list[LexborNode]) -> None:
     for drawing in drawings:
         name = attribute(drawing, "aria-label")
-        if name and _fills_cell(drawing, words_of(drawing)):
+        if name and _fills_cell(drawing):
             drawing.insert_before(name)
         detach(drawing)
 
 
-def _fills_cell(node: LexborNode, text: str) -> bool:
+def _fills_cell(node: LexborNode) -> bool:
     """In a table of ticks and crosses, the words for a screen reader are the data."""
     cell = next((outer for outer in ancestors(node, _CELL_WRAPPERS) if outer.tag == "td"), None)
-    return cell is not None and short_text(cell, _NODES_IN_TICK) == text
+    text = None if cell is None else short_text(cell, _NODES_IN_TICK)
+    return text is not None and text == words_of(node)
 
 
 def remove(found: Survey) -> None:
@@ -64,7 +68,8 @@ def remove(found: Survey) -> None:
         ),
     ]
     hidden = [node for node in hidden if node.mem_id not in found.revealed and not _is_folded(node)]
-    hidden += [node for node in nodes[Trait.NOSCRIPT] if not _replaces_image(node)]
+    images = {node.mem_id for node in shallow(nodes[Trait.NOSCRIPT]) if _replaces_image(node)}
+    hidden += [node for node in nodes[Trait.NOSCRIPT] if node.mem_id not in images]
     page = _whole_page(found.body, hidden)
     for node in hidden:
         if node.mem_id not in page:
@@ -102,10 +107,15 @@ def _opens(control: LexborNode, node: LexborNode) -> bool:
 
 def _is_other_sample(node: LexborNode, previous: LexborNode) -> bool:
     """Tabs with no markup to say so: one code sample beside a different one."""
-    if previous.tag != node.tag or (code := node.css_first("pre")) is None:
+    if previous.tag != node.tag or (code := _sample(node)) is None:
         return False
-    other = previous.css_first("pre")
+    other = _sample(previous)
     return other is not None and words_of(other) != words_of(code)
+
+
+def _sample(box: LexborNode) -> LexborNode | None:
+    inside = islice(box.traverse(), _NODES_BEFORE_SAMPLE)
+    return next((inner for inner in inside if inner.tag == "pre"), None)
 
 
 def _replaces_image(noscript: LexborNode) -> bool:

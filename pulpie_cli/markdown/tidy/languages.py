@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import ancestors, attribute
-from pulpie_cli.markdown.tags import names
+from pulpie_cli.markdown.nodes import ancestors, attribute, find
+from pulpie_cli.markdown.tags import names, tag_ids
 
 KNOWN = names(
     """apache asm awk bash bat c c# c++ clojure cmake cmd console cpp crystal cs csharp css csv curl
@@ -40,18 +40,21 @@ _LOOSELY_PREFIXED = re.compile(
     rf"(?:^|\s)(?:lang|highlight|source|code|hljs|sh|prism)[-_]({_NAME})"
 )
 _IS_NAME = re.compile(_NAME)
+_CODE = tag_ids("code")
+_CELL = tag_ids("td")
+_BEYOND_BLOCK = tag_ids("body main article")
 _WRAPPERS_TRIED = 4
 _CELL_WRAPPERS = 4  # A table that sets line numbers beside the code adds these.
 
 
 def language_of(block: LexborNode) -> str:
     """The name that the page gives, in lower case; empty for plain text and when it gives none."""
-    inner = block.css_first("code")
+    inner = find(block, _CODE)
     wrappers = list(ancestors(block, _WRAPPERS_TRIED + _CELL_WRAPPERS))
-    if all(wrapper.tag != "td" for wrapper in wrappers):
+    if _CELL.isdisjoint([wrapper.tag_id for wrapper in wrappers]):
         wrappers = wrappers[:_WRAPPERS_TRIED]
     for node in (*filter(None, [inner]), block, *wrappers):
-        if node.tag in ("body", "main", "article"):
+        if node.tag_id in _BEYOND_BLOCK:
             break
         if name := _declared(node).lower():
             return "" if name in _NO_LANGUAGE or name == "default" else name
@@ -60,6 +63,8 @@ def language_of(block: LexborNode) -> str:
 
 def _declared(node: LexborNode) -> str:
     attributes = node.attributes
+    if not attributes:
+        return ""
     for name in _ATTRIBUTES:
         if name in attributes and _IS_NAME.fullmatch(value := attributes[name] or ""):
             return value

@@ -14,14 +14,18 @@ _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula", "al
 _DISPLAY_CLASSES = names(
     "katex-display display math-display formulaDsp mwe-math-element-block stemblock"
 )
-_DELIMITED = r"""\\\((?P<inline>.+?)\\\) | \\\[(?P<block>.+?)\\\] | \$\$(?P<dollars>.+?)\$\$
-    | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.+?\\end\{(?P=name)\})"""
+# The search for a closing delimiter ends at the next opening one, or it would be quadratic.
+_DELIMITED = r"""(?<!\\)\\\( (?P<inline>(?:[^\\]|\\[^()])++) \\\)
+    | (?<!\\)\\\[ (?P<block>(?:[^\\]|\\[^][])++) \\\]
+    | \$\$(?P<dollars>.+?)\$\$
+    | (?P<environment>(?P<begin>\\begin\{(?P<name>[a-z]+\*?)\})
+        (?:(?!(?P=begin)).)+? \\end\{(?P=name)\})"""
 _SINGLE_DOLLARS = r"| (?<![\\\w])\$(?P<single>[^\s$](?:[^$]*[^\s$])?)\$(?!\d)"
 _FORMULA = re.compile(_DELIMITED + _SINGLE_DOLLARS, re.VERBOSE | re.DOTALL)
 _TYPESETTERS = (b"MathJax", b"mathjax", b"auto-render")
 _DOLLAR_NOT_PRICE = re.compile(r"\$[^\d\s]")
 _NOT_TYPESET = names(f"pre code kbd samp tt script {TEX}")
-_LONGEST_TEXT = 20_000  # Searching for closing delimiters is quadratic.
+_LONGEST_TEXT = 20_000  # Unclosed environments of many names still take quadratic time.
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL)
 _COMMENT = re.compile(r"(?<!\\)%.*")
 # A line of TeX that starts like this would end the paragraph that holds the formula.

@@ -2,7 +2,10 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pulpie_cli.markdown.nesting import shallow
 from pulpie_cli.markdown.tidy.edits import detach
+
+_NODES_IN_FALLBACK = 100
 
 
 def assemble(tree: LexborHTMLParser) -> None:
@@ -27,8 +30,8 @@ def _place_streamed_parts(tree: LexborHTMLParser) -> None:
     parts = tree.css('[id^="S:"][hidden]')
     if not parts:
         return
-    places = {(node.id or "")[2:]: node for node in tree.css("template[id]")}
-    for part in reversed(parts):  # A later part may belong inside an earlier one.
+    places = _places(tree)
+    for part in shallow(parts):
         place = places.pop((part.id or "")[2:], None)
         if place is None:
             continue
@@ -36,14 +39,20 @@ def _place_streamed_parts(tree: LexborHTMLParser) -> None:
             _remove_fallback(place)
         for child in list(part.iter(include_text=True)):
             place.insert_before(child)
+            if child.is_element_node and (copy := place.prev) is not None:
+                places |= _places(copy)  # A later part may belong inside this one.
         detach(part)
+
+
+def _places(root: LexborHTMLParser | LexborNode) -> dict[str, LexborNode]:
+    return {(node.id or "")[2:]: node for node in root.css("template[id]")}
 
 
 def _remove_fallback(place: LexborNode) -> None:
     """What shows while the part loads runs up to the comment that closes its boundary."""
-    fallback, depth = [], 1
-    node = place.next
-    while node is not None and depth:
+    fallback: list[LexborNode] = []
+    node, depth = place.next, 1
+    while node is not None and depth and len(fallback) < _NODES_IN_FALLBACK:
         comment = node.comment_content or ""
         depth += comment.startswith("$") - (comment == "/$")
         fallback.append(node)

@@ -7,14 +7,16 @@ and classes are each looked up in a table instead.
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from selectolax.lexbor import LexborNode
 
+from pulpie_cli.markdown.nesting import shallow
+from pulpie_cli.markdown.tags import tag_ids
 from pulpie_cli.markdown.tidy.styles import hiding_classes
 
 
-class Trait(Enum):
+class Trait(IntEnum):
     """Why an element needs a closer look."""
 
     BADGE = auto()
@@ -38,10 +40,13 @@ class Trait(Enum):
     UNSEEN = auto()
 
 
+Listing = defaultdict[Trait, list[LexborNode]]
+"""The elements that have each trait, in document order."""
+
 _TAGS = {
     Trait.BUTTON: "button",
     Trait.CODE_HOLDER: "code",
-    Trait.FORMULA: "math mjx-container",
+    Trait.FORMULA: "math",
     Trait.HIDDEN: "dialog",
     Trait.INPUT: "input",
     Trait.NOSCRIPT: "noscript",
@@ -49,6 +54,7 @@ _TAGS = {
     Trait.SCRIPT: "script",
     Trait.UNSEEN: "style template select textarea datalist canvas title noembed noframes",
 }
+_BY_TAG = {number: trait for trait, text in _TAGS.items() for number in tag_ids(text)}
 
 _CLASSES = {
     Trait.CODE_HOLDER: """fragment cm-content CodeMirror-code view-lines syntaxhighlighter
@@ -90,12 +96,24 @@ _BY_ROLE = {
 _TELLING_STYLE = re.compile(
     r"none|hidden|collapse|clip|-\d{4}|white-space|(?:opacity|size): ?0|: ?block"
 )
+# Each element with one of these is searched whole. None is a way of hiding text.
+_SEARCHED = (
+    Trait.BUTTON,
+    Trait.CODE_HOLDER,
+    Trait.EMAIL,
+    Trait.FORMULA,
+    Trait.GRID,
+    Trait.HEADING,
+    Trait.LOCAL_LINK,
+    Trait.SIGNATURE,
+    Trait.TAB_LIST,
+)
 
 
 @dataclass(slots=True)
 class Survey:
     body: LexborNode
-    nodes: defaultdict[Trait, list[LexborNode]] = field(default_factory=lambda: defaultdict(list))
+    nodes: Listing = field(default_factory=lambda: defaultdict(list))
     revealed: set[int] = field(default_factory=set)
     """The `mem_id` of each element that is hidden only until a reader asks for it."""
 
@@ -103,18 +121,9 @@ class Survey:
 def survey(body: LexborNode) -> Survey:
     """List the elements below `body` that have each trait."""
     found = Survey(body)
-    _by_class(found)
-    _by_tag(found)
-    for trait, selector in _SELECTORS.items():
-        found.nodes[trait] += _below(body, selector)
-    for node in _below(body, "[role]"):
-        if (role := node.attrs["role"]) in _BY_ROLE:
-            found.nodes[_BY_ROLE[role]].append(node)
-    found.nodes[Trait.STYLED] = [
-        node
-        for node in _below(body, "[style]")
-        if _TELLING_STYLE.search((node.attrs["style"] or "").lower())
-    ]
+    for listing in (_by_class, _by_tag, _by_attribute):
+        for trait, nodes in listing(body).items():
+            found.nodes[trait] += shallow(nodes) if trait in _SEARCHED else nodes
     return found
 
 
@@ -123,22 +132,41 @@ def _below(body: LexborNode, selector: str) -> list[LexborNode]:
     return nodes[1:] if nodes and nodes[0].mem_id == body.mem_id else nodes
 
 
-def _by_tag(found: Survey) -> None:
-    create = found.body.parser.create_node
-    traits = {create(tag).tag_id: trait for trait, tags in _TAGS.items() for tag in tags.split()}
-    for node in found.body.traverse():
+def _by_attribute(body: LexborNode) -> Listing:
+    found = defaultdict(list, {trait: _below(body, css) for trait, css in _SELECTORS.items()})
+    for node in _below(body, "[role]"):
+        if (role := node.attrs["role"]) in _BY_ROLE:
+            found[_BY_ROLE[role]].append(node)
+    found[Trait.STYLED] = [
+        node
+        for node in _below(body, "[style]")
+        if _TELLING_STYLE.search((node.attrs["style"] or "").lower())
+    ]
+    return found
+
+
+def _by_tag(body: LexborNode) -> Listing:
+    found: Listing = defaultdict(list)
+    # A custom tag has a number of its own in each page.
+    traits = _BY_TAG | {body.parser.create_node("mjx-container").tag_id: Trait.FORMULA}
+    for node in body.traverse():
         if node.tag_id in traits:
-            found.nodes[traits[node.tag_id]].append(node)
+            found[traits[node.tag_id]].append(node)
+    return found
 
 
-def _by_class(found: Survey) -> None:
+def _by_class(body: LexborNode) -> Listing:
+    found: Listing = defaultdict(list)
+    traits = dict.fromkeys(hiding_classes(body.parser), Trait.HIDDEN_BY_CLASS) | _BY_CLASS
+    telling = frozenset(traits)
     plain: set[str | None] = {None}  # A page repeats a few class attributes many times.
-    traits = dict.fromkeys(hiding_classes(found.body.parser), Trait.HIDDEN_BY_CLASS) | _BY_CLASS
-    for node in _below(found.body, "[class]"):
+    for node in _below(body, "[class]"):
         if (given := node.attrs["class"]) in plain:
             continue
-        telling = traits.keys() & (given or "").split()
-        if not telling:
+        names = (given or "").split()
+        if telling.isdisjoint(names):
             plain.add(given)
-        for trait in {traits[name] for name in telling}:
-            found.nodes[trait].append(node)
+            continue
+        for trait in {traits[name] for name in telling.intersection(names)}:
+            found[trait].append(node)
+    return found
