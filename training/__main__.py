@@ -14,7 +14,6 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from pulpie_cli.extract.builtin.engine import SHIPPED_WEIGHTS, BuiltinEngine
 from training.evaluate import score, table
@@ -26,8 +25,6 @@ def train(
     examples: list[Example], plan: Plan, file: Path, held_out: list[Page]
 ) -> dict[Page, float]:
     """Write a model that has seen no site of `held_out`, and score it on those pages."""
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
     sites = {page.site for page in held_out}
     np.savez_compressed(file, **fit([e for e in examples if e.page.site not in sites], plan))
     engine = BuiltinEngine(file)

@@ -82,6 +82,8 @@ def _dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
 
 def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
     """The vocabularies and the trained parameters, as the engine loads them."""
+    # Pages are too small for threads to pay, and one thread makes the result repeatable.
+    torch.set_num_threads(1)
     torch.manual_seed(plan.seed)
     examples = [example for example in examples if example.matched.any()]
     words = _vocabulary(((e.page.site, e.features.words.keys) for e in examples), plan.word_sites)

@@ -18,7 +18,6 @@ _LANDMARK = re.compile(r" (xmain|xarticle|main)(?= |$)")
 _UNNAMED = re.compile(r"(\s+(x[a-z0-9]+|#\S+))*\s*")
 _PROSE_TAGS = names("p ul ol dl li dt dd figure figcaption blockquote details")
 _FLOW_SHARE = 0.7  # of the rest of a box's text; with that much kept, the box is running content
-_LIST_SHARE = 0.3  # a list with holes misleads
 _FEW_BLOCKS = 40
 _SHORT_PAGE_BLOCKS = 100
 _MOST_INTERRUPTION_CHARS = 400
@@ -38,19 +37,22 @@ def restore_flow(layout: Layout, kept: list[bool]) -> None:
     is_lenient = len(blocks) <= _SHORT_PAGE_BLOCKS or any(
         keep and block.kind == "pre" for block, keep in zip(blocks, kept, strict=True)
     )
+    # A box with no kept block of its own only sets the content beside something else.
+    flows = {block.parent for block, keep in zip(blocks, kept, strict=True) if keep}
     for start, end, part in _dropped_parts(layout, kept_before):
         box = layout.boxes[part.parent]
         size = text_before[end] - text_before[start]
         chosen = kept_before[box.end] - kept_before[box.start]
         rest = text_before[box.end] - text_before[box.start] - size
-        enough = _LIST_SHARE if _node_of(part).tag == "li" else _FLOW_SHARE
+        # A list with holes misleads, however little of it was chosen.
+        enough = 0 if _node_of(part).tag == "li" else _FLOW_SHARE
         if not size or start < first or chosen < enough * rest:
             continue
+        in_flow = start < last or part.parent in flows
         # What follows the content in the box of the whole page is the page's frame.
-        is_inside = start < last or box.end - box.start < len(blocks)
-        is_own = (
-            (is_lenient and is_inside) or _is_prose(part) or (is_inside and is_note(part.names))
-        )
+        is_frame = start >= last and box.end - box.start == len(blocks)
+        looks_own = (is_lenient and not is_frame) or _is_prose(part)
+        is_own = (in_flow and looks_own) or is_note(part.names)
         if is_own and not has_furniture(layout, start, end):
             kept[start:end] = [True] * (end - start)
 

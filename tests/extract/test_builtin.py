@@ -1,0 +1,99 @@
+import random
+
+import numpy as np
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from pulpie_cli.commands.get import get
+from pulpie_cli.document import Content
+from pulpie_cli.extract.builtin.engine import SHIPPED_WEIGHTS, BuiltinEngine
+from pulpie_cli.extract.builtin.tokens import names_of, words_of
+from pulpie_cli.extract.head import read_head
+from pulpie_cli.extract.layout import lay_out
+from tests.extract.test_layout import random_html
+from training.labels import matched_words
+
+SENTENCES = {
+    "English": "The ferry leaves at dawn, and on most days the crossing takes about two hours.",
+    "Russian": "Паром уходит на рассвете, и обычно переправа занимает около двух часов.",
+    "Japanese": "フェリーは夜明けに出発し、たいていの日は二時間ほどで向こう岸に着きます。",
+}
+
+
+def spelt(tokens):
+    words = [int(key).to_bytes(8, "little").rstrip(b"\0").decode() for key in tokens.keys]
+    return [words[start:end] for start, end in zip(tokens.bounds, tokens.bounds[1:], strict=False)]
+
+
+def test_texts_split_into_words():
+    assert spelt(words_of(["It's 42, Überraschung!", "", "x"])) == [
+        ["it", "s", "00", "Überras"],
+        [],
+        ["x"],
+    ]
+    assert spelt(names_of(["mainNav-2 URL", "#top"])) == [["main", "nav", "url"], ["top"]]
+
+
+def test_the_weights_are_small_plain_arrays():
+    assert SHIPPED_WEIGHTS.stat().st_size < 2_000_000
+    with np.load(SHIPPED_WEIGHTS, allow_pickle=False) as arrays:
+        assert {array.dtype.name for array in arrays.values()} == {"float32", "uint64"}
+
+
+@pytest.mark.parametrize("language", SENTENCES)
+def test_an_article_is_found_on_a_page_with_no_landmarks_or_names(language):
+    sentence = SENTENCES[language]
+    menu = "".join(f"<li><a href=/{n}>MENU {n}</a>" for n in range(15))
+    story = "".join(f"<p>{sentence * (2 + n % 3)} P{n}.</p>" for n in range(6))
+    html = (
+        f"<div><ul>{menu}</ul></div><div><div><h1>T</h1>{story}</div><div><ul>{menu}</ul></div></div>"
+        f"<div><a href=/a>MENU</a> | <a href=/b>MENU</a> © 2026</div>"
+    )
+    markdown = get(Content(html.encode())).markdown
+    assert all(f"P{n}." in markdown for n in range(6))
+    assert "MENU" not in markdown
+
+
+def test_any_tree_gets_a_chance_for_each_block():
+    rng, engine = random.Random(0), BuiltinEngine()
+    for html in ["<img src=a>", "<p>a", *(random_html(rng, iter(range(999))) for _ in range(200))]:
+        tree = LexborHTMLParser(html)
+        layout = lay_out(tree.body)
+        if layout.blocks:
+            scores = engine.study(tree, read_head(tree, ""))(layout)
+            assert len(scores) == len(layout.blocks)
+            assert ((scores >= 0) & (scores <= 1)).all(), html
+
+
+def test_training_labels_tell_a_heading_from_its_twin_in_a_menu():
+    texts = ["Setup", "Home", "Intro to the tool we made", "Setup", "Run it once a day", "Bye"]
+    main_text = "Intro to the tool we made\n\nSetup\n\nRun it once a day"
+    assert matched_words(texts, main_text).tolist() == [0, 0, 6, 1, 5, 0]
+
+
+@pytest.mark.model
+def test_training_learns_and_is_repeatable(tmp_path):
+    from training.evaluate import score
+    from training.fit import Plan, fit
+    from training.wcxb import Page, example_of
+
+    def make(number):
+        rng = random.Random(number)
+        texts = {
+            name: [f"{name} {rng.random()} {SENTENCES['English']}" for _ in range(3)]
+            for name in "ab"
+        }
+        parts = [
+            f"<div class={name}><p>{'<p>'.join(texts[name])}</div>" for name in rng.sample("ab", 2)
+        ]
+        file = tmp_path / f"{number}.html"
+        file.write_text("".join(parts).replace("class=b", "class=sidebar"))
+        return Page(file, f"site{number}", "article", "\n".join(texts["a"]))
+
+    pages = [make(number) for number in range(24)]
+    examples = [example_of(page) for page in pages[4:]]
+    plan = Plan(16, epochs=15, rate=0.02, blind_share=0, word_sites=2, name_sites=2, averaging=0.5)
+    first, second = fit(examples, plan), fit(examples, plan)
+    assert all(np.array_equal(first[name], second[name]) for name in first)
+    np.savez(tmp_path / "weights.npz", **first)
+    assert min(score(page, BuiltinEngine(tmp_path / "weights.npz")) for page in pages[:4]) > 0.95
