@@ -24,8 +24,14 @@ def _within(least: int, most: int) -> AfterValidator:
     return AfterValidator(lambda number: max(least, min(number, most)))
 
 
+def _as_list(value: object) -> object:
+    """Agents often give a list of one as a bare text, and none as null."""
+    return [value] if value and isinstance(value, str) else value or []
+
+
 # Not `str | None`, for which the SDK would parse a query such as `null` or `[1]` as JSON.
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 
 WebUrl = Annotated[str, Field(description="An http or https URL.")]
 Directory = Annotated[
@@ -37,10 +43,13 @@ MaxChars = Annotated[int, _within(FEWEST_CHARS, MOST_CHARS)]
 Offset = Annotated[
     int, _within(0, _LARGEST_OFFSET), Field(description="To go on: as the last reply said.")
 ]
-MaxPages = Annotated[int, _within(1, _MOST_PAGES)]
+# 0 is all, as on the command line.
+MaxPages = Annotated[
+    int, AfterValidator(lambda pages: pages or _MOST_PAGES), _within(1, _MOST_PAGES)
+]
 Limit = Annotated[int, _within(1, _MOST_HITS)]
 Seconds = Annotated[int, _within(1, _MOST_SECONDS), Field(description="Time budget.")]
-Globs = Annotated[tuple[str, ...], Field(description="URL globs, such as */changelog/*.")]
+Globs = Annotated[Texts, Field(description="URL globs, such as */changelog/*.")]
 
 
 def absolute(directory: str) -> Path | None:

@@ -97,12 +97,9 @@ def crawled(summary: Summary, problems: Sequence[Result]) -> str:
     elif summary.limit_reached:
         lines.append("The site has more pages than max_pages. Raise it, or narrow path_prefix.")
     lines += _lines(summary.notes)
-    return "\n".join([*lines, *_lines([_problem(each) for each in problems])])
-
-
-def _problem(result: Result) -> str:
-    where = "" if result.source in str(result.error) else f"{result.source}: "
-    return f"{result.status}: {where}{result.error}"
+    # Failures first, since a long list is cut.
+    told = sorted(problems, key=lambda each: each.status != "failed")
+    return "\n".join([*lines, *_lines([f"{each.status}: {each.explanation}" for each in told])])
 
 
 def listing(found: Sequence[Listed], offset: int) -> str:

@@ -25,6 +25,7 @@ from mcp_adapter.arguments import (
     Seconds,
     Site,
     Text,
+    Texts,
     WebUrl,
     absolute,
     given_source,
@@ -195,7 +196,7 @@ class Tools:
 
     def remove_saved(
         self,
-        pages: Annotated[tuple[str, ...], Field(description="Saved pages' paths or URLs.")] = (),
+        pages: Annotated[Texts, Field(description="Saved pages' paths or URLs.")] = (),
         directory: Directory = "",
         site: Annotated[Text, Field(description="Or every page of this host.")] = "",
         dry_run: bool = False,

@@ -104,6 +104,17 @@ def test_crawl_search_read_and_remove(agent, docs, tmp_path):
     assert agent.call("search_library", query="join", **here).startswith(f"No match in {tmp_path}")
 
 
+def test_loosely_given_arguments_are_understood(agent, site, tmp_path):
+    names = [*(f"{number}.pdf" for number in range(40)), "a", "b", "dead"]
+    site.pages |= {"/x/": page("X", links=names), "/x/a": page("A"), "/x/b": page("B")}
+    folder = {"directory": str(tmp_path)}
+    said = agent.call(
+        "crawl_docs", url=site.url("/x/"), max_pages=0, include=None, exclude="*/b", **folder
+    )
+    assert said.startswith("2 added") and "/x/dead answered 404" in said
+    assert "Removed 1 page" in agent.call("remove_saved", pages=site.url("/x/a"), **folder)
+
+
 def test_a_page_is_saved_in_the_global_library_or_a_project(agent, docs, tmp_path):
     url = docs.url("/docs/queues")
     assert "## Joining" in agent.call("save_markdown", url=url, directory=None)
