@@ -13,7 +13,8 @@ from pulpie_cli.markdown.tidy.controls import disguised_email
 # A tag that does more than colour a token. Most blocks have none, and need no walk.
 _MORE_THAN_COLOUR = re.compile(
     r"""<(?! / | span> | span\ class="(?!ln)(?:\w{1,3}|token\ [a-z\ -]+|hljs-(?!ln)\w+)">
-        | span\ style="(?:color|--)[^";]*(?:;--[^";]*)*;?"> | (?:pre|code|em|strong|b|i)[\ >] )""",
+        | span\ style="(?:color|--)[^";]*(?:;--[^";]*)*;?"> | (?:pre|code|em|strong|b|i)[\ >]
+        | (?:span|a)(?:\ (?:id|name|href|title)="[^"]*")+> | span\ class="line"> )""",
     re.VERBOSE,
 )
 _TELLING_ATTRIBUTES = names("aria-hidden data-cfemail data-line data-nosnippet hidden")
@@ -57,11 +58,12 @@ def code_text(block: LexborNode, *, keeps_newlines: bool = True) -> str:
     """The code as shown. Without `keeps_newlines`, only elements end lines, as outside a `pre`."""
     if keeps_newlines and is_leaf(block):
         return block.text_lexbor()
-    markup = block.html or ""
-    if keeps_newlines and not _MORE_THAN_COLOUR.search(markup, 1):
-        return block.text_lexbor()
+    markup, plain = block.html or "", block.text_lexbor()
     # Where nothing else ends a line, a style sheet must be making blocks of the line spans.
-    spans_are_lines = "<br" not in markup and "\n" not in block.text_lexbor().strip()
+    spans_are_lines = "\n" not in plain.strip() and "<br" not in markup
+    needs_lines = not keeps_newlines or (spans_are_lines and 'class="line"' in markup)
+    if not needs_lines and not _MORE_THAN_COLOUR.search(markup, 1):
+        return plain
     lines = _Lines()
     resume: list[tuple[LexborNode | None, int | None]] = []
     node = block.first_child
