@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from pulpie_cli.document import Url as Url
     from pulpie_cli.errors import BadInput as BadInput
     from pulpie_cli.errors import ConnectionFailed as ConnectionFailed
+    from pulpie_cli.errors import Edited as Edited
     from pulpie_cli.errors import EmptyPage as EmptyPage
     from pulpie_cli.errors import FetchFailed as FetchFailed
     from pulpie_cli.errors import FetchTimeout as FetchTimeout
@@ -73,8 +74,8 @@ _NAMES_BY_MODULE = {
     "crawler.results": "Result Run Summary",
     "document": "Content LocalFile Url",
     "errors": (
-        "BadInput ConnectionFailed EmptyPage FetchFailed FetchTimeout HttpError LibraryError"
-        " MissingExtra ModelUnavailable Protected PulpieError Refused"
+        "BadInput ConnectionFailed Edited EmptyPage FetchFailed FetchTimeout HttpError"
+        " LibraryError MissingExtra ModelUnavailable Protected PulpieError Refused"
         " TooLarge TooManyRedirects UnsupportedType"
     ),
     "extract.options": "ExtractOptions",
