@@ -1,14 +1,15 @@
 """What ranking knows of a passage: its terms, by where they stand, and its shape."""
 
 import re
+from operator import itemgetter
 from typing import NamedTuple
 
 from pulpie_cli.sections.passages import Passage
 from pulpie_cli.sections.terms import terms
 
 LINK = re.compile(
-    r"(?<!\\)\[((?:[^\[\]\\\n]|\\.|\[[^\[\]\n]*+\])*+)\]"
-    r"\((<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?: \"[^\"\n]*+\")?\)"
+    r"\[(?<!\\\[)((?:[^\[\]\\\n]++|\\.|\[[^\[\]\n]*+\])*+)\]"
+    r"\((<[^<>\n]*+>|(?:[^\s()]++|\([^\s()]*+\))*+)(?: \"[^\"\n]*+\")?\)"
 )
 _MARKUP = re.compile(
     r"^#{1,6} .*|^[ >]*(?:```|~~~).*|</?(?:a|sub|sup)\b[^<>\n]*>|\\(?=[_*<>\[\]|#&~])",
@@ -45,7 +46,7 @@ class Fields(NamedTuple):
 
 def readable(markdown: str) -> str:
     """Roughly the text of Markdown: less link targets, tags, escapes and headings."""
-    return _MARKUP.sub("", LINK.sub(r"\1", markdown)).replace("<br>", " ")
+    return _MARKUP.sub("", LINK.sub(itemgetter(1), markdown)).replace("<br>", " ")
 
 
 def fields_of(passage: Passage, title: str, *, is_history: bool = False) -> Fields:

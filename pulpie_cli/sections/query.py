@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-from pulpie_cli.sections.terms import UNSPACED, WORD, fold, forms, symbols
+from pulpie_cli.sections.terms import UNSPACED, WORD, fold, forms, qualified, symbols
 from pulpie_cli.sections.vocabulary import STOP_WORDS, alike
 
 _QUOTED = re.compile(r'(?<!\S)["“]([^"“”]+)["”](?!\w)')
@@ -23,6 +23,8 @@ class Query:
     """The terms that may take a term's place, for less."""
     words: tuple[tuple[str, ...], ...]
     """For each word that a full match needs, the terms of which any will do."""
+    spellings: tuple[str, ...]
+    """The symbols that a full match needs too, since C is not `c++`."""
     pairs: tuple[tuple[str, str], ...]
     """Neighbouring terms, stop words included."""
     phrases: tuple[str, ...]
@@ -40,7 +42,7 @@ class Query:
 def parse(text: str) -> Query:
     folded = fold(" ".join(text.split()[:_MOST_WORDS]))
     written = WORD.findall(folded)[:_MOST_WORDS]
-    marks = symbols(" ".join(f"`{chunk}`" for chunk in folded.split()))[:_MOST_WORDS]
+    marks = (symbols(_as_code(folded)) + qualified(folded))[:_MOST_WORDS]
     weights = dict.fromkeys(marks, 1.0)
     words = []
     for word in _telling(written, folded):
@@ -49,15 +51,26 @@ def parse(text: str) -> Query:
         weights[whole or parts] = 1.0
         for part in parts.split() if whole else ():
             weights.setdefault(part, _PART_WEIGHT)
-    phrases = filter(None, (_run(WORD.findall(quoted)) for quoted in _QUOTED.findall(folded)))
+    quoted = _QUOTED.findall(folded)
+    runs = filter(None, (_run(WORD.findall(each)) for each in quoted))
     return Query(
         text=text,
         weights=weights,
         stand_ins={term: alike(term) for term in weights if weights[term] == 1 and len(words) > 1},
         words=tuple(words) or tuple((mark,) for mark in marks),
+        spellings=_spellings(folded),
         pairs=tuple(dict.fromkeys(_pair(*each) for each in pairwise(written))),
-        phrases=tuple(phrases),
+        phrases=(*runs, *_spellings(" ".join(quoted))),
     )
+
+
+def _as_code(text: str) -> str:
+    return " ".join(f"`{chunk}`" for chunk in text.split())
+
+
+def _spellings(text: str) -> tuple[str, ...]:
+    """The symbols, less any lone mark, which may be only punctuation."""
+    return tuple(each for each in symbols(_as_code(text)) if len(each) > 1)
 
 
 def _pair(first: str, second: str) -> tuple[str, str]:

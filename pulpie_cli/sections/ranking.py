@@ -142,7 +142,8 @@ class Ranker:
     def is_partial(self, fields: Fields) -> bool:
         """Whether some word of the query is in neither the passage nor its headings."""
         text = fields.name + fields.context + fields.body
-        return not all(any(f" {term} " in text for term in word) for word in self.query.words)
+        needed = (*self.query.words, *zip(self.query.spellings))
+        return not all(any(f" {term} " in text for term in word) for word in needed)
 
 
 def count_terms(query: Query, passages: Iterable[Fields]) -> dict[str, int]:

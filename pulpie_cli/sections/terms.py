@@ -6,6 +6,7 @@ A term holds no ASCII punctuation, so SQLite takes it whole and no query needs q
 import re
 import string
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -22,18 +23,20 @@ WORD = re.compile(rf"(?a:\w++)(?![^\x00-\x7f])|(?:{_LETTER}|[{_INDIC}])+|[{_UNSP
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b]")
-_WORD_OR_END = re.compile(rf"{WORD.pattern}|[.?!](?=\s)|。|\n(?=\s*[\n|*-])")
+_WORD_OR_END = re.compile(rf"{WORD.pattern}|[.?!](?=\s)|。")
+_BLOCK_END = re.compile(r"\n(?=\s*[\n|*-])")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[^\WA-Z_]+")
 _LONGEST_WORD = 64
 
 _OPERATOR = r"[-+*/<>=!@#%^&|~?:.$]"
 _SYMBOL = re.compile(
     rf"""(?<![^\s`(\[,"'=])(?:
-        (?:--?|\*\*?|[@$%:.\\\#])[a-z]\w*(?:-\w+)*+(?!\*)  # --flag, **kwargs, @property
-        | [a-z]+(?:\+\+|\#)(?!\w)                          # c++, c#
+        (?:--?|\*\*?|[@$%:.\\\#])[a-z]\w*(?:-\w+)*+(?![*\#]|\+\+)  # --flag, **kwargs, @property
         | {_OPERATOR}{{2,4}}(?=[\s`)])                     # ->>
         | (?<=`){_OPERATOR}(?=`)
-    )|(?<!\w)__\w+__""",
+    )
+    | (?<=\*)--[a-z][\w-]*+                                # a flag in bold type
+    | (?<![\w&])(?:__\w+__ | [a-z]++(?:\+\+|\#)(?!\w))      # __init__, c++, c#""",
     re.VERBOSE | re.ASCII,
 )
 _QUALIFIED = re.compile(r"(?<!\w)(\w++)(?:\.|::)(?=(\w+))", re.ASCII)
@@ -70,15 +73,36 @@ def whole_term(word: str) -> str:
 
 
 def symbols(text: str) -> list[str]:
-    """Terms for what punctuation makes distinct: flags, operators and each link of `a.b.c`."""
-    text = text.lower()
-    found = _SYMBOL.findall(text) + [".".join(pair) for pair in _QUALIFIED.findall(text)]
+    """Terms for what punctuation makes distinct: flags, operators, `c++`."""
+    return _as_terms(_SYMBOL.findall(text.lower()))
+
+
+def qualified(text: str) -> list[str]:
+    """A term for each link of `a.b.c`."""
+    return _as_terms(map(".".join, _QUALIFIED.findall(text.lower())))
+
+
+def _as_terms(found: Iterable[str]) -> list[str]:
     return [symbol.translate(_FULL_WIDTH) for symbol in found if len(symbol) <= _LONGEST_WORD]
 
 
 def terms(text: str) -> str:
     """The terms of `text`, each between spaces: words in order, then whole names and symbols."""
-    text = fold(text)
-    words = list(map(forms, _WORD_OR_END.findall(text)))
-    names = [whole for _, whole in words if whole] + symbols(text)
-    return " ".join(["", *[parts for parts, _ in words], SENTENCE_END, *names, ""])
+    # No space follows the last chunk, so its full stop does not double the one that is added.
+    chunks = (_BLOCK_END.sub(f" {SENTENCE_END} ", fold(text)) + "\0").split()
+    words, *rest = map("".join, zip(*map(_of_chunk, chunks), strict=True))
+    return f" {words}{SENTENCE_END} {''.join(rest)}"
+
+
+@lru_cache(maxsize=1 << 16)
+def _of_chunk(chunk: str) -> tuple[str, ...]:
+    """The words, whole names, symbols and links of text between spaces, which mostly repeats."""
+    spaced = f"{chunk} "
+    words = list(map(forms, _WORD_OR_END.findall(spaced)))
+    kinds = (
+        [parts for parts, _ in words],
+        [whole for _, whole in words if whole],
+        [] if chunk.isalnum() else symbols(spaced),
+        qualified(chunk) if "." in chunk or "::" in chunk else [],
+    )
+    return tuple([" ".join(kind) + " " if kind else "" for kind in kinds])

@@ -91,6 +91,23 @@ def test_a_hit_that_lacks_a_word_is_partial(put, folder):
     ]
 
 
+@pytest.mark.parametrize(
+    ("query", "written", "other"),
+    [
+        ("c++", "C/C++", "C"),
+        ("C#", "**C#**", "C"),
+        ("--force", "`--force`", "force"),
+        ("--dry-run", "**--dry-run**", "a dry run"),
+    ],
+)
+def test_a_symbol_is_not_its_bare_word(query, written, other, put, folder):
+    path = put("symbol", f"# One\n\nUse {written} here.")
+    bare = put("bare", f"# Two\n\nUse {other} here.")
+    hits = grep(query, directory=folder).hits
+    assert [(hit.path, hit.partial) for hit in hits] == [(path, False), (bare, True)]
+    assert [hit.path for hit in grep(f'"{query}"', directory=folder).hits] == [path]
+
+
 def test_a_quoted_phrase_is_required(put, folder):
     put("apart", "# One\n\nThe state of art, and the art of the state.")
     path = put("together", "# Two\n\nIt is state of the art.")

@@ -40,7 +40,7 @@ def with_indexes(
     try:
         try:
             return attempt(made_after=0)
-        except sqlite3.Error as error:
+        except store.ERRORS as error:
             if not store.is_damage(error):
                 raise
             if not store.is_sound(store.vectors_file()):

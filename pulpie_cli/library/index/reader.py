@@ -16,7 +16,6 @@ MOST_SCORED = 6000
 # It knows nothing of a passage's shape, so it offers this many times what is wanted.
 _SURPLUS = 4
 
-_LISTED = "(SELECT value FROM json_each(?))"
 _BEST = f"""
     SELECT id FROM (
         SELECT * FROM (
@@ -24,13 +23,15 @@ _BEST = f"""
             AS cost FROM passages_fts WHERE passages_fts MATCH ? {{site}} LIMIT ?
         ) ORDER BY cost LIMIT ?
     ) JOIN passages USING (id) ORDER BY cost * (1 - links) * (1 - is_history / 3.0) LIMIT ?"""
+_COUNT = """
+    SELECT coalesce(
+        (SELECT passages FROM common WHERE term = ?),
+        (SELECT count(*) FROM passages_fts WHERE passages_fts MATCH ?))"""
 _OF_SITE = "FROM pages CROSS JOIN passages ON page = pages.id WHERE within(site)"
-_VOCABULARY = """
-    CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, passages_fts, row)"""
 _LOAD = f"""
     SELECT path, line, title, heading, source, anchor, text, passages.hash,
         {", ".join(Fields._fields)}
-    FROM passages JOIN pages ON pages.id = page WHERE passages.id IN {_LISTED}"""
+    FROM passages JOIN pages ON pages.id = page WHERE passages.id IN {store.LISTED}"""
 
 
 class Candidate(NamedTuple):
@@ -63,9 +64,8 @@ class Index:
         self.size = int(store.state(connection).get("passages", 0))
 
     def count(self, term: str) -> int:
-        """How many passages hold a term."""
-        counting = "SELECT count(*) FROM passages_fts WHERE passages_fts MATCH ?"
-        return int(self._connection.execute(counting, [f'"{term}"']).fetchone()[0])
+        """How many passages hold a term; roughly, for a common term of a large index."""
+        return int(self._connection.execute(_COUNT, [term, f'"{term}"']).fetchone()[0])
 
     def best(self, expression: str, wanted: int) -> list[int]:
         """The likeliest passages among those that match an FTS5 expression."""
@@ -87,7 +87,7 @@ class Index:
 
     def terms(self, initial: str) -> list[str]:
         """Each term that starts with a letter."""
-        self._connection.execute(_VOCABULARY)
+        self._connection.execute(store.VOCABULARY)
         listing = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
         return [
             term for (term,) in self._connection.execute(listing, [initial, chr(ord(initial) + 1)])

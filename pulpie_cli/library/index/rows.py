@@ -23,7 +23,12 @@ def digest(*texts: str) -> bytes:
     return hashlib.blake2b("\0".join(texts).encode(errors="replace"), digest_size=12).digest()
 
 
-def passage_rows(page: SavedPage) -> Iterator[Row]:
+def of_page(page: SavedPage, path: str) -> tuple[list[Row], list[Row]]:
+    """The passages and the links of the page at `path` in its folder."""
+    return list(_passages(page)), list(_links(page, path))
+
+
+def _passages(page: SavedPage) -> Iterator[Row]:
     layout = Layout(page.body)
     history = is_history(layout, page.title)
     reached: set[str] = set()
@@ -44,8 +49,8 @@ def passage_rows(page: SavedPage) -> Iterator[Row]:
         }
 
 
-def link_rows(page: SavedPage, path: str) -> Iterator[Row]:
-    """The links to other pages of the folder, from the page at `path` in it."""
+def _links(page: SavedPage, path: str) -> Iterator[Row]:
+    """The links to other pages of the folder."""
     for label, address in dict.fromkeys(LINK.findall(page.body)):
         file, _, fragment = address.strip("<>").partition("#")
         if file.endswith(".md") and ":" not in file and len(label) <= _LONGEST_LABEL:

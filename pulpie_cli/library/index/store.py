@@ -14,9 +14,14 @@ from pulpie_cli.version import __version__
 Progress = Callable[[int, int], None]
 
 # Raise the number when the schema or the making of terms changes between releases.
-VERSION = f"{__version__}/1"
+VERSION = f"{__version__}/2"
 # The searched columns, and their weights when SQLite picks the candidates.
 SEARCHED = {"name": 5.0, "context": 1.5, "defined": 2.0, "body": 1.0, "cited": 1.5}
+LISTED = "(SELECT value FROM json_each(?))"
+VOCABULARY = """
+    CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, passages_fts, row)"""
+# The second is raised when SQLite's own message quotes a damaged schema.
+ERRORS = (sqlite3.Error, UnicodeDecodeError)
 _BUSY_SECONDS = 60
 
 
@@ -42,7 +47,7 @@ def is_sound(file: Path) -> bool:
     try:
         with closing(connect(file)) as connection:
             return bool(connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
-    except sqlite3.Error as error:
+    except ERRORS as error:
         return not is_damage(error)
 
 
@@ -58,7 +63,7 @@ def state(connection: sqlite3.Connection) -> dict[str, str]:
     return dict(connection.execute("SELECT key, value FROM state"))
 
 
-def is_damage(error: sqlite3.Error) -> bool:
+def is_damage(error: Exception) -> bool:
     """Whether a new file would cure the error, as it would not a full disk or a lock."""
     cures = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF in cures
@@ -69,7 +74,7 @@ def state_of(file: Path) -> dict[str, str]:
     try:
         with closing(connect(file)) as connection:
             return state(connection)
-    except sqlite3.Error as error:
+    except ERRORS as error:
         if is_damage(error):
             return {}
         raise
