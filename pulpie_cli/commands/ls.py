@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.library.index.pages import folders_to_search, is_within, saved_pages
+from pulpie_cli.library.index.pages import folders_to_search, is_within, saved_pages, site_name
 from pulpie_cli.sections.terms import fold
 
 
@@ -16,7 +16,6 @@ class Listed:
     source: str
     fetched: str
     """When this content was first seen, in ISO 8601; empty if the file does not say."""
-    site: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +40,7 @@ def ls(
         for page in saved_pages(folder):
             label = fold(f"{page.title} {page.source} {page.path.relative_to(folder)}").casefold()
             if all(w in label for w in words) and (not site or is_within(page.site, site)):
-                listed.append(Listed(page.path, page.title, page.source, page.fetched, page.site))
+                listed.append(Listed(page.path, page.title, page.source, page.fetched))
     return listed
 
 
@@ -49,7 +48,7 @@ def by_site(pages: Iterable[Listed]) -> list[SiteSummary]:
     """How many of the pages each site has, and when they were fetched."""
     times = defaultdict(list)
     for page in pages:
-        times[page.site].append(page.fetched)
+        times[site_name(page.source)].append(page.fetched)
     return [
         SiteSummary(site, len(each), min(filter(None, each), default=""), max(each))
         for site, each in sorted(times.items())

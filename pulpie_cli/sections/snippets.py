@@ -10,7 +10,7 @@ from pulpie_cli.sections.terms import WORD, fold, forms
 _LINES = 3
 _CHARS = 320
 _CHARS_BEFORE_MATCH = 60
-_TABLE_RULE = re.compile(r"[ >|:-]*")
+_RULE = re.compile(r"[ >|:=-]*")
 
 
 def matches(text: str, query: Query) -> Iterator[tuple[int, int, str]]:
@@ -26,9 +26,7 @@ def matches(text: str, query: Query) -> Iterator[tuple[int, int, str]]:
 
 def snippet(markdown: str, heading: str, query: Query) -> list[str]:
     """The lines that add most of the query's terms to the heading, or else the first lines."""
-    lines = [
-        line.strip() for line in readable(markdown).split("\n") if not _TABLE_RULE.fullmatch(line)
-    ]
+    lines = [line.strip() for line in readable(markdown).split("\n") if not _RULE.fullmatch(line)]
     found = [list(matches(line, query)) for line in lines]
     told = {term for *_, term in matches(heading, query)}
     best = sorted(range(len(lines)), key=lambda at: -len({term for *_, term in found[at]} - told))

@@ -70,6 +70,9 @@ DAMAGE = {
     "not a database": lambda file: file.write_bytes(b"junk" * 999),
     "cut short": lambda file: file.write_bytes(file.read_bytes()[:9000]),
     "overwritten": lambda file: file.write_bytes(file.read_bytes()[:16384].ljust(99999, b"\xff")),
+    "a schema that is not text": lambda file: file.write_bytes(
+        file.read_bytes().replace(b"idx_passages_page_hash", b"idx_passages_page_has\xf0", 1)
+    ),
     "a table gone": lambda file: execute(file, "DROP TABLE passages_fts"),
     "another version": lambda file: execute(
         file, "DELETE FROM passages; UPDATE state SET value = '0' WHERE key = 'version'"
@@ -102,6 +105,53 @@ def test_interrupted_indexing_goes_on_from_where_it_stopped(put, folder, monkeyp
     assert (len(found.hits), totals) == (5, {3})
 
 
+@pytest.mark.usefixtures("aged")
+def test_an_index_that_was_stopped_and_edited_equals_a_new_one(put, folder, monkeypatch):
+    monkeypatch.setattr(writer, "_PAGES_A_COMMIT", 2)
+    for name, other in zip("abcde", "bcdea", strict=True):
+        put(name, f"# Page\n\nApples, and [ripe {name} pears]({other}.md).")
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    for edited in "acb":
+        with pytest.raises(KeyboardInterrupt):
+            grep("apples", directory=folder, progress=interrupt)
+        put(edited, "# Page\n\nPlums, and [pears](e.md).")
+    assert names("apples", folder) == ["d.md", "e.md"]
+    (folder / "d.md").unlink()
+    grown = grep("ripe pears", directory=folder)
+    check = "INSERT INTO passages_fts (passages_fts, rank) VALUES ('integrity-check', 1)"
+    execute(store.index_file(folder), check)
+    store.remove(store.index_file(folder))
+    assert grep("ripe pears", directory=folder) == grown
+
+
+def test_a_large_index_counts_its_common_terms_ahead(put, folder, monkeypatch):
+    paths = [put(number, f"# Page\n\nApples{' and pears' * (number < 2)}.") for number in range(4)]
+    exact = grep("apples pears", directory=folder)
+    store.remove(store.index_file(folder))
+    monkeypatch.setattr(writer, "_LARGE_PASSAGES", 4)
+    assert grep("apples pears", directory=folder) == exact
+    with closing(sqlite3.connect(store.index_file(folder))) as connection:
+        counting = "SELECT passages FROM common WHERE term = 'pear'"
+        assert connection.execute(counting).fetchall() == [(2,)]
+        paths[0].unlink()
+        assert names("pears", folder) == ["1.md"]
+        assert connection.execute(counting).fetchall() == []
+
+
+@pytest.mark.parametrize("name", ["README.Md", "a.markdown", "a.mdx"])
+def test_any_name_of_markdown_is_searched(name, folder):
+    (folder / name).write_text("Apples.")
+    assert names("apples", folder) == [name]
+
+
+def test_control_characters_are_in_no_hit(put, folder):
+    put("a", "# A\n\nApples\0 and\x1b pears.")
+    assert grep("apples", directory=folder).hits[0].text == "# A\n\nApples and pears."
+
+
 def test_racing_processes_all_get_the_whole_answer(put, folder, pulpie):
     for number in range(120):
         put(number, "# Page\n\nApples.")
@@ -115,7 +165,7 @@ def test_racing_processes_all_get_the_whole_answer(put, folder, pulpie):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_markdown_that_pulpie_did_not_write(encoding, line_end, folder):
     text = "---\ntags: [a]\n---\nMy notes\n========\n\nIntro.\n\n## Café\n\nApples.\n"
     (folder / "notes.md").write_bytes(text.replace("\n", line_end).encode(encoding))

@@ -12,7 +12,7 @@ def test_ls_filters_by_words_and_site(put, folder):
     path = put("guide/cafe", "# Café hours")
     put("other", "# Other", site="example.org")
     source, fetched = "https://docs.example.com/guide/cafe.html", "2026-01-31T09:30:00Z"
-    expected = [Listed(path, "Café hours", source, fetched, "docs.example.com")]
+    expected = [Listed(path, "Café hours", source, fetched)]
     assert (
         ls("HOURS guide", directory=folder) == ls(directory=folder, site="example.com") == expected
     )
@@ -32,6 +32,8 @@ def test_summary_by_site(put, folder):
 def test_a_missing_folder_is_an_error(folder):
     with pytest.raises(BadInput, match="nowhere is not a folder"):
         ls(directory=folder / "nowhere")
+    with pytest.raises(BadInput, match="is not a folder"):
+        ls(directory="~no-such-user")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pulpie_cli.errors import LibraryError
-from pulpie_cli.library.index.pages import SUFFIXES, SavedPage, read_page, saved_pages
+from pulpie_cli.library.index.pages import SavedPage, is_markdown, read_page, saved_pages
 
 
 def find_page(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage:
@@ -32,7 +32,7 @@ def _by_path(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage
     for base in (Path(), *folders):
         for written in (name, f"{name}.md"):
             path = base / written
-            if not os.path.isfile(path) or not path.resolve().name.endswith(SUFFIXES):  # noqa: PTH113
+            if not os.path.isfile(path) or not is_markdown(path.resolve().name):  # noqa: PTH113
                 continue
             path = path.resolve()
             page = read_page(path)

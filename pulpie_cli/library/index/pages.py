@@ -13,11 +13,11 @@ from pulpie_cli.library.files import read_text
 from pulpie_cli.library.project import nearest_folders
 from pulpie_cli.library.urls import site_of
 from pulpie_cli.sections.layout import LONGEST_HEADING, Layout
-from pulpie_cli.text import one_line
+from pulpie_cli.text import one_line, strip_controls
 
 logger = logging.getLogger(__name__)
 
-SUFFIXES = (".md", ".markdown", ".MD")
+_SUFFIXES = (".md", ".markdown", ".mdx")
 _NOT_DOCS = ("node_modules", "__pycache__", "site-packages")
 _MOST_BYTES = 50_000_000
 # A page with no title in its frontmatter is named for a heading this near its top.
@@ -38,18 +38,22 @@ class SavedPage:
 
     @property
     def site(self) -> str:
-        return _site(self.source)
+        return site_name(self.source)
 
 
 def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
     """`directory`, or else the global library and the folders of the nearest pulpie.yaml."""
     if directory is not None:
-        folder = Path(directory).expanduser()
+        folder = Path(os.path.expanduser(directory))  # noqa: PTH111 (Path raises on `~nobody`)
         if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on too long a name)
             raise BadInput(f"{folder} is not a folder.", remedy="Name a folder of Markdown files.")
         return (folder.resolve(),)
     folders = dict.fromkeys([settings.library_dir().resolve(), *nearest_folders(Path.cwd())])
     return tuple(each for each in folders if not any(outer in folders for outer in each.parents))
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES)
 
 
 def scan(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -66,7 +70,7 @@ def scan(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
             continue
         for entry in entries:
             name = entry.name
-            if name.endswith(SUFFIXES) and entry.is_file(follow_symlinks=False):
+            if is_markdown(name) and entry.is_file(follow_symlinks=False):
                 yield below, entry
             elif entry.is_dir(follow_symlinks=False) and name[0] != "." and name not in _NOT_DOCS:
                 waiting.append(f"{below}{name}/")
@@ -78,12 +82,13 @@ def read_page(path: Path) -> SavedPage | None:
         if path.stat().st_size > _MOST_BYTES:
             logger.warning("Skipped %s: it is over %d MB.", path, _MOST_BYTES // 1_000_000)
             return None
-        fields, body, body_line = frontmatter.split(read_text(path))
+        text = strip_controls(read_text(path).replace("\r", "\n"))
     except FileNotFoundError:
         return None
     except (OSError, LibraryError) as error:
         logger.warning("Skipped a file: %s", error)
         return None
+    fields, body, body_line = frontmatter.split(text)
     return SavedPage(
         path=path,
         title=one_line(fields.get("title") or _first_heading(body) or path.stem)[:LONGEST_HEADING],
@@ -111,13 +116,14 @@ def saved_pages(folder: Path) -> Iterator[SavedPage]:
 
 def is_within(site: str, asked: str) -> bool:
     """Whether `site` is the host or URL that was asked for, or a subdomain of it."""
-    asked = _site(asked if "//" in asked else f"//{asked}")
+    asked = site_name(asked if "//" in asked else f"//{asked}")
     return bool(asked) and f".{site if ':' in asked else site.partition(':')[0]}".endswith(
         f".{asked}"
     )
 
 
-def _site(source: str) -> str:
+def site_name(source: str) -> str:
+    """Empty for what is no URL."""
     try:
         return site_of(source.lower())
     except ValueError:
