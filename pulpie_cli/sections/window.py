@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pulpie_cli.options import Options, option
 from pulpie_cli.sections.layout import Layout
@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 _BYTES_A_TOKEN = 4
 # Under a query, a passage is at most this share of the room, to leave some for its headings.
 _PASSAGE_SHARE = 0.6
-_LEAST_PASSAGE_CHARS = 200
+_LEAST_PASSAGE_CHARS = 40
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,7 +83,8 @@ def _answer(layout: Layout, query: str, window: Window) -> Excerpt:
         logger.warning("No section has the words of the query, so the page is given in order.")
         return _from(layout, window.offset, window)
     if not _fits(answers.joined(layout, ranked[:1]), window):
-        return _from(layout, ranked[0].start, window)
+        bare = _from(layout, ranked[0].start, window)
+        return replace(bare, omitted=answers.omitted(layout, ranked[:1]))
     chosen = answers.fitting(layout, ranked, lambda text: _fits(text, window))
     text, omitted = answers.joined(layout, chosen), answers.omitted(layout, chosen)
     return Excerpt(text, None, len(layout.markdown), omitted)

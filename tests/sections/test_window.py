@@ -151,6 +151,15 @@ def test_a_query_never_exceeds_its_budget(tokens):
     )
 
 
+@pytest.mark.parametrize("tokens", [12, 25, 40, 100])
+def test_a_small_budget_still_holds_the_answer_and_names_the_rest(tokens):
+    rows = "".join(f"| r{number} | v |\n" for number in range(900))
+    page = f"# Title\n\n## Before\n\nText.\n\n## The rows\n\n| a | b |\n| --- | --- |\n{rows}"
+    excerpt = cut(page, Window(query="r500", max_tokens=tokens))
+    assert "| r500 | v |" in excerpt.markdown
+    assert excerpt.omitted == ("## Before",)
+
+
 def test_a_query_with_no_answer_says_so_and_gives_the_start(caplog):
     excerpt = cut(MANUAL, Window(query="zebra", max_chars=30))
     assert (excerpt.markdown, excerpt.next_offset) == ("# Manual\n\nWelcome.\n\n", 20)
