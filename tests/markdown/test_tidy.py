@@ -13,6 +13,10 @@ UNSEEN = [
     "<span hidden>x</span>",
     '<span style="color:red; DISPLAY : none">x</span>',
     '<span style="position:absolute;left:-9999px">x</span>',
+    '<span style="height:1px;width:1px;overflow:hidden">x</span><b style="left:-999em">x</b>',
+    '<span style="overflow:hidden;height:0">x</span>',
+    '<span class="modal fade" aria-hidden="true">x</span>',
+    '<div class="modal" aria-labelledby="a" hidden>x</div>',
     '<span style="opacity:0">x</span><span style="font-size:0">x</span>',
     '<span class="sr-only">x</span><span class="hidden md:hidden">x</span>',
     '<style>.aside, .b { display: none }</style><span class="aside">x</span>',
@@ -29,10 +33,38 @@ SEEN = [
     '<span style="opacity:0.5;font-size:0.9em">x</span>',
     '<style>.p { display: none } .p.on { display: block }</style><span class="p on">x</span>',
     '<style media="print">.p { display: none }</style><span class="p">x</span>',
+    '<span style="height:0;padding-bottom:56%;overflow:hidden">x</span>',
     '<span hidden="until-found">x</span>',
     '<span class="accordion-body" style="display:none">x</span>',
 ]
 PAGES = {
+    "a button and the panel that it opens": (
+        '<button aria-expanded="false">Refunds</button><div hidden><p>In a week.</p></div>',
+        "Refunds\n\nIn a week.",
+    ),
+    "a button that ends a sentence": ("<p>Then click <button>Save</button></p>", "Then click Save"),
+    "headers that sort, and ticks": (
+        "<table><tr><th><button>a</button><th><button>b</button>"
+        "<tr><td><svg><title>Yes</title></svg><td><input type=checkbox checked disabled></table>",
+        "| a | b |\n| --- | --- |\n| Yes | ☑ |",
+    ),
+    "an operator that looks like a permalink": (
+        '<p>Use <a href="https://a.example/#xor">^</a> here.</p>',
+        "Use [^](https://a.example/#xor) here.",
+    ),
+    "fields that are there to be copied": (
+        '<p>Run <input readonly value="npm i"> or:</p><textarea readonly>a\n  b</textarea>',
+        "Run `npm i` or:\n\n```\na\n  b\n```",
+    ),
+    "code with a row for each line": (
+        '<table class="hljs-ln"><tr><td class="hljs-ln-numbers">1<td class="hljs-ln-code">if a:'
+        '<tr><td class="hljs-ln-numbers">2<td class="hljs-ln-code">  b</table>',
+        "```\nif a:\n  b\n```",
+    ),
+    "the items of a flex row": (
+        '<div style="display:flex"><span>a</span><span>b</span></div>',
+        "a b",
+    ),
     "tabs that name their panels": (
         '<div role="tablist"><button role="tab" aria-controls="a">A</button>'
         '<button role="tab" aria-controls="b">B</button></div>'

@@ -22,7 +22,8 @@ _KEEPS_SPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
 _AS_BLOCK = re.compile(r"\b(?:block|grid|pre|hljs|language-)")
 _BREAKS = tag_ids("br div")
-_LINES_INSIDE = "br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-line, td.blob-code"
+_LINES_INSIDE = """br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-line, td.blob-code,
+    td.hljs-ln-code"""
 _PROSE_INSIDE = "p, h1, h2, h3, h4, ul"
 _LONGEST_HEADER = 80
 
@@ -87,10 +88,11 @@ def _holds_block(holder: LexborNode) -> bool:
     if not (has_breaks or "\n" in markup) or "<pre" in markup or _is_in_sentence(holder):
         return False
     parent = holder.parent
-    if parent is None or parent.tag in ("td", "th", "dt", "a", "code"):
+    if parent is None or parent.tag in ("th", "dt", "a", "code"):
         return False
     hints = f"{attribute(holder, 'style')} {attribute(holder, 'class')}"
-    return has_breaks or parent.tag in BOX_TAGS or _AS_BLOCK.search(hints) is not None
+    looks_apart = parent.tag != "td" and (has_breaks or parent.tag in BOX_TAGS)
+    return looks_apart or _AS_BLOCK.search(hints) is not None
 
 
 def _replace(holder: LexborNode) -> None:

@@ -5,9 +5,18 @@ import re
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.marks import BLANK
-from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, find, short_text
+from pulpie_cli.markdown.nodes import (
+    after,
+    ancestors,
+    attribute,
+    before,
+    classes,
+    find,
+    opening,
+    short_text,
+)
 from pulpie_cli.markdown.tags import HEADING_LEVELS, names, tag_ids
-from pulpie_cli.markdown.tidy.edits import detach, empty
+from pulpie_cli.markdown.tidy.edits import detach, empty, new
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
 from pulpie_cli.text import strip_controls
 
@@ -22,6 +31,9 @@ _PERMALINK_TEXT = re.compile(
     r"|(?:perma(?:nent )?|direct |copy |anchor |heading )?(?:link|anchor)(?: (?:to|for) .*)?",
     re.IGNORECASE,
 )
+_ALSO_OPERATORS = ("#", "^", "§", "¶", "∞", "↑")
+_SAYING_TAGS = names("td th li dt p h1 h2 h3 h4 h5 h6")
+_COMMAND = re.compile(r"copy|(show|read|see|view) (more|less|all)|more|close", re.IGNORECASE)
 _CODE = tag_ids("code")
 _SUBHEADINGS = tag_ids("h2 h3 h4 h5 h6")
 _NODES_IN_BUTTON = 40
@@ -37,8 +49,7 @@ def remove(found: Survey) -> None:
         if not _is_content(button):
             detach(button)
     for field in found.nodes[Trait.INPUT]:
-        if not _is_task_box(field):
-            detach(field)
+        _read_field(field)
     for disguised in found.nodes[Trait.EMAIL]:
         disguised.replace_with(disguised_email(disguised))
     for quotation in found.nodes[Trait.QUOTATION]:  # A browser supplies these marks.
@@ -57,10 +68,19 @@ def disguised_email(node: LexborNode) -> str:
 
 def _is_permalink_mark(link: LexborNode) -> bool:
     text = link.text_lexbor().strip()
-    if _MARKS.fullmatch(text):
+    if _PERMALINK_TEXT.fullmatch(text) and not _PERMALINK_CLASSES.isdisjoint(classes(link)):
         return find(link, _CODE) is None
-    is_hint = _PERMALINK_TEXT.fullmatch(text) is not None
-    return is_hint and not _PERMALINK_CLASSES.isdisjoint(classes(link))
+    if not _MARKS.fullmatch(text) or find(link, _CODE) is not None:
+        return False
+    return not (text in _ALSO_OPERATORS and _is_said(link))
+
+
+def _is_said(link: LexborNode) -> bool:
+    """Whether the link is a word of a sentence, or all that a cell, an item or a heading says."""
+    sides = before(link), after(link)
+    if all(side is None for side in sides):
+        return link.parent is not None and link.parent.tag in _SAYING_TAGS
+    return all(side is not None and side.is_text_node for side in sides)
 
 
 def _is_content(button: LexborNode) -> bool:
@@ -71,13 +91,36 @@ def _is_content(button: LexborNode) -> bool:
     if not text:
         return button.css_first("img[alt]:not([alt=''])") is not None
     for outer in ancestors(button, 2):
-        if outer.tag in HEADING_LEVELS or outer.tag == "dt":
+        if outer.tag in HEADING_LEVELS or outer.tag in ("dt", "th"):
             return short_text(outer, _NODES_IN_BUTTON) == text
-    if find(button, _SUBHEADINGS) is not None or text.endswith("?"):
+    if find(button, _SUBHEADINGS) is not None or text.endswith("?") or unfolds_prose(button):
         return True
     if _QUESTION.search(attribute(button, "class")):
         return len(text.split()) >= _WORDS_IN_QUESTION
-    return all(side is not None and side.is_text_node for side in (before(button), after(button)))
+    in_text = [side is not None and side.is_text_node for side in (before(button), after(button))]
+    in_paragraph = button.parent is not None and button.parent.tag == "p"
+    return all(in_text) or (in_paragraph and any(in_text) and not _COMMAND.match(text))
+
+
+def unfolds_prose(button: LexborNode) -> bool:
+    """Whether a button opens the panel after it, and that holds text and is no menu."""
+    panel = after(button) if "aria-expanded" in button.attributes else None
+    if panel is None or not panel.is_element_node or "aria-haspopup" in button.attributes:
+        return False
+    return any(inner.tag in ("p", "pre") for inner in opening(panel, _NODES_IN_BUTTON))
+
+
+def _read_field(field: LexborNode) -> None:
+    """A field that cannot be edited is there to be copied, and a lone box in a cell is data."""
+    attributes, cell = field.attributes, field.parent
+    if "readonly" in attributes and attributes.get("type", "text") in ("text", "url"):
+        is_area = field.tag == "textarea"
+        text = field.text() if is_area else attribute(field, "value")
+        if text and "style" not in attributes and "hidden" not in attributes:
+            field.insert_before(new(field, "pre" if is_area else "code", text))
+    in_cell = cell is not None and cell.tag == "td" and "disabled" in attributes
+    if not (_is_task_box(field) or (in_cell and attributes.get("type") == "checkbox")):
+        detach(field)
 
 
 def _is_task_box(field: LexborNode) -> bool:

@@ -7,8 +7,17 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.elements.media import is_tracker, sources
 from pulpie_cli.markdown.nesting import shallow
-from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, short_text, words_of
+from pulpie_cli.markdown.nodes import (
+    after,
+    ancestors,
+    attribute,
+    before,
+    first_inside,
+    short_text,
+    words_of,
+)
 from pulpie_cli.markdown.tags import HEADING_LEVELS
+from pulpie_cli.markdown.tidy.controls import unfolds_prose
 from pulpie_cli.markdown.tidy.edits import detach
 from pulpie_cli.markdown.tidy.styles import is_hidden_by_style
 from pulpie_cli.markdown.tidy.survey import Survey, Trait
@@ -43,7 +52,9 @@ def remove_unseen(found: Survey) -> None:
 
 def remove_drawings(drawings: list[LexborNode]) -> None:
     for drawing in drawings:
-        name = attribute(drawing, "aria-label")
+        title = first_inside(drawing)
+        name = words_of(title) if title is not None and title.tag == "title" else ""
+        name = attribute(drawing, "aria-label") or name
         if name and _fills_cell(drawing):
             drawing.insert_before(name)
         detach(drawing)
@@ -60,6 +71,7 @@ def remove(found: Survey) -> None:
     nodes = found.nodes
     hidden = [
         *(node for node in nodes[Trait.HIDDEN] if not _is_open_dialog(node)),
+        *(node for node in nodes[Trait.MODAL] if attribute(node, "aria-hidden") == "true"),
         *(node for node in nodes[Trait.STYLED] if is_hidden_by_style(node)),
         *(
             node
@@ -85,9 +97,11 @@ def _is_open_dialog(node: LexborNode) -> bool:
 def _is_folded(node: LexborNode) -> bool:
     """Whether this is a closed panel of an accordion or of a set of tabs."""
     attributes = node.attributes
+    names = " ".join(attributes.get(name) or "" for name in ("class", "id", "role", "hidden"))
+    if "modal" in names:
+        return False
     if "aria-labelledby" in attributes and attributes.get("role", node.tag) in ("region", "div"):
         return True
-    names = " ".join(attributes.get(name) or "" for name in ("class", "id", "role", "hidden"))
     if _FOLDED.search(names) and not _NAVIGATION.search(names):
         return True
     previous = before(node)
@@ -100,6 +114,8 @@ def _opens(control: LexborNode, node: LexborNode) -> bool:
     """Whether `control` is a question or a heading that unfolds the node."""
     if node.tag not in ("div", "dd") or control.tag == "p":
         return False
+    if control.tag == "button" and unfolds_prose(control):
+        return True
     if control.tag in HEADING_LEVELS and control.css_first("[aria-expanded]") is not None:
         return True
     return (short_text(control, _NODES_IN_QUESTION) or "").rstrip(" +").endswith(("?", "？"))

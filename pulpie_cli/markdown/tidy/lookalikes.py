@@ -13,6 +13,7 @@ from pulpie_cli.markdown.tidy.survey import Survey, Trait
 _CELL_TAGS = {"columnheader": "th", "rowheader": "td", "cell": "td", "gridcell": "td"}
 _AROUND = {"classifier": (" : ", ""), "sidenote": (" (", ")"), "marginnote": (" (", ")")}
 _AS_BLOCK = re.compile(r"display\s*:\s*block")
+_AS_ROW = re.compile(r"display\s*:\s*flex")
 _PDOC_KINDS = {"function", "class", "variable"}
 _BLOCKS = "p, pre, ul, ol, dl, h1, h2, h3, h4, h5, h6"
 
@@ -28,7 +29,11 @@ def rewrite(found: Survey) -> None:
             badge.insert_before(left)
             badge.insert_after(right)
     for styled in nodes[Trait.STYLED]:
-        if styled.tag not in BLOCK_TAGS and _AS_BLOCK.search(attribute(styled, "style")):
+        style = attribute(styled, "style")
+        if _AS_ROW.search(style):
+            for item in elements(styled):
+                item.insert_after(" ")
+        elif styled.tag not in BLOCK_TAGS and _AS_BLOCK.search(style):
             styled.insert_before(styled.parser.create_node("div"))
             styled.insert_after(styled.parser.create_node("div"))
     for trait, rewriter in (

@@ -11,11 +11,13 @@ _HIDING = re.compile(
           display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
         | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]+[01](?:px)?\b
         | clip-path\s*:\s*inset\(\s*(?:50|100)%
-        | (?:left|top|text-indent)\s*:\s*-\d{4,}(?:px|em)
-        | width\s*:\s*1px\s*;\s*height\s*:\s*1px\s*;.{0,200}overflow\s*:\s*hidden
+        | (?:left|top|text-indent)\s*:\s*-(?:\d{4,}px|\d{3,}r?em)
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_CLIPPED = re.compile(r"overflow\s*:\s*hidden")
+_FLAT = re.compile(r"(?:^|[;\s])(?:max-)?height\s*:\s*[01](?:px)?\s*(?:;|!|$)")
+_PADDED = re.compile(r"padding-(?:bottom|top)\s*:\s*[\d.]+%")  # A frame that keeps its proportions.
 _VANISHING = re.compile(r"(?:^|[;\s])(?:opacity|font-size)\s*:\s*0(?:px)?\s*(?:;|!|$)")
 _ANIMATED = re.compile(r"transform|transition|animation")
 _LONGEST_SHEET = 2000  # A longer one is a theme, whose rules undo one another.
@@ -24,11 +26,16 @@ _CLASS_RULE = re.compile(r"\s*(\.[\w-]+(?:\s*,\s*\.[\w-]+)*)\s*\{([^{]*)")
 
 def is_hidden_by_style(node: LexborNode) -> bool:
     style = attribute(node, "style")
-    if _HIDING.search(style):
+    if _hides(style):
         return True
     # A box with a class, or with children, may fade in or give them a size of their own.
     is_bare = _VANISHING.search(style) and len(node.attributes) == 1 and not elements(node)
     return bool(is_bare) and not _ANIMATED.search(style)
+
+
+def _hides(style: str) -> bool:
+    is_flat = _CLIPPED.search(style) and _FLAT.search(style) and not _PADDED.search(style)
+    return bool(is_flat or _HIDING.search(style))
 
 
 def hiding_classes(tree: LexborHTMLParser) -> set[str]:
@@ -41,7 +48,7 @@ def hiding_classes(tree: LexborHTMLParser) -> set[str]:
         if len(sheet) > _LONGEST_SHEET or is_conditional or in_fallback:
             continue
         for rule in filter(None, map(_CLASS_RULE.match, sheet.split("}"))):
-            if _HIDING.search(rule[2]):
+            if _hides(rule[2]):
                 selectors = map(str.strip, rule[1].split(","))
                 found.update(name[1:] for name in selectors if sheet.count(name) == 1)
     return found

@@ -30,6 +30,7 @@ class Trait(IntEnum):
     HIDDEN_BY_CLASS = auto()
     INPUT = auto()
     LOCAL_LINK = auto()
+    MODAL = auto()
     NOSCRIPT = auto()
     QUOTATION = auto()
     SCRIPT = auto()
@@ -48,18 +49,18 @@ _TAGS = {
     Trait.CODE_HOLDER: "code",
     Trait.FORMULA: "math",
     Trait.HIDDEN: "dialog",
-    Trait.INPUT: "input",
+    Trait.INPUT: "input textarea",
     Trait.NOSCRIPT: "noscript",
     Trait.QUOTATION: "q",
     Trait.SCRIPT: "script",
-    Trait.UNSEEN: "style template select textarea datalist canvas title noembed noframes",
+    Trait.UNSEEN: "style template select datalist canvas title noembed noframes",
 }
 _BY_TAG = {number: trait for trait, text in _TAGS.items() for number in tag_ids(text)}
 
 _CLASSES = {
     Trait.CODE_HOLDER: """fragment cm-content CodeMirror-code view-lines syntaxhighlighter
         crayon-pre urvanov-syntax-highlighter-pre w3-code js-file-line-container
-        code-block codeblock""",
+        hljs-ln tab-size blob-wrapper code-block codeblock""",
     Trait.FORMULA: """katex math arithmatex mwe-math-element latex ql-img-inline-formula
         formulaInl formulaDsp math-inline math-display math-block math-tex math-container
         stemblock""",
@@ -67,6 +68,7 @@ _CLASSES = {
     Trait.EMAIL: "__cf_email__",
     Trait.GRID: "summary-table",
     Trait.HEADING: "headertitle",
+    Trait.MODAL: "modal",
     Trait.SIGNATURE: "member-signature type-signature tsd-signature code-header memproto attr src",
     Trait.SPOKEN: """sr-only sr-only-focusable screen-reader-text screen-reader-only
         screenreader-only visually-hidden visuallyhidden visually-hidden-focusable
@@ -94,7 +96,7 @@ _BY_ROLE = {
     "tooltip": Trait.UNSEEN,
 }
 _TELLING_STYLE = re.compile(
-    r"none|hidden|collapse|clip|-\d{4}|white-space|(?:opacity|size): ?0|: ?block"
+    r"none|hidden|collapse|clip|-\d{3}|white-space|(?:opacity|size): ?0|: ?(?:block|flex)"
 )
 # Each element with one of these is searched whole. None is a way of hiding text.
 _SEARCHED = (
