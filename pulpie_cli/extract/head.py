@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import urljoin
+from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from pulpie_cli.markdown.urls import Resolver
 from pulpie_cli.text import one_line
 
+_PLAIN_ORIGIN = re.compile(r"https?://[\w.:-]+(?:/|$)", re.ASCII)  # spares most links urlsplit
 # JSON-LD is too often broken to be parsed.
 _TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"')
 _SUMMARY = re.compile(r'"(?:description|articleBody|text)"\s*:\s*"([^"\\]*(?:\\.[^"\\]*)*)"')
@@ -70,13 +72,19 @@ def page_links(tree: LexborHTMLParser, base_url: str) -> tuple[str, ...]:
     written = (node.attrs.sget("href") for node in tree.css("a[href], area[href]"))
     targets = dict.fromkeys(href.partition("#")[0].strip() for href in written)
     targets |= dict.fromkeys(node.attrs.sget("src") for node in tree.css("frame[src]"))
-    return tuple(filter(None, dict.fromkeys(_join(base_url, target) for target in targets)))
+    return tuple(filter(_is_web, dict.fromkeys(map(Resolver(base_url), targets))))
 
 
 def _join(base_url: str, reference: str) -> str:
     """The web address that `reference` names, or nothing."""
+    url = Resolver(base_url)(reference)
+    return url if _is_web(url) else ""
+
+
+def _is_web(url: str) -> bool:
+    if _PLAIN_ORIGIN.match(url):
+        return True
     try:
-        url = urljoin(base_url, reference) if reference else ""
+        return urlsplit(url).scheme in ("http", "https")
     except ValueError:
-        return ""
-    return url if url[:8].lower().startswith(("http://", "https://")) else ""
+        return False
