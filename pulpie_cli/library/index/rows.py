@@ -14,6 +14,8 @@ from pulpie_cli.sections.layout import Layout
 from pulpie_cli.sections.passages import passages
 
 Row = dict[str, Any]
+Link = tuple[bytes, str, str]
+"""The file that it leads to, its fragment and its text."""
 
 _SEPARATOR = " > "
 _LONGEST_LABEL = 100
@@ -23,7 +25,7 @@ def digest(*texts: str) -> bytes:
     return hashlib.blake2b("\0".join(texts).encode(errors="replace"), digest_size=12).digest()
 
 
-def of_page(page: SavedPage, path: str) -> tuple[list[Row], list[Row]]:
+def of_page(page: SavedPage, path: str) -> tuple[list[Row], list[Link]]:
     """The passages and the links of the page at `path` in its folder."""
     return list(_passages(page)), list(_links(page, path))
 
@@ -49,14 +51,10 @@ def _passages(page: SavedPage) -> Iterator[Row]:
         }
 
 
-def _links(page: SavedPage, path: str) -> Iterator[Row]:
+def _links(page: SavedPage, path: str) -> Iterator[Link]:
     """The links to other pages of the folder."""
     for label, address in dict.fromkeys(LINK.findall(page.body)):
         file, _, fragment = address.strip("<>").partition("#")
         if file.endswith(".md") and ":" not in file and len(label) <= _LONGEST_LABEL:
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(file)))
-            yield {
-                "target": os.fsencode(target),
-                "fragment": f"#{unquote(fragment)}",
-                "label": label,
-            }
+            yield os.fsencode(target), f"#{unquote(fragment)}", label

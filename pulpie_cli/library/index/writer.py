@@ -16,7 +16,7 @@ from sqlite_utils import Database
 
 from pulpie_cli.library.index import rows, store
 from pulpie_cli.library.index.pages import SavedPage, read_page
-from pulpie_cli.library.index.rows import Row
+from pulpie_cli.library.index.rows import Link, Row
 from pulpie_cli.library.index.stamps import Stamps
 from pulpie_cli.readers.pool import Pool, cores
 from pulpie_cli.sections.fields import Fields, readable
@@ -35,6 +35,7 @@ _RECOUNT_SHARE = 0.02
 _PAGE = {"path": bytes, "stamp": bytes, "hash": bytes, "title": str, "source": str, "site": str}
 _PLACE = {"page": int, "hash": bytes, "line": int, "anchor": str, "fragments": str, "heading": str}
 _NEW_PAGE = f"INSERT INTO pages ({', '.join(_PAGE)}) VALUES ({', '.join('?' * len(_PAGE))})"
+_NEW_LINK = "INSERT INTO links (page, target, fragment, label) VALUES (?, ?, ?, ?)"
 _PAGE_AT = "(SELECT id FROM pages WHERE path = ?)"
 # A passage enters the full-text index once `cited` is known, which is null until then.
 _COLUMNS = ", ".join(store.SEARCHED)
@@ -141,17 +142,17 @@ class _Writer:
     def _put(self, files: Iterable[tuple[bytes, bytes]], threads: Executor, pool: Pool) -> None:
         """Pages are taken apart on every core, and written here in order."""
 
-        def take_apart(path: bytes, page: SavedPage) -> tuple[list[Row], list[Row]]:
+        def take_apart(path: bytes, page: SavedPage) -> tuple[list[Row], list[Link]]:
             return pool.run(rows.of_page, page, os.fsdecode(path), size=len(page.body))
 
         new = {path: page for path, stamp in files if (page := self._renew(path, stamp))}
         for path, (passages, links) in zip(
             new, threads.map(take_apart, new, new.values()), strict=True
         ):
-            owner = {"page": self._db.execute(f"SELECT {_PAGE_AT}", [path]).fetchone()[0]}
-            unsearched = owner | {"cited": None}
+            (page,) = self._db.execute(f"SELECT {_PAGE_AT}", [path]).fetchone()
+            unsearched = {"page": page, "cited": None}
             self._db.table("passages").insert_all(row | unsearched for row in passages)
-            self._db.table("links").insert_all(row | owner for row in links)
+            self._db.conn.executemany(_NEW_LINK, ((page, *link) for link in links))
             self._db.execute("INSERT OR IGNORE INTO pending VALUES (?)", [path])
             self._db.execute(_TARGETS_PEND, [path])
 
