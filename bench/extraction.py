@@ -144,6 +144,7 @@ def main() -> None:
     tools = install_peers()
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(PULPIE_HOME=home, PULPIE_ENGINE="builtin")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         if arguments.only != "speed":
             quality(tools, arguments.data, arguments.scorer)
         if arguments.only != "quality":

@@ -1,12 +1,12 @@
 """Reading and writing whole files."""
 
-import codecs
 import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pulpie_cli.document import Resource
 from pulpie_cli.errors import LibraryError
 
 _HASH_CHARS = 16
@@ -23,8 +23,14 @@ def read_text(path: Path) -> str:
     """A file as any editor may have saved it, with LF line ends."""
     with reporting("read", path):
         data = path.read_bytes()
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_wide else "utf-8-sig", "replace").replace("\r\n", "\n")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        # Slow to import, and rarely needed.
+        from pulpie_cli.web.charset import decode
+
+        text = decode(Resource("", data, "text/markdown"))
+    return text.replace("\r\n", "\n")
 
 
 def write_whole(path: Path, data: bytes, *, by_way_of: Path) -> None:

@@ -164,7 +164,7 @@ def test_racing_processes_all_get_the_whole_answer(put, folder, pulpie):
     assert [(run.returncode, run.stdout.count("\n")) for run in runs] == [(0, 120)] * 4
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_markdown_that_pulpie_did_not_write(encoding, line_end, folder):
     text = "---\ntags: [a]\n---\nMy notes\n========\n\nIntro.\n\n## Café\n\nApples.\n"
