@@ -34,4 +34,4 @@ def table(scores: Mapping[Page, float]) -> str:
     for page, value in scores.items():
         by_kind[page.kind].append(value)
     rows = [*sorted(by_kind.items()), ("all", list(scores.values()))]
-    return "\n".join(f"{kind:14} {len(values):5} {mean(values):.3f}" for kind, values in rows)
+    return "\n".join(f"{kind:14} {len(values):5} {mean(values):.4f}" for kind, values in rows)

@@ -16,6 +16,7 @@ from pulpie_cli.markdown.tags import names
 
 _LANDMARK = re.compile(r" (xmain|xarticle|main)(?= |$)")
 _UNNAMED = re.compile(r"(\s+(x[a-z0-9]+|#\S+))*\s*")
+_QUOTED = re.compile(r" x(blockquote|figure)\b")  # whose footer is a credit
 _PROSE_TAGS = names("p ul ol dl li dt dd figure figcaption blockquote details")
 _FLOW_SHARE = 0.7  # of the rest of a box's text; with that much kept, the box is running content
 _FEW_BLOCKS = 40
@@ -53,7 +54,7 @@ def restore_flow(layout: Layout, kept: list[bool]) -> None:
         is_frame = start >= last and box.end - box.start == len(blocks)
         looks_own = (is_lenient and not is_frame) or _is_prose(part)
         is_own = (in_flow and looks_own) or is_note(part.names)
-        if is_own and not has_furniture(layout, start, end):
+        if (is_own and not has_furniture(layout, start, end)) or _QUOTED.match(box.names):
             kept[start:end] = [True] * (end - start)
 
 

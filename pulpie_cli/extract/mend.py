@@ -24,7 +24,7 @@ class _Content:
     def __init__(self, layout: Layout, kept: list[bool], judged: list[bool]) -> None:
         self.blocks, self.boxes, self.kept, self.judged = layout.blocks, layout.boxes, kept, judged
         # Each picture of a gallery asks about the whole gallery.
-        self.has_furniture = cache(partial(has_furniture, layout))
+        self.is_furniture = cache(partial(_is_furniture, layout))
         sizes = [len(block.text) * known for block, known in zip(self.blocks, judged, strict=True)]
         self.text_before = [0, *accumulate(sizes)]
         self.kept_before = [0, *accumulate(map(int.__mul__, sizes, kept))]
@@ -47,7 +47,7 @@ class _Content:
         if beside == [True, True]:
             return True
         around = max(self.share(box.start, start), self.share(end, box.end))
-        return around >= _MOSTLY and any(beside) and not self.has_furniture(start, end)
+        return around >= _MOSTLY and any(beside) and not self.is_furniture(start, end)
 
     def complete_tables(self) -> None:
         """A table of data is kept whole or not at all."""
@@ -79,6 +79,13 @@ class _Content:
         for index, block in enumerate(self.blocks):
             if not self.judged[index] and not self.kept[index]:
                 self.kept[index] = self.stands_in_content(index, index + 1, block.parent)
+
+
+def _is_furniture(layout: Layout, start: int, end: int) -> bool:
+    """A name alone does not condemn code or data: a `meta` table may be the page's subject."""
+    blocks = layout.blocks[start:end]
+    is_plain_text = any(block.text for block in blocks) and not any(b.linked for b in blocks)
+    return not is_plain_text and has_furniture(layout, start, end)
 
 
 def _latest(last: int, place: int) -> int:

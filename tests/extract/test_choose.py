@@ -66,12 +66,20 @@ CASES = {
     ),
     "a callout in docs stays": ("<pre>a text+</pre><div class=tip>b-</div><p>c+</p>", "a b c"),
     "a table of links at the end goes": (
-        f"<p>a+</p><div class=navfooter><hr>{table('c-', 'd-', 'e-', 'f-')}</div>",
+        f"<p>a+</p><div class=navfooter><hr>{table('<a href=c>c-</a>', 'd-', 'e-', 'f-')}</div>",
         "a",
     ),
     "a plain main element is whole": ("<main><div>a-</div><p>b+</p><div>c-</div></main>", "a b c"),
     "one with furniture is not": ("<main><div>a-</div><p>b+</p><nav>c-</nav></main>", "b"),
     "a list has no holes": ("<ul><li>a+<li>b-<li>c+<li>d-<li>e-</ul>", "a b c d e"),
+    "a table of data at the end stays, whatever its name": (
+        f"<p>a+</p><div class=meta>{table('c-', 'd-', 'e-', 'f-')}</div>",
+        "a c d e f",
+    ),
+    "a quotation keeps its credit": (
+        "<blockquote><p>a+</p><footer>b-</footer></blockquote>",
+        "a b",
+    ),
     "a last note stays": ("<p>a+</p><aside class=warning>b-</aside>", "a b"),
     "a section is not judged by its slug": (
         "<p>a+</p><section id=metadata><h2>b-</h2><p>c-</p></section>",

@@ -13,7 +13,7 @@ from pulpie_cli.extract.builtin.network import Network
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
 
-_TEMPERATURE = 1.3  # on sites that it has not seen, the network is too sure of itself
+_TEMPERATURE = 1.8  # on sites that it has not seen, the network is too sure of itself
 
 
 class Model:
