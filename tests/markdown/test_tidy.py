@@ -176,6 +176,12 @@ def test_a_scrambled_address_brings_no_control_characters(holder):
     assert tree.body.text() == "a@b"
 
 
+@pytest.mark.parametrize(("copies", "is_shown"), [(5, False), (30, True)])
+def test_a_hidden_box_that_dwarfs_the_page_is_the_page(copies, is_shown):
+    html = f'<p>{"Some visible words. " * 20}</p><div style="display:none">{ARTICLE * copies}</div>'
+    assert ("waits for a script" in body_of(html)) == is_shown
+
+
 def test_streamed_parts_may_come_inside_one_another():
     html = (
         '<p>one</p><template id="P:1"></template><p>five</p>'

@@ -34,6 +34,7 @@ _FOLDED = re.compile(
 _NAVIGATION = re.compile(r"nav|menu|dropdown", re.IGNORECASE)
 _SHORTEST_PAGE = 200  # Characters. A page that shows fewer is waiting for a script.
 _TIMES_THE_VISIBLE = 2
+_TIMES_WITH_NO_HEART = 20  # With no title or main element in it, a hidden box may be a long notice.
 _CELL_WRAPPERS = 3
 _NODES_IN_TICK = 20
 _NODES_IN_QUESTION = 20
@@ -164,7 +165,8 @@ def _whole_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
     heart = titles[0] if titles else wrapper.css_first("main, article")
     if not titles or len(titles) < len(body.css("h1")):
         visible = _size(body) - sum(sizes)
-        if largest < visible * _TIMES_THE_VISIBLE or (heart is None and visible >= _SHORTEST_PAGE):
+        is_plainly_page = heart is not None or visible < _SHORTEST_PAGE
+        if largest < visible * (_TIMES_THE_VISIBLE if is_plainly_page else _TIMES_WITH_NO_HEART):
             return set()
     return {node.mem_id for node in (wrapper, *ancestors(heart or wrapper))}
 
