@@ -40,7 +40,7 @@ def choose(
         chosen[title] = True
     if not options.recall:
         drop_interruptions(layout, chosen)
-    if not options.precision:
+    if any(chosen) and not options.precision:
         restore_flow(layout, chosen)
     mend(layout, chosen, (judged | kept).tolist())
     # A linked h1 above the title is the site's logo.

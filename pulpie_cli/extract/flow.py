@@ -67,7 +67,7 @@ def drop_interruptions(layout: Layout, kept: list[bool]) -> None:
     parts += [(box.start, box.end, box.names) for box in layout.boxes]
     for start, end, named in parts:
         if 0 < kept_before[end] - kept_before[start] < most and is_interruption(named):
-            kept[start:end] = [block.kind == "pre" for block in blocks[start:end]]
+            kept[start:end] = [kept[i] and blocks[i].kind == "pre" for i in range(start, end)]
 
 
 def _under_lone_heading(layout: Layout, start: int, end: int) -> Box | None:

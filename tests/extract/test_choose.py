@@ -80,6 +80,7 @@ CASES = {
         "<blockquote><p>a+</p><footer>b-</footer></blockquote>",
         "a b",
     ),
+    "a page of nothing but adverts is empty": ("<div class=ad>a+</div>" * 3, ""),
     "a last note stays": ("<p>a+</p><aside class=warning>b-</aside>", "a b"),
     "a section is not judged by its slug": (
         "<p>a+</p><section id=metadata><h2>b-</h2><p>c-</p></section>",
