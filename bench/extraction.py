@@ -30,7 +30,13 @@ DEFUDDLE = "defuddle@0.19.13"
 PULPIE = str(Path(sys.executable).with_name("pulpie"))
 
 DOCS_MEASURES = ("code", "language", "tables", "headings", "links", "clean")
-WCXB_STRIDE = 4  # every fourth page is enough to time, and the slowest peer takes minutes even so
+NOT_ON_WCXB = {
+    # The shipped model was trained on these pages, so only cross-validation can score it.
+    "pulpie": "see training",
+    "pulpie, no recipes": "see training",
+    "Defuddle": "too slow",
+}
+WCXB_STRIDE = 4  # every fourth page is enough to time
 STARTS = 21
 
 Command = list[str]
@@ -83,8 +89,7 @@ def quality(tools: dict[str, Command], data: Path, scorer: Path) -> None:
     header("Tool", *DOCS_MEASURES, "cases", "WCXB F1")
     for name, command in tools.items():
         docs, cases = score(command, "docs", "docsites"), score(command, "cases", "cases")
-        # The shipped model was trained on these pages, so only cross-validation can score it.
-        wcxb = "see training" if PULPIE in command else score(command, "pages", "wcxb")["f1"]
+        wcxb = NOT_ON_WCXB.get(name) or score(command, "pages", "wcxb")["f1"]
         row(name, *(float(docs[each]) for each in DOCS_MEASURES), float(cases["passed"]), wcxb)
 
 
@@ -109,7 +114,8 @@ def speed(tools: dict[str, Command], data: Path) -> None:
         many, one = (run([*command, "get", "--json", *some])[1] for some in (files, files[:1]))
         return 1000 * (many - one) / (len(files) - 1)
 
-    costs = {name: [per_page(command, files) for files in sets] for name, command in tools.items()}
+    timed = {name: command for name, command in tools.items() if name != "Defuddle"}
+    costs = {name: [per_page(command, files) for files in sets] for name, command in timed.items()}
     header("CPU ms a page (share of trafilatura's)", "WCXB", "docs")
     for name, each in costs.items():
         pairs = zip(each, costs["trafilatura"], strict=True)
