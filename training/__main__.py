@@ -26,7 +26,7 @@ def train(
 ) -> dict[Page, float]:
     """Write a model that has seen no site of `held_out`, and score it on those pages."""
     sites = {page.site for page in held_out}
-    np.savez_compressed(file, **fit([e for e in examples if e.page.site not in sites], plan))
+    np.savez(file, **fit([e for e in examples if e.page.site not in sites], plan))
     engine = BuiltinEngine(file)
     return {page: score(page, engine) for page in held_out}
 

@@ -1,5 +1,7 @@
 """The `pulpie` command."""
 
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -16,6 +18,8 @@ from pulpie_cli.version import __version__
 
 # Each is a module of this package with a function `command` and its `EXAMPLES`.
 COMMANDS = ("get", "save", "crawl", "sync", "ls", "grep", "cat", "rm", "mcp")
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 EXAMPLES = (
     "pulpie get https://docs.python.org/3/library/queue.html",
@@ -67,10 +71,17 @@ def _usage_error(error: typer.TyperException, named: list[str]) -> BadInput:
     )
 
 
-def main() -> None:
-    """Run the command that the arguments name, and exit with its status."""
+def _tune_process() -> None:
     # The builtin engine's matrices are small: threads would only cost time to start and to spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and pages make many objects and few cycles, and none is worth collecting at exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
+def main() -> None:
+    """Run the command that the arguments name, and exit with its status."""
+    _tune_process()
     logger = logging.getLogger("pulpie_cli")
     logger.handlers, logger.propagate = [output.NoteHandler()], False
     logger.setLevel(logging.INFO)

@@ -65,7 +65,7 @@ def get_many(
 def _page(
     given: Input, url: str | None, fetcher: Fetcher, extract: ExtractOptions, window: Window
 ) -> Page:
-    document = read_source(given, fetcher, extract, base_url=url)
+    _, document = read_source(given, fetcher, extract, base_url=url)
     excerpt = cut(document.markdown, window)
     return Page(
         input=as_typed(given),

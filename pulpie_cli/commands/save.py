@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pulpie_cli.commands.batch import DEFAULT_JOBS, Failed, each
-from pulpie_cli.commands.sources import Input, as_source, as_typed, fetcher_for, load
+from pulpie_cli.commands.sources import Input, as_typed, fetcher_for, read_source
 from pulpie_cli.document import Document
 from pulpie_cli.errors import BadInput, PulpieError
 from pulpie_cli.extract.engines import engine_for
@@ -14,9 +14,8 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.body import Body, body_of
 from pulpie_cli.library.single import Destination, Outcome, save_single
 from pulpie_cli.library.urls import clean
-from pulpie_cli.readers.table import read
 from pulpie_cli.sections.outline import outline
-from pulpie_cli.web.fetcher import HTML_FIRST, Fetcher
+from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 
 
@@ -93,9 +92,7 @@ class _Page(NamedTuple):
 
 
 def _read(given: Input, url: str | None, fetcher: Fetcher, extract: ExtractOptions) -> _Page:
-    accept = HTML_FIRST if extract.needs_html else None
-    resource = load(as_source(given), fetcher, base_url=url, accept=accept)
-    document = read(resource, extract)
+    resource, document = read_source(given, fetcher, extract, base_url=url)
     return _Page(as_typed(given), document, body_of(document, resource, extract))
 
 

@@ -1,6 +1,7 @@
 """From what a caller names to its bytes and its Document."""
 
 import re
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -20,6 +21,9 @@ Input = str | Path | Source
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _HOST_FIRST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/|$)")
+# Threads help only the fetching. Converting in several at once costs a third more, in fights
+# over the interpreter's lock.
+_CONVERTING = threading.Lock()
 
 
 def as_source(given: Input) -> Source:
@@ -75,10 +79,12 @@ def load(
 
 def read_source(
     given: Input, fetcher: Fetcher, extract: ExtractOptions, *, base_url: str | None = None
-) -> Document:
+) -> tuple[Resource, Document]:
     """Load a source and convert it."""
     accept = HTML_FIRST if extract.needs_html else None
-    return read(load(as_source(given), fetcher, base_url=base_url, accept=accept), extract)
+    resource = load(as_source(given), fetcher, base_url=base_url, accept=accept)
+    with _CONVERTING:
+        return resource, read(resource, extract)
 
 
 def _checked_base(url: str) -> str:
