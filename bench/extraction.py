@@ -37,6 +37,7 @@ NOT_ON_WCXB = {
     "Defuddle": "too slow",
 }
 WCXB_STRIDE = 4  # every fourth page is enough to time
+ROUNDS = 3
 STARTS = 21
 
 Command = list[str]
@@ -115,7 +116,12 @@ def speed(tools: dict[str, Command], data: Path) -> None:
         return 1000 * (many - one) / (len(files) - 1)
 
     timed = {name: command for name, command in tools.items() if name != "Defuddle"}
-    costs = {name: [per_page(command, files) for files in sets] for name, command in timed.items()}
+    # The least of a few rounds, taken in turn, since a shared machine's speed drifts.
+    rounds = [
+        {name: [per_page(command, files) for files in sets] for name, command in timed.items()}
+        for _ in range(ROUNDS)
+    ]
+    costs = {name: list(map(min, *(each[name] for each in rounds))) for name in timed}
     header("CPU ms a page (share of trafilatura's)", "WCXB", "docs")
     for name, each in costs.items():
         pairs = zip(each, costs["trafilatura"], strict=True)

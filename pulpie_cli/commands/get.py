@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from pulpie_cli.commands.batch import DEFAULT_JOBS, Failed, each
-from pulpie_cli.commands.sources import Input, as_typed, fetcher_for, read_source
+from pulpie_cli.commands.sources import Input, as_source, as_typed, fetcher_for, read_source
+from pulpie_cli.document import Url
 from pulpie_cli.extract.engines import engine_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.sections.window import Window, cut
@@ -59,6 +60,8 @@ def get_many(
     # An engine that cannot load is one error, not one for each input.
     engine_for(extract)
     with fetcher_for(inputs, fetch or FetchOptions()) as fetcher:
+        # Threads pay only while they wait for the network.
+        jobs = jobs if any(isinstance(as_source(one), Url) for one in inputs) else 1
         yield from each(inputs, lambda one: _page(one, url, fetcher, extract, window), jobs=jobs)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from operator import attrgetter
 
 from pulpie_cli.extract.layout import Layout
@@ -24,12 +25,16 @@ _FURNITURE = re.compile(
 _SLUG = re.compile(r"( x(?:section|h\d) (?:(?! x)[^#])*)#\S+")
 _ID = re.compile(r"#\S+")
 _END = attrgetter("end")
+# A page repeats a few names many times, and these patterns are slow.
+_remembered = lru_cache(maxsize=1024)
 
 
+@_remembered
 def is_note(names: str) -> bool:
     return _NOTE.search(names) is not None
 
 
+@_remembered
 def is_interruption(names: str) -> bool:
     """Whether the names leave no doubt that this is an advert, a sign-up box or the like."""
     return _INTERRUPTION.search(names) is not None and bool(
@@ -46,5 +51,6 @@ def has_furniture(layout: Layout, start: int, end: int) -> bool:
     return any(box.start >= start and _is_furniture(box.names) for box in boxes[first:last])
 
 
+@_remembered
 def _is_furniture(names: str) -> bool:
     return _FURNITURE.search(_SLUG.sub(r"\1", names)) is not None and not is_note(names)

@@ -7,8 +7,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.errors import TooLarge
 
-# The parser's time is quadratic in depth: up to this many tags it needs under a second.
-_TAGS_PARSED_UNCHECKED = 20_000
+# The parser's time is quadratic in depth: up to this many tags it needs under two seconds.
+_TAGS_PARSED_UNCHECKED = 30_000
 # Comments and raw text, whose tags do not count, then the tags that the parser is slow on.
 _NESTING = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)"
@@ -21,7 +21,7 @@ _HOLDERS = {"li": "ul", "dd": "dl", "dt": "dl", "td": "table", "th": "table", "t
 
 def parse(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
     """The tree of `html`. `name` is what an error calls the page."""
-    if not _tags_nest_deeper(html, max_nesting):
+    if html.count("<") <= _TAGS_PARSED_UNCHECKED or not _tags_nest_deeper(html, max_nesting):
         tree = LexborHTMLParser(html)
         if not _tree_nests_deeper(tree, max_nesting):
             return tree
@@ -33,8 +33,6 @@ def parse(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
 
 def _tags_nest_deeper(html: str, limit: int) -> bool:
     """An estimate that errs on the shallow side."""
-    if html.count("<") <= _TAGS_PARSED_UNCHECKED:
-        return False
     open_tags: list[str] = []
     open_counts: Counter[str] = Counter()
     for _, closes, written in _NESTING.findall(html):

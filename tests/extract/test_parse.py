@@ -20,12 +20,12 @@ def test_a_page_too_deep_to_parse_is_refused_unparsed(tag, monkeypatch):
 
 
 SHALLOW = {
-    "omitted end tags": "<p>a<ul><li>b<li>c</ul>" * 6000,
-    "an outer end tag closes inner ones": "<section><div><div></section>" * 6000,
-    "tags in a script": "<script>" + "'<div>'+" * 30_000 + "</script>",
-    "tags in a comment": "<!--" + "<div>" * 30_000 + "-->",
-    "a list item closes what it holds": "<ul>" + "<li><div>a</li>" * 8000 + "</ul>",
-    "a cell closes what it holds": "<table>" + "<tr><td><div>a</td></tr>" * 6000 + "</table>",
+    "omitted end tags": "<p>a<ul><li>b<li>c</ul>" * 8000,
+    "an outer end tag closes inner ones": "<section><div><div></section>" * 8000,
+    "tags in a script": "<script>" + "'<div>'+" * 40_000 + "</script>",
+    "tags in a comment": "<!--" + "<div>" * 40_000 + "-->",
+    "a list item closes what it holds": "<ul>" + "<li><div>a</li>" * 11_000 + "</ul>",
+    "a cell closes what it holds": "<table>" + "<tr><td><div>a</td></tr>" * 8000 + "</table>",
 }
 
 
