@@ -43,8 +43,10 @@ def stock(checkpoint):
     return Extractor(checkpoint)
 
 
-def convert(html, model, engine="pulpie"):
-    return get(Content(html.encode()), extract=ExtractOptions(engine=engine, model=model))
+def convert(html, model, engine="pulpie", **options):
+    return get(
+        Content(html.encode()), extract=ExtractOptions(engine=engine, model=model, **options)
+    )
 
 
 def test_labels_equal_those_of_the_library(checkpoint, stock):
@@ -66,10 +68,12 @@ def test_labels_equal_those_of_the_library(checkpoint, stock):
 
 def test_the_markdown_holds_what_the_library_keeps(checkpoint, stock):
     wanted = re.findall(r"\d{3}[a-e]", stock.extract(LONG_PAGE).html)
-    result = convert(LONG_PAGE, checkpoint)
+    # --precision turns off the rules that give back an author's plain paragraphs and lists.
+    result = convert(LONG_PAGE, checkpoint, precision=True)
     assert 15 < len(wanted) < 165
     assert re.findall(r"\d{3}[a-e]", result.markdown) == wanted
     assert result.engine == "pulpie"
+    assert set(re.findall(r"\d{3}[a-e]", convert(LONG_PAGE, checkpoint).markdown)) >= set(wanted)
 
 
 def test_a_pages_own_item_ids_change_nothing(checkpoint):
