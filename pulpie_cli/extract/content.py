@@ -14,6 +14,7 @@ from pulpie_cli.extract.layout import Layout, lay_out
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.recipes import recipe_for
 from pulpie_cli.markdown.tidy import tidy
+from pulpie_cli.markdown.tidy.edits import detach, empty
 from pulpie_cli.markdown.tidy.streams import assemble
 
 
@@ -66,9 +67,9 @@ def keep_content(
 def _remove(nodes: Sequence[LexborNode]) -> None:
     for node in nodes:
         if node.tag == "body":
-            node.inner_html = ""
+            empty(node)
         else:
-            node.decompose(recursive=False)
+            detach(node)
 
 
 def prune(layout: Layout, kept: Sequence[bool]) -> None:
@@ -78,7 +79,7 @@ def prune(layout: Layout, kept: Sequence[bool]) -> None:
     survives[-1] = True
     for box, alive in zip(layout.boxes, survives, strict=True):
         if not alive and survives[box.parent]:
-            box.node.decompose(recursive=False)
+            detach(box.node)
     for block, keep in zip(layout.blocks, kept, strict=True):
         if not keep and survives[block.parent]:
             _remove(block.nodes)

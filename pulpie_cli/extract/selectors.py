@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from pulpie_cli.errors import BadInput
+from pulpie_cli.markdown.tidy.edits import detach
 
 
 def check(selectors: Iterable[str], origin: str) -> None:
@@ -42,4 +43,4 @@ def keep_only(body: LexborNode, roots: Sequence[LexborNode]) -> None:
             elif child.mem_id in ancestors:
                 pending.append(child)
             else:
-                child.decompose(recursive=False)
+                detach(child)

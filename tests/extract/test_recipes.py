@@ -2,7 +2,7 @@ import pytest
 
 from pulpie_cli.commands.get import get
 from pulpie_cli.document import Content
-from pulpie_cli.errors import BadInput
+from pulpie_cli.errors import BadInput, EmptyPage
 from pulpie_cli.extract import selectors
 from pulpie_cli.extract.engines import fingerprint
 from pulpie_cli.extract.options import ExtractOptions
@@ -102,6 +102,11 @@ def test_shipped_recipes_are_valid_and_name_no_host():
     for each in all_recipes():
         selectors.check(each.detect + each.content + each.drop, each.name)
         assert each.hosts == ()
+
+
+def test_dropping_the_body_and_what_it_holds_leaves_nothing():
+    with pytest.raises(EmptyPage):
+        convert(drop=("body", "p", "a"))
 
 
 def test_select_and_drop():
