@@ -7,7 +7,7 @@ from pathlib import Path
 from mcp_adapter.arguments import absolute
 from pulpie_cli.errors import BadInput
 from pulpie_cli.library.files import reporting
-from pulpie_cli.library.index.lookup import find_page
+from pulpie_cli.library.lookup import find_page
 
 
 class Anywhere:

@@ -11,7 +11,7 @@ from pulpie_cli.commands.grep import Found, Hit
 from pulpie_cli.commands.ls import Listed, by_site
 from pulpie_cli.commands.rm import Removed
 from pulpie_cli.commands.save import Saved
-from pulpie_cli.crawler.results import Result, Summary
+from pulpie_cli.crawler.results import CrawlResult, CrawlSummary
 from pulpie_cli.text import counted
 
 _LIST_CHARS = 12_000
@@ -88,7 +88,7 @@ def saved(result: Saved) -> str:
     )
 
 
-def crawled(summary: Summary, problems: Sequence[Result]) -> str:
+def crawled(summary: CrawlSummary, problems: Sequence[CrawlResult]) -> str:
     lines = [str(summary), f"Folder: {summary.directory}"]
     if summary.index:
         lines.append(f"Table of contents: {summary.index}")

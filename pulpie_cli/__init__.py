@@ -45,9 +45,9 @@ if TYPE_CHECKING:
     from pulpie_cli.commands.sync import SyncOptions as SyncOptions
     from pulpie_cli.commands.sync import sync as sync
     from pulpie_cli.crawler.options import CrawlOptions as CrawlOptions
-    from pulpie_cli.crawler.results import Result as Result
-    from pulpie_cli.crawler.results import Run as Run
-    from pulpie_cli.crawler.results import Summary as Summary
+    from pulpie_cli.crawler.results import CrawlResult as CrawlResult
+    from pulpie_cli.crawler.results import CrawlRun as CrawlRun
+    from pulpie_cli.crawler.results import CrawlSummary as CrawlSummary
     from pulpie_cli.document import Content as Content
     from pulpie_cli.document import LocalFile as LocalFile
     from pulpie_cli.document import Url as Url
@@ -91,7 +91,7 @@ _NAMES_BY_MODULE = {
     "commands.stop": "Stopped stop",
     "commands.sync": "SyncOptions sync",
     "crawler.options": "CrawlOptions",
-    "crawler.results": "Result Run Summary",
+    "crawler.results": "CrawlResult CrawlRun CrawlSummary",
     "document": "Content LocalFile Url",
     "errors": (
         "BadInput ConnectionFailed Edited EmptyPage FetchFailed FetchTimeout HttpError"

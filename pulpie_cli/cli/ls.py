@@ -11,7 +11,7 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.hits import short_path
 from pulpie_cli.cli.parameters import Directory, JsonFlag, Site
 from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
-from pulpie_cli.library.index.pages import folders_to_search
+from pulpie_cli.library.pages import folders_to_search
 from pulpie_cli.text import counted
 
 EXAMPLES = ("pulpie ls", "pulpie ls asyncio --site docs.python.org", "pulpie ls --summary")

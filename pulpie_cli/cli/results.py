@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from pulpie_cli.cli import output
-from pulpie_cli.crawler.results import Result, Summary
+from pulpie_cli.crawler.results import CrawlResult, CrawlSummary
 from pulpie_cli.formats.json import as_json
 
 # A terminal gets this many lines of a kind, and a count of the rest; --json has them all.
@@ -19,9 +19,9 @@ class Results:
     def __init__(self, *, json: bool, is_dry: bool, as_urls: bool = False) -> None:
         self._json, self._is_dry, self._as_urls = json, is_dry, as_urls
         self._held: list[str] = []
-        self._misses: list[Result] = []
+        self._misses: list[CrawlResult] = []
 
-    def take(self, results: Iterable[Result]) -> None:
+    def take(self, results: Iterable[CrawlResult]) -> None:
         write = self._held.append if sys.stdout.isatty() else output.report
         for result in results:
             if result.error:
@@ -33,7 +33,7 @@ class Results:
             elif result.status in ("added", "updated", "removed"):
                 write(f"{result.status} {result.path}\n")
 
-    def finish(self, summaries: Sequence[Summary]) -> None:
+    def finish(self, summaries: Sequence[CrawlSummary]) -> None:
         held = self._held
         if len(held) > _SHOWN_CHANGES and not (self._json or self._is_dry):
             held[_SHOWN_CHANGES:] = [f"and {len(held) - _SHOWN_CHANGES:,} more\n"]
@@ -52,7 +52,7 @@ class Results:
             output.note(f"{name}{summary}{where} {summary.directory}")
 
 
-def _explain(misses: Iterable[Result]) -> None:
+def _explain(misses: Iterable[CrawlResult]) -> None:
     passed_over = defaultdict(list)
     for miss in misses:
         if miss.status == "skipped" and miss.path is None:
@@ -66,5 +66,5 @@ def _explain(misses: Iterable[Result]) -> None:
             output.note(f"skipped {len(alike) - _SHOWN_FOR_A_REASON:,} more: {reason}")
 
 
-def _tell(miss: Result) -> None:
+def _tell(miss: CrawlResult) -> None:
     output.note(f"{miss.status}: {miss.explanation}")

@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pulpie_cli.errors import BadInput, LibraryError
-from pulpie_cli.library.index.lookup import find_page
-from pulpie_cli.library.index.pages import folders_to_search
+from pulpie_cli.library.lookup import find_page
+from pulpie_cli.library.pages import folders_to_search
 from pulpie_cli.sections.outline import part_of
 from pulpie_cli.sections.window import Window, cut
 

@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from pulpie_cli.crawler.options import CrawlOptions
-from pulpie_cli.crawler.results import Run, Summary
+from pulpie_cli.crawler.results import CrawlRun, CrawlSummary
 from pulpie_cli.crawler.run import run_crawl
 from pulpie_cli.crawler.session import Control, Job, Progress
 from pulpie_cli.extract.options import ExtractOptions
@@ -21,10 +21,10 @@ def crawl(
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
     seconds: float | None = None,
-) -> Run[Summary]:
+) -> CrawlRun[CrawlSummary]:
     """Save the pages at and below `url`, in `directory` or else in the global library.
 
-    Nothing happens until the run is iterated, for a Result for each URL, or its `summary` is
+    Nothing happens until the run is iterated, for a CrawlResult for each URL, or its `summary` is
     asked for. `progress` is called with the pages done and the pages expected. When `cancel` is
     set or `seconds` have passed, it keeps what it has and its summary is `unfinished`; with
     `seconds`, the same call again goes on from there.
@@ -36,4 +36,4 @@ def crawl(
         fetch or FetchOptions(),
         extract or ExtractOptions(),
     )
-    return Run(run_crawl(job, Control(progress, cancel, seconds)))
+    return CrawlRun(run_crawl(job, Control(progress, cancel, seconds)))

@@ -7,9 +7,9 @@ from pathlib import Path
 from pulpie_cli.errors import BadInput, require_extra
 from pulpie_cli.library.index import keywords
 from pulpie_cli.library.index.access import with_indexes
-from pulpie_cli.library.index.pages import folders_to_search
 from pulpie_cli.library.index.reader import Candidate, Index
 from pulpie_cli.library.index.spelling import suggest
+from pulpie_cli.library.pages import folders_to_search
 from pulpie_cli.sections.query import parse
 
 DEFAULT_LIMIT = 8

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.library.index.pages import folders_to_search, is_within, saved_pages, site_name
+from pulpie_cli.library.pages import folders_to_search, is_within, saved_pages, site_name
 from pulpie_cli.sections.terms import fold
 
 

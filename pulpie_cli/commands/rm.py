@@ -9,8 +9,8 @@ from pathlib import Path
 from pulpie_cli.errors import BadInput, LibraryError
 from pulpie_cli.library.crawls import nearest_crawl
 from pulpie_cli.library.folder import Folder
-from pulpie_cli.library.index.lookup import find_page
-from pulpie_cli.library.index.pages import SavedPage, folders_to_search, is_within, saved_pages
+from pulpie_cli.library.lookup import find_page
+from pulpie_cli.library.pages import SavedPage, folders_to_search, is_within, saved_pages
 from pulpie_cli.library.removal import check_removable, remove_pages
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pulpie_cli.crawler.options import RunOptions
 from pulpie_cli.crawler.project import Source, sources_of
-from pulpie_cli.crawler.results import Result, Run, Summary
+from pulpie_cli.crawler.results import CrawlResult, CrawlRun, CrawlSummary
 from pulpie_cli.crawler.run import run_crawl
 from pulpie_cli.crawler.session import Control, Progress
 from pulpie_cli.crawler.single import run_single
@@ -33,10 +33,10 @@ def sync(
     options: SyncOptions | None = None,
     fetch: FetchOptions | None = None,
     progress: Progress | None = None,
-) -> Run[list[Summary]]:
+) -> CrawlRun[list[CrawlSummary]]:
     """Refresh the named sources of `file`, or all. The default is the nearest pulpie.yaml.
 
-    A mistake in the file is raised at once. The rest happens as the run is iterated, for a Result
+    A mistake in the file is raised at once. The rest happens as the run is iterated, for a result
     for each URL, or when its `summary` is asked for, which has one item for each source. A source
     that fails stops no other.
     """
@@ -49,27 +49,27 @@ def sync(
     options = options or SyncOptions()
     wanted = [names] if isinstance(names, str) else names
     sources = sources_of(path, wanted, fetch or FetchOptions(), options.env)
-    return Run(_all(sources, options, Control(progress)))
+    return CrawlRun(_all(sources, options, Control(progress)))
 
 
 def _all(
     sources: list[Source], options: SyncOptions, control: Control
-) -> Generator[Result, None, list[Summary]]:
+) -> Generator[CrawlResult, None, list[CrawlSummary]]:
     summaries = []
     for source in sources:
         try:
             summaries.append((yield from _one(source, options, control)))
         except PulpieError as error:
             job = source.job
-            yield Result(without_userinfo(job.url), None, "failed", str(error))
+            yield CrawlResult(without_userinfo(job.url), None, "failed", str(error))
             directory = job.directory or Path()
-            summaries.append(Summary(job.name, directory, None, {"failed": 1}, (str(error),)))
+            summaries.append(CrawlSummary(job.name, directory, None, {"failed": 1}, (str(error),)))
     return summaries
 
 
 def _one(
     source: Source, options: SyncOptions, control: Control
-) -> Generator[Result, None, Summary]:
+) -> Generator[CrawlResult, None, CrawlSummary]:
     own = source.job.options
     given = replace(
         own,

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from pulpie_cli.crawler.access import Skipped
 from pulpie_cli.crawler.options import CrawlOptions
-from pulpie_cli.crawler.results import Result
+from pulpie_cli.crawler.results import CrawlResult
 from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.crawler.session import Session
 from pulpie_cli.document import Resource
@@ -35,7 +35,7 @@ class Images:
         self._options = options
         self._wanted: dict[str, str] = {}
 
-    def download(self, links: Iterable[str], session: Session) -> Iterator[Result]:
+    def download(self, links: Iterable[str], session: Session) -> Iterator[CrawlResult]:
         """Yields those that could not be had, whose links stay as they were."""
 
         def fetch(url: str) -> Resource | PulpieError:
@@ -58,7 +58,7 @@ class Images:
                 self._keep(url, reply)
             except PulpieError as error:
                 is_choice = isinstance(error, Skipped | Protected)
-                yield Result(url, None, "skipped" if is_choice else "failed", str(error))
+                yield CrawlResult(url, None, "skipped" if is_choice else "failed", str(error))
 
     def prune(self) -> None:
         """Remove those that no page shows."""

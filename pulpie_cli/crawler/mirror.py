@@ -13,7 +13,7 @@ from pulpie_cli.crawler import stand_ins
 from pulpie_cli.crawler.findings import Found, Miss
 from pulpie_cli.crawler.naming import Namer
 from pulpie_cli.crawler.report import Report
-from pulpie_cli.crawler.results import Result
+from pulpie_cli.crawler.results import CrawlResult
 from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.crawler.store import Store
 from pulpie_cli.errors import Edited, LibraryError, Protected, PulpieError
@@ -47,7 +47,7 @@ class Mirror:
         self._without_room: list[Found] = []
         self._has_begun = False
 
-    def take(self, finding: Found | Miss) -> Iterator[Result]:
+    def take(self, finding: Found | Miss) -> Iterator[CrawlResult]:
         if isinstance(finding, Miss):
             yield from self._take_miss(finding)
         elif finding.key in self.rows:
@@ -58,17 +58,17 @@ class Mirror:
         else:
             yield from self._add(finding)
 
-    def _take_miss(self, miss: Miss) -> Iterator[Result]:
+    def _take_miss(self, miss: Miss) -> Iterator[CrawlResult]:
         key = key_of(miss.url)
         if miss.same_as:
             self.aliases[key] = miss
         if key in self.saved.pages:
             self.misses.setdefault(key, miss)
         elif not miss.same_as:
-            result = Result(miss.url, None, miss.status, miss.reason)
+            result = CrawlResult(miss.url, None, miss.status, miss.reason)
             yield self.report.error(result) if miss.is_error else result
 
-    def _add(self, page: Found) -> Iterator[Result]:
+    def _add(self, page: Found) -> Iterator[CrawlResult]:
         if len(self.rows) >= self._limit:
             self._without_room.append(page)
             return
@@ -89,9 +89,9 @@ class Mirror:
         self.rows[page.key] = Page(name, page.source, page.title)
         if not is_there:
             self._written.add(page.key)
-            yield Result(page.source, self._folder.locate(name), "added")
+            yield CrawlResult(page.source, self._folder.locate(name), "added")
 
-    def name_the_rest(self) -> Iterator[Result]:
+    def name_the_rest(self) -> Iterator[CrawlResult]:
         """Decide on each new page that wants the name of a saved one."""
         for key in self._found:
             self.misses.pop(key, None)
@@ -108,13 +108,13 @@ class Mirror:
             else:
                 yield from self._add(page)
 
-    def fill_up(self) -> Iterator[Result]:
+    def fill_up(self) -> Iterator[CrawlResult]:
         """Give the room that removals have made to the new pages that found none."""
         waiting, self._without_room = self._without_room, []
         for page in waiting:
             yield from self._add(page)
         for page in self._without_room:
-            yield Result(page.source, None, "skipped", _NO_ROOM)
+            yield CrawlResult(page.source, None, "skipped", _NO_ROOM)
 
     @property
     def is_full(self) -> bool:
@@ -148,7 +148,7 @@ class Mirror:
     def is_all_found(self) -> bool:
         return self.rows.keys() <= self._found.keys()
 
-    def finish_pages(self, linker: CrawlLinker) -> Iterator[Result]:
+    def finish_pages(self, linker: CrawlLinker) -> Iterator[CrawlResult]:
         """Write each page as it is to stay."""
         for key, page in self._found.items():
             if key in self._written and self._folder.dry_run:
@@ -161,7 +161,7 @@ class Mirror:
                 if key not in self._written:
                     yield result
 
-    def _finish(self, page: Found, linker: CrawlLinker) -> Result:
+    def _finish(self, page: Found, linker: CrawlLinker) -> CrawlResult:
         row = self.rows[page.key]
         old = unless_blank(self._folder.look(row.path))
         if old and old.is_ours and not (old.holds(row.source) or old.holds(page.source)):
@@ -173,11 +173,11 @@ class Mirror:
         body = self._store.body(page.url).relinked(linker.for_page(row.path))
         change = self._folder.put_page(row.path, old, title=page.title, source=source, body=body)
         self.rows[page.key] = Page(row.path, source, page.title)
-        return Result(source, old.path if old else self._folder.locate(row.path), change)
+        return CrawlResult(source, old.path if old else self._folder.locate(row.path), change)
 
-    def problem(self, source: str, name: str, error: PulpieError) -> Result:
+    def problem(self, source: str, name: str, error: PulpieError) -> CrawlResult:
         path = self._folder.path / name if name else None
         self.report.has_kept_edits |= isinstance(error, Edited)
         if isinstance(error, Protected):
-            return Result(source, path, "skipped", str(error))
-        return self.report.error(Result(source, path, "failed", str(error)))
+            return CrawlResult(source, path, "skipped", str(error))
+        return self.report.error(CrawlResult(source, path, "failed", str(error)))

@@ -6,7 +6,7 @@ from pulpie_cli.crawler.findings import Miss
 from pulpie_cli.crawler.mirror import Mirror
 from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.report import Report
-from pulpie_cli.crawler.results import Result
+from pulpie_cli.crawler.results import CrawlResult
 from pulpie_cli.errors import LibraryError
 from pulpie_cli.library.crawls import Overlaps
 from pulpie_cli.text import counted
@@ -16,7 +16,7 @@ _MOST_SHARE = 0.25
 _MOST_PAGES = 5
 
 
-def prune(mirror: Mirror, options: CrawlOptions, *, is_safe: bool) -> Iterator[Result]:
+def prune(mirror: Mirror, options: CrawlOptions, *, is_safe: bool) -> Iterator[CrawlResult]:
     """Remove those that are gone, if it `is_safe`, and report on the others."""
     folder, report, saved = mirror.saved.folder, mirror.report, len(mirror.saved.pages)
     gone = sum(miss.is_gone for miss in mirror.misses.values())
@@ -38,22 +38,22 @@ def prune(mirror: Mirror, options: CrawlOptions, *, is_safe: bool) -> Iterator[R
             elif miss.is_gone and removes and (others := overlaps.sharing(page.path)):
                 del mirror.rows[key]
                 reason = f"{miss.reason} Its file stays, for the crawl in {others[0]}."
-                yield Result(page.source, file.path, "skipped", reason)
+                yield CrawlResult(page.source, file.path, "skipped", reason)
             elif miss.is_gone and removes:
                 folder.remove(file)
                 del mirror.rows[key]
-                yield Result(page.source, file.path, "removed")
+                yield CrawlResult(page.source, file.path, "removed")
             elif miss.is_trouble:
-                yield report.error(Result(page.source, file.path, "failed", miss.reason))
+                yield report.error(CrawlResult(page.source, file.path, "failed", miss.reason))
             elif miss.is_gone:
                 hint = "" if options.prune else " To remove its file, use --prune."
-                yield Result(page.source, file.path, "skipped", miss.reason + hint)
+                yield CrawlResult(page.source, file.path, "skipped", miss.reason + hint)
             else:
-                yield Result(page.source, file.path, miss.status, miss.reason)
+                yield CrawlResult(page.source, file.path, miss.status, miss.reason)
         except LibraryError as error:
             yield mirror.problem(page.source, page.path, error)
 
 
-def _lost(miss: Miss, report: Report) -> Result:
-    result = Result(miss.url, None, "failed" if miss.is_trouble else miss.status, miss.reason)
+def _lost(miss: Miss, report: Report) -> CrawlResult:
+    result = CrawlResult(miss.url, None, "failed" if miss.is_trouble else miss.status, miss.reason)
     return report.error(result) if miss.is_trouble else result

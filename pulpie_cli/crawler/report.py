@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from pulpie_cli.crawler.results import Result, Status
+from pulpie_cli.crawler.results import CrawlResult, Status
 
 
 class Report:
@@ -19,12 +19,12 @@ class Report:
     def has_changed_pages(self) -> bool:
         return any(self.counts[status] for status in ("added", "updated", "removed"))
 
-    def error(self, result: Result) -> Result:
+    def error(self, result: CrawlResult) -> CrawlResult:
         """Mark a failure as one that fails the run."""
         self.errors.append(result.explanation)
         return result
 
-    def counting(self, results: Iterable[Result]) -> Iterator[Result]:
+    def counting(self, results: Iterable[CrawlResult]) -> Iterator[CrawlResult]:
         for result in results:
             self.counts[result.status] += 1
             if self._strict and result.status == "failed":

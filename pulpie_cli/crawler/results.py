@@ -13,7 +13,7 @@ Status = Literal["added", "updated", "unchanged", "removed", "skipped", "failed"
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class CrawlResult:
     """What became of one URL."""
 
     source: str
@@ -30,7 +30,7 @@ class Result:
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class CrawlSummary:
     name: str
     """The source's name in pulpie.yaml; empty for a crawl."""
     directory: Path
@@ -61,14 +61,14 @@ class Summary:
         return ", ".join(f"{self.counts.get(status, 0):,} {status}" for status in statuses)
 
 
-class Run(Iterator[Result], Generic[T]):
+class CrawlRun(Iterator[CrawlResult], Generic[T]):
     """Work that is done as its results are taken."""
 
-    def __init__(self, work: Generator[Result, None, T]) -> None:
+    def __init__(self, work: Generator[CrawlResult, None, T]) -> None:
         self._work = work
         self._ending: list[T] = []
 
-    def __next__(self) -> Result:
+    def __next__(self) -> CrawlResult:
         try:
             return next(self._work)
         except StopIteration as stop:

@@ -11,7 +11,7 @@ from pulpie_cli.crawler.mirror import Mirror
 from pulpie_cli.crawler.opening import Opening, open_crawl
 from pulpie_cli.crawler.policy import Policy
 from pulpie_cli.crawler.report import Report
-from pulpie_cli.crawler.results import Result, Summary
+from pulpie_cli.crawler.results import CrawlResult, CrawlSummary
 from pulpie_cli.crawler.session import Control, Job, Session
 from pulpie_cli.crawler.settle import settle
 from pulpie_cli.crawler.survey import Survey
@@ -20,14 +20,14 @@ from pulpie_cli.library.names import INDEX
 from pulpie_cli.text import counted
 
 
-def run_crawl(job: Job, control: Control) -> Generator[Result, None, Summary]:
+def run_crawl(job: Job, control: Control) -> Generator[CrawlResult, None, CrawlSummary]:
     with Session(job, control) as session:
         try:
             crawl = _Crawl(session, open_crawl(session))
         except Stopped:
             session.pause()
             directory = (job.directory or settings.library_dir()).absolute()
-            return Summary(job.name, directory, None, {}, unfinished=True)
+            return CrawlSummary(job.name, directory, None, {}, unfinished=True)
         yield from crawl.report.counting(crawl.results())
         return crawl.summary()
 
@@ -47,7 +47,7 @@ class _Crawl:
         self._images = Images(saved, job.options)
         self._was_stopped = False
 
-    def results(self) -> Iterator[Result]:
+    def results(self) -> Iterator[CrawlResult]:
         session, opening, survey = self._session, self._opening, self._survey
         try:
             yield from self._gather()
@@ -69,19 +69,19 @@ class _Crawl:
             if self._mirror.is_all_found:
                 session.store.keep_only(session.visitor.stored_names)
 
-    def _gather(self) -> Iterator[Result]:
+    def _gather(self) -> Iterator[CrawlResult]:
         for finding in self._survey.run():
             yield from self._mirror.take(finding)
         shown = (url for page in self._survey.found.values() for url in page.images)
         yield from self._images.download(shown, self._session)
 
-    def summary(self) -> Summary:
+    def summary(self) -> CrawlSummary:
         report, folder = self.report, self._opening.saved.folder
         if outside := self._policy.outside:
             report.notes.append(
                 f"Not followed: {counted(outside, 'link')} outside {self._opening.root}"
             )
-        return Summary(
+        return CrawlSummary(
             name=self._session.job.name,
             directory=folder.path,
             index=folder.path / INDEX if self._mirror.rows else None,

@@ -9,7 +9,7 @@ from pulpie_cli.crawler.navigation import Navigation, merged
 from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.prune import prune
 from pulpie_cli.crawler.report import Report
-from pulpie_cli.crawler.results import Result
+from pulpie_cli.crawler.results import CrawlResult
 from pulpie_cli.errors import Protected
 from pulpie_cli.library.contents import write_contents
 from pulpie_cli.library.crawls import CrawlLinker
@@ -27,7 +27,7 @@ def settle(
     *,
     was_stopped: bool,
     saw_all: bool,
-) -> Iterator[Result]:
+) -> Iterator[CrawlResult]:
     """`saw_all` if no listing failed."""
     saved, folder, report = mirror.saved, mirror.saved.folder, mirror.report
     yield from mirror.name_the_rest()

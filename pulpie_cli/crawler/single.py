@@ -4,13 +4,13 @@ from collections.abc import Generator
 from functools import partial
 
 from pulpie_cli.crawler import stand_ins
-from pulpie_cli.crawler.results import Result, Summary
+from pulpie_cli.crawler.results import CrawlResult, CrawlSummary
 from pulpie_cli.crawler.session import Control, Job, Session
 from pulpie_cli.errors import EmptyPage
 from pulpie_cli.library.single import Destination, save_single
 
 
-def run_single(job: Job, filename: str | None) -> Generator[Result, None, Summary]:
+def run_single(job: Job, filename: str | None) -> Generator[CrawlResult, None, CrawlSummary]:
     # Its links stay absolute, so that the order of a project's sources makes no diff.
     to = Destination(
         job.directory, filename, job.options.force, job.options.dry_run, links_to_others=False
@@ -28,6 +28,6 @@ def run_single(job: Job, filename: str | None) -> Generator[Result, None, Summar
             to,
             check=partial(stand_ins.check_page, visit.url, reading),
         )
-    yield Result(visit.url, path, status, reason)
+    yield CrawlResult(visit.url, path, status, reason)
     changed = status in ("added", "updated")
-    return Summary(job.name, to.root, None, {status: 1}, changed=changed, edited=bool(reason))
+    return CrawlSummary(job.name, to.root, None, {status: 1}, changed=changed, edited=bool(reason))

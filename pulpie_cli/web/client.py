@@ -40,7 +40,7 @@ class Client:
                     self._hosts = {n: host for n, host in self._hosts.items() if not host.is_idle}
                     self._room_for_hosts = len(self._hosts) + _HOSTS_REMEMBERED
                 self._hosts[name] = Host(
-                    name, connections=options.connections, max_wait=options.max_wait
+                    name, connections=options.connections, max_retry_after=options.max_retry_after
                 )
             return self._hosts[name]
 
@@ -97,7 +97,7 @@ class Client:
             elif reply.retry_after is not None:
                 host.slow_down(reply.retry_after, reply.status)
             elif reply.status == HTTPStatus.TOO_MANY_REQUESTS:
-                host.slow_down(min(backoff, self._options.max_wait), reply.status)
+                host.slow_down(min(backoff, self._options.max_retry_after), reply.status)
         # Closing cuts a body short, and one with no stated length would look whole.
         self._raise_if_closed()
         return reply

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from typing import TYPE_CHECKING, Self
 
 from pulpie_cli.document import Redirect, Resource
@@ -33,17 +34,27 @@ class Fetcher:
     """Fetches through the address guard, the cache and each host's pace. Thread-safe.
 
     `given_for` are the URLs that the user named. Only their origins are sent the options'
-    headers and cookies, and the password of such a URL serves its whole origin.
+    headers and cookies, and the password of such a URL serves its whole origin. `browser_turn` is
+    held for as long as there is a browser, so that a semaphore can bound those of many fetchers.
     """
 
-    def __init__(self, options: FetchOptions, *, given_for: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        options: FetchOptions,
+        *,
+        given_for: Iterable[str] = (),
+        browser_turn: AbstractContextManager[object] | None = None,
+    ) -> None:
         self.options = options
         self._guard = Guard(options)
         self._credentials = Credentials(options, given_for)
         self._identity = parse_headers([f"User-Agent: {options.user_agent or USER_AGENT}"])
         self._lock = threading.Lock()
-        self._started: Client | None = None
+        self._started_client: Client | None = None
         self._started_browser: Browser | None = None
+        self._browser_turn = browser_turn or nullcontext()
+        self._starting_browser = threading.Lock()
+        self._browser_life = ExitStack()
         self._is_closed = False
 
     def trust(self, url: str) -> None:
@@ -121,42 +132,46 @@ class Fetcher:
 
     def _client(self) -> "Client":
         with self._lock:
-            if self._started is None:
+            if self._started_client is None:
                 # Not before now, so that converting a local file never imports requests.
                 from pulpie_cli.web.client import Client
 
-                self._started = Client(self.options, self._guard)
+                self._started_client = Client(self.options, self._guard)
                 if self._is_closed:
-                    self._started.close()
-            return self._started
+                    self._started_client.close()
+            return self._started_client
 
     def browser(self) -> "Browser":
         """The one Chromium, whose pages fetch as this fetcher does. Raises MissingExtra."""
+        # A lock of its own, as close() must not wait for this to get its turn.
+        with self._starting_browser:
+            self._started_browser = self._started_browser or self._start_browser()
+            return self._started_browser
+
+    def _start_browser(self) -> "Browser":
         from pulpie_cli.web.browser.program import require_chromium
 
-        client = self._client()
-        with self._lock:
-            if self._started_browser is None:
-                program = require_chromium(self.options)
-                from pulpie_cli.web.browser.browser import Browser
-                from pulpie_cli.web.browser.network import Network
+        program = require_chromium(self.options)
+        from pulpie_cli.web.browser.browser import Browser
+        from pulpie_cli.web.browser.network import Network
 
-                network = Network(
-                    self.options, self._guard, client, self._credentials, self._identity
-                )
-                self._started_browser = Browser(program, network, self.options)
-                if self._is_closed:
-                    self._started_browser.close()
-            return self._started_browser
+        client = self._client()
+        network = Network(self.options, self._guard, client, self._credentials, self._identity)
+        with ExitStack() as life:
+            life.enter_context(self._browser_turn)
+            browser = life.enter_context(closing(Browser(program, network, self.options)))
+            with self._lock:
+                if not self._is_closed:
+                    self._browser_life = life.pop_all()
+        return browser
 
     def close(self) -> None:
         """Let go of the connections and the browser. Work on other threads fails at once."""
         with self._lock:
             self._is_closed = True
-            if self._started:
-                self._started.close()
-            if self._started_browser:
-                self._started_browser.close()
+            if self._started_client:
+                self._started_client.close()
+            self._browser_life.close()
 
     def __enter__(self) -> Self:
         return self

@@ -35,7 +35,9 @@ class FetchOptions(Options):
         minimum=0,
     )
     connections: int = setting(4, "Most requests at once to one host.", metavar="N", minimum=1)
-    max_wait: float = setting(60.0, "Longest Retry-After to sit out.", metavar="SECONDS", minimum=0)
+    max_retry_after: float = setting(
+        60.0, "Longest Retry-After to sit out.", metavar="SECONDS", minimum=0
+    )
     max_redirects: int = setting(10, "Most redirects to follow.", metavar="N", minimum=0)
     max_html_mb: float = setting(20.0, "Largest page to accept.", metavar="MB", minimum=0)
     max_document_mb: float = setting(50.0, "Largest other file to accept.", metavar="MB", minimum=0)

@@ -17,9 +17,9 @@ _GAP_KEPT_AFTER_SUCCESS = 0.9
 class Host:
     """Shared by all threads that fetch from one host."""
 
-    def __init__(self, name: str, *, connections: int, max_wait: float) -> None:
+    def __init__(self, name: str, *, connections: int, max_retry_after: float) -> None:
         self._name = name
-        self._max_wait = max_wait
+        self._max_retry_after = max_retry_after
         self._changed = threading.Condition()
         self._connections = self._free_connections = connections
         self._least_gap = 0.0
@@ -48,10 +48,10 @@ class Host:
         if self._closed:
             raise self._closed
         now = time.monotonic()
-        if (pause := self._resume_at - now) > self._max_wait:
+        if (pause := self._resume_at - now) > self._max_retry_after:
             raise HttpError(
                 f"{self._name} answered {self._complaint} and asked for a pause of {pause:.0f} s.",
-                remedy="Try again after that, or sit it out with a longer --max-wait.",
+                remedy="Try again after that, or sit it out with a longer --max-retry-after.",
                 status=self._complaint,
             )
         return max(pause, self._last_start + max(self._least_gap, self._earned_gap) - now)

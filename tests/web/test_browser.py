@@ -392,3 +392,17 @@ def test_credentials_go_only_from_a_page_to_its_own_origin(site, sites, fetcher)
         ("/stay", "secret", "session=abc"),
         ("/direct", None, None),
     }
+
+
+def test_a_browser_holds_its_turn_until_it_is_closed(site):
+    turns = threading.BoundedSemaphore(1)
+    with Fetcher(FetchOptions(), browser_turn=turns) as first:
+        assert first.browser() is first.browser()
+        with ThreadPoolExecutor(1) as thread:
+            with Fetcher(FetchOptions(), browser_turn=turns) as second:
+                waiting = thread.submit(second.browser)
+                assert not turns.acquire(blocking=False)
+            first.close()
+            with pytest.raises(FetchFailed, match="stopped"):
+                waiting.result().render(site.url())
+    assert turns.acquire(blocking=False)

@@ -57,7 +57,7 @@ def test_a_long_pause_is_an_error_and_the_host_is_left_alone(pause, site):
     site.pages["/"] = Reply(status=429, headers={"Retry-After": pause})
     with Fetcher(FetchOptions()) as fetcher:
         for path in ("/", "/other"):
-            with pytest.raises(HttpError, match=r"429 and asked for a pause.*--max-wait"):
+            with pytest.raises(HttpError, match=r"429 and asked for a pause.*--max-retry-after"):
                 fetcher.fetch(site.url(path))
     assert site.paths == ["/"]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pulpie_cli.library.index import store
-from pulpie_cli.library.index.pages import is_within
+from pulpie_cli.library.pages import is_within
 from pulpie_cli.sections.fields import Fields
 
 # SQLite scores at most this many rows for one expression, at about 2 µs each.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from pulpie_cli.library.index.pages import SavedPage
 from pulpie_cli.library.index.store import passage_hash
+from pulpie_cli.library.pages import SavedPage
 from pulpie_cli.sections.fields import LINK, fields_of
 from pulpie_cli.sections.history import is_history
 from pulpie_cli.sections.layout import Layout

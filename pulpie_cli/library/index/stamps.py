@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterator
 from pathlib import Path
 
-from pulpie_cli.library.index.pages import scan
+from pulpie_cli.library.pages import scan
 
 # The coarsest file times in use (FAT's). A second edit within one tick would leave no trace.
 _TICK_SECONDS = 2.0

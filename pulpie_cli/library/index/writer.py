@@ -15,9 +15,9 @@ from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from pulpie_cli.library.index import rows, store
-from pulpie_cli.library.index.pages import SavedPage, read_page
 from pulpie_cli.library.index.rows import Link, Row
 from pulpie_cli.library.index.stamps import Stamps
+from pulpie_cli.library.pages import SavedPage, read_page
 from pulpie_cli.pool import Pool, cores
 from pulpie_cli.sections.fields import Fields, readable
 from pulpie_cli.sections.terms import terms

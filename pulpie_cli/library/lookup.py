@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pulpie_cli.errors import LibraryError
-from pulpie_cli.library.index.pages import SavedPage, is_markdown, read_page, saved_pages
+from pulpie_cli.library.pages import SavedPage, is_markdown, read_page, saved_pages
 
 
 def find_page(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage:
