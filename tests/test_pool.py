@@ -1,20 +1,35 @@
 import os
+import pickle
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 
+import psutil
 import pytest
 
 from pulpie_cli.document import Resource
 from pulpie_cli.errors import EmptyPage, PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.pool import Pool
+from pulpie_cli.pool import Died, Overspent, Pool, Workers
 from pulpie_cli.readers.table import read
+from pulpie_cli.worker import Allowance
+
+SPIN = partial(exec, "while True: pass", {})
+GROW = "kept = []\nwhile not sleep(0.01): kept.append(b'x' * 10**6)"
 
 
 @pytest.fixture
 def pool():
     with Pool(2) as started:
         started.expect(1000)
+        yield started
+
+
+@pytest.fixture
+def workers():
+    with closing(Workers(1)) as started:
         yield started
 
 
@@ -52,3 +67,56 @@ def test_a_worker_that_dies_costs_one_page(pool):
     with pytest.raises(PulpieError, match="died"):
         pool.run(os._exit, 1, size=1)
     assert pool.run(hex, 1, size=1) == "0x1"
+
+
+TOO_MUCH = {
+    "processor time": (SPIN, Allowance(cpu_seconds=0.1)),
+    "time": (partial(time.sleep, 600), Allowance(seconds=0.1)),
+    "time in native code": (partial(sum, range(10**15)), Allowance(seconds=0.1)),
+    "memory": (partial(exec, GROW, {"sleep": time.sleep}), Allowance(memory=1e7)),
+}
+
+
+@pytest.mark.parametrize("case", TOO_MUCH)
+def test_work_past_its_allowance_is_ended(workers, case):
+    work, allowance = TOO_MUCH[case]
+    with pytest.raises(Overspent):
+        workers.run(work, "first", allowance)
+    assert workers.run(partial(hex, 1), "second") == "0x1"
+
+
+def test_waiting_costs_no_processor_time(workers):
+    assert workers.run(partial(time.sleep, 0.7), "idle", Allowance(cpu_seconds=0.5)) is None
+
+
+def test_a_crash_is_told_from_overspending(workers):
+    with pytest.raises(Died) as caught:
+        workers.run(partial(os._exit, 1), "crash", Allowance(cpu_seconds=60, seconds=600))
+    assert caught.type is Died
+
+
+def test_a_worker_is_kept_and_replaced_if_it_dies_while_idle(workers):
+    child = workers.run(os.getpid, "first")
+    assert workers.run(os.getpid, "second") == child != os.getpid()
+    (started,) = workers._started
+    started._process.kill()
+    started._process.wait()
+    assert workers.run(os.getpid, "third") != child
+
+
+def test_an_interrupted_workers_reply_goes_to_no_one_else(workers, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(pickle, "load", interrupt)
+        workers.run(partial(hex, 1), "first")
+    assert workers.run(partial(hex, 2), "second") == "0x2"
+
+
+def test_closing_ends_the_workers_and_starts_no_more(workers):
+    child = psutil.Process(workers.run(os.getpid, "first"))
+    workers.close()
+    assert psutil.wait_procs([child], timeout=60)[1] == []
+    with pytest.raises(Died, match="stopped"):
+        workers.run(os.getpid, "second")

@@ -14,6 +14,7 @@ import typer
 from pulpie_cli.cli import output, process
 from pulpie_cli.cli.parameters import with_flags
 from pulpie_cli.errors import BadInput, PulpieError, unforeseen
+from pulpie_cli.tuning import collect_garbage_rarely
 from pulpie_cli.version import __version__
 
 # Each is a module of this package with a function `command` and its `EXAMPLES`.
@@ -33,8 +34,6 @@ COMMANDS = (
     "status",
     "stop",
 )
-
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 EXAMPLES = (
     "pulpie get https://docs.python.org/3/library/queue.html",
@@ -89,9 +88,8 @@ def _usage_error(error: typer.TyperException, named: list[str]) -> BadInput:
 def _tune_process() -> None:
     # The builtin engine's matrices are small: threads would only cost time to start and to spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and pages make many objects and few cycles, and none is worth collecting at exit.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    collect_garbage_rarely()
+    atexit.register(gc.freeze)  # Nothing is worth collecting at exit.
 
 
 def main() -> None:

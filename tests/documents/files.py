@@ -16,7 +16,7 @@ def sample(name):
 
 def page_of(body, name, content_type="", **options):
     body = body.encode() if isinstance(body, str) else body
-    return get(Content(body, content_type, name), extract=ExtractOptions(**options))
+    return get(Content(body, content_type, name=name), extract=ExtractOptions(**options))
 
 
 def body_of(body, name, **options):
