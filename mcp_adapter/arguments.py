@@ -74,10 +74,10 @@ def _content(content: str, content_type: str, is_base64: bool) -> Content:
     if "/" not in content_type:
         content_type = type_of_name(f"content.{content_type}")
     if is_base64:
-        return Content(_decoded(content), content_type, "content")
+        return Content(_decoded(content), content_type, name="content")
     # The text is already decoded, so no charset that it declares still holds.
     body = content.encode("utf-8-sig", "replace")
-    return Content(body, content_type.partition(";")[0], "content")
+    return Content(body, content_type.partition(";")[0], name="content")
 
 
 def _file(path: str, roots: Sequence[Path]) -> LocalFile:

@@ -32,7 +32,7 @@ from mcp_adapter.arguments import (
 )
 from mcp_adapter.places import Anywhere, OneLibrary
 from mcp_adapter.progress import Report, run_watched
-from pulpie_cli.commands.cat import cat
+from pulpie_cli.commands.cat import locate, reading_of
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.commands.get import get, get_many
 from pulpie_cli.commands.grep import DEFAULT_LIMIT, grep
@@ -218,15 +218,10 @@ class Tools:
         offset: Offset = 0,
     ) -> str:
         """Read a saved page, one section of it, or its outline. Fetches and writes nothing."""
-        reading = cat(
-            self.places.page(page, directory),
-            directory=self.places.to_read(directory),
-            section=section or None,
-            outline=outline,
-            window=Window(max_chars=max_chars, offset=offset),
-            anywhere=False,
-        )
-        return replies.page(reading)
+        name, folder = self.places.page(page, directory), self.places.to_read(directory)
+        saved, anchor = locate(name, folder, anywhere=False)
+        window = Window(max_chars=max_chars, offset=offset)
+        return replies.page(reading_of(saved, section or anchor, window, outline=outline))
 
     def remove_saved(
         self,

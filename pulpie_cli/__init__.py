@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from pulpie_cli.commands.grep import Found as Found
     from pulpie_cli.commands.grep import Hit as Hit
     from pulpie_cli.commands.grep import grep as grep
+    from pulpie_cli.commands.installation import Feature as Feature
     from pulpie_cli.commands.ls import Listed as Listed
     from pulpie_cli.commands.ls import ls as ls
     from pulpie_cli.commands.rm import Removed as Removed
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from pulpie_cli.commands.save import Saved as Saved
     from pulpie_cli.commands.save import save as save
     from pulpie_cli.commands.save import save_many as save_many
+    from pulpie_cli.commands.status import BackendStatus as BackendStatus
     from pulpie_cli.commands.status import Status as Status
     from pulpie_cli.commands.status import status as status
     from pulpie_cli.commands.stop import Stopped as Stopped
@@ -84,10 +86,11 @@ _NAMES_BY_MODULE = {
     "commands.crawl": "crawl",
     "commands.get": "Page get get_into get_many",
     "commands.grep": "Found Hit grep",
+    "commands.installation": "Feature",
     "commands.ls": "Listed ls",
     "commands.rm": "Removed rm",
     "commands.save": "Saved save save_many",
-    "commands.status": "Status status",
+    "commands.status": "BackendStatus Status status",
     "commands.stop": "Stopped stop",
     "commands.sync": "SyncOptions sync",
     "crawler.options": "CrawlOptions",

@@ -1,7 +1,7 @@
 """What flows through pulpie: a Source is loaded as a Resource, which is read into a Document."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Flag, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -14,11 +14,14 @@ class Url:
     address: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class LocalFile:
     """A file on this machine."""
 
     path: Path
+
+    def __init__(self, path: Path | str) -> None:
+        object.__setattr__(self, "path", Path(path))
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +30,9 @@ class Content:
 
     body: bytes
     content_type: str = ""
+    _: KW_ONLY
     name: str = "-"
+    """What results call it. Its suffix may tell its type."""
     url: str = ""
     """The address that it came from, if known."""
 

@@ -11,6 +11,9 @@ _SHOWN_CHARS = 200
 class PulpieError(Exception):
     """A failure the user can act on. Its text is one line: the cause, then the remedy."""
 
+    cause: str
+    remedy: str
+
     def __init__(self, cause: str, *, remedy: str) -> None:
         cause, remedy = without_passwords(cause), without_passwords(remedy)
         super().__init__(one_line(f"{cause} {remedy}"))
@@ -56,6 +59,8 @@ class TooManyRedirects(FetchFailed):
 
 class HttpError(FetchFailed):
     """The site answered with an error status."""
+
+    status: int
 
     def __init__(self, cause: str, *, remedy: str, status: int) -> None:
         super().__init__(cause, remedy=remedy)

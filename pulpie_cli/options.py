@@ -66,7 +66,9 @@ class Options:
             value = getattr(self, declared.name)
             if get_origin(value_type(declared)) is tuple:
                 value = (value,) if isinstance(value, str) else tuple(value)
-                object.__setattr__(self, declared.name, value)
+            elif value_type(declared) is Path and value is not None:
+                value = Path(value)
+            object.__setattr__(self, declared.name, value)
             _check(declared, value, flag_of(declared))
 
 

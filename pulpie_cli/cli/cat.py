@@ -21,7 +21,7 @@ EXAMPLES = (
 def command(
     page: Annotated[
         str | None,
-        typer.Argument(metavar="PAGE", help="A saved page's path or URL, with any #anchor."),
+        typer.Argument(metavar="[PAGE]", help="A saved page's path or URL, with any #anchor."),
     ] = None,
     *,
     directory: Directory = None,
@@ -46,7 +46,7 @@ def command(
             raise BadInput(
                 "--all gives one whole folder.", remedy="Leave out what picks a page or a part."
             )
-        for number, each in enumerate(cat_all(page or directory)):
+        for number, each in enumerate(cat_all(directory=page or directory)):
             output.write(output.as_json(each) if json else "\n" * bool(number) + each.markdown)
         return
     reading = cat(page or "", directory=directory, section=section, outline=outline, window=window)

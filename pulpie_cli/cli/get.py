@@ -77,12 +77,12 @@ def command(
         shards = [each for each in given if isinstance(each, str | InputList)]
         if not file or shards != given:
             raise BadInput("--cluster works from WARC files to a folder.", remedy=_CLUSTER_USAGE)
-        done = get_shards(shards, file, cluster=cluster, output=form, window=window, **shared)
+        done = get_shards(shards, file, cluster=cluster, format=form, window=window, **shared)
         show_shards(done, json=json)
         return
     shared |= {"url": url, "explain": explain}
     if file:
-        results = get_into(file, given, output=form, window=window, **shared)
+        results = get_into(given, file, format=form, window=window, **shared)
     else:
         written = format_for(form, window, many=may_be_many(given), detail=extract.detail)
         pages = get_many(given, metadata=form.needs_metadata, window=written.page_window, **shared)

@@ -21,7 +21,8 @@ def command(
     query: Annotated[
         list[str],
         typer.Argument(
-            metavar="QUERY", help='Words, a name or a question; "a phrase" is required.'
+            metavar="QUERY",
+            help='Words, a name or a question. Words in "quotes" must match as a phrase.',
         ),
     ],
     *,

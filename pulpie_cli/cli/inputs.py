@@ -21,7 +21,10 @@ Sources = Annotated[
 Lists = Annotated[
     list[Path] | None,
     typer.Option(
-        "--input", "-i", metavar="LIST", help="Take sources from this file, one a line. Repeatable."
+        "--input-list",
+        "-i",
+        metavar="LIST",
+        help="Take sources from this file, one a line. Repeatable.",
     ),
 ]
 BaseUrl = Annotated[

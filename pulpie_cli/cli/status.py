@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.commands.installation import Feature
-from pulpie_cli.commands.status import Backend, Status, status
+from pulpie_cli.commands.status import BackendStatus, Status, status
 from pulpie_cli.text import one_line
 
 EXAMPLES = ("pulpie status", "pulpie status --json | jq -r .backend.state")
@@ -53,7 +53,7 @@ def _lines(found: Status) -> Iterator[str]:
     yield from (_row(name, str(path)) for name, path in found.paths.items())
 
 
-def _backend(backend: Backend) -> str:
+def _backend(backend: BackendStatus) -> str:
     model = backend.model if backend.engine == "pulpie" else backend.engine
     pid = f"pid {backend.pid}" if backend.pid else None
     told = "; ".join(filter(None, [model, backend.device, pid]))

@@ -1,5 +1,6 @@
 """pulpie token"""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import typer
@@ -11,6 +12,17 @@ from pulpie_cli.server.database import database_file
 from pulpie_cli.server.tokens import Tokens
 
 EXAMPLES = ("pulpie token add laptop", "pulpie token ls", "pulpie token rm laptop")
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    name: str
+    token: str
+
+
+@dataclass(frozen=True, slots=True)
+class Revoked:
+    name: str
 
 
 def command(
@@ -33,8 +45,8 @@ def command(
         raise BadInput("No token was named.", remedy=f"Write: pulpie token {action} NAME")
     elif action == "add":
         secret = tokens.add(name)
-        output.write(output.as_json({"name": name, "token": secret}) if json else f"{secret}\n")
+        output.write(output.as_json(Added(name, secret)) if json else f"{secret}\n")
         output.note("Keep it now: only its hash is stored.")
     else:
         tokens.remove(name)
-        output.write(output.as_json({"name": name}) if json else f"revoked {name}\n")
+        output.write(output.as_json(Revoked(name)) if json else f"revoked {name}\n")

@@ -8,13 +8,15 @@ from urllib.parse import unquote
 
 from pulpie_cli.errors import BadInput, LibraryError
 from pulpie_cli.library.lookup import find_page
-from pulpie_cli.library.pages import folders_to_search
+from pulpie_cli.library.pages import SavedPage, folders_to_search
 from pulpie_cli.sections.outline import part_of
 from pulpie_cli.sections.window import Window, cut
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """A saved page, or the part of it that was asked for."""
+
     path: Path
     title: str
     source: str
@@ -33,22 +35,33 @@ def cat(
     section: str | None = None,
     outline: bool = False,
     window: Window | None = None,
-    anywhere: bool = True,
 ) -> Reading:
     """Read a saved page, named by its path or its URL, without frontmatter. It fetches nothing.
 
     `section` (an anchor or a heading), or a `#fragment` on `page`, picks one section with its
-    subsections. `outline` gives just the headings, each with its anchor. Unless `anywhere`, a
-    path must be in the folders searched or be a page that pulpie saved.
+    subsections. `outline` gives just the headings, each with its anchor.
+    """
+    saved, anchor = locate(page, directory, anywhere=True)
+    return reading_of(saved, section or anchor, window or Window(), outline=outline)
+
+
+def locate(
+    page: Path | str, directory: Path | str | None, *, anywhere: bool
+) -> tuple[SavedPage, str]:
+    """The page, and the anchor that its name ends in.
+
+    Unless `anywhere`, a path must be in the folders searched or be a page that pulpie saved.
     """
     name, fragment = str(page), ""
     if not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on too long a name)
         name, _, fragment = name.partition("#")
     if not name.strip():
         raise BadInput("No page was named.", remedy="Give a path or a URL that `pulpie ls` lists.")
-    saved = find_page(name, folders_to_search(directory), anywhere=anywhere)
-    markdown = part_of(saved.body, section or unquote(fragment), outline=outline)
-    excerpt = cut(markdown, window or Window())
+    return find_page(name, folders_to_search(directory), anywhere=anywhere), unquote(fragment)
+
+
+def reading_of(saved: SavedPage, section: str, window: Window, *, outline: bool) -> Reading:
+    excerpt = cut(part_of(saved.body, section, outline=outline), window)
     return Reading(
         saved.path,
         saved.title,
@@ -60,7 +73,7 @@ def cat(
     )
 
 
-def cat_all(directory: Path | str | None = None) -> Iterator[Reading]:
+def cat_all(*, directory: Path | str | None = None) -> Iterator[Reading]:
     """Each page of a folder, in the order of its index, as it stands in an llms-full.txt.
 
     A page starts with its title and its source, and links between pages lead to their sources.

@@ -1,6 +1,6 @@
 """get: a page as Markdown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pulpie_cli.commands.batch import Failed, Miss
 from pulpie_cli.commands.batch.converter import Converter
-from pulpie_cli.commands.batch.items import Inputs, Item, item_of
+from pulpie_cli.commands.batch.items import Inputs, Item, OneOrMany, item_of
 from pulpie_cli.commands.batch.ledger import Ledger, keeping
 from pulpie_cli.commands.batch.lists import InputList
 from pulpie_cli.commands.batch.options import BulkOptions
@@ -26,6 +26,8 @@ from pulpie_cli.web.options import FetchOptions
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A source as Markdown, or the part of it that was asked for."""
+
     input: str
     source: str
     title: str
@@ -64,7 +66,7 @@ def get(
 
 
 def get_many(
-    sources: Inputs,
+    sources: OneOrMany,
     *,
     url: str | None = None,
     metadata: bool = True,
@@ -73,7 +75,7 @@ def get_many(
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
     window: Window | None = None,
-) -> Iterator[Page | Miss]:
+) -> Generator[Page | Miss, None, None]:
     """Convert each source as `get` does, and yield in input order. One failure stops no other.
 
     A source may also be an InputList, a folder or a WARC file.
@@ -84,27 +86,27 @@ def get_many(
 
 
 def get_into(
+    sources: OneOrMany,
     file: Path | str,
-    sources: Sequence[Input | InputList],
     *,
     url: str | None = None,
     explain: bool = False,
-    output: FormatOptions | None = None,
+    format: FormatOptions | None = None,
     bulk: BulkOptions | None = None,
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
     window: Window | None = None,
-) -> Iterator[Page | Miss]:
+) -> Generator[Page | Miss, None, None]:
     """As `get_many`, and write the pages to `file`, which appears when the iterator ends.
 
     If a run over a list, a folder or a WARC file is cut short, the same call goes on with it. It
     yields the earlier run's failures again, but not its pages.
     """
-    file, output = Path(file), output or FormatOptions()
-    _refuse_to_replace(file, sources)
-    batch = Batch.of(sources, url, bulk, fetch, extract, asked(output.needs_metadata, explain))
-    form = format_for(output, window, many=batch.is_many, detail=batch.extract.detail)
-    call = batch.call(output, window)
+    file, format = Path(file), format or FormatOptions()
+    batch = Batch.of(sources, url, bulk, fetch, extract, asked(format.needs_metadata, explain))
+    _refuse_to_replace(file, batch.inputs)
+    form = format_for(format, window, many=batch.is_many, detail=batch.extract.detail)
+    call = batch.call(format, window)
     with keeping(file, call, restart=batch.bulk.restart) as ledger:
         draft, is_finished = Draft(file, ledger, can_resume=call is not None), False
         try:
@@ -146,8 +148,9 @@ def page_of(window: Window, item: Item, _: Resource, document: Document) -> Page
     )
 
 
-def _refuse_to_replace(file: Path, sources: Sequence[Input | InputList]) -> None:
-    for given in sources if file.is_file() else ():
+def _refuse_to_replace(file: Path, sources: Inputs) -> None:
+    # To look through an iterator would use it up.
+    for given in sources if isinstance(sources, Sequence) and file.is_file() else ():
         source = given if isinstance(given, InputList) else as_source(given)
         with suppress(OSError, ValueError):
             if isinstance(source, InputList | LocalFile) and file.samefile(source.path):

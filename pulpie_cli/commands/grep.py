@@ -19,6 +19,8 @@ _SEMANTIC_MODULES = ("onnxruntime", "tokenizers", "huggingface_hub")
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A passage of a saved page."""
+
     path: Path
     line: int
     """The number, from 1, of the file's line on which `text` starts."""
@@ -35,6 +37,8 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Found:
+    """The hits of a search, best first."""
+
     hits: tuple[Hit, ...]
     folders: tuple[Path, ...]
     """The folders that were searched."""
@@ -49,32 +53,32 @@ def grep(
     site: str | None = None,
     limit: int = DEFAULT_LIMIT,
     semantic: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Found:
     """Find the passages of saved pages that best answer `query`, best first.
 
     Any text is a query; words in double quotes must appear as a phrase. Without `directory`, it
     searches the global library and the folders of the nearest pulpie.yaml. `semantic` also
-    matches by meaning, and needs the extra of that name. `progress` is told
-    how much indexing is done, and of how much.
+    matches by meaning, and needs the extra of that name. `progress` is told how much indexing is
+    done, and of how much.
     """
     if limit < 1:
         raise BadInput(f"--limit is {limit}.", remedy="Give a number, 1 or more.")
     for module in _SEMANTIC_MODULES if semantic else ():
         require_extra("semantic", module, "--semantic")
     folders = folders_to_search(directory)
-    asked = parse(query)
+    asked, report = parse(query), progress or (lambda done, total: None)
 
     def search(indexes: Sequence[Index]) -> Found:
         scored, ranker = keywords.search(indexes, asked, limit)
         if semantic and asked.weights:
             from pulpie_cli.library.index.semantic.fusion import fuse
 
-            scored = fuse(indexes, ranker, scored, limit, progress)
+            scored = fuse(indexes, ranker, scored, limit, report)
         hits = (_hit(each, score, ranker.is_partial(each.fields)) for score, each in scored[:limit])
         return Found(tuple(hits), folders, suggest(indexes, query, ranker.unknown))
 
-    return with_indexes(folders, site, progress, search)
+    return with_indexes(folders, site, report, search)
 
 
 def _hit(found: Candidate, score: float, partial: bool) -> Hit:

@@ -34,6 +34,8 @@ EXTRAS = {
 
 @dataclass(frozen=True, slots=True)
 class Feature:
+    """An engine, an extra, a program or a format."""
+
     name: str
     available: bool
     detail: str
@@ -76,14 +78,18 @@ def installation(
             _feature("tesseract", _tesseract, "--ocr"),
         ),
         formats=tuple(_feature(row.name, partial(_format, row, extract)) for row in FORMATS),
-        paths={
-            "library": settings.library_dir(),
-            "config": settings.config_file(),
-            "cache": settings.cache_dir(),
-            "data": settings.data_dir(),
-            "log": log_file(),
-        },
+        paths=paths(),
     )
+
+
+def paths() -> dict[str, Path]:
+    return {
+        "library": settings.library_dir(),
+        "config": settings.config_file(),
+        "cache": settings.cache_dir(),
+        "data": settings.data_dir(),
+        "log": log_file(),
+    }
 
 
 def _feature(name: str, find: Callable[[], str], purpose: str = "") -> Feature:

@@ -11,6 +11,8 @@ from pulpie_cli.sections.terms import fold
 
 @dataclass(frozen=True, slots=True)
 class Listed:
+    """A saved page."""
+
     path: Path
     title: str
     source: str

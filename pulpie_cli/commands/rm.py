@@ -16,6 +16,8 @@ from pulpie_cli.library.removal import check_removable, remove_pages
 
 @dataclass(frozen=True, slots=True)
 class Removed:
+    """A page that was removed, or in a dry run would be."""
+
     path: Path
     source: str
     title: str

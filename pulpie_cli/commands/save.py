@@ -1,7 +1,7 @@
 """save: a page as a file in the library."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pulpie_cli.commands.batch import Failed, Miss
 from pulpie_cli.commands.batch.converter import Converter
-from pulpie_cli.commands.batch.items import Inputs, Item, item_of
+from pulpie_cli.commands.batch.items import Item, OneOrMany, item_of
 from pulpie_cli.commands.batch.ledger import Ledger, keeping
 from pulpie_cli.commands.batch.options import BulkOptions
 from pulpie_cli.commands.batch.run import Batch
@@ -28,6 +28,8 @@ from pulpie_cli.web.options import FetchOptions
 
 @dataclass(frozen=True, slots=True)
 class Saved:
+    """A page's file, and what became of it."""
+
     input: str
     path: Path
     source: str
@@ -59,7 +61,7 @@ def save(
 
 
 def save_many(
-    sources: Inputs,
+    sources: OneOrMany,
     *,
     directory: Path | str | None = None,
     filename: str | None = None,
@@ -68,7 +70,7 @@ def save_many(
     bulk: BulkOptions | None = None,
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
-) -> Iterator[Saved | Miss]:
+) -> Generator[Saved | Miss, None, None]:
     """Save each source as `save` does, and yield in input order. One failure stops no other.
 
     A source may also be an InputList, a folder or a WARC file. If a run over those is cut short,

@@ -1,7 +1,7 @@
 """status: what is installed, and what runs at PULPIE_URL."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Literal
 
 from pulpie_cli.commands.installation import Installation, installation
 from pulpie_cli.errors import ModelUnavailable
@@ -11,10 +11,12 @@ from pulpie_cli.extract.options import ExtractOptions
 
 
 @dataclass(frozen=True, slots=True)
-class Backend:
+class BackendStatus:
+    """What answers at PULPIE_URL."""
+
     url: str
-    state: str
-    """ok, starting or broken if pulpie answers there; else stopped, foreign or unreachable."""
+    state: Literal["ok", "starting", "broken", "stopped", "foreign", "unreachable"]
+    """One of the first three if pulpie answers there; foreign if another program does."""
     problem: str | None = None
     pid: int | None = None
     version: str | None = None
@@ -25,9 +27,11 @@ class Backend:
 
 @dataclass(frozen=True, slots=True)
 class Status(Installation):
+    """What is installed, and what runs."""
+
     shared: bool
     """Whether the pulpie engine would use the backend."""
-    backend: Backend
+    backend: BackendStatus
 
 
 def status(
@@ -43,19 +47,20 @@ def status(
     )
 
 
-def _backend(options: BackendOptions) -> Backend:
+def _backend(options: BackendOptions) -> BackendStatus:
     try:
         answer = ask_status(options)
     except Absent:
-        return Backend(options.url, "stopped")
+        return BackendStatus(options.url, "stopped")
+    except Foreign as error:
+        return BackendStatus(options.url, "foreign", str(error))
     except ModelUnavailable as error:
-        state = "foreign" if isinstance(error, Foreign) else "unreachable"
-        return Backend(options.url, state, str(error))
+        return BackendStatus(options.url, "unreachable", str(error))
     told = answer.body
     if "status" not in told:
-        return Backend(options.url, "unreachable", answer.error)
+        return BackendStatus(options.url, "unreachable", answer.error)
     parts: dict[str, Any] = told.get("parts", {})
-    return Backend(
+    return BackendStatus(
         options.url,
         told["status"],
         " ".join(part["detail"] for part in parts.values() if not part["ok"]) or None,

@@ -14,11 +14,13 @@ _SECONDS = 30.0
 
 @dataclass(frozen=True, slots=True)
 class Stopped:
+    """No server runs at `url` now."""
+
     url: str
     was_running: bool
 
 
-def stop(backend: BackendOptions | None = None) -> Stopped:
+def stop(*, backend: BackendOptions | None = None) -> Stopped:
     """Ask the server to finish its requests and exit, and wait until its port is free.
 
     No signal is sent, so no other program can be hit.

@@ -14,7 +14,7 @@ from pulpie_cli.server import convert, labelling, library, shares, site, status
 from pulpie_cli.server.endpoints import json_reply, routes_for
 from pulpie_cli.server.failures import failure
 from pulpie_cli.server.gate import Gate
-from pulpie_cli.server.openapi import describe
+from pulpie_cli.server.openapi import Json, describe
 from pulpie_cli.server.service import Service, service_of
 
 ENDPOINTS = [each for part in (convert, library, shares, site, status) for each in part.ENDPOINTS]
@@ -26,7 +26,7 @@ def build_app(service: Service) -> ASGIApp:
         service.extract,
         library=service.library,
         isolation=service.isolation,
-        at_once=service.options.max_requests,
+        at_once=service.options.max_concurrent,
     )
     mcp = tools.streamable_http_app(
         # With no sessions there is nothing to leak, or to lose in a restart.
@@ -41,7 +41,7 @@ def build_app(service: Service) -> ASGIApp:
             *labelling.routes(service.extract),
             *mcp.routes,
             *site.file_routes(),
-            Route("/openapi.json", _description),
+            Route("/openapi.json", _described),
         ],
         exception_handlers=dict.fromkeys([PulpieError, HTTPException, Exception], failure),
         lifespan=lambda _: tools.session_manager.run(),
@@ -50,6 +50,9 @@ def build_app(service: Service) -> ASGIApp:
     return Gate(app, service)
 
 
-def _description(request: Request) -> Response:
-    others = {"/api/label": {"post": labelling.OPERATION}}
-    return json_reply(describe(ENDPOINTS, others, service_of(request).needs_token))
+def description(*, needs_token: bool) -> Json:
+    return describe(ENDPOINTS, labelling.PATHS, needs_token)
+
+
+def _described(request: Request) -> Response:
+    return json_reply(description(needs_token=service_of(request).needs_token))

@@ -25,7 +25,7 @@ def _json(**properties: object) -> dict[str, Any]:
 
 _TEXT = {"type": "string"}
 _LABELS = {"type": "object", "additionalProperties": {"enum": ["main", "other"]}}
-OPERATION = {
+_OPERATION = {
     "operationId": "label",
     "summary": "Label a page's blocks with the Pulpie model, for callers that use --shared.",
     "requestBody": {"required": True, **_json(model=_TEXT, html=_TEXT)},
@@ -39,6 +39,7 @@ OPERATION = {
         "default": {"description": "The cause and the remedy.", **_json(error=_TEXT)},
     },
 }
+PATHS = {LABEL_PATH: {"post": _OPERATION}}
 
 
 def routes(extract: ExtractOptions) -> list[Route]:

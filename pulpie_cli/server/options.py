@@ -31,7 +31,7 @@ class ServeOptions(Options):
     idle_timeout: float | None = setting(
         None, "Exit after this long with no request; 0 for never.", metavar="SECONDS", minimum=0
     )
-    max_requests: int = setting(16, "Most requests to work on at once.", metavar="N", minimum=1)
+    max_concurrent: int = setting(16, "Most requests to work on at once.", metavar="N", minimum=1)
     max_queue: int = setting(200, "Most requests to keep waiting.", metavar="N", minimum=0)
     rate_limit: int | None = setting(
         None,

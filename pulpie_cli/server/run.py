@@ -51,7 +51,7 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         # A thread for each request and each MCP call, beside those for the status and for tokens.
         threads = anyio.to_thread.current_default_thread_limiter()
-        threads.total_tokens += 2 * self.service.options.max_requests
+        threads.total_tokens += 2 * self.service.options.max_concurrent
         await super().startup(sockets)
 
     async def on_tick(self, counter: int) -> bool:

@@ -40,7 +40,7 @@ class Service:
         self.needs_token = options.require_token or not address.is_private
         usual_rate = RATE_WITH_TOKENS if self.needs_token else RATE_WITHOUT_TOKENS
         self.rate = Rate(options.rate_limit or usual_rate)
-        self.queue = Queue(options.max_requests, options.max_queue)
+        self.queue = Queue(options.max_concurrent, options.max_queue)
         self.most_bytes = most_bytes(fetch) + _ENVELOPE_BYTES
         self.health = Health(fetch, self.extract, self.library.root, database_file())
         self.isolation = Isolation()

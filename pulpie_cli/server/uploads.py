@@ -41,7 +41,7 @@ async def read_upload(request: Request, parameters: Parameters) -> Body:
         if fields := _fields(body, parameters):
             return Body(fields=fields)
         content_type = ""
-    return Body(Content(body, content_type, file_name("")) if body else None)
+    return Body(Content(body, content_type, name=file_name("")) if body else None)
 
 
 def file_name(written: str) -> str:
@@ -70,7 +70,7 @@ async def _parts(request: Request) -> Body:
     for name, part in form.multi_items():
         if isinstance(part, UploadFile):
             upload = Content(
-                await part.read(), part.content_type or "", file_name(part.filename or "")
+                await part.read(), part.content_type or "", name=file_name(part.filename or "")
             )
             await part.close()
         else:

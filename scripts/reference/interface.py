@@ -29,6 +29,9 @@ class Parameter:
     group: str = OWN_GROUP
     choices: tuple[str, ...] = ()
     repeats: bool = False
+    is_required: bool = False
+    default: object = None
+    """None for a field of a group of options, which holds its own."""
 
     @property
     def paths(self) -> Paths:
@@ -99,5 +102,7 @@ def _parameter(parameter: Any) -> Parameter:
         help=(parameter.help or "") + default,
         group=parameter.rich_help_panel or OWN_GROUP,
         choices=choices,
-        repeats=parameter.multiple,
+        repeats=parameter.multiple or parameter.nargs < 0,
+        is_required=parameter.required,
+        default=parameter.default,
     )

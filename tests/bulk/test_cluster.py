@@ -71,7 +71,7 @@ def test_the_command_writes_what_get_does_and_resumes(cluster, pulpie, tmp_path)
     assert (first.returncode, first.stdout.count(": 3 converted, 0 skipped, 0 failed")) == (2, 2)
     assert "cut.warc.gz is cut short" in first.stderr
     local = tmp_path / "local.jsonl"
-    list(get_into(local, [tmp_path / "in/0.warc.gz"], output=FormatOptions(format="json")))
+    list(get_into([tmp_path / "in/0.warc.gz"], local, format=FormatOptions(format="json")))
     assert next((tmp_path / "out").glob("0-*.jsonl")).read_text() == local.read_text()
 
     (tmp_path / "in/cut.warc.gz").write_bytes(warc_of(range(3)))

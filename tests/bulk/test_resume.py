@@ -36,16 +36,16 @@ def interrupt(results, after):
 @pytest.mark.parametrize("format", ["markdown", "json", "csv", "xml"])
 def test_a_resumed_file_equals_an_unbroken_one(listed, tmp_path, format, skip_duplicates):
     options = {
-        "output": FormatOptions(format=format),
+        "format": FormatOptions(format=format),
         "bulk": BulkOptions(skip_duplicates=skip_duplicates),
     }
     whole, broken = tmp_path / "whole", tmp_path / "broken"
-    list(get_into(whole, listed, **options))
-    interrupt(get_into(broken, listed, **options), after=4)
+    list(get_into(listed, whole, **options))
+    interrupt(get_into(listed, broken, **options), after=4)
     assert not broken.exists()
     with (tmp_path / "broken.pulpie.partial").open("a") as draft:
         draft.write("half a page, as a kill leaves")
-    dead, *rest = get_into(broken, listed, **options)
+    dead, *rest = get_into(listed, broken, **options)
     assert "404" in dead.error
     assert len(rest) == 6
     assert broken.read_bytes() == whole.read_bytes()
@@ -58,7 +58,7 @@ def damage_the_ledger(home, _):
 
 
 CHANGES = {
-    "other options": ({"output": FormatOptions(frontmatter=True)}, None),
+    "other options": ({"format": FormatOptions(frontmatter=True)}, None),
     "--restart": ({"bulk": BulkOptions(restart=True)}, None),
     "the draft is gone": ({}, lambda _, at: (at / "out.pulpie.partial").unlink()),
     "the draft is short": ({}, lambda _, at: (at / "out.pulpie.partial").write_text("#")),
@@ -73,10 +73,10 @@ CHANGES = {
 @pytest.mark.parametrize("case", CHANGES)
 def test_a_run_starts_again_unless_all_is_as_it_was_left(listed, home, tmp_path, case):
     options, change = CHANGES[case]
-    interrupt(get_into(tmp_path / "out", listed), after=4)
+    interrupt(get_into(listed, tmp_path / "out"), after=4)
     if change:
         change(home, tmp_path)
-    assert len(list(get_into(tmp_path / "out", listed, **options))) == 10
+    assert len(list(get_into(listed, tmp_path / "out", **options))) == 10
     assert (tmp_path / "out").read_text().count("# Page 2\n") == 1
 
 
@@ -99,12 +99,19 @@ def test_a_killed_command_goes_on(listed, site, pulpie, tmp_path):
 def test_a_folders_output_is_not_its_input(tmp_path):
     (tmp_path / "a.html").write_text(article(1))
     for _ in range(2):
-        assert len(list(get_into(tmp_path / "all.md", [tmp_path]))) == 1
+        assert len(list(get_into([tmp_path], tmp_path / "all.md"))) == 1
+
+
+def test_sources_may_be_an_iterator_when_the_file_is_there(tmp_path):
+    (tmp_path / "a.html").write_text(article(1))
+    (out := tmp_path / "out.md").write_text("old")
+    list(get_into(tmp_path.glob("*.html"), out))
+    assert out.read_text().startswith("# Page 1\n")
 
 
 def test_failures_alone_leave_the_old_file(tmp_path):
     (out := tmp_path / "out.md").write_text("old")
-    (failed,) = get_into(out, [tmp_path / "absent.html"])
+    (failed,) = get_into([tmp_path / "absent.html"], out)
     assert (type(failed), out.read_text(), list(tmp_path.iterdir())) == (Failed, "old", [out])
 
 

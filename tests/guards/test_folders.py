@@ -139,5 +139,5 @@ def test_a_link_where_the_draft_of_an_output_goes_is_not_followed(out, seal, tmp
     (tmp_path / "notes").write_text("Mine.")
     (out / "all.md.pulpie.partial").symlink_to(tmp_path / "notes")
     is_intact = seal()
-    list(get_into(out / "all.md", [tmp_path / "pages"]))
+    list(get_into([tmp_path / "pages"], out / "all.md"))
     assert is_intact() and (out / "all.md").read_text().startswith("# A")

@@ -71,7 +71,7 @@ def urls(site):
 def into_one_file(urls, given, out, fetch):
     (given / "urls.txt").write_text("\n".join(urls))
     as_json = FormatOptions(format="json")
-    return get_into(out / "all", [InputList(given / "urls.txt")], output=as_json, fetch=fetch)
+    return get_into([InputList(given / "urls.txt")], out / "all", format=as_json, fetch=fetch)
 
 
 def into_many_files(urls, given, out, fetch):

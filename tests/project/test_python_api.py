@@ -1,5 +1,6 @@
 import ast
 import importlib
+import inspect
 import re
 import subprocess
 import sys
@@ -29,6 +30,24 @@ def test_every_command_and_error_is_public_and_in_the_manual():
     kinds = {n for n, value in vars(errors).items() if isinstance(value, type) and n != "Any"}
     assert (kinds | set(COMMANDS)) - PUBLIC == {"browse", "mcp", "serve", "token"}
     assert {name for name in PUBLIC if not re.search(rf"\b{name}\b", MANUAL)} == set()
+
+
+def test_what_has_a_default_is_given_by_keyword_unless_it_comes_first():
+    functions = filter(inspect.isfunction, (getattr(pulpie_cli, name) for name in PUBLIC))
+    by_place = {
+        f"{function.__name__}({each.name})"
+        for function in functions
+        for each in inspect.signature(function).parameters.values()
+        if each.default is not each.empty and each.kind is not each.KEYWORD_ONLY
+    }
+    assert by_place == {"ls(text)", "rm(pages)", "sync(names)"}
+
+
+def test_a_path_may_be_a_string_and_many_sources_may_be_one(tmp_path):
+    (path := tmp_path / "notes.txt").write_text("Notes.")
+    assert pulpie_cli.get(pulpie_cli.LocalFile(str(path))).markdown == "Notes."
+    assert [page.markdown for page in pulpie_cli.get_many(str(tmp_path))] == ["Notes."]
+    assert pulpie_cli.FetchOptions(cookie_file=str(path)).cookie_file == path
 
 
 def test_importing_the_package_loads_none_of_it():

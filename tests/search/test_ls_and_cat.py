@@ -1,6 +1,6 @@
 import pytest
 
-from pulpie_cli.commands.cat import cat
+from pulpie_cli.commands.cat import cat, locate
 from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
 from pulpie_cli.errors import BadInput, LibraryError
 from pulpie_cli.sections.window import Window
@@ -71,10 +71,10 @@ def test_cat_can_be_kept_to_the_library_and_to_saved_pages(put, folder, tmp_path
     private = tmp_path / "private.md"
     private.write_text("Secret.")
     assert cat(private).markdown == "Secret."
-    assert cat(put("queue", BODY), anywhere=False).title == "Queues"
+    assert locate(put("queue", BODY), None, anywhere=False)[0].title == "Queues"
     for name in (private, "../private.md"):
         with pytest.raises(LibraryError, match="No saved page"):
-            cat(name, directory=folder, anywhere=False)
+            locate(name, folder, anywhere=False)
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "https://docs.example.com/gone", "x" * 999, "a\0b"])

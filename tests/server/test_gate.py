@@ -84,7 +84,7 @@ def test_a_body_is_bounded_whether_or_not_it_says_its_length(start):
 
 def test_a_body_that_never_comes_gives_up_its_turn(start, monkeypatch):
     monkeypatch.setattr(limits, "_BODY_GRACE_SECONDS", 0.05)
-    server = start(max_requests=1)
+    server = start(max_concurrent=1)
     with socket.create_connection(("127.0.0.1", server.port), timeout=60) as slow:
         slow.sendall(b"POST /api HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n<p>")
         assert slow.recv(100).startswith(b"HTTP/1.1 408")
@@ -92,7 +92,7 @@ def test_a_body_that_never_comes_gives_up_its_turn(start, monkeypatch):
 
 
 def test_the_queue_is_bounded_and_the_status_passes_it(start, source):
-    server, release = start(max_requests=1, max_queue=1), threading.Event()
+    server, release = start(max_concurrent=1, max_queue=1), threading.Event()
     source.pages["/slow"] = lambda _: release.wait(60) and page("Slow")
     with ThreadPoolExecutor(3) as clients:
         asked = [clients.submit(server.get, "/api", url=source.url("/slow")) for _ in range(3)]

@@ -81,7 +81,7 @@ def test_the_server_outlives_the_process_that_reads_a_document(server):
 
 
 def test_a_call_whose_client_hung_up_still_counts_as_at_work(start, source):
-    server, arrived, release = start(max_requests=1), threading.Semaphore(0), threading.Event()
+    server, arrived, release = start(max_concurrent=1), threading.Semaphore(0), threading.Event()
     source.pages["/held"] = lambda _: arrived.release() or (release.wait(60) and "<p>Late</p>")
     fetch = {"name": "fetch_markdown", "arguments": {"url": source.url("/held")}}
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": fetch}

@@ -14,6 +14,7 @@ from pulpie_cli.errors import BadInput
 from pulpie_cli.web.options import FetchOptions
 
 Inputs = Iterable[Input | InputList]
+OneOrMany = Input | InputList | Inputs
 
 _ARCHIVE_SUFFIXES = (".warc", ".warc.gz", ".warc.wet", ".warc.wet.gz")
 _HIDDEN = (".", "~$")  # Office keeps the latter beside a document that is open.
@@ -40,6 +41,11 @@ class Item:
 
 def item_of(given: Input, url: str | None = None) -> Item:
     return Item(as_typed(given), as_source(given), url)
+
+
+def as_inputs(given: OneOrMany) -> Inputs:
+    """A bare string is one input, not a series of letters."""
+    return [given] if isinstance(given, Input | InputList) else given
 
 
 def holds_many(given: Input | InputList) -> bool:
@@ -134,7 +140,8 @@ def _in_folder(
         else:
             below = found.relative_to(top)
             address = base and f"{base}/{quote(os.fsencode(below.as_posix()))}"
-            yield Item(str(found), LocalFile(found), address, (top_name, *below.parts[:-1]), True)
+            place = top_name, *below.parts[:-1]
+            yield Item(str(found), LocalFile(found), address, place, was_found=True)
     if is_empty:
         yield Failed(str(top), f"The folder {top} holds no files. Check the path.")
 

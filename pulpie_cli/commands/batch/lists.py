@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import cast
 
 from pulpie_cli.errors import BadInput
+from pulpie_cli.readers.detection.signatures import GZIP, type_of_bytes
 
 _LONGEST_LINE = 65_536
 _WIDE_MARKS = {
@@ -20,7 +21,6 @@ _WIDE_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_GZIP = b"\x1f\x8b"
 # What pasting leaves around a line. A spreadsheet adds separators for its empty columns.
 _PADDING = re.compile(r"^[\s\ufeff\u200b]+|(?<![\s,;\ufeff\u200b\x1a])[\s,;\ufeff\u200b\x1a]+$")
 _QUOTED = re.compile(r"""["'<“](.*)["'>”]""")
@@ -57,7 +57,7 @@ def lines_of(listed: InputList) -> Iterator[str]:
 
 
 def _entries(file: io.BufferedReader, listed: InputList) -> Iterator[str]:
-    if file.peek(len(_GZIP)).startswith(_GZIP):
+    if type_of_bytes(file.peek()) == GZIP:
         import gzip
 
         file = cast(io.BufferedReader, gzip.GzipFile(fileobj=file))

@@ -10,7 +10,15 @@ from typing import Self, TypeVar
 
 from pulpie_cli.commands.batch.converter import Converter, Make, default_jobs
 from pulpie_cli.commands.batch.filters import objection
-from pulpie_cli.commands.batch.items import Inputs, Item, holds_many, items_of, may_be_many
+from pulpie_cli.commands.batch.items import (
+    Inputs,
+    Item,
+    OneOrMany,
+    as_inputs,
+    holds_many,
+    items_of,
+    may_be_many,
+)
 from pulpie_cli.commands.batch.ledger import Ledger
 from pulpie_cli.commands.batch.lists import InputList
 from pulpie_cli.commands.batch.options import BulkOptions
@@ -37,7 +45,7 @@ class Batch:
     @classmethod
     def of(
         cls,
-        inputs: Inputs,
+        inputs: OneOrMany,
         url: str | None,
         bulk: BulkOptions | None,
         fetch: FetchOptions | None,
@@ -46,7 +54,7 @@ class Batch:
     ) -> Self:
         """With the defaults for the options that a caller left out."""
         options = bulk or BulkOptions(), fetch or FetchOptions(), extract or ExtractOptions()
-        return cls(inputs, url, *options, also)
+        return cls(as_inputs(inputs), url, *options, also)
 
     def results(
         self, make: Make[Result], ledger: Ledger, avoid: Iterable[Path] = ()

@@ -14,11 +14,11 @@ from warcio.exceptions import ArchiveLoadFailed
 from pulpie_cli.commands.batch.items import Item
 from pulpie_cli.commands.batch.outcomes import Failed, Miss, Skipped
 from pulpie_cli.document import Content
+from pulpie_cli.readers.detection.signatures import GZIP, type_of_bytes
 from pulpie_cli.text import one_line
 from pulpie_cli.web.urls import without_userinfo
 
 _PAGE_RECORDS = frozenset({"response", "resource", "conversion"})
-_GZIP = b"\x1f\x8b"
 # warcio raises the last for a response that names no URL.
 _DAMAGE = (ArchiveLoadFailed, gzip.BadGzipFile, zlib.error, ValueError, AttributeError)
 
@@ -43,7 +43,7 @@ class _Records(WARCIterator):  # type: ignore[misc]
 
 def records(name: str, file: IO[bytes], limit: int) -> Iterator[Item | Miss]:
     """The Nth page record is the input `name#N`. At most `limit` bytes of each are read."""
-    is_zipped = file.read(len(_GZIP)) == _GZIP
+    is_zipped = type_of_bytes(file.read(io.DEFAULT_BUFFER_SIZE)) == GZIP
     file.seek(0)
     count = 0
     try:
@@ -72,7 +72,7 @@ def _page(name: str, url: str, record: Any, limit: int) -> Item | Miss:
         body = _decoded(body, coding, limit)
     is_part = record.rec_headers.get_header("WARC-Truncated")
     warnings = ("The crawler kept only the start of this page.",) if is_part else ()
-    content = Content(body, content_type or "", name, url)
+    content = Content(body, content_type or "", name=name, url=url)
     return Item(name, content, was_found=True, warnings=warnings)
 
 

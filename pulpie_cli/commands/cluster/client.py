@@ -1,12 +1,13 @@
 """Handing shards to a Dask scheduler."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from pulpie_cli.commands.batch import Failed
-from pulpie_cli.commands.batch.items import named
+from pulpie_cli.commands.batch.items import Inputs, as_inputs, named
 from pulpie_cli.commands.batch.lists import InputList
 from pulpie_cli.commands.batch.options import BulkOptions
 from pulpie_cli.commands.cluster import storage
@@ -25,26 +26,26 @@ _MOST_SUBMITTED = 10_000
 
 
 def get_shards(
-    shards: Iterable[str | InputList],
-    directory: str,
+    shards: Iterable[Path | str | InputList] | Path | str | InputList,
+    directory: Path | str,
     *,
     cluster: str,
-    output: FormatOptions | None = None,
+    format: FormatOptions | None = None,
     bulk: BulkOptions | None = None,
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
     window: Window | None = None,
-) -> Iterator[Shard | Failed]:
+) -> Generator[Shard | Failed, None, None]:
     """Convert WARC files on the Dask scheduler at `cluster`, and yield as each one ends.
 
     Shards and `directory` are paths or fsspec URLs that every worker can reach, and a shard may
     be a glob or a folder. A shard whose output is already in `directory` is not converted again.
     """
     require_extra("cluster", "distributed", "--cluster")
-    fetch, output = fetch or FetchOptions(), output or FormatOptions(format="json")
-    if output.format not in ("json", "chunks"):
+    fetch, format = fetch or FetchOptions(), format or FormatOptions(format="json")
+    if format.format not in ("json", "chunks"):
         raise BadInput(
-            f"A cluster writes JSON lines, not {output.format}.",
+            f"A cluster writes JSON lines, not {format.format}.",
             remedy="Give --format json or --format chunks.",
         )
     # Workers fetch nothing, so they are sent no header, cookie or proxy.
@@ -52,10 +53,10 @@ def get_shards(
         max_html_mb=fetch.max_html_mb, max_document_mb=fetch.max_document_mb, proxy=None
     )
     options = window or Window(), bulk or BulkOptions(), extract or ExtractOptions()
-    job = Job(storage.located(directory, fetch), output, *options, limits)
+    job = Job(storage.located(str(directory), fetch), format, *options, limits)
     with _connected(cluster, fetch.timeout) as client:
         storage.claim(job.directory, job.key)
-        yield from _converted(client, _each_shard(shards, fetch), job)
+        yield from _converted(client, _each_shard(as_inputs(shards), fetch), job)
     storage.sweep(job.directory)
 
 
@@ -76,7 +77,7 @@ def _connected(address: str, seconds: float) -> Iterator[Any]:
         yield client
 
 
-def _each_shard(shards: Iterable[str | InputList], fetch: FetchOptions) -> Iterator[str | Failed]:
+def _each_shard(shards: Inputs, fetch: FetchOptions) -> Iterator[str | Failed]:
     seen: set[str] = set()
     for given in named(shards):
         if isinstance(given, Failed):

@@ -29,6 +29,8 @@ from pulpie_cli.web.options import FetchOptions
 
 @dataclass(frozen=True, slots=True)
 class Shard:
+    """A WARC file, and the file of JSON lines that it became."""
+
     input: str
     path: str
     status: Literal["added", "unchanged"]
@@ -41,7 +43,7 @@ class Shard:
 @dataclass(frozen=True, slots=True)
 class Job:
     directory: str
-    output: FormatOptions
+    format: FormatOptions
     window: Window
     bulk: BulkOptions
     extract: ExtractOptions
@@ -50,7 +52,7 @@ class Job:
 
     @property
     def key(self) -> str:
-        causes = self.version, self.output, self.window, self.bulk.filters, self.extract
+        causes = self.version, self.format, self.window, self.bulk.filters, self.extract
         return hashlib.sha256(ascii(causes).encode()).hexdigest()
 
 
@@ -64,10 +66,10 @@ def convert_shard(shard: str, job: Job) -> Shard:
     name, target = as_typed(shard), storage.output_of(shard, job.directory)
     if storage.exists(target):
         return Shard(name, as_typed(target), "unchanged")
-    form = format_for(job.output, job.window, many=True)
+    form = format_for(job.format, job.window, many=True)
     # The cluster has a worker for each core, so this one starts no processes.
     bulk = replace(job.bulk, jobs=threads_for(job.extract))
-    batch = Batch([], None, bulk, job.limits, job.extract, asked(job.output.needs_metadata, False))
+    batch = Batch([], None, bulk, job.limits, job.extract, asked(job.format.needs_metadata, False))
     tally: Counter[type] = Counter()
     with (
         storage.reading(shard) as archive,
