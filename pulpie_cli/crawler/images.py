@@ -10,7 +10,7 @@ from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.crawler.session import Session
 from pulpie_cli.document import Resource
 from pulpie_cli.errors import Protected, PulpieError
-from pulpie_cli.library.files import digest
+from pulpie_cli.library.files import image_digest
 from pulpie_cli.library.manifest import Image
 from pulpie_cli.library.names import image_name
 from pulpie_cli.library.urls import clean, key_of, parts_of
@@ -64,7 +64,7 @@ class Images:
         """Remove those that no page shows."""
         for key in self.rows.keys() - self._wanted.keys():
             image = self.rows.pop(key)
-            self._folder.remove_unchanged(image.path, image.hash)
+            self._folder.remove_image(image.path, image.hash)
             self.changed = True
 
     def _admit(self, url: str) -> None:
@@ -75,8 +75,8 @@ class Images:
         earlier = self.rows.get(key_of(url))
         suffix = _suffix(resource)
         name = earlier.path if earlier else image_name(url, suffix)
-        image = Image(name, url, digest(resource.body))
-        present = self._folder.hash_of(name)
+        image = Image(name, url, image_digest(name, resource.body))
+        present = self._folder.image_hash(name)
         if present != image.hash:
             if present and not (earlier and (present == earlier.hash or self._options.force)):
                 raise Protected(

@@ -61,7 +61,12 @@ class Journal:
     def save(self) -> None:
         record = [self._call, time.time(), self.listing, self.answers.copy()]
         with suppress(LibraryError):
-            write_whole(self._file, json.dumps(record).encode(), by_way_of=self._file.parent)
+            write_whole(
+                self._file,
+                json.dumps(record).encode(),
+                by_way_of=self._file.parent,
+                is_flushed=False,
+            )
 
     def discard(self) -> None:
         with suppress(OSError):

@@ -17,8 +17,8 @@ from pulpie_cli.crawler.results import CrawlResult
 from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.crawler.store import Store
 from pulpie_cli.errors import Edited, LibraryError, Protected, PulpieError
-from pulpie_cli.library.blanks import unless_blank
 from pulpie_cli.library.crawls import CrawlLinker
+from pulpie_cli.library.folder import unless_blank
 from pulpie_cli.library.manifest import Manifest, Page, write_manifest
 from pulpie_cli.library.urls import clean, key_of, parts_of, stem_of
 
@@ -81,6 +81,7 @@ class Mirror:
             name = self._namer.names[page.key]
             if not is_there:
                 body = self._store.body(page.url).text
+                self._folder.spare_flush(name)
                 self._folder.put_page(name, None, title=page.title, source=page.source, body=body)
         except LibraryError as error:
             yield self.problem(page.source, "", error)

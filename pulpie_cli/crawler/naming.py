@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.errors import Protected
-from pulpie_cli.library.blanks import unless_blank
+from pulpie_cli.library.folder import unless_blank
 from pulpie_cli.library.names import folded, names_for, prefix_folder, site_folder
 from pulpie_cli.library.urls import parts_of, site_of
 

@@ -127,10 +127,8 @@ def _group_of(key: str) -> type[Options]:
         )
     keys = tuple(each for keys in ALLOWED.values() for each in keys)
     close = difflib.get_close_matches(key, keys, 1)
-    raise BadInput(
-        f"`{key}` is not an option.",
-        remedy=f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(keys)}.",
-    )
+    remedy = f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(keys)}."
+    raise BadInput(f"`{key}` is not an option.", remedy=f"{remedy} {project.MAY_BE_NEWER}")
 
 
 def _value(group: type[Options], key: str, written: Written, variables: set[str] | None) -> Any:

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from pulpie_cli.crawler.scope import folder_of, is_below
 from pulpie_cli.errors import LibraryError
-from pulpie_cli.library.blanks import unless_blank
-from pulpie_cli.library.folder import File, Folder
+from pulpie_cli.library.folder import File, Folder, unless_blank
 from pulpie_cli.library.manifest import FILE_NAME, Manifest, Page, read_manifest
 from pulpie_cli.library.names import INDEX
 from pulpie_cli.library.urls import clean, key_of

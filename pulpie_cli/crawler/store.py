@@ -57,7 +57,7 @@ class Store:
     def put(self, name: str, key: str, reading: Reading, body: Body) -> None:
         data = f"{key}\n{json.dumps(reading)}\n{json.dumps(body)}".encode()
         checked = b"%08x%s" % (zlib.crc32(data), data)
-        write_whole(self.folder / digest(name), checked, by_way_of=self.folder)
+        write_whole(self.folder / digest(name), checked, by_way_of=self.folder, is_flushed=False)
 
     def reading(self, name: str, key: str) -> Reading | None:
         lines = self._lines(name)

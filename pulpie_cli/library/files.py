@@ -1,5 +1,6 @@
 """Reading and writing whole files."""
 
+import errno
 import hashlib
 import os
 from collections.abc import Iterator
@@ -14,9 +15,14 @@ _TEMPORARY = ".pulpie-{}.tmp"
 
 
 def digest(content: str | bytes) -> str:
-    """The `hash` of a saved file's body, or of an image."""
+    """The `hash` of a saved file's body."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     return hashlib.sha256(data).hexdigest()[:_HASH_CHARS]
+
+
+def image_digest(name: str, data: bytes) -> str:
+    """An SVG is text, so git may change its line ends."""
+    return digest(data.replace(b"\r\n", b"\n") if name.endswith(".svg") else data)
 
 
 def read_text(path: Path) -> str:
@@ -33,8 +39,11 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n")
 
 
-def write_whole(path: Path, data: bytes, *, by_way_of: Path) -> None:
-    """Replace `path` in one step, with a temporary file in the folder `by_way_of`."""
+def write_whole(path: Path, data: bytes, *, by_way_of: Path, is_flushed: bool) -> None:
+    """Replace `path` in one step, with a temporary file in the folder `by_way_of`.
+
+    Unless it `is_flushed`, which takes milliseconds, a power cut may leave the file blank.
+    """
     temporary = by_way_of / _TEMPORARY.format(os.urandom(8).hex())
     with reporting("write", path):
         try:
@@ -43,10 +52,22 @@ def write_whole(path: Path, data: bytes, *, by_way_of: Path) -> None:
                     folder.mkdir(parents=True, exist_ok=True)
             with temporary.open("xb") as file:
                 file.write(data)
+                if is_flushed:
+                    file.flush()
+                    _sync(file.fileno())
             temporary.replace(path)
         except BaseException:
             with suppress(OSError):
                 temporary.unlink()
+            raise
+
+
+def _sync(descriptor: int) -> None:
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        # Some network and user-space file systems cannot.
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS):
             raise
 
 

@@ -11,7 +11,7 @@ from typing import Literal
 
 from pulpie_cli.errors import Edited, LibraryError, Protected
 from pulpie_cli.library import frontmatter
-from pulpie_cli.library.files import digest, read_text, reporting, write_whole
+from pulpie_cli.library.files import digest, image_digest, read_text, reporting, write_whole
 from pulpie_cli.library.names import folded
 from pulpie_cli.library.urls import page_key
 
@@ -52,6 +52,16 @@ class File:
         return self.is_ours and (self.source == source or page_key(self.source) == page_key(source))
 
 
+def unless_blank(file: File | None) -> File | None:
+    """None also for what a power cut may leave: an empty file, or one of zero bytes only.
+
+    It is for names that a manifest shows to be pulpie's.
+    """
+    if file is None or file.text.strip("\0"):
+        return file
+    return None if _is_regular(file.path) else file
+
+
 class Listings(dict[Path, dict[str, str]]):
     """The names in each folder, by what Windows and macOS compare. A folder is read once."""
 
@@ -84,6 +94,7 @@ class Folder:
         self._boundary = os.path.join(os.path.realpath(boundary or self.path), "")  # noqa: PTH118
         self._force = force
         self._parents: dict[str, Path] = {}
+        self._unflushed: set[str] = set()
         self._listings = Listings() if listings is None else listings
         if os.path.lexists(self.path) and not self.path.is_dir():
             raise LibraryError(f"{self.path} is not a folder.", remedy="Choose another with -d.")
@@ -135,6 +146,11 @@ class Folder:
         fetched = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         return self.put(name, old, {"title": title, "source": source, "fetched": fetched}, body)
 
+    def rewrite(self, file: File, body: str) -> None:
+        """Give a page other links. It is no new content, so `fetched` stays."""
+        fields = {key: file.fields.get(key, "") for key in ("title", "source", "fetched")}
+        self.put(self.name_of(file.path), file, fields, body)
+
     def put(self, name: str, old: File | None, fields: Mapping[str, str], body: str) -> Change:
         if old:
             same = all(old.fields.get(key) == fields[key] for key in fields if key != "fetched")
@@ -156,12 +172,16 @@ class Folder:
                 remedy="Use --force to discard the edits.",
             )
 
+    def spare_flush(self, name: str) -> None:
+        """Write `name` without waiting for the disk: it is new, and a blank would be restored."""
+        self._unflushed.add(name)
+
     def write(self, name: str, data: bytes) -> None:
         path = self.locate(name)
         if not self.dry_run:
             # Again, since a long run gives a link time to appear.
             self._confined(path.parent)
-            write_whole(path, data, by_way_of=self.path)
+            write_whole(path, data, by_way_of=self.path, is_flushed=name not in self._unflushed)
             if path.parent in self._listings:
                 self._listings[path.parent][folded(path.name)] = path.name
 
@@ -169,18 +189,18 @@ class Folder:
         self.require_changeable(file)
         self.unlink(file.path)
 
-    def hash_of(self, name: str) -> str:
-        """The hash of a file that is not Markdown; nothing if there is none."""
+    def image_hash(self, name: str) -> str:
+        """Nothing if there is no such file."""
         path = self.locate(name)
         if (is_file := _is_regular(path)) is None:
             return ""
         with reporting("read", path):
-            return digest(path.read_bytes() if is_file else b"")
+            return image_digest(name, path.read_bytes() if is_file else b"")
 
-    def remove_unchanged(self, name: str, hash: str) -> None:
-        """Remove a file that is not Markdown, if it is still what we wrote."""
+    def remove_image(self, name: str, hash: str) -> None:
+        """Remove it if it is still what we wrote."""
         with suppress(Protected):
-            if self.hash_of(name) == hash:
+            if self.image_hash(name) == hash:
                 self.unlink(self.locate(name))
 
     def unlink(self, path: Path) -> None:

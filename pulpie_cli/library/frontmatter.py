@@ -18,7 +18,7 @@ _BLOCK = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n+|\Z)", re.DOTAL
 _SIMPLE_LINE = re.compile(r'(\w+): (?:"([^"\\]*)"|(\w[\w-]*))')
 _LOOSE_LINE = re.compile(r"^([\w-]+): +(.*?) *$", re.MULTILINE)
 # A key with the indented or listed lines of its value.
-_ENTRY = re.compile(r"^(\w*).*\n(?:[ \t-].*\n)*", re.MULTILINE)
+_ENTRY = re.compile(r"""^(?:["']?(\w+)["']? *:(?!\S))?.*\n(?:[ \t-].*\n)*""", re.MULTILINE)
 
 
 class Split(NamedTuple):

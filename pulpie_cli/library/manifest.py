@@ -84,7 +84,10 @@ def read_manifest(folder: Folder, *, is_quiet: bool = False) -> Manifest | None:
 
 
 def write_manifest(folder: Folder, manifest: Manifest) -> bool:
-    """Write it with one row a line, for small diffs. Returns whether the file changed."""
+    """Write it with one row a line, for small diffs. Returns whether the file changed.
+
+    A file that says the same is left alone, whatever its layout or a later version's keys.
+    """
     head = {
         "format": FORMAT,
         "name": manifest.name,
@@ -99,7 +102,7 @@ def write_manifest(folder: Folder, manifest: Manifest) -> bool:
             lines.append(f'  "{key}": [\n{listed}\n  ]')
     text = "{\n" + ",\n".join(lines) + "\n}\n"
     old = folder.look(FILE_NAME)
-    if old and old.text == text:
+    if old and (old.text == text or read_manifest(folder, is_quiet=True) == manifest):
         return False
     folder.write(FILE_NAME, text.encode())
     return True

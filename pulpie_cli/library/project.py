@@ -12,10 +12,13 @@ if TYPE_CHECKING:
     from yaml import Node
 
 FILE_NAME = "pulpie.yaml"
+MAY_BE_NEWER = "If the file is for a newer pulpie, upgrade."
 
 _SHAPE = "Under `sources:`, list each source with its `name`, `url` and `directory`."
 
 Value = str | list[str] | dict[str, str]
+_Keys = dict[str, tuple[str, "Node"]]
+"""Each key's place and value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,34 +50,54 @@ def nearest_file(start: Path) -> Path | None:
 
 
 def nearest_folders(start: Path) -> list[Path]:
-    """The folders that the nearest pulpie.yaml fills, whether or not they exist yet."""
-    file = nearest_file(start)
-    return list(dict.fromkeys(entry.directory for entry in read(file))) if file else []
+    """The folders that the nearest pulpie.yaml fills, whether or not they exist yet.
+
+    No other key is looked at, so that a later version's file does not stop a search.
+    """
+    if not (file := nearest_file(start)):
+        return []
+    folders = []
+    for node in _sources(file, _top(file)):
+        if directory := _mapping(file, node).get("directory"):
+            place, written = directory
+            folders.append(_folder(file.parent, _text(file, written).strip(), place))
+    return list(dict.fromkeys(folders))
 
 
 def read(file: Path) -> list[Entry]:
     """The sources of a project. A mistake is named with its line."""
-    import yaml
-
     file = file.absolute()
-    root = read_nodes(file)
-    top = _mapping(file, root) if root else {}
-    if not top:
-        raise BadInput(f"{file} is empty.", remedy=_SHAPE)
+    top = _top(file)
     for key, (place, _) in top.items():
         if key != "sources":
-            raise BadInput(f"{place}: `{key}` does not belong at the top level.", remedy=_SHAPE)
-    place, listed = top["sources"]
-    if not isinstance(listed, yaml.SequenceNode) or not listed.value:
-        raise BadInput(f"{place}: `sources` is not a list of sources.", remedy=_SHAPE)
+            raise BadInput(
+                f"{place}: `{key}` does not belong at the top level.",
+                remedy=f"{_SHAPE} {MAY_BE_NEWER}",
+            )
     entries: dict[str, Entry] = {}
-    for node in listed.value:
+    for node in _sources(file, top):
         entry = _entry(file, node)
         if entries.setdefault(entry.name, entry) is not entry:
             raise BadInput(
                 f"{entry.place}: a second source is named {entry.name!r}.", remedy="Rename one."
             )
     return list(entries.values())
+
+
+def _top(file: Path) -> _Keys:
+    root = read_nodes(file)
+    if top := _mapping(file, root) if root else {}:
+        return top
+    raise BadInput(f"{file} is empty.", remedy=_SHAPE)
+
+
+def _sources(file: Path, top: _Keys) -> list["Node"]:
+    import yaml
+
+    place, listed = top.get("sources", (str(file), None))
+    if not isinstance(listed, yaml.SequenceNode) or not listed.value:
+        raise BadInput(f"{place}: `sources` is not a list of sources.", remedy=_SHAPE)
+    return list(listed.value)
 
 
 def _entry(file: Path, node: "Node") -> Entry:
@@ -103,7 +126,7 @@ def _entry(file: Path, node: "Node") -> Entry:
 def _folder(project: Path, written: str, place: str) -> Path:
     """Resolved, so that neither `..` nor a symbolic link leads out of the project."""
     project = project.resolve()
-    if written.isprintable() and not PureWindowsPath(written).anchor and written[0] != "~":
+    if written.isprintable() and not (PureWindowsPath(written).anchor or written.startswith("~")):
         folder = (project / written.replace("\\", "/")).resolve()
         below = folder.parts[len(project.parts) :]
         if folder.is_relative_to(project) and ".git" not in map(str.lower, below):
@@ -114,13 +137,12 @@ def _folder(project: Path, written: str, place: str) -> Path:
     )
 
 
-def _mapping(file: Path, node: "Node") -> dict[str, tuple[str, "Node"]]:
-    """Each key's place and value."""
+def _mapping(file: Path, node: "Node") -> _Keys:
     import yaml
 
     if not isinstance(node, yaml.MappingNode):
         raise BadInput(f"{_place(file, node)}: expected `key: value` lines.", remedy=_SHAPE)
-    found: dict[str, tuple[str, Node]] = {}
+    found: _Keys = {}
     for key_node, value in node.value:
         key, place = _text(file, key_node).replace("-", "_"), _place(file, key_node)
         if key in found:

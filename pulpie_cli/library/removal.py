@@ -79,7 +79,7 @@ def _leave(folder: Folder, paths: set[Path]) -> None:
 
 def _dissolve(folder: Folder, manifest: Manifest) -> None:
     for image in manifest.images:
-        folder.remove_unchanged(image.path, image.hash)
+        folder.remove_image(image.path, image.hash)
     with suppress(Protected):
         if index := folder.look(INDEX):
             folder.remove(index)
@@ -93,8 +93,7 @@ def _unlink_from(folder: Folder, name: str, gone: dict[str, str]) -> None:
         return
     if any(posixpath.basename(path) in file.body for path in gone):
         body = divided(file.body, scan.any_links(file.body)).relinked(_to_site(folder, name, gone))
-        fields = {key: file.fields.get(key, "") for key in ("title", "source", "fetched")}
-        folder.put(name, file, fields, body)
+        folder.rewrite(file, body)
 
 
 def _to_site(folder: Folder, name: str, gone: dict[str, str]) -> Callable[[str], str]:

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 
@@ -103,6 +104,17 @@ def test_files_that_a_power_cut_left_blank_are_restored(site, out, before, remai
         (out / name).write_bytes(remains)
     assert not Crawled(site, out).summary.errors
     assert undated(out) == clean
+
+
+def test_only_a_page_that_is_new_goes_unflushed(site, out, before, monkeypatch):
+    flushed = set()
+    monkeypatch.setattr(os, "fsync", lambda descriptor: flushed.add(os.fstat(descriptor).st_ino))
+    site.pages["/docs/new"] = page("New", linking("/docs/"))
+    publish(site, ["new"], body=linking("new"))
+    Crawled(site, out)
+    changed = {name for name, data in files(out).items() if data != before.get(name)}
+    assert changed >= {"home.md", "index.md", ".pulpie.json"}
+    assert {name for name in changed if (out / name).stat().st_ino not in flushed} == {"new.md"}
 
 
 def test_an_empty_file_of_the_users_is_not_taken_for_one(site, out, before):

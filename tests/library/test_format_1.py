@@ -1,5 +1,6 @@
 """What the first release wrote must open for ever. Never write tests/fixtures/format-1 anew."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save
 from pulpie_cli.commands.sync import sync
 from pulpie_cli.crawler.options import CrawlOptions
-from pulpie_cli.errors import LibraryError
+from pulpie_cli.errors import BadInput, LibraryError
 from pulpie_cli.web import sockets
 from tests.crawler.sites import files
 from tests.loopback import Reply, redirect
@@ -81,15 +82,42 @@ def test_it_is_listed_searched_and_read(sample):
     assert [hit.source for hit in hits] == [f"{ORIGIN}/guide/api/queue.html#Queue.join"] * 2
 
 
-def test_a_refresh_changes_no_byte(sample):
+def as_released(sample):
+    pass
+
+
+def with_crlf(sample):
+    for name, data in files(sample).items():
+        (sample / name).write_bytes(data.replace(b"\n", b"\r\n"))
+
+
+def with_later_keys(sample):
+    for page in sample.rglob("*.md"):
+        page.write_bytes(page.read_bytes().replace(b"\nhash:", b"\nlater: [1]\nhash:"))
+    for manifest in sample.rglob(".pulpie.json"):
+        record = json.loads(manifest.read_bytes()) | {"later": 1, "written_by": "9.0"}
+        record["pages"][0]["later"] = 1
+        manifest.write_text(json.dumps(record))
+
+
+CHECKOUTS = [as_released, with_crlf, with_later_keys]
+
+
+@pytest.mark.parametrize("checkout", CHECKOUTS)
+def test_a_refresh_changes_no_byte(sample, checkout):
+    checkout(sample)
+    before = files(sample)
     options = CrawlOptions(exclude=("*/changelog",), prune=True)
     summaries = [*sync().summary, crawl(f"{ORIGIN}/guide/", options=options).summary]
     assert [each.counts["unchanged"] for each in summaries] == [4, 1, 4]
+    assert [each.counts.get("skipped", 0) for each in summaries] == [1, 0, 1]  # The changelog.
     assert save(f"{ORIGIN}/style").status == "unchanged"
-    assert files(sample) == files(SAMPLE)
+    assert files(sample) == before
 
 
-def test_it_is_removed_whole(sample):
+@pytest.mark.parametrize("checkout", CHECKOUTS)
+def test_it_is_removed_whole(sample, checkout):
+    checkout(sample)
     assert len(rm(site="docs.example.com")) == 2 * len(TITLES)
     assert list(files(sample)) == ["pulpie.yaml"]
 
@@ -104,3 +132,19 @@ def test_a_later_format_can_be_read_but_not_changed(sample):
         rm(site="docs.example.com")
     assert "Upgrade pulpie." in sync().summary[0].errors[0]
     assert len(ls()) == 2 * len(TITLES) and files(sample) == before
+
+
+@pytest.mark.parametrize("later", ["later: 1\n", "    later: 1\n"])
+def test_a_later_project_file_stops_a_sync_but_no_search(sample, later):
+    with (sample / "pulpie.yaml").open("a") as file:
+        file.write(later)
+    with pytest.raises(BadInput, match=r"line 12: `later`.* newer pulpie"):
+        sync()
+    assert len(ls()) == 2 * len(TITLES)
+
+
+def test_a_page_with_a_later_kind_of_hash_is_kept(sample, site):
+    page = sample / "docs" / "house-style.md"
+    page.write_bytes(page.read_bytes().replace(b'hash: "', b'hash: "later:'))
+    site.pages[f"{ORIGIN}/style"] = site.pages[f"{ORIGIN}/style"].replace("House", "Our")
+    assert [each.status for each in sync("style")] == ["skipped"]

@@ -33,6 +33,6 @@ def test_any_title_reads_back_the_same_here_and_in_yaml():
 
 
 def test_a_users_own_keys_outlive_an_update():
-    old = "---\ntitle: Old\n  and long\ntags:\n- a\nmy-key: 1\n---\nold"
-    new = '---\ntitle: "New"\ntags:\n- a\nmy-key: 1\n---\n\nnew'
+    old = "---\n'title': Old\n  and long\ntags:\n- a\ntitle-fr: 1\n---\nold"
+    new = '---\ntitle: "New"\ntags:\n- a\ntitle-fr: 1\n---\n\nnew'
     assert join({"title": "New"}, "new", replacing=old) == new
