@@ -10,7 +10,8 @@ from pulpie_cli.document import Document, Resource, Url
 from pulpie_cli.errors import Protected
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.body import Body, body_of
-from pulpie_cli.library.single import Destination, Outcome, save_single
+from pulpie_cli.library.destination import Destination
+from pulpie_cli.library.single import Outcome, save_single
 from pulpie_cli.library.urls import clean
 from pulpie_cli.readers.gathering.obtain import complete, obtain
 from pulpie_cli.readers.table import read

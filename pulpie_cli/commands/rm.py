@@ -10,7 +10,7 @@ from pulpie_cli.errors import BadInput, LibraryError
 from pulpie_cli.library.crawls import nearest_crawl
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.lookup import find_page
-from pulpie_cli.library.pages import SavedPage, folders_to_search, is_within, saved_pages
+from pulpie_cli.library.pages import Head, folders_to_search, is_within, saved_pages
 from pulpie_cli.library.removal import check_removable, remove_pages
 
 
@@ -56,7 +56,7 @@ def rm(
     return [Removed(page.path, page.source, page.title) for page in chosen.values()]
 
 
-def _chosen(names: list[str], site: str | None, folders: Sequence[Path]) -> Iterator[SavedPage]:
+def _chosen(names: list[str], site: str | None, folders: Sequence[Path]) -> Iterator[Head]:
     for name in names:
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on too long a name)
             yield from _all_of([Path(name).resolve()], site)
@@ -72,7 +72,7 @@ def _chosen(names: list[str], site: str | None, folders: Sequence[Path]) -> Iter
         yield from _all_of(folders, site)
 
 
-def _all_of(folders: Sequence[Path], site: str | None) -> list[SavedPage]:
+def _all_of(folders: Sequence[Path], site: str | None) -> list[Head]:
     pages = (page for folder in folders for page in saved_pages(folder) if page.is_ours)
     if found := [page for page in pages if not site or is_within(page.site, site)]:
         return found

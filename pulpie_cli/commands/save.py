@@ -20,7 +20,8 @@ from pulpie_cli.errors import BadInput, PulpieError, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.body import Body, body_of
-from pulpie_cli.library.single import Destination, Outcome, Saver
+from pulpie_cli.library.destination import Destination
+from pulpie_cli.library.single import Outcome, Saver
 from pulpie_cli.library.urls import clean
 from pulpie_cli.sections.outline import outline
 from pulpie_cli.web.options import FetchOptions
@@ -57,7 +58,9 @@ def save(
     """
     saver = Saver(_destination(directory, filename, force))
     with Converter(fetch or FetchOptions(), extract or ExtractOptions()) as converter:
-        return _put(converter.convert(item_of(source, url), _prepared), saver)
+        saved = _put(converter.convert(item_of(source, url), _prepared), saver)
+    saver.link_back()
+    return saved
 
 
 def save_many(
@@ -93,6 +96,7 @@ def save_many(
             yield result
         if is_many:
             _link_forward(saver, ledger)
+        saver.link_back()
 
 
 class _Page(NamedTuple):

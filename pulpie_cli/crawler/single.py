@@ -7,7 +7,8 @@ from pulpie_cli.crawler import stand_ins
 from pulpie_cli.crawler.results import CrawlResult, CrawlSummary
 from pulpie_cli.crawler.session import Control, Job, Session
 from pulpie_cli.errors import EmptyPage
-from pulpie_cli.library.single import Destination, save_single
+from pulpie_cli.library.destination import Destination
+from pulpie_cli.library.single import save_single
 
 
 def run_single(job: Job, filename: str | None) -> Generator[CrawlResult, None, CrawlSummary]:

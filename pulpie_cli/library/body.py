@@ -55,7 +55,12 @@ def markdown_body(markdown: str, source: str) -> Body:
     """Anyone's Markdown, less its own frontmatter."""
     text = _trimmed(frontmatter.split(markdown).body)
     # Away from its site, a relative link would lead nowhere.
-    return divided(text, scan.any_links(text), source if source.startswith("http") else "")
+    return parsed(text, source if source.startswith("http") else "")
+
+
+def parsed(markdown: str, base: str = "") -> Body:
+    """Anyone's Markdown. Its links are made absolute if there is a `base`."""
+    return divided(markdown, scan.any_links(markdown), base)
 
 
 def is_plain_text(resource: Resource) -> bool:

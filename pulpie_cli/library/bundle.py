@@ -9,12 +9,12 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from pulpie_cli.library import pages, scan
-from pulpie_cli.library.body import divided
+from pulpie_cli.library.body import parsed
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.links import as_destination, url_of, with_address
 from pulpie_cli.library.manifest import read_manifest
 from pulpie_cli.library.names import INDEX
-from pulpie_cli.library.pages import SavedPage, read_page
+from pulpie_cli.library.pages import SavedPage, read_head, read_page
 from pulpie_cli.markdown.escaping import escape
 from pulpie_cli.markdown.urls import destination
 from pulpie_cli.sections.layout import Layout
@@ -63,11 +63,12 @@ class Bundle:
             source = self._images.get(target) or self._source_of(target)
             return with_address(written, destination(source) if source else as_destination(target))
 
-        text = _without_anchors(page.body) if _is_web(page.source) else page.body
-        return divided(text, scan.any_links(text)).relinked(change)
+        layout = Layout(page.body.rstrip("\n") + "\n")
+        text = _without_anchors(layout) if _is_web(page.source) else layout.markdown
+        return parsed(text).relinked(change) + layout.closer
 
     def _read_source(self, name: str) -> str:
-        page = read_page(self._folder / name) if name in self._names else None
+        page = read_head(self._folder / name) if name in self._names else None
         return page.source if page and _is_web(page.source) else ""
 
 
@@ -90,12 +91,10 @@ def _is_web(source: str) -> bool:
     return source.startswith(("http://", "https://"))
 
 
-def _without_anchors(markdown: str) -> str:
+def _without_anchors(layout: Layout) -> str:
     """Links lead to the site now, so these would only cost tokens."""
-    if '<a id="' not in markdown:
-        return markdown
-    kept, done = [], 0
-    for heading in Layout(markdown).headings:
+    markdown, kept, done = layout.markdown, [], 0
+    for heading in layout.headings:
         if heading.ids:
             kept.append(markdown[done : heading.start])
             done = markdown.index("\n", heading.start) + 1

@@ -6,22 +6,16 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pulpie_cli.errors import LibraryError
-from pulpie_cli.library.pages import SavedPage, is_markdown, read_page, saved_pages
+from pulpie_cli.library.pages import Head, SavedPage, read_page, saved_pages
+from pulpie_cli.library.urls import is_markdown
 
 
 def find_page(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage:
     """By path, from here or from one of `folders`, else by URL, with or without its scheme."""
     if "://" not in name and (page := _by_path(name, folders, anywhere=anywhere)):
         return page
-    likely = None
-    for folder in folders:
-        for page in saved_pages(folder):
-            if page.source == name:
-                return page
-            if not likely and page.source and _loosely(page.source) == _loosely(name):
-                likely = page
-    if likely:
-        return likely
+    if (head := _by_url(name, folders)) and (page := read_page(head.path)):
+        return page
     raise LibraryError(
         f"No saved page is {name} in {', '.join(map(str, folders))}.",
         remedy="See what is there with `pulpie ls`, or keep the page with `pulpie save`.",
@@ -39,6 +33,17 @@ def _by_path(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage
             if page and (anywhere or page.is_ours or any(map(path.is_relative_to, folders))):
                 return page
     return None
+
+
+def _by_url(url: str, folders: Sequence[Path]) -> Head | None:
+    likely, wanted = None, _loosely(url)
+    for folder in folders:
+        for page in saved_pages(folder):
+            if page.source == url:
+                return page
+            if not likely and page.source and _loosely(page.source) == wanted:
+                likely = page
+    return likely
 
 
 def _loosely(url: str) -> str:

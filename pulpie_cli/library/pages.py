@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,34 +12,41 @@ from pulpie_cli.errors import BadInput, LibraryError
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.files import read_text
 from pulpie_cli.library.project import nearest_folders
-from pulpie_cli.library.urls import site_of
+from pulpie_cli.library.urls import is_markdown, site_of
 from pulpie_cli.sections.layout import LONGEST_HEADING, Layout
 from pulpie_cli.text import one_line, strip_controls
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
-_SUFFIXES = (".md", ".markdown", ".mdx")
 _NOT_DOCS = ("node_modules", "__pycache__", "site-packages")
 _MOST_BYTES = 50_000_000
+# Enough for nearly all frontmatter.
+_HEAD_BYTES = 1024
 # A page with no title in its frontmatter is named for a heading this near its top.
 _TITLE_WITHIN_CHARS = 4000
 
 
 @dataclass(frozen=True, slots=True)
-class SavedPage:
+class Head:
+    """What a listing knows of a page."""
+
     path: Path
     title: str
     source: str
     """Empty for Markdown that names none."""
     fetched: str
-    body: str
-    body_line: int
     is_ours: bool
     is_table_of_contents: bool
 
     @property
     def site(self) -> str:
         return site_name(self.source)
+
+
+@dataclass(frozen=True, slots=True)
+class SavedPage(Head):
+    body: str
+    body_line: int
 
 
 def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
@@ -52,10 +60,6 @@ def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
     return tuple(each for each in folders if not any(outer in folders for outer in each.parents))
 
 
-def is_markdown(name: str) -> bool:
-    return name.lower().endswith(_SUFFIXES)
-
-
 def scan(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Each Markdown file, with its folder's path below `folder`. Links are not followed."""
     waiting = [""]
@@ -66,7 +70,7 @@ def scan(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
         except FileNotFoundError:
             continue
         except OSError as error:
-            logger.warning("Skipped %s: %s.", folder / below, error.strerror)
+            _log.warning("Skipped %s: %s.", folder / below, error.strerror)
             continue
         for entry in entries:
             name = entry.name
@@ -80,24 +84,46 @@ def read_page(path: Path) -> SavedPage | None:
     """None, with a warning, for a file that cannot be read."""
     try:
         if path.stat().st_size > _MOST_BYTES:
-            logger.warning("Skipped %s: it is over %d MB.", path, _MOST_BYTES // 1_000_000)
+            _log.warning("Skipped %s: it is over %d MB.", path, _MOST_BYTES // 1_000_000)
             return None
-        text = strip_controls(read_text(path).replace("\r", "\n"))
+        text = _tidied(read_text(path))
     except FileNotFoundError:
         return None
     except (OSError, LibraryError) as error:
-        logger.warning("Skipped a file: %s", error)
+        _log.warning("Skipped a file: %s", error)
         return None
     fields, body, body_line = frontmatter.split(text)
-    return SavedPage(
-        path=path,
-        title=one_line(fields.get("title") or _first_heading(body) or path.stem)[:LONGEST_HEADING],
-        source=one_line(fields.get("source", "")),
-        fetched=one_line(fields.get("fetched", "")),
-        body=body,
-        body_line=body_line,
-        is_ours=frontmatter.is_ours(fields),
-        is_table_of_contents=frontmatter.is_table_of_contents(fields),
+    title = fields.get("title") or _first_heading(body) or path.stem
+    return SavedPage(*_facts(path, title, fields), body, body_line)
+
+
+def read_head(path: Path) -> Head | None:
+    """As `read_page`, but it stops after the frontmatter if that has a title."""
+    with suppress(OSError, UnicodeDecodeError):
+        with path.open("rb", buffering=0) as file:
+            start = file.read(_HEAD_BYTES)
+        text = start[: start.rfind(b"\n") + 1].decode()
+        fields = frontmatter.split(_tidied(text)).fields
+        if title := fields.get("title"):
+            return Head(*_facts(path, title, fields))
+    return read_page(path)
+
+
+def _tidied(text: str) -> str:
+    return strip_controls(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _facts(
+    path: Path, title: str, fields: Mapping[str, str]
+) -> tuple[Path, str, str, str, bool, bool]:
+    """The fields of a Head."""
+    return (
+        path,
+        one_line(title)[:LONGEST_HEADING],
+        one_line(fields.get("source", "")),
+        one_line(fields.get("fetched", "")),
+        frontmatter.is_ours(fields),
+        frontmatter.is_table_of_contents(fields),
     )
 
 
@@ -106,10 +132,10 @@ def _first_heading(body: str) -> str:
     return headings[0].text if headings else ""
 
 
-def saved_pages(folder: Path) -> Iterator[SavedPage]:
+def saved_pages(folder: Path) -> Iterator[Head]:
     """Each page, in order of path, less the tables of contents that crawls wrote."""
     for path in sorted(entry.path for _, entry in scan(folder)):
-        page = read_page(Path(path))
+        page = read_head(Path(path))
         if page and not page.is_table_of_contents:
             yield page
 
@@ -117,9 +143,8 @@ def saved_pages(folder: Path) -> Iterator[SavedPage]:
 def is_within(site: str, asked: str) -> bool:
     """Whether `site` is the host or URL that was asked for, or a subdomain of it."""
     asked = site_name(asked if "//" in asked else f"//{asked}")
-    return bool(asked) and f".{site if ':' in asked else site.partition(':')[0]}".endswith(
-        f".{asked}"
-    )
+    site = site if ":" in asked else site.partition(":")[0]
+    return bool(asked) and f".{site}".endswith(f".{asked}")
 
 
 def site_name(source: str) -> str:

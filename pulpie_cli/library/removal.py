@@ -8,8 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pulpie_cli.errors import Protected
-from pulpie_cli.library import scan
-from pulpie_cli.library.body import divided
+from pulpie_cli.library.body import parsed
 from pulpie_cli.library.contents import write_contents
 from pulpie_cli.library.crawls import crawls_around
 from pulpie_cli.library.files import sweep
@@ -18,6 +17,7 @@ from pulpie_cli.library.links import url_of, with_address
 from pulpie_cli.library.lock import locked
 from pulpie_cli.library.manifest import FILE_NAME, Manifest, read_manifest, write_manifest
 from pulpie_cli.library.names import INDEX
+from pulpie_cli.markdown.urls import destination
 
 
 def check_removable(root: Folder, paths: list[Path]) -> None:
@@ -92,8 +92,7 @@ def _unlink_from(folder: Folder, name: str, gone: dict[str, str]) -> None:
     if file is None or not file.is_ours or file.is_edited:
         return
     if any(posixpath.basename(path) in file.body for path in gone):
-        body = divided(file.body, scan.any_links(file.body)).relinked(_to_site(folder, name, gone))
-        folder.rewrite(file, body)
+        folder.rewrite(file, parsed(file.body).relinked(_to_site(folder, name, gone)))
 
 
 def _to_site(folder: Folder, name: str, gone: dict[str, str]) -> Callable[[str], str]:
@@ -104,6 +103,6 @@ def _to_site(folder: Folder, name: str, gone: dict[str, str]) -> Callable[[str],
         source = gone.get(folder.name_of(here / unquote(url))) if url.endswith(".md") else None
         if source is None:
             return written
-        return with_address(written, source.replace("(", "%28").replace(")", "%29"))
+        return with_address(written, destination(source))
 
     return change

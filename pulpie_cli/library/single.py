@@ -2,58 +2,38 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
 
-from pulpie_cli import settings
 from pulpie_cli.errors import LibraryError, Protected
-from pulpie_cli.library import names
-from pulpie_cli.library.body import Body
+from pulpie_cli.library import names, scan
+from pulpie_cli.library.body import Body, divided, parsed
 from pulpie_cli.library.crawls import CrawlLinker, crawls_around
-from pulpie_cli.library.files import digest, sweep
+from pulpie_cli.library.destination import Destination
+from pulpie_cli.library.files import sweep
 from pulpie_cli.library.folder import Change, File, Folder, Listings
 from pulpie_cli.library.links import Linker
 from pulpie_cli.library.lock import locked
+from pulpie_cli.library.loose import loose_files
 from pulpie_cli.library.manifest import Manifest, read_manifest
 from pulpie_cli.library.neighbours import Place, neighbour, relinker
 from pulpie_cli.library.urls import clean, key_of, page_key, site_of
 
-_LOCAL = "local"
 _MOST_REMEMBERED = 10_000
 
 Outcome = Change | Literal["skipped"]
 Check = Callable[[File | None], None]
 
 
-@dataclass(frozen=True, slots=True)
-class Destination:
-    directory: Path | None = None
-    """None for the global library."""
-    filename: str | None = None
-    force: bool = False
-    dry_run: bool = False
-    links_to_others: bool = True
-    """Whether links to pages that are saved there by now become relative."""
-    mirrors: str | None = None
-    """The address of a folder whose files are saved: they are named as a crawl would name them."""
-
-    def __post_init__(self) -> None:
-        if self.filename is not None:
-            names.given_name(self.filename)
-
-    @property
-    def root(self) -> Path:
-        return Folder(self.directory or settings.library_dir()).path
-
-
 def save_single(
     source: str, title: str, body: Body, to: Destination, check: Check = lambda old: None
 ) -> tuple[Path, Outcome, str | None]:
-    """`Saver.save`, for a caller with one page."""
-    return Saver(to).save(source, title, body, check=check)
+    """All that a Saver does, for a caller with one page."""
+    saver = Saver(to)
+    outcome = saver.save(source, title, body, check=check)
+    saver.link_back()
+    return outcome
 
 
 class Saver:
@@ -67,10 +47,11 @@ class Saver:
             )
         )
         self._root = self._folder(to.root)
-        self._usual_names = lru_cache(_MOST_REMEMBERED)(partial(_usual_names, to))
+        self._usual_names = lru_cache(_MOST_REMEMBERED)(to.web_names)
         self._sweep_once = lru_cache(_MOST_REMEMBERED)(sweep)
         self._manifest = lru_cache(read_manifest)
         self._held: dict[str, dict[str, str]] = {}
+        self._grown_folders: set[str] = set()
 
     def save(
         self,
@@ -92,15 +73,38 @@ class Saver:
             if not self._to.dry_run:
                 self._sweep_once(folder.path)
             if not in_crawl:
-                name = _pick(folder, [path.name for path in paths], source, body.text, self._to)
+                name = self._to.pick(folder, [path.name for path in paths], source, body.text)
                 text = self._linked(source, body, place, folder.locate(name))
             path, old = folder.locate(name), folder.look(name)
             check(old)
+            if not old and clean(source):
+                self._grown_folders.add("" if self._to.directory else names.site_folder(source))
             self._held.pop(names.folded(self._root.name_of(path)), None)
             try:
                 return path, folder.put_page(name, old, title=title, source=source, body=text), None
             except Protected as error:
                 return path, "skipped", str(error)
+
+    def link_back(self) -> None:
+        """Make the links from earlier pages to those that this has added relative too."""
+        if not self._to.links_to_others:
+            return
+        for name in self._grown_folders:
+            for path in loose_files(self._root.path / name, is_nested=not self._to.directory):
+                with suppress(LibraryError):
+                    self._relink(self._folder(path.parent), path.name)
+
+    def _relink(self, folder: Folder, name: str) -> None:
+        file = folder.look(name)
+        if not (file and file.is_ours and clean(file.source)) or file.is_edited:
+            return
+        # The quick scan spares most pages the parser.
+        if self._on_site(file.source, divided(file.body, scan.rendered_links(file.body))):
+            with locked(folder.path):
+                if folder.look(name) == file:
+                    folder.rewrite(
+                        file, self._linked(file.source, parsed(file.body), (), file.path)
+                    )
 
     def count_links(self, source: str, body: Body, place: Place) -> int:
         """How many of the places that a page links to are saved by now."""
@@ -123,7 +127,7 @@ class Saver:
         found = {}
         for url in body.urls:
             if near := neighbour(source, place, url):
-                for name in _local_names(self._to, *near):
+                for name in self._to.local_names(*near):
                     if file := self._held_by(name).get(near[0]):
                         found[url] = file
         return found
@@ -142,7 +146,7 @@ class Saver:
 
     def _choices(self, source: str, title: str, body: Body, place: Place) -> list[str]:
         _, choices = self._usual_names(source)
-        choices = choices or _local_names(self._to, source, place, title, body.text)
+        choices = choices or self._to.local_names(source, place, title, body.text)
         if self._to.filename is not None:
             folders, slash, _ = choices[0].rpartition("/")
             choices = [folders + slash + names.given_name(self._to.filename)]
@@ -171,49 +175,3 @@ class Saver:
                     relink = CrawlLinker(folder, manifest, library).for_page(page.path)
                     return folder, page.path, body.relinked(relink)
         return None
-
-
-def _usual_names(to: Destination, address: str) -> tuple[str, list[str]]:
-    """The site of an address, and the names that its page may have. None unless it is web."""
-    if not (url := clean(address)):
-        return "", []
-    if not to.directory:
-        return site_of(url), [f"{names.site_folder(url)}/{name}" for name in names.names_for(url)]
-    if to.mirrors:
-        return site_of(url), names.names_for(url, urlsplit(to.mirrors).path)
-    return site_of(url), names.names_alone(url)
-
-
-def _local_names(
-    to: Destination, source: str, place: Place, title: str = "", text: str = ""
-) -> list[str]:
-    folders = place[1:] if to.directory else (_LOCAL, *place)
-    if place and names.is_index(source):  # It stands for its folder, as in a crawl.
-        if not folders:
-            return names.names_local("", names.HOME, source)
-        folders = folders[:-1]
-    below = names.folders_local(folders)
-    return [below + name for name in names.names_local(source, title, source or digest(text))]
-
-
-def _pick(folder: Folder, choices: list[str], source: str, text: str, to: Destination) -> str:
-    files = {name: folder.namesake(name) for name in choices}
-    for file in files.values():
-        # Content with no address is the same page only if it says the same.
-        if file and file.holds(source) and (source or to.filename or file.body == text):
-            return file.path.name
-    for name, file in files.items():
-        if file is None:
-            return name
-    file = files[choices[0]]
-    if file and file.is_ours and to.force and to.filename:
-        return file.path.name
-    if file and file.is_ours:
-        raise Protected(
-            f"{file.path} holds another page, {file.source or file.title}.",
-            remedy="Choose another --filename, or replace it with --force.",
-        )
-    raise Protected(
-        f"{folder.locate(choices[0])} was not written by pulpie.",
-        remedy="Choose another --filename.",
-    )

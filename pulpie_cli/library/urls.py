@@ -15,7 +15,7 @@ _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _UNRESERVED = re.compile(r"[\w/.~-]*", re.ASCII)
 _INDEX_FILES = ("/index.html", "/index.htm")
 _PAGE_SUFFIX = re.compile(r"(?<=[^/])(\.([sx]?html?|mdx?|markdown|php|aspx?|jsp))+$", re.IGNORECASE)
-_MARKDOWN_SUFFIX = re.compile(r"\.(mdx?|markdown)$", re.IGNORECASE)
+_MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
 
 
 def clean(url: str) -> str:
@@ -71,4 +71,4 @@ def stem_of(path: str) -> str:
 
 
 def is_markdown(path: str) -> bool:
-    return _MARKDOWN_SUFFIX.search(path) is not None
+    return path.lower().endswith(_MARKDOWN_SUFFIXES)

@@ -27,6 +27,9 @@ ANCHOR_LINE = re.compile(rf"^[ >]*(?:{_ANCHOR.pattern})+[ \t]*(?:\r\n?|\n)", re.
 _INLINE_MARKUP = re.compile(r"[\\`*_\[<&~\n]")
 _CODE_SPAN = re.compile(r"`([^`\s](?:[^`\n]*[^`\s])?)`")
 _LIST_MARKER = re.compile(r"[^>\s]")
+# The HTML blocks that no blank line ends, and what does (CommonMark, 4.6).
+_RAW_HTML = re.compile(r" *<(?:(pre|script|style|textarea)(?![^\s>])|(!--|\?|!\[CDATA\[|!))", re.I)
+_RAW_ENDS = {"!--": "-->", "?": "?>", "![CDATA[": "]]>", "!": ">"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +86,18 @@ def plain_text(inline: str) -> str:
     ).strip()
 
 
+def _closer(last: "Token") -> str:
+    """Any block in a list or a quote ends with that."""
+    if last.type == "fence" and last.map:
+        lines = last.map[1] - last.map[0]
+        is_closed = lines == last.content.count("\n") + 2 and last.content[-1:] in ("", "\n")
+        return "" if is_closed else f"{last.markup}\n"
+    if last.type == "html_block" and (raw := _RAW_HTML.match(last.content)):
+        end = f"</{raw[1].lower()}>" if raw[1] else _RAW_ENDS[raw[2].upper()]
+        return "" if end in last.content.lower() else f"{end}\n"
+    return ""
+
+
 class Layout:
     """The structure of one page of Markdown, in offsets of characters."""
 
@@ -94,7 +109,10 @@ class Layout:
         self._lists: list[range] = []
         # Where blocks start, best places to cut first: top level, list items, any other.
         self._blocks: tuple[list[int], ...] = ([], [], [])
-        self._read(_parser(inline=False).parse(markdown))
+        tokens = _parser(inline=False).parse(markdown)
+        self.closer = _closer(tokens[-1]) if tokens else ""
+        """The line that ends a block which the page leaves open, so that text can follow it."""
+        self._read(tokens)
 
     def _read(self, tokens: "list[Token]") -> None:
         slugger = Slugger()

@@ -8,7 +8,7 @@ from pulpie_cli.options import Options, option
 from pulpie_cli.sections.layout import Layout
 from pulpie_cli.text import BYTES_A_TOKEN, tokens_in
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 # Under a query, a passage is at most this share of the room, to leave some for its headings.
 _PASSAGE_SHARE = 0.6
@@ -82,7 +82,7 @@ def _answer(layout: Layout, query: str, window: Window) -> Excerpt:
     later = [each for each in passages(layout, size) if each.end > window.offset]
     ranked = answers.ranked(later, query)
     if not ranked:
-        logger.warning("No section has the words of the query, so the page is given in order.")
+        _log.warning("No section has the words of the query, so the page is given in order.")
         return _from(layout, window.offset, window)
     if not _fits(answers.joined(layout, ranked[:1]), window):
         bare = _from(layout, ranked[0].start, window)

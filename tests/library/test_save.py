@@ -6,6 +6,7 @@ import pytest
 
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save, save_many
+from pulpie_cli.commands.sync import sync
 from pulpie_cli.document import Content
 from pulpie_cli.errors import HttpError, LibraryError, Protected
 from tests.crawler.sites import Crawled, body, files, linking, publish
@@ -110,6 +111,39 @@ def test_links_between_saved_pages_are_relative(site, tmp_path, directory, to_b)
     rm(b, directory=folder)
     assert body(first.path) == text.format(b, c, "")
     assert save(a, directory=folder).status == "unchanged"
+
+
+@pytest.fixture
+def pair(site):
+    """The URLs of two pages that link to each other."""
+    for name, other in ("a", "b(1)"), ("b(1)", "a"):
+        site.pages[f"/x/{name}"] = page(name, linking(f"/x/{other}"))
+    return site.url("/x/a"), site.url("/x/b(1)")
+
+
+@pytest.mark.parametrize("directory", [None, "out"])
+def test_an_earlier_page_comes_to_link_to_a_later_one_and_back(pair, tmp_path, directory):
+    folder = directory and tmp_path / directory
+    first = save(pair[0], directory=folder).path
+    alone = first.read_bytes()
+    save(pair[1], directory=folder)
+    assert "[this page](b-1.md)" in body(first)
+    assert save(pair[0], directory=folder).status == "unchanged"
+    rm(pair[1], directory=folder)
+    assert first.read_bytes() == alone
+
+
+def test_a_later_page_changes_none_that_is_edited_crawled_or_synced(site, pair, tmp_path):
+    edited = save(pair[0], directory=tmp_path / "edited").path
+    edited.write_bytes(edited.read_bytes() + b"Mine.\n")
+    Crawled(site, tmp_path / "crawled", "/x/a", max_pages=1)
+    project = f"sources: [{{name: a, url: '{pair[0]}', directory: synced, single_page: true}}]"
+    (tmp_path / "pulpie.yaml").write_text(project)
+    assert sync(file=tmp_path / "pulpie.yaml").summary[0].changed
+    for folder in (tmp_path / name for name in ("edited", "crawled", "synced")):
+        before = files(folder)
+        assert save(pair[1], directory=folder).status == "added"
+        assert before.items() < files(folder).items()
 
 
 def test_a_failure_writes_nothing_and_stops_no_other(site, url, tmp_path, pulpie):

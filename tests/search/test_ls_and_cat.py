@@ -1,6 +1,6 @@
 import pytest
 
-from pulpie_cli.commands.cat import cat, locate
+from pulpie_cli.commands.cat import cat, cat_all, locate
 from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
 from pulpie_cli.errors import BadInput, LibraryError
 from pulpie_cli.sections.window import Window
@@ -17,6 +17,42 @@ def test_ls_filters_by_words_and_site(put, folder):
         ls("HOURS guide", directory=folder) == ls(directory=folder, site="example.com") == expected
     )
     assert [page.title for page in ls(directory=folder)] == ["Café hours", "Other"]
+
+
+HEADS = {
+    "a long page": b"---\ntitle: Caf\xc3\xa9\n---\n" + b"\xc3\xa9" * 5000,
+    "long frontmatter": b"---\ntitle: Caf\xc3\xa9\n" + b"# x\n" * 5000 + b"---\n",
+    "a heading": b"---\na: b\n---\n" + b"x\n\n" * 500 + b"# Caf\xc3\xa9\n",
+    "from Windows": "---\r\ntitle: Café\r\n---\r\n".encode("utf-8-sig"),
+    "UTF-16": "---\ntitle: Café\n---\n".encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("case", HEADS)
+def test_ls_reads_as_far_as_the_title(case, folder):
+    (folder / "a.md").write_bytes(HEADS[case])
+    assert [page.title for page in ls(directory=folder)] == ["Café"]
+
+
+ENDINGS = {
+    "```py\ncode": "\n```\n",
+    "~~~~\ncode\n~~~": "\n~~~~\n",
+    "```": "\n```\n",
+    "<!-- a\n\nb": "\n-->\n",
+    "<PRE>\n\na": "\n</pre>\n",
+    "```\n```": "\n",
+    "```\ncode\n\n```": "\n",
+    "- ```\n  code": "\n",
+    "<!-- a -->": "\n",
+    "<div>": "\n",
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_no_block_runs_on_into_the_next_page(ending, folder):
+    (folder / "a.md").write_text(f"# A\n\n{ending}")
+    (page,) = cat_all(directory=folder)
+    assert page.markdown == f"# A\n\n{ending}{ENDINGS[ending]}"
 
 
 def test_summary_by_site(put, folder):

@@ -22,7 +22,7 @@ from pulpie_cli.pool import Pool, cores
 from pulpie_cli.sections.fields import Fields, readable
 from pulpie_cli.sections.terms import terms
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _PAGES_A_COMMIT = 100
 _THREADS_A_CORE = 2
@@ -63,7 +63,7 @@ def _lock(file: Path) -> FileLock:
     try:
         lock.acquire(timeout=1)
     except Timeout:
-        logger.info("Waiting for another pulpie, which is indexing this folder.")
+        _log.info("Waiting for another pulpie, which is indexing this folder.")
     else:
         lock.release()
     return lock

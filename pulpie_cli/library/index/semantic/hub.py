@@ -7,7 +7,7 @@ from typing import Any
 
 from pulpie_cli.errors import ModelUnavailable
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 def _file(model: str, name: str) -> str:
@@ -16,7 +16,7 @@ def _file(model: str, name: str) -> str:
     cached = try_to_load_from_cache(model, name)
     if isinstance(cached, str):
         return cached
-    logger.info("Downloading %s of %s from Hugging Face; this happens once.", name, model)
+    _log.info("Downloading %s of %s from Hugging Face; this happens once.", name, model)
     try:
         return str(hf_hub_download(model, name))
     except Exception as error:  # the hub's errors share no base with those of its HTTP client
