@@ -13,7 +13,7 @@ from pulpie_cli.document import Resource
 from pulpie_cli.errors import EmptyPage, PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pool import Died, Overspent, Pool, Workers
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 from pulpie_cli.worker import Allowance
 
 SPIN = partial(exec, "while True: pass", {})

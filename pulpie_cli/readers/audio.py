@@ -13,20 +13,24 @@ from pulpie_cli.readers.common.loose_json import Json
 from pulpie_cli.readers.common.naming import name_of, title_of
 from pulpie_cli.readers.common.transcript import Cue, transcript_html
 from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.web.options import FetchOptions
 
 # Servers tell the format by the upload's name. For other types, the subtype is the suffix.
-_SUFFIXES = {"audio/mpeg": "mp3", "audio/mp4": "m4a", "audio/opus": "ogg", "audio/wave": "wav"}
+_SUFFIXES = {"audio/mpeg": "mp3", "audio/mp4": "m4a"}
 _REJECTIONS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    name, title = name_of(resource), title_of(resource)
+def check_set_up(resource: Resource, options: ExtractOptions) -> None:
     if not options.transcript_url:
         raise UnsupportedType(
-            f"{name} is a recording, and no model is set up to transcribe it.",
+            f"{name_of(resource)} is a recording, and no model is set up to transcribe it.",
             remedy="Name an OpenAI-compatible API with --transcript-url and --transcript-model.",
         )
-    endpoint = Endpoint("transcript", options.transcript_url, "/audio/transcriptions")
+
+
+def read(resource: Resource, options: ExtractOptions, also: Also, fetch: FetchOptions) -> Document:
+    name, title = name_of(resource), title_of(resource)
+    endpoint = Endpoint("transcript", options.transcript_url or "", "/audio/transcriptions", fetch)
     try:
         answer = _ask(endpoint, resource, options, "verbose_json")
     except HttpError as error:
@@ -44,8 +48,5 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
 def _ask(endpoint: Endpoint, resource: Resource, options: ExtractOptions, form: str) -> Json:
     kind = media_type(resource)
     suffix = _SUFFIXES.get(kind) or kind.partition("/")[2].removeprefix("x-")
-    return endpoint.post(
-        name_of(resource),
-        data={"model": options.transcript_model, "response_format": form},
-        files={"file": (f"recording.{suffix}", resource.body, kind)},
-    )
+    fields = {"model": options.transcript_model or "", "response_format": form}
+    return endpoint.upload(name_of(resource), fields, (f"recording.{suffix}", resource.body, kind))

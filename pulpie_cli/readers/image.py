@@ -10,6 +10,7 @@ from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.common.fragments import contained, markdown_html
 from pulpie_cli.readers.common.naming import name_of, title_of
 from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.web.options import FetchOptions
 
 _PROMPT = (
     "Describe this image for a reader who cannot see it. Quote any text in it exactly, and give"
@@ -17,17 +18,20 @@ _PROMPT = (
 )
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    name, title = name_of(resource), title_of(resource)
+def check_set_up(resource: Resource, options: ExtractOptions) -> None:
     if not (options.caption_url or options.ocr):
         raise UnsupportedType(
-            f"{name} is an image, and no model is set up to describe it.",
+            f"{name_of(resource)} is an image, and no model is set up to describe it.",
             remedy="Read its text with --ocr, or name an OpenAI-compatible API with"
             " --caption-url and --caption-model.",
         )
+
+
+def read(resource: Resource, options: ExtractOptions, also: Also, fetch: FetchOptions) -> Document:
+    name, title = name_of(resource), title_of(resource)
     # Text first: if Tesseract is missing, nothing has yet been sent or paid for.
     text = _text(resource, options) if options.ocr else ""
-    caption = _caption(resource, options.caption_url, options) if options.caption_url else ""
+    caption = _caption(resource, options.caption_url, options, fetch) if options.caption_url else ""
     if not (text or caption):
         raise EmptyPage(
             f"Tesseract found no text in {name}.",
@@ -44,17 +48,17 @@ def _text(resource: Resource, options: ExtractOptions) -> str:
     return image_to_html(resource.body, options, name=name_of(resource))
 
 
-def _caption(resource: Resource, url: str, options: ExtractOptions) -> str:
+def _caption(resource: Resource, url: str, options: ExtractOptions, fetch: FetchOptions) -> str:
     from pulpie_cli.readers.common.endpoint import Endpoint
 
-    endpoint, name = Endpoint("caption", url, "/chat/completions"), name_of(resource)
+    endpoint, name = Endpoint("caption", url, "/chat/completions", fetch), name_of(resource)
     picture = f"data:{media_type(resource)};base64,{base64.b64encode(resource.body).decode()}"
     content = [
         {"type": "text", "text": _PROMPT},
         {"type": "image_url", "image_url": {"url": picture}},
     ]
     model = {"model": options.caption_model} if options.caption_model else {}
-    answer = endpoint.post(name, json={**model, "messages": [{"role": "user", "content": content}]})
+    answer = endpoint.ask(name, {**model, "messages": [{"role": "user", "content": content}]})
     caption = answer["choices"][0]["message"]["content"].text
     if not caption.strip():
         raise endpoint.nothing_given(name)

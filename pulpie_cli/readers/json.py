@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import text as plain
+from pulpie_cli.readers.code import fenced
+from pulpie_cli.readers.common.decoding import decoded_data
 from pulpie_cli.readers.common.refusals import damaged
-from pulpie_cli.readers.source import fenced
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _TOKEN = re.compile(rf'({_STRING}|\[\s*\]|\{{\s*\}}|[][{{}},:]|[^][{{}},:"\s]+)\s*')
@@ -23,7 +24,7 @@ _CHECKER = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=le
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    text = plain.decoded_data(resource).strip()
+    text = decoded_data(resource).strip()
     try:
         if _count_values(text) > 1:
             return fenced(_legible(text), "jsonl", resource, options)

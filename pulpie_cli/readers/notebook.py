@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.markdown.escaping import escape
 from pulpie_cli.markdown.line import longest_backticks
+from pulpie_cli.markdown.parsed.commonmark import commonmark
 from pulpie_cli.readers.common.compose import compose
+from pulpie_cli.readers.common.decoding import decoded_data, without_colours
+from pulpie_cli.readers.common.fragments import DEEPEST_HEADING
 from pulpie_cli.readers.common.naming import title_of
 from pulpie_cli.readers.common.refusals import damaged, empty_file
-from pulpie_cli.readers.text import decoded_data, heading_words, without_colours
+from pulpie_cli.readers.text import heading_words
 from pulpie_cli.text import one_line, strip_controls
 
 _EMBEDDED_PICTURE = re.compile(r"!\[([^][\n]*)\]\((?:attachment|data):[^()\n]*\)")
@@ -24,9 +26,8 @@ _EMBEDDED_TAG = re.compile(r"""<img\b[^<>]*?\bsrc=["']?(?:attachment|data):[^<>]
 _LANGUAGE = re.compile(r"[\w+#-]+")
 _CELL_LANGUAGE = re.compile(r"%%(bash|sh|sql|html|javascript|js|latex|perl|ruby|R)\b")
 _PLACEHOLDER = re.compile(r"<(Figure size|IPython\.|matplotlib\.figure).*>")
-_DEEPEST_HEADING = 6
 _GONE = "\0"  # Stands for a line that is to go. No text has a control character.
-_BLOCKS = MarkdownIt("commonmark").disable("inline")
+_BLOCKS = commonmark().disable("inline")
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
@@ -60,7 +61,7 @@ def _cell(cell: Any, language: str, resource: Resource) -> Iterator[str]:
         case "markdown":
             yield _EMBEDDED_TAG.sub("", _EMBEDDED_PICTURE.sub(r"\1", source)).strip("\n")
         case "heading":
-            yield f"{'#' * min(cell.get('level', 1), _DEEPEST_HEADING)} {one_line(source)}"
+            yield f"{'#' * min(cell.get('level', 1), DEEPEST_HEADING)} {one_line(source)}"
         case "code":
             magic = _CELL_LANGUAGE.match(source)
             yield _fence(source, magic[1].lower() if magic else language)
@@ -121,7 +122,7 @@ def _under_title(parts: list[str], title: str) -> tuple[str, str]:
             shift = shift or (level == 1 and not is_title)
             if is_title:
                 top, title = text, heading_words(text)
-            heading = f"{'#' * min(level + shift, _DEEPEST_HEADING)} {text}"
+            heading = f"{'#' * min(level + shift, DEEPEST_HEADING)} {text}"
             lines[start:end] = [_GONE if is_title else heading, *[_GONE] * (end - start - 1)]
         written.append("\n".join(line for line in lines if line != _GONE).strip("\n"))
     return title, "\n\n".join(filter(None, [f"# {top}", *written])) + "\n"

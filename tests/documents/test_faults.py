@@ -16,8 +16,8 @@ from pulpie_cli.errors import (
     UnsupportedType,
 )
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.detection.suffixes import ODT
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.detection.types import ODT
+from pulpie_cli.readers.registry import read
 from tests.documents.files import page_of, parts_of, sample, with_inside, zipped
 
 PACKAGES = ["report.docx", "report.odt", "report.epub", "deck.pptx", "ledger.xlsx"]

@@ -119,7 +119,7 @@ def test_a_diagonal_of_cells_is_refused_before_its_table_is_made():
 )
 def test_too_many_cells_are_refused_before_any_is_kept(name, body, monkeypatch):
     monkeypatch.delattr(Grid, "put")
-    with pytest.raises(TooLarge, match="cells"):
+    with pytest.raises(TooLarge, match="--max-archive-mb"):
         page_of(body, name, max_archive_mb=1)
 
 

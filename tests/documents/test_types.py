@@ -6,8 +6,9 @@ import pytest
 
 from pulpie_cli import get
 from pulpie_cli.document import Resource
-from pulpie_cli.readers.detection import suffixes as types
+from pulpie_cli.readers.detection import types
 from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.readers.detection.suffixes import names_document
 from tests.documents.files import sample, zipped
 from tests.loopback import Reply
 
@@ -70,7 +71,7 @@ def test_the_bytes_correct_the_header_and_the_name(case):
 def test_names_that_a_crawl_takes_for_documents():
     documents = ["/a.PDF", "/a/b.docx", "/a.csv.gz", "/a.py"]
     others = ["/", "/a.html", "/a.md", "/a.php", "/a.png", "/a.tar.gz", "/docs/dockerfile"]
-    assert list(filter(types.names_document, documents + others)) == documents
+    assert list(filter(names_document, documents + others)) == documents
 
 
 def test_a_gzip_file_is_read_as_what_it_holds(site, tmp_path):
@@ -86,4 +87,6 @@ def test_a_web_page_imports_no_reader_of_documents(tmp_path):
     code = "import sys, pulpie_cli; pulpie_cli.get('a.html'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
     assert "pulpie_cli.readers.html" in loaded
-    assert not {f"pulpie_cli.readers.{x}" for x in ("archive", "office", "sheets")} & {*loaded}
+    assert not {f"pulpie_cli.readers.{x}" for x in ("common.archive", "office", "sheets")} & {
+        *loaded
+    }

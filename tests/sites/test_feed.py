@@ -122,6 +122,14 @@ ENTRIES = {
         f"<title>A</title><category>B</category><author>{'a' * 100_000}</author>",
         f"## A\n\n**{'a' * 300}**",
     ),
+    "such a name after an attribute, a bracket and a tag": (
+        f'<title>A</title><author xml:lang="en">b]<br/>{"a" * 100_000}</author>',
+        f"## A\n\n**b]{'a' * 298}**",
+    ),
+    "such a name in character references": (
+        f"<title>A</title><author>{'&#97;' * 100_000}</author>",
+        f"## A\n\n**{'a' * 300}**",
+    ),
     "a line break in XHTML": (
         '<title>A</title><body xmlns="http://www.w3.org/1999/xhtml"><p>One<br/>two</p></body>',
         "## A\n\nOne\\\ntwo",

@@ -110,12 +110,12 @@ def test_a_busy_server_is_asked_again_when_it_says(web, picture):
 
 def test_an_unknown_certificate_names_the_remedy(web, picture, monkeypatch):
     monkeypatch.delenv("REQUESTS_CA_BUNDLE")
-    with pytest.raises(ConnectionFailed, match="REQUESTS_CA_BUNDLE"):
+    with pytest.raises(FetchFailed, match="--ca-cert"):
         web.get(picture, caption_url=API)
 
 
 def test_a_server_that_cannot_be_spoken_to(web, picture):
-    with pytest.raises(ConnectionFailed, match="Check --caption-url"):
+    with pytest.raises(ConnectionFailed, match="--caption-url"):
         web.get(picture, caption_url="http://models.example/v1")
 
 

@@ -29,6 +29,6 @@ class Budget:
         if size > self._left:
             raise TooLarge(
                 f"{self._name} unpacks to more than {self._megabytes:g} MB, "
-                "counting the memory of its cells and elements.",
+                "counting the memory that its parts take.",
                 remedy="Raise the limit with --max-archive-mb.",
             )

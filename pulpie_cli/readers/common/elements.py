@@ -7,6 +7,9 @@ from lxml import etree
 
 Element: TypeAlias = etree._Element
 
+TRUE, FALSE = ("1", "true", "on"), ("0", "false", "off")
+"""How an attribute may say so."""
+
 _INTEGER = re.compile(r"-?[0-9]{1,12}")
 
 

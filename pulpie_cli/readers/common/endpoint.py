@@ -1,35 +1,30 @@
 """The OpenAI-compatible API that the user has set up for captions or transcripts.
 
-Its address is the user's own choice and often local, so the address guard does not apply.
+Its address is the user's own choice and often local, so the address guard does not apply. The
+proxy, the certificates, the timeout and the retries are those of any other request.
 """
 
+import json
+import math
 import os
-from dataclasses import dataclass, field
+import time
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
-from typing import Any
 
-import requests
-import requests.adapters
-from urllib3.util import Retry
+from urllib3 import encode_multipart_formdata
 
-from pulpie_cli.errors import BadInput, ConnectionFailed, FetchFailed, FetchTimeout, HttpError
+from pulpie_cli.errors import BadInput, ConnectionFailed, FetchFailed, HttpError
 from pulpie_cli.readers.common.loose_json import Json
 from pulpie_cli.text import one_line
+from pulpie_cli.web.fetcher import USER_AGENT
+from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.options import BYTES_PER_MB, RETRIES, FetchOptions
+from pulpie_cli.web.reply import PASSING_STATUSES, Request, Response
+from pulpie_cli.web.transport import Transport
 from pulpie_cli.web.urls import parse_url
 
-_CONNECT_SECONDS = 10
-_ANSWER_SECONDS = 1800  # A local model on a CPU may take as long as the recording lasts.
 _LONGEST_QUOTE = 300
-# A folder of pictures soon meets a rate limit. Only what was turned away unread is sent again.
-_WHEN_BUSY = Retry(
-    total=2,
-    connect=0,
-    read=False,
-    other=0,
-    allowed_methods=None,
-    raise_on_status=False,
-    retry_after_max=60,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,39 +33,28 @@ class Endpoint:
     """`caption` or `transcript`: the first word of its flags and of its key's variable."""
     base_url: str = field(repr=False)
     path: str
+    fetch: FetchOptions = field(repr=False)
 
-    def post(self, subject: str, **content: Any) -> Json:
-        """Send `content`, as requests takes it, about the file named `subject`."""
-        target = parse_url(self.base_url)
-        base, mark, query = target.url.partition("?")
+    def ask(self, subject: str, question: dict[str, object]) -> Json:
+        """Send JSON about the file named `subject`."""
+        return self._post(subject, json.dumps(question).encode(), "application/json")
+
+    def upload(self, subject: str, fields: dict[str, str], file: tuple[str, bytes, str]) -> Json:
+        """Send a form with those fields that are not empty, and a file's name, bytes and type."""
+        form = {name: value for name, value in fields.items() if value}
+        return self._post(subject, *encode_multipart_formdata({**form, "file": file}))
+
+    def _post(self, subject: str, body: bytes, content_type: str) -> Json:
+        base, mark, query = parse_url(self.base_url).url.partition("?")
         url = base.rstrip("/").removesuffix(self.path) + self.path
+        headers = {"User-Agent": USER_AGENT, "Content-Type": content_type, **self._signature()}
         try:
-            with _session() as session:
-                response = session.post(
-                    url + mark + query,
-                    auth=self._sign,  # Given even with no key, or requests would use ~/.netrc.
-                    timeout=(_CONNECT_SECONDS, _ANSWER_SECONDS),
-                    allow_redirects=False,
-                    **content,
-                )
-        except requests.exceptions.SSLError as error:
-            raise ConnectionFailed(
-                f"Cannot make a trusted connection to {url} for a {self.purpose} of {subject}.",
-                remedy="Name its certificate in REQUESTS_CA_BUNDLE, or check that it speaks https.",
-            ) from error
-        except requests.ReadTimeout as error:
-            raise FetchTimeout(
-                f"{url} gave no {self.purpose} of {subject} in {_ANSWER_SECONDS} s.",
-                remedy="Try a smaller file or a quicker model.",
-            ) from error
-        except OSError as error:
-            raise ConnectionFailed(
-                f"Cannot reach {url} for a {self.purpose} of {subject}.",
-                remedy=f"Check --{self.purpose}-url, and that its server is up.",
-            ) from error
-        answer = Json.parse(response.content)
-        if response.status_code != HTTPStatus.OK:
-            raise self._refusal(url, subject, response.status_code, answer)
+            response = self._send(Request(parse_url(url + mark + query), headers, "POST", body))
+        except FetchFailed as error:
+            raise self._failure(error, subject, hidden=mark + query) from error
+        answer = Json.parse(response.body)
+        if response.status != HTTPStatus.OK:
+            raise self._refusal(url, subject, response.status, answer)
         return answer
 
     def nothing_given(self, subject: str) -> FetchFailed:
@@ -78,6 +62,21 @@ class Endpoint:
             f"The answer for {subject} holds no {self.purpose}.",
             remedy=f"Check that --{self.purpose}-url is an OpenAI-compatible API, and the model.",
         )
+
+    def _send(self, request: Request) -> Response:
+        """A model takes longer over a larger file, so the timeout is for each megabyte."""
+        megabytes = math.ceil(len(request.body or b"") / BYTES_PER_MB)
+        options = replace(self.fetch, timeout=self.fetch.timeout * megabytes)
+        unguarded = Guard(replace(options, allow_private=True, only_host=(), block_network=()))
+        with closing(Transport(options, unguarded)) as transport:
+            response = transport.relay(request)
+            for _ in range(RETRIES if options.retries is None else options.retries):
+                wait = _wait_asked(response)
+                if wait is None or wait > options.max_retry_after:
+                    break
+                time.sleep(wait)
+                response = transport.relay(request)
+        return response
 
     @property
     def _key_variable(self) -> str:
@@ -87,12 +86,16 @@ class Endpoint:
     def _key(self) -> str:
         return os.environ.get(self._key_variable, "").strip()
 
-    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+    def _signature(self) -> dict[str, str]:
         if not (self._key.isascii() and self._key.isprintable()):
             raise BadInput(f"{self._key_variable} is not a key.", remedy="Give one line of ASCII.")
-        if self._key:
-            request.headers["Authorization"] = f"Bearer {self._key}"
-        return request
+        return {"Authorization": f"Bearer {self._key}"} if self._key else {}
+
+    def _failure(self, error: FetchFailed, subject: str, *, hidden: str) -> FetchFailed:
+        """`hidden` is the address's query, which may hold a key."""
+        cause = f"There is no {self.purpose} of {subject}. {error.cause.replace(hidden, '')}"
+        flag = f" The address is from --{self.purpose}-url." * isinstance(error, ConnectionFailed)
+        return type(error)(cause, remedy=error.remedy + flag)
 
     def _refusal(self, url: str, subject: str, status: int, answer: Json) -> HttpError:
         said = answer["error"]["message"].text or answer["error"].text or answer["detail"].text
@@ -100,7 +103,7 @@ class Endpoint:
         remedies = {
             **dict.fromkeys([401, 403], f"Put a valid key in {self._key_variable}."),
             413: "Give it a smaller file.",
-            **dict.fromkeys([429, 500, 502, 503, 504], "Try again later."),
+            **dict.fromkeys(PASSING_STATUSES, "Try again later."),
         }
         otherwise = f"Check --{self.purpose}-model and --{self.purpose}-url, which ends like /v1."
         return HttpError(
@@ -110,8 +113,8 @@ class Endpoint:
         )
 
 
-def _session() -> requests.Session:
-    session = requests.Session()
-    for scheme in ("http://", "https://"):
-        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=_WHEN_BUSY))
-    return session
+def _wait_asked(response: Response) -> int | None:
+    """Only what a busy server turned away unread is sent again: the rest may have been paid for."""
+    is_busy = response.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
+    seconds = Json.parse(response.header("Retry-After")).number
+    return max(seconds, 0) if is_busy and seconds is not None else None

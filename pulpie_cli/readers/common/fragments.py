@@ -1,8 +1,11 @@
 """Pieces of HTML for a composed page: our own, and strangers' made safe to stand beside them."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from html import escape
+
+from selectolax.lexbor import LexborNode
 
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.parse import parse
@@ -10,14 +13,22 @@ from pulpie_cli.markdown.tidy.edits import detach
 from pulpie_cli.markdown.urls import Resolver
 from pulpie_cli.text import one_line
 
+DEEPEST_HEADING = 6
+
 # These would speak for the whole page, or swallow the rest of it.
 _UNCONTAINABLE = "base, link, meta, title, plaintext, script:not([type^='math/'])"
 _ADDRESSED = "a[href], [src]"
 _HEADING_TAG = re.compile(r"(</?h)([1-6])(?=[\s>])")
-_LOWEST_HEADING = 6
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _BARE_URL = re.compile(r"""(https?://[^\s<>"]*[^\s<>".,;:!?')\]])""")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def parsed_body(html: str, options: ExtractOptions, name: str) -> LexborNode:
+    """A body that holds `html`. `name` is for the error if it is nested too deep."""
+    body = parse(f"<body>{html}", max_nesting=options.max_nesting, name=name).body
+    assert body is not None
+    return body
 
 
 def contained(
@@ -26,23 +37,22 @@ def contained(
     """`html` with each element closed, and its headings starting at `top_heading`."""
     if "<" not in html:
         return f"<p>{html}</p>" if html.strip() else ""
-    tree = parse(f"<body>{html}", max_nesting=options.max_nesting, name=name)
-    assert tree.body is not None
-    for node in tree.body.css(_UNCONTAINABLE):
+    body = parsed_body(html, options, name)
+    for node in body.css(_UNCONTAINABLE):
         detach(node)
     if base_url:
         resolve = Resolver(base_url)
-        for node in tree.body.css(_ADDRESSED):
+        for node in body.css(_ADDRESSED):
             key = "src" if "src" in node.attrs else "href"
             node.attrs[key] = resolve(node.attrs.sget(key))
     # Unlike a div, a section keeps a stray <li> from closing the item around it.
-    return f"<section>{_with_top_heading(tree.body.inner_html or '', top_heading)}</section>"
+    return f"<section>{_with_top_heading(body.inner_html or '', top_heading)}</section>"
 
 
 def _with_top_heading(html: str, top: int) -> str:
     shift = top - min((int(level) for _, level in _HEADING_TAG.findall(html)), default=top)
     return _HEADING_TAG.sub(
-        lambda tag: f"{tag[1]}{min(int(tag[2]) + shift, _LOWEST_HEADING)}", html
+        lambda tag: f"{tag[1]}{min(int(tag[2]) + shift, DEEPEST_HEADING)}", html
     )
 
 
@@ -58,14 +68,29 @@ def paragraphs(text: str) -> str:
 
 
 def markdown_html(markdown: str) -> str:
-    from markdown_it import MarkdownIt
+    from pulpie_cli.markdown.parsed.commonmark import commonmark
 
-    html: str = MarkdownIt().enable(["table", "strikethrough"]).render(markdown)
+    html: str = commonmark().render(markdown)
     return html
 
 
 def link(url: str, label: str = "") -> str:
     return f'<a href="{escape(url)}">{escape(label or url)}</a>' if url else escape(label)
+
+
+def described_picture(description: str, options: ExtractOptions) -> str:
+    """An embedded picture has no address to link to, so its description stands for it."""
+    description = one_line(description)
+    return f" <i>{escape(description)}</i> " if description and not options.no_images else ""
+
+
+def note_reference(number: int) -> str:
+    return f'<sup><a href="#note:{number}">{number}</a></sup>'
+
+
+def notes_html(notes: Iterable[str]) -> str:
+    """The footnotes that `note_reference` refers to, counted from 1."""
+    return "".join(f'<div id="note:{n}">{html}</div>' for n, html in enumerate(notes, 1))
 
 
 def byline(author: str, date: str, *details: str) -> str:

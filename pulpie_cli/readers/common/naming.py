@@ -1,9 +1,20 @@
-"""What to call a resource that does not name itself."""
+"""What to call a resource, and which of the names that it gives itself say nothing."""
 
+import re
 from urllib.parse import unquote, urlsplit
 
 from pulpie_cli.document import Resource
 from pulpie_cli.text import one_line
+
+WEB_SCHEMES = ("http://", "https://")
+
+# What programs and their templates write when the author wrote nothing.
+_PLACEHOLDER = re.compile(
+    r"(powerpoint|word) (presentation|document)|(presentation|slide|document|untitled) ?\d*"
+    r"|\(?(anonymous|unspecified|unknown|none|null)\)?"
+    r"|und|python-docx|openpyxl|generated (by|using) .*",
+    re.IGNORECASE,
+)
 
 
 def name_of(resource: Resource) -> str:
@@ -13,10 +24,25 @@ def name_of(resource: Resource) -> str:
 
 def title_of(resource: Resource) -> str:
     """The title of a resource that states none."""
-    return title_from_url(resource.url) if resource.url else one_line(resource.name) or "Untitled"
+    return _title_from_url(resource.url) if resource.url else one_line(resource.name) or "Untitled"
 
 
-def title_from_url(url: str) -> str:
+def _title_from_url(url: str) -> str:
     parts = urlsplit(url)
     last = unquote(parts.path.rstrip("/").rpartition("/")[2])
     return one_line(last) or parts.hostname or "Untitled"
+
+
+def web_address_of(resource: Resource) -> str:
+    """What its links are relative to. Nothing for a local file."""
+    return resource.url if resource.url.startswith(WEB_SCHEMES) else ""
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether a file's title, author or other property says nothing."""
+    return bool(_PLACEHOLDER.fullmatch(value))
+
+
+def primary_language(tag: str) -> str:
+    """`en` for `en-GB` or `EN_gb`."""
+    return tag.replace("_", "-").partition("-")[0].strip().lower()

@@ -15,7 +15,7 @@ from pulpie_cli.programs import find_program
 
 # Tesseract takes any other input for a list of files and URLs to open.
 _IMAGE = re.compile(
-    rb"\x89PNG\r\n|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|RIFF....WEBP|BM....\0{4}|P[1-6]\s",
+    rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|RIFF....WEBP|BM....\0{4}|P[1-6]\s",
     re.DOTALL,
 )
 _SHORTEST_IMAGE = 12  # Tesseract looks for no signature in fewer bytes.

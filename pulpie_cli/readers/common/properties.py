@@ -4,14 +4,9 @@ import re
 
 from pulpie_cli.document import Metadata
 from pulpie_cli.readers.common.elements import Element, text_of
+from pulpie_cli.readers.common.naming import is_placeholder, primary_language
 from pulpie_cli.text import one_line
 
-# What programs and their templates write when the author wrote nothing.
-_PLACEHOLDER = re.compile(
-    r"(powerpoint|word) (presentation|document)|(presentation|slide|document|untitled) ?\d*"
-    r"|unknown|und|python-docx|openpyxl|generated (by|using) .*",
-    re.IGNORECASE,
-)
 _DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
@@ -20,10 +15,10 @@ def properties_in(root: Element, **tags: str) -> Metadata:
 
     def said(tag: str) -> list[str]:
         texts = (one_line(text_of(node)) for node in root.iter(f"{{*}}{tag}"))
-        return [text for text in texts if text and not _PLACEHOLDER.fullmatch(text)]
+        return [text for text in texts if text and not is_placeholder(text)]
 
     found = {key: next(iter(said(key)), "") for key in ("title", "description", "language")}
-    found["language"] = found["language"].partition("-")[0].lower()
+    found["language"] = primary_language(found["language"])
     found["author"] = ", ".join(dict.fromkeys(said(tags.pop("author"))))
     for key, tag in tags.items():
         date = _DATE.match("".join(said(tag)))

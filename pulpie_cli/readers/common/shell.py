@@ -1,96 +1,11 @@
-"""Telling a page that has no content, or none until its scripts run."""
+"""Moved to empty_pages.py."""
 
-import re
-from enum import Enum, auto
-from itertools import chain, islice
-
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import EmptyPage
-from pulpie_cli.extract import selectors
-from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.shadow import parse_page
-from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.web.charset import decode
-
-# Where front-end frameworks put the page that they build.
-_MOUNTS = frozenset(
-    {"root", "app", "app-root", "app-mount", "react-root", "react-app", "swagger-ui", "redoc"}
-    | {"__next", "__nuxt", "___gatsby", "q-app"}
-)
-# A mount is a child of the body, or in a wrapper among this many first elements.
-_FIRST_ELEMENTS = 30
-# A shell says at most a sentence or two.
-_SHELL_MAX_CHARS = 300
-_MOST_CHARS_BESIDE_NOTICE = 40
-_NOTICE = re.compile(
-    r"[^.!]*\b(?:(?:enable|requires?|needs?|turn on|work properly without)\b.{0,30}\bjavascript"
-    r"|javascript (?:is|must be) (?:required|disabled|enabled|not))\b[^.!]*"
-    r"|\b(?:loading|please wait)(?:[\w ]{0,20}(?:\.\.\.|…)|\W*$)",
-    re.IGNORECASE,
+from pulpie_cli.readers.common.empty_pages import (
+    Scripting,
+    Shell,
+    empty_page,
+    is_blank,
+    scripting_of,
 )
 
-
-class Shell(EmptyPage):
-    """The page has no content until its scripts run."""
-
-
-class Scripting(Enum):
-    NONE = auto()
-    SOME = auto()
-    EMPTY_MOUNT = auto()
-
-
-def scripting_of(tree: LexborHTMLParser) -> Scripting:
-    """Ask before extraction, which removes the evidence."""
-    if tree.body is None or tree.css_first("script") is None:
-        return Scripting.NONE
-    nodes = chain(tree.body.iter(), islice(tree.body.traverse(), _FIRST_ELEMENTS))
-    # Comments are among them, and reading the id of one crashes the parser's binding.
-    elements = (node for node in nodes if node.is_element_node)
-    mounts = (node for node in elements if node.id in _MOUNTS or node.tag in _MOUNTS)
-    is_waiting = any(
-        next(mount.iter(include_text=True, skip_empty=True), None) is None for mount in mounts
-    )
-    return Scripting.EMPTY_MOUNT if is_waiting else Scripting.SOME
-
-
-def is_blank(content: LexborNode, scripting: Scripting) -> bool:
-    text = ""
-    for node in content.traverse(include_text=True, skip_empty=True):
-        if node.is_text_node:
-            text = " ".join(f"{text} {node.text_content}".split())
-            if len(text) > _SHELL_MAX_CHARS:
-                return False
-    if scripting is Scripting.NONE:
-        return not text and content.css_first("img") is None
-    if not text or (scripting is Scripting.EMPTY_MOUNT and content.css_first("h1, h2") is None):
-        return True
-    rest, notices = _NOTICE.subn("", text)
-    return notices > 0 and len(rest) <= _MOST_CHARS_BESIDE_NOTICE
-
-
-def empty_page(name: str, scripting: Scripting, links: tuple[str, ...]) -> EmptyPage:
-    if scripting is Scripting.NONE:
-        return EmptyPage(
-            f"{name} has no content.", remedy="Check that it is the page you meant.", links=links
-        )
-    return Shell(
-        f"{name} is an empty shell that JavaScript fills in.",
-        remedy="Run its scripts with --render.",
-        links=links,
-    )
-
-
-def check_not_shell(page: Resource, options: ExtractOptions) -> None:
-    """Raise Shell for a page that --select would find nothing in until its scripts have run."""
-    tree = parse_page(decode(page), max_nesting=options.max_nesting, name=name_of(page))
-    scripting = scripting_of(tree)
-    if tree.body and scripting is not Scripting.NONE:
-        selectors.check(options.select, "--select")
-        if any(node.text(strip=True) for node in selectors.find(tree, options.select)):
-            return
-        tree.body.strip_tags(["script", "style", "noscript"])
-        if is_blank(tree.body, scripting):
-            raise empty_page(name_of(page), scripting, ())
+__all__ = ["Scripting", "Shell", "empty_page", "is_blank", "scripting_of"]

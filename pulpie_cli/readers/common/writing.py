@@ -1,38 +1,6 @@
-"""What the options ask of the Markdown's writer, for web pages and composed documents alike."""
+"""Moved to converters.py."""
 
-from dataclasses import replace
+from pulpie_cli.readers.common.converters import as_raw, by_html2text
+from pulpie_cli.readers.common.converters import by_renderer as written
 
-from selectolax.lexbor import LexborNode
-
-from pulpie_cli.document import Document
-from pulpie_cli.errors import require_extra
-from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.render import render
-from pulpie_cli.readers.finish import described, shape_of
-from pulpie_cli.text import strip_controls
-
-
-def written(
-    content: LexborNode, options: ExtractOptions, *, source: str, base_url: str, title: str
-) -> Document:
-    """`title` serves unless the content starts with a heading of its own."""
-    rendered = render(content, base_url=base_url, title=title, shape=shape_of(options))
-    return Document(source, rendered.title, rendered.markdown, anchors=rendered.anchors)
-
-
-def by_html2text(document: Document, content: LexborNode, base_url: str) -> Document:
-    require_extra("html2text", "html2text", "--converter html2text")
-    from html2text import HTML2Text
-
-    converter = HTML2Text(baseurl=base_url, bodywidth=0)
-    return _in_other_words(document, converter.handle(content.html or ""))
-
-
-def as_raw(document: Document, html: str) -> Document:
-    """The HTML in place of the Markdown. The metadata is still that of the content."""
-    return _in_other_words(described(document), html.replace("\r\n", "\n").replace("\r", "\n"))
-
-
-def _in_other_words(document: Document, text: str) -> Document:
-    text = strip_controls(text).strip() + "\n"
-    return replace(document, markdown=text, anchors=(), is_foreign=True)
+__all__ = ["as_raw", "by_html2text", "written"]

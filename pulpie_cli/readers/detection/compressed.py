@@ -3,30 +3,32 @@
 from dataclasses import replace
 
 from pulpie_cli.document import Resource
-from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.readers.common.refusals import damaged
-from pulpie_cli.readers.detection.media_type import media_type
-from pulpie_cli.readers.detection.signatures import GZIP, type_of_bytes
-from pulpie_cli.web.limits import check_size
+from pulpie_cli.readers.detection.signatures import is_gzip
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 
 
+def most_bytes(options: FetchOptions) -> int:
+    """How much of a file to read: one byte past the larger limit is enough to refuse it."""
+    return int(max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB) + 1
+
+
 def unpacked(resource: Resource, options: FetchOptions) -> Resource:
-    """What a gzip file holds, within the limit for its type. Any other resource is as it was."""
-    if type_of_bytes(resource.body[:2]) != GZIP:
+    """What a gzip file holds; any other resource as it was.
+
+    It is cut at `most_bytes`, so its size must be checked.
+    """
+    limit = most_bytes(options)
+    if len(resource.body) >= limit or not is_gzip(resource.body):
         return resource
     import gzip
     import io
+    import zlib
 
-    from pulpie_cli.readers.common.archive import ZIP_FAULTS
-
-    limit = int(max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB)
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(resource.body)) as file:
-            body = file.read(limit + 1)
-    except ZIP_FAULTS as error:
+            body = file.read(limit)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise damaged(resource, "it cannot be unpacked") from error
     content_type = "" if "gzip" in resource.content_type.lower() else resource.content_type
-    inner = replace(resource, body=body, content_type=content_type)
-    check_size(len(body), name_of(resource), media_type(inner), options)
-    return inner
+    return replace(resource, body=body, content_type=content_type)

@@ -5,22 +5,17 @@ import re
 from urllib.parse import urlsplit
 
 from pulpie_cli.document import Resource
-from pulpie_cli.readers.detection.signatures import OLE, ZIP, type_of_bytes
+from pulpie_cli.readers.detection.signatures import type_of_bytes
 from pulpie_cli.readers.detection.suffixes import (
-    FEEDS,
     LANGUAGES,
-    NOTEBOOK,
     SERVER_SCRIPTS,
-    TSV,
-    XLS,
-    XLSX,
     type_of_header,
     type_of_name,
 )
+from pulpie_cli.readers.detection.types import BINARY, FEEDS, NOTEBOOK, OLE, TSV, XLS, XLSX, ZIP
 
 _SNIFFED_BYTES = 2048
-_BINARY = "application/octet-stream"
-_UNTOLD = frozenset({"", _BINARY, "binary/octet-stream", "*/*"})
+_UNTOLD = frozenset({"", BINARY, "binary/octet-stream", "*/*"})
 _TABLES = ("text/csv", TSV)
 _STRUCTURED = ("application/json", "application/jsonl", "application/xml", NOTEBOOK, *FEEDS)
 _PACKAGED = re.compile(r"application/(vnd\.(openxml|oasis|ms-)|epub|msword)")
@@ -56,7 +51,7 @@ def media_type(resource: Resource) -> str:
     start = _start_of(resource.body)
     if len(_CONTROL.findall(start)) > _MOST_CONTROLS * len(start) + 1:
         told = named if declared in _UNTOLD else declared
-        return _BINARY if not told or told.startswith("text/") else told
+        return BINARY if not told or told.startswith("text/") else told
     if declared == "text/markdown" or resource.is_all_content:
         return declared or "text/html"
     return _type_of_text(resource.body, start, declared, named)

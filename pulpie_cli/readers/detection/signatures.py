@@ -3,25 +3,15 @@
 import io
 import re
 
-from pulpie_cli.readers.detection.suffixes import (
-    DOC,
-    DOCX,
-    ENCRYPTED,
-    EPUB,
-    PPT,
-    PPTX,
-    XLS,
-    XLSB,
-    XLSX,
-)
+from pulpie_cli.readers.detection import types
 
-ZIP, OLE, GZIP = "application/zip", "application/x-ole-storage", "application/gzip"
+GZIP = types.GZIP
 
 _SIGNATURES = {
     "application/pdf": rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-",
-    ZIP: rb"PK\x03\x04",
-    OLE: rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
-    GZIP: rb"\x1f\x8b",
+    types.ZIP: rb"PK\x03\x04",
+    types.OLE: rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    types.GZIP: rb"\x1f\x8b",
     "application/rtf": rb"\{\\rtf1",
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -42,21 +32,21 @@ _SIGNATURES = {
 _SIGNATURE = re.compile(b"|".join(b"(%s)" % each for each in _SIGNATURES.values()), re.DOTALL)
 
 _MAIN_PARTS = {
-    r"word/document\d*\.xml": DOCX,
-    r"ppt/presentation\.xml": PPTX,
-    r"xl/workbook\.xml": XLSX,
-    r"xl/workbook\.bin": XLSB,
-    r"meta-inf/container\.xml": EPUB,
+    r"word/document\d*\.xml": types.DOCX,
+    r"ppt/presentation\.xml": types.PPTX,
+    r"xl/workbook\.xml": types.XLSX,
+    r"xl/workbook\.bin": types.XLSB,
+    r"meta-inf/container\.xml": types.EPUB,
 }
 _OPEN_DOCUMENT = re.compile(rb"application/vnd\.oasis\.opendocument\.[a-z]+")
 _LONGEST_TYPE = 100
 
 _MAIN_STREAMS = {
-    "EncryptedPackage": ENCRYPTED,
-    "WordDocument": DOC,
-    "PowerPoint Document": PPT,
-    "Workbook": XLS,
-    "Book": XLS,
+    "EncryptedPackage": types.ENCRYPTED,
+    "WordDocument": types.DOC,
+    "PowerPoint Document": types.PPT,
+    "Workbook": types.XLS,
+    "Book": types.XLS,
 }
 _SECTOR_SHIFT, _FIRST_DIRECTORY_SECTOR = slice(30, 31), slice(48, 52)
 _DIRECTORY_ENTRY_BYTES = 128
@@ -68,9 +58,13 @@ def type_of_bytes(body: bytes) -> str:
     if match is None or match.lastindex is None:
         return ""
     kind = list(_SIGNATURES)[match.lastindex - 1]
-    if kind == ZIP:
+    if kind == types.ZIP:
         return _inside_zip(body)
-    return _inside_ole(body) if kind == OLE else kind
+    return _inside_ole(body) if kind == types.OLE else kind
+
+
+def is_gzip(start: bytes) -> bool:
+    return bool(re.match(_SIGNATURES[types.GZIP], start))
 
 
 def _inside_zip(body: bytes) -> str:
@@ -85,12 +79,12 @@ def _inside_zip(body: bytes) -> str:
                 if re.search(f"^{part}$", names, re.MULTILINE):
                     return kind
             if archive.getinfo("mimetype").compress_type not in BOUNDED_PACKINGS:
-                return ZIP
+                return types.ZIP
             with archive.open("mimetype") as file:
                 declared = _OPEN_DOCUMENT.match(file.read(_LONGEST_TYPE))
     except (KeyError, *ZIP_FAULTS):
-        return ZIP
-    return declared[0].decode() if declared else ZIP
+        return types.ZIP
+    return declared[0].decode() if declared else types.ZIP
 
 
 def _inside_ole(body: bytes) -> str:
@@ -102,4 +96,4 @@ def _inside_ole(body: bytes) -> str:
     for match in names.finditer(body, min(directory, len(body))):
         if match.start() % _DIRECTORY_ENTRY_BYTES == 0:
             return entries[match[0]]
-    return OLE
+    return types.OLE

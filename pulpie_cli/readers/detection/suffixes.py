@@ -2,21 +2,7 @@
 
 from pathlib import PurePosixPath
 
-DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-XLS = "application/vnd.ms-excel"
-XLSB = "application/vnd.ms-excel.sheet.binary.macroenabled.12"
-DOC = "application/msword"
-PPT = "application/vnd.ms-powerpoint"
-ODT = "application/vnd.oasis.opendocument.text"
-ODS = "application/vnd.oasis.opendocument.spreadsheet"
-ODP = "application/vnd.oasis.opendocument.presentation"
-EPUB = "application/epub+zip"
-NOTEBOOK = "application/x-ipynb+json"
-TSV = "text/tab-separated-values"
-FEEDS = ("application/rss+xml", "application/atom+xml", "application/feed+json")
-ENCRYPTED = "application/encrypted"
+from pulpie_cli.readers.detection import types
 
 # By the name that a code fence takes: its suffixes, and whole names of files.
 _SOURCES = {
@@ -91,16 +77,16 @@ _PAGES = {
 }
 _DOCUMENTS = {
     "application/pdf": ".pdf",
-    DOCX: ".docx .docm .dotx",
-    PPTX: ".pptx .pptm .ppsx .potx",
-    XLSX: ".xlsx .xlsm .xltx",
-    XLS: ".xls",
-    ODT: ".odt",
-    ODS: ".ods",
-    EPUB: ".epub",
-    NOTEBOOK: ".ipynb",
+    types.DOCX: ".docx .docm .dotx",
+    types.PPTX: ".pptx .pptm .ppsx .potx",
+    types.XLSX: ".xlsx .xlsm .xltx",
+    types.XLS: ".xls",
+    types.ODT: ".odt",
+    types.ODS: ".ods",
+    types.EPUB: ".epub",
+    types.NOTEBOOK: ".ipynb",
     "text/csv": ".csv",
-    TSV: ".tsv .tab",
+    types.TSV: ".tsv .tab",
     "application/json": ".json .geojson .jsonld",
     "application/jsonl": ".jsonl .ndjson",
     "application/xml": ".xml .xsd .xsl .xslt .wsdl .gpx .kml",
@@ -123,7 +109,7 @@ _MEDIA = {
     "video/mp4": ".mp4",
     "video/webm": ".webm",
 }
-_UNREAD = {DOC: ".doc", PPT: ".ppt", XLSB: ".xlsb", ODP: ".odp"}
+_UNREAD = {types.DOC: ".doc", types.PPT: ".ppt", types.XLSB: ".xlsb", types.ODP: ".odp"}
 _TYPES = {
     ending: kind
     for kind, endings in (_PAGES | _DOCUMENTS | _MEDIA | _UNREAD).items()

@@ -12,8 +12,9 @@ from pulpie_cli.extract.parse import parse
 from pulpie_cli.markdown.nodes import attribute
 from pulpie_cli.markdown.tidy.edits import detach
 from pulpie_cli.readers.common.archive import Archive, joined
-from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.readers.common.volume import heading_text, picture, volume
+from pulpie_cli.readers.common.fragments import described_picture
+from pulpie_cli.readers.common.naming import WEB_SCHEMES, name_of
+from pulpie_cli.readers.common.titled import compose_titled, heading_text
 from pulpie_cli.readers.epub.book import Book
 from pulpie_cli.text import one_line
 from pulpie_cli.web.charset import decode
@@ -47,7 +48,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         if heading is not None and place < _FRONT_MATTER and _says(heading, title):
             _remove_text(heading)  # The title page repeats the document's own heading.
         chapters.append(f'<div id="{place}#">{opening}{body.inner_html}</div>')
-    return volume("".join(chapters), resource, options, properties)
+    return compose_titled("".join(chapters), resource, options, properties)
 
 
 def _body(archive: Archive, name: str, options: ExtractOptions) -> LexborNode:
@@ -76,12 +77,12 @@ def _qualify_links(body: LexborNode, name: str, places: dict[str, int]) -> None:
 
 def _describe_pictures(body: LexborNode, options: ExtractOptions) -> None:
     for image in body.css("img"):
-        if not attribute(image, "src").startswith(("http://", "https://")):
+        if not attribute(image, "src").startswith(WEB_SCHEMES):
             figure = image.parent if image.parent and image.parent.tag == "figure" else None
             alt = one_line(attribute(image, "alt"))
             is_captioned = figure is not None and alt in one_line(figure.text())
             stand_in = body.parser.create_node("span")
-            stand_in.inner_html = "" if is_captioned else picture(alt, options)
+            stand_in.inner_html = "" if is_captioned else described_picture(alt, options)
             image.replace_with(stand_in)
 
 

@@ -9,19 +9,23 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.markdown.urls import Resolver
 from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.common.fragments import byline, contained, link
-from pulpie_cli.readers.common.naming import name_of, title_of
+from pulpie_cli.readers.common.naming import (
+    WEB_SCHEMES,
+    name_of,
+    primary_language,
+    title_of,
+    web_address_of,
+)
 from pulpie_cli.readers.feed import json_feed, xml_feed
 from pulpie_cli.readers.feed.entries import Entry
 from pulpie_cli.text import one_line
 from pulpie_cli.web.charset import decode
 
-_WEB = ("http://", "https://")
-
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     text, name = decode(resource).lstrip(), name_of(resource)
     feed = (json_feed if text.startswith("{") else xml_feed).parse(text, name)
-    resolve = Resolver(resource.url if resource.url.startswith(_WEB) else "")
+    resolve = Resolver(web_address_of(resource))
     entries = [_resolved(entry, resolve) for entry in feed.entries[: options.max_entries]]
     title = one_line(feed.title) or title_of(resource)
     sections = "".join(_section(entry, options, name) for entry in entries)
@@ -33,13 +37,13 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         metadata={
             "page_type": "feed",
             "description": one_line(feed.description),
-            "language": feed.language.partition("-")[0].strip().lower(),
+            "language": primary_language(feed.language),
         },
         warnings=feed.warnings if entries else [f"{name} has no entries."],
     )
     if Also.LINKS not in also:
         return document
-    pages = (entry.url.partition("#")[0] for entry in entries if entry.url.startswith(_WEB))
+    pages = (entry.url.partition("#")[0] for entry in entries if entry.url.startswith(WEB_SCHEMES))
     return replace(document, links=tuple(dict.fromkeys(pages)))
 
 

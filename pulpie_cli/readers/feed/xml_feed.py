@@ -3,7 +3,7 @@
 import io
 import re
 import time
-from html import unescape
+from html import escape, unescape
 from typing import Any
 
 from pulpie_cli.errors import TooLarge, Unreadable
@@ -16,15 +16,20 @@ _ENTITY_VALUE = re.compile(r"""<!ENTITY\s[^"'<>]*+("[^"]*+|'[^']*+)""")
 _MOST_EXPANDED_CHARS = 50_000_000
 _ENDINGS = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 _TAG = re.compile(r"<(/?)([a-zA-Z]\w*+)[^<>]*>")
-_CATEGORY = re.compile(r"(</?)(?:\w+:)?(?:category|keywords|subject|tags)(?=[\s/>])", re.IGNORECASE)
-_LONG_PERSON = re.compile(
-    r"(<(?:\w+:)?(?:author|creator|managingEditor|publisher|webMaster)>(?:<!\[CDATA\[)?[^<\]]{300}"
-    r"(?:\w{0,9};)?)[^<\]]*",
+_UNUSED = re.compile(
+    r"(</?)(?:\w+:)?(?:category|keywords|subject|tags|owner|publisher|webMaster)(?=[\s/>])", re.I
+)
+_PERSON = r"(?:\w+:)?(?:author|creator|managingEditor)(?=[\s/>])"
+# One with no `name` element, which is all text to feedparser.
+_WRITTEN_PERSON = re.compile(
+    rf"(<{_PERSON}[^<>]*+(?<!/)>)((?:[^<]++|<(?!/?{_PERSON}|(?:\w+:)?name\b))*+)(?=</{_PERSON})",
     re.IGNORECASE,
 )
+_LONGEST_PERSON = 300
+_CDATA_MARK = re.compile(r"<!\[CDATA\[|\]\]>")
 _EMPTY_ELEMENTS = frozenset({"br", "img", "wbr"})
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
-_ADDRESS_AND_NAME = re.compile(r"[^\s@]+@\S+\s+\((.+)\)")
+_ADDRESS_AND_NAME = re.compile(r"[^\s@]++@\S++\s++\((.+)\)")
 
 
 def parse(text: str, name: str) -> Feed:
@@ -69,7 +74,15 @@ def _check_entities(text: str, name: str) -> None:
 
 def _lightened(text: str) -> str:
     """feedparser takes quadratic time over an entry's categories, and over a person's name."""
-    return _LONG_PERSON.sub(r"\1", _CATEGORY.sub(r"\1unused", text))
+    return _WRITTEN_PERSON.sub(_shortened, _UNUSED.sub(r"\1unused", text))
+
+
+def _shortened(person: re.Match[str]) -> str:
+    opening, content = person.groups()
+    if len(content) <= _LONGEST_PERSON:
+        return person[0]
+    name = unescape(_TAG.sub("", _CDATA_MARK.sub("", content))).strip()
+    return opening + escape(name[:_LONGEST_PERSON], quote=False)
 
 
 def _entry(entry: Any, feed_authors: str) -> Entry:

@@ -13,11 +13,12 @@ from pulpie_cli.document import Resource
 from pulpie_cli.errors import BadInput, EmptyPage, MissingExtra
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import sites
+from pulpie_cli.readers.common.empty_pages import Shell, check_not_shell
 from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.readers.common.shell import Shell, check_not_shell
 from pulpie_cli.readers.detection.compressed import unpacked
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.web.fetcher import HTML_FIRST, Allow, Fetcher
+from pulpie_cli.web.limits import check_size
 from pulpie_cli.web.options import FetchOptions
 
 T = TypeVar("T")
@@ -50,7 +51,7 @@ def obtain(
         resource = fetch(url, accept=accept, allow=allow)
         if uses_sites and (site := sites.recognise(resource)):
             resource = site(fetcher, options)
-    page = _Page(unpacked(resource, fetcher.options), fetcher, options, url, fetch, allow)
+    page = _Page(_unpacked(resource, fetcher.options), fetcher, options, url, fetch, allow)
     return page.read_with(read)
 
 
@@ -59,6 +60,13 @@ def complete(
 ) -> tuple[Resource, T]:
     """As `obtain`, for a file or content. Nothing is fetched unless rendering is asked for."""
     return _Page(resource, fetcher, options).read_with(read)
+
+
+def _unpacked(resource: Resource, options: FetchOptions) -> Resource:
+    inner = unpacked(resource, options)
+    if inner is not resource:
+        check_size(len(inner.body), name_of(inner), media_type(inner), options)
+    return inner
 
 
 def _is_render_asked(options: FetchOptions) -> bool:
@@ -123,7 +131,7 @@ class _Page(NamedTuple):
         start = [*(hop.url for hop in page.redirects), page.url][len(settled)]
         rendered = browser.render(start + mark + fragment, self.allow)
         return replace(
-            unpacked(rendered, self.fetcher.options),
+            _unpacked(rendered, self.fetcher.options),
             redirects=(*settled, *rendered.redirects),
             warnings=(*page.warnings, *rendered.warnings),
         )

@@ -8,12 +8,16 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pulpie_cli.readers.common.elements import Element, value_of
-from pulpie_cli.readers.common.volume import TITLE
+from pulpie_cli.readers.common.fragments import DEEPEST_HEADING
+from pulpie_cli.readers.common.titled import TITLE
 
 HIDDEN = "hidden"
 """Among the tags of a run that is not shown."""
+DEEPEST_ITEM = 8
+"""Office's lists have nine levels, counted from 0."""
+LONGEST_LINEAGE = 20
+"""Of styles that inherit from one another, which they may do in a circle."""
 
-_DEEPEST_HEADING = 6
 _CODE_FONT = re.compile(r"courier|consolas|menlo|monaco|\bmono|lucida console|\bcode\b", re.I)
 _TAG = re.compile(r"<[^>]*>")
 
@@ -114,14 +118,6 @@ def bookmark(node: Element) -> Span:
     return Span(f'<a id="{escape(value_of(node, "name"))}"></a>')
 
 
-def note_reference(number: int) -> Span:
-    return Span(f'<sup><a href="#note:{number}">{number}</a></sup>')
-
-
-def notes_html(notes: Iterable[str]) -> str:
-    return "".join(f'<div id="note:{n}">{html}</div>' for n, html in enumerate(notes, 1))
-
-
 def with_title(blocks: list[Block]) -> list[Block]:
     """The title is in the style of that name above all headings, or is a lone top heading."""
     headings = [i for i, block in enumerate(blocks) if block.kind in (Kind.TITLE, Kind.HEADING)]
@@ -151,7 +147,7 @@ def html_of(blocks: Iterable[Block]) -> str:
 
 def _single(block: Block) -> str:
     if block.kind in (Kind.TITLE, Kind.HEADING):
-        level = min(max(block.level, 1), _DEEPEST_HEADING)
+        level = min(max(block.level, 1), DEEPEST_HEADING)
         return f"<h{level}>{block.html}</h{level}>"
     return block.html if block.kind is Kind.FINISHED or not block.html else f"<p>{block.html}</p>"
 

@@ -7,8 +7,9 @@ from html import escape
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
-from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.volume import picture, volume
+from pulpie_cli.readers.common.elements import FALSE, Element, number_of, tag_of, value_of
+from pulpie_cli.readers.common.fragments import described_picture, note_reference, notes_html
+from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import HIDDEN, Block, Cell, Kind, Span
 from pulpie_cli.readers.office.drawings import drawn
@@ -30,11 +31,11 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     styles = Styles(main.related("styles").optional_root)
     story = _Story(main, options, styles, Numbering(main.related("numbering").optional_root))
     html = blocks.html_of(blocks.with_title(story.blocks(main.root)))
-    notes = blocks.notes_html(story.notes())
+    notes = notes_html(story.notes())
     warnings = []
     if main.root.find("{*}body/{*}altChunk") is not None:
         warnings.append("Text that is embedded in another format is left out. Save it in Word.")
-    return volume(html + notes, resource, options, properties_of(archive), warnings)
+    return compose_titled(html + notes, resource, options, properties_of(archive), warnings)
 
 
 @dataclass(slots=True)
@@ -132,7 +133,7 @@ class _Story:
             elif tag in _NOTES:
                 key = _NOTES[tag], value_of(node, "id")
                 number = self.cited.setdefault(key, len(self.cited) + 1)
-                line.spans.append(blocks.note_reference(number))
+                line.spans.append(Span(note_reference(number)))
                 break  # What follows is a custom mark.
             elif tag in ("drawing", "pict", "object"):
                 self._drawing(node, line)
@@ -146,7 +147,7 @@ class _Story:
         if not boxes:
             line.floating += drawn(node, self.part)
             description = value_of(node.find(".//{*}docPr"), "descr")
-            line.spans.append(Span(picture(description, self.options)))
+            line.spans.append(Span(described_picture(description, self.options)))
 
     def _table(self, node: Element) -> Block:
         rows: list[list[Cell]] = []
@@ -173,7 +174,7 @@ def _has_header(table: Element) -> bool:
     """Unless the table's options say that its first row is like the rest."""
     look = table.find("{*}tblPr/{*}tblLook")
     is_repeated = is_on(table.find("{*}tr/{*}trPr/{*}tblHeader"))
-    return is_repeated or value_of(look, "firstRow") not in ("0", "false")
+    return is_repeated or value_of(look, "firstRow") not in FALSE
 
 
 def _unwrapped(holder: Element, *tags: str) -> Iterator[Element]:

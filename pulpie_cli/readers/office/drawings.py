@@ -3,12 +3,10 @@
 from html import escape
 
 from pulpie_cli.readers.common.elements import Element, number_of, text_of, value_of
-from pulpie_cli.readers.office.blocks import Block, Kind
+from pulpie_cli.readers.office.blocks import DEEPEST_ITEM, Block, Kind
 from pulpie_cli.readers.office.package import Part
 from pulpie_cli.readers.sheets.grid import Grid
 from pulpie_cli.readers.sheets.numbers import shown
-
-_DEEPEST_ITEM = 8
 
 
 def drawn(frame: Element, part: Part) -> list[Block]:
@@ -62,7 +60,7 @@ def _diagram(data: Element) -> list[Block]:
     while waiting:
         name, level = waiting.pop()
         if text := texts.pop(name, ""):
-            items.append(Block(Kind.ITEM, text, min(level, _DEEPEST_ITEM)))
+            items.append(Block(Kind.ITEM, text, min(level, DEEPEST_ITEM)))
         waiting += [(each, level + 1) for each in below.pop(name, [])]
     return items
 

@@ -69,7 +69,8 @@ def _laid_out(node: Element, parts: list[tuple[str, str]]) -> str:
         case "f" if setting("type") == "noBar":
             return rf"{{{named['num']} \atop {named['den']}}}"
         case "rad":
-            return rf"\sqrt[{named['deg']}]{{{inner}}}".replace("[]", "", not named["deg"])
+            degree = named["deg"] and f"[{named['deg']}]"
+            return rf"\sqrt{degree}{{{inner}}}"
         case "nary":
             limits = {"_": named["sub"], "^": named["sup"]}
             written = "".join(f"{mark}{{{tex}}}" for mark, tex in limits.items() if tex)

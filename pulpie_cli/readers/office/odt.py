@@ -1,6 +1,7 @@
 """OpenDocument text, as LibreOffice writes it, with every tracked change accepted."""
 
 import re
+from collections.abc import Iterator
 from html import escape
 
 from lxml import etree
@@ -8,18 +9,19 @@ from lxml import etree
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
-from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.volume import picture, volume
+from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of
+from pulpie_cli.readers.common.fragments import described_picture, note_reference, notes_html
+from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import HIDDEN, Block, Cell, Kind, Span
+from pulpie_cli.readers.office.numerals import LONGEST_LABEL
 from pulpie_cli.readers.office.odt_styles import Styles
 from pulpie_cli.readers.office.opendocument import opened, white_space
 
 _UNSHOWN = re.compile(r"tracked-changes|annotation|forms|.*-source|.*-decls")
-_ROWS = ("{*}table-header-rows/{*}table-row", "{*}table-row", "{*}table-rows/{*}table-row")
+_ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 _SPACES = re.compile(r"[ \t\r\n]+")
 _MOST_REPEATS = 64
-_LONGEST_LABEL = 100
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
@@ -27,8 +29,8 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     content = archive.xml("content.xml")
     text = _Text(archive, options, Styles(archive.optional_xml("styles.xml"), content))
     found = [block for body in content.iterfind("{*}body") for block in text.blocks(body)]
-    html = blocks.html_of(blocks.with_title(found)) + blocks.notes_html(text.notes)
-    return volume(html, resource, options, properties)
+    html = blocks.html_of(blocks.with_title(found)) + notes_html(text.notes)
+    return compose_titled(html, resource, options, properties)
 
 
 class _Text:
@@ -59,24 +61,20 @@ class _Text:
         spans = self._spans(node, tags, floating)
         level = number_of(node, "outline-level", 1)
         if kind is Kind.HEADING and spans and value_of(node, "is-list-header") != "true":
-            spans.insert(0, Span(escape(self._styles.next_label(level)[:_LONGEST_LABEL])))
+            spans.insert(0, Span(escape(self._styles.next_label(level)[:LONGEST_LABEL])))
         return [blocks.paragraph(kind, spans, level), *floating]
 
     def _list(self, node: Element, style: str, level: int) -> list[Block]:
         number = self._styles.first_number(style, level)
-        continues = value_of(node, "continue-numbering") == "true" or value_of(
-            node, "continue-list"
-        )
-        if number is not None and continues:
+        if number is not None and _continues(node):
             number = self._last_numbers.get((style, level), number - 1) + 1
         found = []
         for item in node:
             inner = self.blocks(item, style, level + 1)
             if inner and inner[0].kind is Kind.TEXT and tag_of(item) == "list-item":
                 if number is not None:
-                    number = self._last_numbers[style, level] = number_of(
-                        item, "start-value", number
-                    )
+                    number = number_of(item, "start-value", number)
+                    self._last_numbers[style, level] = number
                 found.append(Block(Kind.ITEM, inner.pop(0).html, level, number))
                 number = None if number is None else number + 1
             for block in inner:
@@ -85,7 +83,7 @@ class _Text:
         return found
 
     def _table(self, node: Element) -> Block:
-        rows = [self._row(row) for path in _ROWS for row in node.iterfind(path)]
+        rows = [self._row(row) for row in _rows(node)]
         return blocks.table(rows, has_header=True)
 
     def _row(self, row: Element) -> list[Cell]:
@@ -115,11 +113,11 @@ class _Text:
                 return [blocks.bookmark(node)]
             case "note":
                 self.notes.append(blocks.html_of(self.blocks(node)))
-                return [blocks.note_reference(len(self.notes))]
+                return [Span(note_reference(len(self.notes)))]
             case "frame" | "custom-shape" | "g":
                 floating += self.blocks(node)
                 description = node.findtext("{*}desc") or node.findtext("{*}title") or ""
-                return [Span(self._formula(node) or picture(description, self._options))]
+                return [Span(self._formula(node) or described_picture(description, self._options))]
             case "annotation" | "ruby-text":
                 return []
         own = self._styles.tags(value_of(node, "style-name"))
@@ -135,3 +133,16 @@ class _Text:
         is_alone = line is not None and not "".join(line.xpath("text()")).strip()  # type: ignore[arg-type]
         root.set("display", "block" if is_alone else "inline")
         return etree.tostring(root, encoding="unicode")
+
+
+def _continues(listed: Element) -> bool:
+    """Whether its numbers go on from those of an earlier list."""
+    return value_of(listed, "continue-numbering") in TRUE or bool(value_of(listed, "continue-list"))
+
+
+def _rows(holder: Element) -> Iterator[Element]:
+    for node in holder:
+        if tag_of(node) == "table-row":
+            yield node
+        elif tag_of(node) in _ROW_GROUPS:
+            yield from _rows(node)

@@ -1,10 +1,15 @@
 """What OpenDocument's styles make of a paragraph, a span or a list."""
 
 from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.office.blocks import HIDDEN, Kind, is_code_font, kind_of_style
+from pulpie_cli.readers.office.blocks import (
+    HIDDEN,
+    LONGEST_LINEAGE,
+    Kind,
+    is_code_font,
+    kind_of_style,
+)
 from pulpie_cli.readers.office.numerals import numeral
 
-_LONGEST_LINEAGE = 20
 _CODE_STYLES = ("Source_20_Text", "Source_Text", "Teletype")
 
 
@@ -78,7 +83,7 @@ class Styles:
     def _lineage(self, name: str) -> list[str]:
         """A style, then those that it inherits from."""
         names: list[str] = []
-        while name and len(names) < _LONGEST_LINEAGE:
+        while name and len(names) < LONGEST_LINEAGE:
             names.append(name)
             name = value_of(self._styles.get(name), "parent-style-name")
         return names

@@ -7,10 +7,11 @@ from html import escape
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
-from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.volume import TITLE, picture, volume
+from pulpie_cli.readers.common.elements import FALSE, TRUE, Element, number_of, tag_of, value_of
+from pulpie_cli.readers.common.fragments import described_picture
+from pulpie_cli.readers.common.titled import TITLE, compose_titled
 from pulpie_cli.readers.office import blocks
-from pulpie_cli.readers.office.blocks import Block, Cell, Kind, Span
+from pulpie_cli.readers.office.blocks import DEEPEST_ITEM, Block, Cell, Kind, Span
 from pulpie_cli.readers.office.drawings import drawn
 from pulpie_cli.readers.office.equations import equation
 from pulpie_cli.readers.office.package import Part, children, main_part, properties_of
@@ -22,8 +23,6 @@ _TITLES = ("title", "ctrTitle")
 _COVER_PARTS = ("ctrTitle", "subTitle")
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum", "sldImg")
 _SAME_ROW = 180_000  # Half a centimetre, in the file's units.
-_DEEPEST_LEVEL = 8
-_ON = ("1", "true")
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
@@ -37,7 +36,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         if layout.name not in layouts:
             layouts[layout.name] = Layout(layout)
         slides.append(_Slide(part, layouts[layout.name], options).html(number))
-    return volume("".join(slides), resource, options, properties_of(archive))
+    return compose_titled("".join(slides), resource, options, properties_of(archive))
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +57,7 @@ class _Slide:
         is_cover = number == 1 and any(role_of(shape) in _COVER_PARTS for shape in shapes)
         if not blocks.has_text(heading):
             heading, is_cover = f"Slide {number}", False
-        if self.part.root.get("show") in ("0", "false"):
+        if self.part.root.get("show") in FALSE:
             heading += " (hidden)"
         heading = f'<a id="{escape(self.part.name)}"></a>{heading}'
         body = "".join(blocks.html_of(self._shape(each)) for each in shapes if each is not title)
@@ -80,7 +79,7 @@ class _Slide:
             for shape in children(group)
             if tag_of(shape) in _SHAPES
             and role_of(shape) not in _FURNITURE
-            and value_of(shape.find("*/{*}cNvPr"), "hidden") not in _ON
+            and value_of(shape.find("*/{*}cNvPr"), "hidden") not in TRUE
         ]
         for shape in shapes if all(map(role_of, shapes)) else self._by_place(shapes):
             yield from self._in_order(shape) if tag_of(shape) == "grpSp" else [shape]
@@ -98,7 +97,7 @@ class _Slide:
             return [self._table(table)]
         if tag_of(shape) == "pic":
             description = value_of(shape.find("*/{*}cNvPr"), "descr")
-            spans = [Span(picture(description, self.options))]
+            spans = [Span(described_picture(description, self.options))]
             return [Block(Kind.TEXT, blocks.inline(blocks.linked(spans, self._click(shape))))]
         return self._text(shape) or drawn(shape, self.part)
 
@@ -111,7 +110,7 @@ class _Slide:
             if not any(blocks.has_text(span.html) for span in spans):
                 found += [Block(Kind.CODE, "")] if found and found[-1].kind is Kind.CODE else []
                 continue
-            level = min(max(number_of(line.find("{*}pPr"), "lvl"), 0), _DEEPEST_LEVEL)
+            level = min(max(number_of(line.find("{*}pPr"), "lvl"), 0), DEEPEST_ITEM)
             bullet = self.layout.bullet(shape, line, level)
             previous = counts.get(level)
             counts = {outer: count for outer, count in counts.items() if outer < level}
@@ -156,11 +155,12 @@ class _Slide:
                     number_of(cell, "rowSpan", 1),
                 )
                 for cell in row.iterfind("{*}tc")
-                if cell.get("hMerge") not in _ON and cell.get("vMerge") not in _ON
+                if cell.get("hMerge") not in TRUE and cell.get("vMerge") not in TRUE
             ]
             for row in table.iterfind("{*}tr")
         ]
-        return blocks.table(rows, has_header=value_of(table.find("{*}tblPr"), "firstRow") != "0")
+        has_header = value_of(table.find("{*}tblPr"), "firstRow") not in FALSE
+        return blocks.table(rows, has_header=has_header)
 
 
 def _tags(properties: Element | None) -> tuple[str, ...]:
@@ -168,8 +168,8 @@ def _tags(properties: Element | None) -> tuple[str, ...]:
         return ()
     baseline = number_of(properties, "baseline")
     look = {
-        "b": properties.get("b") in _ON,
-        "i": properties.get("i") in _ON,
+        "b": properties.get("b") in TRUE,
+        "i": properties.get("i") in TRUE,
         "s": properties.get("strike", "noStrike") != "noStrike",
         "sup": baseline > 0,
         "sub": baseline < 0,

@@ -4,11 +4,10 @@ import re
 from typing import NamedTuple
 
 from pulpie_cli.readers.common.elements import Element, number_of, value_of
-from pulpie_cli.readers.office.numerals import numeral
+from pulpie_cli.readers.office.blocks import DEEPEST_ITEM
+from pulpie_cli.readers.office.numerals import LONGEST_LABEL, numeral
 from pulpie_cli.readers.office.word_styles import Role
 
-_DEEPEST = 8
-_LONGEST_LABEL = 100
 _PLACE = re.compile(r"%([1-9])")
 _FORMATS = {
     "lowerLetter": "a",
@@ -70,7 +69,7 @@ class Numbering:
             return Marker(depth, None, "")
         following = counts.get(depth, level.start - 1) + 1
         counts[depth] = self._restarts.pop((role.list_id, depth), following)
-        for deeper in range(depth + 1, _DEEPEST + 1):
+        for deeper in range(depth + 1, DEEPEST_ITEM + 1):
             counts.pop(deeper, None)
         if level.format == "bullet":
             return Marker(depth, None, level.pattern)
@@ -86,10 +85,10 @@ def _levels(holder: Element) -> dict[int, _Level]:
     return {
         number_of(level, "ilvl"): _Level(
             value_of(level.find(".//{*}numFmt")),
-            value_of(level.find("{*}lvlText"))[:_LONGEST_LABEL],
+            value_of(level.find("{*}lvlText"))[:LONGEST_LABEL],
             number_of(level.find("{*}start"), default=1),
             value_of(level.find("{*}pStyle")),
         )
         for level in holder.iterfind(".//{*}lvl")
-        if 0 <= number_of(level, "ilvl") <= _DEEPEST
+        if 0 <= number_of(level, "ilvl") <= DEEPEST_ITEM
     }

@@ -4,17 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.office.blocks import HIDDEN, Kind, is_code_font, kind_of_style
+from pulpie_cli.readers.common.elements import FALSE, Element, number_of, tag_of, value_of
+from pulpie_cli.readers.office.blocks import (
+    HIDDEN,
+    LONGEST_LINEAGE,
+    Kind,
+    is_code_font,
+    kind_of_style,
+)
 
-_LONGEST_LINEAGE = 20
 _HEADING = re.compile(r"heading ?([1-9])", re.IGNORECASE)
 # Each of these is a list of its own in the file, and only its indent shows that it is nested.
 _LIST = re.compile(r"list (?:bullet|number|(continue))(?: ([2-5]))?", re.IGNORECASE)
 _BODY_LEVEL = 9
 _CODE_STYLE = re.compile(r"\b(code|verbatim|source text|typewriter|keyboard)\b", re.IGNORECASE)
 _SWITCHES = {"b": "b", "i": "i", "strike": "s", "dstrike": "s", "vanish": HIDDEN}
-_OFF = ("0", "false", "off")
 _ORDER = (HIDDEN, "b", "i", "s", "sup", "sub", "code")
 
 
@@ -73,14 +77,14 @@ class Styles:
     def _lineage(self, name: str) -> Iterator[tuple[str, Element]]:
         """A style and those that it is based on, the oldest first."""
         found: list[Element] = []
-        while name in self._styles and len(found) < _LONGEST_LINEAGE:
+        while name in self._styles and len(found) < LONGEST_LINEAGE:
             found.append(self._styles[name])
             name = value_of(found[-1].find("{*}basedOn"))
         return ((value_of(style.find("{*}name")), style) for style in reversed(found))
 
 
 def is_on(switch: Element | None) -> bool:
-    return switch is not None and value_of(switch) not in _OFF
+    return switch is not None and value_of(switch) not in FALSE
 
 
 def _overridden(role: Role, properties: Element | None) -> Role:

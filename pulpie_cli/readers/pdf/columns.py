@@ -14,6 +14,7 @@ _Band = tuple[list[Line], list[Line]]
 
 _NARROWEST = 0.2  # of the width that the columns share
 _MOST_OVERRUN = 0.25  # of the right column
+_LINES_TO_AN_OVERRUN = 20
 _GUTTERS_TRIED = 4
 _DEEPEST = 3
 _FEWEST_ROWS = 3
@@ -55,7 +56,7 @@ def _best_bands(lines: list[Line]) -> list[_Band]:
 def _right_edge(lines: list[Line]) -> float:
     """A few lines may stick out."""
     ends = sorted(line.x1 for line in lines)
-    return ends[-1 - len(ends) // 20]
+    return ends[-1 - len(ends) // _LINES_TO_AN_OVERRUN]
 
 
 def _gutters(lines: list[Line]) -> list[float]:

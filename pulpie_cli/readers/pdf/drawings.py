@@ -14,6 +14,7 @@ from pulpie_cli.readers.pdf.model import Box
 
 THICKEST_RULE = 3.2
 _SMALLEST_DOT, _LARGEST_DOT = 1.8, 8.0
+_ROUND = 0.8  # A dot's short side is at least so much of its long one.
 _MOST_OBJECTS = 50_000  # A page with more is a map or a plot.
 _MOST_SEGMENTS = 400
 _DEEPEST_FORM = 8
@@ -45,7 +46,7 @@ def drawings_of(page: pdfium.PdfPage) -> Drawings:
             found.picture_area += short * long
             continue
         found.shapes += 1
-        if long <= _LARGEST_DOT and short >= max(_SMALLEST_DOT, long * 0.8):
+        if long <= _LARGEST_DOT and short >= max(_SMALLEST_DOT, _ROUND * long):
             found.dots.append(box)
         elif short <= THICKEST_RULE:
             found.rules.append(box)

@@ -9,8 +9,11 @@ from itertools import islice
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from pulpie_cli.errors import TooLarge, Unreadable
+from pulpie_cli.document import Resource
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.readers.common.budget import Budget
+from pulpie_cli.readers.common.naming import is_placeholder, name_of
+from pulpie_cli.readers.common.refusals import damaged, encrypted
 from pulpie_cli.readers.pdf.drawings import drawings_of
 from pulpie_cli.readers.pdf.fonts import Fonts, settle_monospace
 from pulpie_cli.readers.pdf.links import Links
@@ -20,7 +23,6 @@ from pulpie_cli.readers.pdf.words import PageText
 from pulpie_cli.text import one_line
 
 _FIELDS = ("Title", "Author", "Subject", "Keywords", "CreationDate", "ModDate")
-_PLACEHOLDER = re.compile(r"\(?(anonymous|unspecified|unknown|none|null)\)?", re.IGNORECASE)
 _MOST_BOOKMARKS = 20_000
 _BYTES_A_CHARACTER = 50  # of memory, once it is laid out
 _BYTES_A_PAGE = 5000
@@ -42,30 +44,23 @@ class Contents:
     damaged: list[int] = field(default_factory=list)
 
 
-def contents_of(body: bytes, options: ExtractOptions, name: str) -> Contents:
-    with closing(_open(body, name)) as pdf:
+def contents_of(resource: Resource, options: ExtractOptions) -> Contents:
+    with closing(_open(resource)) as pdf:
         contents = Contents(len(pdf), dict(_fields(pdf)), list(_bookmarks(pdf)))
-        pages = _Pages(pdf, contents, options, name)
+        pages = _Pages(pdf, contents, resource, options)
         for index in range(contents.page_count):
             pages.read(index)
     settle_monospace(contents.sheets)
     return contents
 
 
-def _open(body: bytes, name: str) -> pdfium.PdfDocument:
+def _open(resource: Resource) -> pdfium.PdfDocument:
     try:
-        return pdfium.PdfDocument(body)
+        return pdfium.PdfDocument(resource.body)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise Unreadable(
-                f"{name} is an encrypted PDF.",
-                remedy="Save a copy with no password, and give that.",
-            ) from error
-        raise damaged(name) from error
-
-
-def damaged(name: str) -> Unreadable:
-    return Unreadable(f"{name} is a damaged PDF.", remedy="Download or export it again.")
+            raise encrypted(resource) from error
+        raise damaged(resource, "it is not a whole PDF") from error
 
 
 def _fields(pdf: pdfium.PdfDocument) -> Iterator[tuple[str, str]]:
@@ -74,7 +69,7 @@ def _fields(pdf: pdfium.PdfDocument) -> Iterator[tuple[str, str]]:
             value = one_line(pdf.get_metadata_value(key))
         except UnicodeError:
             value = ""
-        yield key, "" if _PLACEHOLDER.fullmatch(value) else value
+        yield key, "" if is_placeholder(value) else value
 
 
 def _bookmarks(pdf: pdfium.PdfDocument) -> Iterator[Bookmark]:
@@ -89,12 +84,16 @@ def _bookmarks(pdf: pdfium.PdfDocument) -> Iterator[Bookmark]:
 
 class _Pages:
     def __init__(
-        self, pdf: pdfium.PdfDocument, contents: Contents, options: ExtractOptions, name: str
+        self,
+        pdf: pdfium.PdfDocument,
+        contents: Contents,
+        resource: Resource,
+        options: ExtractOptions,
     ) -> None:
-        self._pdf, self._contents, self._options, self._name = pdf, contents, options, name
-        self._fonts = Fonts()
-        self._room = options.max_archive_mb * 1e6
-        self._spend(contents.page_count * _BYTES_A_PAGE)
+        self._pdf, self._contents, self._options = pdf, contents, options
+        self._name, self._fonts = name_of(resource), Fonts()
+        self._budget = Budget(resource, options)
+        self._budget.spend(contents.page_count * _BYTES_A_PAGE)
 
     def read(self, index: int) -> None:
         try:
@@ -113,7 +112,7 @@ class _Pages:
     def _sheets(self, page: pdfium.PdfPage, index: int) -> tuple[list[Sheet], bool]:
         """The page's text, and whether it shows text that only OCR can read."""
         with closing(page.get_textpage()) as text_page:
-            self._spend(text_page.count_chars() * _BYTES_A_CHARACTER)
+            self._budget.spend(text_page.count_chars() * _BYTES_A_CHARACTER)
             directions = PageText(text_page, self._fonts, Links(page)).words()
         drawings, box = drawings_of(page), Box(*page.get_bbox())
         sheets = []
@@ -132,14 +131,6 @@ class _Pages:
             even_out_sizes(words)
         legible = sum(bool(_LEGIBLE.search(word.text)) or word.text == "." for word in words)
         return sheets, legible < _LEAST_LEGIBLE * len(words)
-
-    def _spend(self, size: int) -> None:
-        self._room -= size
-        if self._room < 0:
-            raise TooLarge(
-                f"{self._name} unpacks to more than {self._options.max_archive_mb:g} MB.",
-                remedy="Split it, or allow more with --max-archive-mb.",
-            )
 
 
 def _on_page(words: list[Word], page: Box) -> list[Word]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pulpie_cli.readers.pdf.lines import line_of, merged
-from pulpie_cli.readers.pdf.model import Box, Cell, Line, Sheet, Word
+from pulpie_cli.readers.pdf.model import Box, Cell, Line, Sheet, Word, middle_of
 
 _TOUCH = 3.5  # points; double rules and the gaps at corners are within it
 _SHORTEST_RULE = 6
@@ -16,7 +16,6 @@ _LEAST_FILLED = 0.25  # of the cells; a chart's grid has less
 _MOST_LINES_IN_A_CELL = 40  # More, and the grid is the page's layout.
 _BANDS_OF_AN_OPEN_TABLE = 3  # Head, body and total, with no rules between the body's rows.
 _WIDEST_SPACE = 0.4  # ems
-_MID_LETTER = 0.3  # ems above the baseline
 
 
 class Rule(NamedTuple):
@@ -87,7 +86,7 @@ class _Grid:
         inside = {
             line
             for line in sheet.lines
-            if ys[0] < _middle(line) < ys[-1] and xs[0] - _TOUCH < line.x0 < xs[-1] and line.words
+            if ys[0] < middle_of(line) < ys[-1] and xs[0] - _TOUCH < line.x0 < xs[-1] and line.words
         }
         rows = self._rows(self._cells(sorted(inside, key=lambda line: line.order)))
         if rows:
@@ -98,7 +97,7 @@ class _Grid:
     def _cells(self, lines: list[Line]) -> dict[tuple[int, int], list[Line]]:
         cells: defaultdict[tuple[int, int], list[Line]] = defaultdict(list)
         for line in lines:
-            row = bisect_right(self._ys, _middle(line)) - 1
+            row = bisect_right(self._ys, middle_of(line)) - 1
             parts: defaultdict[tuple[int, int], list[Word]] = defaultdict(list)
             for word, column in self._columns(line, row):
                 parts[self._top(row, column)].append(word)
@@ -159,10 +158,6 @@ def _unruled_rows(row: list[list[Line]]) -> list[list[list[Line]]]:
             parts[max(bisect_right(starts, line.y) - 1, 0)][column].append(line)
     is_even = all(2 * sum(map(bool, part)) > len(row) for part in parts)
     return parts if is_even else [row]
-
-
-def _middle(line: Line) -> float:
-    return line.y - _MID_LETTER * line.size
 
 
 def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from pulpie_cli.readers.common.fragments import DEEPEST_HEADING
 from pulpie_cli.readers.pdf import markers
 from pulpie_cli.readers.pdf.levels import (
     LABEL,
@@ -27,7 +28,6 @@ _MOST_SMALL = 0.2  # of a heading may be in smaller type
 _WORDS_IN_A_SENTENCE = 6
 _LONGEST = 200  # characters
 _LONGEST_BOLD = 100
-_DEEPEST = 6
 _MOST_IN_A_ROW = 3  # of one style; more are a list of names, or large text
 _MOST_LINES_ON_A_COVER = 14
 _TRUSTED_OUTLINE = 5  # bookmarks found on their pages
@@ -57,7 +57,7 @@ def mark_headings(blocks: list[Block], bookmarks: Sequence[Bookmark], body_size:
         ]
     depths = {block: listed[block] for block in found if block in listed}
     for block, level in without_gaps(levels_of(found, depths), blocks):
-        block.kind, block.level = Kind.HEADING, min(level, _DEEPEST)
+        block.kind, block.level = Kind.HEADING, min(level, DEEPEST_HEADING)
 
 
 def _is_large(block: Block, body_size: float) -> bool:

@@ -7,6 +7,7 @@ from html import escape
 from itertools import groupby, pairwise
 from statistics import median
 
+from pulpie_cli.readers.common.fragments import note_reference
 from pulpie_cli.readers.pdf.hyphens import Hyphens
 from pulpie_cli.readers.pdf.lines import text_of
 from pulpie_cli.readers.pdf.model import Line, Word
@@ -16,6 +17,7 @@ _ADDRESS = re.compile(r"[(<]?(https?:|www\.)")
 _REST_OF_ADDRESS = re.compile(r"[./_=]\w|/$")
 _WIDEST_INDENT = 200
 _MOST_BLANK_LINES = 2
+_WIDEST_CODE_PITCH = 1.6  # ems; lines that are all farther apart have blank ones between them
 _LONG_WORD = 4  # letters
 _AS_TYPED = str.maketrans("’−∗␣", "'-* ")
 
@@ -75,7 +77,7 @@ def _tags(word: Word, is_plain: bool) -> tuple[str, ...] | int:
 
 def _styled(words: list[Word], tags: tuple[str, ...] | int) -> str:
     if isinstance(tags, int):
-        return f'<sup><a href="#note-{tags}">{tags}</a></sup>'
+        return note_reference(tags)
     html = escape(text_of(words), quote=False)
     for tag in tags:
         html = f"<{tag}>{html}</{tag}>"
@@ -91,7 +93,7 @@ def code_text(lines: Sequence[Line]) -> str:
     width = _cell_width(words)
     left = min(word.x0 for word in words)
     steps = [line.y - last.y for last, line in pairwise(lines)]
-    pitch = max(min([*steps, 1.6 * lines[0].size]), lines[0].size)
+    pitch = max(min([*steps, _WIDEST_CODE_PITCH * lines[0].size]), lines[0].size)
     texts = []
     for row, step in zip(rows, [0.0, *steps], strict=True):
         texts += [""] * min(round(step / pitch - 0.1) - 1, _MOST_BLANK_LINES)

@@ -18,7 +18,10 @@ _RAISED, _LOWERED = 0.2, 0.1
 _SMALLER = 0.92
 _DROP_CAP = 2.2
 _FARTHEST_BULLET = 2.0
+_HIGHEST_BULLET = 0.8  # above the baseline
+
 _LONGEST_UNDERSCORE = 9  # points
+_LINES_BESIDE_A_DOT = 8
 _MOST_DOTS = 300  # A page with more has a scatter plot.
 
 
@@ -144,9 +147,9 @@ def add_drawn_bullets(lines: list[Line], dots: Sequence[Box]) -> None:
     by_height = sorted(lines, key=attrgetter("y"))
     for dot in dots:
         at = bisect_left(by_height, dot.y1 - 1, key=attrgetter("y"))
-        for line in by_height[at : at + 8]:
+        for line in by_height[at : at + _LINES_BESIDE_A_DOT]:
             is_beside = 0 < line.x0 - dot.x1 < _FARTHEST_BULLET * line.size
-            if is_beside and line.y - dot.y0 < line.size * 0.8 and line.text[:1] != "•":
+            if is_beside and line.y - dot.y0 < _HIGHEST_BULLET * line.size and line.text[:1] != "•":
                 line.words[0].is_spaced = True
                 line.words.insert(0, Word("•", dot.x0, dot.x1, line.y, line.size, Font()))
                 line.x0, line.text = dot.x0, f"• {line.text}"

@@ -8,12 +8,11 @@ from collections.abc import Iterator
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from pulpie_cli.readers.pdf.model import Box, Word
+from pulpie_cli.readers.pdf.model import Box, Word, middle_of
 
 _MOST_LINKS = 2000  # a page
 _BAND = 8.0  # points; links are looked up by their height on the page
 _MOST_BANDS = 20  # A taller link is over a picture, not over words.
-_MID_LETTER = 0.3  # ems above the baseline
 
 
 class Links:
@@ -42,7 +41,7 @@ class Links:
                 box = area.turned(turns)
                 for band in range(int(box.y0 // _BAND), int(box.y1 // _BAND) + 1)[:_MOST_BANDS]:
                     bands[band].append((box, url))
-        y = word.y - _MID_LETTER * word.size
+        y = middle_of(word)
         near = self._bands[turns].get(int(y // _BAND), ()) if math.isfinite(y) else ()
         return [(box, url) for box, url in near if box.y0 <= y <= box.y1]
 

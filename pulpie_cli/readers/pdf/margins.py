@@ -15,7 +15,8 @@ _FEW_PAGES = 6  # Left and right pages may differ, and the first has no header.
 _LEAST_GAP = 1.75  # ems from baseline to baseline, between a margin and the text
 _LARGEST_TYPE = 1.25  # times the body's
 _SAME_HEIGHT = 3  # points
-_NUMBER = r"(\d{1,5}|(?=[ivxl])(xl|l?x{0,3})(ix|iv|v?i{0,3}))"
+_MOST_DIGITS = 5
+_NUMBER = rf"(\d{{1,{_MOST_DIGITS}}}|(?=[ivxl])(xl|l?x{{0,3}})(ix|iv|v?i{{0,3}}))"
 _PAGE_NUMBER = re.compile(
     rf"[-–—\[( ]*((page|seite|página|p\.) ?)?{_NUMBER}( ?(/|of|von|de|sur) ?\d+)?[-–—\]) ]*", re.I
 )
@@ -45,7 +46,7 @@ class _Row:
         """How far a number at either end is from the page's place in the file."""
         ends = (self.lines[0].words[0], self.lines[-1].words[-1])
         numbers = (word.text for word in ends if word.text.isdecimal() and not word.shift)
-        return {int(number) - self.sheet.page for number in numbers if len(number) < 6}
+        return {int(number) - self.sheet.page for number in numbers if len(number) <= _MOST_DIGITS}
 
 
 def drop_margins(sheets: Sequence[Sheet], body_size: float) -> None:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 Point = tuple[float, float]
 
+_MID_LETTER = 0.3  # ems above the baseline
+
 
 @dataclass(slots=True, eq=False)
 class Font:
@@ -140,6 +142,11 @@ class Bookmark(NamedTuple):
     title: str
     depth: int
     page: int
+
+
+def middle_of(text: Word | Line) -> float:
+    """The height that passes through its small letters."""
+    return text.y - _MID_LETTER * text.size
 
 
 def commonest(weighted: Iterable[tuple[float, int]], default: float = 0) -> float:

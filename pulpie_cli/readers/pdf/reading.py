@@ -9,13 +9,13 @@ from pulpie_cli.errors import EmptyPage
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.readers.pdf.file import Contents, contents_of, damaged
+from pulpie_cli.readers.common.refusals import damaged
+from pulpie_cli.readers.pdf.file import Contents, contents_of
 from pulpie_cli.readers.pdf.layout import lay_out
-from pulpie_cli.readers.pdf.writing import html_of
+from pulpie_cli.readers.pdf.markup import html_of
 
 _NO_TITLE = re.compile(
-    r"untitled.*|title|(document|presentation|slide) ?\d*|powerpoint presentation"
-    r"|about:blank|microsoft \w+ - .*"
+    r"untitled.*|title|about:blank|microsoft \w+ - .*"
     r"|.*\.(docx?|odt|rtf|pdf|dvi|tex|ps|indd|qxd|pptx?|xlsx?|html?|txt)",
     re.IGNORECASE,
 )
@@ -25,12 +25,12 @@ _MOST_RANGES_NAMED = 8
 
 def document_of(resource: Resource, options: ExtractOptions) -> Document:
     name = name_of(resource)
-    contents = contents_of(resource.body, options, name)
+    contents = contents_of(resource, options)
     blocks, notes = lay_out(contents.sheets, contents.bookmarks)
     if not blocks and contents.scans:
         raise EmptyPage(f"{name} is a scan, with no text to copy.", remedy="Read it with --ocr.")
     if not blocks and contents.damaged:
-        raise damaged(name)
+        raise damaged(resource, "no page of it can be read")
     if not blocks:
         raise EmptyPage(f"{name} has no text.", remedy="Check that it is the right file.")
     title = contents.fields["Title"]

@@ -127,10 +127,9 @@ class PageText:
                 continue
             middles = ((lefts[at] + rights[at]) / 2 for at in range(first, last))
             for link, run in groupby([self._links.under(x, word, turns) for x in middles]):
-                words.append(
-                    _word(text, first, first := first + len(list(run)), pen, lefts, rights)
-                )
-                words[-1].link = link
+                stop = first + len(list(run))
+                words.append(_word(text, first, stop, pen, lefts, rights))
+                words[-1].link, first = link, stop
         return words
 
     def _all_boxes(self) -> list[float]:

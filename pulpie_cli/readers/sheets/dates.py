@@ -3,9 +3,8 @@
 import re
 from datetime import datetime, timedelta
 
-DATE_TOKEN = r"am/pm|a/p|\[(?:h+|m+|s+)\]|y+|m+|d+|h+|s+(?:\.0{1,3})?|n{2,4}"
+DATE_FIELD = re.compile(r"am/pm|a/p|\[(?:h+|m+|s+)\]|y+|m+|d+|h+|s+(?:\.0{1,3})?|n{2,4}", re.I)
 
-_IS_DATE = re.compile(DATE_TOKEN, re.IGNORECASE)
 _DAY = 86_400
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
 # Excel counts a 29 February 1900, which never was.
@@ -17,17 +16,17 @@ _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 
 def date_shown(days: float, tokens: list[tuple[str, str]], *, from_1904: bool) -> str:
     """`tokens` are a format's, each with its text as a literal. Nothing if out of range."""
-    fields = [token.lower() for token, _ in tokens if _IS_DATE.fullmatch(token)]
-    is_owed = days < 0 and not any(field[0] in "yd" for field in fields)
+    fields = [token.lower() for token, _ in tokens if DATE_FIELD.fullmatch(token)]
+    has_minus = days < 0 and not any(field[0] in "yd" for field in fields)
     epoch = datetime(1899, 12, 31 if 0 <= days < _FIRST_TRUE_DAY else 30)
     try:
-        elapsed = timedelta(seconds=round((-days if is_owed else days) * _DAY, _decimals(fields)))
+        elapsed = timedelta(seconds=round((-days if has_minus else days) * _DAY, _decimals(fields)))
         moment = (datetime(1904, 1, 1) if from_1904 else epoch) + elapsed
     except OverflowError:
         return ""
     texts = (_field(fields, index, moment, elapsed) for index in range(len(fields)))
-    written = "".join(next(texts) if _IS_DATE.fullmatch(token) else text for token, text in tokens)
-    return f"-{written}" if is_owed else written
+    written = "".join(next(texts) if DATE_FIELD.fullmatch(each) else text for each, text in tokens)
+    return f"-{written}" if has_minus else written
 
 
 def _decimals(fields: list[str]) -> int:

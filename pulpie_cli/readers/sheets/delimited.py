@@ -10,9 +10,9 @@ from itertools import compress, islice
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, Budget
-from pulpie_cli.readers.common.volume import volume
+from pulpie_cli.readers.common.decoding import decoded_data
+from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.sheets.grid import Grid
-from pulpie_cli.readers.text import decoded_data
 
 # The least likely inside a value come first, and win a tie: `1,5;2,5` is two numbers.
 _SEPARATORS = "\t;|,"
@@ -39,7 +39,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     budget = Budget(resource, options)
     _foresee(_rows(text, separator, quote), budget)
     html = _table(_rows(text, separator, quote), budget)
-    return volume(html, resource, options, warnings=warnings)
+    return compose_titled(html, resource, options, warnings=warnings)
 
 
 def _foresee(rows: Iterator[list[str]], budget: Budget) -> None:

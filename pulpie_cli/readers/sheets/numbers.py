@@ -1,14 +1,14 @@
 """A number as its cell shows it, by a format code such as `#,##0.00;[Red](#,##0.00)`."""
 
 import math
-import operator
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
+from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
-from pulpie_cli.readers.sheets.dates import DATE_TOKEN, date_shown
+from pulpie_cli.readers.sheets.dates import DATE_FIELD, date_shown
 
 # The codes that files refer to by number alone. Those that follow the viewer's locale are ISO here.
 BUILT_IN = {
@@ -27,10 +27,11 @@ BUILT_IN = {
 
 _LONGEST_CODE = 255
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
-_TOKEN = re.compile(rf'"[^"]*"?|[\\_*].|general|e[+-]|{DATE_TOKEN}|\[[^\]]*\]|.', re.I | re.S)
-_IS_DATE = re.compile(DATE_TOKEN, re.IGNORECASE)
+_TOKEN = re.compile(
+    rf'"[^"]*"?|[\\_*].|general|e[+-]|{DATE_FIELD.pattern}|\[[^\]]*\]|.', re.I | re.S
+)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+(?:\.\d+)?)\]")
-_COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "<>": "ne"}
+_COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
 _PADDING = {"0": "0", "#": "", "?": ""}
 _FRACTION = re.compile(r"(?:([#0?,]+)[^#0?/]+)?[#0?]+/([1-9]\d{0,5}|[#0?]{1,5})")
 
@@ -77,18 +78,18 @@ def _sections(code: str) -> list[_Section]:
     sections = []
     for tokens in groups[:3]:
         match = next(filter(None, map(_CONDITION.fullmatch, tokens)), None)
-        condition = (_COMPARISONS[match[1]], float(match[2])) if match else None
-        sections.append(_Section(tokens, condition, any(map(_IS_DATE.fullmatch, tokens))))
+        condition = (match[1], float(match[2])) if match else None
+        sections.append(_Section(tokens, condition, any(map(DATE_FIELD.fullmatch, tokens))))
     return sections
 
 
 def _section_for(value: float, sections: list[_Section]) -> tuple[_Section, bool]:
     """Also whether it needs a minus sign: a section for negative numbers writes its own."""
-    usual = [[], [("ge", 0.0)], [("gt", 0.0), ("lt", 0.0)]][len(sections) - 1]
+    usual = [[], [(">=", 0.0)], [(">", 0.0), ("<", 0.0)]][len(sections) - 1]
     for section, default in zip(sections, usual, strict=False):
         comparison, bound = section.condition or default
-        if getattr(operator, comparison)(value, bound):
-            return section, not (comparison in ("lt", "le") and bound <= 0)
+        if _COMPARISONS[comparison](value, bound):
+            return section, not (comparison in ("<", "<=") and bound <= 0)
     return sections[-1], len(sections) != 2 or sections[0].condition is not None
 
 

@@ -7,7 +7,7 @@ from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
 from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.volume import volume
+from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office.opendocument import opened, white_space
 from pulpie_cli.readers.sheets.grid import Grid, workbook_html
 
@@ -17,7 +17,7 @@ _STORED = ("value", "date-value", "time-value", "boolean-value", "string-value")
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     archive, properties = opened(resource, options)
     archive.foresee_cells(["content.xml"])
-    return volume(workbook_html(_sheets(archive)), resource, options, properties)
+    return compose_titled(workbook_html(_sheets(archive)), resource, options, properties)
 
 
 def _sheets(archive: Archive) -> Iterator[Grid]:

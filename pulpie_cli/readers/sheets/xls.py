@@ -10,7 +10,7 @@ from pulpie_cli.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import Budget
 from pulpie_cli.readers.common.refusals import damaged, encrypted
-from pulpie_cli.readers.common.volume import volume
+from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.sheets.grid import Grid, workbook_html
 from pulpie_cli.readers.sheets.numbers import BUILT_IN, shown
 
@@ -36,7 +36,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         if "encrypted" in str(error):
             raise encrypted(resource) from error
         raise damaged(resource, "it is not a whole Excel workbook") from error
-    return volume(html, resource, options)
+    return compose_titled(html, resource, options)
 
 
 def _sheet(book: Any, index: int, budget: Budget) -> Grid:

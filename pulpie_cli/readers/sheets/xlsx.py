@@ -6,9 +6,9 @@ from functools import lru_cache, reduce
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
-from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
+from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of
 from pulpie_cli.readers.common.refusals import damaged
-from pulpie_cli.readers.common.volume import volume
+from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office.package import Part, main_part, properties_of
 from pulpie_cli.readers.sheets.grid import Grid, workbook_html
 from pulpie_cli.readers.sheets.numbers import BUILT_IN, shown
@@ -24,13 +24,13 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     entries = main.root.findall("{*}sheets/{*}sheet")
     archive.foresee_cells(filter(None, map(main.target, entries)))
     sheets = map(_Workbook(main).sheet, entries)
-    return volume(workbook_html(sheets), resource, options, properties_of(archive))
+    return compose_titled(workbook_html(sheets), resource, options, properties_of(archive))
 
 
 class _Workbook:
     def __init__(self, part: Part) -> None:
         self.part = part
-        self._from_1904 = value_of(part.root.find("{*}workbookPr"), "date1904") in ("1", "true")
+        self._from_1904 = value_of(part.root.find("{*}workbookPr"), "date1904") in TRUE
         shared = part.related("sharedStrings").name
         self._strings: dict[str, str] = {}
         if shared in part.archive:
@@ -94,7 +94,7 @@ class _Workbook:
                 code = self._codes.get(cell.get("s", "0"), "General")
                 return shown(stored, code, from_1904=self._from_1904)
             case "b":
-                return "TRUE" if stored in ("1", "true") else "FALSE"
+                return "TRUE" if stored in TRUE else "FALSE"
             case "d":
                 return stored.removesuffix("Z").removesuffix("T00:00:00").replace("T", " ")
         return _unescaped(stored)

@@ -9,11 +9,10 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.document import Resource
 from pulpie_cli.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.parse import parse
 from pulpie_cli.markdown.nesting import shallow
 from pulpie_cli.markdown.nodes import attribute
 from pulpie_cli.markdown.tidy.edits import detach
-from pulpie_cli.readers.common.fragments import link
+from pulpie_cli.readers.common.fragments import link, parsed_body
 from pulpie_cli.readers.common.loose_json import Json
 from pulpie_cli.readers.sites.api import get_json, left_out, unexpected
 from pulpie_cli.readers.sites.nodes import attribute_of, text_of
@@ -42,9 +41,10 @@ def _add_the_rest(posts: dict[str, Json], topic: Json, api: str, fetcher: Fetche
     """A topic comes with its first posts and the ids of all. Gives a warning, or nothing."""
     stream = [each.text for each in topic["post_stream"]["stream"]]
     wanted = [each for each in stream if each not in posts]
+    allowed = wanted[: _MOST_REQUESTS * _POSTS_AT_ONCE]
     failure, asked = None, 0
     try:
-        while batch := wanted[: _MOST_REQUESTS * _POSTS_AT_ONCE][asked : asked + _POSTS_AT_ONCE]:
+        while batch := allowed[asked : asked + _POSTS_AT_ONCE]:
             query = urlencode([("post_ids[]", each) for each in batch])
             more = get_json(f"{api}/posts.json?{query}", fetcher)["post_stream"]
             if not more:
@@ -69,11 +69,10 @@ def thread_of(url: str, topic: Json, posts: Iterable[Json], options: ExtractOpti
 def _post(post: Json, url: str, options: ExtractOptions) -> Post:
     is_gone = post["deleted_at"] or post["user_deleted"] or post["hidden"]
     cooked = "" if is_gone else post["cooked"].text
-    tree = parse(f"<body>{cooked}", max_nesting=options.max_nesting, name=url)
     return Post(
         post["username"].text,
         post["created_at"].text,
-        trimmed(tree.body),
+        trimmed(parsed_body(cooked, options, url)),
         post["post_number"].text,
         post["reply_to_post_number"].text,
     )

@@ -16,6 +16,7 @@ from pulpie_cli.errors import FetchFailed, PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.fragments import byline, paragraphs
 from pulpie_cli.readers.common.loose_json import Json
+from pulpie_cli.readers.common.naming import primary_language
 from pulpie_cli.readers.common.transcript import Cue, clock, transcript_html
 from pulpie_cli.readers.sites.api import composed_page
 from pulpie_cli.web.fetcher import HTML_FIRST, Fetcher
@@ -96,7 +97,7 @@ def _as_spoken(offered: TranscriptList) -> Transcript:
 
 
 def _language(transcript: Transcript) -> str:
-    return transcript.language_code.partition("-")[0]
+    return primary_language(transcript.language_code)
 
 
 def _player(answer: str) -> Json:

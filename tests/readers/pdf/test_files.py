@@ -61,8 +61,8 @@ def test_the_declared_title_serves_if_it_is_one(tmp_path, declared, expected):
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ((FILES / "locked.pdf").read_bytes(), "is an encrypted PDF"),
-        ((FILES / "paper.pdf").read_bytes()[:3000], "is a damaged PDF"),
+        ((FILES / "locked.pdf").read_bytes(), "is encrypted"),
+        ((FILES / "paper.pdf").read_bytes()[:3000], "is damaged"),
         (pdf([]), "has no text"),
     ],
     ids=["encrypted", "cut short", "blank"],

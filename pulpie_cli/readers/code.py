@@ -7,9 +7,9 @@ from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.markdown.tags import VERBATIM
 from pulpie_cli.readers.common.compose import compose
+from pulpie_cli.readers.common.decoding import decoded_data
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import LANGUAGES
-from pulpie_cli.readers.text import decoded_data
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:

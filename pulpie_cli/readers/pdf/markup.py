@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from pulpie_cli.readers.common.fragments import notes_html
 from pulpie_cli.readers.pdf import markers
 from pulpie_cli.readers.pdf.hyphens import Hyphens
 from pulpie_cli.readers.pdf.inline import code_text, running_text
@@ -31,9 +32,7 @@ def html_of(blocks: Sequence[Block], notes: Sequence[list[Line]]) -> str:
         html += _nest(lists, block)
         html.append(_block(block, hyphens))
     html += (f"</li></{opened.tag}>" for opened in reversed(lists))
-    for number, note in enumerate(notes, 1):
-        text = running_text([line.words for line in note], hyphens)
-        html.append(f'<p id="note-{number}">{text}</p>')
+    html.append(notes_html(running_text([line.words for line in note], hyphens) for note in notes))
     return "".join(html)
 
 

@@ -1,4 +1,4 @@
-"""A whole document under one title, with internal links that work in Markdown."""
+"""A file's composed HTML under one title, with internal links that work in Markdown."""
 
 import re
 from collections.abc import Iterable
@@ -9,13 +9,13 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.document import Document, Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.parse import parse
 from pulpie_cli.markdown.nodes import attribute
 from pulpie_cli.markdown.slugs import Slugger
 from pulpie_cli.markdown.tags import HEADING_LEVELS
 from pulpie_cli.markdown.urls import destination
 from pulpie_cli.readers.common.budget import Budget
 from pulpie_cli.readers.common.compose import compose
+from pulpie_cli.readers.common.fragments import parsed_body
 from pulpie_cli.readers.common.naming import name_of, title_of
 from pulpie_cli.readers.common.refusals import empty_file
 from pulpie_cli.text import one_line
@@ -26,7 +26,7 @@ TITLE = "<h1 data-title>"
 _NOTE_REFERENCE = re.compile(r"noteref|footnote-?ref|fnref")
 
 
-def volume(
+def compose_titled(
     html: str,
     resource: Resource,
     options: ExtractOptions,
@@ -49,20 +49,9 @@ def volume(
     return replace(document, markdown=markdown)
 
 
-def picture(description: str, options: ExtractOptions) -> str:
-    """An embedded picture has no address to link to, so its description stands for it."""
-    description = one_line(description)
-    return f" <i>{escape(description)}</i> " if description and not options.no_images else ""
-
-
-def _body(html: str, resource: Resource, options: ExtractOptions) -> LexborNode:
-    body = parse(f"<body>{html}", max_nesting=options.max_nesting, name=name_of(resource)).body
-    assert body is not None
-    return body
-
-
 def _own_title(html: str, resource: Resource, options: ExtractOptions) -> str:
-    return heading_text(_body(html.partition(TITLE)[2].partition("</h1>")[0], resource, options))
+    heading = html.partition(TITLE)[2].partition("</h1>")[0]
+    return heading_text(parsed_body(heading, options, name_of(resource)))
 
 
 def heading_text(node: LexborNode) -> str:
@@ -72,7 +61,7 @@ def heading_text(node: LexborNode) -> str:
 
 def _linked_to_headings(html: str, resource: Resource, options: ExtractOptions) -> str:
     """Markdown has ids only on headings and notes, so a link leads to its target's section."""
-    body = _body(html, resource, options)
+    body = parsed_body(html, options, name_of(resource))
     links = body.css('a[href^="#"]')
     references = [link for link in links if _refers_to_note(link)]
     notes = {attribute(link, "href")[1:] for link in references}

@@ -4,7 +4,7 @@ from pulpie_cli.document import Also, Resource
 from pulpie_cli.errors import EmptyPage, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.detection.media_type import media_type
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 from tests.loopback import page
 
 URL = "https://example.com/docs/"
