@@ -22,6 +22,8 @@ _PREFERRED_VERSIONS = ("stable", "latest", "current")
 _LANGUAGE_PARAMETER = re.compile(r"(?:^|&)(?:hl|lang|language|locale)=([^&]*)")
 
 _SAMPLE = 50
+# Editions stand near the top of a site. Looking at every level would cost the depth squared.
+_MOST_LEVELS = 6
 _OTHER_LANGUAGE = "It is in another language. To take it, use --all-languages."
 _OTHER_VERSION = "It is of another version. To take it, use --all-versions."
 
@@ -57,7 +59,7 @@ class Editions:
         stem = stem_of(parts_of(url)[1])
         self._stems.add(stem)
         segments = stem.split("/")
-        for at in range(self._first, len(segments) - 1):
+        for at in self._levels(len(segments) - 1):
             if _is_language(segments[at]) or _is_version(segments[at]):
                 folder = "/".join(segments[: at + 1])
                 self._pages_in[folder][stem.removeprefix(folder)] = None
@@ -66,7 +68,7 @@ class Editions:
         """Why to leave out a page, which may have declared its `language`; else nothing."""
         _, path, query = parts_of(url)
         segments = stem_of(path).split("/")
-        for at in range(self._first, len(segments)):
+        for at in self._levels(len(segments)):
             head, segment = segments[:at], segments[at]
             if not self._options.all_versions and _is_version(segment):
                 if self._is_other(head, segment, _PREFERRED_VERSIONS):
@@ -81,6 +83,9 @@ class Editions:
         if asked and not self._options.all_languages and _is_language(asked[1]):
             return _OTHER_LANGUAGE if asked[1][:2].lower() != (self._language or "en") else ""
         return ""
+
+    def _levels(self, segments: int) -> range:
+        return range(self._first, min(segments, self._first + _MOST_LEVELS))
 
     def _is_other(
         self, head: list[str], segment: str, preferred: tuple[str, ...], is_shown: bool = False

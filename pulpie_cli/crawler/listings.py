@@ -63,9 +63,7 @@ class _Reader:
             if self._at_home(url) in seen:
                 continue
             if len(seen) >= _MAX_FILES or self._is_spent:
-                _log.warning(
-                    "%s has too much in its sitemaps; the rest are not read.", self._origin
-                )
+                self._refuse(f"{self._origin} has too much in its sitemaps; the rest are not read.")
                 break
             seen.add(self._at_home(url))
             entries, is_index = self._sitemap(url)
@@ -116,7 +114,8 @@ class _Reader:
     def _own(self, urls: list[str]) -> list[str]:
         """A list with no page of this site was built for another address, such as localhost."""
         site = site_of(self._origin)
-        return [url for url in urls if site_of(url) == site] or [*map(self._at_home, urls)]
+        own = [url for url in urls if site_of(parts_of(url)[0]) == site]
+        return own or [*map(self._at_home, urls)]
 
     def _at_home(self, url: str) -> str:
         return self._origin + url[len(parts_of(url)[0]) :]

@@ -41,7 +41,10 @@ class Policy:
         return urls
 
     def sift_listed(self, listed: Iterable[str]) -> tuple[list[str], list[Miss]]:
-        return self._sift(self.resolve(url for url in listed if self.scope.own(url)))
+        urls = list(filter(None, map(self.scope.own, listed)))
+        for url in urls:
+            self._editions.learn(url)
+        return self._sift(urls)
 
     def sift_linked(self, urls: list[str], parent: str, depth: int) -> tuple[list[str], list[Miss]]:
         """Of the links on the page `parent` that are new: those to take, and the others."""
@@ -72,7 +75,9 @@ class Policy:
         misses = []
         for url in urls:
             if url not in self._is_taken:
-                reason = self.scope.refusal(url) or NOT_A_PAGE * self.scope.is_other_file(url)
+                reason = self.scope.refusal(url)
+                if not reason and self.scope.is_other_file(url):
+                    reason = NOT_A_PAGE
                 self._is_taken[url] = not reason
                 if reason:
                     misses.append(Miss(url, reason, is_gone=True))

@@ -1,6 +1,7 @@
 """When two URLs are one page."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from pulpie_cli.errors import PulpieError
@@ -13,6 +14,8 @@ _TRACKING = re.compile(
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _UNRESERVED = re.compile(r"[\w/.~-]*", re.ASCII)
+# Most links, whose path needs no change. A sitemap may have a million.
+_PLAIN_URL = re.compile(r"(https?://[\w.:-]+)(/[\w/.~-]*)", re.ASCII)
 _INDEX_FILES = ("/index.html", "/index.htm")
 _PAGE_SUFFIX = re.compile(r"(?<=[^/])(\.([sx]?html?|mdx?|markdown|php|aspx?|jsp))+$", re.IGNORECASE)
 _MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
@@ -24,6 +27,8 @@ def clean(url: str) -> str:
     Its fragment stays only if it is the route to a page of an app, as in `/docs/#/guide`.
     """
     try:
+        if (plain := _PLAIN_URL.fullmatch(url)) and "/." not in plain[2]:
+            return _clean_origin(plain[1]) + plain[2]
         address, _, query = parse_url(url).url.partition("?")
     except PulpieError:
         return ""
@@ -31,6 +36,11 @@ def clean(url: str) -> str:
     route = route_of(url) if "#" in url else ""
     route = route if route.strip("#!/") else ""
     return _SESSION_IN_PATH.sub("", address) + (query and f"?{query}") + route
+
+
+@lru_cache
+def _clean_origin(origin: str) -> str:
+    return parse_url(origin).origin
 
 
 def parts_of(url: str) -> tuple[str, str, str]:

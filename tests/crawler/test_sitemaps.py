@@ -2,6 +2,8 @@ import gzip
 
 import pytest
 
+from pulpie_cli.crawler.editions import Editions
+from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.sitemaps import read_sitemap
 from pulpie_cli.document import Resource
 from tests.crawler.sites import Crawled, pages, publish
@@ -48,3 +50,13 @@ def test_a_sitemap_past_a_limit_is_refused_and_links_still_serve(case, site, out
     assert Crawled(site, out).summary.counts == {"added": 2}
     assert pages(out) == {"home.md", "a.md"}
     assert f"{site.url('/sitemap.xml')} {reason}" in caplog.text
+
+
+def test_an_edition_is_looked_for_only_near_the_top():
+    editions = Editions("https://example.com/", "", "/", CrawlOptions())
+    near, far = (f"https://example.com/{'a/' * depth}" for depth in (5, 6))
+    for folder in near, far:
+        editions.learn(f"{folder}page")
+        editions.learn(f"{folder}v1/page")
+    assert "another version" in editions.refusal(f"{near}v1/page")
+    assert editions.refusal(f"{far}v1/page") == ""
