@@ -3,15 +3,23 @@
 import errno
 import hashlib
 import os
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from pulpie_cli.document import Resource
 from pulpie_cli.errors import LibraryError
 
+T = TypeVar("T")
+
 _HASH_CHARS = 16
 _TEMPORARY = ".pulpie-{}.tmp"
+# Windows will not replace or remove a file that is open, nor open one that is being replaced. A
+# search, a virus scanner or an indexer holds one for a moment.
+_PAUSES_SECONDS = (0.02,) * 100 if sys.platform == "win32" else ()
 
 
 def digest(content: str | bytes) -> str:
@@ -28,7 +36,7 @@ def image_digest(name: str, data: bytes) -> str:
 def read_text(path: Path) -> str:
     """A file as any editor may have saved it, with LF line ends."""
     with reporting("read", path):
-        data = path.read_bytes()
+        data = patiently(path.read_bytes)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -55,11 +63,20 @@ def write_whole(path: Path, data: bytes, *, by_way_of: Path, is_flushed: bool) -
                 if is_flushed:
                     file.flush()
                     _sync(file.fileno())
-            temporary.replace(path)
+            patiently(lambda: temporary.replace(path))
         except BaseException:
             with suppress(OSError):
                 temporary.unlink()
             raise
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Act on a file that another program may have open."""
+    for pause in _PAUSES_SECONDS:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
 
 
 def _sync(descriptor: int) -> None:

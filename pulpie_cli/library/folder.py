@@ -11,7 +11,14 @@ from typing import Literal
 
 from pulpie_cli.errors import Edited, LibraryError, Protected
 from pulpie_cli.library import frontmatter
-from pulpie_cli.library.files import digest, image_digest, read_text, reporting, write_whole
+from pulpie_cli.library.files import (
+    digest,
+    image_digest,
+    patiently,
+    read_text,
+    reporting,
+    write_whole,
+)
 from pulpie_cli.library.names import folded
 from pulpie_cli.library.urls import page_key
 
@@ -209,7 +216,7 @@ class Folder:
             return
         self._confined(path.parent)
         with reporting("remove", path):
-            path.unlink(missing_ok=True)
+            patiently(lambda: path.unlink(missing_ok=True))
         with suppress(OSError):
             for parent in path.parents:
                 if not os.path.realpath(parent).startswith(self._boundary):

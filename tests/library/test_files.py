@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+
+from pulpie_cli.errors import LibraryError
+from pulpie_cli.library import files
+
+
+@pytest.fixture
+def refusals(monkeypatch):
+    """As on Windows while another program has the file open: each of these fails one replace."""
+    refusals, replace = [], Path.replace
+
+    def refusing(self, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(self, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    monkeypatch.setattr(files, "_PAUSES_SECONDS", (0, 0))
+    return refusals
+
+
+def test_a_file_that_is_held_for_a_moment_is_replaced(refusals, tmp_path):
+    refusals += [PermissionError(13, "Access denied")] * 2
+    files.write_whole(tmp_path / "page.md", b"new", by_way_of=tmp_path, is_flushed=True)
+    assert (tmp_path / "page.md").read_bytes() == b"new"
+
+
+def test_a_file_that_stays_held_is_an_error_and_leaves_nothing(refusals, tmp_path):
+    refusals += [PermissionError(13, "Access denied")] * 3
+    with pytest.raises(LibraryError, match="Access denied"):
+        files.write_whole(tmp_path / "page.md", b"new", by_way_of=tmp_path, is_flushed=True)
+    assert not list(tmp_path.iterdir())
