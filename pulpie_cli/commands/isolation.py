@@ -1,5 +1,8 @@
-"""Reading documents in other processes, so that a server outlives one that crashes its reader."""
+"""What keeps one request from harming a server: documents are read in other processes, which may
+crash, and only a few browsers run at once.
+"""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -15,12 +18,15 @@ T = TypeVar("T")
 
 # Enough for the OCR of a few hundred pages.
 _MOST_SECONDS = 600.0
+# Each takes a few hundred megabytes, and serves one request, so that no cookie reaches another.
+_MOST_BROWSERS = 4
 
 
 class Isolation:
     def __init__(self, most_seconds: float = _MOST_SECONDS) -> None:
         self._most_seconds = most_seconds
         self._workers = Workers()
+        self.browser_turns = threading.Semaphore(_MOST_BROWSERS)
 
     @contextmanager
     def applied(self) -> Iterator[None]:

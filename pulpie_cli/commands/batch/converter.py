@@ -1,6 +1,7 @@
 """From an item to its result: fetched on the caller's thread, and read on any core."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
@@ -60,8 +61,9 @@ class Converter:
         delay: float = 0,
     ) -> None:
         self._extract, self._also, self._delay = extract, also, delay
-        self._fetcher = Fetcher(fetch)
         self._isolation = ISOLATION.get()
+        turn = self._isolation.browser_turns if self._isolation else nullcontext()
+        self._fetcher = Fetcher(fetch, browser_turn=turn)
         self._pool: Pool | None = None
         # A model is held once, and batches its callers' pages.
         if jobs > 1 and resolve(extract) == "builtin":
