@@ -1,5 +1,6 @@
 """From what a caller names to a typed source, and to the bytes of one that is local."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -90,7 +91,9 @@ def checked_base(url: str) -> str:
 def _read(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(limit)
+            # Asking for `limit` bytes would map that much memory anew for each file.
+            is_small = 0 < os.fstat(file.fileno()).st_size < limit
+            return file.read() if is_small else file.read(limit)
     except (FileNotFoundError, ValueError) as error:
         written = path.as_posix()
         is_address = _HOST_FIRST.match(written) and ("/" in written or not type_of_name(written))

@@ -1,8 +1,10 @@
 """From the inputs that a caller names to the pages in them, one at a time."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -91,21 +93,29 @@ def named(inputs: Inputs) -> Iterator[Input | Failed]:
             yield Failed(str(given.path), str(error))
 
 
-def count(inputs: Inputs) -> int | None:
+def count(inputs: Inputs, *, enough: int = sys.maxsize) -> int | None:
     """How many results there will be, if that can be told without reading an archive or a pipe."""
-    total = 0
+    if not isinstance(inputs, Sequence):
+        return None
     if any(isinstance(given, InputList) and not given.can_be_read_twice for given in inputs):
         return None
-    for given in named(inputs):
-        source = None if isinstance(given, Failed) else as_source(given)
-        if not isinstance(source, LocalFile):
-            total += 1
-            continue
-        for found in _files_below(source.path, set()) if _is_folder(source.path) else [source.path]:
-            if isinstance(found, Path) and is_archive(found):
-                return None
-            total += 1
+    total = 0
+    for found in islice(_unopened(inputs), enough):
+        if isinstance(found, Path) and is_archive(found):
+            return None
+        total += 1
     return total
+
+
+def _unopened(inputs: Inputs) -> Iterator[Path | Source | Miss]:
+    for given in named(inputs):
+        source = given if isinstance(given, Failed) else as_source(given)
+        if not isinstance(source, LocalFile):
+            yield source
+        elif _is_folder(source.path):
+            yield from _files_below(source.path, set())
+        else:
+            yield source.path
 
 
 def _is_folder(path: Path) -> bool:

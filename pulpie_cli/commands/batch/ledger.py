@@ -160,7 +160,10 @@ def keeping(target: Path, call: str | None, *, restart: bool) -> Iterator[Ledger
             path = _folder() / f"{folder_id(target)}.db"
             stack.enter_context(locked(path))
             ledger = Ledger(path, call)
-            ledger.reset() if restart else ledger.load()
+            if restart:
+                ledger.reset()
+            else:
+                ledger.load()
         stack.callback(ledger.close)
         yield ledger
         ledger.discard()

@@ -15,6 +15,7 @@ from pulpie_cli.commands.batch.items import (
     Item,
     OneOrMany,
     as_inputs,
+    count,
     holds_many,
     items_of,
     may_be_many,
@@ -31,6 +32,9 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
 
 Result = TypeVar("Result")
+
+# If workers are known to be worth starting, this process need never load the engine.
+_ENOUGH_TO_COUNT = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +77,8 @@ class Batch:
     ) -> Iterator[Result | Miss]:
         also = self.also | Also.METADATA if any(self.bulk.filters) else self.also
         with Converter(self.fetch, self.extract, also, jobs=jobs, delay=self.bulk.delay) as by:
-            by.expect(len(self.inputs) if isinstance(self.inputs, Sequence) else 0)
+            if jobs > 1:
+                by.expect(count(self.inputs, enough=_ENOUGH_TO_COUNT) or 0)
             work = partial(by.convert, make=partial(_with_metadata, make))
             left = (item for item in items if not ledger.was_done(item.input))
             for outcome in each(left, work, jobs=jobs):
