@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 from typing import Any
 
 import anyio
@@ -15,6 +16,7 @@ from pydantic import ValidationError
 
 from mcp_adapter.replies import clipped
 from pulpie_cli.commands.isolation import Isolation
+from pulpie_cli.commands.rate import Rate
 from pulpie_cli.errors import BadInput, PulpieError, unforeseen
 from pulpie_cli.text import one_line, strip_controls
 
@@ -45,14 +47,27 @@ class ToolServer(MCPServer[Any]):
         return result
 
 
-def as_tool(
-    method: Callable[..., Any], isolation: Isolation, turns: anyio.Semaphore
-) -> Callable[..., Any]:
+class Turns:
+    """A call that is past a limit waits, since an agent would only send a refused one again."""
+
+    def __init__(self, at_once: int, rate: Rate | None) -> None:
+        self._places = anyio.Semaphore(at_once)
+        self._rate = rate
+
+    @asynccontextmanager
+    async def take(self) -> AsyncIterator[None]:
+        async with self._places:
+            while self._rate and (seconds := self._rate.spend()):
+                await anyio.sleep(seconds)
+            yield
+
+
+def as_tool(method: Callable[..., Any], isolation: Isolation, turns: Turns) -> Callable[..., Any]:
     """A call keeps its turn until its work ends, though its client may have left before."""
 
     @functools.wraps(method)
     async def call(**arguments: Any) -> str:
-        async with turns:
+        async with turns.take():
             with isolation.applied():
                 if inspect.iscoroutinefunction(method):
                     return strip_controls(await method(**arguments))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import anyio
 from mcp.types import ToolAnnotations
 
-from mcp_adapter.calls import ToolServer, as_tool
+from mcp_adapter.calls import ToolServer, Turns, as_tool
 from mcp_adapter.places import Anywhere, OneLibrary
 from mcp_adapter.tools import Tools
 from pulpie_cli.commands.isolation import Isolation
+from pulpie_cli.commands.rate import Rate
 from pulpie_cli.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.version import __version__
@@ -17,6 +17,8 @@ from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 
 _CALLS_AT_ONCE = 16
+# Far more than a model asks for, so that only a loop that has run away is held back.
+_CALLS_A_MINUTE = 600
 
 _INSTRUCTIONS = """\
 pulpie turns web pages and documents into faithful Markdown and keeps them as a searchable library.
@@ -74,6 +76,7 @@ def build_server(
     library: OneLibrary | None = None,
     isolation: Isolation | None = None,
     at_once: int = _CALLS_AT_ONCE,
+    per_minute: int | None = _CALLS_A_MINUTE,
 ) -> ToolServer:
     """A server whose tools fetch and extract with these options, and read files under `roots`.
 
@@ -95,7 +98,8 @@ def build_server(
         subscriptions=False,
     )
     tools = Tools(fetch, extract, roots, library or Anywhere())
-    isolation, turns = isolation or Isolation(), anyio.Semaphore(at_once)
+    isolation = isolation or Isolation()
+    turns = Turns(at_once, Rate(per_minute) if per_minute else None)
     for name, hints in _TOOLS.items():
         method = getattr(tools, name)
         server.add_tool(

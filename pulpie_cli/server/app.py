@@ -27,6 +27,7 @@ def build_app(service: Service) -> ASGIApp:
         library=service.library,
         isolation=service.isolation,
         at_once=service.options.max_concurrent,
+        per_minute=None,  # The gate keeps each caller to a rate.
     )
     mcp = tools.streamable_http_app(
         # With no sessions there is nothing to leak, or to lose in a restart.

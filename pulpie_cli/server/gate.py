@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pulpie_cli.errors import PulpieError
 from pulpie_cli.server.failures import Denied, failure
-from pulpie_cli.server.limits import check_length, read_body
+from pulpie_cli.server.limits import check_length, check_rate, read_body
 from pulpie_cli.server.origins import check_host, check_origin
 from pulpie_cli.server.service import Service
 
@@ -60,7 +60,7 @@ class Gate:
             check_origin(request, service.address)
             await self._check_caller(request)
         elif _area(path) == _SHARES:
-            service.rate.spend(_peer(request))
+            check_rate(service.rate, _peer(request))
         if path in (STATUS, STOP) or _area(path) not in (*_PRIVATE, _SHARES):
             # These cost little and read no body, and must be answered when the queue is full.
             await self._app(request.scope, request.receive, send)
@@ -91,7 +91,7 @@ class Gate:
             name = await anyio.to_thread.run_sync(service.tokens.name_of, secret.strip())
         request.state.is_trusted = is_trusted = bool(name) or not service.needs_token
         if not (is_trusted and path in (STATUS, STOP)):
-            service.rate.spend(f"token {name}" if name else _peer(request))
+            check_rate(service.rate, f"token {name}" if name else _peer(request))
         if not is_trusted and needs_token(path):
             raise Denied(
                 401,

@@ -2,44 +2,29 @@
 
 import math
 import time
-from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import anyio
 from starlette.requests import Request
 
+from pulpie_cli.commands.rate import Rate
 from pulpie_cli.server.failures import Denied
 from pulpie_cli.web.options import BYTES_PER_MB
 
-_MINUTE = 60
-_MOST_CALLERS = 10_000
 # A body has this long, and a second more for each so many bytes that do arrive.
 _BODY_GRACE_SECONDS = 20
 _SLOWEST_BYTES_A_SECOND = 20_000
 
 
-class Rate:
-    """Each caller may spend a minute's allowance at once, and regains it evenly."""
-
-    def __init__(self, per_minute: int) -> None:
-        self._per_minute = per_minute
-        self._left: OrderedDict[str, tuple[float, float]] = OrderedDict()
-
-    def spend(self, caller: str) -> None:
-        now, most = time.monotonic(), self._per_minute
-        left, then = self._left.pop(caller, (most, now))
-        left = min(most, left + (now - then) * most / _MINUTE)
-        self._left[caller] = (left - 1 if left >= 1 else left, now)
-        if len(self._left) > _MOST_CALLERS:
-            self._left.popitem(last=False)
-        if left < 1:
-            raise Denied(
-                429,
-                f"More than {most:,} requests came in a minute.",
-                remedy="Slow down, or start the server with a higher --rate-limit.",
-                headers={"Retry-After": str(math.ceil((1 - left) * _MINUTE / most))},
-            )
+def check_rate(rate: Rate, caller: str) -> None:
+    if seconds := rate.spend(caller):
+        raise Denied(
+            429,
+            f"More than {rate.per_minute:,} requests came in a minute.",
+            remedy="Slow down, or start the server with a higher --rate-limit.",
+            headers={"Retry-After": str(math.ceil(seconds))},
+        )
 
 
 class Queue:

@@ -8,12 +8,13 @@ from starlette.requests import Request
 from mcp_adapter.places import OneLibrary
 from pulpie_cli import settings
 from pulpie_cli.commands.isolation import Isolation
+from pulpie_cli.commands.rate import Rate
 from pulpie_cli.commands.sources import most_bytes
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.server.address import Address
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.health import Health
-from pulpie_cli.server.limits import Queue, Rate
+from pulpie_cli.server.limits import Queue
 from pulpie_cli.server.options import RATE_WITH_TOKENS, RATE_WITHOUT_TOKENS, ServeOptions
 from pulpie_cli.server.share_store import Shares
 from pulpie_cli.server.tokens import Tokens
