@@ -1,7 +1,8 @@
-"""Making outside text safe to show, and counting."""
+"""Making outside text safe to show, and writing counts and times."""
 
 import math
 import re
+import time
 
 # An estimate that holds for prose, code and CJK better than a count of characters would.
 BYTES_A_TOKEN = 4
@@ -32,6 +33,11 @@ def without_passwords(message: str) -> str:
 def counted(number: int, noun: str) -> str:
     """`1 page`, `1,200 pages`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def timestamp(seconds: float | None = None) -> str:
+    """A time since the epoch, or else now, in UTC and ISO 8601."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def tokens_in(text: str) -> int:

@@ -47,11 +47,14 @@ def command(
                 "--all gives one whole folder.", remedy="Leave out what picks a page or a part."
             )
         for number, each in enumerate(cat_all(directory=page or directory)):
-            output.write(output.as_json(each) if json else "\n" * bool(number) + each.markdown)
+            if json:
+                output.write_json(each)
+            else:
+                output.write(f"\n{each.markdown}" if number else each.markdown)
         return
     reading = cat(page or "", directory=directory, section=section, outline=outline, window=window)
     if json:
         output.write_json(reading)
         return
     output.write(reading.markdown)
-    output.note_the_rest(reading.omitted, reading.next_offset, reading.total_chars)
+    output.note_the_rest(reading, window)

@@ -19,7 +19,7 @@ def show_shards(results: Iterable[Shard | Failed], *, json: bool) -> None:
     shards = pages = errors = 0
     for result in results:
         if json:
-            output.report(output.as_json(result))
+            output.report_json(result)
         if isinstance(result, Failed):
             output.complain(result.error)
             errors += 1
@@ -29,8 +29,8 @@ def show_shards(results: Iterable[Shard | Failed], *, json: bool) -> None:
             counts = (
                 f"{result.pages:,} converted, {result.skipped:,} skipped, {result.failed:,} failed"
             )
-            output.report(f"{result.status} {result.path}")
-            output.report(f": {counts}\n" if result.status == "added" else "\n")
+            place = f"{result.status} {result.path}"
+            output.report(f"{place}: {counts}\n" if result.status == "added" else f"{place}\n")
     output.note(f"{counted(shards, 'shard')} done, with {counted(pages, 'new page')}")
     if errors:
         raise typer.Exit(output.EXIT_ERROR)

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
+from pulpie_cli.cli.crawl_report import CrawlReport
 from pulpie_cli.cli.parameters import Directory, JsonFlag
 from pulpie_cli.cli.progress import progress
-from pulpie_cli.cli.results import Results
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.extract.options import ExtractOptions
@@ -32,14 +32,14 @@ def command(
     fetch: FetchOptions,
 ) -> None:
     """Save a site's pages as Markdown, with a table of contents."""
-    results = Results(json=json, is_dry=options.dry_run, as_urls=options.dry_run)
+    report = CrawlReport(json=json, is_dry=options.dry_run, as_urls=options.dry_run)
     with progress("Crawling") as update:
         run = crawl(
             url, directory=directory, options=options, fetch=fetch, extract=extract, progress=update
         )
         with closing(run):
-            results.take(run)
-    results.finish([run.summary])
+            report.take(run)
+    report.finish([run.summary])
     if run.summary.limit_reached:
         output.warn(
             f"Stopped at {counted(options.max_pages, 'page')}, and the site has more. "

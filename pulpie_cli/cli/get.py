@@ -20,7 +20,7 @@ from pulpie_cli.commands.batch.writing import Writer
 from pulpie_cli.commands.get import Page, get_into, get_many
 from pulpie_cli.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.formats.base import Format
+from pulpie_cli.formats.base import NOT_MARKDOWN, Format
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
 from pulpie_cli.sections.window import Window
@@ -89,12 +89,12 @@ def command(
         results = _printed(pages, written)
     for result in tallied(results, given, "converted", prints_results=not file):
         if isinstance(result, Page) and form.format != "json":
-            _remark(result)
+            _remark(result, window)
 
 
 def _printed(results: Iterable[Page | Miss], form: Format) -> Iterator[Page | Miss]:
     writer = Writer(form, output.write)
-    is_markdown = form.options.format == "markdown" and form.detail not in ("minimal", "raw")
+    is_markdown = form.options.format == "markdown" and form.detail not in NOT_MARKDOWN
     if is_markdown and sys.stdout.isatty():
         from pulpie_cli.cli.terminal.show import show
 
@@ -106,11 +106,9 @@ def _printed(results: Iterable[Page | Miss], form: Format) -> Iterator[Page | Mi
     writer.close()
 
 
-def _remark(page: Page) -> None:
+def _remark(page: Page, window: Window) -> None:
     for line in page.explanation:
         output.note(line)
     for warning in page.warnings:
         output.warn(f"{page.input}: {warning}")
-    if not page.markdown:
-        output.note(f"Nothing is past that offset; there are {page.total_chars:,} characters.")
-    output.note_the_rest(page.omitted, page.next_offset, page.total_chars)
+    output.note_the_rest(page, window)

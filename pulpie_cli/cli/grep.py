@@ -43,7 +43,7 @@ def command(
             text, directory=directory, site=site, limit=limit, semantic=semantic, progress=update
         )
     if json:
-        output.write("".join(map(output.as_json, found.hits)))
+        output.write_json(*found.hits)
     elif sys.stdout.isatty():
         hits.show(found.hits, text)
     else:

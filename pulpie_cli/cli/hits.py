@@ -1,9 +1,9 @@
 """Search hits as text: plain when piped, else with the matches picked out."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from pulpie_cli.cli import output
+from pulpie_cli.cli.output import short_path
 from pulpie_cli.commands.grep import Hit
 from pulpie_cli.sections.query import parse
 from pulpie_cli.sections.snippets import matches, snippet
@@ -47,11 +47,3 @@ def show(hits: Sequence[Hit], text: str) -> None:
             console.print(Text(strip_controls(hit.source), "dim"), soft_wrap=True)
         for line in snippet(hit.text, hit.heading, query):
             console.print(Padding(marked(line), (0, 0, 0, _INDENT), expand=False))
-
-
-def short_path(path: Path) -> str:
-    """A path as a person would type it here."""
-    for base, prefix in ((Path.cwd(), Path()), (Path.home(), Path("~"))):
-        if path.is_relative_to(base):
-            return strip_controls(str(prefix / path.relative_to(base)))
-    return strip_controls(str(path))

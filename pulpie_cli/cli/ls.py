@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.hits import short_path
+from pulpie_cli.cli.output import short_path
 from pulpie_cli.cli.parameters import Directory, JsonFlag, Site
 from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
 from pulpie_cli.library.pages import folders_to_search
@@ -37,7 +37,7 @@ def command(
         folders = ", ".join(map(str, folders_to_search(directory)))
         output.note(f"No {'such ' if text or site else ''}pages in {folders}.")
     elif json:
-        output.write("".join(map(output.as_json, by_site(pages) if summary else pages)))
+        output.write_json(*(by_site(pages) if summary else pages))
     elif summary:
         output.write(_summary(by_site(pages)) + "\n")
     elif sys.stdout.isatty():

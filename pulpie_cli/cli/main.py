@@ -35,6 +35,8 @@ COMMANDS = (
     "stop",
 )
 
+_HELP_FLAGS = ["-h", "--help"]
+
 EXAMPLES = (
     "pulpie get https://docs.python.org/3/library/queue.html",
     "pulpie crawl https://docs.python.org/3/tutorial/",
@@ -68,7 +70,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": _HELP_FLAGS},
     )
     app.callback(epilog=_epilog(EXAMPLES))(_root)
     for name in names:
@@ -99,26 +101,45 @@ def main() -> None:
     logger = logging.getLogger("pulpie_cli")
     logger.handlers, logger.propagate = [output.NoteHandler()], False
     logger.setLevel(logging.INFO)
+    try:
+        status = _run()
+    except KeyboardInterrupt:
+        status = output.EXIT_INTERRUPTED
+    if status == output.EXIT_INTERRUPTED:
+        process.exit_soon(status)
+    sys.exit(status)
+
+
+def _run() -> int | None:
     # Importing only the command that runs keeps start-up short.
     named = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        sys.exit(build_app(named or COMMANDS)(prog_name="pulpie", standalone_mode=False))
+        return _call(build_app(named or COMMANDS))
     except typer.TyperException as error:
         # With no arguments, the help has been shown.
         if sys.argv[1:]:
             output.complain(_usage_error(error, named))
-        sys.exit(output.EXIT_ERROR)
     except PulpieError as error:
         output.complain(error)
-        sys.exit(output.EXIT_ERROR)
     except OSError as error:  # such as a deleted working folder
         output.complain(output.system_error(error))
-        sys.exit(output.EXIT_ERROR)
     except Exception as error:
         if sys.flags.dev_mode:
             raise
         output.complain(unforeseen(error, "this command"))
-        sys.exit(output.EXIT_ERROR)
-    except KeyboardInterrupt:
-        # All has been unwound, and an ordinary exit would wait for threads in mid-page.
-        os._exit(output.EXIT_INTERRUPTED)
+    return output.EXIT_ERROR
+
+
+def _call(app: typer.Typer) -> int | None:
+    """On any broken pipe Typer and Rich exit with 1, which here would mean no match."""
+    try:
+        status: int | None = app(prog_name="pulpie", standalone_mode=False)
+    except SystemExit as ending:
+        if not isinstance(ending.__context__, BrokenPipeError):
+            raise
+        if not sys.argv[1:]:
+            return output.EXIT_ERROR
+        if set(_HELP_FLAGS).isdisjoint(sys.argv):
+            raise ending.__context__ from None
+        return 0
+    return status

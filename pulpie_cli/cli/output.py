@@ -4,18 +4,23 @@ import errno
 import logging
 import os
 import sys
-from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from pulpie_cli.errors import BadInput
-from pulpie_cli.formats.json import as_json as as_json
+from pulpie_cli.formats.json import as_json
 from pulpie_cli.text import strip_controls, without_passwords
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from pulpie_cli.commands.cat import Reading
+    from pulpie_cli.commands.get import Page
+    from pulpie_cli.sections.window import Window
+
 EXIT_NO_MATCH = 1
+EXIT_DRIFT = 1
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
 
@@ -54,8 +59,12 @@ def _abandon(stream: TextIO) -> None:
         os.dup2(nowhere.fileno(), stream.fileno())
 
 
-def write_json(result: object) -> None:
-    write(as_json(result))
+def write_json(*results: object) -> None:
+    write("".join(map(as_json, results)))
+
+
+def report_json(result: object) -> None:
+    report(as_json(result))
 
 
 def note(message: object) -> None:
@@ -70,12 +79,15 @@ def warn(message: object) -> None:
     note(f"warning: {message}")
 
 
-def note_the_rest(omitted: Sequence[str], next_offset: int | None, total_chars: int) -> None:
+def note_the_rest(part: "Page | Reading", window: "Window") -> None:
     """Say what a window left out of a page, and how to get it."""
-    if omitted:
-        note(f"Left out: {'; '.join(omitted)}")
-    if next_offset is not None:
-        note(f"Cut short; there are {total_chars:,} characters. Go on with --offset {next_offset}.")
+    size = f"there are {part.total_chars:,} characters"
+    if part.omitted:
+        note(f"Left out: {'; '.join(part.omitted)}")
+    if part.next_offset is not None:
+        note(f"Cut short; {size}. Go on with --offset {part.next_offset}.")
+    elif window.offset and not part.markdown:
+        note(f"Nothing is past that offset; {size}.")
 
 
 def complain(error: object) -> None:
@@ -89,6 +101,14 @@ def system_error(error: OSError) -> BadInput:
         f"Cannot use {error.filename or 'a file or the working folder'}: {error.strerror}.",
         remedy="Check that it exists, its permissions and the free space on the disk.",
     )
+
+
+def short_path(path: Path) -> str:
+    """A path as a person would type it here."""
+    for base, prefix in ((Path.cwd(), Path()), (Path.home(), Path("~"))):
+        if path.is_relative_to(base):
+            return strip_controls(str(prefix / path.relative_to(base)))
+    return strip_controls(str(path))
 
 
 @cache

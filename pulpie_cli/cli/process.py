@@ -1,11 +1,13 @@
-"""Making the process the same under any locale, and whichever streams it was started with."""
+"""Starting the same under any locale and with any streams, and ending promptly."""
 
 import io
 import os
 import sys
+import threading
 from contextlib import suppress
 
 _UTF8_MODE = "PYTHONUTF8"
+_SECONDS_TO_EXIT = 2
 
 
 def prepare() -> None:
@@ -18,6 +20,13 @@ def prepare() -> None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
         elif mode == "w" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def exit_soon(status: int) -> None:
+    """Python would wait for every thread whose work was given up on. Writes are atomic."""
+    timer = threading.Timer(_SECONDS_TO_EXIT, os._exit, [status])
+    timer.daemon = True
+    timer.start()
 
 
 def _restart_in_utf8() -> None:

@@ -7,6 +7,7 @@ import typer
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory, JsonFlag, Site
 from pulpie_cli.commands.rm import rm
+from pulpie_cli.formats.json import as_json
 
 EXAMPLES = (
     "pulpie rm https://docs.python.org/3/library/queue.html",
@@ -33,4 +34,4 @@ def command(
     removed = rm(pages or (), directory=directory, site=site, dry_run=dry_run, force=force)
     verb = "would remove" if dry_run else "removed"
     for page in removed:
-        output.write(output.as_json(page) if json else f"{verb} {page.path}\n")
+        output.write(as_json(page) if json else f"{verb} {page.path}\n")

@@ -53,7 +53,7 @@ def command(
     with_outline = not may_be_many(given)
     for result in tallied(results, given, "saved"):
         if json:
-            output.report(output.as_json(result))
+            output.report_json(result)
         if isinstance(result, Saved):
             if not json:
                 output.report(_described(result, with_outline=with_outline))

@@ -7,15 +7,13 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
+from pulpie_cli.cli.crawl_report import CrawlReport
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.cli.progress import progress
-from pulpie_cli.cli.results import Results
 from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = ("pulpie sync", "pulpie sync --check", "pulpie sync internal --env DOCS_TOKEN")
-
-_EXIT_DRIFT = 1
 
 
 def command(
@@ -34,19 +32,19 @@ def command(
     fetch: FetchOptions,
 ) -> None:
     """Bring the folders that pulpie.yaml lists up to date with their sites."""
-    results = Results(json=json, is_dry=options.check)
+    report = CrawlReport(json=json, is_dry=options.check)
     with progress("Syncing") as update:
         run = sync(names or (), file=file, options=options, fetch=fetch, progress=update)
         with closing(run):
-            results.take(run)
-    results.finish(run.summary)
+            report.take(run)
+    report.finish(run.summary)
     if any(summary.errors for summary in run.summary):
         raise typer.Exit(output.EXIT_ERROR)
     if options.check and any(summary.changed for summary in run.summary):
         output.note("The saved pages are out of date. Run pulpie sync.")
-        raise typer.Exit(_EXIT_DRIFT)
+        raise typer.Exit(output.EXIT_DRIFT)
     if options.check and any(summary.edited for summary in run.summary):
         output.note(
             "Edited pages differ from their site. To restore them, run pulpie sync --force."
         )
-        raise typer.Exit(_EXIT_DRIFT)
+        raise typer.Exit(output.EXIT_DRIFT)

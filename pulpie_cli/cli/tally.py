@@ -34,9 +34,13 @@ def tallied(
         for result in results:
             if isinstance(result, Failed):
                 output.complain(result.error)
+                kind = "failed"
             elif isinstance(result, Skipped):
                 output.note(f"skipped: {result.input}: {result.reason}")
-            tally[type(result).__name__.lower() if isinstance(result, Miss) else verb] += 1
+                kind = "skipped"
+            else:  # A save passes over a file that was edited.
+                kind = "skipped" if getattr(result, "status", None) == "skipped" else verb
+            tally[kind] += 1
             if has_bar:
                 update(tally.total(), total)
             yield result

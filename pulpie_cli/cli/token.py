@@ -8,6 +8,7 @@ import typer
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.errors import BadInput
+from pulpie_cli.formats.json import as_json
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.tokens import Tokens
 
@@ -38,15 +39,15 @@ def command(
     if action == "ls":
         listed = [token for token in tokens.listed() if name in (None, token.name)]
         for token in listed:
-            output.write(output.as_json(token) if json else f"{token.name}\t{token.created}\n")
+            output.write(as_json(token) if json else f"{token.name}\t{token.created}\n")
         if not listed:
             output.note("No tokens. Make one with: pulpie token add NAME")
     elif name is None:
         raise BadInput("No token was named.", remedy=f"Write: pulpie token {action} NAME")
     elif action == "add":
         secret = tokens.add(name)
-        output.write(output.as_json(Added(name, secret)) if json else f"{secret}\n")
+        output.write(as_json(Added(name, secret)) if json else f"{secret}\n")
         output.note("Keep it now: only its hash is stored.")
     else:
         tokens.remove(name)
-        output.write(output.as_json(Revoked(name)) if json else f"revoked {name}\n")
+        output.write(as_json(Revoked(name)) if json else f"revoked {name}\n")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.errors import BadInput, require_extra
+from pulpie_cli.errors import BadInput
 from pulpie_cli.library.index import keywords
 from pulpie_cli.library.index.access import with_indexes
 from pulpie_cli.library.index.reader import Candidate, Index
@@ -13,8 +13,6 @@ from pulpie_cli.library.pages import folders_to_search
 from pulpie_cli.sections.query import parse
 
 DEFAULT_LIMIT = 8
-
-_SEMANTIC_MODULES = ("onnxruntime", "tokenizers", "huggingface_hub")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +62,10 @@ def grep(
     """
     if limit < 1:
         raise BadInput(f"--limit is {limit}.", remedy="Give a number, 1 or more.")
-    for module in _SEMANTIC_MODULES if semantic else ():
-        require_extra("semantic", module, "--semantic")
+    if semantic:
+        from pulpie_cli.commands.installation import require
+
+        require("semantic", "--semantic")
     folders = folders_to_search(directory)
     asked, report = parse(query), progress or (lambda done, total: None)
 

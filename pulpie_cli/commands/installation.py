@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 from pulpie_cli import settings
 from pulpie_cli.errors import MissingExtra, PulpieError, require_extra
@@ -19,16 +20,22 @@ from pulpie_cli.version import __version__
 from pulpie_cli.web.browser.program import find_chromium
 from pulpie_cli.web.options import FetchOptions
 
-# What each is for, and the modules that show it to be there.
+
+class Extra(NamedTuple):
+    purpose: str
+    modules: tuple[str, ...]
+    """Those that show it to be there."""
+
+
 EXTRAS = {
-    "mcp": ("pulpie mcp", ("mcp",)),
-    "serve": ("pulpie serve and --shared", ("mcp", "starlette", "uvicorn")),
-    "office": ("more formats", tuple(row.library for row in FORMATS if row.extra == "office")),
-    "render": ("--render", ("playwright",)),
-    "semantic": ("grep --semantic", ("huggingface_hub", "onnxruntime", "tokenizers")),
-    "model": ("the pulpie engine", ("pulpie", "torch", "transformers")),
-    "html2text": ("--converter html2text", ("html2text",)),
-    "cluster": ("--cluster", ("distributed", "fsspec")),
+    "mcp": Extra("pulpie mcp", ("mcp",)),
+    "serve": Extra("pulpie serve and --shared", ("mcp", "starlette", "uvicorn")),
+    "office": Extra("more formats", tuple(row.library for row in FORMATS if row.extra == "office")),
+    "render": Extra("--render", ("playwright",)),
+    "semantic": Extra("grep --semantic", ("huggingface_hub", "onnxruntime", "tokenizers")),
+    "model": Extra("the pulpie engine", ("pulpie", "torch", "transformers")),
+    "html2text": Extra("--converter html2text", ("html2text",)),
+    "cluster": Extra("--cluster", ("distributed", "fsspec")),
 }
 
 
@@ -62,7 +69,7 @@ def installation(
 ) -> Installation:
     extract, fetch = extract or ExtractOptions(), fetch or FetchOptions()
     model = ModelName.parse(extract.model)
-    extras = {name: _feature(name, partial(_extra, name), EXTRAS[name][0]) for name in EXTRAS}
+    extras = {name: _feature(name, partial(_extra, name), EXTRAS[name].purpose) for name in EXTRAS}
     return Installation(
         version=__version__,
         engine=wanted_engine(extract),
@@ -75,7 +82,7 @@ def installation(
         extras=tuple(extras.values()),
         programs=(
             _feature("chromium", partial(_chromium, fetch), "--render"),
-            _feature("tesseract", _tesseract, "--ocr"),
+            _feature("tesseract", require_tesseract, "--ocr"),
         ),
         formats=tuple(_feature(row.name, partial(_format, row, extract)) for row in FORMATS),
         paths=paths(),
@@ -100,15 +107,19 @@ def _feature(name: str, find: Callable[[], str], purpose: str = "") -> Feature:
         return Feature(name, False, f"for {purpose}" if purpose else error.cause, error.remedy)
 
 
+def require(extra: str, feature: str) -> None:
+    """Raise MissingExtra unless the whole of `extra` is installed."""
+    for module in EXTRAS[extra].modules:
+        require_extra(extra, module, feature)
+
+
 def _extra(name: str) -> str:
-    purpose, modules = EXTRAS[name]
-    for module in modules:
-        require_extra(name, module, "It")
-    return f"for {purpose}"
+    require(name, "It")
+    return f"for {EXTRAS[name].purpose}"
 
 
 def _weights(model: ModelName) -> str:
-    _extra("model")
+    require("model", "It")
     model.check()
     return str(model) if model.is_downloaded() else f"{model}, to be downloaded on first use"
 
@@ -129,10 +140,10 @@ def _chromium(fetch: FetchOptions) -> str:
     )
 
 
-def _tesseract() -> str:
+def require_tesseract() -> str:
     if found := find_program("tesseract"):
         return found
-    raise MissingExtra("It is not on PATH.", remedy="On Debian: apt install tesseract-ocr")
+    raise MissingExtra("Tesseract is not on PATH.", remedy="On Debian: apt install tesseract-ocr")
 
 
 def _device() -> str:

@@ -8,6 +8,8 @@ from pulpie_cli.extract.options import Detail
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.sections.window import Window
 
+NOT_MARKDOWN: tuple[Detail, ...] = ("minimal", "raw")
+
 
 class Converted(Protocol):
     """What a format reads of a page."""
@@ -32,7 +34,6 @@ class Format:
     """
 
     media_type: ClassVar[str]
-    suffix: ClassVar[str]
     separator: ClassVar[str] = ""
 
     def __init__(

@@ -15,7 +15,6 @@ DEFAULT_MAX_TOKENS = 512
 
 class Chunks(Format):
     media_type = "application/x-ndjson"
-    suffix = ".jsonl"
 
     @property
     def page_window(self) -> Window:

@@ -3,7 +3,7 @@
 import re
 
 from pulpie_cli.extract.options import Detail
-from pulpie_cli.formats.base import Converted
+from pulpie_cli.formats.base import NOT_MARKDOWN, Converted
 from pulpie_cli.markdown.parsed.blocks import Block, Code, Heading, Paragraph, parse
 from pulpie_cli.markdown.parsed.spans import Span
 
@@ -14,7 +14,7 @@ _BLANK_LINES = re.compile(r"\n{2,}")
 def is_markdown(page: Converted, detail: Detail) -> bool:
     # An llms.txt is Markdown, and starts with its title.
     is_text_file = _TEXT_FILE.match(page.source) and not page.markdown.startswith("# ")
-    return detail not in ("minimal", "raw") and not is_text_file
+    return detail not in NOT_MARKDOWN and not is_text_file
 
 
 def blocks_of(page: Converted, detail: Detail) -> list[Block]:

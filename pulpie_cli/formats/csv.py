@@ -15,7 +15,6 @@ _STARTS_FORMULA = re.compile(r"\t|[\s\ufeff]*[=+\-@＝＋－＠]")
 
 class Csv(Format):
     media_type = "text/csv"
-    suffix = ".csv"
 
     @property
     def _columns(self) -> list[str]:

@@ -11,7 +11,6 @@ from pulpie_cli.formats.fields import picked
 
 class Json(Format):
     media_type = "application/json"
-    suffix = ".jsonl"
 
     def text(self, page: Converted) -> str:
         return as_json(_plain(page) | {"metadata": picked(page.metadata, self.options.fields)})

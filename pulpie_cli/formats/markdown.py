@@ -5,7 +5,6 @@ from pulpie_cli.formats.base import Converted, Format
 
 class Markdown(Format):
     media_type = "text/markdown"
-    suffix = ".md"
     separator = "\n"
 
     def text(self, page: Converted) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 from pulpie_cli.errors import BadInput
 from pulpie_cli.options import Options, option
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _LIKE_A_TYPO = 0.8  # as titel is to title
 
@@ -58,4 +58,4 @@ def _check(key: str) -> None:
         )
     near = difflib.get_close_matches(key.lower(), ["source", *FIELDS], 1, _LIKE_A_TYPO)
     if near and near != [key]:
-        logger.warning("--fields has %s. Did you mean %s?", key, near[0])
+        _log.warning("--fields has %s. Did you mean %s?", key, near[0])

@@ -1,22 +1,21 @@
 """Writing XML that is well formed whatever the text."""
 
-import re
 from html import escape
+
+from pulpie_cli.text import strip_controls
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
-# XML has no way at all to write most of these.
-_FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
-
-def escaped(text: str) -> str:
-    return escape(_FORBIDDEN.sub("", text), quote=False)
+def escaped(text: str, *, quote: bool = False) -> str:
+    """Less the characters that XML has no way at all to write."""
+    return escape(strip_controls(text).replace("\ufffe", "").replace("\uffff", ""), quote)
 
 
 def start(name: str, /, **attributes: object) -> str:
     """Attributes that are None or empty are left out."""
     given = {key: value for key, value in attributes.items() if value not in (None, "")}
-    pairs = (f' {key}="{escape(_FORBIDDEN.sub("", str(value)))}"' for key, value in given.items())
+    pairs = (f' {key}="{escaped(str(value), quote=True)}"' for key, value in given.items())
     return f"<{name}{''.join(pairs)}>"
 
 

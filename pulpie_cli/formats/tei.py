@@ -22,7 +22,6 @@ _PLACED = frozenset(
 
 class Tei(Format):
     media_type = "application/tei+xml"
-    suffix = ".xml"
 
     @property
     def opening(self) -> str:

@@ -8,7 +8,6 @@ from pulpie_cli.markdown.parsed.plain import as_text
 
 class Text(Markdown):
     media_type = "text/plain"
-    suffix = ".txt"
 
     def body(self, markdown: str, page: Converted) -> str:
         if is_markdown(page, self.detail):

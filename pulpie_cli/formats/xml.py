@@ -11,7 +11,6 @@ from pulpie_cli.markdown.parsed.spans import Span, by_link
 
 class Xml(Format):
     media_type = "application/xml"
-    suffix = ".xml"
 
     @property
     def opening(self) -> str:

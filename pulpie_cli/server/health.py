@@ -3,13 +3,13 @@
 import logging
 import math
 import os
-import shutil
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from pulpie_cli.commands.installation import require_tesseract
 from pulpie_cli.errors import LibraryError, PulpieError
 from pulpie_cli.extract.engines import engine_for
 from pulpie_cli.extract.options import ExtractOptions
@@ -60,10 +60,9 @@ class Health:
         checks = {"library": self._check_library, "database": self._check_database}
         if self._fetch.browser or self._fetch.render:
             checks["browser"] = lambda: require_chromium(self._fetch)
-        checked = {name: _checked(check) for name, check in checks.items()}
         if self._extract.ocr:
-            program = shutil.which("tesseract")
-            checked["ocr"] = Part(bool(program), program or "Tesseract is not on PATH.")
+            checks["ocr"] = require_tesseract
+        checked = {name: _checked(check) for name, check in checks.items()}
         return {"engine": self.engine or Part(True, "loading"), **checked}
 
     def _check_engine(self) -> str:

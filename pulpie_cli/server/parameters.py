@@ -17,6 +17,7 @@ Values = Mapping[str, Any]
 
 _LARGEST_NUMBER = 2**31
 _SHOWN_CHARS = 50
+_MILLISECONDS = 1000
 
 
 def parameters_of(group: type[Options], *only: str) -> dict[str, Field[Any]]:
@@ -78,7 +79,7 @@ def fetch_options(own: FetchOptions, values: Values) -> FetchOptions:
     """A caller may ask for less than the operator allows, and never for more."""
     asked = varied(own, values)
     wait = values.get("wait", "").strip()
-    if wait.isdecimal() and float(wait) > own.timeout * 1000:
+    if wait.isdecimal() and float(wait) > own.timeout * _MILLISECONDS:
         raise BadInput(
             f"wait is longer than this server's timeout of {own.timeout:g} s.", remedy="Give less."
         )

@@ -3,7 +3,6 @@
 import logging
 import time
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from email.utils import formatdate
 
 from starlette.responses import Response
@@ -16,6 +15,7 @@ from pulpie_cli.server.failures import Denied
 from pulpie_cli.server.parameters import READING, WRITING, parameters_of
 from pulpie_cli.server.service import Service
 from pulpie_cli.server.share_store import FRESH_SECONDS, Share
+from pulpie_cli.text import timestamp
 from pulpie_cli.web.urls import without_userinfo
 
 _log = logging.getLogger(__name__)
@@ -48,8 +48,7 @@ def add_share(call: Call) -> Response:
     )
     public = service.address.public
     origin = public.origin if public else str(call.request.base_url).rstrip("/")
-    expires = datetime.fromtimestamp(share.expires, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    return json_reply(Link(share.id, f"{origin}/s/{share.id}", expires), 201)
+    return json_reply(Link(share.id, f"{origin}/s/{share.id}", timestamp(share.expires)), 201)
 
 
 def read_share(call: Call) -> Response:

@@ -4,11 +4,11 @@ import hashlib
 import re
 import secrets
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from pulpie_cli.errors import BadInput
 from pulpie_cli.server.database import transaction
+from pulpie_cli.text import timestamp
 
 _NAME = re.compile(r"[\w.@-]{1,64}")
 # So many that a plain hash is enough: there is no guessing to slow down.
@@ -32,7 +32,7 @@ class Tokens:
                 f"{name!r} cannot name a token.", remedy="Use up to 64 letters, digits and . _ @ -"
             )
         secret = f"pulpie_{secrets.token_urlsafe(_RANDOM_BYTES)}"
-        row = name, _hash(secret), datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        row = name, _hash(secret), timestamp()
         with transaction(self.path) as database:
             if not database.execute("INSERT OR IGNORE INTO tokens VALUES (?, ?, ?)", row).rowcount:
                 raise BadInput(

@@ -50,7 +50,7 @@ def file_name(written: str) -> str:
 
 
 def _fields(body: bytes, parameters: Parameters) -> list[tuple[str, str]]:
-    """None unless it is one line that starts by setting a parameter, as `curl -d url=` sends."""
+    """Empty unless it is one line that starts by setting a parameter, as `curl -d url=` sends."""
     if len(body) > _MOST_FORM_BYTES or b"\n" in body or b"=" not in body:
         return []
     fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)

@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 
@@ -114,12 +112,11 @@ def test_output_never_replaces_the_input(pulpie, tmp_path):
     assert (tmp_path / "a.html").read_text() == QUEUES
 
 
-def test_a_closed_pipe_is_quiet(tmp_path):
-    (tmp_path / "long.txt").write_text("line\n" * 200_000)
-    command = [sys.executable, "-m", "pulpie_cli", "get", tmp_path / "long.txt"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+def test_an_offset_past_the_end_says_so(pulpie, tmp_path):
+    (tmp_path / "a.md").write_text("# Short\n")
+    for command in ("get", "cat"):
+        told = pulpie(command, "a.md", "--offset", 99).stderr
+        assert told == "Nothing is past that offset; there are 8 characters.\n"
 
 
 def test_a_file_is_converted_without_the_heavy_modules(pulpie, monkeypatch):

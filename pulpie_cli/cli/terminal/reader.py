@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 from rich.text import Text
 
-from pulpie_cli.cli.hits import short_path
+from pulpie_cli.cli.output import short_path
 from pulpie_cli.cli.terminal.help import HELP, HINT
 from pulpie_cli.cli.terminal.history import History, Place
 from pulpie_cli.cli.terminal.view import View

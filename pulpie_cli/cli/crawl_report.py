@@ -13,7 +13,7 @@ _SHOWN_CHANGES = 20
 _SHOWN_FOR_A_REASON = 3
 
 
-class Results:
+class CrawlReport:
     """`take` prints as results come, and `finish` what has to wait for the progress bar to go."""
 
     def __init__(self, *, json: bool, is_dry: bool, as_urls: bool = False) -> None:
