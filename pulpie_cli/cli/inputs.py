@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from pulpie_cli.cli.wildcards import expanded
 from pulpie_cli.commands.batch.lists import InputList
 from pulpie_cli.commands.sources import Input, most_bytes
 from pulpie_cli.document import Content
@@ -41,7 +42,7 @@ def inputs(
     sources: list[str] | None, lists: list[Path] | None, fetch: FetchOptions
 ) -> list[Input | InputList]:
     """The sources, with standard input read in place of `-`, and then the lists."""
-    sources, listed = sources or [], [InputList(path) for path in lists or ()]
+    sources, listed = expanded(sources or ()), [InputList(path) for path in lists or ()]
     if not (sources or listed):
         raise BadInput("No source is named.", remedy="Give a URL or a file, or a list with -i.")
     if sources.count("-") + sum(each.is_stdin for each in listed) > 1:

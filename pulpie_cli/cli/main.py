@@ -133,7 +133,9 @@ def _run() -> int | None:
 def _call(app: typer.Typer) -> int | None:
     """On any broken pipe Typer and Rich exit with 1, which here would mean no match."""
     try:
-        status: int | None = app(prog_name="pulpie", standalone_mode=False)
+        status: int | None = app(
+            prog_name="pulpie", standalone_mode=False, windows_expand_args=False
+        )
     except SystemExit as ending:
         if not isinstance(ending.__context__, BrokenPipeError):
             raise

@@ -6,6 +6,7 @@ import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory, JsonFlag, Site
+from pulpie_cli.cli.wildcards import expanded
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.formats.json import as_json
 
@@ -31,7 +32,8 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Remove saved pages, or all those of a site. Other files are never touched."""
-    removed = rm(pages or (), directory=directory, site=site, dry_run=dry_run, force=force)
+    named = expanded(pages or ())
+    removed = rm(named, directory=directory, site=site, dry_run=dry_run, force=force)
     verb = "would remove" if dry_run else "removed"
     for page in removed:
         output.write(as_json(page) if json else f"{verb} {page.path}\n")

@@ -1,5 +1,6 @@
 """From what a caller names to a typed source, and to the bytes of one that is local."""
 
+import errno
 import os
 import re
 from pathlib import Path
@@ -21,6 +22,7 @@ Input = str | Path | Source
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _WARC = (b"WARC/1.0\r\n", b"WARC/1.1\r\n")
 _HOST_FIRST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/|$)")
+_NO_SUCH_FILE = (errno.ENOENT, errno.EINVAL)  # The second is Windows' for a name with ? or * in it.
 
 
 def as_source(given: Input) -> Source:
@@ -94,12 +96,12 @@ def _read(path: Path, limit: int) -> bytes:
             # Asking for `limit` bytes would map that much memory anew for each file.
             is_small = 0 < os.fstat(file.fileno()).st_size < limit
             return file.read() if is_small else file.read(limit)
-    except (FileNotFoundError, ValueError) as error:
+    except (OSError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno not in _NO_SUCH_FILE:
+            raise BadInput(
+                f"Cannot read {path}: {error.strerror}.", remedy="Give a file that you may read."
+            ) from error
         written = path.as_posix()
         is_address = _HOST_FIRST.match(written) and ("/" in written or not type_of_name(written))
         remedy = f"For a web page, write https://{written}" if is_address else "Check the path."
         raise BadInput(f"There is no file {path}.", remedy=remedy) from error
-    except OSError as error:
-        raise BadInput(
-            f"Cannot read {path}: {error.strerror}.", remedy="Give a file that you may read."
-        ) from error

@@ -1,0 +1,22 @@
+import pytest
+
+from pulpie_cli.cli import wildcards
+
+ON_WINDOWS = {
+    "a star is expanded, in order": ("*.pdf", ["a.pdf", "b.pdf"]),
+    "brackets are themselves": ("page [1].html", ["page [1].html"]),
+    "brackets are themselves beside a star": ("page [1].*", ["page [1].html"]),
+    "what matches nothing stays": ("*.docx", ["*.docx"]),
+    "a variable is the shell's business": ("$PATH", ["$PATH"]),
+    "a URL stays": ("https://example.com/?q=*", ["https://example.com/?q=*"]),
+}
+
+
+@pytest.mark.parametrize("case", ON_WINDOWS)
+def test_paths_are_expanded_where_the_shell_does_not(case, tmp_path, monkeypatch):
+    monkeypatch.setattr(wildcards, "_SHELL_EXPANDS", False)
+    monkeypatch.chdir(tmp_path)
+    for name in ("b.pdf", "a.pdf", "page 1.html", "page [1].html"):
+        (tmp_path / name).touch()
+    argument, expected = ON_WINDOWS[case]
+    assert wildcards.expanded([argument]) == expected
