@@ -14,7 +14,7 @@ from pulpie_cli.library.destination import Destination
 from pulpie_cli.library.single import Outcome, save_single
 from pulpie_cli.library.urls import clean
 from pulpie_cli.readers.gathering.obtain import complete, obtain
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 
@@ -35,7 +35,7 @@ class Session:
         self, fetch: FetchOptions, extract: ExtractOptions, directory: Path | None = None
     ) -> None:
         self._fetcher, self._extract, self._directory = Fetcher(fetch), extract, directory
-        self._read = partial(read, options=extract)
+        self._read = partial(read, options=extract, fetch=fetch)
 
     def start(self, given: Input) -> Visit:
         source = as_source(given)

@@ -15,7 +15,7 @@ from pulpie_cli.extract.encoder.names import ModelName
 from pulpie_cli.extract.engines import wanted_engine
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.programs import find_program
-from pulpie_cli.readers.table import FORMATS, Format
+from pulpie_cli.readers.registry import FORMATS, Format
 from pulpie_cli.version import __version__
 from pulpie_cli.web.browser.program import find_chromium
 from pulpie_cli.web.options import FetchOptions

@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -54,8 +55,16 @@ def most_bytes(options: FetchOptions) -> int:
     return int(max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB) + 1
 
 
-def load(source: LocalFile | Content, options: FetchOptions, base_url: str | None) -> Resource:
-    """`base_url` is the address that the file or content came from."""
+def load(
+    source: LocalFile | Content,
+    options: FetchOptions,
+    base_url: str | None,
+    screen: Callable[[Resource], None] | None = None,
+) -> Resource:
+    """`base_url` is the address that the file or content came from.
+
+    `screen` may refuse it for its type, before it is refused for its size.
+    """
     if isinstance(source, Content):
         base_url = source.url or base_url
     address = checked_base(base_url) if base_url else ""
@@ -73,6 +82,8 @@ def load(source: LocalFile | Content, options: FetchOptions, base_url: str | Non
             f"{as_typed(source)} is a WARC archive, not one page.",
             remedy="Give it as a file whose name ends in .warc or .warc.gz.",
         )
+    if screen:
+        screen(resource)
     check_size(len(resource.body), as_typed(source), media_type(resource), options)
     return resource
 

@@ -75,7 +75,6 @@ def web(certificates, monkeypatch):
     with Site(tls=context) as site:
         site.missing = web.answer
         monkeypatch.setattr(loopback._Handler, "do_POST", loopback._Handler.do_GET, raising=False)
-        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(ca_cert))
         monkeypatch.setattr(
             socket,
             "getaddrinfo",

@@ -1,13 +1,23 @@
 import base64
+import gzip
 import io
 import json
+import random
+import threading
 import wave
 from email import message_from_bytes
 
 import pytest
 from PIL import Image, ImageDraw
 
-from pulpie_cli.errors import ConnectionFailed, EmptyPage, FetchFailed, UnsupportedType
+from pulpie_cli import Failed, FetchOptions, Skipped, get_many
+from pulpie_cli.errors import (
+    ConnectionFailed,
+    EmptyPage,
+    FetchFailed,
+    FetchTimeout,
+    UnsupportedType,
+)
 from tests.loopback import Reply, redirect
 
 API = "https://models.example/v1"
@@ -104,19 +114,41 @@ def test_a_failure_names_its_cause_but_not_the_key(web, picture, monkeypatch, me
 def test_a_busy_server_is_asked_again_when_it_says(web, picture):
     answers = [web.pages[CHAT], Reply(status=429, headers={"Retry-After": "0"})]
     web.pages[CHAT] = lambda _: answers.pop()
-    assert "A sign" in web.get(picture, caption_url=API).markdown
+    assert "A sign" in web.get(picture, {"retries": 1}, caption_url=API).markdown
     assert web.asked[0].body == web.asked[1].body
 
 
-def test_an_unknown_certificate_names_the_remedy(web, picture, monkeypatch):
-    monkeypatch.delenv("REQUESTS_CA_BUNDLE")
-    with pytest.raises(FetchFailed, match="--ca-cert"):
-        web.get(picture, caption_url=API)
+def test_an_unknown_certificate_names_the_remedy(web, picture):
+    with pytest.raises(FetchFailed, match=r"no caption of .*sign\.png.*--ca-cert"):
+        web.get(picture, {"ca_cert": None}, caption_url=API)
 
 
 def test_a_server_that_cannot_be_spoken_to(web, picture):
-    with pytest.raises(ConnectionFailed, match="--caption-url"):
-        web.get(picture, caption_url="http://models.example/v1")
+    with pytest.raises(ConnectionFailed, match="--caption-url") as caught:
+        web.get(picture, caption_url="http://models.example/v1?key=key1")
+    assert "key1" not in str(caught.value)
+
+
+@pytest.mark.parametrize("file", ["picture", "recording"])
+def test_the_timeout_applies(web, file, request):
+    released = threading.Event()
+    path = request.getfixturevalue(file)
+    web.pages[CHAT] = web.pages[SPEECH] = lambda _: released.wait(60) and {}
+    with pytest.raises(FetchTimeout, match=r"0\.3 s.*--timeout"):
+        web.get(path, {"timeout": 0.3}, caption_url=API, transcript_url=API)
+    released.set()
+
+
+def test_the_proxy_applies(web, picture):
+    fetch = {"proxy": "https://blog.example"}
+    web.get(picture, fetch, caption_url="http://models.example/v1")
+    assert web.places == [CHAT]  # Only the proxy speaks plain http to it.
+
+
+def test_what_is_meant_for_sites_does_not_apply(web, picture):
+    fetch = {"only_host": "blog.example", "block_network": "127.0.0.0/8", "header": "Token: key1"}
+    web.get(picture, fetch, caption_url=API)
+    assert web.asked[0].headers["Token"] is None
 
 
 def test_a_transcript_with_times(web, recording):
@@ -142,3 +174,22 @@ def test_silence(web, recording):
     web.pages[SPEECH] = {"text": ""}
     with pytest.raises(EmptyPage, match="no speech"):
         web.get(recording, transcript_url=API)
+
+
+TOO_LARGE = {
+    "film.mp4": (b"\0\0\0\x18ftypmp42", Skipped),
+    "film.mov": (b"\0\0\0\x14ftypqt  " + bytes(range(256)), Skipped),
+    "photo.png": (b"\x89PNG\r\n\x1a\n", Skipped),
+    "backup.tar.gz": (gzip.compress(bytes(range(256)) * 100), Skipped),
+    "noise.gz": (gzip.compress(random.Random(1).randbytes(9000)), Skipped),
+    "paper.pdf": (b"%PDF-1.4", Failed),
+}
+
+
+@pytest.mark.parametrize("name", TOO_LARGE)
+def test_what_a_folder_would_skip_is_skipped_whatever_its_size(tmp_path, name):
+    start, outcome = TOO_LARGE[name]
+    (folder := tmp_path / "found").mkdir()
+    (folder / name).write_bytes(start if name.endswith(".gz") else start + bytes(9000))
+    fetch = FetchOptions(max_html_mb=0.005, max_document_mb=0.005)
+    assert [type(each) for each in get_many([folder], fetch=fetch)] == [outcome]

@@ -17,7 +17,7 @@ from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_header
 from pulpie_cli.readers.gathering.obtain import complete, obtain
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import format_of, read
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 
@@ -60,7 +60,8 @@ class Converter:
         jobs: int = 1,
         delay: float = 0,
     ) -> None:
-        self._extract, self._also, self._delay = extract, also, delay
+        self._extract, self._delay = extract, delay
+        self._read = partial(read, options=extract, also=also, fetch=fetch)
         self._isolation = ISOLATION.get()
         turn = self._isolation.browser_turns if self._isolation else nullcontext()
         self._fetcher = Fetcher(fetch, browser_turn=turn)
@@ -78,9 +79,8 @@ class Converter:
     def convert(self, item: Item, make: Make[Result]) -> Result:
         finish = partial(self._finish, item, make)
         if not isinstance(item.source, Url):
-            resource = load(item.source, self._fetcher.options, item.url)
-            if item.was_found:
-                _refuse_asset(resource)
+            screen = self._refuse_unwanted if item.was_found else None
+            resource = load(item.source, self._fetcher.options, item.url, screen)
             resource = replace(resource, warnings=item.warnings)
             return complete(resource, self._fetcher, self._extract, finish)[1]
         url = item.source.address
@@ -89,8 +89,13 @@ class Converter:
             self._fetcher.pace(url, self._delay)
         return obtain(url, self._fetcher, self._extract, finish)[1]
 
+    def _refuse_unwanted(self, resource: Resource) -> None:
+        """Raise UnsupportedType for what is to be skipped in a folder or an archive."""
+        _refuse_asset(resource)
+        format_of(resource, self._extract)
+
     def _finish(self, item: Item, make: Make[Result], resource: Resource) -> Result:
-        work = partial(_read_and_make, item, make, resource, self._extract, self._also)
+        work = partial(_read_and_make, item, make, resource, self._read)
         if self._isolation and self._isolation.takes(resource):
             return self._isolation.run(work, item.input)
         if self._pool is None or self._awaits_endpoint(resource):
@@ -112,9 +117,9 @@ class Converter:
 
 
 def _read_and_make(
-    item: Item, make: Make[Result], resource: Resource, extract: ExtractOptions, also: Also
+    item: Item, make: Make[Result], resource: Resource, read: Callable[[Resource], Document]
 ) -> Result:
-    return make(item, resource, read(resource, extract, also))
+    return make(item, resource, read(resource))
 
 
 def _refuse_asset(resource: Resource) -> None:

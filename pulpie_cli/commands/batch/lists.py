@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import cast
 
 from pulpie_cli.errors import BadInput
-from pulpie_cli.readers.detection.signatures import GZIP, type_of_bytes
+from pulpie_cli.readers.detection.signatures import is_gzip
 
 _LONGEST_LINE = 65_536
 _WIDE_MARKS = {
@@ -57,7 +57,7 @@ def lines_of(listed: InputList) -> Iterator[str]:
 
 
 def _entries(file: io.BufferedReader, listed: InputList) -> Iterator[str]:
-    if type_of_bytes(file.peek()) == GZIP:
+    if is_gzip(file.peek()):
         import gzip
 
         file = cast(io.BufferedReader, gzip.GzipFile(fileobj=file))

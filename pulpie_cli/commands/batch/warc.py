@@ -14,7 +14,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from pulpie_cli.commands.batch.items import Item
 from pulpie_cli.commands.batch.outcomes import Failed, Miss, Skipped
 from pulpie_cli.document import Content
-from pulpie_cli.readers.detection.signatures import GZIP, type_of_bytes
+from pulpie_cli.readers.detection.signatures import is_gzip
 from pulpie_cli.text import one_line
 from pulpie_cli.web.urls import without_userinfo
 
@@ -43,7 +43,7 @@ class _Records(WARCIterator):  # type: ignore[misc]
 
 def records(name: str, file: IO[bytes], limit: int) -> Iterator[Item | Miss]:
     """The Nth page record is the input `name#N`. At most `limit` bytes of each are read."""
-    is_zipped = type_of_bytes(file.read(io.DEFAULT_BUFFER_SIZE)) == GZIP
+    is_zipped = is_gzip(file.read(io.DEFAULT_BUFFER_SIZE))
     file.seek(0)
     count = 0
     try:

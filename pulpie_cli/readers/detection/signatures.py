@@ -5,8 +5,6 @@ import re
 
 from pulpie_cli.readers.detection import types
 
-GZIP = types.GZIP
-
 _SIGNATURES = {
     "application/pdf": rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-",
     types.ZIP: rb"PK\x03\x04",
