@@ -114,5 +114,5 @@ def require_extra(extra: str, module: str, feature: str) -> None:
     if importlib.util.find_spec(module) is None:
         raise MissingExtra(
             f"{feature} needs the {extra} extra.",
-            remedy=f"In a clone of pulpie, run: pip install '.[{extra}]'",
+            remedy=f'In a clone of pulpie, run: pip install ".[{extra}]"',
         )

@@ -79,8 +79,8 @@ def use(folder: Path, commands: Path, has_extras: bool) -> None:
         imports = "import pulpie_cli.server.app, distributed, playwright, onnxruntime; print(6 * 7)"
         expect("42", commands / "python", "-c", imports, cwd=folder)
     else:
-        expect("pip install '.[office]'", pulpie, "get", _PDF, cwd=folder)
-        expect("pip install '.[serve]'", pulpie, "serve", cwd=folder)
+        expect('pip install ".[office]"', pulpie, "get", _PDF, cwd=folder)
+        expect('pip install ".[serve]"', pulpie, "serve", cwd=folder)
 
 
 def main() -> None:

@@ -86,5 +86,5 @@ def test_a_damaged_model_file_is_named():
 
 def test_a_missing_extra_names_its_install_command(folder, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(MissingExtra, match=r"pip install '\.\[semantic\]'"):
+    with pytest.raises(MissingExtra, match=r'pip install "\.\[semantic\]"'):
         grep("apples", directory=folder, semantic=True)

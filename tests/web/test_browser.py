@@ -270,7 +270,7 @@ def test_what_is_missing_is_named(site, monkeypatch, missing, options):
         monkeypatch.setitem(sys.modules, "playwright", None)
     else:
         monkeypatch.setenv("PATH", "")
-    remedy = r"pip install '\.\[render\]'" if missing == "extra" else "apt install chromium"
+    remedy = r'pip install "\.\[render\]"' if missing == "extra" else "apt install chromium"
     with pytest.raises(PulpieError, match=remedy):
         get(site.url(), fetch=FetchOptions(**options))
 
