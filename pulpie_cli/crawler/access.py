@@ -34,38 +34,35 @@ class Access:
         self._turns = threading.Semaphore(jobs)
         self._paced: set[str] = set()
 
-    def fetch(
-        self,
-        url: str,
-        *,
-        accept: str | None = None,
-        allow: Allow | None = None,
-    ) -> Resource:
-        def follow(hop: Redirect, target: str) -> None:
-            if allow:
-                allow(hop, target)
-            self._admit(target)
-
+    def fetch(self, url: str, *, accept: str | None = None, allow: Allow | None = None) -> Resource:
         self._admit(url)
         with self._turns:
-            return self._fetcher.fetch(url, accept=accept, allow=follow)
+            return self._fetcher.fetch(url, accept=accept, allow=self._admitting(allow))
 
     def obtain(
         self, url: str, options: ExtractOptions, read: Callable[[Resource], T], allow: Allow
     ) -> tuple[Resource, T]:
         """A page as `get` has it. What a site's reader or a script loads for it is part of it."""
 
-        def follow(hop: Redirect, target: str) -> None:
-            allow(hop, target)
-            self._admit(target)
-
         self._admit(url)
-        return obtain(url, self._fetcher, options, read, fetch=self.fetch, allow=follow)
+        return obtain(
+            url, self._fetcher, options, read, fetch=self.fetch, allow=self._admitting(allow)
+        )
 
     def sitemaps(self, url: str) -> tuple[str, ...]:
         with suppress(PulpieError):
             return self._robots.sitemaps(url)
         return ()
+
+    def _admitting(self, allow: Allow | None) -> Allow:
+        """`allow`, and then the checks that any URL must pass."""
+
+        def follow(hop: Redirect, target: str) -> None:
+            if allow:
+                allow(hop, target)
+            self._admit(target)
+
+        return follow
 
     def _admit(self, url: str) -> None:
         obeys = not self._options.ignore_robots

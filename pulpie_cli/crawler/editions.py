@@ -91,7 +91,9 @@ class Editions:
         self, head: list[str], segment: str, preferred: tuple[str, ...], is_shown: bool = False
     ) -> bool:
         """`is_shown` if the folder is known to be a language, whichever."""
-        own = "".join(self._start[len(head) :][:1]) if self._start[: len(head)] == head else ""
+        level = len(head)
+        is_beside_start = self._start[:level] == head and level < len(self._start)
+        own = self._start[level] if is_beside_start else ""
         if segment == own:
             return False
         folder = "/".join([*head, segment])

@@ -3,7 +3,7 @@
 import json
 import time
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pulpie_cli.crawler.listings import Listing
 from pulpie_cli.crawler.store import Store
@@ -14,6 +14,8 @@ from pulpie_cli.library.files import write_whole
 # After this the answers are too old to stand for the site.
 _GOOD_SECONDS = 3600
 _FILE_NAME = "journal.json"
+
+Problem = Literal["missing", "outside", "skipped", "unwanted", "failed", "unwritten"]
 
 
 class Answer(NamedTuple):
@@ -29,8 +31,7 @@ class Answer(NamedTuple):
     """Of the bytes that came."""
     links_key: str = ""
     """Of the entry for its HTML, if its Markdown was taken."""
-    problem: str = ""
-    """One of missing, outside, skipped, unwanted, failed and unwritten."""
+    problem: Problem | None = None
     cause: str = ""
     remedy: str = ""
 

@@ -98,9 +98,8 @@ def parent_of(folder: str) -> str:
 
 def given_root(start: str, path_prefix: str) -> str:
     path = urlsplit(path_prefix).path if "://" in path_prefix else path_prefix
-    return (
-        parts_of(start)[0] + parts_of(clean(f"http://host/{path.strip('/')}"))[1].rstrip("/") + "/"
-    )
+    origin, cleaned, _ = parts_of(clean(f"{parts_of(start)[0]}/{path.strip('/')}"))
+    return f"{origin}{cleaned.rstrip('/')}/"
 
 
 def find_root(typed: str, start: str, links: Iterable[str], earlier: str = "") -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from pulpie_cli.crawler.access import Access, Skipped
-from pulpie_cli.crawler.journal import Answer, Journal
+from pulpie_cli.crawler.journal import Answer, Journal, Problem
 from pulpie_cli.crawler.reading import read_into
 from pulpie_cli.crawler.scope import NOT_A_PAGE, Scope
 from pulpie_cli.crawler.stand_ins import check_redirect
@@ -90,20 +90,14 @@ class Visitor:
         return reading and Visit(url, answer, reading)
 
     def _ask(self, url: str, scope: Scope | None, needs_menus: bool) -> Visit:
-        trail: list[tuple[int, str]] = []
+        trail, statuses = [url], list[int]()
 
         def allow(hop: Redirect, target: str) -> None:
-            trail.append((hop.status, clean(target)))
+            trail.append(clean(target))
+            statuses.append(hop.status)
             check_redirect(url, hop, target)
-            if scope and (reason := scope.refusal(clean(target))):
-                raise Outside(f"It redirects to {clean(target)}.", remedy=reason)
-
-        def answer(resource: Resource | None = None, **details: str) -> Answer:
-            source = trail[-1][1] if trail else url
-            if resource:
-                # A route is a page of its own only where scripts have run.
-                source = clean(resource.url) if resource.is_rendered else source.partition("#")[0]
-            return Answer(source, tuple(status for status, _ in trail), **details)
+            if scope and (reason := scope.refusal(trail[-1])):
+                raise Outside(f"It redirects to {trail[-1]}.", remedy=reason)
 
         try:
             resource, key, reading = self._obtain(url, scope, allow)
@@ -111,11 +105,19 @@ class Visitor:
             if needs_menus and "markdown" in resource.content_type and not _names_markdown(url):
                 links_key, html = self._html(url, resource.url)
                 reading = _with_links(reading, html)
-            whole = answer(resource, key=key, hash=digest(resource.body), links_key=links_key)
-            return Visit(url, whole, reading)
         except PulpieError as error:
-            failed = answer(problem=_problem(error), cause=error.cause, remedy=error.remedy)
+            failed = Answer(
+                trail[-1],
+                tuple(statuses),
+                problem=_problem(error),
+                cause=error.cause,
+                remedy=error.remedy,
+            )
             return Visit(url, failed, Reading(), error)
+        # A route is a page of its own only where scripts have run.
+        source = clean(resource.url) if resource.is_rendered else trail[-1].partition("#")[0]
+        answer = Answer(source, tuple(statuses), key, digest(resource.body), links_key)
+        return Visit(url, answer, reading)
 
     def _obtain(self, url: str, scope: Scope | None, allow: Allow) -> tuple[Resource, str, Reading]:
         attempts: list[tuple[Resource, str, Reading]] = []
@@ -168,7 +170,7 @@ def _with_links(markdown: Reading, html: Reading) -> Reading:
     return markdown._replace(links=links, following=html.following, language=html.language)
 
 
-def _problem(error: PulpieError) -> str:
+def _problem(error: PulpieError) -> Problem:
     match error:
         case HttpError(status=HTTPStatus.NOT_FOUND | HTTPStatus.GONE):
             return "missing"

@@ -60,7 +60,8 @@ class Manifest:
     @property
     def names(self) -> dict[str, str]:
         """The file for the key of each URL that is saved."""
-        return {key_of(row[1]): row[0] for row in (*self.images, *self.aliases, *self.pages)}
+        rows: list[Image | Alias | Page] = [*self.images, *self.aliases, *self.pages]
+        return {key_of(row.source): row.path for row in rows}
 
 
 def read_manifest(folder: Folder, *, is_quiet: bool = False) -> Manifest | None:

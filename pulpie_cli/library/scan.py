@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pulpie_cli.sections.layout import line_starts
+
 _MARGIN = r"(?:[ >]|(?:[-*+]|\d+[.)]|\[\^[^\]\n]+\]:) )*+"
 _FENCE = re.compile(rf"^{_MARGIN}(`{{3,}}+(?=[^`\n]*$)|~{{3,}}+)", re.MULTILINE)
 _HEADING = re.compile(rf"^({_MARGIN})#{{1,6}} +(.*)", re.MULTILINE)
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _DESTINATION = r"<[^<>\n]*+>|(?:[^\s()\\]++|\\.|\((?:[^\s()\\]|\\.)*+\))++"
 _DEFINITION = re.compile(rf"\]:\s*({_DESTINATION})")
 _INLINE = r"""
@@ -57,9 +58,9 @@ def any_links(markdown: str) -> Iterator[Link]:
 
     parser = commonmark()
     parser.options["inline_definitions"] = True
-    lines = [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
+    lines = line_starts(markdown)
     done = 0
-    for token in parser.enable("table").disable(["inline", "text_join"]).parse(markdown):
+    for token in parser.disable(["inline", "text_join"]).parse(markdown):
         # The cells of a table's row all name the row's line.
         if token.type in ("inline", "definition") and token.map and token.map[0] >= done:
             start, end, done = lines[token.map[0]], lines[token.map[1]], token.map[1]

@@ -33,9 +33,7 @@ def clean(url: str) -> str:
     except PulpieError:
         return ""
     query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    route = route_of(url) if "#" in url else ""
-    route = route if route.strip("#!/") else ""
-    return _SESSION_IN_PATH.sub("", address) + (query and f"?{query}") + route
+    return _SESSION_IN_PATH.sub("", address) + (query and f"?{query}") + route_of(url)
 
 
 @lru_cache

@@ -21,6 +21,9 @@ LONGEST_HEADING = 1000
 # Each piece of a broken row counts the cells before it, so a runaway row is not counted.
 _LONGEST_ROW = 100_000
 
+PATH_SEPARATOR = " > "
+"""Stands between the headings that a passage is under."""
+
 _LINE_END = re.compile(r"\r\n?|\n")
 _ANCHOR = re.compile(r'<a (?:id|name)="([^"]*)"></a>')
 ANCHOR_LINE = re.compile(rf"^[ >]*(?:{_ANCHOR.pattern})+[ \t]*(?:\r\n?|\n)", re.MULTILINE)
@@ -72,6 +75,11 @@ def _parser(*, inline: bool) -> "MarkdownIt":
     return parser if inline else parser.disable(["inline", "text_join"])
 
 
+def line_starts(markdown: str) -> list[int]:
+    """The offset of each line, as the parser counts them, and of the end."""
+    return [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
+
+
 def plain_text(inline: str) -> str:
     """What a reader sees of a line of Markdown."""
     if not _INLINE_MARKUP.search(inline):
@@ -104,7 +112,7 @@ class Layout:
     def __init__(self, markdown: str) -> None:
         self.markdown = markdown
         self.headings: list[Heading] = []
-        self._lines = [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
+        self._lines = line_starts(markdown)
         self._frames: list[_Frame] = []
         self._lists: list[range] = []
         # Where blocks start, best places to cut first: top level, list items, any other.

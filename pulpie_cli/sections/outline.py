@@ -2,7 +2,7 @@
 
 from pulpie_cli.errors import BadInput
 from pulpie_cli.markdown.slugs import slug
-from pulpie_cli.sections.layout import Heading, Layout
+from pulpie_cli.sections.layout import PATH_SEPARATOR, Heading, Layout
 
 _DEPTH = 3
 
@@ -35,7 +35,7 @@ def part_of(markdown: str, section: str = "", *, outline: bool = False) -> str:
 def _find(headings: list[Heading], section: str) -> Heading:
     """By anchor; else by the text, the last step of a hit's heading path, or part of the text."""
     name = section.lstrip("#").strip()
-    last = name.rpartition(" > ")[2].casefold()
+    last = name.rpartition(PATH_SEPARATOR)[2].casefold()
     for tells in (
         lambda heading: name in heading.ids,
         lambda heading: name == heading.slug,

@@ -86,7 +86,8 @@ def _telling(written: list[str], text: str) -> list[str]:
     pairs = [f"{a} {b}" for a, b in pairwise(written) if _is_unspaced(a, b, text)]
     paired = set(" ".join(pairs).split())
     words = [word for word in written if word not in paired]
-    return pairs + [word for word in words if not _is_stop_word(word, text)] or words
+    telling = pairs + [word for word in words if not _is_stop_word(word, text)]
+    return telling or words
 
 
 def _is_unspaced(first: str, second: str, text: str) -> bool:

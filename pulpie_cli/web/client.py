@@ -11,7 +11,7 @@ from pulpie_cli.web.cache import Cache
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.options import RETRIES, FetchOptions
 from pulpie_cli.web.pacing import Host
-from pulpie_cli.web.reply import PASSING_STATUSES, Reply, Request, Response
+from pulpie_cli.web.reply import PASSING_STATUSES, Relayed, Reply, Request
 from pulpie_cli.web.transport import Transport
 from pulpie_cli.web.urls import Target
 
@@ -76,7 +76,7 @@ class Client:
             backoff = min(2 * backoff, _LONGEST_BACKOFF_SECONDS)
         return self._attempt(request, backoff)
 
-    def relay(self, request: Request, *, is_paced: bool) -> Response:
+    def relay(self, request: Request, *, is_paced: bool) -> Relayed:
         """A browser's request, answered with all that the site said, whatever its status."""
         self._raise_if_closed()
         with self.host(request.target).turn() if is_paced else nullcontext():

@@ -35,7 +35,7 @@ def layers(header: str, url: str) -> list[str]:
         if coding in _OPTIONAL and coding not in urllib3.HTTPResponse.CONTENT_DECODERS:
             raise FetchFailed(
                 f"{url} came compressed with {coding}, which was not asked for.",
-                remedy="Add its decoder: pip install 'urllib3[brotli,zstd]'",
+                remedy='Add its decoder: pip install "urllib3[brotli,zstd]"',
             )
     return codings
 

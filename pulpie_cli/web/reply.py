@@ -31,7 +31,7 @@ class Request(NamedTuple):
     body: bytes | None = None
 
 
-class Response(NamedTuple):
+class Relayed(NamedTuple):
     """All that a site said, as a browser needs it. The body is decompressed."""
 
     status: int

@@ -23,7 +23,7 @@ from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.limits import check_size
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.proxies import choose_proxy
-from pulpie_cli.web.reply import REDIRECT_STATUSES, Reply, Request, Response, is_success
+from pulpie_cli.web.reply import REDIRECT_STATUSES, Relayed, Reply, Request, is_success
 from pulpie_cli.web.response import TimedResponse
 from pulpie_cli.web.urls import Target, parse_url, without_userinfo
 
@@ -52,7 +52,7 @@ class Transport:
     def send(self, request: Request) -> Reply:
         return self._exchange(request, self._read)
 
-    def relay(self, request: Request) -> Response:
+    def relay(self, request: Request) -> Relayed:
         return self._exchange(request, self._read_all)
 
     def _exchange(self, request: Request, read: Callable[[urllib3.HTTPResponse, Target], T]) -> T:
@@ -103,13 +103,13 @@ class Transport:
         may_store = _may_store(headers) and not cookies
         return Reply(response.status, location=location, cookies=cookies, may_store=may_store)
 
-    def _read_all(self, response: urllib3.HTTPResponse, target: Target) -> Response:
+    def _read_all(self, response: urllib3.HTTPResponse, target: Target) -> Relayed:
         headers = tuple(
             (name, _from_wire(value))
             for name, value in response.headers.items()
             if name.lower() not in _FRAMING
         )
-        return Response(response.status, headers, self._read_body(response, target.url))
+        return Relayed(response.status, headers, self._read_body(response, target.url))
 
     def _read_body(self, response: urllib3.HTTPResponse, url: str) -> bytes:
         content_type = response.headers.get("Content-Type", "")

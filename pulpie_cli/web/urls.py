@@ -72,9 +72,13 @@ def parse_url(url: str, base: str = "") -> Target:
 
 
 def route_of(url: str) -> str:
-    """The fragment of `url` if it is an app's path, `#/guide` or `#!/guide`; else nothing."""
+    """The fragment of `url` if it is an app's path, `#/guide` or `#!/guide`; else nothing.
+
+    `#/` is the app's top page, which needs no route.
+    """
     fragment = url.partition("#")[2].strip()
-    return f"#{_escape(fragment)}" if fragment.startswith(("/", "!/")) else ""
+    is_route = fragment.startswith(("/", "!/")) and fragment.strip("!/")
+    return f"#{_escape(fragment)}" if is_route else ""
 
 
 def normal_host(host: str) -> str:

@@ -32,7 +32,7 @@ from pulpie_cli.web.browser.documents import as_document
 from pulpie_cli.web.browser.program import find_chromium
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.reply import Response
+from pulpie_cli.web.reply import Relayed
 from tests.loopback import Reply, Site, page, redirect
 from tests.web.apps import SCRIPT, app, greeting_socket
 
@@ -174,7 +174,7 @@ def test_a_page_that_names_no_charset_or_asks_to_be_downloaded_is_shown(site, fe
     ],
 )
 def test_the_browser_is_told_of_utf8_only_where_it_would_err(kind, body, given):
-    response = Response(200, (("content-type", kind),), body)
+    response = Relayed(200, (("content-type", kind),), body)
     assert as_document(response).headers == (("Content-Type", given),)
 
 

@@ -16,6 +16,7 @@ MOST_SCORED = 6000
 # It knows nothing of a passage's shape, so it offers this many times what is wanted.
 _SURPLUS = 4
 
+# A cost is below zero, so links and release notes are put back by making it smaller.
 _BEST = f"""
     SELECT id FROM (
         SELECT * FROM (

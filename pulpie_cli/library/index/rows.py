@@ -10,14 +10,13 @@ from pulpie_cli.library.index.store import passage_hash
 from pulpie_cli.library.pages import SavedPage
 from pulpie_cli.sections.fields import LINK, fields_of
 from pulpie_cli.sections.history import is_history
-from pulpie_cli.sections.layout import Layout
+from pulpie_cli.sections.layout import PATH_SEPARATOR, Layout
 from pulpie_cli.sections.passages import passages
 
 Row = dict[str, Any]
 Link = tuple[bytes, str, str]
 """The file that it leads to, its fragment and its text."""
 
-_SEPARATOR = " > "
 _LONGEST_LABEL = 100
 
 
@@ -35,7 +34,7 @@ def _passages(page: SavedPage) -> Iterator[Row]:
         names = (name for each in passage.parents + passage.own for name in (each.slug, *each.ids))
         fragments = {f"#{name}" for name in ("", *names)} - reached
         reached |= fragments
-        heading = _SEPARATOR.join(each.text for each in passage.path)
+        heading = PATH_SEPARATOR.join(each.text for each in passage.path)
         yield {
             **fields_of(passage, page.title, is_history=history)._asdict(),
             "line": page.body_line + passage.line,

@@ -60,7 +60,8 @@ def is_sound(file: Path) -> bool:
 
 
 def connect(file: Path) -> sqlite3.Connection:
-    file.parent.mkdir(parents=True, exist_ok=True)
+    # It has the text of pages that others may not be allowed to read.
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
 
 

@@ -146,9 +146,9 @@ class _Writer:
             return pool.run(rows.of_page, page, os.fsdecode(path), size=len(page.body))
 
         new = {path: page for path, stamp in files if (page := self._renew(path, stamp))}
-        for path, (passages, links) in zip(
-            new, threads.map(take_apart, new, new.values()), strict=True
-        ):
+        pool.expect(len(new))
+        taken_apart = threads.map(take_apart, new, new.values())
+        for path, (passages, links) in zip(new, taken_apart, strict=True):
             (page,) = self._db.execute(f"SELECT {_PAGE_AT}", [path]).fetchone()
             unsearched = {"page": page, "cited": None}
             self._db.table("passages").insert_all(row | unsearched for row in passages)
@@ -159,17 +159,16 @@ class _Writer:
     def _renew(self, path: bytes, stamp: bytes) -> SavedPage | None:
         """Record a file's stamp. If its content is new too, forget the old and give the page."""
         page = read_page(self._folder / os.fsdecode(path))
-        is_searched = page and not page.is_table_of_contents
+        if page and page.is_table_of_contents:
+            page = None
         facts = (page.title, page.source, page.site) if page else ("", "", "")
-        content = (
-            store.digest(*facts, str(page.body_line), page.body) if page and is_searched else b""
-        )
+        content = store.digest(*facts, str(page.body_line), page.body) if page else b""
         same = "UPDATE pages SET stamp = ? WHERE path = ? AND hash = ?"
         if self._db.execute(same, [stamp, path, content]).rowcount:
             return None
         self._forget(path)
         self._db.execute(_NEW_PAGE, [path, stamp, content, *facts])
-        return page if is_searched else None
+        return page
 
     def _forget(self, path: bytes) -> None:
         self._db.execute(_TARGETS_PEND, [path])

@@ -20,7 +20,7 @@ from pulpie_cli.text import one_line
 from pulpie_cli.web.fetcher import USER_AGENT
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.options import BYTES_PER_MB, RETRIES, FetchOptions
-from pulpie_cli.web.reply import PASSING_STATUSES, Request, Response
+from pulpie_cli.web.reply import PASSING_STATUSES, Relayed, Request
 from pulpie_cli.web.transport import Transport
 from pulpie_cli.web.urls import parse_url
 
@@ -63,7 +63,7 @@ class Endpoint:
             remedy=f"Check that --{self.purpose}-url is an OpenAI-compatible API, and the model.",
         )
 
-    def _send(self, request: Request) -> Response:
+    def _send(self, request: Request) -> Relayed:
         """A model takes longer over a larger file, so the timeout is for each megabyte."""
         megabytes = math.ceil(len(request.body or b"") / BYTES_PER_MB)
         options = replace(self.fetch, timeout=self.fetch.timeout * megabytes)
@@ -113,7 +113,7 @@ class Endpoint:
         )
 
 
-def _wait_asked(response: Response) -> int | None:
+def _wait_asked(response: Relayed) -> int | None:
     """Only what a busy server turned away unread is sent again: the rest may have been paid for."""
     is_busy = response.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
     seconds = Json.parse(response.header("Retry-After")).number

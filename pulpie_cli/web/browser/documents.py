@@ -5,13 +5,13 @@ from contextlib import suppress
 from pulpie_cli.document import Resource
 from pulpie_cli.web.charset import decode
 from pulpie_cli.web.limits import is_html
-from pulpie_cli.web.reply import Response
+from pulpie_cli.web.reply import Relayed
 
 # Enough to hold a <meta charset>.
 _HEAD_BYTES = 4096
 
 
-def as_document(response: Response) -> Response:
+def as_document(response: Relayed) -> Relayed:
     """HTML is shown, not downloaded, and UTF-8 is read as such, as it is without the browser."""
     kind = response.header("Content-Type") or "text/html"
     if not is_html(kind):

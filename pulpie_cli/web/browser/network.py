@@ -15,7 +15,7 @@ from pulpie_cli.web.credentials import Credentials
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 from pulpie_cli.web.proxies import choose_proxy
-from pulpie_cli.web.reply import Request, Response
+from pulpie_cli.web.reply import Relayed, Request
 from pulpie_cli.web.urls import Target
 
 # The transport writes its own.
@@ -42,7 +42,7 @@ class Network:
         self._credentials = credentials
         self._identity = identity
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self._assets: OrderedDict[_Key, Response] = OrderedDict()
+        self._assets: OrderedDict[_Key, Relayed] = OrderedDict()
         self._asset_bytes = 0
 
     def signed(self, request: Request, *, with_credentials: bool) -> Request:
@@ -56,7 +56,7 @@ class Network:
             headers |= self._credentials.headers_for(request.target, request.target, earned)
         return request._replace(headers=headers)
 
-    async def send(self, request: Request, *, is_page: bool = False) -> Response:
+    async def send(self, request: Request, *, is_page: bool = False) -> Relayed:
         """A page keeps to the host's pace. What it loads keeps only to its connections."""
         target = request.target
         self._guard.check_host(target.host, target.port)
@@ -64,7 +64,7 @@ class Network:
         async with turns:
             return await in_background(partial(self._client.relay, request, is_paced=is_page))
 
-    async def asset(self, request: Request, askers: frozenset[str]) -> Response:
+    async def asset(self, request: Request, askers: frozenset[str]) -> Relayed:
         """A script or a style sheet. It is fetched once for all pages of the origins `askers`."""
         key = askers, request.target.url
         if known := self._assets.get(key):
@@ -76,7 +76,7 @@ class Network:
             self._keep(key, response)
         return response
 
-    def _keep(self, key: _Key, response: Response) -> None:
+    def _keep(self, key: _Key, response: Relayed) -> None:
         if self._assets.setdefault(key, response) is response:
             self._asset_bytes += len(response.body)
         while self._asset_bytes > _KEPT_BYTES:

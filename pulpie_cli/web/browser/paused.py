@@ -9,7 +9,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from pulpie_cli.web.reply import Request, Response
+from pulpie_cli.web.reply import Relayed, Request
 from pulpie_cli.web.urls import parse_url
 
 
@@ -27,7 +27,7 @@ class Paused:
         body = b"".join(map(base64.b64decode, parts)) if parts else None
         return Request(parse_url(asked["url"]), asked["headers"], asked["method"], body)
 
-    async def answer(self, response: Response | None) -> None:
+    async def answer(self, response: Relayed | None) -> None:
         """With no `response`, or one that Chromium does not accept, the request fails."""
         if response is not None:
             with suppress(Error):
@@ -37,7 +37,7 @@ class Paused:
             failure = {"requestId": self._id, "errorReason": "Aborted"}
             await self._session.send("Fetch.failRequest", failure)
 
-    def _fulfilment(self, response: Response) -> dict[str, Any]:
+    def _fulfilment(self, response: Relayed) -> dict[str, Any]:
         lines = "\0".join(f"{name}: {value}" for name, value in response.headers)
         return {
             "requestId": self._id,

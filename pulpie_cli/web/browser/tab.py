@@ -133,7 +133,7 @@ class _Tab:
         loaded = self._traffic.page
         shown = parse_url(self._page.url) if self._page.url.startswith("http") else loaded
         has_moved = shown.url.partition("?")[0] != loaded.url.partition("?")[0]
-        route, asked = _route(self._page.url), _route(self._errand.url)
+        route, asked = route_of(self._page.url), route_of(self._errand.url)
         url = (shown if has_moved else loaded).url + route
         if has_moved or route.rstrip("/") != asked.rstrip("/"):
             await self._traffic.move_to(url)
@@ -148,9 +148,3 @@ class _Tab:
         if is_cut_short:
             warnings.append("The page was still loading. Allow longer with --timeout.")
         return tuple(warnings)
-
-
-def _route(url: str) -> str:
-    """Nothing for an app's top page, `#/`."""
-    route = route_of(url)
-    return route if route.strip("#!/") else ""

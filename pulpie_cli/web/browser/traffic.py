@@ -21,8 +21,8 @@ from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 from pulpie_cli.web.reply import (
     PASSING_STATUSES,
     REDIRECT_STATUSES,
+    Relayed,
     Request,
-    Response,
     is_success,
     status_error,
 )
@@ -36,13 +36,13 @@ _MOST_AT_ONCE = 12
 _ASSETS = frozenset({"Script", "Stylesheet"})
 _DATA = frozenset({"XHR", "Fetch", "Preflight", "Other"})
 # A picture that failed to load is often swapped for a placeholder, so each gets one dot.
-_DOT = Response(
+_DOT = Relayed(
     HTTPStatus.OK,
     (("Content-Type", "image/svg+xml"), ("Access-Control-Allow-Origin", "*")),
     b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>',
 )
 # What a browser takes for "stay on the page that you have".
-_STAY = Response(HTTPStatus.NO_CONTENT)
+_STAY = Relayed(HTTPStatus.NO_CONTENT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,13 +115,13 @@ class Traffic:
                 self.failures.append(error)
         await paused.answer(response)
 
-    async def _navigate(self, request: Request) -> Response:
+    async def _navigate(self, request: Request) -> Relayed:
         is_first = not self._navigations
         self._navigations += 1
         if is_first and self._errand.html is not None:
             self._origins_shown.add(self.page.origin)
             headers = (("Content-Type", "text/html; charset=utf-8"),)
-            return Response(HTTPStatus.OK, headers, self._errand.html.encode(errors="replace"))
+            return Relayed(HTTPStatus.OK, headers, self._errand.html.encode(errors="replace"))
         if self._errand.html is not None:
             return _STAY
         if self._navigations > self._options.max_redirects + 1:
@@ -158,7 +158,7 @@ class Traffic:
         if self._errand.allow:
             await in_background(self._errand.allow, self.hops[-1], url)
 
-    async def _load(self, paused: Paused) -> Response | None:
+    async def _load(self, paused: Paused) -> Relayed | None:
         """None for what adds no text: fonts, video, beacons, ads, and other sites' frames."""
         kind = paused.kind
         if kind == "Image":
@@ -182,7 +182,7 @@ class Traffic:
             self.failures.append(status_error(request.target.url, response.status))
         return as_document(response) if kind == "Document" else response
 
-    async def _send(self, request: Request, kind: str) -> Response:
+    async def _send(self, request: Request, kind: str) -> Relayed:
         is_trusted = self._is_trusted(request)
         request = self._network.signed(request, with_credentials=is_trusted)
         try:

@@ -4,6 +4,7 @@ import re
 
 from pulpie_cli.library.index.reader import Candidate
 from pulpie_cli.sections.fields import FENCED, readable
+from pulpie_cli.sections.layout import PATH_SEPARATOR
 
 # The model was trained on texts of about this size, and blurs the meaning of longer ones.
 _CHARS = 600
@@ -16,7 +17,7 @@ _NOISE = re.compile(r"[`*|]|^[ >]*[-|: ]{3,}$|^[ >]+", re.MULTILINE)
 
 def chunks(passage: Candidate) -> list[str]:
     """Runs of sentences, each after the title and nearest headings. Code counts if it is all."""
-    above = [each for each in passage.heading.split(" > ") if each != passage.title]
+    above = [each for each in passage.heading.split(PATH_SEPARATOR) if each != passage.title]
     label = " > ".join(each[:_LONGEST_HEADING] for each in [passage.title, *above[-_HEADINGS:]])
     text = readable(FENCED.sub("", passage.text)).strip() or readable(passage.text)
     runs = [""]

@@ -1,6 +1,5 @@
 """The vectors of passages, cached by the passage's hash, so that they outlive any index."""
 
-import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +11,10 @@ from pulpie_cli.library.index import store
 from pulpie_cli.library.index.reader import Candidate, Index
 from pulpie_cli.library.index.semantic.chunks import chunks
 from pulpie_cli.library.index.semantic.encoder import DIMENSIONS, Encoder
+from pulpie_cli.pool import all_cores
 
-_A_COMMIT = 64
-_A_READ = 900
+_PASSAGES_A_COMMIT = 64
+_PASSAGES_A_READ = 900
 # Fits the parts of this model's unit vectors, which stay under 0.3, into signed bytes.
 _SCALE = 400
 
@@ -43,8 +43,8 @@ class Vectors:
     def _compare(
         self, hashes: Sequence[bytes], asked: NDArray[np.float32]
     ) -> Iterator[tuple[bytes, float]]:
-        for done in range(0, len(hashes), _A_READ):
-            some = hashes[done : done + _A_READ]
+        for done in range(0, len(hashes), _PASSAGES_A_READ):
+            some = hashes[done : done + _PASSAGES_A_READ]
             listing = f"SELECT hash, rows FROM vectors WHERE hash IN ({','.join('?' * len(some))})"
             stored = self._connection.execute(listing, some).fetchall()
             matrix = np.frombuffer(b"".join(rows for _, rows in stored), np.int8)
@@ -56,10 +56,12 @@ class Vectors:
                 start = stop
 
     def _embed(self, index: Index, passages: Sequence[int], progress: store.Progress) -> None:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for done in range(0, len(passages), _A_COMMIT):
+        with ThreadPoolExecutor(all_cores()) as pool:
+            for done in range(0, len(passages), _PASSAGES_A_COMMIT):
                 progress(done, len(passages))
-                rows = list(pool.map(self._row, index.load(passages[done : done + _A_COMMIT])))
+                rows = list(
+                    pool.map(self._row, index.load(passages[done : done + _PASSAGES_A_COMMIT]))
+                )
                 with self._connection:
                     self._connection.execute("BEGIN IMMEDIATE")
                     self._connection.executemany("REPLACE INTO vectors VALUES (?, ?)", rows)
