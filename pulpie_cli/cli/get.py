@@ -68,7 +68,7 @@ def command(
     if json and form.format not in ("markdown", "json"):
         raise BadInput(f"--json and --format {form.format} disagree.", remedy="Give only one.")
     form = replace(form, format="json") if json or (cluster and form.format == "markdown") else form
-    given = inputs(sources, lists, fetch)
+    given, file = inputs(sources, lists, fetch), None if file == "-" else file
     shared: dict[str, Any] = {"bulk": bulk, "fetch": fetch, "extract": extract}
     if cluster:
         from pulpie_cli.cli.cluster import show_shards

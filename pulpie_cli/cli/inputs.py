@@ -8,9 +8,10 @@ import typer
 
 from pulpie_cli.cli.wildcards import expanded
 from pulpie_cli.commands.batch.lists import InputList
-from pulpie_cli.commands.sources import Input, most_bytes
+from pulpie_cli.commands.sources import Input
 from pulpie_cli.document import Content
 from pulpie_cli.errors import BadInput
+from pulpie_cli.readers.detection.compressed import most_bytes
 from pulpie_cli.web.options import FetchOptions
 
 Sources = Annotated[

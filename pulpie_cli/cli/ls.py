@@ -20,8 +20,9 @@ _SECONDS_IN = {"year": 365 * 86400, "month": 30 * 86400, "day": 86400, "hour": 3
 
 
 def command(
-    text: Annotated[
-        str | None, typer.Argument(metavar="[TEXT]", help="Words of the title, URL or file name.")
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TEXT]", help="Words of the title, URL or file name."),
     ] = None,
     *,
     directory: Directory = None,
@@ -32,6 +33,7 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """List saved pages, with a summary by site."""
+    text = " ".join(words or ())
     pages = ls(text, directory=directory, site=site)
     if not pages:
         folders = ", ".join(map(str, folders_to_search(directory)))

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import Field, fields
 from pathlib import Path
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
@@ -53,11 +53,16 @@ def _flag(field: Field[Any], group: type[Options]) -> inspect.Parameter:
     spec, kind = spec_of(field), value_type(field)
     repeats = get_origin(kind) is tuple
     default = f"{spec.default:g}" if isinstance(spec.default, float) else spec.default
-    help = spec.help + (" Repeatable." if repeats else f" Default: {default}." if default else "")
+    help, metavar = spec.help, spec.metavar
+    if get_origin(kind) is Literal:
+        # In the column of values, the choices would be broken in mid-word.
+        help, metavar = f"{help} One of: {', '.join(get_args(kind))}.", "NAME"
+    if repeats or default:
+        help += " Repeatable." if repeats else f" Default: {default}."
     flag = typer.Option(
         *filter(None, [flag_of(field), spec.short]),
         help=help,
-        metavar=spec.metavar,
+        metavar=metavar,
         show_default=False,
         rich_help_panel=spec.panel or group.__doc__,
     )

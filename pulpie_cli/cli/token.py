@@ -41,7 +41,8 @@ def command(
         for token in listed:
             output.write(as_json(token) if json else f"{token.name}\t{token.created}\n")
         if not listed:
-            output.note("No tokens. Make one with: pulpie token add NAME")
+            lacking = "No such token" if name else "No tokens"
+            output.note(f"{lacking}. Make one with: pulpie token add NAME")
     elif name is None:
         raise BadInput("No token was named.", remedy=f"Write: pulpie token {action} NAME")
     elif action == "add":

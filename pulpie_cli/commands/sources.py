@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 
 from pulpie_cli.document import Content, LocalFile, Resource, Source, Url
 from pulpie_cli.errors import BadInput, UnsupportedType
-from pulpie_cli.readers.detection.compressed import unpacked
+from pulpie_cli.readers.detection.compressed import most_bytes, unpacked
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_name
 from pulpie_cli.text import without_passwords
 from pulpie_cli.web.limits import check_size
-from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
+from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
 
 Input = str | Path | Source
@@ -29,6 +29,8 @@ _NO_SUCH_FILE = (errno.ENOENT, errno.EINVAL)  # The second is Windows' for a nam
 def as_source(given: Input) -> Source:
     if isinstance(given, Url | LocalFile | Content):
         return given
+    if given == "":  # As a path, an unset variable would stand for the whole working folder.
+        return Url(given)
     if isinstance(given, Path) or not _SCHEME.match(given):
         return LocalFile(Path(given))
     if given.lower().startswith("file://"):
@@ -48,11 +50,6 @@ def as_typed(given: Input) -> str:
         case Content():
             return given.name
     return without_passwords(without_userinfo(str(given)))
-
-
-def most_bytes(options: FetchOptions) -> int:
-    """How much of a file to read: one byte past the larger limit is enough to refuse it."""
-    return int(max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB) + 1
 
 
 def load(

@@ -9,8 +9,8 @@ from mcp_adapter.places import OneLibrary
 from pulpie_cli import settings
 from pulpie_cli.commands.isolation import Isolation
 from pulpie_cli.commands.rate import Rate
-from pulpie_cli.commands.sources import most_bytes
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.readers.detection.compressed import most_bytes
 from pulpie_cli.server.address import Address
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.health import Health

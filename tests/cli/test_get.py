@@ -84,6 +84,7 @@ def test_a_failure_is_one_line_and_writes_no_file(pulpie, site, tmp_path, monkey
         (["absent.html"], "There is no file absent.html. Check the path."),
         (["example.com/docs"], "write https://example.com/docs"),
         (["."], "holds no files"),
+        ([""], "an empty string"),
         ([], "No source is named"),
         (["-", "--engine", "magic"], "'builtin'"),
         (["-", "--jobs", "0"], "--jobs"),
@@ -104,6 +105,7 @@ def test_bad_input_is_named(pulpie, arguments, message):
 def test_output_goes_to_a_file(pulpie, tmp_path):
     assert pulpie("get", "-", "-o", "out.md", stdin=QUEUES).stdout == ""
     assert (tmp_path / "out.md").read_text("utf-8") == markdown("../faq")
+    assert pulpie("get", "-", "-o", "-", stdin=QUEUES).stdout == markdown("../faq")
 
 
 def test_output_never_replaces_the_input(pulpie, tmp_path):

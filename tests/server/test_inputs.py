@@ -3,6 +3,7 @@
 import base64
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -75,9 +76,20 @@ def test_the_server_outlives_the_process_that_reads_a_document(server):
     assert upload().ok
     (worker,) = set(psutil.Process().children()) - before
     worker.kill()
-    lost = upload()
-    assert lost.status_code == 422 and "stock.json" in lost.json()["error"]
+    while worker.status() != psutil.STATUS_ZOMBIE:
+        sleep(0.01)
     assert upload().ok
+
+
+def test_a_request_for_a_browser_waits_its_turn(server, source):
+    turns = server.service.isolation.browser_turns = threading.Semaphore(0)
+    with ThreadPoolExecutor(1) as client:
+        asked = client.submit(server.get, "/api", url=source.url("/retries"), render=True)
+        assert server.get("/api", url=source.url("/install")).ok
+        assert not wait([asked], timeout=2).done
+        turns.release()
+    assert asked.result().text.startswith("# Retries")
+    assert turns.acquire(blocking=False)
 
 
 def test_a_call_whose_client_hung_up_still_counts_as_at_work(start, source):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from pulpie_cli.commands.batch.items import Item
 from pulpie_cli.commands.sources import load
 from pulpie_cli.document import Also, Document, Resource, Url
-from pulpie_cli.errors import UnsupportedType
+from pulpie_cli.errors import BadInput, UnsupportedType
 from pulpie_cli.extract.engines import resolve, threads_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.naming import name_of
@@ -83,7 +83,8 @@ class Converter:
             resource = load(item.source, self._fetcher.options, item.url, screen)
             resource = replace(resource, warnings=item.warnings)
             return complete(resource, self._fetcher, self._extract, finish)[1]
-        url = item.source.address
+        if not (url := item.source.address):
+            raise BadInput("The source is an empty string.", remedy="Give a URL or a path.")
         self._fetcher.trust(url)
         if self._delay:
             self._fetcher.pace(url, self._delay)

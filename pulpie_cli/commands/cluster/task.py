@@ -15,12 +15,13 @@ from pulpie_cli.commands.batch.warc import records
 from pulpie_cli.commands.batch.writing import Writer
 from pulpie_cli.commands.cluster import storage
 from pulpie_cli.commands.get import asked, page_of
-from pulpie_cli.commands.sources import as_typed, most_bytes
+from pulpie_cli.commands.sources import as_typed
 from pulpie_cli.errors import BadInput, Unreadable
 from pulpie_cli.extract.engines import threads_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
+from pulpie_cli.readers.detection.compressed import most_bytes
 from pulpie_cli.sections.window import Window
 from pulpie_cli.text import strip_controls
 from pulpie_cli.version import __version__
