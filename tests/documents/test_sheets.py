@@ -185,3 +185,8 @@ def test_any_written_table_comes_back():
         csv.writer(file, delimiter=chance.choice(",;\t|")).writerows(rows)
         header, _, *lines = body_of(file.getvalue(), "a.csv").splitlines()
         assert [line[2:-2].replace("\\|", "|").split(" | ") for line in (header, *lines)] == rows
+
+
+def test_markup_in_a_cell_is_text_and_so_needs_no_limit_on_nesting():
+    cell = "<div>" * 50
+    assert body_of(f"a,b\n1,{cell}\n", "a.csv", max_nesting=2).count("div>") == 50

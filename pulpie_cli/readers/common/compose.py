@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
 from pulpie_cli.document import Document, Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.markdown.tidy import tidy
@@ -19,9 +21,14 @@ def compose(
     title: str = "",
     metadata: Metadata | None = None,
     warnings: Iterable[str] = (),
+    is_flat: bool = False,
 ) -> Document:
-    """All of `html` is content. `title` serves unless it starts with a heading of its own."""
-    body = parsed_body(html, options, name_of(resource))
+    """All of `html` is content. `title` serves unless it starts with a heading of its own.
+
+    `is_flat` says that no input can make it deep or costly, which takes longer to check than to
+    parse.
+    """
+    body = _flat_body(html) if is_flat else parsed_body(html, options, name_of(resource))
     tidy(body.parser)
     title, base_url = title or title_of(resource), web_address_of(resource)
     document = replace(
@@ -30,3 +37,9 @@ def compose(
         warnings=tuple(warnings),
     )
     return as_raw(document, html) if options.detail == "raw" else document
+
+
+def _flat_body(html: str) -> LexborNode:
+    body = LexborHTMLParser(f"<body>{html}").body
+    assert body is not None
+    return body

@@ -32,6 +32,8 @@ def compose_titled(
     options: ExtractOptions,
     properties: Metadata | None = None,
     warnings: Iterable[str] = (),
+    *,
+    is_flat: bool = False,
 ) -> Document:
     """The title is the one in `html`, else that of `properties`, else the file's name."""
     if not html:
@@ -43,7 +45,15 @@ def compose_titled(
         html = f"{TITLE}{escape(title)}</h1>{html}"
     if 'href="#' in html or ' id="' in html:
         html = _linked_to_headings(html, resource, options)
-    document = compose(html, resource, options, title=title, metadata=properties, warnings=warnings)
+    document = compose(
+        html,
+        resource,
+        options,
+        title=title,
+        metadata=properties,
+        warnings=warnings,
+        is_flat=is_flat,
+    )
     # A browser would download the file again, where the reader wants to move within it.
     markdown = document.markdown.replace(f"]({destination(resource.url)}#", "](#")
     return replace(document, markdown=markdown)

@@ -39,7 +39,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     budget = Budget(resource, options)
     _foresee(_rows(text, separator, quote), budget)
     html = _table(_rows(text, separator, quote), budget)
-    return compose_titled(html, resource, options, warnings=warnings)
+    return compose_titled(html, resource, options, warnings=warnings, is_flat=True)
 
 
 def _foresee(rows: Iterator[list[str]], budget: Budget) -> None:

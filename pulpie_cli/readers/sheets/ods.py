@@ -17,7 +17,9 @@ _STORED = ("value", "date-value", "time-value", "boolean-value", "string-value")
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     archive, properties = opened(resource, options)
     archive.foresee_cells(["content.xml"])
-    return compose_titled(workbook_html(_sheets(archive)), resource, options, properties)
+    return compose_titled(
+        workbook_html(_sheets(archive)), resource, options, properties, is_flat=True
+    )
 
 
 def _sheets(archive: Archive) -> Iterator[Grid]:

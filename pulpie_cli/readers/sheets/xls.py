@@ -36,7 +36,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         if "encrypted" in str(error):
             raise encrypted(resource) from error
         raise damaged(resource, "it is not a whole Excel workbook") from error
-    return compose_titled(html, resource, options)
+    return compose_titled(html, resource, options, is_flat=True)
 
 
 def _sheet(book: Any, index: int, budget: Budget) -> Grid:

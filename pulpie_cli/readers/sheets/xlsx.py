@@ -24,7 +24,8 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     entries = main.root.findall("{*}sheets/{*}sheet")
     archive.foresee_cells(filter(None, map(main.target, entries)))
     sheets = map(_Workbook(main).sheet, entries)
-    return compose_titled(workbook_html(sheets), resource, options, properties_of(archive))
+    html = workbook_html(sheets)
+    return compose_titled(html, resource, options, properties_of(archive), is_flat=True)
 
 
 class _Workbook:
