@@ -28,6 +28,7 @@ class Skipped(PulpieError):
 
 class Access:
     def __init__(self, fetcher: Fetcher, options: CrawlOptions, jobs: int) -> None:
+        self.fetch_options = fetcher.options
         self._fetcher = fetcher
         self._options = options
         self._robots = Robots(fetcher)

@@ -9,15 +9,21 @@ from pulpie_cli.errors import EmptyPage
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.body import Body, body_of, is_plain_text
 from pulpie_cli.library.files import digest
-from pulpie_cli.readers.common.shell import Shell
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.common.empty_pages import Shell
+from pulpie_cli.readers.registry import read
+from pulpie_cli.web.options import FetchOptions
 
 
 def read_into(
-    store: Store, name: str, key: str, resource: Resource, options: ExtractOptions
+    store: Store,
+    name: str,
+    key: str,
+    resource: Resource,
+    options: ExtractOptions,
+    fetch: FetchOptions,
 ) -> Reading:
     try:
-        document = read(resource, options, Also.LINKS)
+        document = read(resource, options, Also.LINKS, fetch)
     except EmptyPage as empty:
         why, is_shell = (empty.cause, empty.remedy), isinstance(empty, Shell)
         links = (*routes_in(resource), *empty.links)

@@ -17,7 +17,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.files import digest
 from pulpie_cli.library.urls import clean, is_markdown, parts_of
 from pulpie_cli.pool import Pool
-from pulpie_cli.readers.common.shell import Shell
+from pulpie_cli.readers.common.empty_pages import Shell
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import names_document
 from pulpie_cli.web.fetcher import HTML_FIRST, Allow
@@ -148,9 +148,10 @@ class Visitor:
     def _read(self, name: str, resource: Resource) -> tuple[str, Reading]:
         causes = self._fingerprint, resource.url, resource.content_type, digest(resource.body)
         key = digest(ascii((*causes, resource.warnings)))
-        return key, self._store.reading(name, key) or self._pool.run(
-            read_into, self._store, name, key, resource, self._options, size=len(resource.body)
-        )
+        if reading := self._store.reading(name, key):
+            return key, reading
+        work = self._store, name, key, resource, self._options, self._access.fetch_options
+        return key, self._pool.run(read_into, *work, size=len(resource.body))
 
 
 def _check_wanted(resource: Resource, scope: Scope) -> None:

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import os
+import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from pulpie_cli.errors import LibraryError
 T = TypeVar("T")
 
 _HASH_CHARS = 16
+_PERMISSIONS = 0o666
 _TEMPORARY = ".pulpie-{}.tmp"
 # Windows will not replace or remove a file that is open, nor open one that is being replaced. A
 # search, a virus scanner or an indexer holds one for a moment.
@@ -50,7 +52,8 @@ def read_text(path: Path) -> str:
 def write_whole(path: Path, data: bytes, *, by_way_of: Path, is_flushed: bool) -> None:
     """Replace `path` in one step, with a temporary file in the folder `by_way_of`.
 
-    Unless it `is_flushed`, which takes milliseconds, a power cut may leave the file blank.
+    It keeps the old file's permissions. Unless it `is_flushed`, which takes milliseconds, a power
+    cut may leave it blank.
     """
     temporary = by_way_of / _TEMPORARY.format(os.urandom(8).hex())
     with reporting("write", path):
@@ -59,6 +62,8 @@ def write_whole(path: Path, data: bytes, *, by_way_of: Path, is_flushed: bool) -
                 if not folder.is_dir():
                     folder.mkdir(parents=True, exist_ok=True)
             with temporary.open("xb") as file:
+                with suppress(OSError):  # Most often there is no old file.
+                    temporary.chmod(path.stat().st_mode & _PERMISSIONS | stat.S_IWUSR)
                 file.write(data)
                 if is_flushed:
                     file.flush()

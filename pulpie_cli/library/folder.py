@@ -5,7 +5,6 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +20,7 @@ from pulpie_cli.library.files import (
 )
 from pulpie_cli.library.names import folded
 from pulpie_cli.library.urls import page_key
+from pulpie_cli.text import timestamp
 
 Change = Literal["added", "updated", "unchanged"]
 
@@ -150,8 +150,7 @@ class Folder:
         self, name: str, old: File | None, *, title: str, source: str, body: str
     ) -> Change:
         """Save a page in place of `old`, which is what `look` gave."""
-        fetched = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        return self.put(name, old, {"title": title, "source": source, "fetched": fetched}, body)
+        return self.put(name, old, {"title": title, "source": source, "fetched": timestamp()}, body)
 
     def rewrite(self, file: File, body: str) -> None:
         """Give a page other links. It is no new content, so `fetched` stays."""

@@ -18,3 +18,8 @@ def check_size(size: int, name: str, content_type: str, options: FetchOptions) -
         raise TooLarge(
             f"{name} is larger than {megabytes:g} MB.", remedy=f"Raise the limit with {flag}."
         )
+
+
+def most_bytes(options: FetchOptions) -> int:
+    """How much of a file to read: one byte past the larger limit is enough to refuse it."""
+    return int(max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB) + 1

@@ -21,9 +21,8 @@ WAYS_OUT = {
     "urllib3": "web/* readers/common/endpoint.py commands/batch/warc.py",  # The last only decodes.
     "playwright": "web/browser/*",
     "asyncio": "web/browser/* server/*",
-    # YouTube's library is handed the guarded client. The other two reach the operator's endpoints.
-    "requests": "web/* readers/sites/youtube.py readers/common/endpoint.py"
-    " extract/backend/connection.py",
+    # YouTube's library is handed the guarded client. The other reaches the shared backend.
+    "requests": "web/* readers/sites/youtube.py extract/backend/connection.py",
     "youtube_transcript_api": "readers/sites/youtube.py",
     # The model hub and the cluster.
     "huggingface_hub": "extract/encoder/* library/index/semantic/hub.py",

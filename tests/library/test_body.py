@@ -9,7 +9,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.body import body_of, markdown_body
 from pulpie_cli.library.links import Linker
 from pulpie_cli.library.urls import page_key
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 
 SITE = "https://example.com"
 SAVED = {"/a/b": "a/b.md", "/c/": "c.md", "/f(x)": "f-x.md", "/mine": "my page.md"}

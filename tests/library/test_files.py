@@ -32,3 +32,11 @@ def test_a_file_that_stays_held_is_an_error_and_leaves_nothing(refusals, tmp_pat
     with pytest.raises(LibraryError, match="Access denied"):
         files.write_whole(tmp_path / "page.md", b"new", by_way_of=tmp_path, is_flushed=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_private_file_stays_private(tmp_path):
+    page = tmp_path / "page.md"
+    page.touch(0o600)
+    mode = page.stat().st_mode
+    files.write_whole(page, b"new", by_way_of=tmp_path, is_flushed=True)
+    assert page.stat().st_mode == mode

@@ -26,7 +26,7 @@ from pulpie_cli.errors import (
 )
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.gathering.obtain import obtain
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 from pulpie_cli.web.browser import patience
 from pulpie_cli.web.browser.documents import as_document
 from pulpie_cli.web.browser.program import find_chromium
