@@ -81,6 +81,7 @@ def command(
         show_shards(done, json=json)
         return
     shared |= {"url": url, "explain": explain}
+    results: Iterable[Page | Miss]
     if file:
         results = get_into(given, file, format=form, window=window, **shared)
     else:
