@@ -1,5 +1,6 @@
 """sync: the folders of pulpie.yaml, brought up to date."""
 
+import threading
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,12 +34,13 @@ def sync(
     options: SyncOptions | None = None,
     fetch: FetchOptions | None = None,
     progress: Progress | None = None,
+    cancel: threading.Event | None = None,
 ) -> CrawlRun[list[CrawlSummary]]:
     """Refresh the named sources of `file`, or all. The default is the nearest pulpie.yaml.
 
     A mistake in the file is raised at once. The rest happens as the run is iterated, for a result
     for each URL, or when its `summary` is asked for, which has one item for each source. A source
-    that fails stops no other.
+    that fails stops no other. When `cancel` is set, each that is not done is `unfinished`.
     """
     path = nearest_file(Path.cwd()) if file is None else Path(file)
     if path is None:
@@ -49,7 +51,7 @@ def sync(
     options = options or SyncOptions()
     wanted = [names] if isinstance(names, str) else names
     sources = sources_of(path, wanted, fetch or FetchOptions(), options.env)
-    return CrawlRun(_all(sources, options, Control(progress)))
+    return CrawlRun(_all(sources, options, Control(progress, cancel)))
 
 
 def _all(
@@ -57,12 +59,14 @@ def _all(
 ) -> Generator[CrawlResult, None, list[CrawlSummary]]:
     summaries = []
     for source in sources:
+        job, directory = source.job, source.job.directory or Path()
+        if control.cancel and control.cancel.is_set():
+            summaries.append(CrawlSummary(job.name, directory, None, {}, unfinished=True))
+            continue
         try:
             summaries.append((yield from _one(source, options, control)))
         except PulpieError as error:
-            job = source.job
             yield CrawlResult(without_userinfo(job.url), None, "failed", str(error))
-            directory = job.directory or Path()
             summaries.append(CrawlSummary(job.name, directory, None, {"failed": 1}, (str(error),)))
     return summaries
 

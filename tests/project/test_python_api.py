@@ -4,12 +4,14 @@ import inspect
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pulpie_cli
 from examples.demo import SITE, serving
 from pulpie_cli import errors
 from pulpie_cli.cli.main import COMMANDS
+from tests.loopback import page
 
 MANUAL = (Path(__file__).parents[2] / "docs/python-api.md").read_text("utf-8")
 PUBLIC = set(pulpie_cli.__all__) - {"__version__"}
@@ -46,8 +48,18 @@ def test_what_has_a_default_is_given_by_keyword_unless_it_comes_first():
 def test_a_path_may_be_a_string_and_many_sources_may_be_one(tmp_path):
     (path := tmp_path / "notes.txt").write_text("Notes.")
     assert pulpie_cli.get(pulpie_cli.LocalFile(str(path))).markdown == "Notes."
-    assert [page.markdown for page in pulpie_cli.get_many(str(tmp_path))] == ["Notes."]
+    assert [each.markdown for each in pulpie_cli.get_many(str(tmp_path))] == ["Notes."]
     assert pulpie_cli.FetchOptions(cookie_file=str(path)).cookie_file == path
+
+
+def test_a_cancelled_sync_begins_no_other_source(site, tmp_path):
+    cancel, file = threading.Event(), tmp_path / "pulpie.yaml"
+    site.pages["/a"] = lambda _: cancel.set() or page("First")
+    entry = "- {{name: {0}, url: '{1}', directory: {0}, single_page: true}}\n"
+    file.write_text("sources:\n" + "".join(entry.format(n, site.url(f"/{n}")) for n in "ab"))
+    summaries = pulpie_cli.sync(file=file, cancel=cancel).summary
+    assert [(each.name, each.unfinished) for each in summaries] == [("a", False), ("b", True)]
+    assert "/b" not in site.paths
 
 
 def test_importing_the_package_loads_none_of_it():
