@@ -296,3 +296,17 @@ def test_smartart_is_a_list():
         '<cxn srcId="Top" destId="Last" srcOrd="1"/><cxn srcId="Top" destId="First"/></data>'
     )
     assert "\n- Top\n  - First\n  - Last\n" in page_of(zipped(parts), "a.pptx").markdown
+
+
+def test_rows_in_groups_keep_their_order():
+    a, b, c, d = (
+        f"<table:table-row>{f'<table:table-cell><text:p>{x}</text:p></table:table-cell>' * 2}"
+        "</table:table-row>"
+        for x in "abcd"
+    )
+    inner = f"<table:table-rows>{b}</table:table-rows>"
+    rows = f"{a}<table:table-row-group>{inner}{c}</table:table-row-group>{d}"
+    body = with_inside(
+        "report.odt", "content.xml", "office:text", f"<table:table>{rows}</table:table>"
+    )
+    assert body_of(body, "a.odt") == "| a | a |\n| --- | --- |\n| b | b |\n| c | c |\n| d | d |"

@@ -69,6 +69,14 @@ def test_a_gist_gives_each_file_whole(web):
     )
 
 
+def test_a_deep_list_does_not_end_a_gist(web):
+    deep = "".join(f"{'  ' * level}- Item\n" for level in range(15))
+    file = {"language": "Markdown", "content": f"{deep}\nThe end."}
+    web.pages[f"api.github.com/gists/{GIST}"] = {"files": {"a.md": file}}
+    markdown = web.get(f"https://gist.github.com/{GIST}").markdown
+    assert (markdown.count("Item"), markdown.endswith("The end.\n")) == (15, True)
+
+
 ORDINARY = """https://github.com/org/tool https://github.com/org/tool/tree/main/docs
 https://github.com.example/org/tool/blob/main/a.py https://github.com:8443/org/tool/blob/main/a.py
 https://blog.example/?to=https://github.com/org/tool/blob/main/a.py https://gist.github.com/user1

@@ -5,12 +5,8 @@ from dataclasses import replace
 from pulpie_cli.document import Resource
 from pulpie_cli.readers.common.refusals import damaged
 from pulpie_cli.readers.detection.signatures import is_gzip
-from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
-
-
-def most_bytes(options: FetchOptions) -> int:
-    """How much of a file to read: one byte past the larger limit is enough to refuse it."""
-    return int(max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB) + 1
+from pulpie_cli.web.limits import most_bytes
+from pulpie_cli.web.options import FetchOptions
 
 
 def unpacked(resource: Resource, options: FetchOptions) -> Resource:

@@ -39,7 +39,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
             "description": one_line(feed.description),
             "language": primary_language(feed.language),
         },
-        warnings=feed.warnings if entries else [f"{name} has no entries."],
+        warnings=feed.warnings if entries else ["The feed has no entries."],
     )
     if Also.LINKS not in also:
         return document

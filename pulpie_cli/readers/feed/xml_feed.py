@@ -59,7 +59,7 @@ def parse(text: str, name: str) -> Feed:
         description=_plain(feed.get("subtitle_detail")),
         language=feed.get("language") or "",
         entries=[_entry(entry, inherited) for entry in parsed["entries"] if entry],
-        warnings=(f"{name} is cut short, so entries may be missing.",) if is_cut else (),
+        warnings=("The feed is cut short, so entries may be missing.",) if is_cut else (),
     )
 
 

@@ -40,7 +40,7 @@ def document_of(resource: Resource, options: ExtractOptions) -> Document:
         options,
         title="" if _NO_TITLE.fullmatch(title) else title,
         metadata=_metadata(contents),
-        warnings=_warnings(contents, name),
+        warnings=_warnings(contents),
     )
 
 
@@ -57,11 +57,11 @@ def _metadata(contents: Contents) -> Metadata:
     }
 
 
-def _warnings(contents: Contents, name: str) -> Iterator[str]:
+def _warnings(contents: Contents) -> Iterator[str]:
     if contents.scans:
-        yield f"{name} has a scan or a picture on {_pages(contents.scans)}. Read it with --ocr."
+        yield f"There is a scan or a picture on {_pages(contents.scans)}. Read it with --ocr."
     if contents.damaged:
-        yield f"{name} is damaged: {_pages(contents.damaged)} could not be read."
+        yield f"The file is damaged: {_pages(contents.damaged)} could not be read."
 
 
 def _pages(indexes: list[int]) -> str:
