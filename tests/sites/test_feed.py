@@ -152,7 +152,7 @@ def test_an_atom_entry_has_all_its_authors_or_else_the_feeds(convert):
 
 
 def test_an_empty_or_cut_feed_says_so(convert):
-    assert convert(rss("")).warnings == ("The input has no entries.",)
+    assert convert(rss("")).warnings == ("The feed has no entries.",)
     cut = convert(FEEDS["RSS"].partition("<guid>")[0], URL)
     assert (cut.markdown, "cut short" in cut.warnings[0]) == (FIRST, True)
 
