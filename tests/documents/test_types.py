@@ -34,6 +34,24 @@ def test_a_container_is_told_by_what_it_holds(name):
 ATOM = b'<?xml version="1.0"?><!-- x --><feed xmlns="http://www.w3.org/2005/Atom">'
 JSON_FEED = b'{"version": "https:\\/\\/jsonfeed.org\\/version\\/1.1"}'
 TYPES = {
+    "the header is believed": (b"plain", "Text/HTML; charset=x", "a", "text/html"),
+    "a signature beats the header": (b"%PDF-1.7", "text/html", "a.html", "application/pdf"),
+    "a whole page sent as text": (b"<!-- x -->\n<!DOCTYPE html>", "text/plain", "a", "text/html"),
+    "a text file that starts with a page": (b"<html>", "text/plain", "a.txt", "text/plain"),
+    "Markdown that starts with a tag": (b"<p align=center>", "", "README.md", "text/markdown"),
+    "Markdown sent as bytes": (b"# A", "application/octet-stream", "a.md", "text/markdown"),
+    "a fragment": (b" <p>a</p>", "", "", "text/html"),
+    "a fragment that starts with text": (b"Hello <b>you</b><p>a</p>", "", "", "text/html"),
+    "a page in UTF-16": ("<html>".encode("utf-16"), "", "", "text/html"),
+    "prose": (b"a < b", "", "", "text/plain"),
+    "Markdown with a tag in it": (b"# A\n\nUse <b>this</b>.", "", "", "text/plain"),
+    "binary under a page's name": (
+        bytes(range(256)),
+        "text/html",
+        "a.html",
+        "application/octet-stream",
+    ),
+    "binary": (b"\x00\x01\x02\xff", "", "", "application/octet-stream"),
     "PDF after white space": (b"\r\n%PDF-1.4", "text/plain", "a", "application/pdf"),
     "a login page for a PDF": (b"<!doctype html>", "application/pdf", "a.pdf", "text/html"),
     "WebP": (b"RIFF\n\0\0\0WEBP", "image/png", "a.png", "image/webp"),

@@ -3,7 +3,6 @@ import pytest
 from pulpie_cli.document import Also, Resource
 from pulpie_cli.errors import EmptyPage, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.registry import read
 from tests.loopback import page
 
@@ -13,34 +12,6 @@ URL = "https://example.com/docs/"
 def document(text, content_type="text/html", name="page", with_links=False, **options):
     resource = Resource(URL + name, text.encode(), content_type)
     return read(resource, ExtractOptions(**options), Also.LINKS if with_links else Also.NOTHING)
-
-
-TYPES = {
-    "the header is believed": (b"plain", "Text/HTML; charset=x", "a", "text/html"),
-    "a signature beats the header": (b"%PDF-1.7", "text/html", "a.html", "application/pdf"),
-    "a whole page sent as text": (b"<!-- x -->\n<!DOCTYPE html>", "text/plain", "a", "text/html"),
-    "a text file that starts with a page": (b"<html>", "text/plain", "a.txt", "text/plain"),
-    "Markdown that starts with a tag": (b"<p align=center>", "", "README.md", "text/markdown"),
-    "Markdown sent as bytes": (b"# A", "application/octet-stream", "a.md", "text/markdown"),
-    "a fragment": (b" <p>a</p>", "", "", "text/html"),
-    "a fragment that starts with text": (b"Hello <b>you</b><p>a</p>", "", "", "text/html"),
-    "a page in UTF-16": ("<html>".encode("utf-16"), "", "", "text/html"),
-    "prose": (b"a < b", "", "", "text/plain"),
-    "Markdown with a tag in it": (b"# A\n\nUse <b>this</b>.", "", "", "text/plain"),
-    "binary under a page's name": (
-        bytes(range(256)),
-        "text/html",
-        "a.html",
-        "application/octet-stream",
-    ),
-    "binary": (b"\x00\x01\x02\xff", "", "", "application/octet-stream"),
-}
-
-
-@pytest.mark.parametrize("case", TYPES)
-def test_the_type_of_a_resource(case):
-    body, content_type, name, expected = TYPES[case]
-    assert media_type(Resource(URL + name, body, content_type)) == expected
 
 
 def test_an_unsupported_type_is_named():

@@ -41,8 +41,9 @@ def compose_titled(
     title = str((properties or {}).get("title") or title_of(resource))
     if TITLE in html:
         title = _own_title(html, resource, options) or title
+        html = html.replace(TITLE, "<h1>")
     else:
-        html = f"{TITLE}{escape(title)}</h1>{html}"
+        html = f"<h1>{escape(title)}</h1>{html}"
     if 'href="#' in html or ' id="' in html:
         html = _linked_to_headings(html, resource, options)
     document = compose(
