@@ -22,7 +22,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from pulpie_cli.document import Also, Resource
 from pulpie_cli.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 from training.wcxb import pages_in
 
 LABELS = {"title": "title", "author": "author", "published": "publish_date"}

@@ -16,10 +16,10 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.shadow import parse_page
 from pulpie_cli.extract.title import declared_title
 from pulpie_cli.markdown.tidy.streams import assemble
-from pulpie_cli.readers import sites
-from pulpie_cli.readers.common.naming import name_of, title_of
-from pulpie_cli.readers.common.shell import Scripting, empty_page, is_blank, scripting_of
-from pulpie_cli.readers.common.writing import as_raw, by_html2text, written
+from pulpie_cli.readers.common.converters import as_raw, by_html2text, by_renderer
+from pulpie_cli.readers.common.empty_pages import Scripting, empty_page, is_blank, scripting_of
+from pulpie_cli.readers.common.naming import name_of, primary_language, title_of
+from pulpie_cli.readers.sites import in_page
 from pulpie_cli.web.charset import decode
 
 # A page with scripts and fewer words than this may be waiting for them.
@@ -73,16 +73,16 @@ class _Page:
 
             explainer = Explainer(tree)
         is_composed = self.resource.is_all_content
-        is_thread = not is_composed and sites.rewrite_thread(tree, head, options)
+        is_thread = not is_composed and in_page.rewrite_thread(tree, head, options)
         is_whole = is_composed or is_thread or options.detail in ("full", "raw")
         engine = None if is_whole else engine or engine_for(options)
-        comments = "" if is_whole else sites.take_comments(tree, head, options)
+        comments = "" if is_whole else in_page.take_comments(tree, head, options)
         done = keep_content(tree, head, engine, options)
         if comments:
-            sites.append_comments(tree, comments, options)
+            in_page.append_comments(tree, comments, options)
         if not options.select and is_blank(body, self.scripting):
             raise empty_page(name_of(self.resource), self.scripting, self.links)
-        document = written(
+        document = by_renderer(
             body, options, source=self.resource.url, base_url=head.base_url, title=self.title
         )
         if options.converter == "html2text":
@@ -111,7 +111,7 @@ class _Page:
     def _metadata(self, done: Extraction, is_thread: bool, document: Document) -> Metadata:
         head, recipe = self.head, done.recipe.name if done.recipe else ""
         if Also.METADATA not in self.also:
-            language = head.language.partition("-")[0].partition("_")[0].lower()
+            language = primary_language(head.language)
             return {k: v for k, v in {"language": language, "recipe": recipe}.items() if v}
         from pulpie_cli.extract.metadata.page import page_metadata
 

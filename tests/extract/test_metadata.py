@@ -8,7 +8,7 @@ from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.extract.metadata.authors import author_of
 from pulpie_cli.extract.metadata.dates import day_in
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 
 URL = "https://example.com/blog/tides"
 PROSE = (

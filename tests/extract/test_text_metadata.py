@@ -10,7 +10,7 @@ from pulpie_cli.extract.metadata.fingerprint import NEAR, distance
 from pulpie_cli.extract.metadata.language import detect
 from pulpie_cli.extract.metadata.text import text_facts
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 
 NOTE = """---
 draft: true

@@ -8,7 +8,7 @@ from pulpie_cli.document import Also, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.finish import finish
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 
 REPEATED = "Subscribe to hear about every tide."
 HTML = (

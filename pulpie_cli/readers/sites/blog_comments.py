@@ -13,7 +13,7 @@ from pulpie_cli.extract.head import Head
 from pulpie_cli.markdown.nesting import shallow
 from pulpie_cli.markdown.nodes import ancestors, attribute, classes
 from pulpie_cli.markdown.tidy.edits import detach, empty
-from pulpie_cli.readers.sites import COMMENT_MARKS
+from pulpie_cli.readers.sites.in_page import COMMENT_MARKS
 from pulpie_cli.readers.sites.nodes import attribute_of
 from pulpie_cli.readers.sites.thread import Post
 from pulpie_cli.text import one_line
