@@ -88,7 +88,9 @@ def test_elements_count_for_the_memory_that_they_take():
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "xlrd", None)
-    with pytest.raises(MissingExtra, match=r"a\.xls is XLS, which needs .* '\.\[office\]'"):
+    with pytest.raises(
+        MissingExtra, match=r"a\.xls is XLS, which needs .*pip install .*\[office\]"
+    ):
         page_of(XLS, "a.xls")
 
 
