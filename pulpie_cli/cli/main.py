@@ -97,6 +97,10 @@ def _tune_process() -> None:
 def main() -> None:
     """Run the command that the arguments name, and exit with its status."""
     process.prepare()
+    if sys.platform == "win32":
+        from pulpie_cli.cli.interrupts import exit_if_unheeded
+
+        exit_if_unheeded()
     _tune_process()
     logger = logging.getLogger("pulpie_cli")
     logger.handlers, logger.propagate = [output.NoteHandler()], False

@@ -25,6 +25,8 @@ def size() -> tuple[int, int]:
 
 def run(reader: Reader, console: Console) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_EXIT_BY_SIGNAL + number))
+    # Here Ctrl-C only stops a page from loading, and must never end the process with it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with _notices_to(reader):
         while not reader.is_done:
             with Keyboard() as keyboard, console.screen() as screen:

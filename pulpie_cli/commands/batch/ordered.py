@@ -2,17 +2,22 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
 
 from pulpie_cli.commands.batch.items import Item
 from pulpie_cli.commands.batch.outcomes import Failed, Miss, Skipped
 from pulpie_cli.errors import EmptyPage, PulpieError, UnsupportedType, unforeseen
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Result = TypeVar("Result")
 
 # Enough that one slow input does not idle the others, few enough that memory stays flat.
 _AHEAD_PER_JOB = 16
 _MOST_BYTES_AHEAD = 100_000_000
+_POLL_SECONDS = 0.1
 
 
 def each(
@@ -39,11 +44,19 @@ def each(
             ):
                 first, size = running.popleft()
                 held -= size
-                yield first.result()
+                yield _result(first)
         while running:
-            yield running.popleft()[0].result()
+            yield _result(running.popleft()[0])
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _result(future: "Future[Result]") -> Result:
+    # Windows delivers Ctrl-C only between waits.
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(_POLL_SECONDS)
+    return future.result()
 
 
 def attempt(item: Item | Miss, work: Callable[[Item], Result]) -> Result | Miss:

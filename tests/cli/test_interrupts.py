@@ -1,0 +1,25 @@
+import subprocess
+import sys
+
+import pytest
+
+# A signal that another thread raises wakes no wait of the main one, as none does on Windows.
+PROGRAM = """
+import signal, sys, threading, time
+from pulpie_cli.cli.interrupts import exit_if_unheeded
+
+exit_if_unheeded()
+try:
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    while True:
+        threading.Event().wait({seconds})
+except KeyboardInterrupt:
+    time.sleep(1.5)
+    sys.exit(7)
+"""
+
+
+@pytest.mark.parametrize(("seconds", "status"), [(600, 130), (0.01, 7)])
+def test_only_a_process_that_does_not_notice_ctrl_c_is_ended(seconds, status):
+    program = PROGRAM.format(seconds=seconds)
+    assert subprocess.call([sys.executable, "-c", program], timeout=60) == status
