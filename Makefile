@@ -35,6 +35,7 @@ lint: $(VENV)/.ready ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 -p pulpie_cli -p mcp_adapter
 	$(BIN)/lint-imports
 
 docs: $(VENV)/.ready ## Regenerate man/, completions/ and docs' reference tables and the interface record
