@@ -10,6 +10,7 @@ from pulpie_cli.commands.status import status
 from pulpie_cli.commands.stop import Stopped, stop
 from pulpie_cli.errors import ModelUnavailable, PulpieError, TooLarge
 from pulpie_cli.extract.backend.client import SharedEncoder
+from pulpie_cli.extract.backend.launch import Deadline, is_starting, started
 from pulpie_cli.extract.backend.options import BackendOptions
 from pulpie_cli.extract.encoder.labels import Labelled
 from pulpie_cli.extract.encoder.names import ModelName
@@ -115,6 +116,15 @@ def test_a_backend_elsewhere_is_never_started_here(free_url, home):
     with pytest.raises(ModelUnavailable, match="No backend answers"):
         connect(url=f"{free_url}/behind-a-proxy")
     assert not (home / "backend.log").exists()
+
+
+def test_a_start_is_known_while_it_lasts(program, home):
+    backend = BackendOptions()
+    assert not is_starting(backend)
+    assert list(home.iterdir()) == []
+    with started(backend, MODEL, Deadline(60)):
+        assert is_starting(backend)
+    assert not is_starting(backend)
 
 
 def test_stopping_nothing_is_no_error(free_url):

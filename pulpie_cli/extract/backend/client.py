@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Callable
+from contextlib import nullcontext
 from http import HTTPStatus
 from typing import Any
 
@@ -20,6 +22,10 @@ _STATUS_SECONDS = 30.0
 _LABEL_SECONDS = 1800.0
 _MOST_PAUSE_SECONDS = 30
 _ABOUT_THE_PAGE = {413: TooLarge, 422: Unreadable}
+_SHAPE = {"html": str, "labels": dict, "device": str, "dtype": str, "revision": str}
+
+_Told = dict[str, Any]
+"""The body of an answer, in that shape."""
 
 
 class SharedEncoder:
@@ -27,52 +33,56 @@ class SharedEncoder:
         """Wait until the backend has the model loaded, after starting it if need be."""
         self._model = model
         self._backend = backend
-        told = self._labels_of("")
+        told = self._twice(lambda: self._wait_for_model(self._status()))
         self.device: str = told["device"]
         self.dtype: str = told["dtype"]
         self.revision: str = told["revision"]
 
     def label(self, html: str) -> Labelled:
-        told = self._labels_of(html)
+        told = self._twice(lambda: self._labels_of(html))
         return Labelled(told["html"], told["labels"])
 
-    def _labels_of(self, html: str) -> dict[str, Any]:
+    def _twice(self, attempt: Callable[[], _Told]) -> _Told:
         try:
-            return self._attempt(html)
+            return attempt()
         except Absent:
             if not self._backend.is_local:
                 raise
         # It crashed, or left at just that moment. Only once more, since the page may be the cause.
         try:
-            return self._attempt(html)
+            return attempt()
         except Absent as error:
             raise ModelUnavailable(
                 f"The backend at {self._backend.url} twice went away without an answer.",
                 remedy=f"Check for free memory, and see {log_file()}.",
             ) from error
 
-    def _attempt(self, html: str) -> dict[str, Any]:
+    def _labels_of(self, html: str) -> _Told:
+        status = self._status()
+        if status is None or status.body.get("status") == "starting":
+            self._wait_for_model(status)
+        return self._post(html, Deadline(_LABEL_SECONDS))
+
+    def _status(self) -> Answer | None:
+        """None if there is no backend, and one can be started."""
         backend = self._backend
-        deadline = Deadline(backend.start_timeout)
         try:
-            status = ask_status(backend, min(_STATUS_SECONDS, max(backend.start_timeout, 1)))
+            return ask_status(backend, min(_STATUS_SECONDS, max(backend.start_timeout, 1)))
         except Absent:
             if not backend.is_local:
                 raise
-            with started(backend, self._model, deadline):
-                loaded = self._wait_for_model(deadline)
-        else:
-            is_ready = html and status.body.get("status") != "starting"
-            loaded = {} if is_ready else self._wait_for_model(deadline)
-        return self._post(html, Deadline(_LABEL_SECONDS)) if html else loaded
+            return None
 
-    def _wait_for_model(self, deadline: Deadline) -> dict[str, Any]:
-        try:
-            return self._post("", deadline)
-        except Silent:
-            raise too_slow(self._backend) from None
+    def _wait_for_model(self, status: Answer | None) -> _Told:
+        """The backend answers for an empty page as soon as it has the model."""
+        deadline = Deadline(self._backend.start_timeout)
+        with nullcontext() if status else started(self._backend, self._model, deadline):
+            try:
+                return self._post("", deadline)
+            except Silent:
+                raise too_slow(self._backend) from None
 
-    def _post(self, html: str, deadline: Deadline) -> dict[str, Any]:
+    def _post(self, html: str, deadline: Deadline) -> _Told:
         asked = json.dumps({"model": str(self._model), "html": html}, ensure_ascii=False)
         body = asked.encode(errors="replace")
         while True:
@@ -82,13 +92,12 @@ class SharedEncoder:
             pause = int(answer.retry_after) if answer.retry_after.isdecimal() else 1
             time.sleep(min(pause, _MOST_PAUSE_SECONDS, deadline.left))
 
-    def _checked(self, answer: Answer) -> dict[str, Any]:
+    def _checked(self, answer: Answer) -> _Told:
         where = f"The backend at {self._backend.url}"
         if answer.status != HTTPStatus.OK:
             kind = _ABOUT_THE_PAGE.get(answer.status, ModelUnavailable)
             raise kind(f"{where} says: {answer.error}", remedy="")
-        shape = {"html": str, "labels": dict, "device": str, "dtype": str, "revision": str}
-        if not all(isinstance(answer.body.get(key), kind) for key, kind in shape.items()):
+        if not all(isinstance(answer.body.get(key), kind) for key, kind in _SHAPE.items()):
             raise ModelUnavailable(
                 f"{where} gave an answer that cannot be read.",
                 remedy="Run the same version of pulpie at both ends.",

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import filelock
@@ -17,12 +17,14 @@ from pulpie_cli.errors import ModelUnavailable, require_extra
 from pulpie_cli.extract.backend.connection import Absent, Silent, ask_status
 from pulpie_cli.extract.backend.options import BackendOptions, log_file
 from pulpie_cli.extract.encoder.names import ModelName
+from pulpie_cli.text import timestamp
 
 _log = logging.getLogger(__name__)
 
-_IDLE_SECONDS = "1800"
 POLL_SECONDS = 0.05
+_IDLE_SECONDS = 1800
 _MOST_LOG_BYTES = 5_000_000
+_FIRST_WORDS = "Starting the backend."
 _LAST_WORDS_BYTES = 2000
 
 
@@ -72,9 +74,25 @@ def started(backend: BackendOptions, model: ModelName, deadline: Deadline) -> It
             raise
 
 
+def is_starting(backend: BackendOptions) -> bool:
+    """Whether some caller is starting a backend, which may not listen yet."""
+    path = _lock_file(backend)
+    try:
+        if backend.is_local and path.exists():
+            with filelock.FileLock(path, blocking=False):
+                pass
+    except OSError as error:
+        return isinstance(error, filelock.Timeout)
+    return False
+
+
+def _lock_file(backend: BackendOptions) -> Path:
+    return settings.cache_dir() / "locks" / f"backend-{backend.port}.lock"
+
+
 @contextmanager
 def _lock(backend: BackendOptions, deadline: Deadline) -> Iterator[None]:
-    path = settings.cache_dir() / "locks" / f"backend-{backend.port}.lock"
+    path = _lock_file(backend)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         held = filelock.FileLock(path).acquire(deadline.left, POLL_SECONDS)
@@ -112,7 +130,7 @@ def _spawn(backend: BackendOptions, model: ModelName) -> "subprocess.Popen[bytes
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab", buffering=0) as log:
-            log.write(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} Starting the backend.\n".encode())
+            log.write(f"{timestamp()} {_FIRST_WORDS}\n".encode())
             process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **_detached()
             )
@@ -150,11 +168,13 @@ def _wait_until_it_listens(
 
 
 def _last_words() -> str:
+    """The last line that the backend itself logged."""
     try:
         tail = log_file().read_bytes()[-_LAST_WORDS_BYTES:]
     except OSError:
         return ""
-    return tail.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("error: ")
+    own = tail.decode(errors="replace").rpartition(_FIRST_WORDS)[2]
+    return own.strip().rpartition("\n")[2].removeprefix("error: ")
 
 
 def _cannot_start(error: OSError) -> ModelUnavailable:

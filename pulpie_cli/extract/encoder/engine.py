@@ -16,7 +16,7 @@ from pulpie_cli.extract.layout import Block, Layout
 _MARK = "data-pulpie-mark"
 _ITEM = "_item_id"
 _LOOSE_TEXT = "cc-alg-uc-text"  # simplify wraps text that has no element of its own in this
-_COMPARED_CHARS = 12
+_COMPARED_CHARS = 12  # Only the starts are compared, since the two copies may cut text differently.
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,11 @@ class _Piece:
 
     text: str
     is_main: bool
+
+    @property
+    def size(self) -> int:
+        """Never nought, so that an image counts too."""
+        return len(self.text) + 1
 
 
 class PulpieEngine:
@@ -52,7 +57,11 @@ def mark(tree: LexborHTMLParser) -> str:
 
 
 class _Labels:
-    """The labels by the marks of our elements."""
+    """The labels by the marks of our elements.
+
+    `whole` has the elements that lie in one labelled block, `inside` the blocks that an element
+    holds, and `loose` those of them that are its own bare text.
+    """
 
     def __init__(self, mapped: str, labels: Mapping[str, str]) -> None:
         self.whole: dict[str, bool] = {}
@@ -83,10 +92,10 @@ class _Labels:
         if pieces := self.inside.get(own):
             return _main_share(pieces)
         text = _squeezed(block.text)
-        for mark in filter(None, [own, *_marks_above(node)]):
-            if mark in self.whole:
-                return float(self.whole[mark])
-            loose = self.loose.get(mark, [])
+        for holder in filter(None, [own, *_marks_above(node)]):
+            if holder in self.whole:
+                return float(self.whole[holder])
+            loose = self.loose.get(holder, [])
             if pieces := [each for each in loose if _overlap(each.text, text)]:
                 return _main_share(pieces)
         return np.nan
@@ -117,7 +126,4 @@ def _overlap(one: str, other: str) -> bool:
 
 
 def _main_share(pieces: list[_Piece]) -> float:
-    sizes = [len(piece.text) + 1 for piece in pieces]
-    return sum(size for size, piece in zip(sizes, pieces, strict=True) if piece.is_main) / sum(
-        sizes
-    )
+    return sum(each.size for each in pieces if each.is_main) / sum(each.size for each in pieces)
