@@ -15,7 +15,7 @@ _NAME_WIDTH = 11
 _LINE_WIDTH = 80
 _STATES = {
     "ok": "running",
-    "starting": "running, and loading its model,",
+    "starting": "starting",
     "broken": "running, but broken,",
     "stopped": "not running",
     "foreign": "not running",

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pulpie_cli.commands.installation import Installation, installation
 from pulpie_cli.errors import ModelUnavailable
 from pulpie_cli.extract.backend.connection import Absent, Foreign, ask_status
+from pulpie_cli.extract.backend.launch import is_starting
 from pulpie_cli.extract.backend.options import BackendOptions
 from pulpie_cli.extract.options import ExtractOptions
 
@@ -16,7 +17,7 @@ class BackendStatus:
 
     url: str
     state: Literal["ok", "starting", "broken", "stopped", "foreign", "unreachable"]
-    """One of the first three if pulpie answers there; foreign if another program does."""
+    """One of the first three if pulpie answers there or is about to; foreign if another program does."""
     problem: str | None = None
     pid: int | None = None
     version: str | None = None
@@ -51,7 +52,7 @@ def _backend(options: BackendOptions) -> BackendStatus:
     try:
         answer = ask_status(options)
     except Absent:
-        return BackendStatus(options.url, "stopped")
+        return BackendStatus(options.url, "starting" if is_starting(options) else "stopped")
     except Foreign as error:
         return BackendStatus(options.url, "foreign", str(error))
     except ModelUnavailable as error:

@@ -1,12 +1,13 @@
 """stop: end the server at PULPIE_URL."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 
 from pulpie_cli.errors import PulpieError
-from pulpie_cli.extract.backend.connection import Absent, Silent, ask_status, request
-from pulpie_cli.extract.backend.launch import POLL_SECONDS, Deadline
+from pulpie_cli.extract.backend.connection import Absent, Answer, Silent, ask_status, request
+from pulpie_cli.extract.backend.launch import POLL_SECONDS, Deadline, is_starting, too_slow
 from pulpie_cli.extract.backend.options import BackendOptions
 
 _SECONDS = 30.0
@@ -23,11 +24,11 @@ class Stopped:
 def stop(*, backend: BackendOptions | None = None) -> Stopped:
     """Ask the server to finish its requests and exit, and wait until its port is free.
 
-    No signal is sent, so no other program can be hit.
+    One that a caller is just starting is waited for. No signal is sent, so no other program can be hit.
     """
     backend = backend or BackendOptions()
     try:
-        asked = ask_status(backend)
+        asked = _status_once_started(backend)
     except Absent:
         return Stopped(backend.url, was_running=False)
     deadline = Deadline(_SECONDS)
@@ -43,3 +44,14 @@ def stop(*, backend: BackendOptions | None = None) -> Stopped:
     except Absent:
         pass
     return Stopped(backend.url, was_running=True)
+
+
+def _status_once_started(backend: BackendOptions) -> Answer:
+    deadline = Deadline(backend.start_timeout)
+    while is_starting(backend):
+        with suppress(Absent):
+            return ask_status(backend)
+        if deadline.has_passed:
+            raise too_slow(backend)
+        time.sleep(POLL_SECONDS)
+    return ask_status(backend)

@@ -54,7 +54,7 @@ def start(source):
     def start(fetch=None, extract=None, **options):
         allowed = FetchOptions(allow_host=(f"127.0.0.1:{source.port}",), retries=0)
         groups = replace(allowed, **fetch or {}), ExtractOptions(**extract or {})
-        started.append(Running(Server(ServeOptions(port=0, **options), *groups)))
+        started.append(Running(Server(ServeOptions(**{"port": 0} | options), *groups)))
         return started[-1]
 
     yield start

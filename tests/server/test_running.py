@@ -2,15 +2,18 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from http.client import HTTPConnection
 
+import filelock
 import pytest
 
+from pulpie_cli import BackendOptions, status, stop
 from pulpie_cli.errors import BadInput
 from pulpie_cli.server.address import bind
 from pulpie_cli.server.options import ServeOptions
@@ -64,6 +67,20 @@ def test_it_ends_only_after_the_request_in_hand(server, source, ending):
     assert asked.result().text.startswith("# Slow")
     server.thread.join(60)
     assert not server.thread.is_alive()
+
+
+def test_stop_waits_for_a_backend_that_is_being_started(start, home):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    backend = BackendOptions(url=f"http://127.0.0.1:{port}")
+    starting = filelock.FileLock(home / f"cache/locks/backend-{port}.lock")
+    with ThreadPoolExecutor(1) as other, starting:
+        assert status(backend=backend).backend.state == "starting"
+        stopping = other.submit(stop, backend=backend)
+        assert not wait([stopping], timeout=0.3).done
+        start(port=port)
+        assert stopping.result(60).was_running
+    assert status(backend=backend).backend.state == "stopped"
 
 
 def test_the_port_is_pulpie_urls_and_one_in_use_is_an_error(source, monkeypatch):
