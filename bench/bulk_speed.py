@@ -1,27 +1,23 @@
 """Bulk conversion: its use of cores, its pace beside trafilatura's, and its memory.
 
-    python bench/bulk_speed.py peer FOLDER     a folder of HTML files; needs Linux's taskset
-    python bench/bulk_speed.py scale [PAGES]   generated pages in a WARC file
-
-trafilatura is installed under data/peers, as by extraction.py.
+python bench/bulk_speed.py peer FOLDER     a folder of HTML files; needs Linux's taskset
+python bench/bulk_speed.py scale [PAGES]   generated pages in a WARC file
 """
 
-import argparse
 import io
-import tempfile
 from pathlib import Path
 
-from crawl_speed import address, generated
-from extraction import PEERS, header, install_peers, row
+import peers
+from generated_site import address, generated
 from measuring import PULPIE, measure
+from reporting import header, row, run_one_of
 from warcio.warcwriter import WARCWriter
 
 
 def peer(scratch: Path, folder: Path) -> None:
-    install_peers()
     pages = sum(1 for _ in folder.iterdir())
     ours = (*PULPIE, "get", folder, "--json", "-o", scratch / "out.jsonl")
-    theirs = (PEERS / "bin/trafilatura", "--input-dir", folder, "-o", scratch / "out")
+    theirs = (peers.trafilatura(), "--input-dir", folder, "-o", scratch / "out")
     theirs += ("--markdown", "--links", "--with-metadata", "--parallel", 2)
     commands = {
         "pulpie, one core": ("taskset", "-c", "0", *ours),
@@ -55,7 +51,7 @@ def write_archive(path: Path, count: int) -> None:
             writer.write_record(record)
 
 
-def scale(scratch: Path, pages: int) -> None:
+def scale(scratch: Path, pages: int = 10_000) -> None:
     header("Command", "Pages", "CPU ms a page", "MB in all processes")
     for count in (pages // 10, pages):
         write_archive(archive := scratch / f"{count}.warc.gz", count)
@@ -68,20 +64,5 @@ def scale(scratch: Path, pages: int) -> None:
             row(name, f"{count:,}", f"{1000 * cost.cpu_seconds / count:.1f}", round(cost.megabytes))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    commands = parser.add_subparsers(required=True)
-    parsers = {run: commands.add_parser(run.__name__) for run in (peer, scale)}
-    for run, each in parsers.items():
-        each.set_defaults(run=run)
-    parsers[peer].add_argument("folder", type=Path)
-    parsers[scale].add_argument("pages", type=int, nargs="?", default=20_000)
-    arguments = vars(parser.parse_args())
-    with tempfile.TemporaryDirectory() as scratch:
-        arguments.pop("run")(Path(scratch), **arguments)
-
-
 if __name__ == "__main__":
-    main()
+    run_one_of(__doc__, peer, scale)

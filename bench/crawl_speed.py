@@ -1,26 +1,23 @@
 """The crawler's three speed targets, over loopback.
 
-    python bench/crawl_speed.py peer HTML_FOLDER PULLDOWN   pages a second, beside pulldown
-    python bench/crawl_speed.py resync HTML_FOLDER          CPU time of an unchanged sync
-    python bench/crawl_speed.py scale [PAGES]               time and memory on a generated site
+    python bench/crawl_speed.py peer HTML     pages a second, beside pulldown
+    python bench/crawl_speed.py resync HTML   CPU time of an unchanged sync
+    python bench/crawl_speed.py scale [PAGES] time and memory on a generated site
 
-HTML_FOLDER is the html folder of Debian's python3.11-doc. PULLDOWN is the peer's command; install
-it in a virtual environment of its own, with `pip install pulldown`. Needs a POSIX system.
+HTML is the html folder of Debian's python3.11-doc. Needs a POSIX system.
 """
 
-import argparse
-import random
-import tempfile
 from pathlib import Path
 
+import peers
+from generated_site import generated
 from measuring import PULPIE, measure
+from reporting import run_one_of
 from serving import Pages, serving
 
 PAGES = 200
 LATENCY_SECONDS = 0.02
 CONNECTIONS = 4
-CHILDREN_A_PAGE = 10
-WORDS = ("queue", "worker", "signal", "buffer", "socket", "thread", "cache", "index", "parser")
 
 
 def files_in(folder: Path) -> Pages:
@@ -28,48 +25,18 @@ def files_in(folder: Path) -> Pages:
     return lambda path: files.get(f"{path}index.html" if path.endswith("/") else path)
 
 
-def address(number: int) -> str:
-    return f"/docs/part{number % 50}/page{number}.html" if number else "/docs/"
-
-
-def generated(count: int) -> Pages:
-    """A tree of pages of about 4 KB, each with a menu, prose, code and cross-references."""
-
-    def page(path: str) -> bytes | None:
-        digits = path.rpartition("/page")[2].removesuffix(".html")
-        number = int(digits) if digits.isdigit() else 0
-        if path != address(number) or number >= count:
-            return None
-        chance = random.Random(number)
-        first = number * CHILDREN_A_PAGE + 1
-        menu = [*range(20), *range(first, min(first + CHILDREN_A_PAGE, count))]
-        items = "".join(f'<li><a href="{address(each)}">Page {each}</a></li>' for each in menu)
-        sections = "".join(
-            f"<h2>Step {step}</h2><p>{' '.join(chance.choices(WORDS, k=70))}. "
-            f'See <a href="{address(chance.randrange(count))}">another page</a>.</p>'
-            f'<pre><code class="language-python">run({number}, {step})</code></pre>'
-            for step in range(4)
-        )
-        return (
-            f"<!doctype html><title>Page {number}</title><nav><ul>{items}</ul></nav>"
-            f"<main><h1>Page {number}</h1>{sections}</main>"
-        ).encode()
-
-    return page
-
-
 def saved(folder: Path) -> int:
     return sum(file.name != "index.md" for file in folder.rglob("*.md"))
 
 
-def peer(scratch: Path, html: Path, pulldown: str) -> None:
+def peer(scratch: Path, html: Path) -> None:
     rates = []
     with serving(files_in(html), LATENCY_SECONDS) as origin:
         common = ("crawl", f"{origin}/library/", "--max-pages", PAGES)
         commands = {
             "pulpie": (*PULPIE, *common, "--connections", CONNECTIONS, "-d"),
             "pulldown": (
-                pulldown,
+                peers.pulldown(),
                 *common,
                 "--concurrency",
                 CONNECTIONS,
@@ -99,7 +66,7 @@ def resync(scratch: Path, html: Path) -> None:
     )
 
 
-def scale(scratch: Path, pages: int) -> None:
+def scale(scratch: Path, pages: int = 50_000) -> None:
     each = []
     for count in (pages // 10, pages):
         folder = scratch / str(count)
@@ -114,22 +81,5 @@ def scale(scratch: Path, pages: int) -> None:
     print(f"Ten times the pages cost {10 * each[1] / each[0]:.1f} times the CPU time")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    commands = parser.add_subparsers(required=True)
-    parsers = {run: commands.add_parser(run.__name__) for run in (peer, resync, scale)}
-    for run, each in parsers.items():
-        each.set_defaults(run=run)
-    parsers[peer].add_argument("html", type=Path)
-    parsers[peer].add_argument("pulldown")
-    parsers[resync].add_argument("html", type=Path)
-    parsers[scale].add_argument("pages", type=int, nargs="?", default=50_000)
-    arguments = vars(parser.parse_args())
-    with tempfile.TemporaryDirectory() as scratch:
-        arguments.pop("run")(Path(scratch), **arguments)
-
-
 if __name__ == "__main__":
-    main()
+    run_one_of(__doc__, peer, resync, scale)

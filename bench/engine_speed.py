@@ -7,7 +7,6 @@ EuroBERT-210m. It needs the model extra, and takes the GPU if there is one. Each
 process of its own, and goes from HTML to Markdown. Memory is measured on Linux and macOS only.
 """
 
-import argparse
 import json
 import os
 import resource
@@ -16,6 +15,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from reporting import header, parser_for, row
 
 from pulpie_cli import Failed, get, get_many
 from pulpie_cli.document import Content
@@ -36,6 +37,7 @@ SAMPLE = 60  # pages that the tokenizer learns from, and the timed ones are chos
 CPU_PAGES, GPU_PAGES = 2, 300
 # As drawn, attention is so even that all of a chunk's blocks get one label, in any arithmetic.
 FOCUS = 3.0
+COLUMNS = ("Seconds", "CPU seconds", "Times as fast", "Peak GB", "Share of memory")
 WARM_UP = "<p>A first page pays for what is set up only once.</p>"
 
 
@@ -143,7 +145,7 @@ def print_row(name: str, run: dict, library: dict) -> None:
         for item, label in theirs.items()
     ]
     agreed = sum(one == other for one, other in pairs)
-    cells = [
+    row(
         name,
         f"{run['seconds']:.1f}",
         f"{run['cpu_seconds']:.1f}",
@@ -152,12 +154,11 @@ def print_row(name: str, run: dict, library: dict) -> None:
         f"{run['bytes'] / library['bytes']:.2f}",
         f"{run['gpu_bytes'] / 1e9:.2f}",
         f"{agreed} of {len(pairs)} ({agreed / len(pairs):.1%})",
-    ]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("folder", metavar="PAGES")
     parser.add_argument("--pages", type=int, help=f"default: {CPU_PAGES}, or {GPU_PAGES} on CUDA")
     parser.add_argument("--model", help="real weights")
@@ -171,10 +172,9 @@ def main() -> None:
             f"{arguments['model'] or 'Random weights'} on {library['device']}: "
             f"{len(job['files'])} pages, {sum(library['chunks']):,} tokens in "
             f"{len(library['chunks'])} chunks, the longest of {max(library['chunks']):,}; "
-            f"{labels.count('main')} of {len(labels)} blocks are main.\n\n"
-            "| | Seconds | CPU seconds | Times as fast | Peak GB | Share of memory | GPU GB "
-            "| Same labels |\n|" + " --- |" * 8
+            f"{labels.count('main')} of {len(labels)} blocks are main."
         )
+        header("", *COLUMNS, "GPU GB", "Same labels")
         print_row("pulpie.Extractor", library, library)
         for dtype in ("bfloat16", "float32"):
             print_row(

@@ -6,29 +6,24 @@ DATA holds wcxb, docsites and cases, as folders or as .tar.xz archives. SCORER i
 comes with them. The peers are installed under data/peers, with pip and npm. Needs a POSIX system.
 """
 
-import argparse
 import json
-import os
-import resource
 import shlex
-import shutil
 import subprocess
 import sys
 import tarfile
 import tempfile
-import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
+import peers
+from measuring import environment, measure
+from peers import BENCH, WORK
+from reporting import header, parser_for, row
 from serving import serving
 
-BENCH = Path(__file__).resolve().parent
-WORK = BENCH.parent / "data"
-PEERS = WORK / "peers"
-TRAFILATURA = "trafilatura==2.4.0"
-DEFUDDLE = "defuddle@0.19.13"
-PULPIE = str(Path(sys.executable).with_name("pulpie"))
-
+PULPIE = Path(sys.executable).with_name("pulpie")
+SOME_FAILED = 2  # A few pages are empty.
 DOCS_MEASURES = ("code", "language", "tables", "headings", "links", "clean")
 NOT_ON_WCXB = {
     # The shipped model was trained on these pages, so only cross-validation can score it.
@@ -40,22 +35,12 @@ WCXB_STRIDE = 4  # every fourth page is enough to time
 ROUNDS = 3
 STARTS = 21
 
-Command = list[str]
+Command = Sequence[object]
 
 
-def install_peers() -> dict[str, Command]:
-    python = PEERS / "bin" / "python"
-    if not (PEERS / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", TRAFILATURA], check=True)
-        subprocess.run(["npm", "install", "--silent", "--prefix", PEERS, DEFUDDLE], check=True)
-        (PEERS / "ready").touch()
-    return {
-        "pulpie": [PULPIE],
-        "pulpie, no recipes": ["env", "PULPIE_NO_RECIPES=1", PULPIE],
-        "Defuddle": ["node", str(shutil.copy(BENCH / "defuddle_get.mjs", PEERS))],
-        "trafilatura": [str(python), str(BENCH / "trafilatura_get.py")],
-    }
+def trafilatura() -> Command:
+    """A command that answers the scorer as `pulpie` does."""
+    return peers.trafilatura("python"), BENCH / "trafilatura_get.py"
 
 
 def folder_of(data: Path, name: str) -> Path:
@@ -67,26 +52,19 @@ def folder_of(data: Path, name: str) -> Path:
     return WORK / name
 
 
-def row(*cells: object) -> None:
-    print(
-        "|",
-        " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells),
-        "|",
-        flush=True,
-    )
-
-
-def header(*cells: str) -> None:
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
-
-
-def quality(tools: dict[str, Command], data: Path, scorer: Path) -> None:
+def quality(scratch: Path, data: Path, scorer: Path) -> None:
     def score(command: Command, suite: str, name: str) -> dict[str, float]:
-        arguments = [scorer, suite, folder_of(data, name), "--command", shlex.join(command)]
-        return json.loads(subprocess.check_output([sys.executable, *arguments]).splitlines()[-1])
+        scoring = [sys.executable, scorer, suite, folder_of(data, name)]
+        scoring += ["--command", shlex.join(map(str, command))]
+        output = subprocess.check_output(scoring, env=environment(scratch))
+        return json.loads(output.splitlines()[-1])
 
+    tools = {
+        "pulpie": [PULPIE],
+        "pulpie, no recipes": ["env", "PULPIE_NO_RECIPES=1", PULPIE],
+        "Defuddle": peers.defuddle(),
+        "trafilatura": trafilatura(),
+    }
     header("Tool", *DOCS_MEASURES, "cases", "WCXB F1")
     for name, command in tools.items():
         docs, cases = score(command, "docs", "docsites"), score(command, "cases", "cases")
@@ -94,33 +72,23 @@ def quality(tools: dict[str, Command], data: Path, scorer: Path) -> None:
         row(name, *(float(docs[each]) for each in DOCS_MEASURES), float(cases["passed"]), wcxb)
 
 
-def run(command: Command) -> tuple[float, float]:
-    """Seconds on the clock and of CPU."""
-
-    def used() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    began, before = time.perf_counter(), used()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    return time.perf_counter() - began, used() - before
-
-
-def speed(tools: dict[str, Command], data: Path) -> None:
+def speed(scratch: Path, data: Path) -> None:
     sets = [
         sorted(map(str, folder_of(data, "wcxb").glob("html/*.html")))[::WCXB_STRIDE],
         sorted(map(str, folder_of(data, "docsites").rglob("*.html"))),
     ]
 
     def per_page(command: Command, files: list[str]) -> float:
-        many, one = (run([*command, *some])[1] for some in (files, files[:1]))
-        return 1000 * (many - one) / (len(files) - 1)
+        many = measure(scratch, *command, *files, may_end_with=SOME_FAILED)
+        one = measure(scratch, *command, files[0])
+        return 1000 * (many.cpu_seconds - one.cpu_seconds) / (len(files) - 1)
 
     timed = {
         "pulpie": [PULPIE, "get", "--jobs=1"],
         "pulpie, with metadata": [PULPIE, "get", "--jobs=1", "--json"],
         "pulpie, with metadata, on every core": [PULPIE, "get", "--json"],
-        "trafilatura": [*tools["trafilatura"], "get"],
-        "trafilatura, with metadata": [*tools["trafilatura"], "get", "--metadata"],
+        "trafilatura": [*trafilatura(), "get"],
+        "trafilatura, with metadata": [*trafilatura(), "get", "--metadata"],
     }
     # The least of a few rounds, taken in turn, since a shared machine's speed drifts.
     rounds = [
@@ -132,19 +100,20 @@ def speed(tools: dict[str, Command], data: Path) -> None:
     for name, each in costs.items():
         pairs = zip(each, costs["trafilatura"], strict=True)
         row(name, *(f"{ours:.1f} ({ours / theirs:.2f})" for ours, theirs in pairs))
-    start_up(Path(sets[0][0]))
+    start_up(scratch, Path(sets[0][0]))
 
 
-def start_up(page: Path) -> None:
+def start_up(scratch: Path, page: Path) -> None:
     with serving(lambda _: page.read_bytes(), 0) as origin:
         commands = {
-            "trafilatura --version": [str(PEERS / "bin" / "trafilatura"), "--version"],
+            "trafilatura --version": [peers.trafilatura(), "--version"],
             "pulpie get FILE": [PULPIE, "get", str(page)],
-            "pulpie get URL": [PULPIE, "get", "--allow-private", "--no-cache", origin],
+            "pulpie get URL": [PULPIE, "get", "--no-cache", origin],
         }
-        for command in commands.values():
-            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        rounds = [[run(command)[0] for command in commands.values()] for _ in range(STARTS)]
+        _warm_up, *rounds = (
+            [measure(scratch, *command).seconds for command in commands.values()]
+            for _ in range(STARTS + 1)
+        )
     seconds = [median(column) for column in zip(*rounds, strict=True)]
     header("A new process", "Seconds", "Ratio")
     for name, each in zip(commands, seconds, strict=True):
@@ -152,21 +121,16 @@ def start_up(page: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("scorer", type=Path)
     parser.add_argument("--only", choices=["quality", "speed"])
     arguments = parser.parse_args()
-    tools = install_peers()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(PULPIE_HOME=home, PULPIE_ENGINE="builtin")
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
+    with tempfile.TemporaryDirectory() as scratch:
         if arguments.only != "speed":
-            quality(tools, arguments.data, arguments.scorer)
+            quality(Path(scratch), arguments.data, arguments.scorer)
         if arguments.only != "quality":
-            speed(tools, arguments.data)
+            speed(Path(scratch), arguments.data)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,10 @@ def environment(scratch: Path) -> dict[str, str]:
     return variables
 
 
-def measure(scratch: Path, *command: object, watches_memory: bool = False) -> Cost:
+def measure(
+    scratch: Path, *command: object, watches_memory: bool = False, may_end_with: int = 0
+) -> Cost:
+    """Any status but 0 or `may_end_with` ends the benchmark, since a crash is quick."""
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     began, kilobytes = time.perf_counter(), 0
     process = subprocess.Popen([*map(str, command)], env=environment(scratch), **quiet)
@@ -37,7 +40,7 @@ def measure(scratch: Path, *command: object, watches_memory: bool = False) -> Co
         kilobytes = max(kilobytes, sum(row[2] for row in rows if process.pid in row[:2]))
         time.sleep(0.5)
     process.returncode = os.waitstatus_to_exitcode(ended[1])
-    if process.returncode:
+    if process.returncode not in (0, may_end_with):
         sys.exit(f"{command} ended with status {process.returncode}")
     usage = ended[2]
     return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, kilobytes / 1000)

@@ -1,12 +1,10 @@
 """Title, author and date on the WCXB pages, beside trafilatura's.
 
-    python bench/metadata.py WCXB_FOLDER [--peer PYTHON] [--misses KEY]
+    python bench/metadata.py WCXB_FOLDER [--misses KEY]
 
-The rules were written while looking at the first half of the sites only. PYTHON has trafilatura;
-by default it is the one that bench/extraction.py installs.
+The rules were written while looking at the first half of the sites only.
 """
 
-import argparse
 import json
 import re
 import subprocess
@@ -15,7 +13,8 @@ import unicodedata
 from pathlib import Path
 from statistics import mean
 
-from extraction import header, install_peers, row
+import peers
+from reporting import header, parser_for, row
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -43,9 +42,9 @@ def ours(file: str, url: str) -> dict:
         return {}
 
 
-def theirs(python: str, jobs: list[tuple[str, str]]) -> list[dict]:
+def theirs(jobs: list[tuple[str, str]]) -> list[dict]:
     lines = subprocess.check_output(
-        [python, "-W", "ignore", "-c", PEER], input=json.dumps(jobs).encode()
+        [peers.trafilatura("python"), "-W", "ignore", "-c", PEER], input=json.dumps(jobs).encode()
     )
     return list(map(json.loads, lines.splitlines()))
 
@@ -61,11 +60,8 @@ def is_right(key: str, found: str | None, wanted: str | None) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--peer", metavar="PYTHON")
     parser.add_argument("--misses", choices=LABELS, help="list ours in the first half, and stop")
     arguments = parser.parse_args()
     pages = [p for p in pages_in(arguments.data) if not (arguments.misses and p.fold(2))]
@@ -83,7 +79,7 @@ def main() -> None:
             if not is_right(key, found.get(key), wanted[key]):
                 print(page.file.name, page.kind, repr(found.get(key)), repr(wanted[key]))
         return
-    results["trafilatura"] = theirs(arguments.peer or install_peers()["trafilatura"][0], jobs)
+    results["trafilatura"] = theirs(jobs)
     header("Sites", "Tool", *(f"{key}: labelled, all" for key in LABELS))
     for half, name in enumerate(HALVES):
         for tool, found in results.items():

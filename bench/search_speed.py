@@ -6,7 +6,6 @@ LIBRARY is a folder of saved pages, which is copied over and over to make up the
 has one JSON object a line, with the key `query`. Memory is measured on Linux and macOS only.
 """
 
-import argparse
 import json
 import os
 import shutil
@@ -18,6 +17,8 @@ from contextlib import closing
 from itertools import count, islice
 from pathlib import Path
 from statistics import median, quantiles
+
+from reporting import parser_for
 
 from pulpie_cli.library.index import keywords, store
 from pulpie_cli.library.index.reader import Index
@@ -90,9 +91,7 @@ def time_processes(small: Path, large: Path, queries: list[str]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("library", type=Path)
     parser.add_argument("queries", type=Path)
     parser.add_argument("--pages", type=int, default=20_000)

@@ -6,7 +6,6 @@ Each conversion is of a page that no other request has, so a reply that reached 
 or a cache that grows with each page would show. Exits with 1 if either check fails.
 """
 
-import argparse
 import itertools
 import json
 import os
@@ -23,6 +22,7 @@ from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlsplit
 
 import psutil
+from reporting import parser_for
 from serving import serving
 
 SECTIONS = 12
@@ -136,7 +136,7 @@ def pulpie_serve(site: str) -> Iterator[tuple[str, psutil.Process]]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--seconds", type=float, default=60)
     asked = parser.parse_args()
