@@ -5,10 +5,13 @@ Path, a Literal of strings or tuple[str, ...]; the first six may also admit None
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
+from enum import Enum, auto
+from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from pulpie_cli import settings
 from pulpie_cli.errors import BadInput
@@ -20,6 +23,10 @@ _TRUTH = {
     **dict.fromkeys(["0", "false", "no", "off"], False),
 }
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+class _Unset(Enum):
+    SETTING = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,31 +52,33 @@ def option(default: T, help: str, **details: Any) -> T:
 
 def setting(default: T, help: str, **details: Any) -> T:
     """Declare an option whose default may come from PULPIE_<NAME>, else from config.yaml."""
-
-    def configured() -> Any:
-        found = settings.lookup(declared.name)
-        if found is not None:
-            return parse(declared, *found)
-        return True if spec.implied_by and settings.lookup(spec.implied_by) else default
-
     spec = Spec(default, help, is_setting=True, **details)
-    declared: Any = field(default_factory=configured, metadata={"spec": spec})
-    return declared  # type: ignore[no-any-return]
+    return field(default=cast(T, _Unset.SETTING), metadata={"spec": spec})
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """The base of every group: it refuses a value that is out of range."""
+    """The base of every group: it fills in the settings, and refuses a value out of range."""
 
     def __post_init__(self) -> None:
+        config = cache(settings.config)  # Read once, and only if a setting was left out.
         for declared in fields(self):
-            value = getattr(self, declared.name)
-            if get_origin(value_type(declared)) is tuple:
+            value, kind = getattr(self, declared.name), value_type(declared)
+            if value is _Unset.SETTING:
+                value = _configured(declared, config())
+            elif get_origin(kind) is tuple:
                 value = (value,) if isinstance(value, str) else tuple(value)
-            elif value_type(declared) is Path and value is not None:
+            elif kind is Path and value is not None:
                 value = Path(value)
-            object.__setattr__(self, declared.name, value)
             _check(declared, value, flag_of(declared))
+            object.__setattr__(self, declared.name, value)
+
+
+def _configured(declared: Field[Any], config: Mapping[str, object]) -> Any:
+    if found := settings.lookup(declared.name, config):
+        return parse(declared, *found)
+    spec = spec_of(declared)
+    return True if spec.implied_by and settings.lookup(spec.implied_by, config) else spec.default
 
 
 def spec_of(declared: Field[Any]) -> Spec:
@@ -81,6 +90,7 @@ def flag_of(declared: Field[Any]) -> str:
     return "--" + declared.name.replace("_", "-")
 
 
+@cache
 def value_type(declared: Field[Any]) -> Any:
     """A field's type, less None."""
     if get_origin(declared.type) in (Union, UnionType):

@@ -62,11 +62,14 @@ def config() -> Mapping[str, object]:
     return _read_config(path, modified)
 
 
-def lookup(name: str) -> tuple[object, str] | None:
-    """A setting as written and where it was written: the environment, else config.yaml."""
+def lookup(name: str, values: Mapping[str, object] | None = None) -> tuple[object, str] | None:
+    """A setting as written and where it was written: the environment, else config.yaml.
+
+    `values` are those of `config()`, if the caller has them.
+    """
     variable = f"PULPIE_{name.upper()}"
     if value := os.environ.get(variable):
         return value, variable
-    if (written := config().get(name, "")) != "":
+    if (written := (config() if values is None else values).get(name, "")) != "":
         return written, f"{name} in {config_file()}"
     return None

@@ -11,7 +11,7 @@ from pulpie_cli.commands.batch.lists import InputList
 from pulpie_cli.commands.sources import Input
 from pulpie_cli.document import Content
 from pulpie_cli.errors import BadInput
-from pulpie_cli.readers.detection.compressed import most_bytes
+from pulpie_cli.web.limits import most_bytes
 from pulpie_cli.web.options import FetchOptions
 
 Sources = Annotated[

@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 
 from pulpie_cli.document import Content, LocalFile, Resource, Source, Url
 from pulpie_cli.errors import BadInput, UnsupportedType
-from pulpie_cli.readers.detection.compressed import most_bytes, unpacked
+from pulpie_cli.readers.detection.compressed import unpacked
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_name
 from pulpie_cli.text import without_passwords
-from pulpie_cli.web.limits import check_size
+from pulpie_cli.web.limits import check_size, most_bytes
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
 

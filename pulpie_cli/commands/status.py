@@ -17,7 +17,7 @@ class BackendStatus:
 
     url: str
     state: Literal["ok", "starting", "broken", "stopped", "foreign", "unreachable"]
-    """One of the first three if pulpie answers there or is about to; foreign if another program does."""
+    """One of the first three if pulpie answers there, or soon will; foreign if another does."""
     problem: str | None = None
     pid: int | None = None
     version: str | None = None

@@ -24,7 +24,8 @@ class Stopped:
 def stop(*, backend: BackendOptions | None = None) -> Stopped:
     """Ask the server to finish its requests and exit, and wait until its port is free.
 
-    One that a caller is just starting is waited for. No signal is sent, so no other program can be hit.
+    One that a caller is just starting is waited for. No signal is sent, so no other program can
+    be hit.
     """
     backend = backend or BackendOptions()
     try:

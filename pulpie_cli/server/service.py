@@ -10,7 +10,6 @@ from pulpie_cli import settings
 from pulpie_cli.commands.isolation import Isolation
 from pulpie_cli.commands.rate import Rate
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.detection.compressed import most_bytes
 from pulpie_cli.server.address import Address
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.health import Health
@@ -18,6 +17,7 @@ from pulpie_cli.server.limits import Queue
 from pulpie_cli.server.options import RATE_WITH_TOKENS, RATE_WITHOUT_TOKENS, ServeOptions
 from pulpie_cli.server.share_store import Shares
 from pulpie_cli.server.tokens import Tokens
+from pulpie_cli.web.limits import most_bytes
 from pulpie_cli.web.options import FetchOptions
 
 # Room for a form's own lines around a file of the largest size.

@@ -13,7 +13,7 @@ from pulpie_cli.commands.batch.outcomes import Failed, Miss, Skipped
 from pulpie_cli.commands.sources import Input, as_source, as_typed, checked_base
 from pulpie_cli.document import Content, LocalFile, Source
 from pulpie_cli.errors import BadInput
-from pulpie_cli.readers.detection.compressed import most_bytes
+from pulpie_cli.web.limits import most_bytes
 from pulpie_cli.web.options import FetchOptions
 
 Inputs = Iterable[Input | InputList]

@@ -21,10 +21,10 @@ from pulpie_cli.extract.engines import threads_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
-from pulpie_cli.readers.detection.compressed import most_bytes
 from pulpie_cli.sections.window import Window
 from pulpie_cli.text import strip_controls
 from pulpie_cli.version import __version__
+from pulpie_cli.web.limits import most_bytes
 from pulpie_cli.web.options import FetchOptions
 
 
