@@ -1,25 +1,10 @@
 """Parsing HTML as a browser does, within the limits on its markup."""
 
-import re
-from itertools import islice
-
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from pulpie_cli.errors import TooLarge
+from pulpie_cli.extract.screening import is_harmless
 
-# Reading a page's tags beforehand costs more than parsing it, so an ordinary page is spared that.
-# Up to these sizes the parser needs a few seconds at worst, unless a quick look shows a bad sign.
-_TAGS_UNREAD = 30_000
-_CHARS_UNREAD = 3_000_000
-_TAGS_UNSEARCHED = 5_000
-_CHARS_A_PROBE = 20_000
-_FEW_UNCLOSED = 200
-_FORMATTING = "[biusBIUS]|em|tt|big|code|font|small|strike|strong|EM|FONT|STRONG"
-_LEFT_OPEN = re.compile(rf"<({_FORMATTING}|body|html)\s(?=[^<]*+(?:<(?!/\1)[^<]*+){{8}})")
-_LONG_FORMATTING = re.compile(rf"<(?:[aA]|{_FORMATTING})\s[^>]{{10000}}")
-_MANY_ATTRIBUTES = re.compile(
-    r"""\S{0,60}+(?:\s++[a-zA-Z_:@][\w:.-]*+(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]++))?+){500}"""
-)
 _ELEMENTS_A_TAG = 10  # Some are implied, and formatting that was left open is opened again.
 _FEW_ELEMENTS = 100_000
 # An element takes some 800 bytes to convert. With these, the limit on size bounds memory too.
@@ -35,7 +20,7 @@ def parse(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
             f"{name} is little but tags, and has over {_MOST_CRAMMED:,}.",
             remedy="Split it, and convert the parts.",
         )
-    if _is_suspect(html, tags):
+    if not is_harmless(html, tags):
         from pulpie_cli.extract.excess import Excess, excess_in
 
         match excess_in(html, max_nesting):
@@ -73,18 +58,6 @@ def _unsound(cause: str) -> TooLarge:
 
 def _is_crammed(html: str, elements: int) -> bool:
     return elements > max(_MOST_CRAMMED, len(html) // _CHARS_AN_ELEMENT)
-
-
-def _is_suspect(html: str, tags: int) -> bool:
-    if tags > _TAGS_UNREAD or len(html) > _CHARS_UNREAD:
-        return True
-    if tags > _TAGS_UNSEARCHED and any(islice(_LEFT_OPEN.finditer(html), _FEW_UNCLOSED, None)):
-        return True
-    return any(
-        _MANY_ATTRIBUTES.match(html, place)
-        or _LONG_FORMATTING.match(html, html.rfind("<", place - _CHARS_A_PROBE, place))
-        for place in range(_CHARS_A_PROBE, len(html), _CHARS_A_PROBE)
-    )
 
 
 def _nests_deeper(elements: list[LexborNode], limit: int) -> bool:

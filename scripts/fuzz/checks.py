@@ -5,7 +5,7 @@ from typing import Any
 
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.table import Reader, read
+from pulpie_cli.readers.registry import Reader, read
 from pulpie_cli.text import strip_controls
 
 URL = "https://example.com/docs/page"

@@ -5,6 +5,7 @@ import pytest
 from pulpie_cli.errors import TooLarge
 from pulpie_cli.extract.excess import excess_in
 from pulpie_cli.extract.parse import parse
+from pulpie_cli.extract.screening import is_harmless
 from pulpie_cli.markdown.tags import names
 
 
@@ -21,12 +22,28 @@ def numbered(unit, count):
 
 
 DEEP = ["<div>", "<UL class=x><li>", "<table><td>", "<span>", "<x-a><p></p>", "<svg><g>", "<b><h2>"]
+DEEP += ["<rt>", "<optgroup>", "<a><noscript>", "<svg><div/>", "<td><svg>"]
 EXCESSIVE = {
     **{unit: (unit * 40_000, "deep") for unit in DEEP},
     "an end tag that closes nothing": ("<span><div></span>" * 20_000, "deep"),
     "unclosed formatting": (numbered("<b id=#>", 9000), "deep"),
     "reopened formatting": (numbered("<p><font color=#>a</p>", 3000), "formatting open"),
     "a reopened long link": (f"<p><a href={'a' * 90_000}>" + "<p>a" * 4000, "formatting open"),
+    "formatting in any spelling": (numbered("<p><Font/id=#><font></font>", 3000), "formatting"),
+    "a reopened link of many attributes": (
+        f"<p><a title='>'{numbered(' a#', 2000)}>" + "<p>a" * 4000,
+        "formatting open",
+    ),
+    "formatting that end tags close": (
+        "<span>" * 1500 + f"<b id={'a' * 500_000}>" + "</span>a" * 1500,
+        "formatting open",
+    ),
+    "formatting of many attributes": (numbered(f"<b{numbered(' a#', 300)} b=#>", 200), "format"),
+    "depth after an empty comment": ("<!-->" + "<div>" * 40_000, "deep"),
+    "depth after a comment in a title": ("<title><!--</title>" + "<div>" * 40_000, "deep"),
+    "attributes with odd names": (f"<p{numbered('/#', 20_000)}>", "attributes"),
+    "attributes of an end tag": (f"</p{numbered(' a#', 20_000)}>", "attributes"),
+    "attributes spread thinly": (numbered("<p a#=1 b#=2>text</p>", 9000), "attributes"),
     "attributes": (f"<p{numbered(' a#=1', 9000)}>", "attributes"),
     "attributes that hold tags": ("<p" + numbered(" a#='<b>'", 9000) + ">", "attributes"),
     "attributes that add up": (numbered("<body a#>", 9000), "attributes"),
@@ -70,6 +87,9 @@ SHALLOW = {
     "links without ends": numbered("<p><a href=#>a", 16_000),
     "self-closing shapes": "<svg>" + "<path d='M0 0'/>" * 31_000 + "</svg>",
     "options": "<select>" + "<option>a" * 31_000 + "</select>",
+    "towers": ("<div>" * 1000 + "a" + "</div>" * 1000) * 20,
+    "readings": "<ruby>" + "<rb>a<rt>b" * 16_000,
+    "tags in a frame": "<iframe>" + "<div>" * 31_000 + "</iframe>",
     "a long text is no list of attributes": "<p>" + numbered("word# ", 9000),
 }
 
@@ -77,3 +97,9 @@ SHALLOW = {
 @pytest.mark.parametrize("case", SHALLOW)
 def test_a_long_shallow_page_is_accepted(case):
     assert parse(SHALLOW[case], max_nesting=2000, name="It").body
+
+
+def test_an_ordinary_page_is_not_followed_tag_by_tag():
+    card = """<div class="a" data-b='{"c":#}'><a href="/#"><i class="d"></i><b>e</b></a></div>"""
+    html = numbered(card, 1000) + "<script>" + numbered("if (a<b#) c# = 1; ", 6000) + "</script>"
+    assert is_harmless(html, html.count("<"))

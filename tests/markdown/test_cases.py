@@ -7,7 +7,7 @@ import pytest
 
 from pulpie_cli.document import Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.table import read
+from pulpie_cli.readers.registry import read
 from tests.markdown.reader import read_back
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"

@@ -1,0 +1,165 @@
+"""The parser's stack of open elements, followed roughly, and what it copies of them."""
+
+from collections import Counter, defaultdict
+
+from pulpie_cli.extract.screening import FORMATTING, MERGED, MOST_ALIKE, bytes_in_tree
+from pulpie_cli.markdown.tags import BLOCK_TAGS, HEADING_LEVELS, names
+
+# A form is as good as void: it cannot be in another, and its end tag closes nothing else.
+_VOID = MERGED | names(
+    """area base basefont bgsound br col embed form frame frameset hr image img input keygen link
+    meta param source track wbr"""
+)
+_CELLS = names("td th caption")
+_TABLE_PARTS = _CELLS | names("table tbody thead tfoot tr colgroup")
+_NEVER_DRAWN = names(
+    """b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li
+    listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul var"""
+)
+_SCOPES = _CELLS | names("table template object marquee applet select foreignobject")
+_BLOCKS = (BLOCK_TAGS | _SCOPES | names("button noscript")) - names("dialog")
+# Each of these groups has a name that no tag can have.
+_GROUPS = {
+    " block": _BLOCKS,
+    " scope": _SCOPES,
+    " section": _BLOCKS - names("div p address"),
+    " term": names("dt dd"),
+    " cell": _CELLS,
+    " heading": frozenset(HEADING_LEVELS),
+    " drawing": names("svg math"),
+    " inset": names("foreignobject desc title mi mo mn ms mtext"),  # HTML within a drawing
+}
+# A start tag ends the last of the first kind, unless one of the second has begun since.
+_IMPLIED_ENDS = {
+    **{tag: (tag, " scope") for tag in names("button select")},
+    **{tag: (tag, "table") for tag in _TABLE_PARTS},
+    **dict.fromkeys(_CELLS, (" cell", "table")),
+    **dict.fromkeys(_GROUPS[" term"], (" term", " section")),
+    "li": ("li", " section"),
+    "table": ("table", " cell"),
+}
+# A start tag ends the innermost element, if that is one of these and inside the one named.
+_IMPLIED_INNERMOST = {
+    **dict.fromkeys(HEADING_LEVELS, (_GROUPS[" heading"], "")),
+    **dict.fromkeys(names("rt rp rb"), (names("rt rp rb"), "ruby")),
+    "option": (names("option"), ""),
+    "optgroup": (names("option optgroup"), "select"),
+}
+
+
+class OpenElements:
+    def __init__(self) -> None:
+        self.stack: list[tuple[str, str]] = []
+        self.copied_bytes = 0
+        # Where on the stack each tag and each group is. -1 stands for nowhere.
+        self._places: defaultdict[str, list[int]] = defaultdict(lambda: [-1])
+        self._lists: dict[str, list[list[int]]] = {}
+        # For each formatting tag, the attributes of those that something else has closed.
+        self._unclosed: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._unclosed_bytes = 0
+        self._reopened_at = 0  # Their copies last until the stack is lower than this.
+        self._drawings, self._insets = self._places[" drawing"], self._places[" inset"]
+        self._paragraphs, self._tables = self._places["p"], self._places["table"]
+
+    @property
+    def is_drawing(self) -> bool:
+        return self._drawings[-1] > self._insets[-1]
+
+    def compare(self, tag: str, attributes: int) -> None:
+        """The parser compares the attributes of formatting with those of each one like it."""
+        if tag in FORMATTING:
+            self.copied_bytes += (len(self._places[tag]) + len(self._unclosed[tag])) * attributes**2
+
+    def start(self, tag: str, attributes: str, *, is_ended: bool) -> None:
+        is_drawn = self._drawings[-1] > self._insets[-1]
+        if is_drawn and tag in _NEVER_DRAWN:
+            while self.is_drawing:
+                self._pop()
+            is_drawn = False
+        if is_drawn or tag in ("svg", "math"):
+            if not is_ended and not attributes.endswith("/"):
+                self._push(tag, attributes)
+            return
+        self._close_implied(tag)
+        is_astray = tag in _TABLE_PARTS and tag != "table" and self._tables[-1] < 0
+        if not (is_ended or is_astray or tag in _VOID):
+            self._push(tag, attributes)
+
+    def _close_implied(self, tag: str) -> None:
+        if tag in BLOCK_TAGS:
+            if self._paragraphs[-1] >= 0:
+                self._close("p", " scope")
+            self.copied_bytes += self._unclosed_bytes
+        if tag in _IMPLIED_ENDS:
+            self._close(*_IMPLIED_ENDS[tag])
+        elif tag in _IMPLIED_INNERMOST:
+            ended, holder = _IMPLIED_INNERMOST[tag]
+            if not holder or self._places[holder][-1] >= 0:
+                while self.stack and self.stack[-1][0] in ended:
+                    self._pop()
+        elif tag in ("a", "nobr"):
+            self.end(tag)
+
+    def _push(self, tag: str, attributes: str) -> None:
+        if tag not in self._lists:
+            groups = (group for group, tags in _GROUPS.items() if tag in tags)
+            self._lists[tag] = [self._places[name] for name in (tag, *groups)]
+        for each in self._lists[tag]:
+            each.append(len(self.stack))
+        self.stack.append((tag, attributes))
+
+    def end(self, tag: str) -> None:
+        if self.stack and self.stack[-1][0] == tag:
+            self._pop()
+        elif tag in FORMATTING:
+            self._close(tag, " scope", keeps=" block")
+            self._forget(tag)
+        elif tag in _TABLE_PARTS:
+            self._close(tag, "table")
+        else:
+            kind = " heading" if tag in HEADING_LEVELS else tag
+            self._close(kind, " scope" if tag in _GROUPS[" block"] else " block")
+        if self._unclosed_bytes and tag in _CELLS:
+            self._forget_all()
+        elif self._unclosed_bytes and len(self.stack) < self._reopened_at:
+            self._reopened_at = len(self.stack)
+            self.copied_bytes += self._unclosed_bytes
+
+    def _close(self, kind: str, barrier: str, keeps: str = "") -> None:
+        """Close the last element of a kind and all in it, but what it `keeps` open."""
+        places = self._places
+        place = places[kind][-1]
+        if place < 0 or place < places[barrier][-1]:
+            return
+        if place < places[keeps][-1]:
+            # The parser copies it into each block that is still open.
+            self.copied_bytes += (len(self.stack) - place) * bytes_in_tree(self.stack[place][1])
+            places[kind].pop()
+            self.stack[place] = ("", "")
+            return
+        in_cell = place <= places[" cell"][-1]
+        while len(self.stack) > place:
+            tag, attributes = self._pop()
+            if tag in FORMATTING and self._unclosed[tag][attributes] < MOST_ALIKE:
+                self._unclosed[tag][attributes] += 1
+                self._unclosed_bytes += bytes_in_tree(attributes)
+                self._reopened_at = place
+        if in_cell and self._unclosed_bytes:
+            self._forget_all()
+
+    def _pop(self) -> tuple[str, str]:
+        top = self.stack.pop()
+        for each in self._lists[top[0]]:
+            each.pop()
+        while self.stack and not self.stack[-1][0]:
+            self.stack.pop()
+        return top
+
+    def _forget(self, tag: str) -> None:
+        if self._unclosed[tag]:
+            attributes, count = self._unclosed[tag].popitem()
+            self._unclosed_bytes -= count * bytes_in_tree(attributes)
+
+    def _forget_all(self) -> None:
+        self._unclosed.clear()
+        self._unclosed_bytes = 0
