@@ -13,6 +13,7 @@ import gc
 import multiprocessing
 import os
 import resource
+import signal
 import sys
 import tempfile
 import time
@@ -81,7 +82,7 @@ class Trial(NamedTuple):
 
 def set_up() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
-    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS_CAP, SECONDS_CAP))
+    signal.alarm(SECONDS_CAP)  # A limit on CPU time would make its clock coarse.
     collect_garbage_rarely()
 
 
