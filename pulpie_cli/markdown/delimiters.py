@@ -47,6 +47,10 @@ def spell_emphasis(text: str) -> str:
     return "".join(parts)[1:-1]
 
 
+def is_all_bold(markdown: str) -> bool:
+    return markdown.startswith("**") and markdown.find("**", 2) == len(markdown) - 2
+
+
 def _opens(left: str, right: str, *, several: bool, nested: bool) -> bool:
     if left in _CLOSES:
         return False

@@ -17,7 +17,7 @@ from pulpie_cli.markdown.elements import (
 from pulpie_cli.markdown.outline import Rendered, assemble
 from pulpie_cli.markdown.shape import WHOLE, Repeats, Shape
 from pulpie_cli.markdown.tags import HEADING_LEVELS, TEX
-from pulpie_cli.markdown.writer import Kind, Rule, Writer
+from pulpie_cli.markdown.writer import CUSTOM, Kind, Rule, Writer
 
 __all__ = ["Rendered", "render"]
 
@@ -32,7 +32,7 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("div", "aside", "section"), quotes.box),
     **dict.fromkeys(("img", "amp-img"), media.image),
     **dict.fromkeys(("video", "audio", "iframe"), media.embedded),
-    **dict.fromkeys(("span", "label", "time"), text.part_from_neighbour),
+    **dict.fromkeys(("span", "label", "time"), text.inline_box),
     **dict.fromkeys(("head", "rp"), text.nothing),
     "a": links.link,
     "blockquote": quotes.quote,
@@ -47,6 +47,7 @@ RULES: dict[str, Rule] = {
     "sup": text.superscript,
     "table": tables.table,
     "tr": tables.loose_row,
+    CUSTOM: text.custom_element,
     TEX: code.formula,
 }
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from pulpie_cli.markdown.delimiters import is_all_bold
 from pulpie_cli.text import counted
 
 _SHORTEST_REPEAT = 20  # bytes; "Yes." may well answer two questions
@@ -26,8 +27,7 @@ class Repeats:
     def is_repeat(self, paragraph: str) -> bool:
         """Whether this paragraph was asked about before. A label is never a repeat."""
         text = " ".join(paragraph.split())
-        is_bold = text.startswith("**") and text.find("**", 2) == len(text) - 2
-        if is_bold or text.endswith((":", "：")) or len(text.encode()) < _SHORTEST_REPEAT:
+        if is_all_bold(text) or text.endswith((":", "：")) or len(text.encode()) < _SHORTEST_REPEAT:
             return False
         was_seen = text in self._seen
         self._seen.add(text)

@@ -1,5 +1,6 @@
 """The walk over the tree, and what the rules for its elements write to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,12 +22,16 @@ from pulpie_cli.markdown.urls import Resolver
 _MAX_DEPTH = 40
 _TEXT_IN_CODE = tag_ids("span em strong b i var code")  # Code has no emphasis.
 _LINK = tag_ids("a")
+_LINE_START = re.compile(r"\n(?=[^\n])")
+
+CUSTOM = "*-*"
+"""Stands for every custom element, in the table of rules."""
 
 Rule = Callable[[LexborNode, "Writer"], bool]
 """Writes an element and returns True, or returns False to have just its children written.
 
-Only rules recurse, and each declines inside itself or unless `can_nest`. So the depth of the call
-stack is bounded, however deep the page is.
+Only rules recurse, and each declines inside itself or unless `can_recurse`. So the depth of the
+call stack is bounded, however deep the page is.
 """
 
 
@@ -68,6 +73,8 @@ class Writer:
         self._holders: defaultdict[frozenset[int], set[int]] = defaultdict(set)
         self.overrides: dict[int, Rule] = {}
         """Rules for single nodes, by `mem_id`."""
+        self.spaced_rows: dict[int, bool] = {}
+        """Whether each box that was asked about sets its children apart, by `mem_id`."""
         self.resolve = Resolver(base_url)
         self.line = Line()
         self.blocks: list[Block] = []
@@ -86,9 +93,13 @@ class Writer:
     def can_nest(self) -> bool:
         return not self.flat and self._depth < _MAX_DEPTH
 
+    @property
+    def can_recurse(self) -> bool:
+        return self._depth < _MAX_DEPTH
+
     def element(self, node: LexborNode) -> None:
         """Write a node by its rule."""
-        rule = self.overrides.get(node.mem_id) or self._rules.get(node.tag or "")
+        rule = self.overrides.get(node.mem_id) or self._rule_for(node.tag or "")
         if node.is_text_node:
             self.line.pieces.append(node.text_lexbor())
         elif rule is None or not rule(node, self):
@@ -123,8 +134,11 @@ class Writer:
 
     def _learn(self, node: LexborNode) -> tuple[Rule | None, bool]:
         tag = node.tag or ""
-        kind = self._kinds[node.tag_id] = self._rules.get(tag), tag in BLOCK_TAGS
+        kind = self._kinds[node.tag_id] = self._rule_for(tag), tag in BLOCK_TAGS
         return kind
+
+    def _rule_for(self, tag: str) -> Rule | None:
+        return self._rules.get(tag) or (self._rules.get(CUSTOM) if "-" in tag[1:] else None)
 
     def span(self, node: LexborNode, style: Style, target: str = "") -> bool:
         """Write a node's children in a style; False if that style is already on."""
@@ -194,6 +208,11 @@ def _is_just_text(code: LexborNode) -> bool:
         if inner.tag_id not in _TEXT_IN_CODE and (inner.tag_id not in _LINK or inner.first_child):
             return False
     return True
+
+
+def hang(text: str, margin: str) -> str:
+    """Put `margin` before each line that is neither the first nor empty."""
+    return _LINE_START.sub(f"\n{margin}", text) if "\n" in text else text
 
 
 def join(blocks: list[Block]) -> str:

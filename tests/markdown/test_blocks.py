@@ -72,6 +72,12 @@ BOXES = {
         "</div>",
         "> **Tip**\n>\n> a",
     ),
+    "a callout in capitals": ('<div class="TIP">a</div>', "> **Tip**\n>\n> a"),
+    "a quote that is a callout": ('<blockquote class="note">a</blockquote>', "> **Note**\n>\n> a"),
+    "spans that are paragraphs": (
+        '<span data-as="p">a</span><span class="block">b</span>c',
+        "a\n\nb\n\nc",
+    ),
     "closed details": ("<details><summary>More</summary>a</details>", "**More**\n\na"),
     "a figure": (
         '<figure><img src="/a.png"><figcaption>b</figcaption></figure>',
@@ -147,6 +153,15 @@ TABLES = {
         '<span class="sr-only">Yes</span></table>',
         "| a | b |\n| --- | --- |\n| No | Yes |",
     ),
+    "ticks that are icons": (
+        '<table><tr><th>a<th>b<th>c<th>d<tr><td><i class="fa fa-times"></i><td><i title="Paid"></i>'
+        '<td><svg class="lucide-check"></svg><td><i class="material-icons">done</i></table>',
+        "| a | b | c | d |\n| --- | --- | --- | --- |\n| ✗ | Paid | ✓ | *done* |",
+    ),
+    "a span ends with its section": (
+        "<table><thead><tr><th rowspan=2>a<th>b<tbody><tr><td>c<td>d</table>",
+        "| a | b |\n| --- | --- |\n| c | d |",
+    ),
     "made of roles": (
         '<div role="table"><div role="row"><b role="columnheader">a</b></div><div role="row">'
         '<i role="cell">b</i></div></div>',
@@ -179,7 +194,8 @@ def test_blocks_keep_their_structure(case):
         "<details><summary>", '<div class="note">', "<pre>", "<code>", "<div hidden></div><div>",
 
         "<table><tr><th>a<tr><td>b<caption>", "<dl><dt id=a>a<dd><h2>b</h2>", "<ul><li>a</li>",
-        "<li><section>", "<ul><li><h2>a</h2>", '<div role="table"><div role="row">',
+        '<span class="block">', "<li><section>",
+        "<ul><li><h2>a</h2>", '<div role="table"><div role="row">',
     ],
 )  # fmt: skip
 def test_deep_nesting_loses_nothing_and_stays_small(opening):

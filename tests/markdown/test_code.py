@@ -31,6 +31,25 @@ CARRIERS = {
     '<div class="cm-line"><br></div>\n<div class="cm-line">    b(1)</div></div>',
     "a monospaced box": f'<div style="font-family:monospace;white-space:pre">{CODE}</div>',
     "a copy for the dark theme": f'<pre class="light">{CODE}</pre><pre class="dark">{CODE}</pre>',
+    "rows that count themselves": "<pre><table><tr><td>1<td>if a:\n<tr><td>2<td>\n"
+    "<tr><td><mark>3</mark><td>    b(1)</table></pre>",
+    "lines that count themselves": '<pre><div class="token-line"><span>1</span><span>if a:</span>'
+    '</div><div class="token-line"><span>2</span><span>\n</span></div>'
+    '<div class="token-line"><span>3</span><span>    b(1)</span></div></pre>',
+    "a number for every other line": '<table><tr><td class="linenos"><pre> \n2\n </pre>'
+    f"<td><pre>{CODE}</pre></table>",
+    "padded numbers before inline boxes": "<pre>"
+    + "".join(
+        f'<div class="line"><span class="line-number">_3</span>'
+        f'<div style="display:inline-block">{line}</div></div>'
+        for line in CODE.split("\n")
+    )
+    + "</pre>",
+    "a span for each paragraph": '<pre><span id="a">if a:</span><span id="b">    b(1)<br></span>',
+    "an annotation's number": f'<pre><a class="code-annotation-anchor">1</a>{CODE}</pre>',
+    "a notebook's prompt": f'<div class="prompt"><pre>[1]:</pre></div><pre>{CODE}</pre>',
+    "utility classes": f'<div class="font-mono whitespace-pre">{CODE}</div>',
+    "a field to edit it in": f'<textarea class="example code">{CODE}</textarea>',
     "a pre in code": f"<code><pre>{CODE}</pre></code>",
 }
 LANGUAGES = {
@@ -50,6 +69,14 @@ LANGUAGES = {
     '<div class="lang-de highlight-box"><pre>': "",
     '<pre><code class="language-plaintext">': "",
     '<pre data-language="a`b">': "",
+    '<pre><code class="language-fallback">': "",
+    '<pre lang="jinja">': "jinja",
+    '<pre data-syntaxhighlighter-params="brush: java; gutter: false">': "java",
+    '<div class="highlight hl-ipython3"><pre>': "ipython3",
+    '<pre><code><span class="linenumber">1</span></code><code class="language-js">': "js",
+    '<div class="code-block" data-lang="kotlin">': "kotlin",
+    '<div class="mermaid">': "mermaid",
+    '<div><span>C#</span><pre class="lang-csharp">': "csharp",
     "<div><span>Rust</span><pre>": "rust",
 }
 
@@ -72,6 +99,11 @@ def test_output_that_counts_is_not_a_gutter():
 def test_a_line_that_is_a_number_is_code():
     line = '<span class="code-line line-number">42\n</span>'
     assert body_of(f"<pre>{line}{line}</pre>") == "```\n42\n42\n```"
+
+
+def test_rows_that_start_with_numbered_tokens_are_code():
+    line = '<div class="token-line"><b class="token">{}</b><b class="token"> GOTO</b></div>'
+    assert body_of(f"<pre>{line.format(1)}{line.format(2)}</pre>") == "```\n1 GOTO\n2 GOTO\n```"
 
 
 def test_a_fence_is_longer_than_any_inside():

@@ -25,6 +25,11 @@ HEADINGS = {
     "breaks and bold are dropped": ("<h2><b>a<br>b</b></h2>", "## a b"),
     "closing hashes are text": ("<h2>C# and #</h2>", r"## C# and \#"),
     "a link to itself is text": ('<h2 id="a"><a href="#a">b</a></h2>', "## b"),
+    "a sign inside its link goes": (
+        '<h2 id="a"><a href="#a">C#<span aria-hidden="true">#</span></a></h2>',
+        "## C#",
+    ),
+    "a permalink's picture goes": ('<h2>a<a href="#a"><img src="/link.svg"></a></h2>', "## a"),
     "a link around it is text": ('<a href="#a"><h2 id="a">b</h2></a>', "## b"),
     "a link elsewhere stays": ('<h2><a href="/a">b</a></h2>', "## [b](https://example.com/a)"),
     "by its role": ('<div role="heading" aria-level="3">a</div>', "### a"),
@@ -37,6 +42,7 @@ HEADINGS = {
         '<dl><dt id="a"><code>a</code> (int)<dd>b</dl>',
         "## `a` (int)\n\nb",
     ),
+    "a signature of Dokka's": ('<div class="symbol monospace">fun a()</div>', "`fun a()`"),
     "a definition of pdoc's": (
         '<div id="A.b"><div class="attr function">def <span class="name">b</span>()</div></div>',
         "### `def A.b()`",

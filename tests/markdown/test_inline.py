@@ -25,6 +25,12 @@ CASES = {
         "Tent $9",
     ),
     "a word in spans is one": ('<span class="a">T</span><span class="a">ent</span>', "Tent"),
+    "custom boxes that touch are words": ("<x-tag>a</x-tag><x-tag>b</x-tag>", "a b"),
+    "a row with gaps": ('<b class="flex gap-2"><span>a</span><span>b</span></b>', "**a b**"),
+    "a link around spans that are blocks": (
+        '<a href="/a"><span class="block">a</span><span class="block">b</span></a>',
+        "[a b](https://example.com/a)",
+    ),
     "a break": ("a<br>\n b", "a\\\nb"),
     "breaks at the ends vanish": ("<br>a<b>b<br></b>", "a**b**"),
     "two breaks part paragraphs": ("<b>a<br> <br>b</b>", "**a**\n\n**b**"),

@@ -20,6 +20,7 @@ UNSEEN = [
     '<span style="opacity:0">x</span><span style="font-size:0">x</span>',
     '<span class="sr-only">x</span><span class="hidden md:hidden">x</span>',
     '<style>.aside, .b { display: none }</style><span class="aside">x</span>',
+    '<style>#aside { display: none }</style><span id="aside">x</span>',
     '<i class="material-icons">home</i><span role="tooltip">x</span>',
     "<select><option>x</select><textarea>x</textarea><input value=x><button>Send</button>",
     "<noscript>Please enable JavaScript</noscript><dialog>x</dialog>",
@@ -34,6 +35,7 @@ SEEN = [
     '<style>.p { display: none } .p.on { display: block }</style><span class="p on">x</span>',
     '<style media="print">.p { display: none }</style><span class="p">x</span>',
     '<span style="height:0;padding-bottom:56%;overflow:hidden">x</span>',
+    '<style>#more { display: none }</style><span id="more">x</span>',
     '<span hidden="until-found">x</span>',
     '<span class="accordion-body" style="display:none">x</span>',
 ]
@@ -97,6 +99,11 @@ PAGES = {
         "<div><pre>a</pre></div><div hidden><pre>b</pre></div>",
         "```\na\n```\n\n```\nb\n```",
     ),
+    "a sample for each language": (
+        '<p>a</p><div><pre class="tab-go" style="display:none">b</pre></div>',
+        "a\n\n```\nb\n```",
+    ),
+    "newlines kept by a class": ('<p class="whitespace-pre-line">a\nb</p>', "a\\\nb"),
     "a hidden copy of a sample": (
         "<div><pre>a</pre></div><div hidden><pre>a</pre></div>",
         "```\na\n```",
@@ -130,6 +137,7 @@ PAGES = {
         "<math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math>",
         r"$\frac{a}{b^{2}}$",
     ),
+    "an accent": ("<math><mover><mi>x</mi><mo>^</mo></mover></math>", r"$\hat{x}$"),
     "MathML beside its picture": (
         '<span class="mwe-math-element"><span style="display:none">'
         '<math alttext="{\\displaystyle a*b}"></math></span><img src="/a.svg" alt="a"></span>',

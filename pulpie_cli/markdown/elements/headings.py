@@ -6,16 +6,19 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.elements.text import bold_line, unmarked
+from pulpie_cli.markdown.delimiters import is_all_bold
+from pulpie_cli.markdown.elements.text import bold_line, nothing, unmarked
 from pulpie_cli.markdown.marks import HEADING, Style
 from pulpie_cli.markdown.nesting import shallow
-from pulpie_cli.markdown.nodes import ancestors, attribute, before, short_text
+from pulpie_cli.markdown.nodes import ancestors, attribute, before, is_leaf, short_text
 from pulpie_cli.markdown.tags import HEADING_LEVELS, tag_ids
 from pulpie_cli.markdown.writer import Heading, Kind, Writer
 from pulpie_cli.text import one_line
 
 _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
 _LINK = tag_ids("a")
+_SIGNS = ("#", "¶", "§", "🔗")
+_DECORATIONS = "span:is([aria-hidden], [class*=anchor], [class*=hash], [class*=link])"
 _WRAPPERS_TRIED = 6  # DocBook has four between a section and its heading.
 _TARGETS_TRIED = 8
 _NODES_IN_TARGET = 4
@@ -50,6 +53,9 @@ def write_heading(
     ]
     ids = dict.fromkeys(filter(None, (*map(_name, inside), *_ids_around(node))))
     whole = node.text_lexbor().strip()
+    if whole.startswith(_SIGNS) or whole.endswith(_SIGNS):
+        _remove_signs(node)
+        whole = node.text_lexbor().strip()
     for link in shallow([inner for inner in inside if inner.tag_id in _LINK]):
         page, _, fragment = attribute(link, "href").partition("#")
         if not fragment or link.text_lexbor().strip() not in ("", whole):
@@ -57,11 +63,12 @@ def write_heading(
         is_local = not page or writer.resolve(page) == writer.resolve.page
         if is_local and (not ids or unquote(fragment) in ids):
             ids[unquote(fragment)] = None
-            writer.overrides[link.mem_id] = unmarked
+            is_icon = whole and not link.text_lexbor().strip()
+            writer.overrides[link.mem_id] = nothing if is_icon else unmarked
     markdown = writer.flattened(node, " ", style)
     if not markdown:
         return False
-    if markdown.startswith("**") and markdown.find("**", 2) == len(markdown) - 2:
+    if is_all_bold(markdown):
         markdown = markdown[2:-2]
     writer.add(Kind.HEADING, f"{HEADING} {close_safely(markdown)}")
     names = [name for name in dict.fromkeys(map(one_line, ids)) if name]
@@ -72,6 +79,13 @@ def write_heading(
 def close_safely(markdown: str) -> str:
     """Escape hashes at the end of a heading, which would read as its closing sequence."""
     return _CLOSING_HASHES.sub(r"\\\g<0>", markdown) if markdown.endswith("#") else markdown
+
+
+def _remove_signs(node: LexborNode) -> None:
+    """A permalink's sign may be a box in the heading, with the link around both."""
+    for inner in node.css(_DECORATIONS):
+        if is_leaf(inner) and inner.text_lexbor().strip() in _SIGNS:
+            inner.decompose(recursive=False)
 
 
 def _has_swallowed_blocks(node: LexborNode) -> bool:

@@ -6,12 +6,12 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
+from pulpie_cli.markdown.elements.lettering import lettering_of, letters
 from pulpie_cli.markdown.elements.text import unmarked
-from pulpie_cli.markdown.lettering import lettering_of, letters
 from pulpie_cli.markdown.marks import HEADING
 from pulpie_cli.markdown.nodes import attribute, opening
 from pulpie_cli.markdown.tags import HEADING_LEVELS
-from pulpie_cli.markdown.writer import Block, Kind, Writer, join
+from pulpie_cli.markdown.writer import Block, Kind, Writer, hang, join
 
 _NUMBER = re.compile(r"\s*(\d{1,8})\s*")  # CommonMark takes nine digits.
 _FIRST_MARKER = re.compile(r"\d*(.)")
@@ -19,7 +19,6 @@ _FIRST_MARKER = re.compile(r"\d*(.)")
 _INTERRUPTING = ("- ", "* ", "1. ", "1) ")
 _OPENS_BLOCK = re.compile(rf"```|\$\$|[>|{HEADING}]|[-*] |\d+[.)] |\[\^\w+\]:")
 _NODES_BEFORE_HEADING = 10
-_LINE_START = re.compile(r"\n(?=[^\n])")
 
 
 def item_list(node: LexborNode, writer: Writer) -> bool:
@@ -98,8 +97,7 @@ def add_list(
     written = []
     for index, text in enumerate(filter(None, items)):
         marker = f"{'' if start is None else start + index}{sign} "
-        indented = _LINE_START.sub("\n" + " " * len(marker), text) if "\n" in text else text
-        written.append(marker + indented)
+        written.append(marker + hang(text, " " * len(marker)))
     if written:
         is_loose = any("\n\n" in text for text in items)
         writer.add(Kind.LIST, ("\n\n" if is_loose else "\n").join(written))

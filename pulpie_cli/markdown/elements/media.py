@@ -22,6 +22,10 @@ _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:\s+([\d.]+)[wx]|\s*,|\s*$)")
 _PLACEHOLDER = re.compile(r"(?:^|/)(?:blank|spacer|pixel|placeholder|transparent|1x1)\.\w+$")
 _INVISIBLE_SIZES = ("0", "1", "0px", "1px")
 _EMOJI = re.compile(r"emoji|wp-smiley|emoticon")
+_TICK = re.compile(
+    r"\b(?:fa|bi|icon|lucide|octicon|mdi|glyphicon)-"
+    r"(?:circle-)?(?:(?P<yes>check|checkmark|tick|ok)|times|xmark|cross|close|x)\b"
+)
 _SHORTEST_EMBEDDED_PICTURE = 500  # Shorter data: addresses are placeholders.
 
 
@@ -67,6 +71,12 @@ def embedded(node: LexborNode, writer: Writer) -> bool:
         else:
             writer.line.literal(f"[{escape_label(name)}]({destination(url)})")
     return True
+
+
+def tick_of(icon: LexborNode) -> str:
+    """The tick or the cross that an icon's class names, if any."""
+    named = _TICK.search(attribute(icon, "class"))
+    return "" if named is None else "✓" if named["yes"] else "✗"
 
 
 def is_tracker(node: LexborNode) -> bool:

@@ -8,26 +8,27 @@ from pulpie_cli.markdown.elements.lists import role_list
 from pulpie_cli.markdown.elements.text import label, unmarked
 from pulpie_cli.markdown.nodes import attribute, first_inside, opening
 from pulpie_cli.markdown.tags import HEADING_LEVELS, names, tag_ids
-from pulpie_cli.markdown.writer import Block, Kind, Writer, join
+from pulpie_cli.markdown.writer import Block, Kind, Writer, hang, join
 
 _BOXES = names(
     """admonition admonitionblock theme-admonition callout custom-block custom-container
-    hint-container starlight-aside markdown-alert nextra-callout alert notecard book-hint notice"""
+    hint-container starlight-aside markdown-alert nextra-callout alert notecard book-hint notice
+    confluence-information-macro"""
 )
 _KINDS = names("note tip warning caution important danger")
-_CALLOUTS = _BOXES | _KINDS
+_CALLOUTS = _BOXES | _KINDS | {kind.upper() for kind in _KINDS}  # DocFX has capitals.
 _TITLE = re.compile(r"title|heading|header|label", re.IGNORECASE)
 _TOP_HEADINGS = tag_ids("h1 h2")
 _WORD = re.compile(r"[a-z]+")
 _NODES_BEFORE_TITLE = 20
-_LINE_START = re.compile(r"\n(?=[^\n])")
 _EMPTY_LINE = re.compile(r"\n(?=\n)")
 
 
 def quote(node: LexborNode, writer: Writer) -> bool:
     if not writer.can_nest:
         return False
-    _add_quote(writer, writer.nested(node))
+    blocks, given = writer.nested(node), attribute(node, "class")
+    _add_quote(writer, blocks if _CALLOUTS.isdisjoint(given.split()) else _named(blocks, given))
     return True
 
 
@@ -49,9 +50,7 @@ def box(node: LexborNode, writer: Writer) -> bool:
     level, writer.in_callout = writer.section_level, True
     blocks = writer.nested(node)
     writer.section_level, writer.in_callout = level, False
-    if blocks and title is None:
-        blocks = _named(blocks, given)
-    _add_quote(writer, blocks)
+    _add_quote(writer, _named(blocks, given) if title is None else blocks)
     return True
 
 
@@ -61,13 +60,12 @@ def _is_title(node: LexborNode) -> bool:
 
 def _named(blocks: list[Block], given_classes: str) -> list[Block]:
     """Say in a word what the page says with a colour or an icon."""
-    kind = next((word for word in _WORD.findall(given_classes) if word in _KINDS), None)
-    start = blocks[0].text
-    if kind is None or start.startswith("**") or start.lower().startswith(tuple(_KINDS)):
+    kind = next((word for word in _WORD.findall(given_classes.lower()) if word in _KINDS), None)
+    if kind is None or not blocks or blocks[0].text.lower().startswith(("**", *_KINDS)):
         return blocks
     return [Block(Kind.PARAGRAPH, f"**{kind.title()}**"), *blocks]
 
 
 def _add_quote(writer: Writer, blocks: list[Block]) -> None:
     if text := join(blocks):
-        writer.add(Kind.OTHER, "> " + _EMPTY_LINE.sub("\n>", _LINE_START.sub("\n> ", text)))
+        writer.add(Kind.OTHER, "> " + _EMPTY_LINE.sub("\n>", hang(text, "> ")))

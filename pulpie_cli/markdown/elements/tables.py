@@ -5,14 +5,18 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import attribute, elements, first_inside, holds
+from pulpie_cli.markdown.elements.media import tick_of
+from pulpie_cli.markdown.escaping import escape
+from pulpie_cli.markdown.nodes import ancestors, attribute, elements, first_inside, holds, opening
 from pulpie_cli.markdown.shape import rows_note
 from pulpie_cli.markdown.writer import Kind, Writer
+from pulpie_cli.text import one_line
 
 _SPANNED_COLUMNS = 100  # Spans end at this column, so a table's text cannot explode.
 _LONGEST_REPEATED_CELL = 200
 _LONGEST_CELL = 1000  # Without a header, a longer cell is a column of the page.
 _LONGEST_CELL_IN_ONE_ROW = 120
+_NODES_BEFORE_ICON = 8
 _PAGE_PARTS = "table, h1, h2, h3, pre, blockquote, nav, form, p + p + p"
 _SPAN = re.compile(r"\s*(\d{1,9})")
 _ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(right|center)")
@@ -123,13 +127,15 @@ def _grid(rows: list[Row], writer: Writer) -> list[list[str]]:
     carried: dict[int, _Carried] = {}
     used: set[int] = set()
     for index, row in enumerate(rows):
+        if carried and row and rows[index - 1] and _section_of(row) != _section_of(rows[index - 1]):
+            carried.clear()  # No cell reaches out of its `thead` or `tbody`.
         texts = {column: cell.text for column, cell in carried.items() if cell.last_row >= index}
         column = 0
         for cell in row:
             while column in texts:
                 column += 1
             used.add(column)
-            text = writer.flattened(cell, "<br>").replace("|", r"\|")
+            text = (writer.flattened(cell, "<br>") or _icon(cell)).replace("|", r"\|")
             attributes = cell.attributes
             across = min(_span(attributes.get("colspan")), _SPANNED_COLUMNS - column)
             down = _span(attributes.get("rowspan")) or len(rows)
@@ -140,6 +146,21 @@ def _grid(rows: list[Row], writer: Writer) -> list[list[str]]:
                     carried[column + offset] = _Carried(repeated, index + down - 1)
         grid.append([texts.get(place, "") for place in range(max(texts, default=-1) + 1)])
     return [[text for column, text in enumerate(row) if column in used] for row in grid]
+
+
+def _icon(cell: LexborNode) -> str:
+    """What an icon that is all of a cell stands for."""
+    for inner in opening(cell, _NODES_BEFORE_ICON):
+        if inner.tag in ("i", "span"):
+            name = attribute(inner, "aria-label") or attribute(inner, "title") or tick_of(inner)
+            if name:
+                return escape(one_line(name))
+    return ""
+
+
+def _section_of(row: Row) -> int:
+    _, section = ancestors(row[0], 2)
+    return section.mem_id
 
 
 def _span(value: str | None) -> int:

@@ -1,6 +1,7 @@
 """Emphasis, breaks and the other small things inside running text."""
 
 import re
+from functools import partial
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -16,14 +17,15 @@ from pulpie_cli.markdown.marks import (
     SUPERSCRIPT,
 )
 from pulpie_cli.markdown.nodes import attribute, words_of
-from pulpie_cli.markdown.tags import tag_ids
+from pulpie_cli.markdown.tags import HEADING_LEVELS, tag_ids
 from pulpie_cli.markdown.writer import Kind, Writer
 
 # Editors such as Google Docs wrap whole documents in a <b> that is not bold.
 _NOT_BOLD = re.compile(r"font-weight\s*:\s*(?:normal|400)")
 _BOXES = tag_ids("a span label time")
-_HEADINGS = tag_ids("h1 h2 h3 h4 h5 h6")
+_HEADINGS = tag_ids(" ".join(HEADING_LEVELS))
 _WORDS_TOUCH = re.compile(r"[a-z][A-Z\d$€£]|\d[A-Z$€£]")
+_SPACED_ROW = re.compile(r"(?:^|\s)(?:gap|space-x|justify-between)\b")  # Tailwind, Bootstrap
 _NODES_BEFORE_TEXT = 5
 
 
@@ -70,18 +72,51 @@ def ruby_text(node: LexborNode, writer: Writer) -> bool:
     return True
 
 
-def part_from_neighbour(node: LexborNode, writer: Writer) -> bool:
+def inline_box(node: LexborNode, writer: Writer) -> bool:
+    """A `span` is nothing in itself, but its attributes may make it a paragraph."""
+    attributes = node.attributes
+    given = attributes.get("class") or ""
+    is_block = "block" in given and "block" in given.split() and "inline" not in given
+    if not (is_block or attributes.get("data-as") == "p") or CODE in writer.line.spans:
+        part_from_neighbour(node, writer)
+        return False
+    if not writer.can_recurse:
+        return False
+    # A link stays one link.
+    part = partial(writer.line.pieces.append, " ") if LINK in writer.line.spans else writer.end_line
+    part()
+    writer.children(node)
+    part()
+    return True
+
+
+def custom_element(node: LexborNode, writer: Writer) -> bool:
+    """Two that touch are boxes of their own, such as cards or tabs."""
+    previous = node.prev
+    if previous is not None and previous.tag_id == node.tag_id and CODE not in writer.line.spans:
+        writer.line.pieces.append(" ")
+    return False
+
+
+def part_from_neighbour(node: LexborNode, writer: Writer) -> None:
     """Tags, prices and captions touch in the source, and a style sheet sets them apart."""
     pieces = writer.line.pieces
     if not pieces or pieces[-1][-1:] == " " or CODE in writer.line.spans:
-        return False
+        return
     if (previous := node.prev) is None or previous.tag_id not in _BOXES:
-        return False
-    if attribute(node, "class") and attribute(previous, "class"):
+        return
+    if (row := node.parent) is not None and _is_spaced(row, writer.spaced_rows):
+        pieces.append(" ")
+    elif attribute(node, "class") and attribute(previous, "class"):
         seam = "".join(pieces[-2:]).rstrip(LINK.close)[-1:] + _first_character(node)
         if _WORDS_TOUCH.match(seam):
             pieces.append(" ")
-    return False
+
+
+def _is_spaced(row: LexborNode, known: dict[int, bool]) -> bool:
+    if row.mem_id not in known:
+        known[row.mem_id] = _SPACED_ROW.search(attribute(row, "class")) is not None
+    return known[row.mem_id]
 
 
 def _first_character(node: LexborNode) -> str:

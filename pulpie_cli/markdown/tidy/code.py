@@ -5,12 +5,14 @@ import re
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.nesting import shallow
-from pulpie_cli.markdown.nodes import after, attribute, before, find, is_leaf
+from pulpie_cli.markdown.nodes import after, attribute, before, classes, find, is_leaf
 from pulpie_cli.markdown.tags import tag_ids
 from pulpie_cli.markdown.tidy.code_frames import (
     BOX_TAGS,
     remove_dark_copies,
     remove_gutter,
+    remove_line_numbers,
+    remove_prompt,
     remove_toolbar,
 )
 from pulpie_cli.markdown.tidy.code_text import code_text
@@ -72,23 +74,28 @@ def _language(block: LexborNode) -> str:
 
 def normalise(blocks: list[LexborNode], found: Survey) -> None:
     """Clear away what surrounds the blocks, and make blocks of code that is not in a `pre`."""
+    for prompt in found.nodes[Trait.PROMPT]:
+        remove_prompt(prompt)
     for block in blocks:
         remove_gutter(block)
         block.attrs["data-language"] = remove_toolbar(block, _language(block))
     remove_dark_copies(blocks)
     languages: dict[int, str] = {}
     for holder in found.nodes[Trait.CODE_HOLDER]:
-        if _holds_block(holder):
+        if _holds_block(holder) or _is_bare_listing(holder, languages):
             _replace(holder, languages)
     spaced = [n for n in found.nodes[Trait.STYLED] if _KEEPS_SPACE.search(attribute(n, "style"))]
-    for styled in shallow(spaced):
-        if styled.tag != "pre":
-            _keep_lines(styled, attribute(styled, "style"), languages)
+    for node in (*shallow(spaced), *found.nodes[Trait.SPACED]):
+        if node.tag != "pre":
+            _keep_lines(node, languages)
 
 
 def _flatten(block: LexborNode, language: str) -> None:
+    has_markup = not is_leaf(block)
+    if has_markup:
+        remove_line_numbers(block)
     code = code_text(_without_header(block))
-    if not is_leaf(block):
+    if has_markup:
         for inner in block.css("pre")[1:]:
             detach(inner)
     empty(block)
@@ -105,6 +112,10 @@ def _without_header(block: LexborNode) -> LexborNode:
         return block
     rest = len(block.text_lexbor().strip()) - len(inner[0].text_lexbor().strip())
     return inner[0] if rest <= _LONGEST_HEADER else block
+
+
+def _looks(node: LexborNode) -> str:
+    return f"{attribute(node, 'style')} {attribute(node, 'class')}"
 
 
 def _is_in_sentence(node: LexborNode) -> bool:
@@ -124,18 +135,28 @@ def _holds_block(holder: LexborNode) -> bool:
     parent = holder.parent
     if parent is None or parent.tag in ("th", "dt", "a", "code"):
         return False
-    hints = f"{attribute(holder, 'style')} {attribute(holder, 'class')}"
     looks_apart = parent.tag != "td" and (has_breaks or parent.tag in BOX_TAGS)
-    return looks_apart or _AS_BLOCK.search(hints) is not None
+    return looks_apart or _AS_BLOCK.search(_looks(holder)) is not None
+
+
+def _is_bare_listing(holder: LexborNode, known: dict[int, str]) -> bool:
+    """A box of plain text that names its language, for a script to highlight or to draw."""
+    if holder.tag != "div" or not is_leaf(holder) or not holder.text_lexbor().strip():
+        return False
+    return bool(_language_of_holder(holder, known))
+
+
+def _language_of_holder(holder: LexborNode, known: dict[int, str]) -> str:
+    return "mermaid" if "mermaid" in classes(holder) else language_of(holder, known)
 
 
 def _replace(holder: LexborNode, languages: dict[int, str]) -> None:
     if holder.parent is None:
         return
     has_lines = holder.css_first(f"{_LINES_INSIDE}, div > div") is not None
-    keeps_newlines = not has_lines or bool(_KEEPS_SPACE.search(attribute(holder, "style")))
+    keeps_newlines = not has_lines or bool(_KEEPS_SPACE.search(_looks(holder)))
     block = new(holder, "pre", code_text(holder, keeps_newlines=keeps_newlines))
-    block.attrs["data-language"] = remove_toolbar(holder, language_of(holder, languages))
+    block.attrs["data-language"] = remove_toolbar(holder, _language_of_holder(holder, languages))
     for inner in holder.css("code"):  # So that they are not made blocks too.
         if inner.mem_id != holder.mem_id:
             detach(inner)
@@ -145,9 +166,9 @@ def _replace(holder: LexborNode, languages: dict[int, str]) -> None:
         holder.unwrap()
 
 
-def _keep_lines(node: LexborNode, style: str, languages: dict[int, str]) -> None:
+def _keep_lines(node: LexborNode, languages: dict[int, str]) -> None:
     """An element that keeps its newlines is code if it is monospaced, else text with breaks."""
-    if node.tag == "div" and _MONOSPACE.search(f"{style} {attribute(node, 'class')}"):
+    if node.tag == "div" and _MONOSPACE.search(_looks(node)):
         if node.css_first(f"{_PROSE_INSIDE}, pre") is None:
             _replace(node, languages)
         return

@@ -6,20 +6,31 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import after, ancestors, attribute, before, classes, short_text
+from pulpie_cli.markdown.nodes import (
+    after,
+    ancestors,
+    attribute,
+    before,
+    classes,
+    elements,
+    short_text,
+)
 from pulpie_cli.markdown.tags import names
 from pulpie_cli.markdown.tidy.edits import detach
-from pulpie_cli.markdown.tidy.languages import KNOWN
+from pulpie_cli.markdown.tidy.languages import KNOWN, synonyms
 
 BOX_TAGS = names("div figure span header figcaption")
 
 _WRAPPERS_TRIED = 3
 _GUTTER_TAGS = names("td div span pre ul ol code")
-_GUTTER_NAME = re.compile(r"gutter|line-?n|\bgl\b", re.IGNORECASE)
+_GUTTER_NAME = re.compile(r"gutter|line-?n|\bgl\b|^lines$", re.IGNORECASE)
 _LINE_NUMBER = re.compile(r"\d{1,9}")
 _NODES_A_NUMBER = 6
+_CELLS_IN_NUMBERED_ROW = 2
 _TOOLBAR_WORDS = names("copy copied copied! code to clipboard")
 _NODES_IN_TOOLBAR = 30
+_CELL_PROMPT = re.compile(r"(?:In|Out)? ?\[[\d ]*\]:")
+_THEME_WRAPPERS = 2
 _DARK = re.compile(r"dark(?!:hidden)")
 
 
@@ -32,6 +43,12 @@ def remove_gutter(block: LexborNode) -> None:
             return
 
 
+def remove_prompt(prompt: LexborNode) -> None:
+    """A notebook numbers each cell, as `In [1]:`."""
+    if _CELL_PROMPT.fullmatch(short_text(prompt, _NODES_IN_TOOLBAR) or ""):
+        detach(prompt)
+
+
 def remove_toolbar(block: LexborNode, language: str) -> str:
     """Remove "Copy" and the language's name from around the block, and return the language."""
     for sides in _surroundings(block):
@@ -40,7 +57,7 @@ def remove_toolbar(block: LexborNode, language: str) -> str:
             rest = words - _TOOLBAR_WORDS
             if not language and len(rest) == 1 and rest <= KNOWN:
                 (language,) = rest
-            if words - {"code"} and (rest <= {language} or "lang" in classes(side)):
+            if words - {"code"} and (rest <= synonyms(language) or "lang" in classes(side)):
                 detach(side)
         if any(side.tag not in BOX_TAGS and side.tag != "button" for side in sides):
             break  # This is the text around the block's frame.
@@ -57,6 +74,22 @@ def remove_dark_copies(blocks: list[LexborNode]) -> None:
                 detach(dark[0])
 
 
+def remove_line_numbers(block: LexborNode) -> None:
+    """Remove the cells that start the block's rows, if all they do is count them."""
+    rows = [elements(row) for row in block.css("tr, .token-line")]
+    if not rows or any(len(cells) != _CELLS_IN_NUMBERED_ROW for cells in rows):
+        return
+    numbers = [short_text(number, _NODES_A_NUMBER) or "" for number, _ in rows]
+    is_code = "token" in classes(rows[0][0])
+    if not is_code and all(map(_LINE_NUMBER.fullmatch, numbers)) and _counts_up(numbers):
+        for number, _ in rows:
+            detach(number)
+
+
+def _counts_up(numbers: list[str]) -> bool:
+    return all(int(number) == int(numbers[0]) + step for step, number in enumerate(numbers))
+
+
 def _surroundings(block: LexborNode) -> Iterator[list[LexborNode]]:
     """The neighbours of the block, then those of each of its wrappers."""
     for box in (block, *ancestors(block, _WRAPPERS_TRIED)):
@@ -69,14 +102,15 @@ def _counts(node: LexborNode, lines: int) -> bool:
     if not _LINE_NUMBER.match(short_text(node, _NODES_A_NUMBER * (lines + 2)) or ""):
         return False
     numbers = node.text(separator=" ").split()
-    if not all(map(_LINE_NUMBER.fullmatch, numbers)) or abs(len(numbers) - lines) > 1:
+    if not all(map(_LINE_NUMBER.fullmatch, numbers)) or len(numbers) > lines + 1:
         return False
-    if any(int(number) != int(numbers[0]) + step for step, number in enumerate(numbers)):
+    listing = node.css_first("pre")
+    if any(_GUTTER_NAME.search(attribute(box, "class")) for box in (node, listing or node)):
+        return True  # It may number only some of the lines.
+    if len(numbers) < lines - 1 or not _counts_up(numbers):
         return False
-    if _GUTTER_NAME.search(attribute(node, "class")):
-        return True
     # Output that happens to count, in a block of its own, has the same shape as a gutter.
-    return node.tag == "td" if node.css_first("pre") is not None else len(numbers) > 1
+    return node.tag == "td" if listing is not None else len(numbers) > 1
 
 
 def _label_words(node: LexborNode) -> set[str]:
@@ -87,7 +121,7 @@ def _label_words(node: LexborNode) -> set[str]:
 
 
 def _is_dark(block: LexborNode, known: dict[int, bool]) -> bool:
-    boxes = (block, *ancestors(block, 2))
+    boxes = (block, *ancestors(block, _THEME_WRAPPERS))
     for box in boxes:
         if box.mem_id not in known:
             theme = attribute(box, "class") + attribute(box, "data-theme")

@@ -29,10 +29,11 @@ _GUTTER = re.compile(
 _HOLDS_CODE = re.compile(r"(?:^|\s)(?:line|code-line|[\w-]*code|[\w-]*content)\s")
 _ADDED = re.compile(
     r"(?:^|\s)(?:hidden|boring|sr-only|visually-hidden|copy(?:-?(?:button|btn|code))?|md-annotation)(?:\s|$)"
-    r"|popup|popper__popper|tooltip-?(?:text|content)|display\s*:\s*none",
+    r"|code-annotation-(?:anchor|gutter)|popup|popper__popper|tooltip-?(?:text|content)|display\s*:\s*none",
     re.IGNORECASE,
 )
-_NUMBERS = re.compile(r"[\d\s:.|]*")
+_INLINE = re.compile(r"display:\s*inline")
+_NUMBERS = re.compile(r"[\d\s:.|_]*")
 _NODES_IN_GUTTER = 20_000
 _DEEPEST_GUTTER = 12
 _SOURCE_NEWLINE = re.compile(r"(?:(?<![ \t])[ \t]+)?\n[ \t]*")
@@ -59,6 +60,8 @@ def code_text(block: LexborNode, *, keeps_newlines: bool = True) -> str:
     if keeps_newlines and is_leaf(block):
         return block.text_lexbor()
     markup, plain = block.html or "", block.text_lexbor()
+    if "\n" not in plain and "<br" in markup:
+        _part_paragraphs(block)
     # Where nothing else ends a line, a style sheet must be making blocks of the line spans.
     spans_are_lines = "\n" not in plain.strip() and "<br" not in markup
     needs_lines = not keeps_newlines or (spans_are_lines and 'class="line"' in markup)
@@ -92,6 +95,14 @@ def code_text(block: LexborNode, *, keeps_newlines: bool = True) -> str:
     return "".join(lines.pieces)
 
 
+def _part_paragraphs(block: LexborNode) -> None:
+    """Medium parts a listing at its blank lines into spans with ids, which it shows as blocks."""
+    parts = list(block.iter(include_text=True))
+    if all(part.tag == "span" and part.id for part in parts):
+        for part in parts[1:]:
+            part.insert_before("\n\n")
+
+
 def _look_of(node: LexborNode) -> _Look:
     attributes = node.attributes
     hints = f"{attributes.get('class') or ''} {attributes.get('style') or ''}"
@@ -107,7 +118,7 @@ def _look(tag: str | None, hints: str, attributes: frozenset[str]) -> _Look:
         is_email="data-cfemail" in attributes,
         is_added=tag in _CONTROL_TAGS or "hidden" in attributes or bool(_ADDED.search(hints)),
         may_be_gutter=bool(is_apart or _GUTTER.search(hints)) and not is_code,
-        is_block=tag in _BLOCK_TAGS,
+        is_block=tag in _BLOCK_TAGS and not _INLINE.search(hints),
         is_line=tag in _LINE_TAGS or "data-line" in attributes or bool(_LINE.search(hints)),
     )
 

@@ -38,6 +38,8 @@ _LINK = tag_ids("a")
 _CODE = tag_ids("code")
 _SUBHEADINGS = tag_ids("h2 h3 h4 h5 h6")
 _NODES_IN_BUTTON = 40
+_BUTTON_WRAPPERS = 2
+_TASK_WRAPPERS = 3
 _WORDS_IN_QUESTION = 3
 _QUESTION = re.compile(r"accordion|faq|question|collaps", re.IGNORECASE)
 
@@ -93,7 +95,7 @@ def _is_content(button: LexborNode) -> bool:
         return button.css_first("img[alt]:not([alt=''])") is not None
     if _sums_up_item(button):
         return True
-    for outer in ancestors(button, 2):
+    for outer in ancestors(button, _BUTTON_WRAPPERS):
         if outer.tag in HEADING_LEVELS or outer.tag in ("dt", "th"):
             return short_text(outer, _NODES_IN_BUTTON) == text
     if find(button, _SUBHEADINGS) is not None or text.endswith("?") or unfolds_prose(button):
@@ -123,8 +125,9 @@ def unfolds_prose(button: LexborNode) -> bool:
 def _read_field(field: LexborNode) -> None:
     """A field that cannot be edited is there to be copied, and a lone box in a cell is data."""
     attributes, cell = field.attributes, field.parent
-    if "readonly" in attributes and attributes.get("type", "text") in ("text", "url"):
-        is_area = field.tag == "textarea"
+    is_area = field.tag == "textarea"
+    is_shown = "readonly" in attributes or (is_area and "code" in classes(field))
+    if is_shown and attributes.get("type", "text") in ("text", "url"):
         text = field.text() if is_area else attribute(field, "value")
         if text and "style" not in attributes and "hidden" not in attributes:
             field.insert_before(new(field, "pre" if is_area else "code", text))
@@ -136,7 +139,7 @@ def _read_field(field: LexborNode) -> None:
 def _is_task_box(field: LexborNode) -> bool:
     if attribute(field, "type") != "checkbox" or before(field) is not None:
         return False
-    item = next((outer for outer in ancestors(field, 3) if outer.tag == "li"), None)
+    item = next((outer for outer in ancestors(field, _TASK_WRAPPERS) if outer.tag == "li"), None)
     return item is not None and (
         "disabled" in field.attributes or "task" in attribute(item, "class")
     )

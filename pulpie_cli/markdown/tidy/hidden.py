@@ -5,7 +5,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.elements.media import is_tracker, sources
+from pulpie_cli.markdown.elements.media import is_tracker, sources, tick_of
 from pulpie_cli.markdown.nesting import shallow
 from pulpie_cli.markdown.nodes import (
     after,
@@ -28,7 +28,7 @@ _SHOWN_WHEN_WIDE = re.compile(
 )
 _FOLDED = re.compile(
     r"accordion|collaps|faq|answer|spoiler|tab[-_]*(?:pane|content|item|body|block)|tabpanel"
-    r"|until-found|disclosure|expand|read-?more|toggle[-_]*content",
+    r"|until-found|disclosure|expand|read-?more|\bmore\b|toggle[-_]*content",
     re.IGNORECASE,
 )
 _NAVIGATION = re.compile(r"nav|menu|dropdown", re.IGNORECASE)
@@ -55,7 +55,7 @@ def remove_drawings(drawings: list[LexborNode]) -> None:
     for drawing in drawings:
         title = first_inside(drawing)
         name = words_of(title) if title is not None and title.tag == "title" else ""
-        name = attribute(drawing, "aria-label") or name
+        name = attribute(drawing, "aria-label") or name or tick_of(drawing)
         if name and _fills_cell(drawing):
             drawing.insert_before(name)
         detach(drawing)
@@ -104,6 +104,8 @@ def _is_folded(node: LexborNode) -> bool:
     if "modal" in names:
         return False
     if "aria-labelledby" in attributes and attributes.get("role", node.tag) in ("region", "div"):
+        return True
+    if node.tag == "pre" and "tab-" in names:  # Slate has one for each language.
         return True
     if _FOLDED.search(names) and not _NAVIGATION.search(names):
         return True

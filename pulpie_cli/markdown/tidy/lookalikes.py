@@ -80,6 +80,8 @@ def _signature(node: LexborNode) -> str:
         return f"<code>{' '.join(cell.inner_html or '' for cell in cells)}</code>" if cells else ""
     if "attr" in given:
         return _pdoc_definition(node) if _PDOC_KINDS.intersection(given) else ""
+    if "symbol" in given and "monospace" not in given:  # Dokka's has both.
+        return ""
     if "src" in given:  # Haddock
         is_definition = node.tag == "p" and node.css_first("a.def") is not None
         return f"<h3><code>{node.inner_html}</code></h3>" if is_definition else ""

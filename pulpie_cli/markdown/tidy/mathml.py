@@ -15,6 +15,14 @@ _LAYOUTS = {
     "mover": r"\overset{{{1}}}{{{0}}}",
     "munderover": "{base}_{{{1}}}^{{{2}}}",
 }
+_ACCENTS = {
+    **dict.fromkeys("^ˆ", "hat"),
+    **dict.fromkeys("~˜", "tilde"),
+    **dict.fromkeys("¯‾―", "overline"),
+    **dict.fromkeys("→\u20d7", "vec"),
+    "˙": "dot",
+    "¨": "ddot",
+}
 _SILENT = ("annotation", "annotation-xml", "mphantom")
 _SPECIAL = str.maketrans(
     {character: "\\" + character for character in "{}%#&_$"}
@@ -31,6 +39,8 @@ def tex_from_mathml(node: LexborNode, depth: int = 0) -> str:
     if not children or depth > _DEEPEST:
         return _token(tag, words_of(node).translate(_SPECIAL))
     parts = [tex_from_mathml(child, depth + 1) for child in children]
+    if tag == "mover" and parts[-1] in _ACCENTS:
+        return rf"\{_ACCENTS[parts[-1]]}{{{parts[0]}}}"
     if tag in _LAYOUTS:
         base = parts[0] if len(parts[0]) == 1 else f"{{{parts[0]}}}"
         return _LAYOUTS[tag].format(*parts, "", "", base=base)

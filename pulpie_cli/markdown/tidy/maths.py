@@ -25,6 +25,7 @@ _FORMULA = re.compile(_DELIMITED + _SINGLE_DOLLARS, re.VERBOSE | re.DOTALL)
 _TYPESETTERS = (b"MathJax", b"mathjax", b"auto-render")
 _DOLLAR_NOT_PRICE = re.compile(r"\$[^\d\s]")
 _NOT_TYPESET = names(f"pre code kbd samp tt script {TEX}")
+_CODE_WRAPPERS = 4
 _LONGEST_TEXT = 20_000  # Unclosed environments of many names still take quadratic time.
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL)
 _COMMENT = re.compile(r"(?<!\\)%.*")
@@ -124,7 +125,7 @@ def _find_in_text(body: LexborNode) -> None:
         text = node.text_content
         if not text or ("\\" not in text and "$" not in text) or len(text) > _LONGEST_TEXT:
             continue
-        if any(outer.tag in _NOT_TYPESET for outer in ancestors(node, 4)):
+        if any(outer.tag in _NOT_TYPESET for outer in ancestors(node, _CODE_WRAPPERS)):
             continue
         done = 0
         for match in _FORMULA.finditer(text):

@@ -21,7 +21,7 @@ _PADDED = re.compile(r"padding-(?:bottom|top)\s*:\s*[\d.]+%")  # A frame that ke
 _VANISHING = re.compile(r"(?:^|[;\s])(?:opacity|font-size)\s*:\s*0(?:px)?\s*(?:;|!|$)")
 _ANIMATED = re.compile(r"transform|transition|animation")
 _LONGEST_SHEET = 2000  # A longer one is a theme, whose rules undo one another.
-_CLASS_RULE = re.compile(r"\s*(\.[\w-]+(?:\s*,\s*\.[\w-]+)*)\s*\{([^{]*)")
+_SIMPLE_RULE = re.compile(r"\s*([.#][\w-]+(?:\s*,\s*[.#][\w-]+)*)\s*\{([^{]*)")
 
 
 def is_hidden_by_style(node: LexborNode) -> bool:
@@ -38,8 +38,8 @@ def _hides(style: str) -> bool:
     return bool(is_flat or _HIDING.search(style))
 
 
-def hiding_classes(tree: LexborHTMLParser) -> set[str]:
-    """Classes that one of the page's small style sheets hides, and mentions nowhere else."""
+def hiding_selectors(tree: LexborHTMLParser) -> set[str]:
+    """Each `.class` or `#id` that a small style sheet hides, and mentions nowhere else."""
     found: set[str] = set()
     for node in tree.tags("style"):
         sheet = node.text_lexbor()
@@ -47,8 +47,8 @@ def hiding_classes(tree: LexborHTMLParser) -> set[str]:
         in_fallback = node.parent is not None and node.parent.tag == "noscript"
         if len(sheet) > _LONGEST_SHEET or is_conditional or in_fallback:
             continue
-        for rule in filter(None, map(_CLASS_RULE.match, sheet.split("}"))):
+        for rule in filter(None, map(_SIMPLE_RULE.match, sheet.split("}"))):
             if _hides(rule[2]):
                 selectors = map(str.strip, rule[1].split(","))
-                found.update(name[1:] for name in selectors if sheet.count(name) == 1)
+                found.update(name for name in selectors if sheet.count(name) == 1)
     return found

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.nesting import shallow
 from pulpie_cli.markdown.tags import tag_ids
-from pulpie_cli.markdown.tidy.styles import hiding_classes
+from pulpie_cli.markdown.tidy.styles import hiding_selectors
 
 
 class Trait(IntEnum):
@@ -33,9 +33,11 @@ class Trait(IntEnum):
     MODAL = auto()
     NOSCRIPT = auto()
     OBJECT = auto()
+    PROMPT = auto()
     QUOTATION = auto()
     SCRIPT = auto()
     SIGNATURE = auto()
+    SPACED = auto()
     SPOKEN = auto()
     STYLED = auto()
     TAB_LIST = auto()
@@ -62,7 +64,7 @@ _BY_TAG = {number: trait for trait, text in _TAGS.items() for number in tag_ids(
 _CLASSES = {
     Trait.CODE_HOLDER: """fragment cm-content CodeMirror-code view-lines syntaxhighlighter
         crayon-pre urvanov-syntax-highlighter-pre w3-code js-file-line-container
-        hljs-ln tab-size blob-wrapper code-block codeblock""",
+        hljs-ln tab-size blob-wrapper code-block codeblock mermaid""",
     Trait.FORMULA: """katex math arithmatex mwe-math-element latex ql-img-inline-formula
         formulaInl formulaDsp math-inline math-display math-block math-tex math-container
         stemblock""",
@@ -71,15 +73,20 @@ _CLASSES = {
     Trait.GRID: "summary-table",
     Trait.HEADING: "headertitle",
     Trait.MODAL: "modal",
-    Trait.SIGNATURE: "member-signature type-signature tsd-signature code-header memproto attr src",
+    Trait.PROMPT: "prompt input_prompt output_prompt jp-InputPrompt jp-OutputPrompt",
+    Trait.SIGNATURE: """member-signature type-signature tsd-signature code-header memproto attr src
+        symbol""",
+    Trait.SPACED: "whitespace-pre whitespace-pre-line whitespace-pre-wrap",
     Trait.SPOKEN: """sr-only sr-only-focusable screen-reader-text screen-reader-only
         screenreader-only visually-hidden visuallyhidden visually-hidden-focusable
         element-invisible show-for-sr a11y-hidden assistive-text u-sr-only u-visually-hidden
-        tw-sr-only tw:sr-only x:sr-only nx-sr-only _sr-only""",
+        tw-sr-only tw:sr-only x:sr-only nx-sr-only _sr-only
+        material-icons material-icons-outlined material-symbols-outlined
+        material-symbols-rounded""",
     Trait.UNSEEN: """skip-link skip-to-content mw-editsection MathJax_Preview
-        material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded
         copybtn copybutton copy-button copy-btn copy-code-button clipboard-button btn-copy
-        line-numbers-wrapper crayon-nums crayon-toolbar twoslash-popup-container hideme""",
+        line-numbers-wrapper crayon-nums crayon-toolbar twoslash-popup-container hideme
+        enlighter-default tab-nav-hidden""",
     Trait.HIDDEN_BY_CLASS: "hidden d-none is-hidden hide u-hidden",
     Trait.TAB_LIST: """tabs tabbed-labels nav-tabs tab-nav tabs-nav tab-list tablist tab-buttons
         tab-headers tab-header code-tabs-nav vp-tabs-nav vp-code-tabs-nav""",
@@ -111,6 +118,7 @@ _SEARCHED = (
     Trait.LOCAL_LINK,
     Trait.OBJECT,
     Trait.SIGNATURE,
+    Trait.SPACED,
     Trait.TAB_LIST,
 )
 
@@ -162,7 +170,10 @@ def _by_tag(body: LexborNode) -> Listing:
 
 def _by_class(body: LexborNode) -> Listing:
     found: Listing = defaultdict(list)
-    traits = dict.fromkeys(hiding_classes(body.parser), Trait.HIDDEN_BY_CLASS) | _BY_CLASS
+    hiding = hiding_selectors(body.parser)
+    if ids := {name[1:] for name in hiding if name[0] == "#"}:
+        found[Trait.HIDDEN_BY_CLASS] = [node for node in _below(body, "[id]") if node.id in ids]
+    traits = {name[1:]: Trait.HIDDEN_BY_CLASS for name in hiding if name[0] == "."} | _BY_CLASS
     telling = frozenset(traits)
     plain: set[str | None] = {None}  # A page repeats a few class attributes many times.
     for node in _below(body, "[class]"):
