@@ -8,7 +8,6 @@ the CPU seconds of the conversion alone, the least of the rounds. The status is 
 input takes over twelve times as long, or a refusal is slow or missing. Needs Linux.
 """
 
-import argparse
 import gc
 import multiprocessing
 import os
@@ -22,8 +21,8 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import NamedTuple
 
-from extraction import header, row
 from limit_shapes import EXCESSIVE, GROWING, Shape
+from reporting import header, parser_for, row
 
 from pulpie_cli import get
 from pulpie_cli.crawler.sitemaps import read_sitemap
@@ -113,9 +112,7 @@ def refusals(names: list[str], trial: Trial) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("words", nargs="*", metavar="WORD", default=[""])
     parser.add_argument("--kilobytes", type=int, default=500)
     parser.add_argument("--rounds", type=int, default=3)

@@ -22,6 +22,10 @@ LISTS = {
         '<input type="checkbox" disabled>b</ul>',
         "- [x] a\n- [ ] b",
     ),
+    "tasks that can be ticked": (
+        '<ul class="task-list"><li><label><input type="checkbox" checked>a</label></ul>',
+        "- [x] a",
+    ),
     "letters stay letters": ('<ol type="a" start="26"><li>x<li>y</ol>', "- z. x\n- aa. y"),
     "numerals from a style": (
         '<ol style="list-style-type: upper-roman" start="4"><li>x<li><pre>y</pre></ol>',
@@ -50,6 +54,10 @@ BOXES = {
         "<pre>if a:</pre><pre>  b</pre>\n<pre>c</pre>",
         "```\nif a:\n  b\nc\n```",
     ),
+    "a file's name in a pre": (
+        '<div class="code-with-filename-file"><pre>a.py</pre></div><pre>b</pre>',
+        "a.py\n\n```\nb\n```",
+    ),
     "separate commands stay apart": (
         "<pre>a</pre><pre>b</pre><pre>c</pre>",
         "```\na\n```\n\n```\nb\n```\n\n```\nc\n```",
@@ -70,6 +78,10 @@ BOXES = {
     "a callout in a table": (
         '<div class="admonitionblock"><table><tr><td><div class="title">Tip</div><td>a</table>'
         "</div>",
+        "> **Tip**\n>\n> a",
+    ),
+    "a callout with a prefix": (
+        '<div class="x-callout x-callout--tip">a</div>',
         "> **Tip**\n>\n> a",
     ),
     "a callout in capitals": ('<div class="TIP">a</div>', "> **Tip**\n>\n> a"),

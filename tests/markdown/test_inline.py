@@ -26,6 +26,15 @@ CASES = {
     ),
     "a word in spans is one": ('<span class="a">T</span><span class="a">ent</span>', "Tent"),
     "custom boxes that touch are words": ("<x-tag>a</x-tag><x-tag>b</x-tag>", "a b"),
+    "links that touch are words": (
+        '<a href="https://a.b/1">a</a><a href="https://a.b/2">b</a>',
+        "[a](https://a.b/1) [b](https://a.b/2)",
+    ),
+    "items that touch are words": (
+        '<span class="a-item">10</span><span class="a-item">2</span>',
+        "10 2",
+    ),
+    "digits that are items are a number": ('<span class="item">1</span>' * 2, "11"),
     "a row with gaps": ('<b class="flex gap-2"><span>a</span><span>b</span></b>', "**a b**"),
     "a link around spans that are blocks": (
         '<a href="/a"><span class="block">a</span><span class="block">b</span></a>',
@@ -90,6 +99,10 @@ CASES = {
     "an embedded picture is its description": (
         f'<img src="data:,{"A" * 600}" alt="A cat">',
         "A cat",
+    ),
+    "a preview before its picture": (
+        f'<img src="data:,{"A" * 600}" alt="a"><picture><img src="/a.png" alt="a"></picture>',
+        "![a](https://example.com/a.png)",
     ),
     "a video is a link": (
         '<video><source src="/a.mp4">No support</video>',

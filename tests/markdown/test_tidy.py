@@ -90,6 +90,11 @@ PAGES = {
         "<div>e</div><div>f</div>",
         TABS + "\n\n## c\n\nd\n\ne\n\nf",
     ),
+    "tabs that are plain boxes": (
+        '<div class="tabs__nav"><div class="label">A</div><div class="label">B</div></div>'
+        "<div><div>one</div><div>two</div></div>",
+        TABS,
+    ),
     "tabs made of radio buttons": (
         '<input type="radio"><label>A</label><div class="tab">one</div><input type="radio">'
         '<label>B</label><div class="tab">two</div>',

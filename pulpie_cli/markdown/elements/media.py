@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.markdown.escaping import escape_label
 from pulpie_cli.markdown.marks import LINK
-from pulpie_cli.markdown.nodes import attribute
+from pulpie_cli.markdown.nodes import after, attribute
 from pulpie_cli.markdown.urls import destination
 from pulpie_cli.markdown.writer import Writer
 from pulpie_cli.text import one_line
@@ -38,9 +38,16 @@ def image(node: LexborNode, writer: Writer) -> bool:
         pass
     elif url := next(filter(None, map(writer.resolve, sources(node))), ""):
         writer.line.literal(f"![{escape_label(alt)}]({destination(url)})")
-    elif len(attributes.get("src") or "") >= _SHORTEST_EMBEDDED_PICTURE:
+    elif len(attributes.get("src") or "") >= _SHORTEST_EMBEDDED_PICTURE and not _is_preview(node):
         writer.line.pieces.append(f" {alt} ")
     return True
+
+
+def _is_preview(node: LexborNode) -> bool:
+    """A blurred copy stands before the picture until that has loaded."""
+    following = after(node)
+    twin = following.css_first("img") if following and following.tag in ("img", "picture") else None
+    return twin is not None and attribute(twin, "alt") == attribute(node, "alt")
 
 
 def sources(node: LexborNode) -> Iterator[str]:

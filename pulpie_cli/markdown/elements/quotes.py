@@ -11,7 +11,7 @@ from pulpie_cli.markdown.tags import HEADING_LEVELS, names, tag_ids
 from pulpie_cli.markdown.writer import Block, Kind, Writer, hang, join
 
 _BOXES = names(
-    """admonition admonitionblock theme-admonition callout custom-block custom-container
+    """admonition admonitionblock callout custom-block custom-container
     hint-container starlight-aside markdown-alert nextra-callout alert notecard book-hint notice
     confluence-information-macro"""
 )
@@ -28,7 +28,7 @@ def quote(node: LexborNode, writer: Writer) -> bool:
     if not writer.can_nest:
         return False
     blocks, given = writer.nested(node), attribute(node, "class")
-    _add_quote(writer, blocks if _CALLOUTS.isdisjoint(given.split()) else _named(blocks, given))
+    _add_quote(writer, _named(blocks, given) if _is_callout(given) else blocks)
     return True
 
 
@@ -38,7 +38,7 @@ def box(node: LexborNode, writer: Writer) -> bool:
     if attributes.get("role") == "list":
         return role_list(node, writer)
     given = attributes.get("class")
-    if not given or _CALLOUTS.isdisjoint(given.split()) or writer.in_callout:
+    if not given or writer.in_callout or not _is_callout(given):
         return False
     if not writer.can_nest or writer.holds(node, _TOP_HEADINGS):
         return False
@@ -52,6 +52,11 @@ def box(node: LexborNode, writer: Writer) -> bool:
     writer.section_level, writer.in_callout = level, False
     _add_quote(writer, _named(blocks, given) if title is None else blocks)
     return True
+
+
+def _is_callout(given_classes: str) -> bool:
+    is_prefixed = "-callout--" in given_classes or "-admonition" in given_classes
+    return is_prefixed or not _CALLOUTS.isdisjoint(given_classes.split())
 
 
 def _is_title(node: LexborNode) -> bool:

@@ -16,7 +16,7 @@ from pulpie_cli.markdown.marks import (
     SUBSCRIPT,
     SUPERSCRIPT,
 )
-from pulpie_cli.markdown.nodes import attribute, words_of
+from pulpie_cli.markdown.nodes import attribute, short_text, words_of
 from pulpie_cli.markdown.tags import HEADING_LEVELS, tag_ids
 from pulpie_cli.markdown.writer import Kind, Writer
 
@@ -25,6 +25,7 @@ _NOT_BOLD = re.compile(r"font-weight\s*:\s*(?:normal|400)")
 _BOXES = tag_ids("a span label time")
 _HEADINGS = tag_ids(" ".join(HEADING_LEVELS))
 _WORDS_TOUCH = re.compile(r"[a-z][A-Z\d$€£]|\d[A-Z$€£]")
+_ITEM = re.compile(r"\b(?:item|tag|chip|pill)\b")
 _SPACED_ROW = re.compile(r"(?:^|\s)(?:gap|space-x|justify-between)\b")  # Tailwind, Bootstrap
 _NODES_BEFORE_TEXT = 5
 
@@ -105,12 +106,22 @@ def part_from_neighbour(node: LexborNode, writer: Writer) -> None:
         return
     if (previous := node.prev) is None or previous.tag_id not in _BOXES:
         return
-    if (row := node.parent) is not None and _is_spaced(row, writer.spaced_rows):
+    is_in_row = (row := node.parent) is not None and _is_spaced(row, writer.spaced_rows)
+    if is_in_row or _are_apart(previous, node, "".join(pieces[-2:]).rstrip(LINK.close)[-1:]):
         pieces.append(" ")
-    elif attribute(node, "class") and attribute(previous, "class"):
-        seam = "".join(pieces[-2:]).rstrip(LINK.close)[-1:] + _first_character(node)
-        if _WORDS_TOUCH.match(seam):
-            pieces.append(" ")
+
+
+def _are_apart(first: LexborNode, second: LexborNode, last_character: str) -> bool:
+    if first.tag == second.tag == "a":
+        targets = attribute(first, "href"), attribute(second, "href")
+        if all(targets) and targets[0] != targets[1]:
+            return True
+    given = attribute(first, "class"), attribute(second, "class")
+    if not all(given):
+        return False
+    if all(map(_ITEM.search, given)):  # A counter has an item for each digit.
+        return short_text(first, _NODES_BEFORE_TEXT) != last_character
+    return _WORDS_TOUCH.match(last_character + _first_character(second)) is not None
 
 
 def _is_spaced(row: LexborNode, known: dict[int, bool]) -> bool:

@@ -14,6 +14,7 @@ from pulpie_cli.markdown.tidy.code_frames import (
     remove_line_numbers,
     remove_prompt,
     remove_toolbar,
+    uncode_file_name,
 )
 from pulpie_cli.markdown.tidy.code_text import code_text
 from pulpie_cli.markdown.tidy.edits import detach, empty, new
@@ -76,6 +77,8 @@ def normalise(blocks: list[LexborNode], found: Survey) -> None:
     """Clear away what surrounds the blocks, and make blocks of code that is not in a `pre`."""
     for prompt in found.nodes[Trait.PROMPT]:
         remove_prompt(prompt)
+    for box in found.nodes[Trait.FILE_NAME]:
+        uncode_file_name(box)
     for block in blocks:
         remove_gutter(block)
         block.attrs["data-language"] = remove_toolbar(block, _language(block))

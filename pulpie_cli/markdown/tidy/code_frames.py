@@ -16,7 +16,7 @@ from pulpie_cli.markdown.nodes import (
     short_text,
 )
 from pulpie_cli.markdown.tags import names
-from pulpie_cli.markdown.tidy.edits import detach
+from pulpie_cli.markdown.tidy.edits import detach, new
 from pulpie_cli.markdown.tidy.languages import KNOWN, synonyms
 
 BOX_TAGS = names("div figure span header figcaption")
@@ -47,6 +47,13 @@ def remove_prompt(prompt: LexborNode) -> None:
     """A notebook numbers each cell, as `In [1]:`."""
     if _CELL_PROMPT.fullmatch(short_text(prompt, _NODES_IN_TOOLBAR) or ""):
         detach(prompt)
+
+
+def uncode_file_name(box: LexborNode) -> None:
+    """Quarto sets the name above a block in a `pre` of its own."""
+    if box.parent is not None and (name := short_text(box, _NODES_IN_TOOLBAR)):
+        box.insert_before(new(box, "p", name))
+        detach(box)
 
 
 def remove_toolbar(block: LexborNode, language: str) -> str:

@@ -140,6 +140,7 @@ def _is_task_box(field: LexborNode) -> bool:
     if attribute(field, "type") != "checkbox" or before(field) is not None:
         return False
     item = next((outer for outer in ancestors(field, _TASK_WRAPPERS) if outer.tag == "li"), None)
-    return item is not None and (
-        "disabled" in field.attributes or "task" in attribute(item, "class")
-    )
+    if item is None:
+        return False
+    is_named = any("task" in attribute(node, "class") for node in (item, *ancestors(item, 1)))
+    return is_named or "disabled" in field.attributes

@@ -28,7 +28,7 @@ _SHOWN_WHEN_WIDE = re.compile(
 )
 _FOLDED = re.compile(
     r"accordion|collaps|faq|answer|spoiler|tab[-_]*(?:pane|content|item|body|block)|tabpanel"
-    r"|until-found|disclosure|expand|read-?more|\bmore\b|toggle[-_]*content",
+    r"|until-found|disclosure|expand|read-?more|toggle[-_]*content",
     re.IGNORECASE,
 )
 _NAVIGATION = re.compile(r"nav|menu|dropdown", re.IGNORECASE)
@@ -105,7 +105,8 @@ def _is_folded(node: LexborNode) -> bool:
         return False
     if "aria-labelledby" in attributes and attributes.get("role", node.tag) in ("region", "div"):
         return True
-    if node.tag == "pre" and "tab-" in names:  # Slate has one for each language.
+    # Slate has a `pre` for each language.
+    if node.id == "more" or (node.tag == "pre" and "tab-" in names):
         return True
     if _FOLDED.search(names) and not _NAVIGATION.search(names):
         return True

@@ -23,6 +23,7 @@ class Trait(IntEnum):
     BUTTON = auto()
     CODE_HOLDER = auto()
     EMAIL = auto()
+    FILE_NAME = auto()
     FORMULA = auto()
     GRID = auto()
     HEADING = auto()
@@ -70,6 +71,7 @@ _CLASSES = {
         stemblock""",
     Trait.BADGE: "badge mlabel tsd-tag doc-label classifier stab sidenote marginnote",
     Trait.EMAIL: "__cf_email__",
+    Trait.FILE_NAME: "code-with-filename-file",
     Trait.GRID: "summary-table",
     Trait.HEADING: "headertitle",
     Trait.MODAL: "modal",
@@ -86,10 +88,11 @@ _CLASSES = {
     Trait.UNSEEN: """skip-link skip-to-content mw-editsection MathJax_Preview
         copybtn copybutton copy-button copy-btn copy-code-button clipboard-button btn-copy
         line-numbers-wrapper crayon-nums crayon-toolbar twoslash-popup-container hideme
-        enlighter-default tab-nav-hidden""",
+        js-expandLink enlighter-default tab-nav-hidden""",
     Trait.HIDDEN_BY_CLASS: "hidden d-none is-hidden hide u-hidden",
     Trait.TAB_LIST: """tabs tabbed-labels nav-tabs tab-nav tabs-nav tab-list tablist tab-buttons
-        tab-headers tab-header code-tabs-nav vp-tabs-nav vp-code-tabs-nav""",
+        tab-headers tab-header code-tabs-nav vp-tabs-nav vp-code-tabs-nav rp-tabs__label
+        tabs__nav tabs__list tabs__header""",
 }
 _BY_CLASS = {name: trait for trait, text in _CLASSES.items() for name in text.split()}
 

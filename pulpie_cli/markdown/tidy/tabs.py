@@ -66,7 +66,7 @@ def _is_switch(node: LexborNode) -> bool:
     link = node.css_first("a[href]")
     if link is not None:
         return attribute(link, "href").startswith(("#", "javascript:"))
-    return node.tag in ("label", "button", "li", "a")
+    return node.tag in ("label", "button", "li", "a") or "label" in attribute(node, "class")
 
 
 def _named_panels(tabs: list[LexborNode], by_id: dict[str | None, LexborNode]) -> list[LexborNode]:
