@@ -18,7 +18,13 @@ OLD, NEW = "a" * 40, "b" * 40
 NAMES = (
     *("orange-small", "feyninc/pulpie-orange-small"),
     *(f"owner/model@{OLD}", "owner/model@v1", "owner/model", f"owner/borrower@{OLD}"),
+    *("owner/forbidden", "owner/unknown", "owner/cut-off", "owner/untrained"),
 )
+REFUSALS = {
+    "forbidden": Reply(status=403),
+    "unknown": Reply(status=404, headers={"X-Error-Code": "RepoNotFound"}),
+    "cut-off": lambda _: None,
+}
 # In a process of its own, since the hub's libraries read HF_ENDPOINT only on import.
 LOAD = """
 import json, logging, sys
@@ -46,6 +52,15 @@ def publish(site, name, folder, commit, branch):
             site.pages[f"/{name}/resolve/{revision}/{file.name}"] = Reply(body, headers=headers)
 
 
+def without_classifier(folder):
+    from safetensors.torch import load, save_file
+
+    file = Path(folder, "model.safetensors")
+    kept = {key: each for key, each in load(file.read_bytes()).items() if "classifier" not in key}
+    save_file(kept, file, {"format": "pt"})
+    return folder
+
+
 @pytest.fixture(scope="module")
 def loads(tmp_path_factory):
     """What came of loading each of NAMES in turn."""
@@ -62,6 +77,9 @@ def loads(tmp_path_factory):
         new = build(home / "new", bias=(1000.0, -1000.0))
         write_code(new, "import torch", "1 / 0")
         publish(site, "owner/model", new, NEW, "main")
+        publish(site, "owner/untrained", without_classifier(build(home / "bare")), NEW, "main")
+        for name, reply in REFUSALS.items():
+            site.pages[f"/owner/{name}/resolve/main/config.json"] = reply
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
         own = {"HF_ENDPOINT": site.origin, "HF_HOME": str(home), "PULPIE_HOME": str(home)}
         run = subprocess.run(
@@ -89,3 +107,16 @@ def test_a_revision_pins_the_weights_and_their_code(loads):
 def test_a_revision_that_would_not_pin_the_code_is_refused(loads):
     assert "its code is in other/base, which that" in loads.results[f"owner/borrower@{OLD}"]
     assert not [path for path in loads.paths if "other/base" in path]
+
+
+REASONS = {
+    "owner/forbidden": "the hub answered with status 403",
+    "owner/unknown": "the hub answered with status 404",
+    "owner/cut-off": "it is not downloaded, and the hub cannot be reached",
+    "owner/untrained": "it was not trained to label blocks",
+}
+
+
+@pytest.mark.parametrize("name", REASONS)
+def test_a_model_that_cannot_be_had_or_used_is_refused_with_the_reason(loads, name):
+    assert loads.results[name].startswith(f"Cannot load the model {name}: {REASONS[name]}. Give")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub.errors import LocalEntryNotFoundError
 from pulpie import chunker, model_utils
 from transformers import AutoModelForTokenClassification, AutoTokenizer, PretrainedConfig
 from transformers.models.auto.tokenization_auto import get_tokenizer_config
@@ -26,9 +27,7 @@ class Loaded:
 
 def load(name: ModelName, device: torch.device, dtype: Dtype) -> Loaded:
     """This runs the model's own code, which may raise anything."""
-    config, _ = PretrainedConfig.get_config_dict(name.location, revision=name.revision)
-    if "model_type" not in config:
-        raise name.unavailable("it has no config.json that describes a model")
+    config = _config_of(name)
     if name.revision is not None:
         _check_code_is_pinned(name, config)
         _check_code_is_pinned(name, get_tokenizer_config(name.location, revision=name.revision))
@@ -39,13 +38,18 @@ def load(name: ModelName, device: torch.device, dtype: Dtype) -> Loaded:
     tokenizer = AutoTokenizer.from_pretrained(name.location, **source)
     if chunker.SEP_TOKEN not in tokenizer.get_vocab():
         tokenizer.add_special_tokens({"additional_special_tokens": [chunker.SEP_TOKEN]})
-    model = AutoModelForTokenClassification.from_pretrained(
+    model, report = AutoModelForTokenClassification.from_pretrained(
         name.location,
         num_labels=2,
         dtype=torch.float32 if dtype == "float32" else "auto",
         attn_implementation="eager",
+        output_loading_info=True,
         **source,
-    ).eval()
+    )
+    # transformers would make up random weights for it.
+    if "classifier.weight" in report["missing_keys"]:
+        raise name.unavailable("it was not trained to label blocks")
+    model.eval()
     if len(tokenizer) > model.config.vocab_size:
         model.resize_token_embeddings(len(tokenizer))
     _move(model, device, getattr(torch, dtype))
@@ -53,6 +57,31 @@ def load(name: ModelName, device: torch.device, dtype: Dtype) -> Loaded:
     revision = _stamp(Path(name.location)) if name.is_folder else config["_commit_hash"]
     separator = tokenizer.convert_tokens_to_ids(chunker.SEP_TOKEN)
     return Loaded(model, tokenizer, separator, dtype, revision)
+
+
+def _config_of(name: ModelName) -> dict[str, Any]:
+    """This is the first request to the hub."""
+    try:
+        config, _ = PretrainedConfig.get_config_dict(name.location, revision=name.revision)
+    except OSError as error:
+        if failure := _hub_failure(error):
+            raise name.unavailable(failure) from error
+        raise
+    if "model_type" not in config:
+        raise name.unavailable("it has no config.json that describes a model")
+    return dict(config)
+
+
+def _hub_failure(error: BaseException | None) -> str:
+    """transformers reports a refusal, too, as a failure to connect."""
+    failure = ""
+    while error is not None:
+        if status := getattr(getattr(error, "response", None), "status_code", None):
+            return f"the hub answered with status {status}"
+        if isinstance(error, LocalEntryNotFoundError):
+            failure = "it is not downloaded, and the hub cannot be reached"
+        error = error.__cause__
+    return failure
 
 
 def _move(model: torch.nn.Module, device: torch.device, dtype: torch.dtype) -> None:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from itertools import islice
+from textwrap import shorten
 
 import torch
 from pulpie import chunker, model_utils
@@ -112,4 +113,5 @@ class Encoder:
 
 
 def _reason(error: Exception) -> str:
-    return one_line(str(error))[:_REASON_CHARS].rstrip(".") or type(error).__name__
+    said = shorten(one_line(str(error)), _REASON_CHARS, placeholder="…")
+    return said.rstrip(".") or type(error).__name__
