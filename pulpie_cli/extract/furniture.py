@@ -10,9 +10,10 @@ from pulpie_cli.extract.layout import Layout
 _NOTE = re.compile(
     r"\b(foot|end|side)?notes?\b|\b(admonition|callout|warning|caution|tip)\b|#fn[:_-]?\d", re.I
 )
+# Page builders call any card a promo, as in `site-promo`, so that counts only as a name's start.
 _INTERRUPTION = re.compile(
-    r"[ _-](newsletter|advert(isement)?|ads?|promo|feedback|breadcrumbs?|cookie-(banner|consent))"
-    r"([_-](slot|box|banner|container|wrapper|signup|widget))?(?= |$)",
+    r"( promo|[ _-](newsletter|advert(isement)?|ads?|feedback|breadcrumbs?"
+    r"|cookie-(banner|consent)))([_-](slot|box|banner|container|wrapper|signup|widget))?(?= |$)",
     re.IGNORECASE,
 )
 _FURNITURE = re.compile(

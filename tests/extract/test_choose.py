@@ -92,6 +92,8 @@ CASES = {
     ),
     "so does a menu under a lone title": ("<h1>a+</h1><nav><p>b-</p><p>c-</p></nav>", "a b c"),
     "a sign-up box goes": ("<p>a text+</p><div class=newsletter>b+</div><p>c+</p>", "a c"),
+    "a promotion goes": ("<p>a text+</p><div class=promo-box>b+</div><p>c+</p>", "a c"),
+    "a page builder's card stays": ("<p>a text+</p><p class=ui-promo>b+</p><p>c+</p>", "a b c"),
     "a section on newsletters stays": (
         "<p>a text+</p><div id=newsletter>b+</div><p>c+</p>",
         "a b c",
