@@ -78,13 +78,13 @@ def test_time_can_run_out_before_the_first_page(site, out, gate):
     assert not out.exists()
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_the_run_after_a_kill_gives_a_clean_runs_folder(site, out, gate, tmp_path, stop, status):
     command = [sys.executable, "-m", "pulpie_cli", "crawl", site.url("/docs/"), "-d", out]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         for _ in range(7):
             assert process.stdout.readline().startswith(b"added")
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
         assert (process.wait(20), process.stderr.read()) == (status, b"")
     assert [file.is_edited for file in Folder(out).pages()] == [False] * 7
     (out / ".pulpie-0123456789abcdef.tmp").write_text("half a file")

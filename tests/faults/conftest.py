@@ -9,7 +9,8 @@ from tests.crawler.sites import linking, publish
 from tests.loopback import page
 
 # Root may write anywhere, unless it gives that up.
-AS_ANY_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+AS_ANY_USER = ["setpriv", "--bounding-set=-dac_override"] if IS_ROOT else []
 
 
 @pytest.fixture
