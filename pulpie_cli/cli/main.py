@@ -140,12 +140,13 @@ def _call(app: typer.Typer) -> int | None:
         status: int | None = app(
             prog_name="pulpie", standalone_mode=False, windows_expand_args=False
         )
-    except SystemExit as ending:
-        if not isinstance(ending.__context__, BrokenPipeError):
+    except (SystemExit, OSError) as ending:
+        # They do not know Windows' error for it, and let that through.
+        error = ending.__context__ if isinstance(ending, SystemExit) else ending
+        if not (isinstance(error, OSError) and error.errno in output.CLOSED_PIPE):
             raise
-        if not sys.argv[1:]:
-            return output.EXIT_ERROR
-        if set(_HELP_FLAGS).isdisjoint(sys.argv):
-            raise ending.__context__ from None
-        return 0
+        if sys.argv[1:] and set(_HELP_FLAGS).isdisjoint(sys.argv):
+            raise error from None
+        output.abandon(sys.stdout)
+        return 0 if sys.argv[1:] else output.EXIT_ERROR
     return status

@@ -24,7 +24,7 @@ EXIT_DRIFT = 1
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
 
-_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # The second is Windows' word for it.
+CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # The second is Windows' word for it.
 
 
 def write(text: str) -> None:
@@ -44,8 +44,8 @@ def _reaches_reader(text: str) -> bool:
         sys.stdout.buffer.write(strip_controls(text).encode())
         sys.stdout.buffer.flush()
     except OSError as error:
-        _abandon(sys.stdout)
-        if error.errno in _CLOSED_PIPE:
+        abandon(sys.stdout)
+        if error.errno in CLOSED_PIPE:
             return False
         raise BadInput(
             f"Cannot write the output: {error.strerror}.", remedy="Send it where there is room."
@@ -53,7 +53,7 @@ def _reaches_reader(text: str) -> bool:
     return True
 
 
-def _abandon(stream: TextIO) -> None:
+def abandon(stream: TextIO) -> None:
     """Keep Python from failing again, at the next write or as it flushes at exit."""
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), stream.fileno())
@@ -72,7 +72,7 @@ def note(message: object) -> None:
     try:
         print(without_passwords(strip_controls(str(message))), file=sys.stderr, flush=True)
     except OSError:
-        _abandon(sys.stderr)
+        abandon(sys.stderr)
 
 
 def warn(message: object) -> None:
@@ -96,7 +96,7 @@ def complain(error: object) -> None:
 
 def system_error(error: OSError) -> BadInput:
     """For one that no lower layer has put into words, as when the working folder is gone."""
-    _abandon(sys.stdout)
+    abandon(sys.stdout)
     return BadInput(
         f"Cannot use {error.filename or 'a file or the working folder'}: {error.strerror}.",
         remedy="Check that it exists, its permissions and the free space on the disk.",
