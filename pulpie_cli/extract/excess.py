@@ -20,11 +20,12 @@ from pulpie_cli.extract.screening import (
     TAG_NAME,
 )
 
+_TOKEN = r'span(?: class="[^"]*+")?>[^<]*+</span>'  # Highlighted code is little else.
 # A start tag takes its end tag with it, if there is only text or plain cells between them.
 _MARKUP = re.compile(
-    rf"<(?:(/)?({TAG_NAME})({ATTRIBUTES})"
+    rf"<(?:{_TOKEN}(?:[^<]*+<{_TOKEN})*+|(/)?({TAG_NAME})({ATTRIBUTES})"
     rf"(?(1)|((?<!/)>(?:[^<]++|<td>[^<]*+</td>)*+</\2>)?)|{COMMENT})",
-    re.DOTALL | re.ASCII,
+    re.ASCII,
 )
 # Few pages need more than two of these, so they are compiled on use.
 _RAW_TEXT_ENDS = {

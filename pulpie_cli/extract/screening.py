@@ -18,7 +18,7 @@ MOST_COPIED_BYTES = 100_000_000
 FEW_ATTRIBUTES = 16
 
 # Patterns for the parts of markup. A comment's starts after its `<`.
-COMMENT = r"!--(?:-?>|.*?(?:--!?>|\Z))|[!?][^>]*+|/(?![a-zA-Z])[^>]*+"
+COMMENT = r"!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+)|[!?][^>]*+|/(?![a-zA-Z])[^>]*+"
 RAW_TEXT_TAGS = "script|style|textarea|title|xmp|noembed|noframes"
 TAG_NAME = r"[a-zA-Z][^\s/>]*+"
 ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))*+"""
@@ -31,24 +31,26 @@ _MOST_TAGS = 20_000
 _MOST_STYLE_BYTES = 600_000_000
 _CHARS_UNCOUNTED = 50_000
 _SHORT_LINK = 200
+# Nesting may take a step for each pair of tags. This keeps that in proportion to the page.
+_STEPS_A_CHAR = 500
 
 _NEVER_PLAIN = "|".join(sorted(FORMATTING - {"a"} | MERGED))
 _PLAIN_TAG = (
     rf"(?!{RAW_TEXT_TAGS}|(?:{_NEVER_PLAIN}) )[a-z][a-z1-6-]*+"
-    r'(?:>|(?: [a-z-]++="[^"]{0,1000}+"){1,4}+ ?/?>)'
+    r'(?:>|(?: [a-zA-Z0-9:_-]++="[^"]{0,1000}+"){1,4}+ ?/?>)'
 )
 # Passes over all that is plain, and takes the name and the attributes of the next other tag.
 _NEXT_ODD_TAG = re.compile(
     rf"(?:[^<]*+<(?:/[a-z1-6]++>|{_PLAIN_TAG}|{COMMENT}|(?![a-zA-Z/])))*+[^<]*+"
     rf"(?:<(?i:({RAW_TEXT_TAGS})(?=[\s/>])({ATTRIBUTES})[^<]*+(?:<(?!/\1[\s/>])[^<]*+)*+)"
     rf"|</?({TAG_NAME})({ATTRIBUTES}))?",
-    re.DOTALL | re.ASCII,
+    re.ASCII,
 )
 
 
 def is_harmless(html: str, tags: int) -> bool:
     """Whether the page is cheap however its elements nest. `tags` is how many `<` it has."""
-    if tags > _MOST_TAGS:
+    if tags > _MOST_TAGS or tags**2 > _STEPS_A_CHAR * len(html):
         return False
     written: list[str] = []
     style_bytes = link_bytes = 0  # What might be left open. Of links, only one can be.

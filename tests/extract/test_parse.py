@@ -101,5 +101,7 @@ def test_a_long_shallow_page_is_accepted(case):
 
 def test_an_ordinary_page_is_not_followed_tag_by_tag():
     card = """<div class="a" data-b='{"c":#}'><a href="/#"><i class="d"></i><b>e</b></a></div>"""
-    html = numbered(card, 1000) + "<script>" + numbered("if (a<b#) c# = 1; ", 6000) + "</script>"
+    html = (
+        numbered(card, 500) + "<script>" + numbered("if (a<b#) c# = d# + e#; ", 2000) + "</script>"
+    )
     assert is_harmless(html, html.count("<"))
