@@ -58,6 +58,11 @@ BOXES = {
         '<div class="code-with-filename-file"><pre>a.py</pre></div><pre>b</pre>',
         "a.py\n\n```\nb\n```",
     ),
+    "two versions behind a switch": (
+        '<pre><input type="checkbox"><code class="language-cjs">a</code>'
+        '<code class="language-mjs">b</code></pre>',
+        "```cjs\na\n```\n\n```mjs\nb\n```",
+    ),
     "separate commands stay apart": (
         "<pre>a</pre><pre>b</pre><pre>c</pre>",
         "```\na\n```\n\n```\nb\n```\n\n```\nc\n```",

@@ -48,6 +48,8 @@ CARRIERS = {
     "a span for each paragraph": '<pre><span id="a">if a:</span><span id="b">    b(1)<br></span>',
     "an annotation's number": f'<pre><a class="code-annotation-anchor">1</a>{CODE}</pre>',
     "a notebook's prompt": f'<div class="prompt"><pre>[1]:</pre></div><pre>{CODE}</pre>',
+    "a table and nothing else": '<table class="RktBlk"><tr><td>if a:<tr><td>'
+    "<tr><td>    b(1)</table>",
     "utility classes": f'<div class="font-mono whitespace-pre">{CODE}</div>',
     "a field to edit it in": f'<textarea class="example code">{CODE}</textarea>',
     "a pre in code": f"<code><pre>{CODE}</pre></code>",

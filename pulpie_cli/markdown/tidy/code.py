@@ -27,7 +27,7 @@ _AS_BLOCK = re.compile(r"\b(?:block|grid|pre|hljs|language-)")
 _NO_MARGIN = re.compile(r"margin\s*:\s*0(?![.\d])")
 _BREAKS = tag_ids("br div")
 _LINES_INSIDE = """br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-line, td.blob-code,
-    td.hljs-ln-code"""
+    td.hljs-ln-code, .RktBlk tr"""
 _PROSE_INSIDE = "p, h1, h2, h3, h4, ul"
 _LONGEST_HEADER = 80
 _FEWEST_LINES = 3  # Two may be a command and its output.
@@ -36,6 +36,7 @@ _FEWEST_LINES = 3  # Two may be a command and its output.
 def flatten(blocks: list[LexborNode]) -> list[LexborNode]:
     """Leave just the code in each `pre`, and return those that were not inside another."""
     languages: dict[int, str] = {}
+    blocks = [each for block in blocks for each in _with_alternatives(block)]
     for block in blocks:
         if block.parent is not None:
             _flatten(block, language_of(block, languages))
@@ -46,6 +47,19 @@ def flatten(blocks: list[LexborNode]) -> list[LexborNode]:
         empty(run[0])
         run[0].insert_child(code)
     return [block for block in blocks if block.parent is not None]
+
+
+def _with_alternatives(block: LexborNode) -> list[LexborNode]:
+    """Node's docs put a switch and two versions in one `pre`. Each gets its own."""
+    switch = block.first_child
+    if switch is None or switch.tag != "input":
+        return [block]
+    blocks = [block]
+    for version in [child for child in block.iter() if child.tag == "code"][1:]:
+        blocks[-1].insert_after(new(block, "pre", version))
+        blocks += filter(None, [blocks[-1].next])
+        detach(version)
+    return blocks
 
 
 def _runs_of_lines(blocks: list[LexborNode]) -> list[list[LexborNode]]:

@@ -65,7 +65,7 @@ _BY_TAG = {number: trait for trait, text in _TAGS.items() for number in tag_ids(
 _CLASSES = {
     Trait.CODE_HOLDER: """fragment cm-content CodeMirror-code view-lines syntaxhighlighter
         crayon-pre urvanov-syntax-highlighter-pre w3-code js-file-line-container
-        hljs-ln tab-size blob-wrapper code-block codeblock mermaid""",
+        hljs-ln tab-size blob-wrapper code-block codeblock mermaid RktBlk""",
     Trait.FORMULA: """katex math arithmatex mwe-math-element latex ql-img-inline-formula
         formulaInl formulaDsp math-inline math-display math-block math-tex math-container
         stemblock""",
