@@ -24,9 +24,12 @@ _SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 _PDF = ROOT / "tests/fixtures/pdf/paper.pdf"
 
 
-def run(*command: object, cwd: Path) -> str:
+def run(*command: object, cwd: Path, **settings: str) -> str:
     """What it printed, on either stream."""
-    environment = os.environ | {"PULPIE_HOME": str(cwd / "home"), "PULPIE_ALLOW_PRIVATE": "1"}
+    # PYTHONPATH could lend the installation what it lacks.
+    own = ("PULPIE_", "PYTHONPATH")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+    environment |= {"PULPIE_HOME": str(cwd / "home"), "PULPIE_ALLOW_PRIVATE": "1", **settings}
     return subprocess.run(
         [*map(str, command)],
         cwd=cwd,
@@ -38,8 +41,8 @@ def run(*command: object, cwd: Path) -> str:
     ).stdout
 
 
-def expect(words: str, *command: object, cwd: Path) -> None:
-    if words not in (printed := run(*command, cwd=cwd)):
+def expect(words: str, *command: object, cwd: Path, **settings: str) -> None:
+    if words not in (printed := run(*command, cwd=cwd, **settings)):
         sys.exit(f"{' '.join(map(str, command))} did not say {words!r}:\n{printed}")
 
 
@@ -71,9 +74,10 @@ def use(folder: Path, commands: Path, has_extras: bool) -> None:
     pulpie = commands / "pulpie"
     with serving(SITE) as url:
         expect("5 added", pulpie, "crawl", url, "-d", "docs", cwd=folder)
+        # Not the usual port, where the user's own backend may be.
+        expect("builtin", commands / "pulpie-mcp", "status", cwd=folder, PULPIE_URL=url)
     expect("Time to live", pulpie, "grep", "time to live", "-d", "docs", cwd=folder)
     expect("5 converted", pulpie, "get", SITE, "--no-recipes", "--format", "tei", cwd=folder)
-    expect("builtin", commands / "pulpie-mcp", "status", cwd=folder)
     if has_extras:
         expect('"markdown": "# ', pulpie, "get", _PDF, "--json", cwd=folder)
         imports = "import pulpie_cli.server.app, distributed, playwright, onnxruntime; print(6 * 7)"
