@@ -4,7 +4,6 @@ import re
 
 from pulpie_cli.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.decoding import decoded_data as decoded_data
 from pulpie_cli.readers.common.decoding import decoded_text
 from pulpie_cli.readers.common.naming import title_of
 from pulpie_cli.text import one_line
