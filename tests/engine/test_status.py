@@ -27,8 +27,8 @@ def test_what_is_missing_comes_with_its_remedy(monkeypatch):
     remedies = {each.name: each.remedy for each in features if not each.available}
     assert set(remedies) >= {*EXTRAS, "pulpie", "tesseract", "PDF"}
     assert not {"builtin", "HTML"} & set(remedies)
-    assert "'.[model]'" in remedies["pulpie"]
-    assert "'.[office]'" in remedies["PDF"]
+    assert '".[model]"' in remedies["pulpie"]
+    assert '".[office]"' in remedies["PDF"]
     assert "tesseract-ocr" in remedies["tesseract"]
 
 
