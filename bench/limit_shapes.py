@@ -43,6 +43,7 @@ GROWING = {
     "punctuation": page("<p>«*_[`~\\»<p>«(»<p>«1.»<p>«$a »<p>«\\(»"),
     "line breaks": page("<p>«line §<br>»«<br>»"),
     "spans": page("<p>«<span>§ </span>»"),
+    "spans in a row": page("<p class='«c§ »'>«<span class=a>§</span>»"),
     "emphasis": page("<p>«<b>§</b><i>,a</i>»"),
     "adjacent code": page("<p>«<code>§`</code>»"),
     "entities": page("<p>«&amp;&#x41;&nbsp;&nosuch;»"),
@@ -87,6 +88,7 @@ GROWING = {
     "code blocks": page("«<div><b>Copy</b><pre><code class=language-py>x = §</code></pre></div>»"),
     "a pre a line": page("«<pre>  x = §</pre>»"),
     "highlighted code": page("<pre>«<span class=line><span class=k>if</span> §</span>\n»</pre>"),
+    "numbered code": page("<pre><table>«<tr><td>§</td><td>x = 1</td></tr>»</table></pre>"),
     "backticks": page("<pre>«`»</pre><p><code>«` »</code>"),
     "footnotes": page(
         "«<p>A claim.<sup><a href=#fn§ id=r§>§</a></sup></p>»"

@@ -209,7 +209,6 @@ def test_blocks_keep_their_structure(case):
         "<div>", "<span>", "<b><i>", "<blockquote>", "<ul><li>", "<ul>", "<dl><dt>a<dd>", "<dl>",
         '<dl><dt id="a">a<dd>', "<table><tr><td>", "<table><tr><th>a<tr><td>", "<h2><div>",
         "<details><summary>", '<div class="note">', "<pre>", "<code>", "<div hidden></div><div>",
-
         "<table><tr><th>a<tr><td>b<caption>", "<dl><dt id=a>a<dd><h2>b</h2>", "<ul><li>a</li>",
         '<span class="block">', "<li><section>",
         "<ul><li><h2>a</h2>", '<div role="table"><div role="row">',

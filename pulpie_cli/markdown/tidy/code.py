@@ -25,6 +25,7 @@ _KEEPS_SPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
 _AS_BLOCK = re.compile(r"\b(?:block|grid|pre|hljs|language-)")
 _NO_MARGIN = re.compile(r"margin\s*:\s*0(?![.\d])")
+_PRE = tag_ids("pre")
 _BREAKS = tag_ids("br div")
 _LINES_INSIDE = """br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-line, td.blob-code,
     td.hljs-ln-code, .RktBlk tr"""
@@ -55,7 +56,8 @@ def _with_alternatives(block: LexborNode) -> list[LexborNode]:
     if switch is None or switch.tag != "input":
         return [block]
     blocks = [block]
-    for version in [child for child in block.iter() if child.tag == "code"][1:]:
+    versions = [child for child in block.iter() if child.tag == "code" and not find(child, _PRE)]
+    for version in versions[1:]:
         blocks[-1].insert_after(new(block, "pre", version))
         blocks += filter(None, [blocks[-1].next])
         detach(version)

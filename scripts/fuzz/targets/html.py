@@ -3,6 +3,7 @@
 from random import Random
 
 from pulpie_cli.document import Resource
+from pulpie_cli.extract.excess import excess_in
 from scripts.fuzz.checks import URL, converted
 from scripts.fuzz.mutations import NUMBERS, ODD_TEXTS, either, mutate_json, splicing
 from scripts.fuzz.target import FIXTURES, ROOT, Case, files
@@ -25,6 +26,7 @@ _VALUES = """
     cell list listitem presentation highlight language-c linenos katex math/tex application/x-tex
     admonition note author byline canonical og:title article:published_time datePublished checkbox
     display:none white-space:pre font-weight:bold comment comments open price 2024-02-30 data:,x
+    block gap-2 item fa-check token-line prompt mermaid whitespace-pre code-with-filename-file tabs
 """.split()  # noqa: SIM905
 _WORDS = ("*", "_", "`", "```", "$", "[", "]", "|", "1. ", "# ", "\n\n", "&#27;", "&#13;", "<!--")
 _LINKED_DATA = b"""{"@context": "https://schema.org", "@graph": [
@@ -56,7 +58,14 @@ def _linked_data(body: bytes, _: int) -> None:
     _page(b'<script type="application/ld+json">' + body + b"</script><p>Text.</p>", 0)
 
 
+def _tags(body: bytes, choice: int) -> None:
+    """A page as small as these is otherwise spared this scan."""
+    excess_in(body.decode(errors="replace"), choice)
+
+
+_mutate_page = either(_add_element, _add_element, splicing(_WORDS, _PAGES))
 CASES = (
-    Case(_page, _PAGES, either(_add_element, _add_element, splicing(_WORDS, _PAGES))),
+    Case(_page, _PAGES, _mutate_page),
     Case(_linked_data, [_LINKED_DATA], mutate_json),
+    Case(_tags, _PAGES[:3], _mutate_page),
 )
