@@ -7,6 +7,7 @@ from pulpie_cli.document import Also, Resource
 from pulpie_cli.errors import PulpieError, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import feed
+from pulpie_cli.readers.feed import xml_feed
 from tests.loopback import Reply
 
 URL = "https://blog.example/feed"
@@ -109,6 +110,15 @@ ENTRIES = {
         "<title>A</title><author>user1@blog.example (user1)</author>",
         "## A\n\n**user1**",
     ),
+    "an address after the author": (
+        "<title>A</title><author>user1 &lt;user1@blog.example&gt;</author>",
+        "## A\n\n**user1**",
+    ),
+    "several authors, and a contributor": (
+        "<title>A</title><author/><dc:creator>user1 (editor)</dc:creator><author>user2</author>"
+        "<dc:contributor>user3</dc:contributor>",
+        "## A\n\n**user1 (editor), user2**",
+    ),
     "a description with no markup": (
         "<title>A</title><description>One\ntwo.\n\nThree.</description>",
         "## A\n\nOne two.\n\nThree.",
@@ -128,6 +138,14 @@ ENTRIES = {
     ),
     "such a name in character references": (
         f"<title>A</title><author>{'&#97;' * 100_000}</author>",
+        f"## A\n\n**{'a' * 300}**",
+    ),
+    "such a name around another author": (
+        f"<title>A</title><author>{'a' * 1_000_000}<b><author/></b></author>",
+        f"## A\n\n**{'a' * 300}**",
+    ),
+    "such a name under an odd prefix": (
+        f"<title>A</title><dc_creator>{'a' * 1_000_000}</dc_creator>",
         f"## A\n\n**{'a' * 300}**",
     ),
     "a line break in XHTML": (
@@ -172,6 +190,19 @@ def test_entities_neither_read_files_nor_fill_memory(convert, tmp_path):
     long = rss("&e;" * 10_000, f'<!DOCTYPE rss [\n<!ENTITY e "{"x" * 10_000}">\n]>')
     with pytest.raises(TooLarge, match="entities"):
         convert(long, content_type="application/rss+xml")
+
+
+def test_an_author_that_an_entity_makes_long_is_cut(convert):
+    doctype = f'<!DOCTYPE rss [\n<!ENTITY e "{"a" * 1000}">\n]>'
+    text = rss(f"<item><title>A</title><author>{'&e;' * 90}</author></item>", doctype)
+    markdown = convert(text, content_type="application/rss+xml").markdown
+    assert markdown.endswith(f"**{'a' * 300}**\n")
+
+
+def test_a_long_prolog_is_refused_unless_it_is_blank():
+    assert xml_feed.parse(rss("", "<?xml?>" + "\n" * 1_000_000), URL).title == "Notes"
+    with pytest.raises(TooLarge, match="before its first tag"):
+        xml_feed.parse(rss("", "<!DOCTYPE\n" * 100_000), URL)
 
 
 @pytest.mark.parametrize("kind", FEEDS)

@@ -3,7 +3,7 @@
 import io
 import re
 import time
-from html import escape, unescape
+from html import unescape
 from typing import Any
 
 from pulpie_cli.errors import TooLarge, Unreadable
@@ -16,30 +16,32 @@ _ENTITY_VALUE = re.compile(r"""<!ENTITY\s[^"'<>]*+("[^"]*+|'[^']*+)""")
 _MOST_EXPANDED_CHARS = 50_000_000
 _ENDINGS = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 _TAG = re.compile(r"<(/?)([a-zA-Z]\w*+)[^<>]*>")
+_FIRST_TAG = re.compile(r"<\w", re.ASCII)
+_LONGEST_PROLOG = 50_000  # Room to declare all of XHTML's entities.
+_SPACE = re.compile(r"\s{2,}")
+_PREFIX = r"(?:[\w.-]{0,100}[:_])?"
 _UNUSED = re.compile(
-    r"(</?)(?:\w+:)?(?:category|keywords|subject|tags|owner|publisher|webMaster)(?=[\s/>])", re.I
-)
-_PERSON = r"(?:\w+:)?(?:author|creator|managingEditor)(?=[\s/>])"
-# One with no `name` element, which is all text to feedparser.
-_WRITTEN_PERSON = re.compile(
-    rf"(<{_PERSON}[^<>]*+(?<!/)>)((?:[^<]++|<(?!/?{_PERSON}|(?:\w+:)?name\b))*+)(?=</{_PERSON})",
+    rf"(</?){_PREFIX}(?:category|keywords|subject|tags|owner|publisher|webMaster|contributor)"
+    r"(?=[\s/>])",
     re.IGNORECASE,
 )
+_PERSON = re.compile(rf"<(/?){_PREFIX}(?:author|creator|managingEditor)([\s/][^<>]*+)?>", re.I)
 _LONGEST_PERSON = 300
-_CDATA_MARK = re.compile(r"<!\[CDATA\[|\]\]>")
 _EMPTY_ELEMENTS = frozenset({"br", "img", "wbr"})
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _ADDRESS_AND_NAME = re.compile(r"[^\s@]++@\S++\s++\((.+)\)")
+_ADDRESS = re.compile(r"(?<!\S)[(<]?[^\s@]++@[^\s.]++\.\S++")
 
 
 def parse(text: str, name: str) -> Feed:
     import feedparser
 
     _check_entities(text, name)
+    lightened = _lightened(strip_controls(text), name)
     try:
         # A stream, since feedparser would try bytes as a file's name.
         parsed = feedparser.parse(
-            io.BytesIO(_lightened(strip_controls(text)).encode()),
+            io.BytesIO(lightened.encode()),
             response_headers={"content-type": "application/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,
@@ -72,17 +74,20 @@ def _check_entities(text: str, name: str) -> None:
         )
 
 
-def _lightened(text: str) -> str:
-    """feedparser takes quadratic time over an entry's categories, and over a person's name."""
-    return _WRITTEN_PERSON.sub(_shortened, _UNUSED.sub(r"\1unused", text))
+def _lightened(text: str, name: str) -> str:
+    """feedparser takes quadratic time over a prolog, an entry's categories and an author."""
+    start = first.start() if (first := _FIRST_TAG.search(text)) else 0
+    prolog = _SPACE.sub(lambda space: "\n" if "\n" in space[0] else " ", text[:start])
+    if len(prolog) > _LONGEST_PROLOG:
+        raise TooLarge(f"{name} has too much before its first tag.", remedy="Remove its DOCTYPE.")
+    return _PERSON.sub(_as_contributor, _UNUSED.sub(r"\1unused", prolog + text[start:]))
 
 
-def _shortened(person: re.Match[str]) -> str:
-    opening, content = person.groups()
-    if len(content) <= _LONGEST_PERSON:
-        return person[0]
-    name = unescape(_TAG.sub("", _CDATA_MARK.sub("", content))).strip()
-    return opening + escape(name[:_LONGEST_PERSON], quote=False)
+def _as_contributor(tag: re.Match[str]) -> str:
+    """feedparser does not look into these. An author with no `name` is then found as `email`."""
+    if tag[0].endswith("/>"):
+        return ""
+    return "</email></contributor>" if tag[1] else "<contributor><email>"
 
 
 def _entry(entry: Any, feed_authors: str) -> Entry:
@@ -103,11 +108,15 @@ def _entry(entry: Any, feed_authors: str) -> Entry:
 
 
 def _authors(holder: Any) -> str:
-    # feedparser splits this form wrongly where the domain has a long ending.
-    if written := _ADDRESS_AND_NAME.fullmatch(holder.get("author", "")):
+    written = (each.get("name") or each.get("email") for each in holder.get("contributors", ()))
+    names = dict.fromkeys(_without_address(each[:_LONGEST_PERSON]) for each in written if each)
+    return ", ".join(names)
+
+
+def _without_address(person: str) -> str:
+    if written := _ADDRESS_AND_NAME.fullmatch(person):
         return written[1]
-    names = dict.fromkeys(each.get("name") for each in holder.get("authors", ()))
-    return ", ".join(filter(None, names)) or holder.get("author", "")
+    return _ADDRESS.sub("", person).strip() or person
 
 
 def _attachments(entry: Any) -> list[str]:
