@@ -23,6 +23,8 @@ _log = logging.getLogger(__name__)
 # For all the sitemaps of a crawl together.
 _MAX_FILES = 200
 _MAX_URLS = 1_000_000
+# Sorting out this many takes seconds, so more are read only for a crawl that may keep more.
+_USUAL_URLS = 100_000
 _MAX_CHARS = 200_000_000
 _MAX_REFUSALS = 5
 # It is an index, and parsing Markdown takes seconds a megabyte.
@@ -37,10 +39,11 @@ class Listing(NamedTuple):
     """The hashes of web pages that came in place of a list: the site has them for any address."""
 
 
-def gather(access: Access, folders: Iterable[str]) -> Listing:
+def gather(access: Access, folders: Iterable[str], max_pages: int) -> Listing:
     """What robots.txt's sitemaps list, and the sitemap.xml and llms.txt of each folder."""
     folders = list(dict.fromkeys(folders))
-    reader = _Reader(access, parts_of(folders[0])[0])
+    most_urls = _USUAL_URLS if 0 < max_pages <= _USUAL_URLS else _MAX_URLS
+    reader = _Reader(access, parts_of(folders[0])[0], most_urls)
     urls = reader.sitemaps([*access.sitemaps(folders[0]), *(f"{f}sitemap.xml" for f in folders)])
     for folder in folders:
         urls += reader.llms_txt(f"{folder}llms.txt")
@@ -48,7 +51,8 @@ def gather(access: Access, folders: Iterable[str]) -> Listing:
 
 
 class _Reader:
-    def __init__(self, access: Access, origin: str) -> None:
+    def __init__(self, access: Access, origin: str, most_urls: int) -> None:
+        self._most_urls = most_urls
         self._access = access
         self._origin = origin
         self.is_whole = True
@@ -63,7 +67,10 @@ class _Reader:
             if self._at_home(url) in seen:
                 continue
             if len(seen) >= _MAX_FILES or self._is_spent:
-                self._refuse(f"{self._origin} has too much in its sitemaps; the rest are not read.")
+                self._refuse(
+                    f"{self._origin} has too much in its sitemaps; the rest are not read, and"
+                    " their pages are found only where they are linked."
+                )
                 break
             seen.add(self._at_home(url))
             entries, is_index = self._sitemap(url)
@@ -76,7 +83,7 @@ class _Reader:
     @property
     def _is_spent(self) -> bool:
         return (
-            self._entries >= _MAX_URLS
+            self._entries >= self._most_urls
             or self._chars >= _MAX_CHARS
             or self._refusals >= _MAX_REFUSALS
         )

@@ -1,6 +1,7 @@
 """How a crawl begins: claiming its folder, and learning from its first page what it covers."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pulpie_cli import settings
@@ -104,7 +105,8 @@ def _check_way_on(start: Visit, saved: Saved) -> None:
 def _listing(session: Session, start: str, root: str) -> Listing:
     own, journal = folder_of(start), session.journal
     folders = filter(None, [root, own, parent_of(own), f"{parts_of(start)[0]}/"])
-    journal.listing = journal.listing or session.crew.call(lambda: gather(session.access, folders))
+    work = partial(gather, session.access, folders, session.job.options.max_pages)
+    journal.listing = journal.listing or session.crew.call(work)
     return journal.listing
 
 

@@ -2,12 +2,13 @@ import gzip
 
 import pytest
 
+from pulpie_cli.crawler import listings
 from pulpie_cli.crawler.editions import Editions
 from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.sitemaps import read_sitemap
 from pulpie_cli.document import Resource
-from tests.crawler.sites import Crawled, pages, publish
-from tests.loopback import Reply
+from tests.crawler.sites import Crawled, pages, publish, sitemap
+from tests.loopback import Reply, page
 
 SITEMAPS = {
     "bare ampersand": ("<urlset><url><loc>/a?x=1&copy=2</loc>", ["/a?x=1&copy=2"]),
@@ -30,8 +31,8 @@ SITEMAPS = {
 @pytest.mark.parametrize("case", SITEMAPS)
 def test_every_form_is_read_even_if_broken(case):
     written, urls = SITEMAPS[case]
-    sitemap = read_sitemap(Resource("", written.encode(), ""))
-    assert (sitemap.entries, sitemap.is_index) == (urls, False)
+    read = read_sitemap(Resource("", written.encode(), ""))
+    assert (read.entries, read.is_index) == (urls, False)
 
 
 REFUSED = {
@@ -50,6 +51,21 @@ def test_a_sitemap_past_a_limit_is_refused_and_links_still_serve(case, site, out
     assert Crawled(site, out).summary.counts == {"added": 2}
     assert pages(out) == {"home.md", "a.md"}
     assert f"{site.url('/sitemap.xml')} {reason}" in caplog.text
+
+
+@pytest.mark.parametrize(("max_pages", "is_cut"), [(4, True), (5, False), (0, False)])
+def test_many_entries_are_read_only_for_a_crawl_that_may_keep_them(
+    site, out, caplog, monkeypatch, max_pages, is_cut
+):
+    monkeypatch.setattr(listings, "_USUAL_URLS", 4)
+    publish(site, ["a"])
+    site.pages["/sitemap.xml"] = "<sitemapindex><loc>/1.xml</loc><loc>/2.xml</loc>"
+    site.pages["/1.xml"] = sitemap("/shop/1", "/shop/2")
+    site.pages["/2.xml"] = sitemap("/docs/b")
+    site.pages["/docs/b"] = page("B")
+    Crawled(site, out, max_pages=max_pages)
+    assert pages(out) - {"home.md", "a.md"} == (set() if is_cut else {"b.md"})
+    assert ("too much in its sitemaps" in caplog.text) == is_cut
 
 
 def test_an_edition_is_looked_for_only_near_the_top():

@@ -125,7 +125,7 @@ def _site_lists(body: bytes, _: int) -> None:
     site.sitemaps = robots.sitemaps
     robots.allows(URL)
     assert 0 <= robots.delay(URL) < float("inf"), "a delay that cannot be waited"
-    for url in gather(site, ["https://example.com/"]).urls:
+    for url in gather(site, ["https://example.com/"], max_pages=0).urls:
         is_one_line(url)
 
 
