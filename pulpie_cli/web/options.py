@@ -6,6 +6,7 @@ from pathlib import Path
 from pulpie_cli.options import Options, option, setting
 
 BYTES_PER_MB = 1_000_000
+TIMEOUT = 30.0
 RETRIES = 2
 
 _JAVASCRIPT = "JavaScript"
@@ -27,7 +28,9 @@ class FetchOptions(Options):
     proxy: str | None = setting(None, "Use this proxy, not the environment's.", metavar="URL")
     ca_cert: Path | None = setting(None, "Trust these PEM certificates too.", metavar="FILE")
     insecure: bool = setting(False, "Do not check certificates.")
-    timeout: float = setting(30.0, "Time for a whole response.", metavar="SECONDS", minimum=0.001)
+    timeout: float = setting(
+        TIMEOUT, "Time for a whole response.", metavar="SECONDS", minimum=0.001
+    )
     retries: int | None = setting(
         None,
         f"Further attempts after a passing failure. Default: {RETRIES}, and none after a timeout.",

@@ -14,7 +14,6 @@ from pulpie_cli import get
 from pulpie_cli.document import Content
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
-from tests import loopback
 from tests.loopback import Reply, Site
 
 HOSTS = """news.ycombinator.com hacker-news.firebaseio.com hn.algolia.com www.reddit.com
@@ -74,7 +73,6 @@ def web(certificates, monkeypatch):
     look_up, web = socket.getaddrinfo, Web(ca_cert)
     with Site(tls=context) as site:
         site.missing = web.answer
-        monkeypatch.setattr(loopback._Handler, "do_POST", loopback._Handler.do_GET, raising=False)
         monkeypatch.setattr(
             socket,
             "getaddrinfo",

@@ -18,6 +18,7 @@ from pulpie_cli.errors import (
     FetchTimeout,
     UnsupportedType,
 )
+from pulpie_cli.readers.common.endpoint import seconds_for
 from tests.loopback import Reply, redirect
 
 API = "https://models.example/v1"
@@ -137,6 +138,14 @@ def test_the_timeout_applies(web, file, request):
     with pytest.raises(FetchTimeout, match=r"0\.3 s.*--timeout"):
         web.get(path, {"timeout": 0.3}, caption_url=API, transcript_url=API)
     released.set()
+
+
+@pytest.mark.parametrize(
+    ("timeout", "size", "seconds"),
+    [(30, 1000, 600), (60, 2_500_000, 1800), (900, 1000, 900), (5, 2_500_000, 15)],
+)
+def test_a_model_has_minutes_unless_the_timeout_was_shortened(timeout, size, seconds):
+    assert seconds_for(size, FetchOptions(timeout=timeout)) == seconds
 
 
 def test_the_proxy_applies(web, picture):

@@ -1,7 +1,7 @@
 """The OpenAI-compatible API that the user has set up for captions or transcripts.
 
 Its address is the user's own choice and often local, so the address guard does not apply. The
-proxy, the certificates, the timeout and the retries are those of any other request.
+proxy, the certificates and the retries are those of any other request.
 """
 
 import json
@@ -19,12 +19,14 @@ from pulpie_cli.readers.common.loose_json import Json
 from pulpie_cli.text import one_line
 from pulpie_cli.web.fetcher import USER_AGENT
 from pulpie_cli.web.guard import Guard
-from pulpie_cli.web.options import BYTES_PER_MB, RETRIES, FetchOptions
+from pulpie_cli.web.options import BYTES_PER_MB, RETRIES, TIMEOUT, FetchOptions
 from pulpie_cli.web.reply import PASSING_STATUSES, Relayed, Request
 from pulpie_cli.web.transport import Transport
 from pulpie_cli.web.urls import parse_url
 
 _LONGEST_QUOTE = 300
+# A local model on a CPU takes minutes to load and to describe one picture.
+_SECONDS_AN_MB = 600.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +66,7 @@ class Endpoint:
         )
 
     def _send(self, request: Request) -> Relayed:
-        """A model takes longer over a larger file, so the timeout is for each megabyte."""
-        megabytes = math.ceil(len(request.body or b"") / BYTES_PER_MB)
-        options = replace(self.fetch, timeout=self.fetch.timeout * megabytes)
+        options = replace(self.fetch, timeout=seconds_for(len(request.body or b""), self.fetch))
         unguarded = Guard(replace(options, allow_private=True, only_host=(), block_network=()))
         with closing(Transport(options, unguarded)) as transport:
             response = transport.relay(request)
@@ -111,6 +111,12 @@ class Endpoint:
             remedy=remedies.get(status, otherwise),
             status=status,
         )
+
+
+def seconds_for(size: int, fetch: FetchOptions) -> float:
+    """The usual timeout is meant for sites. One that was shortened is meant for everything."""
+    each = fetch.timeout if fetch.timeout < TIMEOUT else max(fetch.timeout, _SECONDS_AN_MB)
+    return each * math.ceil(size / BYTES_PER_MB)
 
 
 def _wait_asked(response: Relayed) -> int | None:
