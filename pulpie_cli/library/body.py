@@ -13,6 +13,7 @@ from pulpie_cli.library.links import url_of
 from pulpie_cli.library.urls import is_markdown
 from pulpie_cli.markdown.slugs import Slugger
 from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.readers.detection.suffixes import type_of_name
 from pulpie_cli.readers.sites import image_base
 from pulpie_cli.sections.layout import plain_text
 
@@ -65,9 +66,16 @@ def parsed(markdown: str, base: str = "") -> Body:
 
 def is_plain_text(resource: Resource) -> bool:
     """Servers call Markdown text/plain too, so the name has a say."""
-    path = urlsplit(resource.url).path
-    is_named_markdown = is_markdown(path) or _LLMS_TXT.search(path)
-    return not is_named_markdown and media_type(resource) == "text/plain"
+    return not _is_named_markdown(resource.url) and media_type(resource) == "text/plain"
+
+
+def is_named_plain_text(url: str) -> bool:
+    return not _is_named_markdown(url) and type_of_name(urlsplit(url).path) == "text/plain"
+
+
+def _is_named_markdown(url: str) -> bool:
+    path = urlsplit(url).path
+    return is_markdown(path) or bool(_LLMS_TXT.search(path))
 
 
 def _trimmed(text: str) -> str:

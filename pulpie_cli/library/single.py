@@ -8,7 +8,7 @@ from typing import Literal
 
 from pulpie_cli.errors import LibraryError, Protected
 from pulpie_cli.library import names, scan
-from pulpie_cli.library.body import Body, divided, parsed
+from pulpie_cli.library.body import Body, divided, is_named_plain_text, parsed
 from pulpie_cli.library.crawls import CrawlLinker, crawls_around
 from pulpie_cli.library.destination import Destination
 from pulpie_cli.library.files import sweep
@@ -89,6 +89,7 @@ class Saver:
         """Make the links from earlier pages to those that this has added relative too."""
         if not self._to.links_to_others:
             return
+        self._held.clear()  # Another run may have added pages meanwhile.
         for name in self._grown_folders:
             for path in loose_files(self._root.path / name, is_nested=not self._to.directory):
                 with suppress(LibraryError):
@@ -96,7 +97,7 @@ class Saver:
 
     def _relink(self, folder: Folder, name: str) -> None:
         file = folder.look(name)
-        if not (file and file.is_ours and clean(file.source)) or file.is_edited:
+        if not (file and _has_our_links(file)):
             return
         # The quick scan spares most pages the parser.
         if self._on_site(file.source, divided(file.body, scan.rendered_links(file.body))):
@@ -175,3 +176,10 @@ class Saver:
                     relink = CrawlLinker(folder, manifest, library).for_page(page.path)
                     return folder, page.path, body.relinked(relink)
         return None
+
+
+def _has_our_links(file: File) -> bool:
+    """Whether it is a web page as we wrote it. With no hash, an edit would not show."""
+    if not (file.is_ours and "hash" in file.fields and clean(file.source)) or file.is_edited:
+        return False
+    return not is_named_plain_text(file.source)

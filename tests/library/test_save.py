@@ -146,6 +146,27 @@ def test_a_later_page_changes_none_that_is_edited_crawled_or_synced(site, pair, 
         assert before.items() < files(folder).items()
 
 
+def test_a_later_page_changes_no_plain_text_and_no_file_of_pulpie_mcp(site, pair, tmp_path):
+    folder, text = tmp_path / "out", f"See [this]({pair[1]}).\n"
+    site.pages["/x/notes.txt"] = Reply(text, content_type="text/plain")
+    save(site.url("/x/notes.txt"), directory=folder)
+    (folder / "old.md").write_text(f"---\nsource: {pair[0]}\ngenerator: pulpie-mcp\n---\n{text}")
+    before = files(folder)
+    save(pair[1], directory=folder)
+    assert before.items() < files(folder).items()
+
+
+def test_pages_that_are_saved_at_once_link_to_each_other(site, pair, tmp_path):
+    site.pages["/x/c"] = page("C")
+    slow = save_many([pair[0], site.url("/x/c")], directory=tmp_path / "out")
+    first = next(slow).path
+    alone = first.read_bytes()
+    save(pair[1], directory=tmp_path / "out")
+    first.write_bytes(alone)  # As if it had landed just after the other run looked.
+    list(slow)
+    assert "[this page](b-1.md)" in body(first)
+
+
 def test_a_failure_writes_nothing_and_stops_no_other(site, url, tmp_path, pulpie):
     with pytest.raises(HttpError):
         save(site.url("/gone"), directory=tmp_path / "out")
