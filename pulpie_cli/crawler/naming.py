@@ -5,7 +5,6 @@ from pathlib import PurePosixPath
 
 from pulpie_cli.crawler.saved import Saved
 from pulpie_cli.errors import Protected
-from pulpie_cli.library.folder import unless_blank
 from pulpie_cli.library.names import folded, names_for, prefix_folder, site_folder
 from pulpie_cli.library.urls import parts_of, site_of
 
@@ -47,7 +46,7 @@ class Namer:
     def __init__(self, saved: Saved, choices: Choices) -> None:
         self.names = {key: page.path for key, page in saved.pages.items()}
         self._folder = saved.folder
-        self._was_cut_off = saved.manifest.unfinished
+        self._is_remnant = saved.is_remnant
         self._choices = choices
         self._holders = {folded(name): key for key, name in self.names.items()}
 
@@ -64,7 +63,7 @@ class Namer:
                 if file and file.holds(url):
                     self._give(key, self._folder.name_of(file.path))
                     return True
-                if file is None or (self._was_cut_off and unless_blank(file) is None):
+                if file is None or self._is_remnant(file):
                     free.append(name)
         if not free:
             raise Protected(f"Every name for {url} is taken.", remedy="Crawl into another folder.")

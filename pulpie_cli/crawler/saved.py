@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pulpie_cli.crawler.scope import folder_of, is_below
 from pulpie_cli.errors import LibraryError
+from pulpie_cli.library.files import reporting
 from pulpie_cli.library.folder import File, Folder, unless_blank
 from pulpie_cli.library.manifest import FILE_NAME, Manifest, Page, read_manifest
 from pulpie_cli.library.names import INDEX
@@ -49,6 +50,8 @@ class Saved:
         self.library = library
         self.manifest = manifest or Manifest("", root)
         rows = list(self.manifest.pages)
+        # A damaged manifest cannot tell when its run began.
+        self._begun = _modified(folder.locate(FILE_NAME)) if self.manifest.url else 0
         if self.manifest.unfinished:
             rows += _unlisted(folder, self.manifest, root)
         earlier, root_key = key_of(self.manifest.root or root), key_of(root)
@@ -71,6 +74,16 @@ class Saved:
         except LibraryError:
             return None
         return file if file and file.is_ours else None
+
+    def is_remnant(self, file: File) -> bool:
+        """Whether it is a blank that the last run may have left. An older one is the user's."""
+        is_blank = self.manifest.unfinished and unless_blank(file) is None
+        return is_blank and _modified(file.path) >= self._begun
+
+
+def _modified(path: Path) -> float:
+    with reporting("read", path):
+        return path.stat().st_mtime
 
 
 def _unlisted(folder: Folder, manifest: Manifest, root: str) -> list[Page]:

@@ -117,6 +117,17 @@ def test_only_a_page_that_is_new_goes_unflushed(site, out, before, monkeypatch):
     assert {name for name in changed if (out / name).stat().st_ino not in flushed} == {"new.md"}
 
 
+@pytest.mark.parametrize(("age", "is_replaced"), [(60, False), (-1, True)])
+def test_after_a_kill_only_a_blank_of_that_run_is_replaced(site, out, before, age, is_replaced):
+    manifest, blank = out / ".pulpie.json", out / "new.md"
+    manifest.write_text(manifest.read_text().replace("{", '{"unfinished": true,', 1))
+    blank.touch()
+    os.utime(blank, (manifest.stat().st_mtime - age,) * 2)
+    publish(site, ["new"])
+    assert Crawled(site, out).statuses["/docs/new"] == "added"
+    assert bool(blank.read_bytes()) == is_replaced
+
+
 def test_an_empty_file_of_the_users_is_not_taken_for_one(site, out, before):
     (out / "new.md").touch()
     publish(site, ["new"])
