@@ -123,11 +123,17 @@ class Saver:
                     found.setdefault(key, file)
         return found
 
-    def _near(self, source: str, body: Body, place: Place) -> dict[str, str]:
-        """The saved files, by the links' own words, for a file's links within its folder."""
+    def _near(self, source: str, body: Body, place: Place, own: str = "") -> dict[str, str]:
+        """The saved files, by the links' own words, for a file's links within its folder.
+
+        `own` is the name that the file itself is about to have.
+        """
         found = {}
         for url in body.urls:
-            if near := neighbour(source, place, url):
+            near = neighbour(source, place, url)
+            if near and own and near[0] == source:
+                found[url] = own
+            elif near:
                 for name in self._to.local_names(*near):
                     if file := self._held_by(name).get(near[0]):
                         found[url] = file
@@ -159,7 +165,7 @@ class Saver:
             return body.text
         name = self._root.name_of(path)
         if not clean(source):
-            return body.relinked(relinker(self._near(source, body, place), name))
+            return body.relinked(relinker(self._near(source, body, place, name), name))
         saved = self._on_site(source, body) | {key_of(source): name}
         return body.relinked(Linker(saved, self._root.path.name).for_page(name))
 

@@ -175,3 +175,12 @@ def test_a_failure_writes_nothing_and_stops_no_other(site, url, tmp_path, pulpie
     assert (ran.returncode, list(files(tmp_path / "out"))) == (2, ["queue.md"])
     with pytest.raises(LibraryError, match="not a folder"):
         save(url, directory=tmp_path / "out/queue.md")
+
+
+def test_a_file_of_a_folder_links_to_itself_from_the_first_run(tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/a.html").write_text(page("A", linking("a.html#part")))
+    (first,) = save_many(tmp_path / "site", directory=tmp_path / "out")
+    assert "(a.md#part)" in body(first.path)
+    (second,) = save_many(tmp_path / "site", directory=tmp_path / "out")
+    assert second.status == "unchanged"
