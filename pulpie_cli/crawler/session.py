@@ -14,7 +14,7 @@ from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.crawler.store import store_for
 from pulpie_cli.crawler.visitor import Visit, Visitor
 from pulpie_cli.errors import FetchFailed
-from pulpie_cli.extract.engines import resolve
+from pulpie_cli.extract.engines import running_engine
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.files import digest
 from pulpie_cli.library.lock import folder_id
@@ -59,7 +59,7 @@ class Session(ExitStack):
         jobs = min(job.options.jobs or job.fetch.connections, job.fetch.connections)
         # The Pulpie model is loaded once, and uses every core or the GPU by itself.
         pool = self.pool = self.enter_context(
-            Pool(cores() if resolve(job.extract) == "builtin" else 1)
+            Pool(cores() if running_engine(job.extract) == "builtin" else 1)
         )
         always_asking = replace(job.fetch, cache_ttl=0)
         fetcher = self.enter_context(Fetcher(always_asking, given_for=[job.url]))

@@ -12,7 +12,7 @@ from pulpie_cli.crawler.stand_ins import check_redirect
 from pulpie_cli.crawler.store import Reading, Store
 from pulpie_cli.document import Redirect, Resource
 from pulpie_cli.errors import EmptyPage, HttpError, LibraryError, PulpieError, UnsupportedType
-from pulpie_cli.extract.engines import fingerprint
+from pulpie_cli.extract.engines import conversion_key
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.files import digest
 from pulpie_cli.library.urls import clean, is_markdown, parts_of
@@ -52,7 +52,7 @@ class Visitor:
         self._store = store
         self._journal = journal
         self._options = options
-        self._fingerprint = fingerprint(options)
+        self._conversion_key = conversion_key(options)
         self._began: dict[str, float] = {}
 
     def visit(self, url: str, scope: Scope | None = None, *, needs_menus: bool = True) -> Visit:
@@ -146,7 +146,7 @@ class Visitor:
             return "", Reading()
 
     def _read(self, name: str, resource: Resource) -> tuple[str, Reading]:
-        causes = self._fingerprint, resource.url, resource.content_type, digest(resource.body)
+        causes = self._conversion_key, resource.url, resource.content_type, digest(resource.body)
         key = digest(ascii((*causes, resource.warnings)))
         if reading := self._store.reading(name, key):
             return key, reading

@@ -4,25 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.errors import BadInput
 from pulpie_cli.extract import selectors
-from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout, lay_out
 from pulpie_cli.extract.menus import great_menus
+from pulpie_cli.extract.opinion import Opinion
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.recipes import Recipe, recipe_for
 from pulpie_cli.markdown.tidy import tidy
 from pulpie_cli.markdown.tidy.edits import detach, empty
 from pulpie_cli.markdown.tidy.streams import assemble
-
-if TYPE_CHECKING:
-    from pulpie_cli.extract.builtin.model import Opinion
 
 # Judging takes some 7 KB a block, and on such a page all but a sliver is content.
 _MOST_BLOCKS = 50_000
@@ -48,8 +45,7 @@ class Choice(NamedTuple):
 
     layout: Layout
     kept: list[bool]
-    opinion: "Opinion | None"
-    """The builtin model's, if that was the engine."""
+    opinion: Opinion
 
 
 @dataclass(slots=True)
@@ -92,16 +88,15 @@ def keep_content(
         return done
     from pulpie_cli.extract.choose import choose
 
-    score = engine.study(tree, head)
+    judge = engine.study(tree, head)
     unwanted[Cause.MENU] = done.removed[Cause.MENU] = great_menus(body)
     done.removed[Cause.HIDDEN] = _clear(tree, *unwanted.values())
     layout = lay_out(body)
     if len(layout.blocks) > _MOST_BLOCKS:
         done.roots, done.warnings, done.is_too_long = [body], (_TOO_MANY_BLOCKS,), True
     elif layout.blocks:
-        opinion = engine.judge(layout, head) if isinstance(engine, BuiltinEngine) else None
-        scores = score(layout) if opinion is None else opinion.scores
-        kept, done.warnings = choose(layout, scores, head, options)
+        opinion = judge(layout)
+        kept, done.warnings = choose(layout, opinion.scores, head, options)
         done.choice = Choice(layout, kept, opinion)
         done.removed[Cause.ENGINE] = prune(layout, kept)
     return done

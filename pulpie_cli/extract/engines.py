@@ -4,7 +4,6 @@ import hashlib
 import importlib.util
 import logging
 import threading
-from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -13,13 +12,12 @@ from selectolax.lexbor import LexborHTMLParser
 from pulpie_cli.errors import ModelUnavailable, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Layout
+from pulpie_cli.extract.opinion import Judge
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.recipes import all_recipes
 from pulpie_cli.version import __version__
 
 if TYPE_CHECKING:
-    from pulpie_cli.extract.arrays import Floats
     from pulpie_cli.extract.backend.options import BackendOptions
     from pulpie_cli.extract.encoder.engine import PulpieEngine
     from pulpie_cli.extract.encoder.labels import Labeller
@@ -36,11 +34,8 @@ class Engine(Protocol):
     @property
     def name(self) -> Literal["builtin", "pulpie"]: ...
 
-    def study(self, tree: LexborHTMLParser, head: Head) -> "Callable[[Layout], Floats]":
-        """Look at the page as it was served. The result scores the blocks of its tidied tree.
-
-        A score is the chance that the block is content, or NaN where the engine cannot say.
-        """
+    def study(self, tree: LexborHTMLParser, head: Head) -> Judge:
+        """Look at the page as it was served. The result judges the blocks of its tidied tree."""
 
 
 def engine_for(options: ExtractOptions) -> Engine:
@@ -117,15 +112,15 @@ def threads_for(options: ExtractOptions) -> int:
     return _THREADS_FOR_CPU if labeller.device == "cpu" else _THREADS_FOR_GPU
 
 
-def resolve(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
+def running_engine(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
     """The engine that will run. To know, `auto` has to try the weights."""
     return engine_for(options).name
 
 
-def fingerprint(options: ExtractOptions) -> str:
+def conversion_key(options: ExtractOptions) -> str:
     """A key that changes whenever the same bytes might give another Document."""
     recipes = () if options.no_recipes else all_recipes()
     labeller = labeller_for(options)
     weights = labeller and (labeller.revision, labeller.dtype)
-    causes = (__version__, resolve(options), weights, options, recipes)
+    causes = (__version__, running_engine(options), weights, options, recipes)
     return hashlib.sha256(repr(causes).encode()).hexdigest()[:16]

@@ -60,7 +60,7 @@ def test_any_tree_gets_a_chance_for_each_block():
         tree = LexborHTMLParser(html)
         layout = lay_out(tree.body)
         if layout.blocks:
-            scores = engine.study(tree, read_head(tree, ""))(layout)
+            scores = engine.study(tree, read_head(tree, ""))(layout).scores
             assert len(scores) == len(layout.blocks)
             assert ((scores >= 0) & (scores <= 1)).all(), html
 

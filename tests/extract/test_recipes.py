@@ -4,7 +4,7 @@ from pulpie_cli.commands.get import get
 from pulpie_cli.document import Content
 from pulpie_cli.errors import BadInput, EmptyPage
 from pulpie_cli.extract import selectors
-from pulpie_cli.extract.engines import fingerprint
+from pulpie_cli.extract.engines import conversion_key
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.recipes import all_recipes
 from tests.loopback import page
@@ -91,10 +91,10 @@ def test_a_mistake_in_a_recipe_is_named(recipe, text, message):
 
 
 def test_a_users_recipe_replaces_the_one_of_its_name(recipe):
-    before = fingerprint(ExtractOptions())
+    before = conversion_key(ExtractOptions())
     recipe("hosts: example.com", name="sphinx")
     assert [each.hosts for each in all_recipes() if each.name == "sphinx"] == [("example.com",)]
-    assert fingerprint(ExtractOptions()) != before
+    assert conversion_key(ExtractOptions()) != before
 
 
 def test_shipped_recipes_are_valid_and_name_no_host():

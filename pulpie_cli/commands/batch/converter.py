@@ -11,7 +11,7 @@ from pulpie_cli.commands.batch.items import Item
 from pulpie_cli.commands.sources import load
 from pulpie_cli.document import Also, Document, Resource, Url
 from pulpie_cli.errors import BadInput, UnsupportedType
-from pulpie_cli.extract.engines import resolve, threads_for
+from pulpie_cli.extract.engines import running_engine, threads_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.readers.detection.media_type import media_type
@@ -67,7 +67,7 @@ class Converter:
         self._fetcher = Fetcher(fetch, browser_turn=turn)
         self._pool: Pool | None = None
         # A model is held once, and batches its callers' pages.
-        if jobs > 1 and resolve(extract) == "builtin":
+        if jobs > 1 and running_engine(extract) == "builtin":
             from pulpie_cli import pool
 
             self._pool = pool.Pool(min(jobs, pool.all_cores()))

@@ -27,7 +27,7 @@ from pulpie_cli.commands.batch.ordered import each
 from pulpie_cli.commands.batch.outcomes import Miss, Skipped
 from pulpie_cli.commands.sources import Input, as_source, checked_base
 from pulpie_cli.document import Also, Content, Document, LocalFile, Metadata, Resource
-from pulpie_cli.extract.engines import engine_for, fingerprint
+from pulpie_cli.extract.engines import conversion_key, engine_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
 
@@ -109,7 +109,7 @@ class Batch:
         if None in identities:
             return None
         causes = identities, Path.cwd(), self.url, self.bulk.filters, self.also, settings
-        return hashlib.sha256(ascii((causes, fingerprint(self.extract))).encode()).hexdigest()
+        return hashlib.sha256(ascii((causes, conversion_key(self.extract))).encode()).hexdigest()
 
 
 def _with_metadata(

@@ -1,6 +1,5 @@
 """The builtin engine. Pages that a recipe settles never make it import numpy."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -9,10 +8,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
+from pulpie_cli.extract.opinion import Judge, Opinion
 
 if TYPE_CHECKING:
-    from pulpie_cli.extract.arrays import Floats
-    from pulpie_cli.extract.builtin.model import Model, Opinion
+    from pulpie_cli.extract.builtin.model import Model
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights.npz")
 
@@ -29,8 +28,8 @@ class BuiltinEngine:
 
         return Model.load(self._weights)
 
-    def study(self, tree: LexborHTMLParser, head: Head) -> "Callable[[Layout], Floats]":
-        return lambda layout: self.judge(layout, head).scores
+    def study(self, tree: LexborHTMLParser, head: Head) -> Judge:
+        return lambda layout: self.judge(layout, head)
 
-    def judge(self, layout: Layout, head: Head) -> "Opinion":
+    def judge(self, layout: Layout, head: Head) -> Opinion:
         return self._model.judge(layout, head)

@@ -2,25 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from pulpie_cli.extract.arrays import Floats
 from pulpie_cli.extract.builtin.features import describe
 from pulpie_cli.extract.builtin.inputs import Array, inputs_of
 from pulpie_cli.extract.builtin.network import PAGE_TYPES, Network
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
+from pulpie_cli.extract.opinion import Opinion
 
 _TEMPERATURE = 1.8  # on sites that it has not seen, the network is too sure of itself
-
-
-class Opinion(NamedTuple):
-    scores: Floats
-    """For each block, the chance that it is content."""
-    page_types: dict[str, float]
-    """The chance of each of PAGE_TYPES."""
 
 
 class Model:

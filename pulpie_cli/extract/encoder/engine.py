@@ -1,7 +1,7 @@
 """Carrying the encoder's labels from its copy of a page back to our tree."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +12,7 @@ from pulpie_cli.extract.arrays import Floats
 from pulpie_cli.extract.encoder.labels import Labeller
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Block, Layout
+from pulpie_cli.extract.opinion import Judge, Opinion
 
 _MARK = "data-pulpie-mark"
 _ITEM = "_item_id"
@@ -42,9 +43,10 @@ class PulpieEngine:
     def runs_on(self) -> str:
         return f"{self.labeller.device}, {self.labeller.dtype}"
 
-    def study(self, tree: LexborHTMLParser, head: Head) -> Callable[[Layout], Floats]:
+    def study(self, tree: LexborHTMLParser, head: Head) -> Judge:
         labelled = self.labeller.label(mark(tree))
-        return _Labels(labelled.html, labelled.labels).scores
+        labels = _Labels(labelled.html, labelled.labels)
+        return lambda layout: Opinion(labels.scores(layout))
 
 
 def mark(tree: LexborHTMLParser) -> str:

@@ -1,14 +1,12 @@
 """What type of page this is, and how good the choice of its content is likely to be."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Choice
 from pulpie_cli.extract.head import Head
-
-if TYPE_CHECKING:
-    from pulpie_cli.extract.builtin.model import Opinion
+from pulpie_cli.extract.opinion import Opinion
 
 _SECOND_OPINION = BuiltinEngine()  # The Pulpie model gives bare labels, and no type.
 # A logistic fit to word F1 on sites that the model had not seen: `python -m training.confidence`.
@@ -34,7 +32,9 @@ SAVED_THREAD = Appraisal("forum", 0.87)
 
 def appraise(choice: Choice, head: Head, *, is_priced: bool) -> Appraisal:
     """`is_priced`: whether the page offers one product at a price."""
-    opinion = choice.opinion or _SECOND_OPINION.judge(choice.layout, head)
+    opinion = choice.opinion
+    if not opinion.page_types:
+        opinion = _SECOND_OPINION.judge(choice.layout, head)
     logit = sum(WEIGHTS[name] * value for name, value in signs(choice, opinion).items())
     declared = {_DECLARED_TYPES.get(kind) for kind in head.kinds} | {
         "product" if is_priced else None
@@ -47,7 +47,7 @@ def appraise(choice: Choice, head: Head, *, is_priced: bool) -> Appraisal:
     return Appraisal(page_type, round(1 / (1 + math.exp(-logit)), 2))
 
 
-def signs(choice: Choice, opinion: "Opinion") -> dict[str, float]:
+def signs(choice: Choice, opinion: Opinion) -> dict[str, float]:
     """What foretells the F1. Chiefly, the F1 to expect if the model's chances are true."""
     import numpy as np
 
