@@ -49,7 +49,8 @@ class Pages:
             href = f' href="{escape(self.random.choice(TARGETS))}"' if tag == "a" else ""
             return f"<{tag}{href}>{self.inline(depth - 1, (*inside, tag))}</{tag}>"
 
-        return self.some(part, 4)
+        # The renderer parts two links that touch, on purpose.
+        return self.some(part, 4).replace("</a><a ", "</a> <a ")
 
     def row(self, cell):
         return "<tr>" + "".join(f"<{cell}>{self.inline(2)}c</{cell}>" for _ in range(2))
