@@ -40,7 +40,11 @@ _START = (
 )
 
 
-class Died(PulpieError):
+class WorkerFailed(PulpieError):
+    """No worker could be started, or kept alive."""
+
+
+class Died(WorkerFailed):
     """A worker ended before it answered."""
 
 
@@ -145,7 +149,7 @@ class Workers:
         try:
             child = _Child()
         except OSError as error:
-            raise PulpieError(
+            raise WorkerFailed(
                 f"Cannot start a process to read {name}: {error.strerror}.",
                 remedy="Check for free memory, and the limits on processes and open files.",
             ) from error

@@ -51,7 +51,7 @@ def miss_of(url: str, answer: Answer, *, is_discovered: bool) -> Miss:
             return Miss(url, reason, is_gone=is_gone, is_trouble=not is_permanent)
         case "skipped" | "unwanted":
             return Miss(url, reason, is_gone=answer.problem == "unwanted")
-    return Miss(url, reason, "failed", is_trouble=True, is_error=answer.problem == "unwritten")
+    return Miss(url, reason, "failed", is_trouble=True, is_error=answer.problem == "local")
 
 
 def moved(url: str, answer: Answer, page: Found) -> Miss:

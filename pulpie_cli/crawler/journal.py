@@ -15,7 +15,8 @@ from pulpie_cli.library.files import write_whole
 _GOOD_SECONDS = 3600
 _FILE_NAME = "journal.json"
 
-Problem = Literal["missing", "outside", "skipped", "unwanted", "failed", "unwritten"]
+Problem = Literal["missing", "outside", "skipped", "unwanted", "failed", "local"]
+"""A `local` one is this machine's and not the site's, so it fails the run."""
 
 
 class Answer(NamedTuple):

@@ -11,12 +11,19 @@ from pulpie_cli.crawler.scope import NOT_A_PAGE, Scope
 from pulpie_cli.crawler.stand_ins import check_redirect
 from pulpie_cli.crawler.store import Reading, Store
 from pulpie_cli.document import Redirect, Resource
-from pulpie_cli.errors import EmptyPage, HttpError, LibraryError, PulpieError, UnsupportedType
+from pulpie_cli.errors import (
+    EmptyPage,
+    HttpError,
+    LibraryError,
+    ModelUnavailable,
+    PulpieError,
+    UnsupportedType,
+)
 from pulpie_cli.extract.engines import conversion_key
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.files import digest
 from pulpie_cli.library.urls import clean, is_markdown, parts_of
-from pulpie_cli.pool import Pool
+from pulpie_cli.pool import Pool, WorkerFailed
 from pulpie_cli.readers.common.empty_pages import Shell
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import names_document
@@ -181,6 +188,6 @@ def _problem(error: PulpieError) -> Problem:
             return "unwanted"
         case Skipped() | UnsupportedType():
             return "skipped"
-        case LibraryError():
-            return "unwritten"
+        case LibraryError() | ModelUnavailable() | WorkerFailed():
+            return "local"
     return "failed"

@@ -9,7 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pulpie_cli.commands.crawl import crawl
+from pulpie_cli.errors import ModelUnavailable
 from pulpie_cli.library.folder import Folder
+from pulpie_cli.pool import Died, Pool
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import Crawled, linking, pages, publish, undated
 from tests.loopback import page
@@ -116,3 +118,18 @@ def test_a_script_with_no_main_guard_crawls_on_every_core(site, out, tmp_path):
         f"print(crawl({site.url('/docs/')!r}, directory={str(out)!r}).summary.counts)\n"
     )
     assert subprocess.check_output([sys.executable, script], text=True) == "{'added': 91}\n"
+
+
+@pytest.mark.parametrize("kind", [Died, ModelUnavailable])
+def test_a_page_that_this_machine_loses_fails_the_run(site, out, monkeypatch, kind):
+    run = Pool.run
+
+    def run_but_one(pool, function, store, name, *rest, **named):
+        if name.endswith("/a"):
+            raise kind("It is gone.", remedy="Try again.")
+        return run(pool, function, store, name, *rest, **named)
+
+    monkeypatch.setattr(Pool, "run", run_but_one)
+    publish(site, ["a", "b"])
+    summary = Crawled(site, out).summary
+    assert (summary.counts, len(summary.errors)) == ({"added": 2, "failed": 1}, 1)
