@@ -1,8 +1,8 @@
 """Work in child processes: `Workers` so that it cannot harm this one, `Pool` to use every core.
 
 The workers are plain child processes, not multiprocessing's: its `spawn` runs the caller's main
-module again, and its `fork` is unsafe beside threads. A worker ends when its input closes, so
-none outlives a killed parent.
+module again, and its `fork` is unsafe beside threads. A worker ends when its input closes or
+its parent is gone, so none outlives a killed parent for long.
 """
 
 import math

@@ -17,6 +17,7 @@ PIPE_FAULTS = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 OVERSPENT_STATUS = 86  # Neither Python nor a crash gives it.
 
 _SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_AS_ORPHAN = 0.5
 
 
 class Allowance(NamedTuple):
@@ -35,6 +36,7 @@ UNLIMITED = Allowance()
 def serve() -> None:
     """Answer each request with a result and an error, one of them None, until the input closes."""
     collect_garbage_rarely()
+    threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     # Whatever a library prints must not land among the replies.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -42,6 +44,13 @@ def serve() -> None:
         while True:
             replies.write(_reply(*pickle.load(requests)))
             replies.flush()
+
+
+def _follow(parent: int) -> None:
+    """End with the parent, even in mid-work, when the closing of the input would go unseen."""
+    while os.getppid() == parent:
+        time.sleep(_SECONDS_AS_ORPHAN)
+    os._exit(1)
 
 
 def _reply(work: Callable[[], Any], allowance: Allowance) -> bytes:
@@ -68,15 +77,14 @@ def _within(allowance: Allowance) -> Iterator[None]:
 
 
 def _watch(allowance: Allowance, done: threading.Event) -> None:
-    """End the process if it overspends, or if its parent has died and no one waits for it."""
-    parent, deadline = os.getppid(), time.process_time() + allowance.cpu_seconds
+    """End the process if it overspends."""
+    deadline = time.process_time() + allowance.cpu_seconds
     if done.wait(_SECONDS_BETWEEN_LOOKS):  # Quick work is spared the import of psutil.
         return
     is_measured = allowance.memory < math.inf
     most = _memory_in_use() + allowance.memory if is_measured else math.inf
     while not done.wait(_SECONDS_BETWEEN_LOOKS):
-        is_overspent = time.process_time() > deadline or (is_measured and _memory_in_use() > most)
-        if is_overspent or os.getppid() != parent:
+        if time.process_time() > deadline or (is_measured and _memory_in_use() > most):
             os._exit(OVERSPENT_STATUS)
 
 

@@ -104,6 +104,12 @@ def test_a_worker_is_kept_and_replaced_if_it_dies_while_idle(workers):
     assert workers.run(os.getpid, "third") != child
 
 
+def test_a_worker_that_loses_its_parent_ends_in_mid_work(workers):
+    orphaned = "import os, time; os.getppid = lambda: -1; time.sleep(60)"
+    with pytest.raises(Died):
+        workers.run(partial(exec, orphaned, {}), "long")
+
+
 def test_an_interrupted_workers_reply_goes_to_no_one_else(workers, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
