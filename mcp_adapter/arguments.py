@@ -3,11 +3,12 @@
 import base64
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from pulpie_cli import settings
 from pulpie_cli.document import Content, LocalFile
 from pulpie_cli.errors import BadInput
 from pulpie_cli.readers.detection.suffixes import type_of_name
@@ -18,6 +19,7 @@ FEWEST_CHARS = 100
 MOST_URLS = 10
 _MOST_PAGES = 10_000
 _MOST_HITS = 25
+_SHARES = ("\\\\", "\\??\\")
 _MOST_SECONDS = 600
 _LARGEST_OFFSET = 2**31
 
@@ -58,7 +60,14 @@ Ocr = Annotated[bool, Field(description="Read the text of a scan or an image.")]
 
 def absolute(directory: str) -> Path | None:
     """A server's working folder is rarely the agent's, so a relative path would mislead."""
+    check_local(PurePath(directory), [settings.library_dir()])
     return _absolute("directory", directory) if directory else None
+
+
+def check_local(path: PurePath, chosen: Sequence[PurePath]) -> None:
+    """On Windows, merely to look at a share signs in to its host. `chosen` are the user's own."""
+    if str(path).startswith(_SHARES) and not any(map(path.is_relative_to, chosen)):
+        raise BadInput(f"{path} is a network path.", remedy="Give one that starts with a drive.")
 
 
 def given_source(
@@ -81,6 +90,7 @@ def _content(content: str, content_type: str, is_base64: bool) -> Content:
 
 
 def _file(path: str, roots: Sequence[Path]) -> LocalFile:
+    check_local(PurePath(path), roots)
     written = _absolute("path", path)
     real = written.resolve() if roots else written
     if not any(real.is_relative_to(root.resolve()) for root in roots):

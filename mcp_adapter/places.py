@@ -2,9 +2,10 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from mcp_adapter.arguments import absolute
+from mcp_adapter.arguments import absolute, check_local
+from pulpie_cli import settings
 from pulpie_cli.errors import BadInput
 from pulpie_cli.library.files import reporting
 from pulpie_cli.library.lookup import find_page
@@ -20,6 +21,7 @@ class Anywhere:
         return absolute(directory)
 
     def page(self, name: str, directory: str = "") -> str:
+        check_local(PurePath(name), [settings.library_dir()])
         return name
 
 

@@ -1,0 +1,32 @@
+"""Paths that would make Windows call another machine. Only their spelling is looked at."""
+
+from pathlib import PureWindowsPath
+
+import pytest
+
+from mcp_adapter.arguments import check_local
+from pulpie_cli.errors import BadInput
+
+CHOSEN = [PureWindowsPath(r"\\files.example\docs")]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        r"\\other.example\share\a.md",
+        "//other.example/share",
+        r"\\?\UNC\other.example\share",
+        r"\??\UNC\other.example\share",
+        r"\\files.example\private",
+    ],
+)
+def test_a_share_that_the_user_did_not_choose_is_refused(path):
+    with pytest.raises(BadInput, match="network path"):
+        check_local(PureWindowsPath(path), CHOSEN)
+
+
+@pytest.mark.parametrize(
+    "path", [r"C:\docs", "~/docs", "https://example.com/a", "", r"\\files.example\docs\a.md"]
+)
+def test_any_other_path_passes(path):
+    assert check_local(PureWindowsPath(path), CHOSEN) is None
