@@ -11,7 +11,7 @@ from pulpie_cli.commands.batch.lists import InputList
 from pulpie_cli.commands.sources import Input
 from pulpie_cli.document import Content
 from pulpie_cli.errors import BadInput
-from pulpie_cli.web.limits import most_bytes
+from pulpie_cli.web.limits import most_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
 
 Sources = Annotated[
@@ -48,6 +48,9 @@ def inputs(
         raise BadInput("No source is named.", remedy="Give a URL or a file, or a list with -i.")
     if sources.count("-") + sum(each.is_stdin for each in listed) > 1:
         raise BadInput("Standard input is named twice.", remedy="Give - only once.")
-    limit = most_bytes(fetch)
-    named = [Content(sys.stdin.buffer.read(limit)) if each == "-" else each for each in sources]
+    named = [_standard_input(fetch) if each == "-" else each for each in sources]
     return [*named, *listed]
+
+
+def _standard_input(fetch: FetchOptions) -> Content:
+    return Content(read_at_most(sys.stdin.buffer.read, most_bytes(fetch)))

@@ -13,7 +13,7 @@ from pulpie_cli.readers.detection.compressed import unpacked
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_name
 from pulpie_cli.text import without_passwords
-from pulpie_cli.web.limits import check_size, most_bytes
+from pulpie_cli.web.limits import check_size, most_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
 
@@ -101,9 +101,9 @@ def checked_base(url: str) -> str:
 def _read(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            # Asking for `limit` bytes would map that much memory anew for each file.
+            # Asking for a whole chunk would map that much memory anew for each file.
             is_small = 0 < os.fstat(file.fileno()).st_size < limit
-            return file.read() if is_small else file.read(limit)
+            return file.read() if is_small else read_at_most(file.read, limit)
     except (OSError, ValueError) as error:
         if isinstance(error, OSError) and error.errno not in _NO_SUCH_FILE:
             raise BadInput(

@@ -23,6 +23,9 @@ from pulpie_cli.web.response import TimedResponse
 
 _BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 
+# urllib3 makes a place for each connection that it may keep, before it has any.
+_MOST_KEPT = 1000
+
 
 class _Connection(urllib3.connection.HTTPConnection):
     def __init__(self, *arguments: Any, adapter: "Adapter", **keywords: Any) -> None:
@@ -57,7 +60,7 @@ class Adapter(requests.adapters.HTTPAdapter):
     """Sends one request. With no Session around it, there is no .netrc, redirect or cookie jar."""
 
     def __init__(self, options: FetchOptions, guard: Guard) -> None:
-        super().__init__(pool_maxsize=options.connections)
+        super().__init__(pool_maxsize=min(options.connections, _MOST_KEPT))
         self.guard = guard
         self._options = options
         self._sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()

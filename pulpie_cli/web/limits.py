@@ -1,7 +1,12 @@
 """How large a resource may be."""
 
+import sys
+from collections.abc import Callable
+
 from pulpie_cli.errors import TooLarge
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
+
+_CHUNK_BYTES = 1 << 20
 
 
 def is_html(content_type: str) -> bool:
@@ -22,4 +27,16 @@ def check_size(size: int, name: str, content_type: str, options: FetchOptions) -
 
 def most_bytes(options: FetchOptions) -> int:
     """How much of a file to read: one byte past the larger limit is enough to refuse it."""
-    return int(max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB) + 1
+    largest = max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB
+    return int(min(largest + 1, sys.maxsize))
+
+
+def read_at_most(read: Callable[[int], bytes], limit: int) -> bytes:
+    """`read(limit)` would set aside that much memory, however little there is to read."""
+    chunks = []
+    while limit > 0:
+        chunks.append(read(min(limit, _CHUNK_BYTES)))
+        limit -= len(chunks[-1])
+        if len(chunks[-1]) < _CHUNK_BYTES:
+            break
+    return b"".join(chunks)

@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 
@@ -127,3 +128,20 @@ def test_a_file_is_converted_without_the_heavy_modules(pulpie, monkeypatch):
     assert "selectolax" in imported
     assert not imported & {"requests", "rich", "torch", "markdown_it", "sqlite3", "lxml", "mcp"}
     assert not imported & {"pulpie_cli.pool", "gzip"}
+
+
+@pytest.mark.parametrize("limit", ["1e9", "1e308"])
+def test_a_limit_may_be_raised_out_of_reach(pulpie, site, tmp_path, limit):
+    long = "word " * 500_000 + "\n"
+    (tmp_path / "long.txt.gz").write_bytes(gzip.compress(long.encode()))
+    site.pages["/a.txt"] = Reply("Fetched.\n", content_type="text/plain")
+    limits = "--max-document-mb", limit, "--connections", 10**15
+    ran = pulpie("get", "-", "long.txt.gz", site.url("/a.txt"), "--json", *limits, stdin=long)
+    assert [row["markdown"] for row in rows(ran)] == [long, long, "Fetched.\n"]
+
+
+@pytest.mark.parametrize("command", [["rm", "--site", "example.com"], ["save", "-"], ["ls"]])
+def test_an_unset_variable_does_not_name_the_working_folder(pulpie, command):
+    ran = pulpie(*command, "-d", "", stdin=QUEUES)
+    assert (ran.returncode, ran.stdout) == (2, "")
+    assert "--directory is an empty string" in ran.stderr

@@ -16,6 +16,7 @@ from pulpie_cli.commands.batch.outcomes import Failed, Miss, Skipped
 from pulpie_cli.document import Content
 from pulpie_cli.readers.detection.signatures import is_gzip
 from pulpie_cli.text import one_line
+from pulpie_cli.web.limits import read_at_most
 from pulpie_cli.web.urls import without_userinfo
 
 _PAGE_RECORDS = frozenset({"response", "resource", "conversion"})
@@ -65,7 +66,8 @@ def _page(name: str, url: str, record: Any, limit: int) -> Item | Miss:
         if reply.get_statuscode() != str(HTTPStatus.OK.value):
             return Skipped(name, one_line(f"{url} answered {reply.get_statuscode()}."))
     is_chunked = reply and "chunked" in reply.get_header("Transfer-Encoding", "").lower()
-    body = (ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream).read(limit)
+    stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
+    body = read_at_most(stream.read, limit)
     if len(body) < limit and _is_incomplete(record.raw_stream, limit):
         raise _CutShort
     if coding := reply and reply.get_header("Content-Encoding"):
@@ -83,12 +85,12 @@ def _decoded(body: bytes, coding: str, limit: int) -> bytes:
 
     reply = HTTPResponse(io.BytesIO(body), {"Content-Encoding": coding}, preload_content=False)
     try:
-        return reply.read(limit)
+        return read_at_most(reply.read, limit)
     except DecodeError:
         return body  # Many crawlers store the decoded bytes under the header as it came.
 
 
 def _is_incomplete(block: Any, limit: int) -> bool:
-    while block.read(limit):
+    while read_at_most(block.read, limit):
         pass
     return bool(getattr(block, "limit", 0))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pulpie_cli.document import Resource
 from pulpie_cli.readers.common.refusals import damaged
 from pulpie_cli.readers.detection.signatures import is_gzip
-from pulpie_cli.web.limits import most_bytes
+from pulpie_cli.web.limits import most_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
 
 
@@ -23,7 +23,7 @@ def unpacked(resource: Resource, options: FetchOptions) -> Resource:
 
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(resource.body)) as file:
-            body = file.read(limit)
+            body = read_at_most(file.read, limit)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise damaged(resource, "it cannot be unpacked") from error
     content_type = "" if "gzip" in resource.content_type.lower() else resource.content_type
