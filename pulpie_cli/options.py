@@ -109,7 +109,7 @@ def parse(declared: Field[Any], written: object, origin: str) -> Any:
         raise BadInput(f"{origin} is not a list of texts.", remedy='Write it as ["a", "b"].')
     if not isinstance(written, str):
         raise BadInput(f"{origin} holds several values.", remedy="Give it one.")
-    value: object = Path(written).expanduser() if kind is Path else written
+    value: object = settings.with_home(written) if kind is Path else written
     if kind in _EXPECTED:
         try:
             value = _TRUTH[written.strip().lower()] if kind is bool else kind(written)

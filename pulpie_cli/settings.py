@@ -13,9 +13,14 @@ from pulpie_cli.yaml_files import read_yaml
 _APP = "pulpie"
 
 
+def with_home(path: Path | str) -> Path:
+    """As a shell has it: a `~` that names no user stays, where Path would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def _path_from_environment(name: str) -> Path | None:
     value = os.environ.get(name)
-    return Path(value).expanduser().absolute() if value else None
+    return with_home(value).absolute() if value else None
 
 
 def data_dir() -> Path:

@@ -14,6 +14,7 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.main import main
 from pulpie_cli.errors import BadInput, PulpieError, require_extra
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.settings import with_home
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (
@@ -39,7 +40,7 @@ def command(
     """
     require_extra("mcp", "mcp", "The MCP server")
     # MCP clients start the server without a shell, so nothing has expanded a ~.
-    folders = [root.expanduser() for root in roots or ()]
+    folders = [with_home(root) for root in roots or ()]
     for folder in folders:
         if not folder.is_dir():
             raise BadInput(f"--root {folder} is not a folder.", remedy="Check the path.")

@@ -20,6 +20,7 @@ from pulpie_cli.library.files import (
 )
 from pulpie_cli.library.names import folded
 from pulpie_cli.library.urls import page_key
+from pulpie_cli.settings import with_home
 from pulpie_cli.text import timestamp
 
 Change = Literal["added", "updated", "unchanged"]
@@ -96,7 +97,7 @@ class Folder:
         dry_run: bool = False,
         listings: Listings | None = None,
     ) -> None:
-        self.path = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100 - keeps the user's spelling of links
+        self.path = Path(os.path.abspath(with_home(path)))  # noqa: PTH100 - keeps the user's spelling of links
         self.dry_run = dry_run
         self._boundary = os.path.join(os.path.realpath(boundary or self.path), "")  # noqa: PTH118
         self._force = force

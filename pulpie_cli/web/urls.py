@@ -56,7 +56,7 @@ def parse_url(url: str, base: str = "") -> Target:
         parts = urlsplit(urljoin(base, before_query.replace("\\", "/") + mark + query))
         if parts.scheme not in DEFAULT_PORTS:
             raise Refused(
-                f"{without_userinfo(url)} is not an http or https URL.",
+                f"{without_userinfo(url) or 'An empty string'} is not an http or https URL.",
                 remedy="Give an address that starts with https:// or http://.",
             )
         host = normal_host(unquote(parts.hostname or ""))

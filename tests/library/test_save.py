@@ -1,6 +1,7 @@
 import hashlib
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -184,3 +185,8 @@ def test_a_file_of_a_folder_links_to_itself_from_the_first_run(tmp_path):
     assert "(a.md#part)" in body(first.path)
     (second,) = save_many(tmp_path / "site", directory=tmp_path / "out")
     assert second.status == "unchanged"
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_folders_name(pulpie):
+    ran = pulpie("save", "-", "-d", "~no-such-user", "--json", stdin=TEXT)
+    assert Path(json.loads(ran.stdout)["path"]).parent.name.endswith("no-such-user")

@@ -11,6 +11,7 @@ from typing import IO, Any
 from pulpie_cli.commands.batch.items import is_archive
 from pulpie_cli.commands.sources import as_typed
 from pulpie_cli.errors import BadInput, PulpieError, Refused
+from pulpie_cli.settings import with_home
 from pulpie_cli.web.options import FetchOptions
 
 _JOB_FILE = ".pulpie-job"
@@ -26,7 +27,7 @@ def located(written: str, fetch: FetchOptions) -> str:
     """A path or URL as every worker will understand it."""
     scheme, is_url, _ = written.partition("://")
     if not is_url and "::" not in written:
-        return str(Path(written).expanduser().absolute())
+        return str(with_home(written).absolute())
     is_store = scheme.lower() in _STORES and "::" not in written
     if not is_store and (fetch.only_host or fetch.block_network or not fetch.allow_private):
         raise Refused(
