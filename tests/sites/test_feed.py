@@ -106,12 +106,21 @@ ENTRIES = {
         "<title><![CDATA[The <table> <b>tag</b> &#8211; why]]></title>",
         "## The \\<table> tag \u2013 why",
     ),
+    "a feed's own elements in a title": (
+        "<title><![CDATA[On <author> and <dc:subject>]]></title>",
+        "## On \\<author> and \\<dc:subject>",
+    ),
     "an address before the author": (
         "<title>A</title><author>user1@blog.example (user1)</author>",
         "## A\n\n**user1**",
     ),
     "an address after the author": (
         "<title>A</title><author>user1 &lt;user1@blog.example&gt;</author>",
+        "## A\n\n**user1**",
+    ),
+    "an address beside a name, and a plug-in's number": (
+        "<title>A</title><author>user2@blog.example</author><dc:creator>user1</dc:creator>"
+        "<post_author>7</post_author>",
         "## A\n\n**user1**",
     ),
     "several authors, and a contributor": (

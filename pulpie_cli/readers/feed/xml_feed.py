@@ -19,13 +19,13 @@ _TAG = re.compile(r"<(/?)([a-zA-Z]\w*+)[^<>]*>")
 _FIRST_TAG = re.compile(r"<\w", re.ASCII)
 _LONGEST_PROLOG = 50_000  # Room to declare all of XHTML's entities.
 _SPACE = re.compile(r"\s{2,}")
-_PREFIX = r"(?:[\w.-]{0,100}[:_])?"
-_UNUSED = re.compile(
-    rf"(</?){_PREFIX}(?:category|keywords|subject|tags|owner|publisher|webMaster|contributor)"
-    r"(?=[\s/>])",
-    re.IGNORECASE,
-)
-_PERSON = re.compile(rf"<(/?){_PREFIX}(?:author|creator|managingEditor)([\s/][^<>]*+)?>", re.I)
+_PREFIX = r"(?:[\w.-]{0,100}:|dc_|itunes_|media_)?"  # feedparser takes dc_ for dc:.
+_UNUSED_NAMES = "category|keywords|subject|tags|owner|publisher|webMaster|contributor"
+_PERSON_NAMES = "author|creator|managingEditor"
+_UNUSED = re.compile(rf"(</?){_PREFIX}(?:{_UNUSED_NAMES})(?=[\s/>])", re.IGNORECASE)
+_PERSON = re.compile(rf"<(/?){_PREFIX}(?:{_PERSON_NAMES})(?:[\s/][^<>]*+)?>", re.IGNORECASE)
+_EITHER = re.compile(rf"<(?=/?{_PREFIX}(?:{_UNUSED_NAMES}|{_PERSON_NAMES}))", re.IGNORECASE)
+_CDATA = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
 _LONGEST_PERSON = 300
 _EMPTY_ELEMENTS = frozenset({"br", "img", "wbr"})
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
@@ -80,7 +80,9 @@ def _lightened(text: str, name: str) -> str:
     prolog = _SPACE.sub(lambda space: "\n" if "\n" in space[0] else " ", text[:start])
     if len(prolog) > _LONGEST_PROLOG:
         raise TooLarge(f"{name} has too much before its first tag.", remedy="Remove its DOCTYPE.")
-    return _PERSON.sub(_as_contributor, _UNUSED.sub(r"\1unused", prolog + text[start:]))
+    # In CDATA these tags are text, which is cut in two there so that it is not renamed.
+    rest = _CDATA.sub(lambda data: _EITHER.sub("<]]><![CDATA[", data[0]), text[start:])
+    return _PERSON.sub(_as_contributor, _UNUSED.sub(r"\1unused", prolog + rest))
 
 
 def _as_contributor(tag: re.Match[str]) -> str:
@@ -109,14 +111,15 @@ def _entry(entry: Any, feed_authors: str) -> Entry:
 
 def _authors(holder: Any) -> str:
     written = (each.get("name") or each.get("email") for each in holder.get("contributors", ()))
-    names = dict.fromkeys(_without_address(each[:_LONGEST_PERSON]) for each in written if each)
-    return ", ".join(names)
+    people = [each[:_LONGEST_PERSON] for each in written if each]
+    names = list(filter(None, map(_without_address, people)))
+    return ", ".join(dict.fromkeys(names or people))
 
 
 def _without_address(person: str) -> str:
     if written := _ADDRESS_AND_NAME.fullmatch(person):
         return written[1]
-    return _ADDRESS.sub("", person).strip() or person
+    return _ADDRESS.sub("", person).strip()
 
 
 def _attachments(entry: Any) -> list[str]:
