@@ -17,15 +17,11 @@ import numpy as np
 from pulpie_cli.document import Also
 from pulpie_cli.errors import PulpieError
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
-from pulpie_cli.extract.content import keep_content
-from pulpie_cli.extract.head import read_head
 from pulpie_cli.extract.metadata.appraisal import signs
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.parse import parse
 from pulpie_cli.readers import html
-from pulpie_cli.web.charset import decode
 from training.evaluate import visible_text
-from training.wcxb import Page, pages_in, word_f1
+from training.wcxb import Page, choice_on, pages_in, word_f1
 
 _EDGES = (0, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01)
 _STEPS = 25
@@ -47,8 +43,7 @@ def result_of(page: Page, fold: int, engine: BuiltinEngine) -> Result | None:
         document = html.read(page.resource(), options, Also.METADATA, engine)
     except PulpieError:
         return None
-    tree = parse(decode(page.resource()), max_nesting=options.max_nesting, name=page.file.name)
-    choice = document.engine and keep_content(tree, read_head(tree, ""), engine, options).choice
+    choice = document.engine and choice_on(page, engine, options)[0]
     return Result(
         fold,
         word_f1(visible_text(document.markdown), page.main_text),

@@ -1,16 +1,21 @@
 """Fitting the network with torch."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
 from torch.nn import functional
+from torch.optim.lr_scheduler import OneCycleLR
 
 from pulpie_cli.extract.builtin.inputs import Bags, Inputs, inputs_of
 from pulpie_cli.extract.builtin.network import PAGE_TYPES, ROUNDS, Network, Outputs
 from training.wcxb import Example
+
+_HIDDEN = re.compile(r"(blocks|boxes)\d*\.weights")
 
 
 @dataclass(frozen=True)
@@ -18,8 +23,11 @@ class Plan:
     width: int = 48
     embedding: int = 12
     epochs: int = 14
-    pages_per_step: int = 4
+    pages_per_step: int = 8
     rate: float = 4e-3
+    """AdamW's. The hidden layers are fitted with Muon, which does better on unseen sites."""
+    hidden_rate: float = 1e-2
+    hidden_decay: float = 0.05
     decay: float = 0.01
     embedding_decay: float = 1.0
     dropout: float = 0.2
@@ -93,22 +101,17 @@ def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
     scales = _scales(pages)
     network, tensors = _Trainable(parameters | scales, plan), list(parameters.values())
     average = [tensor.detach().clone() for tensor in tensors]
-    embeddings = {"params": tensors[:2], "weight_decay": plan.embedding_decay}
-    optimiser = torch.optim.AdamW(
-        [embeddings, {"params": tensors[2:]}], plan.rate, weight_decay=plan.decay, fused=True
-    )
     order = torch.cat([torch.randperm(len(pages)) for _ in range(plan.epochs)])
     steps = order.split(plan.pages_per_step)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, plan.rate, total_steps=len(steps), pct_start=0.1, anneal_strategy="linear"
-    )
+    schedules = _schedules(parameters, plan, len(steps))
     for step in steps:
-        optimiser.zero_grad()
         for index in step.tolist():
             _loss(network.run(pages[index]), examples[index], plan).backward()
         torch.nn.utils.clip_grad_norm_(tensors, 1.0, foreach=True)
-        optimiser.step()
-        schedule.step()
+        for schedule in schedules:
+            schedule.optimizer.step()
+            schedule.optimizer.zero_grad()
+            schedule.step()
         with torch.no_grad():
             for mean, tensor in zip(average, tensors, strict=True):
                 mean.lerp_(tensor, 1 - plan.averaging)
@@ -117,6 +120,21 @@ def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
         "words.keys": words,
         "names.keys": names,
     }
+
+
+def _schedules(parameters: dict[str, torch.Tensor], plan: Plan, steps: int) -> list[OneCycleLR]:
+    """An optimiser for the hidden layers and one for the rest, each with its rate over time."""
+    rest = dict(parameters)
+    embeddings = [rest.pop("words"), rest.pop("names")]
+    hidden = [rest.pop(name) for name in parameters if _HIDDEN.fullmatch(name)]
+    groups = [
+        {"params": embeddings, "weight_decay": plan.embedding_decay},
+        {"params": list(rest.values()), "weight_decay": plan.decay},
+    ]
+    adam = torch.optim.AdamW(groups, fused=True)
+    muon = torch.optim.Muon(hidden, weight_decay=plan.hidden_decay, adjust_lr_fn="match_rms_adamw")
+    cycle = partial(OneCycleLR, total_steps=steps, pct_start=0.1, anneal_strategy="linear")
+    return [cycle(adam, plan.rate), cycle(muon, plan.hidden_rate, cycle_momentum=False)]
 
 
 def _loss(outputs: Outputs, example: Example, plan: Plan) -> torch.Tensor:
@@ -168,7 +186,7 @@ def _initial(page: Inputs, words: int, names: int, plan: Plan) -> dict[str, torc
     }
     for number in range(ROUNDS):
         shapes[f"type{number}"] = (2 * width, len(PAGE_TYPES))
-        for name, parts in ((f"boxes{number}", 3), (f"blocks{number}", 8)):
+        for name, parts in ((f"boxes{number}", 4), (f"blocks{number}", 9)):
             shapes |= {name: (parts * width, width), f"{name}.type": (len(PAGE_TYPES), width)}
     parameters = {
         "words": torch.randn(words, embedding) * 0.02,

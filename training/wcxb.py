@@ -8,15 +8,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
-from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.document import Resource
 from pulpie_cli.extract.builtin.features import Features, describe
-from pulpie_cli.extract.content import remove
-from pulpie_cli.extract.head import read_head
-from pulpie_cli.extract.layout import lay_out
-from pulpie_cli.extract.menus import great_menus
-from pulpie_cli.markdown.tidy import tidy
+from pulpie_cli.extract.content import Choice, keep_content
+from pulpie_cli.extract.engines import Engine
+from pulpie_cli.extract.head import Head, read_head
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.shadow import parse_page
 from pulpie_cli.web.charset import decode
 from training.labels import matched_words, trusted, words
 
@@ -69,15 +68,26 @@ def _site(url: str) -> str:
     return ".".join(labels[-3 if has_second_level else -2 :])
 
 
+def choice_on(page: Page, engine: Engine, options: ExtractOptions) -> tuple[Choice | None, Head]:
+    """The page's blocks as an engine is given them, if it is asked."""
+    tree = parse_page(decode(page.resource()), max_nesting=options.max_nesting, name=page.file.name)
+    head = read_head(tree, "")
+    return keep_content(tree, head, engine, options).choice if tree.body else None, head
+
+
+class _Untrained:
+    name = "builtin"
+
+    def study(self, tree, head):
+        return lambda layout: np.ones(len(layout.blocks), np.float32)
+
+
 def example_of(page: Page) -> Example | None:
     """None for a page with no blocks."""
-    tree = LexborHTMLParser(decode(page.resource()))
-    head = read_head(tree, "")
-    remove(great_menus(tree.body) if tree.body else [])
-    tidy(tree)
-    layout = lay_out(tree.body) if tree.body else None
-    if not (layout and layout.blocks):
+    choice, head = choice_on(page, _Untrained(), ExtractOptions(no_recipes=True))
+    if choice is None:
         return None
+    layout = choice.layout
     texts = [block.text for block in layout.blocks]
     features, matched = describe(layout, head), matched_words(texts, page.main_text)
     return Example(

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 from pulpie_cli.commands.get import get
 from pulpie_cli.document import Content
 from pulpie_cli.extract.builtin.engine import SHIPPED_WEIGHTS, BuiltinEngine
+from pulpie_cli.extract.builtin.signs import self_description
 from pulpie_cli.extract.builtin.tokens import names_of, words_of
 from pulpie_cli.extract.head import read_head
 from pulpie_cli.extract.layout import lay_out
@@ -32,6 +33,21 @@ def test_texts_split_into_words():
         ["x"],
     ]
     assert spelt(names_of(["mainNav-2 URL", "#top"])) == [["main", "nav", "url"], ["top"]]
+
+
+SIGNS = {
+    "<link rel=canonical href='https://shop.example/Products/tea-2?a=/b'>": "pproducts ptea dtwo",
+    "<meta property=og:url content='https://a.example/'>": "droot",
+    "<meta property=og:url content='/blog/how-to-make-good-tea/'>": "pblog dtwo slug",
+    "<meta property=product:price:amount content=3>": "nowhere mproduct",
+}
+
+
+@pytest.mark.parametrize("head", SIGNS)
+@pytest.mark.parametrize("url", ["", "https://a.example/forum/1"])
+def test_only_what_a_page_says_of_itself_is_a_sign_of_its_type(head, url):
+    said = self_description(read_head(LexborHTMLParser(head), url))
+    assert [sign[1:] for sign in said.split() if sign != "y"] == SIGNS[head].split()
 
 
 def test_the_weights_are_small_plain_arrays():

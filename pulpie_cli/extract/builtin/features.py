@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulpie_cli.extract.arrays import Floats, Indices, Keys
+from pulpie_cli.extract.builtin.signs import self_description
 from pulpie_cli.extract.builtin.tokens import Tokens, names_of, words_of
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
@@ -61,6 +62,8 @@ class Features:
     """How much each block counts in an average."""
     styles: Indices
     """The same number for blocks that are marked up alike."""
+    headings: Indices
+    """For each block, the last heading at or before it; else the first block."""
     block_parents: Indices
     box_parents: Indices
     box_starts: Indices
@@ -75,11 +78,12 @@ def describe(layout: Layout, head: Head) -> Features:
         [block.inner_names for block in blocks]
         + [b.names for b in blocks]
         + [b.names for b in boxes[:-1]]
-        + [" y".join(["", *head.kinds]).lower() + boxes[-1].names]
+        + [self_description(head) + boxes[-1].names]
     )
     page = _Page(layout, words, names)
     in_head = _overlaps(words, head)
     kinds = np.array([_KINDS[block.kind] for block in blocks])
+    is_heading = (kinds != _KINDS[""]) & (kinds != _KINDS["pre"])
     # The heading that most resembles the page's title, else the block that does.
     likeness = in_head[0] * in_head[1] + (kinds == 1) * 0.6 + (kinds == 2) * 0.1 - page.linked * 0.2
     title = int(likeness.argmax())
@@ -96,6 +100,7 @@ def describe(layout: Layout, head: Head) -> Features:
         names=names,
         weights=np.sqrt(page.sizes + 4, dtype=np.float32),
         styles=page.styles,
+        headings=np.maximum.accumulate(np.arange(len(blocks)) * is_heading),
         block_parents=page.block_parents,
         box_parents=page.box_parents,
         box_starts=page.starts,

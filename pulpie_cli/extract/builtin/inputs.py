@@ -42,6 +42,7 @@ class Inputs(NamedTuple):
     """The blocks, with those of one style together."""
     style_bounds: Array
     styles: Array
+    headings: Array
 
 
 def inputs_of(features: Features, words: Keys, names: Keys) -> Inputs:
@@ -64,6 +65,7 @@ def inputs_of(features: Features, words: Keys, names: Keys) -> Inputs:
         by_style=np.argsort(features.styles, kind="stable"),
         style_bounds=_bounds(np.bincount(features.styles)),
         styles=features.styles,
+        headings=features.headings,
     )
 
 

@@ -13,8 +13,6 @@ from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
 from pulpie_cli.extract.opinion import Opinion
 
-_TEMPERATURE = 1.8  # on sites that it has not seen, the network is too sure of itself
-
 
 class Model:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
@@ -28,9 +26,8 @@ class Model:
 
     def judge(self, layout: Layout, head: Head) -> Opinion:
         outputs = self._network.run(inputs_of(describe(layout, head), self._words, self._names))
-        logits = outputs.blocks / _TEMPERATURE
-        page_types = self._network.softmax(outputs.page_types[-1] / _TEMPERATURE)
+        page_types = self._network.softmax(outputs.page_types[-1])
         return Opinion(
-            (1 + np.tanh(logits / 2)) / 2,  # the logistic, with no overflow
+            (1 + np.tanh(outputs.blocks / 2)) / 2,  # the logistic, with no overflow
             dict(zip(PAGE_TYPES, page_types.tolist(), strict=True)),
         )

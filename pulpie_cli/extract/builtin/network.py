@@ -1,7 +1,8 @@
 """The network, written once for numpy and for training in torch.
 
-Each block starts from its own features. In each round, every box averages the blocks in it, and
-every block then looks at its boxes, its neighbours and the blocks that are marked up like it.
+Each block starts from its own features. In each round, every box averages the blocks in it and
+looks at the first. Every block then looks at its boxes, its neighbours, the heading above it and
+the blocks that are marked up like it.
 A box's blocks are adjacent, so each of these averages is a difference of two running totals.
 """
 
@@ -56,8 +57,8 @@ class Network:
             inside = self.means(totals, mass, page.box_starts, page.box_ends)
             page_types.append(self.linear(f"type{number}", self.join([inside[-1:], boxes[-1:]])[0]))
             page_type = self.softmax(page_types[-1])
-            around = self.take(inside, page.box_parents)
-            boxes = boxes + self.layer(f"boxes{number}", [boxes, inside, around], page_type)
+            around, first = self.take(inside, page.box_parents), self.take(blocks, page.box_starts)
+            boxes = boxes + self.layer(f"boxes{number}", [boxes, inside, around, first], page_type)
             ancestors = self.take(self.totals(self.take(boxes, page.by_start)), page.opened)
             ancestors = ancestors - self.take(self.totals(boxes), page.closed)
             style_totals = self.totals(self.take(weighted, page.by_style))
@@ -69,6 +70,7 @@ class Network:
                 self.means(totals, mass, earlier, places),
                 self.means(totals, mass, places + 1, later),
                 self.take(styles, page.styles),
+                self.take(blocks, page.headings),
                 self.take(boxes, page.block_parents),
                 ancestors / (ancestors + 4) * 2,  # bounded, however deep the page is
             ]
