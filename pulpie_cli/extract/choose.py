@@ -3,6 +3,7 @@
 import numpy as np
 
 from pulpie_cli.extract.arrays import Floats, Mask
+from pulpie_cli.extract.copies import drop_copies
 from pulpie_cli.extract.flow import drop_interruptions, keep_all_but_frame, restore_flow
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.layout import Layout
@@ -45,6 +46,8 @@ def choose(
     mend(layout, chosen, (judged | kept).tolist())
     if options.detail == "structured":
         keep_all_but_frame(layout, chosen)
+    if not options.recall:
+        drop_copies(layout, chosen)
     # A linked h1 above the title is the site's logo.
     for index, block in enumerate(blocks[: title or 0]):
         chosen[index] &= not (block.kind == "h1" and block.linked)

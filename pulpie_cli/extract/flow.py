@@ -6,19 +6,28 @@ parts, so a part of the content that bears no such name is the author's own.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.extract.furniture import has_furniture, is_frame, is_interruption, is_note
+from pulpie_cli.extract.furniture import (
+    has_furniture,
+    is_frame,
+    is_interruption,
+    is_note,
+    may_be_furniture,
+)
 from pulpie_cli.extract.layout import Block, Box, Layout
 from pulpie_cli.markdown.tags import names
 
 _LANDMARK = re.compile(r" (xmain|xarticle|main)(?= |$)")
+_TEXT_BOX = re.compile(r" x(article|section)(?= |$)")
 _UNNAMED = re.compile(r"(\s+(x[a-z0-9]+|#\S+))*\s*")
 _QUOTED = re.compile(r" x(blockquote|figure)\b")  # whose footer is a credit
-_PROSE_TAGS = names("p ul ol dl li dt dd figure figcaption blockquote details")
+_PROSE_TAGS = names("p ul ol dl li dt dd figure figcaption blockquote details section")
 _FLOW_SHARE = 0.7  # of the rest of a box's text; with that much kept, the box is running content
+_NEARLY_ALL = 0.95
+_FEWEST_WITH_CODE = 3
 _FEW_BLOCKS = 40
 _SHORT_PAGE_BLOCKS = 100
 _MOST_INTERRUPTION_CHARS = 400
@@ -26,36 +35,56 @@ _MOST_INTERRUPTION_CHARS = 400
 
 def restore_flow(layout: Layout, kept: list[bool]) -> None:
     """Add to `kept`, in which at least one block is kept."""
-    blocks = layout.blocks
-    first, last = kept.index(True), len(kept) - kept[::-1].index(True)
+    flow = _Flow(layout, kept)
+    first, last = flow.first, flow.last
     if whole := _plain_main(layout, first, last) or _under_lone_heading(layout, first, last):
         kept[whole.start : whole.end] = [True] * (whole.end - whole.start)
         return
-    sizes = [len(block.text) for block in blocks]
-    text_before = [0, *accumulate(sizes)]
-    kept_before = [0, *accumulate(map(int.__mul__, sizes, kept))]
-    # Docs and short pages name the author's own parts too: tabs, cards, lists of contents.
-    is_lenient = len(blocks) <= _SHORT_PAGE_BLOCKS or any(
-        keep and block.kind == "pre" for block, keep in zip(blocks, kept, strict=True)
-    )
-    # A box with no kept block of its own only sets the content beside something else.
-    flows = {block.parent for block, keep in zip(blocks, kept, strict=True) if keep}
-    for start, end, part in _dropped_parts(layout, kept_before):
-        box = layout.boxes[part.parent]
-        size = text_before[end] - text_before[start]
-        chosen = kept_before[box.end] - kept_before[box.start]
-        rest = text_before[box.end] - text_before[box.start] - size
-        # A list with holes misleads, however little of it was chosen.
-        enough = 0 if _node_of(part).tag == "li" else _FLOW_SHARE
-        if not size or start < first or chosen < enough * rest:
-            continue
-        in_flow = start < last or part.parent in flows
-        # What follows the content in the box of the whole page is the page's frame.
-        follows_page = start >= last and box.end - box.start == len(blocks)
-        looks_own = (is_lenient and not follows_page) or _is_prose(part)
-        is_own = (in_flow and looks_own) or is_note(part.names)
-        if (is_own and not has_furniture(layout, start, end)) or _QUOTED.match(box.names):
+    for start, end, part in _dropped_parts(layout, flow.kept_before):
+        if flow.runs_through(start, end, part) and flow.is_authors(start, end, part):
             kept[start:end] = [True] * (end - start)
+
+
+class _Flow:
+    """Where the content runs, as the engine left it."""
+
+    def __init__(self, layout: Layout, kept: Sequence[bool]) -> None:
+        self.layout, blocks = layout, layout.blocks
+        self.first, self.last = kept.index(True), len(kept) - kept[::-1].index(True)
+        sizes, chosen = [len(block.text) for block in blocks], list(compress(blocks, kept))
+        self.text_before = [0, *accumulate(sizes)]
+        self.kept_before = [0, *accumulate(map(int.__mul__, sizes, kept))]
+        is_docs = _has_inline_code(blocks) or any(block.kind == "pre" for block in chosen)
+        # Docs and short pages name the author's own parts too: tabs, cards, lists of contents.
+        self.is_lenient = is_docs or len(blocks) <= _SHORT_PAGE_BLOCKS
+        self.in_docs = _in_text(layout, self.kept_before) if is_docs else set()
+        # A box with no kept block of its own only sets the content beside something else.
+        self.holders = {block.parent for block in chosen} | self.in_docs
+
+    def runs_through(self, start: int, end: int, part: Block | Box) -> bool:
+        """Whether the box around this dropped part is running content."""
+        box = self.layout.boxes[part.parent]
+        size = self.text_before[end] - self.text_before[start]
+        is_plain = _node_of(part).tag in _PROSE_TAGS
+        may_open = self.is_lenient and is_plain and _LANDMARK.search(box.names)
+        if not size or (start < self.first and not may_open):
+            return False
+        # A list with holes misleads, however little of it was chosen. So does a manual.
+        if _node_of(part).tag == "li" or part.parent in self.in_docs:
+            return True
+        rest = self.text_before[box.end] - self.text_before[box.start] - size
+        return self.kept_before[box.end] - self.kept_before[box.start] >= _FLOW_SHARE * rest
+
+    def is_authors(self, start: int, end: int, part: Block | Box) -> bool:
+        layout, box = self.layout, self.layout.boxes[part.parent]
+        if _QUOTED.match(box.names):
+            return True
+        in_flow = start < self.last or part.parent in self.holders
+        # What follows the content in the box of the whole page is the page's frame.
+        follows_page = start >= self.last and box.end - box.start == len(layout.blocks)
+        looks_own = (self.is_lenient and not follows_page) or _is_prose(part)
+        is_own = (in_flow and looks_own) or is_note(part.names)
+        return is_own and not has_furniture(layout, start, end)
 
 
 def drop_interruptions(layout: Layout, kept: list[bool]) -> None:
@@ -84,6 +113,23 @@ def keep_all_but_frame(layout: Layout, kept: list[bool]) -> None:
         in_main[index] = in_main[box.parent] or _LANDMARK.search(box.names) is not None
     for index, block in enumerate(blocks):
         kept[index] |= not (in_frame[block.parent] or is_frame(block.names, in_main[block.parent]))
+
+
+def _has_inline_code(blocks: Sequence[Block]) -> bool:
+    return sum(" xcode" in block.inner_names for block in blocks) >= _FEWEST_WITH_CODE
+
+
+def _in_text(layout: Layout, kept_before: Sequence[int]) -> set[int]:
+    """The boxes within the one that holds nearly all the content, but for any furniture."""
+    boxes = layout.boxes
+    sizes = (kept_before[box.end] - kept_before[box.start] for box in boxes)
+    text = next(index for index, size in enumerate(sizes) if size >= _NEARLY_ALL * kept_before[-1])
+    inside = {text}
+    for index in reversed(range(text)):
+        if boxes[index].parent in inside and not may_be_furniture(boxes[index].names):
+            inside.add(index)
+    # A mere wrapper may hold a sidebar too.
+    return inside if _TEXT_BOX.search(boxes[text].names) else inside - {text}
 
 
 def _under_lone_heading(layout: Layout, start: int, end: int) -> Box | None:

@@ -63,13 +63,13 @@ def is_frame(names: str, in_main: bool) -> bool:
 
 def has_furniture(layout: Layout, start: int, end: int) -> bool:
     """Whether any element that lies within blocks[start:end] may be furniture, by its name."""
-    if any(_is_furniture(block.names) for block in layout.blocks[start:end]):
+    if any(may_be_furniture(block.names) for block in layout.blocks[start:end]):
         return True
     boxes = layout.boxes
     first, last = (bisect_right(boxes, at, hi=len(boxes) - 1, key=_END) for at in (start, end))
-    return any(box.start >= start and _is_furniture(box.names) for box in boxes[first:last])
+    return any(box.start >= start and may_be_furniture(box.names) for box in boxes[first:last])
 
 
 @_remembered
-def _is_furniture(names: str) -> bool:
+def may_be_furniture(names: str) -> bool:
     return _FURNITURE.search(_SLUG.sub(r"\1", names)) is not None and not is_note(names)

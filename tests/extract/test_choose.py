@@ -64,6 +64,22 @@ CASES = {
         "<p>a long text+</p><ul class=tags><li>b-</li><li>c-</li></ul>",
         "a",
     ),
+    "an API's entry is whole": (
+        "<pre>a+</pre><dl class=api><dt class=sig>b-<dt class=sig>c-<dd><p>d+<p class=new>e-</dl>",
+        "a b c d e",
+    ),
+    "inline code marks docs too": (
+        "<p><code>a+</code></p>" * 3 + "<div class=table><p class=title>b-<p class=x>c-<p>d+</div>",
+        "a a a b c d",
+    ),
+    "a sidebar in docs is not made whole": (
+        "<pre>a long text+</pre><div class=sidebar><p>b+<p class=x>c of it-<p class=x>d too-</div>",
+        "a b",
+    ),
+    "a list of contents may open an article": (
+        "<article><ul class=simple><li>a-<li>b-</ul><pre>c of a text+</pre><nav>d-</nav></article>",
+        "a b c",
+    ),
     "a callout in docs stays": ("<pre>a text+</pre><div class=tip>b-</div><p>c+</p>", "a b c"),
     "a table of links at the end goes": (
         f"<p>a+</p><div class=navfooter><hr>{table('<a href=c>c-</a>', 'd-', 'e-', 'f-')}</div>",
@@ -120,6 +136,40 @@ def test_the_content_is_whole(case):
 def test_precision_and_recall_move_the_threshold(options, expected):
     html = f"<p>a {'sure ' * 20}+</p><p>b~</p><div class=ad><p>c?</p><p class=ad>d-</p></div>"
     assert chosen(html, **options) == (expected, ())
+
+
+LONG = "copy of a sentence that is too long to repeat by chance+"
+
+
+def boxed(*classes, holding=f"<p>{LONG}</p>"):
+    return "".join(f"<div class='{name}'>{holding}</div>" for name in classes)
+
+
+COPIES = {
+    "for phones and desks": (boxed("hero-desktop", "hero-mobile"), 1),
+    "by breakpoints": (boxed("md:hidden", "max-md:hidden"), 1),
+    "by Bootstrap's": (boxed("", "d-lg-none tabs"), 1),
+    "by Framer's": (boxed("hidden-a1", "hidden-b2", "hidden-a1 hidden-b2"), 1),
+    "a carousel's clone": (boxed("slick-slide slick-cloned", "slick-slide"), 1),
+    "a repeat that the page shows": (boxed("one", "other"), 2),
+    "cards that adapt alike": (boxed("card is-half-mobile", "card is-half-mobile"), 2),
+    "tabs about phones and desks": (boxed("tab desktop", "tab mobile"), 2),
+    "sections about them": (f"<p id=desktop>{LONG}</p><p id=mobile>{LONG}</p>", 2),
+    "a label": (boxed("desktop", "mobile", holding="<p>copy+</p>"), 2),
+    "code": (boxed("desktop", "mobile", holding=f"<pre>{LONG}</pre>"), 2),
+    "a table's cells": (boxed("mobile", "desktop", holding=table(LONG, "a+", "b+", "c+")), 2),
+    "one item of a list": (
+        boxed("desktop") + boxed("mobile", holding=f"<ul><li>{LONG}<li>a+</ul>"),
+        2,
+    ),
+}
+
+
+@pytest.mark.parametrize("case", COPIES)
+def test_a_copy_for_another_screen_is_left_out(case):
+    html, times = COPIES[case]
+    assert chosen(html)[0].split().count("copy") == times
+    assert chosen(html, recall=True)[0].split().count("copy") == html.count("copy")
 
 
 def test_a_sliver_is_widened_with_a_warning():

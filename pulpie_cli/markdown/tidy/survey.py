@@ -89,7 +89,7 @@ _CLASSES = {
         copybtn copybutton copy-button copy-btn copy-code-button clipboard-button btn-copy
         line-numbers-wrapper crayon-nums crayon-toolbar twoslash-popup-container hideme
         js-expandLink enlighter-default tab-nav-hidden""",
-    Trait.HIDDEN_BY_CLASS: "hidden d-none is-hidden hide u-hidden",
+    Trait.HIDDEN_BY_CLASS: "hidden d-none is-hidden hide u-hidden w-condition-invisible",
     Trait.TAB_LIST: """tabs tabbed-labels nav-tabs tab-nav tabs-nav tab-list tablist tab-buttons
         tab-headers tab-header code-tabs-nav vp-tabs-nav vp-code-tabs-nav rp-tabs__label
         tabs__nav tabs__list tabs__header""",
