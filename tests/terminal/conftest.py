@@ -31,10 +31,12 @@ class Tmux:
     def press(self, key):
         self("send-keys", key)
 
-    def shows(self, *texts, codes=False):
-        """Wait for all of `texts`, and return the screen."""
+    def shows(self, *texts, codes=False, pressing=None):
+        """The screen once it has all of `texts`, perhaps pressing a key again and again."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
+            if pressing:
+                self.press(pressing)
             screen = self("capture-pane", "-p", *["-e"] * codes)
             if all(text in screen for text in texts):
                 return screen

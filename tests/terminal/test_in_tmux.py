@@ -29,8 +29,8 @@ def test_a_long_page_goes_through_less(tmux, site):
     tmux.pulpie("get", site.url())
     assert "ESC" not in tmux.shows("# Long", "Read this[1] first.")
     tmux.press("C-c")
-    tmux.press("G")
-    tmux.shows(f"[1] {site.url('/b')}", "(END)")
+    # less may drop a key that comes while it handles the interrupt.
+    tmux.shows(f"[1] {site.url('/b')}", "(END)", pressing="G")
     tmux.press("q")
     tmux.shows("status 0")
 
