@@ -19,6 +19,7 @@ UNSEEN = [
     '<div class="modal" aria-labelledby="a" hidden>x</div>',
     '<span style="opacity:0">x</span><span style="font-size:0">x</span>',
     '<span class="sr-only">x</span><span class="hidden md:hidden">x</span>',
+    '<span class="w-condition-invisible">x</span>',
     '<style>.aside, .b { display: none }</style><span class="aside">x</span>',
     '<style>#aside { display: none }</style><span id="aside">x</span>',
     '<i class="material-icons">home</i><span role="tooltip">x</span>',
