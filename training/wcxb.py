@@ -14,6 +14,7 @@ from pulpie_cli.extract.builtin.features import Features, describe
 from pulpie_cli.extract.content import Choice, keep_content
 from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.head import Head, read_head
+from pulpie_cli.extract.opinion import Opinion
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.shadow import parse_page
 from pulpie_cli.web.charset import decode
@@ -79,7 +80,7 @@ class _Untrained:
     name = "builtin"
 
     def study(self, tree, head):
-        return lambda layout: np.ones(len(layout.blocks), np.float32)
+        return lambda layout: Opinion(np.ones(len(layout.blocks), np.float32))
 
 
 def example_of(page: Page) -> Example | None:
