@@ -1,6 +1,6 @@
 """Fit the weights of `confidence`, and show how well it foretells word F1 on unseen sites.
 
-    python -m training WCXB_FOLDER --folds 2 --keep MODELS
+    python -m training WCXB_FOLDER --keep MODELS
     python -m training.confidence WCXB_FOLDER MODELS
 
 Each page is read by the model that did not see its site, and its confidence comes from weights

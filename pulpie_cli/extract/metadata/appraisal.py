@@ -10,7 +10,7 @@ from pulpie_cli.extract.opinion import Opinion
 
 _SECOND_OPINION = BuiltinEngine()  # The Pulpie model gives bare labels, and no type.
 # A logistic fit to word F1 on sites that the model had not seen: `python -m training.confidence`.
-WEIGHTS = {"bias": -0.362, "expected": 0.867, "article": 0.65}
+WEIGHTS = {"bias": -0.232, "expected": 0.674, "article": 0.623}
 _DECLARED_TYPES = {
     **dict.fromkeys(("Article", "NewsArticle", "BlogPosting", "ScholarlyArticle"), "article"),
     **dict.fromkeys(("DiscussionForumPosting", "QAPage"), "forum"),
