@@ -118,7 +118,9 @@ def _run() -> int | None:
     # Importing only the command that runs keeps start-up short.
     named = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        return _call(build_app(named or COMMANDS))
+        app = build_app(named or COMMANDS)
+        gc.freeze()  # What is imported so far is never garbage.
+        return _call(app)
     except typer.TyperException as error:
         # With no arguments, the help has been shown.
         if sys.argv[1:]:
