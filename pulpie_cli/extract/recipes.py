@@ -1,5 +1,7 @@
 """Recipes: YAML that says where a docs generator or a site puts its content."""
 
+import json
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +17,8 @@ from pulpie_cli.markdown.tidy.streams import assemble
 from pulpie_cli.yaml_files import read_yaml
 
 _SHIPPED = Path(__file__).with_name("recipes")
+PARSED = _SHIPPED / "parsed.json"
+"""The shipped recipes' values by their checksums. Parsing YAML would be a tenth of a short run."""
 _SELECTOR_KEYS = ("detect", "content", "drop")
 _KEYS = ("hosts", "generator", *_SELECTOR_KEYS)
 
@@ -51,17 +55,32 @@ def all_recipes() -> tuple[Recipe, ...]:
 
 @lru_cache(maxsize=1)
 def _load(own: tuple[tuple[Path, int], ...]) -> tuple[Recipe, ...]:
-    recipes = [_read(file) for file, _ in own]
+    recipes = [_recipe(file, read_yaml(file)) for file, _ in own]
     for recipe, (file, _) in zip(recipes, own, strict=True):
         for key in _SELECTOR_KEYS:
             selectors.check(getattr(recipe, key), str(file))
     replaced = {recipe.name for recipe in recipes}
-    shipped = (file for file in sorted(_SHIPPED.glob("*.yaml")) if file.stem not in replaced)
-    return (*recipes, *map(_read, shipped))
+    parsed = json.loads(PARSED.read_bytes())
+    for file in _shipped():
+        if file.stem not in replaced:
+            recipes.append(_recipe(file, parsed.get(_checksum(file)) or read_yaml(file)))
+    return tuple(recipes)
 
 
-def _read(file: Path) -> Recipe:
-    written = read_yaml(file)
+def parse_shipped() -> dict[str, object]:
+    """What PARSED should hold."""
+    return {_checksum(file): read_yaml(file) for file in _shipped()}
+
+
+def _shipped() -> list[Path]:
+    return sorted(_SHIPPED.glob("*.yaml"))
+
+
+def _checksum(file: Path) -> str:
+    return f"{file.stem}-{zlib.crc32(b' '.join(file.read_bytes().splitlines())):08x}"
+
+
+def _recipe(file: Path, written: object) -> Recipe:
     keys = f"A recipe's keys are {', '.join(_KEYS)}."
     if not isinstance(written, dict):
         raise BadInput(f"{file} is not a recipe.", remedy=keys)

@@ -1,7 +1,9 @@
 """Which files are generated, and which of them are out of date."""
 
+import json
 from pathlib import Path
 
+from pulpie_cli.extract import recipes
 from scripts.reference import completions, man, markdown, promises
 from scripts.reference.interface import read_interface
 
@@ -20,6 +22,7 @@ def generated_files() -> dict[Path, str]:
         "docs/commands.md": markdown.commands(program),
         "docs/settings.md": markdown.settings((ROOT / "docs/settings.md").read_text("utf-8")),
         promises.FILE: promises.extended(_recorded(), promises.current(program)),
+        "pulpie_cli/extract/recipes/parsed.json": json.dumps(recipes.parse_shipped()) + "\n",
         "man/pulpie.1": man.page(program),
         **{f"man/pulpie-{each.name}.1": man.page(each) for each in program.commands},
     }
