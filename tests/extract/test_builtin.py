@@ -108,7 +108,8 @@ def test_training_learns_and_is_repeatable(tmp_path):
 
     pages = [make(number) for number in range(24)]
     examples = [example_of(page) for page in pages[4:]]
-    plan = Plan(16, epochs=15, rate=0.02, blind_share=0, word_sites=2, name_sites=2, averaging=0.5)
+    few_pages = {"pages_per_step": 2, "word_sites": 2, "name_sites": 2, "averaging": 0.5}
+    plan = Plan(16, epochs=15, rate=0.02, blind_share=0, **few_pages)
     first, second = fit(examples, plan), fit(examples, plan)
     assert all(np.array_equal(first[name], second[name]) for name in first)
     np.savez(tmp_path / "weights.npz", **first)
