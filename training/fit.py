@@ -61,6 +61,9 @@ class _Trainable(Network):
         )
         return sums / self.totals(kept[:, None])[bags.bounds].diff(dim=0).clip(min=1).sqrt()
 
+    def linear_of_parts(self, name, parts):
+        return self.linear(name, self.join(parts))
+
     def standard(self, name, features):
         return _dropout(super().standard(name, features), self.plan.feature_dropout)
 

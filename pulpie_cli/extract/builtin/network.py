@@ -18,6 +18,7 @@ NEARBY = 6  # blocks on each side
 PAGE_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 # Past this many rows, running totals in single precision would swamp their differences.
 _MOST_ROWS_IN_SINGLE = 4000
+_ROWS_AT_A_TIME = 256  # A long page's parts, joined, would not fit in the cache.
 
 
 class Outputs(NamedTuple):
@@ -81,7 +82,7 @@ class Network:
         return (features - self.parameters[f"{name}.mean"]) * self.parameters[f"{name}.scale"]
 
     def layer(self, name: str, parts: Sequence[Array], page_type: Array = None) -> Array:
-        summed = self.linear(name, self.join(parts))
+        summed = self.linear_of_parts(name, parts)
         if page_type is not None:
             summed = summed + self.linear(f"{name}.type", page_type)
         return self.activate(summed)
@@ -92,6 +93,11 @@ class Network:
     def means(self, totals: Array, mass: Array, starts: Array, ends: Array) -> Array:
         sums = self.take(totals, ends) - self.take(totals, starts)
         return sums / (mass[ends] - mass[starts] + 1)
+
+    def linear_of_parts(self, name: str, parts: Sequence[Array]) -> Array:
+        starts = range(0, len(parts[0]), _ROWS_AT_A_TIME)
+        slabs = ([part[start : start + _ROWS_AT_A_TIME] for part in parts] for start in starts)
+        return np.concatenate([self.linear(name, self.join(slab)) for slab in slabs])
 
     def embed(self, name: str, bags: Bags) -> Array:
         table, sizes = self.parameters[name], np.diff(bags.bounds)
