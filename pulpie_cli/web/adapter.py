@@ -5,7 +5,8 @@ import socket
 import ssl
 import threading
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -27,16 +28,42 @@ _BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _MOST_KEPT = 1000
 
 
+class StaleConnection(Exception):
+    """The site closed a kept connection as a GET went out on it. RFC 9112 lets us ask again."""
+
+
 class _Connection(urllib3.connection.HTTPConnection):
     def __init__(self, *arguments: Any, adapter: "Adapter", **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
         self._adapter = adapter
+        self._has_answered = self._may_repeat = False
         self.response_class = adapter.open_response  # type: ignore[assignment]
 
     def _new_conn(self) -> socket.socket:
         # Private in urllib3, but the one place where it opens a socket; tests prove it is called.
         assert isinstance(self.timeout, float | int)
+        self._has_answered = self._may_repeat = False
         return sockets.connect(self._dns_host, self.port, self.timeout, self._check)
+
+    def request(self, method: str, *arguments: Any, **keywords: Any) -> None:
+        self._may_repeat = self._has_answered and method == "GET"
+        with self._noticing_staleness():
+            super().request(method, *arguments, **keywords)
+
+    def getresponse(self) -> urllib3.HTTPResponse:  # type: ignore[override]
+        with self._noticing_staleness():
+            response = super().getresponse()
+        self._has_answered = True
+        return response
+
+    @contextmanager
+    def _noticing_staleness(self) -> Iterator[None]:
+        try:
+            yield
+        except (ConnectionError, ssl.SSLEOFError) as error:
+            if self._may_repeat and not self._adapter.is_closed:
+                raise StaleConnection from error
+            raise
 
     def _check(self, address: str) -> None:
         # The user chose the proxy; the transport has checked where it is asked to go.
@@ -62,6 +89,7 @@ class Adapter(requests.adapters.HTTPAdapter):
     def __init__(self, options: FetchOptions, guard: Guard) -> None:
         super().__init__(pool_maxsize=min(options.connections, _MOST_KEPT))
         self.guard = guard
+        self.is_closed = False
         self._options = options
         self._sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
         self._lock = threading.Lock()
@@ -109,6 +137,7 @@ class Adapter(requests.adapters.HTTPAdapter):
     def close(self) -> None:
         """Close every connection, which wakes the threads that are reading from them."""
         with self._lock:
+            self.is_closed = True
             reading = list(self._sockets)
         for source in reading:
             # TLS inside a proxy's TLS has no shutdown.

@@ -3,7 +3,7 @@
 import random
 import threading
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from http import HTTPStatus
 
 from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
@@ -80,11 +80,6 @@ class Client:
         """A browser's request, answered with all that the site said, whatever its status."""
         self._raise_if_closed()
         with self.host(request.target).turn() if is_paced else nullcontext():
-            if request.method == "GET":
-                # As a browser does, for a kept connection that the site has just closed.
-                with suppress(ConnectionFailed):
-                    return self._transport.relay(request)
-                self._raise_if_closed()
             return self._transport.relay(request)
 
     def _attempt(self, request: Request, backoff: float) -> Reply:

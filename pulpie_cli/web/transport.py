@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 from http import HTTPStatus
@@ -17,7 +18,7 @@ from urllib3.util.request import ACCEPT_ENCODING
 
 from pulpie_cli.errors import FetchFailed
 from pulpie_cli.web import codings
-from pulpie_cli.web.adapter import Adapter
+from pulpie_cli.web.adapter import Adapter, StaleConnection
 from pulpie_cli.web.failures import explain
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.limits import check_size
@@ -25,6 +26,7 @@ from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.proxies import choose_proxy
 from pulpie_cli.web.reply import REDIRECT_STATUSES, Relayed, Reply, Request, is_success
 from pulpie_cli.web.response import TimedResponse
+from pulpie_cli.web.sockets import Deadline
 from pulpie_cli.web.urls import Target, parse_url, without_userinfo
 
 T = TypeVar("T")
@@ -66,17 +68,26 @@ class Transport:
         )
         prepared.prepare_content_length(request.body)
         seconds = min(self._options.timeout, threading.TIMEOUT_MAX)
+        proxies = {target.scheme: proxy} if proxy else {}
         try:
-            with self._adapter.send(
-                prepared,
-                stream=True,
-                timeout=urllib3.Timeout(total=seconds),  # type: ignore[arg-type]
-                verify=not self._options.insecure,
-                proxies={target.scheme: proxy} if proxy else {},
-            ) as response:
+            with self._open(prepared, proxies, Deadline(seconds)) as response:
                 return read(response.raw, target)
         except (OSError, urllib3.exceptions.HTTPError, http.client.HTTPException) as error:
             raise explain(error, target, proxy, seconds) from error
+
+    def _open(
+        self, request: requests.PreparedRequest, proxies: dict[str, str], deadline: Deadline
+    ) -> requests.Response:
+        # This ends, as each stale connection is dropped and a new one is never stale.
+        while True:
+            with suppress(StaleConnection):
+                return self._adapter.send(
+                    request,
+                    stream=True,
+                    timeout=urllib3.Timeout(total=deadline.remaining()),  # type: ignore[arg-type]
+                    verify=not self._options.insecure,
+                    proxies=proxies,
+                )
 
     def _read(self, response: urllib3.HTTPResponse, target: Target) -> Reply:
         headers = response.headers

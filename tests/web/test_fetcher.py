@@ -297,6 +297,57 @@ def test_one_connection_serves_pages_redirects_and_errors(site):
     assert len(peers) == 1
 
 
+def once_a_connection(pause=0):
+    """A page that hangs up on a connection's second request, as if its keep-alive just ran out."""
+
+    def answer(handler):
+        is_kept, handler.has_answered = hasattr(handler, "has_answered"), True
+        handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
+        time.sleep(pause * (len(handler.server.site.requests) > 1))
+        return None if is_kept else "whole"
+
+    return answer
+
+
+@pytest.mark.parametrize("served", ["site", "secure_site"])
+def test_a_kept_connection_that_the_site_closes_costs_no_retry(served, request, ca_cert):
+    site = request.getfixturevalue(served)
+    site.pages["/"] = once_a_connection()
+    with Fetcher(FetchOptions(retries=0, ca_cert=ca_cert)) as fetcher:
+        assert [fetcher.fetch(site.url()).body for _ in range(3)] == [b"whole"] * 3
+    assert len(site.requests) == 5
+
+
+def test_a_post_on_a_connection_that_the_site_closes_is_not_repeated_unasked(site):
+    site.pages["/"] = once_a_connection()
+    with Fetcher(FetchOptions(retries=0)) as fetcher:
+        fetcher.fetch(site.url())
+        with pytest.raises(ConnectionFailed, match="broke off"):
+            fetcher.fetch(site.url(), body=b"once")
+    assert len(site.requests) == 2
+
+
+def test_a_repeated_request_has_only_the_time_that_is_left(site):
+    site.pages["/"] = once_a_connection(pause=1.2)
+    with Fetcher(FetchOptions(timeout=2)) as fetcher:
+        fetcher.fetch(site.url())
+        with pytest.raises(FetchTimeout):
+            fetcher.fetch(site.url())
+
+
+def test_closing_does_not_repeat_a_request_that_waits_on_a_kept_connection(site):
+    site.pages["/"] = once_a_connection(pause=5)
+    with ThreadPoolExecutor() as pool:
+        with Fetcher(FetchOptions()) as fetcher:
+            fetcher.fetch(site.url())
+            waiting = pool.submit(fetcher.fetch, site.url())
+            while len(site.requests) < 2:
+                time.sleep(0.01)
+        with pytest.raises(FetchFailed, match="stopped"):
+            waiting.result(timeout=30)
+    assert len(site.requests) == 2
+
+
 def test_closing_ends_a_fetch_that_is_reading(site):
     site.pages["/"] = dripping(OK + b"\r\n")
     with ThreadPoolExecutor() as threads:
