@@ -1,6 +1,6 @@
 """How the cost of reading a PDF grows with its size.
 
-    python -m bench.document_growth [--units 2000] [WORD...]
+    python -m bench.document_growth [--units 4000] [WORD...]
 
 Each shape whose name has a WORD, or else every one, is read at that size and at a tenth of it, in
 this process. Times are the least CPU seconds of a few rounds. The status is 1 if ten times the
@@ -82,7 +82,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("words", nargs="*", metavar="WORD", default=[""])
-    parser.add_argument("--units", type=int, default=2000)
+    parser.add_argument("--units", type=int, default=4000)
     arguments = parser.parse_args()
     collect_garbage_rarely()
     print(f"| Shape | {arguments.units // 10:,} lines | {arguments.units:,} | Ratio |")

@@ -12,7 +12,7 @@ from tests.project.manual import PAGES, tokens_of
 
 CODE = ("pulpie_cli", "mcp_adapter", "tests", "bench", "scripts", "training")
 # Those of no command, or of another program.
-OTHER_FLAGS = {"--help", "--version", "--every-way", "--list-langs", "--data-urlencode"}
+OTHER_FLAGS = {"--help", "--version", "--every-way", "--rounds", "--list-langs", "--data-urlencode"}
 KEPT_ELSEWHERE = {"score.py"}
 
 
