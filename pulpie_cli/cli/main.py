@@ -81,6 +81,9 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def _usage_error(error: typer.TyperException, named: list[str]) -> BadInput:
     cause = error.format_message()
+    if cause.startswith("Got unexpected extra argument"):
+        # It would quote them, and they may be the rest of a header or a cookie.
+        cause = "There are too many arguments; a value with spaces needs quotes."
     return BadInput(
         cause if cause.endswith((".", "?")) else f"{cause}.",
         remedy=f"See {' '.join(['pulpie', *named])} --help.",

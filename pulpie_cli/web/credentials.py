@@ -12,6 +12,7 @@ from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import DEFAULT_PORTS, Target, parse_url
 
 _HEADER = re.compile(r"\s*([-!#$%&'*+.^_`|~0-9A-Za-z]+)[ \t]*:\s*([^\x00-\x08\n-\x1f]*?)\s*")
+_UNFINISHED = ("", "basic", "bearer", "token")
 
 
 class Credentials:
@@ -72,6 +73,12 @@ def parse_headers(lines: Iterable[str]) -> dict[str, str]:
                 remedy="Write it as --header 'Authorization: Bearer TOKEN'.",
             )
         name, value = found[1].title(), found[2]
+        # Unquoted, the rest would be taken for a source, and so be printed or looked up as a host.
+        if value.lower() in _UNFINISHED:
+            raise BadInput(
+                "A header's value is missing.",
+                remedy="Put the whole header in quotes, and check that its variables are set.",
+            )
         separator = "; " if name == "Cookie" else ", "
         headers[name] = headers[name] + separator + value if name in headers else value
     return headers

@@ -144,4 +144,12 @@ def test_a_limit_may_be_raised_out_of_reach(pulpie, site, tmp_path, limit):
 def test_an_unset_variable_does_not_name_the_working_folder(pulpie, command):
     ran = pulpie(*command, "-d", "", stdin=QUEUES)
     assert (ran.returncode, ran.stdout) == (2, "")
-    assert "--directory is an empty string" in ran.stderr
+    assert "directory is an empty string" in ran.stderr
+
+
+@pytest.mark.parametrize("command", ["get", "save", "crawl"])
+@pytest.mark.parametrize("header", ["Authorization: Bearer s3cret", "Authorization:Bearer s3cret"])
+def test_a_header_without_its_quotes_is_not_echoed(pulpie, site, command, header):
+    ran = pulpie(command, site.url(), "-H", *header.split())
+    assert (ran.returncode, site.requests) == (2, [])
+    assert "s3cret" not in ran.stdout + ran.stderr

@@ -77,6 +77,8 @@ def test_a_cookie_that_a_redirect_sets_comes_back_to_that_origin_alone(site, oth
     [
         {"header": ("Bearer secret",)},
         {"header": ("A: secret\r\nB: c",)},
+        {"header": ("X-secret:",)},
+        {"header": ("X-secret: Bearer ",)},
         {"cookie": ("secret",)},
         {"cookie": ("a=secret\nB: c",)},
     ],
