@@ -180,6 +180,11 @@ SHOWN = {
         "2019-08-09",
     ),
     "control characters": ("<p>By Staff\x1b Writer\x01</p>", "Staff Writer", None),
+    "a link to a network": ('<p><a href="//a.example/profile/me">Bluesky</a></p>', None, None),
+    "a button": ('<div class="byline">Print Article</div>', None, None),
+    "a reading time": ('<div class="byline">5 min read</div>', None, None),
+    "a weekday": ('<div class="byline">Sun, 21 Dec, 2025</div>', None, "2025-12-21"),
+    "a name that is a weekday too": ('<div class="byline">Sun</div>', "Sun", None),
     "prose that starts with by": ("<p>By the way, it is wet.</p>", None, None),
 }
 

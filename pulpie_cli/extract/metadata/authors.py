@@ -13,12 +13,15 @@ _LEAD = re.compile(rf"^\W*(?:(?:about the )?(?:{CREDIT})(?:\s*[:：]\s*|\s+|$))+
 # What follows a name in a byline: a date, a role, a place.
 _TAIL = re.compile(
     r"\s*[|•·»]| [-–—/] | (?:on|in|at|le|am|el) | (?i:published|updated|posted|last|reviewed)\b"
+    r"|^(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\.?, (?=\d|\w+\.? \d)"
     r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? \d|,? \d+[ ./-]"
 )
 _NOT_A_NAME = re.compile(
     r"://|(?:19|20)\d\d$(?<=[ /.-].{4})|^www\.|^/|[{}<>?!]|^\W*\d*\W*$"
     r"|^(?:unknown|null|none|undefined|n/a|anonymous|follow|share|about|posts?|by|bio|profile"
-    r"|writer|login|comments?|find|(?:topic|thread) \w+|facebook|twitter|linkedin|instagram|youtube"
+    r"|writer|login|comments?|find|(?:topic|thread) \w+|subscri(?:be|ption)|(?:print )?article"
+    r"|print|e-?mail|facebook|twitter|linkedin|instagram|youtube|bluesky|mastodon|gmail|whatsapp"
+    r"|\d+[ -]min\w*\.? read"
     r"|(?:view|see|read|more|all|learn|get|log|sign|meet|about|updated|published|posted) .*)$",
     re.IGNORECASE,
 )
