@@ -18,6 +18,15 @@ def with_home(path: Path | str) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def named_folder(directory: Path | str) -> Path:
+    """As a path, an unset variable would stand for the working folder."""
+    if directory == "":
+        raise BadInput(
+            "The directory is an empty string.", remedy="Name a folder, or . for this one."
+        )
+    return Path(directory)
+
+
 def _path_from_environment(name: str) -> Path | None:
     value = os.environ.get(name)
     return with_home(value).absolute() if value else None

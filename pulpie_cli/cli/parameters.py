@@ -10,24 +10,18 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from pulpie_cli.cli.config import check_config
-from pulpie_cli.errors import BadInput
 from pulpie_cli.options import Options, flag_of, spec_of, value_type
-
-
-def _folder(written: str) -> Path:
-    """As a path, an unset variable would stand for the working folder."""
-    if not written:
-        raise BadInput(
-            "--directory is an empty string.", remedy="Name a folder, or . for this one."
-        )
-    return Path(written)
-
+from pulpie_cli.settings import named_folder
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Directory = Annotated[
     Path | None,
     typer.Option(
-        "--directory", "-d", metavar="DIR", parser=_folder, help="Use this folder, not the library."
+        "--directory",
+        "-d",
+        metavar="DIR",
+        parser=named_folder,
+        help="Use this folder, not the library.",
     ),
 ]
 Site = Annotated[

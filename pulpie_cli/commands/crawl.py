@@ -8,6 +8,7 @@ from pulpie_cli.crawler.results import CrawlRun, CrawlSummary
 from pulpie_cli.crawler.run import run_crawl
 from pulpie_cli.crawler.session import Control, Job, Progress
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.settings import named_folder
 from pulpie_cli.web.options import FetchOptions
 
 
@@ -31,7 +32,7 @@ def crawl(
     """
     job = Job(
         url,
-        None if directory is None else Path(directory),
+        None if directory is None else named_folder(directory),
         options or CrawlOptions(),
         fetch or FetchOptions(),
         extract or ExtractOptions(),

@@ -24,6 +24,7 @@ from pulpie_cli.library.destination import Destination
 from pulpie_cli.library.single import Outcome, Saver
 from pulpie_cli.library.urls import clean
 from pulpie_cli.sections.outline import outline
+from pulpie_cli.settings import named_folder
 from pulpie_cli.web.options import FetchOptions
 
 
@@ -110,7 +111,7 @@ class _Page(NamedTuple):
 
 
 def _destination(directory: Path | str | None, filename: str | None, force: bool) -> Destination:
-    return Destination(None if directory is None else Path(directory), filename, force)
+    return Destination(None if directory is None else named_folder(directory), filename, force)
 
 
 def _prepared(item: Item, resource: Resource, document: Document) -> _Page:

@@ -52,7 +52,7 @@ class SavedPage(Head):
 def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
     """`directory`, or else the global library and the folders of the nearest pulpie.yaml."""
     if directory is not None:
-        folder = settings.with_home(directory)
+        folder = settings.with_home(settings.named_folder(directory))
         if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on too long a name)
             raise BadInput(f"{folder} is not a folder.", remedy="Name a folder of Markdown files.")
         return (folder.resolve(),)

@@ -7,6 +7,8 @@ import sys
 import threading
 from pathlib import Path
 
+import pytest
+
 import pulpie_cli
 from examples.demo import SITE, serving
 from pulpie_cli import errors
@@ -50,6 +52,21 @@ def test_a_path_may_be_a_string_and_many_sources_may_be_one(tmp_path):
     assert pulpie_cli.get(pulpie_cli.LocalFile(str(path))).markdown == "Notes."
     assert [each.markdown for each in pulpie_cli.get_many(str(tmp_path))] == ["Notes."]
     assert pulpie_cli.FetchOptions(cookie_file=str(path)).cookie_file == path
+
+
+EMPTY_DIRECTORY = {
+    "save": lambda url: pulpie_cli.save(url, directory=""),
+    "crawl": lambda url: pulpie_cli.crawl(url, directory=""),
+    "ls": lambda _: list(pulpie_cli.ls(directory="")),
+    "rm": lambda _: pulpie_cli.rm(site="example.com", directory=""),
+    "get_shards": lambda url: list(pulpie_cli.get_shards([], "", cluster=url)),
+}
+
+
+@pytest.mark.parametrize("call", EMPTY_DIRECTORY)
+def test_an_empty_string_does_not_name_the_working_folder(call, site):
+    with pytest.raises(errors.BadInput, match="directory is an empty string"):
+        EMPTY_DIRECTORY[call](site.url())
 
 
 def test_a_cancelled_sync_begins_no_other_source(site, tmp_path):

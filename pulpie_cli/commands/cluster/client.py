@@ -17,6 +17,7 @@ from pulpie_cli.errors import BadInput, ConnectionFailed, PulpieError, require_e
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.sections.window import Window
+from pulpie_cli.settings import named_folder
 from pulpie_cli.web.options import FetchOptions
 
 _log = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ def get_shards(
     be a glob or a folder. A shard whose output is already in `directory` is not converted again.
     """
     require_extra("cluster", "distributed", "--cluster")
+    named_folder(directory)  # Only to check it: as a Path, a URL would lose a slash.
     fetch, format = fetch or FetchOptions(), format or FormatOptions(format="json")
     if format.format not in ("json", "chunks"):
         raise BadInput(
