@@ -104,6 +104,16 @@ def test_shipped_recipes_are_valid_and_name_no_host():
         assert each.hosts == ()
 
 
+def test_rspress_leaves_out_the_outline_and_the_footer():
+    html = (
+        '<meta name="generator" content="Rspress v1.47.2"><div class="rspress-doc-container">'
+        '<div>ON THIS PAGE</div><div class="rspress-doc"><h1>API</h1><p>Short.</p></div>'
+        '<div class="rspress-doc-footer">Last Updated</div></div>'
+    )
+    result = get(Content(html.encode()))
+    assert (result.markdown, result.metadata["recipe"]) == ("# API\n\nShort.\n", "rspress")
+
+
 def test_dropping_the_body_and_what_it_holds_leaves_nothing():
     with pytest.raises(EmptyPage):
         convert(drop=("body", "p", "a"))

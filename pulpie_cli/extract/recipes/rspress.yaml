@@ -1,0 +1,2 @@
+generator: Rspress
+content: div.rspress-doc
