@@ -3,7 +3,7 @@
 import random
 import threading
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from http import HTTPStatus
 
 from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
@@ -80,6 +80,11 @@ class Client:
         """A browser's request, answered with all that the site said, whatever its status."""
         self._raise_if_closed()
         with self.host(request.target).turn() if is_paced else nullcontext():
+            if request.method == "GET":
+                # Once only, and with no pause, as the page's time is running.
+                with suppress(ConnectionFailed):
+                    return self._transport.relay(request)
+                self._raise_if_closed()
             return self._transport.relay(request)
 
     def _attempt(self, request: Request, backoff: float) -> Reply:

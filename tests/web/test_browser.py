@@ -143,6 +143,14 @@ def test_shadow_trees_and_frames_are_read_as_they_are_shown(site, sites, fetcher
     assert other_site.paths == []
 
 
+def test_a_script_that_breaks_off_is_asked_for_again(site, fetcher):
+    script = "window.words = '<p>It came whole the second time.</p>'"
+    cut = Reply(script[:9], headers={"Content-Length": len(script), "Connection": "close"})
+    replies = iter([cut, Reply(script, content_type=SCRIPT)])
+    site.pages = {"/": app("show(words)", src="/words.js"), "/words.js": lambda _: next(replies)}
+    assert "It came whole the second time." in markdown(site.url(), fetcher)
+
+
 def test_a_websocket_and_a_worker_can_bring_content(site, fetcher):
     site.pages["/"] = app("""
         const from = (source) => new Promise((done) => (source.onmessage = (e) => done(e.data)));
