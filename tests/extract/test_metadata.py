@@ -184,7 +184,8 @@ SHOWN = {
     "a button": ('<div class="byline">Print Article</div>', None, None),
     "a reading time": ('<div class="byline">5 min read</div>', None, None),
     "a weekday": ('<div class="byline">Sun, 21 Dec, 2025</div>', None, "2025-12-21"),
-    "a name that is a weekday too": ('<div class="byline">Sun</div>', "Sun", None),
+    "a weekday after a name": ("<p>By Li Sun Monday 5 January 2026</p>", "Li Sun", "2026-01-05"),
+    "a name like a weekday": ("<p>By Li Sun, January 5, 2026</p>", "Li Sun", "2026-01-05"),
     "prose that starts with by": ("<p>By the way, it is wet.</p>", None, None),
 }
 

@@ -10,11 +10,13 @@ CREDIT = (
     r" )?by|authors?|auteur|autor(?:in|e)?|(?:écrit |publié )?par|(?:escrito )?por|von|автор"
 )
 _LEAD = re.compile(rf"^\W*(?:(?:about the )?(?:{CREDIT})(?:\s*[:：]\s*|\s+|$))+", re.IGNORECASE)
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+# After a given name, a short one may be the family's: Li Sun.
+_WEEKDAY = r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?:^|, )(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)"
 # What follows a name in a byline: a date, a role, a place.
 _TAIL = re.compile(
     r"\s*[|•·»]| [-–—/] | (?:on|in|at|le|am|el) | (?i:published|updated|posted|last|reviewed)\b"
-    r"|^(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\.?, (?=\d|\w+\.? \d)"
-    r"|,? (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? \d|,? \d+[ ./-]"
+    rf"|(?:{_WEEKDAY})\.?,? (?=\d|{_MONTH} \d)|,? {_MONTH} \d|,? \d+[ ./-]"
 )
 _NOT_A_NAME = re.compile(
     r"://|(?:19|20)\d\d$(?<=[ /.-].{4})|^www\.|^/|[{}<>?!]|^\W*\d*\W*$"
