@@ -12,7 +12,7 @@ from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import DEFAULT_PORTS, Target, parse_url
 
 _HEADER = re.compile(r"\s*([-!#$%&'*+.^_`|~0-9A-Za-z]+)[ \t]*:\s*([^\x00-\x08\n-\x1f]*?)\s*")
-_UNFINISHED = ("", "basic", "bearer", "token")
+_SCHEMES = ("basic", "bearer", "token")
 
 
 class Credentials:
@@ -74,7 +74,7 @@ def parse_headers(lines: Iterable[str]) -> dict[str, str]:
             )
         name, value = found[1].title(), found[2]
         # Unquoted, the rest would be taken for a source, and so be printed or looked up as a host.
-        if value.lower() in _UNFINISHED:
+        if not value or (name.endswith("Authorization") and value.lower() in _SCHEMES):
             raise BadInput(
                 "A header's value is missing.",
                 remedy="Put the whole header in quotes, and check that its variables are set.",

@@ -78,7 +78,7 @@ def test_a_cookie_that_a_redirect_sets_comes_back_to_that_origin_alone(site, oth
         {"header": ("Bearer secret",)},
         {"header": ("A: secret\r\nB: c",)},
         {"header": ("X-secret:",)},
-        {"header": ("X-secret: Bearer ",)},
+        {"header": ("Authorization: Bearer ",)},
         {"cookie": ("secret",)},
         {"cookie": ("a=secret\nB: c",)},
     ],
@@ -87,6 +87,11 @@ def test_a_malformed_credential_is_refused_without_being_quoted(options):
     with pytest.raises(BadInput) as raised:
         Fetcher(FetchOptions(**options))
     assert "secret" not in str(raised.value)
+
+
+def test_a_schemes_name_is_a_whole_value_in_another_header():
+    url = "https://a.io/"
+    assert headers_for(url, given=url, header=("X-Plan: basic",)) == {"X-Plan": "basic"}
 
 
 COOKIE_FILE = """\
