@@ -1,6 +1,8 @@
 import gzip
 import json
 import random
+import subprocess
+import sys
 import threading
 import time
 
@@ -155,10 +157,31 @@ def test_an_archive_with_no_name_is_not_taken_for_text():
     assert "is a WARC archive" in failed.error
 
 
-def test_a_response_with_no_address_is_damage(tmp_path):
-    (path := tmp_path / "a.warc").write_bytes(ARCHIVES["a.warc"].replace(b"Target-URI", b"Other"))
+@pytest.mark.parametrize(
+    "change",
+    [(b"Target-URI", b"Other"), (b"Length: 18", b"Length: " + b"9" * 30)],
+    ids=["no address", "an impossible length"],
+)
+def test_a_record_with_a_senseless_header_is_damage(tmp_path, change):
+    (path := tmp_path / "a.warc").write_bytes(ARCHIVES["a.warc"].replace(*change))
     (failed,) = get_many([path])
     assert "is damaged" in failed.error
+
+
+def test_a_wrong_length_in_a_record_that_is_no_page_does_not_hide_the_rest(tmp_path):
+    archive = ARCHIVES["a.warc"].replace(b"Content-Length: ", b"Content-Length: 999", 1)
+    (path := tmp_path / "a.warc").write_bytes(archive)
+    (failed,) = get_many([path])
+    assert "is cut short" in failed.error
+
+
+def test_an_address_with_a_space_is_mended_in_silence(tmp_path):
+    archive = ARCHIVES["a.warc"].replace(b"//example.com/1", b"//me:secret@example.com/a b")
+    (path := tmp_path / "a.warc").write_bytes(archive)
+    command = [sys.executable, "-m", "pulpie_cli", "get", path, "--json"]
+    ran = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "example.com/a%20b" in ran.stdout
+    assert "secret" not in ran.stdout + ran.stderr
 
 
 def test_a_damaged_archive_raises_and_prints_nothing(tmp_path, capsys):

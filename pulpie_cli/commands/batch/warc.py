@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import zlib
 from collections.abc import Iterator
 from http import HTTPStatus
@@ -20,8 +21,17 @@ from pulpie_cli.web.limits import read_at_most
 from pulpie_cli.web.urls import without_userinfo
 
 _PAGE_RECORDS = frozenset({"response", "resource", "conversion"})
-# warcio raises the last for a response that names no URL.
-_DAMAGE = (ArchiveLoadFailed, gzip.BadGzipFile, zlib.error, ValueError, AttributeError)
+_DAMAGE = (
+    ArchiveLoadFailed,
+    gzip.BadGzipFile,
+    zlib.error,
+    ValueError,
+    AttributeError,  # a response that names no URL
+    OverflowError,  # a length that no file could have
+)
+
+# Unhandled, its warnings would print a record's raw URL, with any password or control character.
+logging.getLogger("warcio").addHandler(logging.NullHandler())
 
 
 class _CutShort(Exception):
@@ -53,6 +63,9 @@ def records(name: str, file: IO[bytes], limit: int) -> Iterator[Item | Miss]:
             if record.rec_type in _PAGE_RECORDS and url.lower().startswith(("http:", "https:")):
                 yield _page(f"{name}#{count + 1}", url, record, limit)
                 count += 1
+            # Otherwise a length that runs past the end would hide the records after it.
+            if _is_incomplete(record.raw_stream, limit):
+                raise _CutShort
     except (_CutShort, *_DAMAGE) as error:
         fault = "is cut short" if isinstance(error, _CutShort) else "is damaged or no WARC"
         where = f" after page {count:,}" if count else ""
