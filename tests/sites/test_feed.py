@@ -178,6 +178,11 @@ def test_an_atom_entry_has_all_its_authors_or_else_the_feeds(convert):
     assert convert(feed).markdown == "# T\n\n## A\n\n**user1**\n\n## B\n\n**user2, user3**\n"
 
 
+def test_an_entry_whose_guid_holds_an_unclosed_tag_has_no_link():
+    text = "<rss><channel><item><title>A</title><guid><pubDate></guid></item></channel></rss>"
+    assert [(each.title, each.url) for each in xml_feed.parse(text, "feed").entries] == [("A", "")]
+
+
 def test_an_empty_or_cut_feed_says_so(convert):
     assert convert(rss("")).warnings == ("The feed has no entries.",)
     cut = convert(FEEDS["RSS"].partition("<guid>")[0], URL)

@@ -96,7 +96,7 @@ def _entry(entry: Any, feed_authors: str) -> Entry:
     offered = [*entry.get("content", ()), entry.get("summary_detail")]
     texts = [each for each in offered if each and each.get("value", "").strip()]
     body: Any = next(filter(_is_html, texts), texts[0] if texts else {})
-    link = entry.get("link", "")
+    link = entry.get("link") or ""
     return Entry(
         title=_plain(entry.get("title_detail")),
         # With no link, feedparser gives the id, which may be any text.
