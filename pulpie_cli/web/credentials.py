@@ -43,8 +43,7 @@ class Credentials:
         headers, cookies = {}, {}
         userinfo = start.userinfo if target.origin in _origins_trusted_with(start) else ""
         if userinfo := userinfo or self._userinfo_by_origin.get(target.origin, ""):
-            pair = unquote_to_bytes(userinfo if ":" in userinfo else f"{userinfo}:")
-            headers["Authorization"] = f"Basic {base64.b64encode(pair).decode()}"
+            headers["Authorization"] = basic_authorization(userinfo)
         if target.origin in self._userinfo_by_origin:
             headers |= self._headers
             # Of two cookies with one name, the one with the longer path wins.
@@ -54,6 +53,12 @@ class Credentials:
         if cookies := cookies | earned:
             headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
         return headers
+
+
+def basic_authorization(userinfo: str) -> str:
+    """The header's value for a URL's `user:password`."""
+    pair = unquote_to_bytes(userinfo if ":" in userinfo else f"{userinfo}:")
+    return f"Basic {base64.b64encode(pair).decode()}"
 
 
 def _origins_trusted_with(target: Target) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The errors of requests, urllib3 and ssl, in words that a user can act on."""
+"""The errors of urllib3 and ssl, in words that a user can act on."""
 
 import http.client
 import socket
@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import urllib3.exceptions
 
 from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
-from pulpie_cli.web.urls import Target, without_userinfo
+from pulpie_cli.web.urls import Target
 
 _HANG_UPS = (http.client.IncompleteRead, ConnectionResetError, ssl.SSLEOFError)
 
 
-def explain(error: Exception, target: Target, proxy: str | None, seconds: float) -> FetchFailed:
+def explain(error: Exception, target: Target, proxy: Target | None, seconds: float) -> FetchFailed:
     """What went wrong with the request for `target`."""
     causes = list(_causes(error))
 
@@ -34,7 +34,7 @@ def explain(error: Exception, target: Target, proxy: str | None, seconds: float)
         )
     if proxy and caused_by(urllib3.exceptions.ProxyError):
         return ConnectionFailed(
-            f"The proxy {without_userinfo(proxy)} did not pass on {url}: {_reason(root)}.",
+            f"The proxy {proxy.origin} did not pass on {url}: {_reason(root)}.",
             remedy="Check --proxy, HTTP_PROXY and HTTPS_PROXY, or list the host in NO_PROXY.",
         )
     if isinstance(root, socket.gaierror):

@@ -1,8 +1,7 @@
 """Which proxy a request goes through, and what can still be checked when it does."""
 
 from contextlib import suppress
-
-import requests.utils
+from urllib.request import getproxies
 
 from pulpie_cli.errors import BadInput, PulpieError
 from pulpie_cli.web import sockets
@@ -13,10 +12,9 @@ from pulpie_cli.web.urls import Target, parse_url, without_userinfo
 _LOOK_UP_SECONDS = 2.0
 
 
-def choose_proxy(target: Target, named: str | None, guard: Guard) -> str | None:
-    """The URL of the proxy for `target`: `named`, else the environment's. None for no proxy."""
-    environment = requests.utils.get_environ_proxies(target.url)
-    written = named or environment.get(target.scheme) or environment.get("all")
+def choose_proxy(target: Target, named: str | None, guard: Guard) -> Target | None:
+    """The proxy for `target`: `named`, else the environment's. None for no proxy."""
+    written = named or _from_environment(target)
     if not written:
         return None
     url = written if "://" in written else f"http://{written}"
@@ -31,4 +29,14 @@ def choose_proxy(target: Target, named: str | None, guard: Guard) -> str | None:
     with suppress(OSError):
         for address in sockets.look_up(target.host, _LOOK_UP_SECONDS):
             guard.check_address(target.host, target.port, address)
-    return proxy.origin.replace("//", f"//{proxy.userinfo}@") if proxy.userinfo else proxy.origin
+    return proxy
+
+
+def _from_environment(target: Target) -> str | None:
+    proxies = getproxies()
+    if not (written := proxies.get(target.scheme) or proxies.get("all")):
+        return None
+    # Slow to import, but unlike urllib it knows the address ranges in NO_PROXY.
+    from requests.utils import should_bypass_proxies
+
+    return None if should_bypass_proxies(target.url, None) else written

@@ -5,20 +5,18 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 from http import HTTPStatus
 from typing import TypeVar
 
-import requests
 import urllib3
 import urllib3.exceptions
 from urllib3.util.request import ACCEPT_ENCODING
 
 from pulpie_cli.errors import FetchFailed
 from pulpie_cli.web import codings
-from pulpie_cli.web.adapter import Adapter, StaleConnection
+from pulpie_cli.web.connections import Connections
 from pulpie_cli.web.failures import explain
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.limits import check_size
@@ -26,7 +24,6 @@ from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.proxies import choose_proxy
 from pulpie_cli.web.reply import REDIRECT_STATUSES, Relayed, Reply, Request, is_success
 from pulpie_cli.web.response import TimedResponse
-from pulpie_cli.web.sockets import Deadline
 from pulpie_cli.web.urls import Target, parse_url, without_userinfo
 
 T = TypeVar("T")
@@ -46,7 +43,7 @@ class Transport:
 
     def __init__(self, options: FetchOptions, guard: Guard) -> None:
         self._options = options
-        self._adapter = Adapter(options, guard)
+        self._connections = Connections(options, guard)
         self._proxy_for = lru_cache(_ORIGINS_REMEMBERED)(
             lambda origin: choose_proxy(parse_url(origin), options.proxy, guard)
         )
@@ -60,34 +57,12 @@ class Transport:
     def _exchange(self, request: Request, read: Callable[[urllib3.HTTPResponse, Target], T]) -> T:
         target = request.target
         proxy = self._proxy_for(target.origin)
-        prepared = requests.PreparedRequest()
-        prepared.method, prepared.url, prepared.body = request.method, target.url, request.body
-        prepared.headers = requests.structures.CaseInsensitiveDict(
-            {"Accept-Encoding": ACCEPT_ENCODING}
-            | {name: _to_wire(value) for name, value in request.headers.items()}
-        )
-        prepared.prepare_content_length(request.body)
         seconds = min(self._options.timeout, threading.TIMEOUT_MAX)
-        proxies = {target.scheme: proxy} if proxy else {}
         try:
-            with self._open(prepared, proxies, Deadline(seconds)) as response:
-                return read(response.raw, target)
+            with self._connections.send(_on_the_wire(request), proxy, seconds) as response:
+                return read(response, target)
         except (OSError, urllib3.exceptions.HTTPError, http.client.HTTPException) as error:
             raise explain(error, target, proxy, seconds) from error
-
-    def _open(
-        self, request: requests.PreparedRequest, proxies: dict[str, str], deadline: Deadline
-    ) -> requests.Response:
-        # This ends, as each stale connection is dropped and a new one is never stale.
-        while True:
-            with suppress(StaleConnection):
-                return self._adapter.send(
-                    request,
-                    stream=True,
-                    timeout=urllib3.Timeout(total=deadline.remaining()),  # type: ignore[arg-type]
-                    verify=not self._options.insecure,
-                    proxies=proxies,
-                )
 
     def _read(self, response: urllib3.HTTPResponse, target: Target) -> Reply:
         headers = response.headers
@@ -149,7 +124,14 @@ class Transport:
         return body
 
     def close(self) -> None:
-        self._adapter.close()
+        self._connections.close()
+
+
+def _on_the_wire(request: Request) -> Request:
+    headers = urllib3.HTTPHeaderDict({"Accept-Encoding": ACCEPT_ENCODING})
+    headers.update({name: _to_wire(value) for name, value in request.headers.items()})
+    headers.discard("Content-Length")  # urllib3 states the true one.
+    return request._replace(headers=headers)
 
 
 def _to_wire(text: str) -> str:

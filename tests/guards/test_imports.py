@@ -21,8 +21,8 @@ WAYS_OUT = {
     "urllib3": "web/* readers/common/endpoint.py commands/batch/warc.py",  # The last only decodes.
     "playwright": "web/browser/*",
     "asyncio": "web/browser/* server/*",
-    # YouTube's library is handed the guarded client. The other reaches the shared backend.
-    "requests": "web/* readers/sites/youtube.py extract/backend/connection.py",
+    # For NO_PROXY; for YouTube's library, which is handed the guarded client; for the backend.
+    "requests": "web/proxies.py readers/sites/youtube.py extract/backend/connection.py",
     "youtube_transcript_api": "readers/sites/youtube.py",
     # The model hub and the cluster.
     "huggingface_hub": "extract/encoder/* library/index/semantic/hub.py",
@@ -34,7 +34,7 @@ WAYS_OUT = {
     # Given bytes, never an address; test_addresses.py checks that they follow none.
     "feedparser": "readers/feed/xml_feed.py",
     "lxml": "readers/common/archive.py readers/common/elements.py readers/xml.py readers/office/*",
-    "urllib.request": "commands/sources.py",  # For url2pathname.
+    "urllib.request": "commands/sources.py web/proxies.py",  # For url2pathname and getproxies.
     # They listen.
     "anyio": "server/* mcp_adapter/*",
     "mcp": "server/* mcp_adapter/*",
@@ -47,9 +47,9 @@ WAYS_OUT = {
 }
 # Every other package that is not Python's own. None is used for anything that connects.
 OFFLINE = """
-    filelock html2text idna markdown_it mdit_py_plugins numpy onnxruntime platformdirs protego
-    psutil pydantic pygments pypdfium2 rich selectolax sqlite_utils starlette Stemmer torch typer
-    typing_extensions w3lib warcio xlrd yaml
+    certifi filelock html2text idna markdown_it mdit_py_plugins numpy onnxruntime platformdirs
+    protego psutil pydantic pygments pypdfium2 rich selectolax sqlite_utils starlette Stemmer torch
+    typer typing_extensions w3lib warcio xlrd yaml
 """
 
 CHANGES = {"write_text", "write_bytes", "unlink", "rmtree", "rmdir", "rename", "symlink_to", "mv"}
@@ -124,11 +124,13 @@ def test_each_package_is_known_to_connect_or_not_to():
 def test_only_one_module_connects_a_socket():
     calls = {"create_connection", "connect_ex", "sendto", "urlopen", "urlretrieve"}
 
-    def connects(nodes):
+    def used(nodes):
         names = [*imported(nodes), *(getattr(node, "attr", "") for node in nodes)]
-        return any(name.rpartition(".")[2] in calls for name in names)
+        return calls & {name.rpartition(".")[2] for name in names}
 
-    assert {module for module, nodes in modules().items() if connects(nodes)} == {"web/sockets.py"}
+    found = {(module, call) for module, nodes in modules().items() for call in used(nodes)}
+    # The second is of urllib3's pools, whose sockets come from the first.
+    assert found == {("web/sockets.py", "create_connection"), ("web/connections.py", "urlopen")}
 
 
 def test_files_are_changed_only_where_they_are_known_to_be():

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from pulpie_cli.errors import BadInput, ConnectionFailed, Refused
+from pulpie_cli.errors import BadInput, ConnectionFailed, FetchFailed, Refused
 from tests import loopback
 
 PAGE = "http://docs.example.com/page"
@@ -23,12 +23,20 @@ def test_the_environments_proxy_is_used_though_it_is_on_loopback(proxy, fetch, m
     assert proxy.requests[0].headers["Proxy-Authorization"] == "Basic bWU6cHc="
 
 
-def test_no_proxy_goes_direct(proxy, site, fetch, monkeypatch):
+@pytest.mark.parametrize("listed", ["127.0.0.1", "example.com, 127.0.0.0/8", "*"])
+def test_no_proxy_goes_direct(listed, proxy, site, fetch, monkeypatch):
     monkeypatch.setenv("http_proxy", proxy.origin)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", listed)
     site.pages["/"] = "direct"
     assert fetch(site.url()).body == b"direct"
     assert proxy.requests == []
+
+
+def test_a_proxy_that_speaks_https_has_its_certificate_checked(secure_site, fetch, ca_cert):
+    secure_site.pages[PAGE] = "through the proxy"
+    assert fetch(PAGE, proxy=secure_site.origin, ca_cert=ca_cert).body == b"through the proxy"
+    with pytest.raises(FetchFailed, match="is not trusted"):
+        fetch(PAGE, proxy=secure_site.origin)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "rebound.example"])
