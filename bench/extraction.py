@@ -32,7 +32,7 @@ NOT_ON_WCXB = {
     "Defuddle": "too slow",
 }
 WCXB_STRIDE = 4  # every fourth page is enough to time
-ROUNDS = 3
+ROUNDS = 5
 STARTS = 21
 
 Command = Sequence[object]
@@ -90,17 +90,20 @@ def speed(scratch: Path, data: Path) -> None:
         "trafilatura": [*trafilatura(), "get"],
         "trafilatura, with metadata": [*trafilatura(), "get", "--metadata"],
     }
-    # The least of a few rounds, taken in turn, since a shared machine's speed drifts.
-    rounds = [
-        {name: [per_page(command, files) for files in sets] for name, command in timed.items()}
-        for _ in range(ROUNDS)
+    rounds_by_set = [
+        [{name: per_page(command, files) for name, command in timed.items()} for _ in range(ROUNDS)]
+        for files in sets
     ]
-    costs = {name: list(map(min, *(each[name] for each in rounds))) for name in timed}
     header("CPU ms a page (share of trafilatura's)", "WCXB", "docs")
-    for name, each in costs.items():
-        pairs = zip(each, costs["trafilatura"], strict=True)
-        row(name, *(f"{ours:.1f} ({ours / theirs:.2f})" for ours, theirs in pairs))
+    for name in timed:
+        row(name, *(cost_and_share(name, rounds) for rounds in rounds_by_set))
     start_up(scratch, Path(sets[0][0]))
+
+
+def cost_and_share(name: str, rounds: list[dict[str, float]]) -> str:
+    """A share is taken within its round, since a shared machine's speed drifts."""
+    share = median(each[name] / each["trafilatura"] for each in rounds)
+    return f"{median(each[name] for each in rounds):.1f} ({share:.2f})"
 
 
 def start_up(scratch: Path, page: Path) -> None:
