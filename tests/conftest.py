@@ -25,6 +25,11 @@ def pytest_make_collect_report():
     return _fail_if_skipped_in_ci((yield))
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on a test's name, and bytes can hold the time, as gzip's and zip's do."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Each test has its own PULPIE_HOME and none of the user's settings or proxies."""
