@@ -1,6 +1,8 @@
 import gzip
+import io
 import json
 import random
+import re
 import subprocess
 import sys
 import threading
@@ -12,6 +14,7 @@ from pulpie_cli import BulkOptions, Content, Failed, FetchOptions, InputList, Pa
 from pulpie_cli.commands.batch.items import Item, count
 from pulpie_cli.commands.batch.lists import lines_of
 from pulpie_cli.commands.batch.ordered import each
+from pulpie_cli.commands.batch.warc import records
 from tests.bulk.corpus import article, response, warc, warc_of
 from tests.loopback import Site, page
 
@@ -131,6 +134,15 @@ def test_a_cut_archive_never_gives_half_a_page(tmp_path, name):
     assert f"{path} is cut short" in failed.error
 
 
+def test_an_archive_cut_anywhere_inside_a_record_says_so():
+    archive = ARCHIVES["a.warc"]
+    between_records = re.compile(rb"(\r?\n){0,2}(WARC/1|\Z)")
+    for end in range(len(b"WARC"), len(archive)):
+        if not between_records.match(archive, end):
+            *_, last = records("a.warc", io.BytesIO(archive[:end]), len(archive))
+            assert "Copy or download it again" in last.error, archive[:end]
+
+
 def test_a_sites_assets_are_skipped_unless_named(tmp_path):
     assets = {"a.css": "text/css", "a.js": "application/javascript", "a.svg": "image/svg+xml"}
     responses = [
@@ -159,8 +171,13 @@ def test_an_archive_with_no_name_is_not_taken_for_text():
 
 @pytest.mark.parametrize(
     "change",
-    [(b"Target-URI", b"Other"), (b"Length: 18", b"Length: " + b"9" * 30)],
-    ids=["no address", "an impossible length"],
+    [
+        (b"Target-URI", b"Other"),
+        (b"Length: 18", b"Length: " + b"9" * 30),
+        (b"Length: 18", b"Length: -18"),
+        (b"Length: 18", b"Other: 18"),
+    ],
+    ids=["no address", "an impossible length", "a negative length", "no length"],
 )
 def test_a_record_with_a_senseless_header_is_damage(tmp_path, change):
     (path := tmp_path / "a.warc").write_bytes(ARCHIVES["a.warc"].replace(*change))

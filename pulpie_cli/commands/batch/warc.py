@@ -58,7 +58,7 @@ def records(name: str, file: IO[bytes], limit: int) -> Iterator[Item | Miss]:
     file.seek(0)
     count = 0
     try:
-        for record in _Records(_Unzipped(fileobj=file) if is_zipped else file):
+        for record in _checked_records(_Unzipped(fileobj=file) if is_zipped else file):
             url = without_userinfo(record.rec_headers.get_header("WARC-Target-URI", ""))
             if record.rec_type in _PAGE_RECORDS and url.lower().startswith(("http:", "https:")):
                 yield _page(f"{name}#{count + 1}", url, record, limit)
@@ -70,6 +70,22 @@ def records(name: str, file: IO[bytes], limit: int) -> Iterator[Item | Miss]:
         fault = "is cut short" if isinstance(error, _CutShort) else "is damaged or no WARC"
         where = f" after page {count:,}" if count else ""
         yield Failed(name, f"{name} {fault}{where}. Copy or download it again.")
+
+
+def _checked_records(stream: IO[bytes] | _Unzipped) -> Iterator[Any]:
+    """Left to itself, warcio guesses a missing length, and ends quietly at missing HTTP headers."""
+    archive = _Records(stream, no_record_parse=True)
+    for record in archive:
+        if not record.rec_headers.get_header("Content-Length", "").isdecimal():
+            raise ValueError if archive.reader.read(1) else _CutShort
+        url = record.rec_headers.get_header("WARC-Target-URI")
+        try:
+            record.http_headers = archive.loader.load_http_headers(
+                record.rec_type, url, record.raw_stream, record.length
+            )
+        except EOFError as error:
+            raise _CutShort from error
+        yield record
 
 
 def _page(name: str, url: str, record: Any, limit: int) -> Item | Miss:
@@ -106,4 +122,4 @@ def _decoded(body: bytes, coding: str, limit: int) -> bytes:
 def _is_incomplete(block: Any, limit: int) -> bool:
     while read_at_most(block.read, limit):
         pass
-    return bool(getattr(block, "limit", 0))
+    return bool(block.limit)
