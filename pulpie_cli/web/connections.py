@@ -44,7 +44,8 @@ class _Connection(urllib3.connection.HTTPConnection):
         # Private in urllib3, but the one place where it opens a socket; tests prove it is called.
         assert isinstance(self.timeout, float | int)
         self._has_answered = self._may_repeat = False
-        return sockets.connect(self._dns_host, self.port, self.timeout, self._check)
+        host = self._dns_host.strip("[]")  # A proxy's IPv6 address comes in brackets.
+        return sockets.connect(host, self.port, self.timeout, self._check)
 
     def request(self, method: str, *arguments: Any, **keywords: Any) -> None:
         self._may_repeat = self._has_answered and method == "GET"

@@ -26,15 +26,16 @@ def explain(error: Exception, target: Target, proxy: Target | None, seconds: flo
             f"{url} timed out: no whole answer came within {seconds:g} s.",
             remedy="Try again, or allow longer with --timeout.",
         )
+    failed_proxy = proxy if caused_by(urllib3.exceptions.ProxyError) else None
     if isinstance(root, ssl.SSLCertVerificationError):
+        holder = f"the proxy {failed_proxy.origin}" if failed_proxy else target.origin
         return FetchFailed(
-            f"The certificate of {target.origin} is not trusted:"
-            f" {root.verify_message.rstrip('.')}.",
+            f"The certificate of {holder} is not trusted: {root.verify_message.rstrip('.')}.",
             remedy="Name its authority with --ca-cert, or skip the check with --insecure.",
         )
-    if proxy and caused_by(urllib3.exceptions.ProxyError):
+    if failed_proxy:
         return ConnectionFailed(
-            f"The proxy {proxy.origin} did not pass on {url}: {_reason(root)}.",
+            f"The proxy {failed_proxy.origin} did not pass on {url}: {_reason(root)}.",
             remedy="Check --proxy, HTTP_PROXY and HTTPS_PROXY, or list the host in NO_PROXY.",
         )
     if isinstance(root, socket.gaierror):

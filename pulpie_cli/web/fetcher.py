@@ -133,7 +133,7 @@ class Fetcher:
     def _client(self) -> "Client":
         with self._lock:
             if self._started_client is None:
-                # Not before now, so that converting a local file never imports requests.
+                # Not before now, so that converting a local file never imports urllib3.
                 from pulpie_cli.web.client import Client
 
                 self._started_client = Client(self.options, self._guard)

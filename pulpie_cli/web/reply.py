@@ -18,7 +18,7 @@ _REMEDIES = {
     401: _SIGN_IN,
     403: f"The site may turn programs away. {_SIGN_IN}",
     404: _CHECK_ADDRESS,
-    407: "Give the proxy's login in its URL: http://USER:PASSWORD@HOST:PORT.",
+    407: "Put USER:PASSWORD@ before the host in the proxy's URL.",
     410: "The page was removed; look for what replaced it.",
     429: "Try again later, or with fewer --connections.",
 }

@@ -35,8 +35,9 @@ def test_no_proxy_goes_direct(listed, proxy, site, fetch, monkeypatch):
 def test_a_proxy_that_speaks_https_has_its_certificate_checked(secure_site, fetch, ca_cert):
     secure_site.pages[PAGE] = "through the proxy"
     assert fetch(PAGE, proxy=secure_site.origin, ca_cert=ca_cert).body == b"through the proxy"
-    with pytest.raises(FetchFailed, match="is not trusted"):
-        fetch(PAGE, proxy=secure_site.origin)
+    for url in (PAGE, "https://docs.example.com/"):
+        with pytest.raises(FetchFailed, match=f"the proxy {secure_site.origin} is not trusted"):
+            fetch(url, proxy=secure_site.origin)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "rebound.example"])
@@ -58,6 +59,27 @@ def test_https_is_tunnelled(proxy, secure_site, fetch, ca_cert, monkeypatch):
     monkeypatch.setattr(loopback._Handler, "do_CONNECT", tunnel, raising=False)
     resource = fetch("https://docs.example.com/", proxy=proxy.origin, ca_cert=ca_cert)
     assert resource.body == b"secure"
+    with pytest.raises(FetchFailed, match=r"of https://docs\.example\.com is not trusted"):
+        fetch("https://docs.example.com/", proxy=proxy.origin)
+
+
+def test_a_proxy_may_be_named_by_an_ipv6_address(proxy, fetch, monkeypatch):
+    asked, connect = [], socket.create_connection
+
+    def connect_by_ipv4(address, seconds):  # Not every machine has an IPv6 loopback.
+        asked.append(address[0])
+        return connect(("127.0.0.1", proxy.port), seconds)
+
+    monkeypatch.setattr(socket, "create_connection", connect_by_ipv4)
+    with pytest.raises(ConnectionFailed, match="Tunnel connection failed: 501"):
+        fetch("https://docs.example.com/", proxy=f"http://[::1]:{proxy.port}")
+    assert set(asked) == {"::1"}
+
+
+def test_a_proxy_that_wants_a_login_says_where_to_put_it(proxy, fetch):
+    proxy.pages[PAGE] = loopback.Reply("Who is it?", status=407)
+    with pytest.raises(FetchFailed, match="USER:PASSWORD@"):
+        fetch(PAGE, proxy=proxy.origin)
 
 
 def test_a_proxy_that_fails_is_named_without_its_password(proxy, fetch):
