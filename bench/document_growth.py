@@ -13,10 +13,10 @@ import sys
 import time
 from collections.abc import Callable
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.tuning import collect_garbage_rarely
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.pdf.reading import document_of
-from pulpie_cli.tuning import collect_garbage_rarely
 from tests.typesetting import pdf, row, rule, text
 
 MOST_RATIO = 12

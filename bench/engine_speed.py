@@ -19,7 +19,7 @@ from pathlib import Path
 from reporting import header, parser_for, row
 
 from pulpie_cli import Failed, get, get_many
-from pulpie_cli.document import Content
+from pulpie_cli.core.document import Content
 from pulpie_cli.extract.encoder.simplify import simplify
 from pulpie_cli.extract.engines import labeller_for
 from pulpie_cli.extract.options import ExtractOptions

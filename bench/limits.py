@@ -25,11 +25,11 @@ from limit_shapes import EXCESSIVE, GROWING, Shape
 from reporting import header, parser_for, row
 
 from pulpie_cli import get
-from pulpie_cli.crawler.sitemaps import read_sitemap
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import PulpieError, TooLarge, Unreadable
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import PulpieError, TooLarge, Unreadable
+from pulpie_cli.core.tuning import WORKER_ENVIRONMENT, collect_garbage_rarely
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.tuning import WORKER_ENVIRONMENT, collect_garbage_rarely
+from pulpie_cli.sources.crawl.sitemaps import read_sitemap
 
 MEMORY_CAP = 3 * 10**9
 SECONDS_CAP = 60

@@ -18,8 +18,8 @@ from reporting import header, parser_for, row
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from pulpie_cli.document import Also, Resource
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
 from training.wcxb import pages_in

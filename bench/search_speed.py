@@ -20,9 +20,9 @@ from statistics import median, quantiles
 
 from reporting import parser_for
 
-from pulpie_cli.library.index import keywords, store
-from pulpie_cli.library.index.reader import Index
-from pulpie_cli.sections.query import parse
+from pulpie_cli.search.index import keywords, store
+from pulpie_cli.search.index.reader import Index
+from pulpie_cli.search.query import parse
 
 SMALL = 20
 PROCESS_QUERIES = 30

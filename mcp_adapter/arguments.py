@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from pulpie_cli import settings
-from pulpie_cli.document import Content, LocalFile
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core import settings
+from pulpie_cli.core.document import Content, LocalFile
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.readers.detection.suffixes import type_of_name
 
 DEFAULT_CHARS = 40_000

@@ -15,10 +15,10 @@ from mcp.types import INVALID_PARAMS, CallToolResult, InputRequiredResult, TextC
 from pydantic import ValidationError
 
 from mcp_adapter.replies import clipped
-from pulpie_cli.commands.isolation import Isolation
 from pulpie_cli.commands.rate import Rate
-from pulpie_cli.errors import BadInput, PulpieError, unforeseen
-from pulpie_cli.text import one_line, strip_controls
+from pulpie_cli.core.errors import BadInput, PulpieError, unforeseen
+from pulpie_cli.pipeline.isolation import Isolation
+from pulpie_cli.text.strings import one_line, strip_controls
 
 
 class ToolServer(MCPServer[Any]):

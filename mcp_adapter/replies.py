@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mcp_adapter.arguments import DEFAULT_CHARS, MOST_URLS
-from pulpie_cli.commands.batch import Failed, Miss
 from pulpie_cli.commands.cat import Reading
 from pulpie_cli.commands.get import Page
 from pulpie_cli.commands.grep import Found, Hit
 from pulpie_cli.commands.ls import Listed, by_site
 from pulpie_cli.commands.rm import Removed
 from pulpie_cli.commands.save import Saved
-from pulpie_cli.crawler.results import CrawlResult, CrawlSummary
-from pulpie_cli.text import counted
+from pulpie_cli.pipeline.outcomes import Failed, Miss
+from pulpie_cli.sources.crawl.results import CrawlResult, CrawlSummary
+from pulpie_cli.text.strings import counted
 
 _LIST_CHARS = 12_000
 _ASIDE_CHARS = 2_000

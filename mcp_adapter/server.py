@@ -6,12 +6,12 @@ from pathlib import Path
 from mcp.types import ToolAnnotations
 
 from mcp_adapter.calls import ToolServer, Turns, as_tool
-from mcp_adapter.places import Anywhere, OneLibrary
 from mcp_adapter.tools import Tools
-from pulpie_cli.commands.isolation import Isolation
 from pulpie_cli.commands.rate import Rate
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.library.confinement import Anywhere, OneLibrary
+from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.version import __version__
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions

@@ -30,7 +30,6 @@ from mcp_adapter.arguments import (
     WebUrl,
     given_source,
 )
-from mcp_adapter.places import Anywhere, OneLibrary
 from mcp_adapter.progress import Report, run_watched
 from pulpie_cli.commands.cat import locate, reading_of
 from pulpie_cli.commands.crawl import crawl
@@ -39,11 +38,12 @@ from pulpie_cli.commands.grep import DEFAULT_LIMIT, grep
 from pulpie_cli.commands.ls import ls
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save
-from pulpie_cli.crawler.options import CrawlOptions
-from pulpie_cli.document import Source, Url
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.document import Source, Url
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.sections.window import Window
+from pulpie_cli.formats.window import Window
+from pulpie_cli.library.confinement import Anywhere, OneLibrary
+from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.options import FetchOptions
 
 SavedPage = Annotated[str, Field(description="A saved page's path or URL; #anchor for a section.")]

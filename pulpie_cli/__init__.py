@@ -1,6 +1,8 @@
 """Web pages as faithful Markdown, kept as a searchable local library.
 
-    from pulpie_cli import crawl, get, grep
+    from pulpie_cli import crawl as crawl
+    from pulpie_cli import get as get
+    from pulpie_cli import grep as grep
 
     print(get("https://docs.python.org/3/library/queue.html").markdown)
 
@@ -14,10 +16,6 @@ from pulpie_cli.version import __version__ as __version__
 
 # What type checkers see. A test keeps it equal to the table below.
 if TYPE_CHECKING:
-    from pulpie_cli.commands.batch import Failed as Failed
-    from pulpie_cli.commands.batch import Skipped as Skipped
-    from pulpie_cli.commands.batch.lists import InputList as InputList
-    from pulpie_cli.commands.batch.options import BulkOptions as BulkOptions
     from pulpie_cli.commands.cat import Reading as Reading
     from pulpie_cli.commands.cat import cat as cat
     from pulpie_cli.commands.cat import cat_all as cat_all
@@ -46,40 +44,44 @@ if TYPE_CHECKING:
     from pulpie_cli.commands.stop import stop as stop
     from pulpie_cli.commands.sync import SyncOptions as SyncOptions
     from pulpie_cli.commands.sync import sync as sync
-    from pulpie_cli.crawler.options import CrawlOptions as CrawlOptions
-    from pulpie_cli.crawler.results import CrawlResult as CrawlResult
-    from pulpie_cli.crawler.results import CrawlRun as CrawlRun
-    from pulpie_cli.crawler.results import CrawlSummary as CrawlSummary
-    from pulpie_cli.document import Content as Content
-    from pulpie_cli.document import LocalFile as LocalFile
-    from pulpie_cli.document import Url as Url
-    from pulpie_cli.errors import BadInput as BadInput
-    from pulpie_cli.errors import ConnectionFailed as ConnectionFailed
-    from pulpie_cli.errors import Edited as Edited
-    from pulpie_cli.errors import EmptyPage as EmptyPage
-    from pulpie_cli.errors import FetchFailed as FetchFailed
-    from pulpie_cli.errors import FetchTimeout as FetchTimeout
-    from pulpie_cli.errors import HttpError as HttpError
-    from pulpie_cli.errors import LibraryError as LibraryError
-    from pulpie_cli.errors import MissingExtra as MissingExtra
-    from pulpie_cli.errors import ModelUnavailable as ModelUnavailable
-    from pulpie_cli.errors import Protected as Protected
-    from pulpie_cli.errors import PulpieError as PulpieError
-    from pulpie_cli.errors import Refused as Refused
-    from pulpie_cli.errors import TooLarge as TooLarge
-    from pulpie_cli.errors import TooManyRedirects as TooManyRedirects
-    from pulpie_cli.errors import Unreadable as Unreadable
-    from pulpie_cli.errors import UnsupportedType as UnsupportedType
+    from pulpie_cli.core.document import Content as Content
+    from pulpie_cli.core.document import LocalFile as LocalFile
+    from pulpie_cli.core.document import Url as Url
+    from pulpie_cli.core.errors import BadInput as BadInput
+    from pulpie_cli.core.errors import ConnectionFailed as ConnectionFailed
+    from pulpie_cli.core.errors import Edited as Edited
+    from pulpie_cli.core.errors import EmptyPage as EmptyPage
+    from pulpie_cli.core.errors import FetchFailed as FetchFailed
+    from pulpie_cli.core.errors import FetchTimeout as FetchTimeout
+    from pulpie_cli.core.errors import HttpError as HttpError
+    from pulpie_cli.core.errors import LibraryError as LibraryError
+    from pulpie_cli.core.errors import MissingExtra as MissingExtra
+    from pulpie_cli.core.errors import ModelUnavailable as ModelUnavailable
+    from pulpie_cli.core.errors import Protected as Protected
+    from pulpie_cli.core.errors import PulpieError as PulpieError
+    from pulpie_cli.core.errors import Refused as Refused
+    from pulpie_cli.core.errors import TooLarge as TooLarge
+    from pulpie_cli.core.errors import TooManyRedirects as TooManyRedirects
+    from pulpie_cli.core.errors import Unreadable as Unreadable
+    from pulpie_cli.core.errors import UnsupportedType as UnsupportedType
     from pulpie_cli.extract.backend.options import BackendOptions as BackendOptions
     from pulpie_cli.extract.options import ExtractOptions as ExtractOptions
     from pulpie_cli.formats.options import FormatOptions as FormatOptions
-    from pulpie_cli.sections.window import Window as Window
+    from pulpie_cli.formats.window import Window as Window
+    from pulpie_cli.pipeline.options import BulkOptions as BulkOptions
+    from pulpie_cli.pipeline.outcomes import Failed as Failed
+    from pulpie_cli.pipeline.outcomes import Skipped as Skipped
+    from pulpie_cli.sources.crawl.options import CrawlOptions as CrawlOptions
+    from pulpie_cli.sources.crawl.results import CrawlResult as CrawlResult
+    from pulpie_cli.sources.crawl.results import CrawlRun as CrawlRun
+    from pulpie_cli.sources.crawl.results import CrawlSummary as CrawlSummary
+    from pulpie_cli.sources.lists import InputList as InputList
     from pulpie_cli.web.options import FetchOptions as FetchOptions
 
 _NAMES_BY_MODULE = {
-    "commands.batch": "Failed Skipped",
-    "commands.batch.lists": "InputList",
-    "commands.batch.options": "BulkOptions",
+    "pipeline.outcomes": "Failed Skipped",
+    "sources.lists": "InputList",
+    "pipeline.options": "BulkOptions",
     "commands.cat": "Reading cat cat_all",
     "commands.cluster.client": "get_shards",
     "commands.cluster.task": "Shard",
@@ -93,10 +95,10 @@ _NAMES_BY_MODULE = {
     "commands.status": "BackendStatus Status status",
     "commands.stop": "Stopped stop",
     "commands.sync": "SyncOptions sync",
-    "crawler.options": "CrawlOptions",
-    "crawler.results": "CrawlResult CrawlRun CrawlSummary",
-    "document": "Content LocalFile Url",
-    "errors": (
+    "sources.crawl.options": "CrawlOptions",
+    "sources.crawl.results": "CrawlResult CrawlRun CrawlSummary",
+    "core.document": "Content LocalFile Url",
+    "core.errors": (
         "BadInput ConnectionFailed Edited EmptyPage FetchFailed FetchTimeout HttpError"
         " LibraryError MissingExtra ModelUnavailable Protected PulpieError Refused"
         " TooLarge TooManyRedirects Unreadable UnsupportedType"
@@ -104,7 +106,7 @@ _NAMES_BY_MODULE = {
     "extract.backend.options": "BackendOptions",
     "extract.options": "ExtractOptions",
     "formats.options": "FormatOptions",
-    "sections.window": "Window",
+    "formats.window": "Window",
     "web.options": "FetchOptions",
 }
 

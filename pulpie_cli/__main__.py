@@ -1,6 +1,6 @@
 """Where `pulpie` and `python -m pulpie_cli` start."""
 
-from pulpie_cli.tuning import collect_garbage_rarely
+from pulpie_cli.core.tuning import collect_garbage_rarely
 
 
 def start() -> None:

@@ -9,12 +9,12 @@ from functools import partial
 import psutil
 import pytest
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import EmptyPage, PulpieError
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import EmptyPage, PulpieError
+from pulpie_cli.core.pool import Died, Overspent, Pool, Workers
+from pulpie_cli.core.worker import Allowance
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.pool import Died, Overspent, Pool, Workers
 from pulpie_cli.readers.registry import read
-from pulpie_cli.worker import Allowance
 
 SPIN = partial(exec, "while True: pass", {})
 GROW = "kept = []\nwhile not sleep(0.01): kept.append(b'x' * 10**6)"

@@ -1,7 +1,7 @@
 import pytest
 
-from pulpie_cli.errors import BadInput
-from pulpie_cli.yaml_files import read_nodes, read_yaml
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.yaml_files import read_nodes, read_yaml
 
 FAULTS = {
     "a tab indent": ("a:\n\tb: c\n", "line 2.*a tab"),

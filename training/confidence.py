@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulpie_cli.document import Also
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.document import Also
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.metadata.appraisal import signs
 from pulpie_cli.extract.options import ExtractOptions

@@ -7,8 +7,8 @@ from statistics import mean
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.document import Also
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.document import Also
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import html

@@ -11,7 +11,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from pulpie_cli.extract.layout import Block
+from pulpie_cli.html.blocks import Block
 
 _SEED = 3  # words that a shared run must have
 _MOST_PLACES = 30  # a seed that the page has more often than this places nothing

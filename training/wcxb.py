@@ -9,14 +9,14 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.extract.builtin.features import Features, describe
 from pulpie_cli.extract.content import Choice, keep_content
 from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.head import Head, read_head
-from pulpie_cli.extract.opinion import Opinion
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.shadow import parse_page
+from pulpie_cli.extract.prediction import Opinion
+from pulpie_cli.html.shadow import parse_page
 from pulpie_cli.web.charset import decode
 from training.labels import matched_words, trusted, words
 

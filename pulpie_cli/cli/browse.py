@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli.parameters import Directory
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
 

@@ -7,8 +7,8 @@ import typer
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory, JsonFlag
 from pulpie_cli.commands.cat import cat, cat_all
-from pulpie_cli.errors import BadInput
-from pulpie_cli.sections.window import Window
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.formats.window import Window
 
 EXAMPLES = (
     "pulpie cat https://docs.python.org/3/library/queue.html#queue.Queue.join",

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.commands.batch import Failed
 from pulpie_cli.commands.cluster.task import Shard
-from pulpie_cli.text import counted
+from pulpie_cli.pipeline.outcomes import Failed
+from pulpie_cli.text.strings import counted
 
 
 def show_shards(results: Iterable[Shard | Failed], *, json: bool) -> None:

@@ -3,18 +3,18 @@
 from dataclasses import Field, fields
 from typing import Any
 
-from pulpie_cli import settings
-from pulpie_cli.errors import BadInput
-from pulpie_cli.options import spec_of
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.options import spec_of
 
 
 def declared_settings() -> dict[str, Field[Any]]:
     """Every setting of every command, by name."""
-    from pulpie_cli.crawler.options import CrawlOptions
     from pulpie_cli.extract.backend.options import BackendOptions
     from pulpie_cli.extract.encoder.options import EncoderOptions
     from pulpie_cli.extract.options import ExtractOptions
     from pulpie_cli.server.options import ServeOptions
+    from pulpie_cli.sources.crawl.options import CrawlOptions
     from pulpie_cli.web.options import FetchOptions
 
     groups = (

@@ -10,9 +10,9 @@ from pulpie_cli.cli.crawl_report import CrawlReport
 from pulpie_cli.cli.parameters import Directory, JsonFlag
 from pulpie_cli.cli.progress import progress
 from pulpie_cli.commands.crawl import crawl
-from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.text import counted
+from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.text.strings import counted
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from pulpie_cli.cli import output
-from pulpie_cli.crawler.results import CrawlResult, CrawlSummary
 from pulpie_cli.formats.json import as_json
+from pulpie_cli.sources.crawl.results import CrawlResult, CrawlSummary
 
 # A terminal gets this many lines of a kind, and a count of the rest; --json has them all.
 _SHOWN_CHANGES = 20

@@ -12,18 +12,18 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.inputs import BaseUrl, Lists, Sources, inputs
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.cli.tally import tallied
-from pulpie_cli.commands.batch import Miss
-from pulpie_cli.commands.batch.items import may_be_many
-from pulpie_cli.commands.batch.lists import InputList
-from pulpie_cli.commands.batch.options import BulkOptions
-from pulpie_cli.commands.batch.writing import Writer
 from pulpie_cli.commands.get import Page, get_into, get_many
-from pulpie_cli.errors import BadInput
+from pulpie_cli.commands.output import Writer
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.base import NOT_MARKDOWN, Format
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
-from pulpie_cli.sections.window import Window
+from pulpie_cli.formats.window import Window
+from pulpie_cli.pipeline.options import BulkOptions
+from pulpie_cli.pipeline.outcomes import Miss
+from pulpie_cli.sources.items import may_be_many
+from pulpie_cli.sources.lists import InputList
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (

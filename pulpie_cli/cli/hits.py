@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pulpie_cli.cli import output
 from pulpie_cli.cli.output import short_path
 from pulpie_cli.commands.grep import Hit
-from pulpie_cli.sections.query import parse
-from pulpie_cli.sections.snippets import matches, snippet
-from pulpie_cli.text import strip_controls
+from pulpie_cli.search.query import parse
+from pulpie_cli.search.snippets import matches, snippet
+from pulpie_cli.text.strings import strip_controls
 
 _PARTIAL = " (partial match)"
 _INDENT = 4

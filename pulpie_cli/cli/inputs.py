@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli.wildcards import expanded
-from pulpie_cli.commands.batch.lists import InputList
-from pulpie_cli.commands.sources import Input
-from pulpie_cli.document import Content
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.sources.inputs import Input
+from pulpie_cli.sources.lists import InputList
 from pulpie_cli.web.limits import most_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
 

@@ -12,7 +12,7 @@ from pulpie_cli.cli.output import short_path
 from pulpie_cli.cli.parameters import Directory, JsonFlag, Site
 from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
 from pulpie_cli.library.pages import folders_to_search
-from pulpie_cli.text import counted
+from pulpie_cli.text.strings import counted
 
 EXAMPLES = ("pulpie ls", "pulpie ls asyncio --site docs.python.org", "pulpie ls --summary")
 

@@ -13,8 +13,8 @@ import typer
 
 from pulpie_cli.cli import output, process
 from pulpie_cli.cli.parameters import with_flags
-from pulpie_cli.errors import BadInput, PulpieError, unforeseen
-from pulpie_cli.tuning import collect_garbage_rarely
+from pulpie_cli.core.errors import BadInput, PulpieError, unforeseen
+from pulpie_cli.core.tuning import collect_garbage_rarely
 from pulpie_cli.version import __version__
 
 # Each is a module of this package with a function `command` and its `EXAMPLES`.

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from pulpie_cli import settings
 from pulpie_cli.cli import output
 from pulpie_cli.cli.main import main
-from pulpie_cli.errors import BadInput, PulpieError, require_extra
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import BadInput, PulpieError, require_extra
+from pulpie_cli.core.settings import with_home
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.settings import with_home
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (

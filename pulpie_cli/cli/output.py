@@ -8,16 +8,16 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.formats.json import as_json
-from pulpie_cli.text import strip_controls, without_passwords
+from pulpie_cli.text.strings import strip_controls, without_passwords
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from pulpie_cli.commands.cat import Reading
     from pulpie_cli.commands.get import Page
-    from pulpie_cli.sections.window import Window
+    from pulpie_cli.formats.window import Window
 
 EXIT_NO_MATCH = 1
 EXIT_DRIFT = 1

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from pulpie_cli.cli.config import check_config
-from pulpie_cli.options import Options, flag_of, spec_of, value_type
-from pulpie_cli.settings import named_folder
+from pulpie_cli.core.options import Options, flag_of, spec_of, value_type
+from pulpie_cli.core.settings import named_folder
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Directory = Annotated[

@@ -8,10 +8,10 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.inputs import BaseUrl, Lists, Sources, inputs
 from pulpie_cli.cli.parameters import Directory, JsonFlag
 from pulpie_cli.cli.tally import tallied
-from pulpie_cli.commands.batch.items import may_be_many
-from pulpie_cli.commands.batch.options import BulkOptions
 from pulpie_cli.commands.save import Saved, save_many
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.pipeline.options import BulkOptions
+from pulpie_cli.sources.items import may_be_many
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (

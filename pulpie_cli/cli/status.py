@@ -7,7 +7,7 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.commands.installation import Feature
 from pulpie_cli.commands.status import BackendStatus, Status, status
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 EXAMPLES = ("pulpie status", "pulpie status --json | jq -r .backend.state")
 

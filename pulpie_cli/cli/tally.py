@@ -9,10 +9,10 @@ import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.progress import progress
-from pulpie_cli.commands.batch import Failed, Miss, Skipped
-from pulpie_cli.commands.batch.items import count, holds_many
-from pulpie_cli.commands.batch.lists import InputList
-from pulpie_cli.commands.sources import Input
+from pulpie_cli.pipeline.outcomes import Failed, Miss, Skipped
+from pulpie_cli.sources.inputs import Input
+from pulpie_cli.sources.items import count, holds_many
+from pulpie_cli.sources.lists import InputList
 
 Result = TypeVar("Result")
 

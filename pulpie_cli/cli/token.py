@@ -7,7 +7,7 @@ import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import JsonFlag
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.formats.json import as_json
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.tokens import Tokens

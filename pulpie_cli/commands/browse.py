@@ -5,18 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from pulpie_cli.commands.sources import Input, as_source, load
-from pulpie_cli.document import Document, Resource, Url
-from pulpie_cli.errors import Protected
+from pulpie_cli.core.document import Document, Resource, Url
+from pulpie_cli.core.errors import Protected
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.body import Body, body_of
 from pulpie_cli.library.destination import Destination
 from pulpie_cli.library.single import Outcome, save_single
-from pulpie_cli.library.urls import clean
-from pulpie_cli.readers.gathering.obtain import complete, obtain
 from pulpie_cli.readers.registry import read
+from pulpie_cli.sources.inputs import Input, as_source, load
+from pulpie_cli.sources.url import complete, obtain
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.page_keys import clean
 
 
 @dataclass(frozen=True, slots=True)

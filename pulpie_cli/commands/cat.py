@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-from pulpie_cli.errors import BadInput, LibraryError
+from pulpie_cli.core.errors import BadInput, LibraryError
+from pulpie_cli.formats.window import Window
 from pulpie_cli.library.lookup import find_page
 from pulpie_cli.library.pages import SavedPage, folders_to_search
-from pulpie_cli.sections.outline import part_of
-from pulpie_cli.sections.window import Window, cut
+from pulpie_cli.search.excerpts import excerpt_of
+from pulpie_cli.search.outline import part_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ def locate(
 
 
 def reading_of(saved: SavedPage, section: str, window: Window, *, outline: bool) -> Reading:
-    excerpt = cut(part_of(saved.body, section, outline=outline), window)
+    excerpt = excerpt_of(part_of(saved.body, section, outline=outline), window)
     return Reading(
         saved.path,
         saved.title,

@@ -3,12 +3,12 @@
 import threading
 from pathlib import Path
 
-from pulpie_cli.crawler.options import CrawlOptions
-from pulpie_cli.crawler.results import CrawlRun, CrawlSummary
-from pulpie_cli.crawler.run import run_crawl
-from pulpie_cli.crawler.session import Control, Job, Progress
+from pulpie_cli.core.settings import named_folder
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.settings import named_folder
+from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.sources.crawl.results import CrawlRun, CrawlSummary
+from pulpie_cli.sources.crawl.run import run_crawl
+from pulpie_cli.sources.crawl.session import Control, Job, Progress
 from pulpie_cli.web.options import FetchOptions
 
 

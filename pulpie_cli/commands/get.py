@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from pulpie_cli.commands.batch import Failed, Miss
-from pulpie_cli.commands.batch.converter import Converter
-from pulpie_cli.commands.batch.items import Inputs, Item, OneOrMany, item_of
-from pulpie_cli.commands.batch.ledger import Ledger, keeping
-from pulpie_cli.commands.batch.lists import InputList
-from pulpie_cli.commands.batch.options import BulkOptions
-from pulpie_cli.commands.batch.run import Batch
-from pulpie_cli.commands.batch.writing import Draft, Writer
-from pulpie_cli.commands.sources import Input, as_source
-from pulpie_cli.document import Also, Document, LocalFile, Metadata, Resource
-from pulpie_cli.errors import BadInput
+from pulpie_cli.commands.batch_run import Batch
+from pulpie_cli.commands.output import Draft, Writer
+from pulpie_cli.core.document import Also, Document, LocalFile, Metadata, Resource
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
-from pulpie_cli.sections.window import Window, cut
+from pulpie_cli.formats.window import Window
+from pulpie_cli.pipeline.checkpoint import Ledger, keeping
+from pulpie_cli.pipeline.convert import Converter
+from pulpie_cli.pipeline.options import BulkOptions
+from pulpie_cli.pipeline.outcomes import Failed, Miss
+from pulpie_cli.search.excerpts import excerpt_of
+from pulpie_cli.sources.inputs import Input, as_source
+from pulpie_cli.sources.items import Inputs, Item, OneOrMany, item_of
+from pulpie_cli.sources.lists import InputList
 from pulpie_cli.web.options import FetchOptions
 
 
@@ -132,7 +133,7 @@ def asked(metadata: bool, explain: bool) -> Also:
 
 
 def page_of(window: Window, item: Item, _: Resource, document: Document) -> Page:
-    excerpt = cut(document.markdown, window)
+    excerpt = excerpt_of(document.markdown, window)
     return Page(
         input=item.input,
         source=document.source,

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.errors import BadInput
-from pulpie_cli.library.index import keywords
-from pulpie_cli.library.index.access import with_indexes
-from pulpie_cli.library.index.reader import Candidate, Index
-from pulpie_cli.library.index.spelling import suggest
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.pages import folders_to_search
-from pulpie_cli.sections.query import parse
+from pulpie_cli.search.index import keywords
+from pulpie_cli.search.index.access import with_indexes
+from pulpie_cli.search.index.reader import Candidate, Index
+from pulpie_cli.search.index.spelling import suggest
+from pulpie_cli.search.query import parse
 
 DEFAULT_LIMIT = 8
 
@@ -72,7 +72,7 @@ def grep(
     def search(indexes: Sequence[Index]) -> Found:
         scored, ranker = keywords.search(indexes, asked, limit)
         if semantic and asked.weights:
-            from pulpie_cli.library.index.semantic.fusion import fuse
+            from pulpie_cli.search.semantic.fusion import fuse
 
             scored = fuse(indexes, ranker, scored, limit, report)
         hits = (_hit(each, score, ranker.is_partial(each.fields)) for score, each in scored[:limit])

@@ -8,13 +8,13 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from pulpie_cli import settings
-from pulpie_cli.errors import MissingExtra, PulpieError, require_extra
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import MissingExtra, PulpieError, require_extra
+from pulpie_cli.core.programs import find_program
 from pulpie_cli.extract.backend.options import log_file
-from pulpie_cli.extract.encoder.names import ModelName
+from pulpie_cli.extract.encoder.options import ModelName
 from pulpie_cli.extract.engines import wanted_engine
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.programs import find_program
 from pulpie_cli.readers.registry import FORMATS, Format
 from pulpie_cli.version import __version__
 from pulpie_cli.web.browser.program import find_chromium

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pulpie_cli.library.pages import folders_to_search, is_within, saved_pages, site_name
-from pulpie_cli.sections.terms import fold
+from pulpie_cli.search.terms import fold
 
 
 @dataclass(frozen=True, slots=True)

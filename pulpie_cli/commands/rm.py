@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.errors import BadInput, LibraryError
+from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.library.crawls import nearest_crawl
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.lookup import find_page

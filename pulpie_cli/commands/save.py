@@ -8,24 +8,24 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from pulpie_cli.commands.batch import Failed, Miss
-from pulpie_cli.commands.batch.converter import Converter
-from pulpie_cli.commands.batch.items import Item, OneOrMany, item_of
-from pulpie_cli.commands.batch.ledger import Ledger, keeping
-from pulpie_cli.commands.batch.options import BulkOptions
-from pulpie_cli.commands.batch.run import Batch
-from pulpie_cli.commands.sources import Input
-from pulpie_cli.document import Document, LocalFile, Resource
-from pulpie_cli.errors import BadInput, PulpieError, UnsupportedType
+from pulpie_cli.commands.batch_run import Batch
+from pulpie_cli.core.document import Document, LocalFile, Resource
+from pulpie_cli.core.errors import BadInput, PulpieError, UnsupportedType
+from pulpie_cli.core.settings import named_folder
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.body import Body, body_of
 from pulpie_cli.library.destination import Destination
 from pulpie_cli.library.single import Outcome, Saver
-from pulpie_cli.library.urls import clean
-from pulpie_cli.sections.outline import outline
-from pulpie_cli.settings import named_folder
+from pulpie_cli.pipeline.checkpoint import Ledger, keeping
+from pulpie_cli.pipeline.convert import Converter
+from pulpie_cli.pipeline.options import BulkOptions
+from pulpie_cli.pipeline.outcomes import Failed, Miss
+from pulpie_cli.search.outline import outline
+from pulpie_cli.sources.inputs import Input
+from pulpie_cli.sources.items import Item, OneOrMany, item_of
 from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.page_keys import clean
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from pulpie_cli.commands.installation import Installation, installation
-from pulpie_cli.errors import ModelUnavailable
+from pulpie_cli.core.errors import ModelUnavailable
 from pulpie_cli.extract.backend.connection import Absent, Foreign, ask_status
 from pulpie_cli.extract.backend.launch import is_starting
 from pulpie_cli.extract.backend.options import BackendOptions

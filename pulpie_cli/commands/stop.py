@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.backend.connection import Absent, Answer, Silent, ask_status, request
 from pulpie_cli.extract.backend.launch import POLL_SECONDS, Deadline, is_starting, too_slow
 from pulpie_cli.extract.backend.options import BackendOptions

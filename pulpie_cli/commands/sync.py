@@ -5,16 +5,16 @@ from collections.abc import Generator, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pulpie_cli.crawler.options import RunOptions
-from pulpie_cli.crawler.project import Source, sources_of
-from pulpie_cli.crawler.results import CrawlResult, CrawlRun, CrawlSummary
-from pulpie_cli.crawler.run import run_crawl
-from pulpie_cli.crawler.session import Control, Progress
-from pulpie_cli.crawler.single import run_single
-from pulpie_cli.errors import BadInput, PulpieError
+from pulpie_cli.core.errors import BadInput, PulpieError
+from pulpie_cli.core.options import option
 from pulpie_cli.library.project import FILE_NAME, nearest_file
-from pulpie_cli.options import option
-from pulpie_cli.text import counted
+from pulpie_cli.sources.crawl.options import RunOptions
+from pulpie_cli.sources.crawl.project import Source, sources_of
+from pulpie_cli.sources.crawl.results import CrawlResult, CrawlRun, CrawlSummary
+from pulpie_cli.sources.crawl.run import run_crawl
+from pulpie_cli.sources.crawl.session import Control, Progress
+from pulpie_cli.sources.crawl.single import run_single
+from pulpie_cli.text.strings import counted
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
 

@@ -6,10 +6,10 @@ from pulpie_cli.extract.arrays import Floats, Mask
 from pulpie_cli.extract.copies import drop_copies
 from pulpie_cli.extract.flow import drop_interruptions, keep_all_but_frame, restore_flow
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Layout
 from pulpie_cli.extract.mend import mend
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.title import title_block
+from pulpie_cli.html.blocks import Layout
 
 _PRECISION_THRESHOLD = 0.75
 _RECALL_THRESHOLD = 0.1

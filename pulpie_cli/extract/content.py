@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.errors import BadInput
-from pulpie_cli.extract import selectors
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Layout, lay_out
 from pulpie_cli.extract.menus import great_menus
-from pulpie_cli.extract.opinion import Opinion
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.prediction import Opinion
 from pulpie_cli.extract.recipes import Recipe, recipe_for
-from pulpie_cli.markdown.tidy import tidy
-from pulpie_cli.markdown.tidy.edits import detach, empty
-from pulpie_cli.markdown.tidy.streams import assemble
+from pulpie_cli.html import selectors
+from pulpie_cli.html.blocks import Layout, lay_out
+from pulpie_cli.html.clean import tidy
+from pulpie_cli.html.clean.streams import assemble
+from pulpie_cli.html.nodes import detach, empty
 
 # Judging takes some 7 KB a block, and on such a page all but a sliver is content.
 _MOST_BLOCKS = 50_000

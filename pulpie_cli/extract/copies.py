@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import accumulate
 
-from pulpie_cli.extract.layout import Block, Box, Layout
+from pulpie_cli.html.blocks import Block, Box, Layout
 
 _SIZE = "xs|sm|md|lg|xl|small|medium|large"
 _SHOWN = "hid(?:e|den)|visible|show|only|none"

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.errors import ModelUnavailable, require_extra
+from pulpie_cli.core.errors import ModelUnavailable, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.opinion import Judge
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.prediction import Judge
 from pulpie_cli.extract.recipes import all_recipes
 from pulpie_cli.version import __version__
 
@@ -82,8 +82,7 @@ def _automatic(model: str, place: "BackendOptions | EncoderOptions") -> Engine:
 @cache
 def _pulpie(model: str, place: "BackendOptions | EncoderOptions") -> "PulpieEngine":
     from pulpie_cli.extract.encoder.engine import PulpieEngine
-    from pulpie_cli.extract.encoder.names import ModelName
-    from pulpie_cli.extract.encoder.options import EncoderOptions
+    from pulpie_cli.extract.encoder.options import EncoderOptions, ModelName
 
     name = ModelName.parse(model)
     if not isinstance(place, EncoderOptions):

@@ -9,10 +9,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.content import Cause, Choice, Extraction
 from pulpie_cli.extract.locator import Locator
-from pulpie_cli.markdown.nodes import ancestors
-from pulpie_cli.markdown.tidy.edits import empty
-from pulpie_cli.markdown.tidy.streams import assemble
-from pulpie_cli.text import counted, one_line
+from pulpie_cli.html.clean.streams import assemble
+from pulpie_cli.html.nodes import ancestors, empty
+from pulpie_cli.text.strings import counted, one_line
 
 _CAUSES = {
     Cause.OUTSIDE: "outside the content",

@@ -10,15 +10,15 @@ from itertools import accumulate, compress
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.extract.furniture import (
+from pulpie_cli.extract.boilerplate import (
     has_furniture,
     is_frame,
     is_interruption,
     is_note,
     may_be_furniture,
 )
-from pulpie_cli.extract.layout import Block, Box, Layout
-from pulpie_cli.markdown.tags import names
+from pulpie_cli.html.blocks import Block, Box, Layout
+from pulpie_cli.text.html_tags import names
 
 _LANDMARK = re.compile(r" (xmain|xarticle|main)(?= |$)")
 _TEXT_BOX = re.compile(r" x(article|section)(?= |$)")

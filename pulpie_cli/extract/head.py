@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.markdown.urls import Resolver
-from pulpie_cli.text import one_line
+from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.strings import one_line
 
 _PLAIN_ORIGIN = re.compile(r"https?://[\w.:-]+(?:/|$)", re.ASCII)  # spares most links urlsplit
 # JSON-LD is too often broken to be parsed.

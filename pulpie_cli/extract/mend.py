@@ -3,9 +3,9 @@
 from functools import cache, partial
 from itertools import accumulate
 
-from pulpie_cli.extract.furniture import has_furniture
-from pulpie_cli.extract.layout import Layout
-from pulpie_cli.markdown.elements.tables import is_data_table
+from pulpie_cli.extract.boilerplate import has_furniture
+from pulpie_cli.html.blocks import Layout
+from pulpie_cli.html.render.tables import is_data_table
 
 _MOSTLY = 0.5
 _TABLE_SHARE = 0.3  # of a table's text; with that much chosen, the table is content

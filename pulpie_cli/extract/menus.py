@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.markdown.nodes import ancestors
+from pulpie_cli.html.nodes import ancestors
 
 _FEWEST_LINKS = 30
 _MOST_TRIED = 30

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pulpie_cli.errors import BadInput
-from pulpie_cli.options import Options, option, setting
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.options import Options, option, setting
 
 EngineName = Literal["auto", "builtin", "pulpie"]
 Detail = Literal["minimal", "readable", "structured", "full", "raw"]
@@ -77,3 +77,7 @@ class ExtractOptions(Options):
         """Whether a site's own Markdown would escape these options."""
         reshapes = self.no_links or self.no_images or self.dedupe or self.detail != "readable"
         return bool(self.select or self.drop) or reshapes or self.converter != "native"
+
+
+def keeps_whole_page(options: ExtractOptions) -> bool:
+    return bool(options.select) or options.detail in ("full", "raw")

@@ -10,11 +10,11 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli import settings
-from pulpie_cli.errors import BadInput
-from pulpie_cli.extract import selectors
-from pulpie_cli.markdown.tidy.streams import assemble
-from pulpie_cli.yaml_files import read_yaml
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.yaml_files import read_yaml
+from pulpie_cli.html import selectors
+from pulpie_cli.html.clean.streams import assemble
 
 _SHIPPED = Path(__file__).with_name("recipes")
 PARSED = _SHIPPED / "parsed.json"

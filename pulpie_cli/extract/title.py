@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Block
+from pulpie_cli.html.blocks import Block
 
 _SEPARATOR = re.compile(r"\s+(?:[|–—·•»-]|::)\s+")
 _PROSE_CHARS = 80

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import ClassVar, Protocol
 
-from pulpie_cli.document import Metadata
+from pulpie_cli.core.document import Metadata
 from pulpie_cli.extract.options import Detail
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.sections.window import Window
+from pulpie_cli.formats.window import Window
 
 NOT_MARKDOWN: tuple[Detail, ...] = ("minimal", "raw")
 

@@ -4,8 +4,8 @@ import re
 
 from pulpie_cli.extract.options import Detail
 from pulpie_cli.formats.base import NOT_MARKDOWN, Converted
-from pulpie_cli.markdown.parsed.blocks import Block, Code, Heading, Paragraph, parse
-from pulpie_cli.markdown.parsed.spans import Span
+from pulpie_cli.text.blocks import Block, Code, Heading, Paragraph, parse
+from pulpie_cli.text.spans import Span
 
 _TEXT_FILE = re.compile(r"[^?#]*\.txt(?:[?#]|$)", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n{2,}")

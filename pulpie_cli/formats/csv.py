@@ -7,7 +7,7 @@ import re
 from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.formats.base import Converted, Format
 from pulpie_cli.formats.fields import as_texts, fields_of
-from pulpie_cli.text import strip_controls
+from pulpie_cli.text.strings import strip_controls
 
 # Some spreadsheets trim a cell first, and some take the full-width signs for the ordinary ones.
 _STARTS_FORMULA = re.compile(r"\t|[\s\ufeff]*[=+\-@＝＋－＠]")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pulpie_cli.document import Metadata
+from pulpie_cli.core.document import Metadata
 from pulpie_cli.formats.base import Converted
 
 

@@ -4,8 +4,8 @@ import math
 
 import yaml
 
-from pulpie_cli.document import Metadata
-from pulpie_cli.text import strip_controls
+from pulpie_cli.core.document import Metadata
+from pulpie_cli.text.strings import strip_controls
 
 
 def frontmatter(fields: Metadata) -> str:

@@ -13,7 +13,7 @@ class Markdown(Format):
 
         from pulpie_cli.formats.fields import fields_of
         from pulpie_cli.formats.frontmatter import frontmatter
-        from pulpie_cli.markdown.parsed.frontmatter import parted
+        from pulpie_cli.text.frontmatter import parted
 
         _, markdown = parted(page.markdown)
         return frontmatter(fields_of(page, self.options.fields)) + self.body(markdown, page)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from pulpie_cli.errors import BadInput
-from pulpie_cli.options import Options, option
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.options import Options, option
 
 _log = logging.getLogger(__name__)
 

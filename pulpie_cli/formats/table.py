@@ -5,7 +5,7 @@ import importlib
 from pulpie_cli.extract.options import Detail
 from pulpie_cli.formats.base import Format
 from pulpie_cli.formats.options import FormatName, FormatOptions
-from pulpie_cli.sections.window import Window
+from pulpie_cli.formats.window import Window
 
 # Each is a class in the module that has the format's name. It is imported when first needed.
 FORMATS: dict[FormatName, str] = {

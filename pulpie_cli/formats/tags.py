@@ -2,7 +2,7 @@
 
 from html import escape
 
-from pulpie_cli.text import strip_controls
+from pulpie_cli.text.strings import strip_controls
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pulpie_cli.document import Metadata
+from pulpie_cli.core.document import Metadata
 from pulpie_cli.formats.base import Converted, Format
 from pulpie_cli.formats.content import blocks_of
 from pulpie_cli.formats.fields import as_texts, fields_of

@@ -4,9 +4,9 @@ import re
 from urllib.parse import quote
 
 from pulpie_cli.formats.tags import branch, escaped, inline, leaf
-from pulpie_cli.markdown.parsed import blocks
-from pulpie_cli.markdown.parsed.blocks import Block
-from pulpie_cli.markdown.parsed.spans import Span, by_link
+from pulpie_cli.text import blocks
+from pulpie_cli.text.blocks import Block
+from pulpie_cli.text.spans import Span, by_link
 
 _NOT_IN_WORD = re.compile(r"[^\w+#.-]")
 _NOT_IN_URI = re.compile(r"%(?![0-9A-Fa-f]{2})|[^\w%:/?@!$&'()*+,;=.~-]")

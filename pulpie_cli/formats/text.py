@@ -3,7 +3,7 @@
 from pulpie_cli.formats.base import Converted
 from pulpie_cli.formats.content import is_markdown
 from pulpie_cli.formats.markdown import Markdown
-from pulpie_cli.markdown.parsed.plain import as_text
+from pulpie_cli.text.plain import as_text
 
 
 class Text(Markdown):

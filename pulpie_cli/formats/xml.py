@@ -4,9 +4,9 @@ from pulpie_cli.formats.base import Converted, Format
 from pulpie_cli.formats.content import blocks_of
 from pulpie_cli.formats.fields import as_texts, fields_of
 from pulpie_cli.formats.tags import DECLARATION, branch, escaped, inline, leaf
-from pulpie_cli.markdown.parsed import blocks
-from pulpie_cli.markdown.parsed.blocks import Block
-from pulpie_cli.markdown.parsed.spans import Span, by_link
+from pulpie_cli.text import blocks
+from pulpie_cli.text.blocks import Block
+from pulpie_cli.text.spans import Span, by_link
 
 
 class Xml(Format):

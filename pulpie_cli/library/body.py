@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-from pulpie_cli.document import Document, Resource
-from pulpie_cli.library import frontmatter, scan
+from pulpie_cli.core.document import Document, Resource
+from pulpie_cli.library import frontmatter
 from pulpie_cli.library.links import url_of
-from pulpie_cli.library.urls import is_markdown
-from pulpie_cli.markdown.slugs import Slugger
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_name
-from pulpie_cli.readers.sites import image_base
-from pulpie_cli.sections.layout import plain_text
+from pulpie_cli.text import scan
+from pulpie_cli.text.layout import plain_text
+from pulpie_cli.text.links import image_base
+from pulpie_cli.text.slugs import Slugger
+from pulpie_cli.web.page_keys import is_markdown
 
 _HAS_SCHEME = re.compile(r"<?[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _LLMS_TXT = re.compile(r"/llms[\w-]*\.txt$")

@@ -8,16 +8,17 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from pulpie_cli.library import pages, scan
+from pulpie_cli.library import pages
 from pulpie_cli.library.body import parsed
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.links import as_destination, url_of, with_address
 from pulpie_cli.library.manifest import read_manifest
 from pulpie_cli.library.names import INDEX
 from pulpie_cli.library.pages import SavedPage, read_head, read_page
-from pulpie_cli.markdown.escaping import escape
-from pulpie_cli.markdown.urls import destination
-from pulpie_cli.sections.layout import Layout
+from pulpie_cli.text import scan
+from pulpie_cli.text.escaping import escape
+from pulpie_cli.text.layout import Layout
+from pulpie_cli.text.links import destination
 
 
 class Bundle:

@@ -7,7 +7,7 @@ from pulpie_cli.library.folder import Change, Folder, unless_blank
 from pulpie_cli.library.links import as_destination
 from pulpie_cli.library.manifest import Manifest
 from pulpie_cli.library.names import INDEX
-from pulpie_cli.library.urls import site_of
+from pulpie_cli.web.page_keys import site_of
 
 # Not the renderer's escaping, which may change: that would make a diff of every index.md.
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pulpie_cli import settings
-from pulpie_cli.errors import Protected
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import Protected
 from pulpie_cli.library import names
 from pulpie_cli.library.files import digest
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.neighbours import Place
-from pulpie_cli.library.urls import clean, site_of
+from pulpie_cli.web.page_keys import clean, site_of
 
 _LOCAL = "local"
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import LibraryError
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import LibraryError
 
 T = TypeVar("T")
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pulpie_cli.errors import Edited, LibraryError, Protected
+from pulpie_cli.core.errors import Edited, LibraryError, Protected
+from pulpie_cli.core.settings import with_home
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.files import (
     digest,
@@ -19,9 +20,8 @@ from pulpie_cli.library.files import (
     write_whole,
 )
 from pulpie_cli.library.names import folded
-from pulpie_cli.library.urls import page_key
-from pulpie_cli.settings import with_home
-from pulpie_cli.text import timestamp
+from pulpie_cli.text.strings import timestamp
+from pulpie_cli.web.page_keys import page_key
 
 Change = Literal["added", "updated", "unchanged"]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
-from pulpie_cli.library.urls import clean, key_of
+from pulpie_cli.web.page_keys import clean, key_of
 
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 # A page of an app, and perhaps the id of a heading in it.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pulpie_cli import settings
+from pulpie_cli.core import settings
 from pulpie_cli.library.files import digest, reporting
 
 _log = logging.getLogger(__name__)

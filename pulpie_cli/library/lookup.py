@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from pulpie_cli.errors import LibraryError
+from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.library.pages import Head, SavedPage, read_page, saved_pages
-from pulpie_cli.library.urls import is_markdown
+from pulpie_cli.web.page_keys import is_markdown
 
 
 def find_page(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.crawls import crawls_around
 from pulpie_cli.library.manifest import FILE_NAME
 from pulpie_cli.library.project import nearest_folders

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pulpie_cli.errors import LibraryError, Protected
+from pulpie_cli.core.errors import LibraryError, Protected
 from pulpie_cli.library.folder import Folder
-from pulpie_cli.library.urls import clean, key_of
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
+from pulpie_cli.web.page_keys import clean, key_of
 
 _log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
-from pulpie_cli.errors import BadInput
-from pulpie_cli.library.urls import key_of, parts_of, site_of, stem_of
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.web.page_keys import key_of, parts_of, site_of, stem_of
 
 HOME = "home"
 INDEX = "index.md"

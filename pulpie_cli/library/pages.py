@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli import settings
-from pulpie_cli.errors import BadInput, LibraryError
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.files import read_text
 from pulpie_cli.library.project import nearest_folders
-from pulpie_cli.library.urls import is_markdown, site_of
-from pulpie_cli.sections.layout import LONGEST_HEADING, Layout
-from pulpie_cli.text import one_line, strip_controls
+from pulpie_cli.text.layout import LONGEST_HEADING, Layout
+from pulpie_cli.text.strings import one_line, strip_controls
+from pulpie_cli.web.page_keys import is_markdown, site_of
 
 _log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
-from pulpie_cli.errors import BadInput
-from pulpie_cli.yaml_files import read_nodes
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.yaml_files import read_nodes
 
 if TYPE_CHECKING:
     from yaml import Node

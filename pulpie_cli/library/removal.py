@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from pulpie_cli.errors import Protected
+from pulpie_cli.core.errors import Protected
 from pulpie_cli.library.body import parsed
 from pulpie_cli.library.contents import write_contents
 from pulpie_cli.library.crawls import crawls_around
@@ -17,7 +17,7 @@ from pulpie_cli.library.links import url_of, with_address
 from pulpie_cli.library.lock import locked
 from pulpie_cli.library.manifest import FILE_NAME, Manifest, read_manifest, write_manifest
 from pulpie_cli.library.names import INDEX
-from pulpie_cli.markdown.urls import destination
+from pulpie_cli.text.links import destination
 
 
 def check_removable(root: Folder, paths: list[Path]) -> None:

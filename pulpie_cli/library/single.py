@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
-from pulpie_cli.errors import LibraryError, Protected
-from pulpie_cli.library import names, scan
+from pulpie_cli.core.errors import LibraryError, Protected
+from pulpie_cli.library import names
 from pulpie_cli.library.body import Body, divided, is_named_plain_text, parsed
 from pulpie_cli.library.crawls import CrawlLinker, crawls_around
 from pulpie_cli.library.destination import Destination
@@ -18,7 +18,8 @@ from pulpie_cli.library.lock import locked
 from pulpie_cli.library.loose import loose_files
 from pulpie_cli.library.manifest import Manifest, read_manifest
 from pulpie_cli.library.neighbours import Place, neighbour, relinker
-from pulpie_cli.library.urls import clean, key_of, page_key, site_of
+from pulpie_cli.text import scan
+from pulpie_cli.web.page_keys import clean, key_of, page_key, site_of
 
 _MOST_REMEMBERED = 10_000
 

@@ -3,8 +3,8 @@
 from html import escape
 from http import HTTPStatus
 
-from pulpie_cli.document import Also, Document, Resource
-from pulpie_cli.errors import EmptyPage, HttpError, UnsupportedType
+from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.errors import EmptyPage, HttpError, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.common.endpoint import Endpoint

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from html import escape
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.tags import VERBATIM
 from pulpie_cli.readers.common.compose import compose
-from pulpie_cli.readers.common.decoding import decoded_data
+from pulpie_cli.readers.common.text import decoded_data
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import LANGUAGES
+from pulpie_cli.text.html_tags import VERBATIM
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:

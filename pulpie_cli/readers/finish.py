@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.shape import WHOLE, Shape
-from pulpie_cli.text import tokens_in
+from pulpie_cli.text.shape import WHOLE, Shape
+from pulpie_cli.text.strings import tokens_in
 
 _STRUCTURED_ROWS = 20
 _NOTHING_TO_EXPLAIN = ("Recipe: none", "Engine: none, as this is not a web page. All is kept.")
@@ -56,14 +56,14 @@ def _with_size(document: Document) -> Document:
 
 
 def _reshaped(document: Document, shape: Shape) -> Document:
-    from pulpie_cli.markdown.reshape import reshape
+    from pulpie_cli.text.reshape import reshape
 
     return replace(document, markdown=reshape(document.markdown, shape), anchors=())
 
 
 def _as_plain_text(document: Document) -> Document:
-    from pulpie_cli.markdown.parsed.frontmatter import parted
-    from pulpie_cli.markdown.parsed.plain import as_text
+    from pulpie_cli.text.frontmatter import parted
+    from pulpie_cli.text.plain import as_text
 
     text = as_text(parted(document.markdown)[1])
     first, _, rest = text.partition("\n")

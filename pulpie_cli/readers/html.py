@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.document import Also, Document, Metadata, Resource
-from pulpie_cli.errors import EmptyPage
-from pulpie_cli.extract import selectors
+from pulpie_cli.core.document import Also, Document, Metadata, Resource
+from pulpie_cli.core.errors import EmptyPage
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Extraction, keep_content, remove, selected
 from pulpie_cli.extract.engines import Engine, engine_for
 from pulpie_cli.extract.head import page_links, read_head
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.shadow import parse_page
 from pulpie_cli.extract.title import declared_title
-from pulpie_cli.markdown.tidy.streams import assemble
+from pulpie_cli.html import selectors
+from pulpie_cli.html.clean.streams import assemble
+from pulpie_cli.html.shadow import parse_page
 from pulpie_cli.readers.common.converters import as_raw, by_html2text, by_renderer
 from pulpie_cli.readers.common.empty_pages import Scripting, empty_page, is_blank, scripting_of
 from pulpie_cli.readers.common.naming import name_of, primary_language, title_of

@@ -4,12 +4,12 @@ import json
 import re
 from urllib.parse import urlsplit
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import text as plain
 from pulpie_cli.readers.code import fenced
-from pulpie_cli.readers.common.decoding import decoded_data
 from pulpie_cli.readers.common.refusals import damaged
+from pulpie_cli.readers.common.text import decoded_data
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _TOKEN = re.compile(rf'({_STRING}|\[\s*\]|\{{\s*\}}|[][{{}},:]|[^][{{}},:"\s]+)\s*')

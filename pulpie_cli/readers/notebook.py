@@ -8,18 +8,18 @@ from typing import Any
 
 from markdown_it.token import Token
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.escaping import escape
-from pulpie_cli.markdown.line import longest_backticks
-from pulpie_cli.markdown.parsed.commonmark import commonmark
+from pulpie_cli.html.render.line import longest_backticks
 from pulpie_cli.readers.common.compose import compose
-from pulpie_cli.readers.common.decoding import decoded_data, without_colours
 from pulpie_cli.readers.common.fragments import DEEPEST_HEADING
 from pulpie_cli.readers.common.naming import title_of
 from pulpie_cli.readers.common.refusals import damaged, empty_file
+from pulpie_cli.readers.common.text import decoded_data, without_colours
 from pulpie_cli.readers.text import heading_words
-from pulpie_cli.text import one_line, strip_controls
+from pulpie_cli.text.commonmark import commonmark
+from pulpie_cli.text.escaping import escape
+from pulpie_cli.text.strings import one_line, strip_controls
 
 _EMBEDDED_PICTURE = re.compile(r"!\[([^][\n]*)\]\((?:attachment|data):[^()\n]*\)")
 _EMBEDDED_TAG = re.compile(r"""<img\b[^<>]*?\bsrc=["']?(?:attachment|data):[^<>]*>""")

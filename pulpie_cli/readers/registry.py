@@ -6,12 +6,12 @@ from functools import partial
 from types import ModuleType
 from typing import NamedTuple
 
-from pulpie_cli.document import Also, Document, Resource
-from pulpie_cli.errors import PulpieError, UnsupportedType, require_extra
+from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.errors import PulpieError, UnsupportedType, require_extra
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.readers.common.refusals import encrypted
-from pulpie_cli.readers.detection import types
+from pulpie_cli.readers.detection import signatures
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import LANGUAGES
 from pulpie_cli.readers.finish import finish
@@ -36,19 +36,19 @@ FORMATS = (
     Format("HTML", "html", ("text/html",)),
     Format("Markdown and text", "text", ("text/markdown", "text/plain")),
     Format("PDF", "pdf", ("application/pdf",), "office", "pypdfium2"),
-    Format("DOCX", "office.docx", (types.DOCX,)),
-    Format("PPTX", "office.pptx", (types.PPTX,)),
-    Format("ODT", "office.odt", (types.ODT,)),
-    Format("XLSX", "sheets.xlsx", (types.XLSX,)),
-    Format("XLS", "sheets.xls", (types.XLS,), "office", "xlrd"),
-    Format("ODS", "sheets.ods", (types.ODS,)),
-    Format("CSV and TSV", "sheets.delimited", ("text/csv", types.TSV)),
-    Format("EPUB", "epub", (types.EPUB,)),
+    Format("DOCX", "office.docx", (signatures.DOCX,)),
+    Format("PPTX", "office.pptx", (signatures.PPTX,)),
+    Format("ODT", "office.odt", (signatures.ODT,)),
+    Format("XLSX", "sheets.xlsx", (signatures.XLSX,)),
+    Format("XLS", "sheets.xls", (signatures.XLS,), "office", "xlrd"),
+    Format("ODS", "sheets.ods", (signatures.ODS,)),
+    Format("CSV and TSV", "sheets.delimited", ("text/csv", signatures.TSV)),
+    Format("EPUB", "epub", (signatures.EPUB,)),
     Format("JSON", "json", ("application/json", "application/jsonl")),
     Format("XML", "xml", ("application/xml",)),
-    Format("Notebooks", "notebook", (types.NOTEBOOK,)),
+    Format("Notebooks", "notebook", (signatures.NOTEBOOK,)),
     Format("Source text", "code", tuple(LANGUAGES)),
-    Format("Feeds", "feed", types.FEEDS),
+    Format("Feeds", "feed", signatures.FEEDS),
     Format("Images", "image", ("image/*",), needs_model=True),
     Format("Audio", "audio", ("audio/*", "video/mp4", "video/webm"), needs_model=True),
 )
@@ -57,13 +57,13 @@ _BY_TYPE = {kind: row for row in FORMATS for kind in row.media_types}
 _SEE_FORMATS = "`pulpie status` lists the formats that it reads."
 # What each is called, and what to do about it.
 _UNREAD = {
-    types.DOC: ("a legacy Word file (.doc)", "Save it as .docx."),
-    types.PPT: ("a legacy PowerPoint file (.ppt)", "Save it as .pptx."),
-    types.XLSB: ("a binary workbook (.xlsb)", "Save it as .xlsx."),
-    types.ODP: ("an OpenDocument presentation", "Save it as .pptx."),
+    signatures.DOC: ("a legacy Word file (.doc)", "Save it as .docx."),
+    signatures.PPT: ("a legacy PowerPoint file (.ppt)", "Save it as .pptx."),
+    signatures.XLSB: ("a binary workbook (.xlsb)", "Save it as .xlsx."),
+    signatures.ODP: ("an OpenDocument presentation", "Save it as .pptx."),
     "application/rtf": ("an RTF file", "Save it as .docx."),
-    types.BINARY: ("binary data of an unknown format", _SEE_FORMATS),
-    types.ZIP: ("a zip archive", "Unpack it, and give the files inside."),
+    signatures.BINARY: ("binary data of an unknown format", _SEE_FORMATS),
+    signatures.ZIP: ("a zip archive", "Unpack it, and give the files inside."),
 }
 
 
@@ -99,7 +99,7 @@ def _module(row: Format) -> ModuleType:
 
 
 def _refusal(resource: Resource, kind: str) -> PulpieError:
-    if kind == types.ENCRYPTED:
+    if kind == signatures.ENCRYPTED:
         return encrypted(resource)
     called, remedy = _UNREAD.get(kind, (kind, _SEE_FORMATS))
     return UnsupportedType(

@@ -2,11 +2,11 @@
 
 import re
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.decoding import decoded_text
 from pulpie_cli.readers.common.naming import title_of
-from pulpie_cli.text import one_line
+from pulpie_cli.readers.common.text import decoded_text
+from pulpie_cli.text.strings import one_line
 
 _FRONTMATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(\S.*)", re.MULTILINE)
@@ -24,7 +24,7 @@ def heading_words(heading: str) -> str:
     """A title from the Markdown of a heading, less its emphasis, links and badges."""
     if not _MARKUP.search(heading):
         return one_line(heading)
-    from pulpie_cli.markdown.parsed.plain import as_text
+    from pulpie_cli.text.plain import as_text
 
     return one_line(as_text(f"# {heading}"))
 

@@ -4,11 +4,11 @@ import re
 
 from lxml import etree
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.code import fenced
-from pulpie_cli.readers.common.decoding import decoded_data
 from pulpie_cli.readers.common.refusals import damaged
+from pulpie_cli.readers.common.text import decoded_data
 
 _PROLOG = re.compile(r"(?:<(?:\?.*?\?|!--.*?--)>\s*)*+", re.DOTALL)
 _ROOT = re.compile(r"""<([\w:.-]+)(?:[^>"'/]|"[^"]*"|'[^']*')*+(?P<empty>/>)?""")

@@ -5,7 +5,7 @@ import os
 import socket
 from dataclasses import dataclass
 
-from pulpie_cli.errors import BadInput, PulpieError
+from pulpie_cli.core.errors import BadInput, PulpieError
 from pulpie_cli.extract.backend.options import BackendOptions
 from pulpie_cli.server.options import DEFAULT_HOST, DEFAULT_PORT, ServeOptions
 from pulpie_cli.web.guard import is_address

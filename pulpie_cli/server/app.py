@@ -9,7 +9,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from mcp_adapter.server import build_server
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.server import convert, labelling, library, shares, site, status
 from pulpie_cli.server.endpoints import json_reply, routes_for
 from pulpie_cli.server.failures import failure

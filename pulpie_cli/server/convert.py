@@ -6,13 +6,13 @@ from urllib.parse import quote
 from starlette.responses import Response
 
 from pulpie_cli.commands.get import Page, get
-from pulpie_cli.document import Content, Url
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.document import Content, Url
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.options import Options, option
 from pulpie_cli.formats.base import Format
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import FORMATS, format_for
-from pulpie_cli.options import Options, option
-from pulpie_cli.sections.window import Window
+from pulpie_cli.formats.window import Window
 from pulpie_cli.server.endpoints import Call, Endpoint
 from pulpie_cli.server.parameters import (
     READING,
@@ -24,7 +24,7 @@ from pulpie_cli.server.parameters import (
 )
 from pulpie_cli.server.service import Service
 from pulpie_cli.server.uploads import file_name
-from pulpie_cli.text import strip_controls
+from pulpie_cli.text.strings import strip_controls
 
 # Proxies refuse a reply whose headers pass a few kilobytes.
 _MOST_HEADER_CHARS = 1500

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from pulpie_cli import settings
-from pulpie_cli.errors import LibraryError
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import LibraryError
 
 _BUSY_SECONDS = 30
 # A schema's version is its place in this list. A later one adds its statements at the end.

@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from pulpie_cli.document import Content
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.formats.json import as_json
 from pulpie_cli.server.gate import needs_token
 from pulpie_cli.server.parameters import Parameters, Values, values_of

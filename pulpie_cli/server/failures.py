@@ -6,8 +6,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from pulpie_cli import errors
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core import errors
+from pulpie_cli.core.errors import PulpieError
 
 # An error takes the status of the nearest class in its ancestry.
 _STATUSES: dict[type, int] = {

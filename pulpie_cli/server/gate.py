@@ -7,7 +7,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.server.failures import Denied, failure
 from pulpie_cli.server.limits import check_length, check_rate, read_body
 from pulpie_cli.server.origins import check_host, check_origin

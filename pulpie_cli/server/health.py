@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pulpie_cli.commands.installation import require_tesseract
-from pulpie_cli.errors import LibraryError, PulpieError
+from pulpie_cli.core.errors import LibraryError, PulpieError
 from pulpie_cli.extract.engines import engine_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.server.database import transaction

@@ -9,10 +9,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.backend.client import LABEL_PATH
 from pulpie_cli.extract.encoder.labels import Labelled
-from pulpie_cli.extract.encoder.names import ModelName
+from pulpie_cli.extract.encoder.options import ModelName
 from pulpie_cli.extract.engines import labeller_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.server.failures import Denied

@@ -11,9 +11,9 @@ from pulpie_cli.commands.grep import DEFAULT_LIMIT, Hit, grep
 from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
 from pulpie_cli.commands.rm import Removed, rm
 from pulpie_cli.commands.save import Saved, save
-from pulpie_cli.errors import BadInput, LibraryError
-from pulpie_cli.options import Options, option
-from pulpie_cli.sections.window import Window
+from pulpie_cli.core.errors import BadInput, LibraryError
+from pulpie_cli.core.options import Options, option
+from pulpie_cli.formats.window import Window
 from pulpie_cli.server.convert import SOURCE, source_of
 from pulpie_cli.server.endpoints import Call, Endpoint, json_reply
 from pulpie_cli.server.failures import Denied

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from pulpie_cli.options import spec_of, value_type
+from pulpie_cli.core.options import spec_of, value_type
 from pulpie_cli.server.endpoints import Endpoint
 from pulpie_cli.server.uploads import MULTIPART
 from pulpie_cli.version import __version__

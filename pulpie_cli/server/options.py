@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pulpie_cli.options import Options, option, setting
+from pulpie_cli.core.options import Options, option, setting
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8787

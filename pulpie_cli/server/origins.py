@@ -2,7 +2,7 @@
 
 from starlette.requests import Request
 
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.server.address import Address
 from pulpie_cli.server.failures import Denied
 from pulpie_cli.web.urls import Target, parse_url

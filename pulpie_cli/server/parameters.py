@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import Field, fields, replace
 from typing import Any, TypeVar, get_origin
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.options import Options, parse, value_type
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.options import Options, parse, value_type
-from pulpie_cli.sections.window import Window
+from pulpie_cli.formats.window import Window
 from pulpie_cli.web.options import RETRIES, FetchOptions
 
 Group = TypeVar("Group", bound=Options)

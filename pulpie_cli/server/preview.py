@@ -13,7 +13,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from pulpie_cli.markdown.slugs import Slugger
+from pulpie_cli.text.slugs import Slugger
 
 # The parser takes seconds for more, and so would the browser.
 _MOST_CHARS = 1_000_000

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 import anyio.to_thread
 import uvicorn
 
-from pulpie_cli.errors import BadInput, LibraryError
+from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.server.address import bind, cannot_listen
 from pulpie_cli.server.app import build_app

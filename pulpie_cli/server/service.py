@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from starlette.requests import Request
 
-from mcp_adapter.places import OneLibrary
-from pulpie_cli import settings
-from pulpie_cli.commands.isolation import Isolation
 from pulpie_cli.commands.rate import Rate
+from pulpie_cli.core import settings
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.library.confinement import OneLibrary
+from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.server.address import Address
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.health import Health

@@ -7,7 +7,7 @@ from email.utils import formatdate
 
 from starlette.responses import Response
 
-from pulpie_cli.errors import BadInput, PulpieError, unforeseen
+from pulpie_cli.core.errors import BadInput, PulpieError, unforeseen
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.server import convert, site
 from pulpie_cli.server.endpoints import Call, Endpoint, json_reply
@@ -15,7 +15,7 @@ from pulpie_cli.server.failures import Denied
 from pulpie_cli.server.parameters import READING, WRITING, parameters_of
 from pulpie_cli.server.service import Service
 from pulpie_cli.server.share_store import FRESH_SECONDS, Share
-from pulpie_cli.text import timestamp
+from pulpie_cli.text.strings import timestamp
 from pulpie_cli.web.urls import without_userinfo
 
 _log = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.server.database import transaction
-from pulpie_cli.text import timestamp
+from pulpie_cli.text.strings import timestamp
 
 _NAME = re.compile(r"[\w.@-]{1,64}")
 # So many that a plain hash is enough: there is no guessing to slow down.

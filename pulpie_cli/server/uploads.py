@@ -9,10 +9,10 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from pulpie_cli.document import Content
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.server.parameters import Parameters, name_of
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 MULTIPART = "multipart/form-data"
 # Also what curl calls any body that it is not told the type of.

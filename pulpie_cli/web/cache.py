@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pulpie_cli import settings
-from pulpie_cli.document import PERMANENT_STATUSES
+from pulpie_cli.core import settings
+from pulpie_cli.core.document import PERMANENT_STATUSES
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 from pulpie_cli.web.reply import Reply
 

@@ -5,7 +5,7 @@ import re
 
 from w3lib import encoding
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 
 _UTF8, _WESTERN = "utf-8", "cp1252"
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from http import HTTPStatus
 
-from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
+from pulpie_cli.core.errors import ConnectionFailed, FetchFailed, FetchTimeout
 from pulpie_cli.web.cache import Cache
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.options import RETRIES, FetchOptions

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import urllib3
 from urllib3.exceptions import DecodeError, ProtocolError
 
-from pulpie_cli.errors import FetchFailed
+from pulpie_cli.core.errors import FetchFailed
 
 GZIP_MARK = b"\x1f\x8b"
 UNPACKING_ERRORS = (DecodeError, ProtocolError)

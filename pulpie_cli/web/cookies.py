@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.web.charset import decode
 from pulpie_cli.web.urls import Target
 

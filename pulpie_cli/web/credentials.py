@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote_to_bytes
 
-from pulpie_cli.errors import BadInput, PulpieError
+from pulpie_cli.core.errors import BadInput, PulpieError
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import DEFAULT_PORTS, Target, parse_url
 

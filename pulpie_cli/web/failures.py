@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import urllib3.exceptions
 
-from pulpie_cli.errors import ConnectionFailed, FetchFailed, FetchTimeout
+from pulpie_cli.core.errors import ConnectionFailed, FetchFailed, FetchTimeout
 from pulpie_cli.web.urls import Target
 
 _HANG_UPS = (http.client.IncompleteRead, ConnectionResetError, ssl.SSLEOFError)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from typing import TYPE_CHECKING, Self
 
-from pulpie_cli.document import Redirect, Resource
-from pulpie_cli.errors import BadInput, FetchFailed, Refused, TooManyRedirects
+from pulpie_cli.core.document import Redirect, Resource
+from pulpie_cli.core.errors import BadInput, FetchFailed, Refused, TooManyRedirects
 from pulpie_cli.version import __version__
 from pulpie_cli.web.credentials import Credentials, parse_headers
 from pulpie_cli.web.guard import Guard

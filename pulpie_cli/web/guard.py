@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from urllib.parse import urlsplit
 
-from pulpie_cli.errors import BadInput, Refused
+from pulpie_cli.core.errors import BadInput, Refused
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import normal_host, without_userinfo
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from pulpie_cli.errors import TooLarge
+from pulpie_cli.core.errors import TooLarge
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 
 _CHUNK_BYTES = 1 << 20

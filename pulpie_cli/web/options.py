@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.options import Options, option, setting
+from pulpie_cli.core.options import Options, option, setting
 
 BYTES_PER_MB = 1_000_000
 TIMEOUT = 30.0

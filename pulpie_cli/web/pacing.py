@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pulpie_cli.errors import HttpError, PulpieError
+from pulpie_cli.core.errors import HttpError, PulpieError
 
 # After a host says "slow down", its requests are spaced out. The gap doubles with each further
 # complaint and shrinks with each good reply, so it settles near what the host can bear.

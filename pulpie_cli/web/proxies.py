@@ -3,7 +3,7 @@
 from contextlib import suppress
 from urllib.request import getproxies
 
-from pulpie_cli.errors import BadInput, PulpieError
+from pulpie_cli.core.errors import BadInput, PulpieError
 from pulpie_cli.web import sockets
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.urls import Target, parse_url, without_userinfo

@@ -2,7 +2,7 @@
 
 import re
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.web.limits import is_html
 
 # A page that only redirects says so at its start.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import NamedTuple
 
-from pulpie_cli.errors import HttpError
+from pulpie_cli.core.errors import HttpError
 from pulpie_cli.web.urls import Target
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})

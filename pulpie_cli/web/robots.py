@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 from protego import Protego
 
-from pulpie_cli.errors import HttpError, PulpieError, TooManyRedirects
+from pulpie_cli.core.errors import HttpError, PulpieError, TooManyRedirects
 from pulpie_cli.web.fetcher import PRODUCT, Fetcher
 from pulpie_cli.web.reply import PASSING_STATUSES
 from pulpie_cli.web.urls import parse_url

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from pulpie_cli.errors import Refused
+from pulpie_cli.core.errors import Refused
 from pulpie_cli.web.guard import is_address
 
 

@@ -14,7 +14,7 @@ import urllib3
 import urllib3.exceptions
 from urllib3.util.request import ACCEPT_ENCODING
 
-from pulpie_cli.errors import FetchFailed
+from pulpie_cli.core.errors import FetchFailed
 from pulpie_cli.web import codings
 from pulpie_cli.web.connections import Connections
 from pulpie_cli.web.failures import explain

@@ -6,7 +6,7 @@ import socket
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from pulpie_cli.errors import BadInput, Refused
+from pulpie_cli.core.errors import BadInput, Refused
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 

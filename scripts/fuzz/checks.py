@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import Reader, read
-from pulpie_cli.text import strip_controls
+from pulpie_cli.text.strings import strip_controls
 
 URL = "https://example.com/docs/page"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.errors import PulpieError
 
 TARGETS = ("html", "markdown", "web", "office", "data", "pdf")
 ROOT = Path(__file__).parents[2]

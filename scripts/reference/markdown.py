@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pulpie_cli.cli.config import declared_settings
-from pulpie_cli.options import spec_of
+from pulpie_cli.core.options import spec_of
 from scripts.reference.interface import NOTICE, OWN_GROUP, Command, Parameter
 
 _TABLE_MARK = "<!-- `make docs` writes everything below this line. -->"

@@ -16,12 +16,12 @@ from pulpie_cli.cli import token
 from pulpie_cli.cli.config import declared_settings
 from pulpie_cli.commands import installation, ls
 from pulpie_cli.commands.get import Page
-from pulpie_cli.crawler.project import ALLOWED
+from pulpie_cli.core.options import Options, spec_of
 from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
-from pulpie_cli.options import Options, spec_of
 from pulpie_cli.server import app, convert, tokens
+from pulpie_cli.sources.crawl.project import ALLOWED
 from scripts.reference.interface import Command
 
 FILE = "tests/fixtures/interface.txt"

@@ -4,9 +4,9 @@ import random
 import pytest
 
 from pulpie_cli import BadInput, BulkOptions, Content, Skipped, get_many, save_many
-from pulpie_cli.commands.batch.filters import objection
-from pulpie_cli.commands.batch.ledger import Ledger
 from pulpie_cli.extract.metadata.fingerprint import NEAR
+from pulpie_cli.pipeline.checkpoint import Ledger
+from pulpie_cli.pipeline.filters import objection
 from tests.bulk.corpus import article
 
 DATED = '<meta property="article:published_time" content="2026-01-31"><title>'

@@ -11,10 +11,10 @@ import time
 import pytest
 
 from pulpie_cli import BulkOptions, Content, Failed, FetchOptions, InputList, Page, get_many
-from pulpie_cli.commands.batch.items import Item, count
-from pulpie_cli.commands.batch.lists import lines_of
-from pulpie_cli.commands.batch.ordered import each
-from pulpie_cli.commands.batch.warc import records
+from pulpie_cli.pipeline.executor import each
+from pulpie_cli.sources.items import Item, count
+from pulpie_cli.sources.lists import lines_of
+from pulpie_cli.sources.warc import records
 from tests.bulk.corpus import article, response, warc, warc_of
 from tests.loopback import Site, page
 

@@ -127,7 +127,7 @@ def test_a_file_is_converted_without_the_heavy_modules(pulpie, monkeypatch):
     imported = set(re.findall(r"\| +(\S+)$", pulpie("get", "-", stdin=QUEUES).stderr, re.M))
     assert "selectolax" in imported
     assert not imported & {"requests", "rich", "torch", "markdown_it", "sqlite3", "lxml", "mcp"}
-    assert not imported & {"pulpie_cli.pool", "gzip"}
+    assert not imported & {"pulpie_cli.core.pool", "gzip"}
 
 
 def test_a_page_is_fetched_without_importing_requests(pulpie, site, monkeypatch):

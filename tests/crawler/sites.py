@@ -4,8 +4,8 @@ import hashlib
 import re
 
 from pulpie_cli.commands.crawl import crawl
-from pulpie_cli.crawler.options import CrawlOptions
 from pulpie_cli.library import frontmatter
+from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, page
 

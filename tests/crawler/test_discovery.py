@@ -5,7 +5,7 @@ import time
 import pytest
 
 from pulpie_cli.commands.crawl import crawl
-from pulpie_cli.errors import HttpError, PulpieError
+from pulpie_cli.core.errors import HttpError, PulpieError
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import (

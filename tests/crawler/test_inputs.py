@@ -5,10 +5,10 @@ import pytest
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.commands.save import save
 from pulpie_cli.commands.sync import sync
-from pulpie_cli.crawler.project import sources_of
-from pulpie_cli.crawler.stand_ins import StandIn
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.pipeline.interstitials import StandIn
+from pulpie_cli.sources.crawl.project import sources_of
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import Crawled, body, contents, files, linking, pages, publish, source
 from tests.loopback import Reply, Site, page

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from pulpie_cli.crawler import reading
-from pulpie_cli.errors import LibraryError, PulpieError
+from pulpie_cli.core.errors import LibraryError, PulpieError
+from pulpie_cli.sources.crawl import reading
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import (
     Crawled,

@@ -2,11 +2,11 @@ import gzip
 
 import pytest
 
-from pulpie_cli.crawler import listings
-from pulpie_cli.crawler.editions import Editions
-from pulpie_cli.crawler.options import CrawlOptions
-from pulpie_cli.crawler.sitemaps import read_sitemap
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
+from pulpie_cli.sources.crawl import listings
+from pulpie_cli.sources.crawl.editions import Editions
+from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.sources.crawl.sitemaps import read_sitemap
 from tests.crawler.sites import Crawled, pages, publish, sitemap
 from tests.loopback import Reply, page
 

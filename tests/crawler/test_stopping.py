@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pulpie_cli.commands.crawl import crawl
-from pulpie_cli.errors import ModelUnavailable
+from pulpie_cli.core.errors import ModelUnavailable
+from pulpie_cli.core.pool import Died, Pool
 from pulpie_cli.library.folder import Folder
-from pulpie_cli.pool import Died, Pool
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import Crawled, linking, pages, publish, undated
 from tests.loopback import page

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from pulpie_cli.commands.sync import SyncOptions, sync
-from pulpie_cli.crawler.options import CrawlOptions
-from pulpie_cli.crawler.project import sources_of
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.sources.crawl.project import sources_of
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import body, files, pages, publish
 from tests.loopback import Reply, page, redirect

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from pulpie_cli import ExtractOptions, get
-from pulpie_cli.document import Content
+from pulpie_cli.core.document import Content
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "documents"
 

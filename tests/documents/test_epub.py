@@ -1,7 +1,7 @@
 import pytest
 
 from pulpie_cli import get
-from pulpie_cli.errors import Unreadable
+from pulpie_cli.core.errors import Unreadable
 from tests.documents.files import FOLDER, page_of, zipped
 
 

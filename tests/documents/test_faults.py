@@ -6,8 +6,8 @@ from zipfile import ZIP_BZIP2
 
 import pytest
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import (
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import (
     EmptyPage,
     MissingExtra,
     PulpieError,
@@ -16,7 +16,7 @@ from pulpie_cli.errors import (
     UnsupportedType,
 )
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.detection.types import ODT
+from pulpie_cli.readers.detection.signatures import ODT
 from pulpie_cli.readers.registry import read
 from tests.documents.files import page_of, parts_of, sample, with_inside, zipped
 

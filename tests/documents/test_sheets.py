@@ -5,7 +5,7 @@ import random
 import pytest
 
 from pulpie_cli import get
-from pulpie_cli.errors import TooLarge
+from pulpie_cli.core.errors import TooLarge
 from pulpie_cli.readers.sheets.grid import Grid
 from pulpie_cli.readers.sheets.numbers import shown
 from tests.documents.files import FOLDER, body_of, page_of, with_inside

@@ -5,23 +5,23 @@ import sys
 import pytest
 
 from pulpie_cli import get
-from pulpie_cli.document import Resource
-from pulpie_cli.readers.detection import types
+from pulpie_cli.core.document import Resource
+from pulpie_cli.readers.detection import signatures
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import names_document
 from tests.documents.files import sample, zipped
 from tests.loopback import Reply
 
 SAMPLES = {
-    "report.docx": types.DOCX,
-    "report.odt": types.ODT,
-    "report.epub": types.EPUB,
-    "deck.pptx": types.PPTX,
-    "ledger.xlsx": types.XLSX,
-    "locked.docx": types.ENCRYPTED,
-    "libreoffice/ledger.xls": types.XLS,
-    "libreoffice/ledger.ods": types.ODS,
-    "libreoffice/review.doc": types.DOC,
+    "report.docx": signatures.DOCX,
+    "report.odt": signatures.ODT,
+    "report.epub": signatures.EPUB,
+    "deck.pptx": signatures.PPTX,
+    "ledger.xlsx": signatures.XLSX,
+    "locked.docx": signatures.ENCRYPTED,
+    "libreoffice/ledger.xls": signatures.XLS,
+    "libreoffice/ledger.ods": signatures.ODS,
+    "libreoffice/review.doc": signatures.DOC,
 }
 
 

@@ -8,12 +8,12 @@ import pytest
 
 from pulpie_cli.commands.status import status
 from pulpie_cli.commands.stop import Stopped, stop
-from pulpie_cli.errors import ModelUnavailable, PulpieError, TooLarge
+from pulpie_cli.core.errors import ModelUnavailable, PulpieError, TooLarge
 from pulpie_cli.extract.backend.client import SharedEncoder
 from pulpie_cli.extract.backend.launch import Deadline, is_starting, started
 from pulpie_cli.extract.backend.options import BackendOptions
 from pulpie_cli.extract.encoder.labels import Labelled
-from pulpie_cli.extract.encoder.names import ModelName
+from pulpie_cli.extract.encoder.options import ModelName
 
 MODEL = ModelName("owner/model")
 FACTS = {"device": "cuda", "dtype": "bfloat16", "revision": "a"}

@@ -12,9 +12,9 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.commands.get import get
-from pulpie_cli.document import Content
-from pulpie_cli.errors import ModelUnavailable
-from pulpie_cli.extract.encoder.names import SHORT_NAMES, ModelName
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import ModelUnavailable
+from pulpie_cli.extract.encoder.options import SHORT_NAMES, ModelName
 from pulpie_cli.extract.options import ExtractOptions
 from tests.loopback import page
 

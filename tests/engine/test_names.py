@@ -1,8 +1,8 @@
 import pytest
 
-from pulpie_cli.errors import BadInput, ModelUnavailable
+from pulpie_cli.core.errors import BadInput, ModelUnavailable
 from pulpie_cli.extract.backend.options import BackendOptions
-from pulpie_cli.extract.encoder.names import ModelName
+from pulpie_cli.extract.encoder.options import ModelName
 from pulpie_cli.extract.options import ExtractOptions
 
 SPELLINGS = {

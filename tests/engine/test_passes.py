@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pulpie_cli.extract.encoder.names import ModelName
+from pulpie_cli.extract.encoder.options import ModelName
 
 pytestmark = pytest.mark.model
 

@@ -16,8 +16,8 @@ from mcp import Client, StdioServerParameters
 from pulpie_cli.commands.get import get
 from pulpie_cli.commands.status import status
 from pulpie_cli.commands.stop import stop
-from pulpie_cli.document import Content
-from pulpie_cli.errors import ModelUnavailable
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import ModelUnavailable
 from pulpie_cli.extract.options import ExtractOptions
 from tests.loopback import page
 

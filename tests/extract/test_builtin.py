@@ -5,12 +5,12 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.commands.get import get
-from pulpie_cli.document import Content
+from pulpie_cli.core.document import Content
 from pulpie_cli.extract.builtin.engine import SHIPPED_WEIGHTS, BuiltinEngine
 from pulpie_cli.extract.builtin.signs import self_description
 from pulpie_cli.extract.builtin.tokens import names_of, words_of
 from pulpie_cli.extract.head import read_head
-from pulpie_cli.extract.layout import lay_out
+from pulpie_cli.html.blocks import lay_out
 from tests.extract.test_layout import random_html
 from training.labels import matched_words
 

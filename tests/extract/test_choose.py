@@ -6,8 +6,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.extract.choose import choose
 from pulpie_cli.extract.head import read_head
-from pulpie_cli.extract.layout import lay_out
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.html.blocks import lay_out
 
 SCORES = {"+": 0.99, "~": 0.6, "?": 0.2, "-": 0.01, "*": np.nan}
 MENU = "<nav><p>menu-</p><p>more-</p></nav>"

@@ -5,7 +5,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.extract.content import prune
-from pulpie_cli.extract.layout import lay_out
+from pulpie_cli.html.blocks import lay_out
 
 BLOCK_CASES = {
     "inline elements stay in their block": ("<p>a <b>b</b> c</p>", ["a b c"]),

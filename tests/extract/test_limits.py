@@ -2,9 +2,9 @@
 
 import pytest
 
-from pulpie_cli.document import Also, Resource
+from pulpie_cli.core.document import Also, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.tidy import languages
+from pulpie_cli.html.clean import languages
 from pulpie_cli.readers.registry import read
 
 LONG = "a" * 5000

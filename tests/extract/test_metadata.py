@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from pulpie_cli.document import Also, Resource
+from pulpie_cli.core.document import Also, Resource
 from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.extract.metadata.authors import author_of
 from pulpie_cli.extract.metadata.dates import day_in

@@ -2,11 +2,10 @@ import random
 
 import pytest
 
-from pulpie_cli.errors import TooLarge
-from pulpie_cli.extract.excess import excess_in
-from pulpie_cli.extract.parse import parse
-from pulpie_cli.extract.screening import is_harmless
-from pulpie_cli.markdown.tags import names
+from pulpie_cli.core.errors import TooLarge
+from pulpie_cli.html.parse import parse
+from pulpie_cli.html.prescan import excess_in, is_harmless
+from pulpie_cli.text.html_tags import names
 
 
 @pytest.mark.parametrize("tag", ["div", "span", "x-card"])
@@ -55,7 +54,7 @@ EXCESSIVE = {
 @pytest.mark.parametrize("case", EXCESSIVE)
 def test_what_would_stall_the_parser_is_refused_unparsed(case, monkeypatch):
     html, cause = EXCESSIVE[case]
-    monkeypatch.delattr("pulpie_cli.extract.parse.LexborHTMLParser")
+    monkeypatch.delattr("pulpie_cli.html.parse.LexborHTMLParser")
     with pytest.raises(TooLarge, match=cause):
         parse(html, max_nesting=2000, name="It")
 

@@ -1,12 +1,12 @@
 import pytest
 
 from pulpie_cli.commands.get import get
-from pulpie_cli.document import Content
-from pulpie_cli.errors import BadInput, EmptyPage
-from pulpie_cli.extract import selectors
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import BadInput, EmptyPage
 from pulpie_cli.extract.engines import conversion_key
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.recipes import all_recipes
+from pulpie_cli.html import selectors
 from tests.loopback import page
 
 PAGE = (

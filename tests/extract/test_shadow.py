@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pulpie_cli.extract.shadow import parse_page
+from pulpie_cli.html.shadow import parse_page
 
 
 def flat(html):

@@ -5,7 +5,7 @@ from statistics import mean
 
 import pytest
 
-from pulpie_cli.document import Also, Resource
+from pulpie_cli.core.document import Also, Resource
 from pulpie_cli.extract.metadata.fingerprint import NEAR, distance
 from pulpie_cli.extract.metadata.language import detect
 from pulpie_cli.extract.metadata.text import text_facts

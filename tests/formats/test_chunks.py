@@ -5,8 +5,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from pulpie_cli.sections.chunks import chunks
-from pulpie_cli.text import tokens_in
+from pulpie_cli.formats.chunks import chunks
+from pulpie_cli.text.strings import tokens_in
 from tests.loopback import page
 
 PARSER = MarkdownIt().enable("table")

@@ -9,10 +9,10 @@ import pytest
 import yaml
 from lxml import etree
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import FORMATS, format_for
-from pulpie_cli.markdown.parsed.plain import as_text
+from pulpie_cli.text.plain import as_text
 from tests.formats.samples import random_markdown
 from tests.loopback import page
 

@@ -18,29 +18,31 @@ WAYS_OUT = {
     "socket": "web/* server/run.py server/address.py",
     "ssl": "web/*",
     "http.client": "web/*",
-    "urllib3": "web/* readers/common/endpoint.py commands/batch/warc.py",  # The last only decodes.
+    "urllib3": "web/* readers/common/endpoint.py sources/warc.py",  # The last only decodes.
     "playwright": "web/browser/*",
     "asyncio": "web/browser/* server/*",
     # For NO_PROXY; for YouTube's library, which is handed the guarded client; for the backend.
-    "requests": "web/proxies.py readers/sites/youtube.py extract/backend/connection.py",
-    "youtube_transcript_api": "readers/sites/youtube.py",
+    "requests": "web/proxies.py sources/sites/youtube.py extract/backend/connection.py",
+    "youtube_transcript_api": "sources/sites/youtube.py",
     # The model hub and the cluster.
-    "huggingface_hub": "extract/encoder/* library/index/semantic/hub.py",
+    "huggingface_hub": "extract/encoder/* search/semantic/hub.py",
     "transformers": "extract/encoder/*",
     "pulpie": "extract/encoder/*",
-    "tokenizers": "library/index/semantic/encoder.py",
+    "tokenizers": "search/semantic/encoder.py",
     "distributed": "commands/cluster/client.py",
     "fsspec": "commands/cluster/storage.py",
     # Given bytes, never an address; test_addresses.py checks that they follow none.
     "feedparser": "readers/feed/xml_feed.py",
     "lxml": "readers/common/archive.py readers/common/elements.py readers/xml.py readers/office/*",
-    "urllib.request": "commands/sources.py web/proxies.py",  # For url2pathname and getproxies.
+    "urllib.request": "sources/inputs.py web/proxies.py",  # For url2pathname and getproxies.
     # They listen.
     "anyio": "server/* mcp_adapter/*",
     "mcp": "server/* mcp_adapter/*",
     "uvicorn": "server/*",
     # Our own workers and backend, Tesseract, and the user's pager.
-    "subprocess": "pool.py extract/backend/launch.py readers/common/ocr.py cli/terminal/pager.py",
+    "subprocess": (
+        "core/pool.py extract/backend/launch.py readers/common/ocr.py cli/terminal/pager.py"
+    ),
     **dict.fromkeys(["ftplib", "imaplib", "poplib", "smtplib", "xmlrpc", "webbrowser"], ""),
     **dict.fromkeys(["_socket", "socketserver", "http.server", "logging.handlers", "xml.sax"], ""),
     **dict.fromkeys(["multiprocessing", "urllib.robotparser", "os.system", "os.popen"], ""),
@@ -56,11 +58,11 @@ CHANGES = {"write_text", "write_bytes", "unlink", "rmtree", "rmdir", "rename", "
 CHANGES |= {"rm_file", "extractall", "unpack_archive", "copyfile"}
 WRITERS = (
     # The user's files: saved pages, and the output of -o.
-    "library/files.py library/folder.py library/removal.py commands/batch/writing.py"
+    "library/files.py library/folder.py library/removal.py commands/output.py"
     " commands/cluster/storage.py"
     # pulpie's own folders, under fixed names or digests.
-    " web/cache.py crawler/store.py crawler/journal.py library/index/store.py"
-    " commands/batch/ledger.py extract/encoder/cache.py extract/backend/launch.py"
+    " web/cache.py pipeline/cache.py sources/crawl/journal.py search/index/store.py"
+    " pipeline/checkpoint.py extract/encoder/cache.py extract/backend/launch.py"
     # The null device, in place of a closed stream.
     " cli/output.py"
 )

@@ -26,8 +26,8 @@ from pulpie_cli import (
     save_many,
     sync,
 )
-from pulpie_cli.settings import cache_dir
-from pulpie_cli.text import without_passwords
+from pulpie_cli.core.settings import cache_dir
+from pulpie_cli.text.strings import without_passwords
 from tests.crawler.sites import files, sitemap
 from tests.loopback import Reply, page, redirect
 

@@ -4,12 +4,12 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from pulpie_cli.document import Anchor, Document, Resource
+from pulpie_cli.core.document import Anchor, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.body import body_of, markdown_body
 from pulpie_cli.library.links import Linker
-from pulpie_cli.library.urls import page_key
 from pulpie_cli.readers.registry import read
+from pulpie_cli.web.page_keys import page_key
 
 SITE = "https://example.com"
 SAVED = {"/a/b": "a/b.md", "/c/": "c.md", "/f(x)": "f-x.md", "/mine": "my page.md"}

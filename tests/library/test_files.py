@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from pulpie_cli.errors import LibraryError
+from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.library import files
 
 

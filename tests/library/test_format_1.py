@@ -13,8 +13,8 @@ from pulpie_cli.commands.ls import ls
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save
 from pulpie_cli.commands.sync import sync
-from pulpie_cli.crawler.options import CrawlOptions
-from pulpie_cli.errors import BadInput, LibraryError
+from pulpie_cli.core.errors import BadInput, LibraryError
+from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web import sockets
 from tests.crawler.sites import files
 from tests.loopback import Reply, redirect

@@ -4,9 +4,9 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.names import given_name, names_alone, names_for
-from pulpie_cli.library.urls import clean, page_key
+from pulpie_cli.web.page_keys import clean, page_key
 
 # These names are a promise: a change renames files in people's repositories.
 NAMES = {

@@ -1,7 +1,7 @@
 import pytest
 
 from pulpie_cli.commands.rm import rm
-from pulpie_cli.errors import BadInput, LibraryError, Protected
+from pulpie_cli.core.errors import BadInput, LibraryError, Protected
 from tests.crawler.sites import Crawled, body, contents, files, pages, publish
 from tests.loopback import Reply
 

@@ -8,8 +8,8 @@ import pytest
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save, save_many
 from pulpie_cli.commands.sync import sync
-from pulpie_cli.document import Content
-from pulpie_cli.errors import HttpError, LibraryError, Protected
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import HttpError, LibraryError, Protected
 from tests.crawler.sites import Crawled, body, files, linking, publish
 from tests.loopback import Reply, page
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.markdown.render import render
-from pulpie_cli.markdown.tidy import tidy
+from pulpie_cli.html.clean import tidy
+from pulpie_cli.html.render.markdown import render
 
 READER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 BASE = "https://example.com/docs/page.html"

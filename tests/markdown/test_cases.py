@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
 from tests.markdown.reader import read_back

@@ -2,7 +2,7 @@ from urllib.parse import urljoin
 
 import pytest
 
-from pulpie_cli.markdown.urls import Resolver
+from pulpie_cli.text.links import Resolver
 from tests.markdown.reader import BASE, body_of, convert
 
 HREFS = """a a/ a/b ./a ../a ../../../a . .. a/.. / /a /a/../b //b.org //b.org/c/d

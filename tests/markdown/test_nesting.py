@@ -3,8 +3,8 @@ import random
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.markdown.nesting import _MOST_AROUND, shallow
-from pulpie_cli.markdown.nodes import ancestors
+from pulpie_cli.html.nesting import _MOST_AROUND, shallow
+from pulpie_cli.html.nodes import ancestors
 from tests.markdown.reader import body_of
 
 DEPTH = 100

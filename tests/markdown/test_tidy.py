@@ -1,7 +1,7 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.markdown.tidy import tidy
+from pulpie_cli.html.clean import tidy
 from tests.markdown.reader import body_of
 
 ARTICLE = "The whole of the article waits for a script. " * 10

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 import pytest
 
 from mcp_adapter.arguments import check_local
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 
 CHOSEN = [PureWindowsPath(r"\\files.example\docs")]
 

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from pulpie_cli.document import Document, Resource
+from pulpie_cli.core.document import Document, Resource
 from scripts.fuzz.checks import converted
 from scripts.fuzz.target import TARGETS, load
 

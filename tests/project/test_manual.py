@@ -5,7 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from pulpie_cli.markdown.slugs import Slugger
+from pulpie_cli.text.slugs import Slugger
 from scripts.reference.files import ROOT
 from scripts.reference.interface import read_interface
 from tests.project.manual import PAGES, tokens_of

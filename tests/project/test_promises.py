@@ -87,7 +87,7 @@ BREAKS = {
         "python crawl(url=) at 0",
     ),
     "an error changes its parent": (
-        "pulpie_cli/errors.py",
+        "pulpie_cli/core/errors.py",
         "FetchTimeout(FetchFailed)",
         "FetchTimeout(PulpieError)",
         "python FetchTimeout is a FetchFailed",

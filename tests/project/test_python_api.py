@@ -11,8 +11,8 @@ import pytest
 
 import pulpie_cli
 from examples.demo import SITE, serving
-from pulpie_cli import errors
 from pulpie_cli.cli.main import COMMANDS
+from pulpie_cli.core import errors
 from tests.loopback import page
 
 MANUAL = (Path(__file__).parents[2] / "docs/python-api.md").read_text("utf-8")

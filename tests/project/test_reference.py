@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from mcp_adapter.tools import Tools
 from pulpie_cli.cli.config import declared_settings
 from pulpie_cli.cli.main import COMMANDS, build_app
-from pulpie_cli.options import Options, spec_of
+from pulpie_cli.core.options import Options, spec_of
 from scripts.reference.files import ROOT, generated_files, stale_paths
 from scripts.reference.interface import read_interface
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pulpie_cli.document import Also, Resource
+from pulpie_cli.core.document import Also, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.finish import finish

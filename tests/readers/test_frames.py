@@ -1,7 +1,7 @@
 import pytest
 
 from pulpie_cli.commands.get import get
-from pulpie_cli.document import Content
+from pulpie_cli.core.document import Content
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, Site, page, redirect

@@ -1,7 +1,7 @@
 import pytest
 
-from pulpie_cli.document import Also, Resource
-from pulpie_cli.errors import EmptyPage, UnsupportedType
+from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.errors import EmptyPage, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
 from tests.loopback import page

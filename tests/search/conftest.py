@@ -1,6 +1,6 @@
 import pytest
 
-from pulpie_cli.library.index import stamps
+from pulpie_cli.search.index import stamps
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from contextlib import closing
 import pytest
 
 from pulpie_cli.commands.grep import grep
-from pulpie_cli.errors import LibraryError
-from pulpie_cli.library.index import store, writer
+from pulpie_cli.core.errors import LibraryError
+from pulpie_cli.search.index import store, writer
 
 
 def names(query, folder=None):

@@ -2,8 +2,8 @@ import pytest
 
 from pulpie_cli.commands.cat import cat, cat_all, locate
 from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
-from pulpie_cli.errors import BadInput, LibraryError
-from pulpie_cli.sections.window import Window
+from pulpie_cli.core.errors import BadInput, LibraryError
+from pulpie_cli.formats.window import Window
 
 BODY = '# Queues\n\nIntro.\n\n<a id="Queue.join"></a>\n## Join\n\nWaits.\n\n## Put\n\nAdds.'
 

@@ -6,8 +6,8 @@ import string
 import pytest
 
 from pulpie_cli.commands.grep import grep
-from pulpie_cli.errors import BadInput
-from pulpie_cli.library.index import keywords
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.search.index import keywords
 
 # A query, a text that must come first, and one that is nearly as good.
 FINDS = {

@@ -5,10 +5,10 @@ import importlib.util
 import pytest
 
 from pulpie_cli.commands.grep import grep
-from pulpie_cli.errors import MissingExtra, ModelUnavailable
-from pulpie_cli.library.index import store
-from pulpie_cli.library.index.semantic import hub
-from pulpie_cli.library.index.semantic.encoder import Encoder
+from pulpie_cli.core.errors import MissingExtra, ModelUnavailable
+from pulpie_cli.search.index import store
+from pulpie_cli.search.semantic import hub
+from pulpie_cli.search.semantic.encoder import Encoder
 
 QUESTION = "Which animal purrs?"
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from pulpie_cli.cli import hits, output
 from pulpie_cli.commands.grep import grep
-from pulpie_cli.sections.query import parse
-from pulpie_cli.sections.snippets import snippet
+from pulpie_cli.search.query import parse
+from pulpie_cli.search.snippets import snippet
 
 
 def test_piped_hits_are_plain(put, folder, pulpie):

@@ -1,8 +1,8 @@
 import pytest
 
-from pulpie_cli.errors import BadInput
-from pulpie_cli.markdown.slugs import Slugger, slug
-from pulpie_cli.sections.outline import outline, part_of
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.search.outline import outline, part_of
+from pulpie_cli.text.slugs import Slugger, slug
 
 SLUGS = {
     "Hello, World!": "hello-world",

@@ -13,8 +13,8 @@ import psutil
 import pytest
 import requests
 
-from pulpie_cli.commands.isolation import Isolation
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.errors import PulpieError
+from pulpie_cli.pipeline.isolation import Isolation
 from tests.loopback import Reply
 from tests.server.test_library import agent_of
 

@@ -9,7 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
 from pulpie_cli.commands.save import save
-from pulpie_cli.document import Content
+from pulpie_cli.core.document import Content
 from tests.loopback import page
 
 

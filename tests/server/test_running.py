@@ -14,7 +14,7 @@ import filelock
 import pytest
 
 from pulpie_cli import BackendOptions, status, stop
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.server.address import bind
 from pulpie_cli.server.options import ServeOptions
 from tests.loopback import page

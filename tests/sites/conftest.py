@@ -11,7 +11,7 @@ import pytest
 import trustme
 
 from pulpie_cli import get
-from pulpie_cli.document import Content
+from pulpie_cli.core.document import Content
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, Site

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from pulpie_cli.document import Also, Resource
-from pulpie_cli.errors import PulpieError, TooLarge, Unreadable
+from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.errors import PulpieError, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import feed
 from pulpie_cli.readers.feed import xml_feed

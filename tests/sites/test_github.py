@@ -1,7 +1,7 @@
 import pytest
 
 from pulpie_cli import Content, save
-from pulpie_cli.readers import sites
+from pulpie_cli.sources import sites
 from tests.loopback import Reply, redirect
 
 BLOB, RAW = "https://github.com/org/tool/blob", "raw.githubusercontent.com/org/tool"

@@ -1,7 +1,7 @@
 import pytest
 
-from pulpie_cli.errors import HttpError
-from pulpie_cli.readers.sites import hacker_news
+from pulpie_cli.core.errors import HttpError
+from pulpie_cli.sources.sites import hacker_news
 from tests.loopback import Reply
 
 URL = "https://news.ycombinator.com/item?id=1"

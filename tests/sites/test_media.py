@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from pulpie_cli import Failed, FetchOptions, Skipped, get_many
-from pulpie_cli.errors import (
+from pulpie_cli.core.errors import (
     ConnectionFailed,
     EmptyPage,
     FetchFailed,

@@ -9,8 +9,8 @@ from rich.console import Console
 from pulpie_cli.cli.terminal.keyboard import keys_in
 from pulpie_cli.cli.terminal.show import styled
 from pulpie_cli.cli.terminal.typesetter import Typesetter
-from pulpie_cli.markdown.parsed.blocks import parse
-from pulpie_cli.markdown.parsed.plain import as_text
+from pulpie_cli.text.blocks import parse
+from pulpie_cli.text.plain import as_text
 from tests.formats.samples import random_markdown
 
 CASES = {

@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pulpie_cli.commands.get import get
-from pulpie_cli.document import Content
-from pulpie_cli.errors import (
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import (
     BadInput,
     EmptyPage,
     FetchFailed,
@@ -25,8 +25,8 @@ from pulpie_cli.errors import (
     TooLarge,
 )
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.gathering.obtain import obtain
 from pulpie_cli.readers.registry import read
+from pulpie_cli.sources.url import obtain
 from pulpie_cli.web.browser import patience
 from pulpie_cli.web.browser.documents import as_document
 from pulpie_cli.web.browser.program import find_chromium

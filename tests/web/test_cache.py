@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from pulpie_cli.errors import HttpError
+from pulpie_cli.core.errors import HttpError
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, redirect

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.web.charset import decode
 
 FRENCH = "<p>Le cœur a ses raisons, déjà évoquées à Noël : “ça coûte 5 €”.</p>"

@@ -1,6 +1,6 @@
 import pytest
 
-from pulpie_cli.errors import BadInput
+from pulpie_cli.core.errors import BadInput
 from pulpie_cli.web.credentials import Credentials
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions

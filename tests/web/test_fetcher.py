@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pulpie_cli.document import Redirect
-from pulpie_cli.errors import (
+from pulpie_cli.core.document import Redirect
+from pulpie_cli.core.errors import (
     BadInput,
     ConnectionFailed,
     FetchFailed,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pulpie_cli.errors import BadInput, Refused
+from pulpie_cli.core.errors import BadInput, Refused
 from pulpie_cli.web.guard import Guard, kind_of
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import redirect

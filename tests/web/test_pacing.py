@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pulpie_cli.errors import FetchFailed, HttpError
+from pulpie_cli.core.errors import FetchFailed, HttpError
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply

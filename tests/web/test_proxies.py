@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from pulpie_cli.errors import BadInput, ConnectionFailed, FetchFailed, Refused
+from pulpie_cli.core.errors import BadInput, ConnectionFailed, FetchFailed, Refused
 from tests import loopback
 
 PAGE = "http://docs.example.com/page"

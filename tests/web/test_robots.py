@@ -1,6 +1,6 @@
 import pytest
 
-from pulpie_cli.errors import HttpError, TooManyRedirects
+from pulpie_cli.core.errors import HttpError, TooManyRedirects
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.robots import Robots

@@ -3,7 +3,7 @@ import random
 import pytest
 from urllib3.util import parse_url as parse_as_urllib3
 
-from pulpie_cli.errors import BadInput, PulpieError, Refused
+from pulpie_cli.core.errors import BadInput, PulpieError, Refused
 from pulpie_cli.web.urls import parse_url, without_userinfo
 
 SPELLINGS = {

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from rich.style import Style
 from rich.text import Text
 
-from pulpie_cli.markdown.parsed.spans import Span, by_link
+from pulpie_cli.text.spans import Span, by_link
 
 # Only the terminal's own sixteen colours, which suit its background.
 _STYLES = {

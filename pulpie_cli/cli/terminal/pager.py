@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pulpie_cli.programs import find_program
+from pulpie_cli.core.programs import find_program
 
 # An older less prints the codes of a hyperlink as text.
 _FIRST_LESS_WITH_LINKS = 581

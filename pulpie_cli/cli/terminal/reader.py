@@ -17,10 +17,10 @@ from pulpie_cli.cli.terminal.history import History, Place
 from pulpie_cli.cli.terminal.view import View
 from pulpie_cli.cli.terminal.wrapping import wrapped
 from pulpie_cli.commands.browse import Session, Visit
-from pulpie_cli.commands.sources import as_typed
-from pulpie_cli.document import Url
-from pulpie_cli.errors import BadInput, PulpieError
-from pulpie_cli.text import counted, one_line
+from pulpie_cli.core.document import Url
+from pulpie_cli.core.errors import BadInput, PulpieError
+from pulpie_cli.sources.inputs import as_typed
+from pulpie_cli.text.strings import counted, one_line
 
 _BAR_LINES = 2
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.IGNORECASE)

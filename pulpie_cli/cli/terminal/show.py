@@ -11,7 +11,7 @@ from rich.text import Text
 from pulpie_cli.cli import output
 from pulpie_cli.cli.terminal.pager import find_pager, page
 from pulpie_cli.cli.terminal.typesetter import Typesetter
-from pulpie_cli.markdown.parsed.blocks import parse
+from pulpie_cli.text.blocks import parse
 
 _LINES_AT_ONCE = 100
 

@@ -9,9 +9,9 @@ from pulpie_cli.cli.terminal import tables
 from pulpie_cli.cli.terminal.code import highlighted
 from pulpie_cli.cli.terminal.inline import Links
 from pulpie_cli.cli.terminal.wrapping import indented, wrapped
-from pulpie_cli.markdown.parsed import blocks
-from pulpie_cli.markdown.parsed.blocks import Block
-from pulpie_cli.markdown.slugs import Slugger
+from pulpie_cli.text import blocks
+from pulpie_cli.text.blocks import Block
+from pulpie_cli.text.slugs import Slugger
 
 # Longer lines of prose are hard to read. Tables and code take the whole width.
 _WIDEST_PROSE = 100

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from rich.text import Text
 
 from pulpie_cli.cli.terminal.typesetter import Typesetter
-from pulpie_cli.markdown.parsed.blocks import parse
+from pulpie_cli.text.blocks import parse
 
 # What may stand between two words of a phrase: a link's number, a line's end, a margin.
 _BETWEEN_WORDS = r"(?:\[\d+\])?[\s▌↪]+"

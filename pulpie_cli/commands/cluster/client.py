@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pulpie_cli.commands.batch import Failed
-from pulpie_cli.commands.batch.items import Inputs, as_inputs, named
-from pulpie_cli.commands.batch.lists import InputList
-from pulpie_cli.commands.batch.options import BulkOptions
 from pulpie_cli.commands.cluster import storage
 from pulpie_cli.commands.cluster.task import Job, Shard, convert_shard
-from pulpie_cli.commands.sources import as_typed
-from pulpie_cli.errors import BadInput, ConnectionFailed, PulpieError, require_extra
+from pulpie_cli.core.errors import BadInput, ConnectionFailed, PulpieError, require_extra
+from pulpie_cli.core.settings import named_folder
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.sections.window import Window
-from pulpie_cli.settings import named_folder
+from pulpie_cli.formats.window import Window
+from pulpie_cli.pipeline.options import BulkOptions
+from pulpie_cli.pipeline.outcomes import Failed
+from pulpie_cli.sources.inputs import as_typed
+from pulpie_cli.sources.items import Inputs, as_inputs, named
+from pulpie_cli.sources.lists import InputList
 from pulpie_cli.web.options import FetchOptions
 
 _log = logging.getLogger(__name__)

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from pulpie_cli.commands.batch.items import is_archive
-from pulpie_cli.commands.sources import as_typed
-from pulpie_cli.errors import BadInput, PulpieError, Refused
-from pulpie_cli.settings import with_home
+from pulpie_cli.core.errors import BadInput, PulpieError, Refused
+from pulpie_cli.core.settings import with_home
+from pulpie_cli.sources.inputs import as_typed
+from pulpie_cli.sources.items import is_archive
 from pulpie_cli.web.options import FetchOptions
 
 _JOB_FILE = ".pulpie-job"

@@ -7,22 +7,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from pulpie_cli.commands.batch import Failed, Skipped
-from pulpie_cli.commands.batch.ledger import Ledger
-from pulpie_cli.commands.batch.options import BulkOptions
-from pulpie_cli.commands.batch.run import Batch
-from pulpie_cli.commands.batch.warc import records
-from pulpie_cli.commands.batch.writing import Writer
+from pulpie_cli.commands.batch_run import Batch
 from pulpie_cli.commands.cluster import storage
 from pulpie_cli.commands.get import asked, page_of
-from pulpie_cli.commands.sources import as_typed
-from pulpie_cli.errors import BadInput, Unreadable
+from pulpie_cli.commands.output import Writer
+from pulpie_cli.core.errors import BadInput, Unreadable
 from pulpie_cli.extract.engines import threads_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
-from pulpie_cli.sections.window import Window
-from pulpie_cli.text import strip_controls
+from pulpie_cli.formats.window import Window
+from pulpie_cli.pipeline.checkpoint import Ledger
+from pulpie_cli.pipeline.options import BulkOptions
+from pulpie_cli.pipeline.outcomes import Failed, Skipped
+from pulpie_cli.sources.inputs import as_typed
+from pulpie_cli.sources.warc import records
+from pulpie_cli.text.strings import strip_controls
 from pulpie_cli.version import __version__
 from pulpie_cli.web.limits import most_bytes
 from pulpie_cli.web.options import FetchOptions

@@ -7,12 +7,12 @@ from contextlib import nullcontext
 from http import HTTPStatus
 from typing import Any
 
-from pulpie_cli.errors import ModelUnavailable, TooLarge, Unreadable
+from pulpie_cli.core.errors import ModelUnavailable, TooLarge, Unreadable
 from pulpie_cli.extract.backend.connection import Absent, Answer, Silent, ask_status, request
 from pulpie_cli.extract.backend.launch import Deadline, started, too_slow
 from pulpie_cli.extract.backend.options import BackendOptions, log_file
 from pulpie_cli.extract.encoder.labels import Labelled
-from pulpie_cli.extract.encoder.names import ModelName
+from pulpie_cli.extract.encoder.options import ModelName
 
 LABEL_PATH = "/api/label"
 

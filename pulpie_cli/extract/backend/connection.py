@@ -7,7 +7,7 @@ from typing import Any
 
 import requests
 
-from pulpie_cli.errors import BadInput, ModelUnavailable
+from pulpie_cli.core.errors import BadInput, ModelUnavailable
 from pulpie_cli.extract.backend.options import BackendOptions
 
 _OURS = "pulpie/"  # how the Server header of each of its replies begins

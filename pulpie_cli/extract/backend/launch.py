@@ -12,12 +12,12 @@ from typing import Any
 
 import filelock
 
-from pulpie_cli import settings
-from pulpie_cli.errors import ModelUnavailable, require_extra
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import ModelUnavailable, require_extra
 from pulpie_cli.extract.backend.connection import Absent, Silent, ask_status
 from pulpie_cli.extract.backend.options import BackendOptions, log_file
-from pulpie_cli.extract.encoder.names import ModelName
-from pulpie_cli.text import timestamp
+from pulpie_cli.extract.encoder.options import ModelName
+from pulpie_cli.text.strings import timestamp
 
 _log = logging.getLogger(__name__)
 

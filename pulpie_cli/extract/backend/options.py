@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pulpie_cli import settings
-from pulpie_cli.errors import BadInput
-from pulpie_cli.options import Options, setting
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.options import Options, setting
 from pulpie_cli.web.urls import DEFAULT_PORTS
 
 _DEFAULT_URL = "http://127.0.0.1:8787"

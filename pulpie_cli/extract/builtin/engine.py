@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Layout
-from pulpie_cli.extract.opinion import Judge, Opinion
+from pulpie_cli.extract.prediction import Judge, Opinion
+from pulpie_cli.html.blocks import Layout
 
 if TYPE_CHECKING:
     from pulpie_cli.extract.builtin.model import Model

@@ -10,7 +10,7 @@ from pulpie_cli.extract.arrays import Floats, Indices, Keys
 from pulpie_cli.extract.builtin.signs import self_description
 from pulpie_cli.extract.builtin.tokens import Tokens, names_of, words_of
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Layout
+from pulpie_cli.html.blocks import Layout
 
 Numbers = NDArray[Any]
 

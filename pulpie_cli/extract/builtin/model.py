@@ -10,8 +10,8 @@ from pulpie_cli.extract.builtin.features import describe
 from pulpie_cli.extract.builtin.inputs import Array, inputs_of
 from pulpie_cli.extract.builtin.network import PAGE_TYPES, Network
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Layout
-from pulpie_cli.extract.opinion import Opinion
+from pulpie_cli.extract.prediction import Opinion
+from pulpie_cli.html.blocks import Layout
 
 
 class Model:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from pulpie_cli import settings
+from pulpie_cli.core import settings
 from pulpie_cli.extract.encoder.batching import Chunk
 
 _log = logging.getLogger(__name__)

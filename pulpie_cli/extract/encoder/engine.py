@@ -11,8 +11,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pulpie_cli.extract.arrays import Floats
 from pulpie_cli.extract.encoder.labels import Labeller
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Block, Layout
-from pulpie_cli.extract.opinion import Judge, Opinion
+from pulpie_cli.extract.prediction import Judge, Opinion
+from pulpie_cli.html.blocks import Block, Layout
 
 _MARK = "data-pulpie-mark"
 _ITEM = "_item_id"

@@ -12,8 +12,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer, Pretrai
 from transformers.models.auto.tokenization_auto import get_tokenizer_config
 
 from pulpie_cli.extract.encoder.device import best_dtype
-from pulpie_cli.extract.encoder.names import ModelName
-from pulpie_cli.extract.encoder.options import Dtype
+from pulpie_cli.extract.encoder.options import Dtype, ModelName
 
 
 @dataclass(frozen=True, slots=True)

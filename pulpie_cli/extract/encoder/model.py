@@ -8,18 +8,17 @@ from textwrap import shorten
 import torch
 from pulpie import chunker, model_utils
 
-from pulpie_cli.errors import ModelUnavailable, PulpieError
+from pulpie_cli.core.errors import ModelUnavailable, PulpieError
+from pulpie_cli.core.pool import Pool, cores
 from pulpie_cli.extract.encoder.batching import Batcher, Chunk
 from pulpie_cli.extract.encoder.cache import LabelCache
 from pulpie_cli.extract.encoder.device import best_device, is_out_of_memory, limit_kernel_caches
 from pulpie_cli.extract.encoder.labels import Labelled
 from pulpie_cli.extract.encoder.loading import load
-from pulpie_cli.extract.encoder.names import ModelName
-from pulpie_cli.extract.encoder.options import Dtype
+from pulpie_cli.extract.encoder.options import Dtype, ModelName
 from pulpie_cli.extract.encoder.passes import quickest_pass
 from pulpie_cli.extract.encoder.simplify import simplify
-from pulpie_cli.pool import Pool, cores
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 from pulpie_cli.version import __version__
 
 _CHUNK_TOKENS = 8192  # the encoder's context

@@ -1,9 +1,87 @@
 """How the encoder computes."""
 
+import logging
+import re
 from dataclasses import dataclass
+from os.path import expanduser, isdir, realpath
 from typing import Literal
 
-from pulpie_cli.options import Options, setting
+from pulpie_cli.core.errors import ModelUnavailable
+from pulpie_cli.core.options import Options, setting
+
+# What --model names: a folder, or a model on the hub and perhaps one revision of it.
+
+_log = logging.getLogger(__name__)
+
+# As in the pulpie library, which cannot be imported without torch.
+SHORT_NAMES = {
+    f"orange-{size}": f"feyninc/pulpie-orange-{size}" for size in ("small", "base", "large")
+}
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_REVISION = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*")
+
+
+@dataclass(frozen=True, slots=True)
+class ModelName:
+    """One spelling for each model. It need not exist here: a remote backend may have it."""
+
+    location: str
+    revision: str | None = None
+    is_folder: bool = False
+
+    @classmethod
+    def parse(cls, written: str) -> "ModelName":
+        # Unlike pathlib's, these functions take any text without raising.
+        if isdir(folder := expanduser(written)):  # noqa: PTH111, PTH112
+            return cls(realpath(folder), is_folder=True)
+        name, pinned, revision = written.partition("@")
+        return cls(SHORT_NAMES.get(name, name), revision if pinned else None)
+
+    def __str__(self) -> str:
+        return self.location if self.revision is None else f"{self.location}@{self.revision}"
+
+    def check(self) -> None:
+        """Refuse a name that cannot be loaded on this machine, whatever the hub holds."""
+        if self.is_folder:
+            return
+        if self.revision is not None and ModelName.parse(self.location).is_folder:
+            raise self.unavailable("a folder has no revisions", remedy="Leave out the @.")
+        if not _HUB_NAME.fullmatch(self.location):
+            raise self.unavailable("there is no such folder")
+        if self.revision is not None and not _REVISION.fullmatch(self.revision):
+            raise self.unavailable(
+                "that is not a revision", remedy="Put a commit, a tag or a branch after the @."
+            )
+
+    def is_downloaded(self) -> bool:
+        if self.is_folder:
+            return True
+        from huggingface_hub import try_to_load_from_cache
+
+        try:
+            cached = try_to_load_from_cache(self.location, "config.json", revision=self.revision)
+        except (OSError, ValueError):
+            return False
+        return isinstance(cached, str)
+
+    def announce_download(self) -> None:
+        if not self.is_downloaded():
+            _log.info(
+                "Downloading %s. %s Loading it runs the model's own code.",
+                self,
+                "Its weights are licensed CC BY-NC 4.0, for non-commercial use only."
+                if self.location in SHORT_NAMES.values()
+                else "Check that its licence allows your use.",
+            )
+
+    def unavailable(
+        self,
+        reason: str,
+        remedy: str = "Give --model a folder with the weights, or use --engine builtin.",
+    ) -> ModelUnavailable:
+        cause = f"Cannot load the model {self}: {reason.rstrip('.')}."
+        return ModelUnavailable(cause, remedy=remedy)
+
 
 Dtype = Literal["auto", "float32", "bfloat16"]
 

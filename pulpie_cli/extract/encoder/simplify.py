@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from pulpie_cli.errors import Unreadable
+from pulpie_cli.core.errors import Unreadable
 
 
 @cache

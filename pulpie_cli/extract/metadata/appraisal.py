@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Choice
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.opinion import Opinion
+from pulpie_cli.extract.prediction import Opinion
 
 _SECOND_OPINION = BuiltinEngine()  # The Pulpie model gives bare labels, and no type.
 # A logistic fit to word F1 on sites that the model had not seen: `python -m training.confidence`.

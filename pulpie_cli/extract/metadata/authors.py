@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 CREDIT = (
     r"(?:(?:written|posted|published|authored|created|started|submitted|words|story|article|text)"

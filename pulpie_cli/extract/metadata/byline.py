@@ -9,11 +9,11 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.layout import Block, Layout
 from pulpie_cli.extract.metadata.authors import CREDIT, author_of
 from pulpie_cli.extract.metadata.dates import day_in
 from pulpie_cli.extract.title import title_block
-from pulpie_cli.markdown.nodes import attribute, words_of
+from pulpie_cli.html.blocks import Block, Layout
+from pulpie_cli.html.nodes import attribute, words_of
 
 _BLOCKS_ABOVE = 6
 _BLOCKS_BELOW = 30

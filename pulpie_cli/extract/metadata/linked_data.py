@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from html import unescape
 from typing import Any
 
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 Thing = Mapping[str, Any]
 

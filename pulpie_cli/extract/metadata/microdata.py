@@ -2,9 +2,9 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.markdown.nodes import ancestors, attribute, short_text
-from pulpie_cli.markdown.tags import names
-from pulpie_cli.text import one_line
+from pulpie_cli.html.nodes import ancestors, attribute, short_text
+from pulpie_cli.text.html_tags import names
+from pulpie_cli.text.strings import one_line
 
 _WANTED = names("author datePublished dateCreated dateModified brand sku price priceCurrency")
 _NODES_IN_VALUE = 20

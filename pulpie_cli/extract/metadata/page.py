@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import urlsplit
 
-from pulpie_cli.document import Metadata
+from pulpie_cli.core.document import Metadata
 from pulpie_cli.extract.content import Extraction
 from pulpie_cli.extract.head import Head, web_address
 from pulpie_cli.extract.metadata.appraisal import BY_RECIPE, SAVED_THREAD, appraise

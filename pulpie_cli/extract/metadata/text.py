@@ -3,10 +3,10 @@
 import re
 import string
 
-from pulpie_cli.document import Metadata
+from pulpie_cli.core.document import Metadata
 from pulpie_cli.extract.metadata.fingerprint import fingerprint
 from pulpie_cli.extract.metadata.language import detect, iso_code
-from pulpie_cli.markdown.parsed.frontmatter import parted
+from pulpie_cli.text.frontmatter import parted
 
 _EXCERPT_CHARS = 200
 _SENTENCE_BYTES = 60  # A shorter opening paragraph is a byline or a caption.

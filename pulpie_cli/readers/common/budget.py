@@ -1,7 +1,7 @@
 """The limit on what one file may grow to as it is read."""
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import TooLarge
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import TooLarge
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.web.options import BYTES_PER_MB

@@ -1,13 +1,14 @@
 """A Document from HTML that a reader composed, so that one renderer writes every format."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from html import escape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.document import Document, Metadata, Resource
+from pulpie_cli.core.document import Document, Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.tidy import tidy
+from pulpie_cli.html.clean import tidy
 from pulpie_cli.readers.common.converters import as_raw, by_renderer
 from pulpie_cli.readers.common.fragments import parsed_body
 from pulpie_cli.readers.common.naming import name_of, title_of, web_address_of
@@ -43,3 +44,22 @@ def _flat_body(html: str) -> LexborNode:
     body = LexborHTMLParser(f"<body>{html}").body
     assert body is not None
     return body
+
+
+def composed_page(
+    url: str, title: str, body: str, said: Mapping[str, str], warnings: Iterable[str]
+) -> Resource:
+    """`said` are the page's meta tags, by name."""
+    tags = "".join(
+        f'<meta name="{name}" content="{escape(value)}">'
+        for name, value in {"og:title": title, **said}.items()
+        if value
+    )
+    html = f"<!doctype html><html><head><title>{escape(title)}</title>{tags}</head><body>{body}"
+    return Resource(
+        url,
+        html.encode(errors="ignore"),
+        "text/html; charset=utf-8",
+        is_all_content=True,
+        warnings=tuple(filter(None, warnings)),
+    )

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.document import Document
-from pulpie_cli.errors import require_extra
+from pulpie_cli.core.document import Document
+from pulpie_cli.core.errors import require_extra
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.render import render
+from pulpie_cli.html.render.markdown import render
 from pulpie_cli.readers.finish import described, shape_of
-from pulpie_cli.text import strip_controls
+from pulpie_cli.text.strings import strip_controls
 
 
 def by_renderer(

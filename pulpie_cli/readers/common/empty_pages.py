@@ -6,11 +6,11 @@ from itertools import chain, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import EmptyPage
-from pulpie_cli.extract import selectors
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import EmptyPage
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.shadow import parse_page
+from pulpie_cli.html import selectors
+from pulpie_cli.html.shadow import parse_page
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.web.charset import decode
 

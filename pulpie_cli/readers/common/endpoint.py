@@ -14,9 +14,9 @@ from http import HTTPStatus
 
 from urllib3 import encode_multipart_formdata
 
-from pulpie_cli.errors import BadInput, ConnectionFailed, FetchFailed, HttpError
+from pulpie_cli.core.errors import BadInput, ConnectionFailed, FetchFailed, HttpError
 from pulpie_cli.readers.common.loose_json import Json
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 from pulpie_cli.web.fetcher import USER_AGENT
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.options import BYTES_PER_MB, RETRIES, TIMEOUT, FetchOptions

@@ -8,10 +8,10 @@ from html import escape
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.parse import parse
-from pulpie_cli.markdown.tidy.edits import detach
-from pulpie_cli.markdown.urls import Resolver
-from pulpie_cli.text import one_line
+from pulpie_cli.html.nodes import detach
+from pulpie_cli.html.parse import parse
+from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.strings import one_line
 
 DEEPEST_HEADING = 6
 
@@ -68,7 +68,7 @@ def paragraphs(text: str) -> str:
 
 
 def markdown_html(markdown: str) -> str:
-    from pulpie_cli.markdown.parsed.commonmark import commonmark
+    from pulpie_cli.text.commonmark import commonmark
 
     html: str = commonmark().render(markdown)
     return html

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pulpie_cli.text import strip_controls
+from pulpie_cli.text.strings import strip_controls
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,8 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-from pulpie_cli.document import Resource
-from pulpie_cli.text import one_line
+from pulpie_cli.core.document import Resource
+from pulpie_cli.text.strings import one_line
 
 WEB_SCHEMES = ("http://", "https://")
 

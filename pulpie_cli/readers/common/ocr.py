@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.errors import BadInput, MissingExtra, TooLarge, Unreadable
+from pulpie_cli.core.errors import BadInput, MissingExtra, TooLarge, Unreadable
+from pulpie_cli.core.programs import find_program
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.programs import find_program
 
 # Tesseract takes any other input for a list of files and URLs to open.
 _IMAGE = re.compile(

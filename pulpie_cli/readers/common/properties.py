@@ -2,10 +2,10 @@
 
 import re
 
-from pulpie_cli.document import Metadata
+from pulpie_cli.core.document import Metadata
 from pulpie_cli.readers.common.elements import Element, text_of
 from pulpie_cli.readers.common.naming import is_placeholder, primary_language
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 _DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 

@@ -1,7 +1,7 @@
 """The errors that readers of files have in common."""
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import EmptyPage, Unreadable
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import EmptyPage, Unreadable
 from pulpie_cli.readers.common.naming import name_of
 
 

@@ -7,18 +7,18 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.document import Document, Metadata, Resource
+from pulpie_cli.core.document import Document, Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.nodes import attribute
-from pulpie_cli.markdown.slugs import Slugger
-from pulpie_cli.markdown.tags import HEADING_LEVELS
-from pulpie_cli.markdown.urls import destination
+from pulpie_cli.html.nodes import attribute
 from pulpie_cli.readers.common.budget import Budget
 from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.common.fragments import parsed_body
 from pulpie_cli.readers.common.naming import name_of, title_of
 from pulpie_cli.readers.common.refusals import empty_file
-from pulpie_cli.text import one_line
+from pulpie_cli.text.html_tags import HEADING_LEVELS
+from pulpie_cli.text.links import destination
+from pulpie_cli.text.slugs import Slugger
+from pulpie_cli.text.strings import one_line
 
 TITLE = "<h1 data-title>"
 """Opens the heading that a document shows as its title."""

@@ -5,7 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from pulpie_cli.readers.common.fragments import link
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 # A paragraph ends with a sentence once it is this long. Automatic captions may have no stops.
 _PARAGRAPH_SECONDS = 30

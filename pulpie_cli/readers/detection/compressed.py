@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.readers.common.refusals import damaged
 from pulpie_cli.readers.detection.signatures import is_gzip
 from pulpie_cli.web.limits import most_bytes, read_at_most

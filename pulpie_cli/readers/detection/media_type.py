@@ -4,15 +4,24 @@ import codecs
 import re
 from urllib.parse import urlsplit
 
-from pulpie_cli.document import Resource
-from pulpie_cli.readers.detection.signatures import type_of_bytes
+from pulpie_cli.core.document import Resource
+from pulpie_cli.readers.detection.signatures import (
+    BINARY,
+    FEEDS,
+    NOTEBOOK,
+    OLE,
+    TSV,
+    XLS,
+    XLSX,
+    ZIP,
+    type_of_bytes,
+)
 from pulpie_cli.readers.detection.suffixes import (
     LANGUAGES,
     SERVER_SCRIPTS,
     type_of_header,
     type_of_name,
 )
-from pulpie_cli.readers.detection.types import BINARY, FEEDS, NOTEBOOK, OLE, TSV, XLS, XLSX, ZIP
 
 _SNIFFED_BYTES = 2048
 _UNTOLD = frozenset({"", BINARY, "binary/octet-stream", "*/*"})

@@ -3,13 +3,32 @@
 import io
 import re
 
-from pulpie_cli.readers.detection import types
+# Short names for the media types that several modules speak of.
+
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+XLS = "application/vnd.ms-excel"
+XLSB = "application/vnd.ms-excel.sheet.binary.macroenabled.12"
+DOC = "application/msword"
+PPT = "application/vnd.ms-powerpoint"
+ODT = "application/vnd.oasis.opendocument.text"
+ODS = "application/vnd.oasis.opendocument.spreadsheet"
+ODP = "application/vnd.oasis.opendocument.presentation"
+EPUB = "application/epub+zip"
+NOTEBOOK = "application/x-ipynb+json"
+TSV = "text/tab-separated-values"
+FEEDS = ("application/rss+xml", "application/atom+xml", "application/feed+json")
+ENCRYPTED = "application/encrypted"
+ZIP, OLE, GZIP = "application/zip", "application/x-ole-storage", "application/gzip"
+BINARY = "application/octet-stream"
+
 
 _SIGNATURES = {
     "application/pdf": rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-",
-    types.ZIP: rb"PK\x03\x04",
-    types.OLE: rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
-    types.GZIP: rb"\x1f\x8b",
+    ZIP: rb"PK\x03\x04",
+    OLE: rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    GZIP: rb"\x1f\x8b",
     "application/rtf": rb"\{\\rtf1",
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -30,21 +49,21 @@ _SIGNATURES = {
 _SIGNATURE = re.compile(b"|".join(b"(%s)" % each for each in _SIGNATURES.values()), re.DOTALL)
 
 _MAIN_PARTS = {
-    r"word/document\d*\.xml": types.DOCX,
-    r"ppt/presentation\.xml": types.PPTX,
-    r"xl/workbook\.xml": types.XLSX,
-    r"xl/workbook\.bin": types.XLSB,
-    r"meta-inf/container\.xml": types.EPUB,
+    r"word/document\d*\.xml": DOCX,
+    r"ppt/presentation\.xml": PPTX,
+    r"xl/workbook\.xml": XLSX,
+    r"xl/workbook\.bin": XLSB,
+    r"meta-inf/container\.xml": EPUB,
 }
 _OPEN_DOCUMENT = re.compile(rb"application/vnd\.oasis\.opendocument\.[a-z]+")
 _LONGEST_TYPE = 100
 
 _MAIN_STREAMS = {
-    "EncryptedPackage": types.ENCRYPTED,
-    "WordDocument": types.DOC,
-    "PowerPoint Document": types.PPT,
-    "Workbook": types.XLS,
-    "Book": types.XLS,
+    "EncryptedPackage": ENCRYPTED,
+    "WordDocument": DOC,
+    "PowerPoint Document": PPT,
+    "Workbook": XLS,
+    "Book": XLS,
 }
 _SECTOR_SHIFT, _FIRST_DIRECTORY_SECTOR = slice(30, 31), slice(48, 52)
 _DIRECTORY_ENTRY_BYTES = 128
@@ -56,13 +75,13 @@ def type_of_bytes(body: bytes) -> str:
     if match is None or match.lastindex is None:
         return ""
     kind = list(_SIGNATURES)[match.lastindex - 1]
-    if kind == types.ZIP:
+    if kind == ZIP:
         return _inside_zip(body)
-    return _inside_ole(body) if kind == types.OLE else kind
+    return _inside_ole(body) if kind == OLE else kind
 
 
 def is_gzip(start: bytes) -> bool:
-    return bool(re.match(_SIGNATURES[types.GZIP], start))
+    return bool(re.match(_SIGNATURES[GZIP], start))
 
 
 def _inside_zip(body: bytes) -> str:
@@ -77,12 +96,12 @@ def _inside_zip(body: bytes) -> str:
                 if re.search(f"^{part}$", names, re.MULTILINE):
                     return kind
             if archive.getinfo("mimetype").compress_type not in BOUNDED_PACKINGS:
-                return types.ZIP
+                return ZIP
             with archive.open("mimetype") as file:
                 declared = _OPEN_DOCUMENT.match(file.read(_LONGEST_TYPE))
     except (KeyError, *ZIP_FAULTS):
-        return types.ZIP
-    return declared[0].decode() if declared else types.ZIP
+        return ZIP
+    return declared[0].decode() if declared else ZIP
 
 
 def _inside_ole(body: bytes) -> str:
@@ -94,4 +113,4 @@ def _inside_ole(body: bytes) -> str:
     for match in names.finditer(body, min(directory, len(body))):
         if match.start() % _DIRECTORY_ENTRY_BYTES == 0:
             return entries[match[0]]
-    return types.OLE
+    return OLE

@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from pulpie_cli.readers.detection import types
+from pulpie_cli.readers.detection import signatures
 
 # By the name that a code fence takes: its suffixes, and whole names of files.
 _SOURCES = {
@@ -77,16 +77,16 @@ _PAGES = {
 }
 _DOCUMENTS = {
     "application/pdf": ".pdf",
-    types.DOCX: ".docx .docm .dotx",
-    types.PPTX: ".pptx .pptm .ppsx .potx",
-    types.XLSX: ".xlsx .xlsm .xltx",
-    types.XLS: ".xls",
-    types.ODT: ".odt",
-    types.ODS: ".ods",
-    types.EPUB: ".epub",
-    types.NOTEBOOK: ".ipynb",
+    signatures.DOCX: ".docx .docm .dotx",
+    signatures.PPTX: ".pptx .pptm .ppsx .potx",
+    signatures.XLSX: ".xlsx .xlsm .xltx",
+    signatures.XLS: ".xls",
+    signatures.ODT: ".odt",
+    signatures.ODS: ".ods",
+    signatures.EPUB: ".epub",
+    signatures.NOTEBOOK: ".ipynb",
     "text/csv": ".csv",
-    types.TSV: ".tsv .tab",
+    signatures.TSV: ".tsv .tab",
     "application/json": ".json .geojson .jsonld",
     "application/jsonl": ".jsonl .ndjson",
     "application/xml": ".xml .xsd .xsl .xslt .wsdl .gpx .kml",
@@ -109,7 +109,12 @@ _MEDIA = {
     "video/mp4": ".mp4",
     "video/webm": ".webm",
 }
-_UNREAD = {types.DOC: ".doc", types.PPT: ".ppt", types.XLSB: ".xlsb", types.ODP: ".odp"}
+_UNREAD = {
+    signatures.DOC: ".doc",
+    signatures.PPT: ".ppt",
+    signatures.XLSB: ".xlsb",
+    signatures.ODP: ".odp",
+}
 _TYPES = {
     ending: kind
     for kind, endings in (_PAGES | _DOCUMENTS | _MEDIA | _UNREAD).items()

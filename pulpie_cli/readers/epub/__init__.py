@@ -6,17 +6,16 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.parse import parse
-from pulpie_cli.markdown.nodes import attribute
-from pulpie_cli.markdown.tidy.edits import detach
+from pulpie_cli.html.nodes import attribute, detach
+from pulpie_cli.html.parse import parse
 from pulpie_cli.readers.common.archive import Archive, joined
 from pulpie_cli.readers.common.fragments import described_picture
 from pulpie_cli.readers.common.naming import WEB_SCHEMES, name_of
 from pulpie_cli.readers.common.titled import compose_titled, heading_text
 from pulpie_cli.readers.epub.book import Book
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 from pulpie_cli.web.charset import decode
 
 # To HTML's parser, <a id="x"/> and <title/> only open their elements.

@@ -1,12 +1,12 @@
 """An EPUB's package file: its chapters in reading order, their names, and whether it is locked."""
 
-from pulpie_cli.document import Metadata
-from pulpie_cli.errors import Unreadable
+from pulpie_cli.core.document import Metadata
+from pulpie_cli.core.errors import Unreadable
 from pulpie_cli.readers.common.archive import Archive, joined
 from pulpie_cli.readers.common.elements import text_of, value_of
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.readers.common.properties import properties_in
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 _NCX = "application/x-dtbncx+xml"
 

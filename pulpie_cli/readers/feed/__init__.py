@@ -4,9 +4,8 @@ from dataclasses import replace
 from html import escape
 from urllib.parse import unquote
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.urls import Resolver
 from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.common.fragments import byline, contained, link
 from pulpie_cli.readers.common.naming import (
@@ -18,7 +17,8 @@ from pulpie_cli.readers.common.naming import (
 )
 from pulpie_cli.readers.feed import json_feed, xml_feed
 from pulpie_cli.readers.feed.entries import Entry
-from pulpie_cli.text import one_line
+from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.strings import one_line
 from pulpie_cli.web.charset import decode
 
 

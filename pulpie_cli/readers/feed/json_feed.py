@@ -1,6 +1,6 @@
 """JSON Feed, versions 1 and 1.1."""
 
-from pulpie_cli.errors import Unreadable
+from pulpie_cli.core.errors import Unreadable
 from pulpie_cli.readers.common.fragments import paragraphs
 from pulpie_cli.readers.common.loose_json import Json
 from pulpie_cli.readers.feed.entries import Entry, Feed

@@ -6,11 +6,11 @@ import time
 from html import unescape
 from typing import Any
 
-from pulpie_cli.errors import TooLarge, Unreadable
+from pulpie_cli.core.errors import TooLarge, Unreadable
 from pulpie_cli.extract.metadata.dates import day_in
 from pulpie_cli.readers.common.fragments import paragraphs
 from pulpie_cli.readers.feed.entries import Entry, Feed
-from pulpie_cli.text import strip_controls
+from pulpie_cli.text.strings import strip_controls
 
 _ENTITY_VALUE = re.compile(r"""<!ENTITY\s[^"'<>]*+("[^"]*+|'[^']*+)""")
 _MOST_EXPANDED_CHARS = 50_000_000

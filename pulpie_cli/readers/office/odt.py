@@ -6,7 +6,7 @@ from html import escape
 
 from lxml import etree
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
 from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of

@@ -1,6 +1,6 @@
 """What ODT and ODS share: their properties, their encryption and the spelling of white space."""
 
-from pulpie_cli.document import Metadata, Resource
+from pulpie_cli.core.document import Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
 from pulpie_cli.readers.common.elements import Element, number_of, tag_of

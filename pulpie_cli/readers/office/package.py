@@ -4,7 +4,7 @@ import posixpath
 from functools import cached_property
 from typing import NamedTuple
 
-from pulpie_cli.document import Metadata
+from pulpie_cli.core.document import Metadata
 from pulpie_cli.readers.common.archive import Archive, joined
 from pulpie_cli.readers.common.elements import Element, tag_of
 from pulpie_cli.readers.common.properties import properties_in

@@ -8,13 +8,13 @@ import atexit
 from contextlib import closing
 from functools import partial
 
-from pulpie_cli.document import Also, Document, Resource
-from pulpie_cli.errors import TooLarge, Unreadable, require_extra
+from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.errors import TooLarge, Unreadable, require_extra
+from pulpie_cli.core.pool import Died, Overspent, Workers
+from pulpie_cli.core.worker import Allowance
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.pool import Died, Overspent, Workers
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.web.options import BYTES_PER_MB
-from pulpie_cli.worker import Allowance
 
 _WORKING_MB = 200  # for the libraries, and one page as a picture
 # Pages of repeated text, the slowest to read for their size, take about a third of this.

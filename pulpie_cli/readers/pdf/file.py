@@ -9,7 +9,7 @@ from itertools import islice
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import Budget
 from pulpie_cli.readers.common.naming import is_placeholder, name_of
@@ -20,7 +20,7 @@ from pulpie_cli.readers.pdf.links import Links
 from pulpie_cli.readers.pdf.model import Bookmark, Box, Sheet, Word
 from pulpie_cli.readers.pdf.scans import even_out_sizes, picture_of, read_scan
 from pulpie_cli.readers.pdf.words import PageText
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 _FIELDS = ("Title", "Author", "Subject", "Keywords", "CreationDate", "ModDate")
 _MOST_BOOKMARKS = 20_000

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from pulpie_cli.document import Document, Metadata, Resource
-from pulpie_cli.errors import EmptyPage
+from pulpie_cli.core.document import Document, Metadata, Resource
+from pulpie_cli.core.errors import EmptyPage
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.common.naming import name_of

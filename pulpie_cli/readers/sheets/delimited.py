@@ -7,10 +7,10 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import compress, islice
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, Budget
-from pulpie_cli.readers.common.decoding import decoded_data
+from pulpie_cli.readers.common.text import decoded_data
 from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.sheets.grid import Grid
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import xlrd
 
-from pulpie_cli.document import Also, Document, Resource
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import Budget
 from pulpie_cli.readers.common.refusals import damaged, encrypted

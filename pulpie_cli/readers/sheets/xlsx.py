@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache, reduce
 
-from pulpie_cli.document import Also, Document, Resource
+from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
 from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.head import Head
-from pulpie_cli.markdown.nesting import shallow
-from pulpie_cli.markdown.nodes import ancestors, attribute, classes
-from pulpie_cli.markdown.tidy.edits import detach, empty
+from pulpie_cli.html.nesting import shallow
+from pulpie_cli.html.nodes import ancestors, attribute, classes, detach, empty
 from pulpie_cli.readers.sites.in_page import COMMENT_MARKS
 from pulpie_cli.readers.sites.nodes import attribute_of
 from pulpie_cli.readers.sites.thread import Post
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 # On a forum the replies are the content, and answers stand between the comments.
 _FORUM_KINDS = frozenset({"DiscussionForumPosting", "QAPage"})

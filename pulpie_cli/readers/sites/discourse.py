@@ -1,72 +1,72 @@
-"""Discourse topics, from the forum's API."""
+"""Discourse topics, from their HTML: as served to crawlers, or as saved from a browser."""
 
-import re
 from collections.abc import Iterable
-from urllib.parse import quote, urlencode
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.markdown.nesting import shallow
-from pulpie_cli.markdown.nodes import attribute
-from pulpie_cli.markdown.tidy.edits import detach
-from pulpie_cli.readers.common.fragments import link, parsed_body
+from pulpie_cli.extract.title import declared_title
+from pulpie_cli.html.nesting import shallow
+from pulpie_cli.html.nodes import attribute, detach
+from pulpie_cli.readers.common.fragments import iso_date, link, parsed_body
 from pulpie_cli.readers.common.loose_json import Json
-from pulpie_cli.readers.sites.api import get_json, left_out, unexpected
 from pulpie_cli.readers.sites.nodes import attribute_of, text_of
 from pulpie_cli.readers.sites.thread import Post, Thread
-from pulpie_cli.web.fetcher import Fetcher
 
-_POSTS_AT_ONCE = 20
-_MOST_REQUESTS = 100  # Half of what a forum allows one address in a minute, by default.
+_MILLISECONDS = 1000
+
+
+def read(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread | None:
+    # What was preloaded knows which post answers which, but a browser may since have moved on.
+    posts = [_shown(node) for node in shallow(tree.css(".topic-post"))]
+    if not posts and (topic := _preloaded(tree))["post_stream"]["posts"][0]:
+        return thread_of(head.url, topic, topic["post_stream"]["posts"], options)
+    posts = posts or [_served(node) for node in shallow(tree.css(".crawler-post"))]
+    if not (posts := [post for post in posts if post.body.strip()]):
+        return None
+    title = text_of(tree, "#topic-title h1 a") or declared_title(head)
+    return Thread(head.url, title, posts[0], posts[1:])
+
+
+def _preloaded(tree: LexborHTMLParser) -> Json:
+    node = tree.css_first("#data-preloaded")
+    store = Json.parse(node.attrs.sget("data-preloaded") or node.text()) if node else Json()
+    names = store.value if isinstance(store.value, dict) else ()
+    topics = (name for name in names if name.removeprefix("topic_").isdecimal())
+    return Json.parse(store[next(topics, "")].text)
+
+
+def _served(node: LexborNode) -> Post:
+    author = text_of(node, ".creator [itemprop=name]")
+    return Post(author, attribute_of(node, "time", "datetime"), trimmed(node.css_first(".post")))
+
+
+def _shown(node: LexborNode) -> Post:
+    author = attribute_of(node, ".names [data-user-card]", "data-user-card")
+    stamp = Json.parse(attribute_of(node, ".post-date [data-time]", "data-time")).number
+    date = iso_date(stamp and stamp // _MILLISECONDS)
+    return Post(author, date, trimmed(node.css_first(".cooked")))
+
+
 _SMALL_ACTION = 3  # The post_type of "closed this topic" and the like.
+
+
 # Avatars, a picture's size and file name, and the links on headings.
 _TRIMMINGS = "img.avatar, .lightbox .meta, a.anchor"
-
-
-def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> Resource:
-    api = f"{address['forum']}/t/{address['id']}"
-    topic = get_json(f"{api}.json", fetcher)
-    posts = {post["id"].text: post for post in topic["post_stream"]["posts"]}
-    if not posts:
-        raise unexpected(f"{api}.json")
-    url = f"{address['forum']}/t/{quote(topic['slug'].text or 'topic', '%')}/{address['id']}"
-    warning = "" if options.no_comments else _add_the_rest(posts, topic, api, fetcher)
-    return thread_of(url, topic, posts.values(), options).resource(options, "", warning)
-
-
-def _add_the_rest(posts: dict[str, Json], topic: Json, api: str, fetcher: Fetcher) -> str:
-    """A topic comes with its first posts and the ids of all. Gives a warning, or nothing."""
-    stream = [each.text for each in topic["post_stream"]["stream"]]
-    wanted = [each for each in stream if each not in posts]
-    allowed = wanted[: _MOST_REQUESTS * _POSTS_AT_ONCE]
-    failure, asked = None, 0
-    try:
-        while batch := allowed[asked : asked + _POSTS_AT_ONCE]:
-            query = urlencode([("post_ids[]", each) for each in batch])
-            more = get_json(f"{api}/posts.json?{query}", fetcher)["post_stream"]
-            if not more:
-                raise unexpected(f"{api}/posts.json")
-            posts |= {post["id"].text: post for post in more["posts"]}
-            asked += len(batch)
-    except PulpieError as error:
-        failure = error
-    # A topic of many thousand posts comes with no ids.
-    missed = len(wanted) - asked if stream else (topic["posts_count"].number or 0) - len(posts)
-    return left_out(missed, api, failure) if missed > 0 else ""
 
 
 def thread_of(url: str, topic: Json, posts: Iterable[Json], options: ExtractOptions) -> Thread:
     """`posts` are not empty."""
     first, *rest = sorted(posts, key=lambda post: post["post_number"].number or 0)
     replies = (post for post in rest if post["post_type"].number != _SMALL_ACTION)
-    comments = [] if options.no_comments else [_post(post, url, options) for post in replies]
-    return Thread(url, topic["title"].text, _post(first, url, options), comments)
+    comments = (
+        [] if options.no_comments else [_post_from_json(post, url, options) for post in replies]
+    )
+    return Thread(url, topic["title"].text, _post_from_json(first, url, options), comments)
 
 
-def _post(post: Json, url: str, options: ExtractOptions) -> Post:
+def _post_from_json(post: Json, url: str, options: ExtractOptions) -> Post:
     is_gone = post["deleted_at"] or post["user_deleted"] or post["hidden"]
     cooked = "" if is_gone else post["cooked"].text
     return Post(

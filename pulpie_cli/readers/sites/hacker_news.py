@@ -1,117 +1,55 @@
-"""Hacker News items, from its API.
+"""Hacker News items, from their HTML."""
 
-The official API gives one item a request. So a long thread comes from the search index, in one,
-and the official API is asked only for the item itself and for what the index lacks.
-"""
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-import re
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from html import unescape
-
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.fragments import iso_date
-from pulpie_cli.readers.common.loose_json import Json
-from pulpie_cli.readers.sites.api import get_json, left_out, unexpected
-from pulpie_cli.readers.sites.thread import DELETED, Post, Thread
-from pulpie_cli.text import counted
-from pulpie_cli.web.fetcher import Fetcher
+from pulpie_cli.html.nesting import shallow
+from pulpie_cli.html.nodes import detach
+from pulpie_cli.readers.sites.nodes import attribute_of, html_of, number_in, text_of
+from pulpie_cli.readers.sites.thread import Post, Thread
 
-_ITEM = "https://hacker-news.firebaseio.com/v0/item/{}.json"
-_INDEXED_TREE = "https://hn.algolia.com/api/v1/items/{}"
-# Up to this many comments cost about a second one by one, and are then fresh and in rank order.
-_FEW_COMMENTS = 40
-_MOST_REQUESTS = 1000
-_MOST_POLL_OPTIONS = 100
-
-Known = dict[int, tuple[Post, list[int]]]
-"""Comments by id, each with the ids of its replies."""
+_TITLE = ".titleline > a, a.storylink, a.titlelink"
+_PIXELS_A_LEVEL = 40
 
 
-def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> Resource:
-    url = f"https://news.ycombinator.com/item?id={address['id']}"
-    item = get_json(_ITEM.format(address["id"]), fetcher)
-    if not item["id"]:  # The answer for an unknown item is `null`, with status 200.
-        raise unexpected(_ITEM.format(address["id"]))
-    choices = _items(_ids(item["parts"])[:_MOST_POLL_OPTIONS], fetcher)
-    body = DELETED if item["deleted"] else _text(item) + _poll(choices)
-    post = Post(item["by"].text, iso_date(item["time"].number), body, points=item["score"].number)
-    comments, warning = ([], "") if options.no_comments else _comments(item, url, fetcher)
-    title = unescape(item["title"].text) or untitled(post.author)
-    thread = Thread(url, title, post, comments, item["url"].text)
-    return thread.resource(options, "Hacker News", warning)
+def read(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread | None:
+    item = tree.css_first("table.fatitem")
+    if item is None:
+        return None
+    for control in tree.css("div.reply"):
+        detach(control)
+    choices = "".join(f"<li>{each.html}</li>" for each in shallow(item.css("td.comment > div")))
+    body = html_of(item, ".toptext, .commtext") + (choices and f"<ul>{choices}</ul>")
+    points = number_in(text_of(item, ".subtext .score"))
+    post = Post(text_of(item, ".hnuser"), _date(item), body, points=points)
+    link = attribute_of(item, _TITLE, "href")
+    title = text_of(item, _TITLE) or untitled(post.author)
+    return Thread(head.url, title, post, _comments(tree), "" if "item?id=" in link else link)
+
+
+def _comments(tree: LexborHTMLParser) -> list[Post]:
+    """The rows are flat, and only an indent shows what each answers."""
+    comments = []
+    above: list[tuple[int, str]] = []
+    for place, row in enumerate(shallow(tree.css("tr.comtr"))):
+        depth = _depth(row)
+        while above and above[-1][0] >= depth:
+            above.pop()
+        author, body = text_of(row, ".hnuser"), html_of(row, ".commtext")
+        comments.append(Post(author, _date(row), body, str(place), above[-1][1] if above else ""))
+        above.append((depth, str(place)))
+    return comments
+
+
+def _depth(row: LexborNode) -> int:
+    stated = number_in(attribute_of(row, "td.ind", "indent"))
+    return stated or (number_in(attribute_of(row, "td.ind img", "width")) or 0) // _PIXELS_A_LEVEL
+
+
+def _date(scope: LexborNode) -> str:
+    return attribute_of(scope, ".age", "title") or text_of(scope, ".age")
 
 
 def untitled(author: str) -> str:
     return f"Comment by {author}" if author else "Deleted item"
-
-
-def _comments(item: Json, url: str, fetcher: Fetcher) -> tuple[list[Post], str]:
-    """Level by level, so that what a limit or a failure costs is the deepest replies."""
-    known = _indexed(item, fetcher) if (item["descendants"].number or 0) > _FEW_COMMENTS else {}
-    comments: list[Post] = []
-    seen: set[int] = set()
-    level, requests, missed, failure = _ids(item["kids"]), 0, 0, None
-    while level := [each for each in dict.fromkeys(level) if each not in seen]:
-        seen.update(level)
-        wanted = [each for each in level if each not in known][: _MOST_REQUESTS - requests]
-        if not failure:
-            requests += len(wanted)
-            try:
-                known |= zip(wanted, map(_official, _items(wanted, fetcher)), strict=True)
-            except PulpieError as error:
-                if not comments and not known:
-                    raise
-                failure = error
-        found = [known[each] for each in level if each in known]
-        missed += len(level) - len(found)
-        comments += (comment for comment, _ in found)
-        level = [reply for _, replies in found for reply in replies]
-    return comments, left_out(missed, url, failure) if missed else ""
-
-
-def _items(ids: Sequence[int], fetcher: Fetcher) -> list[Json]:
-    with ThreadPoolExecutor(fetcher.options.connections) as pool:
-        return list(pool.map(lambda each: get_json(_ITEM.format(each), fetcher), ids))
-
-
-def _official(item: Json) -> tuple[Post, list[int]]:
-    body = "" if item["deleted"] or item["dead"] else _text(item)
-    date = iso_date(item["time"].number)
-    comment = Post(item["by"].text, date, body, item["id"].text, item["parent"].text)
-    return comment, _ids(item["kids"])
-
-
-def _indexed(item: Json, fetcher: Fetcher) -> Known:
-    known: Known = {}
-    with suppress(PulpieError):  # The official API has it all too, only slower.
-        waiting = list(get_json(_INDEXED_TREE.format(item["id"].text), fetcher)["children"])
-        while waiting:
-            each = waiting.pop()
-            author, date = each["author"].text, iso_date(each["created_at_i"].number)
-            comment = Post(author, date, _text(each), each["id"].text, each["parent_id"].text)
-            replies = sorted(reply["id"].number or 0 for reply in each["children"])
-            known[each["id"].number or 0] = comment, replies
-            waiting += each["children"]
-    return known
-
-
-def _ids(listed: Json) -> list[int]:
-    return [each.number for each in listed if each.number]
-
-
-def _text(item: Json) -> str:
-    """The site opens every paragraph but the first."""
-    return item["text"].text and f"<p>{item['text'].text}"
-
-
-def _poll(choices: Sequence[Json]) -> str:
-    items = (
-        f"<li>{choice['text'].text} ({counted(choice['score'].number or 0, 'point')})</li>"
-        for choice in choices
-        if choice["text"]
-    )
-    return f"<ul>{''.join(items)}</ul>" if choices else ""

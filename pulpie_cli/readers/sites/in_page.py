@@ -7,27 +7,26 @@ import importlib
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.extract import selectors
 from pulpie_cli.extract.content import remove
 from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.parse import parse
-from pulpie_cli.markdown.tidy import tidy
-from pulpie_cli.readers.sites import is_page_kept
+from pulpie_cli.extract.options import ExtractOptions, keeps_whole_page
+from pulpie_cli.html import selectors
+from pulpie_cli.html.clean import tidy
+from pulpie_cli.html.parse import parse
 
 # Each is a module of this package with `read(tree, head, options) -> Thread | None`, then the
 # words that such a page has in its address or head, then its markup, which is slower to seek.
 _PAGES = (
-    ("discourse_page", ("discourse ",), "#data-preloaded, .crawler-post, .topic-post"),
-    ("hacker_news_page", ("hacker news", "ycombinator"), "table.fatitem"),
-    ("reddit_page", ("reddit", " : r/"), ".commentarea, shreddit-post[view-context=CommentsPage]"),
+    ("discourse", ("discourse ",), "#data-preloaded, .crawler-post, .topic-post"),
+    ("hacker_news", ("hacker news", "ycombinator"), "table.fatitem"),
+    ("reddit", ("reddit", " : r/"), ".commentarea, shreddit-post[view-context=CommentsPage]"),
 )
 COMMENT_MARKS = ".comment, .js-comment, [id*='comment-'], [itemtype$='schema.org/Comment']"
 
 
 def rewrite_thread(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> bool:
     """If the page is a thread of a known forum, leave just the thread in its body."""
-    if is_page_kept(options) or options.no_recipes or tree.body is None:
+    if keeps_whole_page(options) or options.no_recipes or tree.body is None:
         return False
     said = " ".join((head.generator, head.url, head.canonical, head.site_name, head.title)).lower()
     for name, words, markup in _PAGES:
@@ -42,7 +41,7 @@ def rewrite_thread(tree: LexborHTMLParser, head: Head, options: ExtractOptions) 
 
 def take_comments(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> str:
     """Remove readers' comments from an article's page, and give them as a section of HTML."""
-    if is_page_kept(options) or tree.css_first(COMMENT_MARKS) is None:
+    if keeps_whole_page(options) or tree.css_first(COMMENT_MARKS) is None:
         return ""
     from pulpie_cli.readers.sites import blog_comments, thread
 

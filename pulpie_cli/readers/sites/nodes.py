@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.text import one_line
+from pulpie_cli.text.strings import one_line
 
 Scope = LexborNode | LexborHTMLParser
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.readers.common.compose import composed_page
 from pulpie_cli.readers.common.fragments import byline, contained, link
-from pulpie_cli.readers.sites.api import composed_page
-from pulpie_cli.text import counted
+from pulpie_cli.text.strings import counted
 
 # Markdown readers give up on lists much deeper. Past this, a reply names whom it answers.
 _DEEPEST_REPLY = 9

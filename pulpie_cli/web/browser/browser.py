@@ -10,8 +10,8 @@ from dataclasses import replace
 from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error, Playwright, async_playwright
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import FetchFailed, PulpieError
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import FetchFailed, PulpieError
 from pulpie_cli.web.browser import tab
 from pulpie_cli.web.browser.gate import Gate
 from pulpie_cli.web.browser.network import Network

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.web.charset import decode
 from pulpie_cli.web.limits import is_html
 from pulpie_cli.web.reply import Relayed

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from pulpie_cli.errors import PulpieError
+from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.web.browser.threads import in_background
 from pulpie_cli.web.urls import Target, parse_url
 

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pulpie_cli.errors import BadInput, MissingExtra, PulpieError, require_extra
-from pulpie_cli.programs import find_program
+from pulpie_cli.core.errors import BadInput, MissingExtra, PulpieError, require_extra
+from pulpie_cli.core.programs import find_program
 from pulpie_cli.web.options import FetchOptions
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from html import escape
 from typing import Any
 from urllib.parse import unquote
 
-from pulpie_cli.web.markup import is_name, start_tag
+from pulpie_cli.text.html_tags import is_name, start_tag
 
 _ELEMENT, _TEXT = 1, 3
 _VOID = frozenset(

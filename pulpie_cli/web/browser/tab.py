@@ -8,9 +8,9 @@ from importlib.resources import files
 from playwright.async_api import BrowserContext, CDPSession, Error, Page, WebSocketRoute
 from playwright.async_api import TimeoutError as NotInTime
 
-from pulpie_cli.document import Resource
-from pulpie_cli.errors import BadInput, FetchTimeout, PulpieError
-from pulpie_cli.text import counted
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import BadInput, FetchTimeout, PulpieError
+from pulpie_cli.text.strings import counted
 from pulpie_cli.web.browser import patience
 from pulpie_cli.web.browser.gate import Gate
 from pulpie_cli.web.browser.network import Network

@@ -8,8 +8,8 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from pulpie_cli.document import Redirect, Resource
-from pulpie_cli.errors import BadInput, PulpieError, TooLarge, TooManyRedirects
+from pulpie_cli.core.document import Redirect, Resource
+from pulpie_cli.core.errors import BadInput, PulpieError, TooLarge, TooManyRedirects
 from pulpie_cli.web.ads import is_ad
 from pulpie_cli.web.browser.documents import as_document
 from pulpie_cli.web.browser.network import Network

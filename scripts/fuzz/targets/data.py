@@ -3,7 +3,7 @@
 import gzip
 from functools import partial
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.readers.detection.compressed import unpacked
 from pulpie_cli.web.options import FetchOptions
 from scripts.fuzz.checks import URL, converted

@@ -2,8 +2,8 @@
 
 from random import Random
 
-from pulpie_cli.document import Resource
-from pulpie_cli.extract.excess import excess_in
+from pulpie_cli.core.document import Resource
+from pulpie_cli.html.prescan import excess_in
 from scripts.fuzz.checks import URL, converted
 from scripts.fuzz.mutations import NUMBERS, ODD_TEXTS, either, mutate_json, splicing
 from scripts.fuzz.target import FIXTURES, ROOT, Case, files

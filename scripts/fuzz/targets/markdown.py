@@ -10,14 +10,16 @@ import yaml
 from lxml import etree
 
 from pulpie_cli.commands.get import Page
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.formats.options import FormatName, FormatOptions
 from pulpie_cli.formats.table import format_for
-from pulpie_cli.library import frontmatter, scan
+from pulpie_cli.formats.window import Window
+from pulpie_cli.library import frontmatter
 from pulpie_cli.library.body import divided, markdown_body
-from pulpie_cli.sections.outline import outline, part_of
-from pulpie_cli.sections.window import Window, cut
-from pulpie_cli.text import strip_controls
+from pulpie_cli.search.excerpts import excerpt_of
+from pulpie_cli.search.outline import outline, part_of
+from pulpie_cli.text import scan
+from pulpie_cli.text.strings import strip_controls
 from scripts.fuzz.checks import URL, converted, is_clean
 from scripts.fuzz.mutations import splicing
 from scripts.fuzz.target import FIXTURES, Case, files
@@ -64,7 +66,7 @@ def _windows(body: bytes, choice: int) -> None:
     text, most = _text(body), 1 + choice * 4
     offset: int | None = max(len(text) - 20 * most, 0)
     while offset is not None:
-        excerpt = cut(text, Window(max_chars=most, offset=offset))
+        excerpt = excerpt_of(text, Window(max_chars=most, offset=offset))
         assert len(excerpt.markdown) <= most, "a window overflows"
         assert excerpt.next_offset is None or excerpt.next_offset > offset, "a window is stuck"
         offset = excerpt.next_offset
@@ -74,7 +76,9 @@ def _windows(body: bytes, choice: int) -> None:
 
 def _query(body: bytes, choice: int) -> None:
     text, most = _text(body), 1 + choice * 4
-    excerpt = cut(text, Window(query=text[:20] + text[-20:], max_chars=most, max_tokens=most))
+    excerpt = excerpt_of(
+        text, Window(query=text[:20] + text[-20:], max_chars=most, max_tokens=most)
+    )
     assert len(excerpt.markdown) <= most, "an answer overflows"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from zipfile import ZipFile
 
-from pulpie_cli.document import Resource
+from pulpie_cli.core.document import Resource
 from pulpie_cli.readers.sheets.numbers import shown
 from scripts.fuzz.checks import URL, converted
 from scripts.fuzz.mutations import NUMBERS, mutate_xml, splicing

@@ -12,12 +12,13 @@ from typing import Any
 
 import urllib3
 
-from pulpie_cli.commands.batch.lists import InputList, lines_of
-from pulpie_cli.commands.batch.outcomes import Failed
-from pulpie_cli.commands.batch.warc import records
-from pulpie_cli.crawler.listings import gather
-from pulpie_cli.document import Resource
-from pulpie_cli.library import names, urls
+from pulpie_cli.core.document import Resource
+from pulpie_cli.library import names
+from pulpie_cli.pipeline.outcomes import Failed
+from pulpie_cli.sources.crawl.listings import gather
+from pulpie_cli.sources.lists import InputList, lines_of
+from pulpie_cli.sources.warc import records
+from pulpie_cli.web import page_keys
 from pulpie_cli.web.charset import decode
 from pulpie_cli.web.cookies import read_cookie_file
 from pulpie_cli.web.guard import Guard, is_address, kind_of
@@ -103,8 +104,10 @@ def _address(body: bytes, choice: int) -> None:
 
 
 def _file_names(body: bytes, _: int) -> None:
-    if url := urls.clean(body.decode(errors="surrogateescape")):
-        assert urls.key_of(urls.clean(url)) == urls.key_of(url), "cleaning twice changes a URL"
+    if url := page_keys.clean(body.decode(errors="surrogateescape")):
+        assert page_keys.key_of(page_keys.clean(url)) == page_keys.key_of(url), (
+            "cleaning twice changes a URL"
+        )
         for name in (*names.names_for(url), *names.names_alone(url), names.site_folder(url)):
             assert not _UNSAFE_NAME.search(name), f"{name!r} is no safe name"
 

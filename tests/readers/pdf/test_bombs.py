@@ -3,8 +3,8 @@ import zlib
 import pytest
 
 from pulpie_cli import get
-from pulpie_cli.document import Content
-from pulpie_cli.errors import TooLarge
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import TooLarge
 from pulpie_cli.extract.options import ExtractOptions
 from tests.typesetting import pdf, text
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from pulpie_cli import get
-from pulpie_cli.document import Content
-from pulpie_cli.errors import EmptyPage, MissingExtra, TooLarge, Unreadable
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import EmptyPage, MissingExtra, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.pdf.characters import as_typed
 from pulpie_cli.readers.pdf.fonts import font_named

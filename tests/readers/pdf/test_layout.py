@@ -1,7 +1,7 @@
 import pytest
 
 from pulpie_cli import get
-from pulpie_cli.document import Content
+from pulpie_cli.core.document import Content
 from tests.typesetting import link, pdf, row, rule, text
 
 # A line that reaches the right margin, and its words after a space.

@@ -2,8 +2,8 @@ import pypdfium2 as pdfium
 import pytest
 
 from pulpie_cli import get
-from pulpie_cli.document import Content
-from pulpie_cli.errors import BadInput, EmptyPage, MissingExtra, Unreadable
+from pulpie_cli.core.document import Content
+from pulpie_cli.core.errors import BadInput, EmptyPage, MissingExtra, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.ocr import image_to_html
 from pulpie_cli.readers.pdf.scans import picture_of

@@ -1,0 +1,97 @@
+"""Writing results in a format, to a stream or to a file that appears whole."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.formats.base import Converted, Format
+from pulpie_cli.pipeline.checkpoint import Ledger
+from pulpie_cli.pipeline.outcomes import Failed, Miss
+from pulpie_cli.text.strings import strip_controls
+
+
+class Writer:
+    """Gives `write` one whole output, piece by piece. If every input fails, that is nothing.
+
+    JSON is the exception: it has a line for each input that gave no page.
+    """
+
+    def __init__(
+        self, form: Format, write: Callable[[str], object], *, begun: bool = False
+    ) -> None:
+        self._form, self._write, self._has_begun = form, write, begun
+        self._has_failure = False
+
+    def put(self, result: Converted | Miss) -> None:
+        form = self._form
+        if not isinstance(result, Miss):
+            self._write((form.separator if self._has_begun else form.opening) + form.text(result))
+            self._has_begun = True
+            return
+        self._has_failure |= isinstance(result, Failed)
+        if form.options.format == "json":
+            from pulpie_cli.formats.json import as_json
+
+            self._write(as_json(result))
+
+    def close(self) -> bool:
+        """Whether there is an output."""
+        if self._has_failure and not self._has_begun:
+            return False
+        self._write(("" if self._has_begun else self._form.opening) + self._form.closing)
+        return True
+
+
+class Draft:
+    """Stands beside `target` until it is whole. It starts with what `ledger` says was written."""
+
+    def __init__(self, target: Path, ledger: Ledger, *, can_resume: bool) -> None:
+        self._named, self._can_resume = target, can_resume
+        # A device or a pipe cannot be replaced.
+        self._is_direct = target.exists() and not target.is_file()
+        self._target = target if self._is_direct else Path(os.path.realpath(target))
+        tag = "" if can_resume else f"-{os.getpid()}"
+        self.path = target if self._is_direct else Path(f"{self._target}.pulpie{tag}.partial")
+        with self._reporting():
+            # Its name can be foreseen, so a link may have been put there.
+            if not self._is_direct and self.path.is_symlink():
+                self.path.unlink()
+            if not self.path.is_file() or self.path.stat().st_size < ledger.written:
+                ledger.reset()
+            self._file = self.path.open("ab")
+            if not self._is_direct:
+                self._file.truncate(ledger.written)
+        self.size = ledger.written
+
+    def write(self, text: str) -> None:
+        with self._reporting():
+            self.size += self._file.write(strip_controls(text).encode())
+            self._file.flush()
+
+    def publish(self) -> None:
+        with self._reporting():
+            self._file.close()
+            if not self._is_direct:
+                with suppress(OSError):
+                    shutil.copymode(self._target, self.path)
+                self.path.replace(self._target)
+
+    def close(self, *, is_finished: bool) -> None:
+        with suppress(OSError):
+            self._file.close()
+        if not self._is_direct and (is_finished or not self._can_resume):
+            with suppress(OSError):
+                self.path.unlink()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise BadInput(
+                f"Cannot write {self._named}: {error.strerror}.",
+                remedy="Give -o a file that you may write, on a disk with room.",
+            ) from error

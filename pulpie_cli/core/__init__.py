@@ -1,0 +1,1 @@
+"""What every layer uses: the document types, errors, options, settings and child processes."""

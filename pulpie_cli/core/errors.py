@@ -1,0 +1,118 @@
+"""Every failure that pulpie reports. Each front end catches PulpieError once."""
+
+import importlib.util
+from typing import Any
+
+from pulpie_cli.text.strings import one_line, without_passwords
+
+_SHOWN_CHARS = 200
+
+
+class PulpieError(Exception):
+    """A failure the user can act on. Its text is one line: the cause, then the remedy."""
+
+    cause: str
+    remedy: str
+
+    def __init__(self, cause: str, *, remedy: str) -> None:
+        cause, remedy = without_passwords(cause), without_passwords(remedy)
+        super().__init__(one_line(f"{cause} {remedy}"))
+        self.cause = cause
+        self.remedy = remedy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Errors cross from worker processes, and keyword arguments defeat the default pickling.
+        return BaseException.__new__, (type(self), *self.args), self.__dict__
+
+
+class BadInput(PulpieError):
+    """An argument, a setting or a user's file is not valid."""
+
+
+class MissingExtra(PulpieError):
+    """The feature needs packages that are not installed."""
+
+
+class TooLarge(PulpieError):
+    """The input is past a limit."""
+
+
+class Refused(PulpieError):
+    """The address guard does not allow the request."""
+
+
+class FetchFailed(PulpieError):
+    """The site gave no usable answer."""
+
+
+class FetchTimeout(FetchFailed):
+    """The site was too slow; a later attempt may work."""
+
+
+class ConnectionFailed(FetchFailed):
+    """The connection could not be made, or broke; a later attempt may work."""
+
+
+class TooManyRedirects(FetchFailed):
+    """The redirects did not end."""
+
+
+class HttpError(FetchFailed):
+    """The site answered with an error status."""
+
+    status: int
+
+    def __init__(self, cause: str, *, remedy: str, status: int) -> None:
+        super().__init__(cause, remedy=remedy)
+        self.status = status
+
+
+class UnsupportedType(PulpieError):
+    """No reader takes this kind of content."""
+
+
+class Unreadable(PulpieError):
+    """A file is damaged or encrypted."""
+
+
+class EmptyPage(PulpieError):
+    """The page has no content. A crawl can still follow its links."""
+
+    def __init__(self, cause: str, *, remedy: str, links: tuple[str, ...] = ()) -> None:
+        super().__init__(cause, remedy=remedy)
+        self.links = links
+
+
+class ModelUnavailable(PulpieError):
+    """A model's weights cannot be loaded."""
+
+
+class LibraryError(PulpieError):
+    """A saved file or its folder cannot be read or changed."""
+
+
+class Protected(LibraryError):
+    """A file is not pulpie's to change: someone else wrote it, or edited it."""
+
+
+class Edited(Protected):
+    """A file of pulpie's no longer matches its hash."""
+
+
+def unforeseen(error: Exception, subject: str) -> PulpieError:
+    """What no code was ready for, as an error that can be reported like any other."""
+    if isinstance(error, MemoryError):
+        return TooLarge(f"Memory ran out on {subject}.", remedy="Free some, or lower --jobs.")
+    return PulpieError(
+        f"pulpie failed on {subject} with {type(error).__name__}: {str(error)[:_SHOWN_CHARS]}.",
+        remedy="That is a bug; please report it.",
+    )
+
+
+def require_extra(extra: str, module: str, feature: str) -> None:
+    """Raise MissingExtra unless `module`, which comes with `extra`, is installed."""
+    if importlib.util.find_spec(module) is None:
+        raise MissingExtra(
+            f"{feature} needs the {extra} extra.",
+            remedy=f'In a clone of pulpie, run: pip install ".[{extra}]"',
+        )

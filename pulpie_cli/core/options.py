@@ -1,0 +1,131 @@
+"""Groups of options, declared once for the command line, the Python API and MCP.
+
+A group is a frozen dataclass that extends Options. A field's type is bool, int, float, str,
+Path, a Literal of strings or tuple[str, ...]; the first six may also admit None.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, field, fields
+from enum import Enum, auto
+from functools import cache
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
+
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import BadInput
+
+T = TypeVar("T")
+
+_TRUTH = {
+    **dict.fromkeys(["1", "true", "yes", "on"], True),
+    **dict.fromkeys(["0", "false", "no", "off"], False),
+}
+_EXPECTED = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+class _Unset(Enum):
+    SETTING = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    """What the front ends need to know about one option."""
+
+    default: Any
+    help: str
+    metavar: str | None = None
+    short: str | None = None
+    minimum: float | None = None
+    is_setting: bool = False
+    panel: str | None = None
+    """Its heading in the help, if not its group's."""
+    implied_by: str | None = None
+    """Another setting, which turns this one on by being set."""
+
+
+def option(default: T, help: str, **details: Any) -> T:
+    """Declare an option that is given call by call. `details` are fields of Spec."""
+    return field(default=default, metadata={"spec": Spec(default, help, **details)})
+
+
+def setting(default: T, help: str, **details: Any) -> T:
+    """Declare an option whose default may come from PULPIE_<NAME>, else from config.yaml."""
+    spec = Spec(default, help, is_setting=True, **details)
+    return field(default=cast(T, _Unset.SETTING), metadata={"spec": spec})
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The base of every group: it fills in the settings, and refuses a value out of range."""
+
+    def __post_init__(self) -> None:
+        config = cache(settings.config)  # Read once, and only if a setting was left out.
+        for declared in fields(self):
+            value, kind = getattr(self, declared.name), value_type(declared)
+            if value is _Unset.SETTING:
+                value = _configured(declared, config())
+            elif get_origin(kind) is tuple:
+                value = (value,) if isinstance(value, str) else tuple(value)
+            elif kind is Path and value is not None:
+                value = Path(value)
+            _check(declared, value, flag_of(declared))
+            object.__setattr__(self, declared.name, value)
+
+
+def _configured(declared: Field[Any], config: Mapping[str, object]) -> Any:
+    if found := settings.lookup(declared.name, config):
+        return parse(declared, *found)
+    spec = spec_of(declared)
+    return True if spec.implied_by and settings.lookup(spec.implied_by, config) else spec.default
+
+
+def spec_of(declared: Field[Any]) -> Spec:
+    spec: Spec = declared.metadata["spec"]
+    return spec
+
+
+def flag_of(declared: Field[Any]) -> str:
+    return "--" + declared.name.replace("_", "-")
+
+
+@cache
+def value_type(declared: Field[Any]) -> Any:
+    """A field's type, less None."""
+    if get_origin(declared.type) in (Union, UnionType):
+        return next(member for member in get_args(declared.type) if member is not NoneType)
+    return declared.type
+
+
+def parse(declared: Field[Any], written: object, origin: str) -> Any:
+    """The value of an option that was written as text, or as a list of texts, at `origin`."""
+    kind = value_type(declared)
+    if get_origin(kind) is tuple:
+        if isinstance(written, str):
+            return tuple(part.strip() for part in written.split(",") if part.strip())
+        if isinstance(written, list) and all(isinstance(item, str) for item in written):
+            return tuple(written)
+        raise BadInput(f"{origin} is not a list of texts.", remedy='Write it as ["a", "b"].')
+    if not isinstance(written, str):
+        raise BadInput(f"{origin} holds several values.", remedy="Give it one.")
+    value: object = settings.with_home(written) if kind is Path else written
+    if kind in _EXPECTED:
+        try:
+            value = _TRUTH[written.strip().lower()] if kind is bool else kind(written)
+        except (KeyError, ValueError):
+            raise BadInput(f"{origin} is {written!r}.", remedy=f"Give {_EXPECTED[kind]}.") from None
+    _check(declared, value, origin)
+    return value
+
+
+def _check(declared: Field[Any], value: Any, origin: str) -> None:
+    if value is None:
+        return
+    kind, minimum = value_type(declared), spec_of(declared).minimum
+    if get_origin(kind) is Literal and value not in get_args(kind):
+        raise BadInput(
+            f"{origin} is {value!r}.", remedy=f"Give one of: {', '.join(get_args(kind))}."
+        )
+    if minimum is not None and not minimum <= value < math.inf:
+        raise BadInput(f"{origin} is {value}.", remedy=f"Give a number, {minimum:g} or more.")

@@ -1,0 +1,19 @@
+"""What an engine makes of a page."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from pulpie_cli.html.blocks import Layout
+
+if TYPE_CHECKING:
+    from pulpie_cli.extract.arrays import Floats
+
+
+class Opinion(NamedTuple):
+    scores: "Floats"
+    """For each block, the chance that it is content, or NaN where the engine cannot say."""
+    page_types: Mapping[str, float] = {}
+    """The chance of each type of page, if the engine guesses that."""
+
+
+Judge = Callable[[Layout], Opinion]

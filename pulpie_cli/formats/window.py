@@ -1,0 +1,52 @@
+"""As much of a page as the reader has room for."""
+
+import sys
+from dataclasses import dataclass
+
+from pulpie_cli.core.options import Options, option
+from pulpie_cli.text.layout import Layout
+from pulpie_cli.text.strings import BYTES_A_TOKEN, tokens_in
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Window(Options):
+    """Size"""
+
+    max_chars: int | None = option(
+        None, "Stop at a block boundary within this many characters.", metavar="N", minimum=1
+    )
+    offset: int = option(0, "Go on from where an earlier call stopped.", metavar="N", minimum=0)
+    query: str | None = option(None, "Keep only the sections that answer this.", metavar="TEXT")
+    max_tokens: int | None = option(
+        None, "Stop within about this many tokens.", metavar="N", minimum=1
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    markdown: str
+    next_offset: int | None
+    """The `offset` that gives the rest; None when there is no more."""
+    total_chars: int
+    omitted: tuple[str, ...] = ()
+    """The headings that a query left out."""
+
+
+def fits(text: str, window: Window) -> bool:
+    if window.max_chars and len(text) > window.max_chars:
+        return False
+    return not window.max_tokens or tokens_in(text) <= window.max_tokens
+
+
+def max_chars_of(window: Window) -> int:
+    return min(window.max_chars or sys.maxsize, BYTES_A_TOKEN * (window.max_tokens or sys.maxsize))
+
+
+def fitting_piece(layout: Layout, start: int, stop: int, window: Window) -> tuple[str, int]:
+    """As much of `start` to `stop` as the window has room for, and where that ends."""
+    limit = max_chars_of(window)
+    while True:
+        text, end = layout.piece(start, stop, limit)
+        if not window.max_tokens or fits(text, window):
+            return text, end
+        limit = max(1, int(len(text) * window.max_tokens / tokens_in(text)))

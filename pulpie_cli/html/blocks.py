@@ -1,0 +1,165 @@
+"""A page as a flat list of text blocks and the boxes that group them, from one walk of its tree."""
+
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS
+
+_WHOLE = frozenset({"pre", "img", "hr", "video", "audio", "iframe"})
+_MOST_NAME_CHARS = 200  # a paragraph's hundredth link says nothing new
+
+
+@dataclass(slots=True)
+class Block:
+    """A run of text and images with no block boundary inside it."""
+
+    nodes: list[LexborNode]
+    """Its text nodes and images, or the outermost element that holds it and nothing else."""
+    text: str
+    inner_names: str
+    """Tag, class and id names of the inline elements in it."""
+    kind: str
+    """The heading's tag, `pre`, or empty."""
+    linked: int
+    """How many of its characters are in links."""
+    names: str = ""
+    """The same for the elements that hold it and nothing else."""
+    parent: int = -1
+
+
+@dataclass(slots=True)
+class Box:
+    """An element that holds blocks[start:end], two or more. Mere wrappers are merged into it."""
+
+    node: LexborNode
+    start: int
+    end: int
+    names: str = ""
+    table: LexborNode | None = None
+    parent: int = -1
+
+
+@dataclass(slots=True)
+class Layout:
+    blocks: list[Block]
+    boxes: list[Box]
+    """Each before its parent. The last holds every block, even if there is only one."""
+
+
+def lay_out(body: LexborNode) -> Layout:
+    return _Walk().run(body)
+
+
+def _names(node: LexborNode, tag: str) -> str:
+    # The x keeps the tag <nav> apart from the class "nav".
+    if not (attributes := node.attributes):
+        return " x" + tag
+    get = attributes.get
+    if tag == "a" and (get("href") or "").startswith("#"):
+        tag = "local"
+    role = get("role") or get("itemprop") or get("data-testid") or ""
+    name = get("id")
+    return f" x{tag} {get('class') or ''} {'#' + name if name else ''} {role}"
+
+
+class _Walk:
+    """Iterative, since pages nest deeper than Python recurses."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.boxes: list[Box] = []
+        # The block being gathered.
+        self.nodes: list[LexborNode] = []
+        self.texts: list[str] = []
+        self.inner_names = ""
+        self.linked = 0
+        # Finished blocks and boxes whose parent is still open.
+        self.open_blocks: list[int] = []
+        self.open_boxes: list[int] = []
+
+    def run(self, body: LexborNode) -> Layout:
+        blocks, nodes, texts = self.blocks, self.nodes, self.texts
+        tags: dict[int, str] = {}  # by number, since a tag's name is slow to read
+        stack: list[tuple[LexborNode, str, int, bool, str, bool]] = []
+        kind, in_link = "", False
+        node = body.first_child
+        while node is not None or stack:
+            if node is None:
+                node, tag, start, mid_block, outer_kind, in_link = stack.pop()
+                self.leave(node, tag, start, mid_block, kind)
+                kind = outer_kind
+            elif node.is_text_node:
+                if not (text := node.text_lexbor()).isspace():
+                    nodes.append(node)
+                    texts.append(text)
+                    self.linked += in_link and len(text)
+            elif (
+                tag := tags.get(node.tag_id) or tags.setdefault(node.tag_id, node.tag or "")
+            ) in _WHOLE:
+                self.take_whole(node, tag, kind)
+            else:
+                if nodes and tag in BLOCK_TAGS:
+                    self.end_block(kind)
+                if (child := node.first_child) is not None:
+                    stack.append((node, tag, len(blocks), bool(nodes), kind, in_link))
+                    kind, in_link = tag if tag in HEADING_LEVELS else kind, in_link or tag == "a"
+                    node = child
+                    continue
+            node = node.next
+        self.end_block("")
+        self.add_box(Box(body, 0, len(blocks), _names(body, "body")))
+        return Layout(blocks, self.boxes)
+
+    def take_whole(self, node: LexborNode, tag: str, kind: str) -> None:
+        if tag == "pre":
+            self.end_block(kind)
+            self.open_blocks.append(len(self.blocks))
+            self.blocks.append(Block([node], node.text_lexbor(), "", tag, 0, _names(node, tag)))
+        else:
+            self.nodes.append(node)
+            self.inner_names = f"{self.inner_names[:_MOST_NAME_CHARS]} x{tag}"
+
+    def end_block(self, kind: str) -> None:
+        if self.nodes:
+            raw = " ".join(self.texts)
+            text = " ".join(raw.split())
+            linked = self.linked and self.linked * len(text) // len(raw)
+            self.open_blocks.append(len(self.blocks))
+            self.blocks.append(Block(self.nodes.copy(), text, self.inner_names, kind, linked))
+            self.nodes.clear()
+            self.texts.clear()
+            self.inner_names, self.linked = "", 0
+
+    def leave(self, node: LexborNode, tag: str, start: int, mid_block: bool, kind: str) -> None:
+        blocks, boxes = self.blocks, self.boxes
+        if tag in BLOCK_TAGS:
+            if self.nodes:
+                self.end_block(kind)
+        elif mid_block or self.nodes:
+            # This inline element shares a block with its siblings, so it can be no box.
+            if len(blocks) == start and len(self.inner_names) < _MOST_NAME_CHARS:
+                self.inner_names += _names(node, tag)
+            return
+        end = len(blocks)
+        if end - start == 1:
+            block = blocks[start]
+            block.nodes = [node]
+            block.names += _names(node, tag)
+        elif end > start:
+            if not (boxes and boxes[-1].start == start and boxes[-1].end == end):
+                self.add_box(Box(node, start, end))
+            box = boxes[-1]
+            box.node = node
+            box.names += _names(node, tag)
+            if tag == "table" and box.table is None:
+                box.table = node
+
+    def add_box(self, box: Box) -> None:
+        blocks, boxes = self.blocks, self.boxes
+        while self.open_blocks and self.open_blocks[-1] >= box.start:
+            blocks[self.open_blocks.pop()].parent = len(boxes)
+        while self.open_boxes and boxes[self.open_boxes[-1]].start >= box.start:
+            boxes[self.open_boxes.pop()].parent = len(boxes)
+        self.open_boxes.append(len(boxes))
+        boxes.append(box)

@@ -1,0 +1,191 @@
+"""Finding all there is to tidy, in a few passes over the page.
+
+A CSS query takes a pass for each selector in it, and there would be more than a hundred. So tags
+and classes are each looked up in a table instead.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+
+from selectolax.lexbor import LexborNode
+
+from pulpie_cli.html.clean.styles import hiding_selectors
+from pulpie_cli.html.nesting import shallow
+from pulpie_cli.text.html_tags import tag_ids
+
+
+class Trait(IntEnum):
+    """Why an element needs a closer look."""
+
+    BADGE = auto()
+    BUTTON = auto()
+    CODE_HOLDER = auto()
+    EMAIL = auto()
+    FILE_NAME = auto()
+    FORMULA = auto()
+    GRID = auto()
+    HEADING = auto()
+    HIDDEN = auto()
+    HIDDEN_BY_CLASS = auto()
+    INPUT = auto()
+    LOCAL_LINK = auto()
+    MODAL = auto()
+    NOSCRIPT = auto()
+    OBJECT = auto()
+    PROMPT = auto()
+    QUOTATION = auto()
+    SCRIPT = auto()
+    SIGNATURE = auto()
+    SPACED = auto()
+    SPOKEN = auto()
+    STYLED = auto()
+    TAB_LIST = auto()
+    UNSEEN = auto()
+
+
+Listing = defaultdict[Trait, list[LexborNode]]
+"""The elements that have each trait, in document order."""
+
+_TAGS = {
+    Trait.BUTTON: "button",
+    Trait.CODE_HOLDER: "code",
+    Trait.FORMULA: "math",
+    Trait.HIDDEN: "dialog",
+    Trait.INPUT: "input textarea",
+    Trait.NOSCRIPT: "noscript",
+    Trait.OBJECT: "object embed",
+    Trait.QUOTATION: "q",
+    Trait.SCRIPT: "script",
+    Trait.UNSEEN: "style template select datalist canvas title noembed noframes",
+}
+_BY_TAG = {number: trait for trait, text in _TAGS.items() for number in tag_ids(text)}
+
+_CLASSES = {
+    Trait.CODE_HOLDER: """fragment cm-content CodeMirror-code view-lines syntaxhighlighter
+        crayon-pre urvanov-syntax-highlighter-pre w3-code js-file-line-container
+        hljs-ln tab-size blob-wrapper code-block codeblock mermaid RktBlk""",
+    Trait.FORMULA: """katex math arithmatex mwe-math-element latex ql-img-inline-formula
+        formulaInl formulaDsp math-inline math-display math-block math-tex math-container
+        stemblock""",
+    Trait.BADGE: "badge mlabel tsd-tag doc-label classifier stab sidenote marginnote",
+    Trait.EMAIL: "__cf_email__",
+    Trait.FILE_NAME: "code-with-filename-file",
+    Trait.GRID: "summary-table",
+    Trait.HEADING: "headertitle",
+    Trait.MODAL: "modal",
+    Trait.PROMPT: "prompt input_prompt output_prompt jp-InputPrompt jp-OutputPrompt",
+    Trait.SIGNATURE: """member-signature type-signature tsd-signature code-header memproto attr src
+        symbol""",
+    Trait.SPACED: "whitespace-pre whitespace-pre-line whitespace-pre-wrap",
+    Trait.SPOKEN: """sr-only sr-only-focusable screen-reader-text screen-reader-only
+        screenreader-only visually-hidden visuallyhidden visually-hidden-focusable
+        element-invisible show-for-sr a11y-hidden assistive-text u-sr-only u-visually-hidden
+        tw-sr-only tw:sr-only x:sr-only nx-sr-only _sr-only
+        material-icons material-icons-outlined material-symbols-outlined
+        material-symbols-rounded""",
+    Trait.UNSEEN: """skip-link skip-to-content mw-editsection MathJax_Preview
+        copybtn copybutton copy-button copy-btn copy-code-button clipboard-button btn-copy
+        line-numbers-wrapper crayon-nums crayon-toolbar twoslash-popup-container hideme
+        js-expandLink enlighter-default tab-nav-hidden""",
+    Trait.HIDDEN_BY_CLASS: "hidden d-none is-hidden hide u-hidden w-condition-invisible",
+    Trait.TAB_LIST: """tabs tabbed-labels nav-tabs tab-nav tabs-nav tab-list tablist tab-buttons
+        tab-headers tab-header code-tabs-nav vp-tabs-nav vp-code-tabs-nav rp-tabs__label
+        tabs__nav tabs__list tabs__header""",
+}
+_BY_CLASS = {name: trait for trait, text in _CLASSES.items() for name in text.split()}
+
+_SELECTORS = {
+    Trait.HIDDEN: "[hidden]",
+    Trait.LOCAL_LINK: 'a[href*="#"]',
+}
+_BY_ROLE = {
+    "grid": Trait.GRID,
+    "heading": Trait.HEADING,
+    "table": Trait.GRID,
+    "tablist": Trait.TAB_LIST,
+    "tooltip": Trait.UNSEEN,
+}
+_TELLING_STYLE = re.compile(
+    r"none|hidden|collapse|clip|-\d{3}|white-space|(?:opacity|size): ?0|: ?(?:block|flex)"
+)
+# Each element with one of these is searched whole. None is a way of hiding text.
+_SEARCHED = (
+    Trait.BUTTON,
+    Trait.CODE_HOLDER,
+    Trait.EMAIL,
+    Trait.FORMULA,
+    Trait.GRID,
+    Trait.HEADING,
+    Trait.LOCAL_LINK,
+    Trait.OBJECT,
+    Trait.SIGNATURE,
+    Trait.SPACED,
+    Trait.TAB_LIST,
+)
+
+
+@dataclass(slots=True)
+class Survey:
+    body: LexborNode
+    nodes: Listing = field(default_factory=lambda: defaultdict(list))
+    revealed: set[int] = field(default_factory=set)
+    """The `mem_id` of each element that is hidden only until a reader asks for it."""
+
+
+def survey(body: LexborNode) -> Survey:
+    """List the elements below `body` that have each trait."""
+    found = Survey(body)
+    for listing in (_by_class, _by_tag, _by_attribute):
+        for trait, nodes in listing(body).items():
+            found.nodes[trait] += shallow(nodes) if trait in _SEARCHED else nodes
+    return found
+
+
+def _below(body: LexborNode, selector: str) -> list[LexborNode]:
+    nodes = body.css(selector)
+    return nodes[1:] if nodes and nodes[0].mem_id == body.mem_id else nodes
+
+
+def _by_attribute(body: LexborNode) -> Listing:
+    found = defaultdict(list, {trait: _below(body, css) for trait, css in _SELECTORS.items()})
+    for node in _below(body, "[role]"):
+        if (role := node.attrs["role"]) in _BY_ROLE:
+            found[_BY_ROLE[role]].append(node)
+    found[Trait.STYLED] = [
+        node
+        for node in _below(body, "[style]")
+        if _TELLING_STYLE.search((node.attrs["style"] or "").lower())
+    ]
+    return found
+
+
+def _by_tag(body: LexborNode) -> Listing:
+    found: Listing = defaultdict(list)
+    # A custom tag has a number of its own in each page.
+    traits = _BY_TAG | {body.parser.create_node("mjx-container").tag_id: Trait.FORMULA}
+    for node in body.traverse():
+        if node.tag_id in traits:
+            found[traits[node.tag_id]].append(node)
+    return found
+
+
+def _by_class(body: LexborNode) -> Listing:
+    found: Listing = defaultdict(list)
+    hiding = hiding_selectors(body.parser)
+    if ids := {name[1:] for name in hiding if name[0] == "#"}:
+        found[Trait.HIDDEN_BY_CLASS] = [node for node in _below(body, "[id]") if node.id in ids]
+    traits = {name[1:]: Trait.HIDDEN_BY_CLASS for name in hiding if name[0] == "."} | _BY_CLASS
+    telling = frozenset(traits)
+    plain: set[str | None] = {None}  # A page repeats a few class attributes many times.
+    for node in _below(body, "[class]"):
+        if (given := node.attrs["class"]) in plain:
+            continue
+        names = (given or "").split()
+        if telling.isdisjoint(names):
+            plain.add(given)
+            continue
+        for trait in {traits[name] for name in telling.intersection(names)}:
+            found[trait].append(node)
+    return found

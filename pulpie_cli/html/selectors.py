@@ -1,0 +1,49 @@
+"""CSS selectors that users and recipes write."""
+
+from collections.abc import Iterable, Sequence
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.html.nodes import detach
+
+
+def check(selectors: Iterable[str], origin: str) -> None:
+    """Raise BadInput for the first selector that is not valid. `origin` says who wrote it."""
+    for selector in selectors:
+        try:
+            LexborHTMLParser("").css_first(selector)
+        except SelectolaxError:
+            raise BadInput(
+                f"{selector!r} in {origin} is not a CSS selector.",
+                remedy="Write one such as 'main .content'.",
+            ) from None
+
+
+def find(tree: LexborHTMLParser, selectors: Sequence[str]) -> list[LexborNode]:
+    """What any of the selectors matches in the body, in document order."""
+    return tree.body.css(", ".join(selectors)) if selectors and tree.body else []
+
+
+def keep_only(body: LexborNode, roots: Sequence[LexborNode]) -> list[LexborNode]:
+    """Remove and return all but `roots`. Their ancestors stay, as bare containers."""
+    whole = {root.mem_id for root in roots}
+    ancestors: set[int] = set()
+    for root in roots:
+        node = root.parent
+        while node is not None and node.mem_id not in ancestors:
+            ancestors.add(node.mem_id)
+            node = node.parent
+    pending = [] if body.mem_id in whole else [body]
+    removed = []
+    while pending:
+        for child in list(pending.pop().iter(include_text=True)):
+            if child.mem_id in whole:
+                # Two inline roots must not run together.
+                child.insert_after(" ")
+            elif child.mem_id in ancestors:
+                pending.append(child)
+            else:
+                detach(child)
+                removed.append(child)
+    return removed

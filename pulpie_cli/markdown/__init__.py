@@ -1,1 +1,0 @@
-"""From an HTML tree to Markdown, one file a kind of element."""

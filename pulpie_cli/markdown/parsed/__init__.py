@@ -1,1 +1,0 @@
-"""Markdown read back, to be cut up, shown, or written in another form."""

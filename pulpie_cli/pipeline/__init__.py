@@ -1,0 +1,1 @@
+"""Convert items to Documents: one way for every command, with its cache, threads and limits."""

@@ -1,1 +1,0 @@
-"""All that needs the network before a resource can be read."""

@@ -1,0 +1,1 @@
+"""Search Markdown: passages, queries, ranking, and the index of a folder."""

@@ -1,1 +1,0 @@
-"""Markdown in pieces: splitting, query terms, ranking and size budgets."""

@@ -1,0 +1,132 @@
+"""Which URLs belong to a crawl, by what the user asked for."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+from pulpie_cli.readers.detection.suffixes import names_document, type_of_name
+from pulpie_cli.sources.crawl.editions import is_edition
+from pulpie_cli.sources.crawl.options import CrawlOptions, pattern
+from pulpie_cli.web.page_keys import clean, key_of, parts_of, stem_of
+
+# Named, because much that looks like a suffix is none: /api/os.path, /releases/3.11, /node.js.
+_OTHER_FILE = re.compile(
+    r"\.(png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|mp[34]|m4[av]|webm|ogg|wav|mov|avi|woff2?|[ot]tf"
+    r"|eot|zip|tar|t?gz|bz2|xz|zst|7z|rar|whl|jar|deb|rpm|dmg|pkg|exe|msi|apk|iso|bin|wasm|pdf|epub"
+    r"|docx?|xlsx?|pptx?|od[tsp]|csv|tsv|txt|rst|ipynb|inv|rss|atom)$",
+    re.IGNORECASE,
+)
+_MEDIA = ("image/", "audio/", "video/")
+# Never a leaf, though a menu that JavaScript builds may hide the pages below.
+_NAMES_OF_MANUALS = ("doc", "docs", "documentation")
+
+OUTSIDE = "It is outside the crawl. Widen it with --path-prefix."
+NOT_A_PAGE = "It is not a web page. To take it, give --documents or name it with --include."
+
+
+class Scope:
+    """`root` is an origin and a path that ends in a slash. A feed's scope has no bounds."""
+
+    def __init__(self, root: str, options: CrawlOptions, *, is_feed: bool = False) -> None:
+        self._is_feed = is_feed
+        self._takes_documents = options.documents
+        self.root = root
+        self.origin, self.prefix, _ = parts_of(root)
+        self._key = key_of(root)
+        self._include = [pattern(written) for written in options.include]
+        self._exclude = [pattern(written) for written in options.exclude]
+
+    def own(self, link: str) -> str:
+        """The clean URL on the root's origin of a link below the root; else nothing."""
+        url = clean(link)
+        if self._is_feed:
+            return url
+        if not url or not is_below(key_of(url), self._key):
+            return ""
+        return self.origin + url[len(parts_of(url)[0]) :]
+
+    def refusal(self, url: str) -> str:
+        """Why the options leave out a clean URL; nothing if they take it."""
+        if not (self._is_feed or is_below(key_of(url), self._key)):
+            return OUTSIDE
+        if self._matches(self._exclude, url):
+            return "It matches --exclude."
+        if self._include and not self.is_asked_for(url):
+            return "It does not match --include."
+        return ""
+
+    def is_asked_for(self, url: str) -> bool:
+        return self._matches(self._include, url)
+
+    def is_other_file(self, url: str) -> bool:
+        """Whether its name shows it to be a file that the crawl does not take."""
+        if _is_page(url):
+            return False
+        kind = type_of_name(path := parts_of(url)[1])
+        is_readable = names_document(path) or kind == "text/plain"
+        return not (self.takes_file(url, kind) if is_readable else self.is_asked_for(url))
+
+    def takes_file(self, url: str, media_type: str) -> bool:
+        is_wanted_kind = self._takes_documents and not media_type.startswith(_MEDIA)
+        return is_wanted_kind or self.is_asked_for(url)
+
+    def _matches(self, patterns: list[re.Pattern[str]], url: str) -> bool:
+        if not patterns:
+            return False
+        path = url[len(parts_of(url)[0]) :]
+        forms = {url, path, f"{path}/", path.removeprefix(self.prefix)}
+        forms |= {unquote(form) for form in forms}
+        return any(each.search(form) for each in patterns for form in forms)
+
+
+def is_below(key: str, root_key: str) -> bool:
+    """`/docs/` holds `/docs` and `/docs/a`, but not `/docs-old/`."""
+    return key.startswith(root_key) or stem_of(key.partition("?")[0]) == root_key[:-1]
+
+
+def folder_of(url: str) -> str:
+    """The root that a page would be the top of: `/a/` for `/a` or `/a.html`."""
+    origin, path, _ = parts_of(url)
+    return f"{origin}{stem_of(path)}/"
+
+
+def parent_of(folder: str) -> str:
+    origin, path, _ = parts_of(folder)
+    return origin + posixpath.dirname(path.rstrip("/")).rstrip("/") + "/"
+
+
+def given_root(start: str, path_prefix: str) -> str:
+    path = urlsplit(path_prefix).path if "://" in path_prefix else path_prefix
+    origin, cleaned, _ = parts_of(clean(f"{parts_of(start)[0]}/{path.strip('/')}"))
+    return f"{origin}{cleaned.rstrip('/')}/"
+
+
+def find_root(typed: str, start: str, links: Iterable[str], earlier: str = "") -> str:
+    """What to crawl from `start`, where `typed` led: its own folder, or for a leaf its siblings'.
+
+    An `earlier` choice stands, so that a changed link cannot rename a whole folder.
+    """
+    own = folder_of(start)
+    parent, asked = parent_of(own), folder_of(typed)
+    # /docs/ may well forward to its first page, /docs/basics/install.
+    between = key_of(parent).removeprefix(key_of(asked))
+    if is_below(key_of(parent), key_of(asked)) and not any(map(is_edition, between.split("/"))):
+        parent = parts_of(start)[0] + parts_of(asked)[1]
+    for choice in (own, parent):
+        if earlier and key_of(choice) == key_of(earlier):
+            return choice
+    own_key, parent_key, has_siblings = key_of(own), key_of(parent), False
+    for url in filter(_is_page, filter(None, map(clean, links))):
+        key = key_of(folder_of(url))
+        if key.startswith(own_key) and key != own_key:
+            return own
+        has_siblings |= key.startswith(parent_key) and key not in (own_key, parent_key)
+    is_folder = key_of(start).partition("?")[0].endswith("/")
+    name = key_of(start).rstrip("/").rpartition("/")[2]
+    is_whole = name.lower() in _NAMES_OF_MANUALS or is_edition(name)
+    return own if is_whole or (is_folder and not has_siblings) else parent
+
+
+def _is_page(url: str) -> bool:
+    return not _OTHER_FILE.search(parts_of(url)[1])

@@ -1,0 +1,69 @@
+"""Files on GitHub, raw, and gists."""
+
+import re
+from contextlib import suppress
+from html import escape
+
+from pulpie_cli.core.document import Resource
+from pulpie_cli.core.errors import HttpError
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.readers.common.compose import composed_page
+from pulpie_cli.readers.common.fragments import byline, contained, markdown_html
+from pulpie_cli.readers.common.loose_json import Json
+from pulpie_cli.sources.sites.api import get_json, unexpected
+from pulpie_cli.web.charset import decode
+from pulpie_cli.web.fetcher import ANY_TYPE, Fetcher
+
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_WEB_PAGE = re.compile(r"\.x?html?$", re.IGNORECASE)
+
+
+def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> Resource:
+    if address["gist"]:
+        return _gist(address["gist"], fetcher, options)
+    repository, file = address["repository"], address["file"]
+    # GitHub calls all text text/plain, so the name and the bytes must decide.
+    kind = "text/x-html" if _WEB_PAGE.search(file) else ""
+    url = f"https://github.com/{repository}/blob/{file}"
+    return Resource(url, _raw(repository, file, fetcher), kind)
+
+
+def _raw(repository: str, file: str, fetcher: Fetcher) -> bytes:
+    """`file` starts with its ref. GitHub itself works out where one with slashes ends."""
+    with suppress(HttpError):
+        url = f"https://raw.githubusercontent.com/{repository}/{file}"
+        body = fetcher.fetch(url, accept=ANY_TYPE).body
+        if not body.startswith(_LFS_POINTER):
+            return body
+    # This way is slower, but takes the user's cookies and leads to a file kept in Git LFS.
+    raw = fetcher.fetch(f"https://github.com/{repository}/raw/{file}", accept=ANY_TYPE)
+    if raw.content_type.startswith("text/html"):  # A folder, or a login form.
+        raise unexpected(raw.url)
+    return raw.body
+
+
+def _gist(id: str, fetcher: Fetcher, options: ExtractOptions) -> Resource:
+    api, url = f"https://api.github.com/gists/{id}", f"https://gist.github.com/{id}"
+    gist = get_json(api, fetcher)
+    files = gist["files"].value
+    if not isinstance(files, dict) or not files:
+        raise unexpected(api)
+    title = gist["description"].text or next(iter(files))
+    author, date = gist["owner"]["login"].text, gist["created_at"].text
+    sections = "".join(
+        f"<h2>{escape(name)}</h2>{_gist_file(Json(file), url, fetcher, options)}"
+        for name, file in files.items()
+    )
+    body = f"<h1>{escape(title)}</h1>{byline(author, date)}{sections}"
+    said = {"og:site_name": "GitHub Gist", "author": author, "article:published_time": date}
+    return composed_page(url, title, body, said, ())
+
+
+def _gist_file(file: Json, url: str, fetcher: Fetcher, options: ExtractOptions) -> str:
+    text = file["content"].text
+    if file["truncated"]:  # The API gives only the first megabyte.
+        text = decode(fetcher.fetch(file["raw_url"].text, accept=ANY_TYPE))
+    language = file["language"].text.lower().replace(" ", "-")
+    if language == "markdown":
+        return contained(markdown_html(text), options, name=url, top_heading=3)
+    return f'<pre><code class="language-{escape(language)}">{escape(text)}</code></pre>'
