@@ -17,7 +17,6 @@ from pulpie_cli.extract.head import Head, read_head
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.prediction import Opinion
 from pulpie_cli.html.shadow import parse_page
-from pulpie_cli.web.charset import decode
 from training.labels import matched_words, trusted, words
 
 
@@ -71,7 +70,7 @@ def _site(url: str) -> str:
 
 def choice_on(page: Page, engine: Engine, options: ExtractOptions) -> tuple[Choice | None, Head]:
     """The page's blocks as an engine is given them, if it is asked."""
-    tree = parse_page(decode(page.resource()), max_nesting=options.max_nesting, name=page.file.name)
+    tree = parse_page(page.resource().text(), max_nesting=options.max_nesting, name=page.file.name)
     head = read_head(tree, "")
     return keep_content(tree, head, engine, options).choice if tree.body else None, head
 

@@ -74,6 +74,12 @@ class Resource:
     name: str = ""
     """What the caller calls content with no address, such as an upload's file name."""
 
+    def text(self) -> str:
+        """Decode the body."""
+        from pulpie_cli.text.decoding import decode
+
+        return decode(self.body, self.content_type, self.url)
+
 
 class Also(Flag):
     """What to gather beside the Markdown. Each costs time, so each is asked for."""

@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import LibraryError
 
 T = TypeVar("T")
@@ -43,9 +42,9 @@ def read_text(path: Path) -> str:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         # Slow to import, and rarely needed.
-        from pulpie_cli.web.charset import decode
+        from pulpie_cli.text.decoding import decode
 
-        text = decode(Resource("", data, "text/markdown"))
+        text = decode(data, "text/markdown")
     return text.replace("\r\n", "\n")
 
 

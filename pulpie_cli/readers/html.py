@@ -20,7 +20,6 @@ from pulpie_cli.readers.common.converters import as_raw, by_html2text, by_render
 from pulpie_cli.readers.common.empty_pages import Scripting, empty_page, is_blank, scripting_of
 from pulpie_cli.readers.common.naming import name_of, primary_language, title_of
 from pulpie_cli.readers.sites import in_page
-from pulpie_cli.web.charset import decode
 
 # A page with scripts and fewer words than this may be waiting for them.
 _FEW_WORDS = {Scripting.NONE: 0, Scripting.SOME: 50, Scripting.EMPTY_MOUNT: 300}
@@ -41,7 +40,7 @@ def read(
 class _Page:
     def __init__(self, resource: Resource, options: ExtractOptions, also: Also) -> None:
         self.resource, self.options, self.also = resource, options, also
-        self.html = decode(resource)
+        self.html = resource.text()
         self.tree = tree = self._parse()
         self.head = head = read_head(tree, resource.url)
         self.title = declared_title(head) or title_of(resource)

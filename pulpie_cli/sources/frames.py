@@ -21,7 +21,6 @@ from pulpie_cli.readers.detection.suffixes import type_of_name
 from pulpie_cli.text.html_tags import start_tag
 from pulpie_cli.text.links import Resolver
 from pulpie_cli.web.ads import is_ad
-from pulpie_cli.web.charset import decode
 from pulpie_cli.web.fetcher import HTML_FIRST
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 from pulpie_cli.web.urls import parse_url
@@ -121,7 +120,7 @@ def with_frames(
     page: Resource, fetch: Fetch | None, limits: FetchOptions, options: ExtractOptions
 ) -> Resource:
     """With no `fetch`, only the frames that the page itself holds, as `srcdoc`, are put in."""
-    frames, html = _Frames(page.url, fetch, limits, options), decode(page)
+    frames, html = _Frames(page.url, fetch, limits, options), page.text()
     whole = frames.placed(html, page.url, ())
     if whole == html:
         return page
@@ -203,8 +202,8 @@ class _Frames:
         frame = self._fetch(url, accept=HTML_FIRST, allow=allow)
         kind = media_type(frame)
         if kind == "text/plain":
-            return f"<pre>{escape(decode(frame))}</pre>", frame.url
-        return (decode(frame) if kind == "text/html" else ""), frame.url
+            return f"<pre>{escape(frame.text())}</pre>", frame.url
+        return (frame.text() if kind == "text/html" else ""), frame.url
 
     def _body(self, html: str, base_url: str, name: str) -> str:
         """With absolute addresses; nothing if it has neither text nor pictures."""

@@ -4,9 +4,8 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.web.charset import decode
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.web.urls import Target
 
 
@@ -36,7 +35,7 @@ class Cookie:
 def read_cookie_file(path: Path) -> list[Cookie]:
     """Python's MozillaCookieJar would reject a byte order mark and drop session cookies."""
     try:
-        text = decode(Resource("", path.read_bytes(), "text/plain"))
+        text = decode(path.read_bytes(), "text/plain")
     except OSError as error:
         raise BadInput(
             f"Cannot read {path}: {error.strerror}.", remedy="Check the path of --cookie-file."

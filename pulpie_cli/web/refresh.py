@@ -23,9 +23,9 @@ def refresh_location(resource: Resource) -> str | None:
 
     from selectolax.lexbor import LexborHTMLParser
 
-    from pulpie_cli.web.charset import decode
+    from pulpie_cli.text.decoding import decode
 
-    html = decode(Resource(resource.url, start, resource.content_type))
+    html = decode(start, resource.content_type, resource.url)
     tree = LexborHTMLParser(html)
     meta = tree.css_first('meta[http-equiv="refresh" i]')
     if not (meta and (found := _CONTENT.fullmatch(meta.attributes.get("content") or ""))):

@@ -2,8 +2,7 @@ import codecs
 
 import pytest
 
-from pulpie_cli.core.document import Resource
-from pulpie_cli.web.charset import decode
+from pulpie_cli.text.decoding import decode
 
 FRENCH = "<p>Le cœur a ses raisons, déjà évoquées à Noël : “ça coûte 5 €”.</p>"
 RUSSIAN = "<p>Очередь хранит элементы в порядке их поступления и выдаёт по одному.</p>"
@@ -24,7 +23,7 @@ LEGACY = {
 
 
 def decoded(body, content_type="text/html"):
-    return decode(Resource("https://example.com/", body, content_type))
+    return decode(body, content_type, "https://example.com/")
 
 
 @pytest.mark.parametrize("charset", LEGACY)

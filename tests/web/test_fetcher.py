@@ -361,7 +361,7 @@ def test_closing_ends_a_fetch_that_is_reading(site):
 
 def test_a_fetcher_that_fetches_nothing_imports_nothing_heavy():
     script = (
-        "import sys, pulpie_cli.web.charset, pulpie_cli.web.fetcher as web\n"
+        "import sys, pulpie_cli.text.decoding, pulpie_cli.web.fetcher as web\n"
         "web.Fetcher(web.FetchOptions(), given_for=['http://a.io']).close()\n"
         "print({'requests', 'urllib3', 'sqlite3', 'ssl'} & set(sys.modules))"
     )

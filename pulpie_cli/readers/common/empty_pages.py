@@ -12,7 +12,6 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html import selectors
 from pulpie_cli.html.shadow import parse_page
 from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.web.charset import decode
 
 # Where front-end frameworks put the page that they build.
 _MOUNTS = frozenset(
@@ -85,7 +84,7 @@ def empty_page(name: str, scripting: Scripting, links: tuple[str, ...]) -> Empty
 
 def check_not_shell(page: Resource, options: ExtractOptions) -> None:
     """Raise Shell for a page that --select would find nothing in until its scripts have run."""
-    tree = parse_page(decode(page), max_nesting=options.max_nesting, name=name_of(page))
+    tree = parse_page(page.text(), max_nesting=options.max_nesting, name=name_of(page))
     scripting = scripting_of(tree)
     if tree.body and scripting is not Scripting.NONE:
         selectors.check(options.select, "--select")

@@ -15,8 +15,8 @@ from pulpie_cli.readers.common.fragments import described_picture
 from pulpie_cli.readers.common.naming import WEB_SCHEMES, name_of
 from pulpie_cli.readers.common.titled import compose_titled, heading_text
 from pulpie_cli.readers.epub.book import Book
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.strings import one_line
-from pulpie_cli.web.charset import decode
 
 # To HTML's parser, <a id="x"/> and <title/> only open their elements.
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img)\b)([\w:-]++)([^<>]*)/>")
@@ -52,7 +52,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
 
 def _body(archive: Archive, name: str, options: ExtractOptions) -> LexborNode:
     """Parsed as HTML, since many a book is not the valid XML that it should be."""
-    text = decode(Resource("", archive.markup(name), "application/xhtml+xml"))
+    text = decode(archive.markup(name), "application/xhtml+xml")
     html = _SELF_CLOSED.sub(r"<\1\2></\1>", _MATHML_PREFIX.sub(r"\1", text))
     tree = parse(html, max_nesting=options.max_nesting, name=name_of(archive.resource))
     body = tree.body or tree.create_node("body")

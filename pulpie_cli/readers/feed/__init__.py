@@ -19,11 +19,10 @@ from pulpie_cli.readers.feed import json_feed, xml_feed
 from pulpie_cli.readers.feed.entries import Entry
 from pulpie_cli.text.links import Resolver
 from pulpie_cli.text.strings import one_line
-from pulpie_cli.web.charset import decode
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    text, name = decode(resource).lstrip(), name_of(resource)
+    text, name = resource.text().lstrip(), name_of(resource)
     feed = (json_feed if text.startswith("{") else xml_feed).parse(text, name)
     resolve = Resolver(web_address_of(resource))
     entries = [_resolved(entry, resolve) for entry in feed.entries[: options.max_entries]]

@@ -14,7 +14,6 @@ from pulpie_cli.library.body import markdown_body
 from pulpie_cli.library.files import digest
 from pulpie_cli.sources.crawl.access import Access, Skipped
 from pulpie_cli.sources.crawl.sitemaps import read_sitemap
-from pulpie_cli.web.charset import decode
 from pulpie_cli.web.fetcher import ANY_TYPE
 from pulpie_cli.web.page_keys import clean, parts_of, site_of
 
@@ -106,7 +105,7 @@ class _Reader:
 
     def llms_txt(self, url: str) -> list[str]:
         resource = self._fetch(url)
-        if resource is None or (text := decode(resource)).lstrip().startswith("<"):
+        if resource is None or (text := resource.text()).lstrip().startswith("<"):
             return []
         if len(resource.body) > _MAX_LLMS_BYTES:
             self._refuse(f"{url} is over {_MAX_LLMS_BYTES:,} bytes long, and is not read.")

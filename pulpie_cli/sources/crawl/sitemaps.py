@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import TooLarge, Unreadable
-from pulpie_cli.web.charset import decode
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.web.codings import GZIP_MARK, UNPACKING_ERRORS, unpacked
 
 _MAX_BYTES = 50 * 1024 * 1024  # The protocol's limit.
@@ -43,7 +43,7 @@ class Sitemap(NamedTuple):
 
 def read_sitemap(resource: Resource) -> Sitemap:
     """Raises TooLarge or Unreadable."""
-    text = decode(Resource(resource.url, _unpacked(resource), "text/plain; charset=utf-8"))
+    text = decode(_unpacked(resource), "text/plain; charset=utf-8", resource.url)
     if "<!ENTITY" in text:
         raise Unreadable(f"The sitemap {resource.url} declares XML entities.", remedy=_REMEDY)
     size, text = len(text), _COMMENT.sub("", text)

@@ -11,7 +11,6 @@ from pulpie_cli.readers.common.compose import composed_page
 from pulpie_cli.readers.common.fragments import byline, contained, markdown_html
 from pulpie_cli.readers.common.loose_json import Json
 from pulpie_cli.sources.sites.api import get_json, unexpected
-from pulpie_cli.web.charset import decode
 from pulpie_cli.web.fetcher import ANY_TYPE, Fetcher
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -62,7 +61,7 @@ def _gist(id: str, fetcher: Fetcher, options: ExtractOptions) -> Resource:
 def _gist_file(file: Json, url: str, fetcher: Fetcher, options: ExtractOptions) -> str:
     text = file["content"].text
     if file["truncated"]:  # The API gives only the first megabyte.
-        text = decode(fetcher.fetch(file["raw_url"].text, accept=ANY_TYPE))
+        text = fetcher.fetch(file["raw_url"].text, accept=ANY_TYPE).text()
     language = file["language"].text.lower().replace(" ", "-")
     if language == "markdown":
         return contained(markdown_html(text), options, name=url, top_heading=3)

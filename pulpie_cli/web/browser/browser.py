@@ -17,7 +17,6 @@ from pulpie_cli.web.browser.gate import Gate
 from pulpie_cli.web.browser.network import Network
 from pulpie_cli.web.browser.program import launch
 from pulpie_cli.web.browser.traffic import NOWHERE, Errand
-from pulpie_cli.web.charset import decode
 from pulpie_cli.web.client import stopped
 from pulpie_cli.web.fetcher import Allow
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
@@ -53,7 +52,7 @@ class Browser:
     def render_content(self, page: Resource, name: str) -> Resource:
         """The same for HTML that is already here. It stays at its address, if it has one."""
         url = page.url if page.url.startswith("http") else f"{NOWHERE}/"
-        shown = self._wait_for(Errand(url, name, html=decode(page)))
+        shown = self._wait_for(Errand(url, name, html=page.text()))
         return replace(shown, url=page.url, name=page.name, redirects=())
 
     def _wait_for(self, errand: Errand) -> Resource:

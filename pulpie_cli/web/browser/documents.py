@@ -2,8 +2,7 @@
 
 from contextlib import suppress
 
-from pulpie_cli.core.document import Resource
-from pulpie_cli.web.charset import decode
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.web.limits import is_html
 from pulpie_cli.web.reply import Relayed
 
@@ -28,5 +27,5 @@ def _is_utf8(body: bytes, kind: str) -> bool:
         # Its scripts take the page's charset, so one that is declared must stand.
         return b"charset" not in (kind.encode(errors="ignore") + body[:_HEAD_BYTES]).lower()
     with suppress(UnicodeDecodeError):
-        return body.decode() == decode(Resource("", body, kind))
+        return body.decode() == decode(body, kind)
     return False

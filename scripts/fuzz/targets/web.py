@@ -19,7 +19,6 @@ from pulpie_cli.sources.crawl.listings import gather
 from pulpie_cli.sources.lists import InputList, lines_of
 from pulpie_cli.sources.warc import records
 from pulpie_cli.web import page_keys
-from pulpie_cli.web.charset import decode
 from pulpie_cli.web.cookies import read_cookie_file
 from pulpie_cli.web.guard import Guard, is_address, kind_of
 from pulpie_cli.web.options import FetchOptions
@@ -115,7 +114,7 @@ def _file_names(body: bytes, _: int) -> None:
 def _charset(body: bytes, choice: int) -> None:
     header, _, rest = body.partition(b"\n")
     resource = Resource(URL, rest, header.decode("latin-1")) if choice % 2 else Resource(URL, body)
-    decode(resource)
+    resource.text()
     refresh_location(resource)
 
 

@@ -5,8 +5,6 @@ import re
 
 from w3lib import encoding
 
-from pulpie_cli.core.document import Resource
-
 _UTF8, _WESTERN = "utf-8", "cp1252"
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _NON_ASCII = re.compile("[^\x00-\x7f]")
@@ -15,21 +13,21 @@ _MARKUP_TYPE = re.compile(r"[^;]*(?:html|xml)", re.IGNORECASE)
 _SNIFFED_BYTES = 256
 
 
-def decode(resource: Resource) -> str:
+def decode(data: bytes, content_type: str = "", url: str = "") -> str:
     """The text of `resource`, by its byte order mark, its header, its markup, then a guess."""
-    body = resource.body
+    body = data
     if body.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return body.decode("utf-32", "replace")
     marked, mark = encoding.read_bom(body)
     body = body[len(mark or b"") :]
-    declared = marked or _unmarked_utf16(body) or _declared(resource)
+    declared = marked or _unmarked_utf16(body) or _declared(data, content_type)
     if declared not in (None, _UTF8, _WESTERN):
         return encoding.to_unicode(body, declared)
     try:
         # Latin-1 is many a server's default label, and real Latin-1 is all but never valid UTF-8.
         return body.decode(_UTF8)
     except UnicodeDecodeError:
-        return _decode_impure(body, declared, resource.url)
+        return _decode_impure(body, declared, url)
 
 
 def _unmarked_utf16(body: bytes) -> str | None:
@@ -41,13 +39,13 @@ def _unmarked_utf16(body: bytes) -> str | None:
     return "utf-16-be" if even > mostly and not odd else None
 
 
-def _declared(resource: Resource) -> str | None:
-    if in_header := encoding.http_content_type_encoding(resource.content_type):
+def _declared(data: bytes, content_type: str) -> str | None:
+    if in_header := encoding.http_content_type_encoding(content_type):
         return in_header
     # In plain text and Markdown, a <meta> is an example and not a declaration.
-    if not resource.content_type or _MARKUP_TYPE.match(resource.content_type):
+    if not content_type or _MARKUP_TYPE.match(content_type):
         # The scanner, in Rust, panics on a page that is cut off just after "<meta".
-        return encoding.html_body_declared_encoding(resource.body + b"\n")
+        return encoding.html_body_declared_encoding(data + b"\n")
     return None
 
 
