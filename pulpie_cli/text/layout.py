@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from pulpie_cli.text.fences import closing_fence, is_unclosed_fence
 from pulpie_cli.text.slugs import Slugger
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ _ANCHOR = re.compile(r'<a (?:id|name)="([^"]*)"></a>')
 ANCHOR_LINE = re.compile(rf"^[ >]*(?:{_ANCHOR.pattern})+[ \t]*(?:\r\n?|\n)", re.MULTILINE)
 _INLINE_MARKUP = re.compile(r"[\\`*_\[<&~\n]")
 _CODE_SPAN = re.compile(r"`([^`\s](?:[^`\n]*[^`\s])?)`")
-_LIST_MARKER = re.compile(r"[^>\s]")
 # The HTML blocks that no blank line ends, and what does (CommonMark, 4.6).
 _RAW_HTML = re.compile(r" *<(?:(pre|script|style|textarea)(?![^\s>])|(!--|\?|!\[CDATA\[|!))", re.I)
 _RAW_ENDS = {"!--": "-->", "?": "?>", "![CDATA[": "]]>", "!": ">"}
@@ -96,10 +96,8 @@ def plain_text(inline: str) -> str:
 
 def _closer(last: "Token") -> str:
     """Any block in a list or a quote ends with that."""
-    if last.type == "fence" and last.map:
-        lines = last.map[1] - last.map[0]
-        is_closed = lines == last.content.count("\n") + 2 and last.content[-1:] in ("", "\n")
-        return "" if is_closed else f"{last.markup}\n"
+    if is_unclosed_fence(last):
+        return f"{last.markup}\n"
     if last.type == "html_block" and (raw := _RAW_HTML.match(last.content)):
         end = f"</{raw[1].lower()}>" if raw[1] else _RAW_ENDS[raw[2].upper()]
         return "" if end in last.content.lower() else f"{end}\n"
@@ -159,8 +157,7 @@ class Layout:
         body = first + (1 if token.type == "fence" else 2)
         opener, closer = self._between(first, body), ""
         if token.type == "fence":
-            margin = _LIST_MARKER.sub(" ", opener.partition(token.markup)[0])
-            closer = f"{margin}{token.markup}\n"
+            closer = closing_fence(opener, token.markup) + "\n"
         return _Frame(self._lines[first], self._lines[body], self._lines[last], opener, closer)
 
     def _between(self, first: int, last: int) -> str:

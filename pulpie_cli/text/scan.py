@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pulpie_cli.text.fences import LINE_PREFIX, spans_outside_fences
 from pulpie_cli.text.layout import line_starts
 
-_MARGIN = r"(?:[ >]|(?:[-*+]|\d+[.)]|\[\^[^\]\n]+\]:) )*+"
-_FENCE = re.compile(rf"^{_MARGIN}(`{{3,}}+(?=[^`\n]*$)|~{{3,}}+)", re.MULTILINE)
-_HEADING = re.compile(rf"^({_MARGIN})#{{1,6}} +(.*)", re.MULTILINE)
+_HEADING = re.compile(rf"^({LINE_PREFIX})#{{1,6}} +(.*)", re.MULTILINE)
 
 _DESTINATION = r"<[^<>\n]*+>|(?:[^\s()\\]++|\\.|\((?:[^\s()\\]|\\.)*+\))++"
 _DEFINITION = re.compile(rf"\]:\s*({_DESTINATION})")
@@ -41,14 +40,14 @@ class Heading(NamedTuple):
 
 def rendered_headings(markdown: str) -> Iterator[Heading]:
     """The headings of what our renderer wrote."""
-    for start, end in _outside_fences(markdown):
+    for start, end in spans_outside_fences(markdown):
         for found in _HEADING.finditer(markdown, start, end):
             yield Heading(found.start(), found[1], found[2])
 
 
 def rendered_links(markdown: str) -> Iterator[Link]:
     """The links of what our renderer wrote. It fences all code, so no parser is needed."""
-    for start, end in _outside_fences(markdown):
+    for start, end in spans_outside_fences(markdown):
         yield from _links(_IN_LINE, markdown, start, end)
 
 
@@ -68,17 +67,6 @@ def any_links(markdown: str) -> Iterator[Link]:
                 yield from _links(_IN_BLOCK, markdown, start, end)
             elif token.meta["label"][0] != "^" and (to := _DEFINITION.search(markdown, start, end)):
                 yield Link(*to.span(1))
-
-
-def _outside_fences(markdown: str) -> Iterator[tuple[int, int]]:
-    start = 0
-    while opening := _FENCE.search(markdown, start):
-        yield start, opening.start()
-        fence = opening[1]
-        closing = re.compile(rf"\n[ >]*+{fence}{fence[0]}*+ *+$", re.MULTILINE)
-        closed = closing.search(markdown, opening.end())
-        start = closed.end() if closed else len(markdown)
-    yield start, len(markdown)
 
 
 def _links(inline: re.Pattern[str], markdown: str, start: int, end: int) -> Iterator[Link]:

@@ -3,13 +3,11 @@
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.nodes import attribute
-from pulpie_cli.html.render.line import code_span, longest_backticks
 from pulpie_cli.html.render.writer import Kind, Writer
+from pulpie_cli.text.fences import code_span, fence_code
 from pulpie_cli.text.html_tags import VERBATIM
 from pulpie_cli.text.marks import BREAK, CODE
 from pulpie_cli.text.strings import strip_controls
-
-_SHORTEST_FENCE = 3
 
 
 def inline_code(node: LexborNode, writer: Writer) -> bool:
@@ -31,8 +29,7 @@ def code_block(node: LexborNode, writer: Writer) -> bool:
             writer.line.pieces.append(BREAK)
         writer.end_line()
     else:
-        fence = "`" * max(_SHORTEST_FENCE, longest_backticks(code) + 1 if "```" in code else 0)
-        writer.add(Kind.OTHER, f"{fence}{attribute(node, 'data-language')}\n{code}\n{fence}")
+        writer.add(Kind.OTHER, fence_code(code, attribute(node, "data-language")))
     return True
 
 

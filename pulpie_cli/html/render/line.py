@@ -5,6 +5,7 @@ import re
 from pulpie_cli.text import marks
 from pulpie_cli.text.delimiters import SPELLINGS, spell_emphasis
 from pulpie_cli.text.escaping import escape, escape_start
+from pulpie_cli.text.fences import code_span
 from pulpie_cli.text.marks import BLANK, BREAK, CODE, CODE_SPAN, LINK, LITERAL, Style
 
 HARD_BREAK = "\\\n"
@@ -132,15 +133,6 @@ class Line:
         if spans:
             text = _fill(text, CODE_SPAN, spans)
         return _fill(text, LITERAL, self._literals) if self._literals else text
-
-
-def code_span(text: str) -> str:
-    if "`" not in text:
-        padded = text[0] == text[-1] == " " and text.strip()
-        return f"` {text} `" if padded else f"`{text}`"
-    fence = "`" * (longest_backticks(text) + 1)
-    space = " " if text[0] in "` " or text[-1] in "` " else ""
-    return f"{fence}{space}{text}{space}{fence}"
 
 
 def longest_backticks(text: str) -> int:
