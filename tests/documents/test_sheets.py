@@ -6,7 +6,7 @@ import pytest
 
 from pulpie_cli import get
 from pulpie_cli.core.errors import TooLarge
-from pulpie_cli.readers.sheets.grid import Grid
+from pulpie_cli.readers.office.grid import Grid
 from pulpie_cli.readers.sheets.numbers import shown
 from tests.documents.files import FOLDER, body_of, page_of, with_inside
 

@@ -12,13 +12,13 @@ from pulpie_cli.readers.common.fragments import described_picture, note_referenc
 from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import HIDDEN, Block, Cell, Kind, Span
+from pulpie_cli.readers.office.docx_styles import Styles, is_on
 from pulpie_cli.readers.office.drawings import drawn
 from pulpie_cli.readers.office.equations import equation
-from pulpie_cli.readers.office.package import Part, children, main_part, properties_of
+from pulpie_cli.readers.office.ooxml import Part, children, main_part, properties_of
 from pulpie_cli.readers.office.symbols import in_unicode, symbol
 from pulpie_cli.readers.office.word_fields import Fields, address_in
 from pulpie_cli.readers.office.word_numbering import Numbering
-from pulpie_cli.readers.office.word_styles import Styles, is_on
 
 _REMOVED = ("del", "moveFrom")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}

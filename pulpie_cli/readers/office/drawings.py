@@ -4,8 +4,8 @@ from html import escape
 
 from pulpie_cli.readers.common.elements import Element, number_of, text_of, value_of
 from pulpie_cli.readers.office.blocks import DEEPEST_ITEM, Block, Kind
-from pulpie_cli.readers.office.package import Part
-from pulpie_cli.readers.sheets.grid import Grid
+from pulpie_cli.readers.office.grid import Grid
+from pulpie_cli.readers.office.ooxml import Part
 from pulpie_cli.readers.sheets.numbers import shown
 
 

@@ -15,8 +15,8 @@ from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import HIDDEN, Block, Cell, Kind, Span
 from pulpie_cli.readers.office.numerals import LONGEST_LABEL
+from pulpie_cli.readers.office.odf import opened, white_space
 from pulpie_cli.readers.office.odt_styles import Styles
-from pulpie_cli.readers.office.opendocument import opened, white_space
 
 _UNSHOWN = re.compile(r"tracked-changes|annotation|forms|.*-source|.*-decls")
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")

@@ -14,7 +14,7 @@ from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import DEEPEST_ITEM, Block, Cell, Kind, Span
 from pulpie_cli.readers.office.drawings import drawn
 from pulpie_cli.readers.office.equations import equation
-from pulpie_cli.readers.office.package import Part, children, main_part, properties_of
+from pulpie_cli.readers.office.ooxml import Part, children, main_part, properties_of
 from pulpie_cli.readers.office.slide_layouts import Layout, role_of
 from pulpie_cli.readers.office.symbols import in_unicode
 

@@ -1,7 +1,7 @@
 """What a slide's placeholders inherit from its layout and its master: places and bullets."""
 
 from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.office.package import Part
+from pulpie_cli.readers.office.ooxml import Part
 
 _BULLETS = ("buNone", "buAutoNum", "buChar", "buBlip")
 _BODIES = ("body", "obj")

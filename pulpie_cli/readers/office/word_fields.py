@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pulpie_cli.readers.common.elements import Element, tag_of, value_of
 from pulpie_cli.readers.office.blocks import Span, linked
-from pulpie_cli.readers.office.word_styles import is_on
+from pulpie_cli.readers.office.docx_styles import is_on
 
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))?(?:.*?\\l\s+"([^"]*)")?', re.S)
 _REFERENCE = re.compile(r"\s*REF\s+(\S+).*\\h", re.DOTALL)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pulpie_cli.readers.common.elements import Element, number_of, value_of
 from pulpie_cli.readers.office.blocks import DEEPEST_ITEM
+from pulpie_cli.readers.office.docx_styles import Role
 from pulpie_cli.readers.office.numerals import LONGEST_LABEL, numeral
-from pulpie_cli.readers.office.word_styles import Role
 
 _PLACE = re.compile(r"%([1-9])")
 _FORMATS = {

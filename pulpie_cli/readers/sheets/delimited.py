@@ -12,7 +12,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, Budget
 from pulpie_cli.readers.common.text import decoded_data
 from pulpie_cli.readers.common.titled import compose_titled
-from pulpie_cli.readers.sheets.grid import Grid
+from pulpie_cli.readers.office.grid import Grid
 
 # The least likely inside a value come first, and win a tie: `1,5;2,5` is two numbers.
 _SEPARATORS = "\t;|,"

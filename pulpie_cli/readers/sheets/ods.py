@@ -8,8 +8,8 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import Archive
 from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
 from pulpie_cli.readers.common.titled import compose_titled
-from pulpie_cli.readers.office.opendocument import opened, white_space
-from pulpie_cli.readers.sheets.grid import Grid, workbook_html
+from pulpie_cli.readers.office.grid import Grid, workbook_html
+from pulpie_cli.readers.office.odf import opened, white_space
 
 _STORED = ("value", "date-value", "time-value", "boolean-value", "string-value")
 

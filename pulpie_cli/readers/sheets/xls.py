@@ -11,7 +11,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import Budget
 from pulpie_cli.readers.common.refusals import damaged, encrypted
 from pulpie_cli.readers.common.titled import compose_titled
-from pulpie_cli.readers.sheets.grid import Grid, workbook_html
+from pulpie_cli.readers.office.grid import Grid, workbook_html
 from pulpie_cli.readers.sheets.numbers import BUILT_IN, shown
 
 _LOCALE_DATES = (14, 22)

@@ -9,8 +9,8 @@ from pulpie_cli.readers.common.archive import Archive
 from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of
 from pulpie_cli.readers.common.refusals import damaged
 from pulpie_cli.readers.common.titled import compose_titled
-from pulpie_cli.readers.office.package import Part, main_part, properties_of
-from pulpie_cli.readers.sheets.grid import Grid, workbook_html
+from pulpie_cli.readers.office.grid import Grid, workbook_html
+from pulpie_cli.readers.office.ooxml import Part, main_part, properties_of
 from pulpie_cli.readers.sheets.numbers import BUILT_IN, shown
 
 _CELL = re.compile(r"([A-Z]{1,3})([0-9]{1,7})")
