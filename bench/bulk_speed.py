@@ -1,4 +1,4 @@
-"""Bulk conversion: its use of cores, its pace beside trafilatura's, and its memory.
+"""Measure bulk conversion: use of cores, speed compared with trafilatura, and memory.
 
 python bench/bulk_speed.py peer FOLDER     a folder of HTML files; needs Linux's taskset
 python bench/bulk_speed.py scale [PAGES]   generated pages in a WARC file
@@ -8,21 +8,22 @@ import io
 from pathlib import Path
 
 import peers
-from generated_site import address, generated
 from measuring import PULPIE, measure
-from reporting import header, row, run_one_of
+from reporting import header, row, run_subcommand
+from sites import generate_site, page_path
 from warcio.warcwriter import WARCWriter
 
 
 def peer(scratch: Path, folder: Path) -> None:
+    """Compare pulpie on one core and on two with trafilatura on two."""
     pages = sum(1 for _ in folder.iterdir())
-    ours = (*PULPIE, "get", folder, "--json", "-o", scratch / "out.jsonl")
-    theirs = (peers.trafilatura(), "--input-dir", folder, "-o", scratch / "out")
-    theirs += ("--markdown", "--links", "--with-metadata", "--parallel", 2)
+    pulpie = (*PULPIE, "get", folder, "--json", "-o", scratch / "out.jsonl")
+    trafilatura = (peers.trafilatura(), "--input-dir", folder, "-o", scratch / "out")
+    trafilatura += ("--markdown", "--links", "--with-metadata", "--parallel", 2)
     commands = {
-        "pulpie, one core": ("taskset", "-c", "0", *ours),
-        "pulpie, two cores": ("taskset", "-c", "0,1", *ours),
-        "trafilatura, two cores": ("taskset", "-c", "0,1", *theirs),
+        "pulpie, one core": ("taskset", "-c", "0", *pulpie),
+        "pulpie, two cores": ("taskset", "-c", "0,1", *pulpie),
+        "trafilatura, two cores": ("taskset", "-c", "0,1", *trafilatura),
     }
     header(f"{pages:,} pages", "Pages a second", "CPU ms a page")
     seconds = []
@@ -30,19 +31,20 @@ def peer(scratch: Path, folder: Path) -> None:
         cost = measure(scratch, *command)
         seconds.append(cost.seconds)
         row(name, f"{pages / cost.seconds:.1f}", f"{1000 * cost.cpu_seconds / pages:.1f}")
-    one, two, other = seconds
-    print(f"\nTwo cores give {one / two:.2f} times one (target: 1.7)")
-    print(f"pulpie is {other / two:.2f} times as fast as trafilatura (target: 3)")
+    one_core, two_cores, peer_seconds = seconds
+    print(f"\nTwo cores give {one_core / two_cores:.2f} times one (target: 1.7)")
+    print(f"pulpie is {peer_seconds / two_cores:.2f} times as fast as trafilatura (target: 3)")
 
 
 def write_archive(path: Path, count: int) -> None:
-    page = generated(count)
+    """Write `count` generated pages as a WARC file."""
+    page = generate_site(count)
     with path.open("wb") as file:
         writer = WARCWriter(file)
         for number in range(count):
-            body = page(address(number)) or b""
+            body = page(page_path(number)) or b""
             record = writer.create_warc_record(
-                f"https://example.com{address(number)}",
+                f"https://example.com{page_path(number)}",
                 "resource",
                 io.BytesIO(body),
                 len(body),
@@ -52,6 +54,7 @@ def write_archive(path: Path, count: int) -> None:
 
 
 def scale(scratch: Path, pages: int = 10_000) -> None:
+    """Compare the cost of a WARC file with that of one a tenth of its size."""
     header("Command", "Pages", "CPU ms a page", "MB in all processes")
     for count in (pages // 10, pages):
         write_archive(archive := scratch / f"{count}.warc.gz", count)
@@ -60,9 +63,9 @@ def scale(scratch: Path, pages: int = 10_000) -> None:
             "save": ("-d", scratch / str(count)),
         }
         for name, options in commands.items():
-            cost = measure(scratch, *PULPIE, name, archive, *options, watches_memory=True)
+            cost = measure(scratch, *PULPIE, name, archive, *options, track_memory=True)
             row(name, f"{count:,}", f"{1000 * cost.cpu_seconds / count:.1f}", round(cost.megabytes))
 
 
 if __name__ == "__main__":
-    run_one_of(__doc__, peer, scale)
+    run_subcommand(__doc__, peer, scale)

@@ -1,4 +1,4 @@
-"""Headings, tables and text kept from documents, and CPU time, beside MarkItDown.
+"""Compare the headings, tables and text kept from documents, and CPU time, with MarkItDown.
 
 Usage: python bench/documents.py PEER_PYTHON FOLDER PAGE...
 
@@ -14,49 +14,145 @@ import subprocess
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from document_files import WRITERS
 from markdown_it import MarkdownIt
 
-from pulpie_cli import get
-from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli import ExtractOptions, get
 
-ROWS_OF_A_KEPT_TABLE = 0.75  # the share that must be right in every cell
-RUN_OF_WORDS = 4
+# Without widths, a table of long cells runs off the page.
+COLUMN_WIDTHS_FILTER = """
+function Table(t)
+  local longest, total = {}, 0
+  for _, row in ipairs(t.bodies[1].body) do
+    for i, cell in ipairs(row.cells) do
+      longest[i] = math.min(60, math.max(longest[i] or 14, #pandoc.utils.stringify(cell.contents)))
+    end
+  end
+  for _, n in ipairs(longest) do total = total + n end
+  if total > 45 then
+    for i, n in ipairs(longest) do t.colspecs[i] = {t.colspecs[i][1], n / total} end
+  end
+  return t
+end
+"""
+TABLE_BORDER_CSS = "table{border-collapse:collapse}td,th{border:1px solid;padding:3px 6px}"
+
+
+def run(*command: str | Path, cwd: Path, check: bool = True) -> bytes:
+    return subprocess.run(command, cwd=cwd, capture_output=True, check=check, timeout=300).stdout
+
+
+def pandoc(source: Path, suffix: str, *flags: str) -> Path:
+    """Convert with pandoc, which takes the source's one `#` heading as the title."""
+    widths, target = source.with_name("widths.lua"), source.with_suffix(suffix)
+    widths.write_text(COLUMN_WIDTHS_FILTER)
+    common = "--from=gfm", "--standalone", "--shift-heading-level-by=-1", f"--lua-filter={widths}"
+    run("pandoc", source, *common, *flags, "-o", target, cwd=source.parent)
+    return target
+
+
+def soffice(file: Path, suffix: str, *flags: str) -> Path:
+    """Convert a file with LibreOffice."""
+    profile = f"-env:UserInstallation={(file.parent.parent / '.libreoffice').as_uri()}"
+    run("soffice", profile, "--headless", *flags, "--convert-to", suffix, file, cwd=file.parent)
+    return file.with_suffix(f".{suffix.partition(':')[0]}")
+
+
+def latex(source: Path, *, columns: int) -> Path:
+    flags = ("-V", "classoption=twocolumn", "-V", "geometry=margin=2cm", "-V", "indent")
+    tex = pandoc(source, f".latex{columns}.tex", "--no-highlight", "-N", *flags * (columns > 1))
+    if columns > 1:  # longtable refuses two columns. This one also goes without an outline.
+        text = re.sub(r"\\begin\{longtable\}\[\]", r"\\noindent\\begin{tabular}", tex.read_text())
+        text = text.replace(r"\end{longtable}", r"\end{tabular}").replace("\\endhead\n", "")
+        tex.write_text(
+            text.replace(
+                "{hyperref}", "{hyperref}\\PassOptionsToPackage{bookmarks=false}{hyperref}", 1
+            )
+        )
+    for _ in range(2):  # A character that the fonts lack is an error, and is passed over.
+        run("pdflatex", "-interaction=batchmode", tex, cwd=tex.parent, check=False)
+    return tex.with_suffix(".pdf")
+
+
+def chromium(source: Path, *, is_ruled: bool) -> Path:
+    style = f"header-includes=<style>{TABLE_BORDER_CSS * is_ruled}</style>"
+    flags = ("-V", style, "-M", "document-css=false") if is_ruled else ()
+    page = pandoc(source, f".chromium{is_ruled:d}.html", *flags)
+    pdf = page.with_suffix(".pdf")
+    quiet = ["--headless", "--disable-background-networking", "--disable-component-update"]
+    quiet += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    profile = f"--user-data-dir={source.parent / 'chromium'}"
+    run("chromium", *quiet, profile, f"--print-to-pdf={pdf}", page, cwd=page.parent)
+    return pdf
+
+
+def groff(source: Path) -> Path:
+    ms = pandoc(source, ".groff.ms", "--no-highlight", "-V", "fontfamily=T")
+    pdf = ms.with_suffix(".pdf")
+    pdf.write_bytes(run("groff", "-ms", "-mpdfmark", "-t", "-k", "-Tpdf", ms, cwd=ms.parent))
+    return pdf
+
+
+def workbook(source: Path) -> Path:
+    """Write the source's first table as an XLSX file, with LibreOffice."""
+    table = re.search(r"(^\|.*\n)+", source.read_text(), re.MULTILINE)
+    table_source = source.with_suffix(".sheet.md")
+    table_source.write_text(table[0] if table else "")
+    page = pandoc(table_source, ".html", "-M", "pagetitle=Sheet", "-M", "document-css=false")
+    return soffice(page, "xlsx", "--infilter=calc_HTML_WebQuery")
+
+
+WRITERS: dict[str, Callable[[Path], Path]] = {
+    "PDF, pdfLaTeX": lambda source: latex(source, columns=1),
+    "PDF, pdfLaTeX in two columns": lambda source: latex(source, columns=2),
+    "PDF, LibreOffice": lambda source: soffice(pandoc(source, ".writer.odt"), "pdf"),
+    "PDF, Chromium": lambda source: chromium(source, is_ruled=False),
+    "PDF, Chromium with ruled tables": lambda source: chromium(source, is_ruled=True),
+    "PDF, groff": groff,
+    "DOCX, pandoc": lambda source: pandoc(source, ".docx"),
+    "DOCX, LibreOffice": lambda source: soffice(pandoc(source, ".saved.odt"), "docx"),
+    "PPTX, pandoc": lambda source: pandoc(source, ".pptx", "--slide-level=2"),
+    "EPUB, pandoc": lambda source: pandoc(source, ".epub"),
+    "XLSX, LibreOffice": workbook,
+}
+
+
+MIN_CORRECT_ROW_SHARE = 0.75  # the share that must be right in every cell
+NGRAM_SIZE = 4
 # Not counted as false: pulpie's heading for a slide with no title, and MarkItDown's for notes.
-ADDED_TO_SLIDES = re.compile(r"slide\d+|notes")
+GENERATED_SLIDE_HEADING = re.compile(r"slide\d+|notes")
 
 # Each tool runs in a process of its own. Imports are not timed: the first file is read twice.
-TIMED = """
+TIMING_SCRIPT = """
 import json, sys, time
 {setup}
 convert(sys.argv[1])
 for path in sys.argv[1:]:
-    began = spent()
+    started = cpu_seconds()
     try:
         markdown = convert(path)
     except Exception as error:
         markdown = ""
         print(path, error, file=sys.stderr)
-    print(json.dumps([markdown, spent() - began]))
+    print(json.dumps([markdown, cpu_seconds() - started]))
 """
 # pulpie reads PDFs in a child process, whose time counts too.
-OURS = """
+PULPIE_SETUP = """
 import psutil
-from pulpie_cli import get
-convert = lambda path: get(path, metadata=False).markdown
-spent = lambda: time.process_time() + sum(
+from pulpie_cli import FetchOptions, get
+convert = lambda path: get(path, metadata=False, fetch=FetchOptions(no_cache=True)).markdown
+cpu_seconds = lambda: time.process_time() + sum(
     sum(child.cpu_times()[:2]) for child in psutil.Process().children()
 )
 """
-PEER = """
+MARKITDOWN_SETUP = """
 import markitdown
 convert = lambda path, tool=markitdown.MarkItDown(): tool.convert(path).markdown
-spent = time.process_time
+cpu_seconds = time.process_time
 """
 
 Row = tuple[str, ...]
@@ -64,77 +160,86 @@ Row = tuple[str, ...]
 
 @dataclass
 class Structure:
+    """The headings, tables and word n-grams of a Markdown document."""
+
     headings: Counter[str] = field(default_factory=Counter)
     tables: list[Counter[Row]] = field(default_factory=list)
-    runs: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    ngrams: Counter[tuple[str, ...]] = field(default_factory=Counter)
 
 
-def words_of(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", text).lower())
 
 
-def structure_of(markdown: str) -> Structure:
-    found, words, row = Structure(), [], []
-    for before, token in pairwise([None, *MarkdownIt().enable("table").parse(markdown)]):
-        shown = (c.content or " " * c.type.endswith("break") for c in token.children or ())
-        text = re.sub(r"</?(br|sup|sub|em|strong)>", " ", "".join(shown)) or token.content
-        words += words_of(text)
+def parse_structure(markdown: str) -> Structure:
+    structure, words, row = Structure(), [], []
+    for previous, token in pairwise([None, *MarkdownIt().enable("table").parse(markdown)]):
+        pieces = (c.content or " " * c.type.endswith("break") for c in token.children or ())
+        text = re.sub(r"</?(br|sup|sub|em|strong)>", " ", "".join(pieces)) or token.content
+        words += split_words(text)
         if token.type == "table_open":
-            found.tables.append(Counter())
+            structure.tables.append(Counter())
         elif token.type == "tr_close":
-            found.tables[-1].update([tuple(filter(None, row))] if any(row) else [])
+            structure.tables[-1].update([tuple(filter(None, row))] if any(row) else [])
             row = []
-        elif before and before.type in ("th_open", "td_open"):
-            row.append("".join(words_of(text)))
-        elif before and before.type == "heading_open":
+        elif previous and previous.type in ("th_open", "td_open"):
+            row.append("".join(split_words(text)))
+        elif previous and previous.type == "heading_open":
             # LaTeX numbers the sections.
-            found.headings["".join(words_of(text)).lstrip("0123456789")] += 1
-    found.runs.update(zip(*(words[at:] for at in range(RUN_OF_WORDS)), strict=False))
-    return found
+            structure.headings["".join(split_words(text)).lstrip("0123456789")] += 1
+    structure.ngrams.update(zip(*(words[start:] for start in range(NGRAM_SIZE)), strict=False))
+    return structure
 
 
 def score(source: Structure, output: Structure) -> Counter[str]:
-    """A table that is garbled, or cut in pieces, is both missed and false."""
-    unclaimed = list(output.tables)
+    """Count the headings, tables and n-grams that the output kept, and those it made up.
+
+    A table that is garbled, or cut in pieces, is both missed and false.
+    """
+    unmatched = list(output.tables)
     for table in source.tables:
-        for other in unclaimed:
-            if (table & other).total() >= ROWS_OF_A_KEPT_TABLE * max(table.total(), other.total()):
-                unclaimed.remove(other)
+        for other in unmatched:
+            if (table & other).total() >= MIN_CORRECT_ROW_SHARE * max(table.total(), other.total()):
+                unmatched.remove(other)
                 break
     return Counter(
         headings=source.headings.total(),
         headings_kept=(source.headings & output.headings).total(),
         headings_false=(output.headings - source.headings).total(),
         tables=len(source.tables),
-        tables_kept=len(output.tables) - len(unclaimed),
-        tables_false=len(unclaimed),
-        runs=source.runs.total(),
-        runs_kept=(source.runs & output.runs).total(),
+        tables_kept=len(output.tables) - len(unmatched),
+        tables_false=len(unmatched),
+        ngrams=source.ngrams.total(),
+        ngrams_kept=(source.ngrams & output.ngrams).total(),
     )
 
 
 def measure(python: str, setup: str, sources: Sequence[Path], files: Sequence[Path]) -> Counter:
-    done = subprocess.run(
-        [python, "-c", TIMED.format(setup=setup), *files],
+    """Convert the files with one tool, and return its total scores and CPU seconds."""
+    process = subprocess.run(
+        [python, "-c", TIMING_SCRIPT.format(setup=setup), *files],
         env={**os.environ, "ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"},
         stdout=subprocess.PIPE,
         check=True,
     )
     total = Counter()
-    for source, file, line in zip(sources, files, done.stdout.splitlines(), strict=True):
+    for source, file, line in zip(sources, files, process.stdout.splitlines(), strict=True):
         markdown, seconds = json.loads(line)
-        truth, output = structure_of(source.read_text()), structure_of(markdown)
+        truth, output = parse_structure(source.read_text()), parse_structure(markdown)
         if file.suffix == ".xlsx":  # It has one table, under whatever name the sheet was given.
-            truth = structure_of(source.with_suffix(".sheet.md").read_text())
+            truth = parse_structure(source.with_suffix(".sheet.md").read_text())
             output.headings.clear()
         if file.suffix == ".pptx":
-            for heading in [*filter(ADDED_TO_SLIDES.fullmatch, output.headings - truth.headings)]:
+            for heading in [
+                *filter(GENERATED_SLIDE_HEADING.fullmatch, output.headings - truth.headings)
+            ]:
                 output.headings[heading] = truth.headings[heading]
         total.update(score(truth, output), seconds=seconds)
     return total
 
 
-def source_of(page: Path, folder: Path) -> Path:
+def ensure_source(page: Path, folder: Path) -> Path:
+    """Return the Markdown source of a page, writing it on first use."""
     source = folder / page.stem / "source.md"
     if not source.exists():
         source.parent.mkdir(parents=True)
@@ -143,7 +248,8 @@ def source_of(page: Path, folder: Path) -> Path:
     return source
 
 
-def written(kind: str, source: Path) -> Path:
+def ensure_document(kind: str, source: Path) -> Path:
+    """Return the document of this kind for a source, writing it on first use."""
     record = source.with_name("files.json")
     files = json.loads(record.read_text()) if record.exists() else {}
     if kind not in files:
@@ -158,23 +264,23 @@ def report(kind: str, ours: Counter, peer: Counter) -> None:
             f"{total[f'{name}_kept']} of {total[name]} | {total[f'{name}_false']}"
             for name in ("headings", "tables")
         )
-        text = total["runs_kept"] / (total["runs"] or 1)
+        text = total["ngrams_kept"] / (total["ngrams"] or 1)
         time = f"{total['seconds']:.2f} | {peer['seconds'] / total['seconds']:.1f}"
         print(f"| {kind} | {tool} | {' | '.join(counts)} | {text:.1%} | {time} |", flush=True)
 
 
 def main(peer_python: str, folder: Path, pages: Sequence[Path]) -> None:
-    sources = [source_of(page, folder) for page in pages]
+    sources = [ensure_source(page, folder) for page in pages]
     print("| Files | Tool | Headings | False | Tables | False | Text | CPU s | Times as fast |")
     print("| --- " * 9 + "|")
     pdfs = Counter(), Counter()
-    with_tables = [source for source in sources if structure_of(source.read_text()).tables]
+    with_tables = [source for source in sources if parse_structure(source.read_text()).tables]
     for kind in WRITERS:
-        suited = with_tables if kind.startswith("XLSX") else sources
-        files = [written(kind, source) for source in suited]
+        eligible = with_tables if kind.startswith("XLSX") else sources
+        files = [ensure_document(kind, source) for source in eligible]
         totals = [
-            measure(python, setup, suited, files)
-            for python, setup in ((sys.executable, OURS), (peer_python, PEER))
+            measure(python, setup, eligible, files)
+            for python, setup in ((sys.executable, PULPIE_SETUP), (peer_python, MARKITDOWN_SETUP))
         ]
         report(kind, *totals)
         for all_pdfs, total in zip(pdfs, totals, strict=True):

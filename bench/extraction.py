@@ -1,4 +1,4 @@
-"""Quality and speed of extraction, beside other tools.
+"""Compare the quality and speed of extraction with other tools.
 
     python bench/extraction.py DATA SCORER [--only quality|speed]
 
@@ -20,12 +20,12 @@ import peers
 from measuring import environment, measure
 from peers import BENCH, WORK
 from reporting import header, parser_for, row
-from serving import serving
+from sites import serve_site
 
 PULPIE = Path(sys.executable).with_name("pulpie")
-SOME_FAILED = 2  # A few pages are empty.
+PARTIAL_FAILURE_STATUS = 2  # A few pages are empty.
 DOCS_MEASURES = ("code", "language", "tables", "headings", "links", "clean")
-NOT_ON_WCXB = {
+WCXB_SKIP_REASONS = {
     # The shipped model was trained on these pages, so only cross-validation can score it.
     "pulpie": "see training",
     "pulpie, no recipes": "see training",
@@ -33,17 +33,18 @@ NOT_ON_WCXB = {
 }
 WCXB_STRIDE = 4  # every fourth page is enough to time
 ROUNDS = 5
-STARTS = 21
+STARTUP_RUNS = 21
 
 Command = Sequence[object]
 
 
 def trafilatura() -> Command:
-    """A command that answers the scorer as `pulpie` does."""
+    """Return a command that runs trafilatura with the interface of `pulpie get --json`."""
     return peers.trafilatura("python"), BENCH / "trafilatura_get.py"
 
 
-def folder_of(data: Path, name: str) -> Path:
+def dataset_folder(data: Path, name: str) -> Path:
+    """Return a data set's folder, unpacking its archive on first use."""
     if (data / name).is_dir():
         return data / name
     if not (WORK / name).is_dir():
@@ -52,9 +53,11 @@ def folder_of(data: Path, name: str) -> Path:
     return WORK / name
 
 
-def quality(scratch: Path, data: Path, scorer: Path) -> None:
+def measure_quality(scratch: Path, data: Path, scorer: Path) -> None:
+    """Print each tool's scores on the docs set, the cases and WCXB."""
+
     def score(command: Command, suite: str, name: str) -> dict[str, float]:
-        scoring = [sys.executable, scorer, suite, folder_of(data, name)]
+        scoring = [sys.executable, scorer, suite, dataset_folder(data, name)]
         scoring += ["--command", shlex.join(map(str, command))]
         output = subprocess.check_output(scoring, env=environment(scratch))
         return json.loads(output.splitlines()[-1])
@@ -68,18 +71,19 @@ def quality(scratch: Path, data: Path, scorer: Path) -> None:
     header("Tool", *DOCS_MEASURES, "cases", "WCXB F1")
     for name, command in tools.items():
         docs, cases = score(command, "docs", "docsites"), score(command, "cases", "cases")
-        wcxb = NOT_ON_WCXB.get(name) or score(command, "pages", "wcxb")["f1"]
-        row(name, *(float(docs[each]) for each in DOCS_MEASURES), float(cases["passed"]), wcxb)
+        wcxb = WCXB_SKIP_REASONS.get(name) or score(command, "pages", "wcxb")["f1"]
+        row(name, *(float(docs[key]) for key in DOCS_MEASURES), float(cases["passed"]), wcxb)
 
 
-def speed(scratch: Path, data: Path) -> None:
+def measure_speed(scratch: Path, data: Path) -> None:
+    """Print each tool's CPU time a page, then its start-up time."""
     sets = [
-        sorted(map(str, folder_of(data, "wcxb").glob("html/*.html")))[::WCXB_STRIDE],
-        sorted(map(str, folder_of(data, "docsites").rglob("*.html"))),
+        sorted(map(str, dataset_folder(data, "wcxb").glob("html/*.html")))[::WCXB_STRIDE],
+        sorted(map(str, dataset_folder(data, "docsites").rglob("*.html"))),
     ]
 
-    def per_page(command: Command, files: list[str]) -> float:
-        many = measure(scratch, *command, *files, may_end_with=SOME_FAILED)
+    def cpu_ms_per_page(command: Command, files: list[str]) -> float:
+        many = measure(scratch, *command, *files, allowed_status=PARTIAL_FAILURE_STATUS)
         one = measure(scratch, *command, files[0])
         return 1000 * (many.cpu_seconds - one.cpu_seconds) / (len(files) - 1)
 
@@ -91,23 +95,29 @@ def speed(scratch: Path, data: Path) -> None:
         "trafilatura, with metadata": [*trafilatura(), "get", "--metadata"],
     }
     rounds_by_set = [
-        [{name: per_page(command, files) for name, command in timed.items()} for _ in range(ROUNDS)]
+        [
+            {name: cpu_ms_per_page(command, files) for name, command in timed.items()}
+            for _ in range(ROUNDS)
+        ]
         for files in sets
     ]
     header("CPU ms a page (share of trafilatura's)", "WCXB", "docs")
     for name in timed:
-        row(name, *(cost_and_share(name, rounds) for rounds in rounds_by_set))
-    start_up(scratch, Path(sets[0][0]))
+        row(name, *(format_cost(name, rounds) for rounds in rounds_by_set))
+    measure_startup(scratch, Path(sets[0][0]))
 
 
-def cost_and_share(name: str, rounds: list[dict[str, float]]) -> str:
-    """A share is taken within its round, since a shared machine's speed drifts."""
-    share = median(each[name] / each["trafilatura"] for each in rounds)
-    return f"{median(each[name] for each in rounds):.1f} ({share:.2f})"
+def format_cost(name: str, rounds: list[dict[str, float]]) -> str:
+    """Format a tool's median cost, and its share of trafilatura's.
+
+    Each share is taken within its round, since a shared machine's speed drifts.
+    """
+    share = median(costs[name] / costs["trafilatura"] for costs in rounds)
+    return f"{median(costs[name] for costs in rounds):.1f} ({share:.2f})"
 
 
-def start_up(scratch: Path, page: Path) -> None:
-    with serving(lambda _: page.read_bytes(), 0) as origin:
+def measure_startup(scratch: Path, page: Path) -> None:
+    with serve_site(lambda _: page.read_bytes(), 0) as origin:
         commands = {
             "trafilatura --version": [peers.trafilatura(), "--version"],
             "pulpie get FILE": [PULPIE, "get", str(page)],
@@ -115,12 +125,12 @@ def start_up(scratch: Path, page: Path) -> None:
         }
         _warm_up, *rounds = (
             [measure(scratch, *command).seconds for command in commands.values()]
-            for _ in range(STARTS + 1)
+            for _ in range(STARTUP_RUNS + 1)
         )
     seconds = [median(column) for column in zip(*rounds, strict=True)]
     header("A new process", "Seconds", "Ratio")
-    for name, each in zip(commands, seconds, strict=True):
-        row(name, each, f"{each / seconds[0]:.2f}")
+    for name, elapsed in zip(commands, seconds, strict=True):
+        row(name, elapsed, f"{elapsed / seconds[0]:.2f}")
 
 
 def main() -> None:
@@ -131,9 +141,9 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.only != "speed":
-            quality(Path(scratch), arguments.data, arguments.scorer)
+            measure_quality(Path(scratch), arguments.data, arguments.scorer)
         if arguments.only != "quality":
-            speed(Path(scratch), arguments.data)
+            measure_speed(Path(scratch), arguments.data)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The tools that pulpie is measured beside, installed with pip and npm under data/peers."""
+"""Install the tools that pulpie is compared with, using pip and npm, under data/peers."""
 
 import shutil
 import subprocess
@@ -14,16 +14,17 @@ _DEFUDDLE = "defuddle@0.19.13"
 
 
 def trafilatura(program: str = "trafilatura") -> Path:
-    """Its command, or with "python" the interpreter that has it."""
-    return _environment_with(_TRAFILATURA) / "bin" / program
+    """Return the path of trafilatura, or with "python" of the interpreter that has it."""
+    return _ensure_venv(_TRAFILATURA) / "bin" / program
 
 
 def pulldown() -> Path:
-    return _environment_with(_PULLDOWN) / "bin" / "pulldown"
+    """Return the path of the pulldown crawler."""
+    return _ensure_venv(_PULLDOWN) / "bin" / "pulldown"
 
 
 def defuddle() -> tuple[str, Path]:
-    """A command that answers the scorer as `pulpie` does."""
+    """Return a command that runs Defuddle with the interface of `pulpie get --json`."""
     folder = _PEERS / _DEFUDDLE
     if not (folder / "ready").exists():
         subprocess.run(["npm", "install", "--silent", "--prefix", folder, _DEFUDDLE], check=True)
@@ -31,7 +32,7 @@ def defuddle() -> tuple[str, Path]:
     return "node", Path(shutil.copy(BENCH / "defuddle_get.mjs", folder))
 
 
-def _environment_with(requirement: str) -> Path:
+def _ensure_venv(requirement: str) -> Path:
     folder = _PEERS / requirement.replace("==", "-")
     if not (folder / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)

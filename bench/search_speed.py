@@ -24,13 +24,16 @@ from pulpie_cli.search.index import keywords, store
 from pulpie_cli.search.index.reader import Index
 from pulpie_cli.search.query import parse
 
-SMALL = 20
+SMALL_LIBRARY_PAGES = 20
 PROCESS_QUERIES = 30
-SETTLING_SECONDS = 2.5  # the index does not trust the stamp of a younger file
+MIN_FILE_AGE_SECONDS = 2.5  # the index does not trust the timestamp of a younger file
 
 
 def make_folder(library: Path, folder: Path, pages: int) -> None:
-    """Pages are taken evenly from the library, so that every folder has the same mix."""
+    """Fill `folder` with copies of the library's pages.
+
+    Pages are taken evenly from the library, so that every folder has the same mix.
+    """
     if folder.exists():
         return
     originals = sorted(library.rglob("*.md"))
@@ -40,11 +43,11 @@ def make_folder(library: Path, folder: Path, pages: int) -> None:
         path = folder / copy / original.relative_to(library)
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, path)
-    time.sleep(SETTLING_SECONDS)
+    time.sleep(MIN_FILE_AGE_SECONDS)
 
 
 def run_grep(folder: Path, query: str) -> tuple[float, float, float]:
-    """Seconds of wall time and of CPU time, and megabytes at the peak, of one process."""
+    """Run one `pulpie grep`, and return its wall seconds, CPU seconds and peak megabytes."""
     command = [sys.executable, "-m", "pulpie_cli", "grep", "-d", str(folder), "--", query]
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -68,7 +71,7 @@ def time_indexing(folder: Path) -> None:
 
 
 def time_queries(folder: Path, queries: list[str]) -> None:
-    """From the text of a query to its ranked passages, without the freshness check."""
+    """Time each query from its text to its ranked passages, without the freshness check."""
     times = []
     for query in queries * 2:
         started = time.process_time()
@@ -83,11 +86,12 @@ def time_queries(folder: Path, queries: list[str]) -> None:
 
 
 def time_processes(small: Path, large: Path, queries: list[str]) -> None:
-    some = queries[:: max(1, len(queries) // PROCESS_QUERIES)]
-    runs = [(run_grep(small, query), run_grep(large, query)) for query in some]
-    for at, clock in enumerate(["wall", "CPU"]):
-        few, many = (1000 * median(pair[side][at] for pair in runs) for side in (0, 1))
-        print(f"Whole process, {clock}: {many:.0f} ms against {few:.0f}, ratio {many / few:.2f}")
+    sample = queries[:: max(1, len(queries) // PROCESS_QUERIES)]
+    runs = [(run_grep(small, query), run_grep(large, query)) for query in sample]
+    for column, clock in enumerate(["wall", "CPU"]):
+        small_ms, large_ms = (1000 * median(pair[side][column] for pair in runs) for side in (0, 1))
+        ratio = large_ms / small_ms
+        print(f"Process, {clock}: {large_ms:.0f} ms against {small_ms:.0f}, ratio {ratio:.2f}")
 
 
 def main() -> None:
@@ -104,12 +108,15 @@ def main() -> None:
         # An installed package has its bytecode.
         os.environ["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        folders = {pages: work / str(pages) for pages in (SMALL, args.pages // 10, args.pages)}
+        folders = {
+            pages: work / str(pages)
+            for pages in (SMALL_LIBRARY_PAGES, args.pages // 10, args.pages)
+        }
         for pages, folder in folders.items():
             make_folder(args.library, folder, pages)
             time_indexing(folder)
         time_queries(folders[args.pages], queries)
-        time_processes(folders[SMALL], folders[args.pages], queries)
+        time_processes(folders[SMALL_LIBRARY_PAGES], folders[args.pages], queries)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`pulpie serve` under concurrent clients: is every reply right, and does memory stay flat?
+"""Check that `pulpie serve` answers concurrent clients correctly, and that its memory stays flat.
 
     python bench/serve_load.py [--clients 50] [--seconds 60]
 
@@ -23,12 +23,12 @@ from urllib.parse import urlsplit
 
 import psutil
 from reporting import parser_for
-from serving import serving
+from sites import serve_site
 
 SECTIONS = 12
 SOURCE_LATENCY = 0.02
 # Between the second quarter of the run and the last; the first is warm-up.
-MOST_GROWTH = 1.05
+MAX_MEMORY_GROWTH = 1.05
 MCP_HEADERS = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 
 
@@ -56,8 +56,8 @@ def markdown(name: str) -> str:
     return f"# {name}\n{''.join(parts)}"
 
 
-class Client:
-    """Each kind of request is a method that says whether its reply was right."""
+class LoadClient:
+    """One client of the server. Each kind of request returns whether its reply was right."""
 
     def __init__(self, server: str, site: str, own_page: str) -> None:
         self._connection = HTTPConnection(urlsplit(server).netloc, timeout=60)
@@ -83,8 +83,8 @@ class Client:
 
     def mcp(self, name: str) -> bool:
         tool = {"name": "fetch_markdown", "arguments": {"url": f"{self._site}/{name}"}}
-        asked = {"jsonrpc": "2.0", "id": name, "method": "tools/call", "params": tool}
-        event = self._call("POST", "/mcp", json.dumps(asked).encode()).partition("data: ")[2]
+        request = {"jsonrpc": "2.0", "id": name, "method": "tools/call", "params": tool}
+        event = self._call("POST", "/mcp", json.dumps(request).encode()).partition("data: ")[2]
         return str(json.loads(event)["result"]["content"][0]["text"]).startswith(markdown(name))
 
     def search(self, _: str) -> bool:
@@ -97,12 +97,12 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def run(self, until: float) -> list[tuple[str, float]]:
-        """The outcome of each request, and its seconds."""
+    def run(self, deadline: float) -> list[tuple[str, float]]:
+        """Send requests until the deadline, and return each one's outcome and seconds."""
         kinds = (self.fetch, self.upload, self.fetch, self.search, self.mcp, self.share)
         results = []
         for number, kind in enumerate(itertools.cycle(kinds)):
-            if (start := time.monotonic()) > until:
+            if (start := time.monotonic()) > deadline:
                 break
             try:
                 outcome = "right" if kind(f"{self._own_page}page{number}") else "wrong"
@@ -116,6 +116,7 @@ class Client:
 
 @contextmanager
 def pulpie_serve(site: str) -> Iterator[tuple[str, psutil.Process]]:
+    """Start a server that may fetch from `site`, and yield its origin and process."""
     flags = ["--port", "0", "--engine", "builtin", "--allow-host", urlsplit(site).netloc]
     with tempfile.TemporaryDirectory() as home:
         environment = {k: v for k, v in os.environ.items() if not k.startswith("PULPIE_")}
@@ -139,32 +140,32 @@ def main() -> int:
     parser = parser_for(__doc__)
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--seconds", type=float, default=60)
-    asked = parser.parse_args()
+    arguments = parser.parse_args()
     with (
-        serving(lambda path: html(path[1:]), SOURCE_LATENCY) as site,
+        serve_site(lambda path: html(path[1:]), SOURCE_LATENCY) as site,
         pulpie_serve(site) as (server, process),
-        ThreadPoolExecutor(asked.clients) as threads,
+        ThreadPoolExecutor(arguments.clients) as threads,
     ):
-        clients = [Client(server, site, f"client{n:03}") for n in range(asked.clients)]
-        until, cpu_before = time.monotonic() + asked.seconds, sum(process.cpu_times()[:2])
-        running = [threads.submit(client.run, until) for client in clients]
+        clients = [LoadClient(server, site, f"client{n:03}") for n in range(arguments.clients)]
+        deadline, cpu_before = time.monotonic() + arguments.seconds, sum(process.cpu_times()[:2])
+        futures = [threads.submit(client.run, deadline) for client in clients]
         megabytes = []
-        while time.monotonic() < until:
+        while time.monotonic() < deadline:
             megabytes.append(process.memory_info().rss / 1e6)
-            time.sleep(asked.seconds / 120)
-        results = [result for each in running for result in each.result()]
+            time.sleep(arguments.seconds / 120)
+        results = [result for future in futures for result in future.result()]
         cpu = sum(process.cpu_times()[:2]) - cpu_before
 
     counts = Counter(outcome for outcome, _ in results)
-    cuts = statistics.quantiles([seconds for _, seconds in results], n=100)
+    percentiles = statistics.quantiles([1000 * seconds for _, seconds in results], n=100)
     size = len(megabytes) // 4
     quarters = [statistics.median(megabytes[n * size : (n + 1) * size]) for n in range(4)]
-    print(f"{asked.clients} clients for {asked.seconds:g} s: {len(results):,} requests")
+    print(f"{arguments.clients} clients for {arguments.seconds:g} s: {len(results):,} requests")
     print(f"right {counts['right']:,}, wrong {counts['wrong']:,}, lost {counts['lost']:,}")
-    print(f"latency: median {cuts[49] * 1000:.0f} ms, 99th percentile {cuts[98] * 1000:.0f} ms")
+    print(f"latency: median {percentiles[49]:.0f} ms, 99th percentile {percentiles[98]:.0f} ms")
     print(f"the server's processor time: {cpu / len(results) * 1000:.1f} ms a request")
-    print(f"its memory by quarter: {', '.join(f'{each:.0f}' for each in quarters)} MB")
-    return int(counts["right"] < len(results) or quarters[3] > quarters[1] * MOST_GROWTH)
+    print(f"its memory by quarter: {', '.join(f'{mb:.0f}' for mb in quarters)} MB")
+    return int(counts["right"] < len(results) or quarters[3] > quarters[1] * MAX_MEMORY_GROWTH)
 
 
 if __name__ == "__main__":

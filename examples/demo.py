@@ -20,24 +20,26 @@ from pulpie_cli import ls
 
 SITE = Path(__file__).parent / "site"
 FOLDER = Path("demo")
-MOST_PAGES = "50"
+MAX_PAGES = "50"
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
+    """Serves files without logging each request."""
+
     def log_message(self, format: str, *args: object) -> None:
         pass
 
 
 @contextmanager
-def serving(folder: Path) -> Iterator[str]:
-    """The URL of `folder`, while it is served on a free loopback port."""
+def serve_folder(folder: Path) -> Iterator[str]:
+    """Serve `folder` on a free loopback port, and yield its URL."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
 
 
-def pulpie(*arguments: str) -> None:
+def run_pulpie(*arguments: str) -> None:
     """Show a command and run it. The demo ends if it fails."""
     print(f"\n$ {shlex.join(['pulpie', *arguments])}", flush=True)
     if status := subprocess.call([sys.executable, "-m", "pulpie_cli", *arguments]):
@@ -47,10 +49,10 @@ def pulpie(*arguments: str) -> None:
 def crawl_and_search(url: str, directory: Path, flags: list[str], query: str = "") -> None:
     # Each run starts afresh, as a folder belongs to one crawl and the port changes.
     shutil.rmtree(directory, ignore_errors=True)
-    pulpie("crawl", url, "-d", str(directory), *flags)
-    pulpie("ls", "-d", str(directory))
+    run_pulpie("crawl", url, "-d", str(directory), *flags)
+    run_pulpie("ls", "-d", str(directory))
     query = os.environ.get("QUERY") or query or ls(directory=directory)[0].title
-    pulpie("grep", query, "-d", str(directory), "--limit", "2")
+    run_pulpie("grep", query, "-d", str(directory), "--limit", "2")
     print(f"\nThe Markdown is in {directory}{os.sep}; start at index.md.")
 
 
@@ -59,10 +61,10 @@ def main() -> None:
     os.environ["PULPIE_HOME"] = str(FOLDER / ".home")
     if url := os.environ.get("URL"):
         # The user named this host, so it may be a private one.
-        flags = ["--max-pages", MOST_PAGES, "--allow-host", urlsplit(url).hostname or url]
+        flags = ["--max-pages", MAX_PAGES, "--allow-host", urlsplit(url).hostname or url]
         crawl_and_search(url, FOLDER / "site", flags)
     else:
-        with serving(SITE) as url:
+        with serve_folder(SITE) as url:
             crawl_and_search(url, FOLDER / "larder", ["--allow-private"], "expire cached entries")
 
 

@@ -26,25 +26,27 @@ _COLOURS = "282c34 e06c75 98c379 e5c07b 61afef c678dd 56b6c2 dcdfe4"
 _FONT_FACE = re.compile(r"\s*@font-face \{.*?\}", re.DOTALL)
 
 
-def captured() -> str:
-    ours, theirs = pty.openpty()
-    written = b""
+def capture_output() -> str:
+    """Run `pulpie get` on a pseudo-terminal, and return its output with the escape codes."""
+    master, slave = pty.openpty()
+    output = b""
     with tempfile.TemporaryDirectory() as home:
         settings = {"PULPIE_HOME": home, "PULPIE_ENGINE": "builtin", "PYTHONUTF8": "1"}
         terminal = {"TERM": "xterm", "COLUMNS": str(COLUMNS), "PAGER": ""}
         command = [sys.executable, "-m", "pulpie_cli", *ARGUMENTS]
-        with subprocess.Popen(command, stdout=theirs, cwd=ROOT, env=settings | terminal) as process:
-            os.close(theirs)
+        with subprocess.Popen(command, stdout=slave, cwd=ROOT, env=settings | terminal) as process:
+            os.close(slave)
             # Linux ends a terminal's output with an error.
-            with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as screen:
+            with suppress(OSError), os.fdopen(master, "rb", buffering=0) as screen:
                 while data := screen.read(io.DEFAULT_BUFFER_SIZE):
-                    written += data
+                    output += data
     if process.returncode:
         sys.exit(process.returncode)
-    return written.decode().replace("\r\n", "\n").rstrip("\n")
+    return output.decode().replace("\r\n", "\n").rstrip("\n")
 
 
-def picture(output: str) -> str:
+def render_svg(output: str) -> str:
+    """Draw the command and its output as an SVG image."""
     console = Console(file=io.StringIO(), record=True, width=COLUMNS)
     console.print(Text.assemble(("$ ", "dim"), (" ".join(["pulpie", *ARGUMENTS]), "bold")))
     console.print(Text.from_ansi(output))
@@ -55,4 +57,4 @@ def picture(output: str) -> str:
 
 
 if __name__ == "__main__":
-    (ROOT / "docs/screenshot.svg").write_bytes(picture(captured()).encode())
+    (ROOT / "docs/screenshot.svg").write_bytes(render_svg(capture_output()).encode())

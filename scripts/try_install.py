@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from examples.demo import SITE, serving
+from examples.demo import SITE, serve_folder
 from scripts.reference.files import ROOT
 
 # Not `model`, for which most indexes would send several gigabytes of CUDA.
@@ -25,10 +25,12 @@ _PDF = ROOT / "tests/fixtures/pdf/paper.pdf"
 
 
 def run(*command: object, cwd: Path, **settings: str) -> str:
-    """What it printed, on either stream."""
+    """Run a command in a clean environment, and return its stdout and stderr together."""
     # PYTHONPATH could lend the installation what it lacks.
-    own = ("PULPIE_", "PYTHONPATH")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+    excluded = ("PULPIE_", "PYTHONPATH")
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(excluded)
+    }
     environment |= {"PULPIE_HOME": str(cwd / "home"), "PULPIE_ALLOW_PRIVATE": "1", **settings}
     return subprocess.run(
         [*map(str, command)],
@@ -41,50 +43,59 @@ def run(*command: object, cwd: Path, **settings: str) -> str:
     ).stdout
 
 
-def expect(words: str, *command: object, cwd: Path, **settings: str) -> None:
-    if words not in (printed := run(*command, cwd=cwd, **settings)):
-        sys.exit(f"{' '.join(map(str, command))} did not say {words!r}:\n{printed}")
+def expect_output(text: str, *command: object, cwd: Path, **settings: str) -> None:
+    """Run a command, and exit unless its output contains `text`."""
+    if text not in (output := run(*command, cwd=cwd, **settings)):
+        sys.exit(f"{' '.join(map(str, command))} did not print {text!r}:\n{output}")
 
 
 def install(folder: Path, python: str, installer: str, requirement: str) -> Path:
-    """The folder of the installed commands."""
+    """Install into a new virtual environment, and return the folder of its commands."""
     commands = folder / "venv" / _SCRIPTS
     if installer == "uv":
         run("uv", "venv", "--python", python, "venv", cwd=folder)
-        expect("Installed", "uv", "pip", "install", "--python", "venv", requirement, cwd=folder)
+        expect_output(
+            "Installed", "uv", "pip", "install", "--python", "venv", requirement, cwd=folder
+        )
     else:
         run(python, "-m", "venv", "venv", cwd=folder)
         # The pip of Python 3.11 takes no URL without a host.
         requirement = requirement.replace("git+file:///", "git+file://localhost/")
-        expect("Successfully installed", commands / "pip", "install", requirement, cwd=folder)
+        expect_output(
+            "Successfully installed", commands / "pip", "install", requirement, cwd=folder
+        )
     return commands
 
 
 def check_files(venv: Path) -> None:
-    """The weights, recipes and web page are not Python, and so are easily left behind."""
+    """Exit unless every tracked file was installed.
+
+    The weights, recipes and web page are not Python, and so are easily left out.
+    """
     package = next(venv.glob("**/site-packages/pulpie_cli"))
     tracked = run("git", "ls-files", cwd=ROOT / "pulpie_cli").splitlines()
     shared = ["man/man1/pulpie-get.1", "zsh/site-functions/_pulpie"]
-    wanted = [*(package / name for name in tracked), *(venv / "share" / name for name in shared)]
-    if missing := [path for path in wanted if not path.is_file()]:
+    expected = [*(package / name for name in tracked), *(venv / "share" / name for name in shared)]
+    if missing := [path for path in expected if not path.is_file()]:
         sys.exit(f"Not installed: {', '.join(map(str, missing))}")
 
 
-def use(folder: Path, commands: Path, has_extras: bool) -> None:
+def smoke_test(folder: Path, commands: Path, has_extras: bool) -> None:
+    """Crawl, search and convert with the installed commands."""
     pulpie = commands / "pulpie"
-    with serving(SITE) as url:
-        expect("5 added", pulpie, "crawl", url, "-d", "docs", cwd=folder)
+    with serve_folder(SITE) as url:
+        expect_output("5 added", pulpie, "crawl", url, "-d", "docs", cwd=folder)
         # Not the usual port, where the user's own backend may be.
-        expect("builtin", commands / "pulpie-mcp", "status", cwd=folder, PULPIE_URL=url)
-    expect("Time to live", pulpie, "grep", "time to live", "-d", "docs", cwd=folder)
-    expect("5 converted", pulpie, "get", SITE, "--no-recipes", "--format", "tei", cwd=folder)
+        expect_output("builtin", commands / "pulpie-mcp", "status", cwd=folder, PULPIE_URL=url)
+    expect_output("Time to live", pulpie, "grep", "time to live", "-d", "docs", cwd=folder)
+    expect_output("5 converted", pulpie, "get", SITE, "--no-recipes", "--format", "tei", cwd=folder)
     if has_extras:
-        expect('"markdown": "# ', pulpie, "get", _PDF, "--json", cwd=folder)
+        expect_output('"markdown": "# ', pulpie, "get", _PDF, "--json", cwd=folder)
         imports = "import pulpie_cli.server.app, distributed, playwright, onnxruntime; print(6 * 7)"
-        expect("42", commands / "python", "-c", imports, cwd=folder)
+        expect_output("42", commands / "python", "-c", imports, cwd=folder)
     else:
-        expect('pip install ".[office]"', pulpie, "get", _PDF, cwd=folder)
-        expect('pip install ".[serve]"', pulpie, "serve", cwd=folder)
+        expect_output('pip install ".[office]"', pulpie, "get", _PDF, cwd=folder)
+        expect_output('pip install ".[serve]"', pulpie, "serve", cwd=folder)
 
 
 def main() -> None:
@@ -94,17 +105,24 @@ def main() -> None:
     parser.add_argument("--every-way", action="store_true")
     parser.add_argument("pythons", nargs="*", default=[sys.executable], metavar="PYTHON")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as built:
+    with tempfile.TemporaryDirectory() as wheel_folder:
         build = sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT
-        expect("Successfully built", *build, cwd=Path(built))
-        origins = {"wheel": next(Path(built).glob("*.whl")).as_uri(), "git": f"git+{ROOT.as_uri()}"}
-        ways = list(itertools.product(arguments.pythons, ["pip", "uv"], origins, ["", _EXTRAS]))
-        for python, installer, origin, extras in ways if arguments.every_way else ways[:1]:
+        expect_output("Successfully built", *build, cwd=Path(wheel_folder))
+        origins = {
+            "wheel": next(Path(wheel_folder).glob("*.whl")).as_uri(),
+            "git": f"git+{ROOT.as_uri()}",
+        }
+        combinations = list(
+            itertools.product(arguments.pythons, ["pip", "uv"], origins, ["", _EXTRAS])
+        )
+        for python, installer, origin, extras in (
+            combinations if arguments.every_way else combinations[:1]
+        ):
             with tempfile.TemporaryDirectory() as scratch:
                 requirement = f"pulpie-cli{extras} @ {origins[origin]}"
                 commands = install(Path(scratch), python, installer, requirement)
                 check_files(commands.parent)
-                use(Path(scratch), commands, bool(extras))
+                smoke_test(Path(scratch), commands, bool(extras))
             print("Works:", python, installer, origin, extras, flush=True)
 
 

@@ -1,6 +1,6 @@
 """Fuzz one target: `python -m scripts.fuzz TARGET [SECONDS]`. It needs `pip install atheris`.
 
-The seconds are of CPU time. A run goes on past a finding, and keeps the smallest input of each
+The seconds are of CPU time. A run continues past a finding, and keeps the smallest input of each
 kind in FOLDER/TARGET/findings. `--replay FILE` tries one input again, and needs no atheris.
 """
 
@@ -9,11 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scripts.fuzz.progress import Progress
-from scripts.fuzz.target import TARGETS, load
+from scripts.fuzz.harness import TARGETS, FuzzProgress, load_target
 
 # Inputs that libFuzzer keeps when its process dies.
-_FATAL = ("crash-*", "timeout-*", "oom-*")
+_CRASH_FILES = ("crash-*", "timeout-*", "oom-*")
 
 
 def main() -> int:
@@ -22,33 +21,35 @@ def main() -> int:
     parser.add_argument("seconds", nargs="?", type=float, default=600)
     parser.add_argument("--folder", type=Path, default=Path("build/fuzz"))
     parser.add_argument("--replay", type=Path, metavar="FILE")
-    given = parser.parse_args()
-    if given.replay:
-        load(given.target).run(given.replay.read_bytes())
+    arguments = parser.parse_args()
+    if arguments.replay:
+        load_target(arguments.target).run(arguments.replay.read_bytes())
         return 0
 
-    folder = given.folder / given.target
-    done = _fuzz(given.target, given.seconds, folder)
-    found = [path for kind in ("*.input", *_FATAL) for path in (folder / "findings").glob(kind)]
-    print(f"{given.target}: {done.runs:,} runs in {done.seconds / 60:.1f} CPU minutes")
-    print(*sorted(found) or ["No findings."], sep="\n")
-    return 1 if found else 0
+    folder = arguments.folder / arguments.target
+    progress = _fuzz(arguments.target, arguments.seconds, folder)
+    findings = [
+        path for kind in ("*.input", *_CRASH_FILES) for path in (folder / "findings").glob(kind)
+    ]
+    print(f"{arguments.target}: {progress.runs:,} runs in {progress.seconds / 60:.1f} CPU minutes")
+    print(*sorted(findings) or ["No findings."], sep="\n")
+    return 1 if findings else 0
 
 
-def _fuzz(target: str, seconds: float, folder: Path) -> Progress:
+def _fuzz(target: str, seconds: float, folder: Path) -> FuzzProgress:
     """Start a worker again each time that one dies, until the time is spent."""
     (folder / "findings").mkdir(parents=True, exist_ok=True)
-    total = Progress()
+    total = FuzzProgress()
     while total.seconds < seconds:
-        Progress().write(folder)
+        FuzzProgress().write(folder)
         worker = ["scripts.fuzz.worker", target, str(seconds - total.seconds), str(folder)]
         with (folder / "log").open("a") as log:
             if subprocess.call([sys.executable, "-m", *worker], stdout=log, stderr=log):
                 print(f"A worker died. See {log.name}.", file=sys.stderr)
-        done = Progress.read(folder)
-        if not done.runs:
+        progress = FuzzProgress.read(folder)
+        if not progress.runs:
             sys.exit(f"The fuzzer did not start. See {folder / 'log'}.")
-        total = Progress(total.runs + done.runs, total.seconds + done.seconds)
+        total = FuzzProgress(total.runs + progress.runs, total.seconds + progress.seconds)
     return total
 
 

@@ -1,4 +1,4 @@
-"""What must hold of every conversion."""
+"""The invariants that every conversion must meet."""
 
 import json
 from typing import Any
@@ -10,7 +10,7 @@ from pulpie_cli.text.strings import strip_controls
 
 URL = "https://example.com/docs/page"
 
-_VARIATIONS: tuple[dict[str, Any], ...] = (
+_OPTION_SETS: tuple[dict[str, Any], ...] = (
     {},
     {"detail": "minimal"},
     {"detail": "structured"},
@@ -21,20 +21,23 @@ _VARIATIONS: tuple[dict[str, Any], ...] = (
     {"recall": True, "no_recipes": True},
 )
 # A small archive limit keeps a legitimate bomb from looking like a hang.
-_OPTIONS = [ExtractOptions(engine="builtin", max_archive_mb=5, **each) for each in _VARIATIONS]
-_GATHERED = (Also.METADATA | Also.LINKS, Also.EXPLANATION, Also.NOTHING)
+_OPTIONS = [
+    ExtractOptions(engine="builtin", max_archive_mb=5, **overrides) for overrides in _OPTION_SETS
+]
+_INCLUDE_FLAGS = (Also.METADATA | Also.LINKS, Also.EXPLANATION, Also.NOTHING)
 
 
-def converted(resource: Resource, choice: int, reader: Reader = read) -> Document:
+def check_conversion(resource: Resource, choice: int, reader: Reader = read) -> Document:
     """Read a resource under the options that a byte picks, and check the result."""
-    options, also = _OPTIONS[choice % len(_OPTIONS)], _GATHERED[choice % len(_GATHERED)]
-    document = reader(resource, options, also)
-    is_clean(document.markdown)
-    is_one_line(document.title)
+    options = _OPTIONS[choice % len(_OPTIONS)]
+    include = _INCLUDE_FLAGS[choice % len(_INCLUDE_FLAGS)]
+    document = reader(resource, options, include)
+    assert_no_controls(document.markdown)
+    assert_one_line(document.title)
     for line in (*document.warnings, *document.explanation):
-        is_clean(line)
+        assert_no_controls(line)
     for value in document.metadata.values():
-        is_clean("".join(value) if isinstance(value, tuple) else str(value))
+        assert_no_controls("".join(value) if isinstance(value, tuple) else str(value))
     json.dumps(dict(document.metadata), allow_nan=False)
     if not document.is_foreign:
         assert document.markdown.startswith("# "), "no title"
@@ -43,10 +46,10 @@ def converted(resource: Resource, choice: int, reader: Reader = read) -> Documen
     return document
 
 
-def is_clean(text: str) -> None:
+def assert_no_controls(text: str) -> None:
     assert strip_controls(text) == text, f"a control character in {text[:2000]!r}"
 
 
-def is_one_line(text: str) -> None:
-    is_clean(text)
+def assert_one_line(text: str) -> None:
+    assert_no_controls(text)
     assert "\n" not in text, f"a line break in {text!r}"

@@ -1,4 +1,4 @@
-"""Changes that keep most of a format's shape, so that an input gets past its outer parser."""
+"""Mutators that keep most of a format's shape, so that an input gets past its outer parser."""
 
 import copy
 import json
@@ -28,8 +28,11 @@ _NUMBER = re.compile(rb"-?\d+(?:\.\d+)?")
 _JSON_VALUES: tuple[object, ...] = (None, True, 0, -1, 1e308, [], {}, [[]], [None], [1], {"": {}})
 
 
-def splicing(words: Sequence[str], donors: Sequence[bytes] = ()) -> Mutation:
-    """Put in a word or a piece of a donor, or drop or repeat a piece, or change a number."""
+def splice_mutator(words: Sequence[str], donors: Sequence[bytes] = ()) -> Mutation:
+    """Return a mutator that edits bytes.
+
+    It inserts a word or a piece of a donor, drops or repeats a piece, or changes a number.
+    """
 
     def mutate(body: bytes, random: Random) -> bytes:
         start = random.randint(0, len(body))
@@ -43,8 +46,8 @@ def splicing(words: Sequence[str], donors: Sequence[bytes] = ()) -> Mutation:
                 start, end, new = number.start(), number.end(), random.choice(NUMBERS).encode()
                 return body[:start] + new + body[end:]
             case 3 | 4 if donor := random.choice(donors or [body]):
-                at = random.randrange(len(donor))
-                return body[:start] + donor[at : at + end - start] + body[start:]
+                offset = random.randrange(len(donor))
+                return body[:start] + donor[offset : offset + end - start] + body[start:]
             case 5:
                 word = random.choice((*ODD_TEXTS, *_CONTROLS))
             case _:
@@ -55,16 +58,17 @@ def splicing(words: Sequence[str], donors: Sequence[bytes] = ()) -> Mutation:
 
 
 def mutate_xml(body: bytes, random: Random) -> bytes:
+    """Change one element of an XML document."""
     # The recovering parser takes names and bytes that lxml then cannot handle.
     with suppress(etree.LxmlError, ValueError, KeyError):
         root = etree.fromstring(body, etree.XMLParser(resolve_entities=False, recover=True))
         if root is not None:
-            _change_one(list(root.iter("{*}*")), random)
+            _mutate_element(list(root.iter("{*}*")), random)
             return etree.tostring(root)
     return body
 
 
-def _change_one(elements: list[Element], random: Random) -> None:
+def _mutate_element(elements: list[Element], random: Random) -> None:
     """Drop, copy or rename an element, or change its text or an attribute."""
     element, other = random.choice(elements), random.choice(elements)
     parent = element.getparent()
@@ -87,24 +91,25 @@ def _change_one(elements: list[Element], random: Random) -> None:
 
 
 def mutate_json(body: bytes, random: Random) -> bytes:
-    """Put a value of any type in the place of one."""
+    """Replace one value of a JSON document with a value of any type."""
     try:
         holder = [json.loads(body)]
     except (ValueError, RecursionError):
         return body
-    places: list[tuple[object, object]] = []
-    waiting: list[object] = [holder]
-    while waiting:
-        each = waiting.pop()
-        if isinstance(each, dict | list):
-            keys = list(each) if isinstance(each, dict) else range(len(each))
-            places += [(each, key) for key in keys]
-            waiting += [each[key] for key in keys]
-    container, key = random.choice(places)
+    slots: list[tuple[object, object]] = []
+    stack: list[object] = [holder]
+    while stack:
+        value = stack.pop()
+        if isinstance(value, dict | list):
+            keys = list(value) if isinstance(value, dict) else range(len(value))
+            slots += [(value, key) for key in keys]
+            stack += [value[key] for key in keys]
+    container, key = random.choice(slots)
     assert isinstance(container, dict | list) and isinstance(key, str | int)
     container[key] = random.choice((*_JSON_VALUES * 4, *_VALUES, *_CONTROLS))  # type: ignore[index]
     return json.dumps(holder[0]).encode()
 
 
-def either(*mutations: Mutation) -> Mutation:
+def one_of(*mutations: Mutation) -> Mutation:
+    """Return a mutator that applies one of these at random."""
     return lambda body, random: random.choice(mutations)(body, random)

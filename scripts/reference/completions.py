@@ -1,4 +1,4 @@
-"""Shell completions. They hold every option, so that a Tab never waits for Python to start."""
+"""Generate shell completions. They list every option, so a Tab never waits for Python to start."""
 
 import re
 import shlex
@@ -75,6 +75,7 @@ def _flags(command: Command) -> str:
 
 
 def bash(program: Command) -> str:
+    """Return the completion script for bash."""
     names = " ".join(command.name for command in program.commands)
     lines = [f"'') flags='{_flags(program)}' words='{names}' ;;"]
     for command in program.commands:
@@ -84,7 +85,9 @@ def bash(program: Command) -> str:
             if option.value:
                 action = _bash_action(option.choices, option.paths)
                 flags_by_action.setdefault(action, []).extend(option.flags)
-        lines += [f"        {'|'.join(flags)}) {do};;" for do, flags in flags_by_action.items()]
+        lines += [
+            f"        {'|'.join(flags)}) {action};;" for action, flags in flags_by_action.items()
+        ]
         lines += [f"        *) {_bash_action((), command.paths)};;", "    esac ;;"]
     return _BASH.format(notice=NOTICE, cases="\n".join(" " * 8 + line for line in lines))
 
@@ -94,6 +97,7 @@ def _bash_action(choices: tuple[str, ...], paths: Paths) -> str:
 
 
 def zsh(program: Command) -> str:
+    """Return the completion script for zsh."""
     cases = []
     for command in program.commands:
         specs = [spec for option in command.options for spec in _zsh_specs(option)]
@@ -103,7 +107,9 @@ def zsh(program: Command) -> str:
     return _ZSH.format(
         notice=NOTICE,
         commands="\n".join(f"  {shlex.quote(f'{c.name}:{c.summary}')}" for c in program.commands),
-        options=" \\\n".join(f"  {spec}" for each in program.options for spec in _zsh_specs(each)),
+        options=" \\\n".join(
+            f"  {spec}" for option in program.options for spec in _zsh_specs(option)
+        ),
         cases="\n".join(cases),
     )
 
@@ -116,8 +122,8 @@ def _zsh_specs(option: Parameter) -> list[str]:
 
 
 def _zsh_value(parameter: Parameter) -> str:
-    by_paths = {"files": "_files", "folders": "_files -/", None: " "}[parameter.paths]
-    action = f"({' '.join(parameter.choices)})" if parameter.choices else by_paths
+    path_actions = {"files": "_files", "folders": "_files -/", None: " "}[parameter.paths]
+    action = f"({' '.join(parameter.choices)})" if parameter.choices else path_actions
     return f"{_zsh_text(parameter.value)}:{action}"
 
 
@@ -126,7 +132,8 @@ def _zsh_text(text: str) -> str:
 
 
 def fish(program: Command) -> str:
-    at_start = "complete -c pulpie -n __fish_use_subcommand"
+    """Return the completion script for fish."""
+    top_level = "complete -c pulpie -n __fish_use_subcommand"
     lines = [
         f"# {NOTICE}",
         "function __pulpie_is_running",
@@ -134,23 +141,27 @@ def fish(program: Command) -> str:
         '    test "$typed[2]" = $argv[1]',
         "end",
         "complete -c pulpie -f",
-        *(f"{at_start} {_fish_option(option)}" for option in program.options),
+        *(f"{top_level} {_fish_option(option)}" for option in program.options),
     ]
     for command in program.commands:
-        within = f"complete -c pulpie -n '__pulpie_is_running {command.name}'"
-        lines += ["", f"{at_start} -a {command.name} -d {_fish_text(command.summary)}"]
-        lines += [f"{within} -F"] if command.paths else []
-        lines += [f"{within} {_fish_option(option)}" for option in command.options]
+        in_command = f"complete -c pulpie -n '__pulpie_is_running {command.name}'"
+        lines += ["", f"{top_level} -a {command.name} -d {_fish_text(command.summary)}"]
+        lines += [f"{in_command} -F"] if command.paths else []
+        lines += [f"{in_command} {_fish_option(option)}" for option in command.options]
     return "\n".join(lines) + "\n"
 
 
 def _fish_option(option: Parameter) -> str:
     words = [f"-l {flag[2:]}" if flag[1] == "-" else f"-s {flag[1]}" for flag in option.flags]
-    by_paths = {"files": "-r -F", "folders": "-x -a '(__fish_complete_directories)'", None: "-x"}
+    path_actions = {
+        "files": "-r -F",
+        "folders": "-x -a '(__fish_complete_directories)'",
+        None: "-x",
+    }
     if option.choices:
         words.append(f"-x -a '{' '.join(option.choices)}'")
     elif option.value:
-        words.append(by_paths[option.paths])
+        words.append(path_actions[option.paths])
     return " ".join([*words, "-d", _fish_text(option.help)])
 
 
@@ -159,13 +170,15 @@ def _fish_text(text: str) -> str:
 
 
 def powershell(program: Command) -> str:
+    """Return the completion script for PowerShell."""
+
     def flags(command: Command) -> list[str]:
         return [f"{flag} {option.help}" for option in command.options for flag in option.flags]
 
-    offers = {"": [f"{each.name} {each.summary}" for each in program.commands] + flags(program)}
+    offers = {"": [f"{c.name} {c.summary}" for c in program.commands] + flags(program)}
     for command in program.commands:
         offers[command.name] = flags(command)
-        for option in filter(lambda each: each.choices, command.options):
+        for option in filter(lambda option: option.choices, command.options):
             choices = [f"{choice} {choice}" for choice in option.choices]
             offers |= {f"{command.name} {flag}": choices for flag in option.flags}
     lines = []

@@ -1,4 +1,4 @@
-"""Which files are generated, and which of them are out of date."""
+"""List the generated files, and find those that are out of date."""
 
 import json
 from pathlib import Path
@@ -12,9 +12,9 @@ _WHOLLY_GENERATED = ("man", "completions")
 
 
 def generated_files() -> dict[Path, str]:
-    """What each file should hold."""
+    """Return the text that each generated file should have."""
     program = read_interface()
-    by_name = {
+    texts = {
         "completions/pulpie.bash": completions.bash(program),
         "completions/_pulpie": completions.zsh(program),
         "completions/pulpie.fish": completions.fish(program),
@@ -24,9 +24,9 @@ def generated_files() -> dict[Path, str]:
         promises.FILE: promises.extended(_recorded(), promises.current(program)),
         "pulpie_cli/extract/recipes/parsed.json": json.dumps(recipes.parse_shipped()) + "\n",
         "man/pulpie.1": man.page(program),
-        **{f"man/pulpie-{each.name}.1": man.page(each) for each in program.commands},
+        **{f"man/pulpie-{command.name}.1": man.page(command) for command in program.commands},
     }
-    return {ROOT / name: text for name, text in by_name.items()}
+    return {ROOT / name: text for name, text in texts.items()}
 
 
 def _recorded() -> list[str]:
@@ -34,7 +34,7 @@ def _recorded() -> list[str]:
 
 
 def stale_paths(files: dict[Path, str]) -> list[Path]:
-    """The files that are missing, differ, or should no longer be there."""
+    """Return the files that are missing, differ, or are left over."""
     present = {path for folder in _WHOLLY_GENERATED for path in (ROOT / folder).glob("*")}
     return sorted(
         path

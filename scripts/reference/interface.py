@@ -1,4 +1,4 @@
-"""The Typer app as plain data."""
+"""Read the Typer app into plain data, for the generators."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -19,10 +19,10 @@ _PATHS_BY_METAVAR: dict[str, Paths] = {
 
 @dataclass(frozen=True, slots=True)
 class Parameter:
-    """An option, or with no flags an argument."""
+    """An option, or a positional argument if it has no flags."""
 
     flags: tuple[str, ...]
-    """The short one first."""
+    """Its spellings, with the short one first."""
     value: str
     """The name of its value; empty if it takes none."""
     help: str
@@ -31,7 +31,7 @@ class Parameter:
     repeats: bool = False
     is_required: bool = False
     default: object = None
-    """None for a field of a group of options, which holds its own."""
+    """None for a field of an options class, which holds its own default."""
 
     @property
     def paths(self) -> Paths:
@@ -41,6 +41,8 @@ class Parameter:
 
 @dataclass(frozen=True, slots=True)
 class Command:
+    """The program, or one of its commands."""
+
     name: str
     paragraphs: tuple[str, ...]
     examples: tuple[str, ...]
@@ -68,24 +70,25 @@ class Command:
 
     @property
     def paths(self) -> Paths:
-        return next((each.paths for each in self.arguments if each.paths), None)
+        return next((argument.paths for argument in self.arguments if argument.paths), None)
 
 
 _HELP = Parameter(("-h", "--help"), "", "Show the help.")
 
 
 def read_interface() -> Command:
+    """Return the program, with its commands and their parameters."""
     return _command(typer.main.get_command(build_app()))
 
 
 def _command(command: Any) -> Command:
-    parameters = [_parameter(each) for each in command.params if not each.hidden]
+    parameters = [_parameter(param) for param in command.params if not param.hidden]
     return Command(
         name=command.name,
-        paragraphs=tuple(" ".join(each.split()) for each in command.help.split("\n\n")),
+        paragraphs=tuple(" ".join(text.split()) for text in command.help.split("\n\n")),
         examples=tuple(command.epilog.split("\n\n")[1:]),
-        arguments=tuple(each for each in parameters if not each.flags),
-        options=(*(each for each in parameters if each.flags), _HELP),
+        arguments=tuple(p for p in parameters if not p.flags),
+        options=(*(p for p in parameters if p.flags), _HELP),
         commands=tuple(map(_command, getattr(command, "commands", {}).values())),
     )
 

@@ -1,4 +1,4 @@
-"""Man pages, in roff."""
+"""Generate man pages, in roff."""
 
 from collections.abc import Iterable, Iterator
 
@@ -22,6 +22,7 @@ _ENVIRONMENT = {
 
 
 def page(command: Command) -> str:
+    """Return the man page of the program or of one command."""
     return "\n".join(_lines(command)) + "\n"
 
 
@@ -29,37 +30,37 @@ def _lines(command: Command) -> Iterator[str]:
     name = command.name if command.commands else f"pulpie-{command.name}"
     summary = command.summary[0].lower() + command.summary[1:].rstrip(".")
     yield rf".\" {NOTICE}"
-    yield f'.TH {_text(name.upper())} 1 "" "pulpie {__version__}" "User Commands"'
-    yield from (".nh", ".ad l", ".SH NAME", rf"{_text(name)} \- {_text(summary)}")
+    yield f'.TH {_escape(name.upper())} 1 "" "pulpie {__version__}" "User Commands"'
+    yield from (".nh", ".ad l", ".SH NAME", rf"{_escape(name)} \- {_escape(summary)}")
     yield from (".SH SYNOPSIS", _bold(command.usage), ".SH DESCRIPTION")
-    yield "\n.PP\n".join(map(_text, command.paragraphs))
+    yield "\n.PP\n".join(map(_escape, command.paragraphs))
     yield from _section("COMMANDS", ((_bold(c.name), c.summary) for c in command.commands))
     yield from _section("ARGUMENTS", map(_entry, command.arguments))
     for group, options in command.groups.items():
         heading = group if group == OWN_GROUP else f"{group} {OWN_GROUP}"
         yield from _section(heading.upper(), map(_entry, options))
-    yield from (".SH EXAMPLES", ".EX", *map(_text, command.examples), ".EE")
+    yield from (".SH EXAMPLES", ".EX", *map(_escape, command.examples), ".EE")
     if command.commands:
         for heading, table in (("EXIT STATUS", _EXIT_STATUSES), ("ENVIRONMENT", _ENVIRONMENT)):
             yield from _section(heading, ((_bold(term), text) for term, text in table.items()))
-    others = [f"pulpie-{each.name}" for each in command.commands] or ["pulpie"]
+    others = [f"pulpie-{subcommand.name}" for subcommand in command.commands] or ["pulpie"]
     yield from (".SH SEE ALSO", ",\n".join(f"{_bold(other)}(1)" for other in others))
 
 
 def _section(heading: str, entries: Iterable[tuple[str, str]]) -> list[str]:
-    items = [f".TP\n{term}\n{_text(text)}" for term, text in entries]
+    items = [f".TP\n{term}\n{_escape(text)}" for term, text in entries]
     return [f".SH {heading}", *items] if items else []
 
 
 def _entry(parameter: Parameter) -> tuple[str, str]:
-    value = parameter.value and rf"\fI{_text(parameter.value)}\fR"
+    value = parameter.value and rf"\fI{_escape(parameter.value)}\fR"
     return f"{', '.join(map(_bold, parameter.flags))} {value}".strip(), parameter.help
 
 
 def _bold(text: str) -> str:
-    return rf"\fB{_text(text)}\fR"
+    return rf"\fB{_escape(text)}\fR"
 
 
-def _text(text: str) -> str:
+def _escape(text: str) -> str:
     escaped = "".join(c if c.isascii() else rf"\[u{ord(c):04X}]" for c in text.translate(_ESCAPES))
     return rf"\&{escaped}" if escaped.startswith(".") else escaped

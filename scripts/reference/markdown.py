@@ -1,4 +1,4 @@
-"""The command reference and the table of settings."""
+"""Generate the command reference and the table of settings."""
 
 import re
 from collections import Counter
@@ -8,11 +8,12 @@ from pulpie_cli.cli.config import declared_settings
 from pulpie_cli.core.options import spec_of
 from scripts.reference.interface import NOTICE, OWN_GROUP, Command, Parameter
 
-_TABLE_MARK = "<!-- `make docs` writes everything below this line. -->"
+_TABLE_MARKER = "<!-- `make docs` writes everything below this line. -->"
 _MARKUP = re.compile(r"[|*<\[\\]")
 
 
 def commands(program: Command) -> str:
+    """Return docs/commands.md."""
     uses = Counter(group for command in program.commands for group in command.groups)
     shared = {
         group: options
@@ -20,7 +21,7 @@ def commands(program: Command) -> str:
         for group, options in command.groups.items()
         if uses[group] > 1 and group != OWN_GROUP
     }
-    rows = ((f"[`{c.name}`](#pulpie-{c.name})", _text(c.summary)) for c in program.commands)
+    rows = ((f"[`{c.name}`](#pulpie-{c.name})", _escape(c.summary)) for c in program.commands)
     blocks = [
         f"# Commands\n\n<!-- {NOTICE} -->",
         _table(("Command", "What it does"), rows),
@@ -33,7 +34,7 @@ def commands(program: Command) -> str:
         links = [f"[{g.lower()}](#{_slug(g)}-options)" for g in command.groups if g in shared]
         blocks += [
             f"## pulpie {command.name}",
-            *map(_text, command.paragraphs),
+            *map(_escape, command.paragraphs),
             "\n".join(["```sh", command.usage, "", *command.examples, "```"]),
             _options([*command.arguments, *own]),
             *([f"It also takes these groups of options: {', '.join(links)}."] if links else []),
@@ -44,13 +45,13 @@ def commands(program: Command) -> str:
 
 
 def settings(page: str) -> str:
-    """`page` with the table at its end made anew."""
+    """Return docs/settings.md with the table at its end regenerated."""
     rows = (
-        (f"`{name}`", _default(spec_of(field).default), _text(spec_of(field).help))
+        (f"`{name}`", _default(spec_of(field).default), _escape(spec_of(field).help))
         for name, field in declared_settings().items()
     )
     table = _table(("Setting", "Default", "Meaning"), rows)
-    return f"{page.partition(_TABLE_MARK)[0]}{_TABLE_MARK}\n\n{table}\n"
+    return f"{page.partition(_TABLE_MARKER)[0]}{_TABLE_MARKER}\n\n{table}\n"
 
 
 def _default(value: object) -> str:
@@ -63,17 +64,20 @@ def _default(value: object) -> str:
 
 def _options(parameters: Iterable[Parameter]) -> str:
     def term(parameter: Parameter) -> str:
-        written = f"{', '.join(parameter.flags)} {parameter.value}".strip()
-        return "`" + written.replace("|", r"\|") + "`"
+        spelling = f"{', '.join(parameter.flags)} {parameter.value}".strip()
+        return "`" + spelling.replace("|", r"\|") + "`"
 
-    return _table(("Option", "Meaning"), ((term(each), _text(each.help)) for each in parameters))
+    return _table(
+        ("Option", "Meaning"),
+        ((term(parameter), _escape(parameter.help)) for parameter in parameters),
+    )
 
 
 def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ("---",) * len(header), *rows])
 
 
-def _text(text: str) -> str:
+def _escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
 

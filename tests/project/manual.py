@@ -1,4 +1,4 @@
-"""The manual's pages."""
+"""Find and parse the pages of the manual."""
 
 from markdown_it import MarkdownIt
 

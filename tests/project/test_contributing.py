@@ -23,16 +23,16 @@ ROWS = [
 
 
 @pytest.fixture(autouse=True, scope="module")
-def extended(tmp_path_factory):
+def extended_package(tmp_path_factory):
     folder = tmp_path_factory.mktemp("extended")
     package = folder / "pulpie_cli"
     shutil.copytree(ROOT / "pulpie_cli", package)
     for token in tokens_of(GUIDE):
-        if token.type == "fence" and (named := re.match(r"# (pulpie_cli/\S+)\n", token.content)):
-            (folder / named[1]).write_text(token.content, "utf-8")
+        if token.type == "fence" and (header := re.match(r"# (pulpie_cli/\S+)\n", token.content)):
+            (folder / header[1]).write_text(token.content, "utf-8")
     guide = GUIDE.read_text("utf-8")
     for name, table, row in ROWS:
-        assert all(f"`{each}`" in guide for each in (name, table, row))
+        assert all(f"`{text}`" in guide for text in (name, table, row))
         code = (package / name).read_text("utf-8")
         code = re.sub(rf"(?m)^{table} = .$", rf"\g<0>{row},", code)
         (package / name).write_text(code, "utf-8")

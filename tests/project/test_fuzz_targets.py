@@ -1,17 +1,17 @@
-"""The fuzzer is not run here, but its targets must keep up with the code that they call."""
+"""The fuzz targets still match the code that they call. The fuzzer itself is not run."""
 
 from random import Random
 
 import pytest
 
 from pulpie_cli.core.document import Document, Resource
-from scripts.fuzz.checks import converted
-from scripts.fuzz.target import TARGETS, load
+from scripts.fuzz.checks import check_conversion
+from scripts.fuzz.harness import TARGETS, load_target
 
 
 @pytest.mark.parametrize("name", TARGETS)
-def test_each_case_takes_a_seed_and_a_change_to_it(name):
-    target, random = load(name), Random(1)
+def test_each_case_accepts_a_seed_and_a_mutation(name):
+    target, random = load_target(name), Random(1)
     for number, case in enumerate(target.cases):
         seed = next(iter(case.seeds))
         for body in (seed, case.mutate(seed, random)):
@@ -20,4 +20,4 @@ def test_each_case_takes_a_seed_and_a_change_to_it(name):
 
 def test_a_control_character_is_a_finding():
     with pytest.raises(AssertionError, match="control character"):
-        converted(Resource("", b""), 0, lambda *_: Document("", "A", "# A\n\n\x1b[2J\n"))
+        check_conversion(Resource("", b""), 0, lambda *_: Document("", "A", "# A\n\n\x1b[2J\n"))

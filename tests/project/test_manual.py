@@ -1,4 +1,4 @@
-"""What the manual links to or names is there, and the README leads to all of it."""
+"""The manual's links, flags and file names exist, and the README links to every page."""
 
 import re
 from urllib.parse import unquote, urlsplit
@@ -10,14 +10,14 @@ from scripts.reference.files import ROOT
 from scripts.reference.interface import read_interface
 from tests.project.manual import PAGES, tokens_of
 
-CODE = ("pulpie_cli", "mcp_adapter", "tests", "bench", "scripts", "training")
-# Those of no command, or of another program.
+SOURCE_FOLDERS = ("pulpie_cli", "mcp_adapter", "tests", "bench", "scripts", "training")
+# Flags that belong to no command, or to another program.
 OTHER_FLAGS = {"--help", "--version", "--every-way", "--rounds", "--list-langs", "--data-urlencode"}
-KEPT_ELSEWHERE = {"score.py"}
+EXTERNAL_FILES = {"score.py"}
 
 
 def local_links(page):
-    """The file and the fragment of each link and image."""
+    """Yield the file and the fragment of each link and image."""
     for child in (child for token in tokens_of(page) for child in token.children or ()):
         address = urlsplit(child.attrs.get("href") or child.attrs.get("src") or "")
         if not address.scheme and (address.path or address.fragment):
@@ -27,7 +27,9 @@ def local_links(page):
 
 def anchors(page):
     tokens, slug = tokens_of(page), Slugger()
-    headings = (tokens[at + 1] for at, token in enumerate(tokens) if token.type == "heading_open")
+    headings = (
+        tokens[index + 1] for index, token in enumerate(tokens) if token.type == "heading_open"
+    )
     return {slug("".join(child.content for child in heading.children)) for heading in headings}
 
 
@@ -47,20 +49,26 @@ def test_the_readme_lists_every_page():
 
 
 def mentions(pattern):
-    """Each page, with each match in its inline code."""
+    """Yield each match in the manual's inline code, with its page's name."""
     for page in PAGES:
         for child in (child for token in tokens_of(page) for child in token.children or ()):
             if child.type == "code_inline":
-                yield from ((page.name, found) for found in re.findall(pattern, child.content))
+                yield from ((page.name, match) for match in re.findall(pattern, child.content))
 
 
 def test_each_flag_that_is_mentioned_exists():
     options = (option for command in read_interface().commands for option in command.options)
     flags = {flag for option in options for flag in option.flags} | OTHER_FLAGS
-    assert {each for each in mentions(r"(?<![\w-])--[a-z][\w-]*") if each[1] not in flags} == set()
+    assert {
+        mention for mention in mentions(r"(?<![\w-])--[a-z][\w-]*") if mention[1] not in flags
+    } == set()
 
 
 def test_each_source_file_that_is_mentioned_exists():
-    files = [file.as_posix() for folder in CODE for file in (ROOT / folder).rglob("*")]
-    named = (each for each in mentions(r"^[\w/]+\.(?:py|sh)$") if each[1] not in KEPT_ELSEWHERE)
-    assert {each for each in named if not any(f.endswith(f"/{each[1]}") for f in files)} == set()
+    files = [file.as_posix() for folder in SOURCE_FOLDERS for file in (ROOT / folder).rglob("*")]
+    named = (
+        mention for mention in mentions(r"^[\w/]+\.(?:py|sh)$") if mention[1] not in EXTERNAL_FILES
+    )
+    assert {
+        mention for mention in named if not any(f.endswith(f"/{mention[1]}") for f in files)
+    } == set()

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import pulpie_cli
-from examples.demo import SITE, serving
+from examples.demo import SITE, serve_folder
 from pulpie_cli.cli.main import COMMANDS
 from pulpie_cli.core import errors
 from tests.loopback import page
@@ -36,21 +36,21 @@ def test_every_command_and_error_is_public_and_in_the_manual():
     assert {name for name in PUBLIC if not re.search(rf"\b{name}\b", MANUAL)} == set()
 
 
-def test_what_has_a_default_is_given_by_keyword_unless_it_comes_first():
+def test_optional_arguments_are_keyword_only_unless_first():
     functions = filter(inspect.isfunction, (getattr(pulpie_cli, name) for name in PUBLIC))
-    by_place = {
-        f"{function.__name__}({each.name})"
+    positional = {
+        f"{function.__name__}({parameter.name})"
         for function in functions
-        for each in inspect.signature(function).parameters.values()
-        if each.default is not each.empty and each.kind is not each.KEYWORD_ONLY
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.default is not parameter.empty and parameter.kind is not parameter.KEYWORD_ONLY
     }
-    assert by_place == {"ls(text)", "rm(pages)", "sync(names)"}
+    assert positional == {"ls(text)", "rm(pages)", "sync(names)"}
 
 
 def test_a_path_may_be_a_string_and_many_sources_may_be_one(tmp_path):
     (path := tmp_path / "notes.txt").write_text("Notes.")
     assert pulpie_cli.get(pulpie_cli.LocalFile(str(path))).markdown == "Notes."
-    assert [each.markdown for each in pulpie_cli.get_many(str(tmp_path))] == ["Notes."]
+    assert [result.markdown for result in pulpie_cli.get_many(str(tmp_path))] == ["Notes."]
     assert pulpie_cli.FetchOptions(cookie_file=str(path)).cookie_file == path
 
 
@@ -75,7 +75,10 @@ def test_a_cancelled_sync_begins_no_other_source(site, tmp_path):
     entry = "- {{name: {0}, url: '{1}', directory: {0}, single_page: true}}\n"
     file.write_text("sources:\n" + "".join(entry.format(n, site.url(f"/{n}")) for n in "ab"))
     summaries = pulpie_cli.sync(file=file, cancel=cancel).summary
-    assert [(each.name, each.unfinished) for each in summaries] == [("a", False), ("b", True)]
+    assert [(summary.name, summary.unfinished) for summary in summaries] == [
+        ("a", False),
+        ("b", True),
+    ]
     assert "/b" not in site.paths
 
 
@@ -88,7 +91,7 @@ def test_importing_the_package_loads_none_of_it():
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.setenv("PULPIE_ALLOW_HOST", "127.0.0.1")
     script = tmp_path / "example.py"
-    with serving(SITE) as url:
+    with serve_folder(SITE) as url:
         code = "".join(re.findall(r"^```python\n(.*?)^```", MANUAL, re.M | re.S))
         script.write_text(code.replace("https://docs.example.com/", url))
         printed = subprocess.check_output([sys.executable, script], cwd=tmp_path, text=True)

@@ -33,7 +33,7 @@ def commands():
     return {command.name: command for command in read_interface().commands}
 
 
-def program(name):
+def require_program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
@@ -44,11 +44,11 @@ def test_the_generated_files_are_current():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_explains_each_parameter_and_gives_an_example(name, commands):
     command = commands[name]
-    assert all(each.help for each in (*command.arguments, *command.options))
-    shown = CliRunner().invoke(build_app(), [name, "--help"], env={"COLUMNS": "200"})
-    assert shown.exit_code == 0
-    assert command.summary in shown.output
-    assert command.examples[0] in shown.output
+    assert all(parameter.help for parameter in (*command.arguments, *command.options))
+    result = CliRunner().invoke(build_app(), [name, "--help"], env={"COLUMNS": "200"})
+    assert result.exit_code == 0
+    assert command.summary in result.output
+    assert command.examples[0] in result.output
 
 
 def test_each_command_has_its_tools_and_each_tool_its_command():
@@ -59,15 +59,15 @@ def test_each_command_has_its_tools_and_each_tool_its_command():
     assert {tool for tool in tools if f"`{tool}`" not in manual} == set()
 
 
-def groups_below(group):
-    for each in group.__subclasses__():
-        yield each
-        yield from groups_below(each)
+def all_subclasses(group):
+    for subclass in group.__subclasses__():
+        yield subclass
+        yield from all_subclasses(subclass)
 
 
 def test_config_yaml_knows_every_setting(commands):
     declared = set(declared_settings())  # First, since it imports the groups that have no flags.
-    every_field = (field for group in groups_below(Options) for field in fields(group))
+    every_field = (field for group in all_subclasses(Options) for field in fields(group))
     assert {f.name for f in every_field if spec_of(f).is_setting} == declared
 
 
@@ -75,12 +75,15 @@ def test_config_yaml_knows_every_setting(commands):
 def test_the_man_page_renders_cleanly_with_every_option(name, commands, monkeypatch):
     monkeypatch.setenv("LC_ALL", "C")
     page = ROOT / f"man/pulpie-{name}.1"
-    shown = subprocess.run(
-        [program("man"), "--warnings", "-l", page], capture_output=True, text=True, check=True
+    result = subprocess.run(
+        [require_program("man"), "--warnings", "-l", page],
+        capture_output=True,
+        text=True,
+        check=True,
     )
-    assert shown.stderr == ""
+    assert result.stderr == ""
     flags = {flag for option in commands[name].options for flag in option.flags}
-    assert flags <= set(re.findall(r"-[\w-]+", shown.stdout))
+    assert flags <= set(re.findall(r"-[\w-]+", result.stdout))
 
 
 # Each prints what Tab offers at the end of the line given as its second argument.
@@ -118,7 +121,7 @@ while zpty -r shell line; do :; done
 cat .offered
 """
 SHELLS = {"bash": ["-c", BASH, "bash"], "zsh": ["-fc", ZSH, "zsh"], "fish": ["-Nc", FISH]}
-OFFERS = {
+COMPLETIONS = {
     "pulpie g": {"get", "grep"},
     "pulpie crawl --max-p": {"--max-pages"},
     "pulpie get --engine ": {"auto", "builtin", "pulpie"},
@@ -129,11 +132,11 @@ OFFERS = {
 
 
 @pytest.mark.parametrize("shell", SHELLS)
-@pytest.mark.parametrize("line", OFFERS)
+@pytest.mark.parametrize("line", COMPLETIONS)
 def test_a_real_shell_completes(line, shell, tmp_path):
     (tmp_path / "pages").mkdir()
     (tmp_path / "page.html").touch()
-    command = [program(shell), *SHELLS[shell], ROOT / "completions", line]
+    command = [require_program(shell), *SHELLS[shell], ROOT / "completions", line]
     printed = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=30)
     offered = {row.split("\t")[0].rstrip("/=") for row in printed.splitlines() if row}
-    assert offered == OFFERS[line]
+    assert offered == COMPLETIONS[line]

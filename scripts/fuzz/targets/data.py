@@ -1,4 +1,4 @@
-"""CSV, JSON, XML, notebooks, source text and feeds, and how their type is found."""
+"""Fuzz CSV, JSON, XML, notebooks, source text and feeds, and the detection of their type."""
 
 import gzip
 from functools import partial
@@ -6,9 +6,9 @@ from functools import partial
 from pulpie_cli.core.document import Resource
 from pulpie_cli.readers.detection.compressed import unpacked
 from pulpie_cli.web.options import FetchOptions
-from scripts.fuzz.checks import URL, converted
-from scripts.fuzz.mutations import either, mutate_json, mutate_xml, splicing
-from scripts.fuzz.target import FIXTURES, Case, files
+from scripts.fuzz.checks import URL, check_conversion
+from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
+from scripts.fuzz.mutations import mutate_json, mutate_xml, one_of, splice_mutator
 
 _CSV = [b'Tides\n\nport,height,note\nA,1.5,"say ""hi""\nagain"\nB,,|\n', b"sep=;\na;b\n1,5;2\n"]
 _JSON = [b'{"a":[1,2.0,{"b":"\\u00e9\\ud83d\\ude00"}],"c":null}', b'{"a": 1}\n{"a": 2}\n']
@@ -35,8 +35,8 @@ _JSON_FEED = b"""{"version": "https://jsonfeed.org/version/1.1", "title": "T", "
   "home_page_url": "/", "items": [{"id": 1, "url": "/a", "title": "A", "content_html": "<p>P",
   "date_published": "2024-02-29T10:00:00Z", "authors": [{"name": "user1"}]},
   {"content_text": "See https://example.com/.", "attachments": [{"url": "/a.mp3"}]}]}"""
-_SOURCES = files(FIXTURES, "documents/sources/*.py") + files(FIXTURES, "**/make.sh")
-_ALL = [*_CSV, *_JSON, _XML, _NOTEBOOK, _RSS, _ATOM, _JSON_FEED, *_SOURCES]
+_SOURCES = read_files(FIXTURES, "documents/sources/*.py") + read_files(FIXTURES, "**/make.sh")
+_SEEDS = [*_CSV, *_JSON, _XML, _NOTEBOOK, _RSS, _ATOM, _JSON_FEED, *_SOURCES]
 
 _WORDS = (*',;\t|"\n[]{}<>:\\', "\r\n", "```", "\\u001b", "\\ud800", "&#27;", "<!DOCTYPE a [", "]>")
 _SUFFIXES = ("", ".csv", ".json", ".xml", ".ipynb", ".py", ".php", ".md", ".xls", ".docx", ".rss")
@@ -50,23 +50,31 @@ _HEADERS = (
 )
 _FETCH = FetchOptions(max_html_mb=1, max_document_mb=1)
 
-_splice = splicing(_WORDS, _ALL)
+_splice = splice_mutator(_WORDS, _SEEDS)
 
 
-def _named(suffix: str, body: bytes, choice: int) -> None:
-    converted(Resource(URL + suffix, body), choice)
+def _check_with_suffix(suffix: str, body: bytes, choice: int) -> None:
+    check_conversion(Resource(URL + suffix, body), choice)
 
 
-def _mislabelled(body: bytes, choice: int) -> None:
+def _check_mislabelled(body: bytes, choice: int) -> None:
     url, header = URL + _SUFFIXES[choice % len(_SUFFIXES)], _HEADERS[choice % len(_HEADERS)]
-    converted(unpacked(Resource(url, body, header), _FETCH), choice)
+    check_conversion(unpacked(Resource(url, body, header), _FETCH), choice)
 
 
 CASES = (
-    Case(_mislabelled, [*_ALL, gzip.compress(_XML, mtime=0), "a,é".encode("utf-16")], _splice),
-    Case(partial(_named, ".csv"), _CSV, _splice),
-    Case(partial(_named, ".json"), [*_JSON, _JSON_FEED], either(_splice, mutate_json)),
-    Case(partial(_named, ".ipynb"), [_NOTEBOOK], either(_splice, mutate_json, mutate_json)),
-    Case(partial(_named, ".xml"), [_XML, _RSS, _ATOM], either(_splice, mutate_xml)),
-    Case(partial(_named, ".py"), _SOURCES, _splice),
+    FuzzCase(
+        _check_mislabelled, [*_SEEDS, gzip.compress(_XML, mtime=0), "a,é".encode("utf-16")], _splice
+    ),
+    FuzzCase(partial(_check_with_suffix, ".csv"), _CSV, _splice),
+    FuzzCase(
+        partial(_check_with_suffix, ".json"), [*_JSON, _JSON_FEED], one_of(_splice, mutate_json)
+    ),
+    FuzzCase(
+        partial(_check_with_suffix, ".ipynb"),
+        [_NOTEBOOK],
+        one_of(_splice, mutate_json, mutate_json),
+    ),
+    FuzzCase(partial(_check_with_suffix, ".xml"), [_XML, _RSS, _ATOM], one_of(_splice, mutate_xml)),
+    FuzzCase(partial(_check_with_suffix, ".py"), _SOURCES, _splice),
 )

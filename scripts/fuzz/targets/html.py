@@ -1,12 +1,12 @@
-"""Web pages: parsing, tidying, extraction, metadata and the renderer."""
+"""Fuzz web pages: parsing, cleaning, extraction, metadata and rendering."""
 
 from random import Random
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.html.prescan import excess_in
-from scripts.fuzz.checks import URL, converted
-from scripts.fuzz.mutations import NUMBERS, ODD_TEXTS, either, mutate_json, splicing
-from scripts.fuzz.target import FIXTURES, ROOT, Case, files
+from scripts.fuzz.checks import URL, check_conversion
+from scripts.fuzz.harness import FIXTURES, ROOT, FuzzCase, read_files
+from scripts.fuzz.mutations import NUMBERS, ODD_TEXTS, mutate_json, one_of, splice_mutator
 
 _TAGS = """
     a abbr article aside audio b base blockquote br button caption code col dd del details div dl dt
@@ -29,13 +29,13 @@ _VALUES = """
     block gap-2 item fa-check token-line prompt mermaid whitespace-pre code-with-filename-file tabs
 """.split()  # noqa: SIM905
 _WORDS = ("*", "_", "`", "```", "$", "[", "]", "|", "1. ", "# ", "\n\n", "&#27;", "&#13;", "<!--")
-_LINKED_DATA = b"""{"@context": "https://schema.org", "@graph": [
+_JSON_LD = b"""{"@context": "https://schema.org", "@graph": [
   {"@type": "Article", "headline": "Tides", "author": [{"@id": "#a"}], "keywords": ["sea"],
    "datePublished": "2024-02-29T10:00:00Z", "image": {"url": "/a.png"}, "publisher": {"name": "P"}},
   {"@type": "Person", "@id": "#a", "name": "user1"},
   {"@type": "Product", "name": "Gauge", "offers": [{"price": 3, "priceCurrency": "EUR"}],
    "brand": {"name": "B"}, "aggregateRating": {"ratingValue": "4.5", "reviewCount": 2}}]}"""
-_PAGES = files(FIXTURES, "cases/*.html") + files(ROOT / "examples", "**/*.html")
+_PAGES = read_files(FIXTURES, "cases/*.html") + read_files(ROOT / "examples", "**/*.html")
 
 
 def _add_element(body: bytes, random: Random) -> bytes:
@@ -50,22 +50,22 @@ def _add_element(body: bytes, random: Random) -> bytes:
     return body[:start] + opening + body[start:end] + closing + body[end:]
 
 
-def _page(body: bytes, choice: int) -> None:
-    converted(Resource(URL, body, "text/html"), choice)
+def _check_page(body: bytes, choice: int) -> None:
+    check_conversion(Resource(URL, body, "text/html"), choice)
 
 
-def _linked_data(body: bytes, _: int) -> None:
-    _page(b'<script type="application/ld+json">' + body + b"</script><p>Text.</p>", 0)
+def _check_json_ld(body: bytes, _: int) -> None:
+    _check_page(b'<script type="application/ld+json">' + body + b"</script><p>Text.</p>", 0)
 
 
-def _tags(body: bytes, choice: int) -> None:
-    """A page as small as these is otherwise spared this scan."""
+def _check_prescan(body: bytes, choice: int) -> None:
+    """Run the prescan directly, since conversion skips it for pages this small."""
     excess_in(body.decode(errors="replace"), choice)
 
 
-_mutate_page = either(_add_element, _add_element, splicing(_WORDS, _PAGES))
+_mutate_page = one_of(_add_element, _add_element, splice_mutator(_WORDS, _PAGES))
 CASES = (
-    Case(_page, _PAGES, _mutate_page),
-    Case(_linked_data, [_LINKED_DATA], mutate_json),
-    Case(_tags, _PAGES[:3], _mutate_page),
+    FuzzCase(_check_page, _PAGES, _mutate_page),
+    FuzzCase(_check_json_ld, [_JSON_LD], mutate_json),
+    FuzzCase(_check_prescan, _PAGES[:3], _mutate_page),
 )

@@ -1,4 +1,4 @@
-"""Anyone's Markdown: frontmatter, links, sections, windows, queries and the output formats."""
+"""Fuzz untrusted Markdown: frontmatter, links, sections, windows, queries and output formats."""
 
 import csv
 import io
@@ -20,9 +20,9 @@ from pulpie_cli.search.excerpts import excerpt_of
 from pulpie_cli.search.outline import outline, part_of
 from pulpie_cli.text import scan
 from pulpie_cli.text.strings import strip_controls
-from scripts.fuzz.checks import URL, converted, is_clean
-from scripts.fuzz.mutations import splicing
-from scripts.fuzz.target import FIXTURES, Case, files
+from scripts.fuzz.checks import URL, assert_no_controls, check_conversion
+from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
+from scripts.fuzz.mutations import splice_mutator
 
 _FORMATS: tuple[FormatName, ...] = get_args(FormatName)
 _WORDS = (
@@ -33,27 +33,27 @@ _WORDS = (
     "--flag",
 )
 _SEEDS = [
-    *files(FIXTURES, "pdf/*.md"),
-    *files(FIXTURES, "documents/sources/*.md"),
+    *read_files(FIXTURES, "pdf/*.md"),
+    *read_files(FIXTURES, "documents/sources/*.md"),
     b'---\ntitle: "Tides"\nsource: "https://example.com/"\ntags: [a, b]\n---\n\n# T\n\n[a](b)\n',
 ]
 
 
-def _passed_through(body: bytes, choice: int) -> None:
-    converted(Resource(URL, body, "text/markdown"), choice)
+def _check_passthrough(body: bytes, choice: int) -> None:
+    check_conversion(Resource(URL, body, "text/markdown"), choice)
 
 
-def _frontmatter(body: bytes, _: int) -> None:
+def _check_frontmatter(body: bytes, _: int) -> None:
     text = body.decode(errors="replace")
     frontmatter.split(text)
     fields = {"title": text[:40], "generator": frontmatter.GENERATOR}
-    again = frontmatter.split(frontmatter.join(fields, "Body\n"))
-    assert (again.fields, again.body) == (fields, "Body\n"), "frontmatter does not come back"
+    parsed = frontmatter.split(frontmatter.join(fields, "Body\n"))
+    assert (parsed.fields, parsed.body) == (fields, "Body\n"), "frontmatter does not come back"
     replaced = frontmatter.split(frontmatter.join(fields, "Body\n", replacing=text))
     assert replaced.body == "Body\n", "a user's keys leak into the body"
 
 
-def _links(body: bytes, _: int) -> None:
+def _check_links(body: bytes, _: int) -> None:
     text = _text(body)
     for links in (list(scan.any_links(text)), list(scan.rendered_links(text))):
         assert all(one.end <= other.start for one, other in pairwise(links)), "links overlap"
@@ -62,33 +62,33 @@ def _links(body: bytes, _: int) -> None:
     list(scan.rendered_headings(text))
 
 
-def _windows(body: bytes, choice: int) -> None:
-    text, most = _text(body), 1 + choice * 4
-    offset: int | None = max(len(text) - 20 * most, 0)
+def _check_windows(body: bytes, choice: int) -> None:
+    text, limit = _text(body), 1 + choice * 4
+    offset: int | None = max(len(text) - 20 * limit, 0)
     while offset is not None:
-        excerpt = excerpt_of(text, Window(max_chars=most, offset=offset))
-        assert len(excerpt.markdown) <= most, "a window overflows"
+        excerpt = excerpt_of(text, Window(max_chars=limit, offset=offset))
+        assert len(excerpt.markdown) <= limit, "a window overflows"
         assert excerpt.next_offset is None or excerpt.next_offset > offset, "a window is stuck"
         offset = excerpt.next_offset
     for heading in outline(text)[:3]:
         part_of(text, heading.lstrip("# "), outline=bool(choice % 2))
 
 
-def _query(body: bytes, choice: int) -> None:
-    text, most = _text(body), 1 + choice * 4
+def _check_query(body: bytes, choice: int) -> None:
+    text, limit = _text(body), 1 + choice * 4
     excerpt = excerpt_of(
-        text, Window(query=text[:20] + text[-20:], max_chars=most, max_tokens=most)
+        text, Window(query=text[:20] + text[-20:], max_chars=limit, max_tokens=limit)
     )
-    assert len(excerpt.markdown) <= most, "an answer overflows"
+    assert len(excerpt.markdown) <= limit, "an answer overflows"
 
 
-def _formats(body: bytes, choice: int) -> None:
-    document = converted(Resource(URL, body, "text/markdown"), 0)
+def _check_formats(body: bytes, choice: int) -> None:
+    document = check_conversion(Resource(URL, body, "text/markdown"), 0)
     page = Page(URL, URL, document.title, document.markdown, None, document.metadata, (), 0, 0, ())
     name = _FORMATS[choice % len(_FORMATS)]
     window = Window(max_tokens=1 + choice)
     output = "".join(format_for(FormatOptions(format=name, frontmatter=True), window).whole([page]))
-    is_clean(output)
+    assert_no_controls(output)
     if name in ("xml", "tei"):
         etree.fromstring(output.encode(), etree.XMLParser(huge_tree=True))
     elif name in ("json", "chunks"):
@@ -105,6 +105,13 @@ def _text(body: bytes) -> str:
 
 
 CASES = [
-    Case(check, _SEEDS, splicing(_WORDS, _SEEDS))
-    for check in (_passed_through, _frontmatter, _links, _windows, _query, _formats)
+    FuzzCase(check, _SEEDS, splice_mutator(_WORDS, _SEEDS))
+    for check in (
+        _check_passthrough,
+        _check_frontmatter,
+        _check_links,
+        _check_windows,
+        _check_query,
+        _check_formats,
+    )
 ]

@@ -1,4 +1,4 @@
-"""PDF. Most changes are to what a page draws, as those reach our layout and not just PDFium."""
+"""Fuzz PDFs, mostly their content streams, which reach the layout code and not just PDFium."""
 
 import re
 import zlib
@@ -11,9 +11,9 @@ from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.finish import finish
 from pulpie_cli.readers.pdf.reading import document_of
-from scripts.fuzz.checks import URL, converted
-from scripts.fuzz.mutations import either, splicing
-from scripts.fuzz.target import FIXTURES, Case, files
+from scripts.fuzz.checks import URL, check_conversion
+from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
+from scripts.fuzz.mutations import one_of, splice_mutator
 
 _FONTS = {"R": "Helvetica", "B": "Helvetica-Bold", "I": "Helvetica-Oblique", "M": "Courier"}
 _TEXTS = (
@@ -25,10 +25,10 @@ _OPERATORS = ("\nq ", "\nQ ", " 0 1 -1 0 600 0 cm ", " 3 Tr ", " 9 Tc ", " 0 Tz 
 _STREAM = re.compile(rb"stream\r?\n(.*?)endstream", re.DOTALL)
 _NUMBER = re.compile(rb"(?<=\s)-?\d+(?:\.\d+)?(?=\s)")
 _PAGE_BREAK = b"\n%page\n"
-_MOST_PAGES = 6
+_MAX_PAGES = 6
 
 
-def _drawing(body: bytes, random: Random) -> bytes:
+def _add_drawing(body: bytes, random: Random) -> bytes:
     """Add a rule, a box, a page break, or rows and columns of text."""
     x, y = random.choice((72, 90, 200, 320, random.randint(-50, 650))), random.randrange(0, 800, 6)
     if random.randrange(4):
@@ -44,12 +44,12 @@ def _drawing(body: bytes, random: Random) -> bytes:
         shapes = (f"{x} {y} m {x + 360} {y} l S", f"{x} {y} m {x} {y - 96} l S")
         boxes = " ".join(f"{x + i % 3 * 120} {y - i // 3 * 12} 120 12 re S" for i in range(9))
         new = random.choice((*map(str.encode, (*shapes, boxes)), _PAGE_BREAK))
-    at = body.find(b"ET\n", random.randint(0, len(body)))
-    at = len(body) if at < 0 else at + len(b"ET\n")
-    return body[:at] + new + b"\n" + body[at:]
+    offset = body.find(b"ET\n", random.randint(0, len(body)))
+    offset = len(body) if offset < 0 else offset + len(b"ET\n")
+    return body[:offset] + new + b"\n" + body[offset:]
 
 
-def _nudge(body: bytes, random: Random) -> bytes:
+def _shift_number(body: bytes, random: Random) -> bytes:
     number = _NUMBER.search(body, random.randint(0, len(body)))
     if not number:
         return body
@@ -57,9 +57,9 @@ def _nudge(body: bytes, random: Random) -> bytes:
     return body[: number.start()] + b"%.2f" % moved + body[number.end() :]
 
 
-def _pdf(drawn: bytes) -> bytes:
-    """With no table of offsets, which PDFium rebuilds."""
-    pages = drawn.split(_PAGE_BREAK)[:_MOST_PAGES]
+def _build_pdf(content: bytes) -> bytes:
+    """Wrap content streams in a PDF. It has no xref table, which PDFium rebuilds."""
+    pages = content.split(_PAGE_BREAK)[:_MAX_PAGES]
     fonts = "".join(
         f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding>>"
         for key, name in _FONTS.items()
@@ -78,46 +78,56 @@ def _pdf(drawn: bytes) -> bytes:
             f"/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(page)}>>stream\n{page.decode('latin-1')}\nendstream",
         )
-    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
+    body = "".join(
+        f"{number} 0 obj\n{pdf_object}\nendobj\n" for number, pdf_object in enumerate(objects, 1)
+    )
     return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Info 3 0 R>>\n%%EOF".encode("latin-1")
 
 
-def _read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    """In this process, where atheris can see it, and not in the reader's child."""
-    return finish(document_of(resource, options), resource, options, also)
+def _read_in_process(resource: Resource, options: ExtractOptions, include: Also) -> Document:
+    """Read a PDF in this process, where atheris can see it, and not in a worker."""
+    return finish(document_of(resource, options), resource, options, include)
 
 
-def _file(body: bytes, choice: int) -> None:
-    converted(Resource(URL, body), choice, _read)
+def _check_file(body: bytes, choice: int) -> None:
+    check_conversion(Resource(URL, body), choice, _read_in_process)
 
 
-def _drawn(body: bytes, choice: int) -> None:
-    _file(_pdf(body), choice)
+def _check_content_stream(body: bytes, choice: int) -> None:
+    _check_file(_build_pdf(body), choice)
 
 
-def _with_stream(before: bytes, after: bytes, body: bytes, choice: int) -> None:
-    _file(before + zlib.compress(body) + b"\n" + after, choice)
+def _check_with_stream(before: bytes, after: bytes, body: bytes, choice: int) -> None:
+    _check_file(before + zlib.compress(body) + b"\n" + after, choice)
 
 
-def _first_page_of(file: bytes) -> Iterator[Case]:
+def _first_page_case(file: bytes) -> Iterator[FuzzCase]:
     for stream in _STREAM.finditer(file):
         with suppress(zlib.error):
-            if b" Tf" in (drawn := zlib.decompress(stream[1])):
-                check = partial(_with_stream, file[: stream.start(1)], file[stream.end(1) :])
-                yield Case(check, [drawn], either(_nudge, _splice))
+            if b" Tf" in (content := zlib.decompress(stream[1])):
+                check = partial(_check_with_stream, file[: stream.start(1)], file[stream.end(1) :])
+                yield FuzzCase(check, [content], one_of(_shift_number, _splice))
                 return
 
 
 def _seed(number: int) -> bytes:
     body, random = b"", Random(number)
     for _ in range(2 + number):
-        body = _drawing(body, random)
+        body = _add_drawing(body, random)
     return body
 
 
-_splice = splicing(_OPERATORS)
+_splice = splice_mutator(_OPERATORS)
 CASES = (
-    Case(_drawn, [_seed(n) for n in range(12)], either(_drawing, _drawing, _nudge, _splice)),
-    Case(_file, [_pdf(_seed(3))], splicing(["/Rotate 90", "/Next 4 0 R", "/UserUnit 0", "\\376"])),
-    *(case for file in files(FIXTURES, "pdf/*.pdf") for case in _first_page_of(file)),
+    FuzzCase(
+        _check_content_stream,
+        [_seed(n) for n in range(12)],
+        one_of(_add_drawing, _add_drawing, _shift_number, _splice),
+    ),
+    FuzzCase(
+        _check_file,
+        [_build_pdf(_seed(3))],
+        splice_mutator(["/Rotate 90", "/Next 4 0 R", "/UserUnit 0", "\\376"]),
+    ),
+    *(case for file in read_files(FIXTURES, "pdf/*.pdf") for case in _first_page_case(file)),
 )

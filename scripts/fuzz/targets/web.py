@@ -1,4 +1,4 @@
-"""What sites and users say of the web. No request is made: each reply is the input itself."""
+"""Fuzz URLs, responses, sitemaps, cookie files, lists and WARC files. No request is made."""
 
 import gzip
 import http.client
@@ -26,9 +26,9 @@ from pulpie_cli.web.refresh import refresh_location
 from pulpie_cli.web.robots import Robots
 from pulpie_cli.web.transport import Transport
 from pulpie_cli.web.urls import parse_url, without_userinfo
-from scripts.fuzz.checks import URL, is_one_line
-from scripts.fuzz.mutations import either, mutate_xml, splicing
-from scripts.fuzz.target import FIXTURES, Case, files
+from scripts.fuzz.checks import URL, assert_one_line
+from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
+from scripts.fuzz.mutations import mutate_xml, one_of, splice_mutator
 
 _URLS = (
     b"https://user1:pw@www.Example.com:443/a/../b%20c/index.html?utm_source=x&q=1#/route",
@@ -90,19 +90,19 @@ _TRANSPORT = Transport(_OPTIONS, _GUARD)
 _FOLDER = tempfile.TemporaryDirectory()
 
 
-def _address(body: bytes, choice: int) -> None:
-    written = body.decode(errors="surrogateescape")
-    without_userinfo(written)
-    target = parse_url(written, URL if choice % 2 else "")
+def _check_url(body: bytes, choice: int) -> None:
+    raw_url = body.decode(errors="surrogateescape")
+    without_userinfo(raw_url)
+    target = parse_url(raw_url, URL if choice % 2 else "")
     assert re.fullmatch("[!-~]+", target.url), "a URL that cannot be sent"
-    again = parse_url(target.url)
-    assert again.origin == target.origin, "two readings of one host"
+    reparsed = parse_url(target.url)
+    assert reparsed.origin == target.origin, "two readings of one host"
     assert urllib3.util.parse_url(target.url).host in (target.host, f"[{target.host}]")
     _GUARD.check_host(target.host, target.port)
     assert not (is_address(target.host) and kind_of(target.host)), "the guard let it pass"
 
 
-def _file_names(body: bytes, _: int) -> None:
+def _check_file_names(body: bytes, _: int) -> None:
     if url := page_keys.clean(body.decode(errors="surrogateescape")):
         assert page_keys.key_of(page_keys.clean(url)) == page_keys.key_of(url), (
             "cleaning twice changes a URL"
@@ -111,14 +111,14 @@ def _file_names(body: bytes, _: int) -> None:
             assert not _UNSAFE_NAME.search(name), f"{name!r} is no safe name"
 
 
-def _charset(body: bytes, choice: int) -> None:
+def _check_charset(body: bytes, choice: int) -> None:
     header, _, rest = body.partition(b"\n")
     resource = Resource(URL, rest, header.decode("latin-1")) if choice % 2 else Resource(URL, body)
     resource.text()
     refresh_location(resource)
 
 
-def _site_lists(body: bytes, _: int) -> None:
+def _check_site_listings(body: bytes, _: int) -> None:
     def fetch(url: str, **_: object) -> Resource:
         return Resource(url, body if url.endswith(_LIST_NAMES) else _SITEMAP)
 
@@ -128,57 +128,69 @@ def _site_lists(body: bytes, _: int) -> None:
     robots.allows(URL)
     assert 0 <= robots.delay(URL) < float("inf"), "a delay that cannot be waited"
     for url in gather(site, ["https://example.com/"], max_pages=0).urls:
-        is_one_line(url)
+        assert_one_line(url)
 
 
-def _as_file(body: bytes) -> Path:
+def _write_input(body: bytes) -> Path:
     path = Path(_FOLDER.name, "input")
     path.write_bytes(body)
     return path
 
 
-def _cookies(body: bytes, _: int) -> None:
-    for cookie in read_cookie_file(_as_file(body)):
+def _check_cookie_file(body: bytes, _: int) -> None:
+    for cookie in read_cookie_file(_write_input(body)):
         cookie.is_for(parse_url(URL))
 
 
-def _input_list(body: bytes, _: int) -> None:
-    assert all(lines_of(InputList(_as_file(body))))
+def _check_input_list(body: bytes, _: int) -> None:
+    assert all(lines_of(InputList(_write_input(body))))
 
 
-def _reply(body: bytes, _: int) -> None:
+def _check_response(body: bytes, _: int) -> None:
     source: Any = SimpleNamespace(makefile=lambda _: io.BytesIO(b"HTTP/1.1 " + body))
-    # The transport explains these, around the part that is tried here.
+    # The transport translates these errors outside the method under test.
     with suppress(OSError, urllib3.exceptions.HTTPError, http.client.HTTPException):
-        sent = http.client.HTTPResponse(source)
-        sent.begin()
+        raw_response = http.client.HTTPResponse(source)
+        raw_response.begin()
         response = urllib3.HTTPResponse(
-            sent,
-            urllib3.HTTPHeaderDict(sent.getheaders()),
-            sent.status,
+            raw_response,
+            urllib3.HTTPHeaderDict(raw_response.getheaders()),
+            raw_response.status,
             preload_content=False,
-            original_response=sent,
+            original_response=raw_response,
         )
         reply = _TRANSPORT._read(response, parse_url(URL))
         assert reply.retry_after is None or reply.retry_after >= 0
 
 
-def _warc(body: bytes, choice: int) -> None:
+def _check_warc(body: bytes, choice: int) -> None:
     packed = gzip.compress(body) if choice % 2 else body
     for record in records("a.warc", io.BytesIO(packed), 100_000):
         if isinstance(record, Failed):
-            is_one_line(record.error)
+            assert_one_line(record.error)
 
 
-_in_url = splicing(_URL_WORDS, _URLS)
-_in_headers = splicing(["\r\n", ": ", ", ", "gzip", "br", "chunked", "GMT", "=", "-"], _REPLIES)
+_mutate_url = splice_mutator(_URL_WORDS, _URLS)
+_mutate_headers = splice_mutator(
+    ["\r\n", ": ", ", ", "gzip", "br", "chunked", "GMT", "=", "-"], _REPLIES
+)
 CASES = (
-    Case(_address, _URLS, _in_url),
-    Case(_file_names, _URLS, _in_url),
-    Case(_charset, _TEXTS + files(FIXTURES, "cases/*charset*.html"), splicing(_CHARSETS, _TEXTS)),
-    Case(_site_lists, _LISTS, either(_in_url, splicing(_URL_WORDS, _LISTS), mutate_xml)),
-    Case(_cookies, [_COOKIES], splicing(["\t"])),
-    Case(_input_list, [_INPUTS, gzip.compress(_INPUTS, mtime=0)], splicing([*"#,;\"'<>"])),
-    Case(_reply, _REPLIES, _in_headers),
-    Case(_warc, _WARCS, either(_in_headers, splicing(_URL_WORDS, _WARCS))),
+    FuzzCase(_check_url, _URLS, _mutate_url),
+    FuzzCase(_check_file_names, _URLS, _mutate_url),
+    FuzzCase(
+        _check_charset,
+        _TEXTS + read_files(FIXTURES, "cases/*charset*.html"),
+        splice_mutator(_CHARSETS, _TEXTS),
+    ),
+    FuzzCase(
+        _check_site_listings,
+        _LISTS,
+        one_of(_mutate_url, splice_mutator(_URL_WORDS, _LISTS), mutate_xml),
+    ),
+    FuzzCase(_check_cookie_file, [_COOKIES], splice_mutator(["\t"])),
+    FuzzCase(
+        _check_input_list, [_INPUTS, gzip.compress(_INPUTS, mtime=0)], splice_mutator([*"#,;\"'<>"])
+    ),
+    FuzzCase(_check_response, _REPLIES, _mutate_headers),
+    FuzzCase(_check_warc, _WARCS, one_of(_mutate_headers, splice_mutator(_URL_WORDS, _WARCS))),
 )
