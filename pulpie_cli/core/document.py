@@ -73,6 +73,8 @@ class Resource:
     """What went amiss in getting it. Its Document repeats them."""
     name: str = ""
     """What the caller calls content with no address, such as an upload's file name."""
+    is_no_store: bool = False
+    """The response had `Cache-Control: no-store`, so nothing made from it may be cached."""
 
     def text(self) -> str:
         """Decode the body."""

@@ -4,6 +4,7 @@ import random
 import threading
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from http import HTTPStatus
 
 from pulpie_cli.core.errors import ConnectionFailed, FetchFailed, FetchTimeout
@@ -52,7 +53,7 @@ class Client:
         reply = self.send(Request(target, {**headers, **(entry.conditions if entry else {})}))
         if entry and reply.status == HTTPStatus.NOT_MODIFIED:
             self._cache.confirm(key, entry, reply)
-            return entry.reply
+            return replace(entry.reply, is_no_store=reply.is_no_store)
         if reply.status not in PASSING_STATUSES:
             self._cache.put(key, reply)
         return reply

@@ -94,7 +94,13 @@ class Fetcher:
             if body is not None:
                 return self._post(Request(target, sent, "POST", body))
             reply = self._get(target, sent, revalidate, start if hops else None)
-            resource = Resource(target.url, reply.body, reply.content_type, tuple(hops))
+            resource = Resource(
+                target.url,
+                reply.body,
+                reply.content_type,
+                tuple(hops),
+                is_no_store=reply.is_no_store,
+            )
             following = _following(reply, resource)
             if following is None:
                 return resource
@@ -124,7 +130,7 @@ class Fetcher:
         reply = self._client().send(request)
         if not is_success(reply.status):
             raise status_error(target.url, reply.status)
-        return Resource(target.url, reply.body, reply.content_type)
+        return Resource(target.url, reply.body, reply.content_type, is_no_store=reply.is_no_store)
 
     def pace(self, url: str, seconds: float) -> None:
         """Keep at least `seconds` between the starts of requests to the host of `url`."""

@@ -41,6 +41,10 @@ class Relayed(NamedTuple):
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key.title() == name), "")
 
+    @property
+    def is_no_store(self) -> bool:
+        return any(has_no_store(v) for key, v in self.headers if key.lower() == "cache-control")
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:
@@ -54,9 +58,15 @@ class Reply:
     etag: str = ""
     last_modified: str = ""
     may_store: bool = True
+    is_no_store: bool = False
     retry_after: float | None = None
     cookies: dict[str, str] = field(default_factory=dict, repr=False)
     """Those that a redirect sets."""
+
+
+def has_no_store(cache_control: str) -> bool:
+    """Return whether a Cache-Control header forbids storing the response."""
+    return "no-store" in cache_control.lower()
 
 
 def is_success(status: int) -> bool:

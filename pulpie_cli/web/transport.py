@@ -22,7 +22,14 @@ from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.limits import check_size
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.proxies import choose_proxy
-from pulpie_cli.web.reply import REDIRECT_STATUSES, Relayed, Reply, Request, is_success
+from pulpie_cli.web.reply import (
+    REDIRECT_STATUSES,
+    Relayed,
+    Reply,
+    Request,
+    has_no_store,
+    is_success,
+)
 from pulpie_cli.web.response import TimedResponse
 from pulpie_cli.web.urls import Target, parse_url, without_userinfo
 
@@ -78,6 +85,7 @@ class Transport:
                 etag=_from_wire(headers.get("ETag", "")),
                 last_modified=_settled_last_modified(headers),
                 may_store=_may_store(headers),
+                is_no_store=has_no_store(headers.get("Cache-Control", "")),
             )
         if response.length_remaining is not None and response.length_remaining <= _DRAINED_BYTES:
             response.drain_conn()
@@ -144,7 +152,7 @@ def _from_wire(value: str) -> str:
 
 
 def _may_store(headers: Mapping[str, str]) -> bool:
-    is_forbidden = "no-store" in headers.get("Cache-Control", "").lower()
+    is_forbidden = has_no_store(headers.get("Cache-Control", ""))
     return not is_forbidden and "*" not in headers.get("Vary", "")
 
 

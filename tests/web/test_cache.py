@@ -85,9 +85,16 @@ def test_no_cache_neither_reads_nor_writes(site, fetch, home):
 
 def test_no_store_is_obeyed(site, fetch):
     site.pages["/"] = Reply("text", headers={"Cache-Control": "private, no-store"})
-    fetch(site.url())
+    assert fetch(site.url()).is_no_store
     fetch(site.url(), cache_ttl=100)
     assert len(site.requests) == 2
+
+
+def test_a_304_can_mark_a_resource_no_store(site, fetch):
+    site.pages["/"] = versioned("text")
+    assert not fetch(site.url()).is_no_store
+    site.pages["/"] = Reply(status=304, headers={"Cache-Control": "No-Store"})
+    assert fetch(site.url()).is_no_store
 
 
 def test_a_page_that_is_gone_leaves_the_cache(site, fetch):

@@ -53,7 +53,9 @@ class Browser:
         """The same for HTML that is already here. It stays at its address, if it has one."""
         url = page.url if page.url.startswith("http") else f"{NOWHERE}/"
         shown = self._wait_for(Errand(url, name, html=page.text()))
-        return replace(shown, url=page.url, name=page.name, redirects=())
+        return replace(
+            shown, url=page.url, name=page.name, redirects=(), is_no_store=page.is_no_store
+        )
 
     def _wait_for(self, errand: Errand) -> Resource:
         with self._lock:

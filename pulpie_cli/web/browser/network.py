@@ -72,7 +72,7 @@ class Network:
             return known
         response = await self.send(request)
         is_reusable = not response.header("Set-Cookie") and response.status == HTTPStatus.OK
-        if is_reusable and "no-store" not in response.header("Cache-Control"):
+        if is_reusable and not response.is_no_store:
             self._keep(key, response)
         return response
 

@@ -97,7 +97,15 @@ class _Tab:
         url = await self._address()
         warnings = self._warnings(is_cut_short)
         hops = tuple(self._traffic.hops)
-        return Resource(url, body, _HTML, hops, warnings=warnings, is_rendered=True)
+        return Resource(
+            url,
+            body,
+            _HTML,
+            hops,
+            warnings=warnings,
+            is_rendered=True,
+            is_no_store=self._traffic.is_no_store,
+        )
 
     async def _wait_for_selector(self) -> None:
         milliseconds = max(self._deadline - time.monotonic(), 0.001) * 1000

@@ -70,6 +70,7 @@ class Traffic:
         self.ended: asyncio.Future[Resource] = asyncio.get_running_loop().create_future()
         """The page failed, or led to a file that has no scripts to run."""
         self.last_active = time.monotonic()
+        self.is_no_store = False
         self._errand, self._network, self._options = errand, network, options
         self._session = session
         self._tasks: set[asyncio.Task[None]] = set()
@@ -140,11 +141,20 @@ class Traffic:
             return response
         if not is_success(response.status):
             raise status_error(self.page.url, response.status)
+        self.is_no_store = response.is_no_store
         if is_html(kind := response.header("Content-Type") or "text/html"):
             self._origins_shown.add(request.target.origin)
             return as_document(response)
         if not self.ended.done():
-            self.ended.set_result(Resource(self.page.url, response.body, kind, tuple(self.hops)))
+            self.ended.set_result(
+                Resource(
+                    self.page.url,
+                    response.body,
+                    kind,
+                    tuple(self.hops),
+                    is_no_store=self.is_no_store,
+                )
+            )
         return _STAY
 
     def _is_trusted(self, request: Request) -> bool:
