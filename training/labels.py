@@ -11,7 +11,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from pulpie_cli.html.blocks import Block
+from pulpie_cli.html.blocks import HtmlBlock
 
 _SEED = 3  # words that a shared run must have
 _MOST_PLACES = 30  # a seed that the page has more often than this places nothing
@@ -44,7 +44,7 @@ def matched_words(texts: Sequence[str], main_text: str) -> np.ndarray:
     return np.bincount(owner, taken, len(blocks))
 
 
-def trusted(matched: np.ndarray, styles: np.ndarray, blocks: Sequence[Block]) -> np.ndarray:
+def trusted(matched: np.ndarray, styles: np.ndarray, blocks: Sequence[HtmlBlock]) -> np.ndarray:
     """Whether each block's label can be learnt from.
 
     Many main texts leave out code, or stop partway through a long thread. A model that learnt

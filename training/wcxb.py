@@ -16,7 +16,7 @@ from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.head import Head, read_head
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.prediction import Opinion
-from pulpie_cli.html.shadow import parse_page
+from pulpie_cli.html.parse import parse_page
 from training.labels import matched_words, trusted, words
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import lru_cache
 from operator import attrgetter
 
-from pulpie_cli.html.blocks import Layout
+from pulpie_cli.html.blocks import HtmlLayout
 
 _NOTE = re.compile(
     r"\b(foot|end|side)?notes?\b|\b(admonition|callout|warning|caution|tip)\b|#fn[:_-]?\d", re.I
@@ -61,7 +61,7 @@ def is_frame(names: str, in_main: bool) -> bool:
     return is_outer or _FRAME.search(_SLUG.sub(r"\1", names)) is not None or is_interruption(names)
 
 
-def has_furniture(layout: Layout, start: int, end: int) -> bool:
+def has_furniture(layout: HtmlLayout, start: int, end: int) -> bool:
     """Whether any element that lies within blocks[start:end] may be furniture, by its name."""
     if any(may_be_furniture(block.names) for block in layout.blocks[start:end]):
         return True

@@ -9,7 +9,7 @@ from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.mend import mend
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.title import title_block
-from pulpie_cli.html.blocks import Layout
+from pulpie_cli.html.blocks import HtmlLayout
 
 _PRECISION_THRESHOLD = 0.75
 _RECALL_THRESHOLD = 0.1
@@ -22,12 +22,12 @@ _SLIVER_WARNING = (
 
 
 def choose(
-    layout: Layout, scores: Floats, head: Head, options: ExtractOptions
+    layout: HtmlLayout, scores: Floats, head: Head, options: ExtractOptions
 ) -> tuple[list[bool], tuple[str, ...]]:
     """Whether to keep each block, and any warnings."""
     blocks = layout.blocks
     sizes = np.array([len(block.text) for block in blocks], np.float32)
-    unlinked = sizes - np.array([block.linked for block in blocks], np.float32)
+    unlinked = sizes - np.array([block.link_chars for block in blocks], np.float32)
     judged = ~np.isnan(scores) & (sizes > 0)
     scores = np.where(judged, scores, 0)
     kept = judged & (scores >= _threshold(scores, sizes, options))
@@ -50,7 +50,7 @@ def choose(
         drop_copies(layout, chosen)
     # A linked h1 above the title is the site's logo.
     for index, block in enumerate(blocks[: title or 0]):
-        chosen[index] &= not (block.kind == "h1" and block.linked)
+        chosen[index] &= not (block.kind == "h1" and block.link_chars)
     return chosen, warnings
 
 

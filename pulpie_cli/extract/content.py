@@ -16,10 +16,10 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.prediction import Opinion
 from pulpie_cli.extract.recipes import Recipe, recipe_for
 from pulpie_cli.html import selectors
-from pulpie_cli.html.blocks import Layout, lay_out
-from pulpie_cli.html.clean import tidy
-from pulpie_cli.html.clean.streams import assemble
-from pulpie_cli.html.nodes import detach, empty
+from pulpie_cli.html.blocks import HtmlLayout, build_layout
+from pulpie_cli.html.clean import clean_page
+from pulpie_cli.html.nodes import detach, remove_children
+from pulpie_cli.html.parse import finish_loading
 
 # Judging takes some 7 KB a block, and on such a page all but a sliver is content.
 _MOST_BLOCKS = 50_000
@@ -43,7 +43,7 @@ class Cause(Enum):
 class Choice(NamedTuple):
     """What an engine made of the page."""
 
-    layout: Layout
+    layout: HtmlLayout
     kept: list[bool]
     opinion: Opinion
 
@@ -70,9 +70,9 @@ def keep_content(
     """
     body = tree.body
     assert body is not None
-    selectors.check(options.drop, "--drop")
+    selectors.validate(options.drop, "--drop")
     if options.select or options.drop:
-        assemble(tree)
+        finish_loading(tree)
     recipe, roots = None, selected(tree, options.select)
     if not roots and engine is not None and not options.no_recipes:
         recipe, roots = recipe_for(tree, head.url, head.generator)
@@ -91,7 +91,7 @@ def keep_content(
     judge = engine.study(tree, head)
     unwanted[Cause.MENU] = done.removed[Cause.MENU] = great_menus(body)
     done.removed[Cause.HIDDEN] = _clear(tree, *unwanted.values())
-    layout = lay_out(body)
+    layout = build_layout(body)
     if len(layout.blocks) > _MOST_BLOCKS:
         done.roots, done.warnings, done.is_too_long = [body], (_TOO_MANY_BLOCKS,), True
     elif layout.blocks:
@@ -104,7 +104,7 @@ def keep_content(
 
 def selected(tree: LexborHTMLParser, select: Sequence[str]) -> list[LexborNode]:
     """What --select matches, which must be something."""
-    selectors.check(select, "--select")
+    selectors.validate(select, "--select")
     roots = selectors.find(tree, select)
     if select and not roots:
         raise BadInput(
@@ -118,18 +118,18 @@ def _clear(tree: LexborHTMLParser, *unwanted: Sequence[LexborNode]) -> list[Lexb
     """Remove these nodes and tidy the rest. The result is what was hidden."""
     for nodes in unwanted:
         remove(nodes)
-    return tidy(tree)
+    return clean_page(tree)
 
 
 def remove(nodes: Sequence[LexborNode]) -> None:
     for node in nodes:
         if node.tag == "body":
-            empty(node)
+            remove_children(node)
         else:
             detach(node)
 
 
-def prune(layout: Layout, kept: Sequence[bool]) -> list[LexborNode]:
+def prune(layout: HtmlLayout, kept: Sequence[bool]) -> list[LexborNode]:
     """Remove and return the blocks that are not kept, each in the largest box with none kept."""
     kept_before = [0, *accumulate(kept)]
     survives = [kept_before[box.end] > kept_before[box.start] for box in layout.boxes]

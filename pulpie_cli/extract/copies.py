@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import accumulate
 
-from pulpie_cli.html.blocks import Block, Box, Layout
+from pulpie_cli.html.blocks import HtmlBlock, HtmlBox, HtmlLayout
 
 _SIZE = "xs|sm|md|lg|xl|small|medium|large"
 _SHOWN = "hid(?:e|den)|visible|show|only|none"
@@ -20,7 +20,7 @@ _ID = re.compile(r"#\S+")
 _FEWEST_CHARS = 40  # A label or a price repeats by chance.
 
 
-def drop_copies(layout: Layout, kept: list[bool]) -> None:
+def drop_copies(layout: HtmlLayout, kept: list[bool]) -> None:
     """Remove from `kept` each part that has nothing but such second copies."""
     blocks = layout.blocks
     copies = _copies(layout, kept)
@@ -38,7 +38,7 @@ def drop_copies(layout: Layout, kept: list[bool]) -> None:
             kept[start:end] = [False] * (end - start)
 
 
-def _copies(layout: Layout, kept: list[bool]) -> set[int]:
+def _copies(layout: HtmlLayout, kept: list[bool]) -> set[int]:
     """The blocks that repeat one that is meant for another screen. Code and tables never do."""
     blocks, boxes = layout.blocks, layout.boxes
     firsts: dict[str, int] = {}
@@ -56,7 +56,7 @@ def _copies(layout: Layout, kept: list[bool]) -> set[int]:
         audiences[index] = _audience(box, audiences[box.parent])
         in_table[index] = box.table is not None or in_table[box.parent]
 
-    def audience_of(block: Block) -> int:
+    def audience_of(block: HtmlBlock) -> int:
         return _audience(block, audiences[block.parent])
 
     return {
@@ -67,7 +67,7 @@ def _copies(layout: Layout, kept: list[bool]) -> set[int]:
     }
 
 
-def _audience(part: Block | Box, around: int) -> int:
+def _audience(part: HtmlBlock | HtmlBox, around: int) -> int:
     """A key that is the same for parts which are meant for the same screens."""
     screens = _screens(part.names)
     return hash((around, screens)) if screens else around

@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.content import Cause, Choice, Extraction
 from pulpie_cli.extract.locator import Locator
-from pulpie_cli.html.clean.streams import assemble
-from pulpie_cli.html.nodes import ancestors, empty
+from pulpie_cli.html.nodes import ancestors, remove_children
+from pulpie_cli.html.parse import finish_loading
 from pulpie_cli.text.strings import counted, one_line
 
 _CAUSES = {
@@ -37,14 +37,14 @@ class Explainer:
     """Make one before extraction: it keeps a copy of the page that selectors will see."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        assemble(tree)
+        finish_loading(tree)
         self._copy = tree.clone()
         assert tree.body is not None and self._copy.body is not None
         pairs = zip(tree.body.traverse(), self._copy.body.traverse(), strict=True)
         self._twins = {node.mem_id: (place, twin) for place, (node, twin) in enumerate(pairs)}
         self._locate = Locator(self._copy.body)
         for unseen in self._copy.css("script, style"):
-            empty(unseen)
+            remove_children(unseen)
 
     def lines(self, done: Extraction, engine: str | None, has_comments: bool) -> tuple[str, ...]:
         around, kept = _kept(done.choice) if done.choice else (None, done.roots)

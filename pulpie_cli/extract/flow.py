@@ -17,14 +17,14 @@ from pulpie_cli.extract.boilerplate import (
     is_note,
     may_be_furniture,
 )
-from pulpie_cli.html.blocks import Block, Box, Layout
-from pulpie_cli.text.html_tags import names
+from pulpie_cli.html.blocks import HtmlBlock, HtmlBox, HtmlLayout
+from pulpie_cli.text.html_tags import name_set
 
 _LANDMARK = re.compile(r" (xmain|xarticle|main)(?= |$)")
 _TEXT_BOX = re.compile(r" x(article|section)(?= |$)")
 _UNNAMED = re.compile(r"(\s+(x[a-z0-9]+|#\S+))*\s*")
 _QUOTED = re.compile(r" x(blockquote|figure)\b")  # whose footer is a credit
-_PROSE_TAGS = names("p ul ol dl li dt dd figure figcaption blockquote details section")
+_PROSE_TAGS = name_set("p ul ol dl li dt dd figure figcaption blockquote details section")
 _FLOW_SHARE = 0.7  # of the rest of a box's text; with that much kept, the box is running content
 _NEARLY_ALL = 0.95
 _FEWEST_WITH_CODE = 3
@@ -33,7 +33,7 @@ _SHORT_PAGE_BLOCKS = 100
 _MOST_INTERRUPTION_CHARS = 400
 
 
-def restore_flow(layout: Layout, kept: list[bool]) -> None:
+def restore_flow(layout: HtmlLayout, kept: list[bool]) -> None:
     """Add to `kept`, in which at least one block is kept."""
     flow = _Flow(layout, kept)
     first, last = flow.first, flow.last
@@ -48,7 +48,7 @@ def restore_flow(layout: Layout, kept: list[bool]) -> None:
 class _Flow:
     """Where the content runs, as the engine left it."""
 
-    def __init__(self, layout: Layout, kept: Sequence[bool]) -> None:
+    def __init__(self, layout: HtmlLayout, kept: Sequence[bool]) -> None:
         self.layout, blocks = layout, layout.blocks
         self.first, self.last = kept.index(True), len(kept) - kept[::-1].index(True)
         sizes, chosen = [len(block.text) for block in blocks], list(compress(blocks, kept))
@@ -61,7 +61,7 @@ class _Flow:
         # A box with no kept block of its own only sets the content beside something else.
         self.holders = {block.parent for block in chosen} | self.in_docs
 
-    def runs_through(self, start: int, end: int, part: Block | Box) -> bool:
+    def runs_through(self, start: int, end: int, part: HtmlBlock | HtmlBox) -> bool:
         """Whether the box around this dropped part is running content."""
         box = self.layout.boxes[part.parent]
         size = self.text_before[end] - self.text_before[start]
@@ -75,7 +75,7 @@ class _Flow:
         rest = self.text_before[box.end] - self.text_before[box.start] - size
         return self.kept_before[box.end] - self.kept_before[box.start] >= _FLOW_SHARE * rest
 
-    def is_authors(self, start: int, end: int, part: Block | Box) -> bool:
+    def is_authors(self, start: int, end: int, part: HtmlBlock | HtmlBox) -> bool:
         layout, box = self.layout, self.layout.boxes[part.parent]
         if _QUOTED.match(box.names):
             return True
@@ -87,7 +87,7 @@ class _Flow:
         return is_own and not has_furniture(layout, start, end)
 
 
-def drop_interruptions(layout: Layout, kept: list[bool]) -> None:
+def drop_interruptions(layout: HtmlLayout, kept: list[bool]) -> None:
     """Remove from `kept` each small part that is plainly named as an advert or the like."""
     blocks = layout.blocks
     kept_before = [0, *accumulate(len(b.text) * keep for b, keep in zip(blocks, kept, strict=True))]
@@ -99,7 +99,7 @@ def drop_interruptions(layout: Layout, kept: list[bool]) -> None:
             kept[start:end] = [kept[i] and blocks[i].kind == "pre" for i in range(start, end)]
 
 
-def keep_all_but_frame(layout: Layout, kept: list[bool]) -> None:
+def keep_all_but_frame(layout: HtmlLayout, kept: list[bool]) -> None:
     """Add to `kept` each card, figure and table: all but the site's frame around the page."""
     blocks, boxes = layout.blocks, layout.boxes
     kept_before = [0, *accumulate(kept)]
@@ -115,11 +115,11 @@ def keep_all_but_frame(layout: Layout, kept: list[bool]) -> None:
         kept[index] |= not (in_frame[block.parent] or is_frame(block.names, in_main[block.parent]))
 
 
-def _has_inline_code(blocks: Sequence[Block]) -> bool:
+def _has_inline_code(blocks: Sequence[HtmlBlock]) -> bool:
     return sum(" xcode" in block.inner_names for block in blocks) >= _FEWEST_WITH_CODE
 
 
-def _in_text(layout: Layout, kept_before: Sequence[int]) -> set[int]:
+def _in_text(layout: HtmlLayout, kept_before: Sequence[int]) -> set[int]:
     """The boxes within the one that holds nearly all the content, but for any furniture."""
     boxes = layout.boxes
     sizes = (kept_before[box.end] - kept_before[box.start] for box in boxes)
@@ -132,7 +132,7 @@ def _in_text(layout: Layout, kept_before: Sequence[int]) -> set[int]:
     return inside if _TEXT_BOX.search(boxes[text].names) else inside - {text}
 
 
-def _under_lone_heading(layout: Layout, start: int, end: int) -> Box | None:
+def _under_lone_heading(layout: HtmlLayout, start: int, end: int) -> HtmlBox | None:
     """A heading with nothing else kept heads what looks like a menu: a table of contents."""
     heading = layout.blocks[start]
     box = layout.boxes[heading.parent]
@@ -140,7 +140,7 @@ def _under_lone_heading(layout: Layout, start: int, end: int) -> Box | None:
     return box if is_lone and box.end - box.start < len(layout.blocks) else None
 
 
-def _plain_main(layout: Layout, start: int, end: int) -> Box | None:
+def _plain_main(layout: HtmlLayout, start: int, end: int) -> HtmlBox | None:
     """The `main` or `article` around these blocks, if it is simple and has no furniture in it."""
     around = (box for box in layout.boxes if box.start <= start and end <= box.end)
     main = next((box for box in around if _LANDMARK.search(box.names)), None)
@@ -152,8 +152,8 @@ def _plain_main(layout: Layout, start: int, end: int) -> Box | None:
 
 
 def _dropped_parts(
-    layout: Layout, kept_before: Sequence[int]
-) -> Iterator[tuple[int, int, Block | Box]]:
+    layout: HtmlLayout, kept_before: Sequence[int]
+) -> Iterator[tuple[int, int, HtmlBlock | HtmlBox]]:
     """Each largest box or block that has no text kept, with the range of its blocks."""
     is_alive = [kept_before[box.end] > kept_before[box.start] for box in layout.boxes]
     for box, alive in zip(layout.boxes, is_alive, strict=True):
@@ -164,10 +164,10 @@ def _dropped_parts(
             yield index, index + 1, block
 
 
-def _is_prose(part: Block | Box) -> bool:
+def _is_prose(part: HtmlBlock | HtmlBox) -> bool:
     """Whether it is as Markdown or an editor writes it: a plain element with no class."""
     return _node_of(part).tag in _PROSE_TAGS and _UNNAMED.fullmatch(part.names) is not None
 
 
-def _node_of(part: Block | Box) -> LexborNode:
-    return part.node if isinstance(part, Box) else part.nodes[0]
+def _node_of(part: HtmlBlock | HtmlBox) -> LexborNode:
+    return part.node if isinstance(part, HtmlBox) else part.nodes[0]

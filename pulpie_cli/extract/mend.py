@@ -4,14 +4,14 @@ from functools import cache, partial
 from itertools import accumulate
 
 from pulpie_cli.extract.boilerplate import has_furniture
-from pulpie_cli.html.blocks import Layout
+from pulpie_cli.html.blocks import HtmlLayout
 from pulpie_cli.html.render.tables import is_data_table
 
 _MOSTLY = 0.5
 _TABLE_SHARE = 0.3  # of a table's text; with that much chosen, the table is content
 
 
-def mend(layout: Layout, kept: list[bool], judged: list[bool]) -> None:
+def mend(layout: HtmlLayout, kept: list[bool], judged: list[bool]) -> None:
     """Add to `kept` the code, tables, headings and unjudged blocks that stand in the content."""
     content = _Content(layout, kept, judged)
     content.complete_tables()
@@ -21,7 +21,7 @@ def mend(layout: Layout, kept: list[bool], judged: list[bool]) -> None:
 
 
 class _Content:
-    def __init__(self, layout: Layout, kept: list[bool], judged: list[bool]) -> None:
+    def __init__(self, layout: HtmlLayout, kept: list[bool], judged: list[bool]) -> None:
         self.blocks, self.boxes, self.kept, self.judged = layout.blocks, layout.boxes, kept, judged
         # Each picture of a gallery asks about the whole gallery.
         self.is_furniture = cache(partial(_is_furniture, layout))
@@ -81,10 +81,10 @@ class _Content:
                 self.kept[index] = self.stands_in_content(index, index + 1, block.parent)
 
 
-def _is_furniture(layout: Layout, start: int, end: int) -> bool:
+def _is_furniture(layout: HtmlLayout, start: int, end: int) -> bool:
     """A name alone does not condemn code or data: a `meta` table may be the page's subject."""
     blocks = layout.blocks[start:end]
-    is_plain_text = any(block.text for block in blocks) and not any(b.linked for b in blocks)
+    is_plain_text = any(block.text for block in blocks) and not any(b.link_chars for b in blocks)
     return not is_plain_text and has_furniture(layout, start, end)
 
 

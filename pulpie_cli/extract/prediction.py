@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from pulpie_cli.html.blocks import Layout
+from pulpie_cli.html.blocks import HtmlLayout
 
 if TYPE_CHECKING:
     from pulpie_cli.extract.arrays import Floats
@@ -16,4 +16,4 @@ class Opinion(NamedTuple):
     """The chance of each type of page, if the engine guesses that."""
 
 
-Judge = Callable[[Layout], Opinion]
+Judge = Callable[[HtmlLayout], Opinion]

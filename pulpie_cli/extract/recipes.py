@@ -14,7 +14,7 @@ from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.yaml_files import read_yaml
 from pulpie_cli.html import selectors
-from pulpie_cli.html.clean.streams import assemble
+from pulpie_cli.html.parse import finish_loading
 
 _SHIPPED = Path(__file__).with_name("recipes")
 PARSED = _SHIPPED / "parsed.json"
@@ -58,7 +58,7 @@ def _load(own: tuple[tuple[Path, int], ...]) -> tuple[Recipe, ...]:
     recipes = [_recipe(file, read_yaml(file)) for file, _ in own]
     for recipe, (file, _) in zip(recipes, own, strict=True):
         for key in _SELECTOR_KEYS:
-            selectors.check(getattr(recipe, key), str(file))
+            selectors.validate(getattr(recipe, key), str(file))
     replaced = {recipe.name for recipe in recipes}
     parsed = json.loads(PARSED.read_bytes())
     for file in _shipped():
@@ -103,7 +103,7 @@ def recipe_for(
 ) -> tuple[Recipe | None, list[LexborNode]]:
     """The first recipe that recognises the page and finds its content, and that content."""
     for recipe in _recognising(tree, url, generator.lower()):
-        assemble(tree)
+        finish_loading(tree)
         roots = recipe.roots(tree)
         if roots or not recipe.content:
             return recipe, roots

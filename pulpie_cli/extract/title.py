@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pulpie_cli.extract.head import Head
-from pulpie_cli.html.blocks import Block
+from pulpie_cli.html.blocks import HtmlBlock
 
 _SEPARATOR = re.compile(r"\s+(?:[|–—·•»-]|::)\s+")
 _PROSE_CHARS = 80
@@ -25,7 +25,7 @@ def declared_title(head: Head) -> str:
     return title[: list(_SEPARATOR.finditer(title))[-1].start()]
 
 
-def title_block(blocks: Sequence[Block], kept: Sequence[bool], head: Head) -> int | None:
+def title_block(blocks: Sequence[HtmlBlock], kept: Sequence[bool], head: Head) -> int | None:
     """The heading that names the page, which an engine may pass over for being set apart."""
     body = [i for i, block in enumerate(blocks) if kept[i] and not block.kind.startswith("h")]
     prose = (i for i in body if len(blocks[i].text) >= _PROSE_CHARS)
@@ -33,11 +33,11 @@ def title_block(blocks: Sequence[Block], kept: Sequence[bool], head: Head) -> in
     headings = [i for i in reversed(range(opening)) if blocks[i].kind in ("h1", "h2")]
     declared = _words(declared_title(head))
     for index in sorted(
-        headings, key=lambda index: (bool(blocks[index].linked), blocks[index].kind)
+        headings, key=lambda index: (bool(blocks[index].link_chars), blocks[index].kind)
     ):
         block, words = blocks[index], _words(blocks[index].text)
         is_alike = len(words & declared) > _ALIKE * len(words | declared)
-        is_near = opening - index <= _NEAR_BLOCKS and not block.linked
+        is_near = opening - index <= _NEAR_BLOCKS and not block.link_chars
         if is_alike or (block.kind == "h1" and (is_near or kept[index])):
             return index
     return None

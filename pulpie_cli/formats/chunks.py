@@ -8,8 +8,8 @@ from pulpie_cli.formats.base import Converted, Format
 from pulpie_cli.formats.fields import picked
 from pulpie_cli.formats.json import as_json
 from pulpie_cli.formats.window import Window, fitting_piece
-from pulpie_cli.text.layout import Heading, Layout
-from pulpie_cli.text.strings import tokens_in
+from pulpie_cli.text.layout import Layout, OutlineHeading
+from pulpie_cli.text.strings import estimate_tokens
 
 # A page as chunks: all of its text, a section at a time, each within a budget of tokens.
 
@@ -34,7 +34,7 @@ def chunks(markdown: str, max_tokens: int) -> Iterator[Chunk]:
 
 def _sections(layout: Layout) -> Iterator[tuple[tuple[str, ...], int, int]]:
     """A heading with no text of its own goes with the next section."""
-    above: list[Heading] = []
+    above: list[OutlineHeading] = []
     start = text_start = 0
     for heading in layout.section_headings:
         if layout.markdown[text_start : heading.start].strip():
@@ -79,7 +79,7 @@ class Chunks(Format):
                     "heading": " > ".join(chunk.path) or page.title,
                     "index": index,
                     "text": chunk.text,
-                    "tokens": tokens_in(chunk.text),
+                    "tokens": estimate_tokens(chunk.text),
                     **more,
                 }
             )

@@ -5,15 +5,14 @@ from urllib.parse import quote
 
 from pulpie_cli.formats.tags import branch, escaped, inline, leaf
 from pulpie_cli.text import blocks
-from pulpie_cli.text.blocks import Block
-from pulpie_cli.text.spans import Span, by_link
+from pulpie_cli.text.blocks import InlineSpan, MarkdownBlock, group_by_link
 
 _NOT_IN_WORD = re.compile(r"[^\w+#.-]")
 _NOT_IN_URI = re.compile(r"%(?![0-9A-Fa-f]{2})|[^\w%:/?@!$&'()*+,;=.~-]")
 _IPV6_ORIGIN = re.compile(r"(?:https?://\[[0-9a-f:.]+\])?")
 
 
-def body(children: list[Block]) -> str:
+def body(children: list[MarkdownBlock]) -> str:
     """Each heading opens a div, within that of the heading above it."""
     lines: list[str] = []
     levels: list[int] = []
@@ -27,28 +26,31 @@ def body(children: list[Block]) -> str:
         else:
             lines.append(_block(block))
     # A body must have some text, and notes and rules do not count.
-    if all(isinstance(block, blocks.Note | blocks.Rule | blocks.Target) for block in children):
+    if all(
+        isinstance(block, blocks.Footnote | blocks.ThematicBreak | blocks.AnchorTarget)
+        for block in children
+    ):
         lines.append(leaf("p"))
     return branch("body", "".join(lines) + "</div>\n" * len(levels))
 
 
-def _blocks(children: list[Block]) -> str:
+def _blocks(children: list[MarkdownBlock]) -> str:
     return "".join(map(_block, children))
 
 
-def _block(block: Block) -> str:
+def _block(block: MarkdownBlock) -> str:
     match block:
         case blocks.Heading(_, spans):
             return leaf("label", _spans(spans), type="heading")
         case blocks.Paragraph(spans):
             return leaf("p", _spans(spans))
-        case blocks.Code(text, language):
+        case blocks.CodeBlock(text, language):
             return leaf("ab", escaped(text), type="code", subtype=_NOT_IN_WORD.sub("", language))
-        case blocks.Formula(tex):
+        case blocks.MathBlock(tex):
             return leaf("ab", _formula(tex), type="formula")
-        case blocks.Quote(children):
+        case blocks.BlockQuote(children):
             return branch("quote", _blocks(children))
-        case blocks.Items(items, start):
+        case blocks.ListBlock(items, start):
             listed = "".join(
                 branch("item", _blocks(item), n=None if start is None else start + index)
                 for index, item in enumerate(items)
@@ -56,16 +58,16 @@ def _block(block: Block) -> str:
             return branch("list", listed, rend="bulleted" if start is None else "numbered")
         case blocks.Table(header, rows) if header or rows:
             return branch("table", _row(header, role="label") + "".join(map(_row, rows)))
-        case blocks.Note(label, children):
+        case blocks.Footnote(label, children):
             return branch("note", _blocks(children), place="foot", n=label)
-        case blocks.Rule():
+        case blocks.ThematicBreak():
             return leaf("milestone", unit="section", rend="rule")
         case blocks.Table():
             return leaf("p")
     return ""
 
 
-def _row(cells: list[list[Span]], role: str = "") -> str:
+def _row(cells: list[list[InlineSpan]], role: str = "") -> str:
     row = "".join(leaf("cell", _spans(cell)) for cell in cells)
     return row and branch("row", row, role=role)
 
@@ -74,12 +76,12 @@ def _formula(tex: str) -> str:
     return inline("formula", escaped(tex), notation="TeX")
 
 
-def _spans(spans: list[Span]) -> str:
-    runs = ((link, "".join(map(_span, run))) for link, run in by_link(spans))
+def _spans(spans: list[InlineSpan]) -> str:
+    runs = ((link, "".join(map(_span, run))) for link, run in group_by_link(spans))
     return "".join(inline("ref", xml, target=_uri(link)) if link else xml for link, xml in runs)
 
 
-def _span(span: Span) -> str:
+def _span(span: InlineSpan) -> str:
     text = escaped(span.text)
     match span.kind:
         case "break":

@@ -3,7 +3,7 @@
 from pulpie_cli.formats.base import Converted
 from pulpie_cli.formats.content import is_markdown
 from pulpie_cli.formats.markdown import Markdown
-from pulpie_cli.text.plain import as_text
+from pulpie_cli.text.blocks import markdown_to_text
 
 
 class Text(Markdown):
@@ -11,5 +11,5 @@ class Text(Markdown):
 
     def body(self, markdown: str, page: Converted) -> str:
         if is_markdown(page, self.detail):
-            return as_text(markdown)
+            return markdown_to_text(markdown)
         return markdown.removeprefix("# ") if self.detail == "minimal" else markdown

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pulpie_cli.core.options import Options, option
 from pulpie_cli.text.layout import Layout
-from pulpie_cli.text.strings import BYTES_A_TOKEN, tokens_in
+from pulpie_cli.text.strings import BYTES_PER_TOKEN, estimate_tokens
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,18 +35,20 @@ class Excerpt:
 def fits(text: str, window: Window) -> bool:
     if window.max_chars and len(text) > window.max_chars:
         return False
-    return not window.max_tokens or tokens_in(text) <= window.max_tokens
+    return not window.max_tokens or estimate_tokens(text) <= window.max_tokens
 
 
 def max_chars_of(window: Window) -> int:
-    return min(window.max_chars or sys.maxsize, BYTES_A_TOKEN * (window.max_tokens or sys.maxsize))
+    return min(
+        window.max_chars or sys.maxsize, BYTES_PER_TOKEN * (window.max_tokens or sys.maxsize)
+    )
 
 
 def fitting_piece(layout: Layout, start: int, stop: int, window: Window) -> tuple[str, int]:
     """As much of `start` to `stop` as the window has room for, and where that ends."""
     limit = max_chars_of(window)
     while True:
-        text, end = layout.piece(start, stop, limit)
+        text, end = layout.take_chunk(start, stop, limit)
         if not window.max_tokens or fits(text, window):
             return text, end
-        limit = max(1, int(len(text) * window.max_tokens / tokens_in(text)))
+        limit = max(1, int(len(text) * window.max_tokens / estimate_tokens(text)))

@@ -5,8 +5,7 @@ from pulpie_cli.formats.content import blocks_of
 from pulpie_cli.formats.fields import as_texts, fields_of
 from pulpie_cli.formats.tags import DECLARATION, branch, escaped, inline, leaf
 from pulpie_cli.text import blocks
-from pulpie_cli.text.blocks import Block
-from pulpie_cli.text.spans import Span, by_link
+from pulpie_cli.text.blocks import InlineSpan, MarkdownBlock, group_by_link
 
 
 class Xml(Format):
@@ -32,44 +31,44 @@ class Xml(Format):
         return "</pages>\n"
 
 
-def _blocks(children: list[Block]) -> str:
+def _blocks(children: list[MarkdownBlock]) -> str:
     return "".join(map(_block, children))
 
 
-def _block(block: Block) -> str:
+def _block(block: MarkdownBlock) -> str:
     match block:
         case blocks.Heading(level, spans):
             return leaf("heading", _spans(spans), level=level)
         case blocks.Paragraph(spans):
             return leaf("p", _spans(spans))
-        case blocks.Code(text, language):
+        case blocks.CodeBlock(text, language):
             return leaf("pre", escaped(text), language=language)
-        case blocks.Formula(tex):
+        case blocks.MathBlock(tex):
             return leaf("formula", escaped(tex))
-        case blocks.Quote(children):
+        case blocks.BlockQuote(children):
             return branch("quote", _blocks(children))
-        case blocks.Items(items, start):
+        case blocks.ListBlock(items, start):
             listed = "".join(branch("item", _blocks(item)) for item in items)
             return branch("list", listed, start=start)
         case blocks.Table(header, rows):
             return branch("table", _row("header", header) + "".join(_row("row", r) for r in rows))
-        case blocks.Note(label, children):
+        case blocks.Footnote(label, children):
             return branch("note", _blocks(children), label=label)
-        case blocks.Rule():
+        case blocks.ThematicBreak():
             return leaf("rule")
     return ""
 
 
-def _row(name: str, cells: list[list[Span]]) -> str:
+def _row(name: str, cells: list[list[InlineSpan]]) -> str:
     return leaf(name, "".join(inline("cell", _spans(cell)) for cell in cells)) if cells else ""
 
 
-def _spans(spans: list[Span]) -> str:
-    runs = ((link, "".join(map(_span, run))) for link, run in by_link(spans))
+def _spans(spans: list[InlineSpan]) -> str:
+    runs = ((link, "".join(map(_span, run))) for link, run in group_by_link(spans))
     return "".join(inline("link", xml, href=link) if link else xml for link, xml in runs)
 
 
-def _span(span: Span) -> str:
+def _span(span: InlineSpan) -> str:
     match span.kind:
         case "break":
             return inline("br") + "\n"

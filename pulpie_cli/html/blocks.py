@@ -11,7 +11,7 @@ _MOST_NAME_CHARS = 200  # a paragraph's hundredth link says nothing new
 
 
 @dataclass(slots=True)
-class Block:
+class HtmlBlock:
     """A run of text and images with no block boundary inside it."""
 
     nodes: list[LexborNode]
@@ -21,7 +21,7 @@ class Block:
     """Tag, class and id names of the inline elements in it."""
     kind: str
     """The heading's tag, `pre`, or empty."""
-    linked: int
+    link_chars: int
     """How many of its characters are in links."""
     names: str = ""
     """The same for the elements that hold it and nothing else."""
@@ -29,7 +29,7 @@ class Block:
 
 
 @dataclass(slots=True)
-class Box:
+class HtmlBox:
     """An element that holds blocks[start:end], two or more. Mere wrappers are merged into it."""
 
     node: LexborNode
@@ -41,13 +41,13 @@ class Box:
 
 
 @dataclass(slots=True)
-class Layout:
-    blocks: list[Block]
-    boxes: list[Box]
+class HtmlLayout:
+    blocks: list[HtmlBlock]
+    boxes: list[HtmlBox]
     """Each before its parent. The last holds every block, even if there is only one."""
 
 
-def lay_out(body: LexborNode) -> Layout:
+def build_layout(body: LexborNode) -> HtmlLayout:
     return _Walk().run(body)
 
 
@@ -67,18 +67,18 @@ class _Walk:
     """Iterative, since pages nest deeper than Python recurses."""
 
     def __init__(self) -> None:
-        self.blocks: list[Block] = []
-        self.boxes: list[Box] = []
+        self.blocks: list[HtmlBlock] = []
+        self.boxes: list[HtmlBox] = []
         # The block being gathered.
         self.nodes: list[LexborNode] = []
         self.texts: list[str] = []
         self.inner_names = ""
-        self.linked = 0
+        self.link_chars = 0
         # Finished blocks and boxes whose parent is still open.
         self.open_blocks: list[int] = []
         self.open_boxes: list[int] = []
 
-    def run(self, body: LexborNode) -> Layout:
+    def run(self, body: LexborNode) -> HtmlLayout:
         blocks, nodes, texts = self.blocks, self.nodes, self.texts
         tags: dict[int, str] = {}  # by number, since a tag's name is slow to read
         stack: list[tuple[LexborNode, str, int, bool, str, bool]] = []
@@ -93,7 +93,7 @@ class _Walk:
                 if not (text := node.text_lexbor()).isspace():
                     nodes.append(node)
                     texts.append(text)
-                    self.linked += in_link and len(text)
+                    self.link_chars += in_link and len(text)
             elif (
                 tag := tags.get(node.tag_id) or tags.setdefault(node.tag_id, node.tag or "")
             ) in _WHOLE:
@@ -108,14 +108,14 @@ class _Walk:
                     continue
             node = node.next
         self.end_block("")
-        self.add_box(Box(body, 0, len(blocks), _names(body, "body")))
-        return Layout(blocks, self.boxes)
+        self.add_box(HtmlBox(body, 0, len(blocks), _names(body, "body")))
+        return HtmlLayout(blocks, self.boxes)
 
     def take_whole(self, node: LexborNode, tag: str, kind: str) -> None:
         if tag == "pre":
             self.end_block(kind)
             self.open_blocks.append(len(self.blocks))
-            self.blocks.append(Block([node], node.text_lexbor(), "", tag, 0, _names(node, tag)))
+            self.blocks.append(HtmlBlock([node], node.text_lexbor(), "", tag, 0, _names(node, tag)))
         else:
             self.nodes.append(node)
             self.inner_names = f"{self.inner_names[:_MOST_NAME_CHARS]} x{tag}"
@@ -124,12 +124,14 @@ class _Walk:
         if self.nodes:
             raw = " ".join(self.texts)
             text = " ".join(raw.split())
-            linked = self.linked and self.linked * len(text) // len(raw)
+            link_chars = self.link_chars and self.link_chars * len(text) // len(raw)
             self.open_blocks.append(len(self.blocks))
-            self.blocks.append(Block(self.nodes.copy(), text, self.inner_names, kind, linked))
+            self.blocks.append(
+                HtmlBlock(self.nodes.copy(), text, self.inner_names, kind, link_chars)
+            )
             self.nodes.clear()
             self.texts.clear()
-            self.inner_names, self.linked = "", 0
+            self.inner_names, self.link_chars = "", 0
 
     def leave(self, node: LexborNode, tag: str, start: int, mid_block: bool, kind: str) -> None:
         blocks, boxes = self.blocks, self.boxes
@@ -148,14 +150,14 @@ class _Walk:
             block.names += _names(node, tag)
         elif end > start:
             if not (boxes and boxes[-1].start == start and boxes[-1].end == end):
-                self.add_box(Box(node, start, end))
+                self.add_box(HtmlBox(node, start, end))
             box = boxes[-1]
             box.node = node
             box.names += _names(node, tag)
             if tag == "table" and box.table is None:
                 box.table = node
 
-    def add_box(self, box: Box) -> None:
+    def add_box(self, box: HtmlBox) -> None:
         blocks, boxes = self.blocks, self.boxes
         while self.open_blocks and self.open_blocks[-1] >= box.start:
             blocks[self.open_blocks.pop()].parent = len(boxes)

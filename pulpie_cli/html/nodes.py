@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 # Changes to the tree. Each is safe on a node whose ancestor is already gone.
 
@@ -12,12 +12,12 @@ def detach(node: LexborNode) -> None:
     node.decompose(recursive=False)
 
 
-def empty(node: LexborNode) -> None:
+def remove_children(node: LexborNode) -> None:
     while (child := node.first_child) is not None:
         detach(child)
 
 
-def new(beside: LexborNode, tag: str, content: str | LexborNode) -> LexborNode:
+def create_element(beside: LexborNode, tag: str, content: str | LexborNode) -> LexborNode:
     """An element for the same page as `beside`. Inserting it copies it."""
     node = beside.parser.create_node(tag)
     node.insert_child(content)
@@ -37,12 +37,12 @@ def classes(node: LexborNode) -> list[str]:
     return attribute(node, "class").split()
 
 
-def words_of(node: LexborNode) -> str:
+def normalized_text(node: LexborNode) -> str:
     """The node's text on one line."""
     return " ".join(node.text_lexbor().split())
 
 
-def elements(parent: LexborNode) -> list[LexborNode]:
+def child_elements(parent: LexborNode) -> list[LexborNode]:
     """The children that are elements."""
     return [child for child in parent.iter() if child.is_element_node]
 
@@ -53,7 +53,7 @@ def is_leaf(node: LexborNode) -> bool:
     return child is None or (child.is_text_node and child.next is None)
 
 
-def find(node: LexborNode, tags: frozenset[int]) -> LexborNode | None:
+def find_tag(node: LexborNode, tags: frozenset[int]) -> LexborNode | None:
     """The first element with one of the `tag_ids`, from the node down. A query is slow to start."""
     for inner in node.traverse():
         if inner.tag_id in tags:
@@ -61,9 +61,9 @@ def find(node: LexborNode, tags: frozenset[int]) -> LexborNode | None:
     return None
 
 
-def holds(node: LexborNode, selector: str) -> bool:
+def has_descendant(node: LexborNode, selector: str) -> bool:
     """Whether anything inside the node matches. `css_first` would try the node itself too."""
-    return any(child.css_first(selector) is not None for child in elements(node))
+    return any(child.css_first(selector) is not None for child in child_elements(node))
 
 
 def ancestors(node: LexborNode, limit: int = -1) -> Iterator[LexborNode]:
@@ -74,7 +74,7 @@ def ancestors(node: LexborNode, limit: int = -1) -> Iterator[LexborNode]:
         parent, limit = parent.parent, limit - 1
 
 
-def before(node: LexborNode) -> LexborNode | None:
+def previous_sibling(node: LexborNode) -> LexborNode | None:
     """The previous sibling that is neither white space nor a comment."""
     sibling, passed = node.prev, 0
     while sibling is not None and _is_filler(sibling):
@@ -82,7 +82,7 @@ def before(node: LexborNode) -> LexborNode | None:
     return sibling
 
 
-def after(node: LexborNode) -> LexborNode | None:
+def next_sibling(node: LexborNode) -> LexborNode | None:
     """The next sibling that is neither white space nor a comment."""
     sibling = node.next
     while sibling is not None and _is_filler(sibling):
@@ -90,13 +90,13 @@ def after(node: LexborNode) -> LexborNode | None:
     return sibling
 
 
-def first_inside(node: LexborNode) -> LexborNode | None:
+def first_content_child(node: LexborNode) -> LexborNode | None:
     """The first child that is neither white space nor a comment."""
     child = node.first_child
-    return after(child) if child is not None and _is_filler(child) else child
+    return next_sibling(child) if child is not None and _is_filler(child) else child
 
 
-def opening(node: LexborNode, limit: int) -> Iterator[LexborNode]:
+def leading_elements(node: LexborNode, limit: int) -> Iterator[LexborNode]:
     """The elements that open inside the node before any text does; `limit` nodes are tried."""
     for inner in islice(node.traverse(include_text=True), 1, limit):
         if inner.is_element_node:
@@ -108,7 +108,7 @@ def opening(node: LexborNode, limit: int) -> Iterator[LexborNode]:
 def short_text(node: LexborNode, limit: int) -> str | None:
     """The text of a node made of at most `limit` nodes; None, at no more cost, for a larger one."""
     if is_leaf(node) or next(islice(node.traverse(include_text=True), limit, None), None) is None:
-        return "" if node.is_comment_node else words_of(node)
+        return "" if node.is_comment_node else normalized_text(node)
     return None
 
 
@@ -116,3 +116,44 @@ def _is_filler(node: LexborNode) -> bool:
     if node.is_text_node:
         return node.is_empty_text_node or node.text_lexbor().isspace()
     return not node.is_element_node
+
+
+_MAX_SELF_NESTING = 12  # Real pages put a thing inside its like three or four times at most.
+
+
+def limit_nesting(nodes: list[LexborNode]) -> list[LexborNode]:
+    """The nodes, given in document order, less those inside many of the others.
+
+    A search of each that is left then visits no part of the page more than a few times.
+    """
+    if len(nodes) <= _MAX_SELF_NESTING:
+        return nodes
+    ids = {node.mem_id for node in nodes}
+    counts: dict[int, int] = {}
+    kept: list[LexborNode] = []
+    index = 0
+    while index < len(nodes):
+        # Each node is inside at most one more than the last, so most need no counting.
+        room = max(_MAX_SELF_NESTING - _count_around(nodes[index], ids, counts), 0)
+        kept += nodes[index : index + room]
+        index += room or 1
+    return kept
+
+
+def _count_around(node: LexborNode, ids: set[int], counts: dict[int, int]) -> int:
+    """How many of the node's ancestors are in `ids`. `counts` remembers it for each of them."""
+    path = []
+    above = node.parent
+    while above is not None and (key := above.mem_id) not in counts:
+        path.append(key)
+        above = above.parent
+    count = 0 if above is None else counts[above.mem_id]
+    for key in reversed(path):
+        counts[key] = count = count + (key in ids)
+    return count
+
+
+def tag_ids(text: str) -> frozenset[int]:
+    """Return the ids of standard tags, which are several times as fast to read as their names."""
+    page = LexborHTMLParser("")
+    return frozenset(page.create_node(name).tag_id for name in text.split())

@@ -9,16 +9,16 @@ import re
 from collections import Counter, defaultdict
 from enum import Enum, auto
 
-from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS, names
+from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS, name_set
 
 # Telling, in one quick pass over its tags, that a page cannot cost the parser much.
 #
 # `excess` follows a page tag by tag, which takes longer than parsing it. This spares most pages
 # that.
 
-FORMATTING = names("a b big code em font i nobr s small strike strong tt u")
+FORMATTING = name_set("a b big code em font i nobr s small strike strong tt u")
 """The elements that the parser opens again in each later block, if they are left open."""
-MERGED = names("html head body")
+MERGED = name_set("html head body")
 """The elements that take the attributes of every tag of their name."""
 MOST_ALIKE = 3  # The parser forgets a fourth identical formatting element.
 MOST_NAMES = 5_000  # Real pages have a few hundred.
@@ -56,7 +56,7 @@ _NEXT_ODD_TAG = re.compile(
 )
 
 
-def is_harmless(html: str, tags: int) -> bool:
+def is_cheap_to_parse(html: str, tags: int) -> bool:
     """Whether the page is cheap however its elements nest. `tags` is how many `<` it has."""
     if tags > _MOST_TAGS or tags**2 > _STEPS_A_CHAR * len(html):
         return False
@@ -86,32 +86,32 @@ def bytes_in_tree(attributes: str) -> int:
 # The parser's stack of open elements, followed roughly, and what it copies of them.
 
 # A form is as good as void: it cannot be in another, and its end tag closes nothing else.
-_VOID = MERGED | names(
+_VOID = MERGED | name_set(
     """area base basefont bgsound br col embed form frame frameset hr image img input keygen link
     meta param source track wbr"""
 )
-_CELLS = names("td th caption")
-_TABLE_PARTS = _CELLS | names("table tbody thead tfoot tr colgroup")
-_NEVER_DRAWN = names(
+_CELLS = name_set("td th caption")
+_TABLE_PARTS = _CELLS | name_set("table tbody thead tfoot tr colgroup")
+_NEVER_DRAWN = name_set(
     """b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li
     listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul var"""
 )
-_SCOPES = _CELLS | names("table template object marquee applet select foreignobject")
-_BLOCKS = (BLOCK_TAGS | _SCOPES | names("button noscript")) - names("dialog")
+_SCOPES = _CELLS | name_set("table template object marquee applet select foreignobject")
+_BLOCKS = (BLOCK_TAGS | _SCOPES | name_set("button noscript")) - name_set("dialog")
 # Each of these groups has a name that no tag can have.
 _GROUPS = {
     " block": _BLOCKS,
     " scope": _SCOPES,
-    " section": _BLOCKS - names("div p address"),
-    " term": names("dt dd"),
+    " section": _BLOCKS - name_set("div p address"),
+    " term": name_set("dt dd"),
     " cell": _CELLS,
     " heading": frozenset(HEADING_LEVELS),
-    " drawing": names("svg math"),
-    " inset": names("foreignobject desc title mi mo mn ms mtext"),  # HTML within a drawing
+    " drawing": name_set("svg math"),
+    " inset": name_set("foreignobject desc title mi mo mn ms mtext"),  # HTML within a drawing
 }
 # A start tag ends the last of the first kind, unless one of the second has begun since.
 _IMPLIED_ENDS = {
-    **{tag: (tag, " scope") for tag in names("button select")},
+    **{tag: (tag, " scope") for tag in name_set("button select")},
     **{tag: (tag, "table") for tag in _TABLE_PARTS},
     **dict.fromkeys(_CELLS, (" cell", "table")),
     **dict.fromkeys(_GROUPS[" term"], (" term", " section")),
@@ -121,9 +121,9 @@ _IMPLIED_ENDS = {
 # A start tag ends the innermost element, if that is one of these and inside the one named.
 _IMPLIED_INNERMOST = {
     **dict.fromkeys(HEADING_LEVELS, (_GROUPS[" heading"], "")),
-    **dict.fromkeys(names("rt rp rb"), (names("rt rp rb"), "ruby")),
-    "option": (names("option"), ""),
-    "optgroup": (names("option optgroup"), "select"),
+    **dict.fromkeys(name_set("rt rp rb"), (name_set("rt rp rb"), "ruby")),
+    "option": (name_set("option"), ""),
+    "optgroup": (name_set("option optgroup"), "select"),
 }
 
 
@@ -259,13 +259,13 @@ _RAW_TEXT_ENDS = {
 }
 
 
-class Excess(Enum):
+class ParserHazard(Enum):
     DEPTH = auto()
     NAMES = auto()
     COPIES = auto()
 
 
-def excess_in(html: str, max_nesting: int) -> Excess | None:
+def find_hazard(html: str, max_nesting: int) -> ParserHazard | None:
     elements = OpenElements()
     stack = elements.stack
     seen: set[str] = set()
@@ -290,9 +290,9 @@ def excess_in(html: str, max_nesting: int) -> Excess | None:
         else:
             elements.start(tag, attributes, is_ended=bool(is_ended))
         if len(seen) > MOST_NAMES:
-            return Excess.NAMES
+            return ParserHazard.NAMES
         if len(stack) > max_nesting:
-            return Excess.DEPTH
+            return ParserHazard.DEPTH
         if elements.copied_bytes > MOST_COPIED_BYTES:
-            return Excess.COPIES
+            return ParserHazard.COPIES
     return None

@@ -8,7 +8,7 @@ from pulpie_cli.core.errors import BadInput
 from pulpie_cli.html.nodes import detach
 
 
-def check(selectors: Iterable[str], origin: str) -> None:
+def validate(selectors: Iterable[str], origin: str) -> None:
     """Raise BadInput for the first selector that is not valid. `origin` says who wrote it."""
     for selector in selectors:
         try:

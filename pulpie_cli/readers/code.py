@@ -9,7 +9,7 @@ from pulpie_cli.readers.common.compose import compose
 from pulpie_cli.readers.common.text import decoded_data
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import LANGUAGES
-from pulpie_cli.text.html_tags import VERBATIM
+from pulpie_cli.text.html_tags import VERBATIM_ATTRIBUTE
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
@@ -23,5 +23,5 @@ def fenced(
     options: ExtractOptions,
     warnings: Iterable[str] = (),
 ) -> Document:
-    html = f'<pre data-language="{language}" {VERBATIM}>{escape(code, quote=False)}</pre>'
+    html = f'<pre data-language="{language}" {VERBATIM_ATTRIBUTE}>{escape(code, quote=False)}</pre>'
     return compose(html, resource, options, warnings=warnings)

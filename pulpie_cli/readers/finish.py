@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.text.shape import WHOLE, Shape
-from pulpie_cli.text.strings import tokens_in
+from pulpie_cli.text.filters import NO_FILTER, OutputFilter
+from pulpie_cli.text.strings import estimate_tokens
 
 _STRUCTURED_ROWS = 20
 _NOTHING_TO_EXPLAIN = ("Recipe: none", "Engine: none, as this is not a web page. All is kept.")
@@ -13,7 +13,7 @@ _NOTHING_TO_EXPLAIN = ("Recipe: none", "Engine: none, as this is not a web page.
 
 def finish(document: Document, resource: Resource, options: ExtractOptions, also: Also) -> Document:
     document = replace(document, warnings=(*resource.warnings, *document.warnings))
-    if document.is_foreign and options.detail != "raw" and shape_of(options) != WHOLE:
+    if document.is_foreign and options.detail != "raw" and shape_of(options) != NO_FILTER:
         document = _reshaped(document, shape_of(options))
     if Also.METADATA in also:
         document = described(document)
@@ -26,12 +26,12 @@ def finish(document: Document, resource: Resource, options: ExtractOptions, also
     return document
 
 
-def shape_of(options: ExtractOptions) -> Shape:
-    return Shape(
+def shape_of(options: ExtractOptions) -> OutputFilter:
+    return OutputFilter(
         no_links=options.no_links,
         no_images=options.no_images,
         dedupe=options.dedupe,
-        most_rows=_STRUCTURED_ROWS if options.detail == "structured" else None,
+        max_rows=_STRUCTURED_ROWS if options.detail == "structured" else None,
     )
 
 
@@ -51,21 +51,21 @@ def _with_size(document: Document) -> Document:
     from pulpie_cli.extract.metadata import FIELDS
 
     known = {**dict.fromkeys(FIELDS, ""), **document.metadata}
-    known["tokens"] = tokens_in(document.markdown)
+    known["tokens"] = estimate_tokens(document.markdown)
     return replace(document, metadata={k: v for k, v in known.items() if v not in ("", ())})
 
 
-def _reshaped(document: Document, shape: Shape) -> Document:
-    from pulpie_cli.text.reshape import reshape
+def _reshaped(document: Document, shape: OutputFilter) -> Document:
+    from pulpie_cli.text.filters import filter_markdown
 
-    return replace(document, markdown=reshape(document.markdown, shape), anchors=())
+    return replace(document, markdown=filter_markdown(document.markdown, shape), anchors=())
 
 
 def _as_plain_text(document: Document) -> Document:
+    from pulpie_cli.text.blocks import markdown_to_text
     from pulpie_cli.text.frontmatter import parted
-    from pulpie_cli.text.plain import as_text
 
-    text = as_text(parted(document.markdown)[1])
+    text = markdown_to_text(parted(document.markdown)[1])
     first, _, rest = text.partition("\n")
     if first.split() == document.title.split():
         text = rest.lstrip("\n")

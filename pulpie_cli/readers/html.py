@@ -14,8 +14,7 @@ from pulpie_cli.extract.head import page_links, read_head
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.title import declared_title
 from pulpie_cli.html import selectors
-from pulpie_cli.html.clean.streams import assemble
-from pulpie_cli.html.shadow import parse_page
+from pulpie_cli.html.parse import finish_loading, parse_page
 from pulpie_cli.readers.common.converters import as_raw, by_html2text, by_renderer
 from pulpie_cli.readers.common.empty_pages import Scripting, empty_page, is_blank, scripting_of
 from pulpie_cli.readers.common.naming import name_of, primary_language, title_of
@@ -144,8 +143,8 @@ class _Page:
 
 def _cut(tree: LexborHTMLParser, select: tuple[str, ...], drop: tuple[str, ...]) -> str:
     """The page's HTML under --select and --drop."""
-    selectors.check(drop, "--drop")
-    assemble(tree)
+    selectors.validate(drop, "--drop")
+    finish_loading(tree)
     roots, unwanted = selected(tree, select), selectors.find(tree, drop)
     if roots and tree.body:
         selectors.keep_only(tree.body, roots)

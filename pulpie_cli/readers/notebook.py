@@ -17,8 +17,8 @@ from pulpie_cli.readers.common.naming import title_of
 from pulpie_cli.readers.common.refusals import damaged, empty_file
 from pulpie_cli.readers.common.text import decoded_data, without_colours
 from pulpie_cli.readers.text import heading_words
-from pulpie_cli.text.commonmark import commonmark
 from pulpie_cli.text.escaping import escape
+from pulpie_cli.text.parser import create_parser
 from pulpie_cli.text.strings import one_line, strip_controls
 
 _EMBEDDED_PICTURE = re.compile(r"!\[([^][\n]*)\]\((?:attachment|data):[^()\n]*\)")
@@ -27,7 +27,7 @@ _LANGUAGE = re.compile(r"[\w+#-]+")
 _CELL_LANGUAGE = re.compile(r"%%(bash|sh|sql|html|javascript|js|latex|perl|ruby|R)\b")
 _PLACEHOLDER = re.compile(r"<(Figure size|IPython\.|matplotlib\.figure).*>")
 _GONE = "\0"  # Stands for a line that is to go. No text has a control character.
-_BLOCKS = commonmark().disable("inline")
+_BLOCKS = create_parser().disable("inline")
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:

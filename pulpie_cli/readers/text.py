@@ -24,9 +24,9 @@ def heading_words(heading: str) -> str:
     """A title from the Markdown of a heading, less its emphasis, links and badges."""
     if not _MARKUP.search(heading):
         return one_line(heading)
-    from pulpie_cli.text.plain import as_text
+    from pulpie_cli.text.blocks import markdown_to_text
 
-    return one_line(as_text(f"# {heading}"))
+    return one_line(markdown_to_text(f"# {heading}"))
 
 
 def _title(text: str) -> str:

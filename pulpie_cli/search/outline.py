@@ -1,7 +1,7 @@
 """A page's headings: listing them, and finding a section by one."""
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.text.layout import PATH_SEPARATOR, Heading, Layout
+from pulpie_cli.text.layout import PATH_SEPARATOR, Layout, OutlineHeading
 from pulpie_cli.text.slugs import slug
 
 _DEPTH = 3
@@ -12,7 +12,7 @@ def outline(markdown: str, *, depth: int = _DEPTH) -> tuple[str, ...]:
     return tuple(label(each) for each in Layout(markdown).section_headings if each.level <= depth)
 
 
-def label(heading: Heading) -> str:
+def label(heading: OutlineHeading) -> str:
     return f"{'#' * heading.level} {heading.text}"
 
 
@@ -32,7 +32,7 @@ def part_of(markdown: str, section: str = "", *, outline: bool = False) -> str:
     return markdown[start:stop].rstrip() + "\n"
 
 
-def _find(headings: list[Heading], section: str) -> Heading:
+def _find(headings: list[OutlineHeading], section: str) -> OutlineHeading:
     """By anchor; else by the text, the last step of a hit's heading path, or part of the text."""
     name = section.lstrip("#").strip()
     last = name.rpartition(PATH_SEPARATOR)[2].casefold()

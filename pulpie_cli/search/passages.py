@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pulpie_cli.text.layout import ANCHOR_LINE, Heading, Layout
+from pulpie_cli.text.layout import ANCHOR_LINE, Layout, OutlineHeading
 
 # Most sections are far shorter; five hits come to about 7,000 characters.
 MOST_CHARS = 2800
@@ -15,9 +15,9 @@ _MOST_SHARING = 32
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    parents: tuple[Heading, ...]
+    parents: tuple[OutlineHeading, ...]
     """The headings that it is under, outermost first."""
-    own: tuple[Heading, ...]
+    own: tuple[OutlineHeading, ...]
     """Its section's heading; several when they share one text, as overloads do."""
     start: int
     end: int
@@ -27,7 +27,7 @@ class Passage:
     opens_section: bool
 
     @property
-    def path(self) -> tuple[Heading, ...]:
+    def path(self) -> tuple[OutlineHeading, ...]:
         return self.parents + self.own[:1]
 
 
@@ -38,7 +38,7 @@ def passages(layout: Layout, most_chars: int = MOST_CHARS) -> Iterator[Passage]:
         size = min(most_chars, math.ceil(_SLACK * (stop - start) / count))
         at = start
         while at < stop:
-            text, end = layout.piece(at, stop, most_chars if stop - at <= most_chars else size)
+            text, end = layout.take_chunk(at, stop, most_chars if stop - at <= most_chars else size)
             line = layout.line_at(at)
             if anchors := ANCHOR_LINE.match(text):
                 text, line = text[anchors.end() :], line + 1
@@ -49,15 +49,15 @@ def passages(layout: Layout, most_chars: int = MOST_CHARS) -> Iterator[Passage]:
 
 def _sections(
     layout: Layout,
-) -> Iterator[tuple[tuple[Heading, ...], tuple[Heading, ...], int, int]]:
+) -> Iterator[tuple[tuple[OutlineHeading, ...], tuple[OutlineHeading, ...], int, int]]:
     """A heading with no text of its own makes no section, but is named by the next."""
     headings = layout.section_headings
     stops = [*(heading.start for heading in headings), len(layout.markdown)]
     if stops[0]:
         yield (), (), 0, stops[0]
     is_waiting = False
-    parents: tuple[Heading, ...] = ()
-    own: tuple[Heading, ...] = ()
+    parents: tuple[OutlineHeading, ...] = ()
+    own: tuple[OutlineHeading, ...] = ()
     for heading, stop in zip(headings, stops[1:], strict=True):
         if is_waiting and own[0].level == heading.level:
             own += (heading,)

@@ -15,10 +15,10 @@ from selectolax.lexbor import LexborHTMLParser
 from pulpie_cli.core.document import Redirect, Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.html.shadow import parse_page
+from pulpie_cli.html.parse import parse_page
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_name
-from pulpie_cli.text.html_tags import start_tag
+from pulpie_cli.text.html_tags import format_start_tag
 from pulpie_cli.text.links import Resolver
 from pulpie_cli.web.ads import is_ad
 from pulpie_cli.web.fetcher import HTML_FIRST
@@ -159,12 +159,13 @@ class _Frames:
         if content := self._content(attributes.get("srcdoc", ""), url, place):
             # Its id and class stay, so that selectors and recipes still find it.
             kept = [(name, attributes[name]) for name in ("id", "class") if name in attributes]
-            return f"{start_tag('div', kept)}{content}</div>"
+            return f"{format_start_tag('div', kept)}{content}</div>"
         if not url or "srcdoc" in attributes or (_origin(url) and is_ad(url)):
             return ""
         title = attributes.get("title") or attributes.get("aria-label") or _label(url)
         return (
-            start_tag("iframe", (attributes | {"src": url, "title": title}).items()) + "</iframe>"
+            format_start_tag("iframe", (attributes | {"src": url, "title": title}).items())
+            + "</iframe>"
         )
 
     def _content(self, html: str, url: str, place: _Place) -> str:

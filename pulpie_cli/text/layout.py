@@ -3,7 +3,6 @@
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -36,7 +35,7 @@ _RAW_ENDS = {"!--": "-->", "?": "?>", "![CDATA[": "]]>", "!": ">"}
 
 
 @dataclass(frozen=True, slots=True)
-class Heading:
+class OutlineHeading:
     level: int
     text: str
     """Without its Markdown."""
@@ -69,9 +68,9 @@ class _Frame(NamedTuple):
 
 @cache
 def _parser(*, inline: bool) -> "MarkdownIt":
-    from pulpie_cli.text.commonmark import commonmark
+    from pulpie_cli.text.parser import create_parser
 
-    parser = commonmark()
+    parser = create_parser()
     return parser if inline else parser.disable(["inline", "text_join"])
 
 
@@ -109,7 +108,7 @@ class Layout:
 
     def __init__(self, markdown: str) -> None:
         self.markdown = markdown
-        self.headings: list[Heading] = []
+        self.headings: list[OutlineHeading] = []
         self._lines = line_starts(markdown)
         self._frames: list[_Frame] = []
         self._lists: list[range] = []
@@ -145,13 +144,17 @@ class Layout:
         for places in self._blocks:
             places.sort()
 
-    def _heading(self, token: "Token", text: str, slug: str, first: int, last: int) -> Heading:
+    def _heading(
+        self, token: "Token", text: str, slug: str, first: int, last: int
+    ) -> OutlineHeading:
         top = first
         while top and ANCHOR_LINE.fullmatch(self._between(top - 1, top)):
             top -= 1
         ids = tuple(map(html.unescape, _ANCHOR.findall(self._between(top, first))))
         level, start, end = int(token.tag[1]), self._lines[top], self._lines[last]
-        return Heading(level, text[:LONGEST_HEADING], slug, ids, first, start, end, token.level > 0)
+        return OutlineHeading(
+            level, text[:LONGEST_HEADING], slug, ids, first, start, end, token.level > 0
+        )
 
     def _frame(self, token: "Token", first: int, last: int) -> _Frame:
         body = first + (1 if token.type == "fence" else 2)
@@ -164,7 +167,7 @@ class Layout:
         return self.markdown[self._lines[first] : self._lines[last]]
 
     @property
-    def section_headings(self) -> list[Heading]:
+    def section_headings(self) -> list[OutlineHeading]:
         return [heading for heading in self.headings if not heading.is_nested]
 
     def line_at(self, offset: int) -> int:
@@ -175,7 +178,7 @@ class Layout:
         index = bisect_right(self._lists, offset, key=lambda span: span.start)
         return index > 0 and offset in self._lists[index - 1]
 
-    def piece(self, start: int, stop: int, limit: int) -> tuple[str, int]:
+    def take_chunk(self, start: int, stop: int, limit: int) -> tuple[str, int]:
         """As much of `start` to `stop` as fits in `limit` characters, and where that ends.
 
         It ends between blocks if it can, else between lines, else between words. A fence that
@@ -191,13 +194,6 @@ class Layout:
                 break
             end = self._cut(start, start + room - len(closer))
         return opener + self.markdown[start:end] + closer, end
-
-    def pieces(self, start: int, stop: int, limit: int) -> Iterator[tuple[int, str]]:
-        """All of `start` to `stop`: the offset and text of each piece."""
-        while start < stop:
-            text, end = self.piece(start, stop, limit)
-            yield start, text
-            start = end
 
     def _frame_at(self, offset: int, limit: int) -> _Frame:
         """The frame whose body holds `offset`, if `limit` leaves room for it; else a blank one."""

@@ -7,10 +7,6 @@ from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_inline import StateInline
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.footnote import footnote_plugin
-
-from pulpie_cli.text.commonmark import commonmark
 
 # Stricter than the plugin's rule, so that two prices never swallow the code or link between them.
 _FORMULA = re.compile(r"\$(?![\s\d,.]+[\s/-])((?:(?!\]\(\w+:)[^$`\n])++)(?<![\s\\])\$(?!\w)")
@@ -20,8 +16,12 @@ _MDX_COMPONENT = re.compile(r"</?[A-Z][a-z]")
 
 
 @cache
-def parser() -> MarkdownIt:
-    made = commonmark()
+def extended_parser() -> MarkdownIt:
+    # Slow to import, and `create_parser` does not need them.
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+    from mdit_py_plugins.footnote import footnote_plugin
+
+    made = create_parser()
     footnote_plugin(made, inline=False, move_to_end=False)
     dollarmath_plugin(made, allow_labels=False, allow_blank_lines=False)
     made.inline.ruler.at("math_inline", _formula)
@@ -73,3 +73,21 @@ def _reference(state: StateInline, silent: bool) -> bool:
         state.push("footnote_ref", "", 0).content = found[1]
     state.pos = found.end()
     return True
+
+
+# A list takes two levels and a quotation one. Our renderer nests no deeper than about 40.
+_DEEPEST = 60
+# At this level markdown-it drops the rest of the page. One more list must still fit.
+_MAX_NESTING = _DEEPEST + 2
+
+
+def create_parser() -> MarkdownIt:
+    """A new parser, with GitHub's tables and strikethrough."""
+    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING})
+    parser.block.ruler.before("table", "too_deep", _too_deep)
+    return parser.enable(["table", "strikethrough"])
+
+
+def _too_deep(state: rules_block.StateBlock, start: int, end: int, silent: bool) -> bool:
+    """What would nest any deeper is a paragraph, with its markers as text."""
+    return state.level >= _DEEPEST and rules_block.paragraph(state, start, end, silent)

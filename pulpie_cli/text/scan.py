@@ -31,18 +31,18 @@ class Link(NamedTuple):
     is_image: bool = False
 
 
-class Heading(NamedTuple):
+class HeadingLine(NamedTuple):
     start: int
     margin: str
     """The marks of the lists and quotes that it is in."""
     text: str
 
 
-def rendered_headings(markdown: str) -> Iterator[Heading]:
+def rendered_headings(markdown: str) -> Iterator[HeadingLine]:
     """The headings of what our renderer wrote."""
     for start, end in spans_outside_fences(markdown):
         for found in _HEADING.finditer(markdown, start, end):
-            yield Heading(found.start(), found[1], found[2])
+            yield HeadingLine(found.start(), found[1], found[2])
 
 
 def rendered_links(markdown: str) -> Iterator[Link]:
@@ -53,9 +53,9 @@ def rendered_links(markdown: str) -> Iterator[Link]:
 
 def any_links(markdown: str) -> Iterator[Link]:
     """The links of anyone's Markdown, at many times the cost."""
-    from pulpie_cli.text.commonmark import commonmark
+    from pulpie_cli.text.parser import create_parser
 
-    parser = commonmark()
+    parser = create_parser()
     parser.options["inline_definitions"] = True
     lines = line_starts(markdown)
     done = 0

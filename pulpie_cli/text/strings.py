@@ -5,7 +5,7 @@ import re
 import time
 
 # An estimate that holds for prose, code and CJK better than a count of characters would.
-BYTES_A_TOKEN = 4
+BYTES_PER_TOKEN = 4
 
 # C0 and C1 controls but tab and newline, and lone surrogates, which UTF-8 cannot hold.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -40,6 +40,6 @@ def timestamp(seconds: float | None = None) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
-def tokens_in(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     """An estimate of what a language model would count."""
-    return math.ceil(len(text.encode(errors="replace")) / BYTES_A_TOKEN)
+    return math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN)

@@ -10,8 +10,8 @@ from pulpie_cli.extract.builtin.engine import SHIPPED_WEIGHTS, BuiltinEngine
 from pulpie_cli.extract.builtin.signs import self_description
 from pulpie_cli.extract.builtin.tokens import names_of, words_of
 from pulpie_cli.extract.head import read_head
-from pulpie_cli.html.blocks import lay_out
-from tests.extract.test_layout import random_html
+from pulpie_cli.html.blocks import build_layout
+from tests.html.test_blocks import random_html
 from training.labels import matched_words
 
 SENTENCES = {
@@ -74,7 +74,7 @@ def test_any_tree_gets_a_chance_for_each_block():
     rng, engine = random.Random(0), BuiltinEngine()
     for html in ["<img src=a>", "<p>a", *(random_html(rng, iter(range(999))) for _ in range(200))]:
         tree = LexborHTMLParser(html)
-        layout = lay_out(tree.body)
+        layout = build_layout(tree.body)
         if layout.blocks:
             scores = engine.study(tree, read_head(tree, ""))(layout).scores
             assert len(scores) == len(layout.blocks)

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 from pulpie_cli.extract.choose import choose
 from pulpie_cli.extract.head import read_head
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.html.blocks import lay_out
+from pulpie_cli.html.blocks import build_layout
 
 SCORES = {"+": 0.99, "~": 0.6, "?": 0.2, "-": 0.01, "*": np.nan}
 MENU = "<nav><p>menu-</p><p>more-</p></nav>"
@@ -15,7 +15,7 @@ MENU = "<nav><p>menu-</p><p>more-</p></nav>"
 
 def chosen(html, **options):
     tree = LexborHTMLParser(html)
-    layout = lay_out(tree.body)
+    layout = build_layout(tree.body)
     scores = np.array([SCORES.get(block.text[-1:], 0) for block in layout.blocks], np.float32)
     kept, warnings = choose(layout, scores, read_head(tree, ""), ExtractOptions(**options))
     names = [block.text[:-1].partition(" ")[0] or "img" for block in layout.blocks]

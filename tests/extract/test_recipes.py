@@ -100,7 +100,7 @@ def test_a_users_recipe_replaces_the_one_of_its_name(recipe):
 def test_shipped_recipes_are_valid_and_name_no_host():
     assert all_recipes()
     for each in all_recipes():
-        selectors.check(each.detect + each.content + each.drop, each.name)
+        selectors.validate(each.detect + each.content + each.drop, each.name)
         assert each.hosts == ()
 
 

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pulpie_cli.formats.chunks import chunks
-from pulpie_cli.text.strings import tokens_in
+from pulpie_cli.text.strings import estimate_tokens
 from tests.loopback import page
 
 PARSER = MarkdownIt().enable("table")
@@ -64,7 +64,7 @@ def test_chunks_fit_and_lose_nothing(seed):
     markdown = re.sub("@", lambda _: chr(next(marks)), "\n\n".join(rng.choices(shapes, k=12)))
     budget = rng.choice([1, 5, 20, 100])
     texts = [chunk.text for chunk in chunks(markdown, budget)]
-    assert max(map(tokens_in, texts)) <= budget
+    assert max(map(estimate_tokens, texts)) <= budget
     words = re.compile("[\u4e00-\u9fff]")
     assert words.findall("".join(texts)) == words.findall(markdown)
 

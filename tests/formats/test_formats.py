@@ -12,7 +12,7 @@ from lxml import etree
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import FORMATS, format_for
-from pulpie_cli.text.plain import as_text
+from pulpie_cli.text.blocks import markdown_to_text
 from tests.formats.samples import random_markdown
 from tests.loopback import page
 
@@ -66,7 +66,7 @@ TEXT_CASES = {
 @pytest.mark.parametrize("case", TEXT_CASES)
 def test_text(case):
     markdown, expected = TEXT_CASES[case]
-    assert as_text(markdown) == expected + "\n"
+    assert markdown_to_text(markdown) == expected + "\n"
 
 
 @pytest.mark.parametrize("name", ["text", "xml", "tei"])

@@ -9,8 +9,7 @@ from rich.console import Console
 from pulpie_cli.cli.terminal.keyboard import keys_in
 from pulpie_cli.cli.terminal.show import styled
 from pulpie_cli.cli.terminal.typesetter import Typesetter
-from pulpie_cli.text.blocks import parse
-from pulpie_cli.text.plain import as_text
+from pulpie_cli.text.blocks import markdown_to_text, parse_markdown
 from tests.formats.samples import random_markdown
 
 CASES = {
@@ -46,10 +45,10 @@ def test_any_page_fits_and_loses_nothing():
     for seed in range(300):
         rng = random.Random(seed)
         markdown, width = random_markdown(rng), rng.randint(12, 60)
-        lines = list(Typesetter(width).lines(parse(markdown)))
+        lines = list(Typesetter(width).lines(parse_markdown(markdown)))
         assert all(line.cell_len <= width for line in lines), seed
         shown = Counter("".join(line.plain for line in lines))
-        assert not Counter(filter(str.isalpha, as_text(markdown))) - shown, seed
+        assert not Counter(filter(str.isalpha, markdown_to_text(markdown))) - shown, seed
 
 
 def test_only_our_own_codes_reach_the_terminal():

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from rich.style import Style
 from rich.text import Text
 
-from pulpie_cli.text.spans import Span, by_link
+from pulpie_cli.text.blocks import InlineSpan, group_by_link
 
 # Only the terminal's own sixteen colours, which suit its background.
 _STYLES = {
@@ -35,9 +35,9 @@ class Links:
     def addresses(self) -> list[str]:
         return list(self._numbers)
 
-    def text(self, spans: Iterable[Span]) -> Text:
+    def text(self, spans: Iterable[InlineSpan]) -> Text:
         text = Text()
-        for link, run in by_link(spans):
+        for link, run in group_by_link(spans):
             for span in run:
                 start = len(text)
                 _append(text, span)
@@ -56,7 +56,7 @@ class Links:
         return _LINK
 
 
-def _append(text: Text, span: Span) -> None:
+def _append(text: Text, span: InlineSpan) -> None:
     if span.kind == "image":
         text.append(f"[image: {span.text}]" if span.text.strip() else "[image]", _ASIDE)
     elif span.kind == "note":
@@ -68,7 +68,7 @@ def _append(text: Text, span: Span) -> None:
         text.append(_shifted(span), Style.combine(styles) if styles else None)
 
 
-def _shifted(span: Span) -> str:
+def _shifted(span: InlineSpan) -> str:
     """Terminals cannot raise or lower text, but Unicode has such digits."""
     for style, digits in (("sup", _RAISED), ("sub", _LOWERED)):
         if style in span.styles and all(ord(character) in digits for character in span.text):

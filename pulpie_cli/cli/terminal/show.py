@@ -11,7 +11,7 @@ from rich.text import Text
 from pulpie_cli.cli import output
 from pulpie_cli.cli.terminal.pager import find_pager, page
 from pulpie_cli.cli.terminal.typesetter import Typesetter
-from pulpie_cli.text.blocks import parse
+from pulpie_cli.text.blocks import parse_markdown
 
 _LINES_AT_ONCE = 100
 
@@ -40,7 +40,7 @@ def terminal() -> Console:
 def styled(markdown: str, width: int, *, clickable: bool = False) -> Iterator[Text]:
     """The page, then the address of each of its links."""
     typesetter = Typesetter(width, clickable=clickable)
-    yield from typesetter.lines(parse(markdown))
+    yield from typesetter.lines(parse_markdown(markdown))
     for number, address in enumerate(typesetter.links.addresses, 1):
         if number == 1:
             yield Text()

@@ -10,7 +10,7 @@ from pulpie_cli.cli.terminal.code import highlighted
 from pulpie_cli.cli.terminal.inline import Links
 from pulpie_cli.cli.terminal.wrapping import indented, wrapped
 from pulpie_cli.text import blocks
-from pulpie_cli.text.blocks import Block
+from pulpie_cli.text.blocks import MarkdownBlock
 from pulpie_cli.text.slugs import Slugger
 
 # Longer lines of prose are hard to read. Tables and code take the whole width.
@@ -33,44 +33,46 @@ class Typesetter:
         self._slugger = Slugger()
         self._count = 0
 
-    def lines(self, page: list[Block]) -> Iterator[Text]:
+    def lines(self, page: list[MarkdownBlock]) -> Iterator[Text]:
         for line in self._blocks(page, self._width):
             self._count += 1
             yield line
 
-    def _blocks(self, children: list[Block], width: int, *, tight: bool = False) -> Iterator[Text]:
+    def _blocks(
+        self, children: list[MarkdownBlock], width: int, *, tight: bool = False
+    ) -> Iterator[Text]:
         needs_gap = False
         for block in children:
-            if needs_gap and not (tight and isinstance(block, blocks.Items)):
+            if needs_gap and not (tight and isinstance(block, blocks.ListBlock)):
                 yield Text()
-            needs_gap = not isinstance(block, blocks.Target)
+            needs_gap = not isinstance(block, blocks.AnchorTarget)
             self.starts.append(self._count)
             yield from self._block(block, width)
 
-    def _block(self, block: Block, width: int) -> Iterator[Text]:
+    def _block(self, block: MarkdownBlock, width: int) -> Iterator[Text]:
         match block:
-            case blocks.Target(name):
+            case blocks.AnchorTarget(name):
                 self.targets[name] = self._count
             case blocks.Heading():
                 yield from self._heading(block, width)
             case blocks.Paragraph(spans):
                 yield from wrapped(self.links.text(spans), min(width, _WIDEST_PROSE))
-            case blocks.Code(code, language):
+            case blocks.CodeBlock(code, language):
                 yield from _code(highlighted(code, language), width)
-            case blocks.Formula(tex):
+            case blocks.MathBlock(tex):
                 yield from _code(highlighted(tex, "tex"), width)
-            case blocks.Quote(children):
+            case blocks.BlockQuote(children):
                 bar = Text("▌ ", "blue")
                 yield from _beside(bar, bar, width, lambda room: self._blocks(children, room))
-            case blocks.Note(label, children):
+            case blocks.Footnote(label, children):
                 mark = Text(f"[^{label}] ", "magenta")
                 yield from _beside(mark, None, width, lambda room: self._blocks(children, room))
-            case blocks.Items():
+            case blocks.ListBlock():
                 yield from self._items(block, width)
             case blocks.Table(header, rows, alignments):
                 cells = [[self.links.text(cell) for cell in row] for row in [header, *rows]]
                 yield from tables.drawn(cells[0], cells[1:], alignments, width)
-            case blocks.Rule():
+            case blocks.ThematicBreak():
                 yield Text("─" * min(width, _WIDEST_PROSE), "dim")
 
     def _heading(self, heading: blocks.Heading, width: int) -> Iterator[Text]:
@@ -81,7 +83,7 @@ class Typesetter:
         text.stylize_before(_HEADING_STYLES.get(heading.level, "bold"))
         yield from wrapped(text, width)
 
-    def _items(self, listed: blocks.Items, width: int) -> Iterator[Text]:
+    def _items(self, listed: blocks.ListBlock, width: int) -> Iterator[Text]:
         last = (listed.start or 0) + len(listed.items) - 1
         is_loose = any(map(_has_gaps, listed.items))
         for index, item in enumerate(listed.items):
@@ -93,8 +95,8 @@ class Typesetter:
             yield from _beside(marker, None, width, content)
 
 
-def _has_gaps(item: list[Block]) -> bool:
-    return sum(not isinstance(block, blocks.Items) for block in item) > 1
+def _has_gaps(item: list[MarkdownBlock]) -> bool:
+    return sum(not isinstance(block, blocks.ListBlock) for block in item) > 1
 
 
 def _beside(

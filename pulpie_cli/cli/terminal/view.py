@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from rich.text import Text
 
 from pulpie_cli.cli.terminal.typesetter import Typesetter
-from pulpie_cli.text.blocks import parse
+from pulpie_cli.text.blocks import parse_markdown
 
 # What may stand between two words of a phrase: a link's number, a line's end, a margin.
 _BETWEEN_WORDS = r"(?:\[\d+\])?[\s▌↪]+"
@@ -17,7 +17,7 @@ _LINES_ABOVE_MATCH = 2
 
 class View:
     def __init__(self, markdown: str, width: int, height: int) -> None:
-        self._blocks = parse(markdown)
+        self._blocks = parse_markdown(markdown)
         self._sought = ""
         self.height = height
         self.top = 0

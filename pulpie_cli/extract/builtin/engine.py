@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.prediction import Judge, Opinion
-from pulpie_cli.html.blocks import Layout
+from pulpie_cli.html.blocks import HtmlLayout
 
 if TYPE_CHECKING:
     from pulpie_cli.extract.builtin.model import Model
@@ -31,5 +31,5 @@ class BuiltinEngine:
     def study(self, tree: LexborHTMLParser, head: Head) -> Judge:
         return lambda layout: self.judge(layout, head)
 
-    def judge(self, layout: Layout, head: Head) -> Opinion:
+    def judge(self, layout: HtmlLayout, head: Head) -> Opinion:
         return self._model.judge(layout, head)

@@ -10,7 +10,7 @@ from pulpie_cli.extract.arrays import Floats, Indices, Keys
 from pulpie_cli.extract.builtin.signs import self_description
 from pulpie_cli.extract.builtin.tokens import Tokens, names_of, words_of
 from pulpie_cli.extract.head import Head
-from pulpie_cli.html.blocks import Layout
+from pulpie_cli.html.blocks import HtmlLayout
 
 Numbers = NDArray[Any]
 
@@ -70,7 +70,7 @@ class Features:
     box_ends: Indices
 
 
-def describe(layout: Layout, head: Head) -> Features:
+def describe(layout: HtmlLayout, head: Head) -> Features:
     blocks, boxes = layout.blocks, layout.boxes
     texts = [block.text for block in blocks]
     words = words_of(texts)
@@ -180,11 +180,11 @@ def _text_columns(texts: list[str], words: Tokens, page: "_Page") -> list[Number
 class _Page:
     """Sizes and places of blocks and boxes. Sizes are in bytes, which suits every script."""
 
-    def __init__(self, layout: Layout, words: Tokens, names: Tokens) -> None:
+    def __init__(self, layout: HtmlLayout, words: Tokens, names: Tokens) -> None:
         blocks, boxes = layout.blocks, layout.boxes
         self.count = count = len(blocks)
         self.sizes = np.diff(words.gaps) - 1
-        self.linked = np.array([block.linked / (len(block.text) or 1) for block in blocks])
+        self.linked = np.array([block.link_chars / (len(block.text) or 1) for block in blocks])
         self.plain = self.sizes * (1 - self.linked)
         self.prose = self.plain * (self.plain >= _PROSE_BYTES)
         self.block_parents = np.array([block.parent for block in blocks])

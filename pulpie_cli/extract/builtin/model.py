@@ -11,7 +11,7 @@ from pulpie_cli.extract.builtin.inputs import Array, inputs_of
 from pulpie_cli.extract.builtin.network import PAGE_TYPES, Network
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.prediction import Opinion
-from pulpie_cli.html.blocks import Layout
+from pulpie_cli.html.blocks import HtmlLayout
 
 
 class Model:
@@ -24,7 +24,7 @@ class Model:
         with np.load(file, allow_pickle=False) as arrays:
             return cls(dict(arrays))
 
-    def judge(self, layout: Layout, head: Head) -> Opinion:
+    def judge(self, layout: HtmlLayout, head: Head) -> Opinion:
         outputs = self._network.run(inputs_of(describe(layout, head), self._words, self._names))
         page_types = self._network.softmax(outputs.page_types[-1])
         return Opinion(

@@ -12,7 +12,7 @@ from pulpie_cli.extract.arrays import Floats
 from pulpie_cli.extract.encoder.labels import Labeller
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.prediction import Judge, Opinion
-from pulpie_cli.html.blocks import Block, Layout
+from pulpie_cli.html.blocks import HtmlBlock, HtmlLayout
 
 _MARK = "data-pulpie-mark"
 _ITEM = "_item_id"
@@ -84,10 +84,10 @@ class _Labels:
             for above in marks:
                 self.inside[above].append(piece)
 
-    def scores(self, layout: Layout) -> Floats:
+    def scores(self, layout: HtmlLayout) -> Floats:
         return np.array([self._score(block) for block in layout.blocks], np.float32)
 
-    def _score(self, block: Block) -> float:
+    def _score(self, block: HtmlBlock) -> float:
         """The share of the block's labelled text that is main; NaN if the encoder saw none."""
         node = block.nodes[0]
         own = _mark_of(node)

@@ -12,8 +12,8 @@ from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.metadata.authors import CREDIT, author_of
 from pulpie_cli.extract.metadata.dates import day_in
 from pulpie_cli.extract.title import title_block
-from pulpie_cli.html.blocks import Block, Layout
-from pulpie_cli.html.nodes import attribute, words_of
+from pulpie_cli.html.blocks import HtmlBlock, HtmlLayout
+from pulpie_cli.html.nodes import attribute, normalized_text
 
 _BLOCKS_ABOVE = 6
 _BLOCKS_BELOW = 30
@@ -45,7 +45,7 @@ class Shown(NamedTuple):
 
 class Byline:
     def __init__(
-        self, layout: Layout, kept: Sequence[bool], head: Head, *, is_expected: bool
+        self, layout: HtmlLayout, kept: Sequence[bool], head: Head, *, is_expected: bool
     ) -> None:
         """Unless a byline `is_expected`, only a plain one just under the title counts."""
         blocks, title = layout.blocks, title_block(layout.blocks, kept, head)
@@ -76,8 +76,8 @@ class Byline:
             if _BARE_CREDIT.fullmatch(block.text):
                 yield from islice(filter(None, (b.text for b in blocks[place + 1 : place + 4])), 1)
                 continue
-            if block.linked or _AUTHOR.search(block.inner_names):
-                yield from (words_of(node) for node in _elements(block) if _holds_name(node))
+            if block.link_chars or _AUTHOR.search(block.inner_names):
+                yield from (normalized_text(node) for node in _elements(block) if _holds_name(node))
             if signed := _SIGNED.search(block.text):
                 yield block.text[signed.end() :]
             elif _names_author(block.names) or (
@@ -109,7 +109,7 @@ class Byline:
                 yield Shown(day, is_revision, is_dateline and not is_revision)
 
 
-def _elements(block: Block) -> Iterator[LexborNode]:
+def _elements(block: HtmlBlock) -> Iterator[LexborNode]:
     """The elements in a block, or for a run of loose text, those just around its pieces."""
     inside = block.nodes[0].traverse() if block.names else (node.parent for node in block.nodes)
     return islice((node for node in inside if node and node.is_element_node), _NODES_IN_LINE)

@@ -3,10 +3,10 @@
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.html.nodes import ancestors, attribute, short_text
-from pulpie_cli.text.html_tags import names
+from pulpie_cli.text.html_tags import name_set
 from pulpie_cli.text.strings import one_line
 
-_WANTED = names("author datePublished dateCreated dateModified brand sku price priceCurrency")
+_WANTED = name_set("author datePublished dateCreated dateModified brand sku price priceCurrency")
 _NODES_IN_VALUE = 20
 _WRAPPERS_TRIED = 12
 _MENTIONS = ("Review", "Comment", "Answer", "ListItem")  # items that are not the page's subject

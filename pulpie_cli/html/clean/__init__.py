@@ -2,11 +2,12 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.html.clean import code, controls, hidden, lookalikes, maths, streams, tabs
+from pulpie_cli.html import parse
+from pulpie_cli.html.clean import code, controls, hidden, lookalikes, maths, tabs
 from pulpie_cli.html.clean.survey import survey
 
 
-def tidy(tree: LexborHTMLParser) -> list[LexborNode]:
+def clean_page(tree: LexborHTMLParser) -> list[LexborNode]:
     """Remove what a reader never sees, and put what they can see into plain elements.
 
     Afterwards a `pre` holds only its code, each tab's panel follows its label, and a formula is
@@ -14,7 +15,7 @@ def tidy(tree: LexborHTMLParser) -> list[LexborNode]:
     """
     if tree.body is None:
         return []
-    streams.assemble(tree)
+    parse.finish_loading(tree)
     # These two hold most of a page's elements, which the survey need not see.
     hidden.remove_drawings(tree.tags("svg"))
     blocks = code.flatten(tree.tags("pre"))

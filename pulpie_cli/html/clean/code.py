@@ -16,19 +16,19 @@ from pulpie_cli.html.clean.code_frames import (
 from pulpie_cli.html.clean.code_text import code_text
 from pulpie_cli.html.clean.languages import language_of
 from pulpie_cli.html.clean.survey import Survey, Trait
-from pulpie_cli.html.nesting import shallow
 from pulpie_cli.html.nodes import (
-    after,
     attribute,
-    before,
     classes,
+    create_element,
     detach,
-    empty,
-    find,
+    find_tag,
     is_leaf,
-    new,
+    limit_nesting,
+    next_sibling,
+    previous_sibling,
+    remove_children,
+    tag_ids,
 )
-from pulpie_cli.text.html_tags import tag_ids
 
 _KEEPS_SPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
@@ -54,7 +54,7 @@ def flatten(blocks: list[LexborNode]) -> list[LexborNode]:
         code = "\n".join(line.text_lexbor().strip("\n") for line in run)
         for line in run[1:]:
             detach(line)
-        empty(run[0])
+        remove_children(run[0])
         run[0].insert_child(code)
     return [block for block in blocks if block.parent is not None]
 
@@ -65,9 +65,11 @@ def _with_alternatives(block: LexborNode) -> list[LexborNode]:
     if switch is None or switch.tag != "input":
         return [block]
     blocks = [block]
-    versions = [child for child in block.iter() if child.tag == "code" and not find(child, _PRE)]
+    versions = [
+        child for child in block.iter() if child.tag == "code" and not find_tag(child, _PRE)
+    ]
     for version in versions[1:]:
-        blocks[-1].insert_after(new(block, "pre", version))
+        blocks[-1].insert_after(create_element(block, "pre", version))
         blocks += filter(None, [blocks[-1].next])
         detach(version)
     return blocks
@@ -79,7 +81,7 @@ def _runs_of_lines(blocks: list[LexborNode]) -> list[list[LexborNode]]:
     for block in blocks:
         if "\n" in block.text_lexbor().strip("\n"):
             continue
-        last, previous = runs[-1][-1] if runs else None, before(block)
+        last, previous = runs[-1][-1] if runs else None, previous_sibling(block)
         is_next = last and previous and last.mem_id == previous.mem_id
         if last and is_next and _language(last) == _language(block):
             runs[-1].append(block)
@@ -113,7 +115,7 @@ def normalise(blocks: list[LexborNode], found: Survey) -> None:
         if _holds_block(holder) or _is_bare_listing(holder, languages):
             _replace(holder, languages)
     spaced = [n for n in found.nodes[Trait.STYLED] if _KEEPS_SPACE.search(attribute(n, "style"))]
-    for node in (*shallow(spaced), *found.nodes[Trait.SPACED]):
+    for node in (*limit_nesting(spaced), *found.nodes[Trait.SPACED]):
         if node.tag != "pre":
             _keep_lines(node, languages)
 
@@ -126,7 +128,7 @@ def _flatten(block: LexborNode, language: str) -> None:
     if has_markup:
         for inner in block.css("pre")[1:]:
             detach(inner)
-    empty(block)
+    remove_children(block)
     block.insert_child(code)
     block.attrs["data-language"] = language or ("pycon" if code.startswith(">>> ") else "")
 
@@ -147,14 +149,17 @@ def _looks(node: LexborNode) -> str:
 
 
 def _is_in_sentence(node: LexborNode) -> bool:
-    return any(side is not None and side.is_text_node for side in (before(node), after(node)))
+    return any(
+        side is not None and side.is_text_node
+        for side in (previous_sibling(node), next_sibling(node))
+    )
 
 
 def _holds_block(holder: LexborNode) -> bool:
     if holder.tag != "code":
         has_more = holder.css_first(f"{_PROSE_INSIDE}, pre:not(.CodeMirror-line)") is not None
         return not has_more and holder.css_first(_LINES_INSIDE) is not None
-    if "\n" not in holder.text_lexbor() and find(holder, _BREAKS) is None:
+    if "\n" not in holder.text_lexbor() and find_tag(holder, _BREAKS) is None:
         return False
     markup = (holder.inner_html or "").strip()
     has_breaks = "<br" in markup or "<div" in markup
@@ -183,12 +188,12 @@ def _replace(holder: LexborNode, languages: dict[int, str]) -> None:
         return
     has_lines = holder.css_first(f"{_LINES_INSIDE}, div > div") is not None
     keeps_newlines = not has_lines or bool(_KEEPS_SPACE.search(_looks(holder)))
-    block = new(holder, "pre", code_text(holder, keeps_newlines=keeps_newlines))
+    block = create_element(holder, "pre", code_text(holder, keeps_newlines=keeps_newlines))
     block.attrs["data-language"] = remove_toolbar(holder, _language_of_holder(holder, languages))
     for inner in holder.css("code"):  # So that they are not made blocks too.
         if inner.mem_id != holder.mem_id:
             detach(inner)
-    empty(holder)
+    remove_children(holder)
     holder.insert_child(block)  # The holder stays, with whatever hides or names it.
     if holder.tag in ("table", "code"):
         holder.unwrap()

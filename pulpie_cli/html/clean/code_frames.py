@@ -8,27 +8,27 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.clean.languages import KNOWN, synonyms
 from pulpie_cli.html.nodes import (
-    after,
     ancestors,
     attribute,
-    before,
+    child_elements,
     classes,
+    create_element,
     detach,
-    elements,
-    new,
+    next_sibling,
+    previous_sibling,
     short_text,
 )
-from pulpie_cli.text.html_tags import names
+from pulpie_cli.text.html_tags import name_set
 
-BOX_TAGS = names("div figure span header figcaption")
+BOX_TAGS = name_set("div figure span header figcaption")
 
 _WRAPPERS_TRIED = 3
-_GUTTER_TAGS = names("td div span pre ul ol code")
+_GUTTER_TAGS = name_set("td div span pre ul ol code")
 _GUTTER_NAME = re.compile(r"gutter|line-?n|\bgl\b|^lines$", re.IGNORECASE)
 _LINE_NUMBER = re.compile(r"\d{1,9}")
 _NODES_A_NUMBER = 6
 _CELLS_IN_NUMBERED_ROW = 2
-_TOOLBAR_WORDS = names("copy copied copied! code to clipboard")
+_TOOLBAR_WORDS = name_set("copy copied copied! code to clipboard")
 _NODES_IN_TOOLBAR = 30
 _CELL_PROMPT = re.compile(r"(?:In|Out)? ?\[[\d ]*\]:")
 _THEME_WRAPPERS = 2
@@ -53,7 +53,7 @@ def remove_prompt(prompt: LexborNode) -> None:
 def uncode_file_name(box: LexborNode) -> None:
     """Quarto sets the name above a block in a `pre` of its own."""
     if box.parent is not None and (name := short_text(box, _NODES_IN_TOOLBAR)):
-        box.insert_before(new(box, "p", name))
+        box.insert_before(create_element(box, "p", name))
         detach(box)
 
 
@@ -84,7 +84,7 @@ def remove_dark_copies(blocks: list[LexborNode]) -> None:
 
 def remove_line_numbers(block: LexborNode) -> None:
     """Remove the cells that start the block's rows, if all they do is count them."""
-    rows = [elements(row) for row in block.css("tr, .token-line")]
+    rows = [child_elements(row) for row in block.css("tr, .token-line")]
     if not rows or any(len(cells) != _CELLS_IN_NUMBERED_ROW for cells in rows):
         return
     numbers = [short_text(number, _NODES_A_NUMBER) or "" for number, _ in rows]
@@ -101,7 +101,7 @@ def _counts_up(numbers: list[str]) -> bool:
 def _surroundings(block: LexborNode) -> Iterator[list[LexborNode]]:
     """The neighbours of the block, then those of each of its wrappers."""
     for box in (block, *ancestors(block, _WRAPPERS_TRIED)):
-        yield list(filter(None, (before(box), after(box))))
+        yield list(filter(None, (previous_sibling(box), next_sibling(box))))
 
 
 def _counts(node: LexborNode, lines: int) -> bool:

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.clean.controls import disguised_email
 from pulpie_cli.html.nodes import is_leaf, short_text
-from pulpie_cli.text.html_tags import names
+from pulpie_cli.text.html_tags import name_set
 
 # A tag that does more than colour a token. Most blocks have none, and need no walk.
 _MORE_THAN_COLOUR = re.compile(
@@ -17,10 +17,10 @@ _MORE_THAN_COLOUR = re.compile(
         | (?:span|a)(?:\ (?:id|name|href|title)="[^"]*")+> | span\ class="line"> )""",
     re.VERBOSE,
 )
-_TELLING_ATTRIBUTES = names("aria-hidden data-cfemail data-line data-nosnippet hidden")
-_LINE_TAGS = names("tr li pre")
-_BLOCK_TAGS = _LINE_TAGS | names("div p")
-_CONTROL_TAGS = names("-comment button svg script style template input select textarea")
+_TELLING_ATTRIBUTES = name_set("aria-hidden data-cfemail data-line data-nosnippet hidden")
+_LINE_TAGS = name_set("tr li pre")
+_BLOCK_TAGS = _LINE_TAGS | name_set("div p")
+_CONTROL_TAGS = name_set("-comment button svg script style template input select textarea")
 _LINE = re.compile(r"(?:^|[\s_-])line\s|display:\s*(?:block|flex)")
 _GUTTER = re.compile(
     r"line[-_]?n[ou]|gutter|(?:^|[\s-])(?:lnt?|gl|num)(?:[\s-]|$)|select-none|select\s*:\s*none",

@@ -6,25 +6,26 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.clean.survey import Survey, Trait
 from pulpie_cli.html.nodes import (
-    after,
     ancestors,
     attribute,
-    before,
     classes,
+    create_element,
     detach,
-    empty,
-    find,
-    new,
-    opening,
+    find_tag,
+    leading_elements,
+    next_sibling,
+    previous_sibling,
+    remove_children,
     short_text,
+    tag_ids,
 )
-from pulpie_cli.text.html_tags import HEADING_LEVELS, names, tag_ids
+from pulpie_cli.text.html_tags import HEADING_LEVELS, name_set
 from pulpie_cli.text.marks import BLANK
 from pulpie_cli.text.strings import strip_controls
 
 # The private-use characters are the glyphs of icon fonts.
 _MARKS = re.compile(f"[{BLANK}¶§#🔗⚓∞◆↩↵↑⤴^\ufe0e\ufe0f\ue000-\uf8ff]+")
-_PERMALINK_CLASSES = names(
+_PERMALINK_CLASSES = name_set(
     """headerlink hash-link header-anchor heading-anchor anchor-link anchorjs-link permalink anchor
     sl-anchor-link heading-link header-link copiable-link tsd-anchor-icon"""
 )
@@ -34,7 +35,7 @@ _PERMALINK_TEXT = re.compile(
     re.IGNORECASE,
 )
 _ALSO_OPERATORS = ("#", "^", "§", "¶", "∞", "↑")
-_SAYING_TAGS = names("td th li dt p h1 h2 h3 h4 h5 h6")
+_SAYING_TAGS = name_set("td th li dt p h1 h2 h3 h4 h5 h6")
 _COMMAND = re.compile(r"copy|(show|read|see|view) (more|less|all)|more|close", re.IGNORECASE)
 _LINK = tag_ids("a")
 _CODE = tag_ids("code")
@@ -49,7 +50,7 @@ _QUESTION = re.compile(r"accordion|faq|question|collaps", re.IGNORECASE)
 def remove(found: Survey) -> None:
     for link in found.nodes[Trait.LOCAL_LINK]:
         if _is_permalink_mark(link):
-            empty(link)  # Its id and its target still name the heading.
+            remove_children(link)  # Its id and its target still name the heading.
     for button in found.nodes[Trait.BUTTON]:
         if not _is_content(button):
             detach(button)
@@ -74,15 +75,15 @@ def disguised_email(node: LexborNode) -> str:
 def _is_permalink_mark(link: LexborNode) -> bool:
     text = link.text_lexbor().strip()
     if _PERMALINK_TEXT.fullmatch(text) and not _PERMALINK_CLASSES.isdisjoint(classes(link)):
-        return find(link, _CODE) is None
-    if not _MARKS.fullmatch(text) or find(link, _CODE) is not None:
+        return find_tag(link, _CODE) is None
+    if not _MARKS.fullmatch(text) or find_tag(link, _CODE) is not None:
         return False
     return not (text in _ALSO_OPERATORS and _is_said(link))
 
 
 def _is_said(link: LexborNode) -> bool:
     """Whether the link is a word of a sentence, or all that a cell, an item or a heading says."""
-    sides = before(link), after(link)
+    sides = previous_sibling(link), next_sibling(link)
     if all(side is None for side in sides):
         return link.parent is not None and link.parent.tag in _SAYING_TAGS
     return all(side is not None and side.is_text_node for side in sides)
@@ -100,11 +101,14 @@ def _is_content(button: LexborNode) -> bool:
     for outer in ancestors(button, _BUTTON_WRAPPERS):
         if outer.tag in HEADING_LEVELS or outer.tag in ("dt", "th"):
             return short_text(outer, _NODES_IN_BUTTON) == text
-    if find(button, _SUBHEADINGS) is not None or text.endswith("?") or unfolds_prose(button):
+    if find_tag(button, _SUBHEADINGS) is not None or text.endswith("?") or unfolds_prose(button):
         return True
     if _QUESTION.search(attribute(button, "class")):
         return len(text.split()) >= _WORDS_IN_QUESTION
-    in_text = [side is not None and side.is_text_node for side in (before(button), after(button))]
+    in_text = [
+        side is not None and side.is_text_node
+        for side in (previous_sibling(button), next_sibling(button))
+    ]
     in_paragraph = button.parent is not None and button.parent.tag == "p"
     return all(in_text) or (in_paragraph and any(in_text) and not _COMMAND.match(text))
 
@@ -113,15 +117,15 @@ def _sums_up_item(button: LexborNode) -> bool:
     """A folded item's summary may hold a link, as an operation's does in Swagger UI."""
     attributes = button.attributes
     is_fold = "aria-expanded" in attributes and "aria-haspopup" not in attributes
-    return is_fold and find(button, _LINK) is not None
+    return is_fold and find_tag(button, _LINK) is not None
 
 
 def unfolds_prose(button: LexborNode) -> bool:
     """Whether a button opens the panel after it, and that holds text and is no menu."""
-    panel = after(button) if "aria-expanded" in button.attributes else None
+    panel = next_sibling(button) if "aria-expanded" in button.attributes else None
     if panel is None or not panel.is_element_node or "aria-haspopup" in button.attributes:
         return False
-    return any(inner.tag in ("p", "pre") for inner in opening(panel, _NODES_IN_BUTTON))
+    return any(inner.tag in ("p", "pre") for inner in leading_elements(panel, _NODES_IN_BUTTON))
 
 
 def _read_field(field: LexborNode) -> None:
@@ -132,14 +136,14 @@ def _read_field(field: LexborNode) -> None:
     if is_shown and attributes.get("type", "text") in ("text", "url"):
         text = field.text() if is_area else attribute(field, "value")
         if text and "style" not in attributes and "hidden" not in attributes:
-            field.insert_before(new(field, "pre" if is_area else "code", text))
+            field.insert_before(create_element(field, "pre" if is_area else "code", text))
     in_cell = cell is not None and cell.tag == "td" and "disabled" in attributes
     if not (_is_task_box(field) or (in_cell and attributes.get("type") == "checkbox")):
         detach(field)
 
 
 def _is_task_box(field: LexborNode) -> bool:
-    if attribute(field, "type") != "checkbox" or before(field) is not None:
+    if attribute(field, "type") != "checkbox" or previous_sibling(field) is not None:
         return False
     item = next((outer for outer in ancestors(field, _TASK_WRAPPERS) if outer.tag == "li"), None)
     if item is None:

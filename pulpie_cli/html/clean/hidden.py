@@ -8,16 +8,16 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.html.clean.controls import unfolds_prose
 from pulpie_cli.html.clean.styles import is_hidden_by_style
 from pulpie_cli.html.clean.survey import Survey, Trait
-from pulpie_cli.html.nesting import shallow
 from pulpie_cli.html.nodes import (
-    after,
     ancestors,
     attribute,
-    before,
     detach,
-    first_inside,
+    first_content_child,
+    limit_nesting,
+    next_sibling,
+    normalized_text,
+    previous_sibling,
     short_text,
-    words_of,
 )
 from pulpie_cli.html.render.media import is_tracker, sources, tick_of
 from pulpie_cli.text.html_tags import HEADING_LEVELS
@@ -53,8 +53,8 @@ def remove_unseen(found: Survey) -> None:
 
 def remove_drawings(drawings: list[LexborNode]) -> None:
     for drawing in drawings:
-        title = first_inside(drawing)
-        name = words_of(title) if title is not None and title.tag == "title" else ""
+        title = first_content_child(drawing)
+        name = normalized_text(title) if title is not None and title.tag == "title" else ""
         name = attribute(drawing, "aria-label") or name or tick_of(drawing)
         if name and _fills_cell(drawing):
             drawing.insert_before(name)
@@ -65,7 +65,7 @@ def _fills_cell(node: LexborNode) -> bool:
     """In a table of ticks and crosses, the words for a screen reader are the data."""
     cell = next((outer for outer in ancestors(node, _CELL_WRAPPERS) if outer.tag == "td"), None)
     text = None if cell is None else short_text(cell, _NODES_IN_TICK)
-    return text is not None and text == words_of(node)
+    return text is not None and text == normalized_text(node)
 
 
 def remove(found: Survey) -> list[LexborNode]:
@@ -82,7 +82,7 @@ def remove(found: Survey) -> list[LexborNode]:
         ),
     ]
     hidden = [node for node in hidden if node.mem_id not in found.revealed and not _is_folded(node)]
-    images = {node.mem_id for node in shallow(nodes[Trait.NOSCRIPT]) if _replaces_image(node)}
+    images = {node.mem_id for node in limit_nesting(nodes[Trait.NOSCRIPT]) if _replaces_image(node)}
     hidden += [node for node in nodes[Trait.NOSCRIPT] if node.mem_id not in images]
     page = _whole_page(found.body, hidden)
     for node in hidden:
@@ -110,7 +110,7 @@ def _is_folded(node: LexborNode) -> bool:
         return True
     if _FOLDED.search(names) and not _NAVIGATION.search(names):
         return True
-    previous = before(node)
+    previous = previous_sibling(node)
     if previous is None or not previous.is_element_node:
         return False
     return _opens(previous, node) or _is_other_sample(node, previous)
@@ -132,7 +132,7 @@ def _is_other_sample(node: LexborNode, previous: LexborNode) -> bool:
     if previous.tag != node.tag or (code := _sample(node)) is None:
         return False
     other = _sample(previous)
-    return other is not None and words_of(other) != words_of(code)
+    return other is not None and normalized_text(other) != normalized_text(code)
 
 
 def _sample(box: LexborNode) -> LexborNode | None:
@@ -143,9 +143,9 @@ def _sample(box: LexborNode) -> LexborNode | None:
 def _replaces_image(noscript: LexborNode) -> bool:
     """Put the image that a `noscript` holds in the place of its lazy twin."""
     image = noscript.css_first("img")
-    if image is None or is_tracker(image) or words_of(noscript):
+    if image is None or is_tracker(image) or normalized_text(noscript):
         return False
-    for neighbour in filter(None, (before(noscript), after(noscript))):
+    for neighbour in filter(None, (previous_sibling(noscript), next_sibling(noscript))):
         twin = neighbour.css_first("img") if neighbour.tag in ("img", "picture") else None
         if twin is None:
             continue

@@ -4,10 +4,10 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import after, ancestors, attribute, find
-from pulpie_cli.text.html_tags import names, tag_ids
+from pulpie_cli.html.nodes import ancestors, attribute, find_tag, next_sibling, tag_ids
+from pulpie_cli.text.html_tags import name_set
 
-KNOWN = names(
+KNOWN = name_set(
     """apache asm awk bash bat c c# c++ clojure cmake cmd console cpp crystal cs csharp css csv curl
     dart diff docker dockerfile elisp elixir elm erlang fish fortran fsharp go golang gradle graphql
     groovy haskell hcl html http ini ipython3 java javascript js json json5 jsonc jsx julia
@@ -18,13 +18,13 @@ KNOWN = names(
 )
 """Names that mean a language even with no prefix to say so."""
 
-_NO_LANGUAGE = names(
+_NO_LANGUAGE = name_set(
     "text txt plain plaintext none null undefined nohighlight unknown auto default fallback"
 )
 # What a toolbar may call a language, beside the names that its code may have.
 _SYNONYMS = tuple(
     map(
-        names,
+        name_set,
         (
             "bash console sh shell shellscript zsh",
             "c# cs csharp",
@@ -76,8 +76,8 @@ def language_of(block: LexborNode, known: dict[int, str]) -> str:
 
     `known` remembers what each element declares, since many blocks may share a wrapper.
     """
-    inner = find(block, _CODE)
-    if inner is not None and (beside := after(inner)) is not None and beside.tag_id in _CODE:
+    inner = find_tag(block, _CODE)
+    if inner is not None and (beside := next_sibling(inner)) is not None and beside.tag_id in _CODE:
         inner = beside  # The first holds the line numbers, or is one line like the rest.
     wrappers = list(ancestors(block, _WRAPPERS_TRIED + _CELL_WRAPPERS))
     if _CELL.isdisjoint([wrapper.tag_id for wrapper in wrappers]):

@@ -6,7 +6,14 @@ from html import escape
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.clean.survey import Survey, Trait
-from pulpie_cli.html.nodes import attribute, classes, detach, elements, holds, words_of
+from pulpie_cli.html.nodes import (
+    attribute,
+    child_elements,
+    classes,
+    detach,
+    has_descendant,
+    normalized_text,
+)
 from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS
 
 _CELL_TAGS = {"columnheader": "th", "rowheader": "td", "cell": "td", "gridcell": "td"}
@@ -34,7 +41,7 @@ def rewrite(found: Survey) -> None:
     for styled in nodes[Trait.STYLED]:
         style = attribute(styled, "style")
         if _AS_ROW.search(style):
-            for item in elements(styled):
+            for item in child_elements(styled):
                 item.insert_after(" ")
         elif styled.tag not in BLOCK_TAGS and _AS_BLOCK.search(style):
             styled.insert_before(styled.parser.create_node("div"))
@@ -57,7 +64,7 @@ def _as_image(node: LexborNode) -> None:
         image = node.parser.create_node("img")
         image.attrs["src"] = address
         name = attribute(node, "aria-label") or attribute(node, "title")
-        image.attrs["alt"] = name or words_of(node)[:_LONGEST_ALT]
+        image.attrs["alt"] = name or normalized_text(node)[:_LONGEST_ALT]
         node.insert_before(image)
         detach(node)
 
@@ -107,7 +114,7 @@ def _heading(node: LexborNode) -> str:
 
 
 def _grid(node: LexborNode) -> str:
-    if holds(node, "table, [role=table], [role=grid], [role=row] [role=row]"):
+    if has_descendant(node, "table, [role=table], [role=grid], [role=row] [role=row]"):
         return ""
     rows = _aria_rows(node) if attribute(node, "role") else _javadoc_rows(node)
     kept = sum(len("".join(cell.text_lexbor().split())) for row in rows for _, cell in row)
@@ -135,6 +142,8 @@ def _aria_rows(node: LexborNode) -> list[list[tuple[str, LexborNode]]]:
 
 def _javadoc_rows(node: LexborNode) -> list[list[tuple[str, LexborNode]]]:
     """Javadoc lists the cells one after another, and a CSS grid wraps them."""
-    cells = [("th" if "table-header" in classes(cell) else "td", cell) for cell in elements(node)]
+    cells = [
+        ("th" if "table-header" in classes(cell) else "td", cell) for cell in child_elements(node)
+    ]
     width = sum(tag == "th" for tag, _ in cells)
     return [cells[start : start + width] for start in range(0, len(cells), width)] if width else []

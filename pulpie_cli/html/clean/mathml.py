@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import attribute, elements, words_of
+from pulpie_cli.html.nodes import attribute, child_elements, normalized_text
 
 _DEEPEST = 50
 _LAYOUTS = {
@@ -33,11 +33,11 @@ _SPECIAL = str.maketrans(
 
 def tex_from_mathml(node: LexborNode, depth: int = 0) -> str:
     """Symbols stay as Unicode, which KaTeX and MathJax both read."""
-    tag, children = node.tag, elements(node)
+    tag, children = node.tag, child_elements(node)
     if tag in _SILENT:
         return ""
     if not children or depth > _DEEPEST:
-        return _token(tag, words_of(node).translate(_SPECIAL))
+        return _token(tag, normalized_text(node).translate(_SPECIAL))
     parts = [tex_from_mathml(child, depth + 1) for child in children]
     if tag == "mover" and parts[-1] in _ACCENTS:
         return rf"\{_ACCENTS[parts[-1]]}{{{parts[0]}}}"

@@ -6,11 +6,19 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.clean.mathml import tex_from_mathml
 from pulpie_cli.html.clean.survey import Survey, Trait
-from pulpie_cli.html.nodes import ancestors, attribute, before, classes, detach, new, words_of
-from pulpie_cli.text.html_tags import TEX, names
+from pulpie_cli.html.nodes import (
+    ancestors,
+    attribute,
+    classes,
+    create_element,
+    detach,
+    normalized_text,
+    previous_sibling,
+)
+from pulpie_cli.text.html_tags import TEX_TAG, name_set
 
 _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula", "alttext")
-_DISPLAY_CLASSES = names(
+_DISPLAY_CLASSES = name_set(
     "katex-display display math-display formulaDsp mwe-math-element-block stemblock"
 )
 # The search for a closing delimiter ends at the next opening one, or it would be quadratic.
@@ -23,7 +31,7 @@ _SINGLE_DOLLARS = r"| (?<![\\\w])\$(?P<single>[^\s$](?:[^$]*[^\s$])?)\$(?!\d)"
 _FORMULA = re.compile(_DELIMITED + _SINGLE_DOLLARS, re.VERBOSE | re.DOTALL)
 _TYPESETTERS = (b"MathJax", b"mathjax", b"auto-render")
 _DOLLAR_NOT_PRICE = re.compile(r"\$[^\d\s]")
-_NOT_TYPESET = names(f"pre code kbd samp tt script {TEX}")
+_NOT_TYPESET = name_set(f"pre code kbd samp tt script {TEX_TAG}")
 _CODE_WRAPPERS = 4
 _LONGEST_TEXT = 20_000  # Unclosed environments of many names still take quadratic time.
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL)
@@ -69,7 +77,9 @@ def _read(node: LexborNode) -> tuple[str, bool] | None:
     text = attribute(image, "alt").strip() if image is not None else _unnumbered(node)
     if len(text) <= _LONGEST_TEXT and (match := _FORMULA.fullmatch(text)):
         return _delimited(match)
-    is_bare_tex = (image is not None and not words_of(node)) or "math-inline" in classes(node)
+    is_bare_tex = (image is not None and not normalized_text(node)) or "math-inline" in classes(
+        node
+    )
     return (text, is_block) if text and (is_bare_tex or "math-display" in classes(node)) else None
 
 
@@ -86,7 +96,7 @@ def _is_block(node: LexborNode) -> bool:
 
 def _remove_typeset_copy(script: LexborNode) -> None:
     """MathJax 2 leaves its preview and its output before the source."""
-    while (copy := before(script)) is not None and attribute(copy, "class").startswith(
+    while (copy := previous_sibling(script)) is not None and attribute(copy, "class").startswith(
         ("MathJax", "mjx-chtml")
     ):
         detach(copy)
@@ -114,9 +124,9 @@ def _element(beside: LexborNode, tex: str, is_block: bool) -> LexborNode:
         tex = _COMMENT.sub("", tex)
     tex = _TAG_START.sub("< ", tex)
     if not is_block:
-        return new(beside, TEX, f"${' '.join(tex.split())}$")
+        return create_element(beside, TEX_TAG, f"${' '.join(tex.split())}$")
     lines = "\n" + "\n".join(filter(None, map(str.strip, tex.splitlines())))
-    return new(beside, TEX, f"$${_BLOCK_START.sub(' ', lines)}\n$$")
+    return create_element(beside, TEX_TAG, f"$${_BLOCK_START.sub(' ', lines)}\n$$")
 
 
 def _find_in_text(body: LexborNode) -> None:

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.html.nodes import attribute, elements
+from pulpie_cli.html.nodes import attribute, child_elements
 
 _HIDING = re.compile(
     r"""(?:^|[;\s])(?:
@@ -29,7 +29,7 @@ def is_hidden_by_style(node: LexborNode) -> bool:
     if _hides(style):
         return True
     # A box with a class, or with children, may fade in or give them a size of their own.
-    is_bare = _VANISHING.search(style) and len(node.attributes) == 1 and not elements(node)
+    is_bare = _VANISHING.search(style) and len(node.attributes) == 1 and not child_elements(node)
     return bool(is_bare) and not _ANIMATED.search(style)
 
 

@@ -12,8 +12,7 @@ from enum import IntEnum, auto
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.clean.styles import hiding_selectors
-from pulpie_cli.html.nesting import shallow
-from pulpie_cli.text.html_tags import tag_ids
+from pulpie_cli.html.nodes import limit_nesting, tag_ids
 
 
 class Trait(IntEnum):
@@ -139,7 +138,7 @@ def survey(body: LexborNode) -> Survey:
     found = Survey(body)
     for listing in (_by_class, _by_tag, _by_attribute):
         for trait, nodes in listing(body).items():
-            found.nodes[trait] += shallow(nodes) if trait in _SEARCHED else nodes
+            found.nodes[trait] += limit_nesting(nodes) if trait in _SEARCHED else nodes
     return found
 
 

@@ -7,21 +7,21 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.html.clean.styles import is_hidden_by_style
 from pulpie_cli.html.clean.survey import Survey, Trait
 from pulpie_cli.html.nodes import (
-    after,
     ancestors,
     attribute,
+    child_elements,
+    create_element,
     detach,
-    elements,
-    first_inside,
-    new,
+    first_content_child,
+    next_sibling,
+    normalized_text,
     short_text,
-    words_of,
 )
-from pulpie_cli.text.html_tags import HEADING_LEVELS, names
+from pulpie_cli.text.html_tags import HEADING_LEVELS, name_set
 
 _PANEL_REFERENCES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _TITLE_TAGS = ("div", *HEADING_LEVELS)
-_PANEL_TAGS = names("div section pre figure")
+_PANEL_TAGS = name_set("div section pre figure")
 _CONTROLS_BESIDE_TABS = 2
 _LONGEST_CONTROL = 20
 _WRAPPERS_TRIED = 4
@@ -41,8 +41,8 @@ def unfold(found: Survey) -> None:
             detach(tab)
     # Tabs made of radio buttons have each label before its panel already.
     for field in found.nodes[Trait.INPUT]:
-        label = after(field) if attribute(field, "type") == "radio" else None
-        if label is None or label.tag != "label" or (content := after(label)) is None:
+        label = next_sibling(field) if attribute(field, "type") == "radio" else None
+        if label is None or label.tag != "label" or (content := next_sibling(label)) is None:
             continue
         if content.tag in ("div", "section") and "tab" in attribute(content, "class"):
             _label(content, label)
@@ -51,12 +51,12 @@ def unfold(found: Survey) -> None:
 
 def _tabs(tab_list: LexborNode) -> list[LexborNode]:
     """The list's labels; none if it is something else, such as the box around the whole set."""
-    children = [child for child in elements(tab_list) if child.tag != "input"]
+    children = [child for child in child_elements(tab_list) if child.tag != "input"]
     if any(short_text(child, _NODES_IN_LABEL * _NODES_IN_LABEL) is None for child in children):
         return []
     tabs = tab_list.css("[role=tab]")
     if not tabs and len(children) == 1 and children[0].tag in ("ul", "div"):
-        children = elements(children[0])
+        children = child_elements(children[0])
     if not tabs and all(map(_is_switch, children)):
         tabs = children
     texts = (short_text(tab, _NODES_IN_LABEL) for tab in tabs)
@@ -104,7 +104,7 @@ def _insides(boxes: list[LexborNode]) -> Iterator[list[LexborNode]]:
     for _ in range(_WRAPPERS_TRIED):
         if len(boxes) != 1:
             return
-        boxes = elements(boxes[0])
+        boxes = child_elements(boxes[0])
         yield boxes
 
 
@@ -115,21 +115,21 @@ def _is_control(node: LexborNode) -> bool:
 
 def _next_elements(node: LexborNode, limit: int) -> list[LexborNode]:
     found: list[LexborNode] = []
-    sibling = after(node)
+    sibling = next_sibling(node)
     while sibling is not None and len(found) < limit:
         if sibling.is_element_node:
             found.append(sibling)
-        sibling = after(sibling)
+        sibling = next_sibling(sibling)
     return found
 
 
 def _label(panel: LexborNode, tab: LexborNode) -> None:
-    text, first = words_of(tab), first_inside(panel)
+    text, first = normalized_text(tab), first_content_child(panel)
     if not text or first is None:
         return
     if first.tag in _TITLE_TAGS and short_text(first, _NODES_IN_LABEL) == text:
         if first.tag in HEADING_LEVELS and not is_hidden_by_style(first):
             return
-        if after(first) is not None:
+        if next_sibling(first) is not None:
             detach(first)  # The label again, for printing.
-    panel.insert_before(new(panel, "p", new(panel, "strong", text)))
+    panel.insert_before(create_element(panel, "p", create_element(panel, "strong", text)))

@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.html.nodes import attribute
 from pulpie_cli.html.render.writer import Kind, Writer
 from pulpie_cli.text.fences import code_span, fence_code
-from pulpie_cli.text.html_tags import VERBATIM
+from pulpie_cli.text.html_tags import VERBATIM_ATTRIBUTE
 from pulpie_cli.text.marks import BREAK, CODE
 from pulpie_cli.text.strings import strip_controls
 
@@ -18,7 +18,7 @@ def code_block(node: LexborNode, writer: Writer) -> bool:
     """`tidy` has left the code as plain text, and its language in `data-language`."""
     code = strip_controls(node.text())
     # Pages indent with no-break spaces. In a source file, one is meant.
-    if "\xa0" in code and VERBATIM not in node.attributes:
+    if "\xa0" in code and VERBATIM_ATTRIBUTE not in node.attributes:
         code = code.replace("\xa0", " ")
     code = _without_blank_ends(code)
     if not code:

@@ -6,18 +6,24 @@ from itertools import dropwhile, takewhile
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import attribute, classes, elements, opening, words_of
+from pulpie_cli.html.nodes import (
+    attribute,
+    child_elements,
+    classes,
+    leading_elements,
+    normalized_text,
+)
 from pulpie_cli.html.render.headings import write_heading
 from pulpie_cli.html.render.lists import add_list, item_text
 from pulpie_cli.html.render.text import label, nothing
 from pulpie_cli.html.render.writer import Writer
-from pulpie_cli.text.html_tags import names
+from pulpie_cli.text.html_tags import name_set
 from pulpie_cli.text.marks import CODE
 
-_SIGNATURES = names("sig sig-object def-line")  # Sphinx, Texinfo
+_SIGNATURES = name_set("sig sig-object def-line")  # Sphinx, Texinfo
 # On the list itself, in their older versions.
-_API_KINDS = names("class function method attribute data exception classmethod staticmethod def")
-_NAME_PARTS = names("sig-prename sig-name descclassname descname")
+_API_KINDS = name_set("class function method attribute data exception classmethod staticmethod def")
+_NAME_PARTS = name_set("sig-prename sig-name descclassname descname")
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 _NODES_BEFORE_TERM = 8
 
@@ -53,7 +59,7 @@ def _is_signature(term: LexborNode) -> bool:
 def _is_target(term: LexborNode) -> bool:
     return bool(term.id) or any(
         inner.tag in ("a", "span") and (inner.id or attribute(inner, "name"))
-        for inner in opening(term, _NODES_BEFORE_TERM)
+        for inner in leading_elements(term, _NODES_BEFORE_TERM)
     )
 
 
@@ -72,7 +78,7 @@ def _write_sections(parts: list[LexborNode], writer: Writer, is_api: bool) -> No
 
 
 def _write_signature(term: LexborNode, writer: Writer) -> None:
-    parts = elements(term)
+    parts = child_elements(term)
     _qualify(term, parts)
     sources = [part for part in parts[-2:] if part.text_lexbor() == "[source]"]
     writer.overrides.update({link.mem_id: nothing for link in sources})
@@ -89,7 +95,7 @@ def _qualify(term: LexborNode, parts: list[LexborNode]) -> None:
     if not _DOTTED_NAME.fullmatch(full_name):
         return
     shown = list(takewhile(_is_name, dropwhile(lambda part: not _is_name(part), parts)))
-    short_name = "".join(map(words_of, shown))
+    short_name = "".join(map(normalized_text, shown))
     if short_name and full_name.endswith(f".{short_name}"):
         shown[0].insert_before(full_name.removesuffix(short_name))
 

@@ -7,21 +7,22 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nesting import shallow
 from pulpie_cli.html.nodes import (
-    after,
     ancestors,
     attribute,
-    before,
-    find,
-    opening,
+    find_tag,
+    leading_elements,
+    limit_nesting,
+    next_sibling,
+    normalized_text,
+    previous_sibling,
     short_text,
-    words_of,
+    tag_ids,
 )
 from pulpie_cli.html.render.line import HARD_BREAK
 from pulpie_cli.html.render.text import nothing
 from pulpie_cli.html.render.writer import Kind, Rule, Writer
-from pulpie_cli.text.html_tags import BLOCK_TAGS, tag_ids
+from pulpie_cli.text.html_tags import BLOCK_TAGS
 
 _LABEL = re.compile(r"[\[(]?\s*((?:[a-z]{1,4} )?\d{1,4}|[a-z]{1,3}|[*†‡]{1,3})\s*[\])]?")
 _HINT = re.compile(r"footnote|noteref|fnref|_ftn|cite[_-]note")
@@ -36,7 +37,7 @@ _READS_AS_TARGET = re.compile(r"""(?:<[^>]*>|\S+)(?:\s+["'(].*["')])?""", re.DOT
 
 def rules_for(root: LexborNode) -> dict[int, Rule]:
     """Rules, by `mem_id`, for the references, the notes and the links back."""
-    local_links = shallow(root.css('a[href^="#"]'))
+    local_links = limit_nesting(root.css('a[href^="#"]'))
     references = [(link, label) for link in local_links if (label := _label(link))]
     if not references:
         return {}
@@ -48,7 +49,7 @@ def rules_for(root: LexborNode) -> dict[int, Rule]:
     named = {_fragment(link) for link, _ in references}
     blocks = {name: _block_at(target) for name, target in targets.items() if name in named}
     candidates = {block.mem_id: block for block in filter(None, blocks.values())}
-    notes = {block.mem_id for block in shallow(list(candidates.values())) if _is_note(block)}
+    notes = {block.mem_id for block in limit_nesting(list(candidates.values())) if _is_note(block)}
     for link, shown in references:
         note = blocks.get(_fragment(link))
         if link.mem_id in rules or note is None or note.mem_id not in notes:
@@ -71,7 +72,7 @@ def _fragment(link: LexborNode) -> str:
 
 def _label(link: LexborNode) -> str:
     """The mark that a link shows, if it is a reference to a note."""
-    match = _LABEL.fullmatch(words_of(link))
+    match = _LABEL.fullmatch(normalized_text(link))
     if not match or short_text(link, _NODES_IN_REFERENCE) is None:
         return ""
     if any(node is not None and node.tag == "sup" for node in (link.parent, link.first_child)):
@@ -91,30 +92,30 @@ def _block_at(target: LexborNode) -> LexborNode | None:
     """The block that an id names or stands at the start of."""
     note: LexborNode | None = target
     if target.tag == "dt":
-        note = after(target)
+        note = next_sibling(target)
     elif target.tag not in BLOCK_TAGS:
         blocks = (node for node in ancestors(target, _WRAPPERS_TRIED) if node.tag in BLOCK_TAGS)
         note = next(blocks, None)
-        start = opening(note, _NODES_IN_REFERENCE) if note is not None else ()
+        start = leading_elements(note, _NODES_IN_REFERENCE) if note is not None else ()
         if all(node.mem_id != target.mem_id for node in start):
             return None
     return note if note is not None and note.tag in _NOTE_TAGS else None
 
 
 def _is_note(block: LexborNode) -> bool:
-    return find(block, _SECTION_HEADINGS) is None
+    return find_tag(block, _SECTION_HEADINGS) is None
 
 
 def _furniture(note: LexborNode, targets: dict[str, LexborNode]) -> list[int]:
     """The note's links back to the text, and its label."""
     found = [node.mem_id for node in note.css(".mw-cite-backlink, .backrefs, span.label")]
-    for link in shallow(note.css('a[href^="#"]')):
+    for link in limit_nesting(note.css('a[href^="#"]')):
         target = targets.get(_fragment(link))
         if target is None or target.tag not in ("a", "sup") or _block_at(target) is not None:
             continue
         if len(link.text()) <= _LONGEST_LINK_BACK:
             found.append(link.mem_id)
-    if note.tag == "dd" and (term := before(note)) is not None:
+    if note.tag == "dd" and (term := previous_sibling(note)) is not None:
         found.append(term.mem_id)
     return found
 

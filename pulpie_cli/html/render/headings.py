@@ -6,13 +6,19 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nesting import shallow
-from pulpie_cli.html.nodes import ancestors, attribute, before, is_leaf, short_text
+from pulpie_cli.html.nodes import (
+    ancestors,
+    attribute,
+    is_leaf,
+    limit_nesting,
+    previous_sibling,
+    short_text,
+    tag_ids,
+)
 from pulpie_cli.html.render.text import bold_line, nothing, unmarked
 from pulpie_cli.html.render.writer import Heading, Kind, Writer
-from pulpie_cli.text.delimiters import is_all_bold
-from pulpie_cli.text.html_tags import HEADING_LEVELS, tag_ids
-from pulpie_cli.text.marks import HEADING, Style
+from pulpie_cli.text.html_tags import HEADING_LEVELS
+from pulpie_cli.text.marks import HEADING, Style, is_all_bold
 from pulpie_cli.text.strings import one_line
 
 _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
@@ -56,7 +62,7 @@ def write_heading(
     if whole.startswith(_SIGNS) or whole.endswith(_SIGNS):
         _remove_signs(node)
         whole = node.text_lexbor().strip()
-    for link in shallow([inner for inner in inside if inner.tag_id in _LINK]):
+    for link in limit_nesting([inner for inner in inside if inner.tag_id in _LINK]):
         page, _, fragment = attribute(link, "href").partition("#")
         if not fragment or link.text_lexbor().strip() not in ("", whole):
             continue
@@ -98,10 +104,10 @@ def _ids_around(node: LexborNode) -> Iterator[str]:
     """The ids of the sections that the heading opens, and of the empty targets before it."""
     inner = node
     for wrapper in ancestors(node, _WRAPPERS_TRIED):
-        previous, tried = before(inner), 0
+        previous, tried = previous_sibling(inner), 0
         while previous is not None and tried < _TARGETS_TRIED and _is_empty(previous):
             yield from map(_name, previous.traverse())
-            previous, tried = before(previous), tried + 1
+            previous, tried = previous_sibling(previous), tried + 1
         if previous is not None or wrapper.tag in _NOT_SECTIONS:
             break
         yield _name(wrapper)

@@ -3,10 +3,19 @@
 import re
 
 from pulpie_cli.text import marks
-from pulpie_cli.text.delimiters import SPELLINGS, spell_emphasis
 from pulpie_cli.text.escaping import escape, escape_start
 from pulpie_cli.text.fences import code_span
-from pulpie_cli.text.marks import BLANK, BREAK, CODE, CODE_SPAN, LINK, LITERAL, Style
+from pulpie_cli.text.marks import (
+    BLANK,
+    BREAK,
+    CODE,
+    CODE_SPAN,
+    LINK,
+    LITERAL,
+    SPELLINGS,
+    Style,
+    spell_emphasis,
+)
 
 HARD_BREAK = "\\\n"
 

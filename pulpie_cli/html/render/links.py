@@ -4,10 +4,10 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import first_inside, is_leaf
+from pulpie_cli.html.nodes import first_content_child, is_leaf, tag_ids
 from pulpie_cli.html.render.text import part_from_neighbour
 from pulpie_cli.html.render.writer import Writer
-from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS, tag_ids
+from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS
 from pulpie_cli.text.links import destination
 from pulpie_cli.text.marks import CODE, LINK
 
@@ -23,7 +23,11 @@ def link(node: LexborNode, writer: Writer) -> bool:
     href = node.attributes.get("href")
     if writer.shape.no_links or not href or href == "#" or not (url := writer.resolve(href)):
         return False
-    if href[0] == "#" and (inner := first_inside(node)) is not None and inner.tag in HEADING_LEVELS:
+    if (
+        href[0] == "#"
+        and (inner := first_content_child(node)) is not None
+        and inner.tag in HEADING_LEVELS
+    ):
         return False  # A permalink around its heading.
     if len(url) > _LONGEST_REPEATED and writer.holds(node, _BLOCKS):
         return False

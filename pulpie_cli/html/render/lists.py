@@ -6,7 +6,7 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import attribute, opening
+from pulpie_cli.html.nodes import attribute, leading_elements
 from pulpie_cli.html.render.lettering import lettering_of, letters
 from pulpie_cli.html.render.text import unmarked
 from pulpie_cli.html.render.writer import Block, Kind, Writer, hang, join
@@ -104,7 +104,9 @@ def add_list(
 
 
 def _opens_with_heading(node: LexborNode) -> bool:
-    return any(inner.tag in HEADING_LEVELS for inner in opening(node, _NODES_BEFORE_HEADING))
+    return any(
+        inner.tag in HEADING_LEVELS for inner in leading_elements(node, _NODES_BEFORE_HEADING)
+    )
 
 
 def _number(node: LexborNode, name: str) -> int | None:

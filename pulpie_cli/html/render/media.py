@@ -6,7 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import after, attribute
+from pulpie_cli.html.nodes import attribute, next_sibling
 from pulpie_cli.html.render.writer import Writer
 from pulpie_cli.text.escaping import escape_label
 from pulpie_cli.text.links import destination
@@ -45,7 +45,7 @@ def image(node: LexborNode, writer: Writer) -> bool:
 
 def _is_preview(node: LexborNode) -> bool:
     """A blurred copy stands before the picture until that has loaded."""
-    following = after(node)
+    following = next_sibling(node)
     twin = following.css_first("img") if following and following.tag in ("img", "picture") else None
     return twin is not None and attribute(twin, "alt") == attribute(node, "alt")
 

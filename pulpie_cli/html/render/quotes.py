@@ -4,18 +4,18 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import attribute, first_inside, opening
+from pulpie_cli.html.nodes import attribute, first_content_child, leading_elements, tag_ids
 from pulpie_cli.html.render.lists import role_list
 from pulpie_cli.html.render.text import label, unmarked
 from pulpie_cli.html.render.writer import Block, Kind, Writer, hang, join
-from pulpie_cli.text.html_tags import HEADING_LEVELS, names, tag_ids
+from pulpie_cli.text.html_tags import HEADING_LEVELS, name_set
 
-_BOXES = names(
+_BOXES = name_set(
     """admonition admonitionblock callout custom-block custom-container
     hint-container starlight-aside markdown-alert nextra-callout alert notecard book-hint notice
     confluence-information-macro"""
 )
-_KINDS = names("note tip warning caution important danger")
+_KINDS = name_set("note tip warning caution important danger")
 _CALLOUTS = _BOXES | _KINDS | {kind.upper() for kind in _KINDS}  # DocFX has capitals.
 _TITLE = re.compile(r"title|heading|header|label", re.IGNORECASE)
 _TOP_HEADINGS = tag_ids("h1 h2")
@@ -42,10 +42,10 @@ def box(node: LexborNode, writer: Writer) -> bool:
         return False
     if not writer.can_nest or writer.holds(node, _TOP_HEADINGS):
         return False
-    title = next(filter(_is_title, opening(node, _NODES_BEFORE_TITLE)), None)
+    title = next(filter(_is_title, leading_elements(node, _NODES_BEFORE_TITLE)), None)
     if title is not None and title.tag not in HEADING_LEVELS:
         writer.overrides[title.mem_id] = label
-    if (frame := first_inside(node)) is not None and frame.tag == "table":
+    if (frame := first_content_child(node)) is not None and frame.tag == "table":
         writer.overrides[frame.mem_id] = unmarked  # It sets an icon beside the text.
     level, writer.in_callout = writer.section_level, True
     blocks = writer.nested(node)

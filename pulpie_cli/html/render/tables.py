@@ -5,11 +5,18 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import ancestors, attribute, elements, first_inside, holds, opening
+from pulpie_cli.html.nodes import (
+    ancestors,
+    attribute,
+    child_elements,
+    first_content_child,
+    has_descendant,
+    leading_elements,
+)
 from pulpie_cli.html.render.media import tick_of
 from pulpie_cli.html.render.writer import Kind, Writer
 from pulpie_cli.text.escaping import escape
-from pulpie_cli.text.shape import rows_note
+from pulpie_cli.text.filters import rows_note
 from pulpie_cli.text.strings import one_line
 
 _SPANNED_COLUMNS = 100  # Spans end at this column, so a table's text cannot explode.
@@ -40,7 +47,7 @@ def is_data_table(node: LexborNode) -> bool:
 def table(node: LexborNode, writer: Writer) -> bool:
     if not writer.can_nest or not _is_data(node, rows := _rows(node)):
         return False
-    for caption in elements(node):
+    for caption in child_elements(node):
         if caption.tag == "caption":
             writer.children(caption)
     grid = _grid(rows, writer)
@@ -48,7 +55,7 @@ def table(node: LexborNode, writer: Writer) -> bool:
     grid = [header, *filter(any, grid)]
     if not any(map(any, grid)):
         return True
-    left_out = max(len(grid) - 1 - (writer.shape.most_rows or len(grid)), 0)
+    left_out = max(len(grid) - 1 - (writer.shape.max_rows or len(grid)), 0)
     del grid[len(grid) - left_out :]
     width = max(map(len, grid))
     alignments = list(map(_alignment, rows[0])) if len(rows[0]) == width else [""] * width
@@ -67,7 +74,7 @@ def loose_row(node: LexborNode, writer: Writer) -> bool:
     """A row of a table inside a cell is one line of that cell."""
     if not writer.flat or node.css_first("table") is not None:
         return False
-    cells = [writer.flattened(cell, " ") for cell in elements(node)]
+    cells = [writer.flattened(cell, " ") for cell in child_elements(node)]
     if any(cells):
         writer.add(Kind.PARAGRAPH, " ".join(filter(None, cells)))
     return True
@@ -91,8 +98,8 @@ def _is_data(node: LexborNode, rows: list[Row]) -> bool:
         return False
     is_column = max(map(len, rows)) == 1
     if len(rows) > 1 and (_has_header(rows) or any(cell.tag == "th" for cell in rows[0])):
-        return not holds(node, "pre, table, h1" if is_column else "h1, td td td")
-    if is_column or holds(node, _PAGE_PARTS):
+        return not has_descendant(node, "pre, table, h1" if is_column else "h1, td td td")
+    if is_column or has_descendant(node, _PAGE_PARTS):
         return False
     lengths = [len(" ".join(cell.text().split())) for row in rows for cell in row]
     if len(rows) == 1:
@@ -113,7 +120,7 @@ def _has_header(rows: list[Row]) -> bool:
 
 def _is_bold(row: Row) -> bool:
     """Editors with no header cells make do with a bold first row."""
-    filled = [cell for cell in row if first_inside(cell) is not None and cell.text().strip()]
+    filled = [cell for cell in row if first_content_child(cell) is not None and cell.text().strip()]
     return bool(filled) and all(
         (bold := cell.css_first("b, strong")) is not None
         and bold.text().strip() == cell.text().strip()
@@ -150,7 +157,7 @@ def _grid(rows: list[Row], writer: Writer) -> list[list[str]]:
 
 def _icon(cell: LexborNode) -> str:
     """What an icon that is all of a cell stands for."""
-    for inner in opening(cell, _NODES_BEFORE_ICON):
+    for inner in leading_elements(cell, _NODES_BEFORE_ICON):
         if inner.tag in ("i", "span"):
             name = attribute(inner, "aria-label") or attribute(inner, "title") or tick_of(inner)
             if name:

@@ -6,9 +6,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import attribute, short_text, words_of
+from pulpie_cli.html.nodes import attribute, normalized_text, short_text, tag_ids
 from pulpie_cli.html.render.writer import Kind, Writer
-from pulpie_cli.text.html_tags import HEADING_LEVELS, tag_ids
+from pulpie_cli.text.html_tags import HEADING_LEVELS
 from pulpie_cli.text.marks import (
     BREAK,
     CODE,
@@ -68,7 +68,7 @@ def bold_line(node: LexborNode, writer: Writer) -> bool:
 
 def ruby_text(node: LexborNode, writer: Writer) -> bool:
     """A reading follows its base in parentheses, as where ruby is not supported."""
-    if reading := words_of(node):
+    if reading := normalized_text(node):
         writer.line.pieces.append(f"({reading})")
     return True
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.nodes import ancestors, find, is_leaf
+from pulpie_cli.html.nodes import ancestors, find_tag, is_leaf, tag_ids
 from pulpie_cli.html.render.line import HARD_BREAK, Line
-from pulpie_cli.text.html_tags import BLOCK_TAGS, tag_ids
+from pulpie_cli.text.filters import OutputFilter
+from pulpie_cli.text.html_tags import BLOCK_TAGS
 from pulpie_cli.text.links import Resolver
 from pulpie_cli.text.marks import CODE, Style
-from pulpie_cli.text.shape import Shape
 
 # Rules within rules. Lists, quotes and tables any deeper are written as plain paragraphs: Markdown
 # readers stop at about 100 levels, counting two for each list.
@@ -65,7 +65,7 @@ class Heading:
 class Writer:
     """The Markdown written so far."""
 
-    def __init__(self, rules: Mapping[str, Rule], base_url: str, shape: Shape) -> None:
+    def __init__(self, rules: Mapping[str, Rule], base_url: str, shape: OutputFilter) -> None:
         self.shape = shape
         self._rules = rules
         # Each tag's rule and whether it is a block, by its number: a tag's name is slow to read.
@@ -155,7 +155,7 @@ class Writer:
     def holds(self, node: LexborNode, tags: frozenset[int]) -> bool:
         """Whether one of the `tag_ids` is in the node. Nested nodes share one search."""
         holders = self._holders[tags]
-        if node.mem_id not in holders and (found := find(node, tags)) is not None:
+        if node.mem_id not in holders and (found := find_tag(node, tags)) is not None:
             holders.add(found.mem_id)
             for outer in ancestors(found):
                 if outer.mem_id in holders:

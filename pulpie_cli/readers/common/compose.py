@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.core.document import Document, Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.html.clean import tidy
+from pulpie_cli.html.clean import clean_page
 from pulpie_cli.readers.common.converters import as_raw, by_renderer
 from pulpie_cli.readers.common.fragments import parsed_body
 from pulpie_cli.readers.common.naming import name_of, title_of, web_address_of
@@ -30,7 +30,7 @@ def compose(
     parse.
     """
     body = _flat_body(html) if is_flat else parsed_body(html, options, name_of(resource))
-    tidy(body.parser)
+    clean_page(body.parser)
     title, base_url = title or title_of(resource), web_address_of(resource)
     document = replace(
         by_renderer(body, options, source=resource.url, base_url=base_url, title=title),

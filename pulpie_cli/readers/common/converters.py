@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.core.document import Document
 from pulpie_cli.core.errors import require_extra
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.html.render.markdown import render
+from pulpie_cli.html.render import render_markdown
 from pulpie_cli.readers.finish import described, shape_of
 from pulpie_cli.text.strings import strip_controls
 
@@ -16,7 +16,7 @@ def by_renderer(
     content: LexborNode, options: ExtractOptions, *, source: str, base_url: str, title: str
 ) -> Document:
     """`title` serves unless the content starts with a heading of its own."""
-    rendered = render(content, base_url=base_url, title=title, shape=shape_of(options))
+    rendered = render_markdown(content, base_url=base_url, title=title, shape=shape_of(options))
     return Document(source, rendered.title, rendered.markdown, anchors=rendered.anchors)
 
 

@@ -10,7 +10,7 @@ from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import EmptyPage
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html import selectors
-from pulpie_cli.html.shadow import parse_page
+from pulpie_cli.html.parse import parse_page
 from pulpie_cli.readers.common.naming import name_of
 
 # Where front-end frameworks put the page that they build.
@@ -87,7 +87,7 @@ def check_not_shell(page: Resource, options: ExtractOptions) -> None:
     tree = parse_page(page.text(), max_nesting=options.max_nesting, name=name_of(page))
     scripting = scripting_of(tree)
     if tree.body and scripting is not Scripting.NONE:
-        selectors.check(options.select, "--select")
+        selectors.validate(options.select, "--select")
         if any(node.text(strip=True) for node in selectors.find(tree, options.select)):
             return
         tree.body.strip_tags(["script", "style", "noscript"])

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.nodes import detach
-from pulpie_cli.html.parse import parse
+from pulpie_cli.html.parse import parse_html
 from pulpie_cli.text.links import Resolver
 from pulpie_cli.text.strings import one_line
 
@@ -26,7 +26,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 def parsed_body(html: str, options: ExtractOptions, name: str) -> LexborNode:
     """A body that holds `html`. `name` is for the error if it is nested too deep."""
-    body = parse(f"<body>{html}", max_nesting=options.max_nesting, name=name).body
+    body = parse_html(f"<body>{html}", max_nesting=options.max_nesting, name=name).body
     assert body is not None
     return body
 
@@ -68,9 +68,9 @@ def paragraphs(text: str) -> str:
 
 
 def markdown_html(markdown: str) -> str:
-    from pulpie_cli.text.commonmark import commonmark
+    from pulpie_cli.text.parser import create_parser
 
-    html: str = commonmark().render(markdown)
+    html: str = create_parser().render(markdown)
     return html
 
 

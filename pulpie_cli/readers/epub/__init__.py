@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.nodes import attribute, detach
-from pulpie_cli.html.parse import parse
+from pulpie_cli.html.parse import parse_html
 from pulpie_cli.readers.common.archive import Archive, joined
 from pulpie_cli.readers.common.fragments import described_picture
 from pulpie_cli.readers.common.naming import WEB_SCHEMES, name_of
@@ -54,7 +54,7 @@ def _body(archive: Archive, name: str, options: ExtractOptions) -> LexborNode:
     """Parsed as HTML, since many a book is not the valid XML that it should be."""
     text = decode(archive.markup(name), "application/xhtml+xml")
     html = _SELF_CLOSED.sub(r"<\1\2></\1>", _MATHML_PREFIX.sub(r"\1", text))
-    tree = parse(html, max_nesting=options.max_nesting, name=name_of(archive.resource))
+    tree = parse_html(html, max_nesting=options.max_nesting, name=name_of(archive.resource))
     body = tree.body or tree.create_node("body")
     for node in body.css(_APPARATUS):
         detach(node)

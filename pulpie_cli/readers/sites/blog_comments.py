@@ -10,8 +10,14 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.head import Head
-from pulpie_cli.html.nesting import shallow
-from pulpie_cli.html.nodes import ancestors, attribute, classes, detach, empty
+from pulpie_cli.html.nodes import (
+    ancestors,
+    attribute,
+    classes,
+    detach,
+    limit_nesting,
+    remove_children,
+)
 from pulpie_cli.readers.sites.in_page import COMMENT_MARKS
 from pulpie_cli.readers.sites.nodes import attribute_of
 from pulpie_cli.readers.sites.thread import Post
@@ -88,7 +94,7 @@ def take(tree: LexborHTMLParser, head: Head) -> list[Post]:
 
 def _emptied(marked: list[LexborNode]) -> list[_Found]:
     """Last first, and each emptied once read, so that no reply is taken for its parent's text."""
-    near_top = {node.mem_id for node in shallow(marked)}
+    near_top = {node.mem_id for node in limit_nesting(marked)}
     found, deep_misses = [], 0
     for node in reversed(marked):
         is_deep = node.mem_id not in near_top
@@ -96,7 +102,7 @@ def _emptied(marked: list[LexborNode]) -> list[_Found]:
             continue
         if comment := _read(node):
             found.append(_Found(comment, node, list(ancestors(node, _MOST_WRAPPERS))))
-            empty(node)
+            remove_children(node)
         else:
             deep_misses += is_deep
     return found[::-1]

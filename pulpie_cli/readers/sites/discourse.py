@@ -7,8 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.title import declared_title
-from pulpie_cli.html.nesting import shallow
-from pulpie_cli.html.nodes import attribute, detach
+from pulpie_cli.html.nodes import attribute, detach, limit_nesting
 from pulpie_cli.readers.common.fragments import iso_date, link, parsed_body
 from pulpie_cli.readers.common.loose_json import Json
 from pulpie_cli.readers.sites.nodes import attribute_of, text_of
@@ -19,10 +18,10 @@ _MILLISECONDS = 1000
 
 def read(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread | None:
     # What was preloaded knows which post answers which, but a browser may since have moved on.
-    posts = [_shown(node) for node in shallow(tree.css(".topic-post"))]
+    posts = [_shown(node) for node in limit_nesting(tree.css(".topic-post"))]
     if not posts and (topic := _preloaded(tree))["post_stream"]["posts"][0]:
         return thread_of(head.url, topic, topic["post_stream"]["posts"], options)
-    posts = posts or [_served(node) for node in shallow(tree.css(".crawler-post"))]
+    posts = posts or [_served(node) for node in limit_nesting(tree.css(".crawler-post"))]
     if not (posts := [post for post in posts if post.body.strip()]):
         return None
     title = text_of(tree, "#topic-title h1 a") or declared_title(head)
@@ -85,7 +84,7 @@ def trimmed(cooked: LexborNode | None) -> str:
     for node in cooked.css(_TRIMMINGS):
         detach(node)
     # The author wrote only an address. A preview of code is what they meant to show.
-    for preview in reversed(shallow(cooked.css("aside.onebox"))):
+    for preview in reversed(limit_nesting(cooked.css("aside.onebox"))):
         url = attribute(preview, "data-onebox-src") or attribute_of(preview, "a[href]", "href")
         if url and preview.css_first("pre") is None:
             preview.inner_html = f"<p>{link(url, text_of(preview, 'h3, h4'))}</p>"

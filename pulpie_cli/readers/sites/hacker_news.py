@@ -4,8 +4,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.html.nesting import shallow
-from pulpie_cli.html.nodes import detach
+from pulpie_cli.html.nodes import detach, limit_nesting
 from pulpie_cli.readers.sites.nodes import attribute_of, html_of, number_in, text_of
 from pulpie_cli.readers.sites.thread import Post, Thread
 
@@ -19,7 +18,9 @@ def read(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread 
         return None
     for control in tree.css("div.reply"):
         detach(control)
-    choices = "".join(f"<li>{each.html}</li>" for each in shallow(item.css("td.comment > div")))
+    choices = "".join(
+        f"<li>{each.html}</li>" for each in limit_nesting(item.css("td.comment > div"))
+    )
     body = html_of(item, ".toptext, .commtext") + (choices and f"<ul>{choices}</ul>")
     points = number_in(text_of(item, ".subtext .score"))
     post = Post(text_of(item, ".hnuser"), _date(item), body, points=points)
@@ -32,7 +33,7 @@ def _comments(tree: LexborHTMLParser) -> list[Post]:
     """The rows are flat, and only an indent shows what each answers."""
     comments = []
     above: list[tuple[int, str]] = []
-    for place, row in enumerate(shallow(tree.css("tr.comtr"))):
+    for place, row in enumerate(limit_nesting(tree.css("tr.comtr"))):
         depth = _depth(row)
         while above and above[-1][0] >= depth:
             above.pop()

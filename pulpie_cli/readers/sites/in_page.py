@@ -11,8 +11,8 @@ from pulpie_cli.extract.content import remove
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.options import ExtractOptions, keeps_whole_page
 from pulpie_cli.html import selectors
-from pulpie_cli.html.clean import tidy
-from pulpie_cli.html.parse import parse
+from pulpie_cli.html.clean import clean_page
+from pulpie_cli.html.parse import parse_html
 
 # Each is a module of this package with `read(tree, head, options) -> Thread | None`, then the
 # words that such a page has in its address or head, then its markup, which is slower to seek.
@@ -53,13 +53,13 @@ def append_comments(tree: LexborHTMLParser, comments: str, options: ExtractOptio
     """Put what `take_comments` gave after the content."""
     if len(tree.tags("h1")) > 1:  # The article's sections are h1s, and this one is their peer.
         comments = comments.replace("h2>", "h1>", 2)
-    section = parse(f"<div>{comments}", max_nesting=options.max_nesting, name="A comment")
-    tidy(section)
+    section = parse_html(f"<div>{comments}", max_nesting=options.max_nesting, name="A comment")
+    clean_page(section)
     if tree.body and section.body and section.body.first_child:
         tree.body.insert_child(section.body.first_child)
 
 
 def _drop(tree: LexborHTMLParser, options: ExtractOptions) -> None:
     """Apply --drop while the page still has its own markup."""
-    selectors.check(options.drop, "--drop")
+    selectors.validate(options.drop, "--drop")
     remove(selectors.find(tree, options.drop))

@@ -10,7 +10,7 @@ from html import escape
 from typing import Any
 from urllib.parse import unquote
 
-from pulpie_cli.text.html_tags import is_name, start_tag
+from pulpie_cli.text.html_tags import format_start_tag, is_valid_name
 
 _ELEMENT, _TEXT = 1, 3
 _VOID = frozenset(
@@ -69,7 +69,7 @@ class _Document:
         attributes = self._attributes(node)
         children: list[int | str] = [*self._children[node]]
         is_shadow_style = name == "style" and node in self._in_shadow
-        if name in _UNSHOWN or name.startswith("::") or is_shadow_style or not is_name(name):
+        if name in _UNSHOWN or name.startswith("::") or is_shadow_style or not is_valid_name(name):
             return []
         if name == "slot":
             return children
@@ -81,12 +81,12 @@ class _Document:
             children = []
             self._fill_frame(node, attributes)
         elif name == "head" and self._level and self._field("documentURL").startswith("http"):
-            children.insert(0, start_tag("base", [("href", self._field("baseURL"))]))
+            children.insert(0, format_start_tag("base", [("href", self._field("baseURL"))]))
         elif name == "a":
             self._mend_permalink(node, attributes)
         elif name in ("pre", "textarea"):
             children.insert(0, "\n")  # The parser drops the first.
-        opening = start_tag(name, attributes.items())
+        opening = format_start_tag(name, attributes.items())
         return [opening] if name in _VOID else [opening, *children, f"</{name}>"]
 
     def _mend_permalink(self, node: int, attributes: dict[str, str]) -> None:

@@ -3,7 +3,7 @@
 from random import Random
 
 from pulpie_cli.core.document import Resource
-from pulpie_cli.html.prescan import excess_in
+from pulpie_cli.html.prescan import find_hazard
 from scripts.fuzz.checks import URL, check_conversion
 from scripts.fuzz.harness import FIXTURES, ROOT, FuzzCase, read_files
 from scripts.fuzz.mutations import NUMBERS, ODD_TEXTS, mutate_json, one_of, splice_mutator
@@ -60,7 +60,7 @@ def _check_json_ld(body: bytes, _: int) -> None:
 
 def _check_prescan(body: bytes, choice: int) -> None:
     """Run the prescan directly, since conversion skips it for pages this small."""
-    excess_in(body.decode(errors="replace"), choice)
+    find_hazard(body.decode(errors="replace"), choice)
 
 
 _mutate_page = one_of(_add_element, _add_element, splice_mutator(_WORDS, _PAGES))

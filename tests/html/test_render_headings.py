@@ -1,6 +1,6 @@
 import pytest
 
-from tests.markdown.reader import body_of, convert
+from tests.html.helpers import body_of, convert
 
 METHOD = (
     '<dl class="py method"><dt class="sig" id="asyncio.Queue.join"><em>async </em>'

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.markdown.reader import body_of, read_back
+from tests.html.helpers import body_of, read_back
 
 CODE = "if a:\n\n    b(1)"
 CARRIERS = {

@@ -8,7 +8,7 @@ import pytest
 from pulpie_cli.core.document import Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
-from tests.markdown.reader import read_back
+from tests.html.helpers import read_back
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.markdown.reader import body_of
+from tests.html.helpers import body_of
 
 LISTS = {
     "nested": ("<ul><li>a<ul><li>b</ul><li>c</ul>", "- a\n  - b\n- c"),

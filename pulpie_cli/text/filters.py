@@ -1,39 +1,75 @@
-"""Giving a Shape to Markdown that is not our renderer's. All else stays as it was written."""
+"""What the user wants left out of the Markdown, whoever wrote it."""
 
 import re
 from collections import Counter
 from collections.abc import Container
+from dataclasses import dataclass, field
 from functools import partial
-
-from markdown_it import MarkdownIt
-from markdown_it.common.utils import normalizeReference
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from pulpie_cli.text.frontmatter import parted
-from pulpie_cli.text.shape import Repeats, Shape, rows_note
+from pulpie_cli.text.marks import is_all_bold
+from pulpie_cli.text.strings import counted
 
-_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_SHORTEST_REPEAT = 20  # bytes; "Yes." may well answer two questions
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OutputFilter:
+    no_links: bool = False
+    no_images: bool = False
+    dedupe: bool = False
+    max_rows: int | None = None
+    """Of a table, below its header."""
+
+
+NO_FILTER = OutputFilter()
+
+
+@dataclass(slots=True)
+class Repeats:
+    _seen: set[str] = field(default_factory=set)
+
+    def is_repeat(self, paragraph: str) -> bool:
+        """Whether this paragraph was asked about before. A label is never a repeat."""
+        text = " ".join(paragraph.split())
+        if is_all_bold(text) or text.endswith((":", "：")) or len(text.encode()) < _SHORTEST_REPEAT:
+            return False
+        was_seen = text in self._seen
+        self._seen.add(text)
+        return was_seen
+
+
+def rows_note(left_out: int) -> str:
+    return f"*{counted(left_out, 'more row')} not shown; `--detail readable` gives all.*"
+
+
 _HEADER_LINES = 2
 _VERBATIM = r"\\.|(?P<ticks>(?<!`)`{1,8}+(?!`)).{1,1000}?(?<!`)(?P=ticks)(?!`)"
 _LABEL = r"\[(?P<text>(?:\\.|[^][\\]|\[[^][]*+\])*+)\]"
 _TARGET = r"(?:(?P<inline>\((?:\\.|[^()\\]|\([^()]*+\))*+\))|\[(?P<reference>[^][]*+)\])?"
-_IMAGE = re.compile(rf"{_VERBATIM}|(?P<tag><img\b[^<>]*+>)|!{_LABEL}{_TARGET}", re.I | re.S)
-_LINK = re.compile(
-    rf"{_VERBATIM}|(?P<tag></?a(?:\s[^<>]*+)?>)|<(?P<auto>https?://[^\s<>]++)>"
-    rf"|(?P<image>!)?{_LABEL}{_TARGET}",
-    re.IGNORECASE | re.DOTALL,
+_IMAGE = rf"(?is){_VERBATIM}|(?P<tag><img\b[^<>]*+>)|!{_LABEL}{_TARGET}"
+_LINK = (
+    rf"(?is){_VERBATIM}|(?P<tag></?a(?:\s[^<>]*+)?>)|<(?P<auto>https?://[^\s<>]++)>"
+    rf"|(?P<image>!)?{_LABEL}{_TARGET}"
 )
 _BRACKETED = re.compile(r"\[([^][]++)\]")
 
 
-def reshape(markdown: str, shape: Shape) -> str:
+def filter_markdown(markdown: str, shape: OutputFilter) -> str:
     body = parted(markdown)[1]
     return markdown[: len(markdown) - len(body)] + _reshape(body, shape)
 
 
-def _reshape(markdown: str, shape: Shape) -> str:
+def _reshape(markdown: str, shape: OutputFilter) -> str:
+    from markdown_it import MarkdownIt  # Slow to import.
+
     found: dict[str, dict[str, dict[str, list[int]]]] = {"references": {}}
-    tokens = _BLOCKS.parse(markdown, found)
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+    tokens = parser.parse(markdown, found)
     defined = found["references"]
     lines = [f"{line}\n" for line in markdown.removesuffix("\n").split("\n")]
     repeats = Repeats()
@@ -42,8 +78,8 @@ def _reshape(markdown: str, shape: Shape) -> str:
         text = "".join(lines[start:end]) if _holds_inlines(token) else ""
         if not text:
             continue
-        if token.type == "table_open" and shape.most_rows is not None:
-            text = _shortened(lines[start:end], shape.most_rows, token.level)
+        if token.type == "table_open" and shape.max_rows is not None:
+            text = _shortened(lines[start:end], shape.max_rows, token.level)
         text = _without_addresses(text, shape, defined)
         if shape.dedupe and token.type == "paragraph_open" and not token.level:
             text = "" if repeats.is_repeat(text) else text
@@ -55,22 +91,22 @@ def _reshape(markdown: str, shape: Shape) -> str:
     return "".join(lines).rstrip("\n") + "\n"
 
 
-def _holds_inlines(token: Token) -> bool:
+def _holds_inlines(token: "Token") -> bool:
     return token.type in ("paragraph_open", "heading_open", "table_open", "html_block")
 
 
-def _shortened(lines: list[str], most_rows: int, level: int) -> str:
-    shown = _HEADER_LINES + most_rows
+def _shortened(lines: list[str], max_rows: int, level: int) -> str:
+    shown = _HEADER_LINES + max_rows
     if level or len(lines) <= shown:
         return "".join(lines)
     return f"{''.join(lines[:shown])}\n{rows_note(len(lines) - shown)}\n"
 
 
-def _without_addresses(text: str, shape: Shape, defined: Container[str]) -> str:
+def _without_addresses(text: str, shape: OutputFilter, defined: Container[str]) -> str:
     if shape.no_images:
-        text = _IMAGE.sub(partial(_without_image, defined), text)
+        text = re.sub(_IMAGE, partial(_without_image, defined), text)
     if shape.no_links or shape.no_images:
-        text = _LINK.sub(partial(_without_link, defined, shape.no_links), text)
+        text = re.sub(_LINK, partial(_without_link, defined, shape.no_links), text)
     return text
 
 
@@ -89,17 +125,21 @@ def _without_link(defined: Container[str], is_any: bool, match: re.Match[str]) -
 def _leads_somewhere(match: re.Match[str], defined: Container[str]) -> bool:
     if match["text"] is None or match["text"].startswith("^"):
         return False
-    return (
-        bool(match["inline"]) or normalizeReference(match["reference"] or match["text"]) in defined
-    )
+    return bool(match["inline"]) or _normalize_label(match["reference"] or match["text"]) in defined
 
 
 def _drop_unused(lines: list[str], places: dict[str, list[int]], original: str) -> None:
     """Remove each definition whose links have gone."""
     before, after = (
-        Counter(map(normalizeReference, _BRACKETED.findall(text)))
+        Counter(map(_normalize_label, _BRACKETED.findall(text)))
         for text in (original, "".join(lines))
     )
     for label, (start, end) in places.items():
         if after[label] == 1 < before[label]:
             lines[start:end] = [""] * (end - start)
+
+
+def _normalize_label(label: str) -> str:
+    from markdown_it.common.utils import normalizeReference  # Slow to import.
+
+    return normalizeReference(label)

@@ -6,7 +6,7 @@ from html import escape
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.markdown.reader import READER, body_of
+from tests.html.helpers import READER, body_of
 
 TOKENS = r"""
     a b word x_y __init__ 1 2. 3) 警告 ： “ ” é € 😀 a@b.c http://e.com

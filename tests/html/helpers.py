@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.html.clean import tidy
-from pulpie_cli.html.render.markdown import render
+from pulpie_cli.html.clean import clean_page
+from pulpie_cli.html.render import render_markdown
 
 READER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 BASE = "https://example.com/docs/page.html"
@@ -14,8 +14,8 @@ BASE = "https://example.com/docs/page.html"
 
 def convert(html, *, title="Title", base_url=BASE):
     tree = LexborHTMLParser(f"<!doctype html><body>{html}")
-    tidy(tree)
-    return render(tree.body, base_url=base_url, title=title)
+    clean_page(tree)
+    return render_markdown(tree.body, base_url=base_url, title=title)
 
 
 def body_of(html):

@@ -5,7 +5,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.extract.content import prune
-from pulpie_cli.html.blocks import lay_out
+from pulpie_cli.html.blocks import build_layout
 
 BLOCK_CASES = {
     "inline elements stay in their block": ("<p>a <b>b</b> c</p>", ["a b c"]),
@@ -18,7 +18,7 @@ BLOCK_CASES = {
 
 
 def layout_of(html):
-    return lay_out(LexborHTMLParser(html).body)
+    return build_layout(LexborHTMLParser(html).body)
 
 
 @pytest.mark.parametrize("case", BLOCK_CASES)
@@ -55,7 +55,7 @@ def test_pruning_leaves_exactly_the_kept_blocks(seed):
         numbers = iter(range(10_000))
         html = "".join(random_html(rng, numbers) for _ in range(4))
         body = LexborHTMLParser(html).body
-        layout = lay_out(body)
+        layout = build_layout(body)
         assert " ".join(block.text for block in layout.blocks).split() == re.findall(r"w\d+", html)
         kept = [rng.random() < 0.5 for _ in layout.blocks]
         prune(layout, kept)

@@ -3,17 +3,17 @@ import random
 import pytest
 
 from pulpie_cli.core.errors import TooLarge
-from pulpie_cli.html.parse import parse
-from pulpie_cli.html.prescan import excess_in, is_harmless
-from pulpie_cli.text.html_tags import names
+from pulpie_cli.html.parse import parse_html, parse_page
+from pulpie_cli.html.prescan import find_hazard, is_cheap_to_parse
+from pulpie_cli.text.html_tags import name_set
 
 
 @pytest.mark.parametrize("tag", ["div", "span", "x-card"])
 @pytest.mark.parametrize("lead", ["", "<p>a</p>" * 77])
 def test_the_limit_on_nesting_is_exact(tag, lead):
-    assert parse(lead + f"<{tag}><br>" * 49, max_nesting=50, name="It").body
+    assert parse_html(lead + f"<{tag}><br>" * 49, max_nesting=50, name="It").body
     with pytest.raises(TooLarge, match=r"It nests .* more than 50 deep.*--max-nesting"):
-        parse(lead + f"<{tag}><br>" * 50, max_nesting=50, name="It")
+        parse_html(lead + f"<{tag}><br>" * 50, max_nesting=50, name="It")
 
 
 def numbered(unit, count):
@@ -56,23 +56,25 @@ def test_what_would_stall_the_parser_is_refused_unparsed(case, monkeypatch):
     html, cause = EXCESSIVE[case]
     monkeypatch.delattr("pulpie_cli.html.parse.LexborHTMLParser")
     with pytest.raises(TooLarge, match=cause):
-        parse(html, max_nesting=2000, name="It")
+        parse_html(html, max_nesting=2000, name="It")
 
 
 def test_a_short_page_that_parses_to_a_huge_tree_is_refused():
     with pytest.raises(TooLarge, match="formatting open"):
-        parse(numbered("<p><font color=#>a</p>", 500), max_nesting=2000, name="It")
+        parse_html(numbered("<p><font color=#>a</p>", 500), max_nesting=2000, name="It")
 
 
 def test_no_tag_soup_that_parses_shallow_is_taken_for_deep():
-    tags = sorted(names("div span p b a li ul td tr table h1 h2 dd dt form button option x-a pre"))
+    tags = sorted(
+        name_set("div span p b a li ul td tr table h1 h2 dd dt form button option x-a pre")
+    )
     generator = random.Random(0)
     for _ in range(400):
         chosen = generator.choices(generator.sample(tags, 3), k=generator.randint(1, 4))
         html = "".join(f"<{generator.choice(['', '', '/'])}{tag}>a" for tag in chosen) * 120
-        if excess_in(html, 100):
+        if find_hazard(html, 100):
             with pytest.raises(TooLarge):
-                parse(html, max_nesting=50, name="It")
+                parse_html(html, max_nesting=50, name="It")
 
 
 SHALLOW = {
@@ -95,7 +97,7 @@ SHALLOW = {
 
 @pytest.mark.parametrize("case", SHALLOW)
 def test_a_long_shallow_page_is_accepted(case):
-    assert parse(SHALLOW[case], max_nesting=2000, name="It").body
+    assert parse_html(SHALLOW[case], max_nesting=2000, name="It").body
 
 
 def test_an_ordinary_page_is_not_followed_tag_by_tag():
@@ -103,4 +105,47 @@ def test_an_ordinary_page_is_not_followed_tag_by_tag():
     html = (
         numbered(card, 500) + "<script>" + numbered("if (a<b#) c# = d# + e#; ", 2000) + "</script>"
     )
-    assert is_harmless(html, html.count("<"))
+    assert is_cheap_to_parse(html, html.count("<"))
+
+
+def flat(html):
+    """`[` and `]` stand for the tags of a shadow root."""
+    html = html.replace("[", "<template shadowrootmode=open>").replace("]", "</template>")
+    return parse_page(f"<body>{html}", max_nesting=2000, name="It").body.inner_html
+
+
+CASES = {
+    "default slot": ("<x-a>[<b><slot></slot></b>]a &lt; b</x-a>", "<x-a><b>a &lt; b</b></x-a>"),
+    "named slots set the order": (
+        "<x-a>[<slot name=t></slot>:<slot></slot>]one<i slot=t>two</i></x-a>",
+        '<x-a><i slot="t">two</i>:one</x-a>',
+    ),
+    "fallback": ("<x-a>[<slot>unset</slot>]</x-a>", "<x-a>unset</x-a>"),
+    "a child with no slot is not shown": ("<x-a>[own]<p>child</p></x-a>", "<x-a>own</x-a>"),
+    "only the first slot of a name": ("<x-a>[<slot></slot><slot></slot>]a</x-a>", "<x-a>a</x-a>"),
+    "a slot passed on": (
+        "<x-a>[<x-b>[(<slot></slot>)]<slot></slot></x-b>]deep</x-a>",
+        "<x-a><x-b>(deep)</x-b></x-a>",
+    ),
+    "closed": ('<x-a><template shadowrootmode="closed">in</template></x-a>', "<x-a>in</x-a>"),
+    "its styles stay inside": ("<x-a>[<style>p{display:none}</style>in]</x-a>", "<x-a>in</x-a>"),
+    "an ordinary template inside": (
+        "<x-a>[<template>no</template>yes]</x-a>",
+        "<x-a><template>no</template>yes</x-a>",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_shadow_root_is_shown_as_in_a_browser(case):
+    html, expected = CASES[case]
+    assert flat(html) == expected
+
+
+def test_no_text_is_ever_shown_twice():
+    chance = random.Random(1)
+    parts = ["<x-a>[", "]", "</x-a>", "<slot>", "<slot name=n>", "</slot>", "<i slot=n>", "</i>"]
+    for _ in range(300):
+        html = "".join(f"{chance.choice(parts)}({n})" for n in range(25))
+        shown = flat(html)
+        assert all(shown.count(f"({n})") <= 1 for n in range(25)), html

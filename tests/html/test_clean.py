@@ -1,8 +1,8 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.html.clean import tidy
-from tests.markdown.reader import body_of
+from pulpie_cli.html.clean import clean_page
+from tests.html.helpers import body_of
 
 ARTICLE = "The whole of the article waits for a script. " * 10
 TABS = "**A**\n\none\n\n**B**\n\ntwo"
@@ -186,7 +186,7 @@ def test_a_scrambled_address_brings_no_control_characters(holder):
     scrambled = bytes([key, *(byte ^ key for byte in b"a\0@\x1bb")]).hex()
     link = f'<a class="__cf_email__" data-cfemail="{scrambled}">[protected]</a>'
     tree = LexborHTMLParser(f"<{holder}>{link}</{holder}>")
-    tidy(tree)
+    clean_page(tree)
     assert tree.body.text() == "a@b"
 
 

@@ -3,7 +3,7 @@ from urllib.parse import urljoin
 import pytest
 
 from pulpie_cli.text.links import Resolver
-from tests.markdown.reader import BASE, body_of, convert
+from tests.html.helpers import BASE, body_of, convert
 
 HREFS = """a a/ a/b ./a ../a ../../../a . .. a/.. / /a /a/../b //b.org //b.org/c/d
     ?x=1 a?x=/y/z #f a#f/g mailto:a@b.c %BC%EA"""
