@@ -3,16 +3,16 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
     param($word, $ast, $cursor)
     $offers = @{
         '' = @(
-            'get Print pages and documents as Markdown.'
-            'save Keep pages as Markdown files, in the library or in a folder.'
-            'crawl Save a site''s pages as Markdown, with a table of contents.'
-            'sync Bring the folders that pulpie.yaml lists up to date with their sites.'
+            'get Convert web pages and documents to Markdown, and print it.'
+            'save Save pages as Markdown files, in the library or a folder.'
+            'crawl Save a whole site as Markdown, with a table of contents.'
+            'sync Update the folders listed in pulpie.yaml from their sites.'
             'ls List saved pages, with a summary by site.'
             'grep Search saved pages, and show the best passages.'
             'cat Print a saved page, one of its sections or its outline; or a whole folder.'
-            'rm Remove saved pages, or all those of a site. Other files are never touched.'
-            'browse Read the web in the terminal: follow links by number, and save pages.'
-            'mcp Serve these commands to an agent, as MCP tools over stdio.'
+            'rm Remove saved pages, or all the pages of a site.'
+            'browse Read web pages in the terminal, follow links and save pages.'
+            'mcp Run an MCP server over stdio, for coding agents.'
             'serve Serve a web page, an HTTP API, MCP and the shared model.'
             'token Add, list or revoke the access tokens of pulpie serve.'
             'status Show the engines, device, extras, formats, paths and backend, and what is missing.'
@@ -22,14 +22,14 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             '--help Show the help.'
         )
         'get' = @(
-            '-i Take sources from this file, one a line. Repeatable.'
-            '--input-list Take sources from this file, one a line. Repeatable.'
-            '--url The address that a file, a folder or standard input came from.'
-            '-o Write to this file, not to stdout.'
-            '--output Write to this file, not to stdout.'
-            '--json Print one JSON object a line.'
-            '--explain Say how the content was chosen, and what was dropped.'
-            '--cluster Convert WARC files on this Dask scheduler, into the folder that -o names.'
+            '-i Read sources from a file, one per line. Repeatable.'
+            '--input-list Read sources from a file, one per line. Repeatable.'
+            '--url Base URL: where a file, a folder or stdin came from.'
+            '-o Write to a file instead of stdout.'
+            '--output Write to a file instead of stdout.'
+            '--json Print JSON, one object per line.'
+            '--explain Show how the content was chosen and what was dropped.'
+            '--cluster Convert WARC files on the Dask cluster at this address, into the -o folder.'
             '--format The form to write pages in. One of: markdown, text, json, csv, xml, tei, chunks. Default: markdown.'
             '--frontmatter Start each page with its metadata, as YAML.'
             '--fields Give just these keys of the metadata, such as title,author. Repeatable.'
@@ -124,14 +124,14 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             'raw raw'
         )
         'save' = @(
-            '-i Take sources from this file, one a line. Repeatable.'
-            '--input-list Take sources from this file, one a line. Repeatable.'
-            '-d Use this folder, not the library.'
-            '--directory Use this folder, not the library.'
-            '--filename Give the file this name.'
-            '--url The address that a file, a folder or standard input came from.'
-            '--force Replace a file that was edited.'
-            '--json Print one JSON object a line.'
+            '-i Read sources from a file, one per line. Repeatable.'
+            '--input-list Read sources from a file, one per line. Repeatable.'
+            '-d Use this folder instead of the library.'
+            '--directory Use this folder instead of the library.'
+            '--filename Save under this file name.'
+            '--url Base URL: where a file, a folder or stdin came from.'
+            '--force Overwrite a file that has local edits.'
+            '--json Print JSON, one object per line.'
             '-j Most inputs to work on at once. Default: two a core, and at least 8.'
             '--jobs Most inputs to work on at once. Default: two a core, and at least 8.'
             '--delay Least time between requests to one host. Default: 0.'
@@ -210,9 +210,9 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             'raw raw'
         )
         'crawl' = @(
-            '-d Use this folder, not the library.'
-            '--directory Use this folder, not the library.'
-            '--json Print one JSON object a line.'
+            '-d Use this folder instead of the library.'
+            '--directory Use this folder instead of the library.'
+            '--json Print JSON, one object per line.'
             '-j Most pages to fetch at once, within --connections.'
             '--jobs Most pages to fetch at once, within --connections.'
             '--force Discard edits, and remove however many pages are gone.'
@@ -304,9 +304,9 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             'raw raw'
         )
         'sync' = @(
-            '-f Read this, not the nearest pulpie.yaml.'
-            '--file Read this, not the nearest pulpie.yaml.'
-            '--json Print one JSON object a line.'
+            '-f Use this file instead of the nearest pulpie.yaml.'
+            '--file Use this file instead of the nearest pulpie.yaml.'
+            '--json Print JSON, one object per line.'
             '-j Most pages to fetch at once, within --connections.'
             '--jobs Most pages to fetch at once, within --connections.'
             '--force Discard edits, and remove however many pages are gone.'
@@ -345,33 +345,33 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             '--help Show the help.'
         )
         'ls' = @(
-            '-d Use this folder, not the library.'
-            '--directory Use this folder, not the library.'
+            '-d Use this folder instead of the library.'
+            '--directory Use this folder instead of the library.'
             '--site Only pages from this host or its subdomains.'
             '--summary Show only each site''s page count and age.'
-            '--json Print one JSON object a line.'
+            '--json Print JSON, one object per line.'
             '-h Show the help.'
             '--help Show the help.'
         )
         'grep' = @(
-            '-d Use this folder, not the library.'
-            '--directory Use this folder, not the library.'
+            '-d Use this folder instead of the library.'
+            '--directory Use this folder instead of the library.'
             '--site Only pages from this host or its subdomains.'
             '-n Most hits to show. Default: 8.'
             '--limit Most hits to show. Default: 8.'
             '--semantic Also match by meaning (the semantic extra).'
-            '--json Print one JSON object a line.'
+            '--json Print JSON, one object per line.'
             '-h Show the help.'
             '--help Show the help.'
         )
         'cat' = @(
-            '-d Use this folder, not the library.'
-            '--directory Use this folder, not the library.'
+            '-d Use this folder instead of the library.'
+            '--directory Use this folder instead of the library.'
             '-s One section, by heading or anchor.'
             '--section One section, by heading or anchor.'
             '--outline Only the headings, with their anchors.'
             '--all Every page of the folder, as one llms-full.txt.'
-            '--json Print one JSON object a line.'
+            '--json Print JSON, one object per line.'
             '--max-chars Stop at a block boundary within this many characters.'
             '--offset Go on from where an earlier call stopped.'
             '--query Keep only the sections that answer this.'
@@ -380,18 +380,18 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             '--help Show the help.'
         )
         'rm' = @(
-            '-d Use this folder, not the library.'
-            '--directory Use this folder, not the library.'
+            '-d Use this folder instead of the library.'
+            '--directory Use this folder instead of the library.'
             '--site Only pages from this host or its subdomains.'
-            '--dry-run List the pages, and remove nothing.'
-            '--force Remove edited pages too.'
-            '--json Print one JSON object a line.'
+            '--dry-run List the pages without removing them.'
+            '--force Also remove pages that have local edits.'
+            '--json Print JSON, one object per line.'
             '-h Show the help.'
             '--help Show the help.'
         )
         'browse' = @(
-            '-d Use this folder, not the library.'
-            '--directory Use this folder, not the library.'
+            '-d Use this folder instead of the library.'
+            '--directory Use this folder instead of the library.'
             '--engine What finds the content; auto is pulpie if the model extra is installed. One of: auto, builtin, pulpie. Default: auto.'
             '--model The pulpie engine''s weights: a folder, a hub name, or NAME@REVISION. Default: orange-small.'
             '--shared Share one pulpie engine with other callers; PULPIE_URL implies it.'
@@ -463,7 +463,7 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             'raw raw'
         )
         'mcp' = @(
-            '--root Let agents convert files here. Repeatable.'
+            '--root Let agents read files in this folder. Repeatable.'
             '--engine What finds the content; auto is pulpie if the model extra is installed. One of: auto, builtin, pulpie. Default: auto.'
             '--model The pulpie engine''s weights: a folder, a hub name, or NAME@REVISION. Default: orange-small.'
             '--shared Share one pulpie engine with other callers; PULPIE_URL implies it.'
@@ -615,17 +615,17 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             'raw raw'
         )
         'token' = @(
-            '--json Print one JSON object a line.'
+            '--json Print JSON, one object per line.'
             '-h Show the help.'
             '--help Show the help.'
         )
         'status' = @(
-            '--json Print one JSON object a line.'
+            '--json Print JSON, one object per line.'
             '-h Show the help.'
             '--help Show the help.'
         )
         'stop' = @(
-            '--json Print one JSON object a line.'
+            '--json Print JSON, one object per line.'
             '-h Show the help.'
             '--help Show the help.'
         )

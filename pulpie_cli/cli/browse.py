@@ -1,4 +1,4 @@
-"""pulpie browse"""
+"""The `pulpie browse` command."""
 
 import sys
 from typing import Annotated
@@ -17,13 +17,16 @@ EXAMPLES = (
 
 
 def command(
-    source: Annotated[str, typer.Argument(metavar="URL", help="The page to start at.")],
+    source: Annotated[str, typer.Argument(metavar="URL", help="The page to open first.")],
     *,
     directory: Directory = None,
     extract: ExtractOptions,
     fetch: FetchOptions,
 ) -> None:
-    """Read the web in the terminal: follow links by number, and save pages."""
+    """Read web pages in the terminal, follow links and save pages.
+
+    Type a link's number and press Enter to follow it. Press ? for all the keys.
+    """
     from pulpie_cli.cli.terminal import screen
     from pulpie_cli.cli.terminal.reader import Reader
     from pulpie_cli.cli.terminal.show import terminal

@@ -1,4 +1,4 @@
-"""pulpie cat"""
+"""The `pulpie cat` command."""
 
 from typing import Annotated
 
@@ -57,4 +57,4 @@ def command(
         output.write_json(reading)
         return
     output.write(reading.markdown)
-    output.note_the_rest(reading, window)
+    output.explain_truncation(reading, window)

@@ -1,17 +1,20 @@
-"""pulpie crawl"""
+"""The `pulpie crawl` command."""
 
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Annotated
 
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.crawl_report import CrawlReport
 from pulpie_cli.cli.parameters import Directory, JsonFlag
-from pulpie_cli.cli.progress import progress
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.formats.json import as_json
 from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.sources.crawl.results import CrawlResult, CrawlSummary
 from pulpie_cli.text.strings import counted
 from pulpie_cli.web.options import FetchOptions
 
@@ -20,6 +23,10 @@ EXAMPLES = (
     "pulpie crawl https://example.com/docs/ -d docs/example --exclude '*/changelog/*'",
     "pulpie crawl https://example.com/docs/ --dry-run",
 )
+
+# Beyond these limits the remaining lines are only counted. --json lists them all.
+_MAX_CHANGES_ON_TERMINAL = 20
+_MAX_SKIPS_PER_REASON = 3
 
 
 def command(
@@ -31,19 +38,84 @@ def command(
     extract: ExtractOptions,
     fetch: FetchOptions,
 ) -> None:
-    """Save a site's pages as Markdown, with a table of contents."""
-    report = CrawlReport(json=json, is_dry=options.dry_run, as_urls=options.dry_run)
-    with progress("Crawling") as update:
+    """Save a whole site as Markdown, with a table of contents.
+
+    Pages are found through links, the site's sitemap and its llms.txt. Run the command again to
+    update the folder, or to resume an interrupted crawl.
+    """
+    report = CrawlReport(json=json, dry_run=options.dry_run, list_urls=options.dry_run)
+    with output.progress("Crawling") as update:
         run = crawl(
             url, directory=directory, options=options, fetch=fetch, extract=extract, progress=update
         )
         with closing(run):
-            report.take(run)
+            report.add_results(run)
     report.finish([run.summary])
     if run.summary.limit_reached:
-        output.warn(
+        output.warning(
             f"Stopped at {counted(options.max_pages, 'page')}, and the site has more. "
-            "Raise --max-pages, or give 0 for all."
+            "Raise --max-pages, or set it to 0 for no limit."
         )
     if run.summary.errors:
         raise typer.Exit(output.EXIT_ERROR)
+
+
+class CrawlReport:
+    """Prints the results of `crawl` and `sync`.
+
+    On a terminal, lines are buffered until `finish`, so that they do not garble the progress bar.
+    """
+
+    def __init__(self, *, json: bool, dry_run: bool, list_urls: bool = False) -> None:
+        self._json, self._dry_run, self._list_urls = json, dry_run, list_urls
+        self._buffer: list[str] = []
+        self._problems: list[CrawlResult] = []
+
+    def add_results(self, results: Iterable[CrawlResult]) -> None:
+        """Print or buffer a line for each page that changed."""
+        write = self._buffer.append if sys.stdout.isatty() else output.report
+        for result in results:
+            if result.error:
+                self._problems.append(result)
+            if self._json:
+                write(as_json(result))
+            elif self._list_urls and result.status in ("added", "updated", "unchanged"):
+                write(f"{result.source}\n")
+            elif result.status in ("added", "updated", "removed"):
+                write(f"{result.status} {result.path}\n")
+
+    def finish(self, summaries: Sequence[CrawlSummary]) -> None:
+        """Print the buffered lines, the pages that failed or were skipped, and the summaries."""
+        lines = self._buffer
+        hidden = len(lines) - _MAX_CHANGES_ON_TERMINAL
+        if hidden > 0 and not (self._json or self._dry_run):
+            lines[_MAX_CHANGES_ON_TERMINAL:] = [f"and {hidden:,} more\n"]
+        output.report("".join(lines))
+        # A problem that a summary repeats as an error is printed only there.
+        errors = {error for summary in summaries for error in summary.errors}
+        _print_problems(
+            page for page in self._problems if errors.isdisjoint([page.error, page.explanation])
+        )
+        for summary in summaries:
+            for note in summary.notes:
+                output.info(note)
+            for error in summary.errors:
+                output.error(error)
+            name = f"{summary.name}: " if summary.name else ""
+            where = "; nothing was written to" if self._dry_run else " in"
+            output.info(f"{name}{summary}{where} {summary.directory}")
+
+
+def _print_problems(results: Iterable[CrawlResult]) -> None:
+    """Print every failure, and the first few URLs that were skipped for each reason."""
+    skips_by_reason = defaultdict(list)
+    for result in results:
+        if result.status == "skipped" and result.path is None:
+            skips_by_reason[str(result.error).replace(result.source, "it")].append(result)
+        else:
+            output.info(f"{result.status}: {result.explanation}")
+    for reason, skips in skips_by_reason.items():
+        for result in skips[:_MAX_SKIPS_PER_REASON]:
+            output.info(f"skipped: {result.explanation}")
+        if len(skips) > _MAX_SKIPS_PER_REASON:
+            output.info(f"skipped {len(skips) - _MAX_SKIPS_PER_REASON:,} more: {reason}")

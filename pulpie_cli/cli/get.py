@@ -1,17 +1,17 @@
-"""pulpie get"""
+"""The `pulpie get` command."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.inputs import BaseUrl, Lists, Sources, inputs
+from pulpie_cli.cli.batch import BaseUrl, InputLists, Sources, collect_inputs, track_results
 from pulpie_cli.cli.parameters import JsonFlag
-from pulpie_cli.cli.tally import tallied
 from pulpie_cli.commands.get import Page, get_into, get_many
 from pulpie_cli.commands.output import Writer
 from pulpie_cli.core.errors import BadInput
@@ -21,10 +21,14 @@ from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
 from pulpie_cli.formats.window import Window
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.outcomes import Miss
+from pulpie_cli.pipeline.outcomes import Failed, Miss
 from pulpie_cli.sources.items import may_be_many
 from pulpie_cli.sources.lists import InputList
+from pulpie_cli.text.strings import counted
 from pulpie_cli.web.options import FetchOptions
+
+if TYPE_CHECKING:
+    from pulpie_cli.commands.cluster.task import Shard
 
 EXAMPLES = (
     "pulpie get https://docs.python.org/3/library/queue.html",
@@ -33,83 +37,122 @@ EXAMPLES = (
     "pulpie get -i urls.txt --lang en --json -o corpus.jsonl",
 )
 
-_CLUSTER_USAGE = "Write: pulpie get 'shards/*.warc.gz' --cluster ADDRESS -o FOLDER"
+_CLUSTER_USAGE = "Run: pulpie get 'shards/*.warc.gz' --cluster ADDRESS -o FOLDER"
 
 
 def command(
     sources: Sources = None,
     *,
-    lists: Lists = None,
+    list_files: InputLists = None,
     url: BaseUrl = None,
-    file: Annotated[
+    output_file: Annotated[
         str | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not to stdout."),
+        typer.Option("--output", "-o", metavar="FILE", help="Write to a file instead of stdout."),
     ] = None,
     json: JsonFlag = False,
     explain: Annotated[
         bool,
-        typer.Option("--explain", help="Say how the content was chosen, and what was dropped."),
+        typer.Option("--explain", help="Show how the content was chosen and what was dropped."),
     ] = False,
     cluster: Annotated[
         str | None,
         typer.Option(
             "--cluster",
             metavar="ADDRESS",
-            help="Convert WARC files on this Dask scheduler, into the folder that -o names.",
+            help="Convert WARC files on the Dask cluster at this address, into the -o folder.",
         ),
     ] = None,
-    form: FormatOptions,
+    format_options: FormatOptions,
     window: Window,
     bulk: BulkOptions,
     extract: ExtractOptions,
     fetch: FetchOptions,
 ) -> None:
-    """Print pages and documents as Markdown."""
-    if json and form.format not in ("markdown", "json"):
-        raise BadInput(f"--json and --format {form.format} disagree.", remedy="Give only one.")
-    form = replace(form, format="json") if json or (cluster and form.format == "markdown") else form
-    given, file = inputs(sources, lists, fetch), None if file == "-" else file
-    shared: dict[str, Any] = {"bulk": bulk, "fetch": fetch, "extract": extract}
+    """Convert web pages and documents to Markdown, and print it.
+
+    With many inputs and -o, run an interrupted command again to resume it.
+    """
+    if json and format_options.format not in ("markdown", "json"):
+        raise BadInput(
+            f"--json cannot be used with --format {format_options.format}.", remedy="Give only one."
+        )
+    if json or (cluster and format_options.format == "markdown"):
+        format_options = replace(format_options, format="json")
+    inputs = collect_inputs(sources, list_files, fetch)
+    output_file = None if output_file == "-" else output_file
+    options: dict[str, Any] = {"bulk": bulk, "fetch": fetch, "extract": extract}
     if cluster:
-        from pulpie_cli.cli.cluster import show_shards
         from pulpie_cli.commands.cluster.client import get_shards
 
-        shards = [each for each in given if isinstance(each, str | InputList)]
-        if not file or shards != given:
-            raise BadInput("--cluster works from WARC files to a folder.", remedy=_CLUSTER_USAGE)
-        done = get_shards(shards, file, cluster=cluster, format=form, window=window, **shared)
-        show_shards(done, json=json)
+        shards = [source for source in inputs if isinstance(source, str | InputList)]
+        if not output_file or shards != inputs:
+            raise BadInput("--cluster needs WARC files and -o FOLDER.", remedy=_CLUSTER_USAGE)
+        shard_results = get_shards(
+            shards, output_file, cluster=cluster, format=format_options, window=window, **options
+        )
+        _report_shards(shard_results, json=json)
         return
-    shared |= {"url": url, "explain": explain}
+    options |= {"url": url, "explain": explain}
     results: Iterable[Page | Miss]
-    if file:
-        results = get_into(given, file, format=form, window=window, **shared)
+    if output_file:
+        results = get_into(inputs, output_file, format=format_options, window=window, **options)
     else:
-        written = format_for(form, window, many=may_be_many(given), detail=extract.detail)
-        pages = get_many(given, metadata=form.needs_metadata, window=written.page_window, **shared)
-        results = _printed(pages, written)
-    for result in tallied(results, given, "converted", prints_results=not file):
-        if isinstance(result, Page) and form.format != "json":
-            _remark(result, window)
+        format = format_for(format_options, window, many=may_be_many(inputs), detail=extract.detail)
+        pages = get_many(
+            inputs, metadata=format_options.needs_metadata, window=format.page_window, **options
+        )
+        results = _print_pages(pages, format)
+    for result in track_results(results, inputs, "converted", prints_results=not output_file):
+        if isinstance(result, Page) and format_options.format != "json":
+            _print_diagnostics(result, window)
 
 
-def _printed(results: Iterable[Page | Miss], form: Format) -> Iterator[Page | Miss]:
-    writer = Writer(form, output.write)
-    is_markdown = form.options.format == "markdown" and form.detail not in NOT_MARKDOWN
+def _print_pages(results: Iterable[Page | Miss], format: Format) -> Iterator[Page | Miss]:
+    """Print each result and yield it. Markdown is styled if stdout is a terminal."""
+    writer = Writer(format, output.write)
+    is_markdown = format.options.format == "markdown" and format.detail not in NOT_MARKDOWN
     if is_markdown and sys.stdout.isatty():
         from pulpie_cli.cli.terminal.show import show
 
-        styled = partial(show, paged=not form.many)
-        writer = Writer(form, lambda text: text and styled(text.lstrip("\n")))
+        print_styled = partial(show, paged=not format.many)
+        writer = Writer(format, lambda text: text and print_styled(text.lstrip("\n")))
     for result in results:
         writer.put(result)
         yield result
     writer.close()
 
 
-def _remark(page: Page, window: Window) -> None:
+def _print_diagnostics(page: Page, window: Window) -> None:
     for line in page.explanation:
-        output.note(line)
+        output.info(line)
     for warning in page.warnings:
-        output.warn(f"{page.input}: {warning}")
-    output.note_the_rest(page, window)
+        output.warning(f"{page.input}: {warning}")
+    output.explain_truncation(page, window)
+
+
+def _report_shards(results: Iterable["Shard | Failed"], *, json: bool) -> None:
+    """Print the results of a cluster run, and exit with an error if a whole shard failed.
+
+    A page that fails is only a line in its shard's output.
+    """
+    # Dask logs a traceback for each lost connection, which is reported here as an error anyway.
+    for logger_name in ("batched", "client", "core"):
+        logging.getLogger(f"distributed.{logger_name}").addFilter(lambda _: False)
+    shards = pages = errors = 0
+    for result in results:
+        if json:
+            output.report_json(result)
+        if isinstance(result, Failed):
+            output.error(result.error)
+            errors += 1
+            continue
+        shards, pages = shards + 1, pages + result.pages
+        if not json:
+            counts = (
+                f"{result.pages:,} converted, {result.skipped:,} skipped, {result.failed:,} failed"
+            )
+            line = f"{result.status} {result.path}"
+            output.report(f"{line}: {counts}\n" if result.status == "added" else f"{line}\n")
+    output.info(f"{counted(shards, 'shard')} done, with {counted(pages, 'new page')}")
+    if errors:
+        raise typer.Exit(output.EXIT_ERROR)

@@ -1,4 +1,4 @@
-"""pulpie grep"""
+"""The `pulpie grep` command."""
 
 import sys
 from typing import Annotated
@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import hits, output
-from pulpie_cli.cli.parameters import Directory, JsonFlag, Site
-from pulpie_cli.cli.progress import progress
+from pulpie_cli.cli.parameters import Directory, JsonFlag, SiteFilter
 from pulpie_cli.commands.grep import DEFAULT_LIMIT, grep
 
 EXAMPLES = (
@@ -27,7 +26,7 @@ def command(
     ],
     *,
     directory: Directory = None,
-    site: Site = None,
+    site: SiteFilter = None,
     limit: Annotated[
         int, typer.Option("--limit", "-n", metavar="N", help="Most hits to show.")
     ] = DEFAULT_LIMIT,
@@ -38,7 +37,7 @@ def command(
 ) -> None:
     """Search saved pages, and show the best passages."""
     text = " ".join(query)
-    with progress("Indexing") as update:
+    with output.progress("Indexing") as update:
         found = grep(
             text, directory=directory, site=site, limit=limit, semantic=semantic, progress=update
         )
@@ -49,10 +48,10 @@ def command(
     else:
         hits.write_plain(found.hits)
     if not found.hits:
-        output.note(
+        output.info(
             f"No match{f' on {site}' if site else ''} in {', '.join(map(str, found.folders))}."
         )
     if found.suggestion:
-        output.note(f"Did you mean: {found.suggestion}")
+        output.info(f"Did you mean: {found.suggestion}")
     if not found.hits:
         raise typer.Exit(output.EXIT_NO_MATCH)

@@ -1,4 +1,4 @@
-"""pulpie ls"""
+"""The `pulpie ls` command."""
 
 import sys
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.output import short_path
-from pulpie_cli.cli.parameters import Directory, JsonFlag, Site
+from pulpie_cli.cli.parameters import Directory, JsonFlag, SiteFilter
 from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
 from pulpie_cli.library.pages import folders_to_search
 from pulpie_cli.text.strings import counted
@@ -26,7 +26,7 @@ def command(
     ] = None,
     *,
     directory: Directory = None,
-    site: Site = None,
+    site: SiteFilter = None,
     summary: Annotated[
         bool, typer.Option("--summary", help="Show only each site's page count and age.")
     ] = False,
@@ -37,14 +37,14 @@ def command(
     pages = ls(text, directory=directory, site=site)
     if not pages:
         folders = ", ".join(map(str, folders_to_search(directory)))
-        output.note(f"No {'such ' if text or site else ''}pages in {folders}.")
+        output.info(f"No {'such ' if text or site else ''}pages in {folders}.")
     elif json:
         output.write_json(*(by_site(pages) if summary else pages))
     elif summary:
         output.write(_summary(by_site(pages)) + "\n")
     elif sys.stdout.isatty():
         _show(pages)
-        output.note("\n" + _summary(by_site(pages)))
+        output.info("\n" + _summary(by_site(pages)))
     else:
         output.write("".join(f"{page.path}\t{page.title}\t{page.source}\n" for page in pages))
 

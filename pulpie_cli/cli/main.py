@@ -1,10 +1,8 @@
 """The `pulpie` command."""
 
-import atexit
 import gc
 import importlib
 import logging
-import os
 import sys
 from collections.abc import Iterable
 from typing import Annotated
@@ -12,9 +10,8 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output, process
-from pulpie_cli.cli.parameters import with_flags
+from pulpie_cli.cli.parameters import expand_option_groups
 from pulpie_cli.core.errors import BadInput, PulpieError, unforeseen
-from pulpie_cli.core.tuning import collect_garbage_rarely
 from pulpie_cli.version import __version__
 
 # Each is a module of this package with a function `command` and its `EXAMPLES`.
@@ -75,7 +72,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app.callback(epilog=_epilog(EXAMPLES))(_root)
     for name in names:
         module = importlib.import_module(f"{__package__}.{name}")
-        app.command(name, epilog=_epilog(module.EXAMPLES))(with_flags(module.command))
+        app.command(name, epilog=_epilog(module.EXAMPLES))(expand_option_groups(module.command))
     return app
 
 
@@ -90,30 +87,25 @@ def _usage_error(error: typer.TyperException, named: list[str]) -> BadInput:
     )
 
 
-def _tune_process() -> None:
-    # The builtin engine's matrices are small: threads would only cost time to start and to spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    collect_garbage_rarely()
-    atexit.register(gc.freeze)  # Nothing is worth collecting at exit.
+def _os_error(error: OSError) -> BadInput:
+    return BadInput(
+        f"Cannot use {error.filename or 'a file or the working folder'}: {error.strerror}.",
+        remedy="Check that it exists, its permissions and the free space on the disk.",
+    )
 
 
 def main() -> None:
     """Run the command that the arguments name, and exit with its status."""
     process.prepare()
-    if sys.platform == "win32":
-        from pulpie_cli.cli.interrupts import exit_if_unheeded
-
-        exit_if_unheeded()
-    _tune_process()
     logger = logging.getLogger("pulpie_cli")
-    logger.handlers, logger.propagate = [output.NoteHandler()], False
+    logger.handlers, logger.propagate = [output.StderrLogHandler()], False
     logger.setLevel(logging.INFO)
     try:
         status = _run()
     except KeyboardInterrupt:
         status = output.EXIT_INTERRUPTED
     if status == output.EXIT_INTERRUPTED:
-        process.exit_soon(status)
+        process.schedule_forced_exit(status)
     sys.exit(status)
 
 
@@ -127,15 +119,16 @@ def _run() -> int | None:
     except typer.TyperException as error:
         # With no arguments, the help has been shown.
         if sys.argv[1:]:
-            output.complain(_usage_error(error, named))
+            output.error(_usage_error(error, named))
     except PulpieError as error:
-        output.complain(error)
+        output.error(error)
     except OSError as error:  # such as a deleted working folder
-        output.complain(output.system_error(error))
+        output.redirect_to_null(sys.stdout)
+        output.error(_os_error(error))
     except Exception as error:
         if sys.flags.dev_mode:
             raise
-        output.complain(unforeseen(error, "this command"))
+        output.error(unforeseen(error, "this command"))
     return output.EXIT_ERROR
 
 
@@ -148,10 +141,10 @@ def _call(app: typer.Typer) -> int | None:
     except (SystemExit, OSError) as ending:
         # They do not know Windows' error for it, and let that through.
         error = ending.__context__ if isinstance(ending, SystemExit) else ending
-        if not (isinstance(error, OSError) and error.errno in output.CLOSED_PIPE):
+        if not (isinstance(error, OSError) and error.errno in output.BROKEN_PIPE_ERRNOS):
             raise
         if sys.argv[1:] and set(_HELP_FLAGS).isdisjoint(sys.argv):
             raise error from None
-        output.abandon(sys.stdout)
+        output.redirect_to_null(sys.stdout)
         return 0 if sys.argv[1:] else output.EXIT_ERROR
     return status

@@ -1,4 +1,4 @@
-"""pulpie mcp, and the same as `pulpie-mcp`"""
+"""The `pulpie mcp` command, and the `pulpie-mcp` script."""
 
 import os
 import signal
@@ -29,14 +29,16 @@ def command(
     *,
     roots: Annotated[
         list[Path] | None,
-        typer.Option("--root", metavar="DIR", help="Let agents convert files here. Repeatable."),
+        typer.Option(
+            "--root", metavar="DIR", help="Let agents read files in this folder. Repeatable."
+        ),
     ] = None,
     extract: ExtractOptions,
     fetch: FetchOptions,
 ) -> None:
-    """Serve these commands to an agent, as MCP tools over stdio.
+    """Run an MCP server over stdio, for coding agents.
 
-    `pulpie-mcp` is this with --shared; it also takes serve, status and stop.
+    `pulpie-mcp` is the same with --shared, and also accepts serve, status and stop.
     """
     require_extra("mcp", "mcp", "The MCP server")
     # MCP clients start the server without a shell, so nothing has expanded a ~.
@@ -49,18 +51,18 @@ def command(
 
     server = build_server(fetch, extract, folders)
     if sys.stdin.isatty():
-        output.note("Waiting for an MCP client on standard input. Ctrl-C stops.")
-    # The SDK would hold a KeyboardInterrupt until its read of stdin ends. Writes are atomic.
+        output.info("Waiting for an MCP client on standard input. Press Ctrl-C to stop.")
+    # The SDK would delay a KeyboardInterrupt until stdin closes. Writes are atomic.
     signal.signal(signal.SIGINT, lambda *_: os._exit(output.EXIT_INTERRUPTED))
     server.run()
 
 
 def script() -> None:
-    """`pulpie-mcp [serve | status | stop]`, for those who are configured with that name."""
+    """Run `pulpie-mcp [serve | status | stop]`, for MCP clients configured with that name."""
     if not _BACKEND_COMMANDS.intersection(sys.argv[1:2]):
         sys.argv.insert(1, "mcp")
-    # Each agent runs one of these, and they should hold one model between them.
-    with suppress(PulpieError):  # a faulty config.yaml is reported by the command
+    # Each agent starts a server of its own, and they should all share one loaded model.
+    with suppress(PulpieError):  # The command itself reports an invalid config.yaml.
         if settings.lookup("shared") is None:
             os.environ["PULPIE_SHARED"] = "1"
     main()

@@ -1,12 +1,11 @@
-"""pulpie rm"""
+"""The `pulpie rm` command."""
 
 from typing import Annotated
 
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.parameters import Directory, JsonFlag, Site
-from pulpie_cli.cli.wildcards import expanded
+from pulpie_cli.cli.parameters import Directory, JsonFlag, SiteFilter, expand_wildcards
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.formats.json import as_json
 
@@ -24,16 +23,21 @@ def command(
     ] = None,
     *,
     directory: Directory = None,
-    site: Site = None,
+    site: SiteFilter = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List the pages, and remove nothing.")
+        bool, typer.Option("--dry-run", help="List the pages without removing them.")
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Remove edited pages too.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Also remove pages that have local edits.")
+    ] = False,
     json: JsonFlag = False,
 ) -> None:
-    """Remove saved pages, or all those of a site. Other files are never touched."""
-    named = expanded(pages or ())
-    removed = rm(named, directory=directory, site=site, dry_run=dry_run, force=force)
+    """Remove saved pages, or all the pages of a site.
+
+    Files that pulpie did not write are never removed.
+    """
+    targets = expand_wildcards(pages or ())
+    removed = rm(targets, directory=directory, site=site, dry_run=dry_run, force=force)
     verb = "would remove" if dry_run else "removed"
     for page in removed:
         output.write(as_json(page) if json else f"{verb} {page.path}\n")

@@ -1,13 +1,12 @@
-"""pulpie save"""
+"""The `pulpie save` command."""
 
 from typing import Annotated
 
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.inputs import BaseUrl, Lists, Sources, inputs
+from pulpie_cli.cli.batch import BaseUrl, InputLists, Sources, collect_inputs, track_results
 from pulpie_cli.cli.parameters import Directory, JsonFlag
-from pulpie_cli.cli.tally import tallied
 from pulpie_cli.commands.save import Saved, save_many
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.options import BulkOptions
@@ -20,28 +19,33 @@ EXAMPLES = (
     "pulpie save -i urls.txt",
 )
 
-_OUTLINE_LINES = 20
+_MAX_OUTLINE_LINES = 20
 
 
 def command(
     sources: Sources = None,
     *,
-    lists: Lists = None,
+    list_files: InputLists = None,
     directory: Directory = None,
     filename: Annotated[
-        str | None, typer.Option("--filename", metavar="NAME", help="Give the file this name.")
+        str | None, typer.Option("--filename", metavar="NAME", help="Save under this file name.")
     ] = None,
     url: BaseUrl = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a file that was edited.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite a file that has local edits.")
+    ] = False,
     json: JsonFlag = False,
     bulk: BulkOptions,
     extract: ExtractOptions,
     fetch: FetchOptions,
 ) -> None:
-    """Keep pages as Markdown files, in the library or in a folder."""
-    given = inputs(sources, lists, fetch)
+    """Save pages as Markdown files, in the library or a folder.
+
+    With many inputs, run an interrupted command again to resume it.
+    """
+    inputs = collect_inputs(sources, list_files, fetch)
     results = save_many(
-        given,
+        inputs,
         directory=directory,
         filename=filename,
         url=url,
@@ -50,19 +54,19 @@ def command(
         fetch=fetch,
         extract=extract,
     )
-    with_outline = not may_be_many(given)
-    for result in tallied(results, given, "saved"):
+    with_outline = not may_be_many(inputs)
+    for result in track_results(results, inputs, "saved"):
         if json:
             output.report_json(result)
         if isinstance(result, Saved):
             if not json:
-                output.report(_described(result, with_outline=with_outline))
+                output.report(_format_result(result, with_outline=with_outline))
             for warning in result.warnings:
-                output.warn(warning)
+                output.warning(warning)
 
 
-def _described(saved: Saved, *, with_outline: bool) -> str:
+def _format_result(saved: Saved, *, with_outline: bool) -> str:
     headings = list(saved.outline) if with_outline else []
-    if len(headings) > _OUTLINE_LINES:
-        headings[_OUTLINE_LINES:] = [f"and {len(headings) - _OUTLINE_LINES:,} more"]
+    if len(headings) > _MAX_OUTLINE_LINES:
+        headings[_MAX_OUTLINE_LINES:] = [f"and {len(headings) - _MAX_OUTLINE_LINES:,} more"]
     return f"{saved.status} {saved.path}\n" + "".join(f"  {line}\n" for line in headings)

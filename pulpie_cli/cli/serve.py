@@ -1,4 +1,4 @@
-"""pulpie serve"""
+"""The `pulpie serve` command."""
 
 from pulpie_cli.cli import process
 from pulpie_cli.extract.options import ExtractOptions
@@ -21,4 +21,4 @@ def command(*, options: ServeOptions, extract: ExtractOptions, fetch: FetchOptio
     from pulpie_cli.server.run import Server
 
     Server(options, fetch, extract).serve_until_stopped()
-    process.exit_soon(0)
+    process.schedule_forced_exit(0)

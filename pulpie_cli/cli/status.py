@@ -1,4 +1,4 @@
-"""pulpie status"""
+"""The `pulpie status` command."""
 
 import textwrap
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""pulpie stop"""
+"""The `pulpie stop` command."""
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import JsonFlag

@@ -1,4 +1,4 @@
-"""pulpie sync"""
+"""The `pulpie sync` command."""
 
 from contextlib import closing
 from pathlib import Path
@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.crawl_report import CrawlReport
+from pulpie_cli.cli.crawl import CrawlReport
 from pulpie_cli.cli.parameters import JsonFlag
-from pulpie_cli.cli.progress import progress
 from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.web.options import FetchOptions
 
@@ -18,33 +17,37 @@ EXAMPLES = ("pulpie sync", "pulpie sync --check", "pulpie sync internal --env DO
 
 def command(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these sources.")
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="Sync only the sources with these names."),
     ] = None,
     *,
     file: Annotated[
         Path | None,
         typer.Option(
-            "--file", "-f", metavar="FILE", help="Read this, not the nearest pulpie.yaml."
+            "--file", "-f", metavar="FILE", help="Use this file instead of the nearest pulpie.yaml."
         ),
     ] = None,
     json: JsonFlag = False,
     options: SyncOptions,
     fetch: FetchOptions,
 ) -> None:
-    """Bring the folders that pulpie.yaml lists up to date with their sites."""
-    report = CrawlReport(json=json, is_dry=options.check)
-    with progress("Syncing") as update:
+    """Update the folders listed in pulpie.yaml from their sites.
+
+    Exits with 0 on success, 1 if --check finds a difference, and 2 on an error.
+    """
+    report = CrawlReport(json=json, dry_run=options.check)
+    with output.progress("Syncing") as update:
         run = sync(names or (), file=file, options=options, fetch=fetch, progress=update)
         with closing(run):
-            report.take(run)
+            report.add_results(run)
     report.finish(run.summary)
     if any(summary.errors for summary in run.summary):
         raise typer.Exit(output.EXIT_ERROR)
     if options.check and any(summary.changed for summary in run.summary):
-        output.note("The saved pages are out of date. Run pulpie sync.")
-        raise typer.Exit(output.EXIT_DRIFT)
+        output.info("The saved pages are out of date. Run pulpie sync.")
+        raise typer.Exit(output.EXIT_OUT_OF_DATE)
     if options.check and any(summary.edited for summary in run.summary):
-        output.note(
+        output.info(
             "Edited pages differ from their site. To restore them, run pulpie sync --force."
         )
-        raise typer.Exit(output.EXIT_DRIFT)
+        raise typer.Exit(output.EXIT_OUT_OF_DATE)

@@ -1,4 +1,4 @@
-"""pulpie token"""
+"""The `pulpie token` command."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -42,13 +42,13 @@ def command(
             output.write(as_json(token) if json else f"{token.name}\t{token.created}\n")
         if not listed:
             lacking = "No such token" if name else "No tokens"
-            output.note(f"{lacking}. Make one with: pulpie token add NAME")
+            output.info(f"{lacking}. Make one with: pulpie token add NAME")
     elif name is None:
         raise BadInput("No token was named.", remedy=f"Write: pulpie token {action} NAME")
     elif action == "add":
         secret = tokens.add(name)
         output.write(as_json(Added(name, secret)) if json else f"{secret}\n")
-        output.note("Keep it now: only its hash is stored.")
+        output.info("Keep it now: only its hash is stored.")
     else:
         tokens.remove(name)
         output.write(as_json(Revoked(name)) if json else f"revoked {name}\n")

@@ -86,7 +86,7 @@ def test_a_failure_is_one_line_and_writes_no_file(pulpie, site, tmp_path, monkey
         (["example.com/docs"], "write https://example.com/docs"),
         (["."], "holds no files"),
         ([""], "an empty string"),
-        ([], "No source is named"),
+        ([], "No source was given"),
         (["-", "--engine", "magic"], "'builtin'"),
         (["-", "--jobs", "0"], "--jobs"),
         (["-", "--bogus"], "--bogus"),
@@ -119,7 +119,7 @@ def test_an_offset_past_the_end_says_so(pulpie, tmp_path):
     (tmp_path / "a.md").write_text("# Short\n")
     for command in ("get", "cat"):
         told = pulpie(command, "a.md", "--offset", 99).stderr
-        assert told == "Nothing is past that offset; there are 8 characters.\n"
+        assert told == "The offset is past the end; the page has 8 characters.\n"
 
 
 def test_a_file_is_converted_without_the_heavy_modules(pulpie, monkeypatch):

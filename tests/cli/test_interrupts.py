@@ -6,9 +6,9 @@ import pytest
 # A signal that another thread raises wakes no wait of the main one, as none does on Windows.
 PROGRAM = """
 import signal, sys, threading, time
-from pulpie_cli.cli.interrupts import exit_if_unheeded
+from pulpie_cli.cli.process import start_interrupt_watchdog
 
-exit_if_unheeded()
+start_interrupt_watchdog()
 try:
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
     while True:

@@ -1,6 +1,6 @@
 import pytest
 
-from pulpie_cli.cli import wildcards
+from pulpie_cli.cli import parameters
 
 ON_WINDOWS = {
     "a star is expanded, in order": ("*.pdf", ["a.pdf", "b.pdf"]),
@@ -14,9 +14,9 @@ ON_WINDOWS = {
 
 @pytest.mark.parametrize("case", ON_WINDOWS)
 def test_paths_are_expanded_where_the_shell_does_not(case, tmp_path, monkeypatch):
-    monkeypatch.setattr(wildcards, "_SHELL_EXPANDS", False)
+    monkeypatch.setattr(parameters, "_SHELL_EXPANDS_WILDCARDS", False)
     monkeypatch.chdir(tmp_path)
     for name in ("b.pdf", "a.pdf", "page 1.html", "page [1].html"):
         (tmp_path / name).touch()
     argument, expected = ON_WINDOWS[case]
-    assert wildcards.expanded([argument]) == expected
+    assert parameters.expand_wildcards([argument]) == expected
