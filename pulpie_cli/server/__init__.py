@@ -1,1 +1,1 @@
-"""`pulpie serve`: the HTTP API, the web page and the shared model."""
+"""`pulpie serve`: the HTTP API, the web page, MCP over HTTP and the shared model backend."""

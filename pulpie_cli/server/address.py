@@ -1,4 +1,4 @@
-"""The server's socket, and the names under which it may be asked."""
+"""The server's listening socket, and the host names that requests may use."""
 
 import ipaddress
 import os
@@ -13,50 +13,64 @@ from pulpie_cli.web.urls import Target, parse_url
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class ServerAddress:
+    """Where the server listens, its --public-url, and the host names that it accepts."""
+
     listening: Target
     public: Target | None
-    names: frozenset[str]
+    host_names: frozenset[str]
 
     @property
     def is_private(self) -> bool:
-        """Whether only this machine can call."""
+        """Whether only this machine can reach the server."""
         return is_loopback(self.listening.host) and self.public is None
 
-    def answers_to(self, host: str) -> bool:
-        """Another site can point a name of its own at this machine, but not an address."""
-        return host in self.names or is_loopback(host) or (is_address(host) and not self.is_private)
+    def accepts_host(self, host: str) -> bool:
+        """Return whether a Host header may hold `host`.
+
+        Unknown names are refused, because another site can point its own name at this machine
+        (DNS rebinding). It cannot do that with an IP address.
+        """
+        return (
+            host in self.host_names
+            or is_loopback(host)
+            or (is_address(host) and not self.is_private)
+        )
 
 
 def is_loopback(host: str) -> bool:
     return host == "localhost" or (is_address(host) and ipaddress.ip_address(host).is_loopback)
 
 
-def bind(options: ServeOptions) -> tuple[socket.socket, Address]:
-    """A socket that does not listen yet. By default it is where callers look for the backend."""
-    public = _public(options.public_url) if options.public_url else None
-    host, port = _default_place()
+def bind(options: ServeOptions) -> tuple[socket.socket, ServerAddress]:
+    """Bind a socket, without listening on it yet.
+
+    The default host and port are those where clients look for the shared model backend.
+    """
+    public = _parse_public_url(options.public_url) if options.public_url else None
+    host, port = _default_host_and_port()
     host = (options.host or host).strip("[]")
     port = port if options.port is None else options.port
-    bound = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     try:
         # On Windows this would let two servers share a port, and is not needed.
         if os.name == "posix":
-            bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        bound.bind((host, port))
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        sock.bind((host, port))
     except (OSError, OverflowError, TypeError) as error:
-        bound.close()
-        raise cannot_listen(host, port, error) from error
-    bound_host, bound_port, *_ = bound.getsockname()
+        sock.close()
+        raise listen_error(host, port, error) from error
+    bound_host, bound_port, *_ = sock.getsockname()
     listening = Target("http", bound_host, bound_port, "/")
     names = {host.lower(), *([public.host] if public else [])}
     if not is_loopback(listening.host):
         machine = socket.gethostname().lower()
         names |= {machine, f"{machine}.local"}
-    return bound, Address(listening, public, frozenset(names))
+    return sock, ServerAddress(listening, public, frozenset(names))
 
 
-def cannot_listen(host: str, port: int, error: Exception) -> PulpieError:
+def listen_error(host: str, port: int, error: Exception) -> PulpieError:
+    """Return the error to raise when binding or listening fails."""
     reason = str(getattr(error, "strerror", None) or error).rstrip(".")
     return BadInput(
         f"Cannot listen on {host}, port {port}: {reason}.",
@@ -64,12 +78,12 @@ def cannot_listen(host: str, port: int, error: Exception) -> PulpieError:
     )
 
 
-def _default_place() -> tuple[str, int]:
+def _default_host_and_port() -> tuple[str, int]:
     backend = BackendOptions()
     return (backend.host, backend.port) if backend.is_local else (DEFAULT_HOST, DEFAULT_PORT)
 
 
-def _public(url: str) -> Target:
+def _parse_public_url(url: str) -> Target:
     target = parse_url(url)
     if target.path != "/":
         raise BadInput(f"--public-url {target.url} has a path.", remedy="Give only its origin.")

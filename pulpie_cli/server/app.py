@@ -1,4 +1,4 @@
-"""The ASGI application: every route, behind the gate."""
+"""The ASGI application: every route, behind the admission middleware."""
 
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
@@ -10,50 +10,58 @@ from starlette.types import ASGIApp
 
 from mcp_adapter.server import build_server
 from pulpie_cli.core.errors import PulpieError
-from pulpie_cli.server import convert, labelling, library, shares, site, status
-from pulpie_cli.server.endpoints import json_reply, routes_for
-from pulpie_cli.server.failures import failure
-from pulpie_cli.server.gate import Gate
-from pulpie_cli.server.openapi import Json, describe
+from pulpie_cli.server import convert, library
+from pulpie_cli.server.errors import error_response
+from pulpie_cli.server.middleware import AdmissionMiddleware
+from pulpie_cli.server.operations import JsonObject, build_openapi, build_routes, json_response
+from pulpie_cli.server.routes import labels, shares, status, web_page
 from pulpie_cli.server.service import Service, service_of
 
-ENDPOINTS = [each for part in (convert, library, shares, site, status) for each in part.ENDPOINTS]
+OPERATIONS = [
+    *convert.OPERATIONS,
+    *library.OPERATIONS,
+    *shares.OPERATIONS,
+    *web_page.OPERATIONS,
+    *status.OPERATIONS,
+]
 
 
 def build_app(service: Service) -> ASGIApp:
+    """Build the application that serves the API, MCP and the web page."""
     tools = build_server(
         service.fetch,
         service.extract,
         library=service.library,
         isolation=service.isolation,
         at_once=service.options.max_concurrent,
-        per_minute=None,  # The gate keeps each caller to a rate.
+        per_minute=None,  # The middleware limits the rate of each caller.
     )
     mcp = tools.streamable_http_app(
         # With no sessions there is nothing to leak, or to lose in a restart.
         stateless_http=True,
-        max_request_body_size=service.most_bytes,
-        # The gate has checked Host and Origin.
+        max_request_body_size=service.max_body_bytes,
+        # The middleware has checked Host and Origin.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
     app = Starlette(
         routes=[
-            *routes_for(ENDPOINTS),
-            *labelling.routes(service.extract),
+            *build_routes(OPERATIONS),
+            *labels.routes(service.extract),
             *mcp.routes,
-            *site.file_routes(),
-            Route("/openapi.json", _described),
+            *web_page.static_routes(),
+            Route("/openapi.json", _serve_openapi),
         ],
-        exception_handlers=dict.fromkeys([PulpieError, HTTPException, Exception], failure),
+        exception_handlers=dict.fromkeys([PulpieError, HTTPException, Exception], error_response),
         lifespan=lambda _: tools.session_manager.run(),
     )
     app.state.service = service
-    return Gate(app, service)
+    return AdmissionMiddleware(app, service)
 
 
-def description(*, needs_token: bool) -> Json:
-    return describe(ENDPOINTS, labelling.PATHS, needs_token)
+def description(*, needs_token: bool) -> JsonObject:
+    """Return the OpenAPI document of the whole API."""
+    return build_openapi(OPERATIONS, labels.OPENAPI_PATHS, needs_token)
 
 
-def _described(request: Request) -> Response:
-    return json_reply(description(needs_token=service_of(request).needs_token))
+def _serve_openapi(request: Request) -> Response:
+    return json_response(description(needs_token=service_of(request).needs_token))

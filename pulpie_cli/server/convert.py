@@ -13,109 +13,129 @@ from pulpie_cli.formats.base import Format
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import FORMATS, format_for
 from pulpie_cli.formats.window import Window
-from pulpie_cli.server.endpoints import Call, Endpoint
+from pulpie_cli.server.operations import Operation, ParsedRequest
 from pulpie_cli.server.parameters import (
-    READING,
-    WRITING,
+    CONVERSION_PARAMETERS,
+    OUTPUT_PARAMETERS,
     Values,
     fetch_options,
+    override_options,
     parameters_of,
-    varied,
+    upload_name,
 )
 from pulpie_cli.server.service import Service
-from pulpie_cli.server.uploads import file_name
 from pulpie_cli.text.strings import strip_controls
 
-# Proxies refuse a reply whose headers pass a few kilobytes.
-_MOST_HEADER_CHARS = 1500
-_PLAIN_IN_HEADER = " !\"#$&'()*+,/:;<=>?@[]^`{|}"
+# Proxies refuse a response whose headers exceed a few kilobytes.
+_MAX_HEADER_CHARS = 1500
+_HEADER_SAFE_CHARS = " !\"#$&'()*+,/:;<=>?@[]^`{|}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Named(Options):
+class SourceQuery(Options):
+    """The parameters that say what to convert."""
+
     url: str = option("", "The page to fetch; with an upload, where it came from.")
     name: str = option("", "An upload's file name, whose suffix may tell its type.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Explaining(Options):
+class ExplainQuery(Options):
+    """The parameter that stands for --explain."""
+
     explain: bool = option(False, "With format=json, say how the content was chosen.")
 
 
-SOURCE = parameters_of(Named)
-_OPTIONS = WRITING | READING | parameters_of(Explaining)
+SOURCE_PARAMETERS = parameters_of(SourceQuery)
+_OPTION_PARAMETERS = OUTPUT_PARAMETERS | CONVERSION_PARAMETERS | parameters_of(ExplainQuery)
 
 
-def source_of(values: Values, upload: Content | None) -> tuple[Url | Content, str | None]:
-    """What to convert, and its base URL. It is never a local file."""
-    named = varied(Named(), values)
+def requested_source(values: Values, upload: Content | None) -> tuple[Url | Content, str | None]:
+    """Return the URL or upload to convert, and its base URL. It is never a local file."""
+    query = override_options(SourceQuery(), values)
     if upload:
-        name = file_name(named.name) if named.name else upload.name
-        return replace(upload, name=name), named.url or None
-    if not named.url.strip():
+        name = upload_name(query.name) if query.name else upload.name
+        return replace(upload, name=name), query.url or None
+    if not query.url.strip():
         raise BadInput("Nothing was given to convert.", remedy="Send a file, or add ?url=.")
-    return Url(named.url.strip()), None
+    return Url(query.url.strip()), None
 
 
-def format_of(service: Service, values: Values) -> Format:
+def requested_format(service: Service, values: Values) -> Format:
+    """Return the output format that a request asks for."""
     detail = values.get("detail", service.extract.detail)
-    return format_for(varied(FormatOptions(), values), varied(Window(), values), detail=detail)
+    return format_for(
+        override_options(FormatOptions(), values), override_options(Window(), values), detail=detail
+    )
 
 
-def converted(
+def convert_source(
     service: Service, values: Values, upload: Content | None = None, *, metadata: bool = True
 ) -> Page:
-    source, base_url = source_of(values, upload)
+    """Convert the URL or upload of a request."""
+    source, base_url = requested_source(values, upload)
     return get(
         source,
         url=base_url,
         metadata=metadata,
         explain=values.get("explain", False),
         fetch=fetch_options(service.fetch, values),
-        extract=varied(service.extract, values),
-        window=format_of(service, values).page_window,
+        extract=override_options(service.extract, values),
+        window=requested_format(service, values).page_window,
     )
 
 
-def page_reply(page: Page, form: Format) -> Response:
-    """What the command line tells on stderr goes in headers."""
-    told = {
-        "Pulpie-Source": quote(page.source, _PLAIN_IN_HEADER + "%", errors="replace"),
+def page_reply(page: Page, output_format: Format) -> Response:
+    """Return a page in a format, with headers for what the command line prints on stderr."""
+    details = {
+        "Pulpie-Source": quote(page.source, _HEADER_SAFE_CHARS + "%", errors="replace"),
         "Pulpie-Engine": page.engine or "",
         "Pulpie-Total-Chars": str(page.total_chars),
         "Pulpie-Next-Offset": "" if page.next_offset is None else str(page.next_offset),
-        "Pulpie-Warnings": quote(" ".join(page.warnings), _PLAIN_IN_HEADER, errors="replace"),
+        "Pulpie-Warnings": quote(" ".join(page.warnings), _HEADER_SAFE_CHARS, errors="replace"),
     }
-    headers = {name: text[:_MOST_HEADER_CHARS].strip() for name, text in told.items() if text}
-    text = strip_controls("".join(form.whole([page])))
-    return Response(text, headers=headers, media_type=form.media_type)
+    headers = {name: text[:_MAX_HEADER_CHARS].strip() for name, text in details.items() if text}
+    text = strip_controls("".join(output_format.whole([page])))
+    return Response(text, headers=headers, media_type=output_format.media_type)
 
 
-def convert_url(call: Call) -> Response:
+def convert_url(request: ParsedRequest) -> Response:
     """Fetch a page or a document, and convert it."""
-    return _convert(call)
+    return _convert(request)
 
 
-def convert_upload(call: Call) -> Response:
+def convert_upload(request: ParsedRequest) -> Response:
     """Convert a file of any type that pulpie reads."""
-    return _convert(call)
+    return _convert(request)
 
 
-def _convert(call: Call) -> Response:
-    form = format_of(call.service, call.values)
-    page = converted(call.service, call.values, call.upload, metadata=form.options.needs_metadata)
-    return page_reply(page, form)
+def _convert(request: ParsedRequest) -> Response:
+    output_format = requested_format(request.service, request.values)
+    page = convert_source(
+        request.service,
+        request.values,
+        request.upload,
+        metadata=output_format.options.needs_metadata,
+    )
+    return page_reply(page, output_format)
 
 
 MEDIA_TYPES = sorted({format_for(FormatOptions(format=name)).media_type for name in FORMATS})
-ENDPOINTS = (
-    Endpoint(
+OPERATIONS = (
+    Operation(
         "GET",
         "/api",
         convert_url,
         MEDIA_TYPES,
-        parameters_of(Named, "url") | _OPTIONS,
+        parameters_of(SourceQuery, "url") | _OPTION_PARAMETERS,
         required=("url",),
     ),
-    Endpoint("POST", "/api", convert_upload, MEDIA_TYPES, SOURCE | _OPTIONS, takes_upload=True),
+    Operation(
+        "POST",
+        "/api",
+        convert_upload,
+        MEDIA_TYPES,
+        SOURCE_PARAMETERS | _OPTION_PARAMETERS,
+        accepts_upload=True,
+    ),
 )

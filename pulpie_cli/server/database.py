@@ -1,4 +1,7 @@
-"""server.db: access tokens and share links. It is the user's data, and is never rebuilt."""
+"""server.db, which stores access tokens and share links.
+
+Unlike the cache and the search index it is user data, so it is migrated and never rebuilt.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -9,7 +12,7 @@ from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError
 
 _BUSY_SECONDS = 30
-# A schema's version is its place in this list. A later one adds its statements at the end.
+# One entry for each schema version, in order. To change the schema, append an entry.
 _MIGRATIONS = (
     (
         """CREATE TABLE tokens (
@@ -30,7 +33,10 @@ def database_file() -> Path:
 
 @contextmanager
 def transaction(path: Path) -> Iterator[sqlite3.Connection]:
-    """A connection of its own, so that any thread or process may have one."""
+    """Open the database, migrate it, and commit on exit.
+
+    Each call has its own connection, so any thread or process may make one.
+    """
     try:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -46,11 +52,11 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _migrate(database: sqlite3.Connection, path: Path) -> None:
-    if _version(database) == len(_MIGRATIONS):
+    if _schema_version(database) == len(_MIGRATIONS):
         return
     database.execute("BEGIN IMMEDIATE")
-    # Asked again, since another process may have held the lock.
-    if (version := _version(database)) > len(_MIGRATIONS):
+    # Read it again: another process may have migrated while this one waited for the lock.
+    if (version := _schema_version(database)) > len(_MIGRATIONS):
         raise LibraryError(f"{path} was written by a newer pulpie.", remedy="Upgrade pulpie.")
     for statements in _MIGRATIONS[version:]:
         for statement in statements:
@@ -59,5 +65,5 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
     database.commit()
 
 
-def _version(database: sqlite3.Connection) -> int:
+def _schema_version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])

@@ -1,4 +1,4 @@
-"""The library over HTTP. A `path` here is relative to it, with forward slashes."""
+"""The library routes. Each `path` is relative to the library, with forward slashes."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,118 +14,141 @@ from pulpie_cli.commands.save import Saved, save
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.core.options import Options, option
 from pulpie_cli.formats.window import Window
-from pulpie_cli.server.convert import SOURCE, source_of
-from pulpie_cli.server.endpoints import Call, Endpoint, json_reply
-from pulpie_cli.server.failures import Denied
-from pulpie_cli.server.parameters import READING, fetch_options, parameters_of, varied
+from pulpie_cli.server.convert import SOURCE_PARAMETERS, requested_source
+from pulpie_cli.server.errors import RequestRejected
+from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
+from pulpie_cli.server.parameters import (
+    CONVERSION_PARAMETERS,
+    fetch_options,
+    override_options,
+    parameters_of,
+)
 
-Located = TypeVar("Located", Hit, Listed, Reading, Removed, Saved)
+ResultWithPath = TypeVar("ResultWithPath", Hit, Listed, Reading, Removed, Saved)
 
-_MOST_HITS = 100
-_MOST_LISTED = 1000
+_MAX_HITS = 100
+_MAX_LISTED_PAGES = 1000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Search(Options):
+class SearchQuery(Options):
+    """The parameters of GET /api/search."""
+
     q: str = option("", 'Keywords, an API name or a "quoted phrase".')
     site: str = option("", "Only pages from this host or its subdomains.")
-    limit: int = option(DEFAULT_LIMIT, f"Most passages, up to {_MOST_HITS}.", minimum=1)
+    limit: int = option(DEFAULT_LIMIT, f"Maximum number of passages, up to {_MAX_HITS}.", minimum=1)
     semantic: bool = option(False, "Match by meaning too.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Browse(Options):
+class ListQuery(Options):
+    """The parameters of GET /api/library."""
+
     q: str = option("", "Words of the title, URL or file name.")
     site: str = option("", "Only pages from this host or its subdomains.")
-    limit: int = option(100, f"Most pages, up to {_MOST_LISTED}.", minimum=1)
-    offset: int = option(0, "Pages to pass over.", minimum=0)
+    limit: int = option(100, f"Maximum number of pages, up to {_MAX_LISTED_PAGES}.", minimum=1)
+    offset: int = option(0, "Pages to skip.", minimum=0)
 
 
 @dataclass(frozen=True, slots=True)
 class Hits:
+    """Search results, and a corrected spelling of the query if there is one."""
+
     hits: list[Hit]
     suggestion: str | None
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
+    """A range of the saved pages that match, with the total and a summary by site."""
+
     pages: list[Listed]
     total: int
     sites: list[SiteSummary]
 
 
-def search_library(call: Call) -> Response:
+def search_library(request: ParsedRequest) -> Response:
     """Find the passages of saved pages that best answer a query."""
-    asked = varied(Search(), call.values)
-    found = grep(
-        asked.q,
-        directory=call.service.library.to_read(),
-        site=asked.site or None,
-        limit=min(asked.limit, _MOST_HITS),
-        semantic=asked.semantic,
+    query = override_options(SearchQuery(), request.values)
+    results = grep(
+        query.q,
+        directory=request.service.library.to_read(),
+        site=query.site or None,
+        limit=min(query.limit, _MAX_HITS),
+        semantic=query.semantic,
     )
-    return json_reply(Hits([_relative(hit, call) for hit in found.hits], found.suggestion))
+    return json_response(
+        Hits([_with_relative_path(hit, request) for hit in results.hits], results.suggestion)
+    )
 
 
-def list_library(call: Call) -> Response:
+def list_library(request: ParsedRequest) -> Response:
     """List saved pages, by path."""
-    asked = varied(Browse(), call.values)
-    pages = ls(asked.q, directory=call.service.library.to_read(), site=asked.site or None)
-    shown = pages[asked.offset :][: min(asked.limit, _MOST_LISTED)]
-    return json_reply(Listing([_relative(one, call) for one in shown], len(pages), by_site(pages)))
+    query = override_options(ListQuery(), request.values)
+    pages = ls(query.q, directory=request.service.library.to_read(), site=query.site or None)
+    shown = pages[query.offset :][: min(query.limit, _MAX_LISTED_PAGES)]
+    return json_response(
+        Listing([_with_relative_path(page, request) for page in shown], len(pages), by_site(pages))
+    )
 
 
-def save_page(call: Call) -> Response:
-    """Keep a URL or an upload in the library, or refresh it there."""
-    source, base_url = source_of(call.values, call.upload)
+def save_page(request: ParsedRequest) -> Response:
+    """Save a URL or an upload in the library, or refresh it there."""
+    source, base_url = requested_source(request.values, request.upload)
     saved = save(
         source,
         url=base_url,
-        fetch=fetch_options(call.service.fetch, call.values),
-        extract=varied(call.service.extract, call.values),
+        fetch=fetch_options(request.service.fetch, request.values),
+        extract=override_options(request.service.extract, request.values),
     )
-    return json_reply(_relative(saved, call), 201 if saved.status == "added" else 200)
+    return json_response(
+        _with_relative_path(saved, request), 201 if saved.status == "added" else 200
+    )
 
 
-def read_saved(call: Call) -> Response:
+def read_saved(request: ParsedRequest) -> Response:
     """Read a saved page."""
-    window = varied(Window(), call.values)
-    reading = cat(_asked_for(call), directory=call.service.library.to_read(), window=window)
-    return json_reply(_relative(reading, call))
+    window = override_options(Window(), request.values)
+    page = cat(_requested_page(request), directory=request.service.library.to_read(), window=window)
+    return json_response(_with_relative_path(page, request))
 
 
-def remove_saved(call: Call) -> Response:
+def remove_saved(request: ParsedRequest) -> Response:
     """Remove a saved page, if pulpie wrote it and nobody has edited it."""
-    (removed,) = rm(_asked_for(call), directory=call.service.library.to_read())
-    return json_reply(_relative(removed, call))
+    (removed,) = rm(_requested_page(request), directory=request.service.library.to_read())
+    return json_response(_with_relative_path(removed, request))
 
 
-def _asked_for(call: Call) -> Path:
-    name = call.request.path_params["path"]
+def _requested_page(request: ParsedRequest) -> Path:
+    name = request.http.path_params["path"]
     try:
-        return call.service.library.find(name)
+        return request.service.library.find(name)
     except (BadInput, LibraryError) as error:
-        raise Denied(404, f"No saved page is {name}.", remedy="See /api/library.") from error
+        raise RequestRejected(
+            404, f"No saved page is {name}.", remedy="See /api/library."
+        ) from error
 
 
-def _relative(result: Located, call: Call) -> Located:
-    below = result.path.resolve().relative_to(call.service.library.root)
-    return replace(result, path=below.as_posix())  # type: ignore[arg-type]
+def _with_relative_path(result: ResultWithPath, request: ParsedRequest) -> ResultWithPath:
+    relative = result.path.resolve().relative_to(request.service.library.root)
+    return replace(result, path=relative.as_posix())  # type: ignore[arg-type]
 
 
-_ONE = "/api/library/{path:path}"
-ENDPOINTS = (
-    Endpoint("GET", "/api/search", search_library, Hits, parameters_of(Search), required=("q",)),
-    Endpoint("GET", "/api/library", list_library, Listing, parameters_of(Browse)),
-    Endpoint(
+_PAGE_PATH = "/api/library/{path:path}"
+OPERATIONS = (
+    Operation(
+        "GET", "/api/search", search_library, Hits, parameters_of(SearchQuery), required=("q",)
+    ),
+    Operation("GET", "/api/library", list_library, Listing, parameters_of(ListQuery)),
+    Operation(
         "POST",
         "/api/library",
         save_page,
         Saved,
-        SOURCE | READING,
-        takes_upload=True,
+        SOURCE_PARAMETERS | CONVERSION_PARAMETERS,
+        accepts_upload=True,
         statuses=(200, 201),
     ),
-    Endpoint("GET", _ONE, read_saved, Reading, parameters_of(Window)),
-    Endpoint("DELETE", _ONE, remove_saved, Removed),
+    Operation("GET", _PAGE_PATH, read_saved, Reading, parameters_of(Window)),
+    Operation("DELETE", _PAGE_PATH, remove_saved, Removed),
 )

@@ -10,20 +10,21 @@ import uvicorn
 
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.server.address import bind, cannot_listen
+from pulpie_cli.server.address import bind, listen_error
 from pulpie_cli.server.app import build_app
 from pulpie_cli.server.options import ServeOptions
+from pulpie_cli.server.routes.shares import ShareStore
 from pulpie_cli.server.service import Service
 from pulpie_cli.version import __version__
 from pulpie_cli.web.options import FetchOptions
 
 _log = logging.getLogger(__name__)
 
-_SECONDS_TO_FINISH = 30
+_SHUTDOWN_TIMEOUT_SECONDS = 30
 
 
 class Server(uvicorn.Server):
-    """Once made it holds its port, and `serve_until_stopped` answers there."""
+    """The HTTP server. Creating it binds the port; `serve_until_stopped` handles requests."""
 
     def __init__(self, options: ServeOptions, fetch: FetchOptions, extract: ExtractOptions) -> None:
         self._socket, address = bind(options)
@@ -31,44 +32,45 @@ class Server(uvicorn.Server):
             on_failure.enter_context(self._socket)
             self.service = Service(address, options, fetch, extract)
             _check_tokens(self.service)
-            super().__init__(_config(self.service))
+            super().__init__(_uvicorn_config(self.service))
             try:
                 self._socket.listen(self.config.backlog)
             except OSError as error:
-                place = address.listening
-                raise cannot_listen(place.host, place.port, error) from error
+                target = address.listening
+                raise listen_error(target.host, target.port, error) from error
             on_failure.pop_all()
 
     def serve_until_stopped(self) -> None:
-        with suppress(LibraryError):  # The status tells of it.
-            self.service.shares.purge()
+        """Serve until /api/stop, a signal or the idle timeout."""
+        with suppress(LibraryError):  # The status route reports it.
+            ShareStore(self.service.database).purge_expired()
         self.service.health.load_engine()
         _log.info("Serving on %s", self.service.address.listening.origin)
-        logging.getLogger("uvicorn.error").addFilter(_is_worth_telling)
+        logging.getLogger("uvicorn.error").addFilter(_is_not_cancellation)
         with closing(self.service.isolation):
             self.run([self._socket])
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        # A thread for each request and each MCP call, beside those for the status and for tokens.
+        # A thread for each request and each MCP call, on top of those for status and tokens.
         threads = anyio.to_thread.current_default_thread_limiter()
         threads.total_tokens += 2 * self.service.options.max_concurrent
         await super().startup(sockets)
 
     async def on_tick(self, counter: int) -> bool:
-        """Whether to exit."""
+        """Return whether to exit. Uvicorn calls this ten times a second."""
         service = self.service
-        patience = service.options.idle_timeout
+        idle_timeout = service.options.idle_timeout
         if service.health.engine is None:
             # Whoever started the server is waiting for its model.
-            service.queue.touch()
-        elif patience and service.queue.idle_seconds > patience:
-            _log.info("Exiting, after %g s with no request.", patience)
+            service.queue.reset_idle_time()
+        elif idle_timeout and service.queue.idle_seconds > idle_timeout:
+            _log.info("Exiting, after %g s with no request.", idle_timeout)
             return True
         return await super().on_tick(counter) or service.stopping.is_set()
 
 
-def _is_worth_telling(record: logging.LogRecord) -> bool:
-    """What a stop cuts short needs no traceback. The lifespan's comes as text."""
+def _is_not_cancellation(record: logging.LogRecord) -> bool:
+    """Filter out the tracebacks of tasks cancelled by a shutdown. The lifespan's is plain text."""
     error = record.exc_info[1] if record.exc_info else None
     return not isinstance(error, CancelledError) and "CancelledError" not in record.getMessage()
 
@@ -83,7 +85,7 @@ def _check_tokens(service: Service) -> None:
         )
 
 
-def _config(service: Service) -> uvicorn.Config:
+def _uvicorn_config(service: Service) -> uvicorn.Config:
     return uvicorn.Config(
         build_app(service),
         ws="none",
@@ -92,5 +94,5 @@ def _config(service: Service) -> uvicorn.Config:
         log_level="warning",
         server_header=False,
         headers=[("Server", f"pulpie/{__version__}")],
-        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        timeout_graceful_shutdown=_SHUTDOWN_TIMEOUT_SECONDS,
     )

@@ -1,53 +1,185 @@
-"""What the routes of one running server share."""
+"""The state of one running server: its options, stores, request queue and health."""
 
+import logging
+import math
+import os
 import threading
-from dataclasses import replace
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+import anyio
 from starlette.requests import Request
 
+from pulpie_cli.commands.installation import require_tesseract
 from pulpie_cli.commands.rate import Rate
 from pulpie_cli.core import settings
+from pulpie_cli.core.errors import LibraryError, PulpieError
+from pulpie_cli.extract.engines import engine_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.confinement import OneLibrary
 from pulpie_cli.pipeline.isolation import Isolation
-from pulpie_cli.server.address import Address
-from pulpie_cli.server.database import database_file
-from pulpie_cli.server.health import Health
-from pulpie_cli.server.limits import Queue
+from pulpie_cli.server.address import ServerAddress
+from pulpie_cli.server.database import database_file, transaction
+from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.options import RATE_WITH_TOKENS, RATE_WITHOUT_TOKENS, ServeOptions
-from pulpie_cli.server.share_store import Shares
 from pulpie_cli.server.tokens import Tokens
+from pulpie_cli.web.browser.program import require_chromium
 from pulpie_cli.web.limits import most_bytes
 from pulpie_cli.web.options import FetchOptions
 
-# Room for a form's own lines around a file of the largest size.
-_ENVELOPE_BYTES = 4096
+_log = logging.getLogger(__name__)
+
+# Room for the multipart headers around a file of the maximum size.
+_FORM_OVERHEAD_BYTES = 4096
+
+# A model that failed to download may be available later.
+_ENGINE_RETRY_SECONDS = 60
 
 
 class Service:
-    """The options are the operator's. A request may vary only what `parameters` lists."""
+    """What all routes share.
+
+    The options are the operator's. A request may override only those listed in `parameters`.
+    """
 
     def __init__(
-        self, address: Address, options: ServeOptions, fetch: FetchOptions, extract: ExtractOptions
+        self,
+        address: ServerAddress,
+        options: ServeOptions,
+        fetch: FetchOptions,
+        extract: ExtractOptions,
     ) -> None:
         self.address = address
         self.options = options
         self.fetch = fetch
-        # This is the backend, so it has none to share.
+        # This process is the shared backend, so it runs the model itself.
         self.extract = replace(extract, shared=False)
         self.library = OneLibrary(settings.library_dir().resolve())
-        self.shares = Shares(database_file())
-        self.tokens = Tokens(database_file())
+        self.database = database_file()
+        self.tokens = Tokens(self.database)
         self.needs_token = options.require_token or not address.is_private
-        usual_rate = RATE_WITH_TOKENS if self.needs_token else RATE_WITHOUT_TOKENS
-        self.rate = Rate(options.rate_limit or usual_rate)
-        self.queue = Queue(options.max_concurrent, options.max_queue)
-        self.most_bytes = most_bytes(fetch) + _ENVELOPE_BYTES
-        self.health = Health(fetch, self.extract, self.library.root, database_file())
+        default_rate = RATE_WITH_TOKENS if self.needs_token else RATE_WITHOUT_TOKENS
+        self.rate_limiter = Rate(options.rate_limit or default_rate)
+        self.queue = RequestQueue(options.max_concurrent, options.max_queue)
+        self.max_body_bytes = most_bytes(fetch) + _FORM_OVERHEAD_BYTES
+        self.health = HealthMonitor(fetch, self.extract, self.library.root, self.database)
         self.isolation = Isolation()
         self.stopping = threading.Event()
 
 
 def service_of(request: Request) -> Service:
+    """Return the service of the server that received `request`."""
     service: Service = request.app.state.service
     return service
+
+
+class RequestQueue:
+    """A bounded first-in, first-out queue that limits how many requests run at once."""
+
+    def __init__(self, max_concurrent: int, max_waiting: int) -> None:
+        self._slots = anyio.Semaphore(max_concurrent)
+        self._capacity = max_concurrent + max_waiting
+        self._size = 0
+        self.reset_idle_time()
+
+    def reset_idle_time(self) -> None:
+        self._last_busy = time.monotonic()
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0 if self._size else time.monotonic() - self._last_busy
+
+    @asynccontextmanager
+    async def slot(self) -> AsyncIterator[None]:
+        """Wait for a free slot and hold it. Reject the request if the queue is full."""
+        if self._size >= self._capacity:
+            raise RequestRejected(
+                429,
+                "The server's queue is full.",
+                remedy="Try again soon, or start the server with a higher --max-queue.",
+                headers={"Retry-After": "1"},
+            )
+        self._size += 1
+        try:
+            async with self._slots:
+                yield
+        finally:
+            self._size -= 1
+            self.reset_idle_time()
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """The result of the health check of one part of the server."""
+
+    ok: bool
+    detail: str
+
+
+class HealthMonitor:
+    """Checks that each part that the server is configured to use works."""
+
+    def __init__(
+        self, fetch: FetchOptions, extract: ExtractOptions, library: Path, database: Path
+    ) -> None:
+        self._fetch = fetch
+        self._extract = extract
+        self._library = library
+        self._database = database
+        self.engine: Part | None = None
+        """None until the first load ends. `detail` is the engine's name, or why it failed."""
+        self.device: str | None = None
+        self._retry_at = math.inf
+
+    def load_engine(self) -> None:
+        """Load the engine on a thread, so that the status route answers while a model loads."""
+
+        def load() -> None:
+            self.engine = _run_check(self._check_engine)
+            if not self.engine.ok:
+                _log.warning("%s", self.engine.detail)
+                self._retry_at = time.monotonic() + _ENGINE_RETRY_SECONDS
+
+        self._retry_at = math.inf
+        threading.Thread(target=load, daemon=True).start()
+
+    def check_parts(self) -> dict[str, Part]:
+        """Run every check, and retry an engine that failed to load a while ago."""
+        if time.monotonic() > self._retry_at:
+            self.load_engine()
+        checks = {"library": self._check_library, "database": self._check_database}
+        if self._fetch.browser or self._fetch.render:
+            checks["browser"] = lambda: require_chromium(self._fetch)
+        if self._extract.ocr:
+            checks["ocr"] = require_tesseract
+        results = {name: _run_check(check) for name, check in checks.items()}
+        return {"engine": self.engine or Part(True, "loading"), **results}
+
+    def _check_engine(self) -> str:
+        engine = engine_for(self._extract)
+        self.device = getattr(engine, "runs_on", None)
+        return engine.name
+
+    def _check_library(self) -> str:
+        nearest = next(filter(os.path.lexists, (self._library, *self._library.parents)))
+        if not (nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)):
+            raise LibraryError(
+                f"{nearest} is not a folder that may be written.", remedy="Set PULPIE_LIBRARY."
+            )
+        return str(self._library)
+
+    def _check_database(self) -> str:
+        with transaction(self._database):
+            return str(self._database)
+
+
+def _run_check(check: Callable[[], str]) -> Part:
+    try:
+        return Part(True, check())
+    except PulpieError as error:
+        return Part(False, str(error))
+    except Exception as error:  # noqa: BLE001 (any exception means that the part is broken)
+        return Part(False, repr(error))

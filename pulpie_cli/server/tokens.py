@@ -1,4 +1,4 @@
-"""Access tokens. Each has a name, and only its hash is kept."""
+"""Access tokens. Each has a name, and only its hash is stored."""
 
 import hashlib
 import re
@@ -10,28 +10,32 @@ from pulpie_cli.core.errors import BadInput
 from pulpie_cli.server.database import transaction
 from pulpie_cli.text.strings import timestamp
 
-_NAME = re.compile(r"[\w.@-]{1,64}")
-# So many that a plain hash is enough: there is no guessing to slow down.
-_RANDOM_BYTES = 32
+_TOKEN_NAME = re.compile(r"[\w.@-]{1,64}")
+# Too many to guess, so a fast unsalted hash is enough.
+_SECRET_BYTES = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """An access token, without its secret."""
+
     name: str
     created: str
 
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
+    """The access tokens in the database at `path`."""
+
     path: Path
 
     def add(self, name: str) -> str:
-        """Make a token. What is returned cannot be had again."""
-        if not _NAME.fullmatch(name):
+        """Create a token and return its secret, which cannot be recovered later."""
+        if not _TOKEN_NAME.fullmatch(name):
             raise BadInput(
                 f"{name!r} cannot name a token.", remedy="Use up to 64 letters, digits and . _ @ -"
             )
-        secret = f"pulpie_{secrets.token_urlsafe(_RANDOM_BYTES)}"
+        secret = f"pulpie_{secrets.token_urlsafe(_SECRET_BYTES)}"
         row = name, _hash(secret), timestamp()
         with transaction(self.path) as database:
             if not database.execute("INSERT OR IGNORE INTO tokens VALUES (?, ?, ?)", row).rowcount:
@@ -49,14 +53,16 @@ class Tokens:
             database.execute("DELETE FROM tokens WHERE name = ?", [name])
 
     def listed(self) -> list[Token]:
+        """Return all tokens, sorted by name."""
         with transaction(self.path) as database:
             rows = database.execute("SELECT name, created FROM tokens ORDER BY name")
             return [Token(*row) for row in rows]
 
-    def name_of(self, secret: str) -> str | None:
+    def authenticate(self, secret: str) -> str | None:
+        """Return the name of the token with this secret, or None if there is none."""
         with transaction(self.path) as database:
-            found = database.execute("SELECT name FROM tokens WHERE hash = ?", [_hash(secret)])
-            return next((str(name) for (name,) in found), None)
+            rows = database.execute("SELECT name FROM tokens WHERE hash = ?", [_hash(secret)])
+            return next((str(name) for (name,) in rows), None)
 
 
 def _hash(secret: str) -> str:

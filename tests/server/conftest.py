@@ -13,7 +13,7 @@ from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Site, page
 
 
-class Running:
+class RunningServer:
     """A real server on a thread. Keyword arguments of a call are its query."""
 
     def __init__(self, server):
@@ -24,14 +24,14 @@ class Running:
         self.thread.start()
 
     def call(self, method, path, *, headers=None, data=None, files=None, **query):
-        sent = {"params": query, "headers": headers, "data": data, "files": files}
-        return requests.request(method, self.origin + path, **sent, timeout=60)
+        arguments = {"params": query, "headers": headers, "data": data, "files": files}
+        return requests.request(method, self.origin + path, **arguments, timeout=60)
 
-    def get(self, path, **rest):
-        return self.call("GET", path, **rest)
+    def get(self, path, **arguments):
+        return self.call("GET", path, **arguments)
 
-    def post(self, path, **rest):
-        return self.call("POST", path, **rest)
+    def post(self, path, **arguments):
+        return self.call("POST", path, **arguments)
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def start(source):
     def start(fetch=None, extract=None, **options):
         allowed = FetchOptions(allow_host=(f"127.0.0.1:{source.port}",), retries=0)
         groups = replace(allowed, **fetch or {}), ExtractOptions(**extract or {})
-        started.append(Running(Server(ServeOptions(**{"port": 0} | options), *groups)))
+        started.append(RunningServer(Server(ServeOptions(**{"port": 0} | options), *groups)))
         return started[-1]
 
     yield start

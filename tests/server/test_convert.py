@@ -7,34 +7,37 @@ from typing import get_args
 
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatName
-from pulpie_cli.server.parameters import READING, fetch_options
+from pulpie_cli.server.parameters import CONVERSION_PARAMETERS, fetch_options
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, Site, page, redirect
 
 
-def test_a_reply_is_what_get_prints(server, source, pulpie):
+def test_a_response_is_what_get_prints(server, source, pulpie):
     url = source.url("/retries")
-    reply = server.get("/api", url=url, no_links="1", drop=["h2", "em"])
+    response = server.get("/api", url=url, no_links="1", drop=["h2", "em"])
     printed = pulpie("get", url, "--no-links", "--drop", "h2", "--allow-private").stdout
-    assert reply.text == printed
+    assert response.text == printed
     assert "See setup." in printed and "Backoff" not in printed
-    assert reply.headers["Content-Type"] == "text/markdown; charset=utf-8"
-    assert (reply.headers["Pulpie-Source"], reply.headers["Pulpie-Engine"]) == (url, "builtin")
+    assert response.headers["Content-Type"] == "text/markdown; charset=utf-8"
+    assert (response.headers["Pulpie-Source"], response.headers["Pulpie-Engine"]) == (
+        url,
+        "builtin",
+    )
 
 
 def test_every_format_has_its_media_type(server, source):
     kinds = {}
     for name in get_args(FormatName):
-        reply = server.get("/api", url=source.url("/retries"), format=name)
-        assert "Retries wait twice as long." in reply.text
-        kinds[name] = reply.headers["Content-Type"].partition(";")[0]
+        response = server.get("/api", url=source.url("/retries"), format=name)
+        assert "Retries wait twice as long." in response.text
+        kinds[name] = response.headers["Content-Type"].partition(";")[0]
     assert (kinds["json"], kinds["csv"]) == ("application/json", "text/csv")
     assert server.get(f"/api?frontmatter&url={source.url('/retries')}").text.startswith("---\n")
 
 
 def test_plain_text_is_not_read_as_markdown_again(server):
-    asked = {"data": page("Modules", "<p>Run __main__ first.</p>"), "detail": "minimal"}
-    assert "Run __main__ first." in server.post("/api", format="text", **asked).text
+    upload = {"data": page("Modules", "<p>Run __main__ first.</p>"), "detail": "minimal"}
+    assert "Run __main__ first." in server.post("/api", format="text", **upload).text
 
 
 def test_a_long_page_is_read_in_pieces(server, source):
@@ -43,9 +46,9 @@ def test_a_long_page_is_read_in_pieces(server, source):
     )
     text, offset = "", "0"
     while offset:
-        reply = server.get("/api", url=source.url("/long"), offset=offset, **{"max-chars": 300})
-        assert len(reply.text) <= 300
-        text, offset = text + reply.text, reply.headers.get("Pulpie-Next-Offset")
+        response = server.get("/api", url=source.url("/long"), offset=offset, **{"max-chars": 300})
+        assert len(response.text) <= 300
+        text, offset = text + response.text, response.headers.get("Pulpie-Next-Offset")
     assert re.findall(r"Sentence (\d+)", text) == [str(n) for n in range(40)]
 
 
@@ -78,43 +81,43 @@ def test_each_failure_has_its_status(server, source, tmp_path):
             ({"url": source.url("/hangs-up")}, 502),
         ]
         for query, status in cases:
-            reply = server.get("/api", **query)
-            assert (reply.status_code, list(reply.json())) == (status, ["error"]), query
+            response = server.get("/api", **query)
+            assert (response.status_code, list(response.json())) == (status, ["error"]), query
         assert not private.requests
 
 
 def test_no_request_loosens_the_guard_or_names_a_file_model_or_endpoint(server, source):
-    withheld = {each.name for group in (FetchOptions, ExtractOptions) for each in fields(group)}
-    withheld -= set(READING)
-    assert withheld >= {"allow_private", "allow_host", "only_host", "proxy", "insecure", "header"}
-    assert withheld >= {"cookie_file", "browser", "model", "caption_url", "max_html_mb"}
-    for name in withheld:
-        reply = server.get("/api", url=source.url("/retries"), **{name: "1"})
-        assert reply.status_code == 400 and name in reply.json()["error"]
+    forbidden = {field.name for group in (FetchOptions, ExtractOptions) for field in fields(group)}
+    forbidden -= set(CONVERSION_PARAMETERS)
+    assert forbidden >= {"allow_private", "allow_host", "only_host", "proxy", "insecure", "header"}
+    assert forbidden >= {"cookie_file", "browser", "model", "caption_url", "max_html_mb"}
+    for name in forbidden:
+        response = server.get("/api", url=source.url("/retries"), **{name: "1"})
+        assert response.status_code == 400 and name in response.json()["error"]
     assert not source.requests
 
 
 def test_a_request_may_lower_the_operators_bounds_but_not_raise_them(start, source):
-    own = FetchOptions(timeout=5, retries=1, no_cache=True, no_render=True)
-    asked = {"timeout": 99, "retries": 9, "no_cache": False, "no_render": False}
-    assert fetch_options(own, asked) == own
-    assert fetch_options(own, {"timeout": 2}).timeout == 2
-    reply = start(fetch={"no_render": True}).get("/api", url=source.url("/retries"), render="1")
-    assert reply.status_code == 400
+    limits = FetchOptions(timeout=5, retries=1, no_cache=True, no_render=True)
+    requested = {"timeout": 99, "retries": 9, "no_cache": False, "no_render": False}
+    assert fetch_options(limits, requested) == limits
+    assert fetch_options(limits, {"timeout": 2}).timeout == 2
+    response = start(fetch={"no_render": True}).get("/api", url=source.url("/retries"), render="1")
+    assert response.status_code == 400
 
 
 def test_an_upload_is_a_body_or_a_form(server):
     html, table = page("Café", '<p>Read <a href="faq">this</a>.</p>'), b"fruit,price\npear,2\n"
-    as_curl_does = {"Content-Type": "application/x-www-form-urlencoded"}
+    curl_headers = {"Content-Type": "application/x-www-form-urlencoded"}
     latin = {"Content-Type": "text/html; charset=latin-1"}
     cases = [
-        ({"data": html.encode(), "headers": as_curl_does}, "# Café"),
+        ({"data": html.encode(), "headers": curl_headers}, "# Café"),
         ({"data": html.encode("latin-1"), "headers": latin}, "# Café"),
         ({"data": html.encode(), "url": "https://example.com/a/"}, "(https://example.com/a/faq)"),
         ({"data": table, "name": "stock.csv"}, "| pear | 2 |"),
         ({"files": {"file": ("C:\\docs\\stock.csv", table)}}, "| pear | 2 |"),
         ({"files": {"file": ("a.html", html)}, "data": {"format": "json"}}, '"title": "Café"'),
-        ({"data": b"url=a\nname=b\n", "headers": as_curl_does}, "name=b"),
+        ({"data": b"url=a\nname=b\n", "headers": curl_headers}, "name=b"),
     ]
     for sent, expected in cases:
         assert expected in server.post("/api", **sent).text, sent
@@ -145,14 +148,14 @@ def test_a_bad_upload_is_named(server):
     assert server.post("/api", data=b"%PDF-1.7 and no more").status_code == 422
 
 
-def test_the_description_has_every_operation_and_its_replies_fit_it(server, source):
+def test_the_openapi_document_has_every_operation_and_its_responses_fit_it(server, source):
     from jsonschema import validate
 
-    described = server.get("/openapi.json").json()
-    for reference in re.findall(r'"\$ref": "#/components/(\w+)/(\w+)"', json.dumps(described)):
-        assert reference[1] in described["components"][reference[0]]
-    offered = {each["name"] for each in described["paths"]["/api"]["get"]["parameters"]}
-    assert offered >= {"url", "format", "max_chars", *READING}
+    document = server.get("/openapi.json").json()
+    for reference in re.findall(r'"\$ref": "#/components/(\w+)/(\w+)"', json.dumps(document)):
+        assert reference[1] in document["components"][reference[0]]
+    offered = {item["name"] for item in document["paths"]["/api"]["get"]["parameters"]}
+    assert offered >= {"url", "format", "max_chars", *CONVERSION_PARAMETERS}
     url = source.url("/retries")
     for method, path, query in [
         ("post", "/api/library", {"url": url}),
@@ -161,6 +164,6 @@ def test_the_description_has_every_operation_and_its_replies_fit_it(server, sour
         ("post", "/api/shares", {"url": url}),
         ("get", "/api/status", {}),
     ]:
-        reply = server.call(method, path, **query)
-        told = described["paths"][path][method]["responses"][str(reply.status_code)]
-        validate(reply.json(), described | told["content"]["application/json"]["schema"])
+        response = server.call(method, path, **query)
+        declared = document["paths"][path][method]["responses"][str(response.status_code)]
+        validate(response.json(), document | declared["content"]["application/json"]["schema"])

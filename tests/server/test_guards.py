@@ -6,8 +6,8 @@ import pytest
 
 from tests.crawler.sites import files
 from tests.loopback import Site, page, redirect
-from tests.server.test_library import agent_of
-from tests.server.test_shares import HOUR, let_pass, shared
+from tests.server.test_library import mcp_client
+from tests.server.test_shares import HOUR, advance_time, create_share
 
 ROUTES = (("GET", "/api"), ("POST", "/api/library"), ("POST", "/api/shares"))
 TOOLS = ("fetch_markdown", "save_markdown", "crawl_docs")
@@ -22,7 +22,7 @@ def private():
 
 def test_every_route_and_tool_is_guarded(server, source, private):
     source.pages["/inward"] = redirect(private.url())
-    with agent_of(server) as call:
+    with mcp_client(server) as call:
         for url in (private.url(), source.url("/inward")):
             for method, path in ROUTES:
                 assert server.call(method, path, url=url).status_code == 403, path
@@ -33,27 +33,29 @@ def test_every_route_and_tool_is_guarded(server, source, private):
 
 
 def test_a_share_link_is_guarded_each_time_that_it_is_refreshed(server, source, private):
-    link = shared(server, url=source.url("/retries"))
+    link = create_share(server, url=source.url("/retries"))
     source.pages["/retries"] = redirect(private.url())
-    let_pass(HOUR + 1)
+    advance_time(HOUR + 1)
     assert server.get(link).text.startswith("# Retries")
     assert (source.paths, private.paths) == (["/retries"] * 2, [])
 
 
 def test_no_credential_is_in_a_reply_a_file_or_the_log(start, source, home, caplog):
     caplog.set_level(logging.DEBUG, "pulpie_cli")
-    given = {"header": "X-Key: s3cret", "cookie": "c=s3cret", "only_host": "127.0.0.1"}
-    server, said = start(fetch=given), []
+    credentials = {"header": "X-Key: s3cret", "cookie": "c=s3cret", "only_host": "127.0.0.1"}
+    server, outputs = start(fetch=credentials), []
     good, gone = (source.url(path).replace("//", "//me:s3cret@") for path in ("/retries", "/gone"))
     for url in (good, gone):
-        replies = [server.call(method, path, url=url) for method, path in ROUTES]
-        replies += [server.post(path, url=url, data=page("Upload")) for _, path in ROUTES]
-        said += [(reply.text, reply.headers) for reply in replies]
-    with agent_of(server) as call:
-        said += [call(tool, url=url, fails=url == gone) for tool in TOOLS for url in (good, gone)]
-        said += [call("fetch_many", urls=[good, gone])]
-        said += [call("read_saved", page=good), call("read_saved", page=f"{good}x", fails=True)]
-    said += [server.get(shared(server, url=source.url("/install"))).text, caplog.text]
-    assert [each for each in said if "s3cret" in str(each)] == []
+        responses = [server.call(method, path, url=url) for method, path in ROUTES]
+        responses += [server.post(path, url=url, data=page("Upload")) for _, path in ROUTES]
+        outputs += [(response.text, response.headers) for response in responses]
+    with mcp_client(server) as call:
+        outputs += [
+            call(tool, url=url, fails=url == gone) for tool in TOOLS for url in (good, gone)
+        ]
+        outputs += [call("fetch_many", urls=[good, gone])]
+        outputs += [call("read_saved", page=good), call("read_saved", page=f"{good}x", fails=True)]
+    outputs += [server.get(create_share(server, url=source.url("/install"))).text, caplog.text]
+    assert [output for output in outputs if "s3cret" in str(output)] == []
     assert [name for name, data in files(home).items() if b"s3cret" in data] == []
     assert {request.headers["X-Key"] for request in source.requests} == {"s3cret"}

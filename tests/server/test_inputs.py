@@ -16,7 +16,7 @@ import requests
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.pipeline.isolation import Isolation
 from tests.loopback import Reply
-from tests.server.test_library import agent_of
+from tests.server.test_library import mcp_client
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FEED = b'<rss version="2.0"><channel><title>News</title><item><title>Tides</title></item></channel>'
@@ -38,19 +38,19 @@ INPUTS = {
 
 
 def test_every_kind_is_read_by_url_by_upload_and_by_an_agent(server, source):
-    with agent_of(server) as call:
-        for name, (given, expected) in INPUTS.items():
-            body = given.read_bytes() if isinstance(given, Path) else given
+    with mcp_client(server) as call:
+        for name, (content, expected) in INPUTS.items():
+            body = content.read_bytes() if isinstance(content, Path) else content
             source.pages[f"/{name}"] = Reply(body, content_type="application/octet-stream")
             url, encoded = source.url(f"/{name}"), base64.b64encode(body).decode()
             suffix = name.partition(".")[2]
-            for reply in (
+            for response in (
                 server.get("/api", url=url).text,
                 server.post("/api", files={"file": (name, body)}).text,
                 call("fetch_markdown", url=url),
                 call("convert_content", content=encoded, base64=True, content_type=suffix),
             ):
-                assert expected in reply, name
+                assert expected in response, name
 
 
 def test_an_agent_may_ask_for_scripts_and_for_ocr_unless_the_operator_forbids(start, source):
@@ -62,11 +62,11 @@ def test_an_agent_may_ask_for_scripts_and_for_ocr_unless_the_operator_forbids(st
     image = Image.new("L", (600, 120), "white")
     ImageDraw.Draw(image).text((20, 30), "High water at noon", font_size=48)
     source.pages["/scan"] = Reply(image._repr_png_(), content_type="image/png")
-    with agent_of(start()) as call:
+    with mcp_client(start()) as call:
         assert "Made by" not in call("fetch_markdown", url=source.url("/app"))
         assert "Made by a script." in call("fetch_markdown", url=source.url("/app"), render=True)
         assert "High water" in call("fetch_markdown", url=source.url("/scan"), ocr=True)
-    with agent_of(start(fetch={"no_render": True})) as call:
+    with mcp_client(start(fetch={"no_render": True})) as call:
         call("save_markdown", url=source.url("/app"), render=True, fails=True)
 
 
@@ -84,11 +84,11 @@ def test_the_server_outlives_the_process_that_reads_a_document(server):
 def test_a_request_for_a_browser_waits_its_turn(server, source):
     turns = server.service.isolation.browser_turns = threading.Semaphore(0)
     with ThreadPoolExecutor(1) as client:
-        asked = client.submit(server.get, "/api", url=source.url("/retries"), render=True)
+        future = client.submit(server.get, "/api", url=source.url("/retries"), render=True)
         assert server.get("/api", url=source.url("/install")).ok
-        assert not wait([asked], timeout=2).done
+        assert not wait([future], timeout=2).done
         turns.release()
-    assert asked.result().text.startswith("# Retries")
+    assert future.result().text.startswith("# Retries")
     assert turns.acquire(blocking=False)
 
 

@@ -34,7 +34,7 @@ def test_save_list_search_read_and_remove(server, source, home):
     assert upload.json()["path"] == "local/notes.md"
 
     listing = server.get("/api/library", limit=1, offset=1).json()
-    assert (listing["total"], [each["title"] for each in listing["pages"]]) == (2, ["Notes"])
+    assert (listing["total"], [entry["title"] for entry in listing["pages"]]) == (2, ["Notes"])
     assert server.get("/api/library", q="retries").json()["total"] == 1
     hit = server.get("/api/search", q="twice as long").json()["hits"][0]
     assert (hit["path"], hit["heading"]) == (path, "Retries > Backoff")
@@ -62,7 +62,7 @@ def test_no_path_leads_out_of_the_library(server, outside):
 
 
 @contextmanager
-def agent_of(server, **options):
+def mcp_client(server, **options):
     def call(tool, *, fails=False, **arguments):
         result = portal.call(partial(client.call_tool, tool, arguments))
         assert result.is_error == fails, (arguments, result.content)
@@ -76,7 +76,7 @@ def agent_of(server, **options):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_an_agent_works_over_http(server, source, home, mode):
     url = source.url("/retries")
-    with agent_of(server, mode=mode) as call:
+    with mcp_client(server, mode=mode) as call:
         assert call("fetch_markdown", url=url).startswith("# Retries")
         table = base64.b64encode(b"fruit,price\npear,2\n").decode()
         assert "| pear |" in call(
@@ -92,7 +92,7 @@ def test_an_agent_works_over_http(server, source, home, mode):
 
 def test_an_agent_over_http_reaches_nothing_outside_the_library(server, source, outside):
     url = source.url("/retries")
-    with agent_of(server) as call:
+    with mcp_client(server) as call:
         refuse = partial(call, fails=True)
         for directory in (str(outside.parent), "..", "linked"):
             for tool, arguments in {

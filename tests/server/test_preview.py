@@ -6,9 +6,9 @@ import re
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.server.preview import preview
+from pulpie_cli.server.routes.web_page import render_preview
 
-OUT = 'target="_blank" rel="noopener noreferrer"'
+EXTERNAL = 'target="_blank" rel="noopener noreferrer"'
 CASES = {
     "a heading has its slug": ("## A `b`", '<h2 id="md-a-b">A <code>b</code></h2>'),
     "a fragment follows it": ("[x](#a-b)", '<p><a href="#md-a-b">x</a></p>'),
@@ -17,11 +17,11 @@ CASES = {
     "a path of the server is no link": ("[x](/api?url=u)", "<p><a>x</a></p>"),
     "an image is a link": (
         "![a pear](https://e.test/p.png)",
-        f'<p><a class="image" href="https://e.test/p.png" {OUT}>a pear</a></p>',
+        f'<p><a class="image" href="https://e.test/p.png" {EXTERNAL}>a pear</a></p>',
     ),
     "a linked image is one link": (
         "[*![a](https://e.test/p.png)*](https://e.test/)",
-        f'<p><a href="https://e.test/" {OUT}><em><span class="image">a</span></em></a></p>',
+        f'<p><a href="https://e.test/" {EXTERNAL}><em><span class="image">a</span></em></a></p>',
     ),
     "the renderer's tags stay": ("H<sub>2</sub>O<br>", "<p>H<sub>2</sub>O<br></p>"),
     "other tags are text": ("<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"),
@@ -33,7 +33,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_markdown_is_shown(case):
     markdown, expected = CASES[case]
-    assert preview(markdown).strip() == expected
+    assert render_preview(markdown).strip() == expected
 
 
 PIECES = [
@@ -54,10 +54,10 @@ ATTRIBUTES = {
 
 
 def test_no_markdown_gives_markup_that_runs_or_loads():
-    dice = random.Random(1)
+    rng = random.Random(1)
     for _ in range(1500):
-        markdown = "".join(dice.choices(PIECES, k=dice.randint(1, 25)))
-        tree = LexborHTMLParser(f"<body>{preview(markdown)}")
+        markdown = "".join(rng.choices(PIECES, k=rng.randint(1, 25)))
+        tree = LexborHTMLParser(f"<body>{render_preview(markdown)}")
         for node in tree.css("body *"):
             assert TAGS.fullmatch(node.tag), markdown
             for name, value in node.attributes.items():

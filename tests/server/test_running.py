@@ -20,40 +20,40 @@ from pulpie_cli.server.options import ServeOptions
 from tests.loopback import page
 
 
-def settled_status(server):
-    while (reply := server.get("/api/status")).json()["status"] == "starting":
+def wait_for_status(server):
+    while (response := server.get("/api/status")).json()["status"] == "starting":
         time.sleep(0.01)
-    return reply
+    return response
 
 
 def test_the_status_names_the_server(server):
-    reply = settled_status(server)
-    told = reply.json()
-    assert reply.status_code == 200 and reply.headers["Server"] == f"pulpie/{told['version']}"
-    assert (told["status"], told["engine"], told["pid"]) == ("ok", "builtin", os.getpid())
+    response = wait_for_status(server)
+    body = response.json()
+    assert response.status_code == 200 and response.headers["Server"] == f"pulpie/{body['version']}"
+    assert (body["status"], body["engine"], body["pid"]) == ("ok", "builtin", os.getpid())
 
 
 def test_a_broken_part_gives_503(start, home):
     (home / "library").write_text("A file is in the way.")
-    reply = start().get("/api/status")
-    assert (reply.status_code, reply.json()["parts"]["library"]["ok"]) == (503, False)
+    response = start().get("/api/status")
+    assert (response.status_code, response.json()["parts"]["library"]["ok"]) == (503, False)
 
     (home / "library").unlink()
-    reply = settled_status(start(extract={"engine": "pulpie", "model": str(home)}))
-    assert (reply.status_code, reply.json()["parts"]["engine"]["ok"]) == (503, False)
+    response = wait_for_status(start(extract={"engine": "pulpie", "model": str(home)}))
+    assert (response.status_code, response.json()["parts"]["engine"]["ok"]) == (503, False)
 
 
 def test_a_missing_program_that_is_configured_gives_503(start, home):
-    reply = start(fetch={"browser": home / "no-chromium"}).get("/api/status")
-    assert (reply.status_code, reply.json()["parts"]["browser"]["ok"]) == (503, False)
+    response = start(fetch={"browser": home / "no-chromium"}).get("/api/status")
+    assert (response.status_code, response.json()["parts"]["browser"]["ok"]) == (503, False)
 
 
 @pytest.mark.parametrize("ending", ["stop", "idle"])
-def test_it_ends_only_after_the_request_in_hand(server, source, ending):
+def test_it_ends_only_after_the_request_in_progress(server, source, ending):
     arrived, release = threading.Event(), threading.Event()
     source.pages["/slow"] = lambda _: arrived.set() or (release.wait(60) and page("Slow"))
     with ThreadPoolExecutor(1) as client:
-        asked = client.submit(server.get, "/api", url=source.url("/slow"))
+        future = client.submit(server.get, "/api", url=source.url("/slow"))
         assert arrived.wait(60)
         if ending == "idle":
             server.service.options = ServeOptions(idle_timeout=0.01)
@@ -64,7 +64,7 @@ def test_it_ends_only_after_the_request_in_hand(server, source, ending):
         server.thread.join(0.4)
         assert server.thread.is_alive()
         release.set()
-    assert asked.result().text.startswith("# Slow")
+    assert future.result().text.startswith("# Slow")
     server.thread.join(60)
     assert not server.thread.is_alive()
 

@@ -15,12 +15,12 @@ def sql(statement, *values):
         return database.execute(statement, values).fetchall()
 
 
-def let_pass(seconds):
+def advance_time(seconds):
     changes = (f"{name} = {name} - {seconds}" for name in ("expires", "refresh_after", "fetched"))
     sql(f"UPDATE shares SET {', '.join(changes)}")
 
 
-def shared(server, **request):
+def create_share(server, **request):
     link = server.post("/api/shares", **request).json()
     assert link["url"] == f"{server.origin}/s/{link['id']}" and len(link["id"]) >= 22
     return f"/s/{link['id']}"
@@ -28,46 +28,46 @@ def shared(server, **request):
 
 def test_a_link_is_refreshed_after_an_hour_and_outlives_its_source(server, source):
     source.pages["/news"] = page("First")
-    link = shared(server, url=source.url("/news"), drop="em")
+    link = create_share(server, url=source.url("/news"), drop="em")
     source.pages["/news"] = page("Second", "<p>Kept <em>dropped</em></p>")
-    let_pass(HOUR - 60)
+    advance_time(HOUR - 60)
     assert server.get(link).text.startswith("# First")
-    let_pass(61)
+    advance_time(61)
     second = server.get(link).text
     assert second.startswith("# Second") and "dropped" not in second
 
     source.pages["/news"] = Reply(status=503)
-    let_pass(HOUR + 1)
+    advance_time(HOUR + 1)
     source.requests.clear()
     with ThreadPoolExecutor(4) as readers:
         assert set(readers.map(lambda _: server.get(link).text, range(8))) == {second}
     assert len(source.requests) == 1
 
     source.pages["/news"] = page("Third")
-    let_pass(61)
+    advance_time(61)
     assert server.get(link, format="json").json()["title"] == "Third"
 
 
 def test_a_link_lasts_ninety_days_and_across_restarts(start, source):
-    link = shared(start(), data=page("Upload"), url=source.url("/retries"), format="text")
+    link = create_share(start(), data=page("Upload"), url=source.url("/retries"), format="text")
     server = start()
-    let_pass(90 * DAY - 60)
+    advance_time(90 * DAY - 60)
     assert server.get(link).text.startswith("Upload") and not source.requests
-    let_pass(61)
+    advance_time(61)
     assert server.get(link).status_code == 404
-    shared(server, data=page("Another"))
+    create_share(server, data=page("Another"))
     assert sql("SELECT count(*) FROM shares") == [(1,)]
 
 
 def test_a_link_gives_its_copy_when_the_database_takes_no_writes(server, source):
-    link = shared(server, url=source.url("/retries"))
-    let_pass(HOUR + 1)
+    link = create_share(server, url=source.url("/retries"))
+    advance_time(HOUR + 1)
     sql("CREATE TRIGGER full BEFORE UPDATE ON shares BEGIN SELECT raise(FAIL, 'full'); END")
     assert server.get(link).text.startswith("# Retries")
 
 
 def test_a_link_can_be_ended_and_keeps_no_password(server, source):
-    link = shared(server, url=source.url("/retries"))
+    link = create_share(server, url=source.url("/retries"))
     assert server.call("DELETE", link.replace("/s/", "/api/shares/")).status_code == 204
     assert server.get(link).status_code == 404
     in_browser = server.get(link, headers={"Accept": "text/html"})
@@ -83,8 +83,8 @@ def test_reading_a_link_takes_no_token(start, source, token):
     headers = {"Authorization": f"Bearer {token}"}
     link = server.post("/api/shares", url=source.url("/retries"), headers=headers).json()
     assert link["url"] == f"https://pulpie.example/s/{link['id']}"
-    from_elsewhere = {"Sec-Fetch-Site": "cross-site", "Accept": "text/html"}
-    assert ">Retries</h1>" in server.get(f"/s/{link['id']}", headers=from_elsewhere).text
+    cross_site = {"Sec-Fetch-Site": "cross-site", "Accept": "text/html"}
+    assert ">Retries</h1>" in server.get(f"/s/{link['id']}", headers=cross_site).text
     assert server.call("DELETE", f"/api/shares/{link['id']}").status_code == 401
 
 

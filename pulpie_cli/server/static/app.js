@@ -6,9 +6,9 @@ import * as library from "./library.js";
 import { $, load } from "./ui.js";
 import * as viewer from "./viewer.js";
 
-async function openSaved(asked, signal) {
-  const page = await json("GET", savedPath(asked.get("path") ?? ""), { signal });
-  await viewer.show(page, { anchor: asked.get("anchor"), signal });
+async function openSaved(params, signal) {
+  const page = await json("GET", savedPath(params.get("path") ?? ""), { signal });
+  await viewer.show(page, { anchor: params.get("anchor"), signal });
 }
 
 const views = { convert: convert.open, library: library.open, page: openSaved };
@@ -25,8 +25,8 @@ function route() {
 }
 
 function applyTheme() {
-  const usual = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  const theme = localStorage.getItem("theme") ?? usual;
+  const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const theme = localStorage.getItem("theme") ?? preferred;
   document.documentElement.dataset.theme = theme;
   $("theme").ariaPressed = theme === "dark";
 }

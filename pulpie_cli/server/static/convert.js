@@ -4,16 +4,16 @@ import { json } from "./api.js";
 import { $, load } from "./ui.js";
 import * as viewer from "./viewer.js";
 
-let last;
-let dropped;
+let lastResult;
+let droppedFile;
 
-/** Coming back to this view brings back its result. */
+/** Open this view, and restore its last result. */
 export async function open(_, signal) {
-  const file = dropped;
-  dropped = undefined;
+  const file = droppedFile;
+  droppedFile = undefined;
   if (file) return convertFile(file);
   $("url").focus();
-  if (last) await viewer.show(last.page, { request: last.request, signal });
+  if (lastResult) await viewer.show(lastResult.page, { request: lastResult.request, signal });
 }
 
 function convert(method, source, body) {
@@ -24,7 +24,7 @@ function convert(method, source, body) {
       if (!signal.aborted) viewer.hide();
       throw error;
     });
-    last = { page, request };
+    lastResult = { page, request };
     await viewer.show(page, { request, signal });
   });
 }
@@ -62,10 +62,10 @@ addEventListener("drop", (event) => {
   if (!file) return;
   event.preventDefault();
   if (!$("convert").hidden) return convertFile(file);
-  dropped = file;
+  droppedFile = file;
   location.hash = "#convert";
 });
 
 // Only filled in: another site can link here with a URL, and must not make the server fetch it.
-const offered = new URLSearchParams(location.search);
-$("url").value = offered.get("url") || offered.get("text")?.match(/https?:\/\/\S+/)?.[0] || "";
+const params = new URLSearchParams(location.search);
+$("url").value = params.get("url") || params.get("text")?.match(/https?:\/\/\S+/)?.[0] || "";

@@ -1,39 +1,39 @@
 // Browsing and searching saved pages.
 
 import { json } from "./api.js";
-import { $, counted, element, load } from "./ui.js";
-import { addressOf } from "./viewer.js";
+import { $, pluralize, element, load } from "./ui.js";
+import { pageHash } from "./viewer.js";
 
-const MOST_HITS = 30;
-const MOST_SITES = 16;
+const MAX_HITS = 30;
+const MAX_SITES = 16;
 const LEAD_IN_CHARS = 80;
 
 let site = "";
-let whole;
+let fullListing;
 
-export async function open(asked, signal) {
-  const q = asked.get("q") ?? "";
-  site = asked.get("site") ?? "";
+export async function open(params, signal) {
+  const q = params.get("q") ?? "";
+  site = params.get("site") ?? "";
   $("query").value = q;
   $("query").focus();
   // Listing reads every file, so it is not done again for each search.
-  if (!whole || !(q || site)) whole = await json("GET", "/api/library", { signal });
-  showSites(whole.sites, q);
+  if (!fullListing || !(q || site)) fullListing = await json("GET", "/api/library", { signal });
+  showSites(fullListing.sites, q);
   if (q) return showHits(q, signal);
-  showPages(site ? await json("GET", "/api/library", { query: { site }, signal }) : whole, []);
+  showPages(site ? await json("GET", "/api/library", { query: { site }, signal }) : fullListing, []);
 }
 
-function addressFor(asked) {
-  const given = Object.entries(asked).filter(([, value]) => value);
-  return `#library?${new URLSearchParams(given)}`;
+function libraryHash(params) {
+  const entries = Object.entries(params).filter(([, value]) => value);
+  return `#library?${new URLSearchParams(entries)}`;
 }
 
 function showSites(sites, q) {
-  const largest = sites.filter((each) => each.site).sort((a, b) => b.pages - a.pages);
-  const chips = largest.slice(0, MOST_SITES).map((each) => {
-    const ariaPressed = each.site === site;
-    const onclick = () => (location.hash = addressFor({ q, site: ariaPressed ? "" : each.site }));
-    return element("button", { ariaPressed, onclick }, `${each.site} · ${each.pages}`);
+  const largest = sites.filter((summary) => summary.site).sort((a, b) => b.pages - a.pages);
+  const chips = largest.slice(0, MAX_SITES).map((summary) => {
+    const ariaPressed = summary.site === site;
+    const onclick = () => (location.hash = libraryHash({ q, site: ariaPressed ? "" : summary.site }));
+    return element("button", { ariaPressed, onclick }, `${summary.site} · ${summary.pages}`);
   });
   $("sites").replaceChildren(...chips);
 }
@@ -43,37 +43,37 @@ function entry(href, title, origin, ...more) {
   return element("li", {}, element("a", { href }, ...lines));
 }
 
-function showPages({ pages, total }, earlier) {
+function showPages({ pages, total }, shownEntries) {
   const entries = pages.map((page) => {
     const origin = [page.fetched.slice(0, 10), page.source || page.path].filter(Boolean);
-    return entry(addressOf(page.path), page.title, origin.join(" · "));
+    return entry(pageHash(page.path), page.title, origin.join(" · "));
   });
-  $("entries").replaceChildren(...earlier, ...entries);
+  $("entries").replaceChildren(...shownEntries, ...entries);
   $("count").textContent = total
-    ? counted(total, "page")
+    ? pluralize(total, "page")
     : "Nothing is saved yet. Convert a page and press Save, or run pulpie crawl.";
   $("more").hidden = $("entries").children.length >= total;
 }
 
 async function showHits(q, signal) {
-  const query = { q, site, limit: MOST_HITS };
+  const query = { q, site, limit: MAX_HITS };
   const { hits, suggestion } = await json("GET", "/api/search", { query, signal });
   const entries = hits.map((hit) => {
-    const href = addressOf(hit.path, hit.source.split("#")[1]);
-    const passage = element("p", {}, ...marked(hit.text, q));
+    const href = pageHash(hit.path, hit.source.split("#")[1]);
+    const passage = element("p", {}, ...highlight(hit.text, q));
     return entry(href, hit.heading || hit.title, hit.source || hit.path, passage);
   });
   $("entries").replaceChildren(...entries);
-  $("count").textContent = hits.length ? `${counted(hits.length, "passage")}.` : "No match.";
+  $("count").textContent = hits.length ? `${pluralize(hits.length, "passage")}.` : "No match.";
   if (suggestion) {
-    const link = element("a", { href: addressFor({ q: suggestion, site }) }, suggestion);
+    const link = element("a", { href: libraryHash({ q: suggestion, site }) }, suggestion);
     $("count").append(" Did you mean ", link, "?");
   }
   $("more").hidden = true;
 }
 
-/** A passage with less of its markup, from near the query's first word, with those words marked. */
-function marked(markdown, q) {
+/** Return a passage without most of its markup, from near its first match, with matches marked. */
+function highlight(markdown, q) {
   const text = markdown
     .replace(/^(#+ .*|```.*|<a id=.*)$/gm, "")
     .replace(/\[([^[\]]*)\]\([^()]*\)/g, "$1")
@@ -88,14 +88,14 @@ function marked(markdown, q) {
 
 $("search-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  location.hash = addressFor({ q: $("query").value.trim(), site });
+  location.hash = libraryHash({ q: $("query").value.trim(), site });
 });
 
 $("more").addEventListener("click", () =>
   load(async (signal) => {
-    const earlier = [...$("entries").children];
-    const query = { site, offset: earlier.length };
-    showPages(await json("GET", "/api/library", { query, signal }), earlier);
-    $("entries").children[earlier.length]?.firstChild.focus();
+    const shownEntries = [...$("entries").children];
+    const query = { site, offset: shownEntries.length };
+    showPages(await json("GET", "/api/library", { query, signal }), shownEntries);
+    $("entries").children[shownEntries.length]?.firstChild.focus();
   }),
 );

@@ -1,25 +1,25 @@
 // One page, converted or saved, and what can be done with it.
 
 import { call, json, savedPath } from "./api.js";
-import { $, attempt, counted, element, tell, toast } from "./ui.js";
+import { $, runTask, pluralize, element, setMessage, toast } from "./ui.js";
 
 const ID_PREFIX = "md-";
 
-let shown;
+let current;
 
-/** `request` is how a converted page was asked for; a saved page has a `path` instead. */
+/** Show a page. A converted page comes with its `request`; a saved one has a `path` instead. */
 export async function show(page, { request, anchor, signal }) {
   const preview = await call("POST", "/api/preview", { body: page.markdown, signal });
   // The server's preview is inert, and the page's policy would stop it if it were not.
   $("rendered").innerHTML = await preview.text();
-  shown = { page, request };
+  current = { page, request };
   if (page.path) linkSavedPages(page.path);
   $("raw").textContent = page.markdown;
   $("source").textContent = page.source || page.input || page.path;
   if (/^https?:/.test(page.source)) $("source").href = page.source;
   else $("source").removeAttribute("href");
-  $("size").textContent = counted(page.total_chars, "character");
-  tell("warnings", page.warnings?.join(" ") ?? "");
+  $("size").textContent = pluralize(page.total_chars, "character");
+  setMessage("warnings", page.warnings?.join(" ") ?? "");
   $("save").hidden = !request;
   $("remove").hidden = Boolean(request);
   $("link-row").hidden = true;
@@ -34,10 +34,10 @@ export function hide() {
   document.title = "pulpie";
 }
 
-export const addressOf = (path, anchor) =>
+export const pageHash = (path, anchor) =>
   `#page?${new URLSearchParams(anchor ? { path, anchor } : { path })}`;
 
-function decoded(text) {
+function tryDecode(text) {
   try {
     return decodeURIComponent(text);
   } catch {
@@ -46,7 +46,7 @@ function decoded(text) {
 }
 
 function scrollToId(id) {
-  const target = $(id) ?? $(decoded(id));
+  const target = $(id) ?? $(tryDecode(id));
   target?.scrollIntoView();
   return Boolean(target);
 }
@@ -55,7 +55,7 @@ function linkSavedPages(from) {
   const base = new URL(from.split("/").map(encodeURIComponent).join("/"), location.origin);
   for (const link of $("rendered").querySelectorAll("[data-page]")) {
     const target = new URL(link.dataset.page, base);
-    link.href = addressOf(decoded(target.pathname.slice(1)), target.hash.slice(1));
+    link.href = pageHash(tryDecode(target.pathname.slice(1)), target.hash.slice(1));
   }
 }
 
@@ -81,14 +81,14 @@ async function copy(text) {
     await navigator.clipboard.writeText(text);
     return true;
   } catch {
-    // Over plain http, beyond loopback, there is only the older way.
-    const put = (event) => {
+    // The clipboard API is missing over plain http, except on loopback.
+    const onCopy = (event) => {
       event.clipboardData.setData("text/plain", text);
       event.preventDefault();
     };
-    document.addEventListener("copy", put);
+    document.addEventListener("copy", onCopy);
     const isCopied = document.execCommand("copy");
-    document.removeEventListener("copy", put);
+    document.removeEventListener("copy", onCopy);
     return isCopied;
   }
 }
@@ -111,8 +111,8 @@ const actions = {
     $("link").value = link.url;
     $("link-row").hidden = false;
     $("link").select();
-    const made = (await copy(link.url)) ? "Link copied" : "Link made";
-    toast(`${made}. Anyone who has it can read this page until ${link.expires.slice(0, 10)}.`);
+    const outcome = (await copy(link.url)) ? "Link copied" : "Link made";
+    toast(`${outcome}. Anyone who has it can read this page until ${link.expires.slice(0, 10)}.`);
   },
 
   async save({ request }) {
@@ -130,5 +130,5 @@ const actions = {
 };
 
 for (const [id, act] of Object.entries(actions)) {
-  $(id).addEventListener("click", () => attempt(() => act(shown)));
+  $(id).addEventListener("click", () => runTask(() => act(current)));
 }

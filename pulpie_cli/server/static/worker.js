@@ -1,4 +1,4 @@
-// Keeps the page's own files, so that the installed app opens and can say that the server is down.
+// Caches the page's files, so that the installed app opens and can say that the server is down.
 
 const CACHE = "page";
 const FILES = [
@@ -12,15 +12,15 @@ addEventListener("install", (event) => {
 
 addEventListener("fetch", (event) => {
   const { pathname } = new URL(event.request.url);
-  if (FILES.includes(pathname)) event.respondWith(freshest(event.request, pathname));
+  if (FILES.includes(pathname)) event.respondWith(networkFirst(event.request, pathname));
 });
 
-async function freshest(request, pathname) {
+async function networkFirst(request, pathname) {
   const cache = await caches.open(CACHE);
   try {
-    const reply = await fetch(request);
-    if (reply.ok) await cache.put(pathname, reply.clone());
-    return reply;
+    const response = await fetch(request);
+    if (response.ok) await cache.put(pathname, response.clone());
+    return response;
   } catch {
     return (await cache.match(pathname)) ?? Response.error();
   }

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
-from pulpie_cli.server import limits
+from pulpie_cli.server import middleware
 from pulpie_cli.server.address import bind
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.options import ServeOptions
@@ -32,17 +32,17 @@ def test_another_sites_page_cannot_drive_the_server(server, source):
     ]
     for headers, status in cases:
         source.requests.clear()
-        reply = server.get("/api", url=source.url("/retries"), headers=headers)
-        assert (reply.status_code, bool(source.requests)) == (status, status == 200), headers
+        response = server.get("/api", url=source.url("/retries"), headers=headers)
+        assert (response.status_code, bool(source.requests)) == (status, status == 200), headers
         for path in ("/mcp", "/api/stop", "/api/label") if status == 403 else ():
             assert server.post(path, headers=headers).status_code == 403
 
 
-def test_beyond_loopback_it_answers_to_addresses_and_its_own_names():
+def test_beyond_loopback_it_accepts_ip_addresses_and_its_own_names():
     bound, address = bind(ServeOptions(host="0.0.0.0", port=0, public_url="https://md.example"))
     bound.close()
-    assert all(map(address.answers_to, ["192.0.2.7", "md.example", socket.gethostname().lower()]))
-    assert not address.answers_to("rebound.example")
+    assert all(map(address.accepts_host, ["192.0.2.7", "md.example", socket.gethostname().lower()]))
+    assert not address.accepts_host("rebound.example")
 
 
 @pytest.mark.parametrize(
@@ -82,8 +82,8 @@ def test_a_body_is_bounded_whether_or_not_it_says_its_length(start):
     assert server.post("/api", data=large[:9_000]).status_code == 200
 
 
-def test_a_body_that_never_comes_gives_up_its_turn(start, monkeypatch):
-    monkeypatch.setattr(limits, "_BODY_GRACE_SECONDS", 0.05)
+def test_a_body_that_never_comes_frees_its_slot(start, monkeypatch):
+    monkeypatch.setattr(middleware, "_BODY_GRACE_SECONDS", 0.05)
     server = start(max_concurrent=1)
     with socket.create_connection(("127.0.0.1", server.port), timeout=60) as slow:
         slow.sendall(b"POST /api HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n<p>")
@@ -95,18 +95,18 @@ def test_the_queue_is_bounded_and_the_status_passes_it(start, source):
     server, release = start(max_concurrent=1, max_queue=1), threading.Event()
     source.pages["/slow"] = lambda _: release.wait(60) and page("Slow")
     with ThreadPoolExecutor(3) as clients:
-        asked = [clients.submit(server.get, "/api", url=source.url("/slow")) for _ in range(3)]
-        first = next(as_completed(asked)).result()
+        futures = [clients.submit(server.get, "/api", url=source.url("/slow")) for _ in range(3)]
+        first = next(as_completed(futures)).result()
         status = server.get("/api/status")
         release.set()
     assert (first.status_code, first.headers["Retry-After"], status.status_code) == (429, "1", 200)
-    assert sorted(each.result().status_code for each in asked) == [200, 200, 429]
+    assert sorted(future.result().status_code for future in futures) == [200, 200, 429]
 
 
 def test_each_caller_has_a_rate_of_its_own(start, token):
     server = start(require_token=True, rate_limit=2)
-    own = {"Authorization": f"Bearer {token}"}
+    authorized = {"Authorization": f"Bearer {token}"}
     assert [server.get("/api/library").status_code for _ in range(3)] == [401, 401, 429]
-    replies = [server.get("/api/library", headers=own) for _ in range(3)]
-    assert [each.status_code for each in replies] == [200, 200, 429]
-    assert 0 < int(replies[-1].headers["Retry-After"]) <= 30
+    responses = [server.get("/api/library", headers=authorized) for _ in range(3)]
+    assert [response.status_code for response in responses] == [200, 200, 429]
+    assert 0 < int(responses[-1].headers["Retry-After"]) <= 30

@@ -1,4 +1,4 @@
-"""A failure as an HTTP reply: a status, and `{"error": "cause and remedy"}`."""
+"""Exceptions as HTTP responses: a status code, and `{"error": "cause and remedy"}`."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 from pulpie_cli.core import errors
 from pulpie_cli.core.errors import PulpieError
 
-# An error takes the status of the nearest class in its ancestry.
+# An error takes the status of the nearest class among its base classes.
 _STATUSES: dict[type, int] = {
     errors.BadInput: 400,
     errors.Refused: 403,
@@ -22,12 +22,12 @@ _STATUSES: dict[type, int] = {
     errors.FetchFailed: 502,
     errors.ModelUnavailable: 503,
 }
-# These speak of the request's own body, so they do not fit a page that was fetched.
-_OF_A_BODY = (413, 415)
+# These describe the request's own body, so they would mislead for a fetched page.
+_BODY_STATUSES = (413, 415)
 
 
-class Denied(PulpieError):
-    """The server does not take the request."""
+class RequestRejected(PulpieError):
+    """The server refuses a request, with this HTTP status and these headers."""
 
     def __init__(
         self, status: int, cause: str, *, remedy: str, headers: Mapping[str, str] | None = None
@@ -37,19 +37,19 @@ class Denied(PulpieError):
         self.headers = headers
 
 
-def failure(request: Request, error: Exception) -> Response:
-    """The reply to any exception."""
-    if isinstance(error, Denied):
-        return _reply(error.status, str(error), error.headers)
+def error_response(request: Request, error: Exception) -> Response:
+    """Return the JSON response for any exception."""
+    if isinstance(error, RequestRejected):
+        return _json_error(error.status, str(error), error.headers)
     if isinstance(error, PulpieError):
-        status = next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
+        status = next(_STATUSES[base] for base in type(error).__mro__ if base in _STATUSES)
         was_fetched = not getattr(request.state, "has_body", False)
-        return _reply(422 if status in _OF_A_BODY and was_fetched else status, str(error))
+        return _json_error(422 if status in _BODY_STATUSES and was_fetched else status, str(error))
     if isinstance(error, HTTPException):
         message = f"{error.detail.rstrip('.')}. See /openapi.json."
-        return _reply(error.status_code, message, error.headers)
-    return _reply(500, str(errors.unforeseen(error, "this request")))
+        return _json_error(error.status_code, message, error.headers)
+    return _json_error(500, str(errors.unforeseen(error, "this request")))
 
 
-def _reply(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+def _json_error(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
     return JSONResponse({"error": message}, status, headers)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.loopback import Reply, page
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 expect.set_options(timeout=30_000)
 
@@ -21,19 +21,19 @@ def browser(tmp_path_factory):
         yield playwright.chromium.launch_persistent_context(
             tmp_path_factory.mktemp("profile"),
             executable_path=chromium,
-            args=QUIET,
+            args=CHROMIUM_FLAGS,
             permissions=["clipboard-read", "clipboard-write"],
         )
 
 
 @pytest.fixture
 def tab(browser):
-    opened, complaints = browser.new_page(), []
-    opened.on("pageerror", lambda error: complaints.append(error))
-    opened.on("console", lambda said: "Policy" in said.text and complaints.append(said.text))
+    opened, errors = browser.new_page(), []
+    opened.on("pageerror", lambda error: errors.append(error))
+    opened.on("console", lambda message: "Policy" in message.text and errors.append(message.text))
     yield opened
     opened.close()
-    assert not complaints
+    assert not errors
 
 
 def convert(tab, url):
@@ -81,7 +81,7 @@ def test_convert_copy_download_save_search_and_remove_by_keyboard(tab, server, s
     expect(tab.locator("#entries strong")).to_have_text(["Retries"])
 
 
-def test_a_file_is_dropped_or_chosen_and_a_failure_is_told(tab, server, source):
+def test_a_file_is_dropped_or_chosen_and_a_failure_is_shown(tab, server, source):
     tab.goto(f"{server.origin}/#library")
     expect(tab.locator("#count")).to_contain_text("Nothing is saved")
     tab.evaluate(
@@ -148,23 +148,23 @@ def test_it_asks_for_a_token_until_one_is_right(tab, start, source, token):
 
 def test_it_fits_a_phone_follows_dark_mode_and_installs(tab, server, source):
     source.pages["/wide"] = page("Wide", f"<pre>{'code ' * 99}</pre><p>{'word' * 99}</p>")
-    asked = []
-    tab.on("request", lambda request: asked.append(request.url))
+    requested = []
+    tab.on("request", lambda request: requested.append(request.url))
     tab.set_viewport_size({"width": 320, "height": 640})
     tab.emulate_media(color_scheme="dark")
     tab.goto(server.origin)
     convert(tab, source.url("/wide"))
     expect(tab.locator("#rendered h1")).to_have_text("Wide")
     assert tab.evaluate("document.documentElement.scrollWidth") <= 320
-    assert all(url.startswith(server.origin) for url in asked)
+    assert all(url.startswith(server.origin) for url in requested)
 
     expect(tab.locator("body")).to_have_css("background-color", "rgb(23, 20, 18)")
     press(tab, "Dark mode")
     tab.reload()
     expect(tab.locator("body")).to_have_css("background-color", "rgb(251, 248, 243)")
 
-    told = tab.context.new_cdp_session(tab).send("Page.getInstallabilityErrors")
-    assert told == {"installabilityErrors": []}
+    result = tab.context.new_cdp_session(tab).send("Page.getInstallabilityErrors")
+    assert result == {"installabilityErrors": []}
     tab.evaluate("navigator.serviceWorker.ready")
     server.post("/api/stop")
     server.thread.join(60)
