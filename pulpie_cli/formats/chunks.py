@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pulpie_cli.formats.base import Converted, Format
 from pulpie_cli.formats.fields import picked
 from pulpie_cli.formats.json import as_json
-from pulpie_cli.formats.window import Window, fitting_piece
+from pulpie_cli.formats.window import Window, cut_to_window
 from pulpie_cli.text.layout import Layout, OutlineHeading
 from pulpie_cli.text.strings import estimate_tokens
 
@@ -24,7 +24,7 @@ def chunks(markdown: str, max_tokens: int) -> Iterator[Chunk]:
     layout, window = Layout(markdown), Window(max_tokens=max_tokens)
     for path, start, stop in _sections(layout):
         while start < stop:
-            text, end = fitting_piece(layout, start, stop, window)
+            text, end = cut_to_window(layout, start, stop, window)
             if layout.is_in_list(start):
                 text = _outdented(text, is_line_broken=markdown[start - 1 : start] == " ")
             if text.strip():

@@ -32,7 +32,7 @@ class Excerpt:
     """The headings that a query left out."""
 
 
-def fits(text: str, window: Window) -> bool:
+def fits_window(text: str, window: Window) -> bool:
     if window.max_chars and len(text) > window.max_chars:
         return False
     return not window.max_tokens or estimate_tokens(text) <= window.max_tokens
@@ -44,11 +44,11 @@ def max_chars_of(window: Window) -> int:
     )
 
 
-def fitting_piece(layout: Layout, start: int, stop: int, window: Window) -> tuple[str, int]:
+def cut_to_window(layout: Layout, start: int, stop: int, window: Window) -> tuple[str, int]:
     """As much of `start` to `stop` as the window has room for, and where that ends."""
     limit = max_chars_of(window)
     while True:
         text, end = layout.take_chunk(start, stop, limit)
-        if not window.max_tokens or fits(text, window):
+        if not window.max_tokens or fits_window(text, window):
             return text, end
         limit = max(1, int(len(text) * window.max_tokens / estimate_tokens(text)))

@@ -5,15 +5,15 @@ from html import escape
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.compose import compose
-from pulpie_cli.readers.common.text import decoded_data
+from pulpie_cli.readers.common.compose import compose_document
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import LANGUAGES
+from pulpie_cli.readers.text import decode_data
 from pulpie_cli.text.html_tags import VERBATIM_ATTRIBUTE
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    return fenced(decoded_data(resource), LANGUAGES[media_type(resource)], resource, options)
+    return fenced(decode_data(resource), LANGUAGES[media_type(resource)], resource, options)
 
 
 def fenced(
@@ -24,4 +24,4 @@ def fenced(
     warnings: Iterable[str] = (),
 ) -> Document:
     html = f'<pre data-language="{language}" {VERBATIM_ATTRIBUTE}>{escape(code, quote=False)}</pre>'
-    return compose(html, resource, options, warnings=warnings)
+    return compose_document(html, resource, options, warnings=warnings)

@@ -6,19 +6,20 @@ from dataclasses import replace
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.core.document import Also, Document, Metadata, Resource
-from pulpie_cli.core.errors import EmptyPage
+from pulpie_cli.core.errors import EmptyPage, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Extraction, keep_content, remove, selected
 from pulpie_cli.extract.engines import Engine, engine_for
 from pulpie_cli.extract.head import page_links, read_head
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.sites import registry
 from pulpie_cli.extract.title import declared_title
 from pulpie_cli.html import selectors
+from pulpie_cli.html.dom import Node
 from pulpie_cli.html.parse import finish_loading, parse_page
-from pulpie_cli.readers.common.converters import as_raw, by_html2text, by_renderer
+from pulpie_cli.readers.common.compose import render_document, with_raw_html, with_text
 from pulpie_cli.readers.common.empty_pages import Scripting, empty_page, is_blank, scripting_of
-from pulpie_cli.readers.common.naming import name_of, primary_language, title_of
-from pulpie_cli.readers.sites import in_page
+from pulpie_cli.readers.common.naming import default_title, name_of, primary_language
 
 # A page with scripts and fewer words than this may be waiting for them.
 _FEW_WORDS = {Scripting.NONE: 0, Scripting.SOME: 50, Scripting.EMPTY_MOUNT: 300}
@@ -42,7 +43,7 @@ class _Page:
         self.html = resource.text()
         self.tree = tree = self._parse()
         self.head = head = read_head(tree, resource.url)
-        self.title = declared_title(head) or title_of(resource)
+        self.title = declared_title(head) or default_title(resource)
         # Extraction removes the evidence for these.
         self.links = page_links(tree, head.base_url) if Also.LINKS in also else ()
         self.scripting = scripting_of(tree)
@@ -71,20 +72,20 @@ class _Page:
 
             explainer = Explainer(tree)
         is_composed = self.resource.is_all_content
-        is_thread = not is_composed and in_page.rewrite_thread(tree, head, options)
+        is_thread = not is_composed and registry.rewrite_thread(tree, head, options)
         is_whole = is_composed or is_thread or options.detail in ("full", "raw")
         engine = None if is_whole else engine or engine_for(options)
-        comments = "" if is_whole else in_page.take_comments(tree, head, options)
+        comments = "" if is_whole else registry.take_comments(tree, head, options)
         done = keep_content(tree, head, engine, options)
         if comments:
-            in_page.append_comments(tree, comments, options)
+            registry.append_comments(tree, comments, options)
         if not options.select and is_blank(body, self.scripting):
             raise empty_page(name_of(self.resource), self.scripting, self.links)
-        document = by_renderer(
+        document = render_document(
             body, options, source=self.resource.url, base_url=head.base_url, title=self.title
         )
         if options.converter == "html2text":
-            document = by_html2text(document, body, head.base_url)
+            document = with_text(document, _run_html2text(body, head.base_url))
         engine_name = engine.name if engine else None
         return replace(
             document,
@@ -104,7 +105,7 @@ class _Page:
         except EmptyPage:
             empty = Document(self.resource.url, self.title, "", links=self.links)
             document = replace(empty, metadata=self._metadata(Extraction(), False, empty))
-        return as_raw(document, html)
+        return with_raw_html(document, html)
 
     def _metadata(self, done: Extraction, is_thread: bool, document: Document) -> Metadata:
         head, recipe = self.head, done.recipe.name if done.recipe else ""
@@ -139,6 +140,13 @@ class _Page:
         is_heavy = len(self.html) > _HTML_CHARS_A_WORD * words
         asks = re.search(_ASKS_FOR_SCRIPTS, self.html) is not None
         return is_heavy or asks or self.scripting is Scripting.EMPTY_MOUNT
+
+
+def _run_html2text(content: Node, base_url: str) -> str:
+    require_extra("html2text", "html2text", "--converter html2text")
+    from html2text import HTML2Text
+
+    return HTML2Text(baseurl=base_url, bodywidth=0).handle(content.html or "")
 
 
 def _cut(tree: LexborHTMLParser, select: tuple[str, ...], drop: tuple[str, ...]) -> str:

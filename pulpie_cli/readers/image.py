@@ -6,9 +6,9 @@ from html import escape
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.core.errors import EmptyPage, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.compose import compose
-from pulpie_cli.readers.common.fragments import contained, markdown_html
-from pulpie_cli.readers.common.naming import name_of, title_of
+from pulpie_cli.html.fragments import isolate_html, markdown_to_html
+from pulpie_cli.readers.common.compose import compose_document
+from pulpie_cli.readers.common.naming import default_title, name_of
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.web.options import FetchOptions
 
@@ -28,7 +28,7 @@ def check_set_up(resource: Resource, options: ExtractOptions) -> None:
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also, fetch: FetchOptions) -> Document:
-    name, title = name_of(resource), title_of(resource)
+    name, title = name_of(resource), default_title(resource)
     # Text first: if Tesseract is missing, nothing has yet been sent or paid for.
     text = _text(resource, options) if options.ocr else ""
     caption = _caption(resource, options.caption_url, options, fetch) if options.caption_url else ""
@@ -39,7 +39,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also, fetch: FetchOp
         )
     between = "<h2>Text</h2>" if text and caption else ""
     html = f"<h1>{escape(title)}</h1>{caption}{between}{text}"
-    return compose(html, resource, options, title=title)
+    return compose_document(html, resource, options, title=title)
 
 
 def _text(resource: Resource, options: ExtractOptions) -> str:
@@ -62,4 +62,6 @@ def _caption(resource: Resource, url: str, options: ExtractOptions, fetch: Fetch
     caption = answer["choices"][0]["message"]["content"].text
     if not caption.strip():
         raise endpoint.nothing_given(name)
-    return contained(markdown_html(caption), options, name=name, top_heading=2)
+    return isolate_html(
+        markdown_to_html(caption), max_nesting=options.max_nesting, name=name, top_heading=2
+    )

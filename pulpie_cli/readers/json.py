@@ -8,8 +8,8 @@ from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import text as plain
 from pulpie_cli.readers.code import fenced
-from pulpie_cli.readers.common.refusals import damaged
-from pulpie_cli.readers.common.text import decoded_data
+from pulpie_cli.readers.common.errors import damaged_error
+from pulpie_cli.readers.text import decode_data
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _TOKEN = re.compile(rf'({_STRING}|\[\s*\]|\{{\s*\}}|[][{{}},:]|[^][{{}},:"\s]+)\s*')
@@ -24,7 +24,7 @@ _CHECKER = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=le
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    text = decoded_data(resource).strip()
+    text = decode_data(resource).strip()
     try:
         if _count_values(text) > 1:
             return fenced(_legible(text), "jsonl", resource, options)
@@ -33,7 +33,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         if "json" not in said.lower():  # It only began as JSON does.
             return plain.read(resource, options, also)
         if _is_cut_short(text):
-            raise damaged(resource, "its JSON stops before its end") from error
+            raise damaged_error(resource, "its JSON stops before its end") from error
         warning = f"Line {error.lineno} is not strict JSON. The text is kept as it is."
         return fenced(text, "json", resource, options, [warning])
     except RecursionError:

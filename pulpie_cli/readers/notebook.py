@@ -10,13 +10,12 @@ from markdown_it.token import Token
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
 from pulpie_cli.html.render.line import longest_backticks
-from pulpie_cli.readers.common.compose import compose
-from pulpie_cli.readers.common.fragments import DEEPEST_HEADING
-from pulpie_cli.readers.common.naming import title_of
-from pulpie_cli.readers.common.refusals import damaged, empty_file
-from pulpie_cli.readers.common.text import decoded_data, without_colours
-from pulpie_cli.readers.text import heading_words
+from pulpie_cli.readers.common.compose import compose_document
+from pulpie_cli.readers.common.errors import damaged_error, empty_file_error
+from pulpie_cli.readers.common.naming import default_title
+from pulpie_cli.readers.text import decode_data, heading_words, strip_ansi_escapes
 from pulpie_cli.text.escaping import escape
 from pulpie_cli.text.parser import create_parser
 from pulpie_cli.text.strings import one_line, strip_controls
@@ -32,7 +31,7 @@ _BLOCKS = create_parser().disable("inline")
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     try:
-        book = json.loads(decoded_data(resource))
+        book = json.loads(decode_data(resource))
         about = book.get("metadata") or {}
         # Before version 4, the cells were in worksheets.
         cells = [cell for sheet in book.get("worksheets") or [book] for cell in sheet["cells"]]
@@ -41,10 +40,10 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         authors = [each["name"] for each in about.get("authors", ()) if isinstance(each, dict)]
         stated, author = one_line(about.get("title") or ""), one_line(", ".join(authors))
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise damaged(resource, "it is not the JSON of a notebook") from error
+        raise damaged_error(resource, "it is not the JSON of a notebook") from error
     if not parts:
-        raise empty_file(resource)
-    title, markdown = _under_title(parts, stated or title_of(resource))
+        raise empty_file_error(resource)
+    title, markdown = _under_title(parts, stated or default_title(resource))
     metadata = {"author": author} if author else {}
     return Document(resource.url, title, markdown, metadata=metadata, is_foreign=True)
 
@@ -61,7 +60,7 @@ def _cell(cell: Any, language: str, resource: Resource) -> Iterator[str]:
         case "markdown":
             yield _EMBEDDED_TAG.sub("", _EMBEDDED_PICTURE.sub(r"\1", source)).strip("\n")
         case "heading":
-            yield f"{'#' * min(cell.get('level', 1), DEEPEST_HEADING)} {one_line(source)}"
+            yield f"{'#' * min(cell.get('level', 1), MAX_HEADING_LEVEL)} {one_line(source)}"
         case "code":
             magic = _CELL_LANGUAGE.match(source)
             yield _fence(source, magic[1].lower() if magic else language)
@@ -81,14 +80,16 @@ def _output(output: Any, resource: Resource) -> str:
     is_placeholder = not text or _PLACEHOLDER.fullmatch(text.strip())
     html = _text(forms.get("text/html", ""))
     if "<table" in html or (html and is_placeholder):
-        page = compose(f"<h1>Result</h1>{html}", resource, ExtractOptions(), title="Result")
+        page = compose_document(
+            f"<h1>Result</h1>{html}", resource, ExtractOptions(), title="Result"
+        )
         return page.markdown.partition("\n")[2].strip("\n")
     return "" if is_placeholder else _fence(text, "output")
 
 
 def _text(lines: Any) -> str:
     """As a terminal would show it: a progress bar redraws its line after each return."""
-    text = without_colours("".join(lines))
+    text = strip_ansi_escapes("".join(lines))
     return strip_controls("\n".join(x.rstrip("\r").rpartition("\r")[2] for x in text.split("\n")))
 
 
@@ -122,7 +123,7 @@ def _under_title(parts: list[str], title: str) -> tuple[str, str]:
             shift = shift or (level == 1 and not is_title)
             if is_title:
                 top, title = text, heading_words(text)
-            heading = f"{'#' * min(level + shift, DEEPEST_HEADING)} {text}"
+            heading = f"{'#' * min(level + shift, MAX_HEADING_LEVEL)} {text}"
             lines[start:end] = [_GONE if is_title else heading, *[_GONE] * (end - start - 1)]
         written.append("\n".join(line for line in lines if line != _GONE).strip("\n"))
     return title, "\n\n".join(filter(None, [f"# {top}", *written])) + "\n"

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.core.errors import PulpieError, UnsupportedType, require_extra
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.readers.common.errors import encrypted_error
 from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.readers.common.refusals import encrypted
 from pulpie_cli.readers.detection import signatures
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import LANGUAGES
-from pulpie_cli.readers.finish import finish
+from pulpie_cli.readers.postprocess import postprocess
 from pulpie_cli.web.options import FetchOptions
 
 Reader = Callable[[Resource, ExtractOptions, Also], Document]
@@ -80,7 +80,7 @@ def read(
     reader = _module(row).read
     if row.needs_model:
         reader = partial(reader, fetch=fetch or FetchOptions())
-    return finish(reader(resource, options, also), resource, options, also)
+    return postprocess(reader(resource, options, also), resource, options, also)
 
 
 def format_of(resource: Resource, options: ExtractOptions) -> Format:
@@ -100,7 +100,7 @@ def _module(row: Format) -> ModuleType:
 
 def _refusal(resource: Resource, kind: str) -> PulpieError:
     if kind == signatures.ENCRYPTED:
-        return encrypted(resource)
+        return encrypted_error(resource)
     called, remedy = _UNREAD.get(kind, (kind, _SEE_FORMATS))
     return UnsupportedType(
         f"{name_of(resource)} is {called}, which pulpie does not read.", remedy=remedy

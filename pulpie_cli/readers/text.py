@@ -4,9 +4,9 @@ import re
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.naming import title_of
-from pulpie_cli.readers.common.text import decoded_text
-from pulpie_cli.text.strings import one_line
+from pulpie_cli.readers.common.errors import empty_file_error
+from pulpie_cli.readers.common.naming import default_title
+from pulpie_cli.text.strings import one_line, strip_controls
 
 _FRONTMATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(\S.*)", re.MULTILINE)
@@ -16,8 +16,8 @@ _MARKUP = re.compile(r"[][*_`~<&#\\]")
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    text = decoded_text(resource)
-    return Document(resource.url, _title(text) or title_of(resource), text, is_foreign=True)
+    text = decode_text(resource)
+    return Document(resource.url, _title(text) or default_title(resource), text, is_foreign=True)
 
 
 def heading_words(heading: str) -> str:
@@ -37,3 +37,32 @@ def _title(text: str) -> str:
     # Past the first fence, a line that starts with # may be a comment.
     heading = _HEADING.search(_FENCE.split(text, maxsplit=1)[0])
     return heading_words(heading[1] or heading[2]) if heading else ""
+
+
+# MERGED: The text of a file, with LF line ends and no control characters.
+
+
+_PASTED = re.compile(r"\s*+```\w*\n(.*\n)```\s*", re.DOTALL)
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+def decode_text(resource: Resource) -> str:
+    return _as_lines(resource.text(), resource)
+
+
+def decode_data(resource: Resource) -> str:
+    """Less what pasting adds: colour codes or a code fence."""
+    text = _as_lines(strip_ansi_escapes(resource.text()), resource)
+    pasted = _PASTED.fullmatch(text)
+    return pasted[1] if pasted else text
+
+
+def strip_ansi_escapes(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def _as_lines(text: str, resource: Resource) -> str:
+    text = strip_controls(re.sub("\r\n?", "\n", text))
+    if not text.strip():
+        raise empty_file_error(resource)
+    return text

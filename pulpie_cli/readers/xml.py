@@ -7,8 +7,8 @@ from lxml import etree
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.code import fenced
-from pulpie_cli.readers.common.refusals import damaged
-from pulpie_cli.readers.common.text import decoded_data
+from pulpie_cli.readers.common.errors import damaged_error
+from pulpie_cli.readers.text import decode_data
 
 _PROLOG = re.compile(r"(?:<(?:\?.*?\?|!--.*?--)>\s*)*+", re.DOTALL)
 _ROOT = re.compile(r"""<([\w:.-]+)(?:[^>"'/]|"[^"]*"|'[^']*')*+(?P<empty>/>)?""")
@@ -16,11 +16,11 @@ _LONGEST_PARSED = 5_000_000  # A tree takes up to thirty times the memory of its
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    text, warnings = decoded_data(resource).strip(), []
+    text, warnings = decode_data(resource).strip(), []
     body = _PROLOG.sub("", text, count=1)
     root = _ROOT.match(body)
     if root and not root["empty"] and f"</{root[1]}" not in body:
-        raise damaged(resource, "its XML stops before its end")
+        raise damaged_error(resource, "its XML stops before its end")
     if root and len(text) <= _LONGEST_PARSED:  # With a DOCTYPE, it is never parsed.
         prolog = text.removesuffix(body)
         try:

@@ -6,8 +6,8 @@ import pytest
 
 from pulpie_cli.core.document import Also, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.compose import compose
-from pulpie_cli.readers.finish import finish
+from pulpie_cli.readers.common.compose import compose_document
+from pulpie_cli.readers.postprocess import postprocess
 from pulpie_cli.readers.registry import read
 
 REPEATED = "Subscribe to hear about every tide."
@@ -45,7 +45,7 @@ def as_whole_page(html, **options):
 
 def as_composed(html, **options):
     resource, options = Resource("", b""), ExtractOptions(**options)
-    return finish(compose(html, resource, options), resource, options, Also.NOTHING)
+    return postprocess(compose_document(html, resource, options), resource, options, Also.NOTHING)
 
 
 def as_markdown(markdown, **options):

@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.sites.thread import Post, Thread
+from pulpie_cli.extract.sites.thread import Post, Thread
 
 PROSE = "A queue hands its items back in the order that they came in, and that is all it does."
 ARTICLE = f"# Queues\n\n{PROSE}\n"

@@ -12,7 +12,7 @@ NODE_BYTES = 100
 CELL_BYTES = 200
 
 
-class Budget:
+class SizeBudget:
     """What one file may still unpack to."""
 
     def __init__(self, resource: Resource, options: ExtractOptions) -> None:
@@ -21,10 +21,10 @@ class Budget:
 
     def spend(self, size: int) -> None:
         if size > 0:
-            self.foresee(size)
+            self.check(size)
             self._left -= size
 
-    def foresee(self, size: int) -> None:
+    def check(self, size: int) -> None:
         """Refuse now what is sure to be refused after long work."""
         if size > self._left:
             raise TooLarge(

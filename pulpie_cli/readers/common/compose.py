@@ -1,20 +1,32 @@
-"""A Document from HTML that a reader composed, so that one renderer writes every format."""
+"""Make a Document from HTML, so that one renderer writes the Markdown of every format."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from html import escape
-
-from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.core.document import Document, Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.clean import clean_page
-from pulpie_cli.readers.common.converters import as_raw, by_renderer
-from pulpie_cli.readers.common.fragments import parsed_body
-from pulpie_cli.readers.common.naming import name_of, title_of, web_address_of
+from pulpie_cli.html.dom import Node
+from pulpie_cli.html.fragments import (
+    heading_text,
+    parse_flat_fragment,
+    parse_fragment,
+    point_links_at_headings,
+)
+from pulpie_cli.html.render import render_markdown
+from pulpie_cli.readers.common.budget import SizeBudget
+from pulpie_cli.readers.common.errors import empty_file_error
+from pulpie_cli.readers.common.naming import base_url_of, default_title, name_of
+from pulpie_cli.readers.postprocess import add_text_metadata, shape_of
+from pulpie_cli.text.links import destination
+from pulpie_cli.text.strings import one_line, strip_controls
+
+TITLE_TAG = "<h1 data-title>"
+"""The start tag with which a reader marks the heading that is the document's title."""
 
 
-def compose(
+def compose_document(
     html: str,
     resource: Resource,
     options: ExtractOptions,
@@ -24,42 +36,86 @@ def compose(
     warnings: Iterable[str] = (),
     is_flat: bool = False,
 ) -> Document:
-    """All of `html` is content. `title` serves unless it starts with a heading of its own.
+    """Convert HTML that a reader wrote, all of which is content, to a Document.
 
-    `is_flat` says that no input can make it deep or costly, which takes longer to check than to
-    parse.
+    `title` is used unless `html` starts with a heading. `is_flat` promises that no input can make
+    the markup deep or costly, and skips the check for that, which takes longer than parsing.
     """
-    body = _flat_body(html) if is_flat else parsed_body(html, options, name_of(resource))
+    body = parse_flat_fragment(html) if is_flat else _parse(html, resource, options)
     clean_page(body.parser)
-    title, base_url = title or title_of(resource), web_address_of(resource)
+    title, base_url = title or default_title(resource), base_url_of(resource)
     document = replace(
-        by_renderer(body, options, source=resource.url, base_url=base_url, title=title),
+        render_document(body, options, source=resource.url, base_url=base_url, title=title),
         metadata={key: value for key, value in (metadata or {}).items() if value},
         warnings=tuple(warnings),
     )
-    return as_raw(document, html) if options.detail == "raw" else document
+    return with_raw_html(document, html) if options.detail == "raw" else document
 
 
-def _flat_body(html: str) -> LexborNode:
-    body = LexborHTMLParser(f"<body>{html}").body
-    assert body is not None
-    return body
+def compose_with_title(
+    html: str,
+    resource: Resource,
+    options: ExtractOptions,
+    properties: Metadata | None = None,
+    warnings: Iterable[str] = (),
+    *,
+    is_flat: bool = False,
+) -> Document:
+    """Convert a file's HTML to a Document with one title and working internal links.
 
-
-def composed_page(
-    url: str, title: str, body: str, said: Mapping[str, str], warnings: Iterable[str]
-) -> Resource:
-    """`said` are the page's meta tags, by name."""
-    tags = "".join(
-        f'<meta name="{name}" content="{escape(value)}">'
-        for name, value in {"og:title": title, **said}.items()
-        if value
+    The title is the heading marked with `TITLE_TAG`, else that of `properties`, else the file name.
+    """
+    if not html:
+        raise empty_file_error(resource)
+    title = str((properties or {}).get("title") or default_title(resource))
+    if TITLE_TAG in html:
+        heading = html.partition(TITLE_TAG)[2].partition("</h1>")[0]
+        title = heading_text(_parse(heading, resource, options)) or title
+        html = html.replace(TITLE_TAG, "<h1>")
+    else:
+        html = f"<h1>{escape(title)}</h1>{html}"
+    if 'href="#' in html or ' id="' in html:
+        body = _parse(html, resource, options)
+        point_links_at_headings(body, SizeBudget(resource, options).spend)
+        html = body.inner_html or ""
+    document = compose_document(
+        html,
+        resource,
+        options,
+        title=title,
+        metadata=properties,
+        warnings=warnings,
+        is_flat=is_flat,
     )
-    html = f"<!doctype html><html><head><title>{escape(title)}</title>{tags}</head><body>{body}"
-    return Resource(
-        url,
-        html.encode(errors="ignore"),
-        "text/html; charset=utf-8",
-        is_all_content=True,
-        warnings=tuple(filter(None, warnings)),
-    )
+    # An absolute link would download the file again, and not move within the Markdown.
+    markdown = document.markdown.replace(f"]({destination(resource.url)}#", "](#")
+    return replace(document, markdown=markdown)
+
+
+def alt_text_html(alt_text: str, options: ExtractOptions) -> str:
+    """Return the HTML that replaces an embedded image, which has no URL to link to."""
+    alt_text = one_line(alt_text)
+    return f" <i>{escape(alt_text)}</i> " if alt_text and not options.no_images else ""
+
+
+def render_document(
+    content: Node, options: ExtractOptions, *, source: str, base_url: str, title: str
+) -> Document:
+    """Render `content` as Markdown. `title` is used unless the content starts with a heading."""
+    rendered = render_markdown(content, base_url=base_url, title=title, shape=shape_of(options))
+    return Document(source, rendered.title, rendered.markdown, anchors=rendered.anchors)
+
+
+def with_raw_html(document: Document, html: str) -> Document:
+    """Return `document` with `html` in place of its Markdown, and the Markdown's metadata."""
+    return with_text(add_text_metadata(document), html.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def with_text(document: Document, text: str) -> Document:
+    """Return `document` with `text`, which our renderer did not write, in place of its Markdown."""
+    text = strip_controls(text).strip() + "\n"
+    return replace(document, markdown=text, anchors=(), is_foreign=True)
+
+
+def _parse(html: str, resource: Resource, options: ExtractOptions) -> Node:
+    return parse_fragment(html, max_nesting=options.max_nesting, name=name_of(resource))

@@ -15,7 +15,7 @@ from http import HTTPStatus
 from urllib3 import encode_multipart_formdata
 
 from pulpie_cli.core.errors import BadInput, ConnectionFailed, FetchFailed, HttpError
-from pulpie_cli.readers.common.loose_json import Json
+from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.text.strings import one_line
 from pulpie_cli.web.fetcher import USER_AGENT
 from pulpie_cli.web.guard import Guard
@@ -37,16 +37,18 @@ class Endpoint:
     path: str
     fetch: FetchOptions = field(repr=False)
 
-    def ask(self, subject: str, question: dict[str, object]) -> Json:
+    def ask(self, subject: str, question: dict[str, object]) -> LooseJson:
         """Send JSON about the file named `subject`."""
         return self._post(subject, json.dumps(question).encode(), "application/json")
 
-    def upload(self, subject: str, fields: dict[str, str], file: tuple[str, bytes, str]) -> Json:
+    def upload(
+        self, subject: str, fields: dict[str, str], file: tuple[str, bytes, str]
+    ) -> LooseJson:
         """Send a form with those fields that are not empty, and a file's name, bytes and type."""
         form = {name: value for name, value in fields.items() if value}
         return self._post(subject, *encode_multipart_formdata({**form, "file": file}))
 
-    def _post(self, subject: str, body: bytes, content_type: str) -> Json:
+    def _post(self, subject: str, body: bytes, content_type: str) -> LooseJson:
         base, mark, query = parse_url(self.base_url).url.partition("?")
         url = base.rstrip("/").removesuffix(self.path) + self.path
         headers = {"User-Agent": USER_AGENT, "Content-Type": content_type, **self._signature()}
@@ -54,7 +56,7 @@ class Endpoint:
             response = self._send(Request(parse_url(url + mark + query), headers, "POST", body))
         except FetchFailed as error:
             raise self._failure(error, subject, hidden=mark + query) from error
-        answer = Json.parse(response.body)
+        answer = LooseJson.parse(response.body)
         if response.status != HTTPStatus.OK:
             raise self._refusal(url, subject, response.status, answer)
         return answer
@@ -97,7 +99,7 @@ class Endpoint:
         flag = f" The address is from --{self.purpose}-url." * isinstance(error, ConnectionFailed)
         return type(error)(cause, remedy=error.remedy + flag)
 
-    def _refusal(self, url: str, subject: str, status: int, answer: Json) -> HttpError:
+    def _refusal(self, url: str, subject: str, status: int, answer: LooseJson) -> HttpError:
         said = answer["error"]["message"].text or answer["error"].text or answer["detail"].text
         said = one_line(said.replace(self._key, "***") if self._key else said)[:_LONGEST_QUOTE]
         remedies = {
@@ -122,5 +124,5 @@ def seconds_for(size: int, fetch: FetchOptions) -> float:
 def _wait_asked(response: Relayed) -> int | None:
     """Only what a busy server turned away unread is sent again: the rest may have been paid for."""
     is_busy = response.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
-    seconds = Json.parse(response.header("Retry-After")).number
+    seconds = LooseJson.parse(response.header("Retry-After")).number
     return max(seconds, 0) if is_busy and seconds is not None else None

@@ -22,7 +22,7 @@ def name_of(resource: Resource) -> str:
     return resource.url or resource.name or "The input"
 
 
-def title_of(resource: Resource) -> str:
+def default_title(resource: Resource) -> str:
     """The title of a resource that states none."""
     return _title_from_url(resource.url) if resource.url else one_line(resource.name) or "Untitled"
 
@@ -33,7 +33,7 @@ def _title_from_url(url: str) -> str:
     return one_line(last) or parts.hostname or "Untitled"
 
 
-def web_address_of(resource: Resource) -> str:
+def base_url_of(resource: Resource) -> str:
     """What its links are relative to. Nothing for a local file."""
     return resource.url if resource.url.startswith(WEB_SCHEMES) else ""
 

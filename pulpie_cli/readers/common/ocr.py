@@ -28,7 +28,7 @@ _LEAST_CONFIDENCE = 40  # of 100, over a line; photographs and specks score lowe
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])-\n(?=[a-zß-ÿ])")
 
 
-class SeenWord(NamedTuple):
+class OcrWord(NamedTuple):
     """A word and its box, in pixels from the picture's top left."""
 
     text: str
@@ -36,8 +36,8 @@ class SeenWord(NamedTuple):
     """Left, top, right, bottom."""
 
 
-class SeenLine(NamedTuple):
-    words: list[SeenWord]
+class OcrLine(NamedTuple):
+    words: list[OcrWord]
     box: tuple[float, ...]
     height: float
     """From the top of a tall letter to the foot of a low one."""
@@ -52,12 +52,14 @@ def image_to_html(image: bytes, options: ExtractOptions, *, name: str) -> str:
     """The paragraphs that a picture shows, or nothing. `name` is for error messages."""
     paragraphs = (
         "\n".join(" ".join(word.text for word in line.words) for line in lines)
-        for _, lines in groupby(recognise(image, options, name=name), lambda line: line.paragraph)
+        for _, lines in groupby(
+            recognize_lines(image, options, name=name), lambda line: line.paragraph
+        )
     )
     return "".join(f"<p>{escape(_BROKEN_WORD.sub('', text))}</p>" for text in paragraphs)
 
 
-def recognise(image: bytes, options: ExtractOptions, *, name: str) -> list[SeenLine]:
+def recognize_lines(image: bytes, options: ExtractOptions, *, name: str) -> list[OcrLine]:
     """The lines of text in a picture, in reading order."""
     found = LexborHTMLParser(_tesseract(image, options.ocr_language, name))
     return [line for node in found.css(".ocr_par > span") if (line := _line(node))]
@@ -105,7 +107,7 @@ def _tesseract(image: bytes, languages: str, name: str) -> bytes:
     return done.stdout
 
 
-def _line(node: LexborNode) -> SeenLine | None:
+def _line(node: LexborNode) -> OcrLine | None:
     spans = [
         (text, _facts(span)) for span in node.css(".ocrx_word") if (text := span.text().strip())
     ]
@@ -115,8 +117,8 @@ def _line(node: LexborNode) -> SeenLine | None:
     left, _, right, _ = line["bbox"]
     slope, offset = line.get("baseline", (0, 0))
     height = line["x_size"][0]
-    return SeenLine(
-        words=[SeenWord(text, facts["bbox"]) for text, facts in spans],
+    return OcrLine(
+        words=[OcrWord(text, facts["bbox"]) for text, facts in spans],
         box=line["bbox"],
         height=height,
         descent=-(offset + slope * (right - left) / 2),

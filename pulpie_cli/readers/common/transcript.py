@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import NamedTuple
 
-from pulpie_cli.readers.common.fragments import link
+from pulpie_cli.html.fragments import link_html
 from pulpie_cli.text.strings import one_line
 
 # A paragraph ends with a sentence once it is this long. Automatic captions may have no stops.
@@ -38,7 +38,9 @@ def _is_over(start: int, lines: list[str], now: int) -> bool:
 
 
 def _stamp(second: int, seek_url: str) -> str:
-    return link(f"{seek_url}{second}", clock(second)) if seek_url else f"<b>{clock(second)}</b>"
+    return (
+        link_html(f"{seek_url}{second}", clock(second)) if seek_url else f"<b>{clock(second)}</b>"
+    )
 
 
 def clock(seconds: int) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pulpie_cli.core.document import Resource
-from pulpie_cli.readers.common.refusals import damaged
+from pulpie_cli.readers.common.errors import damaged_error
 from pulpie_cli.readers.detection.signatures import is_gzip
 from pulpie_cli.web.limits import most_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
@@ -25,6 +25,6 @@ def unpacked(resource: Resource, options: FetchOptions) -> Resource:
         with gzip.GzipFile(fileobj=io.BytesIO(resource.body)) as file:
             body = read_at_most(file.read, limit)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise damaged(resource, "it cannot be unpacked") from error
+        raise damaged_error(resource, "it cannot be unpacked") from error
     content_type = "" if "gzip" in resource.content_type.lower() else resource.content_type
     return replace(resource, body=body, content_type=content_type)

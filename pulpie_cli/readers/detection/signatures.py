@@ -87,7 +87,7 @@ def is_gzip(start: bytes) -> bool:
 def _inside_zip(body: bytes) -> str:
     from zipfile import ZipFile
 
-    from pulpie_cli.readers.common.archive import BOUNDED_PACKINGS, ZIP_FAULTS
+    from pulpie_cli.readers.common.archive import BOUNDED_COMPRESSION_METHODS, ZIP_ERRORS
 
     try:
         with ZipFile(io.BytesIO(body)) as archive:
@@ -95,11 +95,11 @@ def _inside_zip(body: bytes) -> str:
             for part, kind in _MAIN_PARTS.items():
                 if re.search(f"^{part}$", names, re.MULTILINE):
                     return kind
-            if archive.getinfo("mimetype").compress_type not in BOUNDED_PACKINGS:
+            if archive.getinfo("mimetype").compress_type not in BOUNDED_COMPRESSION_METHODS:
                 return ZIP
             with archive.open("mimetype") as file:
                 declared = _OPEN_DOCUMENT.match(file.read(_LONGEST_TYPE))
-    except (KeyError, *ZIP_FAULTS):
+    except (KeyError, *ZIP_ERRORS):
         return ZIP
     return declared[0].decode() if declared else ZIP
 

@@ -8,12 +8,12 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.html.fragments import heading_text
 from pulpie_cli.html.nodes import attribute, detach
 from pulpie_cli.html.parse import parse_html
-from pulpie_cli.readers.common.archive import Archive, joined
-from pulpie_cli.readers.common.fragments import described_picture
+from pulpie_cli.readers.common.archive import DocumentArchive, resolve_part_name
+from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
 from pulpie_cli.readers.common.naming import WEB_SCHEMES, name_of
-from pulpie_cli.readers.common.titled import compose_titled, heading_text
 from pulpie_cli.readers.epub.book import Book
 from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.strings import one_line
@@ -31,7 +31,7 @@ _APPARATUS = (
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    archive = Archive(resource, options)
+    archive = DocumentArchive(resource, options)
     book = Book(archive)
     properties, labels = book.properties(), book.labels()
     title = str(properties["title"])
@@ -47,12 +47,12 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         if heading is not None and place < _FRONT_MATTER and _says(heading, title):
             _remove_text(heading)  # The title page repeats the document's own heading.
         chapters.append(f'<div id="{place}#">{opening}{body.inner_html}</div>')
-    return compose_titled("".join(chapters), resource, options, properties)
+    return compose_with_title("".join(chapters), resource, options, properties)
 
 
-def _body(archive: Archive, name: str, options: ExtractOptions) -> LexborNode:
+def _body(archive: DocumentArchive, name: str, options: ExtractOptions) -> LexborNode:
     """Parsed as HTML, since many a book is not the valid XML that it should be."""
-    text = decode(archive.markup(name), "application/xhtml+xml")
+    text = decode(archive.read_markup(name), "application/xhtml+xml")
     html = _SELF_CLOSED.sub(r"<\1\2></\1>", _MATHML_PREFIX.sub(r"\1", text))
     tree = parse_html(html, max_nesting=options.max_nesting, name=name_of(archive.resource))
     body = tree.body or tree.create_node("body")
@@ -70,7 +70,7 @@ def _qualify_links(body: LexborNode, name: str, places: dict[str, int]) -> None:
     for link in body.css("a[href]"):
         if not _ELSEWHERE.match(href := attribute(link, "href").strip()):
             path, _, fragment = href.partition("#")
-            chapter = joined(name, path) if path else name
+            chapter = resolve_part_name(name, path) if path else name
             link.attrs["href"] = f"#{places.get(chapter.lower())}#{unquote(fragment)}"
 
 
@@ -81,7 +81,7 @@ def _describe_pictures(body: LexborNode, options: ExtractOptions) -> None:
             alt = one_line(attribute(image, "alt"))
             is_captioned = figure is not None and alt in one_line(figure.text())
             stand_in = body.parser.create_node("span")
-            stand_in.inner_html = "" if is_captioned else described_picture(alt, options)
+            stand_in.inner_html = "" if is_captioned else alt_text_html(alt, options)
             image.replace_with(stand_in)
 
 

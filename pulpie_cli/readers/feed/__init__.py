@@ -6,14 +6,14 @@ from urllib.parse import unquote
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.compose import compose
-from pulpie_cli.readers.common.fragments import byline, contained, link
+from pulpie_cli.html.fragments import byline_html, isolate_html, link_html
+from pulpie_cli.readers.common.compose import compose_document
 from pulpie_cli.readers.common.naming import (
     WEB_SCHEMES,
+    base_url_of,
+    default_title,
     name_of,
     primary_language,
-    title_of,
-    web_address_of,
 )
 from pulpie_cli.readers.feed import json_feed, xml_feed
 from pulpie_cli.readers.feed.entries import Entry
@@ -24,11 +24,11 @@ from pulpie_cli.text.strings import one_line
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     text, name = resource.text().lstrip(), name_of(resource)
     feed = (json_feed if text.startswith("{") else xml_feed).parse(text, name)
-    resolve = Resolver(web_address_of(resource))
+    resolve = Resolver(base_url_of(resource))
     entries = [_resolved(entry, resolve) for entry in feed.entries[: options.max_entries]]
-    title = one_line(feed.title) or title_of(resource)
+    title = one_line(feed.title) or default_title(resource)
     sections = "".join(_section(entry, options, name) for entry in entries)
-    document = compose(
+    document = compose_document(
         f"<h1>{escape(title)}</h1><p>{escape(feed.description)}</p>{sections}",
         resource,
         options,
@@ -52,10 +52,16 @@ def _resolved(entry: Entry, resolve: Resolver) -> Entry:
 
 
 def _section(entry: Entry, options: ExtractOptions, name: str) -> str:
-    heading = link(entry.url, one_line(entry.title) or "Untitled")
-    files = (link(url, _file_name(url)) for url in entry.attachments if url)
-    body = contained(entry.body, options, name=name, top_heading=3, base_url=entry.base_url)
-    return f"<h2>{heading}</h2>{byline(entry.author, entry.date, *files)}{body}"
+    heading = link_html(entry.url, one_line(entry.title) or "Untitled")
+    files = (link_html(url, _file_name(url)) for url in entry.attachments if url)
+    body = isolate_html(
+        entry.body,
+        max_nesting=options.max_nesting,
+        name=name,
+        top_heading=3,
+        base_url=entry.base_url,
+    )
+    return f"<h2>{heading}</h2>{byline_html(entry.author, entry.date, *files)}{body}"
 
 
 def _file_name(url: str) -> str:

@@ -1,13 +1,13 @@
 """JSON Feed, versions 1 and 1.1."""
 
 from pulpie_cli.core.errors import Unreadable
-from pulpie_cli.readers.common.fragments import paragraphs
-from pulpie_cli.readers.common.loose_json import Json
+from pulpie_cli.html.fragments import text_to_html
 from pulpie_cli.readers.feed.entries import Entry, Feed
+from pulpie_cli.text.loose_json import LooseJson
 
 
 def parse(text: str, name: str) -> Feed:
-    feed = Json.parse(text)
+    feed = LooseJson.parse(text)
     if not isinstance(feed["items"].value, list):
         raise Unreadable(
             f"{name} is not a valid JSON Feed.", remedy="Check that it is whole and has `items`."
@@ -16,7 +16,7 @@ def parse(text: str, name: str) -> Feed:
     return Feed(feed["title"].text, feed["description"].text, feed["language"].text, entries)
 
 
-def _entry(item: Json, feed_authors: str) -> Entry:
+def _entry(item: LooseJson, feed_authors: str) -> Entry:
     id = item["id"].text
     plain = item["content_text"].text or item["summary"].text
     return Entry(
@@ -24,11 +24,11 @@ def _entry(item: Json, feed_authors: str) -> Entry:
         url=item["url"].text or item["external_url"].text or (id if "://" in id else ""),
         author=_authors(item) or feed_authors,
         date=item["date_published"].text or item["date_modified"].text,
-        body=item["content_html"].text or paragraphs(plain),
+        body=item["content_html"].text or text_to_html(plain),
         attachments=[each["url"].text for each in item["attachments"]],
     )
 
 
-def _authors(holder: Json) -> str:
+def _authors(holder: LooseJson) -> str:
     names = (author["name"].text for author in holder["authors"] or [holder["author"]])
     return ", ".join(filter(None, names))

@@ -8,7 +8,7 @@ from typing import Any
 
 from pulpie_cli.core.errors import TooLarge, Unreadable
 from pulpie_cli.extract.metadata.dates import day_in
-from pulpie_cli.readers.common.fragments import paragraphs
+from pulpie_cli.html.fragments import text_to_html
 from pulpie_cli.readers.feed.entries import Entry, Feed
 from pulpie_cli.text.strings import strip_controls
 
@@ -130,7 +130,7 @@ def _attachments(entry: Any) -> list[str]:
 def _as_html(detail: Any) -> str:
     value: str = detail.get("value", "")
     if not _is_html(detail):
-        return paragraphs(value)
+        return text_to_html(value)
     value = value.replace("</br>", "")  # feedparser writes XHTML's <br/> as a pair.
     # RSS calls every description HTML, though many are text with blank lines.
     return value if _TAG.search(value) else _BLANK_LINE.sub("<p>", value)

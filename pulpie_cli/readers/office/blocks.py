@@ -7,9 +7,9 @@ from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
+from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
+from pulpie_cli.readers.common.compose import TITLE_TAG
 from pulpie_cli.readers.common.elements import Element, value_of
-from pulpie_cli.readers.common.fragments import DEEPEST_HEADING
-from pulpie_cli.readers.common.titled import TITLE
 
 HIDDEN = "hidden"
 """Among the tags of a run that is not shown."""
@@ -127,7 +127,7 @@ def with_title(blocks: list[Block]) -> list[Block]:
     is_alone = first.level == 1 and all(blocks[i].level > 1 for i in headings[1:])
     opens = not any(has_text(block.html) for block in blocks[: headings[0]])
     if first.kind is Kind.TITLE or (is_alone and opens):
-        blocks[headings[0]] = Block(Kind.FINISHED, f"{TITLE}{first.html}</h1>")
+        blocks[headings[0]] = Block(Kind.FINISHED, f"{TITLE_TAG}{first.html}</h1>")
     return blocks
 
 
@@ -147,7 +147,7 @@ def html_of(blocks: Iterable[Block]) -> str:
 
 def _single(block: Block) -> str:
     if block.kind in (Kind.TITLE, Kind.HEADING):
-        level = min(max(block.level, 1), DEEPEST_HEADING)
+        level = min(max(block.level, 1), MAX_HEADING_LEVEL)
         return f"<h{level}>{block.html}</h{level}>"
     return block.html if block.kind is Kind.FINISHED or not block.html else f"<p>{block.html}</p>"
 

@@ -6,10 +6,10 @@ from html import escape
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.archive import Archive
+from pulpie_cli.html.fragments import footnote_reference_html, footnotes_html
+from pulpie_cli.readers.common.archive import DocumentArchive
+from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
 from pulpie_cli.readers.common.elements import FALSE, Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.fragments import described_picture, note_reference, notes_html
-from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import HIDDEN, Block, Cell, Kind, Span
 from pulpie_cli.readers.office.docx_styles import Styles, is_on
@@ -26,16 +26,16 @@ _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes"}
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    archive = Archive(resource, options)
+    archive = DocumentArchive(resource, options)
     main = main_part(archive)
     styles = Styles(main.related("styles").optional_root)
     story = _Story(main, options, styles, Numbering(main.related("numbering").optional_root))
     html = blocks.html_of(blocks.with_title(story.blocks(main.root)))
-    notes = notes_html(story.notes())
+    notes = footnotes_html(story.notes())
     warnings = []
     if main.root.find("{*}body/{*}altChunk") is not None:
         warnings.append("Text that is embedded in another format is left out. Save it in Word.")
-    return compose_titled(html + notes, resource, options, properties_of(archive), warnings)
+    return compose_with_title(html + notes, resource, options, properties_of(archive), warnings)
 
 
 @dataclass(slots=True)
@@ -133,7 +133,7 @@ class _Story:
             elif tag in _NOTES:
                 key = _NOTES[tag], value_of(node, "id")
                 number = self.cited.setdefault(key, len(self.cited) + 1)
-                line.spans.append(Span(note_reference(number)))
+                line.spans.append(Span(footnote_reference_html(number)))
                 break  # What follows is a custom mark.
             elif tag in ("drawing", "pict", "object"):
                 self._drawing(node, line)
@@ -147,7 +147,7 @@ class _Story:
         if not boxes:
             line.floating += drawn(node, self.part)
             description = value_of(node.find(".//{*}docPr"), "descr")
-            line.spans.append(Span(described_picture(description, self.options)))
+            line.spans.append(Span(alt_text_html(description, self.options)))
 
     def _table(self, node: Element) -> Block:
         rows: list[list[Cell]] = []

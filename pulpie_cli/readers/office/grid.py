@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from html import escape
 from itertools import islice
 
-from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, Budget
+from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, SizeBudget
 
 _MOST_ROWS_ABOVE_HEADER = 12
 _ROWS_SAMPLED = 200
 
 
 class Grid:
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: SizeBudget) -> None:
         self.heading = ""
         self._budget = budget
         self._rows: dict[int, dict[int, str]] = {}
@@ -35,7 +35,7 @@ class Grid:
         self._rows[row][column] = html
 
     def repeat(self, rows: range, columns: range, html: str) -> None:
-        self._budget.foresee(len(rows) * len(columns) * (CELL_BYTES + len(html)))
+        self._budget.check(len(rows) * len(columns) * (CELL_BYTES + len(html)))
         for row in rows:
             for column in columns:
                 self.put_html(row, column, html)

@@ -2,22 +2,21 @@
 
 from pulpie_cli.core.document import Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.archive import Archive
-from pulpie_cli.readers.common.elements import Element, number_of, tag_of
-from pulpie_cli.readers.common.properties import properties_in
-from pulpie_cli.readers.common.refusals import encrypted
+from pulpie_cli.readers.common.archive import DocumentArchive
+from pulpie_cli.readers.common.elements import Element, number_of, read_properties, tag_of
+from pulpie_cli.readers.common.errors import encrypted_error
 
 _MOST_SPACES = 200
 
 
-def opened(resource: Resource, options: ExtractOptions) -> tuple[Archive, Metadata]:
-    archive = Archive(resource, options)
-    manifest = archive.optional_xml("META-INF/manifest.xml")
+def opened(resource: Resource, options: ExtractOptions) -> tuple[DocumentArchive, Metadata]:
+    archive = DocumentArchive(resource, options)
+    manifest = archive.parse_optional_xml("META-INF/manifest.xml")
     if manifest.find(".//{*}encryption-data") is not None:
-        raise encrypted(resource)
-    meta = archive.optional_xml("meta.xml")
+        raise encrypted_error(resource)
+    meta = archive.parse_optional_xml("meta.xml")
     author = "initial-creator" if meta.findtext(".//{*}initial-creator") else "creator"
-    return archive, properties_in(meta, author=author, published="creation-date", modified="date")
+    return archive, read_properties(meta, author=author, published="creation-date", modified="date")
 
 
 def white_space(node: Element) -> str:

@@ -8,10 +8,10 @@ from lxml import etree
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.archive import Archive
+from pulpie_cli.html.fragments import footnote_reference_html, footnotes_html
+from pulpie_cli.readers.common.archive import DocumentArchive
+from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
 from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.fragments import described_picture, note_reference, notes_html
-from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import HIDDEN, Block, Cell, Kind, Span
 from pulpie_cli.readers.office.numerals import LONGEST_LABEL
@@ -26,15 +26,15 @@ _MOST_REPEATS = 64
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     archive, properties = opened(resource, options)
-    content = archive.xml("content.xml")
-    text = _Text(archive, options, Styles(archive.optional_xml("styles.xml"), content))
+    content = archive.parse_xml("content.xml")
+    text = _Text(archive, options, Styles(archive.parse_optional_xml("styles.xml"), content))
     found = [block for body in content.iterfind("{*}body") for block in text.blocks(body)]
-    html = blocks.html_of(blocks.with_title(found)) + notes_html(text.notes)
-    return compose_titled(html, resource, options, properties)
+    html = blocks.html_of(blocks.with_title(found)) + footnotes_html(text.notes)
+    return compose_with_title(html, resource, options, properties)
 
 
 class _Text:
-    def __init__(self, archive: Archive, options: ExtractOptions, styles: Styles) -> None:
+    def __init__(self, archive: DocumentArchive, options: ExtractOptions, styles: Styles) -> None:
         self._archive, self._options, self._styles = archive, options, styles
         self.notes: list[str] = []
         self._last_numbers: dict[tuple[str, int], int] = {}
@@ -113,11 +113,11 @@ class _Text:
                 return [blocks.bookmark(node)]
             case "note":
                 self.notes.append(blocks.html_of(self.blocks(node)))
-                return [Span(note_reference(len(self.notes)))]
+                return [Span(footnote_reference_html(len(self.notes)))]
             case "frame" | "custom-shape" | "g":
                 floating += self.blocks(node)
                 description = node.findtext("{*}desc") or node.findtext("{*}title") or ""
-                return [Span(self._formula(node) or described_picture(description, self._options))]
+                return [Span(self._formula(node) or alt_text_html(description, self._options))]
             case "annotation" | "ruby-text":
                 return []
         own = self._styles.tags(value_of(node, "style-name"))
@@ -126,7 +126,7 @@ class _Text:
     def _formula(self, frame: Element) -> str:
         """It is a document of its own inside this one, in MathML."""
         folder = value_of(frame.find("{*}object"), "href").removeprefix("./").rstrip("/")
-        root = self._archive.optional_xml(f"{folder}/content.xml")
+        root = self._archive.parse_optional_xml(f"{folder}/content.xml")
         if tag_of(root) != "math":
             return ""
         line = frame.getparent()

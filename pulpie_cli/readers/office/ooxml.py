@@ -5,9 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pulpie_cli.core.document import Metadata
-from pulpie_cli.readers.common.archive import Archive, joined
-from pulpie_cli.readers.common.elements import Element, tag_of
-from pulpie_cli.readers.common.properties import properties_in
+from pulpie_cli.readers.common.archive import DocumentArchive, resolve_part_name
+from pulpie_cli.readers.common.elements import Element, read_properties, tag_of
 
 
 class _Relationship(NamedTuple):
@@ -17,27 +16,29 @@ class _Relationship(NamedTuple):
 
 
 class Part:
-    def __init__(self, archive: Archive, name: str = "") -> None:
+    def __init__(self, archive: DocumentArchive, name: str = "") -> None:
         """With no name, the package itself."""
         self.archive = archive
         self.name = name
 
     @cached_property
     def root(self) -> Element:
-        return self.archive.xml(self.name)
+        return self.archive.parse_xml(self.name)
 
     @cached_property
     def optional_root(self) -> Element:
-        return self.archive.optional_xml(self.name)
+        return self.archive.parse_optional_xml(self.name)
 
     @cached_property
     def _relationships(self) -> dict[str, _Relationship]:
         folder, file = posixpath.split(self.name)
         found = {}
-        for node in self.archive.optional_xml(posixpath.join(folder, "_rels", f"{file}.rels")):
+        for node in self.archive.parse_optional_xml(
+            posixpath.join(folder, "_rels", f"{file}.rels")
+        ):
             target = node.get("Target", "")
             if node.get("TargetMode") != "External" and not target.startswith("#"):
-                target = joined(self.name, target)
+                target = resolve_part_name(self.name, target)
             kind = node.get("Type", "").rpartition("/")[2]
             found[node.get("Id", "")] = _Relationship(kind, target)
         return found
@@ -60,13 +61,13 @@ class Part:
         return Part(self.archive, self.target(element, attribute))
 
 
-def main_part(archive: Archive) -> Part:
+def main_part(archive: DocumentArchive) -> Part:
     return Part(archive).related("officeDocument")
 
 
-def properties_of(archive: Archive) -> Metadata:
+def properties_of(archive: DocumentArchive) -> Metadata:
     core = Part(archive).related("core-properties").optional_root
-    return properties_in(core, author="creator", published="created", modified="modified")
+    return read_properties(core, author="creator", published="created", modified="modified")
 
 
 def children(element: Element) -> list[Element]:

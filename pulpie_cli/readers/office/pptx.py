@@ -6,10 +6,9 @@ from html import escape
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.archive import Archive
+from pulpie_cli.readers.common.archive import DocumentArchive
+from pulpie_cli.readers.common.compose import TITLE_TAG, alt_text_html, compose_with_title
 from pulpie_cli.readers.common.elements import FALSE, TRUE, Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.fragments import described_picture
-from pulpie_cli.readers.common.titled import TITLE, compose_titled
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import DEEPEST_ITEM, Block, Cell, Kind, Span
 from pulpie_cli.readers.office.drawings import drawn
@@ -26,7 +25,7 @@ _SAME_ROW = 180_000  # Half a centimetre, in the file's units.
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    archive = Archive(resource, options)
+    archive = DocumentArchive(resource, options)
     main = main_part(archive)
     layouts: dict[str, Layout] = {}
     slides = []
@@ -36,7 +35,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         if layout.name not in layouts:
             layouts[layout.name] = Layout(layout)
         slides.append(_Slide(part, layouts[layout.name], options).html(number))
-    return compose_titled("".join(slides), resource, options, properties_of(archive))
+    return compose_with_title("".join(slides), resource, options, properties_of(archive))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +60,7 @@ class _Slide:
             heading += " (hidden)"
         heading = f'<a id="{escape(self.part.name)}"></a>{heading}'
         body = "".join(blocks.html_of(self._shape(each)) for each in shapes if each is not title)
-        opening = f"{TITLE}{heading}</h1>" if is_cover else f"<h2>{heading}</h2>"
+        opening = f"{TITLE_TAG}{heading}</h1>" if is_cover else f"<h2>{heading}</h2>"
         return opening + body + self._notes()
 
     def _notes(self) -> str:
@@ -97,7 +96,7 @@ class _Slide:
             return [self._table(table)]
         if tag_of(shape) == "pic":
             description = value_of(shape.find("*/{*}cNvPr"), "descr")
-            spans = [Span(described_picture(description, self.options))]
+            spans = [Span(alt_text_html(description, self.options))]
             return [Block(Kind.TEXT, blocks.inline(blocks.linked(spans, self._click(shape))))]
         return self._text(shape) or drawn(shape, self.part)
 

@@ -11,9 +11,9 @@ import pypdfium2.raw as raw
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.budget import Budget
+from pulpie_cli.readers.common.budget import SizeBudget
+from pulpie_cli.readers.common.errors import damaged_error, encrypted_error
 from pulpie_cli.readers.common.naming import is_placeholder, name_of
-from pulpie_cli.readers.common.refusals import damaged, encrypted
 from pulpie_cli.readers.pdf.drawings import drawings_of
 from pulpie_cli.readers.pdf.fonts import Fonts, settle_monospace
 from pulpie_cli.readers.pdf.links import Links
@@ -59,8 +59,8 @@ def _open(resource: Resource) -> pdfium.PdfDocument:
         return pdfium.PdfDocument(resource.body)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise encrypted(resource) from error
-        raise damaged(resource, "it is not a whole PDF") from error
+            raise encrypted_error(resource) from error
+        raise damaged_error(resource, "it is not a whole PDF") from error
 
 
 def _fields(pdf: pdfium.PdfDocument) -> Iterator[tuple[str, str]]:
@@ -92,7 +92,7 @@ class _Pages:
     ) -> None:
         self._pdf, self._contents, self._options = pdf, contents, options
         self._name, self._fonts = name_of(resource), Fonts()
-        self._budget = Budget(resource, options)
+        self._budget = SizeBudget(resource, options)
         self._budget.spend(contents.page_count * _BYTES_A_PAGE)
 
     def read(self, index: int) -> None:

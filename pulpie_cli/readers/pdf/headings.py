@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from pulpie_cli.readers.common.fragments import DEEPEST_HEADING
+from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
 from pulpie_cli.readers.pdf import markers
 from pulpie_cli.readers.pdf.levels import (
     LABEL,
@@ -57,7 +57,7 @@ def mark_headings(blocks: list[Block], bookmarks: Sequence[Bookmark], body_size:
         ]
     depths = {block: listed[block] for block in found if block in listed}
     for block, level in without_gaps(levels_of(found, depths), blocks):
-        block.kind, block.level = Kind.HEADING, min(level, DEEPEST_HEADING)
+        block.kind, block.level = Kind.HEADING, min(level, MAX_HEADING_LEVEL)
 
 
 def _is_large(block: Block, body_size: float) -> bool:

@@ -7,7 +7,7 @@ from html import escape
 from itertools import groupby, pairwise
 from statistics import median
 
-from pulpie_cli.readers.common.fragments import note_reference
+from pulpie_cli.html.fragments import footnote_reference_html
 from pulpie_cli.readers.pdf.hyphens import Hyphens
 from pulpie_cli.readers.pdf.lines import text_of
 from pulpie_cli.readers.pdf.model import Line, Word
@@ -77,7 +77,7 @@ def _tags(word: Word, is_plain: bool) -> tuple[str, ...] | int:
 
 def _styled(words: list[Word], tags: tuple[str, ...] | int) -> str:
     if isinstance(tags, int):
-        return note_reference(tags)
+        return footnote_reference_html(tags)
     html = escape(text_of(words), quote=False)
     for tag in tags:
         html = f"<{tag}>{html}</{tag}>"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from pulpie_cli.readers.common.fragments import notes_html
+from pulpie_cli.html.fragments import footnotes_html
 from pulpie_cli.readers.pdf import markers
 from pulpie_cli.readers.pdf.hyphens import Hyphens
 from pulpie_cli.readers.pdf.inline import code_text, running_text
@@ -32,7 +32,9 @@ def html_of(blocks: Sequence[Block], notes: Sequence[list[Line]]) -> str:
         html += _nest(lists, block)
         html.append(_block(block, hyphens))
     html += (f"</li></{opened.tag}>" for opened in reversed(lists))
-    html.append(notes_html(running_text([line.words for line in note], hyphens) for note in notes))
+    html.append(
+        footnotes_html(running_text([line.words for line in note], hyphens) for note in notes)
+    )
     return "".join(html)
 
 

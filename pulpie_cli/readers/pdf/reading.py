@@ -7,9 +7,9 @@ from itertools import groupby
 from pulpie_cli.core.document import Document, Metadata, Resource
 from pulpie_cli.core.errors import EmptyPage
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.compose import compose
+from pulpie_cli.readers.common.compose import compose_document
+from pulpie_cli.readers.common.errors import damaged_error
 from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.readers.common.refusals import damaged
 from pulpie_cli.readers.pdf.file import Contents, contents_of
 from pulpie_cli.readers.pdf.layout import lay_out
 from pulpie_cli.readers.pdf.markup import html_of
@@ -30,11 +30,11 @@ def document_of(resource: Resource, options: ExtractOptions) -> Document:
     if not blocks and contents.scans:
         raise EmptyPage(f"{name} is a scan, with no text to copy.", remedy="Read it with --ocr.")
     if not blocks and contents.damaged:
-        raise damaged(resource, "no page of it can be read")
+        raise damaged_error(resource, "no page of it can be read")
     if not blocks:
         raise EmptyPage(f"{name} has no text.", remedy="Check that it is the right file.")
     title = contents.fields["Title"]
-    return compose(
+    return compose_document(
         html_of(blocks, notes),
         resource,
         options,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pypdfium2 as pdfium
 
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.ocr import recognise
+from pulpie_cli.readers.common.ocr import recognize_lines
 from pulpie_cli.readers.pdf.characters import as_typed
 from pulpie_cli.readers.pdf.model import Box, Font, Sheet, Word
 
@@ -55,7 +55,7 @@ def picture_of(page: pdfium.PdfPage) -> Picture:
 
 def read_scan(picture: Picture, page: int, options: ExtractOptions, name: str) -> list[Sheet]:
     rules = _lift_rules(picture)
-    lines = recognise(picture.image, options, name=name)
+    lines = recognize_lines(picture.image, options, name=name)
     if not lines:
         return []
     [(turns, _)] = Counter(line.turns for line in lines).most_common(1)

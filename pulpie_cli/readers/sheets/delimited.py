@@ -9,10 +9,10 @@ from itertools import compress, islice
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, Budget
-from pulpie_cli.readers.common.text import decoded_data
-from pulpie_cli.readers.common.titled import compose_titled
+from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, SizeBudget
+from pulpie_cli.readers.common.compose import compose_with_title
 from pulpie_cli.readers.office.grid import Grid
+from pulpie_cli.readers.text import decode_data
 
 # The least likely inside a value come first, and win a tie: `1,5;2,5` is two numbers.
 _SEPARATORS = "\t;|,"
@@ -25,7 +25,7 @@ csv.field_size_limit(2**31 - 1)  # Else a cell of over 131,072 characters is an 
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    text = decoded_data(resource)
+    text = decode_data(resource)
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     else:
@@ -36,21 +36,21 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     elif _has_unclosed_quote(text, separator):
         quote = _NO_QUOTE
         warnings.append("A quote opens and never closes, so all quotes are kept as text.")
-    budget = Budget(resource, options)
+    budget = SizeBudget(resource, options)
     _foresee(_rows(text, separator, quote), budget)
     html = _table(_rows(text, separator, quote), budget)
-    return compose_titled(html, resource, options, warnings=warnings, is_flat=True)
+    return compose_with_title(html, resource, options, warnings=warnings, is_flat=True)
 
 
-def _foresee(rows: Iterator[list[str]], budget: Budget) -> None:
+def _foresee(rows: Iterator[list[str]], budget: SizeBudget) -> None:
     """Counting the cells takes a twentieth of the time of keeping them."""
     size = 0
     for cells in filter(any, rows):
         size += NODE_BYTES + (len(cells) - cells.count("")) * CELL_BYTES
-        budget.foresee(size)
+        budget.check(size)
 
 
-def _table(rows: Iterator[list[str]], budget: Budget) -> str:
+def _table(rows: Iterator[list[str]], budget: SizeBudget) -> str:
     grid = Grid(budget)
     for row, cells in enumerate(rows):
         for column, cell in compress(enumerate(cells), cells):

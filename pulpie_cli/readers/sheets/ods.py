@@ -5,9 +5,9 @@ from html import escape
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.archive import Archive
+from pulpie_cli.readers.common.archive import DocumentArchive
+from pulpie_cli.readers.common.compose import compose_with_title
 from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.titled import compose_titled
 from pulpie_cli.readers.office.grid import Grid, workbook_html
 from pulpie_cli.readers.office.odf import opened, white_space
 
@@ -16,16 +16,16 @@ _STORED = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
     archive, properties = opened(resource, options)
-    archive.foresee_cells(["content.xml"])
-    return compose_titled(
+    archive.check_sheet_sizes(["content.xml"])
+    return compose_with_title(
         workbook_html(_sheets(archive)), resource, options, properties, is_flat=True
     )
 
 
-def _sheets(archive: Archive) -> Iterator[Grid]:
+def _sheets(archive: DocumentArchive) -> Iterator[Grid]:
     grid, row = Grid(archive.budget), 0
     hiding = set()
-    for node in archive.stream("content.xml", "{*}style", "{*}table-row", "{*}table"):
+    for node in archive.iter_elements("content.xml", "{*}style", "{*}table-row", "{*}table"):
         if tag_of(node) == "table-row":
             height = number_of(node, "number-rows-repeated", 1)
             _fill(grid, range(row, row + height), node)

@@ -8,9 +8,9 @@ import xlrd
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.budget import Budget
-from pulpie_cli.readers.common.refusals import damaged, encrypted
-from pulpie_cli.readers.common.titled import compose_titled
+from pulpie_cli.readers.common.budget import SizeBudget
+from pulpie_cli.readers.common.compose import compose_with_title
+from pulpie_cli.readers.common.errors import damaged_error, encrypted_error
 from pulpie_cli.readers.office.grid import Grid, workbook_html
 from pulpie_cli.readers.sheets.numbers import BUILT_IN, shown
 
@@ -19,7 +19,7 @@ _POINTER_BYTES = 8
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    budget = Budget(resource, options)
+    budget = SizeBudget(resource, options)
     try:
         book = xlrd.open_workbook(
             file_contents=resource.body or b"\0",  # Given nothing, it looks for a file.
@@ -34,12 +34,12 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         raise
     except Exception as error:  # On a damaged file, xlrd raises errors of every kind.
         if "encrypted" in str(error):
-            raise encrypted(resource) from error
-        raise damaged(resource, "it is not a whole Excel workbook") from error
-    return compose_titled(html, resource, options, is_flat=True)
+            raise encrypted_error(resource) from error
+        raise damaged_error(resource, "it is not a whole Excel workbook") from error
+    return compose_with_title(html, resource, options, is_flat=True)
 
 
-def _sheet(book: Any, index: int, budget: Budget) -> Grid:
+def _sheet(book: Any, index: int, budget: SizeBudget) -> Grid:
     sheet = book.sheet_by_index(index)
     grid = Grid(budget)
     grid.set_name(sheet.name, is_hidden=bool(sheet.visibility))

@@ -5,10 +5,10 @@ from functools import lru_cache, reduce
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.archive import Archive
+from pulpie_cli.readers.common.archive import DocumentArchive
+from pulpie_cli.readers.common.compose import compose_with_title
 from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of
-from pulpie_cli.readers.common.refusals import damaged
-from pulpie_cli.readers.common.titled import compose_titled
+from pulpie_cli.readers.common.errors import damaged_error
 from pulpie_cli.readers.office.grid import Grid, workbook_html
 from pulpie_cli.readers.office.ooxml import Part, main_part, properties_of
 from pulpie_cli.readers.sheets.numbers import BUILT_IN, shown
@@ -19,13 +19,13 @@ _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]*)"\s*[,)]')
 
 
 def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
-    archive = Archive(resource, options)
+    archive = DocumentArchive(resource, options)
     main = main_part(archive)
     entries = main.root.findall("{*}sheets/{*}sheet")
-    archive.foresee_cells(filter(None, map(main.target, entries)))
+    archive.check_sheet_sizes(filter(None, map(main.target, entries)))
     sheets = map(_Workbook(main).sheet, entries)
     html = workbook_html(sheets)
-    return compose_titled(html, resource, options, properties_of(archive), is_flat=True)
+    return compose_with_title(html, resource, options, properties_of(archive), is_flat=True)
 
 
 class _Workbook:
@@ -35,8 +35,8 @@ class _Workbook:
         shared = part.related("sharedStrings").name
         self._strings: dict[str, str] = {}
         if shared in part.archive:
-            part.archive.foresee_cells([shared])
-            items = part.archive.stream(shared, "{*}si")
+            part.archive.check_sheet_sizes([shared])
+            items = part.archive.iter_elements(shared, "{*}si")
             self._strings = {str(index): _string(item) for index, item in enumerate(items)}
         styles = part.related("styles").optional_root
         codes = BUILT_IN | {
@@ -54,7 +54,7 @@ class _Workbook:
         grid.set_name(entry.get("name", ""), is_hidden=entry.get("state", "visible") != "visible")
         if not part.name:  # A module of macros.
             return grid
-        for node in part.archive.stream(part.name, "{*}row", "{*}mergeCell", "{*}hyperlink"):
+        for node in part.archive.iter_elements(part.name, "{*}row", "{*}mergeCell", "{*}hyperlink"):
             if tag_of(node) == "row":
                 row = number_of(node, "r", row + 1)
                 self._fill(grid, row, node)
@@ -88,7 +88,7 @@ class _Workbook:
     def _text(self, cell: Element, stored: str) -> str:
         match cell.get("t", "n"):
             case "s" if stored not in self._strings:
-                raise damaged(self.part.archive.resource, "the text of a cell is missing")
+                raise damaged_error(self.part.archive.resource, "the text of a cell is missing")
             case "s":
                 return self._strings[stored]
             case "n":

@@ -1,20 +1,56 @@
-"""Asking a site's API, and passing on its answer as a page."""
+"""Call a site's API, and turn its answer into a page for the HTML reader."""
 
+from collections.abc import Iterable, Mapping
+from html import escape
+
+from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import FetchFailed, PulpieError
-from pulpie_cli.readers.common.loose_json import Json
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.sites.thread import Thread
+from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.text.strings import counted
 from pulpie_cli.web.fetcher import Fetcher
 
 
-def get_json(url: str, fetcher: Fetcher) -> Json:
-    return Json.parse(fetcher.fetch(url, accept="application/json").body)
+def get_json(url: str, fetcher: Fetcher) -> LooseJson:
+    return LooseJson.parse(fetcher.fetch(url, accept="application/json").body)
 
 
-def unexpected(url: str) -> FetchFailed:
+def unexpected_response_error(url: str) -> FetchFailed:
     return FetchFailed(f"{url} did not give what its API describes.", remedy="Try again later.")
 
 
-def left_out(count: int, url: str, failure: PulpieError | None) -> str:
-    """The warning for a thread that is not whole."""
-    why = failure.cause if failure else "They would take too many requests."
-    return f"Left out {counted(count, 'comment')} or more of {url}. {why}"
+def missing_comments_warning(count: int, url: str, failure: PulpieError | None) -> str:
+    """Return the warning for a thread that `failure`, or else the request limit, cut short."""
+    reason = failure.cause if failure else "They would take too many requests."
+    return f"Left out {counted(count, 'comment')} or more of {url}. {reason}"
+
+
+def thread_page(thread: Thread, options: ExtractOptions, site_name: str, warning: str) -> Resource:
+    """Return a forum thread as an HTML page. `warning` may be empty."""
+    meta_tags = {
+        "og:type": "forum",
+        "og:site_name": site_name,
+        "author": thread.post.author,
+        "article:published_time": thread.post.date,
+    }
+    return compose_page(thread.url, thread.title, thread.html(options), meta_tags, [warning])
+
+
+def compose_page(
+    url: str, title: str, body: str, meta_tags: Mapping[str, str], warnings: Iterable[str] = ()
+) -> Resource:
+    """Return an HTML page whose whole `body` is content. Empty tags and warnings are left out."""
+    tags = "".join(
+        f'<meta name="{name}" content="{escape(value)}">'
+        for name, value in {"og:title": title, **meta_tags}.items()
+        if value
+    )
+    html = f"<!doctype html><html><head><title>{escape(title)}</title>{tags}</head><body>{body}"
+    return Resource(
+        url,
+        html.encode(errors="ignore"),
+        "text/html; charset=utf-8",
+        is_all_content=True,
+        warnings=tuple(filter(None, warnings)),
+    )

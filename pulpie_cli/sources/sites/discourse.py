@@ -6,11 +6,14 @@ from urllib.parse import quote, urlencode
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.loose_json import Json
-from pulpie_cli.readers.sites.discourse import (
-    thread_of,
+from pulpie_cli.extract.sites.discourse import thread_of
+from pulpie_cli.sources.sites.api import (
+    get_json,
+    missing_comments_warning,
+    thread_page,
+    unexpected_response_error,
 )
-from pulpie_cli.sources.sites.api import get_json, left_out, unexpected
+from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.web.fetcher import Fetcher
 
 _POSTS_AT_ONCE = 20
@@ -22,13 +25,13 @@ def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> 
     topic = get_json(f"{api}.json", fetcher)
     posts = {post["id"].text: post for post in topic["post_stream"]["posts"]}
     if not posts:
-        raise unexpected(f"{api}.json")
+        raise unexpected_response_error(f"{api}.json")
     url = f"{address['forum']}/t/{quote(topic['slug'].text or 'topic', '%')}/{address['id']}"
     warning = "" if options.no_comments else _add_the_rest(posts, topic, api, fetcher)
-    return thread_of(url, topic, posts.values(), options).resource(options, "", warning)
+    return thread_page(thread_of(url, topic, posts.values(), options), options, "", warning)
 
 
-def _add_the_rest(posts: dict[str, Json], topic: Json, api: str, fetcher: Fetcher) -> str:
+def _add_the_rest(posts: dict[str, LooseJson], topic: LooseJson, api: str, fetcher: Fetcher) -> str:
     """A topic comes with its first posts and the ids of all. Gives a warning, or nothing."""
     stream = [each.text for each in topic["post_stream"]["stream"]]
     wanted = [each for each in stream if each not in posts]
@@ -39,11 +42,11 @@ def _add_the_rest(posts: dict[str, Json], topic: Json, api: str, fetcher: Fetche
             query = urlencode([("post_ids[]", each) for each in batch])
             more = get_json(f"{api}/posts.json?{query}", fetcher)["post_stream"]
             if not more:
-                raise unexpected(f"{api}/posts.json")
+                raise unexpected_response_error(f"{api}/posts.json")
             posts |= {post["id"].text: post for post in more["posts"]}
             asked += len(batch)
     except PulpieError as error:
         failure = error
     # A topic of many thousand posts comes with no ids.
     missed = len(wanted) - asked if stream else (topic["posts_count"].number or 0) - len(posts)
-    return left_out(missed, api, failure) if missed > 0 else ""
+    return missing_comments_warning(missed, api, failure) if missed > 0 else ""

@@ -7,10 +7,9 @@ from html import escape
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import HttpError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.compose import composed_page
-from pulpie_cli.readers.common.fragments import byline, contained, markdown_html
-from pulpie_cli.readers.common.loose_json import Json
-from pulpie_cli.sources.sites.api import get_json, unexpected
+from pulpie_cli.html.fragments import byline_html, isolate_html, markdown_to_html
+from pulpie_cli.sources.sites.api import compose_page, get_json, unexpected_response_error
+from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.web.fetcher import ANY_TYPE, Fetcher
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -37,7 +36,7 @@ def _raw(repository: str, file: str, fetcher: Fetcher) -> bytes:
     # This way is slower, but takes the user's cookies and leads to a file kept in Git LFS.
     raw = fetcher.fetch(f"https://github.com/{repository}/raw/{file}", accept=ANY_TYPE)
     if raw.content_type.startswith("text/html"):  # A folder, or a login form.
-        raise unexpected(raw.url)
+        raise unexpected_response_error(raw.url)
     return raw.body
 
 
@@ -46,23 +45,25 @@ def _gist(id: str, fetcher: Fetcher, options: ExtractOptions) -> Resource:
     gist = get_json(api, fetcher)
     files = gist["files"].value
     if not isinstance(files, dict) or not files:
-        raise unexpected(api)
+        raise unexpected_response_error(api)
     title = gist["description"].text or next(iter(files))
     author, date = gist["owner"]["login"].text, gist["created_at"].text
     sections = "".join(
-        f"<h2>{escape(name)}</h2>{_gist_file(Json(file), url, fetcher, options)}"
+        f"<h2>{escape(name)}</h2>{_gist_file(LooseJson(file), url, fetcher, options)}"
         for name, file in files.items()
     )
-    body = f"<h1>{escape(title)}</h1>{byline(author, date)}{sections}"
+    body = f"<h1>{escape(title)}</h1>{byline_html(author, date)}{sections}"
     said = {"og:site_name": "GitHub Gist", "author": author, "article:published_time": date}
-    return composed_page(url, title, body, said, ())
+    return compose_page(url, title, body, said, ())
 
 
-def _gist_file(file: Json, url: str, fetcher: Fetcher, options: ExtractOptions) -> str:
+def _gist_file(file: LooseJson, url: str, fetcher: Fetcher, options: ExtractOptions) -> str:
     text = file["content"].text
     if file["truncated"]:  # The API gives only the first megabyte.
         text = fetcher.fetch(file["raw_url"].text, accept=ANY_TYPE).text()
     language = file["language"].text.lower().replace(" ", "-")
     if language == "markdown":
-        return contained(markdown_html(text), options, name=url, top_heading=3)
+        return isolate_html(
+            markdown_to_html(text), max_nesting=options.max_nesting, name=url, top_heading=3
+        )
     return f'<pre><code class="language-{escape(language)}">{escape(text)}</code></pre>'

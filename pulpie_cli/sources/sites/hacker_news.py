@@ -13,11 +13,16 @@ from html import unescape
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.fragments import iso_date
-from pulpie_cli.readers.common.loose_json import Json
-from pulpie_cli.readers.sites.hacker_news import untitled
-from pulpie_cli.readers.sites.thread import DELETED, Post, Thread
-from pulpie_cli.sources.sites.api import get_json, left_out, unexpected
+from pulpie_cli.extract.sites.hacker_news import untitled
+from pulpie_cli.extract.sites.thread import DELETED, Post, Thread
+from pulpie_cli.html.fragments import iso_date
+from pulpie_cli.sources.sites.api import (
+    get_json,
+    missing_comments_warning,
+    thread_page,
+    unexpected_response_error,
+)
+from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.text.strings import counted
 from pulpie_cli.web.fetcher import Fetcher
 
@@ -36,17 +41,17 @@ def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> 
     url = f"https://news.ycombinator.com/item?id={address['id']}"
     item = get_json(_ITEM.format(address["id"]), fetcher)
     if not item["id"]:  # The answer for an unknown item is `null`, with status 200.
-        raise unexpected(_ITEM.format(address["id"]))
+        raise unexpected_response_error(_ITEM.format(address["id"]))
     choices = _items(_ids(item["parts"])[:_MOST_POLL_OPTIONS], fetcher)
     body = DELETED if item["deleted"] else _text(item) + _poll(choices)
     post = Post(item["by"].text, iso_date(item["time"].number), body, points=item["score"].number)
     comments, warning = ([], "") if options.no_comments else _comments(item, url, fetcher)
     title = unescape(item["title"].text) or untitled(post.author)
     thread = Thread(url, title, post, comments, item["url"].text)
-    return thread.resource(options, "Hacker News", warning)
+    return thread_page(thread, options, "Hacker News", warning)
 
 
-def _comments(item: Json, url: str, fetcher: Fetcher) -> tuple[list[Post], str]:
+def _comments(item: LooseJson, url: str, fetcher: Fetcher) -> tuple[list[Post], str]:
     """Level by level, so that what a limit or a failure costs is the deepest replies."""
     known = _indexed(item, fetcher) if (item["descendants"].number or 0) > _FEW_COMMENTS else {}
     comments: list[Post] = []
@@ -67,22 +72,22 @@ def _comments(item: Json, url: str, fetcher: Fetcher) -> tuple[list[Post], str]:
         missed += len(level) - len(found)
         comments += (comment for comment, _ in found)
         level = [reply for _, replies in found for reply in replies]
-    return comments, left_out(missed, url, failure) if missed else ""
+    return comments, missing_comments_warning(missed, url, failure) if missed else ""
 
 
-def _items(ids: Sequence[int], fetcher: Fetcher) -> list[Json]:
+def _items(ids: Sequence[int], fetcher: Fetcher) -> list[LooseJson]:
     with ThreadPoolExecutor(fetcher.options.connections) as pool:
         return list(pool.map(lambda each: get_json(_ITEM.format(each), fetcher), ids))
 
 
-def _official(item: Json) -> tuple[Post, list[int]]:
+def _official(item: LooseJson) -> tuple[Post, list[int]]:
     body = "" if item["deleted"] or item["dead"] else _text(item)
     date = iso_date(item["time"].number)
     comment = Post(item["by"].text, date, body, item["id"].text, item["parent"].text)
     return comment, _ids(item["kids"])
 
 
-def _indexed(item: Json, fetcher: Fetcher) -> Known:
+def _indexed(item: LooseJson, fetcher: Fetcher) -> Known:
     known: Known = {}
     with suppress(PulpieError):  # The official API has it all too, only slower.
         waiting = list(get_json(_INDEXED_TREE.format(item["id"].text), fetcher)["children"])
@@ -96,16 +101,16 @@ def _indexed(item: Json, fetcher: Fetcher) -> Known:
     return known
 
 
-def _ids(listed: Json) -> list[int]:
+def _ids(listed: LooseJson) -> list[int]:
     return [each.number for each in listed if each.number]
 
 
-def _text(item: Json) -> str:
+def _text(item: LooseJson) -> str:
     """The site opens every paragraph but the first."""
     return item["text"].text and f"<p>{item['text'].text}"
 
 
-def _poll(choices: Sequence[Json]) -> str:
+def _poll(choices: Sequence[LooseJson]) -> str:
     items = (
         f"<li>{choice['text'].text} ({counted(choice['score'].number or 0, 'point')})</li>"
         for choice in choices

@@ -9,11 +9,16 @@ from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.fragments import iso_date
-from pulpie_cli.readers.common.loose_json import Json
-from pulpie_cli.readers.sites.reddit import GONE
-from pulpie_cli.readers.sites.thread import Post, Thread
-from pulpie_cli.sources.sites.api import get_json, left_out, unexpected
+from pulpie_cli.extract.sites.reddit import GONE
+from pulpie_cli.extract.sites.thread import Post, Thread
+from pulpie_cli.html.fragments import iso_date
+from pulpie_cli.sources.sites.api import (
+    get_json,
+    missing_comments_warning,
+    thread_page,
+    unexpected_response_error,
+)
+from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.web.fetcher import Fetcher
 
 _LISTED_AT_ONCE = 500
@@ -38,7 +43,7 @@ def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> 
     link = "" if data["is_self"] or data["is_gallery"] else data["url"].text
     link = urljoin(api.origin, link) if link.startswith("/r/") else link
     thread = Thread(url, data["title"].text, post, list(comments.found.values()), link)
-    return thread.resource(options, "Reddit", warning)
+    return thread_page(thread, options, "Reddit", warning)
 
 
 class _Api:
@@ -49,20 +54,20 @@ class _Api:
         self._sort = parse_qs(urlsplit(address[0]).query).get("sort", [""])[0]
         self._fetcher = fetcher
 
-    def listing(self, comment: str | None, limit: int = _LISTED_AT_ONCE) -> Json:
+    def listing(self, comment: str | None, limit: int = _LISTED_AT_ONCE) -> LooseJson:
         """The post, then its comments or the branch that starts at `comment`."""
         url = self._url(f"/comments/{self._id}.json", comment=comment, limit=limit)
         listing = get_json(url, self._fetcher)
         if listing[0]["data"]["children"][0]["kind"].text != "t3":
-            raise unexpected(url)
+            raise unexpected_response_error(url)
         return listing
 
-    def more(self, ids: Iterable[str]) -> Json:
+    def more(self, ids: Iterable[str]) -> LooseJson:
         """These comments and their replies, as a flat list."""
         asked = {"api_type": "json", "link_id": f"t3_{self._id}", "children": ",".join(ids)}
         answer = get_json(self._url("/api/morechildren.json", **asked), self._fetcher)["json"]
         if answer["errors"] or not answer["data"]:
-            raise unexpected(f"{self.origin}/api/morechildren.json")
+            raise unexpected_response_error(f"{self.origin}/api/morechildren.json")
         return answer["data"]["things"]
 
     def _url(self, path: str, **query: object) -> str:
@@ -80,7 +85,7 @@ class _Comments:
         self._unloaded: list[str] = []
         self._cut_branches: deque[str] = deque()
 
-    def add(self, things: Json) -> None:
+    def add(self, things: LooseJson) -> None:
         waiting = list(things)[::-1]
         while waiting:
             thing = waiting.pop()
@@ -108,24 +113,24 @@ class _Comments:
         except PulpieError as error:
             failure = error
         missed = len(set(self._unloaded) - self.found.keys()) + len(self._cut_branches)
-        return left_out(missed, url, failure) if missed else ""
+        return missing_comments_warning(missed, url, failure) if missed else ""
 
 
-def _comment(data: Json) -> Post:
+def _comment(data: LooseJson) -> Post:
     body = "" if data["body"].text in GONE else data["body_html"].text
     id, parent = f"t1_{data['id'].text}", data["parent_id"].text
     return Post(data["author"].text, _date(data), body, id, parent, _points(data))
 
 
-def _date(data: Json) -> str:
+def _date(data: LooseJson) -> str:
     return iso_date(data["created_utc"].number)
 
 
-def _points(data: Json) -> int | None:
+def _points(data: LooseJson) -> int | None:
     return None if data["score_hidden"] or data["hide_score"] else data["score"].number
 
 
-def _gallery(post: Json) -> str:
+def _gallery(post: LooseJson) -> str:
     pictures = []
     for item in post["gallery_data"]["items"]:
         source = post["media_metadata"][item["media_id"].text]["s"]

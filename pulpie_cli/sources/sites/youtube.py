@@ -14,11 +14,11 @@ from youtube_transcript_api import Transcript, TranscriptList
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import FetchFailed, PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.compose import composed_page
-from pulpie_cli.readers.common.fragments import byline, paragraphs
-from pulpie_cli.readers.common.loose_json import Json
+from pulpie_cli.html.fragments import byline_html, text_to_html
 from pulpie_cli.readers.common.naming import primary_language
 from pulpie_cli.readers.common.transcript import Cue, clock, transcript_html
+from pulpie_cli.sources.sites.api import compose_page
+from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.web.fetcher import HTML_FIRST, Fetcher
 
 _PLAYER = re.compile(r"ytInitialPlayerResponse\s*=\s*(?=\{)")
@@ -73,7 +73,9 @@ def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> 
         reasons = (text for kind, text in _REASONS.items() if isinstance(error, kind))
         reason = next(reasons, "YouTube's answer was not understood.")
     reason = "" if transcript else reason or "its captions are empty."
-    player = next((each for each in map(_player, adapter.answers) if each["videoDetails"]), Json())
+    player = next(
+        (each for each in map(_player, adapter.answers) if each["videoDetails"]), LooseJson()
+    )
     if not player and not transcript:
         raise FetchFailed(f"Cannot read the video {url}: {reason}", remedy="Try it in a browser.")
     section = transcript or f"<p>There is no transcript: {escape(reason)}</p>"
@@ -100,23 +102,23 @@ def _language(transcript: Transcript) -> str:
     return primary_language(transcript.language_code)
 
 
-def _player(answer: str) -> Json:
+def _player(answer: str) -> LooseJson:
     """What the player is told of the video: inside the watch page, or a whole API answer."""
     if found := _PLAYER.search(answer):
         with suppress(ValueError, RecursionError):
-            return Json(json.JSONDecoder().raw_decode(answer, found.end())[0])
-    return Json.parse(answer)
+            return LooseJson(json.JSONDecoder().raw_decode(answer, found.end())[0])
+    return LooseJson.parse(answer)
 
 
-def _page(url: str, player: Json, transcript: str, warning: str) -> Resource:
+def _page(url: str, player: LooseJson, transcript: str, warning: str) -> Resource:
     details = player["videoDetails"]
     title, author = details["title"].text or "YouTube video", details["author"].text
     date = player["microformat"]["playerMicroformatRenderer"]["publishDate"].text
-    seconds = Json.parse(details["lengthSeconds"].text).number
+    seconds = LooseJson.parse(details["lengthSeconds"].text).number
     description = details["shortDescription"].text
     body = (
-        f"<h1>{escape(title)}</h1>{byline(author, date, clock(seconds) if seconds else '')}"
-        f"{paragraphs(description)}<h2>Transcript</h2>{transcript}"
+        f"<h1>{escape(title)}</h1>{byline_html(author, date, clock(seconds) if seconds else '')}"
+        f"{text_to_html(description)}<h2>Transcript</h2>{transcript}"
     )
     said = {
         "og:site_name": "YouTube",
@@ -125,4 +127,4 @@ def _page(url: str, player: Json, transcript: str, warning: str) -> Resource:
         "article:published_time": date,
         "description": description.strip().partition("\n")[0],
     }
-    return composed_page(url, title, body, said, [warning])
+    return compose_page(url, title, body, said, [warning])

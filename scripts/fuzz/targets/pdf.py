@@ -9,8 +9,8 @@ from random import Random
 
 from pulpie_cli.core.document import Also, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.finish import finish
 from pulpie_cli.readers.pdf.reading import document_of
+from pulpie_cli.readers.postprocess import postprocess
 from scripts.fuzz.checks import URL, check_conversion
 from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
 from scripts.fuzz.mutations import one_of, splice_mutator
@@ -86,7 +86,7 @@ def _build_pdf(content: bytes) -> bytes:
 
 def _read_in_process(resource: Resource, options: ExtractOptions, include: Also) -> Document:
     """Read a PDF in this process, where atheris can see it, and not in a worker."""
-    return finish(document_of(resource, options), resource, options, include)
+    return postprocess(document_of(resource, options), resource, options, include)
 
 
 def _check_file(body: bytes, choice: int) -> None:

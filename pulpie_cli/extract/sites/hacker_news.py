@@ -4,9 +4,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.sites.thread import Post, Thread
+from pulpie_cli.html.dom import first_integer, select_attribute, select_html, select_text
 from pulpie_cli.html.nodes import detach, limit_nesting
-from pulpie_cli.readers.sites.nodes import attribute_of, html_of, number_in, text_of
-from pulpie_cli.readers.sites.thread import Post, Thread
 
 _TITLE = ".titleline > a, a.storylink, a.titlelink"
 _PIXELS_A_LEVEL = 40
@@ -21,11 +21,11 @@ def read(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread 
     choices = "".join(
         f"<li>{each.html}</li>" for each in limit_nesting(item.css("td.comment > div"))
     )
-    body = html_of(item, ".toptext, .commtext") + (choices and f"<ul>{choices}</ul>")
-    points = number_in(text_of(item, ".subtext .score"))
-    post = Post(text_of(item, ".hnuser"), _date(item), body, points=points)
-    link = attribute_of(item, _TITLE, "href")
-    title = text_of(item, _TITLE) or untitled(post.author)
+    body = select_html(item, ".toptext, .commtext") + (choices and f"<ul>{choices}</ul>")
+    points = first_integer(select_text(item, ".subtext .score"))
+    post = Post(select_text(item, ".hnuser"), _date(item), body, points=points)
+    link = select_attribute(item, _TITLE, "href")
+    title = select_text(item, _TITLE) or untitled(post.author)
     return Thread(head.url, title, post, _comments(tree), "" if "item?id=" in link else link)
 
 
@@ -37,19 +37,22 @@ def _comments(tree: LexborHTMLParser) -> list[Post]:
         depth = _depth(row)
         while above and above[-1][0] >= depth:
             above.pop()
-        author, body = text_of(row, ".hnuser"), html_of(row, ".commtext")
+        author, body = select_text(row, ".hnuser"), select_html(row, ".commtext")
         comments.append(Post(author, _date(row), body, str(place), above[-1][1] if above else ""))
         above.append((depth, str(place)))
     return comments
 
 
 def _depth(row: LexborNode) -> int:
-    stated = number_in(attribute_of(row, "td.ind", "indent"))
-    return stated or (number_in(attribute_of(row, "td.ind img", "width")) or 0) // _PIXELS_A_LEVEL
+    stated = first_integer(select_attribute(row, "td.ind", "indent"))
+    return (
+        stated
+        or (first_integer(select_attribute(row, "td.ind img", "width")) or 0) // _PIXELS_A_LEVEL
+    )
 
 
 def _date(scope: LexborNode) -> str:
-    return attribute_of(scope, ".age", "title") or text_of(scope, ".age")
+    return select_attribute(scope, ".age", "title") or select_text(scope, ".age")
 
 
 def untitled(author: str) -> str:

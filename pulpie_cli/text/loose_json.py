@@ -1,4 +1,4 @@
-"""JSON from another's server, where any field may be missing or of the wrong type."""
+"""Read JSON from someone else's server, where any field may be missing or of the wrong type."""
 
 import json
 import math
@@ -9,40 +9,40 @@ from pulpie_cli.text.strings import strip_controls
 
 
 @dataclass(frozen=True, slots=True)
-class Json:
-    """`data["post"]["title"].text` never raises: what is not there is empty."""
+class LooseJson:
+    """A JSON value whose lookups never raise: `data["post"]["title"].text` is "" if missing."""
 
     value: object = None
 
     @classmethod
-    def parse(cls, written: str | bytes) -> "Json":
-        """Empty if `written` is not JSON."""
+    def parse(cls, source: str | bytes) -> "LooseJson":
+        """Parse `source`. Return an empty value if it is not JSON."""
         try:
-            return cls(json.loads(written, strict=False))
+            return cls(json.loads(source, strict=False))
         except (ValueError, RecursionError):
             return cls()
 
-    def __getitem__(self, key: str | int) -> "Json":
+    def __getitem__(self, key: str | int) -> "LooseJson":
         if isinstance(self.value, dict):
-            return Json(self.value.get(key))
+            return LooseJson(self.value.get(key))
         if isinstance(self.value, list) and isinstance(key, int) and key < len(self.value):
-            return Json(self.value[key])
-        return Json()
+            return LooseJson(self.value[key])
+        return LooseJson()
 
-    def __iter__(self) -> Iterator["Json"]:
-        return map(Json, self.value if isinstance(self.value, list) else ())
+    def __iter__(self) -> Iterator["LooseJson"]:
+        return map(LooseJson, self.value if isinstance(self.value, list) else ())
 
     def __bool__(self) -> bool:
         return bool(self.value)
 
     @property
     def text(self) -> str:
-        """A string less its control characters, or a whole number's digits."""
+        """The string without its control characters, or the digits of an integer, or ""."""
         return strip_controls(str(self.value)) if type(self.value) in (str, int) else ""
 
     @property
     def number(self) -> int | None:
-        """Less any fraction."""
+        """The number, truncated to an integer, or None."""
         if isinstance(self.value, float):
             return int(self.value) if math.isfinite(self.value) else None
         return self.value if type(self.value) is int else None

@@ -6,12 +6,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.head import Head
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.sites.thread import Post, Thread
 from pulpie_cli.extract.title import declared_title
+from pulpie_cli.html.dom import select_attribute, select_text
+from pulpie_cli.html.fragments import iso_date, link_html, parse_fragment
 from pulpie_cli.html.nodes import attribute, detach, limit_nesting
-from pulpie_cli.readers.common.fragments import iso_date, link, parsed_body
-from pulpie_cli.readers.common.loose_json import Json
-from pulpie_cli.readers.sites.nodes import attribute_of, text_of
-from pulpie_cli.readers.sites.thread import Post, Thread
+from pulpie_cli.text.loose_json import LooseJson
 
 _MILLISECONDS = 1000
 
@@ -24,26 +24,30 @@ def read(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread 
     posts = posts or [_served(node) for node in limit_nesting(tree.css(".crawler-post"))]
     if not (posts := [post for post in posts if post.body.strip()]):
         return None
-    title = text_of(tree, "#topic-title h1 a") or declared_title(head)
+    title = select_text(tree, "#topic-title h1 a") or declared_title(head)
     return Thread(head.url, title, posts[0], posts[1:])
 
 
-def _preloaded(tree: LexborHTMLParser) -> Json:
+def _preloaded(tree: LexborHTMLParser) -> LooseJson:
     node = tree.css_first("#data-preloaded")
-    store = Json.parse(node.attrs.sget("data-preloaded") or node.text()) if node else Json()
+    store = (
+        LooseJson.parse(node.attrs.sget("data-preloaded") or node.text()) if node else LooseJson()
+    )
     names = store.value if isinstance(store.value, dict) else ()
     topics = (name for name in names if name.removeprefix("topic_").isdecimal())
-    return Json.parse(store[next(topics, "")].text)
+    return LooseJson.parse(store[next(topics, "")].text)
 
 
 def _served(node: LexborNode) -> Post:
-    author = text_of(node, ".creator [itemprop=name]")
-    return Post(author, attribute_of(node, "time", "datetime"), trimmed(node.css_first(".post")))
+    author = select_text(node, ".creator [itemprop=name]")
+    return Post(
+        author, select_attribute(node, "time", "datetime"), trimmed(node.css_first(".post"))
+    )
 
 
 def _shown(node: LexborNode) -> Post:
-    author = attribute_of(node, ".names [data-user-card]", "data-user-card")
-    stamp = Json.parse(attribute_of(node, ".post-date [data-time]", "data-time")).number
+    author = select_attribute(node, ".names [data-user-card]", "data-user-card")
+    stamp = LooseJson.parse(select_attribute(node, ".post-date [data-time]", "data-time")).number
     date = iso_date(stamp and stamp // _MILLISECONDS)
     return Post(author, date, trimmed(node.css_first(".cooked")))
 
@@ -55,7 +59,9 @@ _SMALL_ACTION = 3  # The post_type of "closed this topic" and the like.
 _TRIMMINGS = "img.avatar, .lightbox .meta, a.anchor"
 
 
-def thread_of(url: str, topic: Json, posts: Iterable[Json], options: ExtractOptions) -> Thread:
+def thread_of(
+    url: str, topic: LooseJson, posts: Iterable[LooseJson], options: ExtractOptions
+) -> Thread:
     """`posts` are not empty."""
     first, *rest = sorted(posts, key=lambda post: post["post_number"].number or 0)
     replies = (post for post in rest if post["post_type"].number != _SMALL_ACTION)
@@ -65,13 +71,13 @@ def thread_of(url: str, topic: Json, posts: Iterable[Json], options: ExtractOpti
     return Thread(url, topic["title"].text, _post_from_json(first, url, options), comments)
 
 
-def _post_from_json(post: Json, url: str, options: ExtractOptions) -> Post:
+def _post_from_json(post: LooseJson, url: str, options: ExtractOptions) -> Post:
     is_gone = post["deleted_at"] or post["user_deleted"] or post["hidden"]
     cooked = "" if is_gone else post["cooked"].text
     return Post(
         post["username"].text,
         post["created_at"].text,
-        trimmed(parsed_body(cooked, options, url)),
+        trimmed(parse_fragment(cooked, max_nesting=options.max_nesting, name=url)),
         post["post_number"].text,
         post["reply_to_post_number"].text,
     )
@@ -85,7 +91,7 @@ def trimmed(cooked: LexborNode | None) -> str:
         detach(node)
     # The author wrote only an address. A preview of code is what they meant to show.
     for preview in reversed(limit_nesting(cooked.css("aside.onebox"))):
-        url = attribute(preview, "data-onebox-src") or attribute_of(preview, "a[href]", "href")
+        url = attribute(preview, "data-onebox-src") or select_attribute(preview, "a[href]", "href")
         if url and preview.css_first("pre") is None:
-            preview.inner_html = f"<p>{link(url, text_of(preview, 'h3, h4'))}</p>"
+            preview.inner_html = f"<p>{link_html(url, select_text(preview, 'h3, h4'))}</p>"
     return cooked.inner_html or ""

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from pulpie_cli.core.document import Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.common.compose import composed_page
-from pulpie_cli.readers.common.fragments import byline, contained, link
+from pulpie_cli.html.fragments import byline_html, isolate_html, link_html
 from pulpie_cli.text.strings import counted
 
 # Markdown readers give up on lists much deeper. Past this, a reply names whom it answers.
@@ -32,8 +30,15 @@ class Post:
         self, options: ExtractOptions, url: str, *, top_heading: int, answers: str = ""
     ) -> str:
         points = "" if self.points is None else counted(self.points, "point")
-        line = byline(self.author, self.date, points, answers and f"in reply to {escape(answers)}")
-        return line + contained(self.body, options, name=url or "A post", top_heading=top_heading)
+        line = byline_html(
+            self.author, self.date, points, answers and f"in reply to {escape(answers)}"
+        )
+        return line + isolate_html(
+            self.body,
+            max_nesting=options.max_nesting,
+            name=url or "A post",
+            top_heading=top_heading,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,19 +51,10 @@ class Thread:
     """What the post is about, if that is another page."""
 
     def html(self, options: ExtractOptions) -> str:
-        subject = f"<p>{link(self.link)}</p>" if self.link else ""
+        subject = f"<p>{link_html(self.link)}</p>" if self.link else ""
         post = self.post.html(options, self.url, top_heading=2)
         comments = comments_html(self.comments, options, self.url)
         return f"<h1>{escape(self.title)}</h1>{subject}{post}{comments}"
-
-    def resource(self, options: ExtractOptions, site_name: str, *warnings: str) -> Resource:
-        said = {
-            "og:type": "forum",
-            "og:site_name": site_name,
-            "author": self.post.author,
-            "article:published_time": self.post.date,
-        }
-        return composed_page(self.url, self.title, self.html(options), said, warnings)
 
 
 def comments_html(comments: Sequence[Post], options: ExtractOptions, url: str) -> str:

@@ -11,12 +11,14 @@ _STRUCTURED_ROWS = 20
 _NOTHING_TO_EXPLAIN = ("Recipe: none", "Engine: none, as this is not a web page. All is kept.")
 
 
-def finish(document: Document, resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def postprocess(
+    document: Document, resource: Resource, options: ExtractOptions, also: Also
+) -> Document:
     document = replace(document, warnings=(*resource.warnings, *document.warnings))
     if document.is_foreign and options.detail != "raw" and shape_of(options) != NO_FILTER:
         document = _reshaped(document, shape_of(options))
     if Also.METADATA in also:
-        document = described(document)
+        document = add_text_metadata(document)
     if options.detail == "minimal":
         document = _as_plain_text(document)
     if Also.METADATA in also:
@@ -35,7 +37,7 @@ def shape_of(options: ExtractOptions) -> OutputFilter:
     )
 
 
-def described(document: Document) -> Document:
+def add_text_metadata(document: Document) -> Document:
     """With the metadata that any Markdown has, unless it has that already."""
     from pulpie_cli.extract.metadata.text import text_facts
 

@@ -43,10 +43,12 @@ def take_comments(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -
     """Remove readers' comments from an article's page, and give them as a section of HTML."""
     if keeps_whole_page(options) or tree.css_first(COMMENT_MARKS) is None:
         return ""
-    from pulpie_cli.readers.sites import blog_comments, thread
+    from pulpie_cli.extract.sites import blog_comments, thread
 
     _drop(tree, options)
-    return thread.comments_html(blog_comments.take(tree, head), options, head.url)
+    return thread.comments_html(
+        blog_comments.take(tree, head, tree.css(COMMENT_MARKS)), options, head.url
+    )
 
 
 def append_comments(tree: LexborHTMLParser, comments: str, options: ExtractOptions) -> None:

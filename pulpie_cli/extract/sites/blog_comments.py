@@ -10,6 +10,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.sites.thread import Post
+from pulpie_cli.html.dom import select_attribute
 from pulpie_cli.html.nodes import (
     ancestors,
     attribute,
@@ -18,9 +20,6 @@ from pulpie_cli.html.nodes import (
     limit_nesting,
     remove_children,
 )
-from pulpie_cli.readers.sites.in_page import COMMENT_MARKS
-from pulpie_cli.readers.sites.nodes import attribute_of
-from pulpie_cli.readers.sites.thread import Post
 from pulpie_cli.text.strings import one_line
 
 # On a forum the replies are the content, and answers stand between the comments.
@@ -76,12 +75,12 @@ class _Found(NamedTuple):
     """Its nearest ancestors."""
 
 
-def take(tree: LexborHTMLParser, head: Head) -> list[Post]:
+def take(tree: LexborHTMLParser, head: Head, candidates: list[LexborNode]) -> list[Post]:
     """The comments in page order. They and their section are removed from `tree`."""
     if _FORUM_KINDS.intersection(head.kinds) or tree.css_first(_FORUM_MARKS):
         return []
     # A selector list gives a node once for each part that it matches.
-    marked = {node.mem_id: node for node in tree.css(COMMENT_MARKS) if _is_marked(node)}
+    marked = {node.mem_id: node for node in candidates if _is_marked(node)}
     holders_of_title = {above.mem_id for h1 in tree.css("h1")[:1] for above in ancestors(h1)}
     found = _emptied([node for key, node in marked.items() if key not in holders_of_title])
     comments = _nested(found, set(marked))
@@ -167,7 +166,7 @@ def _said(node: LexborNode) -> str:
 def _when(date: LexborNode) -> str:
     """Where the text is "a year ago", an attribute has the date."""
     title = attribute(date, "title")
-    stated = attribute_of(date, "[datetime]", "datetime")
+    stated = select_attribute(date, "[datetime]", "datetime")
     return stated or (title if _YEAR.search(title) else _said(date))
 
 

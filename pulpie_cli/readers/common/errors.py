@@ -5,17 +5,17 @@ from pulpie_cli.core.errors import EmptyPage, Unreadable
 from pulpie_cli.readers.common.naming import name_of
 
 
-def damaged(resource: Resource, fault: str) -> Unreadable:
+def damaged_error(resource: Resource, fault: str) -> Unreadable:
     return Unreadable(
         f"{name_of(resource)} is damaged: {fault}.", remedy="Download or export it again."
     )
 
 
-def encrypted(resource: Resource) -> Unreadable:
+def encrypted_error(resource: Resource) -> Unreadable:
     return Unreadable(
         f"{name_of(resource)} is encrypted.", remedy="Save a copy with no password, and give that."
     )
 
 
-def empty_file(resource: Resource) -> EmptyPage:
+def empty_file_error(resource: Resource) -> EmptyPage:
     return EmptyPage(f"{name_of(resource)} is empty.", remedy="Check that it is what you meant.")
