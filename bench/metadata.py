@@ -18,7 +18,7 @@ from reporting import header, parser_for, row
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
@@ -37,7 +37,7 @@ for file, url in json.load(sys.stdin):
 def ours(file: str, url: str) -> dict:
     resource = Resource(url, Path(file).read_bytes(), "text/html")
     try:
-        return dict(read(resource, ExtractOptions(engine="builtin"), Also.METADATA).metadata)
+        return dict(read(resource, ExtractOptions(engine="builtin"), Include.METADATA).metadata)
     except PulpieError:
         return {}
 

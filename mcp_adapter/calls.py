@@ -15,8 +15,8 @@ from mcp.types import INVALID_PARAMS, CallToolResult, InputRequiredResult, TextC
 from pydantic import ValidationError
 
 from mcp_adapter.replies import clipped
-from pulpie_cli.commands.rate import Rate
-from pulpie_cli.core.errors import BadInput, PulpieError, unforeseen
+from pulpie_cli.commands.rate_limit import RateLimiter
+from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.text.strings import one_line, strip_controls
 
@@ -50,7 +50,7 @@ class ToolServer(MCPServer[Any]):
 class Turns:
     """A call that is past a limit waits, since an agent would only send a refused one again."""
 
-    def __init__(self, at_once: int, rate: Rate | None) -> None:
+    def __init__(self, at_once: int, rate: RateLimiter | None) -> None:
         self._places = anyio.Semaphore(at_once)
         self._rate = rate
 
@@ -81,7 +81,7 @@ def _explained(error: Any, remedy: str) -> PulpieError:
     if isinstance(error, ValidationError):
         faults = (f"{each['loc'][0]}: {each['msg'].lower()}" for each in error.errors())
         return BadInput(f"{'; '.join(faults)}.", remedy=remedy)
-    return error if isinstance(error, PulpieError) else unforeseen(error, "this call")
+    return error if isinstance(error, PulpieError) else internal_error(error, "this call")
 
 
 def _failure(error: PulpieError) -> CallToolResult:

@@ -7,7 +7,7 @@ from mcp.types import ToolAnnotations
 
 from mcp_adapter.calls import ToolServer, Turns, as_tool
 from mcp_adapter.tools import Tools
-from pulpie_cli.commands.rate import Rate
+from pulpie_cli.commands.rate_limit import RateLimiter
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.confinement import Anywhere, OneLibrary
@@ -99,7 +99,7 @@ def build_server(
     )
     tools = Tools(fetch, extract, roots, library or Anywhere())
     isolation = isolation or Isolation()
-    turns = Turns(at_once, Rate(per_minute) if per_minute else None)
+    turns = Turns(at_once, RateLimiter(per_minute) if per_minute else None)
     for name, hints in _TOOLS.items():
         method = getattr(tools, name)
         server.add_tool(

@@ -38,7 +38,7 @@ from pulpie_cli.commands.grep import DEFAULT_LIMIT, grep
 from pulpie_cli.commands.ls import ls
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save
-from pulpie_cli.core.document import Source, Url
+from pulpie_cli.core.document import Location, Url
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.window import Window
@@ -115,7 +115,7 @@ class Tools:
         extract = replace(self.extract, ocr=ocr or self.extract.ocr)
         return replace(self, fetch=fetch, extract=extract)
 
-    def _converted(self, source: Source, window: Window, url: str | None = None) -> str:
+    def _converted(self, source: Location, window: Window, url: str | None = None) -> str:
         page = get(
             source, url=url, metadata=False, fetch=self.fetch, extract=self.extract, window=window
         )

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulpie_cli.core.document import Also
+from pulpie_cli.core.document import Include
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.metadata.appraisal import signs
@@ -40,7 +40,7 @@ def result_of(page: Page, fold: int, engine: BuiltinEngine) -> Result | None:
     """None for a page that is refused."""
     options = ExtractOptions()
     try:
-        document = html.read(page.resource(), options, Also.METADATA, engine)
+        document = html.read(page.resource(), options, Include.METADATA, engine)
     except PulpieError:
         return None
     choice = document.engine and choice_on(page, engine, options)[0]

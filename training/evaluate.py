@@ -7,7 +7,7 @@ from statistics import mean
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.core.document import Also
+from pulpie_cli.core.document import Include
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.options import ExtractOptions
@@ -24,7 +24,7 @@ def visible_text(markdown: str) -> str:
 def score(page: Page, engine: Engine) -> float:
     """Word F1. A page that is refused counts as empty."""
     try:
-        markdown = html.read(page.resource(), ExtractOptions(), Also.NOTHING, engine).markdown
+        markdown = html.read(page.resource(), ExtractOptions(), Include.NOTHING, engine).markdown
     except PulpieError:
         markdown = ""
     return word_f1(visible_text(markdown), page.main_text)

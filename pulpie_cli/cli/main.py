@@ -11,7 +11,7 @@ import typer
 
 from pulpie_cli.cli import output, process
 from pulpie_cli.cli.parameters import expand_option_groups
-from pulpie_cli.core.errors import BadInput, PulpieError, unforeseen
+from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.version import __version__
 
 # Each is a module of this package with a function `command` and its `EXAMPLES`.
@@ -128,7 +128,7 @@ def _run() -> int | None:
     except Exception as error:
         if sys.flags.dev_mode:
             raise
-        output.error(unforeseen(error, "this command"))
+        output.error(internal_error(error, "this command"))
     return output.EXIT_ERROR
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pulpie_cli.core.document import Also, Content, Document, LocalFile, Metadata, Resource
+from pulpie_cli.core.document import Content, Document, Include, LocalFile, Metadata, Resource
 from pulpie_cli.extract.engines import conversion_key, engine_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.checkpoint import Ledger
@@ -44,7 +44,7 @@ class Batch:
     bulk: BulkOptions
     fetch: FetchOptions
     extract: ExtractOptions
-    also: Also
+    also: Include
 
     @classmethod
     def of(
@@ -54,7 +54,7 @@ class Batch:
         bulk: BulkOptions | None,
         fetch: FetchOptions | None,
         extract: ExtractOptions | None,
-        also: Also = Also.NOTHING,
+        also: Include = Include.NOTHING,
     ) -> Self:
         """With the defaults for the options that a caller left out."""
         options = bulk or BulkOptions(), fetch or FetchOptions(), extract or ExtractOptions()
@@ -75,7 +75,7 @@ class Batch:
     def converted(
         self, items: Iterable[Item | Miss], make: Make[Result], ledger: Ledger, *, jobs: int
     ) -> Iterator[Result | Miss]:
-        also = self.also | Also.METADATA if any(self.bulk.filters) else self.also
+        also = self.also | Include.METADATA if any(self.bulk.filters) else self.also
         with Converter(self.fetch, self.extract, also, jobs=jobs, delay=self.bulk.delay) as by:
             if jobs > 1:
                 by.expect(count(self.inputs, enough=_ENOUGH_TO_COUNT) or 0)

@@ -16,7 +16,7 @@ from pulpie_cli.sources.inputs import Input, as_source, load
 from pulpie_cli.sources.url import complete, obtain
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.page_keys import clean
+from pulpie_cli.web.page_keys import normalize_url
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Session:
 
     def save(self, visit: Visit) -> tuple[Path, Outcome]:
         """Keep the page as it was seen, without fetching it again."""
-        source = clean(visit.source) or visit.source
+        source = normalize_url(visit.source) or visit.source
         path, status, _ = save_single(source, visit.title, visit.body, Destination(self._directory))
         if status == "skipped":
             raise Protected(f"{path} was edited.", remedy="Replace it with `pulpie save --force`.")

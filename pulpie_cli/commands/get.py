@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pulpie_cli.commands.batch_run import Batch
 from pulpie_cli.commands.output import Draft, Writer
-from pulpie_cli.core.document import Also, Document, LocalFile, Metadata, Resource
+from pulpie_cli.core.document import Document, Include, LocalFile, Metadata, Resource
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
@@ -127,9 +127,9 @@ def get_into(
             draft.close(is_finished=is_finished)
 
 
-def asked(metadata: bool, explain: bool) -> Also:
-    also = Also.METADATA if metadata else Also.NOTHING
-    return also | Also.EXPLANATION if explain else also
+def asked(metadata: bool, explain: bool) -> Include:
+    also = Include.METADATA if metadata else Include.NOTHING
+    return also | Include.EXPLANATION if explain else also
 
 
 def page_of(window: Window, item: Item, _: Resource, document: Document) -> Page:

@@ -25,7 +25,7 @@ from pulpie_cli.search.outline import outline
 from pulpie_cli.sources.inputs import Input
 from pulpie_cli.sources.items import Item, OneOrMany, item_of
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.page_keys import clean
+from pulpie_cli.web.page_keys import normalize_url
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +115,7 @@ def _destination(directory: Path | str | None, filename: str | None, force: bool
 
 
 def _prepared(item: Item, resource: Resource, document: Document) -> _Page:
-    source, body = clean(document.source) or document.source, body_of(document, resource)
+    source, body = normalize_url(document.source) or document.source, body_of(document, resource)
     headings = outline(body.text)
     return _Page(item.input, source, document.title, body, headings, item.place, document.warnings)
 
@@ -144,7 +144,7 @@ def _put(page: _Page, saver: Saver) -> Saved:
 
 def _put_off(page: _Page, saved: Saved, saver: Saver, ledger: Ledger) -> None:
     """Keep a page until the run's end, since it may link to pages that come after it."""
-    if saved.status != "skipped" and (page.place or clean(page.source)):
+    if saved.status != "skipped" and (page.place or normalize_url(page.source)):
         linked = saver.count_links(page.source, page.body, page.place)
         note = page.source, page.title, page.body, page.place, linked
         ledger.put_off(saved.path, json.dumps(note).encode())

@@ -1,10 +1,12 @@
-"""What flows through pulpie: a Source is loaded as a Resource, which is read into a Document."""
+"""The core types: a Location is loaded as a Resource and read as a Document."""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Flag, auto
 from pathlib import Path
 from typing import NamedTuple
+
+from pulpie_cli.text.decoding import decode
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,18 +34,19 @@ class Content:
     content_type: str = ""
     _: KW_ONLY
     name: str = "-"
-    """What results call it. Its suffix may tell its type."""
+    """Its name in results. The suffix may tell its type."""
     url: str = ""
     """The address that it came from, if known."""
 
 
-Source = Url | LocalFile | Content
+Location = Url | LocalFile | Content
+"""Where the bytes of one input are."""
 
 PERMANENT_STATUSES = frozenset({301, 308})
 
 
 class Redirect(NamedTuple):
-    """A URL that led on to another."""
+    """A URL that redirected to another."""
 
     url: str
     status: int
@@ -56,7 +59,7 @@ class Redirect(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Resource:
-    """The bytes of a source, not yet understood."""
+    """The bytes of one input, before they are parsed."""
 
     url: str
     """Where the bytes came from, after redirects; empty for content with no address."""
@@ -66,30 +69,30 @@ class Resource:
     redirects: tuple[Redirect, ...] = ()
     """The hops that led to `url`, starting with the URL that was asked for."""
     is_all_content: bool = False
-    """HTML that pulpie composed, as from a site's API: no engine need choose from it."""
+    """Whether pulpie composed this HTML, as from a site's API, so that it has no boilerplate."""
     is_rendered: bool = False
-    """HTML as a browser showed it, after its scripts had run."""
+    """Whether this is HTML as a browser showed it, after its scripts had run."""
     warnings: tuple[str, ...] = ()
-    """What went amiss in getting it. Its Document repeats them."""
+    """Problems in loading it, such as a frame that failed. Its Document repeats them."""
     name: str = ""
-    """What the caller calls content with no address, such as an upload's file name."""
+    """The name of content that has no address, such as an upload's file name."""
     is_no_store: bool = False
-    """The response had `Cache-Control: no-store`, so nothing made from it may be cached."""
+    """Whether its origin asked that no copy be cached."""
 
     def text(self) -> str:
         """Decode the body."""
-        from pulpie_cli.text.decoding import decode
-
         return decode(self.body, self.content_type, self.url)
 
 
-class Also(Flag):
-    """What to gather beside the Markdown. Each costs time, so each is asked for."""
+class Include(Flag):
+    """The optional parts of a conversion. Each costs time."""
 
     NOTHING = 0
     LINKS = auto()
     METADATA = auto()
     EXPLANATION = auto()
+    BODY = auto()
+    """The Markdown in the form that the library saves."""
 
 
 Metadata = Mapping[str, str | int | float | bool | tuple[str, ...]]
@@ -117,8 +120,8 @@ class Document:
     anchors: tuple[Anchor, ...] = ()
     """In line order; a heading may have several."""
     links: tuple[str, ...] = ()
-    """When asked for: each URL that the whole page links to, in page order, less its fragment."""
+    """With Include.LINKS: each URL that the whole page links to, in order, without fragments."""
     explanation: tuple[str, ...] = ()
-    """When asked for: lines that say how the content was chosen, and what was dropped."""
+    """With Include.EXPLANATION: lines that say how the content was chosen, and what was dropped."""
     is_foreign: bool = False
-    """Whether the Markdown is not our renderer's, as when it passed through."""
+    """Whether something other than pulpie's renderer wrote the Markdown, as for a .md file."""

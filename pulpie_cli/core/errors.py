@@ -5,7 +5,7 @@ from typing import Any
 
 from pulpie_cli.text.strings import one_line, without_passwords
 
-_SHOWN_CHARS = 200
+_MAX_DETAIL_CHARS = 200
 
 
 class PulpieError(Exception):
@@ -31,6 +31,13 @@ class BadInput(PulpieError):
 
 class MissingExtra(PulpieError):
     """The feature needs packages that are not installed."""
+
+
+class Cancelled(PulpieError):
+    """The caller cancelled the work, or its time ran out."""
+
+    def __init__(self) -> None:
+        super().__init__("The call was cancelled.", remedy="Call again to finish the work.")
 
 
 class TooLarge(PulpieError):
@@ -92,19 +99,20 @@ class LibraryError(PulpieError):
 
 
 class Protected(LibraryError):
-    """A file is not pulpie's to change: someone else wrote it, or edited it."""
+    """pulpie may not change a file, because someone else wrote or edited it."""
 
 
 class Edited(Protected):
-    """A file of pulpie's no longer matches its hash."""
+    """A saved page was edited: it no longer matches its hash."""
 
 
-def unforeseen(error: Exception, subject: str) -> PulpieError:
-    """What no code was ready for, as an error that can be reported like any other."""
+def internal_error(error: Exception, subject: str) -> PulpieError:
+    """Wrap an unexpected exception, so that it can be reported like any other failure."""
     if isinstance(error, MemoryError):
         return TooLarge(f"Memory ran out on {subject}.", remedy="Free some, or lower --jobs.")
+    detail = str(error)[:_MAX_DETAIL_CHARS]
     return PulpieError(
-        f"pulpie failed on {subject} with {type(error).__name__}: {str(error)[:_SHOWN_CHARS]}.",
+        f"pulpie failed on {subject} with {type(error).__name__}: {detail}.",
         remedy="That is a bug; please report it.",
     )
 

@@ -18,7 +18,7 @@ from pulpie_cli.core.errors import BadInput
 
 T = TypeVar("T")
 
-_TRUTH = {
+_BOOLEANS = {
     **dict.fromkeys(["1", "true", "yes", "on"], True),
     **dict.fromkeys(["0", "false", "no", "off"], False),
 }
@@ -30,7 +30,7 @@ class _Unset(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Spec:
+class OptionSpec:
     """What the front ends need to know about one option."""
 
     default: Any
@@ -40,89 +40,89 @@ class Spec:
     minimum: float | None = None
     is_setting: bool = False
     panel: str | None = None
-    """Its heading in the help, if not its group's."""
+    """Its heading in the help, if not that of its group."""
     implied_by: str | None = None
     """Another setting, which turns this one on by being set."""
 
 
 def option(default: T, help: str, **details: Any) -> T:
-    """Declare an option that is given call by call. `details` are fields of Spec."""
-    return field(default=default, metadata={"spec": Spec(default, help, **details)})
+    """Declare an option that is given call by call. `details` are fields of OptionSpec."""
+    return field(default=default, metadata={"spec": OptionSpec(default, help, **details)})
 
 
 def setting(default: T, help: str, **details: Any) -> T:
     """Declare an option whose default may come from PULPIE_<NAME>, else from config.yaml."""
-    spec = Spec(default, help, is_setting=True, **details)
+    spec = OptionSpec(default, help, is_setting=True, **details)
     return field(default=cast(T, _Unset.SETTING), metadata={"spec": spec})
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """The base of every group: it fills in the settings, and refuses a value out of range."""
+    """The base class of option groups. It fills in settings, and validates each value."""
 
     def __post_init__(self) -> None:
         config = cache(settings.config)  # Read once, and only if a setting was left out.
-        for declared in fields(self):
-            value, kind = getattr(self, declared.name), value_type(declared)
+        for option_field in fields(self):
+            value, kind = getattr(self, option_field.name), value_type(option_field)
             if value is _Unset.SETTING:
-                value = _configured(declared, config())
+                value = _configured_value(option_field, config())
             elif get_origin(kind) is tuple:
                 value = (value,) if isinstance(value, str) else tuple(value)
             elif kind is Path and value is not None:
                 value = Path(value)
-            _check(declared, value, flag_of(declared))
-            object.__setattr__(self, declared.name, value)
+            _validate(option_field, value, flag_of(option_field))
+            object.__setattr__(self, option_field.name, value)
 
 
-def _configured(declared: Field[Any], config: Mapping[str, object]) -> Any:
-    if found := settings.lookup(declared.name, config):
-        return parse(declared, *found)
-    spec = spec_of(declared)
+def _configured_value(option_field: Field[Any], config: Mapping[str, object]) -> Any:
+    if found := settings.lookup(option_field.name, config):
+        return parse_option(option_field, *found)
+    spec = spec_of(option_field)
     return True if spec.implied_by and settings.lookup(spec.implied_by, config) else spec.default
 
 
-def spec_of(declared: Field[Any]) -> Spec:
-    spec: Spec = declared.metadata["spec"]
+def spec_of(option_field: Field[Any]) -> OptionSpec:
+    spec: OptionSpec = option_field.metadata["spec"]
     return spec
 
 
-def flag_of(declared: Field[Any]) -> str:
-    return "--" + declared.name.replace("_", "-")
+def flag_of(option_field: Field[Any]) -> str:
+    return "--" + option_field.name.replace("_", "-")
 
 
 @cache
-def value_type(declared: Field[Any]) -> Any:
-    """A field's type, less None."""
-    if get_origin(declared.type) in (Union, UnionType):
-        return next(member for member in get_args(declared.type) if member is not NoneType)
-    return declared.type
+def value_type(option_field: Field[Any]) -> Any:
+    """Return a field's type, without None."""
+    if get_origin(option_field.type) in (Union, UnionType):
+        return next(member for member in get_args(option_field.type) if member is not NoneType)
+    return option_field.type
 
 
-def parse(declared: Field[Any], written: object, origin: str) -> Any:
-    """The value of an option that was written as text, or as a list of texts, at `origin`."""
-    kind = value_type(declared)
+def parse_option(option_field: Field[Any], written: object, origin: str) -> Any:
+    """Parse an option that was written as a string or a list of strings at `origin`."""
+    kind = value_type(option_field)
     if get_origin(kind) is tuple:
         if isinstance(written, str):
             return tuple(part.strip() for part in written.split(",") if part.strip())
         if isinstance(written, list) and all(isinstance(item, str) for item in written):
             return tuple(written)
-        raise BadInput(f"{origin} is not a list of texts.", remedy='Write it as ["a", "b"].')
+        raise BadInput(f"{origin} is not a list of strings.", remedy='Write it as ["a", "b"].')
     if not isinstance(written, str):
         raise BadInput(f"{origin} holds several values.", remedy="Give it one.")
     value: object = settings.with_home(written) if kind is Path else written
     if kind in _EXPECTED:
         try:
-            value = _TRUTH[written.strip().lower()] if kind is bool else kind(written)
+            value = _BOOLEANS[written.strip().lower()] if kind is bool else kind(written)
         except (KeyError, ValueError):
             raise BadInput(f"{origin} is {written!r}.", remedy=f"Give {_EXPECTED[kind]}.") from None
-    _check(declared, value, origin)
+    _validate(option_field, value, origin)
     return value
 
 
-def _check(declared: Field[Any], value: Any, origin: str) -> None:
+def _validate(option_field: Field[Any], value: Any, origin: str) -> None:
     if value is None:
         return
-    kind, minimum = value_type(declared), spec_of(declared).minimum
+    kind, minimum = value_type(option_field), spec_of(option_field).minimum
     if get_origin(kind) is Literal and value not in get_args(kind):
         raise BadInput(
             f"{origin} is {value!r}.", remedy=f"Give one of: {', '.join(get_args(kind))}."

@@ -1,7 +1,7 @@
-"""Work in child processes: `Workers` so that it cannot harm this one, `Pool` to use every core.
+"""Run tasks in child processes, to contain crashes or to use every core.
 
 The workers are plain child processes, not multiprocessing's: its `spawn` runs the caller's main
-module again, and its `fork` is unsafe beside threads. A worker ends when its input closes or
+module again, and its `fork` is unsafe beside threads. A worker exits when its stdin closes or
 its parent is gone, so none outlives a killed parent for long.
 """
 
@@ -20,21 +20,27 @@ from typing import IO, Any, Self, TypeVar, cast
 
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.core.tuning import WORKER_ENVIRONMENT
-from pulpie_cli.core.worker import OVERSPENT_STATUS, PIPE_FAULTS, UNLIMITED, Allowance, serve
+from pulpie_cli.core.worker import (
+    LIMIT_EXCEEDED_STATUS,
+    PIPE_ERRORS,
+    UNLIMITED,
+    ResourceLimits,
+    serve,
+)
 
 T = TypeVar("T")
 
-# Starting a worker costs about as much as reading this many pages, or this many bytes.
-_WORTH_WORKERS_PAGES = 60
-_WORTH_WORKERS_BYTES = 1_500_000
+# Starting a worker costs about as much as converting this many pages, or this many bytes.
+_BREAK_EVEN_PAGES = 60
+_BREAK_EVEN_BYTES = 1_500_000
 # More could not be fed by one process that fetches for all of them.
-_MOST_WORKERS = 8
+_MAX_WORKERS = 8
 # With fewer, even on few cores, a short document would often wait behind long ones.
-_FEWEST_FOR_DOCUMENTS = 4
+_MIN_DOCUMENT_WORKERS = 4
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 # Ctrl-C reaches the whole process group, and is the parent's to act on.
-_START = (
+_BOOTSTRAP = (
     "import pickle, signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN);"
     f"sys.path[:] = pickle.load(sys.stdin.buffer); from {serve.__module__} import serve; serve()"
 )
@@ -44,16 +50,16 @@ class WorkerFailed(PulpieError):
     """No worker could be started, or kept alive."""
 
 
-class Died(WorkerFailed):
-    """A worker ended before it answered."""
+class WorkerDied(WorkerFailed):
+    """A worker exited before it answered."""
 
 
-class Overspent(Died):
-    """It went past its allowance."""
+class LimitExceeded(WorkerDied):
+    """A worker exited because its task exceeded its ResourceLimits."""
 
 
-def all_cores() -> int:
-    """Those that this process may use, which in a container are fewer than the machine's."""
+def available_cores() -> int:
+    """Count the cores that this process may use. A container has fewer than its machine."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with suppress(OSError, ValueError):
         quota, period = map(int, _CPU_QUOTA.read_text().split())
@@ -61,14 +67,17 @@ def all_cores() -> int:
     return count or 1
 
 
-def cores() -> int:
-    return min(all_cores(), _MOST_WORKERS)
+def default_pool_size() -> int:
+    """Return how many workers one process can keep busy on this machine."""
+    return min(available_cores(), _MAX_WORKERS)
 
 
-class _Child:
+class _Worker:
+    """The parent's end of one child process."""
+
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START],
+            [sys.executable, "-P", "-c", _BOOTSTRAP],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -79,12 +88,12 @@ class _Child:
         pickle.dump(sys.path, self._input)
 
     @property
-    def status(self) -> int | None:
-        """None while it lives. To a forked copy of this process, it has ended."""
+    def exit_status(self) -> int | None:
+        """None while it runs. To a forked copy of this process, it has exited."""
         return self._process.poll()
 
-    def ask(self, work: Callable[[], T], allowance: Allowance) -> tuple[T, Exception | None]:
-        pickle.dump((work, allowance), self._input)
+    def run(self, task: Callable[[], T], limits: ResourceLimits) -> tuple[T, Exception | None]:
+        pickle.dump((task, limits), self._input)
         self._input.flush()
         return cast(tuple[T, Exception | None], pickle.load(self._output))
 
@@ -96,110 +105,128 @@ class _Child:
                 pipe.close()
 
 
-class Workers:
-    """Up to `size` child processes for many threads. Each starts when needed, and is kept."""
+class ProcessPool:
+    """Up to `size` workers, shared between threads. Each starts when needed, and is reused."""
 
     def __init__(self, size: int | None = None) -> None:
-        self._places = threading.Semaphore(size or max(cores(), _FEWEST_FOR_DOCUMENTS))
+        self._slots = threading.Semaphore(size or max(default_pool_size(), _MIN_DOCUMENT_WORKERS))
         self._lock = threading.Lock()
-        self._started: set[_Child] = set()
-        self._idle: list[_Child] = []
+        self._idle: list[_Worker] = []
+        self._busy: dict[_Worker, threading.Event | None] = {}
         self._is_closed = False
 
-    def run(self, work: Callable[[], T], name: str, allowance: Allowance = UNLIMITED) -> T:
-        """Wait for the result of `work`, which must pickle. `name` is what it reads."""
-        with self._places:
-            result, error = self._ask(work, name, allowance)
+    def run(
+        self,
+        task: Callable[[], T],
+        name: str,
+        limits: ResourceLimits = UNLIMITED,
+        stop: threading.Event | None = None,
+    ) -> T:
+        """Run `task`, which must pickle, in a worker and return its result.
+
+        `name` is what the task reads, for messages. `abort(stop)` ends the task.
+        """
+        with self._slots:
+            worker, started = self._acquire(name, stop), time.monotonic()
+            try:
+                result, error = worker.run(task, limits)
+            except BaseException as failure:
+                self._discard(worker)  # Even after Ctrl-C, or the next caller would get its reply.
+                if not isinstance(failure, PIPE_ERRORS):
+                    raise
+                is_late = time.monotonic() - started >= limits.seconds
+                is_over_limit = is_late or worker.exit_status == LIMIT_EXCEEDED_STATUS
+                raise (LimitExceeded if is_over_limit else WorkerDied)(
+                    f"The process that read {name} died.",
+                    remedy="Check for free memory; try again.",
+                ) from failure
+            self._release(worker)
         if error:
             raise error
         return result
 
-    def _ask(
-        self, work: Callable[[], T], name: str, allowance: Allowance
-    ) -> tuple[T, Exception | None]:
-        child, began = self._take(name), time.monotonic()
-        try:
-            reply = child.ask(work, allowance)
-        except BaseException as fault:
-            self._end(child)  # Even after Ctrl-C, or its reply would go to the next caller.
-            if not isinstance(fault, PIPE_FAULTS):
-                raise
-            is_late = time.monotonic() - began >= allowance.seconds
-            kind = Overspent if is_late or child.status == OVERSPENT_STATUS else Died
-            raise kind(
-                f"The process that read {name} died.", remedy="Check for free memory; try again."
-            ) from fault
+    def abort(self, stop: threading.Event) -> None:
+        """Kill the tasks that were given `stop`, and refuse those still waiting for a worker."""
+        stop.set()
         with self._lock:
-            self._idle.append(child)
-        return reply
-
-    def _take(self, name: str) -> _Child:
-        while True:
-            with self._lock:
-                if self._is_closed:
-                    raise Died(f"Reading {name} was stopped.", remedy="Try again.")
-                if not self._idle:
-                    return self._start(name)
-                child = self._idle.pop()
-            if child.status is None:
-                return child
-            self._end(child)  # It was killed while it waited, which is no fault of this work's.
-
-    def _start(self, name: str) -> _Child:
-        try:
-            child = _Child()
-        except OSError as error:
-            raise WorkerFailed(
-                f"Cannot start a process to read {name}: {error.strerror}.",
-                remedy="Check for free memory, and the limits on processes and open files.",
-            ) from error
-        self._started.add(child)
-        return child
-
-    def _end(self, child: _Child) -> None:
-        child.close()
-        with self._lock:
-            self._started.discard(child)
+            doomed = [worker for worker, event in self._busy.items() if event is stop]
+            for worker in doomed:
+                del self._busy[worker]
+        for worker in doomed:
+            worker.close()
 
     def close(self) -> None:
-        """Work on other threads fails at once."""
+        """Kill every worker. Tasks on other threads fail at once."""
         with self._lock:
             self._is_closed = True
-            children = list(self._started)
-        for child in children:
-            self._end(child)
+            doomed, self._idle, self._busy = [*self._idle, *self._busy], [], {}
+        for worker in doomed:
+            worker.close()
+
+    def _acquire(self, name: str, stop: threading.Event | None) -> _Worker:
+        with self._lock:
+            if self._is_closed or (stop and stop.is_set()):
+                raise WorkerDied(f"Reading {name} was stopped.", remedy="Try again.")
+            # One that was killed while idle is no fault of this task's.
+            while self._idle and self._idle[-1].exit_status is not None:
+                self._idle.pop().close()
+            worker = self._idle.pop() if self._idle else _start_worker(name)
+            self._busy[worker] = stop
+            return worker
+
+    def _release(self, worker: _Worker) -> None:
+        with self._lock:
+            if worker in self._busy:
+                del self._busy[worker]
+                self._idle.append(worker)
+
+    def _discard(self, worker: _Worker) -> None:
+        with self._lock:
+            self._busy.pop(worker, None)
+        worker.close()
 
 
-class Pool:
-    """Runs functions for many threads: in this process until there is enough work for `size`."""
+def _start_worker(name: str) -> _Worker:
+    try:
+        return _Worker()
+    except OSError as error:
+        raise WorkerFailed(
+            f"Cannot start a process to read {name}: {error.strerror}.",
+            remedy="Check for free memory, and the limits on processes and open files.",
+        ) from error
+
+
+class LazyPool:
+    """Runs functions in this process until there is enough work to pay for `size` workers."""
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._workers = Workers(size)
+        self._workers = ProcessPool(size)
         self._lock = threading.Lock()
-        # Threads that compute at once lose a third of their time to the interpreter's lock.
-        self._turn = threading.Lock() if size > 1 else nullcontext()
+        # Threads that compute at once lose a third of their time to the GIL.
+        self._in_process = threading.Lock() if size > 1 else nullcontext()
         self._pages = self._bytes = 0
         self._expects_many = False
 
     def run(
         self, function: Callable[..., T], *arguments: Any, size: int, name: str = "the page"
     ) -> T:
-        """Call a module's function on a page of `size` bytes, and wait for its result."""
-        if self._has_workers(size):
+        """Call a module-level function on a page of `size` bytes, and return its result."""
+        if self._count_page(size):
             return self._workers.run(partial(function, *arguments), name)
-        with self._turn:
+        with self._in_process:
             return function(*arguments)
 
     def expect(self, pages: int) -> None:
-        """Say that this many are coming, so that the workers need not wait to be earned."""
-        self._expects_many |= pages >= _WORTH_WORKERS_PAGES
+        """Announce how many pages are coming, so that workers can start with the first."""
+        self._expects_many |= pages >= _BREAK_EVEN_PAGES
 
-    def _has_workers(self, size: int) -> bool:
+    def _count_page(self, size: int) -> bool:
+        """Count a page, and return whether workers are worth using by now."""
         with self._lock:
-            is_earned = self._pages >= _WORTH_WORKERS_PAGES or self._bytes >= _WORTH_WORKERS_BYTES
+            has_paid_off = self._pages >= _BREAK_EVEN_PAGES or self._bytes >= _BREAK_EVEN_BYTES
             self._pages, self._bytes = self._pages + 1, self._bytes + size
-        return self.size > 1 and (is_earned or self._expects_many)
+        return self.size > 1 and (has_paid_off or self._expects_many)
 
     def close(self) -> None:
         self._workers.close()

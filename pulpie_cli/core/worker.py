@@ -1,4 +1,4 @@
-"""The life of a child process of `pool.py`: it does what it is sent, each within an allowance."""
+"""The child process of a ProcessPool: it runs the tasks that it is sent, within their limits."""
 
 import faulthandler
 import math
@@ -13,15 +13,15 @@ from typing import Any, NamedTuple
 
 from pulpie_cli.core.tuning import collect_garbage_rarely
 
-PIPE_FAULTS = (OSError, EOFError, ValueError, pickle.UnpicklingError)
-OVERSPENT_STATUS = 86  # Neither Python nor a crash gives it.
+PIPE_ERRORS = (OSError, EOFError, ValueError, pickle.UnpicklingError)
+LIMIT_EXCEEDED_STATUS = 86  # Neither Python nor a crash exits with it.
 
-_SECONDS_BETWEEN_LOOKS = 0.05
-_SECONDS_AS_ORPHAN = 0.5
+_LIMIT_POLL_SECONDS = 0.05
+_PARENT_POLL_SECONDS = 0.5
 
 
-class Allowance(NamedTuple):
-    """What one piece of work may take. A worker that goes past it ends itself."""
+class ResourceLimits(NamedTuple):
+    """The memory and time that one task may use. A worker that exceeds them exits."""
 
     memory: float = math.inf
     """Bytes, beyond those in use at the start. Measuring them needs psutil."""
@@ -30,45 +30,45 @@ class Allowance(NamedTuple):
     seconds: float = math.inf
 
 
-UNLIMITED = Allowance()
+UNLIMITED = ResourceLimits()
 
 
 def serve() -> None:
-    """Answer each request with a result and an error, one of them None, until the input closes."""
+    """Answer each task with a result and an error, one of them None, until stdin closes."""
     collect_garbage_rarely()
-    threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
+    tasks, replies = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     # Whatever a library prints must not land among the replies.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    with suppress(*PIPE_FAULTS):
+    with suppress(*PIPE_ERRORS):
         while True:
-            replies.write(_reply(*pickle.load(requests)))
+            replies.write(_run_task(*pickle.load(tasks)))
             replies.flush()
 
 
-def _follow(parent: int) -> None:
-    """End with the parent, even in mid-work, when the closing of the input would go unseen."""
+def _exit_with_parent(parent: int) -> None:
+    """Exit when the parent is gone. In the middle of a task, a closed stdin would go unseen."""
     while os.getppid() == parent:
-        time.sleep(_SECONDS_AS_ORPHAN)
+        time.sleep(_PARENT_POLL_SECONDS)
     os._exit(1)
 
 
-def _reply(work: Callable[[], Any], allowance: Allowance) -> bytes:
+def _run_task(task: Callable[[], Any], limits: ResourceLimits) -> bytes:
     try:
-        with _within(allowance):
-            return pickle.dumps((work(), None))
+        with _enforce(limits):
+            return pickle.dumps((task(), None))
     except Exception as error:  # noqa: BLE001 - raised again in the parent
         return pickle.dumps((None, error))
 
 
 @contextmanager
-def _within(allowance: Allowance) -> Iterator[None]:
+def _enforce(limits: ResourceLimits) -> Iterator[None]:
     done = threading.Event()
-    if allowance != UNLIMITED:
-        threading.Thread(target=_watch, args=(allowance, done), daemon=True).start()
-    if allowance.seconds < math.inf:
-        # Unlike a thread, this timer acts even while native code holds the interpreter's lock.
-        faulthandler.dump_traceback_later(allowance.seconds, exit=True)
+    if limits != UNLIMITED:
+        threading.Thread(target=_exit_if_exceeded, args=(limits, done), daemon=True).start()
+    if limits.seconds < math.inf:
+        # Unlike a thread, this timer acts even while native code holds the GIL.
+        faulthandler.dump_traceback_later(limits.seconds, exit=True)
     try:
         yield
     finally:
@@ -76,16 +76,15 @@ def _within(allowance: Allowance) -> Iterator[None]:
         done.set()
 
 
-def _watch(allowance: Allowance, done: threading.Event) -> None:
-    """End the process if it overspends."""
-    deadline = time.process_time() + allowance.cpu_seconds
-    if done.wait(_SECONDS_BETWEEN_LOOKS):  # Quick work is spared the import of psutil.
+def _exit_if_exceeded(limits: ResourceLimits, done: threading.Event) -> None:
+    deadline = time.process_time() + limits.cpu_seconds
+    if done.wait(_LIMIT_POLL_SECONDS):  # A quick task is spared the import of psutil.
         return
-    is_measured = allowance.memory < math.inf
-    most = _memory_in_use() + allowance.memory if is_measured else math.inf
-    while not done.wait(_SECONDS_BETWEEN_LOOKS):
-        if time.process_time() > deadline or (is_measured and _memory_in_use() > most):
-            os._exit(OVERSPENT_STATUS)
+    limits_memory = limits.memory < math.inf
+    max_memory = _memory_in_use() + limits.memory if limits_memory else math.inf
+    while not done.wait(_LIMIT_POLL_SECONDS):
+        if time.process_time() > deadline or (limits_memory and _memory_in_use() > max_memory):
+            os._exit(LIMIT_EXCEEDED_STATUS)
 
 
 def _memory_in_use() -> int:

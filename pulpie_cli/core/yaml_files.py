@@ -1,9 +1,8 @@
-"""Reading the YAML that people write: settings, recipes and pulpie.yaml.
+"""Read the YAML that people write: settings, recipes and pulpie.yaml.
 
 Every scalar is a string, so `no` and `1.10` stay as typed.
 """
 
-import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.text.decoding import decode
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -25,29 +25,29 @@ _LOOKALIKES = {
     r"(?<!\S)[\u201c\u201e\u2018]": ("a curly quote", "Replace it with a straight one."),
 }
 # Looked for in a line that is not valid, as the parser's own words would not name them.
-_SLIPS = {
+_COMMON_MISTAKES = {
     r"^[ -]*\t": ("a tab in its indent", "Indent with spaces."),
     r"^```": ("a Markdown code fence", "Remove it, and the one at the end."),
     **_LOOKALIKES,
     r"(?:[:,-] +|\[ *)\*": ("a value that starts with *", "Put the value in quotes."),
 }
 # The parser misses a colon or a closing quote only lines after the one that lacks it.
-_FOUND_LATE = ("while scanning a simple key", "while scanning a quoted scalar")
+_ERRORS_REPORTED_LATE = ("while scanning a simple key", "while scanning a quoted scalar")
 
 
 def read_yaml(path: Path) -> object:
-    """The file's value; None if it is empty."""
+    """Return the file's value, or None if it is empty."""
     import yaml
 
-    with _checked(path) as text:
+    with _validated_text(path) as text:
         return yaml.load(text, _loader())
 
 
 def read_nodes(path: Path) -> "Node | None":
-    """The file's tree, whose nodes know their lines; None if it is empty."""
+    """Return the file's tree, whose nodes know their lines, or None if it is empty."""
     import yaml
 
-    with _checked(path) as text:
+    with _validated_text(path) as text:
         root: Node | None = yaml.compose(text, _loader())
         return root
 
@@ -59,8 +59,8 @@ def _loader() -> Any:
 
 
 @contextmanager
-def _checked(path: Path) -> Iterator[str]:
-    """Give the file's text, and name the line of any fault that is found in it."""
+def _validated_text(path: Path) -> Iterator[str]:
+    """Yield the file's text, and raise any YAML error as BadInput with its line."""
     import yaml
 
     text = _read_text(path)
@@ -68,11 +68,13 @@ def _checked(path: Path) -> Iterator[str]:
         _check_events(path, text)
         yield text
     except yaml.MarkedYAMLError as error:
-        mark = error.context_mark if error.context in _FOUND_LATE else error.problem_mark
+        mark = error.context_mark if error.context in _ERRORS_REPORTED_LATE else error.problem_mark
         line = mark.line if mark else 0
-        fault = f"{path}, line {line + 1} is not valid YAML"
-        _refuse(_SLIPS, "".join(text.split("\n")[line : line + 1]), f"{fault}: it")
-        raise BadInput(f"{fault}: {error.problem}.", remedy="Correct that line.") from error
+        problem = f"{path}, line {line + 1} is not valid YAML"
+        _reject_mistakes(
+            _COMMON_MISTAKES, "".join(text.split("\n")[line : line + 1]), f"{problem}: it"
+        )
+        raise BadInput(f"{problem}: {error.problem}.", remedy="Correct that line.") from error
     except yaml.YAMLError as error:
         raise _not_text(path) from error
 
@@ -87,15 +89,14 @@ def _read_text(path: Path) -> str:
         ) from error
     if len(data) > _MAX_BYTES:
         raise BadInput(f"{path} is over {_MAX_BYTES:,} bytes long.", remedy="Shorten it.")
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise _not_text(path) from error
+    text = decode(data, "text/plain")
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise _not_text(path)
+    return text
 
 
 def _not_text(path: Path) -> BadInput:
-    return BadInput(f"{path} is not text in UTF-8.", remedy="Save it as UTF-8.")
+    return BadInput(f"{path} is not text in a known encoding.", remedy="Save it as UTF-8.")
 
 
 def _check_events(path: Path, text: str) -> None:
@@ -111,13 +112,13 @@ def _check_events(path: Path, text: str) -> None:
                 f"{path}, line {start.line + 1} nests over {_MAX_DEPTH} deep.", remedy="Flatten it."
             )
         if isinstance(event, yaml.ScalarEvent) and not (event.style or event.value.isascii()):
-            # A line that is indented with no-break spaces may go on with the value before it.
+            # A line that is indented with no-break spaces may continue the value before it.
             written = text[start.index : end.index]
             for number, line in enumerate(written.split("\n"), start.line + 1):
-                _refuse(_LOOKALIKES, line, f"{path}, line {number}")
+                _reject_mistakes(_LOOKALIKES, line, f"{path}, line {number}")
 
 
-def _refuse(slips: dict[str, tuple[str, str]], written: str, subject: str) -> None:
-    for pattern, (what, remedy) in slips.items():
+def _reject_mistakes(mistakes: dict[str, tuple[str, str]], written: str, subject: str) -> None:
+    for pattern, (what, remedy) in mistakes.items():
         if re.search(pattern, written):
             raise BadInput(f"{subject} has {what}.", remedy=remedy)

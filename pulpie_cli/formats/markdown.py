@@ -13,9 +13,9 @@ class Markdown(Format):
 
         from pulpie_cli.formats.fields import fields_of
         from pulpie_cli.formats.frontmatter import frontmatter
-        from pulpie_cli.text.frontmatter import parted
+        from pulpie_cli.text.frontmatter import partition_frontmatter
 
-        _, markdown = parted(page.markdown)
+        _, markdown = partition_frontmatter(page.markdown)
         return frontmatter(fields_of(page, self.options.fields)) + self.body(markdown, page)
 
     def body(self, markdown: str, page: Converted) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from mcp_adapter.arguments import absolute, check_local
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.library.files import reporting
+from pulpie_cli.core.files import translate_os_errors
 from pulpie_cli.library.lookup import find_page
 
 
@@ -36,7 +36,7 @@ class OneLibrary:
         return self._inside(self.root, directory) if directory else None
 
     def to_read(self, directory: str = "") -> Path:
-        with reporting("make", self.root):
+        with translate_os_errors("make", self.root):
             self.root.mkdir(parents=True, exist_ok=True)
         return self._inside(self.root, directory)
 

@@ -6,11 +6,11 @@ from urllib.parse import urlsplit
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import Protected
+from pulpie_cli.core.files import digest
 from pulpie_cli.library import names
-from pulpie_cli.library.files import digest
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.neighbours import Place
-from pulpie_cli.web.page_keys import clean, site_of
+from pulpie_cli.web.page_keys import normalize_url, site_of
 
 _LOCAL = "local"
 
@@ -37,7 +37,7 @@ class Destination:
 
     def web_names(self, address: str) -> tuple[str, list[str]]:
         """The site of an address, and the names that its page may have. Empty unless it is web."""
-        if not (url := clean(address)):
+        if not (url := normalize_url(address)):
             return "", []
         if not self.directory:
             folder = names.site_folder(url)

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Literal
 
 from pulpie_cli.core.errors import Edited, LibraryError, Protected
-from pulpie_cli.core.settings import with_home
-from pulpie_cli.library import frontmatter
-from pulpie_cli.library.files import (
+from pulpie_cli.core.files import (
     digest,
     image_digest,
-    patiently,
     read_text,
-    reporting,
-    write_whole,
+    retry_if_locked,
+    translate_os_errors,
+    write_atomically,
 )
+from pulpie_cli.core.settings import with_home
+from pulpie_cli.library import frontmatter
 from pulpie_cli.library.names import folded
 from pulpie_cli.text.strings import timestamp
-from pulpie_cli.web.page_keys import page_key
+from pulpie_cli.web.page_keys import source_key
 
 Change = Literal["added", "updated", "unchanged"]
 
@@ -57,7 +57,9 @@ class File:
 
     def holds(self, source: str) -> bool:
         """Whether this is our copy of the page at `source`."""
-        return self.is_ours and (self.source == source or page_key(self.source) == page_key(source))
+        return self.is_ours and (
+            self.source == source or source_key(self.source) == source_key(source)
+        )
 
 
 def unless_blank(file: File | None) -> File | None:
@@ -188,7 +190,7 @@ class Folder:
         if not self.dry_run:
             # Again, since a long run gives a link time to appear.
             self._confined(path.parent)
-            write_whole(path, data, by_way_of=self.path, is_flushed=name not in self._unflushed)
+            write_atomically(path, data, temporary_dir=self.path, fsync=name not in self._unflushed)
             if path.parent in self._listings:
                 self._listings[path.parent][folded(path.name)] = path.name
 
@@ -201,7 +203,7 @@ class Folder:
         path = self.locate(name)
         if (is_file := _is_regular(path)) is None:
             return ""
-        with reporting("read", path):
+        with translate_os_errors("read", path):
             return image_digest(name, path.read_bytes() if is_file else b"")
 
     def remove_image(self, name: str, hash: str) -> None:
@@ -215,8 +217,8 @@ class Folder:
         if self.dry_run:
             return
         self._confined(path.parent)
-        with reporting("remove", path):
-            patiently(lambda: path.unlink(missing_ok=True))
+        with translate_os_errors("remove", path):
+            retry_if_locked(lambda: path.unlink(missing_ok=True))
         with suppress(OSError):
             for parent in path.parents:
                 if not os.path.realpath(parent).startswith(self._boundary):
@@ -226,6 +228,6 @@ class Folder:
 
 def _is_regular(path: Path) -> bool | None:
     """None if nothing is there; False for a link, a folder or a device."""
-    with reporting("read", path), suppress(FileNotFoundError, NotADirectoryError):
+    with translate_os_errors("read", path), suppress(FileNotFoundError, NotADirectoryError):
         return stat.S_ISREG(path.lstat().st_mode)
     return None

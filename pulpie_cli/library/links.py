@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
-from pulpie_cli.web.page_keys import clean, key_of
+from pulpie_cli.web.page_keys import normalize_url, url_key
 
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 # A page of an app, and perhaps the id of a heading in it.
@@ -69,7 +69,7 @@ class Linker:
 
     def _target(self, url: str) -> str:
         if url not in self._by_url:
-            key = key_of(cleaned) if (cleaned := clean(url)) else ""
+            key = url_key(cleaned) if (cleaned := normalize_url(url)) else ""
             self._by_url[url] = self._names.get(key) or self._names.get(other_slash(key), "")
         return self._by_url[url]
 

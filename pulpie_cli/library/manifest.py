@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pulpie_cli.core.errors import LibraryError, Protected
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.text.strings import one_line
-from pulpie_cli.web.page_keys import clean, key_of
+from pulpie_cli.web.page_keys import normalize_url, url_key
 
 _log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ class Manifest:
     def names(self) -> dict[str, str]:
         """The file for the key of each URL that is saved."""
         rows: list[Image | Alias | Page] = [*self.images, *self.aliases, *self.pages]
-        return {key_of(row.source): row.path for row in rows}
+        return {url_key(row.source): row.path for row in rows}
 
 
 def read_manifest(folder: Folder, *, is_quiet: bool = False) -> Manifest | None:
@@ -116,12 +116,12 @@ def _json(value: object) -> str:
 def _from_record(record: Any, folder: Folder) -> Manifest:
     def rows(key: str, shape: re.Pattern[str], *more: str) -> list[list[str]]:
         found = [
-            [row["path"], clean(row["source"]), *(one_line(row[name]) for name in more)]
+            [row["path"], normalize_url(row["source"]), *(one_line(row[name]) for name in more)]
             for row in record.get(key, ())
         ]
         return [row for row in found if row[1] and _is_allowed(row[0], shape, folder)]
 
-    url, root = clean(record["url"]), clean(record["root"])
+    url, root = normalize_url(record["url"]), normalize_url(record["root"])
     if not (url and root):
         raise ValueError("no web address")
     return Manifest(

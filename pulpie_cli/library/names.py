@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.web.page_keys import key_of, parts_of, site_of, stem_of
+from pulpie_cli.web.page_keys import page_stem, site_of, split_url, url_key
 
 HOME = "home"
 INDEX = "index.md"
@@ -27,8 +27,8 @@ _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]|^[. ]')
 
 def names_for(url: str, prefix: str = "/") -> list[str]:
     """The names, best first, that the page at a clean URL may have in a mirror of `prefix`."""
-    _, path, query = parts_of(url)
-    below = _segments(stem_of(path))[len(_segments(prefix)) :]
+    _, path, query = split_url(url)
+    below = _segments(page_stem(path))[len(_segments(prefix)) :]
     *folders, last = below or [HOME]
     last = _safe(last)
     name = "/".join([*map(_folder_name, folders), last])
@@ -36,28 +36,28 @@ def names_for(url: str, prefix: str = "/") -> list[str]:
     name = last if is_too_long else name
     takes_home = bool(below) and name.lower() == HOME
     is_plain = not (query or is_too_long or takes_home or _is_reserved(last))
-    key = key_of(url)
+    key = url_key(url)
     return _choices(name, is_plain, key[key.index("/") :], key)
 
 
 def names_alone(url: str) -> list[str]:
     """The names of a page that is saved by itself: the last part of its path, or its host."""
-    stem = stem_of(parts_of(url)[1])
+    stem = page_stem(split_url(url)[1])
     if stem:
         return names_for(url, stem.rpartition("/")[0])
-    return _choices(site_folder(url), "?" not in url, key_of(url))
+    return _choices(site_folder(url), "?" not in url, url_key(url))
 
 
 def names_local(source: str, title: str, identity: str) -> list[str]:
     """The names of a page from a file, or from nowhere."""
-    file_name = unquote(stem_of(urlsplit(source).path).rpartition("/")[2])
+    file_name = unquote(page_stem(urlsplit(source).path).rpartition("/")[2])
     name = _safe(file_name or title.lower())
     return _choices(name, not _is_reserved(name), identity)
 
 
 def is_index(source: str) -> bool:
     """Whether a file is its folder's index page."""
-    return not stem_of(source[source.rfind("/") :])
+    return not page_stem(source[source.rfind("/") :])
 
 
 def folders_local(folders: Iterable[str]) -> str:
@@ -80,8 +80,8 @@ def given_name(filename: str) -> str:
 
 
 def image_name(url: str, suffix: str) -> str:
-    stem = unquote(parts_of(url)[1].rpartition("/")[2]).rsplit(".", 1)[0]
-    return f"images/{_safe(stem).replace('.', '-')}-{_short_hash(key_of(url))}{suffix}"
+    stem = unquote(split_url(url)[1].rpartition("/")[2]).rsplit(".", 1)[0]
+    return f"images/{_safe(stem).replace('.', '-')}-{_short_hash(url_key(url))}{suffix}"
 
 
 def site_folder(url: str) -> str:
@@ -91,7 +91,7 @@ def site_folder(url: str) -> str:
 
 def prefix_folder(url: str) -> str:
     """The folder in the global library of the pages below `url`."""
-    return "/".join([site_folder(url), *map(_folder_name, _segments(parts_of(url)[1]))])
+    return "/".join([site_folder(url), *map(_folder_name, _segments(split_url(url)[1]))])
 
 
 def folded(name: str) -> str:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput, LibraryError
+from pulpie_cli.core.files import read_text
 from pulpie_cli.library import frontmatter
-from pulpie_cli.library.files import read_text
 from pulpie_cli.library.project import nearest_folders
 from pulpie_cli.text.layout import LONGEST_HEADING, Layout
 from pulpie_cli.text.strings import one_line, strip_controls

@@ -8,13 +8,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pulpie_cli.core.errors import Protected
+from pulpie_cli.core.files import lock_path, remove_temporary_files
 from pulpie_cli.library.body import parsed
 from pulpie_cli.library.contents import write_contents
 from pulpie_cli.library.crawls import crawls_around
-from pulpie_cli.library.files import sweep
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.links import url_of, with_address
-from pulpie_cli.library.lock import locked
 from pulpie_cli.library.manifest import FILE_NAME, Manifest, read_manifest, write_manifest
 from pulpie_cli.library.names import INDEX
 from pulpie_cli.text.links import destination
@@ -33,8 +32,8 @@ def remove_pages(root: Folder, sources: dict[Path, str]) -> None:
     """Remove files of `root` that `check_removable` has passed, each given with its source."""
     paths = set(sources)
     for crawl in _crawls_of(root, paths):
-        with locked(crawl):
-            sweep(crawl)
+        with lock_path(crawl):
+            remove_temporary_files(crawl)
             _leave(Folder(crawl, boundary=root.path), paths)
     for path in paths:
         root.unlink(path)

@@ -7,19 +7,18 @@ from pathlib import Path
 from typing import Literal
 
 from pulpie_cli.core.errors import LibraryError, Protected
+from pulpie_cli.core.files import lock_path, remove_temporary_files
 from pulpie_cli.library import names
 from pulpie_cli.library.body import Body, divided, is_named_plain_text, parsed
 from pulpie_cli.library.crawls import CrawlLinker, crawls_around
 from pulpie_cli.library.destination import Destination
-from pulpie_cli.library.files import sweep
 from pulpie_cli.library.folder import Change, File, Folder, Listings
 from pulpie_cli.library.links import Linker
-from pulpie_cli.library.lock import locked
 from pulpie_cli.library.loose import loose_files
 from pulpie_cli.library.manifest import Manifest, read_manifest
 from pulpie_cli.library.neighbours import Place, neighbour, relinker
 from pulpie_cli.text import scan
-from pulpie_cli.web.page_keys import clean, key_of, page_key, site_of
+from pulpie_cli.web.page_keys import normalize_url, site_of, source_key, url_key
 
 _MOST_REMEMBERED = 10_000
 
@@ -49,7 +48,7 @@ class Saver:
         )
         self._root = self._folder(to.root)
         self._usual_names = lru_cache(_MOST_REMEMBERED)(to.web_names)
-        self._sweep_once = lru_cache(_MOST_REMEMBERED)(sweep)
+        self._sweep_once = lru_cache(_MOST_REMEMBERED)(remove_temporary_files)
         self._manifest = lru_cache(read_manifest)
         self._held: dict[str, dict[str, str]] = {}
         self._grown_folders: set[str] = set()
@@ -70,7 +69,7 @@ class Saver:
         paths = [self._root.path / name for name in self._choices(source, title, body, place)]
         in_crawl = self._in_crawl(source, body, paths[0])
         folder, name, text = in_crawl or (self._folder(paths[0].parent), "", "")
-        with locked(folder.path):
+        with lock_path(folder.path):
             if not self._to.dry_run:
                 self._sweep_once(folder.path)
             if not in_crawl:
@@ -78,7 +77,7 @@ class Saver:
                 text = self._linked(source, body, place, folder.locate(name))
             path, old = folder.locate(name), folder.look(name)
             check(old)
-            if not old and clean(source):
+            if not old and normalize_url(source):
                 self._grown_folders.add("" if self._to.directory else names.site_folder(source))
             self._held.pop(names.folded(self._root.name_of(path)), None)
             try:
@@ -102,7 +101,7 @@ class Saver:
             return
         # The quick scan spares most pages the parser.
         if self._on_site(file.source, divided(file.body, scan.rendered_links(file.body))):
-            with locked(folder.path):
+            with lock_path(folder.path):
                 if folder.look(name) == file:
                     folder.rewrite(
                         file, self._linked(file.source, parsed(file.body), (), file.path)
@@ -111,7 +110,9 @@ class Saver:
     def count_links(self, source: str, body: Body, place: Place) -> int:
         """How many of the places that a page links to are saved by now."""
         return len(
-            self._on_site(source, body) if clean(source) else self._near(source, body, place)
+            self._on_site(source, body)
+            if normalize_url(source)
+            else self._near(source, body, place)
         )
 
     def _on_site(self, source: str, body: Body) -> dict[str, str]:
@@ -149,7 +150,7 @@ class Saver:
             self._held[folded] = {}
             with suppress(LibraryError):
                 if (file := self._root.namesake(name)) and file.is_ours:
-                    self._held[folded] = {page_key(file.source): self._root.name_of(file.path)}
+                    self._held[folded] = {source_key(file.source): self._root.name_of(file.path)}
         return self._held[folded]
 
     def _choices(self, source: str, title: str, body: Body, place: Place) -> list[str]:
@@ -165,20 +166,20 @@ class Saver:
         if not self._to.links_to_others:
             return body.text
         name = self._root.name_of(path)
-        if not clean(source):
+        if not normalize_url(source):
             return body.relinked(relinker(self._near(source, body, place, name), name))
-        saved = self._on_site(source, body) | {key_of(source): name}
+        saved = self._on_site(source, body) | {url_key(source): name}
         return body.relinked(Linker(saved, self._root.path.name).for_page(name))
 
     def _in_crawl(self, source: str, body: Body, path: Path) -> tuple[Folder, str, str] | None:
         """A page that a crawl has saved keeps its name, and its links to the crawl's others."""
         if self._to.filename is not None:
             return None
-        key = page_key(source)
+        key = source_key(source)
         for folder in map(self._folder, crawls_around(path, self._root.path)):
             manifest = self._manifest(folder) or Manifest("", "")
             for page in manifest.pages:
-                if key_of(page.source) == key:
+                if url_key(page.source) == key:
                     library = None if self._to.directory else self._root.path
                     relink = CrawlLinker(folder, manifest, library).for_page(page.path)
                     return folder, page.path, body.relinked(relink)
@@ -187,6 +188,9 @@ class Saver:
 
 def _has_our_links(file: File) -> bool:
     """Whether it is a web page as we wrote it. With no hash, an edit would not show."""
-    if not (file.is_ours and "hash" in file.fields and clean(file.source)) or file.is_edited:
+    if (
+        not (file.is_ours and "hash" in file.fields and normalize_url(file.source))
+        or file.is_edited
+    ):
         return False
     return not is_named_plain_text(file.source)

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError
+from pulpie_cli.core.files import digest, translate_os_errors, write_atomically
 from pulpie_cli.library.body import Body
-from pulpie_cli.library.files import digest, reporting, write_whole
 
 _FOLDER = "documents-2"  # The number is the format's.
 _KEPT_SECONDS = 60 * 24 * 3600
@@ -57,7 +57,9 @@ class Store:
     def put(self, name: str, key: str, reading: Reading, body: Body) -> None:
         data = f"{key}\n{json.dumps(reading)}\n{json.dumps(body)}".encode()
         checked = b"%08x%s" % (zlib.crc32(data), data)
-        write_whole(self.folder / digest(name), checked, by_way_of=self.folder, is_flushed=False)
+        write_atomically(
+            self.folder / digest(name), checked, temporary_dir=self.folder, fsync=False
+        )
 
     def reading(self, name: str, key: str) -> Reading | None:
         lines = self._lines(name)
@@ -93,7 +95,7 @@ def store_for(crawl: str, *, is_kept: bool) -> Iterator[Store]:
     if is_kept and _is_ready(folder):
         yield Store(folder)
         return
-    with reporting("make", "a temporary folder"):
+    with translate_os_errors("make", "a temporary folder"):
         scratch = tempfile.TemporaryDirectory(prefix="pulpie-", ignore_cleanup_errors=True)
     with scratch:
         yield Store(Path(scratch.name))

@@ -155,10 +155,10 @@ def keeping(target: Path, call: str | None, *, restart: bool) -> Iterator[Ledger
     with ExitStack() as stack:
         ledger = Ledger()
         if call is not None:
-            from pulpie_cli.library.lock import folder_id, locked
+            from pulpie_cli.core.files import lock_path, path_id
 
-            path = _folder() / f"{folder_id(target)}.db"
-            stack.enter_context(locked(path))
+            path = _folder() / f"{path_id(target)}.db"
+            stack.enter_context(lock_path(path))
             ledger = Ledger(path, call)
             if restart:
                 ledger.reset()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from pulpie_cli.core.document import Also, Document, Resource, Url
+from pulpie_cli.core.document import Document, Include, Resource, Url
 from pulpie_cli.core.errors import BadInput, UnsupportedType
 from pulpie_cli.extract.engines import running_engine, threads_for
 from pulpie_cli.extract.options import ExtractOptions
@@ -22,7 +22,7 @@ from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 
 if TYPE_CHECKING:
-    from pulpie_cli.core.pool import Pool
+    from pulpie_cli.core.pool import LazyPool
     from pulpie_cli.pipeline.isolation import Isolation
 
 Result = TypeVar("Result")
@@ -43,9 +43,9 @@ _ASSETS = {
 
 
 def default_jobs(extract: ExtractOptions) -> int:
-    from pulpie_cli.core.pool import all_cores
+    from pulpie_cli.core.pool import available_cores
 
-    return max(_LEAST_DEFAULT_JOBS, _JOBS_A_CORE * all_cores(), threads_for(extract))
+    return max(_LEAST_DEFAULT_JOBS, _JOBS_A_CORE * available_cores(), threads_for(extract))
 
 
 class Converter:
@@ -55,7 +55,7 @@ class Converter:
         self,
         fetch: FetchOptions,
         extract: ExtractOptions,
-        also: Also = Also.NOTHING,
+        also: Include = Include.NOTHING,
         *,
         jobs: int = 1,
         delay: float = 0,
@@ -65,12 +65,12 @@ class Converter:
         self._isolation = ISOLATION.get()
         turn = self._isolation.browser_turns if self._isolation else nullcontext()
         self._fetcher = Fetcher(fetch, browser_turn=turn)
-        self._pool: Pool | None = None
+        self._pool: LazyPool | None = None
         # A model is held once, and batches its callers' pages.
         if jobs > 1 and running_engine(extract) == "builtin":
             from pulpie_cli.core import pool
 
-            self._pool = pool.Pool(min(jobs, pool.all_cores()))
+            self._pool = pool.LazyPool(min(jobs, pool.available_cores()))
 
     def expect(self, pages: int) -> None:
         if self._pool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from pulpie_cli.core.errors import EmptyPage, PulpieError, UnsupportedType, unforeseen
+from pulpie_cli.core.errors import EmptyPage, PulpieError, UnsupportedType, internal_error
 from pulpie_cli.pipeline.outcomes import Failed, Miss, Skipped
 from pulpie_cli.sources.items import Item
 
@@ -70,4 +70,4 @@ def attempt(item: Item | Miss, work: Callable[[Item], Result]) -> Result | Miss:
             return Skipped(item.input, error.cause)
         return Failed(item.input, str(error))
     except Exception as error:  # noqa: BLE001 - a bug that one page meets must not end a million
-        return Failed(item.input, str(unforeseen(error, item.input)))
+        return Failed(item.input, str(internal_error(error, item.input)))

@@ -7,7 +7,7 @@ from pulpie_cli.core.document import Redirect
 from pulpie_cli.core.errors import FetchFailed
 from pulpie_cli.library.folder import File
 from pulpie_cli.pipeline.cache import Reading
-from pulpie_cli.web.page_keys import parts_of
+from pulpie_cli.web.page_keys import split_url
 
 MAX_CHARS = 2000
 """Such a page has little to say."""
@@ -43,7 +43,7 @@ class StandIn(FetchFailed):
 
 def check_redirect(asked: str, hop: Redirect, target: str) -> None:
     """Refuse a redirect to a gate: it is named like one, or is told where to come back to."""
-    path = parts_of(asked)[1]
+    path = split_url(asked)[1]
     address, _, query = target.partition("?")
     gate = _GATE.search(address)
     is_gate = gate is not None and gate[0].lower() not in asked.lower()

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import Unreadable
-from pulpie_cli.core.pool import Overspent, Workers
-from pulpie_cli.core.worker import Allowance
+from pulpie_cli.core.pool import LimitExceeded, ProcessPool
+from pulpie_cli.core.worker import ResourceLimits
 from pulpie_cli.pipeline.convert import ISOLATION
 from pulpie_cli.readers.detection.media_type import media_type
 
@@ -25,7 +25,7 @@ _MOST_BROWSERS = 4
 class Isolation:
     def __init__(self, most_seconds: float = _MOST_SECONDS) -> None:
         self._most_seconds = most_seconds
-        self._workers = Workers()
+        self._workers = ProcessPool()
         self.browser_turns = threading.Semaphore(_MOST_BROWSERS)
 
     @contextmanager
@@ -43,8 +43,8 @@ class Isolation:
 
     def run(self, work: Callable[[], T], name: str) -> T:
         try:
-            return self._workers.run(work, name, Allowance(seconds=self._most_seconds))
-        except Overspent as error:
+            return self._workers.run(work, name, ResourceLimits(seconds=self._most_seconds))
+        except LimitExceeded as error:
             raise Unreadable(
                 f"{name} was not read within {self._most_seconds:g} s.",
                 remedy="Convert it with `pulpie get`, which has no such limit.",

@@ -3,7 +3,7 @@
 from html import escape
 from http import HTTPStatus
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.core.errors import EmptyPage, HttpError, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import text_to_html
@@ -28,7 +28,9 @@ def check_set_up(resource: Resource, options: ExtractOptions) -> None:
         )
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also, fetch: FetchOptions) -> Document:
+def read(
+    resource: Resource, options: ExtractOptions, also: Include, fetch: FetchOptions
+) -> Document:
     name, title = name_of(resource), default_title(resource)
     endpoint = Endpoint("transcript", options.transcript_url or "", "/audio/transcriptions", fetch)
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.compose import compose_document
 from pulpie_cli.readers.detection.media_type import media_type
@@ -12,7 +12,7 @@ from pulpie_cli.readers.text import decode_data
 from pulpie_cli.text.html_tags import VERBATIM_ATTRIBUTE
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     return fenced(decode_data(resource), LANGUAGES[media_type(resource)], resource, options)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.core.document import Also, Document, Metadata, Resource
+from pulpie_cli.core.document import Document, Include, Metadata, Resource
 from pulpie_cli.core.errors import EmptyPage, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Extraction, keep_content, remove, selected
@@ -30,7 +30,7 @@ _SECOND_LOOK = BuiltinEngine()
 
 
 def read(
-    resource: Resource, options: ExtractOptions, also: Also, engine: Engine | None = None
+    resource: Resource, options: ExtractOptions, also: Include, engine: Engine | None = None
 ) -> Document:
     """`engine` stands in for the one that the options name, as when a new model is scored."""
     page = _Page(resource, options, also)
@@ -38,17 +38,17 @@ def read(
 
 
 class _Page:
-    def __init__(self, resource: Resource, options: ExtractOptions, also: Also) -> None:
+    def __init__(self, resource: Resource, options: ExtractOptions, also: Include) -> None:
         self.resource, self.options, self.also = resource, options, also
         self.html = resource.text()
         self.tree = tree = self._parse()
         self.head = head = read_head(tree, resource.url)
         self.title = declared_title(head) or default_title(resource)
         # Extraction removes the evidence for these.
-        self.links = page_links(tree, head.base_url) if Also.LINKS in also else ()
+        self.links = page_links(tree, head.base_url) if Include.LINKS in also else ()
         self.scripting = scripting_of(tree)
         self.microdata: dict[str, str] = {}
-        if Also.METADATA in also:
+        if Include.METADATA in also:
             from pulpie_cli.extract.metadata.microdata import read_microdata
 
             self.microdata = read_microdata(tree)
@@ -67,7 +67,7 @@ class _Page:
                 links=self.links,
             )
         explainer = None
-        if Also.EXPLANATION in self.also:
+        if Include.EXPLANATION in self.also:
             from pulpie_cli.extract.explain import Explainer
 
             explainer = Explainer(tree)
@@ -109,7 +109,7 @@ class _Page:
 
     def _metadata(self, done: Extraction, is_thread: bool, document: Document) -> Metadata:
         head, recipe = self.head, done.recipe.name if done.recipe else ""
-        if Also.METADATA not in self.also:
+        if Include.METADATA not in self.also:
             language = primary_language(head.language)
             return {k: v for k, v in {"language": language, "recipe": recipe}.items() if v}
         from pulpie_cli.extract.metadata.page import page_metadata

@@ -3,7 +3,7 @@
 import base64
 from html import escape
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.core.errors import EmptyPage, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import isolate_html, markdown_to_html
@@ -27,7 +27,9 @@ def check_set_up(resource: Resource, options: ExtractOptions) -> None:
         )
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also, fetch: FetchOptions) -> Document:
+def read(
+    resource: Resource, options: ExtractOptions, also: Include, fetch: FetchOptions
+) -> Document:
     name, title = name_of(resource), default_title(resource)
     # Text first: if Tesseract is missing, nothing has yet been sent or paid for.
     text = _text(resource, options) if options.ocr else ""

@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import urlsplit
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import text as plain
 from pulpie_cli.readers.code import fenced
@@ -23,7 +23,7 @@ _LONGEST_INDENTED = 5_000_000  # Indenting can make a text twenty times as long.
 _CHECKER = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=len, strict=False)
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     text = decode_data(resource).strip()
     try:
         if _count_values(text) > 1:

@@ -8,7 +8,7 @@ from typing import Any
 
 from markdown_it.token import Token
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
 from pulpie_cli.html.render.line import longest_backticks
@@ -29,7 +29,7 @@ _GONE = "\0"  # Stands for a line that is to go. No text has a control character
 _BLOCKS = create_parser().disable("inline")
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     try:
         book = json.loads(decode_data(resource))
         about = book.get("metadata") or {}

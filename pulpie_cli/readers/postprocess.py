@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.text.filters import NO_FILTER, OutputFilter
 from pulpie_cli.text.strings import estimate_tokens
@@ -12,18 +12,18 @@ _NOTHING_TO_EXPLAIN = ("Recipe: none", "Engine: none, as this is not a web page.
 
 
 def postprocess(
-    document: Document, resource: Resource, options: ExtractOptions, also: Also
+    document: Document, resource: Resource, options: ExtractOptions, also: Include
 ) -> Document:
     document = replace(document, warnings=(*resource.warnings, *document.warnings))
     if document.is_foreign and options.detail != "raw" and shape_of(options) != NO_FILTER:
         document = _reshaped(document, shape_of(options))
-    if Also.METADATA in also:
+    if Include.METADATA in also:
         document = add_text_metadata(document)
     if options.detail == "minimal":
         document = _as_plain_text(document)
-    if Also.METADATA in also:
+    if Include.METADATA in also:
         document = _with_size(document)
-    if Also.EXPLANATION in also and not document.explanation:
+    if Include.EXPLANATION in also and not document.explanation:
         document = replace(document, explanation=_NOTHING_TO_EXPLAIN)
     return document
 
@@ -65,9 +65,9 @@ def _reshaped(document: Document, shape: OutputFilter) -> Document:
 
 def _as_plain_text(document: Document) -> Document:
     from pulpie_cli.text.blocks import markdown_to_text
-    from pulpie_cli.text.frontmatter import parted
+    from pulpie_cli.text.frontmatter import partition_frontmatter
 
-    text = markdown_to_text(parted(document.markdown)[1])
+    text = markdown_to_text(partition_frontmatter(document.markdown)[1])
     first, _, rest = text.partition("\n")
     if first.split() == document.title.split():
         text = rest.lstrip("\n")

@@ -6,7 +6,7 @@ from functools import partial
 from types import ModuleType
 from typing import NamedTuple
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.core.errors import PulpieError, UnsupportedType, require_extra
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.errors import encrypted_error
@@ -17,7 +17,7 @@ from pulpie_cli.readers.detection.suffixes import LANGUAGES
 from pulpie_cli.readers.postprocess import postprocess
 from pulpie_cli.web.options import FetchOptions
 
-Reader = Callable[[Resource, ExtractOptions, Also], Document]
+Reader = Callable[[Resource, ExtractOptions, Include], Document]
 
 
 class Format(NamedTuple):
@@ -70,7 +70,7 @@ _UNREAD = {
 def read(
     resource: Resource,
     options: ExtractOptions,
-    also: Also = Also.NOTHING,
+    also: Include = Include.NOTHING,
     fetch: FetchOptions | None = None,
 ) -> Document:
     """Convert a resource. `fetch` says how to reach the endpoint for a caption or a transcript."""

@@ -2,7 +2,7 @@
 
 import re
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.errors import empty_file_error
 from pulpie_cli.readers.common.naming import default_title
@@ -15,7 +15,7 @@ _FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
 _MARKUP = re.compile(r"[][*_`~<&#\\]")
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     text = decode_text(resource)
     return Document(resource.url, _title(text) or default_title(resource), text, is_foreign=True)
 

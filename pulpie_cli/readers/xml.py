@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.code import fenced
 from pulpie_cli.readers.common.errors import damaged_error
@@ -15,7 +15,7 @@ _ROOT = re.compile(r"""<([\w:.-]+)(?:[^>"'/]|"[^"]*"|'[^']*')*+(?P<empty>/>)?"""
 _LONGEST_PARSED = 5_000_000  # A tree takes up to thirty times the memory of its text.
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     text, warnings = decode_data(resource).strip(), []
     body = _PROLOG.sub("", text, count=1)
     root = _ROOT.match(body)

@@ -48,7 +48,7 @@ def error_response(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         message = f"{error.detail.rstrip('.')}. See /openapi.json."
         return _json_error(error.status_code, message, error.headers)
-    return _json_error(500, str(errors.unforeseen(error, "this request")))
+    return _json_error(500, str(errors.internal_error(error, "this request")))
 
 
 def _json_error(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:

@@ -9,7 +9,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pulpie_cli.commands.rate import Rate
+from pulpie_cli.commands.rate_limit import RateLimiter
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.server.address import ServerAddress
 from pulpie_cli.server.errors import RequestRejected, error_response
@@ -161,7 +161,7 @@ def _parse_host_header(request: Request) -> Target | None:
     return target if target.path == "/" and not target.userinfo else None
 
 
-def _check_rate(limiter: Rate, caller: str) -> None:
+def _check_rate(limiter: RateLimiter, caller: str) -> None:
     if seconds := limiter.spend(caller):
         raise RequestRejected(
             429,

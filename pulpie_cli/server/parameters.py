@@ -15,7 +15,7 @@ from starlette.requests import Request
 
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.core.options import Options, parse, value_type
+from pulpie_cli.core.options import Options, parse_option, value_type
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.window import Window
@@ -77,7 +77,7 @@ def parse_values(pairs: Iterable[tuple[str, str]], parameters: Parameters) -> di
         elif name in values:
             raise BadInput(f"{name} is given twice.", remedy="Give it once.")
         else:
-            values[name] = parse(
+            values[name] = parse_option(
                 parameters[name], text or ("true" if annotation is bool else ""), name
             )
         if annotation is int:

@@ -14,7 +14,7 @@ import anyio
 from starlette.requests import Request
 
 from pulpie_cli.commands.installation import require_tesseract
-from pulpie_cli.commands.rate import Rate
+from pulpie_cli.commands.rate_limit import RateLimiter
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError, PulpieError
 from pulpie_cli.extract.engines import engine_for
@@ -62,7 +62,7 @@ class Service:
         self.tokens = Tokens(self.database)
         self.needs_token = options.require_token or not address.is_private
         default_rate = RATE_WITH_TOKENS if self.needs_token else RATE_WITHOUT_TOKENS
-        self.rate_limiter = Rate(options.rate_limit or default_rate)
+        self.rate_limiter = RateLimiter(options.rate_limit or default_rate)
         self.queue = RequestQueue(options.max_concurrent, options.max_queue)
         self.max_body_bytes = most_bytes(fetch) + _FORM_OVERHEAD_BYTES
         self.health = HealthMonitor(fetch, self.extract, self.library.root, self.database)

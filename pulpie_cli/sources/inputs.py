@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pulpie_cli.core.document import Content, LocalFile, Resource, Source, Url
+from pulpie_cli.core.document import Content, LocalFile, Location, Resource, Url
 from pulpie_cli.core.errors import BadInput, UnsupportedType
 from pulpie_cli.readers.detection.compressed import unpacked
 from pulpie_cli.readers.detection.media_type import media_type
@@ -17,7 +17,7 @@ from pulpie_cli.web.limits import check_size, most_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
 
-Input = str | Path | Source
+Input = str | Path | Location
 """A string is a URL if it has a scheme, and else a path."""
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -26,7 +26,7 @@ _HOST_FIRST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/|$)")
 _NO_SUCH_FILE = (errno.ENOENT, errno.EINVAL)  # The second is Windows' for a name with ? or * in it.
 
 
-def as_source(given: Input) -> Source:
+def as_source(given: Input) -> Location:
     if isinstance(given, Url | LocalFile | Content):
         return given
     if given == "":  # As a path, an unset variable would stand for the whole working folder.

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
-from pulpie_cli.core.document import Content, LocalFile, Source
+from pulpie_cli.core.document import Content, LocalFile, Location
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.pipeline.outcomes import Failed, Miss, Skipped
 from pulpie_cli.sources.inputs import Input, as_source, as_typed, checked_base
@@ -28,7 +28,7 @@ class Item:
     """One page to convert."""
 
     input: str
-    source: Source
+    source: Location
     url: str | None = None
     """The address that a file or content came from."""
     place: tuple[str, ...] = ()
@@ -108,7 +108,7 @@ def count(inputs: Inputs, *, enough: int = sys.maxsize) -> int | None:
     return total
 
 
-def _unopened(inputs: Inputs) -> Iterator[Path | Source | Miss]:
+def _unopened(inputs: Inputs) -> Iterator[Path | Location | Miss]:
     for given in named(inputs):
         source = given if isinstance(given, Failed) else as_source(given)
         if not isinstance(source, LocalFile):

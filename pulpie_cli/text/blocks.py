@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from markdown_it.token import Token
 
-from pulpie_cli.text.frontmatter import parted
+from pulpie_cli.text.frontmatter import partition_frontmatter
 from pulpie_cli.text.html_tags import BLOCK_TAGS
 from pulpie_cli.text.parser import extended_parser
 from pulpie_cli.text.strings import strip_controls
@@ -226,7 +226,7 @@ MarkdownBlock = (
 
 def parse_markdown(markdown: str) -> list[MarkdownBlock]:
     """Frontmatter becomes a block of code. No text in the tree has a control character."""
-    yaml, body = parted(strip_controls(markdown))
+    yaml, body = partition_frontmatter(strip_controls(markdown))
     return [
         *([CodeBlock(yaml, "yaml")] if yaml else []),
         *_blocks(iter(extended_parser().parse(body))),

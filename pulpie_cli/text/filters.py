@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pulpie_cli.text.frontmatter import parted
+from pulpie_cli.text.frontmatter import partition_frontmatter
 from pulpie_cli.text.marks import is_all_bold
 from pulpie_cli.text.strings import counted
 
@@ -60,7 +60,7 @@ _BRACKETED = re.compile(r"\[([^][]++)\]")
 
 
 def filter_markdown(markdown: str, shape: OutputFilter) -> str:
-    body = parted(markdown)[1]
+    body = partition_frontmatter(markdown)[1]
     return markdown[: len(markdown) - len(body)] + _reshape(body, shape)
 
 

@@ -1,4 +1,4 @@
-"""When two URLs are one page."""
+"""Normalize URLs, and tell when two of them are the same page."""
 
 import re
 from functools import lru_cache
@@ -21,14 +21,14 @@ _PAGE_SUFFIX = re.compile(r"(?<=[^/])(\.([sx]?html?|mdx?|markdown|php|aspx?|jsp)
 _MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
 
 
-def clean(url: str) -> str:
-    """The URL to ask for, less its tracking parameters; empty if it is not web.
+def normalize_url(url: str) -> str:
+    """Return the URL to request, without tracking parameters; empty if it is no web address.
 
     Its fragment stays only if it is the route to a page of an app, as in `/docs/#/guide`.
     """
     try:
         if (plain := _PLAIN_URL.fullmatch(url)) and "/." not in plain[2]:
-            return _clean_origin(plain[1]) + plain[2]
+            return _normalize_origin(plain[1]) + plain[2]
         address, _, query = parse_url(url).url.partition("?")
     except PulpieError:
         return ""
@@ -37,26 +37,26 @@ def clean(url: str) -> str:
 
 
 @lru_cache
-def _clean_origin(origin: str) -> str:
+def _normalize_origin(origin: str) -> str:
     return parse_url(origin).origin
 
 
-def parts_of(url: str) -> tuple[str, str, str]:
-    """The origin, path and query of a clean URL. The path of `/docs/#/guide` is `/docs/guide`."""
+def split_url(url: str) -> tuple[str, str, str]:
+    """Return the origin, path and query of a normalized URL. `/docs/#/a` has the path `/docs/a`."""
     address, _, query = url.partition("?")
     slash = address.find("/", len("https://"))
     path, _, route = address[slash:].partition("#")
-    return address[:slash], stem_of(path) + route.removeprefix("!") if route else path, query
+    return address[:slash], page_stem(path) + route.removeprefix("!") if route else path, query
 
 
 def site_of(url: str) -> str:
-    """The host less `www.`, with any port."""
+    """Return the host and any port, without `www.`."""
     return urlsplit(url).netloc.removeprefix("www.")
 
 
-def key_of(url: str) -> str:
-    """What all spellings of a clean URL share, whatever its scheme, `www.` or `index.html`."""
-    origin, path, query = parts_of(url)
+def url_key(url: str) -> str:
+    """Return a key for a normalized URL that ignores its scheme, `www.` and `index.html`."""
+    origin, path, query = split_url(url)
     site = origin.partition("://")[2].removeprefix("www.")
     if not _UNRESERVED.fullmatch(path):
         path = "/".join(quote(unquote_to_bytes(segment), safe="") for segment in path.split("/"))
@@ -67,16 +67,17 @@ def key_of(url: str) -> str:
     return site + path
 
 
-def page_key(source: str) -> str:
-    """`key_of` for any `source` that a file may give."""
-    url = clean(source)
-    return key_of(url) if url else source
+def source_key(source: str) -> str:
+    """Return the `url_key` of a saved page's source, or the source if it is no web address."""
+    url = normalize_url(source)
+    return url_key(url) if url else source
 
 
-def stem_of(path: str) -> str:
-    """What `/a`, `/a/`, `/a.html`, `/a.md` and `/a/index.php` share: `/a`."""
+def page_stem(path: str) -> str:
+    """Return `/a` for each of `/a`, `/a/`, `/a.html`, `/a.md` and `/a/index.php`."""
     return _PAGE_SUFFIX.sub("", path).removesuffix("/index").rstrip("/")
 
 
 def is_markdown(path: str) -> bool:
+    """Tell whether a path has a Markdown suffix."""
     return path.lower().endswith(_MARKDOWN_SUFFIXES)

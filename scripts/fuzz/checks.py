@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import Reader, read
 from pulpie_cli.text.strings import strip_controls
@@ -24,7 +24,7 @@ _OPTION_SETS: tuple[dict[str, Any], ...] = (
 _OPTIONS = [
     ExtractOptions(engine="builtin", max_archive_mb=5, **overrides) for overrides in _OPTION_SETS
 ]
-_INCLUDE_FLAGS = (Also.METADATA | Also.LINKS, Also.EXPLANATION, Also.NOTHING)
+_INCLUDE_FLAGS = (Include.METADATA | Include.LINKS, Include.EXPLANATION, Include.NOTHING)
 
 
 def check_conversion(resource: Resource, choice: int, reader: Reader = read) -> Document:

@@ -10,7 +10,7 @@ import pytest
 
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.core.errors import ModelUnavailable
-from pulpie_cli.core.pool import Died, Pool
+from pulpie_cli.core.pool import LazyPool, WorkerDied
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import Crawled, linking, pages, publish, undated
@@ -120,16 +120,16 @@ def test_a_script_with_no_main_guard_crawls_on_every_core(site, out, tmp_path):
     assert subprocess.check_output([sys.executable, script], text=True) == "{'added': 91}\n"
 
 
-@pytest.mark.parametrize("kind", [Died, ModelUnavailable])
+@pytest.mark.parametrize("kind", [WorkerDied, ModelUnavailable])
 def test_a_page_that_this_machine_loses_fails_the_run(site, out, monkeypatch, kind):
-    run = Pool.run
+    run = LazyPool.run
 
     def run_but_one(pool, function, store, name, *rest, **named):
         if name.endswith("/a"):
             raise kind("It is gone.", remedy="Try again.")
         return run(pool, function, store, name, *rest, **named)
 
-    monkeypatch.setattr(Pool, "run", run_but_one)
+    monkeypatch.setattr(LazyPool, "run", run_but_one)
     publish(site, ["a", "b"])
     summary = Crawled(site, out).summary
     assert (summary.counts, len(summary.errors)) == ({"added": 2, "failed": 1}, 1)

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.extract.metadata.authors import author_of
 from pulpie_cli.extract.metadata.dates import day_in
@@ -23,7 +23,7 @@ def metadata(head="", under_title="", *, lang="", url=URL, **options):
         f"<article><h1>How tides work</h1>{under_title}{PROSE}</article>"
     )
     resource = Resource(url, html.encode(), "text/html")
-    return read(resource, ExtractOptions(**options), Also.METADATA).metadata
+    return read(resource, ExtractOptions(**options), Include.METADATA).metadata
 
 
 def linked(data):
@@ -223,7 +223,7 @@ def test_a_byline_beats_the_sites_own_name():
 def test_a_page_of_nothing_but_adverts_can_be_described():
     html = b'<p class="ad">Buy the one kettle</p>' * 3
     options = ExtractOptions(detail="full")
-    assert read(Resource(URL, html, "text/html"), options, Also.METADATA).metadata["words"] == 13
+    assert read(Resource(URL, html, "text/html"), options, Include.METADATA).metadata["words"] == 13
 
 
 def test_the_address_may_give_the_day():
@@ -241,7 +241,7 @@ def test_confidence_falls_when_the_content_is_in_doubt():
     cards = "".join(
         f'<div><a href="/{n}">Item {n}</a><p>Only {n} left</p></div>' for n in range(30)
     )
-    doubtful = read(Resource(URL, cards.encode(), "text/html"), ExtractOptions(), Also.METADATA)
+    doubtful = read(Resource(URL, cards.encode(), "text/html"), ExtractOptions(), Include.METADATA)
     assert 0 < doubtful.metadata["confidence"] < metadata()["confidence"] <= 1
 
 
@@ -258,7 +258,7 @@ def test_confidence_falls_when_the_content_is_in_doubt():
 )
 def test_rendering_is_recommended_for_a_page_that_waits_for_scripts(rest, expected):
     html = f"<h1>Tides</h1><p>Tables for every harbour on the coast, a year ahead.</p>{rest}"
-    document = read(Resource(URL, html.encode(), "text/html"), ExtractOptions(), Also.METADATA)
+    document = read(Resource(URL, html.encode(), "text/html"), ExtractOptions(), Include.METADATA)
     assert document.metadata["render_recommended"] is expected
 
 

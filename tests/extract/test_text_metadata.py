@@ -5,7 +5,7 @@ from statistics import mean
 
 import pytest
 
-from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.metadata.fingerprint import NEAR, distance
 from pulpie_cli.extract.metadata.language import detect
 from pulpie_cli.extract.metadata.text import text_facts
@@ -28,7 +28,9 @@ The **moon** pulls on [the sea](https://a.example/(b)), and `*sea*` rises to mee
 
 
 def test_markdown_that_passes_through_is_described():
-    document = read(Resource("", NOTE.encode(), "text/markdown"), ExtractOptions(), Also.METADATA)
+    document = read(
+        Resource("", NOTE.encode(), "text/markdown"), ExtractOptions(), Include.METADATA
+    )
     assert document.metadata == {
         "title": "Tides",
         "excerpt": "The moon pulls on the sea, and *sea* rises to meet it twice a day.",

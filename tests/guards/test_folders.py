@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from pulpie_cli import Content, CrawlOptions, PulpieError, crawl, get_into, rm, save, save_many
-from pulpie_cli.library.files import digest
+from pulpie_cli.core.files import digest
 from tests.crawler.sites import files, sitemap
 from tests.documents.files import parts_of, zipped
 from tests.loopback import Reply, page

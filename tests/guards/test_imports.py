@@ -58,7 +58,7 @@ CHANGES = {"write_text", "write_bytes", "unlink", "rmtree", "rmdir", "rename", "
 CHANGES |= {"rm_file", "extractall", "unpack_archive", "copyfile"}
 WRITERS = (
     # The user's files: saved pages, and the output of -o.
-    "library/files.py library/folder.py library/removal.py commands/output.py"
+    "core/files.py library/folder.py library/removal.py commands/output.py"
     " commands/cluster/storage.py"
     # pulpie's own folders, under fixed names or digests.
     " web/cache.py pipeline/cache.py sources/crawl/journal.py search/index/store.py"

@@ -3,7 +3,7 @@ import random
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.clean import languages
 from pulpie_cli.html.nodes import _MAX_SELF_NESTING, ancestors, limit_nesting
@@ -55,7 +55,7 @@ MULTIPLYING = {
 }
 
 
-def convert(html, also=Also.NOTHING, **options):
+def convert(html, also=Include.NOTHING, **options):
     resource = Resource("https://example.com/", html.encode(), "text/html")
     return read(resource, ExtractOptions(engine="builtin", **options), also)
 
@@ -77,7 +77,7 @@ def test_a_wrapper_is_read_once_for_all_its_code(monkeypatch):
 def test_a_page_of_too_many_blocks_is_kept_whole(monkeypatch):
     monkeypatch.setattr("pulpie_cli.extract.content._MOST_BLOCKS", 3)
     html = "<nav><a href=/>Home</a></nav>" + "<p>Some text.</p>" * 3
-    document = convert(html, Also.METADATA | Also.EXPLANATION)
+    document = convert(html, Include.METADATA | Include.EXPLANATION)
     assert "Home" in document.markdown
     assert "all of it was kept" in document.warnings[0]
     assert "too many blocks" in document.explanation[1]

@@ -9,14 +9,14 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.body import body_of, markdown_body
 from pulpie_cli.library.links import Linker
 from pulpie_cli.readers.registry import read
-from pulpie_cli.web.page_keys import page_key
+from pulpie_cli.web.page_keys import source_key
 
 SITE = "https://example.com"
 SAVED = {"/a/b": "a/b.md", "/c/": "c.md", "/f(x)": "f-x.md", "/mine": "my page.md"}
 
 
 def relinked(document, resource):
-    linker = Linker({page_key(SITE + path): name for path, name in SAVED.items()}, "out")
+    linker = Linker({source_key(SITE + path): name for path, name in SAVED.items()}, "out")
     return body_of(document, resource).relinked(linker.for_page("a/b.md"))
 
 

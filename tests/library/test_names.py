@@ -6,7 +6,7 @@ import pytest
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.names import given_name, names_alone, names_for
-from pulpie_cli.web.page_keys import clean, page_key
+from pulpie_cli.web.page_keys import normalize_url, source_key
 
 # These names are a promise: a change renames files in people's repositories.
 NAMES = {
@@ -35,7 +35,7 @@ NAMES = {
 
 @pytest.mark.parametrize("path", NAMES)
 def test_a_name_mirrors_the_path(path):
-    assert names_for(clean(f"https://example.com{path}"), "/docs/")[0] == NAMES[path]
+    assert names_for(normalize_url(f"https://example.com{path}"), "/docs/")[0] == NAMES[path]
 
 
 def test_a_page_saved_alone_is_named_for_its_last_part_or_its_host():
@@ -47,7 +47,7 @@ def test_any_url_gives_names_that_every_system_takes():
     chance = random.Random(1)
     pieces = [*'/./?*:<>|\\" ', "..", "%2e", "%2F", "%00", "%ff", "CON", "é" * 90, "\u202e", ".md"]
     for _ in range(1500):
-        url = clean(
+        url = normalize_url(
             "https://example.com/" + "".join(chance.choices(pieces, k=chance.randrange(12)))
         )
         for name in names_for(url):
@@ -73,9 +73,9 @@ DISTINCT = [("/a", "/A"), ("/a", "/a/"), ("/a/b", "/a%2Fb"), ("/a?x=1&x=2", "/a?
 
 @pytest.mark.parametrize(("one", "other"), SAME)
 def test_spellings_of_one_url_share_a_key(one, other):
-    assert page_key(one) == page_key(other)
+    assert source_key(one) == source_key(other)
 
 
 @pytest.mark.parametrize(("one", "other"), DISTINCT)
 def test_urls_that_may_differ_do_not(one, other):
-    assert page_key(f"https://example.com{one}") != page_key(f"https://example.com{other}")
+    assert source_key(f"https://example.com{one}") != source_key(f"https://example.com{other}")

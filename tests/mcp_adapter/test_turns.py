@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import anyio
 
 from mcp_adapter import calls
-from pulpie_cli.commands import rate
+from pulpie_cli.commands import rate_limit
 
 
 def test_calls_past_the_rate_wait(monkeypatch):
@@ -13,12 +13,12 @@ def test_calls_past_the_rate_wait(monkeypatch):
         clock[0] += seconds
 
     async def times():
-        turns, began = calls.Turns(1, rate.Rate(per_minute=2)), []
+        turns, began = calls.Turns(1, rate_limit.RateLimiter(per_minute=2)), []
         for _ in range(4):
             async with turns.take():
                 began.append(clock[0])
         return began
 
-    monkeypatch.setattr(rate, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(rate_limit, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     monkeypatch.setattr(calls.anyio, "sleep", sleep)
     assert anyio.run(times) == [0, 0, 30, 60]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.compose import compose_document
 from pulpie_cli.readers.postprocess import postprocess
@@ -34,7 +34,7 @@ def joined(names):
     return "\n\n".join(PARTS[name] for name in names.split()) + "\n"
 
 
-def as_page(html, also=Also.NOTHING, **options):
+def as_page(html, also=Include.NOTHING, **options):
     return read(Resource("", html.encode(), "text/html"), ExtractOptions(**options), also)
 
 
@@ -45,7 +45,9 @@ def as_whole_page(html, **options):
 
 def as_composed(html, **options):
     resource, options = Resource("", b""), ExtractOptions(**options)
-    return postprocess(compose_document(html, resource, options), resource, options, Also.NOTHING)
+    return postprocess(
+        compose_document(html, resource, options), resource, options, Include.NOTHING
+    )
 
 
 def as_markdown(markdown, **options):
@@ -132,7 +134,7 @@ def test_each_detail_keeps_more_of_a_page(detail, expected):
 
 
 def test_raw_is_the_html_with_the_metadata_of_its_content():
-    raw, usual = (as_page(SITE, Also.METADATA, detail=detail) for detail in ("raw", "readable"))
+    raw, usual = (as_page(SITE, Include.METADATA, detail=detail) for detail in ("raw", "readable"))
     assert raw.markdown == SITE + "\n"
     assert raw.metadata["excerpt"] == usual.metadata["excerpt"]
     assert raw.metadata["tokens"] > usual.metadata["tokens"]
@@ -143,14 +145,14 @@ def test_raw_is_the_html_with_the_metadata_of_its_content():
 
 
 def test_raw_gives_even_an_empty_shell():
-    shell = as_page('<div id="root"></div><script>\x1b</script>', Also.METADATA, detail="raw")
+    shell = as_page('<div id="root"></div><script>\x1b</script>', Include.METADATA, detail="raw")
     assert shell.markdown == '<div id="root"></div><script></script>\n'
     assert shell.metadata["render_recommended"] is True
 
 
 def explained(verb, **options):
     """The selector and the first word of each part."""
-    lines = "\n".join(as_page(SITE, Also.EXPLANATION, **options).explanation)
+    lines = "\n".join(as_page(SITE, Include.EXPLANATION, **options).explanation)
     return re.findall(rf"^{verb}: (.+)  \(.*\) “(\w+)", lines, re.MULTILINE)
 
 
@@ -167,13 +169,13 @@ def test_an_explanation_names_parts_as_select_and_drop_take_them():
 def test_an_explanation_says_what_ran_and_changes_nothing():
     docs = '<meta name="generator" content="Docusaurus"><nav>Menu</nav>'
     docs += '<article><div class="theme-doc-markdown"><p>Text</p><p id="tip">Tip</p></div>'
-    assert as_page(docs, Also.EXPLANATION, drop="#tip").explanation == (
+    assert as_page(docs, Include.EXPLANATION, drop="#tip").explanation == (
         "Recipe: docusaurus",
         "Engine: builtin, not asked: the recipe names the content",
         "Kept: div.theme-doc-markdown  (2 words) “Text Tip”",
         "Dropped: nav  (1 word, outside the content) “Menu”",
         "Dropped: p#tip  (1 word, by --drop) “Tip”",
     )
-    document = as_page(SITE, Also.EXPLANATION)
+    document = as_page(SITE, Include.EXPLANATION)
     assert document.explanation[:2] == ("Recipe: none", "Engine: builtin")
     assert document.markdown == as_page(SITE).markdown

@@ -1,6 +1,6 @@
 import pytest
 
-from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.core.errors import EmptyPage, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
@@ -11,7 +11,9 @@ URL = "https://example.com/docs/"
 
 def document(text, content_type="text/html", name="page", with_links=False, **options):
     resource = Resource(URL + name, text.encode(), content_type)
-    return read(resource, ExtractOptions(**options), Also.LINKS if with_links else Also.NOTHING)
+    return read(
+        resource, ExtractOptions(**options), Include.LINKS if with_links else Include.NOTHING
+    )
 
 
 def test_an_unsupported_type_is_named():

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from pulpie_cli.core.document import Also, Resource
+from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.core.errors import PulpieError, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import feed
@@ -80,7 +80,7 @@ def test_every_format_gives_the_same_entries_whatever_the_header_says(web, kind)
 @pytest.mark.parametrize("kind", FEEDS)
 def test_max_entries_bounds_the_text_and_the_links(kind):
     resource = Resource(URL, FEEDS[kind].encode())
-    document = feed.read(resource, ExtractOptions(max_entries=1), Also.LINKS)
+    document = feed.read(resource, ExtractOptions(max_entries=1), Include.LINKS)
     assert (document.markdown, document.links) == (FIRST, ("https://blog.example/2023/qa",))
 
 
@@ -227,7 +227,7 @@ def test_damage_gives_a_document_or_a_plain_error(kind):
         at = chance.randrange(len(text))
         damaged = text[:at] + chance.choice(scraps) + text[at + chance.randrange(20) :]
         try:
-            document = feed.read(Resource(URL, damaged.encode()), ExtractOptions(), Also.LINKS)
+            document = feed.read(Resource(URL, damaged.encode()), ExtractOptions(), Include.LINKS)
             assert document.markdown.startswith("# ")
         except PulpieError as error:
             assert URL in error.cause

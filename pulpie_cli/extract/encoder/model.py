@@ -9,7 +9,7 @@ import torch
 from pulpie import chunker, model_utils
 
 from pulpie_cli.core.errors import ModelUnavailable, PulpieError
-from pulpie_cli.core.pool import Pool, cores
+from pulpie_cli.core.pool import LazyPool, default_pool_size
 from pulpie_cli.extract.encoder.batching import Batcher, Chunk
 from pulpie_cli.extract.encoder.cache import LabelCache
 from pulpie_cli.extract.encoder.device import best_device, is_out_of_memory, limit_kernel_caches
@@ -52,7 +52,7 @@ class Encoder:
         )
         self._batcher = Batcher(self._predict, _BATCH_TOKENS[self.device])
         # A GPU labels pages faster than one core simplifies them.
-        self._pool = Pool(1 if self.device == "cpu" else cores())
+        self._pool = LazyPool(1 if self.device == "cpu" else default_pool_size())
 
     def label(self, html: str) -> Labelled:
         simplified, mapped = self._pool.run(simplify, html, size=len(html))

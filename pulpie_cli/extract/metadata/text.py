@@ -6,7 +6,7 @@ import string
 from pulpie_cli.core.document import Metadata
 from pulpie_cli.extract.metadata.fingerprint import fingerprint
 from pulpie_cli.extract.metadata.language import detect, iso_code
-from pulpie_cli.text.frontmatter import parted
+from pulpie_cli.text.frontmatter import partition_frontmatter
 
 _EXCERPT_CHARS = 200
 _SENTENCE_BYTES = 60  # A shorter opening paragraph is a byline or a caption.
@@ -29,7 +29,7 @@ _INLINE_MARKUP = re.compile(
 
 
 def text_facts(markdown: str, declared_language: str = "") -> Metadata:
-    text = _TARGET.sub("]()", parted(markdown)[1])
+    text = _TARGET.sub("]()", partition_frontmatter(markdown)[1])
     words = words_in(text)
     prose = _FENCED.sub("", text[:_SEARCHED_CHARS])
     return {

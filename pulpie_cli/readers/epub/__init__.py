@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import heading_text
 from pulpie_cli.html.nodes import attribute, detach
@@ -30,7 +30,7 @@ _APPARATUS = (
 )
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     archive = DocumentArchive(resource, options)
     book = Book(archive)
     properties, labels = book.properties(), book.labels()

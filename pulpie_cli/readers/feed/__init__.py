@@ -4,7 +4,7 @@ from dataclasses import replace
 from html import escape
 from urllib.parse import unquote
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import byline_html, isolate_html, link_html
 from pulpie_cli.readers.common.compose import compose_document
@@ -21,7 +21,7 @@ from pulpie_cli.text.links import Resolver
 from pulpie_cli.text.strings import one_line
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     text, name = resource.text().lstrip(), name_of(resource)
     feed = (json_feed if text.startswith("{") else xml_feed).parse(text, name)
     resolve = Resolver(base_url_of(resource))
@@ -40,7 +40,7 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         },
         warnings=feed.warnings if entries else ["The feed has no entries."],
     )
-    if Also.LINKS not in also:
+    if Include.LINKS not in also:
         return document
     pages = (entry.url.partition("#")[0] for entry in entries if entry.url.startswith(WEB_SCHEMES))
     return replace(document, links=tuple(dict.fromkeys(pages)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from html import escape
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import footnote_reference_html, footnotes_html
 from pulpie_cli.readers.common.archive import DocumentArchive
@@ -25,7 +25,7 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "<br>", "cr": "<br>", "noBreakHy
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes"}
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     archive = DocumentArchive(resource, options)
     main = main_part(archive)
     styles = Styles(main.related("styles").optional_root)

@@ -6,7 +6,7 @@ from html import escape
 
 from lxml import etree
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import footnote_reference_html, footnotes_html
 from pulpie_cli.readers.common.archive import DocumentArchive
@@ -24,7 +24,7 @@ _SPACES = re.compile(r"[ \t\r\n]+")
 _MOST_REPEATS = 64
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     archive, properties = opened(resource, options)
     content = archive.parse_xml("content.xml")
     text = _Text(archive, options, Styles(archive.parse_optional_xml("styles.xml"), content))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import DocumentArchive
 from pulpie_cli.readers.common.compose import TITLE_TAG, alt_text_html, compose_with_title
@@ -24,7 +24,7 @@ _FURNITURE = ("dt", "ftr", "hdr", "sldNum", "sldImg")
 _SAME_ROW = 180_000  # Half a centimetre, in the file's units.
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     archive = DocumentArchive(resource, options)
     main = main_part(archive)
     layouts: dict[str, Layout] = {}

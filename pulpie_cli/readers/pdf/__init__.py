@@ -8,10 +8,10 @@ import atexit
 from contextlib import closing
 from functools import partial
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.core.errors import TooLarge, Unreadable, require_extra
-from pulpie_cli.core.pool import Died, Overspent, Workers
-from pulpie_cli.core.worker import Allowance
+from pulpie_cli.core.pool import LimitExceeded, ProcessPool, WorkerDied
+from pulpie_cli.core.worker import ResourceLimits
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.web.options import BYTES_PER_MB
@@ -21,11 +21,11 @@ _WORKING_MB = 200  # for the libraries, and one page as a picture
 _LEAST_SECONDS, _SECONDS_AN_MB = 5, 150
 _SLOWNESS_OF_OCR = 10  # Its pages are drawn here; Tesseract's own time is not counted.
 
-_KEPT_WORKERS = Workers()
+_KEPT_WORKERS = ProcessPool()
 atexit.register(_KEPT_WORKERS.close)
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     name = name_of(resource)
     require_extra("office", "psutil", f"{name} is PDF, which")  # It measures the child's memory.
     work, allowance = partial(_read, resource, options), _allowance(resource, options)
@@ -33,26 +33,28 @@ def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
         if not options.ocr:
             return _KEPT_WORKERS.run(work, name, allowance)
         # Tesseract and its languages are found through the environment as it is now.
-        with closing(Workers(1)) as fresh:
+        with closing(ProcessPool(1)) as fresh:
             return fresh.run(work, name, allowance)
-    except Overspent as error:
+    except LimitExceeded as error:
         raise TooLarge(
             f"{name} takes more than {allowance.memory / BYTES_PER_MB:.0f} MB"
             f" or {allowance.cpu_seconds:.0f} s to read.",
             remedy="Split it, or allow more of both with --max-archive-mb.",
         ) from error
-    except Died as error:
+    except WorkerDied as error:
         raise Unreadable(
             f"{name} crashed the PDF reader: it is damaged, or memory ran out.",
             remedy="Export it again, or check for free memory.",
         ) from error
 
 
-def _allowance(resource: Resource, options: ExtractOptions) -> Allowance:
+def _allowance(resource: Resource, options: ExtractOptions) -> ResourceLimits:
     seconds = _LEAST_SECONDS + _SECONDS_AN_MB * len(resource.body) / BYTES_PER_MB
     seconds *= max(options.max_archive_mb / ExtractOptions().max_archive_mb, 1)
     seconds *= _SLOWNESS_OF_OCR if options.ocr else 1
-    return Allowance((options.max_archive_mb + _WORKING_MB) * BYTES_PER_MB, cpu_seconds=seconds)
+    return ResourceLimits(
+        (options.max_archive_mb + _WORKING_MB) * BYTES_PER_MB, cpu_seconds=seconds
+    )
 
 
 def _read(resource: Resource, options: ExtractOptions) -> Document:

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import compress, islice
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, SizeBudget
 from pulpie_cli.readers.common.compose import compose_with_title
@@ -24,7 +24,7 @@ _FEWEST_SPLIT = 0.3  # Of the rows. With fewer, the file has one column.
 csv.field_size_limit(2**31 - 1)  # Else a cell of over 131,072 characters is an error.
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     text = decode_data(resource)
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]

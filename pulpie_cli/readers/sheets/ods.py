@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import DocumentArchive
 from pulpie_cli.readers.common.compose import compose_with_title
@@ -14,7 +14,7 @@ from pulpie_cli.readers.office.odf import opened, white_space
 _STORED = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     archive, properties = opened(resource, options)
     archive.check_sheet_sizes(["content.xml"])
     return compose_with_title(

@@ -5,7 +5,7 @@ from typing import Any
 
 import xlrd
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import SizeBudget
@@ -18,7 +18,7 @@ _LOCALE_DATES = (14, 22)
 _POINTER_BYTES = 8
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     budget = SizeBudget(resource, options)
     try:
         book = xlrd.open_workbook(

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache, reduce
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import DocumentArchive
 from pulpie_cli.readers.common.compose import compose_with_title
@@ -18,7 +18,7 @@ _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]*)"\s*[,)]')
 
 
-def read(resource: Resource, options: ExtractOptions, also: Also) -> Document:
+def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     archive = DocumentArchive(resource, options)
     main = main_part(archive)
     entries = main.root.findall("{*}sheets/{*}sheet")

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
-from pulpie_cli.core.pool import Pool, cores
+from pulpie_cli.core.pool import LazyPool, default_pool_size
 from pulpie_cli.library.pages import SavedPage, read_page
 from pulpie_cli.search.fields import Fields, readable
 from pulpie_cli.search.index import rows, store
@@ -123,7 +123,10 @@ class _Writer:
             for path in known:
                 self._forget(path)
         # The pool closes first, which frees any thread that waits for a worker.
-        with ThreadPoolExecutor(_THREADS_A_CORE * cores()) as threads, Pool(cores()) as pool:
+        with (
+            ThreadPoolExecutor(_THREADS_A_CORE * default_pool_size()) as threads,
+            LazyPool(default_pool_size()) as pool,
+        ):
             for done in range(0, len(changed), _PAGES_A_COMMIT):
                 with self._db.atomic():
                     self._put(changed[done : done + _PAGES_A_COMMIT], threads, pool)
@@ -139,7 +142,7 @@ class _Writer:
         records = [{"key": key, "value": value} for key, value in facts.items()]
         self._db.table("state").insert_all(records, replace=True)
 
-    def _put(self, files: Iterable[tuple[bytes, bytes]], threads: Executor, pool: Pool) -> None:
+    def _put(self, files: Iterable[tuple[bytes, bytes]], threads: Executor, pool: LazyPool) -> None:
         """Pages are taken apart on every core, and written here in order."""
 
         def take_apart(path: bytes, page: SavedPage) -> tuple[list[Row], list[Link]]:

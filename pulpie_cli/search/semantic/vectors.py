@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
-from pulpie_cli.core.pool import all_cores
+from pulpie_cli.core.pool import available_cores
 from pulpie_cli.search.index import store
 from pulpie_cli.search.index.reader import Candidate, Index
 from pulpie_cli.search.semantic.chunks import chunks
@@ -56,7 +56,7 @@ class Vectors:
                 start = stop
 
     def _embed(self, index: Index, passages: Sequence[int], progress: store.Progress) -> None:
-        with ThreadPoolExecutor(all_cores()) as pool:
+        with ThreadPoolExecutor(available_cores()) as pool:
             for done in range(0, len(passages), _PASSAGES_A_COMMIT):
                 progress(done, len(passages))
                 rows = list(

@@ -15,7 +15,7 @@ from typing import Any
 from starlette.responses import Response
 
 from pulpie_cli.commands.get import Page
-from pulpie_cli.core.errors import BadInput, PulpieError, unforeseen
+from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.formats.json import as_json
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.server import convert
@@ -190,7 +190,7 @@ def _refresh(share: Share, service: Service) -> Share:
         if store.claim_refresh(share.id):
             return store.update(share, convert.convert_source(service, share.query))
     except Exception as error:  # noqa: BLE001 (the stored copy is served whatever went wrong)
-        failure = error if isinstance(error, PulpieError) else unforeseen(error, "its source")
+        failure = error if isinstance(error, PulpieError) else internal_error(error, "its source")
         _log.warning("A share link keeps its last good copy: %s", failure.cause)
     return share
 

@@ -12,7 +12,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.url import obtain
 from pulpie_cli.web.fetcher import Allow, Fetcher
-from pulpie_cli.web.page_keys import parts_of
+from pulpie_cli.web.page_keys import split_url
 from pulpie_cli.web.robots import Robots
 
 T = TypeVar("T")
@@ -71,7 +71,7 @@ class Access:
             raise Skipped(
                 f"robots.txt forbids {url}.", remedy="If the site is yours, use --ignore-robots."
             )
-        if (origin := parts_of(url)[0]) not in self._paced:
+        if (origin := split_url(url)[0]) not in self._paced:
             asked = self._robots.delay(url) if obeys else 0.0
             if asked >= _NOTABLE_DELAY_SECONDS:
                 _log.info("%s asks for %g seconds between requests.", origin, asked)

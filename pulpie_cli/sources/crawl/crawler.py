@@ -15,7 +15,7 @@ from pulpie_cli.sources.crawl.scope import folder_of
 from pulpie_cli.sources.crawl.seed import Opening
 from pulpie_cli.sources.crawl.session import Session
 from pulpie_cli.sources.crawl.visitor import Visit
-from pulpie_cli.web.page_keys import is_markdown, key_of, parts_of
+from pulpie_cli.web.page_keys import is_markdown, split_url, url_key
 
 _log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Survey:
         """Links and listings level by level, and then the saved pages that neither led to."""
         for finding in self._walk_feed() if self._policy.is_feed else self._walk():
             if isinstance(finding, Miss):
-                self._met.add(key := key_of(finding.url))
+                self._met.add(key := url_key(finding.url))
                 if key in self._saved.pages:
                     self._is_short_of_saved |= not (finding.is_gone or finding.same_as)
                     if finding.is_trouble:
@@ -69,7 +69,7 @@ class Survey:
             # A page that failed, or a list, may have held a shorter way to these.
             is_sure = self._opening.listing.is_whole and not self._is_short_of_saved
             for url in dict.fromkeys([*frontier.rest(), *self._unmet()]):
-                if key_of(url) not in self.found:
+                if url_key(url) not in self.found:
                     yield Miss(url, _TOO_DEEP, is_gone=is_sure)
         elif self._policy.options.prune or not self.limit_reached:
             yield from self._level(self._unmet(), needs_menus=False, is_discovered=False)
@@ -80,7 +80,7 @@ class Survey:
         entries, misses = self._policy.sift_listed(self._opening.listing.urls)
         yield from misses
         articles = [url for url in dict.fromkeys(entries) if url != feed]
-        self.navigation.note(key_of(feed), feed, articles, "")
+        self.navigation.note(url_key(feed), feed, articles, "")
         yield from self._level(articles, needs_menus=False)
         yield from self._level(self._unmet(), needs_menus=False, is_discovered=False)
 
@@ -91,11 +91,11 @@ class Survey:
     def _level(self, urls: list[str], *, needs_menus: bool, is_discovered: bool = True) -> Findings:
         wanted = []
         for url in urls:
-            if key_of(url) in self.found:
+            if url_key(url) in self.found:
                 continue
             if reason := self._policy.refusal(url):
                 yield Miss(url, reason, is_gone=True)
-            elif is_markdown(parts_of(url)[1]) and (twin := self._twins.of(url)):
+            elif is_markdown(split_url(url)[1]) and (twin := self._twins.of(url)):
                 yield Miss(url, f"It is {twin.source} again.", is_gone=True, same_as=twin.key)
             else:
                 wanted.append(url)
@@ -123,7 +123,7 @@ class Survey:
         if answer.problem:
             yield miss_of(url, answer, is_discovered=is_discovered or self._policy.has_seen(url))
             return
-        source, key = answer.source, key_of(answer.source)
+        source, key = answer.source, url_key(answer.source)
         if not is_start and (miss := self._unfit(visit)):
             yield miss
             return
@@ -146,7 +146,7 @@ class Survey:
             # Under a parameter that changes nothing, the whole site would come round again.
             links = []
         for address in dict.fromkeys([url, source]):
-            if page and key_of(address) != page.key:
+            if page and url_key(address) != page.key:
                 yield moved(address, answer, page)
         if is_discovered:
             self.navigation.note(page.key if page else key, source, links, reading.following)
@@ -175,7 +175,7 @@ class Survey:
         source, reading = visit.answer.source, visit.reading
         images = reading.images if self._policy.options.images else ()
         page = Found(
-            key_of(source),
+            url_key(source),
             visit.url,
             source,
             reading.title,

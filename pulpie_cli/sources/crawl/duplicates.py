@@ -1,7 +1,7 @@
 """One page at addresses that differ only by suffix, last slash or query."""
 
 from pulpie_cli.sources.crawl.findings import Found
-from pulpie_cli.web.page_keys import is_markdown, parts_of, site_of, stem_of
+from pulpie_cli.web.page_keys import is_markdown, page_stem, site_of, split_url
 
 
 class Twins:
@@ -23,5 +23,5 @@ class Twins:
 
 def _parts(url: str) -> tuple[str, str, bool]:
     """The stem has its host, since a feed's pages are on many."""
-    _, path, query = parts_of(url)
-    return site_of(url) + stem_of(path), query, is_markdown(path)
+    _, path, query = split_url(url)
+    return site_of(url) + page_stem(path), query, is_markdown(path)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import islice
 
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.web.page_keys import parts_of, stem_of
+from pulpie_cli.web.page_keys import page_stem, split_url
 
 _REGION = r"([-_]([a-z]{2}|han[st]|419))?"
 _SURE_LANGUAGE = re.compile(
@@ -44,7 +44,7 @@ class Editions:
     """A folder is another edition if it is named like one and repeats the pages of ours."""
 
     def __init__(self, start: str, language: str, prefix: str, options: CrawlOptions) -> None:
-        _, path, query = parts_of(start)
+        _, path, query = split_url(start)
         self._start = path.split("/")
         asked = _LANGUAGE_PARAMETER.search(query)
         self._language = asked[1][:2].lower() if asked else language
@@ -56,7 +56,7 @@ class Editions:
 
     def learn(self, url: str) -> None:
         """Note that the site has this page."""
-        stem = stem_of(parts_of(url)[1])
+        stem = page_stem(split_url(url)[1])
         self._stems.add(stem)
         segments = stem.split("/")
         for at in self._levels(len(segments) - 1):
@@ -66,8 +66,8 @@ class Editions:
 
     def refusal(self, url: str, language: str = "") -> str:
         """Why to leave out a page, which may have declared its `language`; else nothing."""
-        _, path, query = parts_of(url)
-        segments = stem_of(path).split("/")
+        _, path, query = split_url(url)
+        segments = page_stem(path).split("/")
         for at in self._levels(len(segments)):
             head, segment = segments[:at], segments[at]
             if not self._options.all_versions and _is_version(segment):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from pulpie_cli.library.names import folded, names_for
-from pulpie_cli.web.page_keys import is_markdown, parts_of, stem_of
+from pulpie_cli.web.page_keys import is_markdown, page_stem, split_url
 
 
 class Frontier:
@@ -54,9 +54,9 @@ class Frontier:
 
 
 def _depth(url: str) -> int:
-    return stem_of(parts_of(url)[1]).count("/")
+    return page_stem(split_url(url)[1]).count("/")
 
 
 def _claim(url: str) -> tuple[bool, bool, str]:
     """A page before its Markdown twin, no query before a query, lower case before upper."""
-    return is_markdown(parts_of(url)[1]), "?" in url, url.swapcase()
+    return is_markdown(split_url(url)[1]), "?" in url, url.swapcase()

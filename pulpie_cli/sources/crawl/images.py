@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import Protected, PulpieError
-from pulpie_cli.library.files import image_digest
+from pulpie_cli.core.files import image_digest
 from pulpie_cli.library.manifest import Image
 from pulpie_cli.library.names import image_name
 from pulpie_cli.sources.crawl.access import Skipped
@@ -14,7 +14,7 @@ from pulpie_cli.sources.crawl.results import CrawlResult
 from pulpie_cli.sources.crawl.saved import Saved
 from pulpie_cli.sources.crawl.session import Session
 from pulpie_cli.web.ads import is_ad
-from pulpie_cli.web.page_keys import clean, key_of, parts_of
+from pulpie_cli.web.page_keys import normalize_url, split_url, url_key
 
 # Our own table, since the system's would give other names on other machines.
 _SUFFIXES = {
@@ -29,7 +29,7 @@ class Images:
     """`rows` holds each image that is in the folder, by the key of its URL."""
 
     def __init__(self, saved: Saved, options: CrawlOptions) -> None:
-        self.rows = {key_of(image.source): image for image in saved.manifest.images}
+        self.rows = {url_key(image.source): image for image in saved.manifest.images}
         self.changed = False
         self._folder = saved.folder
         self._options = options
@@ -47,8 +47,8 @@ class Images:
             except PulpieError as error:
                 return error
 
-        for url in filter(None, map(clean, links)):
-            self._wanted.setdefault(key_of(url), url)
+        for url in filter(None, map(normalize_url, links)):
+            self._wanted.setdefault(url_key(url), url)
         done = self.rows if session.journal.is_resumed else {}
         urls = [url for key, url in self._wanted.items() if key not in done]
         for url, reply in zip(urls, session.crew.in_order(fetch, urls), strict=True):
@@ -72,7 +72,7 @@ class Images:
             raise Skipped("It is on an ad or tracker host.", remedy="To take it, use --allow-ads.")
 
     def _keep(self, url: str, resource: Resource) -> None:
-        earlier = self.rows.get(key_of(url))
+        earlier = self.rows.get(url_key(url))
         suffix = _suffix(resource)
         name = earlier.path if earlier else image_name(url, suffix)
         image = Image(name, url, image_digest(name, resource.body))
@@ -85,12 +85,12 @@ class Images:
                 )
             self._folder.write(name, resource.body)
             self.changed = True
-        self.rows[key_of(url)] = image
+        self.rows[url_key(url)] = image
 
 
 def _suffix(resource: Resource) -> str:
     kind = resource.content_type.partition(";")[0].strip().lower()
-    named = PurePosixPath(parts_of(resource.url)[1]).suffix.lower().replace(".jpeg", ".jpg")
+    named = PurePosixPath(split_url(resource.url)[1]).suffix.lower().replace(".jpeg", ".jpg")
     if kind in _SUFFIXES:
         return _SUFFIXES[kind]
     if kind in _UNTOLD and named in _SUFFIXES.values():

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from pulpie_cli.core.document import PERMANENT_STATUSES
 from pulpie_cli.core.errors import LibraryError
-from pulpie_cli.library.files import write_whole
+from pulpie_cli.core.files import write_atomically
 from pulpie_cli.pipeline.cache import Store
 from pulpie_cli.sources.crawl.listings import Listing
 
@@ -63,11 +63,11 @@ class Journal:
     def save(self) -> None:
         record = [self._call, time.time(), self.listing, self.answers.copy()]
         with suppress(LibraryError):
-            write_whole(
+            write_atomically(
                 self._file,
                 json.dumps(record).encode(),
-                by_way_of=self._file.parent,
-                is_flushed=False,
+                temporary_dir=self._file.parent,
+                fsync=False,
             )
 
     def discard(self) -> None:

@@ -10,12 +10,12 @@ from urllib.parse import urljoin
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import HttpError, PulpieError, TooLarge, Unreadable
+from pulpie_cli.core.files import digest
 from pulpie_cli.library.body import markdown_body
-from pulpie_cli.library.files import digest
 from pulpie_cli.sources.crawl.access import Access, Skipped
 from pulpie_cli.sources.crawl.sitemaps import read_sitemap
 from pulpie_cli.web.fetcher import ANY_TYPE
-from pulpie_cli.web.page_keys import clean, parts_of, site_of
+from pulpie_cli.web.page_keys import normalize_url, site_of, split_url
 
 _log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def gather(access: Access, folders: Iterable[str], max_pages: int) -> Listing:
     """What robots.txt's sitemaps list, and the sitemap.xml and llms.txt of each folder."""
     folders = list(dict.fromkeys(folders))
     most_urls = _USUAL_URLS if 0 < max_pages <= _USUAL_URLS else _MAX_URLS
-    reader = _Reader(access, parts_of(folders[0])[0], most_urls)
+    reader = _Reader(access, split_url(folders[0])[0], most_urls)
     urls = reader.sitemaps([*access.sitemaps(folders[0]), *(f"{f}sitemap.xml" for f in folders)])
     for folder in folders:
         urls += reader.llms_txt(f"{folder}llms.txt")
@@ -120,11 +120,11 @@ class _Reader:
     def _own(self, urls: list[str]) -> list[str]:
         """A list with no page of this site was built for another address, such as localhost."""
         site = site_of(self._origin)
-        own = [url for url in urls if site_of(parts_of(url)[0]) == site]
+        own = [url for url in urls if site_of(split_url(url)[0]) == site]
         return own or [*map(self._at_home, urls)]
 
     def _at_home(self, url: str) -> str:
-        return self._origin + url[len(parts_of(url)[0]) :]
+        return self._origin + url[len(split_url(url)[0]) :]
 
     def _fetch(self, url: str) -> Resource | None:
         try:
@@ -134,7 +134,7 @@ class _Reader:
         except HttpError as error:
             self.is_whole &= error.status < HTTPStatus.TOO_MANY_REQUESTS
         except PulpieError as error:
-            self.is_whole &= isinstance(error, Skipped) or parts_of(url)[0] != self._origin
+            self.is_whole &= isinstance(error, Skipped) or split_url(url)[0] != self._origin
         else:
             if "html" in resource.content_type and not resource.redirects:
                 self.fallbacks.append(digest(resource.body))
@@ -146,5 +146,5 @@ def _absolute(written: Iterable[str], base: str) -> list[str]:
     urls = []
     for each in written:
         with suppress(ValueError):
-            urls.append(clean(each if each.startswith("http") else urljoin(base, each)))
+            urls.append(normalize_url(each if each.startswith("http") else urljoin(base, each)))
     return [url for url in urls if url]

@@ -20,7 +20,7 @@ from pulpie_cli.sources.crawl.naming import Namer
 from pulpie_cli.sources.crawl.report import Report
 from pulpie_cli.sources.crawl.results import CrawlResult
 from pulpie_cli.sources.crawl.saved import Saved
-from pulpie_cli.web.page_keys import clean, key_of, parts_of, stem_of
+from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
 
 _NO_ROOM = "The folder has --max-pages already. Raise that, or remove pages with pulpie rm."
 
@@ -59,7 +59,7 @@ class Mirror:
             yield from self._add(finding)
 
     def _take_miss(self, miss: Miss) -> Iterator[CrawlResult]:
-        key = key_of(miss.url)
+        key = url_key(miss.url)
         if miss.same_as:
             self.aliases[key] = miss
         if key in self.saved.pages:
@@ -128,7 +128,7 @@ class Mirror:
 
     def _is_respelling(self, page: Found, holder: str) -> bool:
         """Whether `page` is the saved one at `/a/` for `/a`, as far as this run can tell."""
-        stems = {stem_of(parts_of(url)[1]) for url in (page.source, self.saved.urls[holder])}
+        stems = {page_stem(split_url(url)[1]) for url in (page.source, self.saved.urls[holder])}
         found = self._found.get(holder)
         return len(stems) == 1 and (found is None or found.signature == page.signature)
 
@@ -168,8 +168,8 @@ class Mirror:
         if old and old.is_ours and not (old.holds(row.source) or old.holds(page.source)):
             raise Protected(f"{old.path} holds another page.", remedy="Move it elsewhere.")
         # Which of a page's spellings a crawl meets first is no change to the page.
-        earlier = clean(old.source) if old and old.is_ours else row.source
-        is_respelled = key_of(earlier) == page.key and earlier.startswith(self.head.root)
+        earlier = normalize_url(old.source) if old and old.is_ours else row.source
+        is_respelled = url_key(earlier) == page.key and earlier.startswith(self.head.root)
         source = earlier if is_respelled else page.source
         body = self._store.body(page.url).relinked(linker.for_page(row.path))
         change = self._folder.put_page(row.path, old, title=page.title, source=source, body=body)

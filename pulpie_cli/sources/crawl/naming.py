@@ -6,14 +6,14 @@ from pathlib import PurePosixPath
 from pulpie_cli.core.errors import Protected
 from pulpie_cli.library.names import folded, names_for, prefix_folder, site_folder
 from pulpie_cli.sources.crawl.saved import Saved
-from pulpie_cli.web.page_keys import parts_of, site_of
+from pulpie_cli.web.page_keys import site_of, split_url
 
 Choices = Callable[[str], list[str]]
 
 
 def below(root: str) -> Choices:
     """The names in a folder that mirrors `root`."""
-    return lambda url: names_for(url, parts_of(root)[1])
+    return lambda url: names_for(url, split_url(root)[1])
 
 
 def of_feed(root: str) -> Choices:

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.sources.crawl.scope import folder_of
-from pulpie_cli.web.page_keys import clean
+from pulpie_cli.web.page_keys import normalize_url
 
 _HEAD_BYTES = 32_000
 _NEXT = re.compile(rb"""<link\s(?=[^<>]*\brel=["']?next\b)[^<>]*\bhref=["']?([^"'\s<>]+)""")
@@ -21,7 +21,7 @@ def declared_next(resource: Resource) -> str:
     """The URL in the page's `<link rel="next">`, which books and manuals have; else nothing."""
     if found := _NEXT.search(resource.body, 0, _HEAD_BYTES):
         with suppress(ValueError):
-            return clean(urljoin(resource.url, html.unescape(found[1].decode())))
+            return normalize_url(urljoin(resource.url, html.unescape(found[1].decode())))
     return ""
 
 

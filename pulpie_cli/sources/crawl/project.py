@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from pulpie_cli.core.errors import BadInput, PulpieError
-from pulpie_cli.core.options import Options, option, parse, value_type
+from pulpie_cli.core.options import Options, option, parse_option, value_type
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import project
 from pulpie_cli.library.names import given_name
@@ -137,7 +137,7 @@ def _value(group: type[Options], key: str, written: Written, variables: set[str]
         value = [_JOINERS[key].join(pair) for pair in value.items()]
     elif isinstance(value, str) and get_origin(value_type(declared)) is tuple:
         value = [value] if value else []
-    parsed = parse(declared, value, f"`{key}`")
+    parsed = parse_option(declared, value, f"`{key}`")
     if key in _JOINERS and variables is not None:
         parsed = tuple(_VARIABLE.sub(lambda name: _lookup(name[1], variables), x) for x in parsed)
     if key == "header":

@@ -1,10 +1,10 @@
 """The part of a visit that needs only the processor, and may run in another process."""
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.core.errors import EmptyPage
+from pulpie_cli.core.files import digest
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.body import Body, body_of, is_plain_text
-from pulpie_cli.library.files import digest
 from pulpie_cli.pipeline.cache import Reading, Store
 from pulpie_cli.pipeline.interstitials import MAX_CHARS
 from pulpie_cli.readers.common.empty_pages import Shell
@@ -23,7 +23,7 @@ def read_into(
     fetch: FetchOptions,
 ) -> Reading:
     try:
-        document = read(resource, options, Also.LINKS, fetch)
+        document = read(resource, options, Include.LINKS, fetch)
     except EmptyPage as empty:
         why, is_shell = (empty.cause, empty.remedy), isinstance(empty, Shell)
         links = (*routes_in(resource), *empty.links)

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from pulpie_cli.core.errors import LibraryError
-from pulpie_cli.library.files import reporting
+from pulpie_cli.core.files import translate_os_errors
 from pulpie_cli.library.folder import File, Folder, unless_blank
 from pulpie_cli.library.manifest import FILE_NAME, Manifest, Page, read_manifest
 from pulpie_cli.library.names import INDEX
 from pulpie_cli.sources.crawl.scope import folder_of, is_below
-from pulpie_cli.web.page_keys import clean, key_of
+from pulpie_cli.web.page_keys import normalize_url, url_key
 
 
 def claim(folder: Folder, url: str, name: str, root: str = "") -> Manifest | None:
@@ -31,10 +31,10 @@ def claim(folder: Folder, url: str, name: str, root: str = "") -> Manifest | Non
 def _is_same_crawl(manifest: Manifest, url: str, name: str, root: str) -> bool:
     if name and name == manifest.name:
         return True
-    starts = {key_of(folder_of(each)) for each in (manifest.url, manifest.root)}
-    if key_of(folder_of(root or url)) in starts:
+    starts = {url_key(folder_of(each)) for each in (manifest.url, manifest.root)}
+    if url_key(folder_of(root or url)) in starts:
         return True
-    return any(key_of(page.source) == key_of(url) for page in manifest.pages)
+    return any(url_key(page.source) == url_key(url) for page in manifest.pages)
 
 
 class Saved:
@@ -54,21 +54,21 @@ class Saved:
         self._begun = _modified(folder.locate(FILE_NAME)) if self.manifest.url else 0
         if self.manifest.unfinished:
             rows += _unlisted(folder, self.manifest, root)
-        earlier, root_key = key_of(self.manifest.root or root), key_of(root)
+        earlier, root_key = url_key(self.manifest.root or root), url_key(root)
         # When /v1/ gives way to /v2/, each page is the same page at a new address.
-        has_moved = not any(is_below(key_of(row.source), root_key) for row in rows)
+        has_moved = not any(is_below(url_key(row.source), root_key) for row in rows)
         self.pages: dict[str, Page] = {}
         self.urls: dict[str, str] = {}
         for row in rows:
-            url, key = row.source, key_of(row.source)
+            url, key = row.source, url_key(row.source)
             if has_moved and is_below(key, earlier):
                 url = root + "/".join(url.split("/")[self.manifest.root.count("/") :])
-            self.pages.setdefault(key_of(url), row)
-            self.urls.setdefault(key_of(url), url)
+            self.pages.setdefault(url_key(url), row)
+            self.urls.setdefault(url_key(url), url)
 
     def file(self, url: str) -> File | None:
         """Our copy of the page at a clean URL."""
-        page = self.pages.get(key_of(url))
+        page = self.pages.get(url_key(url))
         try:
             file = self.folder.look(page.path) if page else None
         except LibraryError:
@@ -82,7 +82,7 @@ class Saved:
 
 
 def _modified(path: Path) -> float:
-    with reporting("read", path):
+    with translate_os_errors("read", path):
         return path.stat().st_mtime
 
 
@@ -91,12 +91,12 @@ def _unlisted(folder: Folder, manifest: Manifest, root: str) -> list[Page]:
     listed = {page.path for page in manifest.pages}
     others = [file.parent for file in folder.path.glob(f"*/**/{FILE_NAME}")]
     pages = [
-        Page(folder.name_of(file.path), clean(file.source), file.title)
+        Page(folder.name_of(file.path), normalize_url(file.source), file.title)
         for file in folder.pages()
         if not any(file.path.is_relative_to(other) for other in others)
     ]
     return [
         page
         for page in pages
-        if page.path not in listed and page.source and is_below(key_of(page.source), key_of(root))
+        if page.path not in listed and page.source and is_below(url_key(page.source), url_key(root))
     ]

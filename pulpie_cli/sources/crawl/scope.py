@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from pulpie_cli.readers.detection.suffixes import names_document, type_of_name
 from pulpie_cli.sources.crawl.editions import is_edition
 from pulpie_cli.sources.crawl.options import CrawlOptions, pattern
-from pulpie_cli.web.page_keys import clean, key_of, parts_of, stem_of
+from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
 
 # Named, because much that looks like a suffix is none: /api/os.path, /releases/3.11, /node.js.
 _OTHER_FILE = re.compile(
@@ -32,23 +32,23 @@ class Scope:
         self._is_feed = is_feed
         self._takes_documents = options.documents
         self.root = root
-        self.origin, self.prefix, _ = parts_of(root)
-        self._key = key_of(root)
+        self.origin, self.prefix, _ = split_url(root)
+        self._key = url_key(root)
         self._include = [pattern(written) for written in options.include]
         self._exclude = [pattern(written) for written in options.exclude]
 
     def own(self, link: str) -> str:
         """The clean URL on the root's origin of a link below the root; else nothing."""
-        url = clean(link)
+        url = normalize_url(link)
         if self._is_feed:
             return url
-        if not url or not is_below(key_of(url), self._key):
+        if not url or not is_below(url_key(url), self._key):
             return ""
-        return self.origin + url[len(parts_of(url)[0]) :]
+        return self.origin + url[len(split_url(url)[0]) :]
 
     def refusal(self, url: str) -> str:
         """Why the options leave out a clean URL; nothing if they take it."""
-        if not (self._is_feed or is_below(key_of(url), self._key)):
+        if not (self._is_feed or is_below(url_key(url), self._key)):
             return OUTSIDE
         if self._matches(self._exclude, url):
             return "It matches --exclude."
@@ -63,7 +63,7 @@ class Scope:
         """Whether its name shows it to be a file that the crawl does not take."""
         if _is_page(url):
             return False
-        kind = type_of_name(path := parts_of(url)[1])
+        kind = type_of_name(path := split_url(url)[1])
         is_readable = names_document(path) or kind == "text/plain"
         return not (self.takes_file(url, kind) if is_readable else self.is_asked_for(url))
 
@@ -74,7 +74,7 @@ class Scope:
     def _matches(self, patterns: list[re.Pattern[str]], url: str) -> bool:
         if not patterns:
             return False
-        path = url[len(parts_of(url)[0]) :]
+        path = url[len(split_url(url)[0]) :]
         forms = {url, path, f"{path}/", path.removeprefix(self.prefix)}
         forms |= {unquote(form) for form in forms}
         return any(each.search(form) for each in patterns for form in forms)
@@ -82,23 +82,23 @@ class Scope:
 
 def is_below(key: str, root_key: str) -> bool:
     """`/docs/` holds `/docs` and `/docs/a`, but not `/docs-old/`."""
-    return key.startswith(root_key) or stem_of(key.partition("?")[0]) == root_key[:-1]
+    return key.startswith(root_key) or page_stem(key.partition("?")[0]) == root_key[:-1]
 
 
 def folder_of(url: str) -> str:
     """The root that a page would be the top of: `/a/` for `/a` or `/a.html`."""
-    origin, path, _ = parts_of(url)
-    return f"{origin}{stem_of(path)}/"
+    origin, path, _ = split_url(url)
+    return f"{origin}{page_stem(path)}/"
 
 
 def parent_of(folder: str) -> str:
-    origin, path, _ = parts_of(folder)
+    origin, path, _ = split_url(folder)
     return origin + posixpath.dirname(path.rstrip("/")).rstrip("/") + "/"
 
 
 def given_root(start: str, path_prefix: str) -> str:
     path = urlsplit(path_prefix).path if "://" in path_prefix else path_prefix
-    origin, cleaned, _ = parts_of(clean(f"{parts_of(start)[0]}/{path.strip('/')}"))
+    origin, cleaned, _ = split_url(normalize_url(f"{split_url(start)[0]}/{path.strip('/')}"))
     return f"{origin}{cleaned.rstrip('/')}/"
 
 
@@ -110,23 +110,23 @@ def find_root(typed: str, start: str, links: Iterable[str], earlier: str = "") -
     own = folder_of(start)
     parent, asked = parent_of(own), folder_of(typed)
     # /docs/ may well forward to its first page, /docs/basics/install.
-    between = key_of(parent).removeprefix(key_of(asked))
-    if is_below(key_of(parent), key_of(asked)) and not any(map(is_edition, between.split("/"))):
-        parent = parts_of(start)[0] + parts_of(asked)[1]
+    between = url_key(parent).removeprefix(url_key(asked))
+    if is_below(url_key(parent), url_key(asked)) and not any(map(is_edition, between.split("/"))):
+        parent = split_url(start)[0] + split_url(asked)[1]
     for choice in (own, parent):
-        if earlier and key_of(choice) == key_of(earlier):
+        if earlier and url_key(choice) == url_key(earlier):
             return choice
-    own_key, parent_key, has_siblings = key_of(own), key_of(parent), False
-    for url in filter(_is_page, filter(None, map(clean, links))):
-        key = key_of(folder_of(url))
+    own_key, parent_key, has_siblings = url_key(own), url_key(parent), False
+    for url in filter(_is_page, filter(None, map(normalize_url, links))):
+        key = url_key(folder_of(url))
         if key.startswith(own_key) and key != own_key:
             return own
         has_siblings |= key.startswith(parent_key) and key not in (own_key, parent_key)
-    is_folder = key_of(start).partition("?")[0].endswith("/")
-    name = key_of(start).rstrip("/").rpartition("/")[2]
+    is_folder = url_key(start).partition("?")[0].endswith("/")
+    name = url_key(start).rstrip("/").rpartition("/")[2]
     is_whole = name.lower() in _NAMES_OF_MANUALS or is_edition(name)
     return own if is_whole or (is_folder and not has_siblings) else parent
 
 
 def _is_page(url: str) -> bool:
-    return not _OTHER_FILE.search(parts_of(url)[1])
+    return not _OTHER_FILE.search(split_url(url)[1])

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import FetchFailed
-from pulpie_cli.core.pool import Pool, cores
+from pulpie_cli.core.files import digest, path_id
+from pulpie_cli.core.pool import LazyPool, default_pool_size
 from pulpie_cli.extract.engines import running_engine
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.library.files import digest
-from pulpie_cli.library.lock import folder_id
 from pulpie_cli.pipeline.cache import store_for
 from pulpie_cli.sources.crawl.access import Access
 from pulpie_cli.sources.crawl.crew import Crew
@@ -21,7 +20,7 @@ from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.page_keys import clean, key_of
+from pulpie_cli.web.page_keys import normalize_url, url_key
 from pulpie_cli.web.urls import parse_url, route_of
 
 Progress = Callable[[int, int], None]
@@ -55,15 +54,15 @@ class Session(ExitStack):
     def __init__(self, job: Job, control: Control) -> None:
         super().__init__()
         self.job, self.control = job, control
-        self.url = clean(parse_url(job.url).url + route_of(job.url))
+        self.url = normalize_url(parse_url(job.url).url + route_of(job.url))
         jobs = min(job.options.jobs or job.fetch.connections, job.fetch.connections)
         # The Pulpie model is loaded once, and uses every core or the GPU by itself.
         pool = self.pool = self.enter_context(
-            Pool(cores() if running_engine(job.extract) == "builtin" else 1)
+            LazyPool(default_pool_size() if running_engine(job.extract) == "builtin" else 1)
         )
         always_asking = replace(job.fetch, cache_ttl=0)
         fetcher = self.enter_context(Fetcher(always_asking, given_for=[job.url]))
-        crawl = folder_id(job.directory or settings.library_dir()) + key_of(self.url)
+        crawl = path_id(job.directory or settings.library_dir()) + url_key(self.url)
         self.store = self.enter_context(store_for(crawl, is_kept=not job.fetch.no_cache))
         self.journal = Journal(self.store, digest(repr(job)))
         self.access = Access(fetcher, job.options, jobs)

@@ -16,7 +16,7 @@ from pulpie_cli.sources.crawl.prune import prune
 from pulpie_cli.sources.crawl.report import Report
 from pulpie_cli.sources.crawl.results import CrawlResult
 from pulpie_cli.version import __version__
-from pulpie_cli.web.page_keys import key_of
+from pulpie_cli.web.page_keys import url_key
 
 
 def settle(
@@ -62,7 +62,7 @@ def settle(
 
 def _aliases(mirror: Mirror, earlier: tuple[Alias, ...]) -> tuple[Alias, ...]:
     paths = {page.path for page in mirror.rows.values()}
-    aliases = {key_of(alias.source): alias for alias in earlier if alias.path in paths}
+    aliases = {url_key(alias.source): alias for alias in earlier if alias.path in paths}
     for key, miss in mirror.aliases.items():
         if miss.same_as in mirror.rows and miss.same_as != other_slash(key):
             aliases[key] = Alias(mirror.rows[miss.same_as].path, miss.url)
@@ -71,7 +71,7 @@ def _aliases(mirror: Mirror, earlier: tuple[Alias, ...]) -> tuple[Alias, ...]:
 
 def _ordered(mirror: Mirror, navigation: Navigation, earlier: tuple[Page, ...]) -> tuple[Page, ...]:
     def page_at(link: str) -> str:
-        key = key_of(link)
+        key = url_key(link)
         return mirror.aliases[key].same_as if key in mirror.aliases else key
 
     by_path = {

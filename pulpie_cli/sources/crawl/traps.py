@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from pulpie_cli.web.page_keys import parts_of
+from pulpie_cli.web.page_keys import split_url
 
 _MAX_URL_CHARS = 1000
 _MAX_SEGMENTS = 20
@@ -37,13 +37,13 @@ class Traps:
         if not family or not links or not all(map(_family, links)):
             return trapped
         self._parents[family] += 1
-        is_numbered = all(_NUMBER.search(parts_of(url)[2] or url) for url in links)
+        is_numbered = all(_NUMBER.search(split_url(url)[2] or url) for url in links)
         most = _MAX_NUMBERED_PARENTS if is_numbered else _MAX_NAMED_PARENTS
         return set(links) if self._parents[family] > most else trapped
 
 
 def _is_overgrown(url: str) -> bool:
-    _, path, query = parts_of(url)
+    _, path, query = split_url(url)
     segments = Counter(segment for segment in path.split("/") if not segment.isdigit() and segment)
     return (
         len(url) > _MAX_URL_CHARS
@@ -55,7 +55,7 @@ def _is_overgrown(url: str) -> bool:
 
 def _family(url: str) -> str:
     """What the URLs of a series share; nothing for one with neither a date nor a query."""
-    _, path, query = parts_of(url)
+    _, path, query = split_url(url)
     undated = _DATE.sub("0", path)
     is_dated = undated != path or _IN_CALENDAR.search(path)
     return _NUMBER.sub("0", undated) if query or is_dated else ""

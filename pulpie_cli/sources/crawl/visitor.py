@@ -13,10 +13,10 @@ from pulpie_cli.core.errors import (
     PulpieError,
     UnsupportedType,
 )
-from pulpie_cli.core.pool import Pool, WorkerFailed
+from pulpie_cli.core.files import digest
+from pulpie_cli.core.pool import LazyPool, WorkerFailed
 from pulpie_cli.extract.engines import conversion_key
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.library.files import digest
 from pulpie_cli.pipeline.cache import Reading, Store
 from pulpie_cli.pipeline.interstitials import check_redirect
 from pulpie_cli.readers.common.empty_pages import Shell
@@ -27,7 +27,7 @@ from pulpie_cli.sources.crawl.journal import Answer, Journal, Problem
 from pulpie_cli.sources.crawl.reading import read_into
 from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, Scope
 from pulpie_cli.web.fetcher import HTML_FIRST, Allow
-from pulpie_cli.web.page_keys import clean, is_markdown, parts_of
+from pulpie_cli.web.page_keys import is_markdown, normalize_url, split_url
 
 _AS_HTML = "HTML of "
 _PAGE_TYPES = ("text/html", "text/markdown", "text/plain")
@@ -52,7 +52,12 @@ class Visit:
 
 class Visitor:
     def __init__(
-        self, access: Access, pool: Pool, store: Store, journal: Journal, options: ExtractOptions
+        self,
+        access: Access,
+        pool: LazyPool,
+        store: Store,
+        journal: Journal,
+        options: ExtractOptions,
     ) -> None:
         self._access = access
         self._pool = pool
@@ -100,7 +105,7 @@ class Visitor:
         trail, statuses = [url], list[int]()
 
         def allow(hop: Redirect, target: str) -> None:
-            trail.append(clean(target))
+            trail.append(normalize_url(target))
             statuses.append(hop.status)
             check_redirect(url, hop, target)
             if scope and (reason := scope.refusal(trail[-1])):
@@ -122,7 +127,9 @@ class Visitor:
             )
             return Visit(url, failed, Reading(), error)
         # A route is a page of its own only where scripts have run.
-        source = clean(resource.url) if resource.is_rendered else trail[-1].partition("#")[0]
+        source = (
+            normalize_url(resource.url) if resource.is_rendered else trail[-1].partition("#")[0]
+        )
         answer = Answer(source, tuple(statuses), key, digest(resource.body), links_key)
         return Visit(url, answer, reading)
 
@@ -164,13 +171,13 @@ class Visitor:
 def _check_wanted(resource: Resource, scope: Scope) -> None:
     """Before the cost of reading it. Plain text may be a page's stand-in, and is judged later."""
     kind = media_type(resource)
-    if kind not in _PAGE_TYPES and not scope.takes_file(url := clean(resource.url), kind):
-        refusal = Unwanted if names_document(parts_of(url)[1]) else Skipped
+    if kind not in _PAGE_TYPES and not scope.takes_file(url := normalize_url(resource.url), kind):
+        refusal = Unwanted if names_document(split_url(url)[1]) else Skipped
         raise refusal(NOT_A_PAGE, remedy="")
 
 
 def _names_markdown(url: str) -> bool:
-    return is_markdown(parts_of(url)[1])
+    return is_markdown(split_url(url)[1])
 
 
 def _with_links(markdown: Reading, html: Reading) -> Reading:

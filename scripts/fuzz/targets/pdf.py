@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from random import Random
 
-from pulpie_cli.core.document import Also, Document, Resource
+from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.pdf.reading import document_of
 from pulpie_cli.readers.postprocess import postprocess
@@ -84,7 +84,7 @@ def _build_pdf(content: bytes) -> bytes:
     return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Info 3 0 R>>\n%%EOF".encode("latin-1")
 
 
-def _read_in_process(resource: Resource, options: ExtractOptions, include: Also) -> Document:
+def _read_in_process(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     """Read a PDF in this process, where atheris can see it, and not in a worker."""
     return postprocess(document_of(resource, options), resource, options, include)
 

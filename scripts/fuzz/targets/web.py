@@ -103,8 +103,8 @@ def _check_url(body: bytes, choice: int) -> None:
 
 
 def _check_file_names(body: bytes, _: int) -> None:
-    if url := page_keys.clean(body.decode(errors="surrogateescape")):
-        assert page_keys.key_of(page_keys.clean(url)) == page_keys.key_of(url), (
+    if url := page_keys.normalize_url(body.decode(errors="surrogateescape")):
+        assert page_keys.url_key(page_keys.normalize_url(url)) == page_keys.url_key(url), (
             "cleaning twice changes a URL"
         )
         for name in (*names.names_for(url), *names.names_alone(url), names.site_folder(url)):

@@ -11,8 +11,8 @@ import pytest
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import EmptyPage, PulpieError
-from pulpie_cli.core.pool import Died, Overspent, Pool, Workers
-from pulpie_cli.core.worker import Allowance
+from pulpie_cli.core.pool import LazyPool, LimitExceeded, ProcessPool, WorkerDied
+from pulpie_cli.core.worker import ResourceLimits
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
 
@@ -22,26 +22,26 @@ GROW = "kept = []\nwhile not sleep(0.01): kept.append(b'x' * 10**6)"
 
 @pytest.fixture
 def pool():
-    with Pool(2) as started:
+    with LazyPool(2) as started:
         started.expect(1000)
         yield started
 
 
 @pytest.fixture
 def workers():
-    with closing(Workers(1)) as started:
+    with closing(ProcessPool(1)) as started:
         yield started
 
 
 def test_workers_start_only_when_there_is_enough_to_read():
-    with Pool(2) as pool:
+    with LazyPool(2) as pool:
         assert pool.run(os.getpid, size=1000) == os.getpid()
         assert pool.run(os.getpid, size=5_000_000) == os.getpid()
         assert pool.run(os.getpid, size=1000) != os.getpid()
 
 
 def test_a_pool_of_one_stays_in_this_process():
-    with Pool(1) as pool:
+    with LazyPool(1) as pool:
         pool.expect(1000)
         assert pool.run(threading.get_ident, size=1) == threading.get_ident()
 
@@ -70,35 +70,35 @@ def test_a_worker_that_dies_costs_one_page(pool):
 
 
 TOO_MUCH = {
-    "processor time": (SPIN, Allowance(cpu_seconds=0.1)),
-    "time": (partial(time.sleep, 600), Allowance(seconds=0.1)),
-    "time in native code": (partial(sum, range(10**15)), Allowance(seconds=0.1)),
-    "memory": (partial(exec, GROW, {"sleep": time.sleep}), Allowance(memory=1e7)),
+    "processor time": (SPIN, ResourceLimits(cpu_seconds=0.1)),
+    "time": (partial(time.sleep, 600), ResourceLimits(seconds=0.1)),
+    "time in native code": (partial(sum, range(10**15)), ResourceLimits(seconds=0.1)),
+    "memory": (partial(exec, GROW, {"sleep": time.sleep}), ResourceLimits(memory=1e7)),
 }
 
 
 @pytest.mark.parametrize("case", TOO_MUCH)
 def test_work_past_its_allowance_is_ended(workers, case):
     work, allowance = TOO_MUCH[case]
-    with pytest.raises(Overspent):
+    with pytest.raises(LimitExceeded):
         workers.run(work, "first", allowance)
     assert workers.run(partial(hex, 1), "second") == "0x1"
 
 
 def test_waiting_costs_no_processor_time(workers):
-    assert workers.run(partial(time.sleep, 0.7), "idle", Allowance(cpu_seconds=0.5)) is None
+    assert workers.run(partial(time.sleep, 0.7), "idle", ResourceLimits(cpu_seconds=0.5)) is None
 
 
 def test_a_crash_is_told_from_overspending(workers):
-    with pytest.raises(Died) as caught:
-        workers.run(partial(os._exit, 1), "crash", Allowance(cpu_seconds=60, seconds=600))
-    assert caught.type is Died
+    with pytest.raises(WorkerDied) as caught:
+        workers.run(partial(os._exit, 1), "crash", ResourceLimits(cpu_seconds=60, seconds=600))
+    assert caught.type is WorkerDied
 
 
 def test_a_worker_is_kept_and_replaced_if_it_dies_while_idle(workers):
     child = workers.run(os.getpid, "first")
     assert workers.run(os.getpid, "second") == child != os.getpid()
-    (started,) = workers._started
+    (started,) = workers._idle
     started._process.kill()
     started._process.wait()
     assert workers.run(os.getpid, "third") != child
@@ -106,7 +106,7 @@ def test_a_worker_is_kept_and_replaced_if_it_dies_while_idle(workers):
 
 def test_a_worker_that_loses_its_parent_ends_in_mid_work(workers):
     orphaned = "import os, time; os.getppid = lambda: -1; time.sleep(60)"
-    with pytest.raises(Died):
+    with pytest.raises(WorkerDied):
         workers.run(partial(exec, orphaned, {}), "long")
 
 
@@ -124,5 +124,5 @@ def test_closing_ends_the_workers_and_starts_no_more(workers):
     child = psutil.Process(workers.run(os.getpid, "first"))
     workers.close()
     assert psutil.wait_procs([child], timeout=60)[1] == []
-    with pytest.raises(Died, match="stopped"):
+    with pytest.raises(WorkerDied, match="stopped"):
         workers.run(os.getpid, "second")

@@ -35,7 +35,12 @@ def test_odd_characters_stand_in_quotes_and_comments(tmp_path, encoding):
     assert read_yaml(file) == {"a": "\u201cb\u00a0c", "f": "café"}
 
 
-def test_another_encoding_is_refused(tmp_path):
-    (file := tmp_path / "a.yaml").write_text("a: café", encoding="cp1252")
+def test_a_file_from_an_older_windows_editor_is_read(tmp_path):
+    (file := tmp_path / "a.yaml").write_text("a: café\n", encoding="cp1252")
+    assert read_yaml(file) == {"a": "café"}
+
+
+def test_bytes_that_cannot_be_decoded_are_refused(tmp_path):
+    (file := tmp_path / "a.yaml").write_bytes("a: café".encode()[:-1])
     with pytest.raises(BadInput, match="Save it as UTF-8"):
         read_yaml(file)
