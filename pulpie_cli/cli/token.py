@@ -10,7 +10,7 @@ from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.formats.json import as_json
 from pulpie_cli.server.database import database_file
-from pulpie_cli.server.tokens import Tokens
+from pulpie_cli.server.tokens import TokenStore
 
 EXAMPLES = ("pulpie token add laptop", "pulpie token ls", "pulpie token rm laptop")
 
@@ -35,9 +35,9 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Add, list or revoke the access tokens of pulpie serve."""
-    tokens = Tokens(database_file())
+    tokens = TokenStore(database_file())
     if action == "ls":
-        listed = [token for token in tokens.listed() if name in (None, token.name)]
+        listed = [token for token in tokens.list_all() if name in (None, token.name)]
         for token in listed:
             output.write(as_json(token) if json else f"{token.name}\t{token.created}\n")
         if not listed:

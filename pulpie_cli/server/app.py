@@ -10,11 +10,10 @@ from starlette.types import ASGIApp
 
 from mcp_adapter.server import build_server
 from pulpie_cli.core.errors import PulpieError
-from pulpie_cli.server import convert, library
 from pulpie_cli.server.errors import error_response
 from pulpie_cli.server.middleware import AdmissionMiddleware
 from pulpie_cli.server.operations import JsonObject, build_openapi, build_routes, json_response
-from pulpie_cli.server.routes import labels, shares, status, web_page
+from pulpie_cli.server.routes import convert, labels, library, shares, status, web_page
 from pulpie_cli.server.service import Service, service_of
 
 OPERATIONS = [
@@ -46,7 +45,7 @@ def build_app(service: Service) -> ASGIApp:
     app = Starlette(
         routes=[
             *build_routes(OPERATIONS),
-            *labels.routes(service.extract),
+            *labels.label_routes(service.extract),
             *mcp.routes,
             *web_page.static_routes(),
             Route("/openapi.json", _serve_openapi),
@@ -58,10 +57,10 @@ def build_app(service: Service) -> ASGIApp:
     return AdmissionMiddleware(app, service)
 
 
-def description(*, needs_token: bool) -> JsonObject:
+def openapi_document(*, needs_token: bool) -> JsonObject:
     """Return the OpenAPI document of the whole API."""
     return build_openapi(OPERATIONS, labels.OPENAPI_PATHS, needs_token)
 
 
 def _serve_openapi(request: Request) -> Response:
-    return json_response(description(needs_token=service_of(request).needs_token))
+    return json_response(openapi_document(needs_token=service_of(request).needs_token))

@@ -11,7 +11,7 @@ from pathlib import Path
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError
 
-_BUSY_SECONDS = 30
+_BUSY_TIMEOUT_SECONDS = 30
 # One entry for each schema version, in order. To change the schema, append an entry.
 _MIGRATIONS = (
     (
@@ -41,7 +41,7 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
-        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as database, database:
+        with closing(sqlite3.connect(path, timeout=_BUSY_TIMEOUT_SECONDS)) as database, database:
             _migrate(database, path)
             yield database
     except (sqlite3.Error, OSError) as error:

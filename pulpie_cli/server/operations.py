@@ -29,17 +29,6 @@ from pulpie_cli.server.parameters import (
 from pulpie_cli.server.service import Service, service_of
 from pulpie_cli.version import __version__
 
-
-@dataclass(frozen=True, slots=True)
-class ParsedRequest:
-    """What a handler receives: the request, with its parameters and upload parsed."""
-
-    http: Request
-    service: Service
-    values: Values
-    upload: Content | None
-
-
 JsonObject = dict[str, Any]
 
 _PATH_PARAMETER = re.compile(r"\{(\w+)(?::path)?\}")
@@ -72,6 +61,16 @@ _UPLOAD_BODY = {
         MULTIPART: {"schema": _FORM_SCHEMA},
     },
 }
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedRequest:
+    """What a handler receives: the request, with its parameters and upload parsed."""
+
+    http: Request
+    service: Service
+    values: Values
+    upload: Content | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from pulpie_cli.core.options import Options, parse_option, value_type
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.window import Window
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.strings import one_line
 from pulpie_cli.web.options import RETRIES, FetchOptions
 
@@ -29,7 +30,6 @@ Values = Mapping[str, Any]
 _MAX_INTEGER = 2**31
 _MAX_QUOTED_CHARS = 50
 _MILLISECONDS_PER_SECOND = 1000
-
 MULTIPART = "multipart/form-data"
 # curl also sends this type for any body whose type it is not given.
 _URLENCODED = "application/x-www-form-urlencoded"
@@ -57,10 +57,6 @@ CONVERSION_PARAMETERS = parameters_of(
 OUTPUT_PARAMETERS = parameters_of(FormatOptions) | parameters_of(Window)
 
 
-def _normalize_name(raw_name: str) -> str:
-    return raw_name.replace("-", "_")
-
-
 def parse_values(pairs: Iterable[tuple[str, str]], parameters: Parameters) -> dict[str, Any]:
     """Parse (name, text) pairs into typed values.
 
@@ -83,6 +79,10 @@ def parse_values(pairs: Iterable[tuple[str, str]], parameters: Parameters) -> di
         if annotation is int:
             values[name] = min(values[name], _MAX_INTEGER)
     return values
+
+
+def _normalize_name(raw_name: str) -> str:
+    return raw_name.replace("-", "_")
 
 
 def _unknown_parameter_error(raw_name: str, parameters: Parameters, earlier: Values) -> BadInput:
@@ -155,7 +155,7 @@ def _parse_form(body: bytes, parameters: Parameters) -> list[tuple[str, str]]:
     """
     if len(body) > _MAX_FORM_BYTES or b"\n" in body or b"=" not in body:
         return []
-    pairs = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+    pairs = parse_qsl(decode(body, f"{_URLENCODED}; charset=utf-8"), keep_blank_values=True)
     return pairs if _normalize_name(pairs[0][0]) in parameters else []
 
 

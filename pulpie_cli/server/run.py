@@ -76,7 +76,7 @@ def _is_not_cancellation(record: logging.LogRecord) -> bool:
 
 
 def _check_tokens(service: Service) -> None:
-    if service.needs_token and not service.tokens.listed():
+    if service.needs_token and not service.tokens.list_all():
         raise BadInput(
             "--require-token is set, and there are no tokens."
             if service.address.is_private

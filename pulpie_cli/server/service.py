@@ -25,7 +25,7 @@ from pulpie_cli.server.address import ServerAddress
 from pulpie_cli.server.database import database_file, transaction
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.options import RATE_WITH_TOKENS, RATE_WITHOUT_TOKENS, ServeOptions
-from pulpie_cli.server.tokens import Tokens
+from pulpie_cli.server.tokens import TokenStore
 from pulpie_cli.web.browser.program import require_chromium
 from pulpie_cli.web.limits import most_bytes
 from pulpie_cli.web.options import FetchOptions
@@ -59,7 +59,7 @@ class Service:
         self.extract = replace(extract, shared=False)
         self.library = OneLibrary(settings.library_dir().resolve())
         self.database = database_file()
-        self.tokens = Tokens(self.database)
+        self.tokens = TokenStore(self.database)
         self.needs_token = options.require_token or not address.is_private
         default_rate = RATE_WITH_TOKENS if self.needs_token else RATE_WITHOUT_TOKENS
         self.rate_limiter = RateLimiter(options.rate_limit or default_rate)

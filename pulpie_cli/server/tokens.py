@@ -24,7 +24,7 @@ class Token:
 
 
 @dataclass(frozen=True, slots=True)
-class Tokens:
+class TokenStore:
     """The access tokens in the database at `path`."""
 
     path: Path
@@ -47,12 +47,12 @@ class Tokens:
 
     def remove(self, name: str) -> None:
         """Revoke a token. A running server refuses it from its next request on."""
-        if name not in (token.name for token in self.listed()):
+        if name not in (token.name for token in self.list_all()):
             raise BadInput(f"No token is named {name!r}.", remedy="See: pulpie token ls")
         with transaction(self.path) as database:
             database.execute("DELETE FROM tokens WHERE name = ?", [name])
 
-    def listed(self) -> list[Token]:
+    def list_all(self) -> list[Token]:
         """Return all tokens, sorted by name."""
         with transaction(self.path) as database:
             rows = database.execute("SELECT name, created FROM tokens ORDER BY name")

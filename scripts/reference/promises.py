@@ -20,7 +20,8 @@ from pulpie_cli.core.options import Options, spec_of
 from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
-from pulpie_cli.server import app, convert, tokens
+from pulpie_cli.server import app, tokens
+from pulpie_cli.server.routes import convert
 from pulpie_cli.sources.crawl.project import ALLOWED
 from scripts.reference.interface import Command
 
@@ -165,13 +166,13 @@ def _schema_type(schema: Mapping[str, Any]) -> str:
 
 
 def _http_lines() -> Iterator[str]:
-    description = app.description(needs_token=False)
+    description = app.openapi_document(needs_token=False)
     for path, operations in description["paths"].items():
         for method, operation in operations.items():
             yield from _route_lines(f"route {method.upper()} {path}", operation)
     for name, schema in description["components"]["schemas"].items():
         yield from (f"reply {name}.{key}" for key in schema.get("properties", ()))
-    headers = convert.page_reply(_PAGE, format_for(FormatOptions())).headers
+    headers = convert.page_response(_PAGE, format_for(FormatOptions())).headers
     yield from (f"reply header {name}" for name in headers if name.startswith("pulpie-"))
 
 

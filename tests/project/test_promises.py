@@ -93,7 +93,7 @@ BREAKS = {
         "python FetchTimeout is a FetchFailed",
     ),
     "a route goes": (
-        "pulpie_cli/server/library.py",
+        "pulpie_cli/server/routes/library.py",
         '"/api/search"',
         '"/api/find"',
         "route GET /api/search needs only: q",
@@ -105,7 +105,7 @@ BREAKS = {
         "route GET /api scroll integer",
     ),
     "a reply's header goes": (
-        "pulpie_cli/server/convert.py",
+        "pulpie_cli/server/routes/convert.py",
         "Pulpie-Engine",
         "Engine",
         "reply header pulpie-engine",

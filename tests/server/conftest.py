@@ -8,7 +8,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.options import ServeOptions
 from pulpie_cli.server.run import Server
-from pulpie_cli.server.tokens import Tokens
+from pulpie_cli.server.tokens import TokenStore
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Site, page
 
@@ -70,4 +70,4 @@ def server(start):
 
 @pytest.fixture
 def token():
-    return Tokens(database_file()).add("user1")
+    return TokenStore(database_file()).add("user1")

@@ -44,7 +44,7 @@ _OPERATION = {
 OPENAPI_PATHS = {LABEL_PATH: {"post": _OPERATION}}
 
 
-def routes(extract: ExtractOptions) -> list[Route]:
+def label_routes(extract: ExtractOptions) -> list[Route]:
     """Return the route that labels blocks with the model named in `extract`."""
     options = replace(extract, engine="pulpie", shared=False)
     # Loading a model runs its code, so a request never chooses one: the names must match.
@@ -73,10 +73,11 @@ def routes(extract: ExtractOptions) -> list[Route]:
 def _parse_request(body: bytes) -> tuple[str, str]:
     try:
         payload = json.loads(body)
-        # Encoding refuses what is not text, and lone surrogates.
-        return payload["model"].encode().decode(), payload["html"].encode().decode()
+        model, html = payload["model"], payload["html"]
+        (model + html).encode()  # Raises unless both are strings with no lone surrogate.
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise BadInput(
             "The body is not what this route takes.",
             remedy='Send JSON: {"model": "NAME", "html": "PAGE"}.',
         ) from None
+    return model, html

@@ -18,11 +18,11 @@ from pulpie_cli.commands.get import Page
 from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.formats.json import as_json
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.server import convert
 from pulpie_cli.server.database import transaction
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import CONVERSION_PARAMETERS, OUTPUT_PARAMETERS, parameters_of
+from pulpie_cli.server.routes import convert
 from pulpie_cli.server.routes.web_page import inert_page, render_preview
 from pulpie_cli.server.service import Service
 from pulpie_cli.text.strings import timestamp
@@ -108,15 +108,18 @@ class ShareStore:
 
 
 def _dump_page(page: Page) -> str:
+    """Return a page as JSON, with any lone surrogate replaced, since SQLite refuses those."""
     return as_json(page).encode(errors="replace").decode()
 
 
 def _load_json(text: str) -> dict[str, Any]:
     """Parse a JSON object, with tuples for the lists in its values."""
-    loaded: dict[str, Any] = json.loads(
-        text, object_hook=lambda it: {k: tuple(v) if type(v) is list else v for k, v in it.items()}
-    )
+    loaded: dict[str, Any] = json.loads(text, object_hook=_lists_to_tuples)
     return loaded
+
+
+def _lists_to_tuples(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if type(value) is list else value for key, value in values.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,8 +133,9 @@ class Link:
 
 def add_share(request: ParsedRequest) -> Response:
     """Make a link to the conversion of a URL or of an upload. Reading it takes no token."""
+    service = request.service
     # URL parsers ignore tabs and line breaks, which could hide a password from this check.
-    service, url = request.service, "".join(request.values.get("url", "").split())
+    url = "".join(request.values.get("url", "").split())
     if without_userinfo(url) != url:
         raise BadInput(
             "A share link would have to store the password in this URL.",
@@ -163,7 +167,9 @@ def read_share(request: ParsedRequest) -> Response:
     if is_browser and "format" not in values:
         response = _share_page(share)
     else:
-        response = convert.page_reply(share.page, convert.requested_format(request.service, values))
+        response = convert.page_response(
+            share.page, convert.requested_format(request.service, values)
+        )
     response.headers["Last-Modified"] = formatdate(share.fetched, usegmt=True)
     response.headers["X-Robots-Tag"] = "noindex"
     return response

@@ -22,6 +22,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from pulpie_cli.server.operations import Operation, ParsedRequest
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.slugs import Slugger
 
 _STATIC_DIR = Path(__file__).parents[1] / "static"
@@ -89,23 +90,22 @@ def inert_page(title: str, about_html: str, html: str, status: int = 200) -> Res
 
 def preview_markdown(request: ParsedRequest) -> Response:
     """Render Markdown as a fragment of HTML that runs nothing and loads nothing."""
-    markdown = request.upload.body.decode(errors="replace") if request.upload else ""
-    return HTMLResponse(render_preview(markdown))
+    body = request.upload.body if request.upload else b""
+    return HTMLResponse(render_preview(decode(body, "text/markdown; charset=utf-8")))
 
 
 def render_preview(markdown: str) -> str:
     """Render Markdown as a fragment of inert HTML."""
     html: str = _parser().render(markdown[:_MAX_PREVIEW_CHARS], {"slug": Slugger()})
-    return html + (
-        "<hr><p>The rest is too long to preview.</p>" * (len(markdown) > _MAX_PREVIEW_CHARS)
-    )
+    if len(markdown) > _MAX_PREVIEW_CHARS:
+        html += "<hr><p>The rest is too long to preview.</p>"
+    return html
 
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", renderer_cls=_InertRenderer).enable(
-        ["table", "strikethrough"]
-    )
+    parser = MarkdownIt("commonmark", renderer_cls=_InertRenderer)
+    parser.enable(["table", "strikethrough"])
     parser.use(front_matter_plugin).use(footnote_plugin)
     return parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
 

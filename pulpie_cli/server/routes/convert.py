@@ -85,7 +85,7 @@ def convert_source(
     )
 
 
-def page_reply(page: Page, output_format: Format) -> Response:
+def page_response(page: Page, output_format: Format) -> Response:
     """Return a page in a format, with headers for what the command line prints on stderr."""
     details = {
         "Pulpie-Source": quote(page.source, _HEADER_SAFE_CHARS + "%", errors="replace"),
@@ -117,7 +117,7 @@ def _convert(request: ParsedRequest) -> Response:
         request.upload,
         metadata=output_format.options.needs_metadata,
     )
-    return page_reply(page, output_format)
+    return page_response(page, output_format)
 
 
 MEDIA_TYPES = sorted({format_for(FormatOptions(format=name)).media_type for name in FORMATS})

@@ -14,7 +14,6 @@ from pulpie_cli.commands.save import Saved, save
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.core.options import Options, option
 from pulpie_cli.formats.window import Window
-from pulpie_cli.server.convert import SOURCE_PARAMETERS, requested_source
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import (
@@ -23,6 +22,7 @@ from pulpie_cli.server.parameters import (
     override_options,
     parameters_of,
 )
+from pulpie_cli.server.routes.convert import SOURCE_PARAMETERS, requested_source
 
 ResultWithPath = TypeVar("ResultWithPath", Hit, Listed, Reading, Removed, Saved)
 
