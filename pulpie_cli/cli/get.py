@@ -16,7 +16,7 @@ from pulpie_cli.commands.get import Page, get_into, get_many
 from pulpie_cli.commands.output import Writer
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.formats.base import NOT_MARKDOWN, Format
+from pulpie_cli.formats.base import NON_MARKDOWN_DETAILS, Format
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
 from pulpie_cli.formats.window import Window
@@ -110,7 +110,7 @@ def command(
 def _print_pages(results: Iterable[Page | Miss], format: Format) -> Iterator[Page | Miss]:
     """Print each result and yield it. Markdown is styled if stdout is a terminal."""
     writer = Writer(format, output.write)
-    is_markdown = format.options.format == "markdown" and format.detail not in NOT_MARKDOWN
+    is_markdown = format.options.format == "markdown" and format.detail not in NON_MARKDOWN_DETAILS
     if is_markdown and sys.stdout.isatty():
         from pulpie_cli.cli.terminal.show import show
 

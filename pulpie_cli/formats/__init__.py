@@ -1,1 +1,1 @@
-"""A page in forms other than Markdown, one file a format."""
+"""Write converted pages as Markdown, plain text, JSON, CSV, XML, TEI or chunks."""

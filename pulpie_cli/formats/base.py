@@ -1,6 +1,7 @@
-"""What every format is."""
+"""The base class of the output formats, and the helpers that they share."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, Protocol
 
 from pulpie_cli.core.document import Metadata
@@ -8,11 +9,13 @@ from pulpie_cli.extract.options import Detail
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.window import Window
 
-NOT_MARKDOWN: tuple[Detail, ...] = ("minimal", "raw")
+NON_MARKDOWN_DETAILS: tuple[Detail, ...] = ("minimal", "raw")
+
+_TEXT_FILE_URL = re.compile(r"[^?#]*\.txt(?:[?#]|$)", re.IGNORECASE)
 
 
 class Converted(Protocol):
-    """What a format reads of a page."""
+    """The attributes of a converted page that a formatter reads."""
 
     @property
     def input(self) -> str: ...
@@ -27,10 +30,10 @@ class Converted(Protocol):
 
 
 class Format:
-    """An output is the opening, each page's text with separators between, and the closing.
+    """Writes pages in one output format: an opening, the pages with separators, and a closing.
 
-    No page's text depends on another's. So pages stream, workers can write them, and a run can
-    go on with an earlier run's file once the closing is taken off.
+    No page's text depends on another's. So pages can be streamed, workers can format them, and a
+    run can resume an earlier run's file once the closing is removed.
     """
 
     media_type: ClassVar[str]
@@ -46,23 +49,51 @@ class Format:
 
     @property
     def page_window(self) -> Window:
-        """What to cut each page to before it is given to `text`."""
+        """The window to cut each page to before it is formatted."""
         return self.window
 
     @property
     def opening(self) -> str:
+        """The text before the first page."""
         return ""
 
     def text(self, page: Converted) -> str:
+        """Format one page."""
         raise NotImplementedError
 
     @property
     def closing(self) -> str:
+        """The text after the last page."""
         return ""
 
-    def whole(self, pages: Iterable[Converted]) -> Iterator[str]:
-        """A complete output, piece by piece."""
+    def format_pages(self, pages: Iterable[Converted]) -> Iterator[str]:
+        """Yield a complete output, piece by piece."""
         yield self.opening
-        for number, page in enumerate(pages):
-            yield (self.separator if number else "") + self.text(page)
+        for index, page in enumerate(pages):
+            yield (self.separator if index else "") + self.text(page)
         yield self.closing
+
+
+def is_markdown(page: Converted, detail: Detail) -> bool:
+    """Return whether `page.markdown` is Markdown, and not plain text or HTML to leave as it is."""
+    # An llms.txt is Markdown, and starts with its title.
+    is_text_file = _TEXT_FILE_URL.match(page.source) and not page.markdown.startswith("# ")
+    return detail not in NON_MARKDOWN_DETAILS and not is_text_file
+
+
+def page_fields(page: Converted, keys: Sequence[str] = ()) -> Metadata:
+    """Return the page's title, source and metadata, or just `keys`, without the empty values."""
+    fields = {"title": page.title, "source": page.source, **page.metadata}
+    return select_fields({k: v for k, v in fields.items() if v not in ("", ())}, keys)
+
+
+def select_fields(metadata: Metadata, keys: Sequence[str]) -> Metadata:
+    """Return the entries of `metadata` for `keys`, in that order. With no keys, return them all."""
+    return {key: metadata[key] for key in keys if key in metadata} if keys else metadata
+
+
+def field_to_strings(value: object) -> list[str]:
+    """Return a metadata value as strings: one for each item of a tuple, otherwise just one."""
+    if isinstance(value, bool):
+        return [str(value).lower()]
+    return list(value) if isinstance(value, tuple) else [str(value)]

@@ -1,19 +1,18 @@
-"""A header, then a row for each page."""
+"""Write pages as CSV: a header, then a row for each page."""
 
 import csv
 import io
 import re
 
 from pulpie_cli.extract.metadata import FIELDS
-from pulpie_cli.formats.base import Converted, Format
-from pulpie_cli.formats.fields import as_texts, fields_of
+from pulpie_cli.formats.base import Converted, Format, field_to_strings, page_fields
 from pulpie_cli.text.strings import strip_controls
 
-# Some spreadsheets trim a cell first, and some take the full-width signs for the ordinary ones.
-_STARTS_FORMULA = re.compile(r"\t|[\s\ufeff]*[=+\-@＝＋－＠]")
+# Some spreadsheets trim a cell first, and some treat full-width signs as the ordinary ones.
+_FORMULA_START = re.compile(r"\t|[\s\ufeff]*[=+\-@＝＋－＠]")
 
 
-class Csv(Format):
+class CsvFormatter(Format):
     media_type = "text/csv"
 
     @property
@@ -25,15 +24,16 @@ class Csv(Format):
         return ",".join(self._columns) + "\n"
 
     def text(self, page: Converted) -> str:
-        fields = {**fields_of(page), "markdown": page.markdown}
+        fields = {**page_fields(page), "markdown": page.markdown}
         row = io.StringIO()
         writer = csv.writer(row, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-        writer.writerow(_cell(fields.get(column, "")) for column in self._columns)
+        writer.writerow(_format_cell(fields.get(column, "")) for column in self._columns)
         return row.getvalue()
 
 
-def _cell(value: object) -> object:
+def _format_cell(value: object) -> object:
+    """Return a number as it is, and anything else as text that cannot run as a formula."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return value
-    text = strip_controls("; ".join(as_texts(value)))
-    return f"'{text}" if _STARTS_FORMULA.match(text) else text
+    text = strip_controls("; ".join(field_to_strings(value)))
+    return f"'{text}" if _FORMULA_START.match(text) else text

@@ -1,22 +1,54 @@
-"""Markdown as it is, with frontmatter if that is asked for."""
+"""Write pages as Markdown or as plain text, with YAML frontmatter if it is asked for.
 
-from pulpie_cli.formats.base import Converted, Format
+These are the usual formats, so what only some runs need is imported on first use.
+"""
+
+import math
+
+from pulpie_cli.core.document import Metadata
+from pulpie_cli.formats.base import Converted, Format, is_markdown, page_fields
+from pulpie_cli.text.frontmatter import partition_frontmatter
+from pulpie_cli.text.strings import strip_controls
 
 
-class Markdown(Format):
+class MarkdownFormatter(Format):
     media_type = "text/markdown"
     separator = "\n"
 
     def text(self, page: Converted) -> str:
         if not self.options.asks_for_metadata:
-            return self.body(page.markdown, page)
-
-        from pulpie_cli.formats.fields import fields_of
-        from pulpie_cli.formats.frontmatter import frontmatter
-        from pulpie_cli.text.frontmatter import partition_frontmatter
-
+            return self._format_body(page.markdown, page)
         _, markdown = partition_frontmatter(page.markdown)
-        return frontmatter(fields_of(page, self.options.fields)) + self.body(markdown, page)
+        frontmatter = _format_frontmatter(page_fields(page, self.options.fields))
+        return frontmatter + self._format_body(markdown, page)
 
-    def body(self, markdown: str, page: Converted) -> str:
+    def _format_body(self, markdown: str, page: Converted) -> str:
         return markdown
+
+
+class TextFormatter(MarkdownFormatter):
+    media_type = "text/plain"
+
+    def _format_body(self, markdown: str, page: Converted) -> str:
+        from pulpie_cli.text.blocks import markdown_to_text
+
+        if is_markdown(page, self.detail):
+            return markdown_to_text(markdown)
+        return markdown.removeprefix("# ") if self.detail == "minimal" else markdown
+
+
+def _format_frontmatter(fields: Metadata) -> str:
+    lines = "".join(f"{key}: {_format_yaml_value(value)}\n" for key, value in fields.items())
+    return f"---\n{lines}---\n\n"
+
+
+def _format_yaml_value(value: object) -> str:
+    """Return a value on one line. Strings are quoted, since a bare `no` is false in YAML."""
+    import yaml
+
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_format_yaml_value, value))}]"
+    if isinstance(value, str):
+        text = strip_controls(value)
+        return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=math.inf).strip()
+    return yaml.safe_dump(value).partition("\n")[0]

@@ -1,4 +1,4 @@
-"""Which file writes which format."""
+"""Look up the formatter for an output format."""
 
 import importlib
 
@@ -7,16 +7,16 @@ from pulpie_cli.formats.base import Format
 from pulpie_cli.formats.options import FormatName, FormatOptions
 from pulpie_cli.formats.window import Window
 
-# Each is a class in the module that has the format's name. It is imported when first needed.
 FORMATS: dict[FormatName, str] = {
-    "markdown": "Markdown",
-    "text": "Text",
-    "json": "Json",
-    "csv": "Csv",
-    "xml": "Xml",
-    "tei": "Tei",
-    "chunks": "Chunks",
+    "markdown": "markdown.MarkdownFormatter",
+    "text": "markdown.TextFormatter",
+    "json": "json.JsonFormatter",
+    "csv": "csv.CsvFormatter",
+    "xml": "xml.XmlFormatter",
+    "tei": "tei.TeiFormatter",
+    "chunks": "chunks.ChunksFormatter",
 }
+"""The class in this package that writes each format. Its module is imported on first use."""
 
 
 def format_for(
@@ -26,7 +26,11 @@ def format_for(
     many: bool = False,
     detail: Detail = "readable",
 ) -> Format:
-    """`many` says that the output may hold more than one page; `detail`, how they were read."""
-    module = importlib.import_module(f"{__package__}.{options.format}")
-    kind: type[Format] = getattr(module, FORMATS[options.format])
-    return kind(options, window or Window(), many=many, detail=detail)
+    """Return the formatter that `options` ask for.
+
+    `many` says that the output may hold several pages, and `detail` is how they were read.
+    """
+    module_name, _, class_name = FORMATS[options.format].partition(".")
+    module = importlib.import_module(f"{__package__}.{module_name}")
+    formatter: type[Format] = getattr(module, class_name)
+    return formatter(options, window or Window(), many=many, detail=detail)

@@ -1,4 +1,4 @@
-"""As much of a page as the reader has room for."""
+"""The options that limit how much of a page is returned, and the cutting of text to fit them."""
 
 import sys
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class Window(Options):
     max_chars: int | None = option(
         None, "Stop at a block boundary within this many characters.", metavar="N", minimum=1
     )
-    offset: int = option(0, "Go on from where an earlier call stopped.", metavar="N", minimum=0)
+    offset: int = option(0, "Resume where an earlier call stopped.", metavar="N", minimum=0)
     query: str | None = option(None, "Keep only the sections that answer this.", metavar="TEXT")
     max_tokens: int | None = option(
         None, "Stop within about this many tokens.", metavar="N", minimum=1
@@ -24,6 +24,7 @@ class Window(Options):
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
+    """The part of a page that a Window selects."""
     markdown: str
     next_offset: int | None
     """The `offset` that gives the rest; None when there is no more."""
@@ -33,19 +34,21 @@ class Excerpt:
 
 
 def fits_window(text: str, window: Window) -> bool:
+    """Return whether `text` is within the window's limits on characters and tokens."""
     if window.max_chars and len(text) > window.max_chars:
         return False
     return not window.max_tokens or estimate_tokens(text) <= window.max_tokens
 
 
 def max_chars_of(window: Window) -> int:
+    """Return the most characters that could fit in the window."""
     return min(
         window.max_chars or sys.maxsize, BYTES_PER_TOKEN * (window.max_tokens or sys.maxsize)
     )
 
 
 def cut_to_window(layout: Layout, start: int, stop: int, window: Window) -> tuple[str, int]:
-    """As much of `start` to `stop` as the window has room for, and where that ends."""
+    """Return as much of the text from `start` to `stop` as fits, and the offset where it ends."""
     limit = max_chars_of(window)
     while True:
         text, end = layout.take_chunk(start, stop, limit)

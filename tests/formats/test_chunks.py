@@ -5,7 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from pulpie_cli.formats.chunks import chunks
+from pulpie_cli.formats.chunks import split_into_chunks
 from pulpie_cli.text.strings import estimate_tokens
 from tests.loopback import page
 
@@ -18,7 +18,7 @@ def numbered(pattern, count):
 
 def test_a_chunk_is_a_section_and_bare_headings_go_with_the_next():
     markdown = "Lead.\n\n# A\n\n## B `c`\n\nOne.\n\n```\n# no\n```\n\n### D\n\nTwo.\n\n## E\n"
-    assert list(chunks(markdown, 100)) == [
+    assert list(split_into_chunks(markdown, 100)) == [
         ((), "Lead."),
         (("A", "B c"), "# A\n\n## B `c`\n\nOne.\n\n```\n# no\n```"),
         (("A", "B c", "D"), "### D\n\nTwo."),
@@ -30,7 +30,7 @@ def test_a_chunk_is_a_section_and_bare_headings_go_with_the_next():
 def test_split_code_is_fenced_in_each_chunk(margin):
     code = numbered("if a:\n    b({})\n", 60)
     fenced = "".join(f"{margin}{line}\n" for line in f"```py\n{code}```".split("\n"))
-    found = list(chunks(("- a\n  - b\n\n" if margin else "") + fenced, 40))
+    found = list(split_into_chunks(("- a\n  - b\n\n" if margin else "") + fenced, 40))
     blocks = [t for chunk in found for t in PARSER.parse(chunk.text) if t.tag == "code"]
     assert len(blocks) > 5
     assert {block.info for block in blocks} == {"py"}
@@ -40,7 +40,7 @@ def test_split_code_is_fenced_in_each_chunk(margin):
 def test_a_split_table_keeps_its_header_and_its_columns():
     header = "| a | b |\n| --- | --- |\n"
     rows = numbered("| a{0} | b{0} |\n", 40) + f"| a40 | {numbered('b{} ', 90)}|\n"
-    found = list(chunks(header + rows, 30))
+    found = list(split_into_chunks(header + rows, 30))
     assert len(found) > 8
     for chunk in found:
         assert chunk.text.startswith(header)
@@ -63,7 +63,7 @@ def test_chunks_fit_and_lose_nothing(seed):
     marks = iter(range(0x4E00, 0x6000))
     markdown = re.sub("@", lambda _: chr(next(marks)), "\n\n".join(rng.choices(shapes, k=12)))
     budget = rng.choice([1, 5, 20, 100])
-    texts = [chunk.text for chunk in chunks(markdown, budget)]
+    texts = [chunk.text for chunk in split_into_chunks(markdown, budget)]
     assert max(map(estimate_tokens, texts)) <= budget
     words = re.compile("[\u4e00-\u9fff]")
     assert words.findall("".join(texts)) == words.findall(markdown)
@@ -88,4 +88,4 @@ def test_max_tokens_bounds_each_chunk_and_not_the_page(site, pulpie):
 
 def test_a_heading_is_found_after_any_depth_of_nesting():
     markdown = f"# A\n\n{'- ' * 200}deep\n\n## B\n\ntext\n"
-    assert list(chunks(markdown, 500))[-1] == (("A", "B"), "## B\n\ntext")
+    assert list(split_into_chunks(markdown, 500))[-1] == (("A", "B"), "## B\n\ntext")

@@ -31,7 +31,7 @@ class Page:
 
 def written(name, *pages, detail="readable", **options):
     form = format_for(FormatOptions(format=name, **options), many=len(pages) > 1, detail=detail)
-    return "".join(form.whole(pages))
+    return "".join(form.format_pages(pages))
 
 
 def tree(name, *pages):

@@ -95,7 +95,7 @@ def page_response(page: Page, output_format: Format) -> Response:
         "Pulpie-Warnings": quote(" ".join(page.warnings), _HEADER_SAFE_CHARS, errors="replace"),
     }
     headers = {name: text[:_MAX_HEADER_CHARS].strip() for name, text in details.items() if text}
-    text = strip_controls("".join(output_format.whole([page])))
+    text = strip_controls("".join(output_format.format_pages([page])))
     return Response(text, headers=headers, media_type=output_format.media_type)
 
 
