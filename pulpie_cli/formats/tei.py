@@ -5,7 +5,15 @@ from urllib.parse import quote
 
 from pulpie_cli.core.document import Metadata
 from pulpie_cli.formats.base import Converted, Format, field_to_strings, page_fields
-from pulpie_cli.formats.xml import XML_DECLARATION, parse_page_blocks, branch, escape_xml, element, leaf, start_tag
+from pulpie_cli.formats.xml import (
+    XML_DECLARATION,
+    branch,
+    element,
+    escape_xml,
+    leaf,
+    parse_page_blocks,
+    start_tag,
+)
 from pulpie_cli.text import blocks
 from pulpie_cli.text.blocks import InlineSpan, MarkdownBlock, group_by_link
 
@@ -37,7 +45,9 @@ class TeiFormatter(Format):
     def text(self, page: Converted) -> str:
         fields = page_fields(page, self.options.fields)
         header = branch(
-            "teiHeader", _format_file_desc(page.title, fields, _format_bibl(page, fields)) + _format_profile_desc(fields)
+            "teiHeader",
+            _format_file_desc(page.title, fields, _format_bibl(page, fields))
+            + _format_profile_desc(fields),
         )
         text = branch("text", _format_body(parse_page_blocks(page, self.detail)))
         tei = branch("TEI", header + text, xmlns=NAMESPACE)
@@ -49,7 +59,11 @@ class TeiFormatter(Format):
 
 
 def _format_file_desc(title: str, fields: Metadata, source: str) -> str:
-    notes = "".join(_format_field("note", fields, key, type=key) for key in fields if key not in _KEYS_WITH_ELEMENTS)
+    notes = "".join(
+        _format_field("note", fields, key, type=key)
+        for key in fields
+        if key not in _KEYS_WITH_ELEMENTS
+    )
     return branch(
         "fileDesc",
         branch("titleStmt", leaf("title", escape_xml(title)) + _format_authors(fields))
@@ -75,7 +89,8 @@ def _format_profile_desc(fields: Metadata) -> str:
     language = str(fields.get("language", ""))
     usage = leaf("language", ident=language) if _LANGUAGE.fullmatch(language) else ""
     classes = "".join(
-        _optional_branch("keywords", _format_field("term", fields, key), n=key) for key in ("keywords", "categories")
+        _optional_branch("keywords", _format_field("term", fields, key), n=key)
+        for key in ("keywords", "categories")
     )
     return _optional_branch(
         "profileDesc",
@@ -134,7 +149,9 @@ def _format_block(block: MarkdownBlock) -> str:
         case blocks.Paragraph(spans):
             return leaf("p", _format_spans(spans))
         case blocks.CodeBlock(text, language):
-            return leaf("ab", escape_xml(text), type="code", subtype=_NON_WORD_CHAR.sub("", language))
+            return leaf(
+                "ab", escape_xml(text), type="code", subtype=_NON_WORD_CHAR.sub("", language)
+            )
         case blocks.MathBlock(tex):
             return leaf("ab", _format_formula(tex), type="formula")
         case blocks.BlockQuote(children):
@@ -146,7 +163,9 @@ def _format_block(block: MarkdownBlock) -> str:
             )
             return branch("list", items_xml, rend="bulleted" if start is None else "numbered")
         case blocks.Table(header, rows) if header or rows:
-            return branch("table", _format_row(header, role="label") + "".join(map(_format_row, rows)))
+            return branch(
+                "table", _format_row(header, role="label") + "".join(map(_format_row, rows))
+            )
         case blocks.Footnote(label, children):
             return branch("note", _format_blocks(children), place="foot", n=label)
         case blocks.ThematicBreak():
@@ -167,7 +186,9 @@ def _format_formula(tex: str) -> str:
 
 def _format_spans(spans: list[InlineSpan]) -> str:
     runs = ((link, "".join(map(_format_span, run))) for link, run in group_by_link(spans))
-    return "".join(element("ref", xml, target=_to_strict_uri(link)) if link else xml for link, xml in runs)
+    return "".join(
+        element("ref", xml, target=_to_strict_uri(link)) if link else xml for link, xml in runs
+    )
 
 
 def _format_span(span: InlineSpan) -> str:
@@ -176,7 +197,9 @@ def _format_span(span: InlineSpan) -> str:
         case "break":
             return element("lb") + "\n"
         case "image" if span.source:
-            return element("graphic", text and element("desc", text), url=_to_strict_uri(span.source))
+            return element(
+                "graphic", text and element("desc", text), url=_to_strict_uri(span.source)
+            )
         case "note":
             return element("ref", text, type="note")
         case "formula":
@@ -189,4 +212,6 @@ def _to_strict_uri(url: str) -> str:
     origin = _IPV6_ORIGIN.match(url)
     assert origin is not None
     parts = url[origin.end() :].split("#", 1)
-    return origin[0] + "#".join(_NON_URI_CHAR.sub(lambda match: quote(match[0]), part) for part in parts)
+    return origin[0] + "#".join(
+        _NON_URI_CHAR.sub(lambda match: quote(match[0]), part) for part in parts
+    )

@@ -25,6 +25,7 @@ class Window(Options):
 @dataclass(frozen=True, slots=True)
 class Excerpt:
     """The part of a page that a Window selects."""
+
     markdown: str
     next_offset: int | None
     """The `offset` that gives the rest; None when there is no more."""

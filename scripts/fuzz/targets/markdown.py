@@ -87,7 +87,9 @@ def _check_formats(body: bytes, choice: int) -> None:
     page = Page(URL, URL, document.title, document.markdown, None, document.metadata, (), 0, 0, ())
     name = _FORMATS[choice % len(_FORMATS)]
     window = Window(max_tokens=1 + choice)
-    output = "".join(format_for(FormatOptions(format=name, frontmatter=True), window).format_pages([page]))
+    output = "".join(
+        format_for(FormatOptions(format=name, frontmatter=True), window).format_pages([page])
+    )
     assert_no_controls(output)
     if name in ("xml", "tei"):
         etree.fromstring(output.encode(), etree.XMLParser(huge_tree=True))
