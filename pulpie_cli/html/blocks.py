@@ -1,4 +1,7 @@
-"""A page as a flat list of text blocks and the boxes that group them, from one walk of its tree."""
+"""Split a page into a flat list of text blocks and the boxes that group them.
+
+These are what an extraction engine scores.
+"""
 
 from dataclasses import dataclass
 
@@ -6,8 +9,9 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS
 
-_WHOLE = frozenset({"pre", "img", "hr", "video", "audio", "iframe"})
-_MOST_NAME_CHARS = 200  # a paragraph's hundredth link says nothing new
+# The walk does not descend into these.
+_ATOMIC_TAGS = frozenset({"pre", "img", "hr", "video", "audio", "iframe"})
+_MAX_NAME_CHARS = 200  # The names of a paragraph's hundredth link add no information.
 
 
 @dataclass(slots=True)
@@ -24,13 +28,14 @@ class HtmlBlock:
     link_chars: int
     """How many of its characters are in links."""
     names: str = ""
-    """The same for the elements that hold it and nothing else."""
+    """Tag, class and id names of the elements that hold it and nothing else."""
     parent: int = -1
+    """The index of its box in `HtmlLayout.boxes`."""
 
 
 @dataclass(slots=True)
 class HtmlBox:
-    """An element that holds blocks[start:end], two or more. Mere wrappers are merged into it."""
+    """An element that holds `blocks[start:end]`, two or more, merged with its wrappers."""
 
     node: LexborNode
     start: int
@@ -42,29 +47,20 @@ class HtmlBox:
 
 @dataclass(slots=True)
 class HtmlLayout:
+    """The blocks of a page, in document order, and the boxes that group them."""
+
     blocks: list[HtmlBlock]
     boxes: list[HtmlBox]
-    """Each before its parent. The last holds every block, even if there is only one."""
+    """Each box comes before its parent. The last holds every block, even if there is only one."""
 
 
 def build_layout(body: LexborNode) -> HtmlLayout:
-    return _Walk().run(body)
+    """Return the blocks and boxes of `body`, from one walk of its tree."""
+    return _LayoutBuilder().build(body)
 
 
-def _names(node: LexborNode, tag: str) -> str:
-    # The x keeps the tag <nav> apart from the class "nav".
-    if not (attributes := node.attributes):
-        return " x" + tag
-    get = attributes.get
-    if tag == "a" and (get("href") or "").startswith("#"):
-        tag = "local"
-    role = get("role") or get("itemprop") or get("data-testid") or ""
-    name = get("id")
-    return f" x{tag} {get('class') or ''} {'#' + name if name else ''} {role}"
-
-
-class _Walk:
-    """Iterative, since pages nest deeper than Python recurses."""
+class _LayoutBuilder:
+    """Collects blocks and boxes in an iterative walk, since pages nest deeper than Python can."""
 
     def __init__(self) -> None:
         self.blocks: list[HtmlBlock] = []
@@ -78,16 +74,16 @@ class _Walk:
         self.open_blocks: list[int] = []
         self.open_boxes: list[int] = []
 
-    def run(self, body: LexborNode) -> HtmlLayout:
+    def build(self, body: LexborNode) -> HtmlLayout:
         blocks, nodes, texts = self.blocks, self.nodes, self.texts
-        tags: dict[int, str] = {}  # by number, since a tag's name is slow to read
+        tags: dict[int, str] = {}  # Names by `tag_id`, since `node.tag` is slow to read.
         stack: list[tuple[LexborNode, str, int, bool, str, bool]] = []
         kind, in_link = "", False
         node = body.first_child
         while node is not None or stack:
             if node is None:
                 node, tag, start, mid_block, outer_kind, in_link = stack.pop()
-                self.leave(node, tag, start, mid_block, kind)
+                self.close_element(node, tag, start, mid_block, kind)
                 kind = outer_kind
             elif node.is_text_node:
                 if not (text := node.text_lexbor()).isspace():
@@ -96,8 +92,8 @@ class _Walk:
                     self.link_chars += in_link and len(text)
             elif (
                 tag := tags.get(node.tag_id) or tags.setdefault(node.tag_id, node.tag or "")
-            ) in _WHOLE:
-                self.take_whole(node, tag, kind)
+            ) in _ATOMIC_TAGS:
+                self.add_atomic(node, tag, kind)
             else:
                 if nodes and tag in BLOCK_TAGS:
                     self.end_block(kind)
@@ -108,17 +104,19 @@ class _Walk:
                     continue
             node = node.next
         self.end_block("")
-        self.add_box(HtmlBox(body, 0, len(blocks), _names(body, "body")))
+        self.add_box(HtmlBox(body, 0, len(blocks), _describe_element(body, "body")))
         return HtmlLayout(blocks, self.boxes)
 
-    def take_whole(self, node: LexborNode, tag: str, kind: str) -> None:
+    def add_atomic(self, node: LexborNode, tag: str, kind: str) -> None:
         if tag == "pre":
             self.end_block(kind)
             self.open_blocks.append(len(self.blocks))
-            self.blocks.append(HtmlBlock([node], node.text_lexbor(), "", tag, 0, _names(node, tag)))
+            self.blocks.append(
+                HtmlBlock([node], node.text_lexbor(), "", tag, 0, _describe_element(node, tag))
+            )
         else:
             self.nodes.append(node)
-            self.inner_names = f"{self.inner_names[:_MOST_NAME_CHARS]} x{tag}"
+            self.inner_names = f"{self.inner_names[:_MAX_NAME_CHARS]} x{tag}"
 
     def end_block(self, kind: str) -> None:
         if self.nodes:
@@ -133,31 +131,38 @@ class _Walk:
             self.texts.clear()
             self.inner_names, self.link_chars = "", 0
 
-    def leave(self, node: LexborNode, tag: str, start: int, mid_block: bool, kind: str) -> None:
+    def close_element(
+        self, node: LexborNode, tag: str, start: int, mid_block: bool, kind: str
+    ) -> None:
+        """Record an element that has ended, and whose first block has the index `start`.
+
+        `mid_block` says whether it opened after some text of the current block.
+        """
         blocks, boxes = self.blocks, self.boxes
         if tag in BLOCK_TAGS:
             if self.nodes:
                 self.end_block(kind)
         elif mid_block or self.nodes:
-            # This inline element shares a block with its siblings, so it can be no box.
-            if len(blocks) == start and len(self.inner_names) < _MOST_NAME_CHARS:
-                self.inner_names += _names(node, tag)
+            # This inline element shares a block with its siblings, so it cannot be a box.
+            if len(blocks) == start and len(self.inner_names) < _MAX_NAME_CHARS:
+                self.inner_names += _describe_element(node, tag)
             return
         end = len(blocks)
         if end - start == 1:
             block = blocks[start]
             block.nodes = [node]
-            block.names += _names(node, tag)
+            block.names += _describe_element(node, tag)
         elif end > start:
             if not (boxes and boxes[-1].start == start and boxes[-1].end == end):
                 self.add_box(HtmlBox(node, start, end))
             box = boxes[-1]
             box.node = node
-            box.names += _names(node, tag)
+            box.names += _describe_element(node, tag)
             if tag == "table" and box.table is None:
                 box.table = node
 
     def add_box(self, box: HtmlBox) -> None:
+        """Add a box, as the parent of the blocks and boxes in it that have none yet."""
         blocks, boxes = self.blocks, self.boxes
         while self.open_blocks and self.open_blocks[-1] >= box.start:
             blocks[self.open_blocks.pop()].parent = len(boxes)
@@ -165,3 +170,16 @@ class _Walk:
             boxes[self.open_boxes.pop()].parent = len(boxes)
         self.open_boxes.append(len(boxes))
         boxes.append(box)
+
+
+def _describe_element(node: LexborNode, tag: str) -> str:
+    """Return the element's tag, classes, id and role as words, for an engine's features."""
+    # The x keeps the tag <nav> apart from the class "nav".
+    if not (attributes := node.attributes):
+        return " x" + tag
+    get = attributes.get
+    if tag == "a" and (get("href") or "").startswith("#"):
+        tag = "local"
+    role = get("role") or get("itemprop") or get("data-testid") or ""
+    name = get("id")
+    return f" x{tag} {get('class') or ''} {'#' + name if name else ''} {role}"

@@ -1,4 +1,7 @@
-"""Parsing HTML as a browser does, within the limits on its markup."""
+"""Parse HTML into the tree that a browser would show, within limits on its markup.
+
+That includes declarative shadow DOM, and the content that React streams in after the page.
+"""
 
 import re
 from collections import defaultdict
@@ -11,60 +14,75 @@ from pulpie_cli.html.nodes import detach, limit_nesting
 from pulpie_cli.html.prescan import ParserHazard, find_hazard, is_cheap_to_parse
 from pulpie_cli.text.html_tags import format_start_tag
 
-_ELEMENTS_A_TAG = 10  # Some are implied, and formatting that was left open is opened again.
-_FEW_ELEMENTS = 100_000
-# An element takes some 800 bytes to convert. With these, the limit on size bounds memory too.
-_MOST_CRAMMED = 2_500_000
-_CHARS_AN_ELEMENT = 8
+_MAX_ELEMENTS_PER_TAG = 10  # Some are implied, and unclosed formatting is reopened.
+_ELEMENTS_ALWAYS_ALLOWED = 100_000
+# An element takes about 800 bytes to convert. With these two, the size limit bounds memory too.
+_MAX_DENSE_TAGS = 2_500_000
+_MIN_CHARS_PER_ELEMENT = 8
+
+
+_SHADOW_ROOT_TAG = "pulpie-shadow-root"
+# Matches comments and raw text, so as to skip the tags in them, and `template` tags.
+_TEMPLATE_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)[\s>].*?(?:</\1|\Z)|<(/?)template(?=[\s>])([^<>]*)>",
+    re.IGNORECASE | re.DOTALL,
+)
+_SHADOW_ROOT_MODE = re.compile(
+    r"""\sshadowroot(?:mode)?\s*=\s*["']?(?:open|closed)\b""", re.IGNORECASE
+)
+
+
+_MAX_FALLBACK_NODES = 100
+
+
+def parse_page(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
+    """Parse a whole page as `parse_html` does, and flatten its declarative shadow DOM."""
+    tree = parse_html(html, max_nesting=max_nesting, name=name)
+    # The cheaper test comes first.
+    if tree.tags("template") and ("shadowroot" in html or "shadowRootMode" in html):
+        html = _flatten_shadow_dom(
+            parse_html(_rename_shadow_templates(html), max_nesting=max_nesting, name=name)
+        )
+        return parse_html(html, max_nesting=max_nesting, name=name)
+    return tree
 
 
 def parse_html(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
-    """The tree of `html`. `name` is what an error calls the page."""
+    """Return the tree of `html`, or raise TooLarge if it would cost too much to convert.
+
+    `name` is what an error message calls the page.
+    """
     tags = html.count("<")
-    if tags > _MOST_CRAMMED and _is_crammed(html, tags - html.count("</")):
+    if tags > _MAX_DENSE_TAGS and _is_too_dense(html, tags - html.count("</")):
         raise TooLarge(
-            f"{name} is little but tags, and has over {_MOST_CRAMMED:,}.",
+            f"{name} is almost all markup, with over {_MAX_DENSE_TAGS:,} tags.",
             remedy="Split it, and convert the parts.",
         )
     if not is_cheap_to_parse(html, tags):
         match find_hazard(html, max_nesting):
             case ParserHazard.DEPTH:
-                raise _too_deep(name, max_nesting)
+                raise _nesting_error(name, max_nesting)
             case ParserHazard.NAMES:
-                raise _unsound(f"{name} has thousands of different attributes or tags.")
+                raise _markup_error(f"{name} has thousands of different attributes or tags.")
             case ParserHazard.COPIES:
-                raise _left_open(name)
-    # With events, each `option` is compared with all those before it.
+                raise _formatting_error(name)
+    # With events on, the parser compares each `option` with all those before it.
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     if tree.body and 2 * tags >= max_nesting:  # <table><td> is four deep.
         elements = tree.body.css("*")
         if _nests_deeper(elements, max_nesting):
-            raise _too_deep(name, max_nesting)
-        if len(elements) > max(_ELEMENTS_A_TAG * tags, _FEW_ELEMENTS):
-            raise _left_open(name)
+            raise _nesting_error(name, max_nesting)
+        if len(elements) > max(_MAX_ELEMENTS_PER_TAG * tags, _ELEMENTS_ALWAYS_ALLOWED):
+            raise _formatting_error(name)
     return tree
 
 
-def _too_deep(name: str, limit: int) -> TooLarge:
-    return TooLarge(
-        f"{name} nests its elements more than {limit:,} deep.",
-        remedy="Allow more with --max-nesting.",
-    )
-
-
-def _left_open(name: str) -> TooLarge:
-    return _unsound(f"{name} leaves too much formatting open to repeat in each paragraph.")
-
-
-def _unsound(cause: str) -> TooLarge:
-    return TooLarge(cause, remedy="Mend its HTML, and convert that file.")
-
-
-def _is_crammed(html: str, elements: int) -> bool:
-    return elements > max(_MOST_CRAMMED, len(html) // _CHARS_AN_ELEMENT)
+def _is_too_dense(html: str, elements: int) -> bool:
+    return elements > max(_MAX_DENSE_TAGS, len(html) // _MIN_CHARS_PER_ELEMENT)
 
 
 def _nests_deeper(elements: list[LexborNode], limit: int) -> bool:
+    """Return whether any of `elements`, which are a body's in document order, is too deep."""
     # In document order an element is at most one deeper than the one before, so most can be
     # stepped over.
     depths = {element.mem_id: 0 for element in elements[:1]}
@@ -78,6 +96,7 @@ def _nests_deeper(elements: list[LexborNode], limit: int) -> bool:
 
 
 def _depth(element: LexborNode, known: dict[int, int]) -> int:
+    """Return the element's depth, and cache it and those of its ancestors in `known`."""
     path = []
     node: LexborNode | None = element
     while node is not None and node.mem_id not in known:
@@ -88,58 +107,67 @@ def _depth(element: LexborNode, known: dict[int, int]) -> int:
     return above + len(path)
 
 
-# A component's template in its place, with the component's children in its slots.
-
-_ROOT = "pulpie-shadow-root"
-# Comments and raw text, whose tags do not count, then the tags of templates.
-_TEMPLATE = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)[\s>].*?(?:</\1|\Z)|<(/?)template(?=[\s>])([^<>]*)>",
-    re.IGNORECASE | re.DOTALL,
-)
-_MODE = re.compile(r"""\sshadowroot(?:mode)?\s*=\s*["']?(?:open|closed)\b""", re.IGNORECASE)
+def _nesting_error(name: str, limit: int) -> TooLarge:
+    return TooLarge(
+        f"{name} nests its elements more than {limit:,} deep.",
+        remedy="Allow more with --max-nesting.",
+    )
 
 
-class _Component(NamedTuple):
+def _formatting_error(name: str) -> TooLarge:
+    return _markup_error(f"{name} leaves too much formatting open to repeat in each paragraph.")
+
+
+def _markup_error(cause: str) -> TooLarge:
+    return TooLarge(cause, remedy="Fix its HTML, and convert that file.")
+
+
+# Declarative shadow DOM
+
+
+class _ShadowHost(NamedTuple):
+    """An element with a shadow root, and the host whose shadow tree it is in."""
+
     children: dict[str, list[LexborNode]]
-    """The host's, by the name of their slot."""
-    outer: "_Component | None"
+    """Its children, by the name of their slot."""
+    outer: "_ShadowHost | None"
 
 
-_Step = str | tuple[LexborNode, _Component | None]
+_FlattenStep = str | tuple[LexborNode, _ShadowHost | None]
 
 
-def with_roots(html: str) -> str:
-    """The parser hides what a template holds, so these get a name that it does not know."""
+def _rename_shadow_templates(html: str) -> str:
+    """Rename each shadow root's `template` tag, since the parser hides a template's content."""
     is_root: list[bool] = []
 
     def rename(tag: re.Match[str]) -> str:
         if tag[2] == "":
-            is_root.append(_MODE.search(tag[3]) is not None)
-            return f"<{_ROOT}>" if is_root[-1] else tag[0]
-        return f"</{_ROOT}>" if tag[2] and is_root and is_root.pop() else tag[0]
+            is_root.append(_SHADOW_ROOT_MODE.search(tag[3]) is not None)
+            return f"<{_SHADOW_ROOT_TAG}>" if is_root[-1] else tag[0]
+        return f"</{_SHADOW_ROOT_TAG}>" if tag[2] and is_root and is_root.pop() else tag[0]
 
-    return _TEMPLATE.sub(rename, html)
+    return _TEMPLATE_TAG.sub(rename, html)
 
 
-def flattened(tree: LexborHTMLParser) -> str:
-    """The HTML that a browser shows for a tree parsed `with_roots`."""
-    # A component's own styles say nothing of the page around it.
-    for style in tree.css(f"{_ROOT} style"):
+def _flatten_shadow_dom(tree: LexborHTMLParser) -> str:
+    """Return the HTML with each shadow tree in its host, and the host's children in its slots."""
+    # The styles in a shadow tree do not apply to the page around it.
+    for style in tree.css(f"{_SHADOW_ROOT_TAG} style"):
         detach(style)
-    affected = _with_ancestors(tree.css(f"{_ROOT}, slot"))
+    to_expand = _ids_with_ancestors(tree.css(f"{_SHADOW_ROOT_TAG}, slot"))
     pieces = ["<!doctype html>"]
-    steps: list[_Step] = [(tree.root, None)] if tree.root else []
+    steps: list[_FlattenStep] = [(tree.root, None)] if tree.root else []
     while steps:
         if isinstance(step := steps.pop(), str):
             pieces.append(step)
-        elif step[0].mem_id in affected:
-            steps += reversed(_opened(*step))
+        elif step[0].mem_id in to_expand:
+            steps += reversed(_expand_element(*step))
         else:
             pieces.append(step[0].html or "")
     return "".join(pieces)
 
 
-def _with_ancestors(nodes: list[LexborNode]) -> set[int]:
+def _ids_with_ancestors(nodes: list[LexborNode]) -> set[int]:
     found: set[int] = set()
     for start in nodes:
         node: LexborNode | None = start
@@ -149,89 +177,86 @@ def _with_ancestors(nodes: list[LexborNode]) -> set[int]:
     return found
 
 
-def _opened(node: LexborNode, component: _Component | None) -> list[_Step]:
-    """What is shown for an element that stands in the template of `component`."""
+def _expand_element(node: LexborNode, host: _ShadowHost | None) -> list[_FlattenStep]:
+    """Return the tags and children to write for an element in the shadow tree of `host`."""
     children = list(node.iter(include_text=True))
-    if node.tag == "slot" and component:
-        assigned = component.children.pop(node.attributes.get("name") or "", None)
-        return [
-            (child, component.outer if assigned else component) for child in assigned or children
-        ]
-    if (root := next((child for child in children if child.tag == _ROOT), None)) is not None:
-        component = _Component(_by_slot(children), component)
+    if node.tag == "slot" and host:
+        assigned = host.children.pop(node.attributes.get("name") or "", None)
+        return [(child, host.outer if assigned else host) for child in assigned or children]
+    if (
+        root := next((child for child in children if child.tag == _SHADOW_ROOT_TAG), None)
+    ) is not None:
+        host = _ShadowHost(_group_by_slot(children), host)
         children = list(root.iter(include_text=True))
-    opening = format_start_tag(node.tag or "", node.attributes.items())
-    return [opening, *((child, component) for child in children), f"</{node.tag}>"]
+    start_tag = format_start_tag(node.tag or "", node.attributes.items())
+    return [start_tag, *((child, host) for child in children), f"</{node.tag}>"]
 
 
-def _by_slot(children: list[LexborNode]) -> dict[str, list[LexborNode]]:
+def _group_by_slot(children: list[LexborNode]) -> dict[str, list[LexborNode]]:
     slots = defaultdict(list)
     for child in children:
-        if child.is_element_node and child.tag != _ROOT:
+        if child.is_element_node and child.tag != _SHADOW_ROOT_TAG:
             slots[child.attributes.get("slot") or ""].append(child)
         elif child.is_text_node:
             slots[""].append(child)
     return slots
 
 
-def parse_page(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
-    """The tree of `html`, with its shadow roots in the place where a browser shows them."""
-    tree = parse_html(html, max_nesting=max_nesting, name=name)
-    # The first test is the quicker.
-    if tree.tags("template") and ("shadowroot" in html or "shadowRootMode" in html):
-        html = flattened(parse_html(with_roots(html), max_nesting=max_nesting, name=name))
-        return parse_html(html, max_nesting=max_nesting, name=name)
-    return tree
-
-
-_NODES_IN_FALLBACK = 100
+# Streamed pages
 
 
 def finish_loading(tree: LexborHTMLParser) -> None:
-    _close_frames(tree)
-    _place_streamed_parts(tree)
+    """Make the changes to the tree that a browser with JavaScript makes while the page loads."""
+    _close_noscript_frames(tree)
+    _insert_streamed_segments(tree)
 
 
-def _close_frames(tree: LexborHTMLParser) -> None:
-    """A browser skips a `noscript`. We parse it, and a frame left open there eats the page."""
+def _close_noscript_frames(tree: LexborHTMLParser) -> None:
+    """Recover the rest of the page from an `iframe` that is left open in a `noscript`.
+
+    A browser skips a `noscript`. The parser reads it, and takes all that follows as the frame's
+    text.
+    """
     for frame in tree.tags("iframe"):
-        holder = frame.parent
-        if holder is not None and holder.tag == "noscript":
+        parent = frame.parent
+        if parent is not None and parent.tag == "noscript":
             _, closed, rest = frame.text_lexbor().partition("</noscript>")
             if closed:
                 box = tree.create_node("div")
                 box.inner_html = rest
-                holder.replace_with(box)
+                parent.replace_with(box)
 
 
-def _place_streamed_parts(tree: LexborHTMLParser) -> None:
-    """React sends each late part hidden, as `S:n`, for the place that `B:n` or `P:n` holds."""
-    parts = tree.css('[id^="S:"][hidden]')
-    if not parts:
+def _insert_streamed_segments(tree: LexborHTMLParser) -> None:
+    """Move each hidden segment `S:n` that React streams to its placeholder, `B:n` or `P:n`."""
+    segments = tree.css('[id^="S:"][hidden]')
+    if not segments:
         return
-    places = _places(tree)
-    for part in limit_nesting(parts):
-        place = places.pop((part.id or "")[2:], None)
-        if place is None:
+    placeholders = _find_placeholders(tree)
+    for segment in limit_nesting(segments):
+        placeholder = placeholders.pop((segment.id or "")[2:], None)
+        if placeholder is None:
             continue
-        if (place.id or "").startswith("B:"):
-            _remove_fallback(place)
-        for child in list(part.iter(include_text=True)):
-            place.insert_before(child)
-            if child.is_element_node and (copy := place.prev) is not None:
-                places |= _places(copy)  # A later part may belong inside this one.
-        detach(part)
+        if (placeholder.id or "").startswith("B:"):
+            _remove_fallback(placeholder)
+        for child in list(segment.iter(include_text=True)):
+            placeholder.insert_before(child)
+            if child.is_element_node and (copy := placeholder.prev) is not None:
+                placeholders |= _find_placeholders(
+                    copy
+                )  # A later segment may belong inside this one.
+        detach(segment)
 
 
-def _places(root: LexborHTMLParser | LexborNode) -> dict[str, LexborNode]:
+def _find_placeholders(root: LexborHTMLParser | LexborNode) -> dict[str, LexborNode]:
     return {(node.id or "")[2:]: node for node in root.css("template[id]")}
 
 
-def _remove_fallback(place: LexborNode) -> None:
-    """What shows while the part loads runs up to the comment that closes its boundary."""
+def _remove_fallback(placeholder: LexborNode) -> None:
+    """Remove the loading indicator, which runs to the comment that ends the Suspense boundary."""
     fallback: list[LexborNode] = []
-    node, depth = place.next, 1
-    while node is not None and depth and len(fallback) < _NODES_IN_FALLBACK:
+    node, depth = placeholder.next, 1
+    while node is not None and depth and len(fallback) < _MAX_FALLBACK_NODES:
         comment = node.comment_content or ""
         depth += comment.startswith("$") - (comment == "/$")
         fallback.append(node)

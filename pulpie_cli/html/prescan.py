@@ -1,8 +1,10 @@
-"""Finding, before it is parsed, the markup that would cost the parser minutes or gigabytes.
+"""Detect, before parsing, the markup that would cost the parser minutes or gigabytes.
 
 The parser cannot be stopped once it has begun. Its time is quadratic in depth and in the number of
-names, and it copies unclosed formatting into every later block. This follows its rules roughly, and
-errs on the side of the page.
+distinct names, and it copies unclosed formatting into every later block.
+
+`find_hazard` follows the parser's rules roughly, tag by tag, and accepts a page when in doubt. That
+takes longer than parsing, so `is_cheap_to_parse` first clears most pages in one quick pass.
 """
 
 import re
@@ -11,94 +13,61 @@ from enum import Enum, auto
 
 from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS, name_set
 
-# Telling, in one quick pass over its tags, that a page cannot cost the parser much.
-#
-# `excess` follows a page tag by tag, which takes longer than parsing it. This spares most pages
-# that.
-
-FORMATTING = name_set("a b big code em font i nobr s small strike strong tt u")
+_FORMATTING_TAGS = name_set("a b big code em font i nobr s small strike strong tt u")
 """The elements that the parser opens again in each later block, if they are left open."""
-MERGED = name_set("html head body")
+_SINGLETON_TAGS = name_set("html head body")
 """The elements that take the attributes of every tag of their name."""
-MOST_ALIKE = 3  # The parser forgets a fourth identical formatting element.
-MOST_NAMES = 5_000  # Real pages have a few hundred.
-MOST_COPIED_BYTES = 100_000_000
-FEW_ATTRIBUTES = 16
+_MAX_IDENTICAL = 3  # The parser forgets a fourth identical formatting element.
+_MAX_NAMES = 5_000  # Real pages have a few hundred.
+_MAX_COPIED_BYTES = 100_000_000
+_MAX_CHEAP_ATTRIBUTES = 16
 
-# Patterns for the parts of markup. A comment's starts after its `<`.
-COMMENT = r"!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+)|[!?][^>]*+|/(?![a-zA-Z])[^>]*+"
-RAW_TEXT_TAGS = "script|style|textarea|title|xmp|noembed|noframes"
-TAG_NAME = r"[a-zA-Z][^\s/>]*+"
-ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))*+"""
-ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""", re.ASCII)
+# Patterns for the parts of markup. That for a comment starts after its `<`.
+_COMMENT = r"!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+)|[!?][^>]*+|/(?![a-zA-Z])[^>]*+"
+_RAW_TEXT_TAGS = "script|style|textarea|title|xmp|noembed|noframes"
+_TAG_NAME = r"[a-zA-Z][^\s/>]*+"
+_ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))*+"""
+_ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""", re.ASCII)
 
-_BYTES_AN_ELEMENT = 200
-_BYTES_AN_ATTRIBUTE = 150
+_BYTES_PER_ELEMENT = 200
+_BYTES_PER_ATTRIBUTE = 150
 # Up to these, the parser needs a few seconds at worst.
-_MOST_TAGS = 20_000
-_MOST_STYLE_BYTES = 600_000_000
-_CHARS_UNCOUNTED = 50_000
-_SHORT_LINK = 200
+_MAX_CHEAP_TAGS = 20_000
+_MAX_CHEAP_FORMATTING_BYTES = 600_000_000
+_MAX_UNCHECKED_ATTRIBUTE_CHARS = 50_000
+_MAX_SHORT_LINK_CHARS = 200
 # Nesting may take a step for each pair of tags. This keeps that in proportion to the page.
-_STEPS_A_CHAR = 500
+_MAX_STEPS_PER_CHAR = 500
 
-_NEVER_PLAIN = "|".join(sorted(FORMATTING - {"a"} | MERGED))
+_NEVER_PLAIN = "|".join(sorted(_FORMATTING_TAGS - {"a"} | _SINGLETON_TAGS))
 _PLAIN_TAG = (
-    rf"(?!{RAW_TEXT_TAGS}|(?:{_NEVER_PLAIN}) )[a-z][a-z1-6-]*+"
+    rf"(?!{_RAW_TEXT_TAGS}|(?:{_NEVER_PLAIN}) )[a-z][a-z1-6-]*+"
     r'(?:>|(?: [a-zA-Z0-9:_-]++="[^"]{0,1000}+"){1,4}+ ?/?>)'
 )
-# Passes over all that is plain, and takes the name and the attributes of the next other tag.
-_NEXT_ODD_TAG = re.compile(
-    rf"(?:[^<]*+<(?:/[a-z1-6]++>|{_PLAIN_TAG}|{COMMENT}|(?![a-zA-Z/])))*+[^<]*+"
-    rf"(?:<(?i:({RAW_TEXT_TAGS})(?=[\s/>])({ATTRIBUTES})[^<]*+(?:<(?!/\1[\s/>])[^<]*+)*+)"
-    rf"|</?({TAG_NAME})({ATTRIBUTES}))?",
+# Skips text, comments and plain tags, and captures the name and attributes of the next other tag.
+_NEXT_UNUSUAL_TAG = re.compile(
+    rf"(?:[^<]*+<(?:/[a-z1-6]++>|{_PLAIN_TAG}|{_COMMENT}|(?![a-zA-Z/])))*+[^<]*+"
+    rf"(?:<(?i:({_RAW_TEXT_TAGS})(?=[\s/>])({_ATTRIBUTES})[^<]*+(?:<(?!/\1[\s/>])[^<]*+)*+)"
+    rf"|</?({_TAG_NAME})({_ATTRIBUTES}))?",
     re.ASCII,
 )
 
 
-def is_cheap_to_parse(html: str, tags: int) -> bool:
-    """Whether the page is cheap however its elements nest. `tags` is how many `<` it has."""
-    if tags > _MOST_TAGS or tags**2 > _STEPS_A_CHAR * len(html):
-        return False
-    written: list[str] = []
-    style_bytes = link_bytes = 0  # What might be left open. Of links, only one can be.
-    for (_, of_raw_text, tag, attributes), count in Counter(_NEXT_ODD_TAG.findall(html)).items():
-        written.append(attributes or of_raw_text)
-        if tag in ("a", "A"):
-            if len(attributes) > _SHORT_LINK:
-                link_bytes = max(link_bytes, bytes_in_tree(attributes))
-        elif tag.lower() in FORMATTING:
-            if len(ATTRIBUTE.findall(attributes)) > FEW_ATTRIBUTES:
-                return False
-            style_bytes += min(count, MOST_ALIKE) * bytes_in_tree(attributes)
-    if style_bytes * tags > _MOST_STYLE_BYTES or link_bytes * tags > MOST_COPIED_BYTES:
-        return False
-    joined = "> ".join(written)
-    return len(joined) <= _CHARS_UNCOUNTED or len(set(ATTRIBUTE.findall(joined))) <= MOST_NAMES
-
-
-def bytes_in_tree(attributes: str) -> int:
-    """The memory of an element whose tag has these attributes."""
-    count = len(ATTRIBUTE.findall(attributes))
-    return _BYTES_AN_ELEMENT + count * _BYTES_AN_ATTRIBUTE + len(attributes)
-
-
-# The parser's stack of open elements, followed roughly, and what it copies of them.
-
-# A form is as good as void: it cannot be in another, and its end tag closes nothing else.
-_VOID = MERGED | name_set(
+# A form counts as void: forms do not nest, and its end tag closes nothing else.
+_VOID = _SINGLETON_TAGS | name_set(
     """area base basefont bgsound br col embed form frame frameset hr image img input keygen link
     meta param source track wbr"""
 )
 _CELLS = name_set("td th caption")
 _TABLE_PARTS = _CELLS | name_set("table tbody thead tfoot tr colgroup")
-_NEVER_DRAWN = name_set(
+# These start tags end the SVG or MathML that is open.
+_BREAKOUT_TAGS = name_set(
     """b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li
     listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul var"""
 )
 _SCOPES = _CELLS | name_set("table template object marquee applet select foreignobject")
 _BLOCKS = (BLOCK_TAGS | _SCOPES | name_set("button noscript")) - name_set("dialog")
-# Each of these groups has a name that no tag can have.
+# A group's name starts with a space, so that it differs from any tag's.
 _GROUPS = {
     " block": _BLOCKS,
     " scope": _SCOPES,
@@ -106,10 +75,10 @@ _GROUPS = {
     " term": name_set("dt dd"),
     " cell": _CELLS,
     " heading": frozenset(HEADING_LEVELS),
-    " drawing": name_set("svg math"),
-    " inset": name_set("foreignobject desc title mi mo mn ms mtext"),  # HTML within a drawing
+    " foreign": name_set("svg math"),
+    " integration": name_set("foreignobject desc title mi mo mn ms mtext"),  # HTML in SVG or MathML
 }
-# A start tag ends the last of the first kind, unless one of the second has begun since.
+# Start tag: (the tag or group that it closes, the one that prevents this if it opened later).
 _IMPLIED_ENDS = {
     **{tag: (tag, " scope") for tag in name_set("button select")},
     **{tag: (tag, "table") for tag in _TABLE_PARTS},
@@ -118,7 +87,7 @@ _IMPLIED_ENDS = {
     "li": ("li", " section"),
     "table": ("table", " cell"),
 }
-# A start tag ends the innermost element, if that is one of these and inside the one named.
+# Start tag: (the tags that it closes if they are innermost, the element that must be open).
 _IMPLIED_INNERMOST = {
     **dict.fromkeys(HEADING_LEVELS, (_GROUPS[" heading"], "")),
     **dict.fromkeys(name_set("rt rp rb"), (name_set("rt rp rb"), "ruby")),
@@ -127,42 +96,144 @@ _IMPLIED_INNERMOST = {
 }
 
 
-class OpenElements:
+_HIGHLIGHT_SPAN = r'span(?: class="[^"]*+")?>[^<]*+</span>'  # Highlighted code is little else.
+# The match for a start tag includes its end tag, if only text or plain cells are between them.
+_MARKUP = re.compile(
+    rf"<(?:{_HIGHLIGHT_SPAN}(?:[^<]*+<{_HIGHLIGHT_SPAN})*+|(/)?({_TAG_NAME})({_ATTRIBUTES})"
+    rf"(?(1)|((?<!/)>(?:[^<]++|<td>[^<]*+</td>)*+</\2>)?)|{_COMMENT})",
+    re.ASCII,
+)
+# Few pages need more than two of these, so they are compiled on use.
+_RAW_TEXT_ENDS = {
+    **{tag: rf"(?ai)</{tag}[\s/>]|\Z" for tag in _RAW_TEXT_TAGS.split("|")},
+    "iframe": r"(?ai)</(?:iframe|noscript)[\s/>]|\Z",  # `finish_loading` parses the rest.
+}
+
+
+class ParserHazard(Enum):
+    """A kind of markup that is too costly to parse."""
+
+    DEPTH = auto()
+    """Elements nested too deep."""
+    NAMES = auto()
+    """Too many distinct tag and attribute names."""
+    COPIES = auto()
+    """Too much unclosed formatting to copy into later blocks."""
+
+
+def is_cheap_to_parse(html: str, tags: int) -> bool:
+    """Return whether the page is cheap however its elements nest. `tags` is its count of `<`."""
+    if tags > _MAX_CHEAP_TAGS or tags**2 > _MAX_STEPS_PER_CHAR * len(html):
+        return False
+    attribute_lists: list[str] = []
+    formatting_bytes = link_bytes = 0  # What might be left open. Only one link can be.
+    for (_, raw_text_attributes, tag, attributes), count in Counter(
+        _NEXT_UNUSUAL_TAG.findall(html)
+    ).items():
+        attribute_lists.append(attributes or raw_text_attributes)
+        if tag in ("a", "A"):
+            if len(attributes) > _MAX_SHORT_LINK_CHARS:
+                link_bytes = max(link_bytes, _element_bytes(attributes))
+        elif tag.lower() in _FORMATTING_TAGS:
+            if len(_ATTRIBUTE.findall(attributes)) > _MAX_CHEAP_ATTRIBUTES:
+                return False
+            formatting_bytes += min(count, _MAX_IDENTICAL) * _element_bytes(attributes)
+    if (
+        formatting_bytes * tags > _MAX_CHEAP_FORMATTING_BYTES
+        or link_bytes * tags > _MAX_COPIED_BYTES
+    ):
+        return False
+    joined = "> ".join(attribute_lists)
+    return (
+        len(joined) <= _MAX_UNCHECKED_ATTRIBUTE_CHARS
+        or len(set(_ATTRIBUTE.findall(joined))) <= _MAX_NAMES
+    )
+
+
+def find_hazard(html: str, max_nesting: int) -> ParserHazard | None:
+    """Return the first limit that parsing the page would exceed, if any."""
+    elements = _OpenElementStack()
+    stack = elements.stack
+    names: set[str] = set()
+    position = 0
+    while markup := _MARKUP.search(html, position):
+        position = markup.end()
+        closes, tag, attributes, is_closed = markup.groups()
+        if tag is None:
+            continue
+        tag = tag.lower()
+        names.add(tag)
+        if attributes:
+            attribute_names = _ATTRIBUTE.findall(attributes)
+            names.update(attribute_names)
+            if len(attribute_names) > _MAX_CHEAP_ATTRIBUTES:
+                elements.count_comparisons(tag, len(attribute_names))
+        if closes:
+            elements.end(tag)
+        elif tag in _RAW_TEXT_ENDS and not elements.in_foreign_content:
+            end = None if is_closed else re.compile(_RAW_TEXT_ENDS[tag]).search(html, position)
+            position = end.start() if end else position
+        else:
+            elements.start(tag, attributes, is_closed=bool(is_closed))
+        if len(names) > _MAX_NAMES:
+            return ParserHazard.NAMES
+        if len(stack) > max_nesting:
+            return ParserHazard.DEPTH
+        if elements.copied_bytes > _MAX_COPIED_BYTES:
+            return ParserHazard.COPIES
+    return None
+
+
+def _element_bytes(attributes: str) -> int:
+    """Estimate the memory of a parsed element that has these attributes."""
+    count = len(_ATTRIBUTE.findall(attributes))
+    return _BYTES_PER_ELEMENT + count * _BYTES_PER_ATTRIBUTE + len(attributes)
+
+
+class _OpenElementStack:
+    """A rough model of the parser's stack of open elements, which counts the bytes it copies."""
+
     def __init__(self) -> None:
         self.stack: list[tuple[str, str]] = []
         self.copied_bytes = 0
         # Where on the stack each tag and each group is. -1 stands for nowhere.
-        self._places: defaultdict[str, list[int]] = defaultdict(lambda: [-1])
-        self._lists: dict[str, list[list[int]]] = {}
-        # For each formatting tag, the attributes of those that something else has closed.
+        self._positions: defaultdict[str, list[int]] = defaultdict(lambda: [-1])
+        self._position_lists: dict[str, list[list[int]]] = {}
+        # For each formatting tag, the attributes of the elements that the parser will reopen.
         self._unclosed: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unclosed_bytes = 0
         self._reopened_at = 0  # Their copies last until the stack is lower than this.
-        self._drawings, self._insets = self._places[" drawing"], self._places[" inset"]
-        self._paragraphs, self._tables = self._places["p"], self._places["table"]
+        self._foreign_roots, self._integration_points = (
+            self._positions[" foreign"],
+            self._positions[" integration"],
+        )
+        self._paragraphs, self._tables = self._positions["p"], self._positions["table"]
 
     @property
-    def is_drawing(self) -> bool:
-        return self._drawings[-1] > self._insets[-1]
+    def in_foreign_content(self) -> bool:
+        return self._foreign_roots[-1] > self._integration_points[-1]
 
-    def compare(self, tag: str, attributes: int) -> None:
-        """The parser compares the attributes of formatting with those of each one like it."""
-        if tag in FORMATTING:
-            self.copied_bytes += (len(self._places[tag]) + len(self._unclosed[tag])) * attributes**2
+    def count_comparisons(self, tag: str, attributes: int) -> None:
+        """Count the cost of comparing a formatting element's attributes with those of its kind."""
+        if tag in _FORMATTING_TAGS:
+            self.copied_bytes += (
+                len(self._positions[tag]) + len(self._unclosed[tag])
+            ) * attributes**2
 
-    def start(self, tag: str, attributes: str, *, is_ended: bool) -> None:
-        is_drawn = self._drawings[-1] > self._insets[-1]
-        if is_drawn and tag in _NEVER_DRAWN:
-            while self.is_drawing:
+    def start(self, tag: str, attributes: str, *, is_closed: bool) -> None:
+        """Handle a start tag. `is_closed` says that its end tag has been consumed too."""
+        is_foreign = self._foreign_roots[-1] > self._integration_points[-1]
+        if is_foreign and tag in _BREAKOUT_TAGS:
+            while self.in_foreign_content:
                 self._pop()
-            is_drawn = False
-        if is_drawn or tag in ("svg", "math"):
-            if not is_ended and not attributes.endswith("/"):
+            is_foreign = False
+        if is_foreign or tag in ("svg", "math"):
+            if not is_closed and not attributes.endswith("/"):
                 self._push(tag, attributes)
             return
         self._close_implied(tag)
-        is_astray = tag in _TABLE_PARTS and tag != "table" and self._tables[-1] < 0
-        if not (is_ended or is_astray or tag in _VOID):
+        is_outside_table = tag in _TABLE_PARTS and tag != "table" and self._tables[-1] < 0
+        if not (is_closed or is_outside_table or tag in _VOID):
             self._push(tag, attributes)
 
     def _close_implied(self, tag: str) -> None:
@@ -173,25 +244,26 @@ class OpenElements:
         if tag in _IMPLIED_ENDS:
             self._close(*_IMPLIED_ENDS[tag])
         elif tag in _IMPLIED_INNERMOST:
-            ended, holder = _IMPLIED_INNERMOST[tag]
-            if not holder or self._places[holder][-1] >= 0:
+            ended, container = _IMPLIED_INNERMOST[tag]
+            if not container or self._positions[container][-1] >= 0:
                 while self.stack and self.stack[-1][0] in ended:
                     self._pop()
         elif tag in ("a", "nobr"):
             self.end(tag)
 
     def _push(self, tag: str, attributes: str) -> None:
-        if tag not in self._lists:
+        if tag not in self._position_lists:
             groups = (group for group, tags in _GROUPS.items() if tag in tags)
-            self._lists[tag] = [self._places[name] for name in (tag, *groups)]
-        for each in self._lists[tag]:
-            each.append(len(self.stack))
+            self._position_lists[tag] = [self._positions[name] for name in (tag, *groups)]
+        for positions in self._position_lists[tag]:
+            positions.append(len(self.stack))
         self.stack.append((tag, attributes))
 
     def end(self, tag: str) -> None:
+        """Handle an end tag."""
         if self.stack and self.stack[-1][0] == tag:
             self._pop()
-        elif tag in FORMATTING:
+        elif tag in _FORMATTING_TAGS:
             self._close(tag, " scope", keeps=" block")
             self._forget(tag)
         elif tag in _TABLE_PARTS:
@@ -206,31 +278,36 @@ class OpenElements:
             self.copied_bytes += self._unclosed_bytes
 
     def _close(self, kind: str, barrier: str, keeps: str = "") -> None:
-        """Close the last element of a kind and all in it, but what it `keeps` open."""
-        places = self._places
-        place = places[kind][-1]
-        if place < 0 or place < places[barrier][-1]:
+        """Close the last element of a kind and all in it, unless a `barrier` opened after it.
+
+        If it holds an open element of the group `keeps`, only the element itself is closed.
+        """
+        positions = self._positions
+        position = positions[kind][-1]
+        if position < 0 or position < positions[barrier][-1]:
             return
-        if place < places[keeps][-1]:
+        if position < positions[keeps][-1]:
             # The parser copies it into each block that is still open.
-            self.copied_bytes += (len(self.stack) - place) * bytes_in_tree(self.stack[place][1])
-            places[kind].pop()
-            self.stack[place] = ("", "")
+            self.copied_bytes += (len(self.stack) - position) * _element_bytes(
+                self.stack[position][1]
+            )
+            positions[kind].pop()
+            self.stack[position] = ("", "")
             return
-        in_cell = place <= places[" cell"][-1]
-        while len(self.stack) > place:
+        in_cell = position <= positions[" cell"][-1]
+        while len(self.stack) > position:
             tag, attributes = self._pop()
-            if tag in FORMATTING and self._unclosed[tag][attributes] < MOST_ALIKE:
+            if tag in _FORMATTING_TAGS and self._unclosed[tag][attributes] < _MAX_IDENTICAL:
                 self._unclosed[tag][attributes] += 1
-                self._unclosed_bytes += bytes_in_tree(attributes)
-                self._reopened_at = place
+                self._unclosed_bytes += _element_bytes(attributes)
+                self._reopened_at = position
         if in_cell and self._unclosed_bytes:
             self._forget_all()
 
     def _pop(self) -> tuple[str, str]:
         top = self.stack.pop()
-        for each in self._lists[top[0]]:
-            each.pop()
+        for positions in self._position_lists[top[0]]:
+            positions.pop()
         while self.stack and not self.stack[-1][0]:
             self.stack.pop()
         return top
@@ -238,61 +315,8 @@ class OpenElements:
     def _forget(self, tag: str) -> None:
         if self._unclosed[tag]:
             attributes, count = self._unclosed[tag].popitem()
-            self._unclosed_bytes -= count * bytes_in_tree(attributes)
+            self._unclosed_bytes -= count * _element_bytes(attributes)
 
     def _forget_all(self) -> None:
         self._unclosed.clear()
         self._unclosed_bytes = 0
-
-
-_TOKEN = r'span(?: class="[^"]*+")?>[^<]*+</span>'  # Highlighted code is little else.
-# A start tag takes its end tag with it, if there is only text or plain cells between them.
-_MARKUP = re.compile(
-    rf"<(?:{_TOKEN}(?:[^<]*+<{_TOKEN})*+|(/)?({TAG_NAME})({ATTRIBUTES})"
-    rf"(?(1)|((?<!/)>(?:[^<]++|<td>[^<]*+</td>)*+</\2>)?)|{COMMENT})",
-    re.ASCII,
-)
-# Few pages need more than two of these, so they are compiled on use.
-_RAW_TEXT_ENDS = {
-    **{tag: rf"(?ai)</{tag}[\s/>]|\Z" for tag in RAW_TEXT_TAGS.split("|")},
-    "iframe": r"(?ai)</(?:iframe|noscript)[\s/>]|\Z",  # `tidy` parses what follows the latter.
-}
-
-
-class ParserHazard(Enum):
-    DEPTH = auto()
-    NAMES = auto()
-    COPIES = auto()
-
-
-def find_hazard(html: str, max_nesting: int) -> ParserHazard | None:
-    elements = OpenElements()
-    stack = elements.stack
-    seen: set[str] = set()
-    place = 0
-    while markup := _MARKUP.search(html, place):
-        place = markup.end()
-        closes, tag, attributes, is_ended = markup.groups()
-        if tag is None:
-            continue
-        tag = tag.lower()
-        seen.add(tag)
-        if attributes:
-            written = ATTRIBUTE.findall(attributes)
-            seen.update(written)
-            if len(written) > FEW_ATTRIBUTES:
-                elements.compare(tag, len(written))
-        if closes:
-            elements.end(tag)
-        elif tag in _RAW_TEXT_ENDS and not elements.is_drawing:
-            end = None if is_ended else re.compile(_RAW_TEXT_ENDS[tag]).search(html, place)
-            place = end.start() if end else place
-        else:
-            elements.start(tag, attributes, is_ended=bool(is_ended))
-        if len(seen) > MOST_NAMES:
-            return ParserHazard.NAMES
-        if len(stack) > max_nesting:
-            return ParserHazard.DEPTH
-        if elements.copied_bytes > MOST_COPIED_BYTES:
-            return ParserHazard.COPIES
-    return None

@@ -1,4 +1,4 @@
-"""CSS selectors that users and recipes write."""
+"""Validate and apply the CSS selectors that users and recipes write."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,7 +9,7 @@ from pulpie_cli.html.nodes import detach
 
 
 def validate(selectors: Iterable[str], origin: str) -> None:
-    """Raise BadInput for the first selector that is not valid. `origin` says who wrote it."""
+    """Raise BadInput for the first invalid selector. `origin` names the flag or file it is from."""
     for selector in selectors:
         try:
             LexborHTMLParser("").css_first(selector)
@@ -21,27 +21,27 @@ def validate(selectors: Iterable[str], origin: str) -> None:
 
 
 def find(tree: LexborHTMLParser, selectors: Sequence[str]) -> list[LexborNode]:
-    """What any of the selectors matches in the body, in document order."""
+    """Return the elements in the body that match any of the selectors, in document order."""
     return tree.body.css(", ".join(selectors)) if selectors and tree.body else []
 
 
 def keep_only(body: LexborNode, roots: Sequence[LexborNode]) -> list[LexborNode]:
-    """Remove and return all but `roots`. Their ancestors stay, as bare containers."""
-    whole = {root.mem_id for root in roots}
-    ancestors: set[int] = set()
+    """Remove everything except `roots` and their ancestors, and return what was removed."""
+    root_ids = {root.mem_id for root in roots}
+    ancestor_ids: set[int] = set()
     for root in roots:
         node = root.parent
-        while node is not None and node.mem_id not in ancestors:
-            ancestors.add(node.mem_id)
+        while node is not None and node.mem_id not in ancestor_ids:
+            ancestor_ids.add(node.mem_id)
             node = node.parent
-    pending = [] if body.mem_id in whole else [body]
+    pending = [] if body.mem_id in root_ids else [body]
     removed = []
     while pending:
         for child in list(pending.pop().iter(include_text=True)):
-            if child.mem_id in whole:
+            if child.mem_id in root_ids:
                 # Two inline roots must not run together.
                 child.insert_after(" ")
-            elif child.mem_id in ancestors:
+            elif child.mem_id in ancestor_ids:
                 pending.append(child)
             else:
                 detach(child)

@@ -11,12 +11,12 @@ from markdown_it.token import Token
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
-from pulpie_cli.html.render.line import longest_backticks
 from pulpie_cli.readers.common.compose import compose_document
 from pulpie_cli.readers.common.errors import damaged_error, empty_file_error
 from pulpie_cli.readers.common.naming import default_title
 from pulpie_cli.readers.text import decode_data, heading_words, strip_ansi_escapes
 from pulpie_cli.text.escaping import escape
+from pulpie_cli.text.fences import fence_code
 from pulpie_cli.text.parser import create_parser
 from pulpie_cli.text.strings import one_line, strip_controls
 
@@ -94,9 +94,8 @@ def _text(lines: Any) -> str:
 
 
 def _fence(code: str, language: str) -> str:
-    fence = "`" * max(3, longest_backticks(code) + 1 if "```" in code else 0)
     code = code.lstrip("\n").rstrip()
-    return f"{fence}{language}\n{code}\n{fence}" if code else ""
+    return fence_code(code, language) if code else ""
 
 
 def _is_left_open(token: Token) -> bool:

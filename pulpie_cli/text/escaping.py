@@ -3,6 +3,7 @@
 import re
 
 from pulpie_cli.text import marks
+from pulpie_cli.text.fences import TILDE_FENCE
 from pulpie_cli.text.marks import EMPHASIS, LINK, STRIKE, STRONG
 
 _SUSPECT = re.compile(r"[\\`<&\[\]!*_~]")
@@ -21,10 +22,10 @@ _MARKUP = re.compile(
 _LINK_TEXT = re.compile(f"{LINK.open}[^{LINK.close}]*")
 _BRACKET = re.compile(r"\\.|[\[\]]")
 _BLOCK_START = re.compile(
-    r"""
-      \d{1,9}(?=[.)](?:\s|$))
-    | (?= \#{1,6}(?:\s|$) | > | [-+*](?:\s|$) | ~~~
-        | =+$ | (?:[:|][:|\s]*)?-[-:|\s]*$ | (?:\*\s*){3,}$ | (?:_\s*){3,}$
+    rf"""
+      \d{{1,9}}(?=[.)](?:\s|$))
+    | (?= \#{{1,6}}(?:\s|$) | > | [-+*](?:\s|$) | {TILDE_FENCE}
+        | =+$ | (?:[:|][:|\s]*)?-[-:|\s]*$ | (?:\*\s*){{3,}}$ | (?:_\s*){{3,}}$
         | \[[ xX]\]\s | \[!\w+\] | \[(?:\\.|[^\]\\])*\]: )
     """,
     re.VERBOSE,

@@ -13,6 +13,8 @@ LINE_PREFIX = r"(?:[ >]|(?:[-*+]|\d+[.)]|\[\^[^\]\n]+\]:) )*+"
 FENCE_LINE = re.compile(rf"^{LINE_PREFIX}(`{{3,}}+(?=[^`\n]*$)|~{{3,}}+).*", re.MULTILINE)
 """A whole line that opens or closes a code block. Group 1 is its backticks or tildes."""
 
+TILDE_FENCE = "~~~"
+
 _MIN_FENCE = "```"
 _BACKTICK_RUN = re.compile("`+")
 _LIST_MARKER_CHAR = re.compile(r"[^>\s]")
@@ -86,7 +88,7 @@ def text_before_fence(markdown: str) -> str:
 def unwrap_fence(text: str) -> str:
     """Return the code inside `text` if all of it is one code block, and otherwise `text`."""
     stripped = text.strip()
-    if not stripped.startswith((_MIN_FENCE, "~~~")):
+    if not stripped.startswith((_MIN_FENCE, TILDE_FENCE)):
         return text
     block = next(fenced_blocks(stripped), None)
     is_whole = block and block.is_closed and (block.start, block.end) == (0, len(stripped))

@@ -37,7 +37,12 @@ def test_wrappers_merge_into_one_box():
 
 def test_blocks_know_their_kind_and_their_links():
     heading, paragraph = layout_of("<h2><div>t</div></h2><p>abcd<a href=x>efgh</a></p>").blocks
-    assert (heading.kind, heading.linked, paragraph.kind, paragraph.linked) == ("h2", 0, "", 4)
+    assert (heading.kind, heading.link_chars, paragraph.kind, paragraph.link_chars) == (
+        "h2",
+        0,
+        "",
+        4,
+    )
 
 
 def random_html(rng, numbers, depth=0):

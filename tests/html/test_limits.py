@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.html.clean import languages
+from pulpie_cli.html.clean import highlighters
 from pulpie_cli.html.nodes import _MAX_SELF_NESTING, ancestors, limit_nesting
 from pulpie_cli.readers.registry import read
 from tests.html.helpers import body_of
@@ -67,8 +67,10 @@ def test_the_markdown_stays_in_proportion(case):
 
 
 def test_a_wrapper_is_read_once_for_all_its_code(monkeypatch):
-    tags, declared = [], languages._declared
-    monkeypatch.setattr(languages, "_declared", lambda n: tags.append(n.tag) or declared(n))
+    tags, declared = [], highlighters._declared_language
+    monkeypatch.setattr(
+        highlighters, "_declared_language", lambda n: tags.append(n.tag) or declared(n)
+    )
     html = "<div data-lang=go>" + "<pre>a\nb</pre>" * 50
     assert convert(html, detail="full").markdown.count("```go") == 50
     assert tags.count("div") == 1

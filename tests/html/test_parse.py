@@ -46,7 +46,7 @@ EXCESSIVE = {
     "attributes": (f"<p{numbered(' a#=1', 9000)}>", "attributes"),
     "attributes that hold tags": ("<p" + numbered(" a#='<b>'", 9000) + ">", "attributes"),
     "attributes that add up": (numbered("<body a#>", 9000), "attributes"),
-    "millions of elements": ("<p>a" * 2_600_000, "little but tags"),
+    "millions of elements": ("<p>a" * 2_600_000, "almost all markup"),
     "kinds of tag": (numbered("<x-#></x-#>", 90_000), "tags"),
 }
 

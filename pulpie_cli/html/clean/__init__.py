@@ -1,31 +1,31 @@
-"""Turning a parsed page into what its reader can see, before the content is chosen."""
+"""Reduce a parsed page to what a reader can see, before its content is extracted."""
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.html import parse
-from pulpie_cli.html.clean import code, controls, hidden, lookalikes, maths, tabs
-from pulpie_cli.html.clean.survey import survey
+from pulpie_cli.html.clean import code, controls, formulas, hidden, semantics
+from pulpie_cli.html.clean.index import index_elements
+from pulpie_cli.html.parse import finish_loading
 
 
 def clean_page(tree: LexborHTMLParser) -> list[LexborNode]:
-    """Remove what a reader never sees, and put what they can see into plain elements.
+    """Remove what a reader never sees, and rewrite the rest as plain elements, in place.
 
-    Afterwards a `pre` holds only its code, each tab's panel follows its label, and a formula is
-    one element of TeX. The result is the hidden elements that were removed.
+    Afterwards a `pre` holds only its code, each tab's panel follows its label, and a formula is one
+    element of TeX. Return the hidden elements that were removed.
     """
     if tree.body is None:
         return []
-    parse.finish_loading(tree)
-    # These two hold most of a page's elements, which the survey need not see.
-    hidden.remove_drawings(tree.tags("svg"))
-    blocks = code.flatten(tree.tags("pre"))
-    found = survey(tree.body)
-    maths.read_elements(found)
-    hidden.remove_unseen(found)
-    tabs.unfold(found)
-    code.normalise(blocks, found)
-    controls.remove(found)
-    removed = hidden.remove(found)
-    maths.read_text(tree.body)
-    lookalikes.rewrite(found)
+    finish_loading(tree)
+    # Most of a page's elements are inside these two, so they go before the page is indexed.
+    hidden.remove_svgs(tree.tags("svg"))
+    blocks = code.flatten_blocks(tree.tags("pre"))
+    index = index_elements(tree.body)
+    formulas.convert_marked_formulas(index)
+    hidden.remove_non_content(index)
+    controls.expand_tabs(index)
+    code.clean_code(blocks, index)
+    controls.clean_controls(index)
+    removed = hidden.remove_hidden(index)
+    formulas.convert_text_formulas(tree.body)
+    semantics.restore_semantics(index)
     return removed

@@ -1,23 +1,25 @@
-"""Making each code block a `pre` that holds just its code and names its language."""
+"""Reduce each code block to a `pre` that holds only its code and names its language.
+
+This also removes what surrounds a block: line numbers, a toolbar, or a copy for another theme.
+"""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.clean.code_frames import (
-    BOX_TAGS,
-    remove_dark_copies,
-    remove_gutter,
-    remove_line_numbers,
-    remove_prompt,
-    remove_toolbar,
-    uncode_file_name,
+from pulpie_cli.html.clean.highlighters import (
+    KNOWN_LANGUAGES,
+    detect_language,
+    language_synonyms,
+    read_code,
 )
-from pulpie_cli.html.clean.code_text import code_text
-from pulpie_cli.html.clean.languages import language_of
-from pulpie_cli.html.clean.survey import Survey, Trait
+from pulpie_cli.html.clean.index import ElementIndex, Trait
 from pulpie_cli.html.nodes import (
+    ancestors,
     attribute,
+    child_elements,
     classes,
     create_element,
     detach,
@@ -27,30 +29,47 @@ from pulpie_cli.html.nodes import (
     next_sibling,
     previous_sibling,
     remove_children,
+    short_text,
     tag_ids,
 )
+from pulpie_cli.text.html_tags import name_set
 
-_KEEPS_SPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
+_PRESERVES_WHITESPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
-_AS_BLOCK = re.compile(r"\b(?:block|grid|pre|hljs|language-)")
+_SHOWN_AS_BLOCK = re.compile(r"\b(?:block|grid|pre|hljs|language-)")
 _NO_MARGIN = re.compile(r"margin\s*:\s*0(?![.\d])")
 _PRE = tag_ids("pre")
 _BREAKS = tag_ids("br div")
-_LINES_INSIDE = """br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-line, td.blob-code,
-    td.hljs-ln-code, .RktBlk tr"""
-_PROSE_INSIDE = "p, h1, h2, h3, h4, ul"
-_LONGEST_HEADER = 80
-_FEWEST_LINES = 3  # Two may be a command and its output.
+_LINE_SELECTOR = """br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirror-line,
+    td.blob-code, td.hljs-ln-code, .RktBlk tr"""
+_PROSE_SELECTOR = "p, h1, h2, h3, h4, ul"
+_MAX_HEADER_CHARS = 80
+_MIN_SPLIT_LINES = 3  # Two may be a command and its output.
 
 
-def flatten(blocks: list[LexborNode]) -> list[LexborNode]:
-    """Leave just the code in each `pre`, and return those that were not inside another."""
-    languages: dict[int, str] = {}
-    blocks = [each for block in blocks for each in _with_alternatives(block)]
+_BOX_TAGS = name_set("div figure span header figcaption")
+
+_MAX_WRAPPERS = 3
+_GUTTER_TAGS = name_set("td div span pre ul ol code")
+_GUTTER_NAME = re.compile(r"gutter|line-?n|\bgl\b|^lines$", re.IGNORECASE)
+_LINE_NUMBER = re.compile(r"\d{1,9}")
+_MAX_NODES_PER_NUMBER = 6
+_CELLS_IN_NUMBERED_ROW = 2
+_TOOLBAR_WORDS = name_set("copy copied copied! code to clipboard")
+_MAX_TOOLBAR_NODES = 30
+_CELL_PROMPT = re.compile(r"(?:In|Out)? ?\[[\d ]*\]:")
+_MAX_THEME_WRAPPERS = 2
+_DARK = re.compile(r"dark(?!:hidden)")
+
+
+def flatten_blocks(blocks: list[LexborNode]) -> list[LexborNode]:
+    """Reduce each `pre` to the text of its code, and return those that were not inside another."""
+    language_cache: dict[int, str] = {}
+    blocks = [each for block in blocks for each in _split_alternatives(block)]
     for block in blocks:
         if block.parent is not None:
-            _flatten(block, language_of(block, languages))
-    for run in _runs_of_lines([block for block in blocks if block.parent is not None]):
+            _flatten_block(block, detect_language(block, language_cache))
+    for run in _find_split_listings([block for block in blocks if block.parent is not None]):
         code = "\n".join(line.text_lexbor().strip("\n") for line in run)
         for line in run[1:]:
             detach(line)
@@ -59,8 +78,32 @@ def flatten(blocks: list[LexborNode]) -> list[LexborNode]:
     return [block for block in blocks if block.parent is not None]
 
 
-def _with_alternatives(block: LexborNode) -> list[LexborNode]:
-    """Node's docs put a switch and two versions in one `pre`. Each gets its own."""
+def _flatten_block(block: LexborNode, language: str) -> None:
+    has_markup = not is_leaf(block)
+    if has_markup:
+        _remove_line_numbers(block)
+    code = read_code(_skip_header(block))
+    if has_markup:
+        for inner in block.css("pre")[1:]:
+            detach(inner)
+    remove_children(block)
+    block.insert_child(code)
+    block.attrs["data-language"] = language or ("pycon" if code.startswith(">>> ") else "")
+
+
+def _skip_header(block: LexborNode) -> LexborNode:
+    """Return the block's one `code` if a title bar precedes it in the `pre`, else the block."""
+    if block.first_child is None or block.first_child.tag != "div":
+        return block
+    inner = block.css("code")
+    if len(inner) != 1 or _is_in_sentence(inner[0]):
+        return block
+    rest = len(block.text_lexbor().strip()) - len(inner[0].text_lexbor().strip())
+    return inner[0] if rest <= _MAX_HEADER_CHARS else block
+
+
+def _split_alternatives(block: LexborNode) -> list[LexborNode]:
+    """Give each version its own `pre`, where one has a toggle and two, as in Node's docs."""
     switch = block.first_child
     if switch is None or switch.tag != "input":
         return [block]
@@ -75,8 +118,8 @@ def _with_alternatives(block: LexborNode) -> list[LexborNode]:
     return blocks
 
 
-def _runs_of_lines(blocks: list[LexborNode]) -> list[list[LexborNode]]:
-    """Some editors give each line of a listing a `pre` of its own."""
+def _find_split_listings(blocks: list[LexborNode]) -> list[list[LexborNode]]:
+    """Return the runs of blocks that are one listing, since some editors give each line a `pre`."""
     runs: list[list[LexborNode]] = []
     for block in blocks:
         if "\n" in block.text_lexbor().strip("\n"):
@@ -87,11 +130,11 @@ def _runs_of_lines(blocks: list[LexborNode]) -> list[list[LexborNode]]:
             runs[-1].append(block)
         else:
             runs.append([block])
-    return [run for run in runs if len(run) >= _FEWEST_LINES and any(map(_is_mid_listing, run))]
+    return [run for run in runs if len(run) >= _MIN_SPLIT_LINES and any(map(_is_mid_listing, run))]
 
 
 def _is_mid_listing(line: LexborNode) -> bool:
-    """A series of separate commands has no indented line, and has gaps."""
+    """Return whether a line is indented or has no margin, unlike a command that stands alone."""
     is_indented = line.text_lexbor().startswith(("  ", "\t", "\xa0"))
     return is_indented or _NO_MARGIN.search(attribute(line, "style")) is not None
 
@@ -100,51 +143,98 @@ def _language(block: LexborNode) -> str:
     return attribute(block, "data-language")
 
 
-def normalise(blocks: list[LexborNode], found: Survey) -> None:
-    """Clear away what surrounds the blocks, and make blocks of code that is not in a `pre`."""
-    for prompt in found.nodes[Trait.PROMPT]:
-        remove_prompt(prompt)
-    for box in found.nodes[Trait.FILE_NAME]:
-        uncode_file_name(box)
+def clean_code(blocks: list[LexborNode], index: ElementIndex) -> None:
+    """Remove what surrounds the flattened `blocks`, and wrap any other code in a `pre`."""
+    for prompt in index.nodes[Trait.CELL_PROMPT]:
+        _remove_cell_prompt(prompt)
+    for box in index.nodes[Trait.FILE_NAME]:
+        _convert_file_name(box)
     for block in blocks:
-        remove_gutter(block)
-        block.attrs["data-language"] = remove_toolbar(block, _language(block))
-    remove_dark_copies(blocks)
-    languages: dict[int, str] = {}
-    for holder in found.nodes[Trait.CODE_HOLDER]:
-        if _holds_block(holder) or _is_bare_listing(holder, languages):
-            _replace(holder, languages)
-    spaced = [n for n in found.nodes[Trait.STYLED] if _KEEPS_SPACE.search(attribute(n, "style"))]
-    for node in (*limit_nesting(spaced), *found.nodes[Trait.SPACED]):
+        _remove_gutter(block)
+        block.attrs["data-language"] = _remove_toolbar(block, _language(block))
+    _remove_dark_copies(blocks)
+    language_cache: dict[int, str] = {}
+    for container in index.nodes[Trait.CODE_CONTAINER]:
+        if _is_block_container(container) or _is_bare_listing(container, language_cache):
+            _convert_to_pre(container, language_cache)
+    preformatted = [
+        n
+        for n in index.nodes[Trait.INLINE_STYLE]
+        if _PRESERVES_WHITESPACE.search(attribute(n, "style"))
+    ]
+    for node in (*limit_nesting(preformatted), *index.nodes[Trait.PRESERVES_WHITESPACE]):
         if node.tag != "pre":
-            _keep_lines(node, languages)
+            _preserve_newlines(node, language_cache)
 
 
-def _flatten(block: LexborNode, language: str) -> None:
-    has_markup = not is_leaf(block)
-    if has_markup:
-        remove_line_numbers(block)
-    code = code_text(_without_header(block))
-    if has_markup:
-        for inner in block.css("pre")[1:]:
+def _is_block_container(container: LexborNode) -> bool:
+    """Return whether an element other than a `pre` shows a block of code."""
+    if container.tag != "code":
+        has_more = container.css_first(f"{_PROSE_SELECTOR}, pre:not(.CodeMirror-line)") is not None
+        return not has_more and container.css_first(_LINE_SELECTOR) is not None
+    if "\n" not in container.text_lexbor() and find_tag(container, _BREAKS) is None:
+        return False
+    markup = (container.inner_html or "").strip()
+    has_breaks = "<br" in markup or "<div" in markup
+    if not (has_breaks or "\n" in markup) or "<pre" in markup or _is_in_sentence(container):
+        return False
+    parent = container.parent
+    if parent is None or parent.tag in ("th", "dt", "a", "code"):
+        return False
+    is_set_apart = parent.tag != "td" and (has_breaks or parent.tag in _BOX_TAGS)
+    return is_set_apart or _SHOWN_AS_BLOCK.search(_style_and_class(container)) is not None
+
+
+def _is_bare_listing(container: LexborNode, language_cache: dict[int, str]) -> bool:
+    """Return whether this is plain text that names its language, for a script to highlight."""
+    if container.tag != "div" or not is_leaf(container) or not container.text_lexbor().strip():
+        return False
+    return bool(_container_language(container, language_cache))
+
+
+def _container_language(container: LexborNode, language_cache: dict[int, str]) -> str:
+    return (
+        "mermaid" if "mermaid" in classes(container) else detect_language(container, language_cache)
+    )
+
+
+def _convert_to_pre(container: LexborNode, language_cache: dict[int, str]) -> None:
+    if container.parent is None:
+        return
+    has_lines = container.css_first(f"{_LINE_SELECTOR}, div > div") is not None
+    keeps_newlines = not has_lines or bool(
+        _PRESERVES_WHITESPACE.search(_style_and_class(container))
+    )
+    block = create_element(container, "pre", read_code(container, keeps_newlines=keeps_newlines))
+    block.attrs["data-language"] = _remove_toolbar(
+        container, _container_language(container, language_cache)
+    )
+    for inner in container.css("code"):  # So that they are not made blocks too.
+        if inner.mem_id != container.mem_id:
             detach(inner)
-    remove_children(block)
-    block.insert_child(code)
-    block.attrs["data-language"] = language or ("pycon" if code.startswith(">>> ") else "")
+    remove_children(container)
+    container.insert_child(block)  # The container stays, with whatever hides or names it.
+    if container.tag in ("table", "code"):
+        container.unwrap()
 
 
-def _without_header(block: LexborNode) -> LexborNode:
-    """Some pages put a title bar inside the `pre`, before its one `code`."""
-    if block.first_child is None or block.first_child.tag != "div":
-        return block
-    inner = block.css("code")
-    if len(inner) != 1 or _is_in_sentence(inner[0]):
-        return block
-    rest = len(block.text_lexbor().strip()) - len(inner[0].text_lexbor().strip())
-    return inner[0] if rest <= _LONGEST_HEADER else block
+def _preserve_newlines(node: LexborNode, language_cache: dict[int, str]) -> None:
+    """Make an element that preserves newlines a code block if monospaced, else text with breaks."""
+    if node.tag == "div" and _MONOSPACE.search(_style_and_class(node)):
+        if node.css_first(f"{_PROSE_SELECTOR}, pre") is None:
+            _convert_to_pre(node, language_cache)
+        return
+    for child in list(node.iter(include_text=True)):
+        first, *rest = (child.text_content or "").split("\n")
+        if rest:
+            child.insert_before(first)
+            for line in rest:
+                child.insert_before(node.parser.create_node("br"))
+                child.insert_before(line)
+            detach(child)
 
 
-def _looks(node: LexborNode) -> str:
+def _style_and_class(node: LexborNode) -> str:
     return f"{attribute(node, 'style')} {attribute(node, 'class')}"
 
 
@@ -155,61 +245,113 @@ def _is_in_sentence(node: LexborNode) -> bool:
     )
 
 
-def _holds_block(holder: LexborNode) -> bool:
-    if holder.tag != "code":
-        has_more = holder.css_first(f"{_PROSE_INSIDE}, pre:not(.CodeMirror-line)") is not None
-        return not has_more and holder.css_first(_LINES_INSIDE) is not None
-    if "\n" not in holder.text_lexbor() and find_tag(holder, _BREAKS) is None:
-        return False
-    markup = (holder.inner_html or "").strip()
-    has_breaks = "<br" in markup or "<div" in markup
-    if not (has_breaks or "\n" in markup) or "<pre" in markup or _is_in_sentence(holder):
-        return False
-    parent = holder.parent
-    if parent is None or parent.tag in ("th", "dt", "a", "code"):
-        return False
-    looks_apart = parent.tag != "td" and (has_breaks or parent.tag in BOX_TAGS)
-    return looks_apart or _AS_BLOCK.search(_looks(holder)) is not None
+# Line numbers, toolbars and duplicates
 
 
-def _is_bare_listing(holder: LexborNode, known: dict[int, str]) -> bool:
-    """A box of plain text that names its language, for a script to highlight or to draw."""
-    if holder.tag != "div" or not is_leaf(holder) or not holder.text_lexbor().strip():
-        return False
-    return bool(_language_of_holder(holder, known))
+def _remove_gutter(block: LexborNode) -> None:
+    """Remove the column of line numbers beside the block."""
+    lines = block.text_lexbor().strip("\n").count("\n") + 1
+    for neighbours in _neighbours_by_level(block):
+        if gutter := next(
+            (neighbour for neighbour in neighbours if _is_gutter(neighbour, lines)), None
+        ):
+            detach(gutter)
+            return
 
 
-def _language_of_holder(holder: LexborNode, known: dict[int, str]) -> str:
-    return "mermaid" if "mermaid" in classes(holder) else language_of(holder, known)
+def _remove_cell_prompt(prompt: LexborNode) -> None:
+    """Remove a notebook cell's number, such as `In [1]:`."""
+    if _CELL_PROMPT.fullmatch(short_text(prompt, _MAX_TOOLBAR_NODES) or ""):
+        detach(prompt)
 
 
-def _replace(holder: LexborNode, languages: dict[int, str]) -> None:
-    if holder.parent is None:
+def _convert_file_name(box: LexborNode) -> None:
+    """Make a paragraph of the file name that Quarto puts in a `pre` above a block."""
+    if box.parent is not None and (name := short_text(box, _MAX_TOOLBAR_NODES)):
+        box.insert_before(create_element(box, "p", name))
+        detach(box)
+
+
+def _remove_toolbar(block: LexborNode, language: str) -> str:
+    """Remove "Copy" and the language's name from around the block, and return the language."""
+    for neighbours in _neighbours_by_level(block):
+        for neighbour in neighbours:
+            words = _toolbar_words(neighbour)
+            rest = words - _TOOLBAR_WORDS
+            if not language and len(rest) == 1 and rest <= KNOWN_LANGUAGES:
+                (language,) = rest
+            if words - {"code"} and (
+                rest <= language_synonyms(language) or "lang" in classes(neighbour)
+            ):
+                detach(neighbour)
+        if any(
+            neighbour.tag not in _BOX_TAGS and neighbour.tag != "button" for neighbour in neighbours
+        ):
+            break  # This is the text around the block, and not its toolbar.
+    return language
+
+
+def _remove_dark_copies(blocks: list[LexborNode]) -> None:
+    """Remove the dark one where a page has a block twice, once for each colour scheme."""
+    cache: dict[int, bool] = {}
+    for first, second in pairwise(blocks):
+        if first.text_lexbor() == second.text_lexbor():
+            dark = [block for block in (first, second) if _is_dark(block, cache)]
+            if len(dark) == 1:
+                detach(dark[0])
+
+
+def _remove_line_numbers(block: LexborNode) -> None:
+    """Remove the first cell of each of the block's rows, if those cells are line numbers."""
+    rows = [child_elements(row) for row in block.css("tr, .token-line")]
+    if not rows or any(len(cells) != _CELLS_IN_NUMBERED_ROW for cells in rows):
         return
-    has_lines = holder.css_first(f"{_LINES_INSIDE}, div > div") is not None
-    keeps_newlines = not has_lines or bool(_KEEPS_SPACE.search(_looks(holder)))
-    block = create_element(holder, "pre", code_text(holder, keeps_newlines=keeps_newlines))
-    block.attrs["data-language"] = remove_toolbar(holder, _language_of_holder(holder, languages))
-    for inner in holder.css("code"):  # So that they are not made blocks too.
-        if inner.mem_id != holder.mem_id:
-            detach(inner)
-    remove_children(holder)
-    holder.insert_child(block)  # The holder stays, with whatever hides or names it.
-    if holder.tag in ("table", "code"):
-        holder.unwrap()
+    numbers = [short_text(number, _MAX_NODES_PER_NUMBER) or "" for number, _ in rows]
+    is_code = "token" in classes(rows[0][0])
+    if not is_code and all(map(_LINE_NUMBER.fullmatch, numbers)) and _is_consecutive(numbers):
+        for number, _ in rows:
+            detach(number)
 
 
-def _keep_lines(node: LexborNode, languages: dict[int, str]) -> None:
-    """An element that keeps its newlines is code if it is monospaced, else text with breaks."""
-    if node.tag == "div" and _MONOSPACE.search(_looks(node)):
-        if node.css_first(f"{_PROSE_INSIDE}, pre") is None:
-            _replace(node, languages)
-        return
-    for child in list(node.iter(include_text=True)):
-        first, *rest = (child.text_content or "").split("\n")
-        if rest:
-            child.insert_before(first)
-            for line in rest:
-                child.insert_before(node.parser.create_node("br"))
-                child.insert_before(line)
-            detach(child)
+def _is_consecutive(numbers: list[str]) -> bool:
+    return all(int(number) == int(numbers[0]) + step for step, number in enumerate(numbers))
+
+
+def _neighbours_by_level(block: LexborNode) -> Iterator[list[LexborNode]]:
+    """Yield the siblings on either side of the block, then those of each of its wrappers."""
+    for box in (block, *ancestors(block, _MAX_WRAPPERS)):
+        yield list(filter(None, (previous_sibling(box), next_sibling(box))))
+
+
+def _is_gutter(node: LexborNode, lines: int) -> bool:
+    """Return whether the node holds the line numbers of a block with that many lines."""
+    if node.tag not in _GUTTER_TAGS:
+        return False
+    if not _LINE_NUMBER.match(short_text(node, _MAX_NODES_PER_NUMBER * (lines + 2)) or ""):
+        return False
+    numbers = node.text(separator=" ").split()
+    if not all(map(_LINE_NUMBER.fullmatch, numbers)) or len(numbers) > lines + 1:
+        return False
+    listing = node.css_first("pre")
+    if any(_GUTTER_NAME.search(attribute(box, "class")) for box in (node, listing or node)):
+        return True  # It may number only some of the lines.
+    if len(numbers) < lines - 1 or not _is_consecutive(numbers):
+        return False
+    # Output that happens to count, in a block of its own, has the same shape as a gutter.
+    return node.tag == "td" if listing is not None else len(numbers) > 1
+
+
+def _toolbar_words(node: LexborNode) -> set[str]:
+    text = short_text(node, _MAX_TOOLBAR_NODES) if node.tag in _BOX_TAGS else None
+    if not text or node.css_first("pre, img, a, label") is not None:
+        return set()
+    return {word.removesuffix("copy") or word for word in text.lower().split()}
+
+
+def _is_dark(block: LexborNode, cache: dict[int, bool]) -> bool:
+    boxes = (block, *ancestors(block, _MAX_THEME_WRAPPERS))
+    for box in boxes:
+        if box.mem_id not in cache:
+            theme = attribute(box, "class") + attribute(box, "data-theme")
+            cache[box.mem_id] = _DARK.search(theme) is not None
+    return any(cache[box.mem_id] for box in boxes)

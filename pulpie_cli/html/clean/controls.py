@@ -1,30 +1,36 @@
-"""Buttons, form fields and permalink marks: things to press, not to read."""
+"""Clean interactive controls: buttons, form fields, permalink marks and tab sets."""
 
 import re
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.clean.survey import Survey, Trait
+from pulpie_cli.html.clean.index import ElementIndex, Trait
+from pulpie_cli.html.clean.styles import is_hidden_by_style
 from pulpie_cli.html.nodes import (
     ancestors,
     attribute,
+    child_elements,
     classes,
     create_element,
     detach,
     find_tag,
+    first_content_child,
     leading_elements,
     next_sibling,
+    normalized_text,
     previous_sibling,
     remove_children,
     short_text,
     tag_ids,
 )
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.html_tags import HEADING_LEVELS, name_set
 from pulpie_cli.text.marks import BLANK
 from pulpie_cli.text.strings import strip_controls
 
 # The private-use characters are the glyphs of icon fonts.
-_MARKS = re.compile(f"[{BLANK}¶§#🔗⚓∞◆↩↵↑⤴^\ufe0e\ufe0f\ue000-\uf8ff]+")
+_PERMALINK_MARKS = re.compile(f"[{BLANK}¶§#🔗⚓∞◆↩↵↑⤴^\ufe0e\ufe0f\ue000-\uf8ff]+")
 _PERMALINK_CLASSES = name_set(
     """headerlink hash-link header-anchor heading-anchor anchor-link anchorjs-link permalink anchor
     sl-anchor-link heading-link header-link copiable-link tsd-anchor-icon"""
@@ -35,118 +41,257 @@ _PERMALINK_TEXT = re.compile(
     re.IGNORECASE,
 )
 _ALSO_OPERATORS = ("#", "^", "§", "¶", "∞", "↑")
-_SAYING_TAGS = name_set("td th li dt p h1 h2 h3 h4 h5 h6")
-_COMMAND = re.compile(r"copy|(show|read|see|view) (more|less|all)|more|close", re.IGNORECASE)
+_TEXT_TAGS = name_set("td th li dt p h1 h2 h3 h4 h5 h6")
+_UI_COMMAND = re.compile(r"copy|(show|read|see|view) (more|less|all)|more|close", re.IGNORECASE)
 _LINK = tag_ids("a")
 _CODE = tag_ids("code")
 _SUBHEADINGS = tag_ids("h2 h3 h4 h5 h6")
-_NODES_IN_BUTTON = 40
-_BUTTON_WRAPPERS = 2
-_TASK_WRAPPERS = 3
-_WORDS_IN_QUESTION = 3
+_MAX_BUTTON_NODES = 40
+_MAX_BUTTON_WRAPPERS = 2
+_MAX_TASK_WRAPPERS = 3
+_MIN_QUESTION_WORDS = 3
 _QUESTION = re.compile(r"accordion|faq|question|collaps", re.IGNORECASE)
 
 
-def remove(found: Survey) -> None:
-    for link in found.nodes[Trait.LOCAL_LINK]:
+_PANEL_REFERENCES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_TITLE_TAGS = ("div", *HEADING_LEVELS)
+_PANEL_TAGS = name_set("div section pre figure")
+_MAX_CONTROLS_BESIDE_TABS = 2
+_MAX_CONTROL_CHARS = 20
+_MAX_TAB_WRAPPERS = 4
+_MAX_LABEL_NODES = 30
+_MAX_LABEL_CHARS = 100
+
+
+def clean_controls(index: ElementIndex) -> None:
+    """Remove permalink marks, buttons and form fields, but keep any content that they hold.
+
+    Obfuscated email addresses are decoded too, and each `q` gets its quotation marks.
+    """
+    for link in index.nodes[Trait.LOCAL_LINK]:
         if _is_permalink_mark(link):
             remove_children(link)  # Its id and its target still name the heading.
-    for button in found.nodes[Trait.BUTTON]:
-        if not _is_content(button):
+    for button in index.nodes[Trait.BUTTON]:
+        if not _is_content_button(button):
             detach(button)
-    for field in found.nodes[Trait.INPUT]:
-        _read_field(field)
-    for disguised in found.nodes[Trait.EMAIL]:
-        disguised.replace_with(disguised_email(disguised))
-    for quotation in found.nodes[Trait.QUOTATION]:  # A browser supplies these marks.
+    for field in index.nodes[Trait.INPUT]:
+        _clean_field(field)
+    for email in index.nodes[Trait.EMAIL]:
+        email.replace_with(decode_email(email))
+    for quotation in index.nodes[Trait.QUOTATION]:  # A browser supplies these marks.
         quotation.insert_before("“")
         quotation.insert_after("”")
 
 
-def disguised_email(node: LexborNode) -> str:
-    """Cloudflare scrambles all that looks like an address, even `tool@1.2`; a script undoes it."""
+def decode_email(node: LexborNode) -> str:
+    """Decode what Cloudflare obfuscated: anything that looks like an address, even `tool@1.2`."""
     try:
         key, *scrambled = bytes.fromhex(attribute(node, "data-cfemail"))
     except ValueError:
         return node.text()
-    return strip_controls(bytes(byte ^ key for byte in scrambled).decode(errors="replace"))
+    address = bytes(byte ^ key for byte in scrambled)
+    return strip_controls(decode(address, "text/plain; charset=utf-8"))
 
 
 def _is_permalink_mark(link: LexborNode) -> bool:
     text = link.text_lexbor().strip()
     if _PERMALINK_TEXT.fullmatch(text) and not _PERMALINK_CLASSES.isdisjoint(classes(link)):
         return find_tag(link, _CODE) is None
-    if not _MARKS.fullmatch(text) or find_tag(link, _CODE) is not None:
+    if not _PERMALINK_MARKS.fullmatch(text) or find_tag(link, _CODE) is not None:
         return False
-    return not (text in _ALSO_OPERATORS and _is_said(link))
+    return not (text in _ALSO_OPERATORS and _is_part_of_text(link))
 
 
-def _is_said(link: LexborNode) -> bool:
-    """Whether the link is a word of a sentence, or all that a cell, an item or a heading says."""
+def _is_part_of_text(link: LexborNode) -> bool:
+    """Return whether the link is a word of a sentence, or all of a cell, item or heading."""
     sides = previous_sibling(link), next_sibling(link)
     if all(side is None for side in sides):
-        return link.parent is not None and link.parent.tag in _SAYING_TAGS
+        return link.parent is not None and link.parent.tag in _TEXT_TAGS
     return all(side is not None and side.is_text_node for side in sides)
 
 
-def _is_content(button: LexborNode) -> bool:
-    """Some buttons are a heading's text, a question, a picture or a word in a sentence."""
-    text = short_text(button, _NODES_IN_BUTTON)
+def _is_content_button(button: LexborNode) -> bool:
+    """Return whether a button is a heading's text, a question, an image or a word in a sentence."""
+    text = short_text(button, _MAX_BUTTON_NODES)
     if text is None:
         return True
     if not text:
         return button.css_first("img[alt]:not([alt=''])") is not None
-    if _sums_up_item(button):
+    if _is_linked_summary(button):
         return True
-    for outer in ancestors(button, _BUTTON_WRAPPERS):
+    for outer in ancestors(button, _MAX_BUTTON_WRAPPERS):
         if outer.tag in HEADING_LEVELS or outer.tag in ("dt", "th"):
-            return short_text(outer, _NODES_IN_BUTTON) == text
-    if find_tag(button, _SUBHEADINGS) is not None or text.endswith("?") or unfolds_prose(button):
+            return short_text(outer, _MAX_BUTTON_NODES) == text
+    if (
+        find_tag(button, _SUBHEADINGS) is not None
+        or text.endswith("?")
+        or expands_text_panel(button)
+    ):
         return True
     if _QUESTION.search(attribute(button, "class")):
-        return len(text.split()) >= _WORDS_IN_QUESTION
+        return len(text.split()) >= _MIN_QUESTION_WORDS
     in_text = [
         side is not None and side.is_text_node
         for side in (previous_sibling(button), next_sibling(button))
     ]
     in_paragraph = button.parent is not None and button.parent.tag == "p"
-    return all(in_text) or (in_paragraph and any(in_text) and not _COMMAND.match(text))
+    return all(in_text) or (in_paragraph and any(in_text) and not _UI_COMMAND.match(text))
 
 
-def _sums_up_item(button: LexborNode) -> bool:
-    """A folded item's summary may hold a link, as an operation's does in Swagger UI."""
+def _is_linked_summary(button: LexborNode) -> bool:
+    """Return whether a button is a collapsed item's summary with a link, as in Swagger UI."""
     attributes = button.attributes
-    is_fold = "aria-expanded" in attributes and "aria-haspopup" not in attributes
-    return is_fold and find_tag(button, _LINK) is not None
+    is_expandable = "aria-expanded" in attributes and "aria-haspopup" not in attributes
+    return is_expandable and find_tag(button, _LINK) is not None
 
 
-def unfolds_prose(button: LexborNode) -> bool:
-    """Whether a button opens the panel after it, and that holds text and is no menu."""
+def expands_text_panel(button: LexborNode) -> bool:
+    """Return whether a button expands the panel after it, and that panel is text and not a menu."""
     panel = next_sibling(button) if "aria-expanded" in button.attributes else None
     if panel is None or not panel.is_element_node or "aria-haspopup" in button.attributes:
         return False
-    return any(inner.tag in ("p", "pre") for inner in leading_elements(panel, _NODES_IN_BUTTON))
+    return any(inner.tag in ("p", "pre") for inner in leading_elements(panel, _MAX_BUTTON_NODES))
 
 
-def _read_field(field: LexborNode) -> None:
-    """A field that cannot be edited is there to be copied, and a lone box in a cell is data."""
+def _clean_field(field: LexborNode) -> None:
+    """Replace a read-only field with its text as code, and remove any other field.
+
+    A checkbox stays if it belongs to a task list, or is disabled and in a table cell.
+    """
     attributes, cell = field.attributes, field.parent
-    is_area = field.tag == "textarea"
-    is_shown = "readonly" in attributes or (is_area and "code" in classes(field))
+    is_textarea = field.tag == "textarea"
+    is_shown = "readonly" in attributes or (is_textarea and "code" in classes(field))
     if is_shown and attributes.get("type", "text") in ("text", "url"):
-        text = field.text() if is_area else attribute(field, "value")
+        text = field.text() if is_textarea else attribute(field, "value")
         if text and "style" not in attributes and "hidden" not in attributes:
-            field.insert_before(create_element(field, "pre" if is_area else "code", text))
+            field.insert_before(create_element(field, "pre" if is_textarea else "code", text))
     in_cell = cell is not None and cell.tag == "td" and "disabled" in attributes
-    if not (_is_task_box(field) or (in_cell and attributes.get("type") == "checkbox")):
+    if not (_is_task_checkbox(field) or (in_cell and attributes.get("type") == "checkbox")):
         detach(field)
 
 
-def _is_task_box(field: LexborNode) -> bool:
+def _is_task_checkbox(field: LexborNode) -> bool:
     if attribute(field, "type") != "checkbox" or previous_sibling(field) is not None:
         return False
-    item = next((outer for outer in ancestors(field, _TASK_WRAPPERS) if outer.tag == "li"), None)
+    item = next(
+        (outer for outer in ancestors(field, _MAX_TASK_WRAPPERS) if outer.tag == "li"), None
+    )
     if item is None:
         return False
     is_named = any("task" in attribute(node, "class") for node in (item, *ancestors(item, 1)))
     return is_named or "disabled" in field.attributes
+
+
+# Tab sets
+
+
+def expand_tabs(index: ElementIndex) -> None:
+    """Show every panel of each tab set, with its tab's label above it."""
+    tab_lists = {node.mem_id: node for node in index.nodes[Trait.TAB_LIST]}
+    by_id = {node.id: node for node in reversed(index.body.css("[id]"))} if tab_lists else {}
+    for tab_list in tab_lists.values():
+        tabs = _find_tabs(tab_list)
+        panels = tabs and (
+            _find_referenced_panels(tabs, by_id) or _find_following_panels(tab_list, len(tabs))
+        )
+        for tab, panel in zip(tabs, panels, strict=False):
+            index.revealed.add(panel.mem_id)
+            _insert_label(panel, tab)
+            detach(tab)
+    # Tabs made of radio buttons have each label before its panel already.
+    for field in index.nodes[Trait.INPUT]:
+        label = next_sibling(field) if attribute(field, "type") == "radio" else None
+        if label is None or label.tag != "label" or (content := next_sibling(label)) is None:
+            continue
+        if content.tag in ("div", "section") and "tab" in attribute(content, "class"):
+            _insert_label(content, label)
+            detach(label)
+
+
+def _find_tabs(tab_list: LexborNode) -> list[LexborNode]:
+    """Return the tabs of a list, or none if it is something else, such as the set's wrapper."""
+    children = [child for child in child_elements(tab_list) if child.tag != "input"]
+    if any(short_text(child, _MAX_LABEL_NODES * _MAX_LABEL_NODES) is None for child in children):
+        return []
+    tabs = tab_list.css("[role=tab]")
+    if not tabs and len(children) == 1 and children[0].tag in ("ul", "div"):
+        children = child_elements(children[0])
+    if not tabs and all(map(_is_tab, children)):
+        tabs = children
+    texts = (short_text(tab, _MAX_LABEL_NODES) for tab in tabs)
+    return tabs if all(text is not None and len(text) <= _MAX_LABEL_CHARS for text in texts) else []
+
+
+def _is_tab(node: LexborNode) -> bool:
+    link = node.css_first("a[href]")
+    if link is not None:
+        return attribute(link, "href").startswith(("#", "javascript:"))
+    return node.tag in ("label", "button", "li", "a") or "label" in attribute(node, "class")
+
+
+def _find_referenced_panels(
+    tabs: list[LexborNode], by_id: dict[str | None, LexborNode]
+) -> list[LexborNode]:
+    """Return the panel that each tab names by id, or none unless every tab has its own."""
+    panels: dict[int, LexborNode] = {}
+    for tab in tabs:
+        control = tab.css_first("a, button") or tab
+        ids = (attribute(node, name) for node in (tab, control) for name in _PANEL_REFERENCES)
+        panel = next(filter(None, (by_id.get(i.lstrip("#")) for i in ids if i.strip("#"))), None)
+        if panel is None or panel.mem_id in panels or panel.mem_id == tab.mem_id:
+            return []
+        panels[panel.mem_id] = panel
+    return list(panels.values())
+
+
+def _find_following_panels(tab_list: LexborNode, count: int) -> list[LexborNode]:
+    """Return `count` elements of one tag that follow the list, directly or inside a wrapper."""
+    for start in (tab_list, *ancestors(tab_list, _MAX_TAB_WRAPPERS)):
+        following = _next_elements(start, count + _MAX_CONTROLS_BESIDE_TABS)
+        groups = [following, *_child_groups(following[:1])]
+        marked = (
+            [box for box in group if attribute(box, "role") == "tabpanel"] for group in groups
+        )
+        for group in (*marked, *groups):
+            tags = {box.tag for box in group}
+            if len(group) == count and len(tags) == 1 and tags <= _PANEL_TAGS:
+                return group
+        if not all(map(_is_control, following)):
+            break  # The set ends here, and what is further out belongs to the page.
+    return []
+
+
+def _child_groups(boxes: list[LexborNode]) -> Iterator[list[LexborNode]]:
+    """Yield the children of a single element, then their children while there is only one."""
+    for _ in range(_MAX_TAB_WRAPPERS):
+        if len(boxes) != 1:
+            return
+        boxes = child_elements(boxes[0])
+        yield boxes
+
+
+def _is_control(node: LexborNode) -> bool:
+    text = short_text(node, _MAX_LABEL_NODES)
+    return text is not None and len(text) <= _MAX_CONTROL_CHARS and node.css_first("pre") is None
+
+
+def _next_elements(node: LexborNode, limit: int) -> list[LexborNode]:
+    found: list[LexborNode] = []
+    sibling = next_sibling(node)
+    while sibling is not None and len(found) < limit:
+        if sibling.is_element_node:
+            found.append(sibling)
+        sibling = next_sibling(sibling)
+    return found
+
+
+def _insert_label(panel: LexborNode, tab: LexborNode) -> None:
+    text, first = normalized_text(tab), first_content_child(panel)
+    if not text or first is None:
+        return
+    if first.tag in _TITLE_TAGS and short_text(first, _MAX_LABEL_NODES) == text:
+        if first.tag in HEADING_LEVELS and not is_hidden_by_style(first):
+            return
+        if next_sibling(first) is not None:
+            detach(first)  # The label again, for printing.
+    panel.insert_before(create_element(panel, "p", create_element(panel, "strong", text)))

@@ -1,13 +1,14 @@
-"""Removing what is hidden for good, and keeping what is hidden only until it is wanted."""
+"""Remove hidden elements, except those that a reader can reveal, such as accordion panels."""
 
 import re
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.clean.controls import unfolds_prose
+from pulpie_cli.html.clean.controls import expands_text_panel
+from pulpie_cli.html.clean.index import ElementIndex, Trait
 from pulpie_cli.html.clean.styles import is_hidden_by_style
-from pulpie_cli.html.clean.survey import Survey, Trait
+from pulpie_cli.html.images import icon_symbol, image_urls, is_tracker
 from pulpie_cli.html.nodes import (
     ancestors,
     attribute,
@@ -19,72 +20,79 @@ from pulpie_cli.html.nodes import (
     previous_sibling,
     short_text,
 )
-from pulpie_cli.html.render.media import is_tracker, sources, tick_of
 from pulpie_cli.text.html_tags import HEADING_LEVELS
 
 # Utility classes that undo `hidden` on a wide screen.
 _SHOWN_WHEN_WIDE = re.compile(
     r"(?:^|\s)(?:(?:sm|md|lg|\d?xl):|d-(?:sm|md|lg|xx?l)-)(?:block|flex|grid|inline|table|contents)"
 )
-_FOLDED = re.compile(
+_COLLAPSIBLE = re.compile(
     r"accordion|collaps|faq|answer|spoiler|tab[-_]*(?:pane|content|item|body|block)|tabpanel"
     r"|until-found|disclosure|expand|read-?more|toggle[-_]*content",
     re.IGNORECASE,
 )
 _NAVIGATION = re.compile(r"nav|menu|dropdown", re.IGNORECASE)
-_SHORTEST_PAGE = 200  # Characters. A page that shows fewer is waiting for a script.
-_TIMES_THE_VISIBLE = 2
-_TIMES_WITH_NO_HEART = 20  # With no title or main element in it, a hidden box may be a long notice.
-_CELL_WRAPPERS = 3
-_NODES_IN_TICK = 20
-_NODES_IN_QUESTION = 20
-_NODES_BEFORE_SAMPLE = 40
+_MIN_PAGE_CHARS = 200  # A page that shows fewer is waiting for a script.
+# A hidden element is taken for the page if it has this many times the visible text.
+_MIN_HIDDEN_RATIO = 2
+_MIN_HIDDEN_RATIO_WITHOUT_MAIN = 20  # With no title or `main` in it, it may be a long notice.
+_MAX_CELL_WRAPPERS = 3
+_MAX_ICON_CELL_NODES = 20
+_MAX_QUESTION_NODES = 20
+_MAX_NODES_BEFORE_SAMPLE = 40
 
 
-def remove_unseen(found: Survey) -> None:
-    """Remove what is never content, whatever is around it."""
-    for trait in (Trait.SCRIPT, Trait.UNSEEN):
-        for node in found.nodes[trait]:
+def remove_svgs(svgs: list[LexborNode]) -> None:
+    """Remove inline SVG. An icon that is all of a table cell leaves its name behind."""
+    for svg in svgs:
+        title = first_content_child(svg)
+        name = normalized_text(title) if title is not None and title.tag == "title" else ""
+        name = attribute(svg, "aria-label") or name or icon_symbol(svg)
+        if name and _fills_cell(svg):
+            svg.insert_before(name)
+        detach(svg)
+
+
+def remove_non_content(index: ElementIndex) -> None:
+    """Remove scripts, styles, text for screen readers and all else that is never content."""
+    for trait in (Trait.SCRIPT, Trait.NEVER_CONTENT):
+        for node in index.nodes[trait]:
             detach(node)
-    for node in found.nodes[Trait.SPOKEN]:
+    for node in index.nodes[Trait.SCREEN_READER_ONLY]:
         if not _fills_cell(node):
             detach(node)
 
 
-def remove_drawings(drawings: list[LexborNode]) -> None:
-    for drawing in drawings:
-        title = first_content_child(drawing)
-        name = normalized_text(title) if title is not None and title.tag == "title" else ""
-        name = attribute(drawing, "aria-label") or name or tick_of(drawing)
-        if name and _fills_cell(drawing):
-            drawing.insert_before(name)
-        detach(drawing)
-
-
 def _fills_cell(node: LexborNode) -> bool:
-    """In a table of ticks and crosses, the words for a screen reader are the data."""
-    cell = next((outer for outer in ancestors(node, _CELL_WRAPPERS) if outer.tag == "td"), None)
-    text = None if cell is None else short_text(cell, _NODES_IN_TICK)
+    """Return whether the node is all of a table cell, where the label of an icon is the data."""
+    cell = next((outer for outer in ancestors(node, _MAX_CELL_WRAPPERS) if outer.tag == "td"), None)
+    text = None if cell is None else short_text(cell, _MAX_ICON_CELL_NODES)
     return text is not None and text == normalized_text(node)
 
 
-def remove(found: Survey) -> list[LexborNode]:
-    """Remove what is hidden for good, and return it."""
-    nodes = found.nodes
+def remove_hidden(index: ElementIndex) -> list[LexborNode]:
+    """Remove the elements that stay hidden from a reader, and return them."""
+    nodes = index.nodes
     hidden = [
         *(node for node in nodes[Trait.HIDDEN] if not _is_open_dialog(node)),
         *(node for node in nodes[Trait.MODAL] if attribute(node, "aria-hidden") == "true"),
-        *(node for node in nodes[Trait.STYLED] if is_hidden_by_style(node)),
+        *(node for node in nodes[Trait.INLINE_STYLE] if is_hidden_by_style(node)),
         *(
             node
             for node in nodes[Trait.HIDDEN_BY_CLASS]
             if not _SHOWN_WHEN_WIDE.search(attribute(node, "class"))
         ),
     ]
-    hidden = [node for node in hidden if node.mem_id not in found.revealed and not _is_folded(node)]
-    images = {node.mem_id for node in limit_nesting(nodes[Trait.NOSCRIPT]) if _replaces_image(node)}
+    hidden = [
+        node
+        for node in hidden
+        if node.mem_id not in index.revealed and not _is_collapsed_panel(node)
+    ]
+    images = {
+        node.mem_id for node in limit_nesting(nodes[Trait.NOSCRIPT]) if _unwrap_noscript_image(node)
+    }
     hidden += [node for node in nodes[Trait.NOSCRIPT] if node.mem_id not in images]
-    page = _whole_page(found.body, hidden)
+    page = _find_hidden_page(index.body, hidden)
     for node in hidden:
         if node.mem_id not in page:
             detach(node)
@@ -97,8 +105,8 @@ def _is_open_dialog(node: LexborNode) -> bool:
     return node.tag == "dialog" and "open" in node.attributes
 
 
-def _is_folded(node: LexborNode) -> bool:
-    """Whether this is a closed panel of an accordion or of a set of tabs."""
+def _is_collapsed_panel(node: LexborNode) -> bool:
+    """Return whether this is a closed panel of an accordion or of a tab set."""
     attributes = node.attributes
     names = " ".join(attributes.get(name) or "" for name in ("class", "id", "role", "hidden"))
     if "modal" in names:
@@ -108,93 +116,95 @@ def _is_folded(node: LexborNode) -> bool:
     # Slate has a `pre` for each language.
     if node.id == "more" or (node.tag == "pre" and "tab-" in names):
         return True
-    if _FOLDED.search(names) and not _NAVIGATION.search(names):
+    if _COLLAPSIBLE.search(names) and not _NAVIGATION.search(names):
         return True
     previous = previous_sibling(node)
     if previous is None or not previous.is_element_node:
         return False
-    return _opens(previous, node) or _is_other_sample(node, previous)
+    return _is_toggle_for(previous, node) or _is_alternative_sample(node, previous)
 
 
-def _opens(control: LexborNode, node: LexborNode) -> bool:
-    """Whether `control` is a question or a heading that unfolds the node."""
+def _is_toggle_for(control: LexborNode, node: LexborNode) -> bool:
+    """Return whether `control` is a button, question or heading that expands the node."""
     if node.tag not in ("div", "dd") or control.tag == "p":
         return False
-    if control.tag == "button" and unfolds_prose(control):
+    if control.tag == "button" and expands_text_panel(control):
         return True
     if control.tag in HEADING_LEVELS and control.css_first("[aria-expanded]") is not None:
         return True
-    return (short_text(control, _NODES_IN_QUESTION) or "").rstrip(" +").endswith(("?", "？"))
+    return (short_text(control, _MAX_QUESTION_NODES) or "").rstrip(" +").endswith(("?", "？"))
 
 
-def _is_other_sample(node: LexborNode, previous: LexborNode) -> bool:
-    """Tabs with no markup to say so: one code sample beside a different one."""
-    if previous.tag != node.tag or (code := _sample(node)) is None:
+def _is_alternative_sample(node: LexborNode, previous: LexborNode) -> bool:
+    """Return whether the two hold different code samples, as tabs without tab markup do."""
+    if previous.tag != node.tag or (code := _find_sample(node)) is None:
         return False
-    other = _sample(previous)
+    other = _find_sample(previous)
     return other is not None and normalized_text(other) != normalized_text(code)
 
 
-def _sample(box: LexborNode) -> LexborNode | None:
-    inside = islice(box.traverse(), _NODES_BEFORE_SAMPLE)
+def _find_sample(box: LexborNode) -> LexborNode | None:
+    inside = islice(box.traverse(), _MAX_NODES_BEFORE_SAMPLE)
     return next((inner for inner in inside if inner.tag == "pre"), None)
 
 
-def _replaces_image(noscript: LexborNode) -> bool:
-    """Put the image that a `noscript` holds in the place of its lazy twin."""
+def _unwrap_noscript_image(noscript: LexborNode) -> bool:
+    """Replace a lazy-loaded image with the copy in a `noscript`. Return False if it holds none."""
     image = noscript.css_first("img")
     if image is None or is_tracker(image) or normalized_text(noscript):
         return False
     for neighbour in filter(None, (previous_sibling(noscript), next_sibling(noscript))):
-        twin = neighbour.css_first("img") if neighbour.tag in ("img", "picture") else None
-        if twin is None:
+        lazy_image = neighbour.css_first("img") if neighbour.tag in ("img", "picture") else None
+        if lazy_image is None:
             continue
-        addresses = [url for url in sources(twin) if url and not url.startswith("data:")]
-        is_alike = attribute(twin, "alt") == attribute(image, "alt")
-        if is_alike or not addresses or attribute(image, "src") in addresses:
+        urls = [url for url in image_urls(lazy_image) if url and not url.startswith("data:")]
+        has_same_alt = attribute(lazy_image, "alt") == attribute(image, "alt")
+        if has_same_alt or not urls or attribute(image, "src") in urls:
             detach(neighbour)
             break
     noscript.unwrap()
     return True
 
 
-def _whole_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
-    """The hidden elements around the page's text, if that waits for a script."""
+def _find_hidden_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
+    """Return the `mem_id`s of the elements that hide the whole page until a script runs."""
     outermost = _outermost(hidden, {node.mem_id for node in hidden})
-    sizes = [_size(node) for node in outermost]
+    sizes = [_text_length(node) for node in outermost]
     largest = max(sizes, default=0)
-    if largest < _SHORTEST_PAGE:
+    if largest < _MIN_PAGE_CHARS:
         return set()
     wrapper = outermost[sizes.index(largest)]
     titles = wrapper.css("h1")
-    heart = titles[0] if titles else wrapper.css_first("main, article")
+    main = titles[0] if titles else wrapper.css_first("main, article")
     if not titles or len(titles) < len(body.css("h1")):
-        visible = _size(body) - sum(sizes)
-        is_plainly_page = heart is not None or visible < _SHORTEST_PAGE
-        if largest < visible * (_TIMES_THE_VISIBLE if is_plainly_page else _TIMES_WITH_NO_HEART):
+        visible = _text_length(body) - sum(sizes)
+        is_plainly_page = main is not None or visible < _MIN_PAGE_CHARS
+        if largest < visible * (
+            _MIN_HIDDEN_RATIO if is_plainly_page else _MIN_HIDDEN_RATIO_WITHOUT_MAIN
+        ):
             return set()
-    return {node.mem_id for node in (wrapper, *ancestors(heart or wrapper))}
+    return {node.mem_id for node in (wrapper, *ancestors(main or wrapper))}
 
 
 def _outermost(nodes: list[LexborNode], ids: set[int]) -> list[LexborNode]:
-    """Those that are still in the page and inside none of the others."""
-    is_clear: dict[int, bool] = {}
+    """Return the nodes that are still in the page and inside none of the others."""
+    is_top_level: dict[int, bool] = {}
     outermost = {}
     for node in nodes:
         path = []
-        above: LexborNode | None = node.parent
-        while above is not None and above.mem_id not in is_clear:
-            if above.mem_id in ids or above.tag == "body":
-                is_clear[above.mem_id] = above.tag == "body"
+        ancestor: LexborNode | None = node.parent
+        while ancestor is not None and ancestor.mem_id not in is_top_level:
+            if ancestor.mem_id in ids or ancestor.tag == "body":
+                is_top_level[ancestor.mem_id] = ancestor.tag == "body"
             else:
-                path.append(above.mem_id)
-                above = above.parent
-        clear = above is not None and is_clear[above.mem_id]
-        is_clear.update(dict.fromkeys(path, clear))
-        if clear:
+                path.append(ancestor.mem_id)
+                ancestor = ancestor.parent
+        top_level = ancestor is not None and is_top_level[ancestor.mem_id]
+        is_top_level.update(dict.fromkeys(path, top_level))
+        if top_level:
             outermost[node.mem_id] = node
     return list(outermost.values())
 
 
-def _size(node: LexborNode) -> int:
+def _text_length(node: LexborNode) -> int:
     return len("".join(node.text_lexbor().split()))

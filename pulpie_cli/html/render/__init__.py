@@ -1,69 +1,56 @@
-"""The rules that write each kind of element. `render.RULES` maps tags to them."""
+"""Render a cleaned tree as Markdown. `RULES` maps each tag to the function that writes it."""
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.render import (
-    code,
-    definitions,
-    footnotes,
-    headings,
-    links,
-    lists,
-    media,
-    quotes,
-    tables,
-    text,
-)
-from pulpie_cli.html.render.outline import Rendered, assemble
-from pulpie_cli.html.render.writer import CUSTOM, Kind, Rule, Writer
+from pulpie_cli.html.render import code, footnotes, headings, inline, lists, quotes, tables
+from pulpie_cli.html.render.headings import RenderedPage, assemble_page
+from pulpie_cli.html.render.writer import CUSTOM_ELEMENT, BlockKind, ElementRule, MarkdownWriter
 from pulpie_cli.text.filters import NO_FILTER, OutputFilter, Repeats
 from pulpie_cli.text.html_tags import HEADING_LEVELS, TEX_TAG
 
-__all__ = ["Rendered", "render"]
-
-RULES: dict[str, Rule] = {
-    **dict.fromkeys(HEADING_LEVELS, headings.heading),
-    **dict.fromkeys(("strong", "b"), text.strong),
-    **dict.fromkeys(("em", "i", "cite", "dfn", "var"), text.emphasis),
-    **dict.fromkeys(("del", "s", "strike"), text.strike),
-    **dict.fromkeys(("code", "tt", "kbd", "samp"), code.inline_code),
-    **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), code.code_block),
-    **dict.fromkeys(("ul", "ol", "menu", "dir"), lists.item_list),
-    **dict.fromkeys(("div", "aside", "section"), quotes.box),
-    **dict.fromkeys(("img", "amp-img"), media.image),
-    **dict.fromkeys(("video", "audio", "iframe"), media.embedded),
-    **dict.fromkeys(("span", "label", "time"), text.inline_box),
-    **dict.fromkeys(("head", "rp"), text.nothing),
-    "a": links.link,
-    "blockquote": quotes.quote,
-    "br": text.line_break,
-    "dl": definitions.definition_list,
-    "hr": text.thematic_break,
-    "input": lists.checkbox,
-    "li": lists.item,
-    "rt": text.ruby_text,
-    "sub": text.subscript,
-    "summary": text.label,
-    "sup": text.superscript,
-    "table": tables.table,
-    "tr": tables.loose_row,
-    CUSTOM: text.custom_element,
-    TEX_TAG: code.formula,
+RULES: dict[str, ElementRule] = {
+    **dict.fromkeys(HEADING_LEVELS, headings.write_heading),
+    **dict.fromkeys(("strong", "b"), inline.write_strong),
+    **dict.fromkeys(("em", "i", "cite", "dfn", "var"), inline.write_emphasis),
+    **dict.fromkeys(("del", "s", "strike"), inline.write_strikethrough),
+    **dict.fromkeys(("code", "tt", "kbd", "samp"), code.write_inline_code),
+    **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), code.write_code_block),
+    **dict.fromkeys(("ul", "ol", "menu", "dir"), lists.write_list),
+    **dict.fromkeys(("div", "aside", "section"), quotes.write_container),
+    **dict.fromkeys(("img", "amp-img"), inline.write_image),
+    **dict.fromkeys(("video", "audio", "iframe"), inline.write_embed),
+    **dict.fromkeys(("span", "label", "time"), inline.write_inline_container),
+    **dict.fromkeys(("head", "rp"), inline.skip_element),
+    "a": inline.write_link,
+    "blockquote": quotes.write_quote,
+    "br": inline.write_line_break,
+    "dl": lists.write_definition_list,
+    "hr": inline.write_thematic_break,
+    "input": lists.write_checkbox,
+    "li": lists.write_item,
+    "rt": inline.write_ruby_text,
+    "sub": inline.write_subscript,
+    "summary": inline.write_label,
+    "sup": inline.write_superscript,
+    "table": tables.write_table,
+    "tr": tables.write_nested_row,
+    CUSTOM_ELEMENT: inline.write_custom_element,
+    TEX_TAG: code.write_formula,
 }
 
 
 def render_markdown(
-    root: LexborNode, *, base_url: str, title: str, shape: OutputFilter = NO_FILTER
-) -> Rendered:
-    """Write `root` under one `#` heading: its own leading heading if it has one, else `title`.
+    root: LexborNode, *, base_url: str, title: str, output_filter: OutputFilter = NO_FILTER
+) -> RenderedPage:
+    """Return `root` as Markdown under one `#` heading: its own title if it has one, else `title`.
 
-    Addresses are made absolute against `base_url`, or left as written when that is empty.
+    URLs are made absolute against `base_url`, or left as written if that is empty.
     """
-    writer = Writer(RULES, base_url, shape)
-    writer.overrides.update(footnotes.rules_for(root))
-    writer.element(root)
-    blocks = writer.cut(0)
-    if shape.dedupe:
+    writer = MarkdownWriter(RULES, base_url, output_filter)
+    writer.overrides.update(footnotes.build_overrides(root))
+    writer.write_node(root)
+    blocks = writer.take_blocks(0)
+    if output_filter.dedupe:
         is_repeat = Repeats().is_repeat
-        blocks = [b for b in blocks if b.kind is not Kind.PARAGRAPH or not is_repeat(b.text)]
-    return assemble(blocks, writer.headings, title)
+        blocks = [b for b in blocks if b.kind is not BlockKind.PARAGRAPH or not is_repeat(b.text)]
+    return assemble_page(blocks, writer.headings, title)

@@ -1,51 +1,51 @@
-"""Code and formulas: text that is written exactly as it is."""
+"""Rules for code and formulas, whose text is written exactly as it is."""
 
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.nodes import attribute
-from pulpie_cli.html.render.writer import Kind, Writer
+from pulpie_cli.html.render.writer import BlockKind, MarkdownWriter
 from pulpie_cli.text.fences import code_span, fence_code
 from pulpie_cli.text.html_tags import VERBATIM_ATTRIBUTE
 from pulpie_cli.text.marks import BREAK, CODE
 from pulpie_cli.text.strings import strip_controls
 
 
-def inline_code(node: LexborNode, writer: Writer) -> bool:
-    return writer.span(node, CODE)
+def write_inline_code(node: LexborNode, writer: MarkdownWriter) -> bool:
+    return writer.write_span(node, CODE)
 
 
-def code_block(node: LexborNode, writer: Writer) -> bool:
-    """`tidy` has left the code as plain text, and its language in `data-language`."""
+def write_code_block(node: LexborNode, writer: MarkdownWriter) -> bool:
+    """Write a fenced block. `clean_page` has left plain text, and a `data-language` attribute."""
     code = strip_controls(node.text())
-    # Pages indent with no-break spaces. In a source file, one is meant.
+    # Pages indent with no-break spaces. In a source file they are intended.
     if "\xa0" in code and VERBATIM_ATTRIBUTE not in node.attributes:
         code = code.replace("\xa0", " ")
-    code = _without_blank_ends(code)
+    code = _strip_blank_lines(code)
     if not code:
         return True
-    if writer.flat:
+    if writer.inline_only:
         for line in filter(str.strip, code.split("\n")):
-            writer.line.literal(code_span(line.rstrip()))
+            writer.line.add_literal(code_span(line.rstrip()))
             writer.line.pieces.append(BREAK)
         writer.end_line()
     else:
-        writer.add(Kind.OTHER, fence_code(code, attribute(node, "data-language")))
+        writer.add_block(BlockKind.OTHER, fence_code(code, attribute(node, "data-language")))
     return True
 
 
-def formula(node: LexborNode, writer: Writer) -> bool:
-    """`tidy` has left the formula as TeX between dollar signs."""
+def write_formula(node: LexborNode, writer: MarkdownWriter) -> bool:
+    """Write a formula, which `clean_page` has left as TeX between dollar signs."""
     tex = strip_controls(node.text())
     if not tex.startswith("$$"):
-        writer.line.literal(tex)
-    elif writer.flat:
-        writer.line.literal(f"${' '.join(tex[2:-2].split())}$")
+        writer.line.add_literal(tex)
+    elif writer.inline_only:
+        writer.line.add_literal(f"${' '.join(tex[2:-2].split())}$")
     else:
-        writer.add(Kind.OTHER, tex)
+        writer.add_block(BlockKind.OTHER, tex)
     return True
 
 
-def _without_blank_ends(code: str) -> str:
+def _strip_blank_lines(code: str) -> str:
     indent_start = code.rfind("\n", 0, len(code) - len(code.lstrip())) + 1
     last_line_end = code.find("\n", len(code.rstrip()))
     return (

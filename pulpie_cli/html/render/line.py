@@ -1,4 +1,4 @@
-"""One run of inline content: collected as text and marks, then finished as Markdown."""
+"""Collect one run of inline content as text and marks, then finish it as Markdown."""
 
 import re
 
@@ -19,49 +19,50 @@ from pulpie_cli.text.marks import (
 
 HARD_BREAK = "\\\n"
 
-_UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ufeff]")
-# What is unseen, and white space other than spaces and newlines. Most lines have neither.
+_INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ufeff]")
+# Invisible characters, and white space other than spaces and newlines. Most lines have neither.
 _UNUSUAL = re.compile(
     "[\x00-\t\x0b-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
 )
-# Some scripts part their words with this. Within ASCII it only lets a long name wrap.
-_WRAP_POINT = re.compile("\u200b(?:(?<=[ -~]\u200b)|(?=[ -~]))")
+# Some scripts separate words with a zero-width space. Beside ASCII it only lets a long name wrap.
+_WRAP_HINT = re.compile("\u200b(?:(?<=[ -~]\u200b)|(?=[ -~]))")
 _PADDING = frozenset(BLANK + "\x7f\xad" + "".join(map(chr, [*range(0x20), *range(0x80, 0xA0)])))
 _EDGES = " \u3000\u200b" + BREAK
 _IN_CODE = re.compile(f"{CODE.open}([^{CODE.close}]*){CODE.close}")
 _BETWEEN_MARKS = re.compile(f"[^{marks.ANY}]+")
 _HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
-_BACKTICKS = re.compile("`+")
 _GAPS = f" \u3000{BREAK}"
 _GAP_AFTER_OPENING, _GAP_BEFORE_CLOSING = (
     re.compile(f"[{side}][{side}]*[{_GAPS}][{_GAPS}{side}]*")
     for side in (marks.OPENING, marks.CLOSING)
 )
-_SEAMS = tuple(style.close + style.open for style in SPELLINGS)
-_FIXED = {
+_ADJACENT_MARKS = tuple(style.close + style.open for style in SPELLINGS)
+_FIXED_MARKUP = {
     LINK: ("[", LITERAL),
     marks.SUPERSCRIPT: ("<sup>", "</sup>"),
     marks.SUBSCRIPT: ("<sub>", "</sub>"),
 }
 
 
-class Line:
-    """The inline content since the last block ended. Spans that are open carry over to the next."""
+class LineBuffer:
+    """The inline content since the last block ended. Open spans carry over to the next line."""
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.spans: dict[Style, tuple[int, str]] = {}
         """Each open span, outermost first: where in `pieces` it starts, and a link's target."""
         self._literals: list[str] = []
-        # What the line has, so that the work for all else is skipped.
+        # What the line contains, so that finishing it can skip the steps that do not apply.
         self._styles: set[Style] = set()
         self._is_padded = False
 
     def open(self, style: Style, target: str = "") -> None:
+        """Start a span. `target` is the destination, if it is a link."""
         self.spans[style] = (len(self.pieces), target)
         self.pieces.append(style.open)
 
     def close(self, style: Style) -> None:
+        """End a span, and drop its marks if it has no content."""
         start, target = self.spans.pop(style)
         inside = "".join(self.pieces[start + 1 :])
         if not inside or inside[0] in _PADDING or inside[-1] in _PADDING:
@@ -74,7 +75,7 @@ class Line:
         if style is LINK:
             self._literals.append(f"]({target})")
 
-    def literal(self, markdown: str) -> None:
+    def add_literal(self, markdown: str) -> None:
         """Add Markdown that needs no more escaping."""
         self.pieces.append(LITERAL)
         self._literals.append(markdown)
@@ -86,7 +87,7 @@ class Line:
         return False
 
     def take(self, *, starts_block: bool) -> str:
-        """Finish the line and start an empty one. Its breaks are written as HARD_BREAK."""
+        """Return the line as Markdown, with HARD_BREAK for its breaks, and start an empty one."""
         if not self.spans:
             return self._finish(starts_block)
         carried = list(self.spans.items())
@@ -101,84 +102,80 @@ class Line:
         text = "".join(self.pieces)
         self.pieces.clear()
         if is_unusual := bool(_UNUSUAL.search(text)):
-            text = _WRAP_POINT.sub("", _UNSEEN.sub("", text))
+            text = _WRAP_HINT.sub("", _INVISIBLE.sub("", text))
         text = text.replace("\n", " ")
         if text.isascii():  # So it has no marks.
             text = text.strip()
             text = escape(" ".join(text.split()) if is_unusual or "  " in text else text)
             return escape_start(text) if starts_block and not text[:1].isalpha() else text
-        text = self._with_marks(text, starts_block, is_unusual)
+        text = self._resolve_marks(text, starts_block, is_unusual)
         self._literals.clear()
         self._styles.clear()
         self._is_padded = False
         return text
 
-    def _with_marks(self, text: str, starts_block: bool, is_unusual: bool) -> str:
+    def _resolve_marks(self, text: str, starts_block: bool, is_unusual: bool) -> str:
         styles = self._styles
         has_emphasis = not styles.isdisjoint(SPELLINGS)
         spans: list[str] = []
         if CODE in styles:
-            text = _set_code_aside(_join_seams(text) if has_emphasis else text, spans)
+            text = _extract_code_spans(_merge_adjacent_spans(text) if has_emphasis else text, spans)
         text = text.strip(" ")
         if is_unusual or "  " in text:
-            text = _collapse(text)
+            text = _collapse_whitespace(text)
         if self._is_padded:
-            text = _gaps_outside(text)
+            text = _move_gaps_outside(text)
         if BREAK in text:
             text = BREAK.join(filter(None, map(str.strip, text.split(BREAK))))
         text = text.strip(_EDGES)
         if not text or (text[0] in _PADDING and not _has_content(text)):
             return ""
-        text = spell_emphasis(escape(_join_seams(text))) if has_emphasis else escape(text)
+        text = spell_emphasis(escape(_merge_adjacent_spans(text))) if has_emphasis else escape(text)
         if BREAK in text:
             lines = text.split(BREAK)
             text = HARD_BREAK.join(map(escape_start, lines) if starts_block else lines)
         elif starts_block and not text[0].isalpha():
             text = escape_start(text)
         for style in styles:
-            if style in _FIXED:
-                opening, closing = _FIXED[style]
+            if style in _FIXED_MARKUP:
+                opening, closing = _FIXED_MARKUP[style]
                 text = text.replace(style.open, opening).replace(style.close, closing)
         if spans:
-            text = _fill(text, CODE_SPAN, spans)
-        return _fill(text, LITERAL, self._literals) if self._literals else text
-
-
-def longest_backticks(text: str) -> int:
-    return max(map(len, _BACKTICKS.findall(text)), default=0)
+            text = _fill_marks(text, CODE_SPAN, spans)
+        return _fill_marks(text, LITERAL, self._literals) if self._literals else text
 
 
 def _has_content(text: str) -> bool:
     return not all(map(_PADDING.__contains__, text))
 
 
-def _collapse(text: str) -> str:
-    """Fold white space, as a browser does. Ideographic spaces are punctuation, and stay."""
+def _collapse_whitespace(text: str) -> str:
+    """Collapse white space as a browser does. Ideographic spaces are punctuation, and stay."""
     if "\u3000" in text:
         return "\u3000".join(" ".join(part.split()) for part in text.split("\u3000"))
     return " ".join(text.split())
 
 
-def _join_seams(text: str) -> str:
-    """`**a****b**` is `**ab**`."""
-    for seam in _SEAMS:
-        text = text.replace(seam, "")
+def _merge_adjacent_spans(text: str) -> str:
+    """Merge touching spans of one style, so that `**a****b**` becomes `**ab**`."""
+    for pair in _ADJACENT_MARKS:
+        text = text.replace(pair, "")
     return text
 
 
-def _set_code_aside(text: str, spans: list[str]) -> str:
-    """Move each piece of code to `spans`. A link or a break inside one parts it into several."""
+def _extract_code_spans(text: str, spans: list[str]) -> str:
+    """Move each code span to `spans`, leaving a mark. A link or break splits a span in several."""
     parts = _IN_CODE.split(text.replace(CODE.close + CODE.open, ""))
     for index in range(1, len(parts), 2):
         code = parts[index]
         if code.isascii():
-            parts[index] = _set_aside(code, spans)
+            parts[index] = _extract_code_span(code, spans)
         else:
-            parts[index] = _BETWEEN_MARKS.sub(lambda part: _set_aside(part[0], spans), code)
+            parts[index] = _BETWEEN_MARKS.sub(lambda part: _extract_code_span(part[0], spans), code)
     return "".join(parts)
 
 
-def _set_aside(code: str, spans: list[str]) -> str:
+def _extract_code_span(code: str, spans: list[str]) -> str:
     if not code.isprintable() or "  " in code:
         code = _HTML_SPACE.sub(" ", code)
     if not (bare := code.strip(" ")):
@@ -187,17 +184,17 @@ def _set_aside(code: str, spans: list[str]) -> str:
     return code.replace(bare, CODE_SPAN)
 
 
-def _gaps_outside(text: str) -> str:
+def _move_gaps_outside(text: str) -> str:
     """Move the space at either end of a span to its outside."""
-    text, moved = _GAP_AFTER_OPENING.subn(_gap_first, text)
-    backwards, moved_back = _GAP_BEFORE_CLOSING.subn(_gap_first, text[::-1])
-    return _collapse(backwards[::-1]) if moved or moved_back else text
+    text, moved = _GAP_AFTER_OPENING.subn(_move_gap_first, text)
+    backwards, moved_back = _GAP_BEFORE_CLOSING.subn(_move_gap_first, text[::-1])
+    return _collapse_whitespace(backwards[::-1]) if moved or moved_back else text
 
 
-def _gap_first(match: re.Match[str]) -> str:
+def _move_gap_first(match: re.Match[str]) -> str:
     return "".join(sorted(match[0], key=lambda character: character not in BLANK))
 
 
-def _fill(text: str, mark: str, fillings: list[str]) -> str:
-    """Put the next of `fillings` in the place of each `mark`."""
-    return text.replace("%", "%%").replace(mark, "%s") % tuple(fillings)
+def _fill_marks(text: str, mark: str, values: list[str]) -> str:
+    """Replace each `mark` with the next of `values`."""
+    return text.replace("%", "%%").replace(mark, "%s") % tuple(values)

@@ -1,10 +1,11 @@
-"""Tables: a grid of data becomes a GFM table, and a page's layout becomes prose."""
+"""Rules for tables. A table of data becomes a GFM table, and one for layout becomes prose."""
 
 import re
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from pulpie_cli.html.images import icon_symbol
 from pulpie_cli.html.nodes import (
     ancestors,
     attribute,
@@ -13,74 +14,74 @@ from pulpie_cli.html.nodes import (
     has_descendant,
     leading_elements,
 )
-from pulpie_cli.html.render.media import tick_of
-from pulpie_cli.html.render.writer import Kind, Writer
+from pulpie_cli.html.render.writer import BlockKind, MarkdownWriter
 from pulpie_cli.text.escaping import escape
 from pulpie_cli.text.filters import rows_note
 from pulpie_cli.text.strings import one_line
 
-_SPANNED_COLUMNS = 100  # Spans end at this column, so a table's text cannot explode.
-_LONGEST_REPEATED_CELL = 200
-_LONGEST_CELL = 1000  # Without a header, a longer cell is a column of the page.
-_LONGEST_CELL_IN_ONE_ROW = 120
-_NODES_BEFORE_ICON = 8
-_PAGE_PARTS = "table, h1, h2, h3, pre, blockquote, nav, form, p + p + p"
+_MAX_SPANNED_COLUMNS = 100  # Spans end at this column, so a table's text cannot explode.
+_MAX_REPEATED_CELL_CHARS = 200
+_MAX_CELL_CHARS = 1000  # Without a header, a longer cell is a column of the page.
+_MAX_SINGLE_ROW_CELL_CHARS = 120
+_MAX_NODES_BEFORE_ICON = 8
+_LAYOUT_SELECTOR = "table, h1, h2, h3, pre, blockquote, nav, form, p + p + p"
 _SPAN = re.compile(r"\s*(\d{1,9})")
 _ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(right|center)")
 _DELIMITERS = {"": "---", "right": "---:", "center": ":---:"}
 
-Row = list[LexborNode]
+_Row = list[LexborNode]
 
 
-class _Carried(NamedTuple):
+class _RowSpan(NamedTuple):
     """A cell that reaches down into later rows."""
 
     text: str
     last_row: int
 
 
-def is_data_table(node: LexborNode) -> bool:
-    """Whether a table holds a grid of data, rather than the layout of a page."""
-    return _is_data(node, _rows(node))
-
-
-def table(node: LexborNode, writer: Writer) -> bool:
-    if not writer.can_nest or not _is_data(node, rows := _rows(node)):
+def write_table(node: LexborNode, writer: MarkdownWriter) -> bool:
+    if not writer.can_nest or not _is_data(node, rows := _read_rows(node)):
         return False
     for caption in child_elements(node):
         if caption.tag == "caption":
-            writer.children(caption)
-    grid = _grid(rows, writer)
+            writer.write_children(caption)
+    grid = _build_grid(rows, writer)
     header = grid.pop(0) if _has_header(rows) or _is_bold(rows[0]) else []
     grid = [header, *filter(any, grid)]
     if not any(map(any, grid)):
         return True
-    left_out = max(len(grid) - 1 - (writer.shape.max_rows or len(grid)), 0)
-    del grid[len(grid) - left_out :]
+    omitted = max(len(grid) - 1 - (writer.output_filter.max_rows or len(grid)), 0)
+    del grid[len(grid) - omitted :]
     width = max(map(len, grid))
     alignments = list(map(_alignment, rows[0])) if len(rows[0]) == width else [""] * width
     lines = [
-        _line(header, width),
-        _line([_DELIMITERS[alignment] for alignment in alignments], width),
-        *(_line(row, min(width, _SPANNED_COLUMNS)) for row in grid[1:]),
+        _format_row(header, width),
+        _format_row([_DELIMITERS[alignment] for alignment in alignments], width),
+        *(_format_row(row, min(width, _MAX_SPANNED_COLUMNS)) for row in grid[1:]),
     ]
-    writer.add(Kind.OTHER, "\n".join(lines))
-    if left_out:
-        writer.add(Kind.OTHER, rows_note(left_out))
+    writer.add_block(BlockKind.OTHER, "\n".join(lines))
+    if omitted:
+        writer.add_block(BlockKind.OTHER, rows_note(omitted))
     return True
 
 
-def loose_row(node: LexborNode, writer: Writer) -> bool:
-    """A row of a table inside a cell is one line of that cell."""
-    if not writer.flat or node.css_first("table") is not None:
+def write_nested_row(node: LexborNode, writer: MarkdownWriter) -> bool:
+    """Write a row of a table that is inside a cell as one line of that cell."""
+    if not writer.inline_only or node.css_first("table") is not None:
         return False
-    cells = [writer.flattened(cell, " ") for cell in child_elements(node)]
+    cells = [writer.render_inline(cell, " ") for cell in child_elements(node)]
     if any(cells):
-        writer.add(Kind.PARAGRAPH, " ".join(filter(None, cells)))
+        writer.add_block(BlockKind.PARAGRAPH, " ".join(filter(None, cells)))
     return True
 
 
-def _rows(node: LexborNode) -> list[Row]:
+def is_data_table(node: LexborNode) -> bool:
+    """Return whether a table holds data, rather than the layout of a page."""
+    return _is_data(node, _read_rows(node))
+
+
+def _read_rows(node: LexborNode) -> list[_Row]:
+    """Return the cells of each row, in the order that a browser shows the rows."""
     sections: dict[str | None, list[LexborNode]] = {"thead": [], "tbody": [], "tfoot": []}
     for section in node.iter():
         if section.tag in sections:
@@ -93,21 +94,21 @@ def _rows(node: LexborNode) -> list[Row]:
     return rows if any(rows) else []
 
 
-def _is_data(node: LexborNode, rows: list[Row]) -> bool:
+def _is_data(node: LexborNode, rows: list[_Row]) -> bool:
     if not rows or attribute(node, "role") in ("presentation", "none"):
         return False
     is_column = max(map(len, rows)) == 1
     if len(rows) > 1 and (_has_header(rows) or any(cell.tag == "th" for cell in rows[0])):
         return not has_descendant(node, "pre, table, h1" if is_column else "h1, td td td")
-    if is_column or has_descendant(node, _PAGE_PARTS):
+    if is_column or has_descendant(node, _LAYOUT_SELECTOR):
         return False
     lengths = [len(" ".join(cell.text().split())) for row in rows for cell in row]
     if len(rows) == 1:
-        return all(0 < length <= _LONGEST_CELL_IN_ONE_ROW for length in lengths)
-    return max(lengths) <= _LONGEST_CELL
+        return all(0 < length <= _MAX_SINGLE_ROW_CELL_CHARS for length in lengths)
+    return max(lengths) <= _MAX_CELL_CHARS
 
 
-def _has_header(rows: list[Row]) -> bool:
+def _has_header(rows: list[_Row]) -> bool:
     first = rows[0]
     if not first:
         return False
@@ -118,8 +119,8 @@ def _has_header(rows: list[Row]) -> bool:
     return first[-1].tag == "th" and all(c.tag == "th" or not c.text().strip() for c in first)
 
 
-def _is_bold(row: Row) -> bool:
-    """Editors with no header cells make do with a bold first row."""
+def _is_bold(row: _Row) -> bool:
+    """Return whether a row is all bold, which is a header in editors without header cells."""
     filled = [cell for cell in row if first_content_child(cell) is not None and cell.text().strip()]
     return bool(filled) and all(
         (bold := cell.css_first("b, strong")) is not None
@@ -128,49 +129,54 @@ def _is_bold(row: Row) -> bool:
     )
 
 
-def _grid(rows: list[Row], writer: Writer) -> list[list[str]]:
-    """Each cell's text in its column. A cell is repeated down its rows, but not across."""
+def _build_grid(rows: list[_Row], writer: MarkdownWriter) -> list[list[str]]:
+    """Return each cell's Markdown in its column. A spanning cell repeats down, but not across."""
     grid: list[list[str]] = []
-    carried: dict[int, _Carried] = {}
+    row_spans: dict[int, _RowSpan] = {}
     used: set[int] = set()
     for index, row in enumerate(rows):
-        if carried and row and rows[index - 1] and _section_of(row) != _section_of(rows[index - 1]):
-            carried.clear()  # No cell reaches out of its `thead` or `tbody`.
-        texts = {column: cell.text for column, cell in carried.items() if cell.last_row >= index}
+        if (
+            row_spans
+            and row
+            and rows[index - 1]
+            and _section_id(row) != _section_id(rows[index - 1])
+        ):
+            row_spans.clear()  # No cell reaches out of its `thead` or `tbody`.
+        texts = {column: cell.text for column, cell in row_spans.items() if cell.last_row >= index}
         column = 0
         for cell in row:
             while column in texts:
                 column += 1
             used.add(column)
-            text = (writer.flattened(cell, "<br>") or _icon(cell)).replace("|", r"\|")
+            text = (writer.render_inline(cell, "<br>") or _icon_label(cell)).replace("|", r"\|")
             attributes = cell.attributes
-            across = min(_span(attributes.get("colspan")), _SPANNED_COLUMNS - column)
-            down = _span(attributes.get("rowspan")) or len(rows)
-            for offset in range(max(across, 1)):
+            colspan = min(_parse_span(attributes.get("colspan")), _MAX_SPANNED_COLUMNS - column)
+            rowspan = _parse_span(attributes.get("rowspan")) or len(rows)
+            for offset in range(max(colspan, 1)):
                 texts[column + offset] = shown = "" if offset else text
-                if down > 1 and across >= 0:
-                    repeated = shown if len(shown) <= _LONGEST_REPEATED_CELL else ""
-                    carried[column + offset] = _Carried(repeated, index + down - 1)
-        grid.append([texts.get(place, "") for place in range(max(texts, default=-1) + 1)])
+                if rowspan > 1 and colspan >= 0:
+                    repeated = shown if len(shown) <= _MAX_REPEATED_CELL_CHARS else ""
+                    row_spans[column + offset] = _RowSpan(repeated, index + rowspan - 1)
+        grid.append([texts.get(position, "") for position in range(max(texts, default=-1) + 1)])
     return [[text for column, text in enumerate(row) if column in used] for row in grid]
 
 
-def _icon(cell: LexborNode) -> str:
-    """What an icon that is all of a cell stands for."""
-    for inner in leading_elements(cell, _NODES_BEFORE_ICON):
+def _icon_label(cell: LexborNode) -> str:
+    """Return the label of an icon that is all of a cell."""
+    for inner in leading_elements(cell, _MAX_NODES_BEFORE_ICON):
         if inner.tag in ("i", "span"):
-            name = attribute(inner, "aria-label") or attribute(inner, "title") or tick_of(inner)
+            name = attribute(inner, "aria-label") or attribute(inner, "title") or icon_symbol(inner)
             if name:
                 return escape(one_line(name))
     return ""
 
 
-def _section_of(row: Row) -> int:
+def _section_id(row: _Row) -> int:
     _, section = ancestors(row[0], 2)
     return section.mem_id
 
 
-def _span(value: str | None) -> int:
+def _parse_span(value: str | None) -> int:
     match = _SPAN.match(value) if value else None
     return int(match[1]) if match else 1
 
@@ -180,5 +186,5 @@ def _alignment(cell: LexborNode) -> str:
     return match[1] if match else ""
 
 
-def _line(cells: list[str], width: int) -> str:
+def _format_row(cells: list[str], width: int) -> str:
     return f"| {' | '.join(cells + [''] * (width - len(cells)))} |"

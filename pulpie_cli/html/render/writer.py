@@ -1,4 +1,4 @@
-"""The walk over the tree, and what the rules for its elements write to."""
+"""Walk the tree, apply the rule for each element, and collect the Markdown blocks."""
 
 import re
 from collections import defaultdict
@@ -11,31 +11,33 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.nodes import ancestors, find_tag, is_leaf, tag_ids
-from pulpie_cli.html.render.line import HARD_BREAK, Line
+from pulpie_cli.html.render.line import HARD_BREAK, LineBuffer
 from pulpie_cli.text.filters import OutputFilter
 from pulpie_cli.text.html_tags import BLOCK_TAGS
 from pulpie_cli.text.links import Resolver
 from pulpie_cli.text.marks import CODE, Style
 
-# Rules within rules. Lists, quotes and tables any deeper are written as plain paragraphs: Markdown
-# readers stop at about 100 levels, counting two for each list.
+# How deep rules may recurse. Deeper lists, quotes and tables are written as plain paragraphs,
+# since Markdown parsers stop at about 100 levels and count two for each list.
 _MAX_DEPTH = 40
-_TEXT_IN_CODE = tag_ids("span em strong b i var code")  # Code has no emphasis.
+_PLAIN_IN_CODE = tag_ids("span em strong b i var code")  # Code has no emphasis.
 _LINK = tag_ids("a")
 _LINE_START = re.compile(r"\n(?=[^\n])")
 
-CUSTOM = "*-*"
-"""Stands for every custom element, in the table of rules."""
+CUSTOM_ELEMENT = "*-*"
+"""The key for every custom element in the table of rules."""
 
-Rule = Callable[[LexborNode, "Writer"], bool]
+ElementRule = Callable[[LexborNode, "MarkdownWriter"], bool]
 """Writes an element and returns True, or returns False to have just its children written.
 
-Only rules recurse, and each declines inside itself or unless `can_recurse`. So the depth of the
-call stack is bounded, however deep the page is.
+Only rules recurse, and each returns False when it is inside itself or `can_recurse` is false. So
+the call stack is bounded, however deep the page is.
 """
 
 
-class Kind(Enum):
+class BlockKind(Enum):
+    """What a block is, where that affects how it is joined to others."""
+
     PARAGRAPH = auto()
     HEADING = auto()
     ITEM = auto()
@@ -45,69 +47,76 @@ class Kind(Enum):
     OTHER = auto()
 
 
-class Block(NamedTuple):
-    kind: Kind
+class RenderedBlock(NamedTuple):
+    """A finished block of Markdown."""
+
+    kind: BlockKind
     text: str
     number: int | None = None
-    """Of an item in a numbered list."""
+    """The number of an item in an ordered list."""
 
 
 @dataclass(slots=True)
-class Heading:
+class RenderedHeading:
+    """A heading that has been written. Its final level depends on which heading is the title."""
+
     level: int
     node: LexborNode
     ids: list[str]
     is_definition: bool
     is_nested: bool
-    """Inside a list or a quote."""
+    """Whether it is inside a list or a quote."""
 
 
-class Writer:
-    """The Markdown written so far."""
+class MarkdownWriter:
+    """The state of one rendering: the blocks so far, the current line, and where the walk is."""
 
-    def __init__(self, rules: Mapping[str, Rule], base_url: str, shape: OutputFilter) -> None:
-        self.shape = shape
+    def __init__(
+        self, rules: Mapping[str, ElementRule], base_url: str, output_filter: OutputFilter
+    ) -> None:
+        self.output_filter = output_filter
         self._rules = rules
-        # Each tag's rule and whether it is a block, by its number: a tag's name is slow to read.
-        self._kinds: dict[int, tuple[Rule | None, bool]] = {}
-        self._holders: defaultdict[frozenset[int], set[int]] = defaultdict(set)
-        self.overrides: dict[int, Rule] = {}
-        """Rules for single nodes, by `mem_id`."""
+        # Each tag's rule and whether it is a block. The key is `tag_id`, as `tag` is slow to read.
+        self._rules_by_tag_id: dict[int, tuple[ElementRule | None, bool]] = {}
+        self._containers: defaultdict[frozenset[int], set[int]] = defaultdict(set)
+        self.overrides: dict[int, ElementRule] = {}
+        """Rules for single nodes, by `mem_id`, which take precedence over those for tags."""
         self.spaced_rows: dict[int, bool] = {}
-        """Whether each box that was asked about sets its children apart, by `mem_id`."""
+        """A cache, by `mem_id`, of whether an element's classes put gaps between its children."""
         self.resolve = Resolver(base_url)
-        self.line = Line()
-        self.blocks: list[Block] = []
-        self.headings: list[Heading] = []
+        self.line = LineBuffer()
+        self.blocks: list[RenderedBlock] = []
+        self.headings: list[RenderedHeading] = []
         """One for each HEADING mark in the blocks, in order."""
         self.section_level = 1
         self._depth = 0
         self.is_nested = False
-        """Inside a list or a quote."""
-        self.flat = False
-        """Inside a heading or a table cell, where Markdown has no blocks."""
+        """Whether the walk is inside a list or a quote."""
+        self.inline_only = False
+        """Whether the walk is inside a heading or a table cell, where Markdown has no blocks."""
         self.in_list = False
         self.in_callout = False
 
     @property
     def can_nest(self) -> bool:
-        return not self.flat and self._depth < _MAX_DEPTH
+        """Whether a list, quote or table may start here."""
+        return not self.inline_only and self._depth < _MAX_DEPTH
 
     @property
     def can_recurse(self) -> bool:
         return self._depth < _MAX_DEPTH
 
-    def element(self, node: LexborNode) -> None:
+    def write_node(self, node: LexborNode) -> None:
         """Write a node by its rule."""
         rule = self.overrides.get(node.mem_id) or self._rule_for(node.tag or "")
         if node.is_text_node:
             self.line.pieces.append(node.text_lexbor())
         elif rule is None or not rule(node, self):
-            self.children(node)
+            self.write_children(node)
 
-    def children(self, parent: LexborNode) -> None:
+    def write_children(self, parent: LexborNode) -> None:
         """Write everything inside a node."""
-        kinds, overrides, pieces = self._kinds, self.overrides, self.line.pieces
+        rules, overrides, pieces = self._rules_by_tag_id, self.overrides, self.line.pieces
         resume: list[tuple[LexborNode | None, bool]] = []
         self._depth += 1
         node = parent.first_child
@@ -121,7 +130,7 @@ class Writer:
                     pieces.append(node.text_lexbor())
                 node = node.next
             else:
-                rule, is_block = kinds.get(node.tag_id) or self._learn(node)
+                rule, is_block = rules.get(node.tag_id) or self._cache_rule(node)
                 if is_block and pieces:
                     self.end_line()
                 rule = overrides.get(node.mem_id, rule)
@@ -132,95 +141,96 @@ class Writer:
                     node = node.first_child
         self._depth -= 1
 
-    def _learn(self, node: LexborNode) -> tuple[Rule | None, bool]:
+    def _cache_rule(self, node: LexborNode) -> tuple[ElementRule | None, bool]:
         tag = node.tag or ""
-        kind = self._kinds[node.tag_id] = self._rule_for(tag), tag in BLOCK_TAGS
-        return kind
+        entry = self._rules_by_tag_id[node.tag_id] = self._rule_for(tag), tag in BLOCK_TAGS
+        return entry
 
-    def _rule_for(self, tag: str) -> Rule | None:
-        return self._rules.get(tag) or (self._rules.get(CUSTOM) if "-" in tag[1:] else None)
+    def _rule_for(self, tag: str) -> ElementRule | None:
+        return self._rules.get(tag) or (self._rules.get(CUSTOM_ELEMENT) if "-" in tag[1:] else None)
 
-    def span(self, node: LexborNode, style: Style, target: str = "") -> bool:
-        """Write a node's children in a style; False if that style is already on."""
+    def write_span(self, node: LexborNode, style: Style, target: str = "") -> bool:
+        """Write a node's children in a style. Return False if that style is already open."""
         if style in self.line.spans:
             return False
         self.line.open(style, target)
-        if is_leaf(node) or (style is CODE and _is_just_text(node)):
+        if is_leaf(node) or (style is CODE and _is_plain_code(node)):
             self.line.pieces.append(node.text_lexbor())
         else:
-            self.children(node)
+            self.write_children(node)
         self.line.close(style)
         return True
 
-    def holds(self, node: LexborNode, tags: frozenset[int]) -> bool:
-        """Whether one of the `tag_ids` is in the node. Nested nodes share one search."""
-        holders = self._holders[tags]
-        if node.mem_id not in holders and (found := find_tag(node, tags)) is not None:
-            holders.add(found.mem_id)
+    def contains(self, node: LexborNode, tags: frozenset[int]) -> bool:
+        """Return whether the node holds one of these `tag_ids`. Nested nodes share one search."""
+        containers = self._containers[tags]
+        if node.mem_id not in containers and (found := find_tag(node, tags)) is not None:
+            containers.add(found.mem_id)
             for outer in ancestors(found):
-                if outer.mem_id in holders:
+                if outer.mem_id in containers:
                     break
-                holders.add(outer.mem_id)
-        return node.mem_id in holders
+                containers.add(outer.mem_id)
+        return node.mem_id in containers
 
     def end_line(self) -> None:
         """Make a paragraph of the inline content so far."""
-        if self.line.pieces and (text := self.line.take(starts_block=not self.flat)):
-            self.blocks.append(Block(Kind.PARAGRAPH, text))
+        if self.line.pieces and (text := self.line.take(starts_block=not self.inline_only)):
+            self.blocks.append(RenderedBlock(BlockKind.PARAGRAPH, text))
 
-    def add(self, kind: Kind, text: str) -> None:
+    def add_block(self, kind: BlockKind, text: str) -> None:
+        """End the current line, and add a finished block."""
         self.end_line()
-        self.blocks.append(Block(kind, text))
+        self.blocks.append(RenderedBlock(kind, text))
 
     def mark(self) -> int:
-        """The place from which `cut` will take blocks."""
+        """End the current line, and return a position to pass to `take_blocks`."""
         self.end_line()
         return len(self.blocks)
 
-    def cut(self, mark: int) -> list[Block]:
-        """Take back the blocks that were written since `mark`."""
+    def take_blocks(self, mark: int) -> list[RenderedBlock]:
+        """Remove and return the blocks that were written since `mark`."""
         self.end_line()
         taken = self.blocks[mark:]
         del self.blocks[mark:]
         return taken
 
-    def nested(self, node: LexborNode, *, is_list: bool = False) -> list[Block]:
-        """A node's children as blocks, for a list or a quote to hold."""
+    def render_blocks(self, node: LexborNode, *, is_list: bool = False) -> list[RenderedBlock]:
+        """Return a node's children as blocks, for a list or a quote to hold."""
         mark, outer = self.mark(), (self.in_list, self.is_nested)
         self.in_list, self.is_nested = is_list, self.is_nested or not is_list
-        self.children(node)
+        self.write_children(node)
         self.in_list, self.is_nested = outer
-        return self.cut(mark)
+        return self.take_blocks(mark)
 
-    def flattened(self, node: LexborNode, separator: str, style: Style | None = None) -> str:
-        """A node's children on one line, with `separator` for each break."""
-        mark, was_flat = self.mark(), self.flat
-        self.flat = True
-        if style is None or not self.span(node, style):
-            self.children(node)
-        blocks = self.cut(mark)
-        self.flat = was_flat
+    def render_inline(self, node: LexborNode, separator: str, style: Style | None = None) -> str:
+        """Return a node's children as one line of Markdown, with `separator` for each break."""
+        mark, was_inline_only = self.mark(), self.inline_only
+        self.inline_only = True
+        if style is None or not self.write_span(node, style):
+            self.write_children(node)
+        blocks = self.take_blocks(mark)
+        self.inline_only = was_inline_only
         return separator.join([block.text for block in blocks]).replace(HARD_BREAK, separator)
 
 
-def _is_just_text(code: LexborNode) -> bool:
+def _is_plain_code(code: LexborNode) -> bool:
     for inner in islice(code.traverse(), 1, None):
-        if inner.tag_id not in _TEXT_IN_CODE and (inner.tag_id not in _LINK or inner.first_child):
+        if inner.tag_id not in _PLAIN_IN_CODE and (inner.tag_id not in _LINK or inner.first_child):
             return False
     return True
 
 
-def hang(text: str, margin: str) -> str:
-    """Put `margin` before each line that is neither the first nor empty."""
+def indent_continuation(text: str, margin: str) -> str:
+    """Put `margin` before each line except the first and the empty ones."""
     return _LINE_START.sub(f"\n{margin}", text) if "\n" in text else text
 
 
-def join(blocks: list[Block]) -> str:
-    """Blocks as text. A thematic break parts nothing at either end, or after another."""
+def join_blocks(blocks: list[RenderedBlock]) -> str:
+    """Join blocks with blank lines. Thematic breaks at either end, or repeated, are dropped."""
     texts: list[str] = []
     rule = ""
     for kind, text, _ in blocks:
-        if kind is Kind.RULE:
+        if kind is BlockKind.RULE:
             rule = text
             continue
         if rule and texts:

@@ -102,7 +102,9 @@ def render_document(
     content: Node, options: ExtractOptions, *, source: str, base_url: str, title: str
 ) -> Document:
     """Render `content` as Markdown. `title` is used unless the content starts with a heading."""
-    rendered = render_markdown(content, base_url=base_url, title=title, shape=shape_of(options))
+    rendered = render_markdown(
+        content, base_url=base_url, title=title, output_filter=shape_of(options)
+    )
     return Document(source, rendered.title, rendered.markdown, anchors=rendered.anchors)
 
 

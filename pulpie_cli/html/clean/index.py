@@ -1,4 +1,4 @@
-"""Finding all there is to tidy, in a few passes over the page.
+"""Index the elements that need cleaning, in a few passes over the page.
 
 A CSS query takes a pass for each selector in it, and there would be more than a hundred. So tags
 and classes are each looked up in a table instead.
@@ -11,7 +11,7 @@ from enum import IntEnum, auto
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.clean.styles import hiding_selectors
+from pulpie_cli.html.clean.styles import find_hiding_selectors
 from pulpie_cli.html.nodes import limit_nesting, tag_ids
 
 
@@ -20,7 +20,7 @@ class Trait(IntEnum):
 
     BADGE = auto()
     BUTTON = auto()
-    CODE_HOLDER = auto()
+    CODE_CONTAINER = auto()
     EMAIL = auto()
     FILE_NAME = auto()
     FORMULA = auto()
@@ -33,23 +33,23 @@ class Trait(IntEnum):
     MODAL = auto()
     NOSCRIPT = auto()
     OBJECT = auto()
-    PROMPT = auto()
+    CELL_PROMPT = auto()
     QUOTATION = auto()
     SCRIPT = auto()
     SIGNATURE = auto()
-    SPACED = auto()
-    SPOKEN = auto()
-    STYLED = auto()
+    PRESERVES_WHITESPACE = auto()
+    SCREEN_READER_ONLY = auto()
+    INLINE_STYLE = auto()
     TAB_LIST = auto()
-    UNSEEN = auto()
+    NEVER_CONTENT = auto()
 
 
-Listing = defaultdict[Trait, list[LexborNode]]
+_NodesByTrait = defaultdict[Trait, list[LexborNode]]
 """The elements that have each trait, in document order."""
 
 _TAGS = {
     Trait.BUTTON: "button",
-    Trait.CODE_HOLDER: "code",
+    Trait.CODE_CONTAINER: "code",
     Trait.FORMULA: "math",
     Trait.HIDDEN: "dialog",
     Trait.INPUT: "input textarea",
@@ -57,12 +57,12 @@ _TAGS = {
     Trait.OBJECT: "object embed",
     Trait.QUOTATION: "q",
     Trait.SCRIPT: "script",
-    Trait.UNSEEN: "style template select datalist canvas title noembed noframes",
+    Trait.NEVER_CONTENT: "style template select datalist canvas title noembed noframes",
 }
 _BY_TAG = {number: trait for trait, text in _TAGS.items() for number in tag_ids(text)}
 
 _CLASSES = {
-    Trait.CODE_HOLDER: """fragment cm-content CodeMirror-code view-lines syntaxhighlighter
+    Trait.CODE_CONTAINER: """fragment cm-content CodeMirror-code view-lines syntaxhighlighter
         crayon-pre urvanov-syntax-highlighter-pre w3-code js-file-line-container
         hljs-ln tab-size blob-wrapper code-block codeblock mermaid RktBlk""",
     Trait.FORMULA: """katex math arithmatex mwe-math-element latex ql-img-inline-formula
@@ -74,17 +74,17 @@ _CLASSES = {
     Trait.GRID: "summary-table",
     Trait.HEADING: "headertitle",
     Trait.MODAL: "modal",
-    Trait.PROMPT: "prompt input_prompt output_prompt jp-InputPrompt jp-OutputPrompt",
+    Trait.CELL_PROMPT: "prompt input_prompt output_prompt jp-InputPrompt jp-OutputPrompt",
     Trait.SIGNATURE: """member-signature type-signature tsd-signature code-header memproto attr src
         symbol""",
-    Trait.SPACED: "whitespace-pre whitespace-pre-line whitespace-pre-wrap",
-    Trait.SPOKEN: """sr-only sr-only-focusable screen-reader-text screen-reader-only
+    Trait.PRESERVES_WHITESPACE: "whitespace-pre whitespace-pre-line whitespace-pre-wrap",
+    Trait.SCREEN_READER_ONLY: """sr-only sr-only-focusable screen-reader-text screen-reader-only
         screenreader-only visually-hidden visuallyhidden visually-hidden-focusable
         element-invisible show-for-sr a11y-hidden assistive-text u-sr-only u-visually-hidden
         tw-sr-only tw:sr-only x:sr-only nx-sr-only _sr-only
         material-icons material-icons-outlined material-symbols-outlined
         material-symbols-rounded""",
-    Trait.UNSEEN: """skip-link skip-to-content mw-editsection MathJax_Preview
+    Trait.NEVER_CONTENT: """skip-link skip-to-content mw-editsection MathJax_Preview
         copybtn copybutton copy-button copy-btn copy-code-button clipboard-button btn-copy
         line-numbers-wrapper crayon-nums crayon-toolbar twoslash-popup-container hideme
         js-expandLink enlighter-default tab-nav-hidden""",
@@ -104,15 +104,16 @@ _BY_ROLE = {
     "heading": Trait.HEADING,
     "table": Trait.GRID,
     "tablist": Trait.TAB_LIST,
-    "tooltip": Trait.UNSEEN,
+    "tooltip": Trait.NEVER_CONTENT,
 }
-_TELLING_STYLE = re.compile(
+_RELEVANT_STYLE = re.compile(
     r"none|hidden|collapse|clip|-\d{3}|white-space|(?:opacity|size): ?0|: ?(?:block|flex)"
 )
-# Each element with one of these is searched whole. None is a way of hiding text.
-_SEARCHED = (
+# An element with one of these traits is searched whole, so deeply nested ones are left out of the
+# index. No trait that hides text may be here, or that text would show.
+_SEARCHED_TRAITS = (
     Trait.BUTTON,
-    Trait.CODE_HOLDER,
+    Trait.CODE_CONTAINER,
     Trait.EMAIL,
     Trait.FORMULA,
     Trait.GRID,
@@ -120,48 +121,54 @@ _SEARCHED = (
     Trait.LOCAL_LINK,
     Trait.OBJECT,
     Trait.SIGNATURE,
-    Trait.SPACED,
+    Trait.PRESERVES_WHITESPACE,
     Trait.TAB_LIST,
 )
 
 
 @dataclass(slots=True)
-class Survey:
+class ElementIndex:
+    """The elements of a page that the cleaning steps act on."""
+
     body: LexborNode
-    nodes: Listing = field(default_factory=lambda: defaultdict(list))
+    nodes: _NodesByTrait = field(default_factory=lambda: defaultdict(list))
     revealed: set[int] = field(default_factory=set)
     """The `mem_id` of each element that is hidden only until a reader asks for it."""
 
 
-def survey(body: LexborNode) -> Survey:
-    """List the elements below `body` that have each trait."""
-    found = Survey(body)
-    for listing in (_by_class, _by_tag, _by_attribute):
-        for trait, nodes in listing(body).items():
-            found.nodes[trait] += limit_nesting(nodes) if trait in _SEARCHED else nodes
+def index_elements(body: LexborNode) -> ElementIndex:
+    """Return an index of the elements below `body` that have each trait."""
+    index = ElementIndex(body)
+    for index_by in (_index_by_class, _index_by_tag, _index_by_attribute):
+        for trait, nodes in index_by(body).items():
+            index.nodes[trait] += limit_nesting(nodes) if trait in _SEARCHED_TRAITS else nodes
+    return index
+
+
+def _index_by_class(body: LexborNode) -> _NodesByTrait:
+    found: _NodesByTrait = defaultdict(list)
+    hiding = find_hiding_selectors(body.parser)
+    if ids := {name[1:] for name in hiding if name[0] == "#"}:
+        found[Trait.HIDDEN_BY_CLASS] = [
+            node for node in _select_descendants(body, "[id]") if node.id in ids
+        ]
+    traits = {name[1:]: Trait.HIDDEN_BY_CLASS for name in hiding if name[0] == "."} | _BY_CLASS
+    relevant = frozenset(traits)
+    irrelevant: set[str | None] = {None}  # A page repeats a few class attributes many times.
+    for node in _select_descendants(body, "[class]"):
+        if (class_attribute := node.attrs["class"]) in irrelevant:
+            continue
+        names = (class_attribute or "").split()
+        if relevant.isdisjoint(names):
+            irrelevant.add(class_attribute)
+            continue
+        for trait in {traits[name] for name in relevant.intersection(names)}:
+            found[trait].append(node)
     return found
 
 
-def _below(body: LexborNode, selector: str) -> list[LexborNode]:
-    nodes = body.css(selector)
-    return nodes[1:] if nodes and nodes[0].mem_id == body.mem_id else nodes
-
-
-def _by_attribute(body: LexborNode) -> Listing:
-    found = defaultdict(list, {trait: _below(body, css) for trait, css in _SELECTORS.items()})
-    for node in _below(body, "[role]"):
-        if (role := node.attrs["role"]) in _BY_ROLE:
-            found[_BY_ROLE[role]].append(node)
-    found[Trait.STYLED] = [
-        node
-        for node in _below(body, "[style]")
-        if _TELLING_STYLE.search((node.attrs["style"] or "").lower())
-    ]
-    return found
-
-
-def _by_tag(body: LexborNode) -> Listing:
-    found: Listing = defaultdict(list)
+def _index_by_tag(body: LexborNode) -> _NodesByTrait:
+    found: _NodesByTrait = defaultdict(list)
     # A custom tag has a number of its own in each page.
     traits = _BY_TAG | {body.parser.create_node("mjx-container").tag_id: Trait.FORMULA}
     for node in body.traverse():
@@ -170,21 +177,21 @@ def _by_tag(body: LexborNode) -> Listing:
     return found
 
 
-def _by_class(body: LexborNode) -> Listing:
-    found: Listing = defaultdict(list)
-    hiding = hiding_selectors(body.parser)
-    if ids := {name[1:] for name in hiding if name[0] == "#"}:
-        found[Trait.HIDDEN_BY_CLASS] = [node for node in _below(body, "[id]") if node.id in ids]
-    traits = {name[1:]: Trait.HIDDEN_BY_CLASS for name in hiding if name[0] == "."} | _BY_CLASS
-    telling = frozenset(traits)
-    plain: set[str | None] = {None}  # A page repeats a few class attributes many times.
-    for node in _below(body, "[class]"):
-        if (given := node.attrs["class"]) in plain:
-            continue
-        names = (given or "").split()
-        if telling.isdisjoint(names):
-            plain.add(given)
-            continue
-        for trait in {traits[name] for name in telling.intersection(names)}:
-            found[trait].append(node)
+def _index_by_attribute(body: LexborNode) -> _NodesByTrait:
+    found = defaultdict(
+        list, {trait: _select_descendants(body, css) for trait, css in _SELECTORS.items()}
+    )
+    for node in _select_descendants(body, "[role]"):
+        if (role := node.attrs["role"]) in _BY_ROLE:
+            found[_BY_ROLE[role]].append(node)
+    found[Trait.INLINE_STYLE] = [
+        node
+        for node in _select_descendants(body, "[style]")
+        if _RELEVANT_STYLE.search((node.attrs["style"] or "").lower())
+    ]
     return found
+
+
+def _select_descendants(body: LexborNode, selector: str) -> list[LexborNode]:
+    nodes = body.css(selector)
+    return nodes[1:] if nodes and nodes[0].mem_id == body.mem_id else nodes
