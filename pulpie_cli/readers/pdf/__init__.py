@@ -58,6 +58,6 @@ def _allowance(resource: Resource, options: ExtractOptions) -> ResourceLimits:
 
 
 def _read(resource: Resource, options: ExtractOptions) -> Document:
-    from pulpie_cli.readers.pdf.reading import document_of  # Only the child loads PDFium.
+    from pulpie_cli.readers.pdf.convert import document_of  # Only the child loads PDFium.
 
     return document_of(resource, options)

@@ -1,18 +1,18 @@
-"""From the characters that a file draws to those that its author typed."""
+"""Normalize the characters that a file draws to those that its author typed."""
 
 import re
 import unicodedata
 
-LINE_END_HYPHEN = "\x02"  # PDFium's stand-in
+LINE_END_HYPHEN = "\x02"  # PDFium reports a hyphen at the end of a line as this.
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 _REPLACEMENTS = str.maketrans(
     {
         **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
         **dict.fromkeys(f"{LINE_END_HYPHEN}\xad\u2010\ufffe", "-"),
-        # Bullets of Symbol, Wingdings and OpenSymbol, which have private codes.
+        # Bullets of Symbol, Wingdings and OpenSymbol, which are in the Private Use Area.
         **dict.fromkeys("\uf0b7\uf0a7\uf0a8\uf0d8\uf0fc\uf076\uf06c\uf06e\uf0a1\ue12c\x88", "•"),
-        # TeX's bitmap fonts come with no table of their characters.
+        # TeX's bitmap fonts have no map to Unicode.
         **dict(zip("\x10\x11\x15\x16", "“”–—", strict=True)),
     }
 )
@@ -36,18 +36,19 @@ _ACCENTED = re.compile(f"({ACCENT.pattern}|(?<=[a-z])`(?=[aeiou](?!.{{0,40}}[`']
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\uffff]")
 
 
-def as_typed(text: str) -> str:
+def normalize_text(text: str) -> str:
+    """Expand ligatures, compose accents, map bullets and hyphens, and drop control characters."""
     if text.isascii() and text.isprintable() and "`" not in text:
         return text
-    # Characters past U+FFFF can come as two halves.
+    # Characters past U+FFFF may arrive as surrogate pairs.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     text = _TEX_LIGATURE.sub(lambda match: _TEX_LIGATURES[match[0]], text)
-    text = _ACCENTED.sub(_with_accent, text.translate(_REPLACEMENTS))
+    text = _ACCENTED.sub(_compose_accent, text.translate(_REPLACEMENTS))
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text))
 
 
-def _with_accent(match: re.Match[str]) -> str:
-    """TeX draws an accent, and then the letter under it."""
+def _compose_accent(match: re.Match[str]) -> str:
+    """Combine an accent with the letter after it, which is the order in which TeX draws them."""
     joined = unicodedata.normalize(
         "NFC", match[2].replace("ı", "i") + _ACCENTS.get(match[1], "\u0300")
     )

@@ -1,4 +1,4 @@
-"""What a page is made of, from words up to blocks. Lengths are in points, and y grows downward."""
+"""The parts of a page, from words up to blocks. Lengths are in points, and y grows downward."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 Point = tuple[float, float]
 
-_MID_LETTER = 0.3  # ems above the baseline
+_HALF_X_HEIGHT = 0.3  # ems above the baseline
 
 
 @dataclass(slots=True, eq=False)
 class Font:
+    """The traits of a font that affect the Markdown. Fonts are compared by identity."""
+
     is_bold: bool = False
     is_italic: bool = False
     is_mono: bool = False
@@ -19,7 +21,7 @@ class Font:
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """Characters in one style, with no space between them."""
+    """A run of characters in one style, with no space between them."""
 
     text: str
     x0: float
@@ -28,38 +30,46 @@ class Word:
     """The baseline."""
     size: float
     font: Font
-    is_spaced: bool = True
-    """Whether a space comes before it."""
+    has_space_before: bool = True
     link: str = ""
-    shift: str = ""
-    """`sup` or `sub`, if it is off its line's baseline."""
-    note: int = 0
-    """The number of the footnote that it refers to."""
+    script: str = ""
+    """`sup` for a superscript, `sub` for a subscript, and otherwise empty."""
+    footnote: int = 0
+    """The number of the footnote that this word refers to, or 0."""
 
 
-class Box(NamedTuple):
+class Rect(NamedTuple):
+    """An axis-aligned rectangle."""
+
     x0: float
     y0: float
     x1: float
     y1: float
 
-    def turned(self, turns: int) -> "Box":
-        (x0, y0), (x1, y1) = upright(self.x0, self.y0, turns), upright(self.x1, self.y1, turns)
-        return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+    def rotate(self, turns: int) -> "Rect":
+        """Return this rectangle, given in the file's coordinates, as `rotate_point` maps it."""
+        (x0, y0), (x1, y1) = (
+            rotate_point(self.x0, self.y0, turns),
+            rotate_point(self.x1, self.y1, turns),
+        )
+        return Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
 
-def upright(x: float, y: float, turns: int) -> Point:
-    """A point of the file (y upward), as seen by a reader of text that is turned anticlockwise."""
+def rotate_point(x: float, y: float, turns: int) -> Point:
+    """Map a point of the file (y upward) to coordinates in which rotated text is upright.
+
+    `turns` is the rotation of the text, in quarter turns anticlockwise.
+    """
     return ((x, -y), (y, x), (-x, y), (-y, -x))[turns]
 
 
 Cell = list[list[Word]]
-"""The lines of a table's cell."""
+"""A table cell: the words of each of its lines."""
 
 
 @dataclass(slots=True, eq=False)
-class Line:
-    """Words on one baseline, or a whole table in the place of a line."""
+class TextLine:
+    """The words on one baseline, or a whole table that takes the place of a line."""
 
     words: list[Word]
     x0: float
@@ -67,65 +77,68 @@ class Line:
     y: float
     size: float
     order: int
-    """Where the file has it among the page's text."""
+    """The position of this line in the page's content stream."""
     text: str = ""
     last_order: int = 0
-    """Of its last part, if it was joined from several."""
+    """The position of its last fragment, if it was joined from several."""
     rows: list[list[Cell]] = field(default_factory=list)
+    """The rows of a table, which has no `words`. Empty for a line of text."""
 
-    def share(self, has: Callable[[Word], object]) -> float:
-        """The part of its characters that are in such words."""
+    def fraction_where(self, predicate: Callable[[Word], object]) -> float:
+        """Return the fraction of the line's characters that are in words matching `predicate`."""
         total = sum(len(word.text) for word in self.words)
-        return sum(len(word.text) for word in self.words if has(word)) / (total or 1)
+        return sum(len(word.text) for word in self.words if predicate(word)) / (total or 1)
 
 
 @dataclass(slots=True, eq=False)
-class Sheet:
-    """The text of a page that runs in one direction, turned upright."""
+class TextLayer:
+    """The text of one page that runs in one direction, rotated upright."""
 
     page: int
-    """Counted from 0."""
-    box: Box
+    """The page's index, from 0."""
+    box: Rect
     words: list[Word]
-    """In the file's order."""
-    rules: list[Box] = field(default_factory=list)
-    dots: list[Box] = field(default_factory=list)
+    """In the order of the content stream."""
+    rules: list[Rect] = field(default_factory=list)
+    dots: list[Rect] = field(default_factory=list)
     """Small drawings, which may be bullets."""
-    lines: list[Line] = field(default_factory=list)
-    """Stretches of text with no wide gap in them, and ruled tables."""
+    lines: list[TextLine] = field(default_factory=list)
+    """Line fragments, which have no wide gap in them, and ruled tables."""
 
 
 @dataclass(slots=True, eq=False)
 class Column:
     """Lines that are read from top to bottom."""
 
-    lines: list[Line]
+    lines: list[TextLine]
     left: float
     right: float
-    sheet: Sheet
-    is_whole_width: bool
+    layer: TextLayer
+    is_full_width: bool
 
 
-class Kind(Enum):
+class BlockType(Enum):
     PARAGRAPH = auto()
     HEADING = auto()
-    ITEM = auto()
-    ENTRY = auto()
-    """Of a table of contents or an index."""
+    LIST_ITEM = auto()
+    TOC_ENTRY = auto()
+    """An entry of a table of contents or an index."""
     CODE = auto()
     TABLE = auto()
 
 
 @dataclass(slots=True, eq=False)
-class Block:
-    kind: Kind
-    lines: list[Line]
+class TextBlock:
+    """Consecutive lines that form one paragraph, heading, list item, code block or table."""
+
+    kind: BlockType
+    lines: list[TextLine]
     column: Column
-    """Where it starts."""
+    """The column in which the block starts."""
     level: int = 0
-    """Of a heading."""
-    is_open: bool = False
-    """Whether its last line is full, so that more may follow."""
+    """The level of a heading."""
+    is_last_line_full: bool = False
+    """Whether the last line nearly reaches the margin, so that the text may continue."""
 
     @property
     def text(self) -> str:
@@ -144,13 +157,13 @@ class Bookmark(NamedTuple):
     page: int
 
 
-def middle_of(text: Word | Line) -> float:
-    """The height that passes through its small letters."""
-    return text.y - _MID_LETTER * text.size
+def midline(text: Word | TextLine) -> float:
+    """Return the y that passes through the middle of the lower-case letters."""
+    return text.y - _HALF_X_HEIGHT * text.size
 
 
-def commonest(weighted: Iterable[tuple[float, int]], default: float = 0) -> float:
-    """The value whose weights have the greatest sum."""
+def weighted_mode(weighted: Iterable[tuple[float, int]], default: float = 0) -> float:
+    """Return the value whose weights have the greatest sum."""
     totals: dict[float, int] = {}
     for value, weight in weighted:
         totals[value] = totals.get(value, 0) + weight

@@ -1,7 +1,7 @@
-"""PDFium's busiest functions, with plain integers for handles.
+"""Fast bindings for the PDFium functions that are called for every word or graphic.
 
 pypdfium2's bindings build a pointer object for each result and release the GIL at each call, which
-costs more than the call. These are made for every word or drawing of a page.
+costs more than the call itself. These take plain integers as handles and keep the GIL.
 """
 
 import ctypes
@@ -15,7 +15,8 @@ def _bind(name: str, result: Any, *arguments: Any) -> Any:
     return ctypes.cast(getattr(raw, name), ctypes.PYFUNCTYPE(result, *arguments))
 
 
-def address(handle: Any) -> int:
+def handle_address(handle: Any) -> int:
+    """Return a pypdfium2 handle as the integer that these bindings take."""
     return ctypes.cast(handle, c_void_p).value or 0
 
 

@@ -1,7 +1,8 @@
-"""The words of a page, with their places, fonts and links.
+"""Extract the words of a page, with their positions, fonts and links.
 
-PDFium answers about one character at a time. Boxes are fetched for the whole page with no Python
-between the calls; a style is asked for only at a word's two ends, unless they differ.
+PDFium reports on one character at a time, so the number of calls decides the speed. Boxes are
+fetched for the whole page with no Python between the calls. A word's style is looked up only at its
+two ends, unless they differ.
 """
 
 import ctypes
@@ -16,36 +17,36 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 
 from pulpie_cli.readers.pdf import native
-from pulpie_cli.readers.pdf.characters import LINE_END_HYPHEN, RIGHT_TO_LEFT, as_typed
-from pulpie_cli.readers.pdf.fonts import Fonts
-from pulpie_cli.readers.pdf.links import Links
-from pulpie_cli.readers.pdf.model import Font, Word, upright
+from pulpie_cli.readers.pdf.characters import LINE_END_HYPHEN, RIGHT_TO_LEFT, normalize_text
+from pulpie_cli.readers.pdf.fonts import FontCache
+from pulpie_cli.readers.pdf.graphics import PageLinks
+from pulpie_cli.readers.pdf.model import Font, Word, rotate_point
 
 _SPACES = " \t\xa0\u2002-\u200a\u202f\u3000"
 _TOKEN = re.compile(
     f"([{_SPACES}])?([^{_SPACES}\r\n{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN})"
 )
-_MOST_SLANT = 0.12  # of a quarter turn; beyond it lie watermarks and the labels of charts
-_SPACE = 0.15  # ems more than between the other letters of a word
-_SMALLEST_TRUE_SIZE = 2  # Bitmap fonts claim a size of 1 or less.
-_MEAN_LETTER = 0.5  # ems
+_MAX_SLANT = 0.12  # of a quarter turn; steeper text is a watermark or a chart's label
+_MIN_SPACE = 0.15  # ems more than the gap between the other letters of a word
+_MIN_RELIABLE_SIZE = 2  # Bitmap fonts report a size of 1 or less.
+_MEAN_LETTER_WIDTH = 0.5  # ems
 
 
-class _Style(NamedTuple):
+class _GlyphStyle(NamedTuple):
     font: Font
     size: float
     turns: int | None
-    """Quarter turns anticlockwise; None for a slant."""
+    """Quarter turns anticlockwise, or None for text at any other angle, which is dropped."""
 
 
-class _Pen(NamedTuple):
-    """What all the characters of one text object share."""
+class _TextState(NamedTuple):
+    """What all the characters of one PDF text object share."""
 
-    style: _Style
+    style: _GlyphStyle
     baseline: float
 
 
-class _Edges(NamedTuple):
+class _CharacterEdges(NamedTuple):
     """Where each character starts and ends along one direction, and the gap after it."""
 
     lefts: list[float]
@@ -53,143 +54,161 @@ class _Edges(NamedTuple):
     gaps: list[float]
 
 
-_UNSEEN = _Style(Font(), 1, None)
+_DROPPED_STYLE = _GlyphStyle(Font(), 1, None)
 
 
-class PageText:
-    def __init__(self, text_page: pdfium.PdfTextPage, fonts: Fonts, links: Links) -> None:
-        self._page = native.address(text_page.raw)
+class WordExtractor:
+    """Splits the characters of one page into words."""
+
+    def __init__(self, text_page: pdfium.PdfTextPage, fonts: FontCache, links: PageLinks) -> None:
+        self._page = native.handle_address(text_page.raw)
         self._count: int = text_page.count_chars()
         self._fonts, self._links = fonts, links
-        self._font_at: dict[int, Font] = {}
-        self._pens: dict[int | None, _Pen] = {None: _Pen(_UNSEEN, 0)}
-        self._styles: dict[tuple[float, ...], _Style] = {}
+        self._fonts_by_handle: dict[int, Font] = {}
+        self._states: dict[int | None, _TextState] = {None: _TextState(_DROPPED_STYLE, 0)}
+        self._styles: dict[tuple[float, ...], _GlyphStyle] = {}
         self._matrix = (ctypes.c_float * 6)()
-        self._matrix_at = ctypes.addressof(self._matrix)
-        self._boxes = self._all_boxes()
-        self._edges: dict[int, _Edges] = {}
+        self._matrix_address = ctypes.addressof(self._matrix)
+        self._boxes = self._read_boxes()
+        self._edges: dict[int, _CharacterEdges] = {}
 
-    def words(self) -> dict[int, list[Word]]:
-        """The words in the file's order, by the quarter turns of their direction."""
-        text, page, object_at = self._text(), self._page, native.char_object
-        found: defaultdict[int, list[Word]] = defaultdict(list)
+    def extract(self) -> dict[int, list[Word]]:
+        """Return the words in content-stream order, grouped by their rotation in quarter turns."""
+        text, page, object_at = self._read_text(), self._page, native.char_object
+        by_turns: defaultdict[int, list[Word]] = defaultdict(list)
         for token in _TOKEN.finditer(text):
             start, end = token.span(2)
-            is_spaced = token.start() < start
-            drawn = object_at(page, start)
-            runs = [(start, end, self._pens.get(drawn) or self._pen(start))]
-            if end - start > 1 and drawn != object_at(page, end - 1):
-                runs = self._runs(token[2], start, end)
-            for start, end, pen in runs:
-                if (turns := pen.style.turns) is not None:
-                    for word in self._placed(text, start, end, pen, turns):
+            has_space_before = token.start() < start
+            text_object = object_at(page, start)
+            runs = [(start, end, self._states.get(text_object) or self._state_at(start))]
+            if end - start > 1 and text_object != object_at(page, end - 1):
+                runs = self._split_by_state(token[2], start, end)
+            for start, end, state in runs:
+                if (turns := state.style.turns) is not None:
+                    for word in self._make_words(text, start, end, state, turns):
                         if word.text:
-                            word.is_spaced, is_spaced = is_spaced, False
-                            found[turns].append(word)
-        for words in found.values():
+                            word.has_space_before, has_space_before = has_space_before, False
+                            by_turns[turns].append(word)
+        for words in by_turns.values():
             _estimate_sizes(words)
-        return found
+        return by_turns
 
-    def _text(self) -> str:
-        """A character for each of the page's indexes."""
+    def _read_text(self) -> str:
+        """Return the page's text, with exactly one character for each of PDFium's indexes."""
         units = (ctypes.c_uint16 * (2 * self._count + 1))()
         length = native.page_text(self._page, 0, self._count, units) - 1
         text = bytes(units)[: 2 * length].decode("utf-16", "surrogatepass")
         if len(text) == length == self._count:
             return text.replace("\ufffe", LINE_END_HYPHEN)
-        # That left out control characters, or made two units of one.
+        # The bulk call dropped control characters or made surrogate pairs, so its indexes are off.
         codes = map(native.char_code, repeat(self._page), range(self._count))
         return "".join([chr(code) if code <= sys.maxunicode else "\0" for code in codes])
 
-    def _runs(self, token: str, start: int, end: int) -> list[tuple[int, int, _Pen]]:
-        """The parts of a token that is not drawn in one go. Browsers draw a letter at a time."""
-        first = self._pen(start)
-        if token.isalpha() and token.isascii() and first == self._pen(end - 1):
+    def _split_by_state(
+        self, token: str, start: int, end: int
+    ) -> list[tuple[int, int, _TextState]]:
+        """Split a token that spans several text objects, as browsers draw a letter at a time."""
+        first = self._state_at(start)
+        if token.isalpha() and token.isascii() and first == self._state_at(end - 1):
             return [(start, end, first)]
-        runs = ((pen, list(indexes)) for pen, indexes in groupby(range(start, end), self._pen))
-        return [(indexes[0], indexes[-1] + 1, pen) for pen, indexes in runs]
+        runs = (
+            (state, list(indexes)) for state, indexes in groupby(range(start, end), self._state_at)
+        )
+        return [(indexes[0], indexes[-1] + 1, state) for state, indexes in runs]
 
-    def _placed(self, text: str, start: int, end: int, pen: _Pen, turns: int) -> list[Word]:
-        lefts, rights, gaps = self._edges.get(turns) or self._turn_edges(turns)
-        size = pen.style.size
+    def _make_words(
+        self, text: str, start: int, end: int, state: _TextState, turns: int
+    ) -> list[Word]:
+        """Return the words of one run, split at wide gaps and at the edges of links."""
+        lefts, rights, gaps = self._edges.get(turns) or self._cache_edges(turns)
+        size = state.style.size
         words = []
         cuts = [start, end]
-        # PDFium misses a space that is made by spacing letters, as Ghostscript's are.
-        inner, space = gaps[start : end - 1], _SPACE * size
-        is_gapped = inner and max(inner) > space and size >= _SMALLEST_TRUE_SIZE
-        if is_gapped and not RIGHT_TO_LEFT.search(text, start, end):
-            space += max(min(inner), 0) if len(inner) > 1 or text[start:end].isupper() else 0
-            cuts[1:1] = (at for at, gap in enumerate(inner, start + 1) if gap > space)
+        # PDFium misses a space that is made with character spacing, as Ghostscript's are.
+        inner_gaps, space = gaps[start : end - 1], _MIN_SPACE * size
+        has_wide_gap = inner_gaps and max(inner_gaps) > space and size >= _MIN_RELIABLE_SIZE
+        if has_wide_gap and not RIGHT_TO_LEFT.search(text, start, end):
+            space += (
+                max(min(inner_gaps), 0) if len(inner_gaps) > 1 or text[start:end].isupper() else 0
+            )
+            cuts[1:1] = (index for index, gap in enumerate(inner_gaps, start + 1) if gap > space)
         for first, last in pairwise(cuts):
-            word = _word(text, first, last, pen, lefts, rights)
-            if not (self._links and self._links.touches(word, turns)):
+            word = _make_word(text, first, last, state, lefts, rights)
+            if not (self._links and self._links.overlaps(word, turns)):
                 words.append(word)
                 continue
-            middles = ((lefts[at] + rights[at]) / 2 for at in range(first, last))
-            for link, run in groupby([self._links.under(x, word, turns) for x in middles]):
+            middles = ((lefts[index] + rights[index]) / 2 for index in range(first, last))
+            for link, run in groupby([self._links.url_at(x, word, turns) for x in middles]):
                 stop = first + len(list(run))
-                words.append(_word(text, first, stop, pen, lefts, rights))
+                words.append(_make_word(text, first, stop, state, lefts, rights))
                 words[-1].link, first = link, stop
         return words
 
-    def _all_boxes(self) -> list[float]:
-        """Left, top, right and bottom of each character in turn."""
+    def _read_boxes(self) -> list[float]:
+        """Return the left, top, right and bottom of each character, in one flat list."""
         boxes = (ctypes.c_float * (4 * self._count))()
-        places = count(ctypes.addressof(boxes), 4 * ctypes.sizeof(ctypes.c_float))
-        deque(map(native.char_box, repeat(self._page), range(self._count), places), maxlen=0)
+        addresses = count(ctypes.addressof(boxes), 4 * ctypes.sizeof(ctypes.c_float))
+        deque(map(native.char_box, repeat(self._page), range(self._count), addresses), maxlen=0)
         return boxes[:]
 
-    def _turn_edges(self, turns: int) -> _Edges:
+    def _cache_edges(self, turns: int) -> _CharacterEdges:
         starts, ends = self._boxes[-turns % 4 :: 4], self._boxes[(2 - turns) % 4 :: 4]
         if turns >= 2:
             starts, ends = [-x for x in starts], [-x for x in ends]
-        self._edges[turns] = _Edges(starts, ends, list(map(sub, starts[1:], ends)))
+        self._edges[turns] = _CharacterEdges(starts, ends, list(map(sub, starts[1:], ends)))
         return self._edges[turns]
 
-    def _pen(self, index: int) -> _Pen:
-        drawn = native.char_object(self._page, index)
-        if (pen := self._pens.get(drawn)) is None:
-            native.char_matrix(self._page, index, self._matrix_at)
+    def _state_at(self, index: int) -> _TextState:
+        text_object = native.char_object(self._page, index)
+        if (state := self._states.get(text_object)) is None:
+            native.char_matrix(self._page, index, self._matrix_address)
             a, b, c, d, x, y = self._matrix[:]
-            font, size = native.object_font(drawn), native.char_size(self._page, index)
+            font, size = native.object_font(text_object), native.char_size(self._page, index)
             if (style := self._styles.get(key := (font, size, a, b, c, d))) is None:
-                style = self._styles[key] = self._new_style(font, size)
-            pen = self._pens[drawn] = _Pen(style, upright(x, y, style.turns or 0)[1])
-        return pen
+                style = self._styles[key] = self._make_style(font, size)
+            state = self._states[text_object] = _TextState(
+                style, rotate_point(x, y, style.turns or 0)[1]
+            )
+        return state
 
-    def _new_style(self, font: int, size: float) -> _Style:
-        if font not in self._font_at:
-            self._font_at[font] = self._fonts.get(font)
+    def _make_style(self, font: int, size: float) -> _GlyphStyle:
+        """Return the style of the text object whose matrix was read last."""
+        if font not in self._fonts_by_handle:
+            self._fonts_by_handle[font] = self._fonts.get(font)
         a, b, c, d = (value * size for value in self._matrix[:4])
         height = abs(a * d - b * c) / (math.hypot(a, b) or 1)
         if not math.isfinite(height):
-            return _UNSEEN
+            return _DROPPED_STYLE
         angle = math.atan2(b, a) / (math.pi / 2)
-        turns = round(angle) % 4 if abs(angle - round(angle)) <= _MOST_SLANT else None
-        return _Style(self._font_at[font], round(height, 1), turns)
+        turns = round(angle) % 4 if abs(angle - round(angle)) <= _MAX_SLANT else None
+        return _GlyphStyle(self._fonts_by_handle[font], round(height, 1), turns)
 
 
 def _estimate_sizes(words: list[Word]) -> None:
-    """Give words in a font that hides its size one that suits their widths."""
+    """Estimate the size of words in fonts that report none, from the words' widths."""
     unsized: defaultdict[Font, list[Word]] = defaultdict(list)
     for word in words:
-        if word.size < _SMALLEST_TRUE_SIZE:
+        if word.size < _MIN_RELIABLE_SIZE:
             unsized[word.font].append(word)
-    for alike in unsized.values():
-        letter = sum(word.x1 - word.x0 for word in alike) / sum(len(word.text) for word in alike)
-        size = max(round(letter / _MEAN_LETTER), 1) if math.isfinite(letter) else 1
-        for word in alike:
+    for same_font in unsized.values():
+        letter_width = sum(word.x1 - word.x0 for word in same_font) / sum(
+            len(word.text) for word in same_font
+        )
+        size = (
+            max(round(letter_width / _MEAN_LETTER_WIDTH), 1) if math.isfinite(letter_width) else 1
+        )
+        for word in same_font:
             word.size = size
 
 
-def _word(
-    text: str, start: int, end: int, pen: _Pen, lefts: list[float], rights: list[float]
+def _make_word(
+    text: str, start: int, end: int, state: _TextState, lefts: list[float], rights: list[float]
 ) -> Word:
-    (font, size, _), y = pen
+    (font, size, _), y = state
     letters, x0, x1 = text[start:end], lefts[start], rights[end - 1]
     if not letters.isascii() and RIGHT_TO_LEFT.search(letters):
         x0, x1 = min(lefts[start:end]), max(rights[start:end])
-        if letters.isalpha():  # PDFium turns such letters round in some files, and not in others.
+        if letters.isalpha():  # PDFium reverses such letters in some files but not in others.
             from_right = sorted(range(start, end), key=rights.__getitem__, reverse=True)
-            letters = "".join(text[at] for at in from_right)
-    return Word(as_typed(letters), x0, x1, y, size, font, False)
+            letters = "".join(text[index] for index in from_right)
+    return Word(normalize_text(letters), x0, x1, y, size, font, False)

@@ -9,7 +9,7 @@ from random import Random
 
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.pdf.reading import document_of
+from pulpie_cli.readers.pdf.convert import document_of
 from pulpie_cli.readers.postprocess import postprocess
 from scripts.fuzz.checks import URL, check_conversion
 from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files

@@ -9,8 +9,8 @@ from pulpie_cli import get
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import EmptyPage, MissingExtra, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.pdf.characters import as_typed
-from pulpie_cli.readers.pdf.fonts import font_named
+from pulpie_cli.readers.pdf.characters import normalize_text
+from pulpie_cli.readers.pdf.fonts import classify_font
 from tests.typesetting import pdf, rule, text
 
 FILES = Path(__file__).parents[2] / "fixtures" / "pdf"
@@ -148,7 +148,7 @@ def test_corrupted_bytes_give_text_or_a_plain_error():
     ids=["ligature", "TeX's ligature", "two halves", "quotes", "bullet"],
 )
 def test_characters(drawn, typed):
-    assert as_typed(drawn) == typed
+    assert normalize_text(drawn) == typed
 
 
 FONT_NAMES = {
@@ -168,6 +168,6 @@ FONT_NAMES = {
 
 @pytest.mark.parametrize("name", FONT_NAMES)
 def test_a_font_is_known_by_its_name(name):
-    font = font_named(name)
+    font = classify_font(name)
     traits = [trait for trait in ("bold", "italic", "mono") if getattr(font, f"is_{trait}")]
     assert " ".join(traits) == FONT_NAMES[name]

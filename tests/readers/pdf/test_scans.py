@@ -6,7 +6,7 @@ from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import BadInput, EmptyPage, MissingExtra, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.ocr import image_to_html
-from pulpie_cli.readers.pdf.scans import picture_of
+from pulpie_cli.readers.pdf.ocr import render_page
 from tests.typesetting import pdf, scanned, text
 
 OCR = ExtractOptions(ocr=True)
@@ -45,7 +45,7 @@ def test_a_mixed_file_keeps_its_order():
 
 def test_an_image_becomes_escaped_paragraphs():
     with pdfium.PdfDocument(pdf([text(72, 200, "Salt & pepper", size=14)])) as document:
-        image = picture_of(document[0]).image
+        image = render_page(document[0]).pgm
     assert image_to_html(image, OCR, name="a.pgm") == "<p>Salt &amp; pepper</p>"
 
 

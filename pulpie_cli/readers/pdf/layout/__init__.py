@@ -1,0 +1,1 @@
+"""Layout analysis: from positioned words to blocks in reading order. Start at `analyze`."""
