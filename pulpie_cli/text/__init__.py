@@ -1,1 +1,1 @@
-"""Text that needs nothing else of pulpie: decoding, control characters, and Markdown syntax."""
+"""Text utilities that need nothing else from pulpie: decoding, sanitizing and Markdown."""

@@ -1,26 +1,15 @@
-"""What HTML's elements are, as far as the flow of text goes."""
+"""Sets of HTML tag names, and the formatting of start tags."""
 
 import re
 from collections.abc import Iterable
 from html import escape
 
-# Writing a parsed element as HTML again.
-
-# A script can make names that would end a tag.
+# A script can create names that would end a tag.
 _NAME = re.compile(r"""[^\s"'<>/=]+""")
 
 
-def format_start_tag(name: str, attributes: Iterable[tuple[str, str | None]]) -> str:
-    written = (f' {key}="{escape(value or "")}"' for key, value in attributes if is_valid_name(key))
-    return f"<{name}{''.join(written)}>"
-
-
-def is_valid_name(text: str) -> bool:
-    return _NAME.fullmatch(text) is not None
-
-
 def name_set(text: str) -> frozenset[str]:
-    """A set of tag or class names, written with spaces between them."""
+    """Return the set of the space-separated names in `text`."""
     return frozenset(text.split())
 
 
@@ -35,6 +24,19 @@ BLOCK_TAGS = name_set(
 """Elements that start and end a line of text."""
 
 VERBATIM_ATTRIBUTE = "data-pulpie-verbatim"
-"""The attribute of a `pre` that holds a file's own text."""
+"""Marks a `pre` that holds the text of a file, whose no-break spaces are kept."""
 TEX_TAG = "tex-math"
-"""The element in which `tidy` leaves a formula: TeX between its dollar signs."""
+"""The element in which `clean_page` leaves a formula: TeX between its dollar signs."""
+
+
+def format_start_tag(name: str, attributes: Iterable[tuple[str, str | None]]) -> str:
+    """Return a start tag, without any attribute whose name is not valid."""
+    formatted = (
+        f' {key}="{escape(value or "")}"' for key, value in attributes if is_valid_name(key)
+    )
+    return f"<{name}{''.join(formatted)}>"
+
+
+def is_valid_name(text: str) -> bool:
+    """Return whether `text` can be written as a tag or attribute name."""
+    return _NAME.fullmatch(text) is not None

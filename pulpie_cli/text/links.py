@@ -1,4 +1,4 @@
-"""Making a page's addresses absolute, and fit to stand in a Markdown link."""
+"""Make a page's URLs absolute, and format them for Markdown links."""
 
 import re
 from urllib.parse import quote, urljoin
@@ -6,21 +6,21 @@ from urllib.parse import quote, urljoin
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _UNFOLLOWABLE = frozenset({"javascript", "vbscript", "data", "blob", "about", "file"})
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_NEEDS_CARE = re.compile(r"[\s<>\\`\"();]")
+_SPECIAL_CHAR = re.compile(r"[\s<>\\`\"();]")
 _NEEDS_QUOTING = re.compile(r"[\s<>\\`\"]")
-_ONE_PAIR = re.compile(r"\([^()]*\)")
+_PAIRED_PARENTHESES = re.compile(r"\([^()]*\)")
 _ENTITY_START = re.compile(r"&(?=#?\w+;)")
 
 
 class Resolver:
-    """Resolves the addresses of one page: `Resolver(base_url)(href)`."""
+    """Resolves URLs against one page's base URL: `Resolver(base_url)(href)`."""
 
     def __init__(self, base_url: str) -> None:
         self.page = base_url.partition("#")[0]
         self._folders: dict[str, str] = {}
 
     def __call__(self, href: str) -> str:
-        """The absolute address, or an empty string for one that leads nowhere."""
+        """Return the absolute URL, or an empty string for one that cannot be followed."""
         href = href.strip()
         if not href.isprintable():
             href = _CONTROLS.sub("", href)
@@ -32,37 +32,37 @@ class Resolver:
             return "" if scheme[1].lower() in _UNFOLLOWABLE else href
         if not self.page or not href:
             return href
-        address, mark, fragment = href.partition("#")
+        url, separator, fragment = href.partition("#")
         try:
-            return self._join(address) + mark + fragment
+            return self._join(url) + separator + fragment
         except ValueError:  # such as a bracket in the host
             return ""
 
-    def _join(self, address: str) -> str:
-        if not address:
+    def _join(self, url: str) -> str:
+        if not url:
             return self.page
-        path, mark, query = address.partition("?")
+        path, separator, query = url.partition("?")
         folder, slash, name = path.replace("\\", "/").rpartition("/")
         if not path or name in (".", "..") or folder == "/":
-            return urljoin(self.page, address)
+            return urljoin(self.page, url)
         # urljoin is slow, and a page's links share a few folders.
         folder = folder + slash or "."
         if folder not in self._folders:
             self._folders[folder] = urljoin(self.page, folder)
-        return self._folders[folder] + name + mark + query
+        return self._folders[folder] + name + separator + query
 
 
 def destination(url: str) -> str:
-    """The address as it is written between a link's parentheses."""
-    if not _NEEDS_CARE.search(url):
+    """Return the URL as it is written between a link's parentheses."""
+    if not _SPECIAL_CHAR.search(url):
         return url
     url = _NEEDS_QUOTING.sub(lambda match: quote(match[0]), url)
-    unpaired = _ONE_PAIR.sub("", url)
+    unpaired = _PAIRED_PARENTHESES.sub("", url)
     if "(" in unpaired or ")" in unpaired:
         url = url.replace("(", r"\(").replace(")", r"\)")
     return _ENTITY_START.sub(r"\\&", url)
 
 
 def image_base(source: str) -> str:
-    """What the pictures in Markdown from `source` are relative to: not GitHub's viewer."""
+    """Return the base URL for images in Markdown from `source`: on GitHub, that of the raw file."""
     return re.sub(r"^(https://github\.com/[^/]+/[^/]+)/blob/", r"\1/raw/", source)

@@ -1,4 +1,4 @@
-"""Finding the links and headings of Markdown, and never those that only stand in its code."""
+"""Find the links and headings in Markdown, ignoring any that are inside code."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _IN_BLOCK = re.compile(_INLINE.format(line_end="", destination=_DESTINATION), re
 
 
 class Link(NamedTuple):
-    """Where a link's destination stands."""
+    """The offsets of a link's destination."""
 
     start: int
     end: int
@@ -32,51 +32,55 @@ class Link(NamedTuple):
 
 
 class HeadingLine(NamedTuple):
+    """A heading, and the offset of its line."""
+
     start: int
-    margin: str
-    """The marks of the lists and quotes that it is in."""
+    prefix: str
+    """The markers and indentation of the lists and quotes that it is in."""
     text: str
 
 
 def rendered_headings(markdown: str) -> Iterator[HeadingLine]:
-    """The headings of what our renderer wrote."""
+    """Yield the headings in Markdown that pulpie rendered."""
     for start, end in spans_outside_fences(markdown):
-        for found in _HEADING.finditer(markdown, start, end):
-            yield HeadingLine(found.start(), found[1], found[2])
+        for match in _HEADING.finditer(markdown, start, end):
+            yield HeadingLine(match.start(), match[1], match[2])
 
 
 def rendered_links(markdown: str) -> Iterator[Link]:
-    """The links of what our renderer wrote. It fences all code, so no parser is needed."""
+    """Yield the links in Markdown that pulpie rendered, which fences all of its code."""
     for start, end in spans_outside_fences(markdown):
-        yield from _links(_IN_LINE, markdown, start, end)
+        yield from _scan_inline(_IN_LINE, markdown, start, end)
 
 
 def any_links(markdown: str) -> Iterator[Link]:
-    """The links of anyone's Markdown, at many times the cost."""
+    """Yield the links in any Markdown. This runs a parser, at many times the cost of a scan."""
     from pulpie_cli.text.parser import create_parser
 
     parser = create_parser()
     parser.options["inline_definitions"] = True
     lines = line_starts(markdown)
-    done = 0
+    next_line = 0
     for token in parser.disable(["inline", "text_join"]).parse(markdown):
         # The cells of a table's row all name the row's line.
-        if token.type in ("inline", "definition") and token.map and token.map[0] >= done:
-            start, end, done = lines[token.map[0]], lines[token.map[1]], token.map[1]
+        if token.type in ("inline", "definition") and token.map and token.map[0] >= next_line:
+            start, end, next_line = lines[token.map[0]], lines[token.map[1]], token.map[1]
             if token.type == "inline":
-                yield from _links(_IN_BLOCK, markdown, start, end)
-            elif token.meta["label"][0] != "^" and (to := _DEFINITION.search(markdown, start, end)):
-                yield Link(*to.span(1))
+                yield from _scan_inline(_IN_BLOCK, markdown, start, end)
+            elif token.meta["label"][0] != "^" and (
+                definition := _DEFINITION.search(markdown, start, end)
+            ):
+                yield Link(*definition.span(1))
 
 
-def _links(inline: re.Pattern[str], markdown: str, start: int, end: int) -> Iterator[Link]:
+def _scan_inline(inline: re.Pattern[str], markdown: str, start: int, end: int) -> Iterator[Link]:
     opened: list[int] = []
     for token in inline.finditer(markdown, start, end):
         mark = markdown[token.start()]
         if mark == "[":
             opened.append(token.start())
         elif mark == "]" and opened:
-            at = opened.pop()
+            bracket = opened.pop()
             if token["destination"]:
-                before = markdown[max(at - 2, 0) : at]
+                before = markdown[max(bracket - 2, 0) : bracket]
                 yield Link(*token.span("destination"), before.endswith("!") and before != "\\!")

@@ -1,17 +1,17 @@
-"""The ids that GitHub gives to headings."""
+"""Compute the ids that GitHub gives to headings."""
 
 import re
 import unicodedata
 
-_DOUBTFUL = re.compile(r"[^\w\- ]")
+_NON_WORD = re.compile(r"[^\w\- ]")
 
 
 def slug(text: str) -> str:
-    """The id of a heading whose plain text is `text`, if it is the first of that name."""
-    return _DOUBTFUL.sub(_keep_marks, text.lower()).replace(" ", "-")
+    """Return the id of the first heading whose plain text is `text`."""
+    return _NON_WORD.sub(_keep_combining_mark, text.lower()).replace(" ", "-")
 
 
-def _keep_marks(match: re.Match[str]) -> str:
+def _keep_combining_mark(match: re.Match[str]) -> str:
     # Accents and vowel signs are parts of words, though not of \w.
     return match[0] if unicodedata.category(match[0]).startswith("M") else ""
 

@@ -1,4 +1,4 @@
-"""Making outside text safe to show, and writing counts and times."""
+"""Sanitize untrusted text for display, and format counts and times."""
 
 import math
 import re
@@ -9,7 +9,7 @@ BYTES_PER_TOKEN = 4
 
 # C0 and C1 controls but tab and newline, and lone surrogates, which UTF-8 cannot hold.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-# What stands before a URL's host; then `user:password@` where the scheme is mistyped or left out.
+# The userinfo before a URL's host, or `user:password@` where the scheme is mistyped or left out.
 _USERINFO = re.compile(
     r"(?<=://)[^\s/?#]*@|(?:(?<=:/)|(?<![^\s'(]))(?!mailto:)[\w.%+-]+:[^\s/\\]{1,256}@(?=[\w\[])"
 )
@@ -31,15 +31,15 @@ def without_passwords(message: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """`1 page`, `1,200 pages`."""
+    """Return a number with its noun, such as `1 page` or `1,200 pages`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def timestamp(seconds: float | None = None) -> str:
-    """A time since the epoch, or else now, in UTC and ISO 8601."""
+    """Format a Unix time, or else the current time, as ISO 8601 in UTC."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def estimate_tokens(text: str) -> int:
-    """An estimate of what a language model would count."""
+    """Estimate how many tokens a language model would count in `text`."""
     return math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN)

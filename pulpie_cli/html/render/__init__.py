@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.html.render import code, footnotes, headings, inline, lists, quotes, tables
 from pulpie_cli.html.render.headings import RenderedPage, assemble_page
 from pulpie_cli.html.render.writer import CUSTOM_ELEMENT, BlockKind, ElementRule, MarkdownWriter
-from pulpie_cli.text.filters import NO_FILTER, OutputFilter, Repeats
+from pulpie_cli.text.filters import NO_FILTER, DuplicateDetector, OutputFilter
 from pulpie_cli.text.html_tags import HEADING_LEVELS, TEX_TAG
 
 RULES: dict[str, ElementRule] = {
@@ -51,6 +51,8 @@ def render_markdown(
     writer.write_node(root)
     blocks = writer.take_blocks(0)
     if output_filter.dedupe:
-        is_repeat = Repeats().is_repeat
-        blocks = [b for b in blocks if b.kind is not BlockKind.PARAGRAPH or not is_repeat(b.text)]
+        is_duplicate = DuplicateDetector().is_duplicate
+        blocks = [
+            b for b in blocks if b.kind is not BlockKind.PARAGRAPH or not is_duplicate(b.text)
+        ]
     return assemble_page(blocks, writer.headings, title)

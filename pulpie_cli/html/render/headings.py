@@ -28,7 +28,7 @@ from pulpie_cli.html.render.writer import (
 )
 from pulpie_cli.text.escaping import escape
 from pulpie_cli.text.html_tags import HEADING_LEVELS
-from pulpie_cli.text.marks import BLANK, HEADING, Style, is_all_bold
+from pulpie_cli.text.marks import BLANK, HEADING, MarkPair, is_all_bold
 from pulpie_cli.text.strings import one_line
 
 _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
@@ -67,7 +67,7 @@ def write_as_heading(
     writer: MarkdownWriter,
     level: int,
     *,
-    style: Style | None = None,
+    style: MarkPair | None = None,
     is_definition: bool = False,
 ) -> bool:
     """Write any element as a heading, and record its ids. Return False if it is empty."""

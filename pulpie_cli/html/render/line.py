@@ -3,18 +3,18 @@
 import re
 
 from pulpie_cli.text import marks
-from pulpie_cli.text.escaping import escape, escape_start
+from pulpie_cli.text.escaping import escape, escape_block_start
 from pulpie_cli.text.fences import code_span
 from pulpie_cli.text.marks import (
     BLANK,
     BREAK,
     CODE,
     CODE_SPAN,
+    EMPHASIS_MARKUP,
     LINK,
     LITERAL,
-    SPELLINGS,
-    Style,
-    spell_emphasis,
+    MarkPair,
+    resolve_emphasis,
 )
 
 HARD_BREAK = "\\\n"
@@ -36,7 +36,7 @@ _GAP_AFTER_OPENING, _GAP_BEFORE_CLOSING = (
     re.compile(f"[{side}][{side}]*[{_GAPS}][{_GAPS}{side}]*")
     for side in (marks.OPENING, marks.CLOSING)
 )
-_ADJACENT_MARKS = tuple(style.close + style.open for style in SPELLINGS)
+_ADJACENT_MARKS = tuple(style.close + style.open for style in EMPHASIS_MARKUP)
 _FIXED_MARKUP = {
     LINK: ("[", LITERAL),
     marks.SUPERSCRIPT: ("<sup>", "</sup>"),
@@ -49,19 +49,19 @@ class LineBuffer:
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
-        self.spans: dict[Style, tuple[int, str]] = {}
+        self.spans: dict[MarkPair, tuple[int, str]] = {}
         """Each open span, outermost first: where in `pieces` it starts, and a link's target."""
         self._literals: list[str] = []
         # What the line contains, so that finishing it can skip the steps that do not apply.
-        self._styles: set[Style] = set()
+        self._styles: set[MarkPair] = set()
         self._is_padded = False
 
-    def open(self, style: Style, target: str = "") -> None:
+    def open(self, style: MarkPair, target: str = "") -> None:
         """Start a span. `target` is the destination, if it is a link."""
         self.spans[style] = (len(self.pieces), target)
         self.pieces.append(style.open)
 
-    def close(self, style: Style) -> None:
+    def close(self, style: MarkPair) -> None:
         """End a span, and drop its marks if it has no content."""
         start, target = self.spans.pop(style)
         inside = "".join(self.pieces[start + 1 :])
@@ -107,7 +107,7 @@ class LineBuffer:
         if text.isascii():  # So it has no marks.
             text = text.strip()
             text = escape(" ".join(text.split()) if is_unusual or "  " in text else text)
-            return escape_start(text) if starts_block and not text[:1].isalpha() else text
+            return escape_block_start(text) if starts_block and not text[:1].isalpha() else text
         text = self._resolve_marks(text, starts_block, is_unusual)
         self._literals.clear()
         self._styles.clear()
@@ -116,7 +116,7 @@ class LineBuffer:
 
     def _resolve_marks(self, text: str, starts_block: bool, is_unusual: bool) -> str:
         styles = self._styles
-        has_emphasis = not styles.isdisjoint(SPELLINGS)
+        has_emphasis = not styles.isdisjoint(EMPHASIS_MARKUP)
         spans: list[str] = []
         if CODE in styles:
             text = _extract_code_spans(_merge_adjacent_spans(text) if has_emphasis else text, spans)
@@ -130,12 +130,14 @@ class LineBuffer:
         text = text.strip(_EDGES)
         if not text or (text[0] in _PADDING and not _has_content(text)):
             return ""
-        text = spell_emphasis(escape(_merge_adjacent_spans(text))) if has_emphasis else escape(text)
+        text = (
+            resolve_emphasis(escape(_merge_adjacent_spans(text))) if has_emphasis else escape(text)
+        )
         if BREAK in text:
             lines = text.split(BREAK)
-            text = HARD_BREAK.join(map(escape_start, lines) if starts_block else lines)
+            text = HARD_BREAK.join(map(escape_block_start, lines) if starts_block else lines)
         elif starts_block and not text[0].isalpha():
-            text = escape_start(text)
+            text = escape_block_start(text)
         for style in styles:
             if style in _FIXED_MARKUP:
                 opening, closing = _FIXED_MARKUP[style]

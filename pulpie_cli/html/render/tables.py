@@ -16,7 +16,7 @@ from pulpie_cli.html.nodes import (
 )
 from pulpie_cli.html.render.writer import BlockKind, MarkdownWriter
 from pulpie_cli.text.escaping import escape
-from pulpie_cli.text.filters import rows_note
+from pulpie_cli.text.filters import format_omitted_rows
 from pulpie_cli.text.strings import one_line
 
 _MAX_SPANNED_COLUMNS = 100  # Spans end at this column, so a table's text cannot explode.
@@ -61,7 +61,7 @@ def write_table(node: LexborNode, writer: MarkdownWriter) -> bool:
     ]
     writer.add_block(BlockKind.OTHER, "\n".join(lines))
     if omitted:
-        writer.add_block(BlockKind.OTHER, rows_note(omitted))
+        writer.add_block(BlockKind.OTHER, format_omitted_rows(omitted))
     return True
 
 

@@ -15,7 +15,7 @@ from pulpie_cli.html.render.line import HARD_BREAK, LineBuffer
 from pulpie_cli.text.filters import OutputFilter
 from pulpie_cli.text.html_tags import BLOCK_TAGS
 from pulpie_cli.text.links import Resolver
-from pulpie_cli.text.marks import CODE, Style
+from pulpie_cli.text.marks import CODE, MarkPair
 
 # How deep rules may recurse. Deeper lists, quotes and tables are written as plain paragraphs,
 # since Markdown parsers stop at about 100 levels and count two for each list.
@@ -149,7 +149,7 @@ class MarkdownWriter:
     def _rule_for(self, tag: str) -> ElementRule | None:
         return self._rules.get(tag) or (self._rules.get(CUSTOM_ELEMENT) if "-" in tag[1:] else None)
 
-    def write_span(self, node: LexborNode, style: Style, target: str = "") -> bool:
+    def write_span(self, node: LexborNode, style: MarkPair, target: str = "") -> bool:
         """Write a node's children in a style. Return False if that style is already open."""
         if style in self.line.spans:
             return False
@@ -202,7 +202,7 @@ class MarkdownWriter:
         self.in_list, self.is_nested = outer
         return self.take_blocks(mark)
 
-    def render_inline(self, node: LexborNode, separator: str, style: Style | None = None) -> str:
+    def render_inline(self, node: LexborNode, separator: str, style: MarkPair | None = None) -> str:
         """Return a node's children as one line of Markdown, with `separator` for each break."""
         mark, was_inline_only = self.mark(), self.inline_only
         self.inline_only = True
