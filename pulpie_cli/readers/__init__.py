@@ -1,1 +1,1 @@
-"""From a Resource to a Document, one file a format."""
+"""Convert a Resource to a Document, with one module or package for each format."""

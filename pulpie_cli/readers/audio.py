@@ -1,4 +1,4 @@
-"""Recordings: a transcript from the user's model."""
+"""Read a recording, by asking the user's model for a transcript."""
 
 from html import escape
 from http import HTTPStatus
@@ -15,12 +15,13 @@ from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.web.options import FetchOptions
 
-# Servers tell the format by the upload's name. For other types, the subtype is the suffix.
+# Servers detect the format from the upload's suffix. For other types, that is the subtype.
 _SUFFIXES = {"audio/mpeg": "mp3", "audio/mp4": "m4a"}
-_REJECTIONS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
+_BAD_REQUEST_STATUSES = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
-def check_set_up(resource: Resource, options: ExtractOptions) -> None:
+def check_configured(resource: Resource, options: ExtractOptions) -> None:
+    """Raise UnsupportedType unless a transcription API is configured."""
     if not options.transcript_url:
         raise UnsupportedType(
             f"{name_of(resource)} is a recording, and no model is set up to transcribe it.",
@@ -29,17 +30,21 @@ def check_set_up(resource: Resource, options: ExtractOptions) -> None:
 
 
 def read(
-    resource: Resource, options: ExtractOptions, also: Include, fetch: FetchOptions
+    resource: Resource, options: ExtractOptions, include: Include, fetch: FetchOptions
 ) -> Document:
     name, title = name_of(resource), default_title(resource)
     endpoint = Endpoint("transcript", options.transcript_url or "", "/audio/transcriptions", fetch)
     try:
-        answer = _ask(endpoint, resource, options, "verbose_json")
+        answer = _request_transcript(endpoint, resource, options, "verbose_json")
     except HttpError as error:
-        if error.status not in _REJECTIONS:
+        if error.status not in _BAD_REQUEST_STATUSES:
             raise
-        answer = _ask(endpoint, resource, options, "json")  # Some models give no times.
-    cues = (Cue(each["start"].number or 0, each["text"].text) for each in answer["segments"])
+        answer = _request_transcript(
+            endpoint, resource, options, "json"
+        )  # Some models give no timestamps.
+    cues = (
+        Cue(segment["start"].number or 0, segment["text"].text) for segment in answer["segments"]
+    )
     if transcript := transcript_html(cues) or text_to_html(answer["text"].text):
         return compose_document(
             f"<h1>{escape(title)}</h1>{transcript}", resource, options, title=title
@@ -49,8 +54,12 @@ def read(
     raise EmptyPage(f"The model heard no speech in {name}.", remedy="Check the recording.")
 
 
-def _ask(endpoint: Endpoint, resource: Resource, options: ExtractOptions, form: str) -> LooseJson:
-    kind = media_type(resource)
-    suffix = _SUFFIXES.get(kind) or kind.partition("/")[2].removeprefix("x-")
-    fields = {"model": options.transcript_model or "", "response_format": form}
-    return endpoint.upload(name_of(resource), fields, (f"recording.{suffix}", resource.body, kind))
+def _request_transcript(
+    endpoint: Endpoint, resource: Resource, options: ExtractOptions, response_format: str
+) -> LooseJson:
+    content_type = media_type(resource)
+    suffix = _SUFFIXES.get(content_type) or content_type.partition("/")[2].removeprefix("x-")
+    fields = {"model": options.transcript_model or "", "response_format": response_format}
+    return endpoint.upload(
+        name_of(resource), fields, (f"recording.{suffix}", resource.body, content_type)
+    )

@@ -1,4 +1,4 @@
-"""Source text, as one block of code."""
+"""Read source code as one fenced code block."""
 
 from collections.abc import Iterable
 from html import escape
@@ -12,16 +12,19 @@ from pulpie_cli.readers.text import decode_data
 from pulpie_cli.text.html_tags import VERBATIM_ATTRIBUTE
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
-    return fenced(decode_data(resource), LANGUAGES[media_type(resource)], resource, options)
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
+    return compose_code_document(
+        decode_data(resource), LANGUAGES[media_type(resource)], resource, options
+    )
 
 
-def fenced(
+def compose_code_document(
     code: str,
     language: str,
     resource: Resource,
     options: ExtractOptions,
     warnings: Iterable[str] = (),
 ) -> Document:
+    """Return a Document that has the file's name as its title and `code` as its only block."""
     html = f'<pre data-language="{language}" {VERBATIM_ATTRIBUTE}>{escape(code, quote=False)}</pre>'
     return compose_document(html, resource, options, warnings=warnings)

@@ -1,9 +1,7 @@
-"""Web pages: parse once, keep the content, write it as Markdown."""
+"""Read a web page: parse it once, extract its content and render that as Markdown."""
 
 import re
 from dataclasses import replace
-
-from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.core.document import Document, Include, Metadata, Resource
 from pulpie_cli.core.errors import EmptyPage, require_extra
@@ -12,48 +10,50 @@ from pulpie_cli.extract.content import Extraction, keep_content, remove, selecte
 from pulpie_cli.extract.engines import Engine, engine_for
 from pulpie_cli.extract.head import page_links, read_head
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.sites import registry
+from pulpie_cli.extract.sites import registry as sites
 from pulpie_cli.extract.title import declared_title
 from pulpie_cli.html import selectors
-from pulpie_cli.html.dom import Node
+from pulpie_cli.html.dom import Node, Tree
 from pulpie_cli.html.parse import finish_loading, parse_page
 from pulpie_cli.readers.common.compose import render_document, with_raw_html, with_text
 from pulpie_cli.readers.common.empty_pages import Scripting, empty_page, is_blank, scripting_of
 from pulpie_cli.readers.common.naming import default_title, name_of, primary_language
 
 # A page with scripts and fewer words than this may be waiting for them.
-_FEW_WORDS = {Scripting.NONE: 0, Scripting.SOME: 50, Scripting.EMPTY_MOUNT: 300}
-_HTML_CHARS_A_WORD = 200  # Less markup than this is simply a short page.
-_CHARS_A_WORD = 20  # with its share of addresses; more is text that has no spaces
-_ASKS_FOR_SCRIPTS = r"(?i)(?:enable|requires?|turn on) javascript"
-_SECOND_LOOK = BuiltinEngine()
+_MIN_WORDS = {Scripting.NONE: 0, Scripting.SOME: 50, Scripting.EMPTY_MOUNT: 300}
+_HEAVY_HTML_CHARS_PER_WORD = 200  # With less markup, it is simply a short page.
+_MAX_CHARS_PER_WORD = 20  # URLs included. More means a language that has no spaces.
+_JAVASCRIPT_NOTICE = r"(?i)(?:enable|requires?|turn on) javascript"
+_METADATA_ENGINE = BuiltinEngine()
 
 
 def read(
-    resource: Resource, options: ExtractOptions, also: Include, engine: Engine | None = None
+    resource: Resource, options: ExtractOptions, include: Include, engine: Engine | None = None
 ) -> Document:
-    """`engine` stands in for the one that the options name, as when a new model is scored."""
-    page = _Page(resource, options, also)
-    return page.raw() if options.detail == "raw" else page.convert(engine)
+    """Convert a web page. `engine` overrides the one in `options`, as when a new model is scored."""
+    page = _HtmlPage(resource, options, include)
+    return page.convert_raw() if options.detail == "raw" else page.convert(engine)
 
 
-class _Page:
-    def __init__(self, resource: Resource, options: ExtractOptions, also: Include) -> None:
-        self.resource, self.options, self.also = resource, options, also
+class _HtmlPage:
+    """One conversion of a page. Converting changes its tree, so it is used once."""
+
+    def __init__(self, resource: Resource, options: ExtractOptions, include: Include) -> None:
+        self.resource, self.options, self.include = resource, options, include
         self.html = resource.text()
         self.tree = tree = self._parse()
         self.head = head = read_head(tree, resource.url)
         self.title = declared_title(head) or default_title(resource)
-        # Extraction removes the evidence for these.
-        self.links = page_links(tree, head.base_url) if Include.LINKS in also else ()
+        # These are read now, since extraction removes their markup.
+        self.links = page_links(tree, head.base_url) if Include.LINKS in include else ()
         self.scripting = scripting_of(tree)
         self.microdata: dict[str, str] = {}
-        if Include.METADATA in also:
+        if Include.METADATA in include:
             from pulpie_cli.extract.metadata.microdata import read_microdata
 
             self.microdata = read_microdata(tree)
 
-    def _parse(self) -> LexborHTMLParser:
+    def _parse(self) -> Tree:
         limit, name = self.options.max_nesting, name_of(self.resource)
         return parse_page(self.html, max_nesting=limit, name=name)
 
@@ -67,18 +67,18 @@ class _Page:
                 links=self.links,
             )
         explainer = None
-        if Include.EXPLANATION in self.also:
+        if Include.EXPLANATION in self.include:
             from pulpie_cli.extract.explain import Explainer
 
             explainer = Explainer(tree)
         is_composed = self.resource.is_all_content
-        is_thread = not is_composed and registry.rewrite_thread(tree, head, options)
-        is_whole = is_composed or is_thread or options.detail in ("full", "raw")
-        engine = None if is_whole else engine or engine_for(options)
-        comments = "" if is_whole else registry.take_comments(tree, head, options)
-        done = keep_content(tree, head, engine, options)
+        is_thread = not is_composed and sites.rewrite_thread(tree, head, options)
+        keeps_everything = is_composed or is_thread or options.detail in ("full", "raw")
+        engine = None if keeps_everything else engine or engine_for(options)
+        comments = "" if keeps_everything else sites.take_comments(tree, head, options)
+        extraction = keep_content(tree, head, engine, options)
         if comments:
-            registry.append_comments(tree, comments, options)
+            sites.append_comments(tree, comments, options)
         if not options.select and is_blank(body, self.scripting):
             raise empty_page(name_of(self.resource), self.scripting, self.links)
         document = render_document(
@@ -90,56 +90,75 @@ class _Page:
         return replace(
             document,
             engine=engine_name,
-            metadata=self._metadata(done, is_thread, document),
-            warnings=done.warnings,
+            metadata=self._collect_metadata(extraction, is_thread, document),
+            warnings=extraction.warnings,
             links=self.links,
-            explanation=explainer.lines(done, engine_name, bool(comments)) if explainer else (),
+            explanation=explainer.lines(extraction, engine_name, bool(comments))
+            if explainer
+            else (),
         )
 
-    def raw(self) -> Document:
-        """The HTML, even of a page that has no content."""
+    def convert_raw(self) -> Document:
+        """Return the page's HTML for --detail raw, even if the page has no content."""
         select, drop = self.options.select, self.options.drop
-        html = _cut(self._parse(), select, drop) if select or drop else self.html
+        html = _filter_html(self._parse(), select, drop) if select or drop else self.html
         try:
             document = self.convert()
         except EmptyPage:
             empty = Document(self.resource.url, self.title, "", links=self.links)
-            document = replace(empty, metadata=self._metadata(Extraction(), False, empty))
+            document = replace(empty, metadata=self._collect_metadata(Extraction(), False, empty))
         return with_raw_html(document, html)
 
-    def _metadata(self, done: Extraction, is_thread: bool, document: Document) -> Metadata:
-        head, recipe = self.head, done.recipe.name if done.recipe else ""
-        if Include.METADATA not in self.also:
+    def _collect_metadata(
+        self, extraction: Extraction, is_thread: bool, document: Document
+    ) -> Metadata:
+        head, recipe = self.head, extraction.recipe.name if extraction.recipe else ""
+        if Include.METADATA not in self.include:
             language = primary_language(head.language)
             return {k: v for k, v in {"language": language, "recipe": recipe}.items() if v}
         from pulpie_cli.extract.metadata.page import page_metadata
 
         # Who wrote a page, and of what type it is, do not depend on how much of it was asked for.
-        is_settled = done.recipe or done.is_too_long or self.resource.is_all_content
-        is_unjudged = not (done.choice or is_settled)
-        judged = self._second_look() if is_unjudged else done
-        facts = page_metadata(
-            head, self.microdata, judged, html=self.html, title=document.title, is_thread=is_thread
+        needs_no_engine = (
+            extraction.recipe or extraction.is_too_long or self.resource.is_all_content
+        )
+        skipped_engine = not (extraction.choice or needs_no_engine)
+        main_content = self._extract_for_metadata() if skipped_engine else extraction
+        metadata = page_metadata(
+            head,
+            self.microdata,
+            main_content,
+            html=self.html,
+            title=document.title,
+            is_thread=is_thread,
         )
         return {
-            **facts,
-            **({"confidence": 1.0} if is_unjudged and not is_thread else {}),
-            "render_recommended": self._awaits_scripts(document.markdown),
+            **metadata,
+            **({"confidence": 1.0} if skipped_engine and not is_thread else {}),
+            "render_recommended": self._may_need_javascript(document.markdown),
             "recipe": recipe,
         }
 
-    def _second_look(self) -> Extraction:
-        tree, usual = self._parse(), replace(self.options, select=(), drop=(), detail="readable")
-        return keep_content(tree, self.head, _SECOND_LOOK, usual) if tree.body else Extraction()
+    def _extract_for_metadata(self) -> Extraction:
+        """Extract the main content from a fresh tree, with no --select, --drop or --detail."""
+        tree, defaults = self._parse(), replace(self.options, select=(), drop=(), detail="readable")
+        return (
+            keep_content(tree, self.head, _METADATA_ENGINE, defaults) if tree.body else Extraction()
+        )
 
-    def _awaits_scripts(self, markdown: str) -> bool:
-        few = _FEW_WORDS[self.scripting]
-        words = len(markdown.split(maxsplit=few))
-        if self.options.select or words >= few or len(markdown) > _CHARS_A_WORD * few:
+    def _may_need_javascript(self, markdown: str) -> bool:
+        """Return whether the page has so little text that its scripts probably add the rest."""
+        min_words = _MIN_WORDS[self.scripting]
+        words = len(markdown.split(maxsplit=min_words))
+        if (
+            self.options.select
+            or words >= min_words
+            or len(markdown) > _MAX_CHARS_PER_WORD * min_words
+        ):
             return False
-        is_heavy = len(self.html) > _HTML_CHARS_A_WORD * words
-        asks = re.search(_ASKS_FOR_SCRIPTS, self.html) is not None
-        return is_heavy or asks or self.scripting is Scripting.EMPTY_MOUNT
+        is_heavy = len(self.html) > _HEAVY_HTML_CHARS_PER_WORD * words
+        has_notice = re.search(_JAVASCRIPT_NOTICE, self.html) is not None
+        return is_heavy or has_notice or self.scripting is Scripting.EMPTY_MOUNT
 
 
 def _run_html2text(content: Node, base_url: str) -> str:
@@ -149,8 +168,8 @@ def _run_html2text(content: Node, base_url: str) -> str:
     return HTML2Text(baseurl=base_url, bodywidth=0).handle(content.html or "")
 
 
-def _cut(tree: LexborHTMLParser, select: tuple[str, ...], drop: tuple[str, ...]) -> str:
-    """The page's HTML under --select and --drop."""
+def _filter_html(tree: Tree, select: tuple[str, ...], drop: tuple[str, ...]) -> str:
+    """Return the page's HTML after --select and --drop."""
     selectors.validate(drop, "--drop")
     finish_loading(tree)
     roots, unwanted = selected(tree, select), selectors.find(tree, drop)

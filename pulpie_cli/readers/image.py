@@ -1,4 +1,4 @@
-"""Images: a caption from the user's model, and with --ocr the text in them."""
+"""Read an image: a caption from the user's model and, with --ocr, the text in it."""
 
 import base64
 from html import escape
@@ -12,13 +12,14 @@ from pulpie_cli.readers.common.naming import default_title, name_of
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.web.options import FetchOptions
 
-_PROMPT = (
+_CAPTION_PROMPT = (
     "Describe this image for a reader who cannot see it. Quote any text in it exactly, and give"
     " the values in a chart or a table. Answer in Markdown, with no heading and no preamble."
 )
 
 
-def check_set_up(resource: Resource, options: ExtractOptions) -> None:
+def check_configured(resource: Resource, options: ExtractOptions) -> None:
+    """Raise UnsupportedType unless OCR is on or a caption API is configured."""
     if not (options.caption_url or options.ocr):
         raise UnsupportedType(
             f"{name_of(resource)} is an image, and no model is set up to describe it.",
@@ -28,36 +29,40 @@ def check_set_up(resource: Resource, options: ExtractOptions) -> None:
 
 
 def read(
-    resource: Resource, options: ExtractOptions, also: Include, fetch: FetchOptions
+    resource: Resource, options: ExtractOptions, include: Include, fetch: FetchOptions
 ) -> Document:
     name, title = name_of(resource), default_title(resource)
-    # Text first: if Tesseract is missing, nothing has yet been sent or paid for.
-    text = _text(resource, options) if options.ocr else ""
-    caption = _caption(resource, options.caption_url, options, fetch) if options.caption_url else ""
+    # OCR goes first: if Tesseract is missing, nothing has yet been sent or paid for.
+    text = _ocr_html(resource, options) if options.ocr else ""
+    caption = (
+        _caption_html(resource, options.caption_url, options, fetch) if options.caption_url else ""
+    )
     if not (text or caption):
         raise EmptyPage(
             f"Tesseract found no text in {name}.",
             remedy="Check --ocr-language, or have it described with --caption-url.",
         )
-    between = "<h2>Text</h2>" if text and caption else ""
-    html = f"<h1>{escape(title)}</h1>{caption}{between}{text}"
+    text_heading = "<h2>Text</h2>" if text and caption else ""
+    html = f"<h1>{escape(title)}</h1>{caption}{text_heading}{text}"
     return compose_document(html, resource, options, title=title)
 
 
-def _text(resource: Resource, options: ExtractOptions) -> str:
+def _ocr_html(resource: Resource, options: ExtractOptions) -> str:
     from pulpie_cli.readers.common.ocr import image_to_html
 
     return image_to_html(resource.body, options, name=name_of(resource))
 
 
-def _caption(resource: Resource, url: str, options: ExtractOptions, fetch: FetchOptions) -> str:
+def _caption_html(
+    resource: Resource, url: str, options: ExtractOptions, fetch: FetchOptions
+) -> str:
     from pulpie_cli.readers.common.endpoint import Endpoint
 
     endpoint, name = Endpoint("caption", url, "/chat/completions", fetch), name_of(resource)
-    picture = f"data:{media_type(resource)};base64,{base64.b64encode(resource.body).decode()}"
+    data_url = f"data:{media_type(resource)};base64,{base64.b64encode(resource.body).decode()}"
     content = [
-        {"type": "text", "text": _PROMPT},
-        {"type": "image_url", "image_url": {"url": picture}},
+        {"type": "text", "text": _CAPTION_PROMPT},
+        {"type": "image_url", "image_url": {"url": data_url}},
     ]
     model = {"model": options.caption_model} if options.caption_model else {}
     answer = endpoint.ask(name, {**model, "messages": [{"role": "user", "content": content}]})

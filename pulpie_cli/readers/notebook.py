@@ -1,4 +1,4 @@
-"""Jupyter notebooks: their Markdown as it is, and their code and results in fences."""
+"""Read a Jupyter notebook: its Markdown as it is, and its code and outputs in code blocks."""
 
 import json
 import re
@@ -6,112 +6,129 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from markdown_it.token import Token
-
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
 from pulpie_cli.readers.common.compose import compose_document
 from pulpie_cli.readers.common.errors import damaged_error, empty_file_error
 from pulpie_cli.readers.common.naming import default_title
-from pulpie_cli.readers.text import decode_data, heading_words, strip_ansi_escapes
+from pulpie_cli.readers.text import decode_data, heading_to_title, strip_ansi_escapes
 from pulpie_cli.text.escaping import escape
-from pulpie_cli.text.fences import fence_code
+from pulpie_cli.text.fences import fence_code, is_unclosed_fence
 from pulpie_cli.text.parser import create_parser
 from pulpie_cli.text.strings import one_line, strip_controls
 
-_EMBEDDED_PICTURE = re.compile(r"!\[([^][\n]*)\]\((?:attachment|data):[^()\n]*\)")
-_EMBEDDED_TAG = re.compile(r"""<img\b[^<>]*?\bsrc=["']?(?:attachment|data):[^<>]*>""")
+_EMBEDDED_IMAGE = re.compile(r"!\[([^][\n]*)\]\((?:attachment|data):[^()\n]*\)")
+_EMBEDDED_IMG_TAG = re.compile(r"""<img\b[^<>]*?\bsrc=["']?(?:attachment|data):[^<>]*>""")
 _LANGUAGE = re.compile(r"[\w+#-]+")
-_CELL_LANGUAGE = re.compile(r"%%(bash|sh|sql|html|javascript|js|latex|perl|ruby|R)\b")
+_CELL_MAGIC = re.compile(r"%%(bash|sh|sql|html|javascript|js|latex|perl|ruby|R)\b")
 _PLACEHOLDER = re.compile(r"<(Figure size|IPython\.|matplotlib\.figure).*>")
-_GONE = "\0"  # Stands for a line that is to go. No text has a control character.
-_BLOCKS = create_parser().disable("inline")
+_DELETED_LINE = "\0"  # Marks a line to remove. No text has a control character.
+_BLOCK_PARSER = create_parser().disable("inline")
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     try:
-        book = json.loads(decode_data(resource))
-        about = book.get("metadata") or {}
+        notebook = json.loads(decode_data(resource))
+        notebook_metadata = notebook.get("metadata") or {}
         # Before version 4, the cells were in worksheets.
-        cells = [cell for sheet in book.get("worksheets") or [book] for cell in sheet["cells"]]
-        language = _language(about)
-        parts = [part for cell in cells for part in _cell(cell, language, resource) if part.strip()]
-        authors = [each["name"] for each in about.get("authors", ()) if isinstance(each, dict)]
-        stated, author = one_line(about.get("title") or ""), one_line(", ".join(authors))
+        cells = [
+            cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet["cells"]
+        ]
+        language = _kernel_language(notebook_metadata)
+        parts = [
+            part
+            for cell in cells
+            for part in _convert_cell(cell, language, resource)
+            if part.strip()
+        ]
+        authors = [
+            person["name"]
+            for person in notebook_metadata.get("authors", ())
+            if isinstance(person, dict)
+        ]
+        declared_title, author = (
+            one_line(notebook_metadata.get("title") or ""),
+            one_line(", ".join(authors)),
+        )
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise damaged_error(resource, "it is not the JSON of a notebook") from error
     if not parts:
         raise empty_file_error(resource)
-    title, markdown = _under_title(parts, stated or default_title(resource))
+    title, markdown = _join_under_title(parts, declared_title or default_title(resource))
     metadata = {"author": author} if author else {}
     return Document(resource.url, title, markdown, metadata=metadata, is_foreign=True)
 
 
-def _language(about: Any) -> str:
-    stated = (about.get("language_info") or {}).get("name")
-    match = _LANGUAGE.match(stated or (about.get("kernelspec") or {}).get("language") or "python")
+def _kernel_language(notebook_metadata: Any) -> str:
+    declared = (notebook_metadata.get("language_info") or {}).get("name")
+    match = _LANGUAGE.match(
+        declared or (notebook_metadata.get("kernelspec") or {}).get("language") or "python"
+    )
     return match[0].lower() if match else ""
 
 
-def _cell(cell: Any, language: str, resource: Resource) -> Iterator[str]:
-    source = _text(cell.get("source") or cell.get("input") or "")
+def _convert_cell(cell: Any, language: str, resource: Resource) -> Iterator[str]:
+    """Yield the Markdown of a cell and of each of its outputs."""
+    source = _clean_text(cell.get("source") or cell.get("input") or "")
     match cell["cell_type"]:
         case "markdown":
-            yield _EMBEDDED_TAG.sub("", _EMBEDDED_PICTURE.sub(r"\1", source)).strip("\n")
+            yield _EMBEDDED_IMG_TAG.sub("", _EMBEDDED_IMAGE.sub(r"\1", source)).strip("\n")
         case "heading":
             yield f"{'#' * min(cell.get('level', 1), MAX_HEADING_LEVEL)} {one_line(source)}"
         case "code":
-            magic = _CELL_LANGUAGE.match(source)
-            yield _fence(source, magic[1].lower() if magic else language)
-            yield from (_output(each, resource) for each in cell.get("outputs") or ())
+            magic = _CELL_MAGIC.match(source)
+            yield _fence_unless_blank(source, magic[1].lower() if magic else language)
+            yield from (_convert_output(output, resource) for output in cell.get("outputs") or ())
         case _:
-            yield _fence(source, "")
+            yield _fence_unless_blank(source, "")
 
 
-def _output(output: Any, resource: Resource) -> str:
-    """Of the forms that a result is kept in, the one that says most as Markdown."""
+def _convert_output(output: Any, resource: Resource) -> str:
+    """Convert the most informative of an output's representations to Markdown."""
     if "ename" in output:
-        return _fence(_text(f"{output['ename']}: {output.get('evalue', '')}"), "output")
-    forms = output.get("data") or {}
-    if written := forms.get("text/markdown") or forms.get("text/latex"):
-        return _text(written).strip("\n")
-    text = _text(forms.get("text/plain") or output.get("text") or "")
+        return _fence_unless_blank(
+            _clean_text(f"{output['ename']}: {output.get('evalue', '')}"), "output"
+        )
+    mime_bundle = output.get("data") or {}
+    if markdown := mime_bundle.get("text/markdown") or mime_bundle.get("text/latex"):
+        return _clean_text(markdown).strip("\n")
+    text = _clean_text(mime_bundle.get("text/plain") or output.get("text") or "")
     is_placeholder = not text or _PLACEHOLDER.fullmatch(text.strip())
-    html = _text(forms.get("text/html", ""))
+    html = _clean_text(mime_bundle.get("text/html", ""))
     if "<table" in html or (html and is_placeholder):
         page = compose_document(
             f"<h1>Result</h1>{html}", resource, ExtractOptions(), title="Result"
         )
         return page.markdown.partition("\n")[2].strip("\n")
-    return "" if is_placeholder else _fence(text, "output")
+    return "" if is_placeholder else _fence_unless_blank(text, "output")
 
 
-def _text(lines: Any) -> str:
-    """As a terminal would show it: a progress bar redraws its line after each return."""
+def _clean_text(lines: Any) -> str:
+    """Join `lines` as a terminal shows them, where a carriage return overwrites its line."""
     text = strip_ansi_escapes("".join(lines))
-    return strip_controls("\n".join(x.rstrip("\r").rpartition("\r")[2] for x in text.split("\n")))
+    return strip_controls(
+        "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    )
 
 
-def _fence(code: str, language: str) -> str:
+def _fence_unless_blank(code: str, language: str) -> str:
     code = code.lstrip("\n").rstrip()
     return fence_code(code, language) if code else ""
 
 
-def _is_left_open(token: Token) -> bool:
-    """Whether it is a fence with no line but its first around its code."""
-    start, end = token.map or (0, 0)
-    return token.type == "fence" and end - start == token.content.count("\n") + 1
+def _join_under_title(parts: list[str], title: str) -> tuple[str, str]:
+    """Join the cells under one title. Return the title and the Markdown.
 
-
-def _under_title(parts: list[str], title: str) -> tuple[str, str]:
-    """A top heading that comes first is the title. From any other on, headings go a level down."""
-    written, shift, has_title = [], 0, None
-    top = escape(title)
+    If the first heading is of level 1, it is the title. From any other level-1 heading onward,
+    every heading moves down a level.
+    """
+    converted, shift, has_title = [], 0, None
+    title_markdown = escape(title)
     for part in parts:
         lines = part.split("\n")
-        tokens = _BLOCKS.parse(f"{part}\n")
-        if tokens and _is_left_open(tokens[-1]):  # It would swallow the cells that follow.
+        tokens = _BLOCK_PARSER.parse(f"{part}\n")
+        if tokens and is_unclosed_fence(tokens[-1]):  # It would swallow the cells that follow.
             lines.append(tokens[-1].markup)
         for opening, inline in pairwise(tokens):
             if opening.type != "heading_open" or opening.level or not opening.map:
@@ -121,8 +138,11 @@ def _under_title(parts: list[str], title: str) -> tuple[str, str]:
             has_title = has_title or is_title
             shift = shift or (level == 1 and not is_title)
             if is_title:
-                top, title = text, heading_words(text)
+                title_markdown, title = text, heading_to_title(text)
             heading = f"{'#' * min(level + shift, MAX_HEADING_LEVEL)} {text}"
-            lines[start:end] = [_GONE if is_title else heading, *[_GONE] * (end - start - 1)]
-        written.append("\n".join(line for line in lines if line != _GONE).strip("\n"))
-    return title, "\n\n".join(filter(None, [f"# {top}", *written])) + "\n"
+            lines[start:end] = [
+                _DELETED_LINE if is_title else heading,
+                *[_DELETED_LINE] * (end - start - 1),
+            ]
+        converted.append("\n".join(line for line in lines if line != _DELETED_LINE).strip("\n"))
+    return title, "\n\n".join(filter(None, [f"# {title_markdown}", *converted])) + "\n"

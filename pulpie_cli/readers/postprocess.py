@@ -1,4 +1,4 @@
-"""What is done to every Document, whichever reader made it."""
+"""Apply the steps that every Document goes through, whichever reader made it."""
 
 from dataclasses import replace
 
@@ -7,63 +7,66 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.text.filters import NO_FILTER, OutputFilter
 from pulpie_cli.text.strings import estimate_tokens
 
-_STRUCTURED_ROWS = 20
+_MAX_STRUCTURED_ROWS = 20
 _NOTHING_TO_EXPLAIN = ("Recipe: none", "Engine: none, as this is not a web page. All is kept.")
 
 
 def postprocess(
-    document: Document, resource: Resource, options: ExtractOptions, also: Include
+    document: Document, resource: Resource, options: ExtractOptions, include: Include
 ) -> Document:
+    """Add the warnings, metadata and explanation, and apply --detail and the content filters."""
     document = replace(document, warnings=(*resource.warnings, *document.warnings))
     if document.is_foreign and options.detail != "raw" and shape_of(options) != NO_FILTER:
-        document = _reshaped(document, shape_of(options))
-    if Include.METADATA in also:
+        document = _apply_shape(document, shape_of(options))
+    if Include.METADATA in include:
         document = add_text_metadata(document)
     if options.detail == "minimal":
-        document = _as_plain_text(document)
-    if Include.METADATA in also:
-        document = _with_size(document)
-    if Include.EXPLANATION in also and not document.explanation:
+        document = _to_plain_text(document)
+    if Include.METADATA in include:
+        document = _finalize_metadata(document)
+    if Include.EXPLANATION in include and not document.explanation:
         document = replace(document, explanation=_NOTHING_TO_EXPLAIN)
     return document
 
 
 def shape_of(options: ExtractOptions) -> OutputFilter:
+    """Return the filters on links, images, repeats and table rows that `options` ask for."""
     return OutputFilter(
         no_links=options.no_links,
         no_images=options.no_images,
         dedupe=options.dedupe,
-        max_rows=_STRUCTURED_ROWS if options.detail == "structured" else None,
+        max_rows=_MAX_STRUCTURED_ROWS if options.detail == "structured" else None,
     )
 
 
 def add_text_metadata(document: Document) -> Document:
-    """With the metadata that any Markdown has, unless it has that already."""
+    """Add the metadata that can be computed from any Markdown, unless it is there already."""
     from pulpie_cli.extract.metadata.text import text_facts
 
-    known = document.metadata
-    if "fingerprint" in known:
+    metadata = document.metadata
+    if "fingerprint" in metadata:
         return document
-    facts = text_facts(document.markdown, str(known.get("language", "")))
-    return replace(document, metadata={"title": document.title, **known, **facts})
+    text_metadata = text_facts(document.markdown, str(metadata.get("language", "")))
+    return replace(document, metadata={"title": document.title, **metadata, **text_metadata})
 
 
-def _with_size(document: Document) -> Document:
-    """The last of the metadata. The keys are put in order, and the empty ones left out."""
+def _finalize_metadata(document: Document) -> Document:
+    """Add the token count, put the keys in order and drop the empty values."""
     from pulpie_cli.extract.metadata import FIELDS
 
-    known = {**dict.fromkeys(FIELDS, ""), **document.metadata}
-    known["tokens"] = estimate_tokens(document.markdown)
-    return replace(document, metadata={k: v for k, v in known.items() if v not in ("", ())})
+    metadata = {**dict.fromkeys(FIELDS, ""), **document.metadata}
+    metadata["tokens"] = estimate_tokens(document.markdown)
+    return replace(document, metadata={k: v for k, v in metadata.items() if v not in ("", ())})
 
 
-def _reshaped(document: Document, shape: OutputFilter) -> Document:
+def _apply_shape(document: Document, shape: OutputFilter) -> Document:
     from pulpie_cli.text.filters import filter_markdown
 
     return replace(document, markdown=filter_markdown(document.markdown, shape), anchors=())
 
 
-def _as_plain_text(document: Document) -> Document:
+def _to_plain_text(document: Document) -> Document:
+    """Return `document` as its title followed by plain text, for --detail minimal."""
     from pulpie_cli.text.blocks import markdown_to_text
     from pulpie_cli.text.frontmatter import partition_frontmatter
 

@@ -1,4 +1,4 @@
-"""Which reader takes which kind of content."""
+"""Choose the reader for a resource, and run it."""
 
 import importlib
 from collections.abc import Callable
@@ -21,15 +21,17 @@ Reader = Callable[[Resource, ExtractOptions, Include], Document]
 
 
 class Format(NamedTuple):
+    """An input format and its reader."""
+
     name: str
     reader: str
-    """A module of this package whose `read` is a Reader. It is imported when first needed."""
+    """The module of this package whose `read` is a Reader. It is imported on first use."""
     media_types: tuple[str, ...]
     extra: str = ""
     library: str = ""
     """The module that the reader needs from its extra."""
     needs_model: bool = False
-    """Then its module has `check_set_up`, and its `read` takes `fetch` too."""
+    """If so, its module has `check_configured`, and `read` takes `fetch`."""
 
 
 FORMATS = (
@@ -52,11 +54,15 @@ FORMATS = (
     Format("Images", "image", ("image/*",), needs_model=True),
     Format("Audio", "audio", ("audio/*", "video/mp4", "video/webm"), needs_model=True),
 )
-_BY_TYPE = {kind: row for row in FORMATS for kind in row.media_types}
+_FORMATS_BY_TYPE = {
+    content_type: input_format
+    for input_format in FORMATS
+    for content_type in input_format.media_types
+}
 
 _SEE_FORMATS = "`pulpie status` lists the formats that it reads."
-# What each is called, and what to do about it.
-_UNREAD = {
+# The description of each type, and the remedy.
+_UNSUPPORTED_TYPES = {
     signatures.DOC: ("a legacy Word file (.doc)", "Save it as .docx."),
     signatures.PPT: ("a legacy PowerPoint file (.ppt)", "Save it as .pptx."),
     signatures.XLSB: ("a binary workbook (.xlsb)", "Save it as .xlsx."),
@@ -74,34 +80,40 @@ def read(
     fetch: FetchOptions | None = None,
 ) -> Document:
     """Convert a resource. `fetch` says how to reach the endpoint for a caption or a transcript."""
-    row = format_of(resource, options)
-    if row.extra:
-        require_extra(row.extra, row.library, f"{name_of(resource)} is {row.name}, which")
-    reader = _module(row).read
-    if row.needs_model:
+    input_format = format_of(resource, options)
+    if input_format.extra:
+        require_extra(
+            input_format.extra,
+            input_format.library,
+            f"{name_of(resource)} is {input_format.name}, which",
+        )
+    reader = _import_reader(input_format).read
+    if input_format.needs_model:
         reader = partial(reader, fetch=fetch or FetchOptions())
     return postprocess(reader(resource, options, also), resource, options, also)
 
 
 def format_of(resource: Resource, options: ExtractOptions) -> Format:
-    """Raises UnsupportedType for what cannot be read under these options."""
-    kind = media_type(resource)
-    row = _BY_TYPE.get(kind) or _BY_TYPE.get(f"{kind.partition('/')[0]}/*")
-    if row is None:
-        raise _refusal(resource, kind)
-    if row.needs_model:
-        _module(row).check_set_up(resource, options)
-    return row
+    """Return the format of `resource`, or raise UnsupportedType if `options` cannot read it."""
+    content_type = media_type(resource)
+    input_format = _FORMATS_BY_TYPE.get(content_type) or _FORMATS_BY_TYPE.get(
+        f"{content_type.partition('/')[0]}/*"
+    )
+    if input_format is None:
+        raise _unsupported_type_error(resource, content_type)
+    if input_format.needs_model:
+        _import_reader(input_format).check_configured(resource, options)
+    return input_format
 
 
-def _module(row: Format) -> ModuleType:
-    return importlib.import_module(f"{__package__}.{row.reader}")
+def _import_reader(input_format: Format) -> ModuleType:
+    return importlib.import_module(f"{__package__}.{input_format.reader}")
 
 
-def _refusal(resource: Resource, kind: str) -> PulpieError:
-    if kind == signatures.ENCRYPTED:
+def _unsupported_type_error(resource: Resource, content_type: str) -> PulpieError:
+    if content_type == signatures.ENCRYPTED:
         return encrypted_error(resource)
-    called, remedy = _UNREAD.get(kind, (kind, _SEE_FORMATS))
+    description, remedy = _UNSUPPORTED_TYPES.get(content_type, (content_type, _SEE_FORMATS))
     return UnsupportedType(
-        f"{name_of(resource)} is {called}, which pulpie does not read.", remedy=remedy
+        f"{name_of(resource)} is {description}, which pulpie does not read.", remedy=remedy
     )

@@ -1,4 +1,4 @@
-"""Markdown and plain text, which pass through."""
+"""Read Markdown and plain text, which pass through, and decode text for the other readers."""
 
 import re
 
@@ -6,63 +6,60 @@ from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.errors import empty_file_error
 from pulpie_cli.readers.common.naming import default_title
+from pulpie_cli.text.fences import text_before_fence, unwrap_fence
 from pulpie_cli.text.strings import one_line, strip_controls
 
 _FRONTMATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(\S.*)", re.MULTILINE)
-_HEADING = re.compile(r"^# +(\S.*)|^(\w.*)\n={3,}$", re.MULTILINE)
-_FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
-_MARKUP = re.compile(r"[][*_`~<&#\\]")
+_TOP_HEADING = re.compile(r"^# +(\S.*)|^(\w.*)\n={3,}$", re.MULTILINE)
+_MARKUP_CHAR = re.compile(r"[][*_`~<&#\\]")
+_ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
-    text = decode_text(resource)
-    return Document(resource.url, _title(text) or default_title(resource), text, is_foreign=True)
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
+    text = _reject_blank(_normalize(resource.text()), resource)
+    title = _find_title(text) or default_title(resource)
+    return Document(resource.url, title, text, is_foreign=True)
 
 
-def heading_words(heading: str) -> str:
-    """A title from the Markdown of a heading, less its emphasis, links and badges."""
-    if not _MARKUP.search(heading):
+def decode_data(resource: Resource) -> str:
+    """Return the text of a data or source file, without colour codes or a fence from pasting.
+
+    It has LF line endings and no control characters. Raise EmptyPage if it is blank.
+    """
+    text = _normalize(strip_ansi_escapes(resource.text()))
+    return _reject_blank(unwrap_fence(text), resource)
+
+
+def strip_ansi_escapes(text: str) -> str:
+    return _ANSI_ESCAPE.sub("", text)
+
+
+def heading_to_title(heading: str) -> str:
+    """Return the text of a Markdown heading, without its emphasis, links and badges."""
+    if not _MARKUP_CHAR.search(heading):
         return one_line(heading)
     from pulpie_cli.text.blocks import markdown_to_text
 
     return one_line(markdown_to_text(f"# {heading}"))
 
 
-def _title(text: str) -> str:
+def _find_title(text: str) -> str:
+    """Return the title in the frontmatter, else the first level-1 heading, else ""."""
     if frontmatter := _FRONTMATTER.match(text):
         if field := _TITLE_FIELD.search(frontmatter[1]):
             return one_line(field[1]).strip("\"'")
         text = text[frontmatter.end() :]
-    # Past the first fence, a line that starts with # may be a comment.
-    heading = _HEADING.search(_FENCE.split(text, maxsplit=1)[0])
-    return heading_words(heading[1] or heading[2]) if heading else ""
+    # After the first fence, a line that starts with # may be a comment.
+    heading = _TOP_HEADING.search(text_before_fence(text))
+    return heading_to_title(heading[1] or heading[2]) if heading else ""
 
 
-# MERGED: The text of a file, with LF line ends and no control characters.
+def _normalize(text: str) -> str:
+    return strip_controls(re.sub("\r\n?", "\n", text))
 
 
-_PASTED = re.compile(r"\s*+```\w*\n(.*\n)```\s*", re.DOTALL)
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-
-
-def decode_text(resource: Resource) -> str:
-    return _as_lines(resource.text(), resource)
-
-
-def decode_data(resource: Resource) -> str:
-    """Less what pasting adds: colour codes or a code fence."""
-    text = _as_lines(strip_ansi_escapes(resource.text()), resource)
-    pasted = _PASTED.fullmatch(text)
-    return pasted[1] if pasted else text
-
-
-def strip_ansi_escapes(text: str) -> str:
-    return _COLOUR.sub("", text)
-
-
-def _as_lines(text: str, resource: Resource) -> str:
-    text = strip_controls(re.sub("\r\n?", "\n", text))
+def _reject_blank(text: str, resource: Resource) -> str:
     if not text.strip():
         raise empty_file_error(resource)
     return text

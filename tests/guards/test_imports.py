@@ -32,7 +32,7 @@ WAYS_OUT = {
     "distributed": "commands/cluster/client.py",
     "fsspec": "commands/cluster/storage.py",
     # Given bytes, never an address; test_addresses.py checks that they follow none.
-    "feedparser": "readers/feed/xml_feed.py",
+    "feedparser": "readers/feed.py",
     "lxml": "readers/common/archive.py readers/common/elements.py readers/xml.py readers/office/*",
     "urllib.request": "sources/inputs.py web/proxies.py",  # For url2pathname and getproxies.
     # They listen.

@@ -7,7 +7,6 @@ from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.core.errors import PulpieError, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import feed
-from pulpie_cli.readers.feed import xml_feed
 from tests.loopback import Reply
 
 URL = "https://blog.example/feed"
@@ -180,7 +179,9 @@ def test_an_atom_entry_has_all_its_authors_or_else_the_feeds(convert):
 
 def test_an_entry_whose_guid_holds_an_unclosed_tag_has_no_link():
     text = "<rss><channel><item><title>A</title><guid><pubDate></guid></item></channel></rss>"
-    assert [(each.title, each.url) for each in xml_feed.parse(text, "feed").entries] == [("A", "")]
+    assert [(each.title, each.url) for each in feed.parse_xml_feed(text, "feed").entries] == [
+        ("A", "")
+    ]
 
 
 def test_an_empty_or_cut_feed_says_so(convert):
@@ -214,9 +215,9 @@ def test_an_author_that_an_entity_makes_long_is_cut(convert):
 
 
 def test_a_long_prolog_is_refused_unless_it_is_blank():
-    assert xml_feed.parse(rss("", "<?xml?>" + "\n" * 1_000_000), URL).title == "Notes"
+    assert feed.parse_xml_feed(rss("", "<?xml?>" + "\n" * 1_000_000), URL).title == "Notes"
     with pytest.raises(TooLarge, match="before its first tag"):
-        xml_feed.parse(rss("", "<!DOCTYPE\n" * 100_000), URL)
+        feed.parse_xml_feed(rss("", "<!DOCTYPE\n" * 100_000), URL)
 
 
 @pytest.mark.parametrize("kind", FEEDS)

@@ -1,1 +1,1 @@
-"""What the readers share."""
+"""Helpers that several readers share."""

@@ -1,4 +1,4 @@
-"""Reading the XML of documents, in which anything may be missing."""
+"""Read the XML of documents, in which any element or attribute may be missing."""
 
 import re
 from typing import TypeAlias
@@ -12,18 +12,19 @@ from pulpie_cli.text.strings import one_line
 Element: TypeAlias = etree._Element
 
 TRUE, FALSE = ("1", "true", "on"), ("0", "false", "off")
-"""How an attribute may say so."""
+"""The spellings of a boolean attribute."""
 
 _INTEGER = re.compile(r"-?[0-9]{1,12}")
+_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
 def tag_of(element: Element) -> str:
-    """Less its namespace, of which each standard has several editions."""
+    """Return the tag without its namespace, which differs between the editions of a standard."""
     return str(element.tag).rpartition("}")[2]
 
 
 def value_of(element: Element | None, name: str = "val") -> str:
-    """An attribute in any namespace; empty if it or the element is missing."""
+    """Return an attribute in any namespace, or "" if it or the element is missing."""
     for key, value in element.items() if element is not None else ():
         if str(key).rpartition("}")[2] == name:
             return str(value)
@@ -31,31 +32,32 @@ def value_of(element: Element | None, name: str = "val") -> str:
 
 
 def number_of(element: Element | None, name: str = "val", default: int = 0) -> int:
+    """Return an attribute as an integer, or `default` if it is missing or not one."""
     value = value_of(element, name)
     return int(value) if _INTEGER.fullmatch(value) else default
 
 
 def text_of(element: Element | None) -> str:
+    """Return all the text inside an element, or "" if it is missing."""
     return "" if element is None else "".join(map(str, element.itertext()))
 
 
-# MERGED: The title, author and dates of a document, from the Dublin Core that all its formats use.
-
-
-_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
-
-
 def read_properties(root: Element, **tags: str) -> Metadata:
-    """`tags` names the elements for `author` and the dates, in which the formats differ."""
+    """Return a document's title, description, language, author and dates, from its Dublin Core.
 
-    def said(tag: str) -> list[str]:
+    `tags` names the elements for `author` and for the dates, which differ between formats.
+    """
+
+    def values_of(tag: str) -> list[str]:
         texts = (one_line(text_of(node)) for node in root.iter(f"{{*}}{tag}"))
         return [text for text in texts if text and not is_placeholder(text)]
 
-    found = {key: next(iter(said(key)), "") for key in ("title", "description", "language")}
-    found["language"] = primary_language(found["language"])
-    found["author"] = ", ".join(dict.fromkeys(said(tags.pop("author"))))
+    properties = {
+        key: next(iter(values_of(key)), "") for key in ("title", "description", "language")
+    }
+    properties["language"] = primary_language(properties["language"])
+    properties["author"] = ", ".join(dict.fromkeys(values_of(tags.pop("author"))))
     for key, tag in tags.items():
-        date = _DATE.match("".join(said(tag)))
-        found[key] = date[0] if date else ""
-    return found
+        date = _DATE.match("".join(values_of(tag)))
+        properties[key] = date[0] if date else ""
+    return properties

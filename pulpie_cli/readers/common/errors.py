@@ -1,13 +1,13 @@
-"""The errors that readers of files have in common."""
+"""Build the errors that the readers of files have in common."""
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import EmptyPage, Unreadable
 from pulpie_cli.readers.common.naming import name_of
 
 
-def damaged_error(resource: Resource, fault: str) -> Unreadable:
+def damaged_error(resource: Resource, problem: str) -> Unreadable:
     return Unreadable(
-        f"{name_of(resource)} is damaged: {fault}.", remedy="Download or export it again."
+        f"{name_of(resource)} is damaged: {problem}.", remedy="Download or export it again."
     )
 
 

@@ -1,4 +1,4 @@
-"""What to call a resource, and which of the names that it gives itself say nothing."""
+"""Name a resource in errors and titles, and normalize the properties that it declares."""
 
 import re
 from urllib.parse import unquote, urlsplit
@@ -8,7 +8,7 @@ from pulpie_cli.text.strings import one_line
 
 WEB_SCHEMES = ("http://", "https://")
 
-# What programs and their templates write when the author wrote nothing.
+# What programs and their templates fill in when the author left a property blank.
 _PLACEHOLDER = re.compile(
     r"(powerpoint|word) (presentation|document)|(presentation|slide|document|untitled) ?\d*"
     r"|\(?(anonymous|unspecified|unknown|none|null)\)?"
@@ -18,12 +18,12 @@ _PLACEHOLDER = re.compile(
 
 
 def name_of(resource: Resource) -> str:
-    """The subject of an error message."""
+    """Return what an error message calls the resource."""
     return resource.url or resource.name or "The input"
 
 
 def default_title(resource: Resource) -> str:
-    """The title of a resource that states none."""
+    """Return the title for a resource that declares none: its file name, or else its host."""
     return _title_from_url(resource.url) if resource.url else one_line(resource.name) or "Untitled"
 
 
@@ -34,15 +34,15 @@ def _title_from_url(url: str) -> str:
 
 
 def base_url_of(resource: Resource) -> str:
-    """What its links are relative to. Nothing for a local file."""
+    """Return the URL that its links are relative to, or "" for a local file."""
     return resource.url if resource.url.startswith(WEB_SCHEMES) else ""
 
 
 def is_placeholder(value: str) -> bool:
-    """Whether a file's title, author or other property says nothing."""
+    """Return whether a file's title, author or other property is only a program's default."""
     return bool(_PLACEHOLDER.fullmatch(value))
 
 
 def primary_language(tag: str) -> str:
-    """`en` for `en-GB` or `EN_gb`."""
+    """Return the primary subtag of a language tag: `en` for `en-GB` or `EN_gb`."""
     return tag.replace("_", "-").partition("-")[0].strip().lower()

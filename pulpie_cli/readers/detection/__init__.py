@@ -1,1 +1,1 @@
-"""Telling what kind of file some bytes are."""
+"""Detect a resource's media type from its bytes, its Content-Type and its name."""

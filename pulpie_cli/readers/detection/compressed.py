@@ -1,4 +1,4 @@
-"""Files compressed with gzip, such as data.csv.gz."""
+"""Decompress gzip files, such as data.csv.gz."""
 
 from dataclasses import replace
 
@@ -10,9 +10,9 @@ from pulpie_cli.web.options import FetchOptions
 
 
 def unpacked(resource: Resource, options: FetchOptions) -> Resource:
-    """What a gzip file holds; any other resource as it was.
+    """Return the contents of a gzip file, or any other resource unchanged.
 
-    It is cut at `most_bytes`, so its size must be checked.
+    The contents are cut off at the download limit, so the caller must check their size.
     """
     limit = most_bytes(options)
     if len(resource.body) >= limit or not is_gzip(resource.body):

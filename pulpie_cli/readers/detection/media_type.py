@@ -1,6 +1,5 @@
-"""The kind of a resource: what its bytes show, else what its header or its name says."""
+"""Detect a resource's media type: from its bytes, else from its header or its name."""
 
-import codecs
 import re
 from urllib.parse import urlsplit
 
@@ -22,12 +21,13 @@ from pulpie_cli.readers.detection.suffixes import (
     type_of_header,
     type_of_name,
 )
+from pulpie_cli.text.decoding import decode
 
 _SNIFFED_BYTES = 2048
-_UNTOLD = frozenset({"", BINARY, "binary/octet-stream", "*/*"})
-_TABLES = ("text/csv", TSV)
-_STRUCTURED = ("application/json", "application/jsonl", "application/xml", NOTEBOOK, *FEEDS)
-_PACKAGED = re.compile(r"application/(vnd\.(openxml|oasis|ms-)|epub|msword)")
+_UNKNOWN_TYPES = frozenset({"", BINARY, "binary/octet-stream", "*/*"})
+_TABLE_TYPES = ("text/csv", TSV)
+_STRUCTURED_TYPES = ("application/json", "application/jsonl", "application/xml", NOTEBOOK, *FEEDS)
+_CONTAINER_DOCUMENT_TYPE = re.compile(r"application/(vnd\.(openxml|oasis|ms-)|epub|msword)")
 
 _PROLOG = r"\s*(?:(?:<\?[^>]*>|<!--.*?-->)\s*)*+"
 _WHOLE_PAGE = re.compile(rf"{_PROLOG}<(!doctype html|html)\b", re.I | re.S)
@@ -42,63 +42,78 @@ _JSON_FEED = re.compile(rb'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 _NOTEBOOK = re.compile(rb'"nbformat"\s*:\s*\d')
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*)"')
 _FRAGMENT = re.compile(r"\s*<(!--|[a-z][a-z0-9-]*[\s/>])|[^#`\n]*</(a|b|p|div|span)>", re.I)
-_INTERPRETER = re.compile(r"#!.*?\b(?:(python|ruby|perl)|(node)|(?:ba|da|z|k)?sh\b)")
-_SCRIPT = re.compile(r"\s*(<\?php|#|package |use )")
+_SHEBANG = re.compile(r"#!.*?\b(?:(python|ruby|perl)|(node)|(?:ba|da|z|k)?sh\b)")
+_SCRIPT_SOURCE = re.compile(r"\s*(<\?php|#|package |use )")
 _QUOTED = re.compile(r'"[^"]*"')
-_FEWEST_SNIFFED_ROWS = 3
-_CONTROL = re.compile("[\x01-\x06\x0e-\x1a]")
-_MOST_CONTROLS = 0.03  # of a text's characters; random bytes have over twice that
+_MIN_SNIFFED_ROWS = 3
+_CONTROL = re.compile("[\x00-\x06\x0e-\x1a]")
+_MAX_CONTROL_SHARE = 0.03  # Random bytes have over twice this share.
 
 
 def media_type(resource: Resource) -> str:
-    declared = type_of_header(resource.content_type)
-    named = type_of_name(resource.name or urlsplit(resource.url).path)
-    if signed := type_of_bytes(resource.body):
-        # A document that was cut short shows only its container. Its reader names the fault.
-        meant = filter(_PACKAGED.match, (declared, named) if signed in (ZIP, OLE) else ())
-        return next(meant, signed)
-    start = _start_of(resource.body)
-    if len(_CONTROL.findall(start)) > _MOST_CONTROLS * len(start) + 1:
-        told = named if declared in _UNTOLD else declared
-        return BINARY if not told or told.startswith("text/") else told
-    if declared == "text/markdown" or resource.is_all_content:
-        return declared or "text/html"
-    return _type_of_text(resource.body, start, declared, named)
+    """Return the canonical media type of `resource`."""
+    header_type = type_of_header(resource.content_type)
+    name_type = type_of_name(resource.name or urlsplit(resource.url).path)
+    if signature_type := type_of_bytes(resource.body):
+        # A truncated document is detected only as its container. Its reader reports the damage.
+        document_types = filter(
+            _CONTAINER_DOCUMENT_TYPE.match,
+            (header_type, name_type) if signature_type in (ZIP, OLE) else (),
+        )
+        return next(document_types, signature_type)
+    start = decode(resource.body[:_SNIFFED_BYTES], resource.content_type)
+    if _is_binary(start):
+        claimed = name_type if header_type in _UNKNOWN_TYPES else header_type
+        return BINARY if not claimed or claimed.startswith("text/") else claimed
+    if header_type == "text/markdown" or resource.is_all_content:
+        return header_type or "text/html"
+    return _type_of_text(resource.body, start, header_type, name_type)
 
 
-def _type_of_text(body: bytes, start: str, declared: str, named: str) -> str:
-    told = _told(start, declared, named)
-    if told in LANGUAGES or told == "text/markdown" or told == named == "text/plain":
-        return told
-    if shown := _shown_by_markup(body, start, told):
-        return told if shown == "application/json" and told == NOTEBOOK else shown
-    if told in _UNTOLD:
-        return _guessed(start) or "text/plain"
-    if told in (XLS, XLSX):  # Exports pass HTML and CSV off as Excel files.
-        return _guessed(start) or told
-    if told not in ("text/plain", TSV) and _is_delimited(start):
+def _is_binary(start: str) -> bool:
+    start = start.rstrip("\0")  # Text is sometimes padded to a block size.
+    return len(_CONTROL.findall(start)) > _MAX_CONTROL_SHARE * len(start) + 1
+
+
+def _type_of_text(body: bytes, start: str, header_type: str, name_type: str) -> str:
+    """Return the type of a text whose first characters are `start`."""
+    claimed = _claimed_type(start, header_type, name_type)
+    if claimed in LANGUAGES or claimed == "text/markdown" or claimed == name_type == "text/plain":
+        return claimed
+    if sniffed := _sniff_markup(body, start, claimed):
+        return claimed if sniffed == "application/json" and claimed == NOTEBOOK else sniffed
+    if claimed in _UNKNOWN_TYPES:
+        return _sniff_unlabelled(start) or "text/plain"
+    if claimed in (XLS, XLSX):  # Exports pass HTML and CSV off as Excel files.
+        return _sniff_unlabelled(start) or claimed
+    if claimed not in ("text/plain", TSV) and _is_delimited(start):
         return "text/csv"
-    return _family(told)
+    return _generic_type(claimed)
 
 
-def _told(start: str, declared: str, named: str) -> str:
-    """The header, unless it says little or is a server's guess from the suffix."""
-    if not named or (named in SERVER_SCRIPTS and not _SCRIPT.match(start)):
-        return declared
-    if declared in _UNTOLD or declared == "text/plain":
-        return named
-    # Servers give .ts as video, .rs as XML and .csv as Excel.
-    is_believed = declared.startswith("text/") or declared in _STRUCTURED
-    return named if (named in LANGUAGES or named in _TABLES) and not is_believed else declared
+def _claimed_type(start: str, header_type: str, name_type: str) -> str:
+    """Return the header's type, or the name's if the header is vague or a server's bad guess."""
+    if not name_type or (name_type in SERVER_SCRIPTS and not _SCRIPT_SOURCE.match(start)):
+        return header_type
+    if header_type in _UNKNOWN_TYPES or header_type == "text/plain":
+        return name_type
+    # Servers label .ts as video, .rs as XML and .csv as Excel.
+    is_plausible = header_type.startswith("text/") or header_type in _STRUCTURED_TYPES
+    return (
+        name_type
+        if (name_type in LANGUAGES or name_type in _TABLE_TYPES) and not is_plausible
+        else header_type
+    )
 
 
-def _shown_by_markup(body: bytes, start: str, told: str) -> str:
+def _sniff_markup(body: bytes, start: str, claimed: str) -> str:
+    """Return the type of a whole page, a feed, XML, a notebook or JSON, or "" for other text."""
     if _WHOLE_PAGE.match(start):
         return "text/html"
     if feed := _FEED.match(start):
         return "application/atom+xml" if feed["atom"] else "application/rss+xml"
     if xml := _XML.match(start):
-        is_page = "<html" in start.lower() or (told == "text/html" and not xml["declaration"])
+        is_page = "<html" in start.lower() or (claimed == "text/html" and not xml["declaration"])
         return "text/html" if is_page else "application/xml"
     if not _JSON.match(start) or not body.rstrip(b"\0\r\n\t ").endswith((b"}", b"]")):
         return ""
@@ -107,38 +122,33 @@ def _shown_by_markup(body: bytes, start: str, told: str) -> str:
     return "application/feed+json" if _JSON_FEED.search(body) else "application/json"
 
 
-def _guessed(start: str) -> str:
+def _sniff_unlabelled(start: str) -> str:
+    """Return the type of an HTML fragment, a script or a table, or "" for other text."""
     if _FRAGMENT.match(start):
         return "text/html"
-    if script := _INTERPRETER.match(start):
+    if script := _SHEBANG.match(start):
         return f"text/x-{script[1] or ('javascript' if script[2] else 'bash')}"
     return "text/csv" if _is_delimited(start) else ""
 
 
 def _is_delimited(start: str) -> bool:
-    """Whether every line has as many separators. In prose a space follows them."""
+    """Return whether every line has equally many separators. In prose, a space follows them."""
     lines = _QUOTED.sub("q", start).splitlines()
     lines = list(filter(None, lines if start.endswith("\n") else lines[:-1]))
-    if len(lines) < _FEWEST_SNIFFED_ROWS or lines[0][0] in "#-* \t{[" or "<" in start:
+    if len(lines) < _MIN_SNIFFED_ROWS or lines[0][0] in "#-* \t{[" or "<" in start:
         return False
     return any(
-        len({line.count(mark) for line in lines}) == 1
-        and mark in lines[0].rstrip(mark)
-        and f"{mark} " not in lines[0]
-        for mark in ",;\t"
+        len({line.count(separator) for line in lines}) == 1
+        and separator in lines[0].rstrip(separator)
+        and f"{separator} " not in lines[0]
+        for separator in ",;\t"
     )
 
 
-def _family(kind: str) -> str:
-    """The general type that reads one like `application/ld+json` or `text/calendar`."""
-    if kind in _STRUCTURED or kind in _TABLES or kind == "text/html":
+def _generic_type(kind: str) -> str:
+    """Return the type whose reader takes one such as `application/ld+json` or `text/calendar`."""
+    if kind in _STRUCTURED_TYPES or kind in _TABLE_TYPES or kind == "text/html":
         return kind
     if kind.endswith(("+json", "+xml")):
         return f"application/{kind.rpartition('+')[2]}"
     return "text/plain" if kind.startswith("text/") else kind
-
-
-def _start_of(body: bytes) -> str:
-    wide = body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    start = body[:_SNIFFED_BYTES].decode("utf-16" if wide else "utf-8-sig", "replace")
-    return start.replace("\0", "")  # what UTF-16 with no mark has between its letters

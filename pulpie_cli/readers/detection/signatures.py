@@ -1,10 +1,9 @@
-"""The type of a binary file, by its first bytes and, for a container, by what it holds."""
+"""Detect the type of a binary file from its first bytes or, for a container, its contents."""
 
 import io
 import re
 
-# Short names for the media types that several modules speak of.
-
+# Short names for the media types that several modules use.
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -46,7 +45,7 @@ _SIGNATURES = {
     "video/mp4": rb"\0.{3}ftyp(?:iso|mp4|dash)",
     "video/webm": rb"\x1a\x45\xdf\xa3",
 }
-_SIGNATURE = re.compile(b"|".join(b"(%s)" % each for each in _SIGNATURES.values()), re.DOTALL)
+_SIGNATURE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _SIGNATURES.values()), re.DOTALL)
 
 _MAIN_PARTS = {
     r"word/document\d*\.xml": DOCX,
@@ -56,7 +55,7 @@ _MAIN_PARTS = {
     r"meta-inf/container\.xml": EPUB,
 }
 _OPEN_DOCUMENT = re.compile(rb"application/vnd\.oasis\.opendocument\.[a-z]+")
-_LONGEST_TYPE = 100
+_MAX_MIMETYPE_BYTES = 100
 
 _MAIN_STREAMS = {
     "EncryptedPackage": ENCRYPTED,
@@ -70,21 +69,24 @@ _DIRECTORY_ENTRY_BYTES = 128
 
 
 def type_of_bytes(body: bytes) -> str:
-    """Nothing for text and unknown bytes; ZIP or OLE for a container of unknown content."""
+    """Return the media type that the signature shows, or "" for text and unknown bytes.
+
+    A container with unknown contents is ZIP or OLE.
+    """
     match = _SIGNATURE.match(body)
     if match is None or match.lastindex is None:
         return ""
     kind = list(_SIGNATURES)[match.lastindex - 1]
     if kind == ZIP:
-        return _inside_zip(body)
-    return _inside_ole(body) if kind == OLE else kind
+        return _type_of_zip(body)
+    return _type_of_ole(body) if kind == OLE else kind
 
 
 def is_gzip(start: bytes) -> bool:
     return bool(re.match(_SIGNATURES[GZIP], start))
 
 
-def _inside_zip(body: bytes) -> str:
+def _type_of_zip(body: bytes) -> str:
     from zipfile import ZipFile
 
     from pulpie_cli.readers.common.archive import BOUNDED_COMPRESSION_METHODS, ZIP_ERRORS
@@ -98,14 +100,17 @@ def _inside_zip(body: bytes) -> str:
             if archive.getinfo("mimetype").compress_type not in BOUNDED_COMPRESSION_METHODS:
                 return ZIP
             with archive.open("mimetype") as file:
-                declared = _OPEN_DOCUMENT.match(file.read(_LONGEST_TYPE))
+                declared = _OPEN_DOCUMENT.match(file.read(_MAX_MIMETYPE_BYTES))
     except (KeyError, *ZIP_ERRORS):
         return ZIP
     return declared[0].decode() if declared else ZIP
 
 
-def _inside_ole(body: bytes) -> str:
-    """The directory lists a file's own streams before those of the objects embedded in it."""
+def _type_of_ole(body: bytes) -> str:
+    """Return the type that an OLE file's main stream shows.
+
+    The directory lists a file's own streams before those of the objects embedded in it.
+    """
     sector = int.from_bytes(body[_FIRST_DIRECTORY_SECTOR], "little")
     directory = (sector + 1) << int.from_bytes(body[_SECTOR_SHIFT])
     entries = {f"{name}\0".encode("utf-16-le"): kind for name, kind in _MAIN_STREAMS.items()}

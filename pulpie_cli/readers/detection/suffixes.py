@@ -1,11 +1,11 @@
-"""What a file's name, or a header's other word for it, says of its type."""
+"""Map file names and Content-Type headers to canonical media types."""
 
 from pathlib import PurePosixPath
 
 from pulpie_cli.readers.detection import signatures
 
-# By the name that a code fence takes: its suffixes, and whole names of files.
-_SOURCES = {
+# The suffixes and whole file names of each language, keyed by its name in a code fence.
+_SOURCE_CODE = {
     "asm": ".asm",
     "bash": ".sh .bash .zsh .ksh",
     "bat": ".bat .cmd",
@@ -65,8 +65,8 @@ _SOURCES = {
     "yaml": ".yaml .yml",
     "zig": ".zig",
 }
-LANGUAGES = {f"text/x-{language}": language for language in _SOURCES}
-"""The language of each type of source text."""
+LANGUAGES = {f"text/x-{language}": language for language in _SOURCE_CODE}
+"""The language of each media type of source code."""
 
 _PAGES = {
     "text/html": ".html .htm .xhtml",
@@ -90,7 +90,7 @@ _DOCUMENTS = {
     "application/json": ".json .geojson .jsonld",
     "application/jsonl": ".jsonl .ndjson",
     "application/xml": ".xml .xsd .xsl .xslt .wsdl .gpx .kml",
-    **{kind: _SOURCES[language] for kind, language in LANGUAGES.items()},
+    **{kind: _SOURCE_CODE[language] for kind, language in LANGUAGES.items()},
 }
 _MEDIA = {
     "image/png": ".png",
@@ -109,21 +109,21 @@ _MEDIA = {
     "video/mp4": ".mp4",
     "video/webm": ".webm",
 }
-_UNREAD = {
+_UNSUPPORTED = {
     signatures.DOC: ".doc",
     signatures.PPT: ".ppt",
     signatures.XLSB: ".xlsb",
     signatures.ODP: ".odp",
 }
-_TYPES = {
-    ending: kind
-    for kind, endings in (_PAGES | _DOCUMENTS | _MEDIA | _UNREAD).items()
-    for ending in endings.split()
+_TYPES_BY_SUFFIX = {
+    suffix: kind
+    for kind, suffixes in (_PAGES | _DOCUMENTS | _MEDIA | _UNSUPPORTED).items()
+    for suffix in suffixes.split()
 }
 SERVER_SCRIPTS = ("text/x-php", "text/x-perl")
-"""In a URL, their suffixes name the program that wrote a page far more often than its source."""
+"""A URL with the suffix of one of these usually serves a script's output, and not its source."""
 
-_OTHER_WORDS = {
+_ALIASES = {
     "text/html": "application/xhtml+xml",
     "text/markdown": "text/x-markdown",
     "text/plain": "text/x-rst",
@@ -146,23 +146,23 @@ _OTHER_WORDS = {
     "audio/ogg": "audio/opus",
     "audio/mp4": "audio/x-m4a",
 }
-_SYNONYMS = {word: kind for kind, words in _OTHER_WORDS.items() for word in words.split()}
+_TYPES_BY_ALIAS = {alias: kind for kind, aliases in _ALIASES.items() for alias in aliases.split()}
 
 
 def type_of_name(name: str) -> str:
-    """The type that a file name suggests, or nothing. `a.csv.gz` suggests what is inside."""
+    """Return the type that a file name suggests, or "". For `a.csv.gz`, that is text/csv."""
     path = PurePosixPath(name.lower().removesuffix(".gz"))
-    by_whole_name = "" if path.name.startswith(".") else _TYPES.get(path.name)
-    return by_whole_name or _TYPES.get(path.suffix, "")
+    by_whole_name = "" if path.name.startswith(".") else _TYPES_BY_SUFFIX.get(path.name)
+    return by_whole_name or _TYPES_BY_SUFFIX.get(path.suffix, "")
 
 
 def type_of_header(content_type: str) -> str:
-    """The type that a Content-Type header declares, by the one name that pulpie has for it."""
+    """Return the canonical name of the type that a Content-Type header declares."""
     kind = content_type.partition(";")[0].strip().lower()
-    return _SYNONYMS.get(kind, kind)
+    return _TYPES_BY_ALIAS.get(kind, kind)
 
 
 def names_document(path: str) -> bool:
-    """Whether a URL's path names a document, a data file or source text that pulpie reads."""
+    """Return whether a URL's path names a document, data file or source file that pulpie reads."""
     kind, has_suffix = type_of_name(path), "." in path.rpartition("/")[2]
     return has_suffix and kind in _DOCUMENTS and kind not in SERVER_SCRIPTS

@@ -16,7 +16,7 @@ from pulpie_cli.core.errors import FetchFailed, PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import byline_html, text_to_html
 from pulpie_cli.readers.common.naming import primary_language
-from pulpie_cli.readers.common.transcript import Cue, clock, transcript_html
+from pulpie_cli.readers.common.transcript import Cue, format_duration, transcript_html
 from pulpie_cli.sources.sites.api import compose_page
 from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.web.fetcher import HTML_FIRST, Fetcher
@@ -115,9 +115,10 @@ def _page(url: str, player: LooseJson, transcript: str, warning: str) -> Resourc
     title, author = details["title"].text or "YouTube video", details["author"].text
     date = player["microformat"]["playerMicroformatRenderer"]["publishDate"].text
     seconds = LooseJson.parse(details["lengthSeconds"].text).number
+    duration = format_duration(seconds) if seconds else ""
     description = details["shortDescription"].text
     body = (
-        f"<h1>{escape(title)}</h1>{byline_html(author, date, clock(seconds) if seconds else '')}"
+        f"<h1>{escape(title)}</h1>{byline_html(author, date, duration)}"
         f"{text_to_html(description)}<h2>Transcript</h2>{transcript}"
     )
     said = {
