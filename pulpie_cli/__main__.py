@@ -1,10 +1,11 @@
-"""Where `pulpie` and `python -m pulpie_cli` start."""
+"""The entry point of `pulpie` and `python -m pulpie_cli`."""
 
 from pulpie_cli.core.tuning import collect_garbage_rarely
 
 
 def start() -> None:
-    collect_garbage_rarely()  # First, since importing is most of a short command.
+    """Run the command line."""
+    collect_garbage_rarely()  # Before the imports, which dominate a short command.
     from pulpie_cli.cli.main import main
 
     main()

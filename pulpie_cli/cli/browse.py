@@ -14,6 +14,14 @@ EXAMPLES = (
     "pulpie browse https://docs.python.org/3/tutorial/",
     "pulpie browse https://example.com --detail full -d docs/reference",
 )
+COMMON_FLAGS = (
+    "--directory",
+    "--detail",
+    "--render",
+    "--header",
+    "--cookie-file",
+    "--allow-private",
+)
 
 
 def command(

@@ -21,36 +21,42 @@ EXAMPLES = (
 def command(
     page: Annotated[
         str | None,
-        typer.Argument(metavar="[PAGE]", help="A saved page's path or URL, with any #anchor."),
+        typer.Argument(
+            metavar="[PAGE]", help="A saved page's path or URL, optionally with #anchor."
+        ),
     ] = None,
     *,
     directory: Directory = None,
     section: Annotated[
         str | None,
         typer.Option(
-            "--section", "-s", metavar="HEADING", help="One section, by heading or anchor."
+            "--section",
+            "-s",
+            metavar="HEADING",
+            help="Print one section, by its heading or anchor.",
         ),
     ] = None,
     outline: Annotated[
-        bool, typer.Option("--outline", help="Only the headings, with their anchors.")
+        bool, typer.Option("--outline", help="Print only the headings, with their anchors.")
     ] = False,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Every page of the folder, as one llms-full.txt.")
+    all_pages: Annotated[
+        bool, typer.Option("--all", help="Print every page in the folder, as llms-full.txt.")
     ] = False,
     json: JsonFlag = False,
     window: Window,
 ) -> None:
-    """Print a saved page, one of its sections or its outline; or a whole folder."""
-    if everything:
+    """Print a saved page, a section, an outline or a whole folder."""
+    if all_pages:
         if section or outline or window != Window() or (page and directory):
             raise BadInput(
-                "--all gives one whole folder.", remedy="Leave out what picks a page or a part."
+                "--all prints one whole folder.",
+                remedy="Name one folder, and remove --section, --outline and the size options.",
             )
-        for number, each in enumerate(cat_all(directory=page or directory)):
+        for number, saved in enumerate(cat_all(directory=page or directory)):
             if json:
-                output.write_json(each)
+                output.write_json(saved)
             else:
-                output.write(f"\n{each.markdown}" if number else each.markdown)
+                output.write(f"\n{saved.markdown}" if number else saved.markdown)
         return
     reading = cat(page or "", directory=directory, section=section, outline=outline, window=window)
     if json:

@@ -1,4 +1,4 @@
-"""The keys that config.yaml may hold."""
+"""Validation of the keys in config.yaml."""
 
 from dataclasses import Field, fields
 from typing import Any
@@ -9,7 +9,7 @@ from pulpie_cli.core.options import spec_of
 
 
 def declared_settings() -> dict[str, Field[Any]]:
-    """Every setting of every command, by name."""
+    """Return the settings of all commands, by name."""
     from pulpie_cli.extract.backend.options import BackendOptions
     from pulpie_cli.extract.encoder.options import EncoderOptions
     from pulpie_cli.extract.options import ExtractOptions
@@ -25,11 +25,12 @@ def declared_settings() -> dict[str, Field[Any]]:
         BackendOptions,
         ServeOptions,
     )
-    return {each.name: each for g in groups for each in fields(g) if spec_of(each).is_setting}
+    options = (field for group in groups for field in fields(group))
+    return {field.name: field for field in options if spec_of(field).is_setting}
 
 
 def check_config() -> None:
-    """Refuse an unknown key: a misspelt `only_host` would otherwise leave every host open."""
+    """Reject an unknown key. A misspelt `only_host` would otherwise allow every host."""
     for key in settings.config():
         if key not in (known := declared_settings()):
             import difflib

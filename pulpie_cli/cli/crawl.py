@@ -20,8 +20,22 @@ from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (
     "pulpie crawl https://docs.python.org/3/tutorial/",
-    "pulpie crawl https://example.com/docs/ -d docs/example --exclude '*/changelog/*'",
+    "pulpie crawl https://example.com/docs/ -d docs/example --exclude '*/blog/*'",
     "pulpie crawl https://example.com/docs/ --dry-run",
+)
+COMMON_FLAGS = (
+    "--directory",
+    "--max-pages",
+    "--max-depth",
+    "--include",
+    "--exclude",
+    "--prune",
+    "--dry-run",
+    "--jobs",
+    "--delay",
+    "--render",
+    "--header",
+    "--retries",
 )
 
 # Beyond these limits the remaining lines are only counted. --json lists them all.

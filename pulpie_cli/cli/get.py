@@ -36,6 +36,18 @@ EXAMPLES = (
     "pulpie get https://example.com/long --max-chars 20000",
     "pulpie get -i urls.txt --lang en --json -o corpus.jsonl",
 )
+COMMON_FLAGS = (
+    "--output",
+    "--input-list",
+    "--format",
+    "--select",
+    "--max-chars",
+    "--render",
+    "--header",
+    "--timeout",
+    "--retries",
+    "--jobs",
+)
 
 _CLUSTER_USAGE = "Run: pulpie get 'shards/*.warc.gz' --cluster ADDRESS -o FOLDER"
 
@@ -68,9 +80,10 @@ def command(
     extract: ExtractOptions,
     fetch: FetchOptions,
 ) -> None:
-    """Convert web pages and documents to Markdown, and print it.
+    """Convert web pages and documents to Markdown.
 
-    With many inputs and -o, run an interrupted command again to resume it.
+    The result goes to stdout, or to the file given with -o. With many inputs and -o, run an
+    interrupted command again to resume it.
     """
     if json and format_options.format not in ("markdown", "json"):
         raise BadInput(

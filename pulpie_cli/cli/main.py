@@ -10,11 +10,13 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output, process
+from pulpie_cli.cli.help import Command, Group, format_epilog, format_short_help
 from pulpie_cli.cli.parameters import expand_option_groups
 from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.version import __version__
 
-# Each is a module of this package with a function `command` and its `EXAMPLES`.
+# Each is a module of this package, with a function `command` and its `EXAMPLES`. A module whose
+# options do not all fit on one screen also has `COMMON_FLAGS`: those that `-h` shows.
 COMMANDS = (
     "get",
     "save",
@@ -32,66 +34,11 @@ COMMANDS = (
     "stop",
 )
 
-_HELP_FLAGS = ["-h", "--help"]
-
 EXAMPLES = (
     "pulpie get https://docs.python.org/3/library/queue.html",
     "pulpie crawl https://docs.python.org/3/tutorial/",
     'pulpie grep "list comprehension"',
 )
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        output.write(f"pulpie {__version__}\n")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Turn web pages into faithful Markdown, and keep them as a searchable library."""
-
-
-def _epilog(examples: Iterable[str]) -> str:
-    return "\n\n".join(["Examples:", *examples])
-
-
-def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    """The Typer app, with the named commands."""
-    app = typer.Typer(
-        name="pulpie",
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": _HELP_FLAGS},
-    )
-    app.callback(epilog=_epilog(EXAMPLES))(_root)
-    for name in names:
-        module = importlib.import_module(f"{__package__}.{name}")
-        app.command(name, epilog=_epilog(module.EXAMPLES))(expand_option_groups(module.command))
-    return app
-
-
-def _usage_error(error: typer.TyperException, named: list[str]) -> BadInput:
-    cause = error.format_message()
-    if cause.startswith("Got unexpected extra argument"):
-        # It would quote them, and they may be the rest of a header or a cookie.
-        cause = "There are too many arguments; a value with spaces needs quotes."
-    return BadInput(
-        cause if cause.endswith((".", "?")) else f"{cause}.",
-        remedy=f"See {' '.join(['pulpie', *named])} --help.",
-    )
-
-
-def _os_error(error: OSError) -> BadInput:
-    return BadInput(
-        f"Cannot use {error.filename or 'a file or the working folder'}: {error.strerror}.",
-        remedy="Check that it exists, its permissions and the free space on the disk.",
-    )
 
 
 def main() -> None:
@@ -110,16 +57,15 @@ def main() -> None:
 
 
 def _run() -> int | None:
+    """Run the command, print any error, and return the exit status."""
     # Importing only the command that runs keeps start-up short.
-    named = [name for name in sys.argv[1:2] if name in COMMANDS]
+    requested = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        app = build_app(named or COMMANDS)
+        app = build_app(requested or COMMANDS)
         gc.freeze()  # What is imported so far is never garbage.
-        return _call(app)
+        return _invoke(app)
     except typer.TyperException as error:
-        # With no arguments, the help has been shown.
-        if sys.argv[1:]:
-            output.error(_usage_error(error, named))
+        output.error(_usage_error(error, requested))
     except PulpieError as error:
         output.error(error)
     except OSError as error:  # such as a deleted working folder
@@ -132,19 +78,71 @@ def _run() -> int | None:
     return output.EXIT_ERROR
 
 
-def _call(app: typer.Typer) -> int | None:
-    """On any broken pipe Typer and Rich exit with 1, which here would mean no match."""
+def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Return the Typer app, with the named commands."""
+    app = typer.Typer(name="pulpie", add_completion=False, pretty_exceptions_enable=False)
+    app.callback(cls=Group, epilog=format_epilog(EXAMPLES), invoke_without_command=True)(_root)
+    for name in names:
+        module = importlib.import_module(f"{__package__}.{name}")
+        register = app.command(
+            name,
+            cls=Command,
+            epilog=format_epilog(module.EXAMPLES),
+            context_settings={"obj": getattr(module, "COMMON_FLAGS", None)},
+        )
+        register(expand_option_groups(module.command))
+    return app
+
+
+def _print_version(is_given: bool) -> None:
+    if is_given:
+        output.write(f"pulpie {__version__}\n")
+        raise typer.Exit
+
+
+def _root(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Convert web pages and documents to Markdown, and keep a searchable library."""
+    if context.invoked_subcommand is None:
+        output.report(format_short_help(context))
+        raise typer.Exit(output.EXIT_ERROR)
+
+
+def _invoke(app: typer.Typer) -> int | None:
+    """Run the app, and return its exit status.
+
+    Typer and Rich turn any broken pipe into exit status 1, which here would mean no match, so the
+    original error is raised instead. `output` handles a closed stdout before they see it.
+    """
     try:
         status: int | None = app(
             prog_name="pulpie", standalone_mode=False, windows_expand_args=False
         )
-    except (SystemExit, OSError) as ending:
-        # They do not know Windows' error for it, and let that through.
-        error = ending.__context__ if isinstance(ending, SystemExit) else ending
-        if not (isinstance(error, OSError) and error.errno in output.BROKEN_PIPE_ERRNOS):
-            raise
-        if sys.argv[1:] and set(_HELP_FLAGS).isdisjoint(sys.argv):
-            raise error from None
-        output.redirect_to_null(sys.stdout)
-        return 0 if sys.argv[1:] else output.EXIT_ERROR
+    except SystemExit as system_exit:
+        if isinstance(system_exit.__context__, BrokenPipeError):
+            raise system_exit.__context__ from None
+        raise
     return status
+
+
+def _usage_error(error: typer.TyperException, command: list[str]) -> BadInput:
+    cause = error.format_message()
+    if cause.startswith("Got unexpected extra argument"):
+        # Typer's message quotes the arguments, which may be the rest of a header or a cookie.
+        cause = "There are too many arguments; a value with spaces needs quotes."
+    return BadInput(
+        cause if cause.endswith((".", "?")) else f"{cause}.",
+        remedy=f"See {' '.join(['pulpie', *command])} --help.",
+    )
+
+
+def _os_error(error: OSError) -> BadInput:
+    return BadInput(
+        f"Cannot use {error.filename or 'a file or the working folder'}: {error.strerror}.",
+        remedy="Check that it exists, its permissions and the free space on the disk.",
+    )

@@ -21,6 +21,15 @@ EXAMPLES = (
     "claude mcp add pulpie -- pulpie mcp",
     "pulpie mcp --root ~/Downloads --allow-host localhost:8000",
 )
+COMMON_FLAGS = (
+    "--root",
+    "--allow-host",
+    "--only-host",
+    "--engine",
+    "--shared",
+    "--no-render",
+    "--timeout",
+)
 
 _BACKEND_COMMANDS = {"serve", "status", "stop"}
 

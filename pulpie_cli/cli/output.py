@@ -29,7 +29,7 @@ EXIT_OUT_OF_DATE = 1
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
 
-BROKEN_PIPE_ERRNOS = (errno.EPIPE, errno.EINVAL)  # Windows reports a broken pipe as EINVAL.
+_BROKEN_PIPE_ERRNOS = (errno.EPIPE, errno.EINVAL)  # Windows reports a broken pipe as EINVAL.
 
 ProgressCallback = Callable[[int, int | None], None]
 
@@ -63,7 +63,7 @@ def _try_write(text: str) -> bool:
         sys.stdout.buffer.flush()
     except OSError as error:
         redirect_to_null(sys.stdout)
-        if error.errno in BROKEN_PIPE_ERRNOS:
+        if error.errno in _BROKEN_PIPE_ERRNOS:
             return False
         raise BadInput(
             f"Cannot write the output: {error.strerror}.",

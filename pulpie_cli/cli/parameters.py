@@ -31,7 +31,9 @@ Directory = Annotated[
 ]
 SiteFilter = Annotated[
     str | None,
-    typer.Option("--site", metavar="HOST", help="Only pages from this host or its subdomains."),
+    typer.Option(
+        "--site", metavar="HOST", help="Include only pages from this host or its subdomains."
+    ),
 ]
 
 
@@ -80,7 +82,7 @@ def _build_flag(field: Field[Any], group: type[Options]) -> inspect.Parameter:
         help=help,
         metavar=metavar,
         show_default=False,
-        rich_help_panel=spec.panel or group.__doc__,
+        rich_help_panel=spec.heading or group.heading,
     )
     flag_type = list[str] if is_repeatable else field_type
     annotation = Annotated[flag_type | None, flag]  # type: ignore[valid-type]

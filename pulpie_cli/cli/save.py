@@ -15,8 +15,22 @@ from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (
     "pulpie save https://docs.python.org/3/library/queue.html",
-    "pulpie save https://example.com/api -d docs/reference --filename example-api.md",
+    "pulpie save https://example.com/api -d docs/reference --filename api.md",
     "pulpie save -i urls.txt",
+)
+COMMON_FLAGS = (
+    "--directory",
+    "--filename",
+    "--input-list",
+    "--force",
+    "--json",
+    "--select",
+    "--render",
+    "--header",
+    "--timeout",
+    "--retries",
+    "--jobs",
+    "--restart",
 )
 
 _MAX_OUTLINE_LINES = 20

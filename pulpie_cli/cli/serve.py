@@ -10,10 +10,21 @@ EXAMPLES = (
     "curl 'http://127.0.0.1:8787/api?url=https://example.com'",
     "pulpie serve --host 0.0.0.0 --port 8080",
 )
+COMMON_FLAGS = (
+    "--host",
+    "--port",
+    "--public-url",
+    "--require-token",
+    "--idle-timeout",
+    "--max-concurrent",
+    "--rate-limit",
+    "--allow-host",
+    "--engine",
+)
 
 
 def command(*, options: ServeOptions, extract: ExtractOptions, fetch: FetchOptions) -> None:
-    """Serve a web page, an HTTP API, MCP and the shared model."""
+    """Run the HTTP server: web UI, API, MCP and shared model."""
     from pulpie_cli.commands.installation import require
 
     require("serve", "The server")

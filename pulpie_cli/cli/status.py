@@ -13,7 +13,7 @@ EXAMPLES = ("pulpie status", "pulpie status --json | jq -r .backend.state")
 
 _NAME_WIDTH = 11
 _LINE_WIDTH = 80
-_STATES = {
+_STATE_LABELS = {
     "ok": "running",
     "starting": "starting",
     "broken": "running, but broken,",
@@ -24,54 +24,57 @@ _STATES = {
 
 
 def command(*, json: JsonFlag = False) -> None:
-    """Show the engines, device, extras, formats, paths and backend, and what is missing."""
-    found = status()
+    """Show what is installed, what is missing and what is running.
+
+    This covers the engines, device, extras, formats, paths and shared backend.
+    """
+    result = status()
     if json:
-        output.write_json(found)
+        output.write_json(result)
     else:
-        output.write("".join(f"{line}\n" for line in _lines(found)))
+        output.write("".join(f"{line}\n" for line in _format_status(result)))
 
 
-def _lines(found: Status) -> Iterator[str]:
-    is_shared = found.shared and found.engine == "pulpie"
-    yield f"pulpie {found.version}"
-    yield _row("engine", found.engine + (", in the backend" if is_shared else ""))
-    yield _row("device", found.device)
-    yield _row("backend", _backend(found.backend))
-    if found.backend.problem:
-        yield _row("", found.backend.problem)
+def _format_status(result: Status) -> Iterator[str]:
+    is_shared = result.shared and result.engine == "pulpie"
+    yield f"pulpie {result.version}"
+    yield _format_row("engine", result.engine + (", in the backend" if is_shared else ""))
+    yield _format_row("device", result.device)
+    yield _format_row("backend", _format_backend(result.backend))
+    if result.backend.problem:
+        yield _format_row("", result.backend.problem)
     for title, features in (
-        ("Engines", found.engines),
-        ("Extras", found.extras),
-        ("Programs", found.programs),
+        ("Engines", result.engines),
+        ("Extras", result.extras),
+        ("Programs", result.programs),
     ):
         yield f"\n{title}"
-        yield from map(_feature, features)
+        yield from map(_format_feature, features)
     yield "\nFormats"
-    yield from _formats(found.formats)
+    yield from _format_input_formats(result.formats)
     yield "\nPaths"
-    yield from (_row(name, str(path)) for name, path in found.paths.items())
+    yield from (_format_row(name, str(path)) for name, path in result.paths.items())
 
 
-def _backend(backend: BackendStatus) -> str:
+def _format_backend(backend: BackendStatus) -> str:
     model = backend.model if backend.engine == "pulpie" else backend.engine
     pid = f"pid {backend.pid}" if backend.pid else None
-    told = "; ".join(filter(None, [model, backend.device, pid]))
-    state = _STATES.get(backend.state, backend.state)
-    return one_line(f"{state} at {backend.url}" + (f" ({told})" if told else ""))
+    details = "; ".join(filter(None, [model, backend.device, pid]))
+    state = _STATE_LABELS.get(backend.state, backend.state)
+    return one_line(f"{state} at {backend.url}" + (f" ({details})" if details else ""))
 
 
-def _feature(feature: Feature) -> str:
+def _format_feature(feature: Feature) -> str:
     if feature.available:
-        return _row(feature.name, f"{'ok':9}{feature.detail}")
-    return _row(feature.name, f"{'missing':9}{feature.detail.rstrip('.')}. {feature.remedy}")
+        return _format_row(feature.name, f"{'ok':9}{feature.detail}")
+    return _format_row(feature.name, f"{'missing':9}{feature.detail.rstrip('.')}. {feature.remedy}")
 
 
-def _formats(formats: Sequence[Feature]) -> Iterator[str]:
-    names = ", ".join(each.name for each in formats if each.available)
+def _format_input_formats(formats: Sequence[Feature]) -> Iterator[str]:
+    names = ", ".join(feature.name for feature in formats if feature.available)
     yield textwrap.indent(textwrap.fill(names, _LINE_WIDTH - 2), "  ")
-    yield from (_feature(each) for each in formats if not each.available)
+    yield from (_format_feature(feature) for feature in formats if not feature.available)
 
 
-def _row(name: str, text: str) -> str:
+def _format_row(name: str, text: str) -> str:
     return f"  {name:{_NAME_WIDTH - 1}} {text}"

@@ -8,7 +8,10 @@ EXAMPLES = ("pulpie stop", "PULPIE_URL=http://127.0.0.1:8080 pulpie stop")
 
 
 def command(*, json: JsonFlag = False) -> None:
-    """Stop the server or shared backend at PULPIE_URL. Other programs are never touched."""
+    """Stop the server or shared backend.
+
+    This asks the pulpie server at PULPIE_URL to exit. It never stops another program.
+    """
     result = stop()
     if json:
         output.write_json(result)

@@ -13,6 +13,17 @@ from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = ("pulpie sync", "pulpie sync --check", "pulpie sync internal --env DOCS_TOKEN")
+COMMON_FLAGS = (
+    "--file",
+    "--check",
+    "--force",
+    "--strict",
+    "--env",
+    "--jobs",
+    "--json",
+    "--timeout",
+    "--retries",
+)
 
 
 def command(

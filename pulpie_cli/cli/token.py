@@ -17,20 +17,25 @@ EXAMPLES = ("pulpie token add laptop", "pulpie token ls", "pulpie token rm lapto
 
 @dataclass(frozen=True, slots=True)
 class Added:
+    """The JSON result of `token add`."""
+
     name: str
     token: str
 
 
 @dataclass(frozen=True, slots=True)
 class Revoked:
+    """The JSON result of `token rm`."""
+
     name: str
 
 
 def command(
-    action: Annotated[Literal["add", "ls", "rm"], typer.Argument(help="What to do.")],
-    name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="The token to add or to revoke.")
-    ] = None,
+    action: Annotated[
+        Literal["add", "ls", "rm"],
+        typer.Argument(help="Create a token, list the tokens, or revoke one."),
+    ],
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The token's name.")] = None,
     *,
     json: JsonFlag = False,
 ) -> None:
@@ -41,14 +46,14 @@ def command(
         for token in listed:
             output.write(as_json(token) if json else f"{token.name}\t{token.created}\n")
         if not listed:
-            lacking = "No such token" if name else "No tokens"
-            output.info(f"{lacking}. Make one with: pulpie token add NAME")
+            problem = "No such token" if name else "No tokens"
+            output.info(f"{problem}. Create one with: pulpie token add NAME")
     elif name is None:
-        raise BadInput("No token was named.", remedy=f"Write: pulpie token {action} NAME")
+        raise BadInput("The token needs a name.", remedy=f"Run: pulpie token {action} NAME")
     elif action == "add":
         secret = tokens.add(name)
         output.write(as_json(Added(name, secret)) if json else f"{secret}\n")
-        output.info("Keep it now: only its hash is stored.")
+        output.info("Copy this token now. It cannot be shown again, since only its hash is stored.")
     else:
         tokens.remove(name)
         output.write(as_json(Revoked(name)) if json else f"revoked {name}\n")

@@ -1,4 +1,4 @@
-"""What this installation can do, found without loading or contacting anything."""
+"""Detection of the installed engines, extras and programs, without loading any of them."""
 
 import sys
 from collections.abc import Callable
@@ -22,9 +22,11 @@ from pulpie_cli.web.options import FetchOptions
 
 
 class Extra(NamedTuple):
+    """An optional group of dependencies, installed as `pulpie-cli[NAME]`."""
+
     purpose: str
     modules: tuple[str, ...]
-    """Those that show it to be there."""
+    """The modules that must be importable for it to count as installed."""
 
 
 EXTRAS = {
@@ -41,20 +43,22 @@ EXTRAS = {
 
 @dataclass(frozen=True, slots=True)
 class Feature:
-    """An engine, an extra, a program or a format."""
+    """An engine, extra, program or format, and whether it is available."""
 
     name: str
     available: bool
     detail: str
     remedy: str | None = None
-    """How to get what is missing."""
+    """How to install it, if it is missing."""
 
 
 @dataclass(frozen=True, slots=True)
 class Installation:
+    """What this installation can do, and where it keeps its files."""
+
     version: str
     engine: str
-    """The one that is tried first, with these settings."""
+    """The engine that is tried first with the current settings."""
     model: str
     device: str
     engines: tuple[Feature, ...]
@@ -64,32 +68,39 @@ class Installation:
     paths: dict[str, Path]
 
 
-def installation(
+def inspect_installation(
     extract: ExtractOptions | None = None, fetch: FetchOptions | None = None
 ) -> Installation:
+    """Check every engine, extra, program and format."""
     extract, fetch = extract or ExtractOptions(), fetch or FetchOptions()
     model = ModelName.parse(extract.model)
-    extras = {name: _feature(name, partial(_extra, name), EXTRAS[name].purpose) for name in EXTRAS}
+    extras = {
+        name: _check_feature(name, partial(_check_extra, name), EXTRAS[name].purpose)
+        for name in EXTRAS
+    }
     return Installation(
         version=__version__,
         engine=wanted_engine(extract),
         model=str(model),
-        device=_device() if extras["model"].available else "cpu",
+        device=_detect_device() if extras["model"].available else "cpu",
         engines=(
             Feature("builtin", True, "shipped with pulpie"),
-            _feature("pulpie", partial(_weights, model)),
+            _check_feature("pulpie", partial(_check_model, model)),
         ),
         extras=tuple(extras.values()),
         programs=(
-            _feature("chromium", partial(_chromium, fetch), "--render"),
-            _feature("tesseract", require_tesseract, "--ocr"),
+            _check_feature("chromium", partial(_require_chromium, fetch), "--render"),
+            _check_feature("tesseract", require_tesseract, "--ocr"),
         ),
-        formats=tuple(_feature(row.name, partial(_format, row, extract)) for row in FORMATS),
+        formats=tuple(
+            _check_feature(row.name, partial(_check_format, row, extract)) for row in FORMATS
+        ),
         paths=paths(),
     )
 
 
 def paths() -> dict[str, Path]:
+    """Return the files and folders that pulpie uses, by name."""
     return {
         "library": settings.library_dir(),
         "config": settings.config_file(),
@@ -99,32 +110,32 @@ def paths() -> dict[str, Path]:
     }
 
 
-def _feature(name: str, find: Callable[[], str], purpose: str = "") -> Feature:
-    """`find` gives the detail, or raises what using the feature would raise."""
+def _check_feature(name: str, check: Callable[[], str], purpose: str = "") -> Feature:
+    """Run `check`, which returns the detail, or raises what using the feature would raise."""
     try:
-        return Feature(name, True, find())
+        return Feature(name, True, check())
     except PulpieError as error:
         return Feature(name, False, f"for {purpose}" if purpose else error.cause, error.remedy)
 
 
 def require(extra: str, feature: str) -> None:
-    """Raise MissingExtra unless the whole of `extra` is installed."""
+    """Raise MissingExtra unless every module of `extra` is installed."""
     for module in EXTRAS[extra].modules:
         require_extra(extra, module, feature)
 
 
-def _extra(name: str) -> str:
+def _check_extra(name: str) -> str:
     require(name, "It")
     return f"for {EXTRAS[name].purpose}"
 
 
-def _weights(model: ModelName) -> str:
+def _check_model(model: ModelName) -> str:
     require("model", "It")
     model.check()
     return str(model) if model.is_downloaded() else f"{model}, to be downloaded on first use"
 
 
-def _format(row: Format, extract: ExtractOptions) -> str:
+def _check_format(row: Format, extract: ExtractOptions) -> str:
     if row.extra:
         require_extra(row.extra, row.library, "It")
     if row.reader == "audio" and not extract.transcript_url:
@@ -132,22 +143,23 @@ def _format(row: Format, extract: ExtractOptions) -> str:
     return ""
 
 
-def _chromium(fetch: FetchOptions) -> str:
-    if found := find_chromium(fetch):
-        return found
+def _require_chromium(fetch: FetchOptions) -> str:
+    if path := find_chromium(fetch):
+        return path
     raise MissingExtra(
         "It was not found.", remedy="On Debian: apt install chromium; or set PULPIE_BROWSER."
     )
 
 
 def require_tesseract() -> str:
-    if found := find_program("tesseract"):
-        return found
+    """Return the path of Tesseract, or raise MissingExtra."""
+    if path := find_program("tesseract"):
+        return path
     raise MissingExtra("Tesseract is not on PATH.", remedy="On Debian: apt install tesseract-ocr")
 
 
-def _device() -> str:
-    # Importing torch takes seconds, and a build for the CPU alone need not be asked.
+def _detect_device() -> str:
+    # Importing torch takes seconds, and a CPU-only build has no other device.
     if sys.platform != "darwin" and metadata.version("torch").endswith("+cpu"):
         return "cpu"
     try:

@@ -1,9 +1,9 @@
-"""status: what is installed, and what runs at PULPIE_URL."""
+"""The `status` command: report what is installed, and what runs at PULPIE_URL."""
 
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from pulpie_cli.commands.installation import Installation, installation
+from pulpie_cli.commands.installation import Installation, inspect_installation
 from pulpie_cli.core.errors import ModelUnavailable
 from pulpie_cli.extract.backend.connection import Absent, Foreign, ask_status
 from pulpie_cli.extract.backend.launch import is_starting
@@ -13,11 +13,11 @@ from pulpie_cli.extract.options import ExtractOptions
 
 @dataclass(frozen=True, slots=True)
 class BackendStatus:
-    """What answers at PULPIE_URL."""
+    """The state of the server at PULPIE_URL."""
 
     url: str
     state: Literal["ok", "starting", "broken", "stopped", "foreign", "unreachable"]
-    """One of the first three if pulpie answers there, or soon will; foreign if another does."""
+    """`foreign` means that another program has the port."""
     problem: str | None = None
     pid: int | None = None
     version: str | None = None
@@ -28,7 +28,7 @@ class BackendStatus:
 
 @dataclass(frozen=True, slots=True)
 class Status(Installation):
-    """What is installed, and what runs."""
+    """What is installed, and the state of the shared backend."""
 
     shared: bool
     """Whether the pulpie engine would use the backend."""
@@ -38,17 +38,17 @@ class Status(Installation):
 def status(
     *, extract: ExtractOptions | None = None, backend: BackendOptions | None = None
 ) -> Status:
-    """Say what works and what is missing. Nothing is loaded or started."""
+    """Report what works and what is missing, without loading or starting anything."""
     extract = extract or ExtractOptions()
-    here = installation(extract)
+    installation = inspect_installation(extract)
     return Status(
-        **{field.name: getattr(here, field.name) for field in fields(here)},
+        **{field.name: getattr(installation, field.name) for field in fields(installation)},
         shared=extract.shared,
-        backend=_backend(backend or BackendOptions()),
+        backend=_probe_backend(backend or BackendOptions()),
     )
 
 
-def _backend(options: BackendOptions) -> BackendStatus:
+def _probe_backend(options: BackendOptions) -> BackendStatus:
     try:
         answer = ask_status(options)
     except Absent:
@@ -57,13 +57,13 @@ def _backend(options: BackendOptions) -> BackendStatus:
         return BackendStatus(options.url, "foreign", str(error))
     except ModelUnavailable as error:
         return BackendStatus(options.url, "unreachable", str(error))
-    told = answer.body
-    if "status" not in told:
+    body = answer.body
+    if "status" not in body:
         return BackendStatus(options.url, "unreachable", answer.error)
-    parts: dict[str, Any] = told.get("parts", {})
+    parts: dict[str, Any] = body.get("parts", {})
     return BackendStatus(
         options.url,
-        told["status"],
+        body["status"],
         " ".join(part["detail"] for part in parts.values() if not part["ok"]) or None,
-        **{key: told.get(key) for key in ("pid", "version", "engine", "model", "device")},
+        **{key: body.get(key) for key in ("pid", "version", "engine", "model", "device")},
     )

@@ -1,4 +1,4 @@
-"""stop: end the server at PULPIE_URL."""
+"""The `stop` command: shut down the server at PULPIE_URL."""
 
 import time
 from contextlib import suppress
@@ -10,12 +10,12 @@ from pulpie_cli.extract.backend.connection import Absent, Answer, Silent, ask_st
 from pulpie_cli.extract.backend.launch import POLL_SECONDS, Deadline, is_starting, too_slow
 from pulpie_cli.extract.backend.options import BackendOptions
 
-_SECONDS = 30.0
+_STOP_TIMEOUT_SECONDS = 30.0
 
 
 @dataclass(frozen=True, slots=True)
 class Stopped:
-    """No server runs at `url` now."""
+    """The result of `stop`. No server is running at `url` any more."""
 
     url: str
     was_running: bool
@@ -24,21 +24,21 @@ class Stopped:
 def stop(*, backend: BackendOptions | None = None) -> Stopped:
     """Ask the server to finish its requests and exit, and wait until its port is free.
 
-    One that a caller is just starting is waited for. No signal is sent, so no other program can
-    be hit.
+    If a server is still starting, wait for it first. No signal is sent, so this can never stop
+    another program.
     """
     backend = backend or BackendOptions()
     try:
-        asked = _status_once_started(backend)
+        initial = _wait_for_status(backend)
     except Absent:
         return Stopped(backend.url, was_running=False)
-    deadline = Deadline(_SECONDS)
+    deadline = Deadline(_STOP_TIMEOUT_SECONDS)
     try:
         answer = request(backend, "POST", "/api/stop", seconds=deadline.left)
         if answer.status != HTTPStatus.ACCEPTED:
             raise PulpieError(f"The server at {backend.url} says: {answer.error}", remedy="")
-        # A caller may start another at once.
-        while ask_status(backend, deadline.left).body.get("pid") == asked.body.get("pid"):
+        # Compare process ids, since a client may start a new server at once.
+        while ask_status(backend, deadline.left).body.get("pid") == initial.body.get("pid"):
             if deadline.has_passed:
                 raise Silent(f"The server at {backend.url} has not stopped.", remedy="Try again.")
             time.sleep(POLL_SECONDS)
@@ -47,7 +47,7 @@ def stop(*, backend: BackendOptions | None = None) -> Stopped:
     return Stopped(backend.url, was_running=True)
 
 
-def _status_once_started(backend: BackendOptions) -> Answer:
+def _wait_for_status(backend: BackendOptions) -> Answer:
     deadline = Deadline(backend.start_timeout)
     while is_starting(backend):
         with suppress(Absent):

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
+from typing import Any, ClassVar, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
@@ -39,14 +39,14 @@ class OptionSpec:
     short: str | None = None
     minimum: float | None = None
     is_setting: bool = False
-    panel: str | None = None
+    heading: str | None = None
     """Its heading in the help, if not that of its group."""
     implied_by: str | None = None
     """Another setting, which turns this one on by being set."""
 
 
 def option(default: T, help: str, **details: Any) -> T:
-    """Declare an option that is given call by call. `details` are fields of OptionSpec."""
+    """Declare an option with a fixed default. `details` are fields of OptionSpec."""
     return field(default=default, metadata={"spec": OptionSpec(default, help, **details)})
 
 
@@ -59,6 +59,9 @@ def setting(default: T, help: str, **details: Any) -> T:
 @dataclass(frozen=True, slots=True)
 class Options:
     """The base class of option groups. It fills in settings, and validates each value."""
+
+    heading: ClassVar[str] = "Options"
+    """The heading of the group in the help."""
 
     def __post_init__(self) -> None:
         config = cache(settings.config)  # Read once, and only if a setting was left out.
@@ -82,11 +85,13 @@ def _configured_value(option_field: Field[Any], config: Mapping[str, object]) ->
 
 
 def spec_of(option_field: Field[Any]) -> OptionSpec:
+    """Return the spec that `option` or `setting` attached to a field."""
     spec: OptionSpec = option_field.metadata["spec"]
     return spec
 
 
 def flag_of(option_field: Field[Any]) -> str:
+    """Return a field's command-line flag."""
     return "--" + option_field.name.replace("_", "-")
 
 
@@ -108,7 +113,7 @@ def parse_option(option_field: Field[Any], written: object, origin: str) -> Any:
             return tuple(written)
         raise BadInput(f"{origin} is not a list of strings.", remedy='Write it as ["a", "b"].')
     if not isinstance(written, str):
-        raise BadInput(f"{origin} holds several values.", remedy="Give it one.")
+        raise BadInput(f"{origin} has several values.", remedy="Give only one.")
     value: object = settings.with_home(written) if kind is Path else written
     if kind in _EXPECTED:
         try:

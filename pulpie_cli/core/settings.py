@@ -1,4 +1,4 @@
-"""Where pulpie keeps things, and the values that the environment and config.yaml give."""
+"""pulpie's folders, and settings from the environment and config.yaml."""
 
 import os
 from collections.abc import Mapping
@@ -14,15 +14,18 @@ _APP = "pulpie"
 
 
 def with_home(path: Path | str) -> Path:
-    """As a shell has it: a `~` that names no user stays, where Path would raise."""
+    """Expand `~` as a shell does: keep an unknown `~user`, where Path.expanduser would raise."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def named_folder(directory: Path | str) -> Path:
-    """As a path, an unset variable would stand for the working folder."""
+    """Return `directory` as a Path, and reject an empty string.
+
+    That usually comes from an unset shell variable, and Path would take it for the working folder.
+    """
     if directory == "":
         raise BadInput(
-            "The directory is an empty string.", remedy="Name a folder, or . for this one."
+            "The directory is an empty string.", remedy="Give a folder, or . for the current one."
         )
     return Path(directory)
 
@@ -33,28 +36,29 @@ def _path_from_environment(name: str) -> Path | None:
 
 
 def data_dir() -> Path:
-    """What cannot be made again: the library, share links, tokens and the backend's log."""
+    """Return the folder of permanent data: the library, share links, tokens and backend log."""
     return _path_from_environment("PULPIE_HOME") or Path.home() / ".pulpie"
 
 
 def library_dir() -> Path:
-    """The global library."""
+    """Return the folder of the global library."""
     return _path_from_environment("PULPIE_LIBRARY") or data_dir() / "library"
 
 
 def cache_dir() -> Path:
-    """Everything that can be deleted at any time: replies, indexes and locks."""
+    """Return the folder of data that is safe to delete: responses, indexes and locks."""
     home = _path_from_environment("PULPIE_HOME")
     return home / "cache" if home else platformdirs.user_cache_path(_APP, appauthor=False)
 
 
 def config_dir() -> Path:
-    """The folder of config.yaml and of the user's recipes."""
+    """Return the folder of config.yaml and the user's recipes."""
     home = _path_from_environment("PULPIE_HOME")
     return home or platformdirs.user_config_path(_APP, appauthor=False)
 
 
 def config_file() -> Path:
+    """Return the path of config.yaml, which need not exist."""
     return config_dir() / "config.yaml"
 
 
@@ -62,12 +66,12 @@ def config_file() -> Path:
 def _read_config(path: Path, _modified: int) -> Mapping[str, object]:
     values = read_yaml(path) or {}
     if not isinstance(values, dict):
-        raise BadInput(f"{path} holds no settings.", remedy="Write one `name: value` a line.")
+        raise BadInput(f"{path} is not a YAML mapping.", remedy="Write one `name: value` per line.")
     return {key.replace("-", "_"): value for key, value in values.items()}
 
 
 def config() -> Mapping[str, object]:
-    """The settings in config.yaml, as written."""
+    """Return the raw settings in config.yaml, which is read again only when it changes."""
     path = config_file()
     try:
         modified = path.stat().st_mtime_ns
@@ -77,13 +81,13 @@ def config() -> Mapping[str, object]:
 
 
 def lookup(name: str, values: Mapping[str, object] | None = None) -> tuple[object, str] | None:
-    """A setting as written and where it was written: the environment, else config.yaml.
+    """Return a setting's raw value and its origin: the environment, or else config.yaml.
 
-    `values` are those of `config()`, if the caller has them.
+    Pass the result of `config()` as `values` to avoid checking the file again.
     """
     variable = f"PULPIE_{name.upper()}"
     if value := os.environ.get(variable):
         return value, variable
-    if (written := (config() if values is None else values).get(name, "")) != "":
-        return written, f"{name} in {config_file()}"
+    if (raw := (config() if values is None else values).get(name, "")) != "":
+        return raw, f"{name} in {config_file()}"
     return None

@@ -1,37 +1,39 @@
-"""The form that pages are written in."""
+"""Options for the output format."""
 
 import logging
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.options import Options, option
 
 _log = logging.getLogger(__name__)
 
-_LIKE_A_TYPO = 0.8  # as titel is to title
+_MIN_TYPO_SIMILARITY = 0.8  # That of "titel" to "title".
 
 FormatName = Literal["markdown", "text", "json", "csv", "xml", "tei", "chunks"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FormatOptions(Options):
-    """Output"""
+    """The output format, and the metadata to include."""
 
-    format: FormatName = option("markdown", "The form to write pages in.")
+    heading: ClassVar[str] = "Output"
+
+    format: FormatName = option("markdown", "Output format.")
     frontmatter: bool = option(False, "Start each page with its metadata, as YAML.")
     fields: tuple[str, ...] = option(
-        (), "Give just these keys of the metadata, such as title,author.", metavar="KEYS"
+        (), "Output only these metadata keys, such as title,author.", metavar="KEYS"
     )
 
     def __post_init__(self) -> None:
         Options.__post_init__(self)
-        named = (key.strip() for listed in self.fields for key in listed.split(","))
-        keys = tuple(dict.fromkeys(filter(None, named)))
+        names = (key.strip() for value in self.fields for key in value.split(","))
+        keys = tuple(dict.fromkeys(filter(None, names)))
         object.__setattr__(self, "fields", keys)
         for key in keys:
-            _check(key)
+            _check_field(key)
 
     @property
     def asks_for_metadata(self) -> bool:
@@ -40,13 +42,13 @@ class FormatOptions(Options):
 
     @property
     def needs_metadata(self) -> bool:
-        """Whether the output shows metadata, which takes time to gather."""
+        """Whether the output shows metadata, which takes time to extract."""
         return self.asks_for_metadata or self.format not in ("markdown", "text", "chunks")
 
 
-@lru_cache  # so that a key is warned of once
-def _check(key: str) -> None:
-    """Any reader may have keys of its own, so an unknown one is no error."""
+@lru_cache  # Warn only once for each key.
+def _check_field(key: str) -> None:
+    """Warn about a likely typo. An unknown key is not an error, since readers add their own."""
     import difflib
 
     from pulpie_cli.extract.metadata import FIELDS
@@ -54,8 +56,8 @@ def _check(key: str) -> None:
     if not key.isidentifier():
         raise BadInput(
             f"--fields has {key!r}, which is not a key.",
-            remedy="Part the keys with commas, as in title,author.",
+            remedy="Separate the keys with commas, as in title,author.",
         )
-    near = difflib.get_close_matches(key.lower(), ["source", *FIELDS], 1, _LIKE_A_TYPO)
-    if near and near != [key]:
-        _log.warning("--fields has %s. Did you mean %s?", key, near[0])
+    similar = difflib.get_close_matches(key.lower(), ["source", *FIELDS], 1, _MIN_TYPO_SIMILARITY)
+    if similar and similar != [key]:
+        _log.warning("--fields has %s. Did you mean %s?", key, similar[0])

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pulpie_cli.core.options import Options, option
 from pulpie_cli.text.layout import Layout
@@ -10,16 +11,21 @@ from pulpie_cli.text.strings import BYTES_PER_TOKEN, estimate_tokens
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Window(Options):
-    """Size"""
+    """Which part of a page to output."""
+
+    heading: ClassVar[str] = "Size"
 
     max_chars: int | None = option(
-        None, "Stop at a block boundary within this many characters.", metavar="N", minimum=1
+        None,
+        "Truncate to at most N characters. The cut is made between blocks.",
+        metavar="N",
+        minimum=1,
     )
-    offset: int = option(0, "Resume where an earlier call stopped.", metavar="N", minimum=0)
-    query: str | None = option(None, "Keep only the sections that answer this.", metavar="TEXT")
-    max_tokens: int | None = option(
-        None, "Stop within about this many tokens.", metavar="N", minimum=1
+    offset: int = option(0, "Continue truncated output from this offset.", metavar="N", minimum=0)
+    query: str | None = option(
+        None, "Keep only the sections relevant to this query.", metavar="TEXT"
     )
+    max_tokens: int | None = option(None, "Truncate to about N tokens.", metavar="N", minimum=1)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
-"""How to fetch."""
+"""Options for fetching and rendering pages."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from pulpie_cli.core.options import Options, option, setting
 
@@ -14,50 +15,86 @@ _JAVASCRIPT = "JavaScript"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FetchOptions(Options):
-    """Network"""
+    """How to fetch: allowed hosts, credentials, limits, the cache and the browser."""
 
-    allow_private: bool = setting(False, "Allow loopback and private addresses.")
-    allow_host: tuple[str, ...] = setting((), "Allow this host even if private.", metavar="HOST")
-    only_host: tuple[str, ...] = setting((), "Fetch from no host but this.", metavar="HOST")
-    block_network: tuple[str, ...] = setting((), "Never connect to this network.", metavar="CIDR")
-    header: tuple[str, ...] = option((), "Send this header.", metavar="'NAME: VALUE'", short="-H")
+    heading: ClassVar[str] = "Network"
+
+    allow_private: bool = setting(False, "Allow localhost and private IP addresses.")
+    allow_host: tuple[str, ...] = setting(
+        (), "Allow this host even if its address is private.", metavar="HOST"
+    )
+    only_host: tuple[str, ...] = setting((), "Fetch only from this host.", metavar="HOST")
+    block_network: tuple[str, ...] = setting((), "Never connect to this IP range.", metavar="CIDR")
+    header: tuple[str, ...] = option(
+        (), "Send this HTTP header, such as Authorization.", metavar="'NAME: VALUE'", short="-H"
+    )
     cookie: tuple[str, ...] = option((), "Send this cookie.", metavar="NAME=VALUE")
-    cookie_file: Path | None = option(None, "Send cookies from a cookies.txt.", metavar="FILE")
-    user_agent: str | None = setting(None, "Send this User-Agent, not pulpie's.", metavar="TEXT")
-    prefer_html: bool = setting(False, "Do not ask sites for their own Markdown.")
-    proxy: str | None = setting(None, "Use this proxy, not the environment's.", metavar="URL")
-    ca_cert: Path | None = setting(None, "Trust these PEM certificates too.", metavar="FILE")
-    insecure: bool = setting(False, "Do not check certificates.")
+    cookie_file: Path | None = option(
+        None, "Send cookies from a Netscape cookies.txt file.", metavar="FILE"
+    )
+    user_agent: str | None = setting(None, "Send this User-Agent header.", metavar="TEXT")
+    prefer_html: bool = setting(False, "Request HTML even if the site serves Markdown.")
+    proxy: str | None = setting(
+        None, "Use this proxy instead of HTTP_PROXY or HTTPS_PROXY.", metavar="URL"
+    )
+    ca_cert: Path | None = setting(
+        None, "Also trust the CA certificates in this PEM file.", metavar="FILE"
+    )
+    insecure: bool = setting(False, "Do not verify TLS (SSL) certificates.")
     timeout: float = setting(
-        TIMEOUT, "Time for a whole response.", metavar="SECONDS", minimum=0.001
+        TIMEOUT, "Timeout for each whole response.", metavar="SECONDS", minimum=0.001
     )
     retries: int | None = setting(
         None,
-        f"Further attempts after a passing failure. Default: {RETRIES}, and none after a timeout.",
+        "Retry a network error, 429 or 5xx up to N times."
+        f" Default: {RETRIES}, but a timeout is retried only if you set this.",
         metavar="N",
         minimum=0,
     )
-    connections: int = setting(4, "Most requests at once to one host.", metavar="N", minimum=1)
+    connections: int = setting(4, "Maximum parallel requests to one host.", metavar="N", minimum=1)
     max_retry_after: float = setting(
-        60.0, "Longest Retry-After to sit out.", metavar="SECONDS", minimum=0
+        60.0, "Longest Retry-After delay to wait for.", metavar="SECONDS", minimum=0
     )
-    max_redirects: int = setting(10, "Most redirects to follow.", metavar="N", minimum=0)
-    max_html_mb: float = setting(20.0, "Largest page to accept.", metavar="MB", minimum=0)
-    max_document_mb: float = setting(50.0, "Largest other file to accept.", metavar="MB", minimum=0)
-    no_cache: bool = setting(False, "Neither read nor write the cache.")
+    max_redirects: int = setting(10, "Maximum redirects to follow.", metavar="N", minimum=0)
+    max_html_mb: float = setting(20.0, "Maximum size of an HTML page.", metavar="MB", minimum=0)
+    max_document_mb: float = setting(
+        50.0, "Maximum size of any other file.", metavar="MB", minimum=0
+    )
+    no_cache: bool = setting(False, "Do not read or write the cache.")
     cache_ttl: float = setting(
-        0.0, "Reuse a reply this young without asking the site.", metavar="SECONDS", minimum=0
+        0.0,
+        "Use a cached response up to this old without revalidating it.",
+        metavar="SECONDS",
+        minimum=0,
     )
-    max_cache_mb: float = setting(1000.0, "Room for cached replies.", metavar="MB", minimum=0)
+    max_cache_mb: float = setting(
+        1000.0, "Maximum size of the HTTP cache.", metavar="MB", minimum=0
+    )
 
-    render: bool = option(False, "Run every page's scripts in Chromium.", panel=_JAVASCRIPT)
-    no_render: bool = setting(False, "Never start Chromium, even for a shell.", panel=_JAVASCRIPT)
+    render: bool = option(
+        False,
+        "Run JavaScript on every page, in Chromium. The default is only on pages that need it.",
+        heading=_JAVASCRIPT,
+    )
+    no_render: bool = setting(
+        False, "Never run JavaScript, even for a page that needs it.", heading=_JAVASCRIPT
+    )
     scroll: int = option(
-        0, "Scroll to the end this many times.", metavar="N", minimum=0, panel=_JAVASCRIPT
+        0,
+        "Scroll to the bottom up to N times, for infinite scroll. Implies --render.",
+        metavar="N",
+        minimum=0,
+        heading=_JAVASCRIPT,
     )
     wait: str | None = option(
-        None, "Wait these milliseconds, or for this selector.", metavar="MS|CSS", panel=_JAVASCRIPT
+        None,
+        "Wait this many milliseconds, or until this CSS selector matches. Implies --render.",
+        metavar="MS|CSS",
+        heading=_JAVASCRIPT,
     )
     browser: Path | None = setting(
-        None, "The Chromium to run, if not on the PATH.", metavar="FILE", panel=_JAVASCRIPT
+        None,
+        "Path of Chromium, Chrome or Edge, if it is not found automatically.",
+        metavar="FILE",
+        heading=_JAVASCRIPT,
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pulpie_cli.commands.installation import EXTRAS, installation
+from pulpie_cli.commands.installation import EXTRAS, inspect_installation
 
 SCRIPT = [sys.executable, "-c", "from pulpie_cli.cli.mcp import script; script()"]
 
@@ -22,7 +22,7 @@ def test_every_extra_is_reported():
 def test_what_is_missing_comes_with_its_remedy(monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
-    found = installation()
+    found = inspect_installation()
     features = (*found.engines, *found.extras, *found.programs, *found.formats)
     remedies = {each.name: each.remedy for each in features if not each.available}
     assert set(remedies) >= {*EXTRAS, "pulpie", "tesseract", "PDF"}

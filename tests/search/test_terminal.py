@@ -3,7 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from pulpie_cli.cli import hits, output
+from pulpie_cli.cli import output
+from pulpie_cli.cli.grep import print_styled_hits
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.search.query import parse
 from pulpie_cli.search.snippets import snippet
@@ -39,7 +40,7 @@ def test_on_a_terminal_matches_are_highlighted(put, folder, monkeypatch, capsys)
     monkeypatch.setattr(output, "console", lambda: console)
     monkeypatch.chdir(folder)
     put("a", "# Fruit\n\nWe are [caching](x.md) it [bold].")
-    hits.show(grep("cache", directory=folder).hits, "cache")
+    print_styled_hits(grep("cache", directory=folder).hits, "cache")
     shown = capsys.readouterr().out
     assert "\x1b[35ma.md\x1b[0m:\x1b[32m8\x1b[0m" in shown
     assert "We are \x1b[1;31mcaching\x1b[0m it [bold]." in shown

@@ -1,8 +1,9 @@
-"""Where the shared backend is."""
+"""Options for reaching the shared backend."""
 
 import ipaddress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 from urllib.parse import urlsplit
 
 from pulpie_cli.core import settings
@@ -15,11 +16,13 @@ _DEFAULT_URL = "http://127.0.0.1:8787"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BackendOptions(Options):
-    """Shared backend"""
+    """The address of the shared backend, and how long to wait for it."""
 
-    url: str = setting(_DEFAULT_URL, "Where the shared backend listens.", metavar="URL")
+    heading: ClassVar[str] = "Shared backend"
+
+    url: str = setting(_DEFAULT_URL, "URL of the shared backend.", metavar="URL")
     start_timeout: float = setting(
-        600.0, "Longest wait for the backend to start and load.", metavar="SECONDS", minimum=0
+        600.0, "Timeout for the backend to start and load its model.", metavar="SECONDS", minimum=0
     )
 
     def __post_init__(self) -> None:
@@ -50,13 +53,13 @@ class BackendOptions(Options):
 
     @property
     def is_local(self) -> bool:
-        """Whether a `pulpie serve` that is started here would answer at this URL."""
+        """Whether a `pulpie serve` started on this machine would answer at this URL."""
         parts = urlsplit(self.url)
         return parts.scheme == "http" and not parts.path and self.is_loopback
 
 
 def log_file() -> Path:
-    """Where a backend that started by itself writes."""
+    """Return the log file of a backend that was started automatically."""
     return settings.data_dir() / "backend.log"
 
 
@@ -66,5 +69,5 @@ def _is_plain_http(url: str) -> bool:
         has_address = bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-    has_more = "@" in parts.netloc or any(char in url for char in "?# ") or not url.isprintable()
-    return parts.scheme in DEFAULT_PORTS and has_address and not has_more
+    has_extras = "@" in parts.netloc or any(char in url for char in "?# ") or not url.isprintable()
+    return parts.scheme in DEFAULT_PORTS and has_address and not has_extras

@@ -1,19 +1,17 @@
-"""How the encoder computes."""
+"""Options of the pulpie engine, and the parsing of model names."""
 
 import logging
 import re
 from dataclasses import dataclass
 from os.path import expanduser, isdir, realpath
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pulpie_cli.core.errors import ModelUnavailable
 from pulpie_cli.core.options import Options, setting
 
-# What --model names: a folder, or a model on the hub and perhaps one revision of it.
-
 _log = logging.getLogger(__name__)
 
-# As in the pulpie library, which cannot be imported without torch.
+# The same names as in the pulpie library, which cannot be imported without torch.
 SHORT_NAMES = {
     f"orange-{size}": f"feyninc/pulpie-orange-{size}" for size in ("small", "base", "large")
 }
@@ -23,29 +21,35 @@ _REVISION = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*")
 
 @dataclass(frozen=True, slots=True)
 class ModelName:
-    """One spelling for each model. It need not exist here: a remote backend may have it."""
+    """A normalized value of --model: a folder, or a Hugging Face model and optional revision.
+
+    The model need not exist on this machine, since a remote backend may have it.
+    """
 
     location: str
     revision: str | None = None
     is_folder: bool = False
 
     @classmethod
-    def parse(cls, written: str) -> "ModelName":
+    def parse(cls, text: str) -> "ModelName":
+        """Parse a folder path, `NAME` or `NAME@REVISION`."""
         # Unlike pathlib's, these functions take any text without raising.
-        if isdir(folder := expanduser(written)):  # noqa: PTH111, PTH112
+        if isdir(folder := expanduser(text)):  # noqa: PTH111, PTH112
             return cls(realpath(folder), is_folder=True)
-        name, pinned, revision = written.partition("@")
+        name, pinned, revision = text.partition("@")
         return cls(SHORT_NAMES.get(name, name), revision if pinned else None)
 
     def __str__(self) -> str:
         return self.location if self.revision is None else f"{self.location}@{self.revision}"
 
     def check(self) -> None:
-        """Refuse a name that cannot be loaded on this machine, whatever the hub holds."""
+        """Raise ModelUnavailable unless this is a local folder or a well-formed hub name."""
         if self.is_folder:
             return
         if self.revision is not None and ModelName.parse(self.location).is_folder:
-            raise self.unavailable("a folder has no revisions", remedy="Leave out the @.")
+            raise self.unavailable(
+                "a folder has no revisions", remedy="Remove the @ and the revision."
+            )
         if not _HUB_NAME.fullmatch(self.location):
             raise self.unavailable("there is no such folder")
         if self.revision is not None and not _REVISION.fullmatch(self.revision):
@@ -54,6 +58,7 @@ class ModelName:
             )
 
     def is_downloaded(self) -> bool:
+        """Return whether the model is a folder, or is in the Hugging Face cache."""
         if self.is_folder:
             return True
         from huggingface_hub import try_to_load_from_cache
@@ -65,6 +70,7 @@ class ModelName:
         return isinstance(cached, str)
 
     def announce_download(self) -> None:
+        """Log a notice about the licence if the model is about to be downloaded."""
         if not self.is_downloaded():
             _log.info(
                 "Downloading %s. %s Loading it runs the model's own code.",
@@ -79,6 +85,7 @@ class ModelName:
         reason: str,
         remedy: str = "Give --model a folder with the weights, or use --engine builtin.",
     ) -> ModelUnavailable:
+        """Return the error to raise when this model cannot be loaded."""
         cause = f"Cannot load the model {self}: {reason.rstrip('.')}."
         return ModelUnavailable(cause, remedy=remedy)
 
@@ -88,6 +95,10 @@ Dtype = Literal["auto", "float32", "bfloat16"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EncoderOptions(Options):
-    """Pulpie engine"""
+    """How the pulpie engine runs its model."""
 
-    dtype: Dtype = setting("auto", "The pulpie engine's arithmetic; auto suits the device.")
+    heading: ClassVar[str] = "Pulpie engine"
+
+    dtype: Dtype = setting(
+        "auto", "Floating-point type of the pulpie engine; auto chooses by device."
+    )
