@@ -1,3 +1,3 @@
-"""The version, apart from the package so that any layer can read it."""
+"""The version. It has its own module so that any layer can import it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

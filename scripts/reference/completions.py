@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from scripts.reference.interface import NOTICE, Command, Parameter, Paths
+from scripts.reference.command_line import NOTICE, Command, Parameter, Paths
 
 _BASH = """\
 # {notice}

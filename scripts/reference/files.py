@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from pulpie_cli.extract import recipes
-from scripts.reference import completions, man, markdown, promises
-from scripts.reference.interface import read_interface
+from scripts.reference import completions, man, markdown, public_interface
+from scripts.reference.command_line import read_command_line
 
 ROOT = Path(__file__).resolve().parents[2]
 _WHOLLY_GENERATED = ("man", "completions")
@@ -13,7 +13,7 @@ _WHOLLY_GENERATED = ("man", "completions")
 
 def generated_files() -> dict[Path, str]:
     """Return the text that each generated file should have."""
-    program = read_interface()
+    program = read_command_line()
     texts = {
         "completions/pulpie.bash": completions.bash(program),
         "completions/_pulpie": completions.zsh(program),
@@ -21,7 +21,9 @@ def generated_files() -> dict[Path, str]:
         "completions/pulpie.ps1": completions.powershell(program),
         "docs/commands.md": markdown.commands(program),
         "docs/settings.md": markdown.settings((ROOT / "docs/settings.md").read_text("utf-8")),
-        promises.FILE: promises.extended(_recorded(), promises.current(program)),
+        public_interface.FILE: public_interface.merge_lines(
+            _recorded(), public_interface.current_lines(program)
+        ),
         "pulpie_cli/extract/recipes/parsed.json": json.dumps(recipes.parse_shipped()) + "\n",
         "man/pulpie.1": man.page(program),
         **{f"man/pulpie-{command.name}.1": man.page(command) for command in program.commands},
@@ -30,7 +32,7 @@ def generated_files() -> dict[Path, str]:
 
 
 def _recorded() -> list[str]:
-    return (ROOT / promises.FILE).read_text("utf-8").splitlines()
+    return (ROOT / public_interface.FILE).read_text("utf-8").splitlines()
 
 
 def stale_paths(files: dict[Path, str]) -> list[Path]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from pulpie_cli.version import __version__
-from scripts.reference.interface import NOTICE, OWN_GROUP, Command, Parameter
+from scripts.reference.command_line import NOTICE, OWN_GROUP, Command, Parameter
 
 _ESCAPES = str.maketrans(
     {"\\": r"\e", "-": r"\-", "'": r"\(aq", "`": r"\(ga", "~": r"\(ti", "^": r"\(ha"}

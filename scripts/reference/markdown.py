@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from pulpie_cli.cli.config import declared_settings
 from pulpie_cli.core.options import spec_of
-from scripts.reference.interface import NOTICE, OWN_GROUP, Command, Parameter
+from scripts.reference.command_line import NOTICE, OWN_GROUP, Command, Parameter
 
 _TABLE_MARKER = "<!-- `make docs` writes everything below this line. -->"
 _MARKUP = re.compile(r"[|*<\[\\]")

@@ -19,8 +19,8 @@ from warcio.warcwriter import WARCWriter
 
 from pulpie_cli import ExtractOptions, FetchOptions, save
 from pulpie_cli.cli.main import build_app
+from scripts.reference.command_line import read_command_line
 from scripts.reference.files import ROOT
-from scripts.reference.interface import read_interface
 from tests.loopback import Reply, Site, page
 from tests.project.manual import PAGES, tokens_of
 
@@ -128,7 +128,7 @@ _ORIGIN = re.compile(r"https?://([^/\s@]+@)?[\w.-]+(?::\d+)?")
 
 
 def collect_examples():
-    program = read_interface()
+    program = read_command_line()
     lines = [line for command in (program, *program.commands) for line in command.examples]
     # The reference has the same examples, and lines of usage that only look like them.
     pages = [path for path in PAGES if path.name != "commands.md"]

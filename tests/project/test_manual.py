@@ -6,8 +6,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from pulpie_cli.text.slugs import Slugger
+from scripts.reference.command_line import read_command_line
 from scripts.reference.files import ROOT
-from scripts.reference.interface import read_interface
 from tests.project.manual import PAGES, tokens_of
 
 SOURCE_FOLDERS = ("pulpie_cli", "mcp_adapter", "tests", "bench", "scripts", "training")
@@ -57,7 +57,7 @@ def mentions(pattern):
 
 
 def test_each_flag_that_is_mentioned_exists():
-    options = (option for command in read_interface().commands for option in command.options)
+    options = (option for command in read_command_line().commands for option in command.options)
     flags = {flag for option in options for flag in option.flags} | OTHER_FLAGS
     assert {
         mention for mention in mentions(r"(?<![\w-])--[a-z][\w-]*") if mention[1] not in flags

@@ -12,8 +12,8 @@ from mcp_adapter.tools import Tools
 from pulpie_cli.cli.config import declared_settings
 from pulpie_cli.cli.main import COMMANDS, build_app
 from pulpie_cli.core.options import Options, spec_of
+from scripts.reference.command_line import read_command_line
 from scripts.reference.files import ROOT, generated_files, stale_paths
-from scripts.reference.interface import read_interface
 
 TOOLS_BY_COMMAND = {
     "get": {"fetch_markdown", "fetch_many", "convert_content"},
@@ -30,7 +30,7 @@ TOOLS_BY_COMMAND = {
 
 @pytest.fixture(scope="module")
 def commands():
-    return {command.name: command for command in read_interface().commands}
+    return {command.name: command for command in read_command_line().commands}
 
 
 def require_program(name):

@@ -1,4 +1,7 @@
-"""The public interface, as lines. A program that relies on one breaks if the line goes."""
+"""Describe the public interface as lines of text, for tests/fixtures/interface.txt.
+
+Each line is one thing that a program may rely on, so a line that disappears is a breaking change.
+"""
 
 import asyncio
 import dataclasses
@@ -23,7 +26,7 @@ from pulpie_cli.formats.table import format_for
 from pulpie_cli.server import app, tokens
 from pulpie_cli.server.routes import convert
 from pulpie_cli.sources.crawl.project import ALLOWED
-from scripts.reference.interface import Command
+from scripts.reference.command_line import Command
 
 FILE = "tests/fixtures/interface.txt"
 
@@ -34,7 +37,7 @@ _MODULE = re.compile(r"(?:\w+\.)+(?=\w)")
 _PAGE = Page("input", "source", "title", "Text.\n", "builtin", {}, ("warning",), 1, 2, ())
 
 
-def current(program: Command) -> set[str]:
+def current_lines(program: Command) -> set[str]:
     """Return the lines that describe the interface as the code has it."""
     project = tomllib.loads(_PROJECT.read_text("utf-8"))["project"]
     return {
@@ -54,8 +57,12 @@ def current(program: Command) -> set[str]:
     }
 
 
-def extended(recorded: Iterable[str], lines: set[str]) -> str:
-    """No line is ever dropped, so regenerating the file cannot hide a break."""
+def merge_lines(recorded: Iterable[str], lines: set[str]) -> str:
+    """Return the file's new text: the recorded lines and the current ones.
+
+    No line is dropped here, so regenerating cannot hide a break. A deliberate break deletes its
+    lines by hand, and gives the upgrade step in CHANGELOG.md.
+    """
     return "".join(f"{line}\n" for line in sorted(lines.union(recorded)))
 
 

@@ -76,7 +76,7 @@ class Command:
 _HELP = Parameter(("-h", "--help"), "", "Show the help.")
 
 
-def read_interface() -> Command:
+def read_command_line() -> Command:
     """Return the program, with its commands and their parameters."""
     return _command(typer.main.get_command(build_app()))
 

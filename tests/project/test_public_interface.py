@@ -1,4 +1,4 @@
-"""What a release offered, every later one offers."""
+"""The product has every line of tests/fixtures/interface.txt, and a break would lose one."""
 
 import shutil
 import subprocess
@@ -6,15 +6,15 @@ import sys
 
 import pytest
 
-from scripts.reference import promises
+from scripts.reference import public_interface
+from scripts.reference.command_line import read_command_line
 from scripts.reference.files import ROOT
-from scripts.reference.interface import read_interface
 
-RECORDED = set((ROOT / promises.FILE).read_text("utf-8").splitlines())
+RECORDED = set((ROOT / public_interface.FILE).read_text("utf-8").splitlines())
 
-# A file, a text in it, what replaces that, and the recorded line that must go.
+# Each case: a file, a text in it, its replacement, and the recorded line that must disappear.
 BREAKS = {
-    "a flag goes": (
+    "a flag is renamed": (
         "pulpie_cli/cli/cat.py",
         '"--outline"',
         '"--headings"',
@@ -44,7 +44,7 @@ BREAKS = {
         "option(True",
         "python FormatOptions(frontmatter=False)",
     ),
-    "a JSON key goes": (
+    "a JSON key is removed": (
         "pulpie_cli/commands/grep.py",
         "    score: float\n",
         "",
@@ -56,19 +56,19 @@ BREAKS = {
         "fetched: float",
         "python Listed.fetched is str",
     ),
-    "a status goes": (
+    "a status is removed": (
         "pulpie_cli/commands/status.py",
         '"broken", ',
         "",
         "python BackendStatus.state broken",
     ),
-    "a chunk's key goes": (
+    "a chunk's key is removed": (
         "pulpie_cli/formats/chunks.py",
         '"index"',
         '"number"',
         "json get --format chunks .index",
     ),
-    "a function's argument goes": (
+    "a function's argument is removed": (
         "pulpie_cli/commands/rm.py",
         "    force: bool = False,\n",
         "",
@@ -80,7 +80,7 @@ BREAKS = {
         "metadata: bool = False",
         "python get(metadata=True)",
     ),
-    "an argument can no longer be given by place": (
+    "an argument can no longer be given by position": (
         "pulpie_cli/commands/crawl.py",
         "    url: str,\n    *,\n",
         "    *,\n    url: str,\n",
@@ -92,25 +92,25 @@ BREAKS = {
         "FetchTimeout(PulpieError)",
         "python FetchTimeout is a FetchFailed",
     ),
-    "a route goes": (
+    "a route is renamed": (
         "pulpie_cli/server/routes/library.py",
         '"/api/search"',
         '"/api/find"',
         "route GET /api/search needs only: q",
     ),
-    "a route's parameter goes": (
+    "a route's parameter is removed": (
         "pulpie_cli/server/parameters.py",
         '"scroll", ',
         "",
         "route GET /api scroll integer",
     ),
-    "a reply's header goes": (
+    "a reply's header is renamed": (
         "pulpie_cli/server/routes/convert.py",
         "Pulpie-Engine",
         "Engine",
         "reply header pulpie-engine",
     ),
-    "a tool's argument goes": (
+    "a tool's argument is removed": (
         "mcp_adapter/tools.py",
         '        filename: str = "",\n',
         "",
@@ -126,12 +126,13 @@ BREAKS = {
 
 
 def test_nothing_has_left_the_public_interface():
-    assert sorted(RECORDED - promises.current(read_interface())) == []
+    missing = sorted(RECORDED - public_interface.current_lines(read_command_line()))
+    assert missing == [], "Restore these, or delete them and give the upgrade step in CHANGELOG.md"
 
 
 @pytest.fixture(scope="module")
 def lost_by_breaks(tmp_path_factory):
-    """The lines that a copy of the code no longer gives, once it has every break."""
+    """Apply every break to a copy of the code, and return the recorded lines that it loses."""
     copy = tmp_path_factory.mktemp("broken")
     for folder in ("pulpie_cli", "mcp_adapter", "scripts"):
         shutil.copytree(ROOT / folder, copy / folder)
@@ -140,8 +141,8 @@ def lost_by_breaks(tmp_path_factory):
         text = (copy / file).read_text("utf-8")
         (copy / file).write_text(text.replace(before, after), "utf-8")
     script = (
-        "from scripts.reference import interface, promises;"
-        "print(*promises.current(interface.read_interface()), sep='\\n')"
+        "from scripts.reference import command_line, public_interface;"
+        "print(*public_interface.current_lines(command_line.read_command_line()), sep='\\n')"
     )
     lines = subprocess.check_output([sys.executable, "-c", script], cwd=copy, text=True)
     return RECORDED - set(lines.splitlines())
