@@ -73,8 +73,8 @@ def is_all_bold(markdown: str) -> bool:
 def resolve_emphasis(text: str) -> str:
     """Replace the emphasis marks in escaped text with delimiters, or else with HTML tags.
 
-    CommonMark honours `**` only beside the right neighbours: `**注意。**次` stays literal. Where the
-    delimiters might not parse, the span is written with tags, which every parser accepts.
+    CommonMark honours `**` only beside the right neighbours: `**注意。**次` stays literal. Where
+    the delimiters might not parse, the span is written with tags, which every parser accepts.
     """
     parts = _MARK_RUN.split(f"{_EDGE}{text}{_EDGE}")  # Text alternates with runs of marks.
     first = 1  # All the runs of one outermost span are written alike.

@@ -1,4 +1,4 @@
-"""What a CommonMark reader with GFM's tables and strikethrough finds in our output."""
+"""Render HTML for tests, and parse the Markdown back as a CommonMark parser with GFM would."""
 
 from dataclasses import dataclass, field
 
@@ -8,23 +8,23 @@ from selectolax.lexbor import LexborHTMLParser
 from pulpie_cli.html.clean import clean_page
 from pulpie_cli.html.render import render_markdown
 
-READER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-BASE = "https://example.com/docs/page.html"
+PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+BASE_URL = "https://example.com/docs/page.html"
 
 
-def convert(html, *, title="Title", base_url=BASE):
+def render_page(html, *, title="Title", base_url=BASE_URL):
     tree = LexborHTMLParser(f"<!doctype html><body>{html}")
     clean_page(tree)
     return render_markdown(tree.body, base_url=base_url, title=title)
 
 
-def body_of(html):
-    """The Markdown below the title."""
-    return convert(f"<h1>Title</h1>{html}").markdown.removeprefix("# Title\n").strip("\n")
+def render_body(html):
+    """Return the Markdown below the title."""
+    return render_page(f"<h1>Title</h1>{html}").markdown.removeprefix("# Title\n").strip("\n")
 
 
 @dataclass
-class Page:
+class ParsedMarkdown:
     text: str
     code: list = field(default_factory=list)
     tables: list = field(default_factory=list)
@@ -34,7 +34,7 @@ class Page:
 
 
 def read_back(markdown):
-    tree = LexborHTMLParser(READER.render(markdown))
+    tree = LexborHTMLParser(PARSER.render(markdown))
 
     def text(node):
         return " ".join(node.text().split())
@@ -42,7 +42,7 @@ def read_back(markdown):
     def language(code):
         return code.attributes.get("class", "").removeprefix("language-")
 
-    return Page(
+    return ParsedMarkdown(
         text=text(tree.body),
         code=[(language(code), code.text().removesuffix("\n")) for code in tree.css("pre > code")],
         tables=[

@@ -35,7 +35,7 @@ def test_wrappers_merge_into_one_box():
     assert [block.parent for block in layout.blocks] == [1, 0, 0]
 
 
-def test_blocks_know_their_kind_and_their_links():
+def test_a_block_records_its_kind_and_link_length():
     heading, paragraph = layout_of("<h2><div>t</div></h2><p>abcd<a href=x>efgh</a></p>").blocks
     assert (heading.kind, heading.link_chars, paragraph.kind, paragraph.link_chars) == (
         "h2",

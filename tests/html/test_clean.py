@@ -2,13 +2,13 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.html.clean import clean_page
-from tests.html.helpers import body_of
+from tests.html.helpers import render_body
 
 ARTICLE = "The whole of the article waits for a script. " * 10
 TABS = "**A**\n\none\n\n**B**\n\ntwo"
 MATHJAX = '<script src="/MathJax.js"></script>'
 
-UNSEEN = [
+INVISIBLE = [
     "<script>x</script><style>x</style><template>x</template><svg><text>x</text></svg><!--x-->",
     "<span hidden>x</span>",
     '<span style="color:red; DISPLAY : none">x</span>',
@@ -27,7 +27,7 @@ UNSEEN = [
     "<noscript>Please enable JavaScript</noscript><dialog>x</dialog>",
     '<a href="#a">¶</a><a href="#a">&#xf0c1;</a><a class="anchor" href="#a">Permalink</a>',
 ]
-SEEN = [
+VISIBLE = [
     '<span aria-hidden="true">x</span>',
     '<span class="hidden md:block">x</span>',
     '<span class="overflow-hidden" style="overflow:hidden;border:none">x</span>',
@@ -85,7 +85,7 @@ PAGES = {
         '<div role="tabpanel" hidden><h3 style="visibility:hidden">B</h3>two</div>',
         TABS,
     ),
-    "tabs in the midst of other boxes": (
+    "tabs among other elements": (
         '<main><p role="tablist"><b role="tab">A</b><b role="tab">B</b></p>'
         "<div><div>one</div><div hidden>two</div></div><h2>c</h2><div>d</div></main>"
         "<div>e</div><div>f</div>",
@@ -114,7 +114,7 @@ PAGES = {
         "<div><pre>a</pre></div><div hidden><pre>a</pre></div>",
         "```\na\n```",
     ),
-    "a question that unfolds": (
+    "a question that expands": (
         '<h2><button aria-expanded="false">Why</button></h2><div hidden>So.</div>',
         "## Why\n\nSo.",
     ),
@@ -126,7 +126,7 @@ PAGES = {
     ),
     "a page inside noscript": (f"<noscript><p>{ARTICLE}</p></noscript>", ARTICLE.strip()),
     "a frame left open in noscript": ('<noscript><iframe src="/t"/></noscript><p>a', "a"),
-    "a streamed part": (
+    "a streamed segment": (
         '<p>a</p><!--$?--><template id="B:0"></template>Loading<!--/$--><p>c</p>'
         '<div hidden id="S:0"><p>b</p></div>',
         "a\n\nb\n\nc",
@@ -144,7 +144,7 @@ PAGES = {
         r"$\frac{a}{b^{2}}$",
     ),
     "an accent": ("<math><mover><mi>x</mi><mo>^</mo></mover></math>", r"$\hat{x}$"),
-    "MathML beside its picture": (
+    "MathML beside its image": (
         '<span class="mwe-math-element"><span style="display:none">'
         '<math alttext="{\\displaystyle a*b}"></math></span><img src="/a.svg" alt="a"></span>',
         "$a*b$",
@@ -155,7 +155,7 @@ PAGES = {
         "$x$",
     ),
     "TeX in a marked span": (r'<span class="math inline">\(a_1 &lt;b\)</span>', "$a_1 < b$"),
-    "TeX in a picture": ('<img class="math" src="/a.png" alt="a^2">', "$a^2$"),
+    "TeX in an image": ('<img class="math" src="/a.png" alt="a^2">', "$a^2$"),
     "TeX in the text": (
         MATHJAX + r"<p>Let \(a_1\) cost $5 or $6: \[ b" + "\n" + r"- c \] <code>\(d\)</code>",
         "Let $a_1$ cost $5 or $6:\n\n$$\nb - c\n$$\n\n" + r"`\(d\)`",
@@ -164,46 +164,46 @@ PAGES = {
 }
 
 
-@pytest.mark.parametrize("html", UNSEEN)
+@pytest.mark.parametrize("html", INVISIBLE)
 def test_what_a_reader_never_sees_is_removed(html):
-    assert body_of(f"<div>a {html}</div>") == "a"
+    assert render_body(f"<div>a {html}</div>") == "a"
 
 
-@pytest.mark.parametrize("html", SEEN)
+@pytest.mark.parametrize("html", VISIBLE)
 def test_what_only_looks_hidden_is_kept(html):
-    assert body_of(f"<div>a {html}</div>") == "a x"
+    assert render_body(f"<div>a {html}</div>") == "a x"
 
 
 @pytest.mark.parametrize("case", PAGES)
 def test_what_a_reader_can_reach_is_content(case):
     html, expected = PAGES[case]
-    assert body_of(html) == expected
+    assert render_body(html) == expected
 
 
-@pytest.mark.parametrize("holder", ["p", "pre"])
-def test_a_scrambled_address_brings_no_control_characters(holder):
+@pytest.mark.parametrize("tag", ["p", "pre"])
+def test_a_decoded_email_address_has_no_control_characters(tag):
     key = 1
-    scrambled = bytes([key, *(byte ^ key for byte in b"a\0@\x1bb")]).hex()
-    link = f'<a class="__cf_email__" data-cfemail="{scrambled}">[protected]</a>'
-    tree = LexborHTMLParser(f"<{holder}>{link}</{holder}>")
+    obfuscated = bytes([key, *(byte ^ key for byte in b"a\0@\x1bb")]).hex()
+    link = f'<a class="__cf_email__" data-cfemail="{obfuscated}">[protected]</a>'
+    tree = LexborHTMLParser(f"<{tag}>{link}</{tag}>")
     clean_page(tree)
     assert tree.body.text() == "a@b"
 
 
 @pytest.mark.parametrize(("copies", "is_shown"), [(5, False), (30, True)])
-def test_a_hidden_box_that_dwarfs_the_page_is_the_page(copies, is_shown):
+def test_a_hidden_element_with_nearly_all_the_text_is_kept(copies, is_shown):
     html = f'<p>{"Some visible words. " * 20}</p><div style="display:none">{ARTICLE * copies}</div>'
-    assert ("waits for a script" in body_of(html)) == is_shown
+    assert ("waits for a script" in render_body(html)) == is_shown
 
 
-def test_streamed_parts_may_come_inside_one_another():
+def test_streamed_segments_may_be_nested():
     html = (
         '<p>one</p><template id="P:1"></template><p>five</p>'
         '<div hidden id="S:1"><div>two<template id="P:2"></template></div><p>four</p></div>'
         '<div hidden id="S:2"><p>three</p></div>'
     )
-    assert body_of(html).split() == ["one", "two", "three", "four", "five"]
+    assert render_body(html).split() == ["one", "two", "three", "four", "five"]
 
 
 def test_an_unclosed_formula_does_not_swallow_the_next():
-    assert body_of(rf"{MATHJAX}<p>\( or \(x\)</p>") == r"\\( or $x$"
+    assert render_body(rf"{MATHJAX}<p>\( or \(x\)</p>") == r"\\( or $x$"

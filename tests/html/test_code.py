@@ -1,9 +1,9 @@
 import pytest
 
-from tests.html.helpers import body_of, read_back
+from tests.html.helpers import read_back, render_body
 
 CODE = "if a:\n\n    b(1)"
-CARRIERS = {
+MARKUPS = {
     "breaks": "<pre>if a:<br><br>&nbsp;&nbsp;&nbsp;&nbsp;b(1)</pre>",
     "a div for each line": "<pre><div>if a:</div><div><br></div><div>    b(1)</div></pre>",
     "divs and newlines": '<pre><div class="line">if a:</div>\n<div class="line"></div>\n'
@@ -31,9 +31,9 @@ CARRIERS = {
     '<div class="cm-line"><br></div>\n<div class="cm-line">    b(1)</div></div>',
     "a monospaced box": f'<div style="font-family:monospace;white-space:pre">{CODE}</div>',
     "a copy for the dark theme": f'<pre class="light">{CODE}</pre><pre class="dark">{CODE}</pre>',
-    "rows that count themselves": "<pre><table><tr><td>1<td>if a:\n<tr><td>2<td>\n"
+    "numbered rows": "<pre><table><tr><td>1<td>if a:\n<tr><td>2<td>\n"
     "<tr><td><mark>3</mark><td>    b(1)</table></pre>",
-    "lines that count themselves": '<pre><div class="token-line"><span>1</span><span>if a:</span>'
+    "numbered lines": '<pre><div class="token-line"><span>1</span><span>if a:</span>'
     '</div><div class="token-line"><span>2</span><span>\n</span></div>'
     '<div class="token-line"><span>3</span><span>    b(1)</span></div></pre>',
     "a number for every other line": '<table><tr><td class="linenos"><pre> \n2\n </pre>'
@@ -83,30 +83,30 @@ LANGUAGES = {
 }
 
 
-@pytest.mark.parametrize("carrier", CARRIERS)
-def test_code_is_exact_whatever_carries_it(carrier):
-    assert body_of(CARRIERS[carrier]) == f"```\n{CODE}\n```"
+@pytest.mark.parametrize("markup", MARKUPS)
+def test_code_is_exact_whatever_its_markup(markup):
+    assert render_body(MARKUPS[markup]) == f"```\n{CODE}\n```"
 
 
 @pytest.mark.parametrize("opening", LANGUAGES)
 def test_the_language_comes_from_any_convention(opening):
-    assert body_of(f"{opening}x") == f"```{LANGUAGES[opening]}\nx\n```"
+    assert render_body(f"{opening}x") == f"```{LANGUAGES[opening]}\nx\n```"
 
 
 def test_output_that_counts_is_not_a_gutter():
-    page = read_back(body_of("<div><pre>for n in 1, 2:\n\tprint(n)</pre><pre>1\n2</pre></div>"))
+    page = read_back(render_body("<div><pre>for n in 1, 2:\n\tprint(n)</pre><pre>1\n2</pre></div>"))
     assert [code for _, code in page.code] == ["for n in 1, 2:\n\tprint(n)", "1\n2"]
 
 
 def test_a_line_that_is_a_number_is_code():
     line = '<span class="code-line line-number">42\n</span>'
-    assert body_of(f"<pre>{line}{line}</pre>") == "```\n42\n42\n```"
+    assert render_body(f"<pre>{line}{line}</pre>") == "```\n42\n42\n```"
 
 
 def test_rows_that_start_with_numbered_tokens_are_code():
     line = '<div class="token-line"><b class="token">{}</b><b class="token"> GOTO</b></div>'
-    assert body_of(f"<pre>{line.format(1)}{line.format(2)}</pre>") == "```\n1 GOTO\n2 GOTO\n```"
+    assert render_body(f"<pre>{line.format(1)}{line.format(2)}</pre>") == "```\n1 GOTO\n2 GOTO\n```"
 
 
 def test_a_fence_is_longer_than_any_inside():
-    assert body_of("<pre>````\na</pre>") == "`````\n````\na\n`````"
+    assert render_body("<pre>````\na</pre>") == "`````\n````\na\n`````"

@@ -1,3 +1,5 @@
+"""Pages that could make the work, or the Markdown, grow faster than the page does."""
+
 import random
 
 import pytest
@@ -8,13 +10,13 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.clean import highlighters
 from pulpie_cli.html.nodes import _MAX_SELF_NESTING, ancestors, limit_nesting
 from pulpie_cli.readers.registry import read
-from tests.html.helpers import body_of
+from tests.html.helpers import render_body
 
 DEPTH = 100
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_shallow_leaves_out_just_what_lies_inside_many_of_its_like(seed):
+def test_limit_nesting_drops_exactly_the_nodes_nested_too_deep(seed):
     steps = ["<div>", "<div>", "<section>", "</div>", "</section>", "<div></div>"]
     boxes = LexborHTMLParser("".join(random.Random(seed).choices(steps, k=400))).css("div")
     expected = [
@@ -38,31 +40,31 @@ def test_shallow_leaves_out_just_what_lies_inside_many_of_its_like(seed):
     ],
 )
 def test_deep_nesting_loses_no_text(opening):
-    assert body_of(f"{opening}word " * DEPTH + "<h2>End</h2>").count("word") == DEPTH
+    assert render_body(f"{opening}word " * DEPTH + "<h2>End</h2>").count("word") == DEPTH
 
 
-@pytest.mark.parametrize("hider", ["<div hidden>", '<div style="display:none">', "<noscript>"])
-def test_deep_nesting_reveals_nothing(hider):
+@pytest.mark.parametrize("hidden_tag", ["<div hidden>", '<div style="display:none">', "<noscript>"])
+def test_deep_nesting_reveals_nothing(hidden_tag):
     panels = '<div class="accordion" hidden>' * DEPTH
-    assert body_of(f"{panels}<p>shown</p>{hider * DEPTH}secret") == "shown"
+    assert render_body(f"{panels}<p>shown</p>{hidden_tag * DEPTH}secret") == "shown"
 
 
-LONG = "a" * 5000
-MULTIPLYING = {
-    "one link around many blocks": f"<a href=/{LONG}>" + "<p>Some text.</p>" * 200,
-    "a long base": f"<base href=/{LONG}/>" + "<p>See <a href=#here>this</a>.</p>" * 200,
+LONG_PATH = "a" * 5000
+AMPLIFYING_PAGES = {
+    "one link around many blocks": f"<a href=/{LONG_PATH}>" + "<p>Some text.</p>" * 200,
+    "a long base": f"<base href=/{LONG_PATH}/>" + "<p>See <a href=#here>this</a>.</p>" * 200,
     "spans": "<table><tr><th>a<th>b" + "<tr><td colspan=999999999 rowspan=999999999>c" * 200,
 }
 
 
-def convert(html, also=Include.NOTHING, **options):
+def convert(html, include=Include.NOTHING, **options):
     resource = Resource("https://example.com/", html.encode(), "text/html")
-    return read(resource, ExtractOptions(engine="builtin", **options), also)
+    return read(resource, ExtractOptions(engine="builtin", **options), include)
 
 
-@pytest.mark.parametrize("case", MULTIPLYING)
+@pytest.mark.parametrize("case", AMPLIFYING_PAGES)
 def test_the_markdown_stays_in_proportion(case):
-    html = MULTIPLYING[case]
+    html = AMPLIFYING_PAGES[case]
     assert 0 < len(convert(html, detail="full").markdown) < 20 * len(html)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.html.helpers import body_of
+from tests.html.helpers import render_body
 
 LISTS = {
     "nested": ("<ul><li>a<ul><li>b</ul><li>c</ul>", "- a\n  - b\n- c"),
@@ -11,12 +11,12 @@ LISTS = {
     "a sublist that starts late": ('<ul><li>a<ol start="3"><li>b</ol></ul>', "- a\n\n  3. b"),
     "a jump in the numbers": ('<ol><li>a<li value="5">b<li>c</ol>', "1. a\n\n5) b\n6) c"),
     "counting down": ("<ol reversed><li>a<li>b</ol>", "2. a\n\n1) b"),
-    "a start that is no number": ('<ol start="-x"><li>a</ol>', "1. a"),
+    "a start that is not a number": ('<ol start="-x"><li>a</ol>', "1. a"),
     "a list directly in a list": ("<ul><li>a</li><ul><li>b</ul></ul>", "- a\n  - b"),
     "items in wrappers": ("<ol><div><li>a</div><div><li>b</div></ol>", "1. a\n2. b"),
     "two lists stay two": ("<ul><li>a</ul><ul><li>b</ul>", "- a\n\n* b"),
     "items with no list": ("<li>a<li>b", "- a\n\n- b"),
-    "empty items go": ("<ul><li> <li>a</ul>", "- a"),
+    "empty items are dropped": ("<ul><li> <li>a</ul>", "- a"),
     "tasks": (
         '<ul><li><input type="checkbox" checked disabled> a<li>'
         '<input type="checkbox" disabled>b</ul>',
@@ -40,12 +40,12 @@ LISTS = {
     "terms": ("<dl><dt>a<dd>b<dt>c<dd>d</dl>", "- **a**\n\n  b\n\n- **c**\n\n  d"),
     "terms in groups": ("<dl><div><dt>a<dd>b</div></dl>", "- **a**\n\n  b"),
 }
-BOXES = {
-    "a picture in an object": (
+CONTAINERS = {
+    "an image in an object": (
         '<object data="/a.svg" type="image/svg+xml"><p>A graph</p></object>',
         "![A graph](https://example.com/a.svg)",
     ),
-    "an object's own img serves": (
+    "an object's own img is used": (
         '<object data="/a.svg"><img src="/a.png"></object>',
         "![](https://example.com/a.png)",
     ),
@@ -58,7 +58,7 @@ BOXES = {
         '<div class="code-with-filename-file"><pre>a.py</pre></div><pre>b</pre>',
         "a.py\n\n```\nb\n```",
     ),
-    "two versions behind a switch": (
+    "two versions behind a toggle": (
         '<pre><input type="checkbox"><code class="language-cjs">a</code>'
         '<code class="language-mjs">b</code></pre>',
         "```cjs\na\n```\n\n```mjs\nb\n```",
@@ -67,7 +67,7 @@ BOXES = {
         "<pre>a</pre><pre>b</pre><pre>c</pre>",
         "```\na\n```\n\n```\nb\n```\n\n```\nc\n```",
     ),
-    "a folded item's summary": (
+    "a collapsed item's summary": (
         '<button aria-expanded="false">GET <a href="/items">/items</a></button>',
         "GET [/items](https://example.com/items)",
     ),
@@ -100,12 +100,12 @@ BOXES = {
         '<figure><img src="/a.png"><figcaption>b</figcaption></figure>',
         "![](https://example.com/a.png)\n\nb",
     ),
-    "rules only between blocks": ("<hr>a<hr><hr>b<hr>", "a\n\n---\n\nb"),
+    "thematic breaks only between blocks": ("<hr>a<hr><hr>b<hr>", "a\n\n---\n\nb"),
     "a link around blocks": (
         '<a href="/a"><h2>b</h2><p>c</p></a>',
         "## [b](https://example.com/a)\n\n[c](https://example.com/a)",
     ),
-    "kept newlines": ('<div style="white-space: pre-wrap">a\nb\n\nc</div>', "a\\\nb\n\nc"),
+    "preserved newlines": ('<div style="white-space: pre-wrap">a\nb\n\nc</div>', "a\\\nb\n\nc"),
 }
 FOOTNOTES = {
     "in a list": (
@@ -192,7 +192,12 @@ TABLES = {
 }
 CASES = {
     f"{kind}: {name}": case
-    for kind, cases in {"list": LISTS, "box": BOXES, "note": FOOTNOTES, "table": TABLES}.items()
+    for kind, cases in {
+        "list": LISTS,
+        "container": CONTAINERS,
+        "footnote": FOOTNOTES,
+        "table": TABLES,
+    }.items()
     for name, case in cases.items()
 }
 
@@ -200,7 +205,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_blocks_keep_their_structure(case):
     html, expected = CASES[case]
-    assert body_of(html) == expected
+    assert render_body(html) == expected
 
 
 @pytest.mark.parametrize(
@@ -215,6 +220,6 @@ def test_blocks_keep_their_structure(case):
     ],
 )  # fmt: skip
 def test_deep_nesting_loses_nothing_and_stays_small(opening):
-    markdown = body_of(opening * 1000 + "bottom")
+    markdown = render_body(opening * 1000 + "bottom")
     assert "bottom" in markdown
     assert len(markdown) < 200_000

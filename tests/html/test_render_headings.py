@@ -1,6 +1,6 @@
 import pytest
 
-from tests.html.helpers import body_of, convert
+from tests.html.helpers import render_body, render_page
 
 METHOD = (
     '<dl class="py method"><dt class="sig" id="asyncio.Queue.join"><em>async </em>'
@@ -25,11 +25,11 @@ HEADINGS = {
     "breaks and bold are dropped": ("<h2><b>a<br>b</b></h2>", "## a b"),
     "closing hashes are text": ("<h2>C# and #</h2>", r"## C# and \#"),
     "a link to itself is text": ('<h2 id="a"><a href="#a">b</a></h2>', "## b"),
-    "a sign inside its link goes": (
+    "a permalink sign inside its link is removed": (
         '<h2 id="a"><a href="#a">C#<span aria-hidden="true">#</span></a></h2>',
         "## C#",
     ),
-    "a permalink's picture goes": ('<h2>a<a href="#a"><img src="/link.svg"></a></h2>', "## a"),
+    "a permalink's icon is removed": ('<h2>a<a href="#a"><img src="/link.svg"></a></h2>', "## a"),
     "a link around it is text": ('<a href="#a"><h2 id="a">b</h2></a>', "## b"),
     "a link elsewhere stays": ('<h2><a href="/a">b</a></h2>', "## [b](https://example.com/a)"),
     "by its role": ('<div role="heading" aria-level="3">a</div>', "### a"),
@@ -42,8 +42,8 @@ HEADINGS = {
         '<dl><dt id="a"><code>a</code> (int)<dd>b</dl>',
         "## `a` (int)\n\nb",
     ),
-    "a signature of Dokka's": ('<div class="symbol monospace">fun a()</div>', "`fun a()`"),
-    "a definition of pdoc's": (
+    "a Dokka signature": ('<div class="symbol monospace">fun a()</div>', "`fun a()`"),
+    "a pdoc definition": (
         '<div id="A.b"><div class="attr function">def <span class="name">b</span>()</div></div>',
         "### `def A.b()`",
     ),
@@ -53,18 +53,18 @@ HEADINGS = {
 @pytest.mark.parametrize("case", TITLES)
 def test_the_title_is_the_one_top_heading(case):
     html, title, markdown = TITLES[case]
-    rendered = convert(html, title="Given *")
+    rendered = render_page(html, title="Given *")
     assert (rendered.title, rendered.markdown) == (title, markdown + "\n")
 
 
 @pytest.mark.parametrize("case", HEADINGS)
 def test_headings_keep_their_text(case):
     html, expected = HEADINGS[case]
-    assert body_of(html) == expected
+    assert render_body(html) == expected
 
 
 def test_anchors_name_the_lines_of_their_headings():
-    rendered = convert(
+    rendered = render_page(
         '<section id="top"><h1>T</h1><pre>a\nb</pre><p id="text">c</p><a name="old"></a>'
         f'<section id="outer"><span id="label"></span><h2 id="own">S</h2>{METHOD}</section>'
         '<h2>U<a href="#by%20link">#</a></h2>'

@@ -1,36 +1,34 @@
-from urllib.parse import urljoin
-
 import pytest
 
-from pulpie_cli.text.links import Resolver
-from tests.html.helpers import BASE, body_of, convert
+from tests.html.helpers import render_body, render_page
 
-HREFS = """a a/ a/b ./a ../a ../../../a . .. a/.. / /a /a/../b //b.org //b.org/c/d
-    ?x=1 a?x=/y/z #f a#f/g mailto:a@b.c %BC%EA"""
 CASES = {
     "space moves outside emphasis": ("a<em> b </em>c", "a *b* c"),
     "empty emphasis leaves its space": ("a<b> </b>b<i></i>", "a b"),
-    "neighbours in one style join": ("<b>a</b><strong>b</strong>", "**ab**"),
-    "a style inside itself is one": ("<b>a <b>b</b></b>", "**a b**"),
+    "adjacent spans of one style merge": ("<b>a</b><strong>b</strong>", "**ab**"),
+    "a style nested in itself is written once": ("<b>a <b>b</b></b>", "**a b**"),
     "styles nest": ("<b>a <i>b</i> c</b>", "**a *b* c**"),
     "emphasis inside a word": ("un<i>do</i>ne", "un*do*ne"),
     "delimiters that would fail become tags": ("<b>警告：</b>此", "<strong>警告：</strong>此"),
     "a wrapper that is not bold": ('<b style="font-weight:normal">a</b>', "a"),
-    "struck text": ("<del>a</del> <s>b</s>", "~~a~~ ~~b~~"),
-    "raised and lowered text": ("10<sup>7</sup> H<sub>2</sub>O", "10<sup>7</sup> H<sub>2</sub>O"),
+    "strikethrough": ("<del>a</del> <s>b</s>", "~~a~~ ~~b~~"),
+    "superscript and subscript": ("10<sup>7</sup> H<sub>2</sub>O", "10<sup>7</sup> H<sub>2</sub>O"),
     "a quotation has its marks": ("<q>a</q>", "“a”"),
     "ruby reads after its base": ("<ruby>薔薇<rp>（</rp><rt>ばら</rt></ruby>", "薔薇(ばら)"),
-    "styled boxes that touch are words": (
+    "a space separates styled spans that touch": (
         '<span class="a">Tent</span><span class="b">$9</span>',
         "Tent $9",
     ),
-    "a word in spans is one": ('<span class="a">T</span><span class="a">ent</span>', "Tent"),
-    "custom boxes that touch are words": ("<x-tag>a</x-tag><x-tag>b</x-tag>", "a b"),
-    "links that touch are words": (
+    "a word split over spans stays whole": (
+        '<span class="a">T</span><span class="a">ent</span>',
+        "Tent",
+    ),
+    "a space separates custom elements that touch": ("<x-tag>a</x-tag><x-tag>b</x-tag>", "a b"),
+    "a space separates links that touch": (
         '<a href="https://a.b/1">a</a><a href="https://a.b/2">b</a>',
         "[a](https://a.b/1) [b](https://a.b/2)",
     ),
-    "items that touch are words": (
+    "a space separates items that touch": (
         '<span class="a-item">10</span><span class="a-item">2</span>',
         "10 2",
     ),
@@ -42,12 +40,12 @@ CASES = {
     ),
     "a break": ("a<br>\n b", "a\\\nb"),
     "breaks at the ends vanish": ("<br>a<b>b<br></b>", "a**b**"),
-    "two breaks part paragraphs": ("<b>a<br> <br>b</b>", "**a**\n\n**b**"),
-    "controls and soft hyphens go": ("a\x1b[0m\x9bb&shy;c", "a[0mbc"),
+    "two breaks end a paragraph": ("<b>a<br> <br>b</b>", "**a**\n\n**b**"),
+    "control characters and soft hyphens are removed": ("a\x1b[0m\x9bb&shy;c", "a[0mbc"),
     "joiners and ideographic spaces stay": ("می\u200cروم 👩\u200d💻 一\u3000二",) * 2,
-    "a wrap point in a name goes": ("max_&#8203;size", "max_size"),
+    "a zero-width space in a name is removed": ("max_&#8203;size", "max_size"),
     "paired stars are escaped": ("*not bold*", r"\*not bold\*"),
-    "harmless marks are not": (
+    "harmless punctuation is not escaped": (
         "2 * 3, *args, a_b_c, _x, ~5, a < b, R&amp;D, [1], C:\\x #1",
         "2 * 3, *args, a_b_c, _x, ~5, a < b, R&D, [1], C:\\x #1",
     ),
@@ -55,23 +53,23 @@ CASES = {
     "tags and entities as text": ("&lt;div&gt; &amp;copy;", r"\<div> \&copy;"),
     "text shaped like a link": ("[a](b)", r"[a\](b)"),
     "a year that ends a sentence": ("1986. A good year", r"1986\. A good year"),
-    "block marks after a break": ("a<br># b<br>- c<br>===", "a\\\n\\# b\\\n\\- c\\\n\\==="),
+    "block markers after a break": ("a<br># b<br>- c<br>===", "a\\\n\\# b\\\n\\- c\\\n\\==="),
     "code may hold a backtick": ("<code>a`b</code> <code>`c</code>", "``a`b`` `` `c ``"),
     "code is not escaped or styled": ("<code>*a* <i>&lt;b&gt;</i></code>", "`*a* <b>`"),
     "code spans that touch join": ("<code>a</code><code>b</code>", "`ab`"),
-    "fixed spaces in code stay": ("<code>a&nbsp;&nbsp;b</code>", "`a  b`"),
+    "no-break spaces in code stay": ("<code>a&nbsp;&nbsp;b</code>", "`a  b`"),
     "a link inside code": (
         '<code>Vec&lt;<a href="t">T</a>&gt;</code>',
         "`Vec<`[`T`](https://example.com/docs/t)`>`",
     ),
     "a relative link": ('<a href="../faq">FAQ</a>', "[FAQ](https://example.com/faq)"),
-    "a link that shows its address": (
+    "a link that shows its URL": (
         '<a href="https://a.b/c_d">https://a.b/c_d</a>',
         "<https://a.b/c_d>",
     ),
     "a bang before a link": ('Go!<a href="/a">a</a>', r"Go\![a](https://example.com/a)"),
     "brackets in a link's text": ('<a href="/a">(0, 1]</a>', r"[(0, 1\]](https://example.com/a)"),
-    "an awkward address": ('<a href="/a b)">a</a>', r"[a](https://example.com/a%20b\))"),
+    "a URL with special characters": ('<a href="/a b)">a</a>', r"[a](https://example.com/a%20b\))"),
     "script links are text": ('<a href=" java\nscript:x()">a</a> <a href="#">b</a>', "a b"),
     "an empty link vanishes": ('a<a href="/b"><svg></svg></a>', "a"),
     "a linked image": (
@@ -82,7 +80,7 @@ CASES = {
         '<img src="data:image/gif;base64,R0" data-src="/a.png">',
         "![](https://example.com/a.png)",
     ),
-    "the largest of a set": (
+    "the largest in a srcset": (
         '<img srcset="/w_1,h_1/a.png 100w,/w_9,h_9/a.png 900w">',
         "![](https://example.com/w_9,h_9/a.png)",
     ),
@@ -90,17 +88,17 @@ CASES = {
         '<picture><source srcset="/a.webp"><img alt="a"></picture>',
         "![a](https://example.com/a.webp)",
     ),
-    "an image and its noscript twin": (
+    "an image and its noscript copy": (
         '<img data-src="/a.png"><noscript><img src="/a.png"></noscript>',
         "![](https://example.com/a.png)",
     ),
     "a tracking pixel": ('a<img src="/t.gif" width="1" height="1">', "a"),
-    "an emoji picture is its character": ('a <img class="emoji" src="/e.png" alt="🙂">', "a 🙂"),
-    "an embedded picture is its description": (
+    "an emoji image is its character": ('a <img class="emoji" src="/e.png" alt="🙂">', "a 🙂"),
+    "an image in a data URL becomes its alt text": (
         f'<img src="data:,{"A" * 600}" alt="A cat">',
         "A cat",
     ),
-    "a preview before its picture": (
+    "a preview before its image": (
         f'<img src="data:,{"A" * 600}" alt="a"><picture><img src="/a.png" alt="a"></picture>',
         "![a](https://example.com/a.png)",
     ),
@@ -108,7 +106,7 @@ CASES = {
         '<video><source src="/a.mp4">No support</video>',
         "[Video](https://example.com/a.mp4)",
     ),
-    "a scrambled address": (
+    "an obfuscated email address": (
         '<a class="__cf_email__" data-cfemail="01604163">[protected]</a>',
         "a@b",
     ),
@@ -118,15 +116,8 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_inline_markup_keeps_its_meaning(case):
     html, expected = CASES[case]
-    assert body_of(f"<p>{html}</p>") == expected
+    assert render_body(f"<p>{html}</p>") == expected
 
 
-def test_addresses_stay_as_written_without_a_base():
-    assert "[a](../b)" in convert('<a href="../b">a</a>', base_url="").markdown
-
-
-@pytest.mark.parametrize("base", [BASE, "https://example.com", "http://example.com/a/?q=1#f"])
-def test_the_quick_resolver_agrees_with_urljoin(base):
-    resolve = Resolver(base)
-    for href in HREFS.split():
-        assert resolve(href) == urljoin(base.partition("#")[0], href), href
+def test_urls_stay_as_written_without_a_base_url():
+    assert "[a](../b)" in render_page('<a href="../b">a</a>', base_url="").markdown

@@ -1,4 +1,4 @@
-"""Generated pages are rendered, parsed back by markdown-it-py, and compared with themselves."""
+"""Render generated pages, parse them back with markdown-it-py, and compare the two trees."""
 
 import random
 from html import escape
@@ -6,7 +6,7 @@ from html import escape
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.html.helpers import READER, body_of
+from tests.html.helpers import PARSER, render_body
 
 TOKENS = r"""
     a b word x_y __init__ 1 2. 3) 警告 ： “ ” é € 😀 a@b.c http://e.com
@@ -25,15 +25,15 @@ TARGETS = [
 ]
 
 
-class Pages:
+class PageGenerator:
     def __init__(self, seed):
         self.random = random.Random(seed)
 
-    def some(self, make, most):
-        return "".join(make() for _ in range(self.random.randint(1, most)))
+    def repeat(self, make, max_count):
+        return "".join(make() for _ in range(self.random.randint(1, max_count)))
 
     def text(self):
-        return escape(self.some(lambda: self.random.choice(WORDS), 4))
+        return escape(self.repeat(lambda: self.random.choice(WORDS), 4))
 
     def inline(self, depth=3, inside=()):
         def part():
@@ -49,8 +49,8 @@ class Pages:
             href = f' href="{escape(self.random.choice(TARGETS))}"' if tag == "a" else ""
             return f"<{tag}{href}>{self.inline(depth - 1, (*inside, tag))}</{tag}>"
 
-        # The renderer parts two links that touch, on purpose.
-        return self.some(part, 4).replace("</a><a ", "</a> <a ")
+        # The renderer separates two links that touch, on purpose.
+        return self.repeat(part, 4).replace("</a><a ", "</a> <a ")
 
     def row(self, cell):
         return "<tr>" + "".join(f"<{cell}>{self.inline(2)}c</{cell}>" for _ in range(2))
@@ -59,7 +59,7 @@ class Pages:
         def block():
             tag = self.random.choice(["p", "p", "pre", "h2", "table", "ul", "ol", "blockquote"])
             if tag == "pre":
-                return f"<pre>c{self.some(self.text, 4)}c</pre>"
+                return f"<pre>c{self.repeat(self.text, 4)}c</pre>"
             if tag == "h2":
                 return f"<h2>c{self.inline(2)}</h2>"
             if tag == "table":
@@ -70,31 +70,39 @@ class Pages:
                 return f"<blockquote>{self.blocks(depth - 1)}</blockquote>"
             return f"<{tag}>{self.some(lambda: f'<li>c{self.blocks(depth - 1)}</li>', 3)}</{tag}>"
 
-        return self.some(block, 3)
+        return self.repeat(block, 3)
 
 
-def pieces(node, place=(), styles=frozenset()):
-    """Each character, image and code block, with the blocks and the styles that it is in."""
+def walk_content(node, containers=(), styles=frozenset()):
+    """Yield each character, image and code block, with the blocks and styles that it is in."""
     gap = [(" ", (), ())] * (node.tag not in ("-text", "img", "a", "span", *STYLES))
     yield from gap
     if node.is_text_node:
-        yield from ((character, place, styles) for character in node.text_content)
+        yield from ((character, containers, styles) for character in node.text_content)
     elif node.tag in ("img", "pre"):
-        yield (node.tag, node.attributes.get("src"), node.text().removesuffix("\n")), place, styles
+        yield (
+            (node.tag, node.attributes.get("src"), node.text().removesuffix("\n")),
+            containers,
+            styles,
+        )
     else:
-        place = (*place, (node.tag, node.mem_id)) if node.tag in CONTAINERS else place
+        containers = (
+            (*containers, (node.tag, node.mem_id)) if node.tag in CONTAINERS else containers
+        )
         styles = styles | {STYLES.get(node.tag) or node.attributes.get("href")} - {None}
         for child in node.iter(include_text=True):
-            yield from pieces(child, place, styles)
+            yield from walk_content(child, containers, styles)
     yield from gap
 
 
-def shown(html):
-    """The page's pieces, with white space folded and blocks numbered in order."""
+def visible_content(html):
+    """Return the page's content, with white space collapsed and blocks numbered in order."""
     found, numbers = [], {}
-    for piece, place, styles in pieces(LexborHTMLParser(f"<!doctype html><body>{html}").body):
+    for piece, containers, styles in walk_content(
+        LexborHTMLParser(f"<!doctype html><body>{html}").body
+    ):
         if piece not in (" ", "\n"):
-            path = [(tag, numbers.setdefault(key, len(numbers))) for tag, key in place]
+            path = [(tag, numbers.setdefault(key, len(numbers))) for tag, key in containers]
             found.append((piece, path, styles))
         elif found and found[-1] != " ":
             found.append(" ")
@@ -102,7 +110,9 @@ def shown(html):
 
 
 @pytest.mark.parametrize("first_seed", range(0, 400, 100))
-def test_a_reader_parses_what_the_page_showed(first_seed):
+def test_the_markdown_parses_back_to_what_the_page_showed(first_seed):
     for seed in range(first_seed, first_seed + 100):
-        html = Pages(seed).blocks()
-        assert shown(READER.render(body_of(html))) == shown(html), f"seed {seed}"
+        html = PageGenerator(seed).blocks()
+        assert visible_content(PARSER.render(render_body(html))) == visible_content(html), (
+            f"seed {seed}"
+        )
