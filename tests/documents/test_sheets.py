@@ -6,8 +6,8 @@ import pytest
 
 from pulpie_cli import get
 from pulpie_cli.core.errors import TooLarge
-from pulpie_cli.readers.office.grid import Grid
-from pulpie_cli.readers.sheets.numbers import shown
+from pulpie_cli.readers.office.grid import SheetGrid
+from pulpie_cli.readers.office.number_formats import format_value
 from tests.documents.files import FOLDER, body_of, page_of, with_inside
 
 LEDGER = r"""## Sales
@@ -70,11 +70,11 @@ def test_each_sheet_is_a_table_as_shown(name):
     ],
 )
 def test_a_number_is_shown_by_its_format(value, code, expected):
-    assert shown(value, code) == expected
+    assert format_value(value, code) == expected
 
 
 def test_a_mac_workbook_counts_days_from_1904():
-    assert shown(0, "yyyy-mm-dd", from_1904=True) == "1904-01-01"
+    assert format_value(0, "yyyy-mm-dd", from_1904=True) == "1904-01-01"
 
 
 def test_no_format_code_can_fail():
@@ -83,7 +83,7 @@ def test_no_format_code_can_fail():
     for _ in range(2000):
         code = "".join(chance.choices(pieces, k=chance.randint(0, 8)))
         value = chance.choice([0, -1, 1]) * 10 ** chance.uniform(-300, 300)
-        assert len(shown(chance.choice([value, chance.uniform(-9, 9e4)]), code)) < 1000
+        assert len(format_value(chance.choice([value, chance.uniform(-9, 9e4)]), code)) < 1000
 
 
 def sheet(rows):
@@ -118,7 +118,7 @@ def test_a_diagonal_of_cells_is_refused_before_its_table_is_made():
     ids=["CSV", "XLSX"],
 )
 def test_too_many_cells_are_refused_before_any_is_kept(name, body, monkeypatch):
-    monkeypatch.delattr(Grid, "put")
+    monkeypatch.delattr(SheetGrid, "put")
     with pytest.raises(TooLarge, match="--max-archive-mb"):
         page_of(body, name, max_archive_mb=1)
 

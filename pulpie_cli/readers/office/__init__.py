@@ -1,1 +1,1 @@
-"""Documents and slides: DOCX, PPTX and ODT."""
+"""Readers for DOCX, PPTX and ODT, and the code that the spreadsheet readers share with them."""

@@ -1,5 +1,6 @@
-"""Word documents, as they read with every tracked change accepted."""
+"""Read Word documents, with every tracked change accepted."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from html import escape
@@ -11,176 +12,256 @@ from pulpie_cli.readers.common.archive import DocumentArchive
 from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
 from pulpie_cli.readers.common.elements import FALSE, Element, number_of, tag_of, value_of
 from pulpie_cli.readers.office import blocks
-from pulpie_cli.readers.office.blocks import HIDDEN, Block, Cell, Kind, Span
-from pulpie_cli.readers.office.docx_styles import Styles, is_on
-from pulpie_cli.readers.office.drawings import drawn
-from pulpie_cli.readers.office.equations import equation
-from pulpie_cli.readers.office.ooxml import Part, children, main_part, properties_of
-from pulpie_cli.readers.office.symbols import in_unicode, symbol
-from pulpie_cli.readers.office.word_fields import Fields, address_in
-from pulpie_cli.readers.office.word_numbering import Numbering
+from pulpie_cli.readers.office.blocks import (
+    HIDDEN,
+    HtmlSpan,
+    OfficeBlock,
+    OfficeCell,
+    ParagraphKind,
+    wrap_in_link,
+)
+from pulpie_cli.readers.office.charts import read_graphic_frame
+from pulpie_cli.readers.office.docx_styles import WordNumbering, WordStyles, is_on
+from pulpie_cli.readers.office.equations import render_equation
+from pulpie_cli.readers.office.ooxml import (
+    PackagePart,
+    open_main_part,
+    read_core_properties,
+    read_symbol,
+    resolved_children,
+    symbols_to_unicode,
+)
 
 _REMOVED = ("del", "moveFrom")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes"}
 
 
+_HYPERLINK = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))?(?:.*?\\l\s+"([^"]*)")?', re.S)
+_REFERENCE = re.compile(r"\s*REF\s+(\S+).*\\h", re.DOTALL)
+_MAX_INSTRUCTION_LENGTH = 4000
+
+
 def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     archive = DocumentArchive(resource, options)
-    main = main_part(archive)
-    styles = Styles(main.related("styles").optional_root)
-    story = _Story(main, options, styles, Numbering(main.related("numbering").optional_root))
-    html = blocks.html_of(blocks.with_title(story.blocks(main.root)))
-    notes = footnotes_html(story.notes())
+    main = open_main_part(archive)
+    styles = WordStyles(main.find_related("styles").optional_root)
+    story = _Story(
+        main, options, styles, WordNumbering(main.find_related("numbering").optional_root)
+    )
+    html = blocks.render_blocks(blocks.mark_title(story.read_blocks(main.root)))
+    notes = footnotes_html(story.render_notes())
     warnings = []
     if main.root.find("{*}body/{*}altChunk") is not None:
         warnings.append("Text that is embedded in another format is left out. Save it in Word.")
-    return compose_with_title(html + notes, resource, options, properties_of(archive), warnings)
+    return compose_with_title(
+        html + notes, resource, options, read_core_properties(archive), warnings
+    )
 
 
 @dataclass(slots=True)
-class _Line:
-    """What is gathered from one paragraph."""
+class _OpenField:
+    instruction: str = ""
+    result_start: int | None = None
+    """The index among the paragraph's spans at which the field's result starts."""
 
-    spans: list[Span] = field(default_factory=list)
-    floating: list[Block] = field(default_factory=list)
+
+class _FieldStack:
+    """The fields that are open in one paragraph.
+
+    Fields are how older files and tables of contents store their links.
+    """
+
+    def __init__(self) -> None:
+        self._open: list[_OpenField] = []
+
+    def feed(self, node: Element, spans: list[HtmlSpan]) -> None:
+        """Process a `fldChar` or an `instrText`. When a link's field ends, wrap it in `spans`."""
+        step = value_of(node, "fldCharType")
+        if step == "begin":
+            self._open.append(_OpenField())
+            spans += map(_read_check_box, node.iterfind("{*}ffData/{*}checkBox"))
+        elif not self._open:
+            return
+        elif tag_of(node) == "instrText":
+            current = self._open[-1]
+            current.instruction = (current.instruction + (node.text or ""))[
+                :_MAX_INSTRUCTION_LENGTH
+            ]
+        elif step == "separate":
+            self._open[-1].result_start = len(spans)
+        elif (current := self._open.pop()).result_start is not None:
+            if self._open and self._open[-1].result_start is None:  # It is part of an instruction.
+                del spans[current.result_start :]
+            elif url := _parse_field_url(current.instruction):
+                spans[current.result_start :] = wrap_in_link(spans[current.result_start :], url)
+
+
+@dataclass(slots=True)
+class _ParagraphContent:
+    """What has been collected from one paragraph so far."""
+
+    spans: list[HtmlSpan] = field(default_factory=list)
+    floating: list[OfficeBlock] = field(default_factory=list)
     """The text boxes and charts that are anchored in it."""
-    fields: Fields = field(default_factory=Fields)
+    fields: _FieldStack = field(default_factory=_FieldStack)
 
 
 @dataclass(frozen=True, slots=True)
 class _Story:
-    """The text of one part: the body, or its notes."""
+    """Reads the text of one part, which Word calls a story: the body, or its notes."""
 
-    part: Part
+    part: PackagePart
     options: ExtractOptions
-    styles: Styles
-    numbering: Numbering
-    cited: dict[tuple[str, str], int] = field(default_factory=dict)
+    styles: WordStyles
+    numbering: WordNumbering
+    note_numbers: dict[tuple[str, str], int] = field(default_factory=dict)
+    """The number of each note that was referred to, by its part and id."""
 
-    def blocks(self, holder: Element) -> list[Block]:
-        found, line = [], _Line()
-        for node in _unwrapped(holder, "p", "tbl", "bookmarkStart"):
+    def read_blocks(self, parent: Element) -> list[OfficeBlock]:
+        found, content = [], _ParagraphContent()
+        for node in _find_children(parent, "p", "tbl", "bookmarkStart"):
             if tag_of(node) == "tbl":
-                found.append(self._table(node))
+                found.append(self._read_table(node))
                 continue
-            self._gather(node, line)
-            # A paragraph whose end was deleted runs on into the next.
+            self._collect(node, content)
+            # A paragraph whose mark was deleted continues into the next.
             if tag_of(node) == "p" and node.find("{*}pPr/{*}rPr/{*}del") is None:
-                found += [self._paragraph(node, line.spans), *line.floating]
-                line = _Line()
-        return [*found, Block(Kind.TEXT, blocks.inline(line.spans))] if line.spans else found
+                found += [self._make_paragraph(node, content.spans), *content.floating]
+                content = _ParagraphContent()
+        return (
+            [*found, OfficeBlock(ParagraphKind.TEXT, blocks.render_spans(content.spans))]
+            if content.spans
+            else found
+        )
 
-    def notes(self) -> Iterator[str]:
-        """Those that the text refers to, in that order."""
-        parts = {kind: self.part.related(kind) for kind in _NOTES.values()}
+    def render_notes(self) -> Iterator[str]:
+        """Yield the HTML of each footnote and endnote, in the order of their references."""
+        parts = {kind: self.part.find_related(kind) for kind in _NOTES.values()}
         notes = {
             (kind, value_of(note, "id")): note
             for kind, part in parts.items()
             for note in part.optional_root
         }
-        for key in list(self.cited):
+        for key in list(self.note_numbers):
             story = replace(self, part=parts[key[0]])
-            yield blocks.html_of(story.blocks(notes[key])) if key in notes else ""
+            yield blocks.render_blocks(story.read_blocks(notes[key])) if key in notes else ""
 
-    def _paragraph(self, node: Element, spans: list[Span]) -> Block:
-        role = self.styles.role(node.find("{*}pPr"))
-        marker = self.numbering.marker(role)
-        if role.kind in (Kind.TITLE, Kind.HEADING):
+    def _make_paragraph(self, node: Element, spans: list[HtmlSpan]) -> OfficeBlock:
+        role = self.styles.paragraph_role(node.find("{*}pPr"))
+        marker = self.numbering.next_marker(role)
+        if role.kind in (ParagraphKind.TITLE, ParagraphKind.HEADING):
             if not any(blocks.has_text(span.html) for span in spans):
-                return blocks.paragraph(Kind.TEXT, spans)
+                return blocks.make_paragraph(ParagraphKind.TEXT, spans)
             if marker and marker.number is not None:
-                spans.insert(0, Span(f"{escape(marker.label)} "))
-        elif marker and role.kind is not Kind.CODE:
-            kind = Kind.ITEM if marker.label else Kind.MORE_OF_ITEM
-            return blocks.paragraph(kind, spans, marker.level or role.level, marker.number)
-        return blocks.paragraph(role.kind, spans, role.level)
+                spans.insert(0, HtmlSpan(f"{escape(marker.label)} "))
+        elif marker and role.kind is not ParagraphKind.CODE:
+            kind = ParagraphKind.LIST_ITEM if marker.label else ParagraphKind.ITEM_CONTINUATION
+            return blocks.make_paragraph(kind, spans, marker.level or role.level, marker.number)
+        return blocks.make_paragraph(role.kind, spans, role.level)
 
-    def _gather(self, node: Element, line: _Line) -> None:
+    def _collect(self, node: Element, content: _ParagraphContent) -> None:
+        """Add the runs, equations and bookmarks under a node to `content`."""
         tag = tag_of(node)
         if tag == "r":
-            self._run(node, line)
+            self._collect_run(node, content)
         elif tag in ("oMath", "oMathPara"):
-            line.spans.append(Span(equation(node)))
+            content.spans.append(HtmlSpan(render_equation(node)))
         elif tag == "bookmarkStart":
-            line.spans.append(blocks.bookmark(node))
+            content.spans.append(blocks.make_anchor(node))
         elif tag not in _REMOVED and not tag.endswith("Pr"):
-            inner = replace(line, spans=[]) if (address := self._address(node)) else line
-            for child in children(node):
-                self._gather(child, inner)
-            line.spans += blocks.linked(inner.spans, address) if address else []
+            inner = replace(content, spans=[]) if (url := self._link_url(node)) else content
+            for child in resolved_children(node):
+                self._collect(child, inner)
+            content.spans += blocks.wrap_in_link(inner.spans, url) if url else []
 
-    def _address(self, node: Element) -> str:
+    def _link_url(self, node: Element) -> str:
         if tag_of(node) == "hyperlink":
             anchor = value_of(node, "anchor")
-            return self.part.target(node) + (anchor and f"#{anchor}")
-        return address_in(value_of(node, "instr")) if tag_of(node) == "fldSimple" else ""
+            return self.part.resolve_target(node) + (anchor and f"#{anchor}")
+        return _parse_field_url(value_of(node, "instr")) if tag_of(node) == "fldSimple" else ""
 
-    def _run(self, run: Element, line: _Line) -> None:
-        look = run.find("{*}rPr")
-        tags = self.styles.tags(look)
-        font = value_of(look.find("{*}rFonts"), "ascii") if look is not None else ""
-        for node in children(run) if HIDDEN not in tags else ():
+    def _collect_run(self, run: Element, content: _ParagraphContent) -> None:
+        properties = run.find("{*}rPr")
+        tags = self.styles.tags(properties)
+        font = value_of(properties.find("{*}rFonts"), "ascii") if properties is not None else ""
+        for node in resolved_children(run) if HIDDEN not in tags else ():
             tag = tag_of(node)
             if tag == "t":
-                line.spans.append(Span(escape(in_unicode(node.text or "", font)), tags))
+                content.spans.append(
+                    HtmlSpan(escape(symbols_to_unicode(node.text or "", font)), tags)
+                )
             elif tag in ("sym", "symEx"):
-                line.spans.append(Span(escape(symbol(node)), tags))
+                content.spans.append(HtmlSpan(escape(read_symbol(node)), tags))
             elif tag in _CHARACTERS:
-                line.spans.append(Span(_CHARACTERS[tag], tags))
+                content.spans.append(HtmlSpan(_CHARACTERS[tag], tags))
             elif tag in ("fldChar", "instrText"):
-                line.fields.take(node, line.spans)
+                content.fields.feed(node, content.spans)
             elif tag in _NOTES:
                 key = _NOTES[tag], value_of(node, "id")
-                number = self.cited.setdefault(key, len(self.cited) + 1)
-                line.spans.append(Span(footnote_reference_html(number)))
+                number = self.note_numbers.setdefault(key, len(self.note_numbers) + 1)
+                content.spans.append(HtmlSpan(footnote_reference_html(number)))
                 break  # What follows is a custom mark.
             elif tag in ("drawing", "pict", "object"):
-                self._drawing(node, line)
+                self._collect_drawing(node, content)
             elif tag == "ruby":
                 for base in node.iterfind("{*}rubyBase"):
-                    self._gather(base, line)
+                    self._collect(base, content)
 
-    def _drawing(self, node: Element, line: _Line) -> None:
-        boxes = list(_unwrapped(node, "txbxContent"))
-        line.floating += [block for box in boxes for block in self.blocks(box)]
+    def _collect_drawing(self, node: Element, content: _ParagraphContent) -> None:
+        boxes = list(_find_children(node, "txbxContent"))
+        content.floating += [block for box in boxes for block in self.read_blocks(box)]
         if not boxes:
-            line.floating += drawn(node, self.part)
+            content.floating += read_graphic_frame(node, self.part)
             description = value_of(node.find(".//{*}docPr"), "descr")
-            line.spans.append(Span(alt_text_html(description, self.options)))
+            content.spans.append(HtmlSpan(alt_text_html(description, self.options)))
 
-    def _table(self, node: Element) -> Block:
-        rows: list[list[Cell]] = []
-        merging: dict[int, tuple[int, int]] = {}  # By column: the row and place of a merged cell.
-        for row in _unwrapped(node, "tr"):
+    def _read_table(self, node: Element) -> OfficeBlock:
+        rows: list[list[OfficeCell]] = []
+        merging: dict[int, tuple[int, int]] = {}  # By column: a merged cell's row and index.
+        for row in _find_children(node, "tr"):
             if row.find("{*}trPr/{*}del") is not None:
                 continue
             column = number_of(row.find("{*}trPr/{*}gridBefore"))
-            rows.append([Cell("", column)] if column > 0 else [])
-            for cell in _unwrapped(row, "tc"):
+            rows.append([OfficeCell("", column)] if column > 0 else [])
+            for cell in _find_children(row, "tc"):
                 width = max(number_of(cell.find("{*}tcPr/{*}gridSpan")), 1)
                 merge = cell.find("{*}tcPr/{*}vMerge")
                 if merge is not None and value_of(merge) != "restart" and column in merging:
-                    top, place = merging[column]
-                    rows[top][place] = rows[top][place]._replace(rows=len(rows) - top)
+                    top, index = merging[column]
+                    rows[top][index] = rows[top][index]._replace(rows=len(rows) - top)
                 else:
                     merging[column] = len(rows) - 1, len(rows[-1])
-                    rows[-1].append(Cell(blocks.html_of(self.blocks(cell)), width))
+                    rows[-1].append(OfficeCell(blocks.render_blocks(self.read_blocks(cell)), width))
                 column += width
-        return blocks.table(rows, has_header=_has_header(node))
+        return blocks.make_table(rows, has_header=_has_header(node))
 
 
 def _has_header(table: Element) -> bool:
-    """Unless the table's options say that its first row is like the rest."""
-    look = table.find("{*}tblPr/{*}tblLook")
+    """Return True unless the table's options say that its first row is like the rest."""
+    formatting = table.find("{*}tblPr/{*}tblLook")
     is_repeated = is_on(table.find("{*}tr/{*}trPr/{*}tblHeader"))
-    return is_repeated or value_of(look, "firstRow") not in FALSE
+    return is_repeated or value_of(formatting, "firstRow") not in FALSE
 
 
-def _unwrapped(holder: Element, *tags: str) -> Iterator[Element]:
-    """The children of these tags, also from inside content controls and insertions."""
-    for node in children(holder):
+def _find_children(parent: Element, *tags: str) -> Iterator[Element]:
+    """Yield the children with these tags, also from inside content controls and insertions."""
+    for node in resolved_children(parent):
         if tag_of(node) in tags:
             yield node
         elif tag_of(node) not in _REMOVED:
-            yield from _unwrapped(node, *tags)
+            yield from _find_children(node, *tags)
+
+
+def _read_check_box(box: Element) -> HtmlSpan:
+    checked = box.find("{*}checked")
+    return HtmlSpan("☒" if is_on(box.find("{*}default") if checked is None else checked) else "☐")
+
+
+def _parse_field_url(instruction: str) -> str:
+    """Return the target of a HYPERLINK or REF instruction, or an empty string."""
+    instruction = instruction[:_MAX_INSTRUCTION_LENGTH]
+    if link := _HYPERLINK.match(instruction):
+        return (link[1] or link[2] or "") + (f"#{link[3]}" if link[3] else "")
+    reference = _REFERENCE.match(instruction)
+    return f"#{reference[1]}" if reference else ""

@@ -1,4 +1,4 @@
-"""What Word's styles make of a paragraph or a run: a heading, code, emphasis."""
+"""Resolve Word's styles and numbering: headings, lists, code and emphasis."""
 
 import re
 from collections.abc import Iterator
@@ -7,95 +7,139 @@ from typing import NamedTuple
 from pulpie_cli.readers.common.elements import FALSE, Element, number_of, tag_of, value_of
 from pulpie_cli.readers.office.blocks import (
     HIDDEN,
-    LONGEST_LINEAGE,
-    Kind,
+    MAX_LABEL_LENGTH,
+    MAX_LIST_LEVEL,
+    MAX_STYLE_DEPTH,
+    ParagraphKind,
+    classify_style,
+    format_numeral,
     is_code_font,
-    kind_of_style,
 )
 
 _HEADING = re.compile(r"heading ?([1-9])", re.IGNORECASE)
-# Each of these is a list of its own in the file, and only its indent shows that it is nested.
+# Each of these styles is a separate list in the file, and only its indent shows that it is nested.
 _LIST = re.compile(r"list (?:bullet|number|(continue))(?: ([2-5]))?", re.IGNORECASE)
 _BODY_LEVEL = 9
 _CODE_STYLE = re.compile(r"\b(code|verbatim|source text|typewriter|keyboard)\b", re.IGNORECASE)
-_SWITCHES = {"b": "b", "i": "i", "strike": "s", "dstrike": "s", "vanish": HIDDEN}
-_ORDER = (HIDDEN, "b", "i", "s", "sup", "sub", "code")
+_TOGGLE_TAGS = {"b": "b", "i": "i", "strike": "s", "dstrike": "s", "vanish": HIDDEN}
+_TAG_ORDER = (HIDDEN, "b", "i", "s", "sup", "sub", "code")
 
 
-class Role(NamedTuple):
-    kind: Kind
+_LEVEL_PLACEHOLDER = re.compile(r"%([1-9])")
+_NUMERAL_STYLES = {
+    "lowerLetter": "a",
+    "upperLetter": "A",
+    "lowerRoman": "i",
+    "upperRoman": "I",
+    "decimalZero": "01",
+    "none": "",
+}
+
+
+class ParagraphRole(NamedTuple):
+    """What a paragraph's style and properties make it, and the list that it is in."""
+
+    kind: ParagraphKind
     level: int
     list_id: str
     list_level: int | None
     style: str
 
 
-class Styles:
+class WordListMarker(NamedTuple):
+    level: int
+    number: int | None
+    """None for a bullet."""
+    label: str
+    """The marker as shown, such as `2.1` or `Article IV`. Empty if the paragraph continues an item.
+    """
+
+
+class _NumberingLevel(NamedTuple):
+    format: str
+    pattern: str
+    start: int
+    style: str
+
+
+class WordStyles:
+    """The styles of one document, with their inheritance resolved on demand."""
+
     def __init__(self, root: Element) -> None:
         self._styles = {value_of(style, "styleId"): style for style in root.iterfind("{*}style")}
-        self._roles: dict[str, Role] = {}
-        self._looks: dict[str, dict[str, bool]] = {}
+        self._roles: dict[str, ParagraphRole] = {}
+        self._formats: dict[str, dict[str, bool]] = {}
 
-    def role(self, properties: Element | None) -> Role:
-        """Of the paragraph that has these properties."""
+    def paragraph_role(self, properties: Element | None) -> ParagraphRole:
+        """Return the role of the paragraph that has these properties."""
         name = value_of(properties.find("{*}pStyle")) if properties is not None else ""
         if name not in self._roles:
-            self._roles[name] = self._role_of_style(name)
-        return _overridden(self._roles[name], properties)
+            self._roles[name] = self._resolve_role(name)
+        return _apply_properties(self._roles[name], properties)
 
     def tags(self, properties: Element | None) -> tuple[str, ...]:
-        """The HTML tags for the run that has these properties."""
+        """Return the HTML tags for the run that has these properties."""
         if properties is None:
             return ()
         name = value_of(properties.find("{*}rStyle"))
-        if name not in self._looks:
-            self._looks[name] = {}
-            for style_name, style in self._lineage(name):
-                self._looks[name] |= _look(style.find("{*}rPr"))
+        if name not in self._formats:
+            self._formats[name] = {}
+            for style_name, style in self._inheritance_chain(name):
+                self._formats[name] |= _read_formatting(style.find("{*}rPr"))
                 if _CODE_STYLE.search(style_name):
-                    self._looks[name]["code"] = True
-        look = self._looks[name] | _look(properties)
-        return tuple(tag for tag in _ORDER if look.get(tag))
+                    self._formats[name]["code"] = True
+        formatting = self._formats[name] | _read_formatting(properties)
+        return tuple(tag for tag in _TAG_ORDER if formatting.get(tag))
 
-    def _role_of_style(self, name: str) -> Role:
-        role = Role(Kind.TEXT, 0, "", None, name)
-        for style_name, style in self._lineage(name):
-            role = _overridden(role, style.find("{*}pPr"))
+    def _resolve_role(self, name: str) -> ParagraphRole:
+        role = ParagraphRole(ParagraphKind.TEXT, 0, "", None, name)
+        for style_name, style in self._inheritance_chain(name):
+            role = _apply_properties(role, style.find("{*}pPr"))
             if heading := _HEADING.fullmatch(style_name):
-                role = role._replace(kind=Kind.HEADING, level=int(heading[1]))
-            elif listed := _LIST.fullmatch(style_name):
-                list_kind = Kind.MORE_OF_ITEM if listed[1] else Kind.TEXT
-                role = role._replace(kind=list_kind, level=int(listed[2] or 1) - 1)
-            elif kind := kind_of_style(style_name):
+                role = role._replace(kind=ParagraphKind.HEADING, level=int(heading[1]))
+            elif list_style := _LIST.fullmatch(style_name):
+                list_kind = ParagraphKind.ITEM_CONTINUATION if list_style[1] else ParagraphKind.TEXT
+                role = role._replace(kind=list_kind, level=int(list_style[2] or 1) - 1)
+            elif kind := classify_style(style_name):
                 role = role._replace(kind=kind)
-            elif role.kind is Kind.TITLE:  # A style that only borrows the title's looks.
-                role = role._replace(kind=Kind.TEXT)
-            elif role.kind is Kind.TEXT and name and _look(style.find("{*}rPr")).get("code"):
-                role = role._replace(kind=Kind.CODE if style_name != "Normal" else Kind.TEXT)
+            elif role.kind is ParagraphKind.TITLE:  # A style that only inherits the title's look.
+                role = role._replace(kind=ParagraphKind.TEXT)
+            elif (
+                role.kind is ParagraphKind.TEXT
+                and name
+                and _read_formatting(style.find("{*}rPr")).get("code")
+            ):
+                role = role._replace(
+                    kind=ParagraphKind.CODE if style_name != "Normal" else ParagraphKind.TEXT
+                )
         return role
 
-    def _lineage(self, name: str) -> Iterator[tuple[str, Element]]:
-        """A style and those that it is based on, the oldest first."""
+    def _inheritance_chain(self, name: str) -> Iterator[tuple[str, Element]]:
+        """Return a style and those that it is based on, the base first."""
         found: list[Element] = []
-        while name in self._styles and len(found) < LONGEST_LINEAGE:
+        while name in self._styles and len(found) < MAX_STYLE_DEPTH:
             found.append(self._styles[name])
             name = value_of(found[-1].find("{*}basedOn"))
         return ((value_of(style.find("{*}name")), style) for style in reversed(found))
 
 
-def is_on(switch: Element | None) -> bool:
-    return switch is not None and value_of(switch) not in FALSE
+def is_on(toggle: Element | None) -> bool:
+    """Return whether a toggle property, such as `<w:b/>`, is present and not switched off."""
+    return toggle is not None and value_of(toggle) not in FALSE
 
 
-def _overridden(role: Role, properties: Element | None) -> Role:
+def _apply_properties(role: ParagraphRole, properties: Element | None) -> ParagraphRole:
+    """Return a role with the outline level and numbering that `properties` set."""
     if properties is None:
         return role
-    if (outline := properties.find("{*}outlineLvl")) is not None and role.kind is not Kind.TITLE:
+    if (
+        outline := properties.find("{*}outlineLvl")
+    ) is not None and role.kind is not ParagraphKind.TITLE:
         level = number_of(outline)
         if level < _BODY_LEVEL:
-            role = role._replace(kind=Kind.HEADING, level=level + 1)
-        elif role.kind is Kind.HEADING:
-            role = role._replace(kind=Kind.TEXT, level=0)
+            role = role._replace(kind=ParagraphKind.HEADING, level=level + 1)
+        elif role.kind is ParagraphKind.HEADING:
+            role = role._replace(kind=ParagraphKind.TEXT, level=0)
     if (numbering := properties.find("{*}numPr")) is not None:
         if (level_of_list := numbering.find("{*}ilvl")) is not None:
             role = role._replace(list_level=number_of(level_of_list))
@@ -103,14 +147,85 @@ def _overridden(role: Role, properties: Element | None) -> Role:
     return role
 
 
-def _look(properties: Element | None) -> dict[str, bool]:
-    look = {}
+def _read_formatting(properties: Element | None) -> dict[str, bool]:
+    """Return the HTML tags that a run's properties turn on or off."""
+    formatting = {}
     for node in properties if properties is not None else ():
         tag = tag_of(node)
-        if tag in _SWITCHES and (tag != "dstrike" or is_on(node)):
-            look[_SWITCHES[tag]] = is_on(node)
+        if tag in _TOGGLE_TAGS and (tag != "dstrike" or is_on(node)):
+            formatting[_TOGGLE_TAGS[tag]] = is_on(node)
         elif tag == "vertAlign":
-            look |= {"sup": value_of(node) == "superscript", "sub": value_of(node) == "subscript"}
+            formatting |= {
+                "sup": value_of(node) == "superscript",
+                "sub": value_of(node) == "subscript",
+            }
         elif tag == "rFonts" and (font := value_of(node, "ascii")):
-            look["code"] = is_code_font(font)
-    return look
+            formatting["code"] = is_code_font(font)
+    return formatting
+
+
+class WordNumbering:
+    """Computes the numbers beside list items and headings, as a file stores only their rules."""
+
+    def __init__(self, root: Element) -> None:
+        abstracts = root.findall("{*}abstractNum")
+        linked = {value_of(abstract.find("{*}styleLink")): abstract for abstract in abstracts}
+        linked.pop("", None)
+        self._schemes = {
+            value_of(abstract, "abstractNumId"): _read_levels(
+                linked.get(value_of(abstract.find("{*}numStyleLink")), abstract)
+            )
+            for abstract in abstracts
+        }
+        self._lists: dict[str, tuple[str, dict[int, _NumberingLevel]]] = {}
+        self._restarts: dict[tuple[str, int], int] = {}
+        for node in root.iterfind("{*}num"):
+            name, scheme = value_of(node, "numId"), value_of(node.find("{*}abstractNumId"))
+            self._lists[name] = scheme, self._schemes.get(scheme, {}) | _read_levels(node)
+            for start in node.iterfind("{*}lvlOverride/{*}startOverride"):
+                self._restarts[name, number_of(start.getparent(), "ilvl")] = number_of(start)
+        # Lists of one scheme share their counts, unless one restarts.
+        self._counts: dict[str, dict[int, int]] = {}
+
+    def next_marker(self, role: ParagraphRole) -> WordListMarker | None:
+        """Count a paragraph and return its marker. Call this once for each paragraph, in order."""
+        scheme, levels = self._lists.get(role.list_id, ("", {}))
+        depth = role.list_level
+        if depth is None:
+            depth = next(
+                (n for n, candidate in levels.items() if candidate.style == role.style != ""), 0
+            )
+        if depth not in levels:
+            return None
+        level, counts = levels[depth], self._counts.setdefault(scheme, {})
+        if level.format in ("bullet", "none") and not level.pattern.strip():
+            return WordListMarker(depth, None, "")
+        following = counts.get(depth, level.start - 1) + 1
+        counts[depth] = self._restarts.pop((role.list_id, depth), following)
+        for deeper in range(depth + 1, MAX_LIST_LEVEL + 1):
+            counts.pop(deeper, None)
+        if level.format == "bullet":
+            return WordListMarker(depth, None, level.pattern)
+
+        def format_level(placeholder: re.Match[str]) -> str:
+            outer = levels.get(index := int(placeholder[1]) - 1, level)
+            return format_numeral(
+                counts.setdefault(index, outer.start), _NUMERAL_STYLES.get(outer.format, "1")
+            )
+
+        return WordListMarker(
+            depth, counts[depth], _LEVEL_PLACEHOLDER.sub(format_level, level.pattern)
+        )
+
+
+def _read_levels(parent: Element) -> dict[int, _NumberingLevel]:
+    return {
+        number_of(level, "ilvl"): _NumberingLevel(
+            value_of(level.find(".//{*}numFmt")),
+            value_of(level.find("{*}lvlText"))[:MAX_LABEL_LENGTH],
+            number_of(level.find("{*}start"), default=1),
+            value_of(level.find("{*}pStyle")),
+        )
+        for level in parent.iterfind(".//{*}lvl")
+        if 0 <= number_of(level, "ilvl") <= MAX_LIST_LEVEL
+    }

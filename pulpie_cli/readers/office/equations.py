@@ -1,11 +1,11 @@
-"""Office's equations (OMML) as TeX. Symbols stay as Unicode, which KaTeX and MathJax both read."""
+"""Convert Office Math (OMML) to TeX. Symbols stay as Unicode, which KaTeX and MathJax read."""
 
 from html import escape
 
 from pulpie_cli.readers.common.elements import Element, tag_of, text_of, value_of
 
-_DEEPEST = 50
-_LAYOUTS = {
+_MAX_DEPTH = 50
+_TEMPLATES = {
     "f": r"\frac{{{num}}}{{{den}}}",
     "sSup": "{base}^{{{sup}}}",
     "sSub": "{base}_{{{sub}}}",
@@ -30,34 +30,35 @@ _ACCENTS = {
 _FUNCTIONS = (
     "sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan log ln exp lim min max det"
 )
-_NAMES = {name: f"\\{name} " for name in _FUNCTIONS.split()}
-_SPECIAL = str.maketrans(
+_FUNCTION_COMMANDS = {name: f"\\{name} " for name in _FUNCTIONS.split()}
+_TEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "{}%#_$"}
     | {"\\": r"\backslash ", "−": "-"}
     | dict.fromkeys("\u200b\u2061\u2062", "")
 )
 
 
-def equation(node: Element) -> str:
-    """The HTML of an `oMath` in a line, or of an `oMathPara` on lines of its own."""
+def render_equation(node: Element) -> str:
+    """Return the HTML of an inline `oMath` or of a displayed `oMathPara`."""
     display = "block" if tag_of(node) == "oMathPara" else "inline"
-    formulas = [escape(_tex(each)) for each in node.iter("{*}oMath")]
+    formulas = [escape(_to_tex(formula)) for formula in node.iter("{*}oMath")]
     return "".join(f'<math display={display} alttext="{tex}">{tex}</math>' for tex in formulas)
 
 
-def _tex(node: Element, depth: int = 0) -> str:
+def _to_tex(node: Element, depth: int = 0) -> str:
     tag = tag_of(node)
     if tag.endswith("Pr") or tag == "del":
         return ""
-    if tag == "r" or depth > _DEEPEST:
-        text = "".join(map(text_of, node.iter("{*}t"))).translate(_SPECIAL)
-        is_words = node.find("{*}rPr/{*}nor") is not None
-        return rf"\text{{{text}}}" if is_words else _NAMES.get(text, text)
-    parts = [(tag_of(child), _tex(child, depth + 1)) for child in node]
-    return _laid_out(node, parts) or "".join(tex for _, tex in parts)
+    if tag == "r" or depth > _MAX_DEPTH:
+        text = "".join(map(text_of, node.iter("{*}t"))).translate(_TEX_ESCAPES)
+        is_plain_text = node.find("{*}rPr/{*}nor") is not None
+        return rf"\text{{{text}}}" if is_plain_text else _FUNCTION_COMMANDS.get(text, text)
+    parts = [(tag_of(child), _to_tex(child, depth + 1)) for child in node]
+    return _structure_to_tex(node, parts) or "".join(tex for _, tex in parts)
 
 
-def _laid_out(node: Element, parts: list[tuple[str, str]]) -> str:
+def _structure_to_tex(node: Element, parts: list[tuple[str, str]]) -> str:
+    """Return the TeX of a fraction, root, matrix or the like, or nothing for any other element."""
     tag, named = tag_of(node), _ARGUMENTS | dict(parts)
     inner, entries = named["e"], [tex for name, tex in parts if name in ("e", "mr")]
 
@@ -73,10 +74,13 @@ def _laid_out(node: Element, parts: list[tuple[str, str]]) -> str:
             return rf"\sqrt{degree}{{{inner}}}"
         case "nary":
             limits = {"_": named["sub"], "^": named["sup"]}
-            written = "".join(f"{mark}{{{tex}}}" for mark, tex in limits.items() if tex)
-            return f"{_OPERATORS.get(setting('chr'), setting('chr'))}{written} {inner}"
+            scripts = "".join(f"{mark}{{{tex}}}" for mark, tex in limits.items() if tex)
+            return f"{_OPERATORS.get(setting('chr'), setting('chr'))}{scripts} {inner}"
         case "d":
-            opening, closing = _fence(setting("begChr", "(")), _fence(setting("endChr", ")"))
+            opening, closing = (
+                _delimiter(setting("begChr", "(")),
+                _delimiter(setting("endChr", ")")),
+            )
             return rf"\left{opening}{setting('sepChr', '|').join(entries)}\right{closing}"
         case "acc":
             return rf"\{_ACCENTS.get(setting('chr'), 'hat')}{{{inner}}}"
@@ -89,8 +93,8 @@ def _laid_out(node: Element, parts: list[tuple[str, str]]) -> str:
         case "mr":
             return " & ".join(entries)
     base = inner if len(inner) == 1 else f"{{{inner}}}"
-    return _LAYOUTS.get(tag, "").format_map(named | {"base": base})
+    return _TEMPLATES.get(tag, "").format_map(named | {"base": base})
 
 
-def _fence(character: str) -> str:
-    return character.translate(_SPECIAL) or "."
+def _delimiter(character: str) -> str:
+    return character.translate(_TEX_ESCAPES) or "."

@@ -1,4 +1,4 @@
-"""A sheet as a table. Only filled cells take memory, and only their rows and columns show."""
+"""Write a sheet as an HTML table."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -7,11 +7,13 @@ from itertools import islice
 
 from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, SizeBudget
 
-_MOST_ROWS_ABOVE_HEADER = 12
+_MAX_ROWS_ABOVE_HEADER = 12
 _ROWS_SAMPLED = 200
 
 
-class Grid:
+class SheetGrid:
+    """A sparse grid: only filled cells take memory, and empty rows and columns are omitted."""
+
     def __init__(self, budget: SizeBudget) -> None:
         self.heading = ""
         self._budget = budget
@@ -34,28 +36,28 @@ class Grid:
         self._filled += 1
         self._rows[row][column] = html
 
-    def repeat(self, rows: range, columns: range, html: str) -> None:
+    def fill_range(self, rows: range, columns: range, html: str) -> None:
         self._budget.check(len(rows) * len(columns) * (CELL_BYTES + len(html)))
         for row in rows:
             for column in columns:
                 self.put_html(row, column, html)
 
-    def link(self, row: int, column: int, address: str) -> None:
-        if address and (html := self._rows.get(row, {}).get(column)):
-            self.put_html(row, column, f'<a href="{escape(address)}">{html}</a>')
+    def add_link(self, row: int, column: int, url: str) -> None:
+        if url and (html := self._rows.get(row, {}).get(column)):
+            self.put_html(row, column, f'<a href="{escape(url)}">{html}</a>')
 
-    def merge(self, top: int, column: int, bottom: int) -> None:
-        """A merged cell is repeated down its rows, as in a web page's table."""
+    def merge_down(self, top: int, column: int, bottom: int) -> None:
+        """Record a merged cell, which is repeated down its rows as in a web page's table."""
         self._merges.append((top, column, bottom))
 
-    def html(self) -> str:
-        """The table, after any title and remarks that stand above its header."""
+    def render(self) -> str:
+        """Return the table, after any title and notes that are above its header."""
         numbers = sorted(self._rows)
-        above = self._rows_above_header(numbers)
-        remarks = "".join(f"<p>{' '.join(self._in_order(n))}</p>" for n in numbers[:above])
+        above = self._count_rows_above_header(numbers)
+        preamble = "".join(f"<p>{' '.join(self._row_cells(n))}</p>" for n in numbers[:above])
         numbers = numbers[above:]
         if not numbers:
-            return remarks
+            return preamble
         self._repeat_merged(numbers)
         columns = sorted({column for number in numbers for column in self._rows[number]})
         self._budget.spend((len(numbers) * len(columns) - self._filled) * CELL_BYTES)
@@ -63,24 +65,24 @@ class Grid:
             "<td>" + "<td>".join([row.get(column, "") for column in columns])
             for row in map(self._rows.__getitem__, numbers)
         )
-        # The renderer takes a header with nothing under it for a page's layout.
-        return f"{remarks}<table><thead><tr>{header}</thead><tr>{'<tr>'.join(body)}</table>"
+        # The renderer treats a header with no row under it as page layout.
+        return f"{preamble}<table><thead><tr>{header}</thead><tr>{'<tr>'.join(body)}</table>"
 
-    def _in_order(self, number: int) -> list[str]:
+    def _row_cells(self, number: int) -> list[str]:
         return [html for _, html in sorted(self._rows[number].items())]
 
-    def _rows_above_header(self, numbers: list[int]) -> int:
-        """Rows of one cell, and narrow rows that an empty one parts from the table."""
+    def _count_rows_above_header(self, numbers: list[int]) -> int:
+        """Count the leading rows of one cell, and narrow rows that an empty row sets apart."""
         widest = max((len(self._rows[n]) for n in islice(numbers, _ROWS_SAMPLED)), default=0)
         above = 0
-        for index, number in enumerate(numbers[:-1][:_MOST_ROWS_ABOVE_HEADER]):
+        for index, number in enumerate(numbers[:-1][:_MAX_ROWS_ABOVE_HEADER]):
             row, below = self._rows[number], self._rows[numbers[index + 1]]
             if len(row) == widest:
                 break
-            # The header of two columns is one cell, when its corner is empty.
-            is_lone = len(row) == 1 and (widest > 2 or min(row) <= min(below))
-            is_parted = numbers[index + 1] > number + 1 and len(row) <= max(widest / 2, 2)
-            if is_parted or (is_lone and above == index):
+            # A two-column table whose top left cell is empty has a header of one cell.
+            is_single_cell = len(row) == 1 and (widest > 2 or min(row) <= min(below))
+            is_separated = numbers[index + 1] > number + 1 and len(row) <= max(widest / 2, 2)
+            if is_separated or (is_single_cell and above == index):
                 above = index + 1
         return above
 
@@ -91,7 +93,7 @@ class Grid:
                     self.put_html(number, column, html)
 
 
-def workbook_html(sheets: Iterable[Grid]) -> str:
-    """Each sheet that has anything in it, under its name."""
-    tables = ((sheet.heading, sheet.html()) for sheet in sheets)
+def render_workbook(sheets: Iterable[SheetGrid]) -> str:
+    """Return each sheet that is not empty, under its name."""
+    tables = ((sheet.heading, sheet.render()) for sheet in sheets)
     return "".join(f"<h2>{escape(name)}</h2>{table}" for name, table in tables if table)

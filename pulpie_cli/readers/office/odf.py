@@ -1,4 +1,4 @@
-"""What ODT and ODS share: their properties, their encryption and the spelling of white space."""
+"""What ODT and ODS share: metadata, the check for encryption, and whitespace elements."""
 
 from pulpie_cli.core.document import Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
@@ -6,10 +6,11 @@ from pulpie_cli.readers.common.archive import DocumentArchive
 from pulpie_cli.readers.common.elements import Element, number_of, read_properties, tag_of
 from pulpie_cli.readers.common.errors import encrypted_error
 
-_MOST_SPACES = 200
+_MAX_SPACES = 200
 
 
-def opened(resource: Resource, options: ExtractOptions) -> tuple[DocumentArchive, Metadata]:
+def open_package(resource: Resource, options: ExtractOptions) -> tuple[DocumentArchive, Metadata]:
+    """Return an OpenDocument file's archive and metadata. An encrypted file is refused."""
     archive = DocumentArchive(resource, options)
     manifest = archive.parse_optional_xml("META-INF/manifest.xml")
     if manifest.find(".//{*}encryption-data") is not None:
@@ -19,8 +20,8 @@ def opened(resource: Resource, options: ExtractOptions) -> tuple[DocumentArchive
     return archive, read_properties(meta, author=author, published="creation-date", modified="date")
 
 
-def white_space(node: Element) -> str:
-    """The HTML of a run of spaces, a tab or a line break; nothing for any other element."""
+def render_whitespace(node: Element) -> str:
+    """Return the HTML of a run of spaces, a tab or a line break, and nothing for other elements."""
     if tag_of(node) == "s":
-        return " " * min(number_of(node, "c", 1), _MOST_SPACES)
+        return " " * min(number_of(node, "c", 1), _MAX_SPACES)
     return {"tab": "\t", "line-break": "<br>"}.get(tag_of(node), "")

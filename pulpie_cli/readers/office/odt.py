@@ -1,4 +1,4 @@
-"""OpenDocument text, as LibreOffice writes it, with every tracked change accepted."""
+"""Read OpenDocument text as LibreOffice writes it, with every tracked change accepted."""
 
 import re
 from collections.abc import Iterator
@@ -13,118 +13,229 @@ from pulpie_cli.readers.common.archive import DocumentArchive
 from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
 from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of
 from pulpie_cli.readers.office import blocks
-from pulpie_cli.readers.office.blocks import HIDDEN, Block, Cell, Kind, Span
-from pulpie_cli.readers.office.numerals import LONGEST_LABEL
-from pulpie_cli.readers.office.odf import opened, white_space
-from pulpie_cli.readers.office.odt_styles import Styles
+from pulpie_cli.readers.office.blocks import (
+    HIDDEN,
+    MAX_LABEL_LENGTH,
+    MAX_STYLE_DEPTH,
+    HtmlSpan,
+    OfficeBlock,
+    OfficeCell,
+    ParagraphKind,
+    classify_style,
+    format_numeral,
+    is_code_font,
+)
+from pulpie_cli.readers.office.odf import open_package, render_whitespace
 
-_UNSHOWN = re.compile(r"tracked-changes|annotation|forms|.*-source|.*-decls")
+_SKIPPED_TAG = re.compile(r"tracked-changes|annotation|forms|.*-source|.*-decls")
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 _SPACES = re.compile(r"[ \t\r\n]+")
-_MOST_REPEATS = 64
+_MAX_CELL_REPEATS = 64
+
+
+_CODE_STYLES = ("Source_20_Text", "Source_Text", "Teletype")
 
 
 def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
-    archive, properties = opened(resource, options)
+    archive, properties = open_package(resource, options)
     content = archive.parse_xml("content.xml")
-    text = _Text(archive, options, Styles(archive.parse_optional_xml("styles.xml"), content))
-    found = [block for body in content.iterfind("{*}body") for block in text.blocks(body)]
-    html = blocks.html_of(blocks.with_title(found)) + footnotes_html(text.notes)
+    reader = _OdtReader(
+        archive, options, _OdtStyles(archive.parse_optional_xml("styles.xml"), content)
+    )
+    found = [block for body in content.iterfind("{*}body") for block in reader.read_blocks(body)]
+    html = blocks.render_blocks(blocks.mark_title(found)) + footnotes_html(reader.notes)
     return compose_with_title(html, resource, options, properties)
 
 
-class _Text:
-    def __init__(self, archive: DocumentArchive, options: ExtractOptions, styles: Styles) -> None:
+class _OdtStyles:
+    """The paragraph, text, list and outline styles of one document."""
+
+    def __init__(self, *parts: Element) -> None:
+        styles = (node for part in parts for node in part.iter("{*}style"))
+        lists = (node for part in parts for node in part.iter("{*}list-style"))
+        self._styles = {value_of(node, "name"): node for node in styles}
+        self._lists = {value_of(node, "name"): node for node in lists}
+        outlines = (node for part in parts for node in part.iter("{*}outline-level-style"))
+        self._outline = {number_of(node, "level"): node for node in outlines}
+        self._counts: dict[int, int] = {}
+
+    def next_label(self, level: int) -> str:
+        """Count a heading of this level and return its label, such as `2.1 `."""
+        style = self._outline.get(level)
+        self._counts = {outer: count for outer, count in self._counts.items() if outer <= level}
+        self._counts[level] = self._counts.get(level, number_of(style, "start-value", 1) - 1) + 1
+        if not value_of(style, "num-format"):
+            return ""
+        numerals = [
+            format_numeral(self._counts.get(outer, 1), value_of(outer_style, "num-format"))
+            for outer, outer_style in self._outline.items()
+            if level - number_of(style, "display-levels", 1) < outer <= level
+        ]
+        number = ".".join(filter(None, numerals))
+        return f"{value_of(style, 'num-prefix')}{number}{value_of(style, 'num-suffix')} "
+
+    def paragraph_kind(self, name: str) -> ParagraphKind:
+        return next(
+            filter(None, map(classify_style, self._inheritance_chain(name))), ParagraphKind.TEXT
+        )
+
+    def tags(self, name: str) -> tuple[str, ...]:
+        """Return the HTML tags for a span of this style."""
+        chain = self._inheritance_chain(name)
+        is_code = any(ancestor in _CODE_STYLES for ancestor in chain)
+        return self._resolve_tags(chain, is_code=is_code)
+
+    def direct_tags(self, name: str) -> tuple[str, ...]:
+        """Return the tags for a paragraph's direct formatting, which is in an automatic style."""
+        parent = self._styles[name].getparent() if name in self._styles else None
+        is_automatic = parent is not None and tag_of(parent) == "automatic-styles"
+        return self._resolve_tags([name]) if is_automatic else ()
+
+    def first_number(self, name: str, level: int) -> int | None:
+        """Return the number at which a level of a list starts, or None if it has bullets."""
+        for node in self._lists.get(name, ()):
+            if number_of(node, "level") == level + 1 and value_of(node, "num-format"):
+                return number_of(node, "start-value", 1)
+        return None
+
+    def _resolve_tags(self, chain: list[str], *, is_code: bool = False) -> tuple[str, ...]:
+        settings = [self._styles[n].find("{*}text-properties") for n in chain if n in self._styles]
+
+        def setting(key: str) -> str:
+            return next(filter(None, (value_of(properties, key) for properties in settings)), "")
+
+        position = setting("text-position")
+        formatting = {
+            HIDDEN: setting("display") == "none",
+            "b": setting("font-weight") in ("bold", "600", "700", "800", "900"),
+            "i": setting("font-style") in ("italic", "oblique"),
+            "s": setting("text-line-through-style") not in ("", "none"),
+            "sup": position.startswith(("super", *"123456789")),
+            "sub": position.startswith(("sub", "-")),
+            "code": is_code or is_code_font(setting("font-name")),
+        }
+        return tuple(tag for tag, is_on in formatting.items() if is_on)
+
+    def _inheritance_chain(self, name: str) -> list[str]:
+        """Return the name of a style, then those of the styles that it inherits from."""
+        names: list[str] = []
+        while name and len(names) < MAX_STYLE_DEPTH:
+            names.append(name)
+            name = value_of(self._styles.get(name), "parent-style-name")
+        return names
+
+
+class _OdtReader:
+    """Reads the blocks of one document, and collects its footnotes in `notes`."""
+
+    def __init__(
+        self, archive: DocumentArchive, options: ExtractOptions, styles: _OdtStyles
+    ) -> None:
         self._archive, self._options, self._styles = archive, options, styles
         self.notes: list[str] = []
         self._last_numbers: dict[tuple[str, int], int] = {}
 
-    def blocks(self, holder: Element, list_style: str = "", level: int = 0) -> list[Block]:
+    def read_blocks(
+        self, parent: Element, list_style: str = "", level: int = 0
+    ) -> list[OfficeBlock]:
         found = []
-        for node in holder:
+        for node in parent:
             tag = tag_of(node)
             if tag in ("p", "h"):
-                found += self._paragraph(node)
+                found += self._read_paragraph(node)
             elif tag == "list":
-                found += self._list(node, value_of(node, "style-name") or list_style, level)
+                found += self._read_list(node, value_of(node, "style-name") or list_style, level)
             elif tag == "table":
-                found.append(self._table(node))
-            elif not _UNSHOWN.fullmatch(tag):
-                found += self.blocks(node, list_style, level)
+                found.append(self._read_table(node))
+            elif not _SKIPPED_TAG.fullmatch(tag):
+                found += self.read_blocks(node, list_style, level)
         return found
 
-    def _paragraph(self, node: Element) -> list[Block]:
-        floating: list[Block] = []
+    def _read_paragraph(self, node: Element) -> list[OfficeBlock]:
+        floating: list[OfficeBlock] = []
         style = value_of(node, "style-name")
-        kind = Kind.HEADING if tag_of(node) == "h" else self._styles.kind(style)
-        tags = () if kind is Kind.HEADING else self._styles.direct_tags(style)
-        spans = self._spans(node, tags, floating)
+        kind = ParagraphKind.HEADING if tag_of(node) == "h" else self._styles.paragraph_kind(style)
+        tags = () if kind is ParagraphKind.HEADING else self._styles.direct_tags(style)
+        spans = self._read_spans(node, tags, floating)
         level = number_of(node, "outline-level", 1)
-        if kind is Kind.HEADING and spans and value_of(node, "is-list-header") != "true":
-            spans.insert(0, Span(escape(self._styles.next_label(level)[:LONGEST_LABEL])))
-        return [blocks.paragraph(kind, spans, level), *floating]
+        if kind is ParagraphKind.HEADING and spans and value_of(node, "is-list-header") != "true":
+            spans.insert(0, HtmlSpan(escape(self._styles.next_label(level)[:MAX_LABEL_LENGTH])))
+        return [blocks.make_paragraph(kind, spans, level), *floating]
 
-    def _list(self, node: Element, style: str, level: int) -> list[Block]:
+    def _read_list(self, node: Element, style: str, level: int) -> list[OfficeBlock]:
         number = self._styles.first_number(style, level)
-        if number is not None and _continues(node):
+        if number is not None and _continues_numbering(node):
             number = self._last_numbers.get((style, level), number - 1) + 1
         found = []
         for item in node:
-            inner = self.blocks(item, style, level + 1)
-            if inner and inner[0].kind is Kind.TEXT and tag_of(item) == "list-item":
+            inner = self.read_blocks(item, style, level + 1)
+            if inner and inner[0].kind is ParagraphKind.TEXT and tag_of(item) == "list-item":
                 if number is not None:
                     number = number_of(item, "start-value", number)
                     self._last_numbers[style, level] = number
-                found.append(Block(Kind.ITEM, inner.pop(0).html, level, number))
+                found.append(OfficeBlock(ParagraphKind.LIST_ITEM, inner.pop(0).html, level, number))
                 number = None if number is None else number + 1
             for block in inner:
-                is_more = block.kind is Kind.TEXT
-                found.append(Block(Kind.MORE_OF_ITEM, block.html, level) if is_more else block)
+                is_continuation = block.kind is ParagraphKind.TEXT
+                found.append(
+                    OfficeBlock(ParagraphKind.ITEM_CONTINUATION, block.html, level)
+                    if is_continuation
+                    else block
+                )
         return found
 
-    def _table(self, node: Element) -> Block:
-        rows = [self._row(row) for row in _rows(node)]
-        return blocks.table(rows, has_header=True)
+    def _read_table(self, node: Element) -> OfficeBlock:
+        rows = [self._read_row(row) for row in _iter_rows(node)]
+        return blocks.make_table(rows, has_header=True)
 
-    def _row(self, row: Element) -> list[Cell]:
+    def _read_row(self, row: Element) -> list[OfficeCell]:
         cells = []
         for cell in row.iterfind("{*}table-cell"):
-            html = blocks.html_of(self.blocks(cell))
+            html = blocks.render_blocks(self.read_blocks(cell))
             spans = (number_of(cell, f"number-{way}-spanned", 1) for way in ("columns", "rows"))
-            repeats = min(number_of(cell, "number-columns-repeated", 1), _MOST_REPEATS)
+            repeats = min(number_of(cell, "number-columns-repeated", 1), _MAX_CELL_REPEATS)
             self._archive.budget.spend(len(html) * repeats)
-            cells += [Cell(html, *spans)] * repeats
+            cells += [OfficeCell(html, *spans)] * repeats
         return cells
 
-    def _spans(self, node: Element, tags: tuple[str, ...], floating: list[Block]) -> list[Span]:
-        spans = [Span(escape(_SPACES.sub(" ", node.text or "")), tags)]
+    def _read_spans(
+        self, node: Element, tags: tuple[str, ...], floating: list[OfficeBlock]
+    ) -> list[HtmlSpan]:
+        """Return the spans under a node, and add the blocks of its text boxes to `floating`."""
+        spans = [HtmlSpan(escape(_SPACES.sub(" ", node.text or "")), tags)]
         for child in node:
-            spans += self._inline(child, tags, floating)
-            spans.append(Span(escape(_SPACES.sub(" ", child.tail or "")), tags))
+            spans += self._read_inline(child, tags, floating)
+            spans.append(HtmlSpan(escape(_SPACES.sub(" ", child.tail or "")), tags))
         return [span for span in spans if span.html and HIDDEN not in span.tags]
 
-    def _inline(self, node: Element, tags: tuple[str, ...], floating: list[Block]) -> list[Span]:
+    def _read_inline(
+        self, node: Element, tags: tuple[str, ...], floating: list[OfficeBlock]
+    ) -> list[HtmlSpan]:
         match tag_of(node):
             case "s" | "tab" | "line-break":
-                return [Span(white_space(node), tags)]
+                return [HtmlSpan(render_whitespace(node), tags)]
             case "a":
-                return blocks.linked(self._spans(node, tags, floating), value_of(node, "href"))
+                return blocks.wrap_in_link(
+                    self._read_spans(node, tags, floating), value_of(node, "href")
+                )
             case "bookmark" | "bookmark-start":
-                return [blocks.bookmark(node)]
+                return [blocks.make_anchor(node)]
             case "note":
-                self.notes.append(blocks.html_of(self.blocks(node)))
-                return [Span(footnote_reference_html(len(self.notes)))]
+                self.notes.append(blocks.render_blocks(self.read_blocks(node)))
+                return [HtmlSpan(footnote_reference_html(len(self.notes)))]
             case "frame" | "custom-shape" | "g":
-                floating += self.blocks(node)
+                floating += self.read_blocks(node)
                 description = node.findtext("{*}desc") or node.findtext("{*}title") or ""
-                return [Span(self._formula(node) or alt_text_html(description, self._options))]
+                return [
+                    HtmlSpan(self._read_formula(node) or alt_text_html(description, self._options))
+                ]
             case "annotation" | "ruby-text":
                 return []
         own = self._styles.tags(value_of(node, "style-name"))
-        return self._spans(node, tuple(dict.fromkeys(tags + own)), floating)
+        return self._read_spans(node, tuple(dict.fromkeys(tags + own)), floating)
 
-    def _formula(self, frame: Element) -> str:
-        """It is a document of its own inside this one, in MathML."""
+    def _read_formula(self, frame: Element) -> str:
+        """Return the MathML of a frame's formula, which is a separate document in the archive."""
         folder = value_of(frame.find("{*}object"), "href").removeprefix("./").rstrip("/")
         root = self._archive.parse_optional_xml(f"{folder}/content.xml")
         if tag_of(root) != "math":
@@ -135,14 +246,13 @@ class _Text:
         return etree.tostring(root, encoding="unicode")
 
 
-def _continues(listed: Element) -> bool:
-    """Whether its numbers go on from those of an earlier list."""
-    return value_of(listed, "continue-numbering") in TRUE or bool(value_of(listed, "continue-list"))
+def _continues_numbering(node: Element) -> bool:
+    return value_of(node, "continue-numbering") in TRUE or bool(value_of(node, "continue-list"))
 
 
-def _rows(holder: Element) -> Iterator[Element]:
-    for node in holder:
+def _iter_rows(parent: Element) -> Iterator[Element]:
+    for node in parent:
         if tag_of(node) == "table-row":
             yield node
         elif tag_of(node) in _ROW_GROUPS:
-            yield from _rows(node)
+            yield from _iter_rows(node)

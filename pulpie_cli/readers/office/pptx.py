@@ -1,4 +1,4 @@
-"""Presentations: each slide under its title, then its speaker's notes."""
+"""Read PowerPoint presentations: each slide under its title, then its speaker notes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,146 +10,232 @@ from pulpie_cli.readers.common.archive import DocumentArchive
 from pulpie_cli.readers.common.compose import TITLE_TAG, alt_text_html, compose_with_title
 from pulpie_cli.readers.common.elements import FALSE, TRUE, Element, number_of, tag_of, value_of
 from pulpie_cli.readers.office import blocks
-from pulpie_cli.readers.office.blocks import DEEPEST_ITEM, Block, Cell, Kind, Span
-from pulpie_cli.readers.office.drawings import drawn
-from pulpie_cli.readers.office.equations import equation
-from pulpie_cli.readers.office.ooxml import Part, children, main_part, properties_of
-from pulpie_cli.readers.office.slide_layouts import Layout, role_of
-from pulpie_cli.readers.office.symbols import in_unicode
+from pulpie_cli.readers.office.blocks import (
+    MAX_LIST_LEVEL,
+    HtmlSpan,
+    OfficeBlock,
+    OfficeCell,
+    ParagraphKind,
+)
+from pulpie_cli.readers.office.charts import read_graphic_frame
+from pulpie_cli.readers.office.equations import render_equation
+from pulpie_cli.readers.office.ooxml import (
+    PackagePart,
+    open_main_part,
+    read_core_properties,
+    resolved_children,
+    symbols_to_unicode,
+)
 
 _SHAPES = ("sp", "grpSp", "pic", "graphicFrame")
 _TITLES = ("title", "ctrTitle")
 _COVER_PARTS = ("ctrTitle", "subTitle")
-_FURNITURE = ("dt", "ftr", "hdr", "sldNum", "sldImg")
-_SAME_ROW = 180_000  # Half a centimetre, in the file's units.
+_BOILERPLATE = ("dt", "ftr", "hdr", "sldNum", "sldImg")  # date, footer, header and so on
+_ROW_TOLERANCE = 180_000  # EMU, or half a centimeter
+
+
+_BULLETS = ("buNone", "buAutoNum", "buChar", "buBlip")
+_BODIES = ("body", "obj")
 
 
 def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     archive = DocumentArchive(resource, options)
-    main = main_part(archive)
-    layouts: dict[str, Layout] = {}
+    main = open_main_part(archive)
+    layouts: dict[str, _SlideLayout] = {}
     slides = []
     for number, entry in enumerate(main.root.iterfind("{*}sldIdLst/{*}sldId"), 1):
         part = main.follow(entry)
-        layout = part.related("slideLayout")
+        layout = part.find_related("slideLayout")
         if layout.name not in layouts:
-            layouts[layout.name] = Layout(layout)
-        slides.append(_Slide(part, layouts[layout.name], options).html(number))
-    return compose_with_title("".join(slides), resource, options, properties_of(archive))
+            layouts[layout.name] = _SlideLayout(layout)
+        slides.append(_Slide(part, layouts[layout.name], options).render(number))
+    return compose_with_title("".join(slides), resource, options, read_core_properties(archive))
+
+
+class _SlideLayout:
+    """The positions and bullets that placeholders inherit from a layout and its master."""
+
+    def __init__(self, part: PackagePart) -> None:
+        master = part.find_related("slideMaster").optional_root
+        shapes = [
+            shape for shape in part.optional_root.iterfind(".//{*}sp") if _placeholder_type(shape)
+        ]
+        self._by_index = {value_of(_find_placeholder(shape), "idx"): shape for shape in shapes}
+        self._by_role = {_placeholder_type(shape): shape for shape in reversed(shapes)}
+        self._masters = {_placeholder_type(shape): shape for shape in master.iterfind(".//{*}sp")}
+        self._body_style = master.find("{*}txStyles/{*}bodyStyle")
+
+    def find_position(self, shape: Element) -> tuple[int, int]:
+        """Return the top and left of a shape."""
+        for source in self._inheritance_chain(shape):
+            for path in ("*/{*}xfrm/{*}off", "{*}xfrm/{*}off"):
+                if (offset := source.find(path)) is not None:
+                    return number_of(offset, "y"), number_of(offset, "x")
+        return 0, 0
+
+    def find_bullet(self, shape: Element, paragraph: Element, level: int) -> Element | None:
+        """Return the `buChar` or `buAutoNum` that marks a paragraph, if any does."""
+        lists = [source.find("{*}txBody/{*}lstStyle") for source in self._inheritance_chain(shape)]
+        lists += [self._body_style] if _placeholder_type(shape) in _BODIES else []
+        inherited = (
+            source.find(f"{{*}}lvl{level + 1}pPr") for source in lists if source is not None
+        )
+        for properties in (paragraph.find("{*}pPr"), *inherited):
+            for node in properties if properties is not None else ():
+                if tag_of(node) in _BULLETS:
+                    return None if tag_of(node) == "buNone" else node
+        return None
+
+    def _inheritance_chain(self, shape: Element) -> list[Element]:
+        """Return a shape, then its placeholders in the layout and in the master."""
+        if not (role := _placeholder_type(shape)):
+            return [shape]
+        in_layout = self._by_index.get(
+            value_of(_find_placeholder(shape), "idx"), self._by_role.get(role)
+        )
+        in_master = self._masters.get("body" if role in _BODIES else role)
+        return [source for source in (shape, in_layout, in_master) if source is not None]
 
 
 @dataclass(frozen=True, slots=True)
 class _Slide:
-    part: Part
-    layout: Layout
+    """Reads one slide, or its notes page."""
+
+    part: PackagePart
+    layout: _SlideLayout
     options: ExtractOptions
 
-    def html(self, number: int) -> str:
+    def render(self, number: int) -> str:
         shapes = [
             shape
             for tree in self.part.root.iterfind("{*}cSld/{*}spTree")
-            for shape in self._in_order(tree)
+            for shape in self._order_shapes(tree)
         ]
-        title = next((shape for shape in shapes if role_of(shape) in _TITLES), None)
+        title = next((shape for shape in shapes if _placeholder_type(shape) in _TITLES), None)
         lines = title.iterfind("{*}txBody/{*}p") if title is not None else ()
-        heading = " ".join(blocks.inline(self._spans(line)) for line in lines)
-        is_cover = number == 1 and any(role_of(shape) in _COVER_PARTS for shape in shapes)
+        heading = " ".join(blocks.render_spans(self._read_spans(line)) for line in lines)
+        is_cover = number == 1 and any(_placeholder_type(shape) in _COVER_PARTS for shape in shapes)
         if not blocks.has_text(heading):
             heading, is_cover = f"Slide {number}", False
         if self.part.root.get("show") in FALSE:
             heading += " (hidden)"
         heading = f'<a id="{escape(self.part.name)}"></a>{heading}'
-        body = "".join(blocks.html_of(self._shape(each)) for each in shapes if each is not title)
+        body = "".join(
+            blocks.render_blocks(self._read_shape(shape)) for shape in shapes if shape is not title
+        )
         opening = f"{TITLE_TAG}{heading}</h1>" if is_cover else f"<h2>{heading}</h2>"
-        return opening + body + self._notes()
+        return opening + body + self._render_notes()
 
-    def _notes(self) -> str:
-        part = self.part.related("notesSlide")
-        page = _Slide(part, Layout(Part(part.archive)), self.options)
+    def _render_notes(self) -> str:
+        part = self.part.find_related("notesSlide")
+        page = _Slide(part, _SlideLayout(PackagePart(part.archive)), self.options)
         shapes = part.optional_root.iterfind(".//{*}sp")
-        texts = (page._text(shape) for shape in shapes if role_of(shape) not in _FURNITURE)
-        html = "".join(map(blocks.html_of, texts))
+        texts = (
+            page._read_text(shape)
+            for shape in shapes
+            if _placeholder_type(shape) not in _BOILERPLATE
+        )
+        html = "".join(map(blocks.render_blocks, texts))
         return f"<blockquote><p><b>Notes</b></p>{html}</blockquote>" if html else ""
 
-    def _in_order(self, group: Element) -> Iterator[Element]:
-        """Placeholders are in their layout's order. Free shapes are in the order of drawing."""
+    def _order_shapes(self, group: Element) -> Iterator[Element]:
+        """Yield shapes in reading order.
+
+        A file lists placeholders in their layout's order, but free shapes in the order in which
+        they are drawn, so those are sorted by position.
+        """
         shapes = [
             shape
-            for shape in children(group)
+            for shape in resolved_children(group)
             if tag_of(shape) in _SHAPES
-            and role_of(shape) not in _FURNITURE
+            and _placeholder_type(shape) not in _BOILERPLATE
             and value_of(shape.find("*/{*}cNvPr"), "hidden") not in TRUE
         ]
-        for shape in shapes if all(map(role_of, shapes)) else self._by_place(shapes):
-            yield from self._in_order(shape) if tag_of(shape) == "grpSp" else [shape]
+        for shape in (
+            shapes if all(map(_placeholder_type, shapes)) else self._sort_by_position(shapes)
+        ):
+            yield from self._order_shapes(shape) if tag_of(shape) == "grpSp" else [shape]
 
-    def _by_place(self, shapes: list[Element]) -> list[Element]:
-        places = sorted((*self.layout.place(shape), index) for index, shape in enumerate(shapes))
+    def _sort_by_position(self, shapes: list[Element]) -> list[Element]:
+        positions = sorted(
+            (*self.layout.find_position(shape), index) for index, shape in enumerate(shapes)
+        )
         rows, row = [], None
-        for top, left, index in places:
-            row = top if row is None or top - row > _SAME_ROW else row
+        for top, left, index in positions:
+            row = top if row is None or top - row > _ROW_TOLERANCE else row
             rows.append((row, left, index))
         return [shapes[index] for *_, index in sorted(rows)]
 
-    def _shape(self, shape: Element) -> list[Block]:
+    def _read_shape(self, shape: Element) -> list[OfficeBlock]:
         if (table := shape.find("{*}graphic/{*}graphicData/{*}tbl")) is not None:
-            return [self._table(table)]
+            return [self._read_table(table)]
         if tag_of(shape) == "pic":
             description = value_of(shape.find("*/{*}cNvPr"), "descr")
-            spans = [Span(alt_text_html(description, self.options))]
-            return [Block(Kind.TEXT, blocks.inline(blocks.linked(spans, self._click(shape))))]
-        return self._text(shape) or drawn(shape, self.part)
+            spans = [HtmlSpan(alt_text_html(description, self.options))]
+            return [
+                OfficeBlock(
+                    ParagraphKind.TEXT,
+                    blocks.render_spans(blocks.wrap_in_link(spans, self._shape_url(shape))),
+                )
+            ]
+        return self._read_text(shape) or read_graphic_frame(shape, self.part)
 
-    def _text(self, shape: Element) -> list[Block]:
-        found: list[Block] = []
+    def _read_text(self, shape: Element) -> list[OfficeBlock]:
+        found: list[OfficeBlock] = []
         counts: dict[int, int] = {}
-        click = self._click(shape)
-        for line in shape.iterfind("{*}txBody/{*}p"):
-            spans = self._spans(line, click)
+        shape_url = self._shape_url(shape)
+        for paragraph in shape.iterfind("{*}txBody/{*}p"):
+            spans = self._read_spans(paragraph, shape_url)
             if not any(blocks.has_text(span.html) for span in spans):
-                found += [Block(Kind.CODE, "")] if found and found[-1].kind is Kind.CODE else []
+                found += (
+                    [OfficeBlock(ParagraphKind.CODE, "")]
+                    if found and found[-1].kind is ParagraphKind.CODE
+                    else []
+                )
                 continue
-            level = min(max(number_of(line.find("{*}pPr"), "lvl"), 0), DEEPEST_ITEM)
-            bullet = self.layout.bullet(shape, line, level)
+            level = min(max(number_of(paragraph.find("{*}pPr"), "lvl"), 0), MAX_LIST_LEVEL)
+            bullet = self.layout.find_bullet(shape, paragraph, level)
             previous = counts.get(level)
             counts = {outer: count for outer, count in counts.items() if outer < level}
             if bullet is not None and tag_of(bullet) == "buAutoNum":
                 counts[level] = previous + 1 if previous else number_of(bullet, "startAt", 1)
-            kind = Kind.TEXT if bullet is None else Kind.ITEM
-            found.append(blocks.paragraph(kind, spans, level, counts.get(level)))
+            kind = ParagraphKind.TEXT if bullet is None else ParagraphKind.LIST_ITEM
+            found.append(blocks.make_paragraph(kind, spans, level, counts.get(level)))
         return found
 
-    def _spans(self, line: Element, click: str = "") -> list[Span]:
-        spans: list[Span] = []
-        previous = ""
-        for node in children(line):
-            tag, address = tag_of(node), self._address(node.find("{*}rPr/{*}hlinkClick")) or click
+    def _read_spans(self, paragraph: Element, shape_url: str = "") -> list[HtmlSpan]:
+        spans: list[HtmlSpan] = []
+        previous_url = ""
+        for node in resolved_children(paragraph):
+            tag, url = tag_of(node), self._link_url(node.find("{*}rPr/{*}hlinkClick")) or shape_url
             if tag in ("r", "fld"):
                 font = value_of(node.find("{*}rPr/{*}latin"), "typeface")
-                text = in_unicode(node.findtext("{*}t") or "", font)
-                span = Span(escape(text), _tags(node.find("{*}rPr")))
-                if address and address == previous:
+                text = symbols_to_unicode(node.findtext("{*}t") or "", font)
+                span = HtmlSpan(escape(text), _run_tags(node.find("{*}rPr")))
+                if url and url == previous_url:
                     spans.insert(-1, span)
                 else:
-                    spans += blocks.linked([span], address)
+                    spans += blocks.wrap_in_link([span], url)
             elif tag in ("br", "m"):
-                spans.append(Span("<br>" if tag == "br" else "".join(map(equation, node))))
-            previous = address if tag in ("r", "fld") else ""
+                spans.append(
+                    HtmlSpan("<br>" if tag == "br" else "".join(map(render_equation, node)))
+                )
+            previous_url = url if tag in ("r", "fld") else ""
         return spans
 
-    def _click(self, shape: Element) -> str:
-        """Where a click anywhere on the shape leads."""
-        return self._address(shape.find("*/{*}cNvPr/{*}hlinkClick"))
+    def _shape_url(self, shape: Element) -> str:
+        """Return the URL that a click anywhere on the shape opens."""
+        return self._link_url(shape.find("*/{*}cNvPr/{*}hlinkClick"))
 
-    def _address(self, link: Element | None) -> str:
-        target = self.part.target(link)
+    def _link_url(self, link: Element | None) -> str:
+        target = self.part.resolve_target(link)
         return f"#{target}" if target in self.part.archive else target
 
-    def _table(self, table: Element) -> Block:
+    def _read_table(self, table: Element) -> OfficeBlock:
         rows = [
             [
-                Cell(
-                    blocks.html_of(self._text(cell)),
+                OfficeCell(
+                    blocks.render_blocks(self._read_text(cell)),
                     number_of(cell, "gridSpan", 1),
                     number_of(cell, "rowSpan", 1),
                 )
@@ -159,14 +245,14 @@ class _Slide:
             for row in table.iterfind("{*}tr")
         ]
         has_header = value_of(table.find("{*}tblPr"), "firstRow") not in FALSE
-        return blocks.table(rows, has_header=has_header)
+        return blocks.make_table(rows, has_header=has_header)
 
 
-def _tags(properties: Element | None) -> tuple[str, ...]:
+def _run_tags(properties: Element | None) -> tuple[str, ...]:
     if properties is None:
         return ()
     baseline = number_of(properties, "baseline")
-    look = {
+    formatting = {
         "b": properties.get("b") in TRUE,
         "i": properties.get("i") in TRUE,
         "s": properties.get("strike", "noStrike") != "noStrike",
@@ -174,4 +260,14 @@ def _tags(properties: Element | None) -> tuple[str, ...]:
         "sub": baseline < 0,
         "code": blocks.is_code_font(value_of(properties.find("{*}latin"), "typeface")),
     }
-    return tuple(tag for tag, is_on in look.items() if is_on)
+    return tuple(tag for tag, is_on in formatting.items() if is_on)
+
+
+def _find_placeholder(shape: Element) -> Element | None:
+    return shape.find("*/{*}nvPr/{*}ph")
+
+
+def _placeholder_type(shape: Element) -> str:
+    """Return a placeholder's type, such as `title`, or an empty string for any other shape."""
+    placeholder = _find_placeholder(shape)
+    return "" if placeholder is None else placeholder.get("type", "obj")

@@ -1,1 +1,1 @@
-"""Grids of cells: XLSX, XLS, ODS and CSV."""
+"""Readers for spreadsheets: XLSX, XLS, ODS, CSV and TSV."""

@@ -1,4 +1,4 @@
-"""CSV and TSV, with whichever separator the rows agree on."""
+"""Read CSV and TSV, with the delimiter that gives most rows the same width."""
 
 import csv
 import io
@@ -11,70 +11,77 @@ from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import CELL_BYTES, NODE_BYTES, SizeBudget
 from pulpie_cli.readers.common.compose import compose_with_title
-from pulpie_cli.readers.office.grid import Grid
+from pulpie_cli.readers.office.grid import SheetGrid
 from pulpie_cli.readers.text import decode_data
 
-# The least likely inside a value come first, and win a tie: `1,5;2,5` is two numbers.
-_SEPARATORS = "\t;|,"
+# Those least likely inside a value come first and win a tie: `1,5;2,5` is two numbers.
+_DELIMITERS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\n ])"?\n', re.IGNORECASE)
 _NO_QUOTE = "\0"  # No decoded text holds a control character.
 _SAMPLED_CHARS, _SAMPLED_ROWS = 200_000, 200
-_FEWEST_SPLIT = 0.3  # Of the rows. With fewer, the file has one column.
+_MIN_SPLIT_ROWS = 0.3  # of the rows; with fewer, the file has one column
 
-csv.field_size_limit(2**31 - 1)  # Else a cell of over 131,072 characters is an error.
+csv.field_size_limit(2**31 - 1)  # Otherwise a cell of over 131,072 characters is an error.
 
 
 def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     text = decode_data(resource)
     if hint := _EXCEL_HINT.match(text):
-        separator, text = hint[1], text[hint.end() :]
+        delimiter, text = hint[1], text[hint.end() :]
     else:
-        separator = _separator(text[:_SAMPLED_CHARS])
+        delimiter = _choose_delimiter(text[:_SAMPLED_CHARS])
     quote, warnings = '"', []
-    if separator == "\t" and _is_unquoted_tsv(text):
+    if delimiter == "\t" and _is_unquoted_tsv(text):
         quote = _NO_QUOTE
-    elif _has_unclosed_quote(text, separator):
+    elif _has_unclosed_quote(text, delimiter):
         quote = _NO_QUOTE
         warnings.append("A quote opens and never closes, so all quotes are kept as text.")
     budget = SizeBudget(resource, options)
-    _foresee(_rows(text, separator, quote), budget)
-    html = _table(_rows(text, separator, quote), budget)
+    _check_size(_parse_rows(text, delimiter, quote), budget)
+    html = _render_table(_parse_rows(text, delimiter, quote), budget)
     return compose_with_title(html, resource, options, warnings=warnings, is_flat=True)
 
 
-def _foresee(rows: Iterator[list[str]], budget: SizeBudget) -> None:
-    """Counting the cells takes a twentieth of the time of keeping them."""
+def _check_size(rows: Iterator[list[str]], budget: SizeBudget) -> None:
+    """Refuse too many cells early: counting them takes a twentieth of the time of storing them."""
     size = 0
     for cells in filter(any, rows):
         size += NODE_BYTES + (len(cells) - cells.count("")) * CELL_BYTES
         budget.check(size)
 
 
-def _table(rows: Iterator[list[str]], budget: SizeBudget) -> str:
-    grid = Grid(budget)
+def _render_table(rows: Iterator[list[str]], budget: SizeBudget) -> str:
+    grid = SheetGrid(budget)
     for row, cells in enumerate(rows):
         for column, cell in compress(enumerate(cells), cells):
             grid.put(row, column, cell)
-    return grid.html()
+    return grid.render()
 
 
-def _rows(text: str, separator: str, quote: str = '"') -> Iterator[list[str]]:
+def _parse_rows(text: str, delimiter: str, quote: str = '"') -> Iterator[list[str]]:
     lines = io.StringIO(text)
-    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    return csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True)
 
 
-def _separator(sample: str) -> str:
-    def agreement(separator: str) -> float:
-        widths = Counter(map(len, islice(filter(None, _rows(sample, separator)), _SAMPLED_ROWS)))
+def _choose_delimiter(sample: str) -> str:
+    """Return the delimiter on whose count most rows agree, or a tab for a single column."""
+
+    def agreement(delimiter: str) -> float:
+        widths = Counter(
+            map(len, islice(filter(None, _parse_rows(sample, delimiter)), _SAMPLED_ROWS))
+        )
         split = [count for width, count in widths.items() if width > 1]
-        return max(split) / widths.total() if sum(split) > _FEWEST_SPLIT * widths.total() else 0
+        return max(split) / widths.total() if sum(split) > _MIN_SPLIT_ROWS * widths.total() else 0
 
-    best = max(_SEPARATORS, key=agreement)
+    best = max(_DELIMITERS, key=agreement)
     return best if agreement(best) else "\t"
 
 
 def _is_unquoted_tsv(text: str) -> bool:
-    """Most TSV has no quoting. Then its lines are equally wide, and its quotes do not pair up."""
+    """Return whether quotes in TSV are plain text, as in most TSV.
+
+    Then all lines have the same number of tabs, and the quotes do not pair up within a line.
+    """
     if '"' not in text:
         return False
     widths = Counter(line.count("\t") for line in io.StringIO(text) if line != "\n")
@@ -87,8 +94,8 @@ def _is_unquoted_tsv(text: str) -> bool:
         return True
 
 
-def _has_unclosed_quote(text: str, separator: str) -> bool:
-    """Then the last value would swallow the rest of the file, and a row that is added to it."""
+def _has_unclosed_quote(text: str, delimiter: str) -> bool:
+    """Return whether a quote never closes, which shows as it swallows a row added at the end."""
     if '"' not in text:
         return False
-    return deque(_rows(f"{text}\nend", separator), maxlen=1)[0] != ["end"]
+    return deque(_parse_rows(f"{text}\nend", delimiter), maxlen=1)[0] != ["end"]

@@ -1,4 +1,4 @@
-"""Legacy Excel workbooks, through xlrd."""
+"""Read legacy Excel workbooks with xlrd."""
 
 import io
 from typing import Any
@@ -11,10 +11,10 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.budget import SizeBudget
 from pulpie_cli.readers.common.compose import compose_with_title
 from pulpie_cli.readers.common.errors import damaged_error, encrypted_error
-from pulpie_cli.readers.office.grid import Grid, workbook_html
-from pulpie_cli.readers.sheets.numbers import BUILT_IN, shown
+from pulpie_cli.readers.office.grid import SheetGrid, render_workbook
+from pulpie_cli.readers.office.number_formats import BUILT_IN_FORMATS, format_value
 
-_LOCALE_DATES = (14, 22)
+_LOCALE_DATE_FORMATS = (14, 22)
 _POINTER_BYTES = 8
 
 
@@ -22,14 +22,14 @@ def read(resource: Resource, options: ExtractOptions, also: Include) -> Document
     budget = SizeBudget(resource, options)
     try:
         book = xlrd.open_workbook(
-            file_contents=resource.body or b"\0",  # Given nothing, it looks for a file.
+            file_contents=resource.body or b"\0",  # Given no bytes, xlrd opens a file.
             logfile=io.StringIO(),
             formatting_info=True,
             on_demand=True,
             ragged_rows=True,
-            ignore_workbook_corruption=True,  # Sectors that overlap, as some exporters write them.
+            ignore_workbook_corruption=True,  # Some exporters write overlapping sectors.
         )
-        html = workbook_html(_sheet(book, index, budget) for index in range(book.nsheets))
+        html = render_workbook(_read_sheet(book, index, budget) for index in range(book.nsheets))
     except PulpieError:
         raise
     except Exception as error:  # On a damaged file, xlrd raises errors of every kind.
@@ -39,32 +39,32 @@ def read(resource: Resource, options: ExtractOptions, also: Include) -> Document
     return compose_with_title(html, resource, options, is_flat=True)
 
 
-def _sheet(book: Any, index: int, budget: SizeBudget) -> Grid:
+def _read_sheet(book: Any, index: int, budget: SizeBudget) -> SheetGrid:
     sheet = book.sheet_by_index(index)
-    grid = Grid(budget)
+    grid = SheetGrid(budget)
     grid.set_name(sheet.name, is_hidden=bool(sheet.visibility))
     for row in range(sheet.nrows):
         kinds = sheet.row_types(row)
         budget.spend(len(kinds) * _POINTER_BYTES)
         for column, kind in enumerate(kinds):
             if kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
-                grid.put(row, column, _text(book, sheet.cell(row, column)))
+                grid.put(row, column, _format_cell(book, sheet.cell(row, column)))
     for top, below, left, _ in sheet.merged_cells:
-        grid.merge(top, left, below - 1)
+        grid.merge_down(top, left, below - 1)
     for link in sheet.hyperlink_list:
         if link.type == "url":
-            grid.link(link.frowx, link.fcolx, link.url_or_path)
+            grid.add_link(link.frowx, link.fcolx, link.url_or_path)
     book.unload_sheet(index)
     return grid
 
 
-def _text(book: Any, cell: Any) -> str:
+def _format_cell(book: Any, cell: Any) -> str:
     match cell.ctype:
         case xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:
             key = book.xf_list[cell.xf_index].format_key
-            own = book.format_map[key].format_str if key not in _LOCALE_DATES else None
-            code = own or BUILT_IN.get(key, "General")
-            return shown(cell.value, code, from_1904=bool(book.datemode))
+            own = book.format_map[key].format_str if key not in _LOCALE_DATE_FORMATS else None
+            code = own or BUILT_IN_FORMATS.get(key, "General")
+            return format_value(cell.value, code, from_1904=bool(book.datemode))
         case xlrd.XL_CELL_BOOLEAN:
             return "TRUE" if cell.value else "FALSE"
         case xlrd.XL_CELL_ERROR:

@@ -6,7 +6,7 @@ from functools import partial
 from zipfile import ZipFile
 
 from pulpie_cli.core.document import Resource
-from pulpie_cli.readers.sheets.numbers import shown
+from pulpie_cli.readers.office.number_formats import format_value
 from scripts.fuzz.checks import URL, check_conversion
 from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
 from scripts.fuzz.mutations import NUMBERS, mutate_xml, splice_mutator
@@ -57,7 +57,7 @@ def _cases_for_parts(container: str) -> Iterator[FuzzCase]:
 
 def _check_number_format(body: bytes, _: int) -> None:
     for value in _VALUES:
-        shown(value, body.decode(errors="replace"))
+        format_value(value, body.decode(errors="replace"))
 
 
 CASES = (
