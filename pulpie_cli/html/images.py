@@ -33,9 +33,9 @@ def image_urls(node: LexborNode) -> Iterator[str]:
     """Yield the URLs that an `img` offers, best first. Some may be empty."""
     attributes = node.attributes
     yield from (attributes[name] or "" for name in _LAZY_SRC if name in attributes)
-    yield from (
-        _largest_candidate(attributes[name] or "") for name in _LAZY_SRCSET if name in attributes
-    )
+    for name in _LAZY_SRCSET:
+        if name in attributes:
+            yield _largest_candidate(attributes[name] or "")
     src = attributes.get("src") or ""
     if not _PLACEHOLDER.search(src):
         yield src
@@ -43,9 +43,8 @@ def image_urls(node: LexborNode) -> Iterator[str]:
     yield from (url or "" for name, url in attributes.items() if _OTHER_LAZY_SRC.fullmatch(name))
     if (parent := node.parent) is not None and parent.tag == "picture":
         for source in islice(parent.iter(), _MAX_PICTURE_SOURCES):
-            yield from (
-                _largest_candidate(attribute(source, name)) for name in (*_LAZY_SRCSET, "srcset")
-            )
+            for name in (*_LAZY_SRCSET, "srcset"):
+                yield _largest_candidate(attribute(source, name))
 
 
 def _largest_candidate(srcset: str) -> str:
@@ -63,11 +62,10 @@ def _largest_candidate(srcset: str) -> str:
 def is_tracker(node: LexborNode) -> bool:
     """Return whether an image or frame is a tracking pixel."""
     attributes = node.attributes
-    is_pixel = all(attributes.get(side) in _INVISIBLE_SIZES for side in ("width", "height"))
+    if not all(attributes.get(side) in _INVISIBLE_SIZES for side in ("width", "height")):
+        return False
     # Some frameworks give zero sizes to a picture that CSS will scale.
-    return is_pixel and not any(
-        name in attributes for name in (*_LAZY_SRC, *_LAZY_SRCSET, "srcset")
-    )
+    return not any(name in attributes for name in (*_LAZY_SRC, *_LAZY_SRCSET, "srcset"))
 
 
 def icon_symbol(icon: LexborNode) -> str:

@@ -11,7 +11,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 # Removing a run of elements leaves the white space between them as a long run of text nodes.
 _MAX_BLANK_SIBLINGS = 24
 
-
 _MAX_SELF_NESTING = 12  # Real pages nest an element in its own kind three or four deep at most.
 
 

@@ -20,7 +20,6 @@ _ELEMENTS_ALWAYS_ALLOWED = 100_000
 _MAX_DENSE_TAGS = 2_500_000
 _MIN_CHARS_PER_ELEMENT = 8
 
-
 _SHADOW_ROOT_TAG = "pulpie-shadow-root"
 # Matches comments and raw text, so as to skip the tags in them, and `template` tags.
 _TEMPLATE_TAG = re.compile(
@@ -31,7 +30,6 @@ _SHADOW_ROOT_MODE = re.compile(
     r"""\sshadowroot(?:mode)?\s*=\s*["']?(?:open|closed)\b""", re.IGNORECASE
 )
 
-
 _MAX_FALLBACK_NODES = 100
 
 
@@ -40,10 +38,8 @@ def parse_page(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
     tree = parse_html(html, max_nesting=max_nesting, name=name)
     # The cheaper test comes first.
     if tree.tags("template") and ("shadowroot" in html or "shadowRootMode" in html):
-        html = _flatten_shadow_dom(
-            parse_html(_rename_shadow_templates(html), max_nesting=max_nesting, name=name)
-        )
-        return parse_html(html, max_nesting=max_nesting, name=name)
+        tree = parse_html(_rename_shadow_templates(html), max_nesting=max_nesting, name=name)
+        return parse_html(_flatten_shadow_dom(tree), max_nesting=max_nesting, name=name)
     return tree
 
 
@@ -82,7 +78,7 @@ def _is_too_dense(html: str, elements: int) -> bool:
 
 
 def _nests_deeper(elements: list[LexborNode], limit: int) -> bool:
-    """Return whether any of `elements`, which are a body's in document order, is too deep."""
+    """Return whether a body's `elements`, in document order, nest deeper than `limit`."""
     # In document order an element is at most one deeper than the one before, so most can be
     # stepped over.
     depths = {element.mem_id: 0 for element in elements[:1]}
@@ -95,16 +91,16 @@ def _nests_deeper(elements: list[LexborNode], limit: int) -> bool:
     return False
 
 
-def _depth(element: LexborNode, known: dict[int, int]) -> int:
-    """Return the element's depth, and cache it and those of its ancestors in `known`."""
+def _depth(element: LexborNode, cache: dict[int, int]) -> int:
+    """Return the element's depth, and cache it and those of its ancestors in `cache`."""
     path = []
     node: LexborNode | None = element
-    while node is not None and node.mem_id not in known:
+    while node is not None and node.mem_id not in cache:
         path.append(node.mem_id)
         node = node.parent
-    above = known[node.mem_id] if node is not None else 0
-    known.update((key, above + steps) for steps, key in enumerate(reversed(path), 1))
-    return above + len(path)
+    base_depth = cache[node.mem_id] if node is not None else 0
+    cache.update((key, base_depth + steps) for steps, key in enumerate(reversed(path), 1))
+    return base_depth + len(path)
 
 
 def _nesting_error(name: str, limit: int) -> TooLarge:
@@ -183,9 +179,8 @@ def _expand_element(node: LexborNode, host: _ShadowHost | None) -> list[_Flatten
     if node.tag == "slot" and host:
         assigned = host.children.pop(node.attributes.get("name") or "", None)
         return [(child, host.outer if assigned else host) for child in assigned or children]
-    if (
-        root := next((child for child in children if child.tag == _SHADOW_ROOT_TAG), None)
-    ) is not None:
+    root = next((child for child in children if child.tag == _SHADOW_ROOT_TAG), None)
+    if root is not None:
         host = _ShadowHost(_group_by_slot(children), host)
         children = list(root.iter(include_text=True))
     start_tag = format_start_tag(node.tag or "", node.attributes.items())
@@ -242,9 +237,8 @@ def _insert_streamed_segments(tree: LexborHTMLParser) -> None:
         for child in list(segment.iter(include_text=True)):
             placeholder.insert_before(child)
             if child.is_element_node and (copy := placeholder.prev) is not None:
-                placeholders |= _find_placeholders(
-                    copy
-                )  # A later segment may belong inside this one.
+                # A later segment may belong inside this one.
+                placeholders |= _find_placeholders(copy)
         detach(segment)
 
 

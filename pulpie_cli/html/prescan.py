@@ -52,7 +52,6 @@ _NEXT_UNUSUAL_TAG = re.compile(
     re.ASCII,
 )
 
-
 # A form counts as void: forms do not nest, and its end tag closes nothing else.
 _VOID = _SINGLETON_TAGS | name_set(
     """area base basefont bgsound br col embed form frame frameset hr image img input keygen link
@@ -95,7 +94,6 @@ _IMPLIED_INNERMOST = {
     "optgroup": (name_set("option optgroup"), "select"),
 }
 
-
 _HIGHLIGHT_SPAN = r'span(?: class="[^"]*+")?>[^<]*+</span>'  # Highlighted code is little else.
 # The match for a start tag includes its end tag, if only text or plain cells are between them.
 _MARKUP = re.compile(
@@ -127,9 +125,8 @@ def is_cheap_to_parse(html: str, tags: int) -> bool:
         return False
     attribute_lists: list[str] = []
     formatting_bytes = link_bytes = 0  # What might be left open. Only one link can be.
-    for (_, raw_text_attributes, tag, attributes), count in Counter(
-        _NEXT_UNUSUAL_TAG.findall(html)
-    ).items():
+    unusual_tags = Counter(_NEXT_UNUSUAL_TAG.findall(html))
+    for (_, raw_text_attributes, tag, attributes), count in unusual_tags.items():
         attribute_lists.append(attributes or raw_text_attributes)
         if tag in ("a", "A"):
             if len(attributes) > _MAX_SHORT_LINK_CHARS:
@@ -203,10 +200,8 @@ class _OpenElementStack:
         self._unclosed: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unclosed_bytes = 0
         self._reopened_at = 0  # Their copies last until the stack is lower than this.
-        self._foreign_roots, self._integration_points = (
-            self._positions[" foreign"],
-            self._positions[" integration"],
-        )
+        self._foreign_roots = self._positions[" foreign"]
+        self._integration_points = self._positions[" integration"]
         self._paragraphs, self._tables = self._positions["p"], self._positions["table"]
 
     @property
@@ -216,9 +211,8 @@ class _OpenElementStack:
     def count_comparisons(self, tag: str, attributes: int) -> None:
         """Count the cost of comparing a formatting element's attributes with those of its kind."""
         if tag in _FORMATTING_TAGS:
-            self.copied_bytes += (
-                len(self._positions[tag]) + len(self._unclosed[tag])
-            ) * attributes**2
+            others = len(self._positions[tag]) + len(self._unclosed[tag])
+            self.copied_bytes += others * attributes**2
 
     def start(self, tag: str, attributes: str, *, is_closed: bool) -> None:
         """Handle a start tag. `is_closed` says that its end tag has been consumed too."""
@@ -288,9 +282,8 @@ class _OpenElementStack:
             return
         if position < positions[keeps][-1]:
             # The parser copies it into each block that is still open.
-            self.copied_bytes += (len(self.stack) - position) * _element_bytes(
-                self.stack[position][1]
-            )
+            _, attributes = self.stack[position]
+            self.copied_bytes += (len(self.stack) - position) * _element_bytes(attributes)
             positions[kind].pop()
             self.stack[position] = ("", "")
             return

@@ -248,9 +248,8 @@ class _SpanCollector:
             if token.type == "html_inline":
                 self.read_html(token.content)
             elif token.nesting:
-                self._handle_tag(
-                    token.tag, token.nesting < 0, {"href": str(token.attrs.get("href", ""))}
-                )
+                attributes = {"href": str(token.attrs.get("href", ""))}
+                self._handle_tag(token.tag, token.nesting < 0, attributes)
             elif token.type == "image":
                 alt_text = "".join(child.content for child in token.children or ())
                 self._add(alt_text, "image", source=str(token.attrs["src"]))

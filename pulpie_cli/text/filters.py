@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _MIN_DUPLICATE_BYTES = 20  # A short paragraph, such as "Yes.", may be repeated on purpose.
 
-
 _HEADER_LINES = 2
 _VERBATIM = r"\\.|(?P<ticks>(?<!`)`{1,8}+(?!`)).{1,1000}?(?<!`)(?P=ticks)(?!`)"
 _LABEL = r"\[(?P<text>(?:\\.|[^][\\]|\[[^][]*+\])*+)\]"
@@ -57,11 +56,8 @@ class DuplicateDetector:
     def is_duplicate(self, paragraph: str) -> bool:
         """Record a paragraph, and return whether it was seen before. Labels never count."""
         text = " ".join(paragraph.split())
-        if (
-            is_all_bold(text)
-            or text.endswith((":", "："))
-            or len(text.encode()) < _MIN_DUPLICATE_BYTES
-        ):
+        is_label = is_all_bold(text) or text.endswith((":", "："))
+        if is_label or len(text.encode()) < _MIN_DUPLICATE_BYTES:
             return False
         was_seen = text in self._seen
         self._seen.add(text)
@@ -102,9 +98,8 @@ def _filter_body(markdown: str, output_filter: OutputFilter) -> str:
             text, end = "", min(end + 1, len(lines))  # and the blank line after it
         lines[start:end] = [text, *[""] * (end - start - 1)]
     if output_filter.no_links or output_filter.no_images:
-        _remove_unused_definitions(
-            lines, {label: definition["map"] for label, definition in defined.items()}, markdown
-        )
+        line_ranges = {label: definition["map"] for label, definition in defined.items()}
+        _remove_unused_definitions(lines, line_ranges, markdown)
     return "".join(lines).rstrip("\n") + "\n"
 
 

@@ -14,7 +14,6 @@ _INLINE_MATH = re.compile(r"\$(?![\s\d,.]+[\s/-])((?:(?!\]\(\w+:)[^$`\n])++)(?<!
 _FOOTNOTE_REFERENCE = re.compile(r"\[\^([^\s\[\]]++)\]")
 _MDX_COMPONENT = re.compile(r"</?[A-Z][a-z]")
 
-
 # A list takes two levels and a quotation one. Our renderer nests no deeper than about 40.
 _MAX_DEPTH = 60
 # At this level markdown-it drops the rest of the page. One more list must still fit.

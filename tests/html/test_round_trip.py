@@ -68,7 +68,7 @@ class PageGenerator:
                 return f"<p>{self.inline()}</p>"
             if tag == "blockquote":
                 return f"<blockquote>{self.blocks(depth - 1)}</blockquote>"
-            return f"<{tag}>{self.some(lambda: f'<li>c{self.blocks(depth - 1)}</li>', 3)}</{tag}>"
+            return f"<{tag}>{self.repeat(lambda: f'<li>c{self.blocks(depth - 1)}</li>', 3)}</{tag}>"
 
         return self.repeat(block, 3)
 

@@ -46,7 +46,6 @@ _PROSE_SELECTOR = "p, h1, h2, h3, h4, ul"
 _MAX_HEADER_CHARS = 80
 _MIN_SPLIT_LINES = 3  # Two may be a command and its output.
 
-
 _BOX_TAGS = name_set("div figure span header figcaption")
 
 _MAX_WRAPPERS = 3
@@ -103,7 +102,7 @@ def _skip_header(block: LexborNode) -> LexborNode:
 
 
 def _split_alternatives(block: LexborNode) -> list[LexborNode]:
-    """Give each version its own `pre`, where one has a toggle and two, as in Node's docs."""
+    """Split a `pre` that holds a toggle and two versions of its code, as in Node's docs."""
     switch = block.first_child
     if switch is None or switch.tag != "input":
         return [block]
@@ -158,9 +157,9 @@ def clean_code(blocks: list[LexborNode], index: ElementIndex) -> None:
         if _is_block_container(container) or _is_bare_listing(container, language_cache):
             _convert_to_pre(container, language_cache)
     preformatted = [
-        n
-        for n in index.nodes[Trait.INLINE_STYLE]
-        if _PRESERVES_WHITESPACE.search(attribute(n, "style"))
+        node
+        for node in index.nodes[Trait.INLINE_STYLE]
+        if _PRESERVES_WHITESPACE.search(attribute(node, "style"))
     ]
     for node in (*limit_nesting(preformatted), *index.nodes[Trait.PRESERVES_WHITESPACE]):
         if node.tag != "pre":
@@ -193,22 +192,20 @@ def _is_bare_listing(container: LexborNode, language_cache: dict[int, str]) -> b
 
 
 def _container_language(container: LexborNode, language_cache: dict[int, str]) -> str:
-    return (
-        "mermaid" if "mermaid" in classes(container) else detect_language(container, language_cache)
-    )
+    if "mermaid" in classes(container):
+        return "mermaid"
+    return detect_language(container, language_cache)
 
 
 def _convert_to_pre(container: LexborNode, language_cache: dict[int, str]) -> None:
     if container.parent is None:
         return
     has_lines = container.css_first(f"{_LINE_SELECTOR}, div > div") is not None
-    keeps_newlines = not has_lines or bool(
-        _PRESERVES_WHITESPACE.search(_style_and_class(container))
-    )
+    is_preformatted = _PRESERVES_WHITESPACE.search(_style_and_class(container)) is not None
+    keeps_newlines = is_preformatted or not has_lines
     block = create_element(container, "pre", read_code(container, keeps_newlines=keeps_newlines))
-    block.attrs["data-language"] = _remove_toolbar(
-        container, _container_language(container, language_cache)
-    )
+    language = _container_language(container, language_cache)
+    block.attrs["data-language"] = _remove_toolbar(container, language)
     for inner in container.css("code"):  # So that they are not made blocks too.
         if inner.mem_id != container.mem_id:
             detach(inner)
@@ -239,10 +236,8 @@ def _style_and_class(node: LexborNode) -> str:
 
 
 def _is_in_sentence(node: LexborNode) -> bool:
-    return any(
-        side is not None and side.is_text_node
-        for side in (previous_sibling(node), next_sibling(node))
-    )
+    siblings = previous_sibling(node), next_sibling(node)
+    return any(sibling is not None and sibling.is_text_node for sibling in siblings)
 
 
 # Line numbers, toolbars and duplicates
@@ -252,9 +247,7 @@ def _remove_gutter(block: LexborNode) -> None:
     """Remove the column of line numbers beside the block."""
     lines = block.text_lexbor().strip("\n").count("\n") + 1
     for neighbours in _neighbours_by_level(block):
-        if gutter := next(
-            (neighbour for neighbour in neighbours if _is_gutter(neighbour, lines)), None
-        ):
+        if gutter := next((node for node in neighbours if _is_gutter(node, lines)), None):
             detach(gutter)
             return
 
@@ -275,18 +268,15 @@ def _convert_file_name(box: LexborNode) -> None:
 def _remove_toolbar(block: LexborNode, language: str) -> str:
     """Remove "Copy" and the language's name from around the block, and return the language."""
     for neighbours in _neighbours_by_level(block):
-        for neighbour in neighbours:
-            words = _toolbar_words(neighbour)
+        for node in neighbours:
+            words = _toolbar_words(node)
             rest = words - _TOOLBAR_WORDS
             if not language and len(rest) == 1 and rest <= KNOWN_LANGUAGES:
                 (language,) = rest
-            if words - {"code"} and (
-                rest <= language_synonyms(language) or "lang" in classes(neighbour)
-            ):
-                detach(neighbour)
-        if any(
-            neighbour.tag not in _BOX_TAGS and neighbour.tag != "button" for neighbour in neighbours
-        ):
+            is_label = rest <= language_synonyms(language) or "lang" in classes(node)
+            if words - {"code"} and is_label:
+                detach(node)
+        if any(node.tag not in _BOX_TAGS and node.tag != "button" for node in neighbours):
             break  # This is the text around the block, and not its toolbar.
     return language
 

@@ -52,7 +52,6 @@ _MAX_TASK_WRAPPERS = 3
 _MIN_QUESTION_WORDS = 3
 _QUESTION = re.compile(r"accordion|faq|question|collaps", re.IGNORECASE)
 
-
 _PANEL_REFERENCES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _TITLE_TAGS = ("div", *HEADING_LEVELS)
 _PANEL_TAGS = name_set("div section pre figure")
@@ -173,9 +172,8 @@ def _clean_field(field: LexborNode) -> None:
 def _is_task_checkbox(field: LexborNode) -> bool:
     if attribute(field, "type") != "checkbox" or previous_sibling(field) is not None:
         return False
-    item = next(
-        (outer for outer in ancestors(field, _MAX_TASK_WRAPPERS) if outer.tag == "li"), None
-    )
+    wrappers = ancestors(field, _MAX_TASK_WRAPPERS)
+    item = next((wrapper for wrapper in wrappers if wrapper.tag == "li"), None)
     if item is None:
         return False
     is_named = any("task" in attribute(node, "class") for node in (item, *ancestors(item, 1)))

@@ -21,6 +21,7 @@ _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula", "al
 _DISPLAY_CLASSES = name_set(
     "katex-display display math-display formulaDsp mwe-math-element-block stemblock"
 )
+_BARE_TEX_CLASSES = name_set("math-inline math-display")  # These hold TeX with no delimiters.
 # The search for a closing delimiter ends at the next opening one, or it would be quadratic.
 _DELIMITED = r"""(?<!\\)\\\( (?P<inline>(?:[^\\]|\\[^()])++) \\\)
     | (?<!\\)\\\[ (?P<block>(?:[^\\]|\\[^][])++) \\\]
@@ -39,7 +40,6 @@ _COMMENT = re.compile(r"(?<!\\)%.*")
 # A line of TeX that starts like this would end the paragraph that holds the formula.
 _BLOCK_START = re.compile(r"\n(?=[-+*>#=<|_`~]|\d+[.)])")
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
-
 
 _MAX_MATHML_DEPTH = 50
 _MATHML_TEMPLATES = {
@@ -104,10 +104,9 @@ def _read_formula(node: LexborNode) -> tuple[str, bool] | None:
     text = attribute(image, "alt").strip() if image is not None else _text_without_number(node)
     if len(text) <= _MAX_TEXT_CHARS and (match := _FORMULA.fullmatch(text)):
         return _read_delimited(match)
-    is_bare_tex = (image is not None and not normalized_text(node)) or "math-inline" in classes(
-        node
-    )
-    return (text, is_block) if text and (is_bare_tex or "math-display" in classes(node)) else None
+    is_image = image is not None and not normalized_text(node)
+    is_bare_tex = is_image or not _BARE_TEX_CLASSES.isdisjoint(classes(node))
+    return (text, is_block) if text and is_bare_tex else None
 
 
 def _text_without_number(node: LexborNode) -> str:
@@ -123,10 +122,10 @@ def _is_block(node: LexborNode) -> bool:
 
 def _remove_typeset_copy(script: LexborNode) -> None:
     """Remove the preview and the output that MathJax 2 leaves before a formula's source."""
-    while (copy := previous_sibling(script)) is not None and attribute(copy, "class").startswith(
-        ("MathJax", "mjx-chtml")
-    ):
+    copy = previous_sibling(script)
+    while copy is not None and attribute(copy, "class").startswith(("MathJax", "mjx-chtml")):
         detach(copy)
+        copy = previous_sibling(script)
 
 
 def _read_delimited(match: re.Match[str]) -> tuple[str, bool]:
@@ -171,6 +170,9 @@ def _replace_in_text(body: LexborNode) -> None:
             position = match.end()
         if position:
             node.replace_with(text[position:])
+
+
+# MathML that has no TeX annotation
 
 
 def _mathml_to_tex(node: LexborNode, depth: int = 0) -> str:

@@ -179,9 +179,8 @@ def _find_hidden_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
     if not titles or len(titles) < len(body.css("h1")):
         visible = _text_length(body) - sum(sizes)
         is_plainly_page = main is not None or visible < _MIN_PAGE_CHARS
-        if largest < visible * (
-            _MIN_HIDDEN_RATIO if is_plainly_page else _MIN_HIDDEN_RATIO_WITHOUT_MAIN
-        ):
+        min_ratio = _MIN_HIDDEN_RATIO if is_plainly_page else _MIN_HIDDEN_RATIO_WITHOUT_MAIN
+        if largest < visible * min_ratio:
             return set()
     return {node.mem_id for node in (wrapper, *ancestors(main or wrapper))}
 

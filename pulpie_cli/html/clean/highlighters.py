@@ -243,6 +243,9 @@ _MAX_WRAPPERS = 4
 _TABLE_WRAPPERS = 4  # A table that sets line numbers beside the code adds these.
 
 
+# Languages
+
+
 def detect_language(block: LexborNode, cache: dict[int, str]) -> str:
     """Return the language that the page gives the block, in lower case, or an empty string.
 
@@ -282,9 +285,8 @@ def _declared_language(node: LexborNode) -> str:
         if name in attributes and _VALID_LANGUAGE.fullmatch(value := attributes[name] or ""):
             return value
     class_attribute = attributes.get("class") or ""
-    if match := _PREFIXED.search(
-        f"{class_attribute} {attributes.get('data-syntaxhighlighter-params')}"
-    ):
+    parameters = attributes.get("data-syntaxhighlighter-params")
+    if match := _PREFIXED.search(f"{class_attribute} {parameters}"):
         return match[1]
     is_code = node.tag in ("pre", "code")
     if is_code and _NOT_LOCALE.fullmatch(value := attributes.get("lang") or ""):

@@ -77,9 +77,8 @@ def _reference_label(link: LexborNode) -> str:
         return ""
     if any(node is not None and node.tag == "sup" for node in (link.parent, link.first_child)):
         return match[1]
-    return (
-        match[1] if _FOOTNOTE_HINT.search(" ".join(filter(None, link.attributes.values()))) else ""
-    )
+    attribute_values = " ".join(filter(None, link.attributes.values()))
+    return match[1] if _FOOTNOTE_HINT.search(attribute_values) else ""
 
 
 def _reference_element(link: LexborNode) -> LexborNode:

@@ -41,7 +41,6 @@ _MAX_ANCHOR_NODES = 4
 _NOT_SECTIONS = ("body", "main", "html")
 _NOT_IN_HEADINGS = ("pre", "table", "ul", "ol", "p")
 
-
 _UNTITLED = "Untitled"
 _MAX_LEVEL = 6
 _MAX_CHARS_ABOVE_TITLE = 300  # Room for a date, a byline and a category.
@@ -220,10 +219,10 @@ def _is_title(heading: RenderedHeading, title: str, chars_above: int, levels: li
         return is_alone or 2 * len(shared) >= len(set(words.split()))
     if chars_above > _MAX_CHARS_ABOVE_TITLE or 1 in levels:
         return False
+    if words == title_words:
+        return True
     is_top = heading.level == min(levels)
-    return words == title_words or (
-        is_top and (title_words.startswith(words) or (is_alone and not chars_above))
-    )
+    return is_top and (title_words.startswith(words) or (is_alone and not chars_above))
 
 
 def _normalize_words(text: str) -> str:

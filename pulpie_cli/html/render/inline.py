@@ -41,12 +41,10 @@ _ITEM_CLASS = re.compile(r"\b(?:item|tag|chip|pill)\b")
 _SPACED_ROW = re.compile(r"(?:^|\s)(?:gap|space-x|justify-between)\b")  # Tailwind, Bootstrap
 _MAX_NODES_BEFORE_TEXT = 5
 
-
 # Parsers decode escapes and punycode in the text of an autolink, so those take the long form.
 _SAFE_AUTOLINK = re.compile(r"https?://(?!.*xn--)[!#$&-;=?-Z_a-z~]+")
 _MAX_REPEATED_URL_CHARS = 2000  # A link around blocks is written again in each of them.
 _BLOCKS = tag_ids(" ".join(BLOCK_TAGS))
-
 
 _EMOJI = re.compile(r"emoji|wp-smiley|emoticon")
 _MIN_DATA_URL_CHARS = 500  # Shorter ones are placeholders.
@@ -123,21 +121,16 @@ def skip_element(_node: LexborNode, _writer: MarkdownWriter) -> bool:
 def write_inline_container(node: LexborNode, writer: MarkdownWriter) -> bool:
     """Write a `span` or the like as a paragraph, if its attributes make it one."""
     attributes = node.attributes
-    class_attribute = attributes.get("class") or ""
-    is_block = (
-        "block" in class_attribute
-        and "block" in class_attribute.split()
-        and "inline" not in class_attribute
-    )
+    names = attributes.get("class") or ""
+    is_block = "block" in names and "block" in names.split() and "inline" not in names
     if not (is_block or attributes.get("data-as") == "p") or CODE in writer.line.spans:
         _separate_from_previous(node, writer)
         return False
     if not writer.can_recurse:
         return False
     # A link stays one link.
-    separate = (
-        partial(writer.line.pieces.append, " ") if LINK in writer.line.spans else writer.end_line
-    )
+    is_in_link = LINK in writer.line.spans
+    separate = partial(writer.line.pieces.append, " ") if is_in_link else writer.end_line
     separate()
     writer.write_children(node)
     separate()
@@ -160,9 +153,8 @@ def _separate_from_previous(node: LexborNode, writer: MarkdownWriter) -> None:
     if (previous := node.prev) is None or previous.tag_id not in _INLINE_CONTAINERS:
         return
     is_in_row = (row := node.parent) is not None and _has_gaps(row, writer.spaced_rows)
-    if is_in_row or _are_separate_words(
-        previous, node, "".join(pieces[-2:]).rstrip(LINK.close)[-1:]
-    ):
+    last_character = "".join(pieces[-2:]).rstrip(LINK.close)[-1:]
+    if is_in_row or _are_separate_words(previous, node, last_character):
         pieces.append(" ")
 
 
@@ -198,19 +190,10 @@ def write_link(node: LexborNode, writer: MarkdownWriter) -> bool:
     if writer.line.pieces:
         _separate_from_previous(node, writer)
     href = node.attributes.get("href")
-    if (
-        writer.output_filter.no_links
-        or not href
-        or href == "#"
-        or not (url := writer.resolve(href))
-    ):
+    if not href or href == "#" or writer.output_filter.no_links:
         return False
-    if (
-        href[0] == "#"
-        and (inner := first_content_child(node)) is not None
-        and inner.tag in HEADING_LEVELS
-    ):
-        return False  # A permalink around its heading.
+    if not (url := writer.resolve(href)) or (href[0] == "#" and _wraps_heading(node)):
+        return False
     if len(url) > _MAX_REPEATED_URL_CHARS and writer.contains(node, _BLOCKS):
         return False
     spans = writer.line.spans
@@ -218,6 +201,12 @@ def write_link(node: LexborNode, writer: MarkdownWriter) -> bool:
         writer.line.add_literal(f"<{url}>")
         return True
     return writer.write_span(node, LINK, destination(url))
+
+
+def _wraps_heading(link: LexborNode) -> bool:
+    """Return whether the link is around a heading, as a permalink may be."""
+    inner = first_content_child(link)
+    return inner is not None and inner.tag in HEADING_LEVELS
 
 
 def _is_autolink(node: LexborNode, url: str) -> bool:
@@ -242,9 +231,9 @@ def write_image(node: LexborNode, writer: MarkdownWriter) -> bool:
 def _is_preview(node: LexborNode) -> bool:
     """Return whether this is a blurred copy that shows until the next image has loaded."""
     following = next_sibling(node)
-    full_image = (
-        following.css_first("img") if following and following.tag in ("img", "picture") else None
-    )
+    if following is None or following.tag not in ("img", "picture"):
+        return False
+    full_image = following.css_first("img")
     return full_image is not None and attribute(full_image, "alt") == attribute(node, "alt")
 
 

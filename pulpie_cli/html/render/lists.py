@@ -34,7 +34,6 @@ _INTERRUPTING = ("- ", "* ", "1. ", "1) ")
 _OPENS_BLOCK = re.compile(rf"\$\$|[>|{HEADING}]|[-*] |\d+[.)] |\[\^\w+\]:")
 _MAX_NODES_BEFORE_HEADING = 10
 
-
 # In a style, or as the class that Sphinx and Asciidoctor give.
 _LIST_STYLE = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
 _ROMAN_NUMERALS = (
@@ -49,7 +48,6 @@ _ROMAN_NUMERALS = (
     ("i", 1),
 )
 _MAX_ROMAN = 399
-
 
 _SIGNATURE_CLASSES = name_set("sig sig-object def-line")  # Sphinx, Texinfo
 # Older versions of the two put these on the `dl` itself.
@@ -85,9 +83,10 @@ def _write_items(node: LexborNode, items: list[LexborNode], writer: MarkdownWrit
         return False
     blocks = _attach_sublists(writer.render_blocks(node, is_list=True))
     is_ordered = node.tag == "ol"
-    blocks = (
-        list(_number_items(blocks, node)) if is_ordered else [RenderedBlock(*b[:2]) for b in blocks]
-    )
+    if is_ordered:
+        blocks = list(_number_items(blocks, node))
+    else:
+        blocks = [RenderedBlock(kind, text) for kind, text, _ in blocks]
     if is_ordered and (style := _letter_style(node)):
         # Markdown has no such lists, and the text may refer to an item by its letter.
         blocks = [_prefix_letters(block, style) for block in blocks]
@@ -121,11 +120,7 @@ def write_checkbox(node: LexborNode, writer: MarkdownWriter) -> bool:
 
 def _join_item(blocks: list[RenderedBlock]) -> str:
     """Join the blocks of one item, and turn a leading checkbox into a task marker."""
-    if (
-        len(blocks) == 2
-        and blocks[0].kind is BlockKind.PARAGRAPH
-        and blocks[1].kind is BlockKind.LIST
-    ):
+    if len(blocks) == 2 and [b.kind for b in blocks] == [BlockKind.PARAGRAPH, BlockKind.LIST]:
         text = _append_sublist(blocks[0].text, blocks[1])
     else:
         text = join_blocks(blocks)
@@ -199,9 +194,8 @@ def _attach_sublists(blocks: list[RenderedBlock]) -> list[RenderedBlock]:
     attached: list[RenderedBlock] = []
     for block in blocks:
         if block.kind is BlockKind.LIST and attached and attached[-1].kind is BlockKind.ITEM:
-            attached[-1] = attached[-1]._replace(
-                text=_append_sublist(attached[-1].text, block).lstrip()
-            )
+            text = _append_sublist(attached[-1].text, block).lstrip()
+            attached[-1] = attached[-1]._replace(text=text)
         else:
             attached.append(block)
     return attached
@@ -296,7 +290,7 @@ def _write_signature(term: LexborNode, writer: MarkdownWriter) -> None:
     source_links = [part for part in parts[-2:] if part.text_lexbor() == "[source]"]
     writer.overrides.update({link.mem_id: skip_element for link in source_links})
     write_as_heading(term, writer, writer.section_level, style=CODE, is_definition=True)
-    for link in source_links:  # After the heading, as they are no part of the signature.
+    for link in source_links:  # After the heading, as they are not part of the signature.
         del writer.overrides[link.mem_id]
         writer.write_node(link)
         writer.end_line()
@@ -304,7 +298,7 @@ def _write_signature(term: LexborNode, writer: MarkdownWriter) -> None:
 
 def _qualify_name(term: LexborNode, parts: list[LexborNode]) -> None:
     """Complete a name from its id: Sphinx shows `join()` for the id `asyncio.Queue.join`."""
-    full_name = (term.id or "").removeprefix("c.")  # The C domain's prefix is no part of a name.
+    full_name = (term.id or "").removeprefix("c.")  # The C domain's prefix is not part of a name.
     if not _DOTTED_NAME.fullmatch(full_name):
         return
     shown = list(takewhile(_is_name_part, dropwhile(lambda part: not _is_name_part(part), parts)))

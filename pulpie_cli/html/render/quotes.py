@@ -36,9 +36,9 @@ def write_quote(node: LexborNode, writer: MarkdownWriter) -> bool:
     if not writer.can_nest:
         return False
     blocks, class_attribute = writer.render_blocks(node), attribute(node, "class")
-    _add_quote(
-        writer, _prepend_kind(blocks, class_attribute) if _is_callout(class_attribute) else blocks
-    )
+    if _is_callout(class_attribute):
+        blocks = _prepend_kind(blocks, class_attribute)
+    _add_quote(writer, blocks)
     return True
 
 
@@ -75,9 +75,8 @@ def _is_title(node: LexborNode) -> bool:
 
 def _prepend_kind(blocks: list[RenderedBlock], class_attribute: str) -> list[RenderedBlock]:
     """Start a callout with its kind in bold, which the page shows only as a colour or an icon."""
-    kind = next(
-        (word for word in _WORD.findall(class_attribute.lower()) if word in _CALLOUT_KINDS), None
-    )
+    words = _WORD.findall(class_attribute.lower())
+    kind = next((word for word in words if word in _CALLOUT_KINDS), None)
     if kind is None or not blocks or blocks[0].text.lower().startswith(("**", *_CALLOUT_KINDS)):
         return blocks
     return [RenderedBlock(BlockKind.PARAGRAPH, f"**{kind.title()}**"), *blocks]
@@ -85,6 +84,5 @@ def _prepend_kind(blocks: list[RenderedBlock], class_attribute: str) -> list[Ren
 
 def _add_quote(writer: MarkdownWriter, blocks: list[RenderedBlock]) -> None:
     if text := join_blocks(blocks):
-        writer.add_block(
-            BlockKind.OTHER, "> " + _EMPTY_LINE.sub("\n>", indent_continuation(text, "> "))
-        )
+        quoted = "> " + indent_continuation(text, "> ")
+        writer.add_block(BlockKind.OTHER, _EMPTY_LINE.sub("\n>", quoted))
