@@ -1,4 +1,4 @@
-"""The manual's links, flags and file names exist, and the README links to every page."""
+"""The manual's links, flags, files and code names exist, and the README links to every page."""
 
 import re
 from urllib.parse import unquote, urlsplit
@@ -14,6 +14,8 @@ SOURCE_FOLDERS = ("pulpie_cli", "mcp_adapter", "tests", "bench", "scripts", "tra
 # Flags that belong to no command, or to another program.
 OTHER_FLAGS = {"--help", "--version", "--every-way", "--rounds", "--list-langs", "--data-urlencode"}
 EXTERNAL_FILES = {"score.py"}
+# A variable, a builtin, and a class of the guide's own example.
+NAMES_FROM_ELSEWHERE = {"PULPIE_HOME", "set", "Count"}
 
 
 def local_links(page):
@@ -72,3 +74,14 @@ def test_each_source_file_that_is_mentioned_exists():
     assert {
         mention for mention in named if not any(f.endswith(f"/{mention[1]}") for f in files)
     } == set()
+
+
+def test_each_code_name_in_the_contributing_guide_is_defined():
+    files = (file for folder in SOURCE_FOLDERS for file in (ROOT / folder).rglob("*.py"))
+    code = "\n".join(file.read_text("utf-8") for file in files)
+    defined = set(re.findall(r"^(?:def |class )?(\w+)(?:[(:]| =)", code, re.MULTILINE))
+    # A function is written with its parentheses. Any other name starts with a capital.
+    names = {
+        name for page, name in mentions(r"^(\w+(?=\(\)$)|_?[A-Z]\w+$)") if page == "CONTRIBUTING.md"
+    }
+    assert names - defined == NAMES_FROM_ELSEWHERE
