@@ -19,7 +19,7 @@ from examples.demo import SITE, serve_folder
 from scripts.reference.files import ROOT
 
 # Not `model`, for which most indexes would send several gigabytes of CUDA.
-_EXTRAS = "[cluster,html2text,office,render,semantic,serve]"
+_EXTRAS = "[cluster,html2text,office,render,semantic,serve,youtube]"
 _SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 _PDF = ROOT / "tests/fixtures/pdf/paper.pdf"
 

@@ -21,7 +21,7 @@ set_up() {
     uv pip install --quiet --target "$folder/python/Lib/site-packages" \
         --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
         --requirements "$root/pyproject.toml" --extra html2text --extra office --extra serve \
-        pillow pytest trustme
+        --extra youtube pillow pytest trustme
     winecfg -v win10
 
     # Whatever is written in Rust needs this one function, which Wine 8 has under another name.

@@ -30,7 +30,7 @@ _METADATA_ENGINE = BuiltinEngine()
 def read(
     resource: Resource, options: ExtractOptions, include: Include, engine: Engine | None = None
 ) -> Document:
-    """Convert a web page. `engine` overrides the one in `options`, as when a new model is scored."""
+    """Convert a web page. `engine` overrides the one in `options`, as for scoring a new model."""
     page = _HtmlPage(resource, options, include)
     return page.convert_raw() if options.detail == "raw" else page.convert(engine)
 
@@ -87,15 +87,14 @@ class _HtmlPage:
         if options.converter == "html2text":
             document = with_text(document, _run_html2text(body, head.base_url))
         engine_name = engine.name if engine else None
+        explanation = explainer.lines(extraction, engine_name, bool(comments)) if explainer else ()
         return replace(
             document,
             engine=engine_name,
             metadata=self._collect_metadata(extraction, is_thread, document),
             warnings=extraction.warnings,
             links=self.links,
-            explanation=explainer.lines(extraction, engine_name, bool(comments))
-            if explainer
-            else (),
+            explanation=explanation,
         )
 
     def convert_raw(self) -> Document:
@@ -118,7 +117,7 @@ class _HtmlPage:
             return {k: v for k, v in {"language": language, "recipe": recipe}.items() if v}
         from pulpie_cli.extract.metadata.page import page_metadata
 
-        # Who wrote a page, and of what type it is, do not depend on how much of it was asked for.
+        # A page's author and type must not depend on how much of the page was asked for.
         needs_no_engine = (
             extraction.recipe or extraction.is_too_long or self.resource.is_all_content
         )

@@ -111,7 +111,9 @@ def test_an_article_inside_a_box_named_for_comments_stays(convert):
 
 def written(convert, comments):
     thread = Thread("", "Queues", Post("", "", ""), comments)
-    return convert(thread.html(ExtractOptions()), content_type="text/html", detail="full").markdown
+    return convert(
+        thread.to_html(ExtractOptions()), content_type="text/html", detail="full"
+    ).markdown
 
 
 def test_a_deep_chain_stops_indenting_and_names_whom_each_answers(convert):

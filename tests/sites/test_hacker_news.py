@@ -127,7 +127,7 @@ def test_a_failure_on_the_way_keeps_what_came_and_says_so(web, story):
 def test_requests_are_bounded_even_when_replies_form_a_loop(web, story, monkeypatch):
     item(web, 6, parent=5, text="Still here.", kids=[3, 6])
     assert web.get(URL).markdown == THREAD
-    monkeypatch.setattr(hacker_news, "_MOST_REQUESTS", 2)
+    monkeypatch.setattr(hacker_news, "_MAX_REQUESTS", 2)
     assert "Left out 4 comments" in web.get(URL).warnings[0]
 
 

@@ -1,7 +1,9 @@
 import json
+import sys
 
 import pytest
 
+from pulpie_cli.core.errors import MissingExtra
 from tests.loopback import Reply
 
 ID = "abcdefghi_1"
@@ -122,3 +124,10 @@ def test_a_page_with_no_video_is_read_as_html(web):
     page = web.get(URL)
     assert "removed by its uploader" in page.markdown
     assert page.warnings[0].startswith(f"Cannot read the video {URL}")
+
+
+def test_without_the_extra_a_video_is_an_error_that_names_it(web, monkeypatch):
+    monkeypatch.setitem(sys.modules, "youtube_transcript_api", None)
+    with pytest.raises(MissingExtra, match=r"is a video, which needs .*pip install .*\[youtube\]"):
+        web.get(URL)
+    assert web.places == []

@@ -1,4 +1,4 @@
-"""Reddit posts, from the HTML of the present design or the old one."""
+"""Extract a Reddit post and its comments from the HTML of the current design or the old one."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,54 +11,66 @@ from pulpie_cli.extract.sites.thread import Post, Thread
 from pulpie_cli.html.dom import first_integer, select_attribute, select_html, select_text
 from pulpie_cli.html.nodes import ancestors, detach
 
-_MOST_WRAPPERS = 8  # between a reply and the comment that holds it
+DELETED_MARKERS = ("[deleted]", "[removed]")
+"""What Reddit shows as the text of a deleted comment."""
+
+_MAX_WRAPPERS = 8  # Elements between a reply and its parent comment.
 
 
-def read(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread | None:
+def extract_thread(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread | None:
     if node := tree.css_first("shreddit-post"):
-        said = node.attrs.sget
+        attribute = node.attrs.sget
         body = select_html(node, "[slot=text-body] .md")
         post = Post(
-            said("author"), said("created-timestamp"), body, points=first_integer(said("score"))
+            attribute("author"),
+            attribute("created-timestamp"),
+            body,
+            points=first_integer(attribute("score")),
         )
-        link = "" if said("post-type") == "text" else said("content-href")
-        comments = _comments(tree.css("shreddit-comment"), _present)
-        return Thread(head.url, said("post-title"), post, comments, link)
+        link = "" if attribute("post-type") == "text" else attribute("content-href")
+        comments = _parse_comments(tree.css("shreddit-comment"), _parse_current_design)
+        return Thread(head.url, attribute("post-title"), post, comments, link)
     if node := tree.css_first("#siteTable .thing.link"):
         link = node.attrs.sget("data-url")
-        comments = _comments(tree.css(".commentarea .thing.comment"), _old)
+        comments = _parse_comments(tree.css(".commentarea .thing.comment"), _parse_old_design)
         title = select_text(node, "a.title")
-        return Thread(head.url, title, _old(node), comments, "" if link[:1] == "/" else link)
+        return Thread(
+            head.url, title, _parse_old_design(node), comments, "" if link[:1] == "/" else link
+        )
     return None
 
 
-def _comments(nodes: list[LexborNode], read_one: Callable[[LexborNode], Post]) -> list[Post]:
-    """Last first, and each removed once read, so that no reply is taken for its parent's text."""
+def _parse_comments(
+    nodes: list[LexborNode], parse_post: Callable[[LexborNode], Post]
+) -> list[Post]:
+    """Parse the comments and remove their elements.
+
+    The last goes first, so that a reply is not mistaken for part of its parent's text.
+    """
     ids = {node.mem_id for node in nodes}
     comments = []
     for node in reversed(nodes):
-        around = (above.mem_id for above in ancestors(node, _MOST_WRAPPERS))
-        parent = next((str(each) for each in around if each in ids), "")
-        comment = replace(read_one(node), id=str(node.mem_id), parent=parent)
-        comments.append(replace(comment, body="") if select_text(node, ".md") in GONE else comment)
+        wrapper_ids = (ancestor.mem_id for ancestor in ancestors(node, _MAX_WRAPPERS))
+        parent = next((str(each) for each in wrapper_ids if each in ids), "")
+        comment = replace(parse_post(node), id=str(node.mem_id), parent=parent)
+        comments.append(
+            replace(comment, body="") if select_text(node, ".md") in DELETED_MARKERS else comment
+        )
         detach(node)
     return comments[::-1]
 
 
-def _present(node: LexborNode) -> Post:
-    said = node.attrs.sget
-    date = said("created") or select_attribute(node, "time", "datetime")
+def _parse_current_design(node: LexborNode) -> Post:
+    attribute = node.attrs.sget
+    date = attribute("created") or select_attribute(node, "time", "datetime")
     date = date or select_attribute(node, "faceplate-timeago", "ts")
     body = select_html(node, "[slot=comment]")
-    return Post(said("author"), date, body, points=first_integer(said("score")))
+    return Post(attribute("author"), date, body, points=first_integer(attribute("score")))
 
 
-def _old(node: LexborNode) -> Post:
+def _parse_old_design(node: LexborNode) -> Post:
     points = first_integer(select_attribute(node, ".score.unvoted", "title"))
     date = select_attribute(node, ".tagline time", "datetime")
     return Post(
         select_text(node, ".tagline .author"), date, select_html(node, ".md"), points=points
     )
-
-
-GONE = ("[deleted]", "[removed]")

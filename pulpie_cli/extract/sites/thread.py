@@ -1,4 +1,4 @@
-"""A post and its comments, from whichever site, and the one way in which they are written."""
+"""A post and its comments, from any site, and the HTML that they are written as."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,13 +9,15 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import byline_html, isolate_html, link_html
 from pulpie_cli.text.strings import counted
 
-# Markdown readers give up on lists much deeper. Past this, a reply names whom it answers.
-_DEEPEST_REPLY = 9
-DELETED = "<p>[deleted]</p>"
+# Markdown parsers give up on much deeper lists. A deeper reply names its parent's author.
+_MAX_REPLY_DEPTH = 9
+DELETED_HTML = "<p>[deleted]</p>"
 
 
 @dataclass(frozen=True, slots=True)
 class Post:
+    """The post that opens a thread, or a comment."""
+
     author: str
     date: str
     """ISO 8601 where the site gives it."""
@@ -26,14 +28,14 @@ class Post:
     """The id of an earlier comment; anything else puts this one at the top level."""
     points: int | None = None
 
-    def html(
-        self, options: ExtractOptions, url: str, *, top_heading: int, answers: str = ""
+    def to_html(
+        self, options: ExtractOptions, url: str, *, top_heading: int, reply_to: str = ""
     ) -> str:
         points = "" if self.points is None else counted(self.points, "point")
-        line = byline_html(
-            self.author, self.date, points, answers and f"in reply to {escape(answers)}"
+        byline = byline_html(
+            self.author, self.date, points, reply_to and f"in reply to {escape(reply_to)}"
         )
-        return line + isolate_html(
+        return byline + isolate_html(
             self.body,
             max_nesting=options.max_nesting,
             name=url or "A post",
@@ -48,46 +50,52 @@ class Thread:
     post: Post
     comments: Sequence[Post]
     link: str = ""
-    """What the post is about, if that is another page."""
+    """The URL that the post is about, if it is about another page."""
 
-    def html(self, options: ExtractOptions) -> str:
+    def to_html(self, options: ExtractOptions) -> str:
         subject = f"<p>{link_html(self.link)}</p>" if self.link else ""
-        post = self.post.html(options, self.url, top_heading=2)
+        post = self.post.to_html(options, self.url, top_heading=2)
         comments = comments_html(self.comments, options, self.url)
         return f"<h1>{escape(self.title)}</h1>{subject}{post}{comments}"
 
 
 def comments_html(comments: Sequence[Post], options: ExtractOptions, url: str) -> str:
-    """Nested lists, so that what a comment quotes cannot be taken for a reply to it."""
+    """Return the comments section, or "" if there is none.
+
+    Replies are nested lists, so that a comment's quotations cannot be mistaken for replies.
+    """
     replies = {} if options.no_comments else _replies_by_parent(comments)
     if not replies:
         return ""
-    written, open_lists = ["<h2>Comments</h2>"], 0
-    waiting = [(place, 0, "") for place in replies[None]]
-    while waiting:
-        place, depth, answers = waiting.pop()
-        comment, level = comments[place], min(depth, _DEEPEST_REPLY) + 1
+    parts, open_lists = ["<h2>Comments</h2>"], 0
+    stack = [(index, 0, "") for index in replies[None]]
+    while stack:
+        index, depth, reply_to = stack.pop()
+        comment, level = comments[index], min(depth, _MAX_REPLY_DEPTH) + 1
         if level > open_lists:
-            written.append("<ul><li>")
+            parts.append("<ul><li>")
         else:
-            written.append("</li></ul>" * (open_lists - level) + "</li><li>")
+            parts.append("</li></ul>" * (open_lists - level) + "</li><li>")
         open_lists = level
-        text = comment.html(options, url, top_heading=3, answers=answers)
-        written.append(text if comment.body.strip() else DELETED)
-        answers = comment.author if depth >= _DEEPEST_REPLY else ""
-        waiting += [(reply, depth + 1, answers) for reply in replies.get(place, ())]
-    return "".join(written) + "</li></ul>" * open_lists
+        text = comment.to_html(options, url, top_heading=3, reply_to=reply_to)
+        parts.append(text if comment.body.strip() else DELETED_HTML)
+        reply_to = comment.author if depth >= _MAX_REPLY_DEPTH else ""
+        stack += [(reply, depth + 1, reply_to) for reply in replies.get(index, ())]
+    return "".join(parts) + "</li></ul>" * open_lists
 
 
 def _replies_by_parent(comments: Sequence[Post]) -> dict[int | None, list[int]]:
-    """Places in `comments`, last first. A deleted comment stays only to hold its replies."""
-    places: dict[str, int] = {}
+    """Return the indexes of each comment's replies, last first, with the top level under None.
+
+    A deleted comment is kept only if it has replies.
+    """
+    indexes_by_id: dict[str, int] = {}
     parents = []
-    for place, comment in enumerate(comments):
-        parents.append(places.get(comment.parent) if comment.parent else None)
-        places[comment.id] = place
+    for index, comment in enumerate(comments):
+        parents.append(indexes_by_id.get(comment.parent) if comment.parent else None)
+        indexes_by_id[comment.id] = index
     replies: dict[int | None, list[int]] = defaultdict(list)
-    for place in reversed(range(len(comments))):
-        if comments[place].body.strip() or place in replies:
-            replies[parents[place]].append(place)
+    for index in reversed(range(len(comments))):
+        if comments[index].body.strip() or index in replies:
+            replies[parents[index]].append(index)
     return replies

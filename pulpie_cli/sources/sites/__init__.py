@@ -1,6 +1,6 @@
-"""Sites that are better read through their API.
+"""Fetch from the sites that are better read through their API than from their HTML.
 
-Every page passes through here, so a site's module is imported only once a cheap test has hit.
+Every page passes through here, so a site's module is imported only after a cheap check matches.
 """
 
 import importlib
@@ -10,16 +10,15 @@ from dataclasses import replace
 from functools import partial
 
 from pulpie_cli.core.document import Resource
-from pulpie_cli.core.errors import PulpieError
+from pulpie_cli.core.errors import PulpieError, require_extra
 from pulpie_cli.extract.options import ExtractOptions, keeps_whole_page
 from pulpie_cli.web.fetcher import HTML_FIRST, Fetcher
 from pulpie_cli.web.urls import parse_url
 
-Site = Callable[[Fetcher, ExtractOptions], Resource]
+SiteLoader = Callable[[Fetcher, ExtractOptions], Resource]
 
-# Each is a module of this package with `fetch(address, fetcher, options) -> Resource`, where
-# `address` is the match of the whole URL.
-_ADDRESSES = {
+# Each key is a module of this package with `fetch(url_match, fetcher, options) -> Resource`.
+_URL_PATTERNS = {
     "hacker_news": r"https?://news\.ycombinator\.com/item\?(?:.*&)?id=(?P<id>\d+)(?:&.*)?",
     "reddit": (
         r"https?://(?:(?P<host>\w+\.)?reddit\.com(?:/(?:r|u|user)/[^/?]+)?/(?:comments|gallery)"
@@ -37,44 +36,53 @@ _ADDRESSES = {
 }
 _KNOWN_HOSTS = ("ycombinator.com", "reddit.com", "redd.it", "github.com", "youtu")
 # Discourse runs on any host, perhaps in a folder. A slug is never a bare number.
-_TOPIC = r"(?P<forum>[^?]+?)/t/(?:(?!\d+/)[^/?]+/)?(?P<id>\d+)(?:/\d+|/last)?/?(?:\?.*)?"
-_DISCOURSE = b'content="Discourse '
+_DISCOURSE_TOPIC_URL = (
+    r"(?P<forum>[^?]+?)/t/(?:(?!\d+/)[^/?]+/)?(?P<id>\d+)(?:/\d+|/last)?/?(?:\?.*)?"
+)
+_DISCOURSE_GENERATOR = b'content="Discourse '
 
 
 def wanted(options: ExtractOptions) -> bool:
-    """False when the options speak of the page's own HTML."""
+    """Return whether APIs may be used. They are not when an option refers to the page's HTML."""
     return not (options.drop or options.no_recipes or keeps_whole_page(options))
 
 
-def claim(url: str) -> Site | None:
-    """What gets `url` in place of an ordinary fetch. If the API fails, it gives the page."""
+def claim(url: str) -> SiteLoader | None:
+    """Return the loader that replaces an ordinary fetch of `url`, if its site has one."""
     if not any(host in url.lower() for host in _KNOWN_HOSTS):
         return None
-    address = parse_url(url).url
-    for name, pattern in _ADDRESSES.items():
-        if found := re.fullmatch(pattern, address):
-            return partial(_fetch, name, found, None)
+    normalized_url = parse_url(url).url
+    for name, pattern in _URL_PATTERNS.items():
+        if match := re.fullmatch(pattern, normalized_url):
+            return partial(_fetch_from_api, name, match, None)
     return None
 
 
-def recognise(page: Resource) -> Site | None:
-    """As `claim`, for what only shows once fetched: a forum's software, or a short link's end."""
-    if "/t/" in page.url and _DISCOURSE in page.body and (found := re.fullmatch(_TOPIC, page.url)):
-        return partial(_fetch, "discourse", found, page)
+def recognise(page: Resource) -> SiteLoader | None:
+    """Return the loader for a site that shows only after a fetch: Discourse, or a short link."""
+    if (
+        "/t/" in page.url
+        and _DISCOURSE_GENERATOR in page.body
+        and (match := re.fullmatch(_DISCOURSE_TOPIC_URL, page.url))
+    ):
+        return partial(_fetch_from_api, "discourse", match, page)
     return claim(page.url) if page.redirects else None
 
 
-def _fetch(
+def _fetch_from_api(
     name: str,
-    address: re.Match[str],
+    url_match: re.Match[str],
     page: Resource | None,
     fetcher: Fetcher,
     options: ExtractOptions,
 ) -> Resource:
+    """Fetch through the site module `name`. If its API fails, return the page with a warning."""
+    if name == "youtube":
+        require_extra("youtube", "youtube_transcript_api", f"{url_match[0]} is a video, which")
     site = importlib.import_module(f"{__name__}.{name}")
     try:
-        resource: Resource = site.fetch(address, fetcher, options)
+        resource: Resource = site.fetch(url_match, fetcher, options)
     except PulpieError as failure:
-        page = page or fetcher.fetch(address[0], accept=HTML_FIRST)
+        page = page or fetcher.fetch(url_match[0], accept=HTML_FIRST)
         return replace(page, warnings=(f"{failure.cause} Read the page's HTML instead.",))
     return replace(resource, redirects=page.redirects) if page else resource

@@ -13,7 +13,7 @@ from pulpie_cli.web.fetcher import Fetcher
 
 
 def get_json(url: str, fetcher: Fetcher) -> LooseJson:
-    return LooseJson.parse(fetcher.fetch(url, accept="application/json").body)
+    return LooseJson.parse(fetcher.fetch(url, accept="application/json").text())
 
 
 def unexpected_response_error(url: str) -> FetchFailed:
@@ -34,7 +34,7 @@ def thread_page(thread: Thread, options: ExtractOptions, site_name: str, warning
         "author": thread.post.author,
         "article:published_time": thread.post.date,
     }
-    return compose_page(thread.url, thread.title, thread.html(options), meta_tags, [warning])
+    return compose_page(thread.url, thread.title, thread.to_html(options), meta_tags, [warning])
 
 
 def compose_page(

@@ -1,4 +1,4 @@
-"""Reddit posts, from the JSON that each has beside its page."""
+"""Fetch a Reddit post and its comments from the JSON form of its page."""
 
 import re
 from collections import deque
@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.sites.reddit import GONE
+from pulpie_cli.extract.sites.reddit import DELETED_MARKERS
 from pulpie_cli.extract.sites.thread import Post, Thread
 from pulpie_cli.html.fragments import iso_date
 from pulpie_cli.sources.sites.api import (
@@ -21,51 +21,53 @@ from pulpie_cli.sources.sites.api import (
 from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.web.fetcher import Fetcher
 
-_LISTED_AT_ONCE = 500
-_EXPANDED_AT_ONCE = 100  # The most that /api/morechildren takes.
-_MOST_EXPANSIONS = 9  # A client with no login is allowed about ten requests a minute.
+_COMMENTS_PER_LISTING = 500
+_COMMENTS_PER_EXPANSION = 100  # The most that /api/morechildren takes.
+_MAX_EXPANSIONS = 9  # A client with no login is allowed about ten requests a minute.
 
 
-def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> Resource:
-    api = _Api(address, fetcher)
-    listing = api.listing(address["comment"], 1 if options.no_comments else _LISTED_AT_ONCE)
+def fetch(url_match: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> Resource:
+    api = _RedditApi(url_match, fetcher)
+    listing = api.fetch_listing(
+        url_match["comment"], 1 if options.no_comments else _COMMENTS_PER_LISTING
+    )
     data = listing[0]["data"]["children"][0]["data"]
     # A link to one comment gives only that branch, so it must not pass for the whole thread.
-    path = data["permalink"].text + (f"{address['comment']}/" if address["comment"] else "")
-    url = api.origin + path if path.startswith("/") else address[0]
-    comments, warning = _Comments(api), ""
+    path = data["permalink"].text + (f"{url_match['comment']}/" if url_match["comment"] else "")
+    url = api.origin + path if path.startswith("/") else url_match[0]
+    comments, warning = _CommentCollector(api), ""
     if not options.no_comments:
         comments.add(listing[1]["data"]["children"])
         warning = comments.expand(url)
-    shown = data["crosspost_parent_list"][0] or data
-    body = shown["selftext_html"].text + _gallery(shown)
+    original = data["crosspost_parent_list"][0] or data
+    body = original["selftext_html"].text + _gallery_html(original)
     post = Post(data["author"].text, _date(data), body, points=_points(data))
     link = "" if data["is_self"] or data["is_gallery"] else data["url"].text
     link = urljoin(api.origin, link) if link.startswith("/r/") else link
-    thread = Thread(url, data["title"].text, post, list(comments.found.values()), link)
+    thread = Thread(url, data["title"].text, post, list(comments.by_id.values()), link)
     return thread_page(thread, options, "Reddit", warning)
 
 
-class _Api:
-    def __init__(self, address: re.Match[str], fetcher: Fetcher) -> None:
+class _RedditApi:
+    def __init__(self, url_match: re.Match[str], fetcher: Fetcher) -> None:
         # The user's cookies go only to the host that was named.
-        self.origin = f"https://{'old' if address['host'] == 'old.' else 'www'}.reddit.com"
-        self._id = address["id"]
-        self._sort = parse_qs(urlsplit(address[0]).query).get("sort", [""])[0]
+        self.origin = f"https://{'old' if url_match['host'] == 'old.' else 'www'}.reddit.com"
+        self._id = url_match["id"]
+        self._sort = parse_qs(urlsplit(url_match[0]).query).get("sort", [""])[0]
         self._fetcher = fetcher
 
-    def listing(self, comment: str | None, limit: int = _LISTED_AT_ONCE) -> LooseJson:
-        """The post, then its comments or the branch that starts at `comment`."""
+    def fetch_listing(self, comment: str | None, limit: int = _COMMENTS_PER_LISTING) -> LooseJson:
+        """Return the post, then its comments or just the branch that starts at `comment`."""
         url = self._url(f"/comments/{self._id}.json", comment=comment, limit=limit)
         listing = get_json(url, self._fetcher)
         if listing[0]["data"]["children"][0]["kind"].text != "t3":
             raise unexpected_response_error(url)
         return listing
 
-    def more(self, ids: Iterable[str]) -> LooseJson:
-        """These comments and their replies, as a flat list."""
-        asked = {"api_type": "json", "link_id": f"t3_{self._id}", "children": ",".join(ids)}
-        answer = get_json(self._url("/api/morechildren.json", **asked), self._fetcher)["json"]
+    def fetch_more_children(self, ids: Iterable[str]) -> LooseJson:
+        """Return these comments and their replies, as a flat list."""
+        query = {"api_type": "json", "link_id": f"t3_{self._id}", "children": ",".join(ids)}
+        answer = get_json(self._url("/api/morechildren.json", **query), self._fetcher)["json"]
         if answer["errors"] or not answer["data"]:
             raise unexpected_response_error(f"{self.origin}/api/morechildren.json")
         return answer["data"]["things"]
@@ -76,48 +78,53 @@ class _Api:
         return f"{self.origin}{path}?{urlencode({k: v for k, v in query.items() if v})}"
 
 
-class _Comments:
-    """The comments so far, and the stubs that stand for the rest."""
+class _CommentCollector:
+    """Collects the comments of a post, and the "more" stubs that stand for the rest."""
 
-    def __init__(self, api: _Api) -> None:
+    def __init__(self, api: _RedditApi) -> None:
         self._api = api
-        self.found: dict[str, Post] = {}
-        self._unloaded: list[str] = []
-        self._cut_branches: deque[str] = deque()
+        self.by_id: dict[str, Post] = {}
+        self._unloaded_ids: list[str] = []
+        self._truncated_branches: deque[str] = deque()
 
     def add(self, things: LooseJson) -> None:
-        waiting = list(things)[::-1]
-        while waiting:
-            thing = waiting.pop()
+        stack = list(things)[::-1]
+        while stack:
+            thing = stack.pop()
             kind, data = thing["kind"].text, thing["data"]
             if kind == "t1":
-                self.found.setdefault(data["id"].text, _comment(data))
-                waiting += list(data["replies"]["data"]["children"])[::-1]
+                self.by_id.setdefault(data["id"].text, _parse_comment(data))
+                stack += list(data["replies"]["data"]["children"])[::-1]
             elif kind == "more" and data["count"]:
-                self._unloaded += (child.text for child in data["children"])
+                self._unloaded_ids += (child.text for child in data["children"])
             elif kind == "more":  # "Continue this thread": the branch is too deep for one listing.
-                self._cut_branches.append(data["parent_id"].text.removeprefix("t1_"))
+                self._truncated_branches.append(data["parent_id"].text.removeprefix("t1_"))
 
     def expand(self, url: str) -> str:
-        """Replace stubs with their comments, one request at a time as the API demands."""
+        """Replace stubs with their comments, and return a warning or "".
+
+        The API allows only one such request at a time.
+        """
         failure = None
         try:
-            for _ in range(_MOST_EXPANSIONS):
-                if self._unloaded:
-                    batch = self._unloaded[:_EXPANDED_AT_ONCE]
-                    self.add(self._api.more(batch))
-                    del self._unloaded[: len(batch)]
-                elif self._cut_branches:
-                    self.add(self._api.listing(self._cut_branches[0])[1]["data"]["children"])
-                    self._cut_branches.popleft()
+            for _ in range(_MAX_EXPANSIONS):
+                if self._unloaded_ids:
+                    batch = self._unloaded_ids[:_COMMENTS_PER_EXPANSION]
+                    self.add(self._api.fetch_more_children(batch))
+                    del self._unloaded_ids[: len(batch)]
+                elif self._truncated_branches:
+                    self.add(
+                        self._api.fetch_listing(self._truncated_branches[0])[1]["data"]["children"]
+                    )
+                    self._truncated_branches.popleft()
         except PulpieError as error:
             failure = error
-        missed = len(set(self._unloaded) - self.found.keys()) + len(self._cut_branches)
+        missed = len(set(self._unloaded_ids) - self.by_id.keys()) + len(self._truncated_branches)
         return missing_comments_warning(missed, url, failure) if missed else ""
 
 
-def _comment(data: LooseJson) -> Post:
-    body = "" if data["body"].text in GONE else data["body_html"].text
+def _parse_comment(data: LooseJson) -> Post:
+    body = "" if data["body"].text in DELETED_MARKERS else data["body_html"].text
     id, parent = f"t1_{data['id'].text}", data["parent_id"].text
     return Post(data["author"].text, _date(data), body, id, parent, _points(data))
 
@@ -130,10 +137,10 @@ def _points(data: LooseJson) -> int | None:
     return None if data["score_hidden"] or data["hide_score"] else data["score"].number
 
 
-def _gallery(post: LooseJson) -> str:
-    pictures = []
+def _gallery_html(post: LooseJson) -> str:
+    images = []
     for item in post["gallery_data"]["items"]:
         source = post["media_metadata"][item["media_id"].text]["s"]
         url, caption = source["u"].text or source["gif"].text, item["caption"].text
-        pictures.append(f'<p><img src="{escape(url)}" alt="{escape(caption)}"></p>')
-    return "".join(pictures)
+        images.append(f'<p><img src="{escape(url)}" alt="{escape(caption)}"></p>')
+    return "".join(images)

@@ -1,4 +1,4 @@
-"""YouTube videos: title, description and transcript."""
+"""Fetch a YouTube video's title, description and transcript. This needs the youtube extra."""
 
 import json
 import re
@@ -21,9 +21,9 @@ from pulpie_cli.sources.sites.api import compose_page
 from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.web.fetcher import HTML_FIRST, Fetcher
 
-_PLAYER = re.compile(r"ytInitialPlayerResponse\s*=\s*(?=\{)")
-_PASSED_HEADERS = ("Accept-Language", "Content-Type", "Cookie")
-_REASONS: dict[type[Exception], str] = {
+_PLAYER_RESPONSE = re.compile(r"ytInitialPlayerResponse\s*=\s*(?=\{)")
+_FORWARDED_HEADERS = ("Accept-Language", "Content-Type", "Cookie")
+_NO_TRANSCRIPT_REASONS: dict[type[Exception], str] = {
     library.TranscriptsDisabled: "it has no captions.",
     library.AgeRestricted: "it is age-restricted.",
     library.VideoUnavailable: "it is unavailable.",
@@ -31,86 +31,93 @@ _REASONS: dict[type[Exception], str] = {
     library.RequestBlocked: "YouTube turns away requests from this address.",
     library.PoTokenRequired: "YouTube gives it only to its own player.",
 }
-# The library lets these through when an answer is not of the shape that it knows.
-_SURPRISES = (AttributeError, LookupError, OverflowError, SyntaxError, TypeError, ValueError)
+# The library raises these when a response does not have the shape that it expects.
+_PARSING_ERRORS = (AttributeError, LookupError, OverflowError, SyntaxError, TypeError, ValueError)
 
 
-class _ThroughFetcher(requests.adapters.BaseAdapter):
-    """Hands each of the library's requests to the fetcher, and so to the address guard."""
+class _FetcherAdapter(requests.adapters.BaseAdapter):
+    """Sends the library's requests through the fetcher, and so through the address guard."""
 
     def __init__(self, fetcher: Fetcher) -> None:
         super().__init__()
         self._fetcher = fetcher
-        self.answers: list[str] = []
+        self.response_texts: list[str] = []
 
     def send(self, request: requests.PreparedRequest, *_: Any, **__: Any) -> requests.Response:
         headers = {
-            name: request.headers[name] for name in _PASSED_HEADERS if name in request.headers
+            name: request.headers[name] for name in _FORWARDED_HEADERS if name in request.headers
         }
         body = request.body if isinstance(request.body, bytes) else None
-        answer = self._fetcher.fetch(
+        resource = self._fetcher.fetch(
             request.url or "", accept=HTML_FIRST, headers=headers, body=body
         )
-        self.answers.append(answer.body.decode(errors="replace"))
+        self.response_texts.append(resource.text())
         response = requests.Response()
-        response.status_code, response.encoding, response._content = 200, "utf-8", answer.body
+        response.status_code, response.encoding, response._content = 200, "utf-8", resource.body
         return response
 
     def close(self) -> None:
-        """The fetcher is its owner's to close."""
+        """Do nothing, since the caller owns the fetcher."""
 
 
-def fetch(address: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> Resource:
-    url = f"https://www.youtube.com/watch?v={address['id']}"
-    adapter, transcript, reason = _ThroughFetcher(fetcher), "", ""
+def fetch(url_match: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> Resource:
+    url = f"https://www.youtube.com/watch?v={url_match['id']}"
+    adapter, transcript, reason = _FetcherAdapter(fetcher), "", ""
     try:
-        transcript = transcript_html(_cues(address["id"], adapter), f"{url}&t=")
+        transcript = transcript_html(_fetch_cues(url_match["id"], adapter), f"{url}&t=")
     except PulpieError as error:
-        if not adapter.answers:
+        if not adapter.response_texts:
             raise
         reason = error.cause
-    except (library.YouTubeTranscriptApiException, *_SURPRISES) as error:
-        reasons = (text for kind, text in _REASONS.items() if isinstance(error, kind))
+    except (library.YouTubeTranscriptApiException, *_PARSING_ERRORS) as error:
+        reasons = (text for kind, text in _NO_TRANSCRIPT_REASONS.items() if isinstance(error, kind))
         reason = next(reasons, "YouTube's answer was not understood.")
     reason = "" if transcript else reason or "its captions are empty."
     player = next(
-        (each for each in map(_player, adapter.answers) if each["videoDetails"]), LooseJson()
+        (
+            each
+            for each in map(_parse_player_response, adapter.response_texts)
+            if each["videoDetails"]
+        ),
+        LooseJson(),
     )
     if not player and not transcript:
         raise FetchFailed(f"Cannot read the video {url}: {reason}", remedy="Try it in a browser.")
     section = transcript or f"<p>There is no transcript: {escape(reason)}</p>"
-    return _page(url, player, section, reason and f"There is no transcript of {url}: {reason}")
+    return _video_page(
+        url, player, section, reason and f"There is no transcript of {url}: {reason}"
+    )
 
 
-def _cues(id: str, adapter: _ThroughFetcher) -> list[Cue]:
+def _fetch_cues(video_id: str, adapter: _FetcherAdapter) -> list[Cue]:
     with requests.Session() as session:
         session.trust_env = False
         session.adapters.clear()
         session.mount("", adapter)
-        offered = library.YouTubeTranscriptApi(http_client=session).list(id)
-        return [Cue(int(line.start), line.text) for line in _as_spoken(offered).fetch()]
+        transcripts = library.YouTubeTranscriptApi(http_client=session).list(video_id)
+        return [Cue(int(line.start), line.text) for line in _choose_transcript(transcripts).fetch()]
 
 
-def _as_spoken(offered: TranscriptList) -> Transcript:
-    """In the video's language, else English; written by a person rather than recognised."""
-    heard = [_language(each) for each in offered if each.is_generated]
-    spoken = heard[0] if len(heard) == 1 else "en"
-    return min(offered, key=lambda each: (_language(each) != spoken, each.is_generated))
+def _choose_transcript(transcripts: TranscriptList) -> Transcript:
+    """Prefer the video's spoken language, else English, and then a track written by a person."""
+    generated_languages = [_language(track) for track in transcripts if track.is_generated]
+    spoken = generated_languages[0] if len(generated_languages) == 1 else "en"
+    return min(transcripts, key=lambda track: (_language(track) != spoken, track.is_generated))
 
 
 def _language(transcript: Transcript) -> str:
     return primary_language(transcript.language_code)
 
 
-def _player(answer: str) -> LooseJson:
-    """What the player is told of the video: inside the watch page, or a whole API answer."""
-    if found := _PLAYER.search(answer):
+def _parse_player_response(response_text: str) -> LooseJson:
+    """Parse the player's data about a video, from the watch page or from an API response."""
+    if found := _PLAYER_RESPONSE.search(response_text):
         with suppress(ValueError, RecursionError):
-            return LooseJson(json.JSONDecoder().raw_decode(answer, found.end())[0])
-    return LooseJson.parse(answer)
+            return LooseJson(json.JSONDecoder().raw_decode(response_text, found.end())[0])
+    return LooseJson.parse(response_text)
 
 
-def _page(url: str, player: LooseJson, transcript: str, warning: str) -> Resource:
+def _video_page(url: str, player: LooseJson, transcript: str, warning: str) -> Resource:
     details = player["videoDetails"]
     title, author = details["title"].text or "YouTube video", details["author"].text
     date = player["microformat"]["playerMicroformatRenderer"]["publishDate"].text
@@ -121,11 +128,11 @@ def _page(url: str, player: LooseJson, transcript: str, warning: str) -> Resourc
         f"<h1>{escape(title)}</h1>{byline_html(author, date, duration)}"
         f"{text_to_html(description)}<h2>Transcript</h2>{transcript}"
     )
-    said = {
+    meta_tags = {
         "og:site_name": "YouTube",
         "og:type": "video.other",
         "author": author,
         "article:published_time": date,
         "description": description.strip().partition("\n")[0],
     }
-    return compose_page(url, title, body, said, [warning])
+    return compose_page(url, title, body, meta_tags, [warning])
