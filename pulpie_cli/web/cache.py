@@ -71,9 +71,12 @@ class Cache:
         if not options.no_cache:
             self._database = _open(self._path)
 
-    def key(self, url: str, headers: Mapping[str, str]) -> bytes:
+    def key(self, url: str, headers: Mapping[str, str], *, has_site_cookies: bool) -> bytes:
         """A digest, so that replies to credentials are kept apart and no credential is kept."""
-        return hashlib.sha256(ascii([url, sorted(headers.items()), self._scope]).encode()).digest()
+        parts = [url, sorted(headers.items()), self._scope]
+        if has_site_cookies:
+            parts.append("site cookies")
+        return hashlib.sha256(ascii(parts).encode()).digest()
 
     def get(self, key: bytes) -> Entry | None:
         with self._guarded():

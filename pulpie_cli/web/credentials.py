@@ -2,9 +2,10 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from urllib.parse import unquote_to_bytes
 
 from pulpie_cli.core.errors import BadInput, PulpieError
@@ -21,11 +22,11 @@ class Credentials:
     def __init__(self, options: FetchOptions, given_for: Iterable[str]) -> None:
         self._headers = parse_headers(options.header)
         self._cookies = _parse_cookies([self._headers.pop("Cookie", ""), *options.cookie])
-        self._jar = []
+        self._file_cookies: Callable[[str], str] | None = None
         if options.cookie_file:
-            from pulpie_cli.web.cookies import read_cookie_file
+            from pulpie_cli.web.transport.cookies import cookie_header, read_cookie_file
 
-            self._jar = read_cookie_file(options.cookie_file)
+            self._file_cookies = partial(cookie_header, read_cookie_file(options.cookie_file))
         self._userinfo_by_origin: dict[str, str] = {}
         for url in given_for:
             self.trust(url)
@@ -33,25 +34,22 @@ class Credentials:
     def trust(self, url: str) -> None:
         with suppress(PulpieError):  # Fetching a bad URL will report it.
             target = parse_url(url)
-            if target.userinfo or self._headers or self._cookies or self._jar:
+            if target.userinfo or self._headers or self._cookies or self._file_cookies:
                 for origin in _origins_trusted_with(target):
                     if not self._userinfo_by_origin.setdefault(origin, target.userinfo):
                         self._userinfo_by_origin[origin] = target.userinfo
 
-    def headers_for(self, target: Target, start: Target, earned: dict[str, str]) -> dict[str, str]:
-        """What to send to `target`, reached from `start` with the cookies `earned` on the way."""
-        headers, cookies = {}, {}
+    def headers_for(self, target: Target, start: Target) -> dict[str, str]:
+        """What to send to `target`, reached from `start`."""
+        headers = {}
         userinfo = start.userinfo if target.origin in _origins_trusted_with(start) else ""
         if userinfo := userinfo or self._userinfo_by_origin.get(target.origin, ""):
             headers["Authorization"] = basic_authorization(userinfo)
         if target.origin in self._userinfo_by_origin:
             headers |= self._headers
-            # Of two cookies with one name, the one with the longer path wins.
-            fitting = [cookie for cookie in self._jar if cookie.is_for(target)]
-            fitting.sort(key=lambda cookie: len(cookie.path))
-            cookies = {cookie.name: cookie.value for cookie in fitting} | self._cookies
-        if cookies := cookies | earned:
-            headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+            from_file = self._file_cookies(target.url) if self._file_cookies else ""
+            if cookies := merge_cookies(from_file, self._cookies):
+                headers["Cookie"] = cookies
         return headers
 
 
@@ -89,7 +87,7 @@ def parse_headers(lines: Iterable[str]) -> dict[str, str]:
     return headers
 
 
-def _parse_cookies(lines: Iterable[str]) -> dict[str, str]:
+def _parse_cookies(lines: Iterable[str]) -> str:
     cookies = {}
     for pair in filter(str.strip, ";".join(lines).split(";")):
         name, equals, value = pair.strip().partition("=")
@@ -99,4 +97,12 @@ def _parse_cookies(lines: Iterable[str]) -> dict[str, str]:
                 remedy="Write it as --cookie session=abc, or name a file with --cookie-file.",
             )
         cookies[name] = value
-    return cookies
+    return "; ".join(f"{name}={value}" for name, value in cookies.items())
+
+
+def merge_cookies(header: str, overrides: str) -> str:
+    """Join two Cookie headers. Where both have a name, the value in `overrides` is kept."""
+    names = {pair.strip().partition("=")[0] for pair in overrides.split(";")}
+    pairs = (pair.strip() for pair in header.split(";"))
+    kept = (pair for pair in pairs if pair.partition("=")[0] not in names)
+    return "; ".join(filter(None, [*kept, overrides]))

@@ -1,14 +1,14 @@
 """From a URL to a Resource: the way in to the network for the rest of pulpie."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from pulpie_cli.core.document import Redirect, Resource
 from pulpie_cli.core.errors import BadInput, FetchFailed, Refused, TooManyRedirects
 from pulpie_cli.version import __version__
+from pulpie_cli.web.cancellation import StopSignal
 from pulpie_cli.web.credentials import Credentials, parse_headers
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.options import FetchOptions
@@ -17,8 +17,12 @@ from pulpie_cli.web.reply import Reply, Request, is_success, status_error
 from pulpie_cli.web.urls import Target, parse_url
 
 if TYPE_CHECKING:
+    import requests
+
     from pulpie_cli.web.browser.browser import Browser
     from pulpie_cli.web.client import Client
+
+T = TypeVar("T")
 
 PRODUCT = "pulpie"
 USER_AGENT = f"{PRODUCT}/{__version__} (web pages to Markdown)"
@@ -55,7 +59,18 @@ class Fetcher:
         self._browser_turn = browser_turn or nullcontext()
         self._starting_browser = threading.Lock()
         self._browser_life = ExitStack()
-        self._is_closed = False
+        self._browser_life_lock = threading.Lock()
+        self._stop = StopSignal()
+
+    @property
+    def session(self) -> "requests.Session":
+        """The requests Session behind this fetcher, which is safe to hand to another library.
+
+        Its requests and their redirects obey the address guard, the proxy, the certificates, the
+        timeout and the size limits, and end when the fetcher is closed. They skip the cache,
+        throttling and retries, and carry none of the user's credentials.
+        """
+        return self._client().session
 
     def trust(self, url: str) -> None:
         """Add `url` to those that the user named."""
@@ -83,12 +98,10 @@ class Fetcher:
         start = target = parse_url(url)
         own = {name.title(): value for name, value in (headers or {}).items()}
         hops: list[Redirect] = []
-        # Some sites set a cookie and redirect to see it come back. It lasts for this one fetch.
-        earned: dict[str, dict[str, str]] = defaultdict(dict)
         while len(hops) <= self.options.max_redirects:
             if hops and allow:
                 allow(hops[-1], target.url)
-            personal = self._credentials.headers_for(target, start, earned[target.origin])
+            personal = self._credentials.headers_for(target, start)
             sent = self._identity | {"Accept": accept} | personal
             sent |= own if target.origin == start.origin else {}
             if body is not None:
@@ -104,7 +117,6 @@ class Fetcher:
             following = _following(reply, resource)
             if following is None:
                 return resource
-            earned[target.origin] |= reply.cookies
             hops.append(Redirect(target.url, reply.status))
             target = following
         raise TooManyRedirects(
@@ -126,7 +138,6 @@ class Fetcher:
 
     def _post(self, request: Request) -> Resource:
         target = request.target
-        self._guard.check_host(target.host, target.port)
         reply = self._client().send(request)
         if not is_success(reply.status):
             raise status_error(target.url, reply.status)
@@ -139,17 +150,15 @@ class Fetcher:
     def _client(self) -> "Client":
         with self._lock:
             if self._started_client is None:
-                # Not before now, so that converting a local file never imports urllib3.
+                # Not before now, so that converting a local file never imports requests.
                 from pulpie_cli.web.client import Client
 
-                self._started_client = Client(self.options, self._guard)
-                if self._is_closed:
-                    self._started_client.close()
+                self._started_client = Client(self.options, self._guard, self._stop)
+                self._started_client.session.headers.update(self._identity)
             return self._started_client
 
     def browser(self) -> "Browser":
         """The one Chromium, whose pages fetch as this fetcher does. Raises MissingExtra."""
-        # A lock of its own, as close() must not wait for this to get its turn.
         with self._starting_browser:
             self._started_browser = self._started_browser or self._start_browser()
             return self._started_browser
@@ -162,21 +171,26 @@ class Fetcher:
         from pulpie_cli.web.browser.network import Network
 
         client = self._client()
-        network = Network(self.options, self._guard, client, self._credentials, self._identity)
-        with ExitStack() as life:
-            life.enter_context(self._browser_turn)
-            browser = life.enter_context(closing(Browser(program, network, self.options)))
-            with self._lock:
-                if not self._is_closed:
-                    self._browser_life = life.pop_all()
-        return browser
+        network = Network(self.options, client, self._credentials, self._identity)
+        self._stop.call(lambda: self._enter_until_closed(self._browser_turn))
+        return self._enter_until_closed(closing(Browser(program, network, self.options)))
+
+    def _enter_until_closed(self, context: AbstractContextManager[T]) -> T:
+        """Enter `context`, and exit it when the fetcher is closed, which may be at once."""
+        with ExitStack() as stack:
+            entered = stack.enter_context(context)
+            with self._browser_life_lock:
+                self._stop.raise_if_set()
+                self._browser_life.push(stack.pop_all())
+        return entered
 
     def close(self) -> None:
-        """Let go of the connections and the browser. Work on other threads fails at once."""
-        with self._lock:
-            self._is_closed = True
-            if self._started_client:
-                self._started_client.close()
+        """Stop all requests, waits and renders: each raises FetchFailed at once in its thread.
+
+        It may be called from any thread, and more than once. It returns when Chromium has exited.
+        """
+        self._stop.set()
+        with self._browser_life_lock:
             self._browser_life.close()
 
     def __enter__(self) -> Self:

@@ -1,7 +1,7 @@
 """One request, the answer from a site, and what its status means."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import NamedTuple
 
@@ -60,8 +60,7 @@ class Reply:
     may_store: bool = True
     is_no_store: bool = False
     retry_after: float | None = None
-    cookies: dict[str, str] = field(default_factory=dict, repr=False)
-    """Those that a redirect sets."""
+    varies_by_cookie: bool = False
 
 
 def has_no_store(cache_control: str) -> bool:

@@ -4,6 +4,7 @@ import ipaddress
 import re
 import socket
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from pulpie_cli.core.errors import BadInput, Refused
@@ -17,6 +18,8 @@ _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _LAST_LABEL_IS_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[0-9a-f]*)\.?$")
 _BARE_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _DOT_SEGMENT = re.compile(r"/(?:\.|%2e){1,2}(?=/|$)", re.IGNORECASE)
+# Each layer that handles a request parses its URL.
+_MAX_CACHED_URLS = 256
 _KEPT_IN_URL = "%/?:@!$&'()*+,;=[]|^"
 
 
@@ -49,6 +52,7 @@ def without_userinfo(url: str) -> str:
     return _BROKEN_USERINFO.sub(r"\1", _USERINFO.sub(r"\1", url))
 
 
+@lru_cache(_MAX_CACHED_URLS)
 def parse_url(url: str, base: str = "") -> Target:
     """The target of `url`, which may be relative to `base`."""
     before_query, mark, query = url.strip().partition("?")

@@ -130,13 +130,6 @@ def test_a_file_is_converted_without_the_heavy_modules(pulpie, monkeypatch):
     assert not imported & {"pulpie_cli.core.pool", "gzip"}
 
 
-def test_a_page_is_fetched_without_importing_requests(pulpie, site, monkeypatch):
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    site.pages["/"] = QUEUES
-    imported = set(re.findall(r"\| +(\S+)$", pulpie("get", site.url()).stderr, re.M))
-    assert imported & {"urllib3", "requests"} == {"urllib3"}
-
-
 @pytest.mark.parametrize("limit", ["1e9", "1e308"])
 def test_a_limit_may_be_raised_out_of_reach(pulpie, site, tmp_path, limit):
     long = "word " * 500_000 + "\n"

@@ -21,8 +21,10 @@ WAYS_OUT = {
     "urllib3": "web/* readers/common/endpoint.py sources/warc.py",  # The last only decodes.
     "playwright": "web/browser/*",
     "asyncio": "web/browser/* server/*",
-    # For NO_PROXY; for YouTube's library, which is handed the guarded client; for the backend.
-    "requests": "web/proxies.py sources/sites/youtube.py extract/backend/connection.py",
+    # For the guarded session; for YouTube's library, which is handed one; for the backend.
+    "requests": (
+        "web/* readers/common/endpoint.py sources/sites/youtube.py extract/backend/connection.py"
+    ),
     "youtube_transcript_api": "sources/sites/youtube.py",
     # The model hub and the cluster.
     "huggingface_hub": "extract/encoder/* search/semantic/hub.py",
@@ -34,7 +36,7 @@ WAYS_OUT = {
     # Given bytes, never an address; test_addresses.py checks that they follow none.
     "feedparser": "readers/feed.py",
     "lxml": "readers/common/archive.py readers/common/elements.py readers/xml.py readers/office/*",
-    "urllib.request": "sources/inputs.py web/proxies.py",  # For url2pathname and getproxies.
+    "urllib.request": "sources/inputs.py web/transport/adapter.py",  # url2pathname, getproxies.
     # They listen.
     "anyio": "server/* mcp_adapter/*",
     "mcp": "server/* mcp_adapter/*",
@@ -131,8 +133,14 @@ def test_only_one_module_connects_a_socket():
         return calls & {name.rpartition(".")[2] for name in names}
 
     found = {(module, call) for module, nodes in modules().items() for call in used(nodes)}
-    # The second is of urllib3's pools, whose sockets come from the first.
-    assert found == {("web/sockets.py", "create_connection"), ("web/connections.py", "urlopen")}
+    assert found == set()
+    creating = {
+        module
+        for module, nodes in modules().items()
+        for node in nodes
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "socket.socket"
+    }
+    assert creating == {"web/transport/sockets.py", "server/address.py"}  # The second listens.
 
 
 def test_files_are_changed_only_where_they_are_known_to_be():

@@ -15,7 +15,7 @@ from pulpie_cli.commands.save import save
 from pulpie_cli.commands.sync import sync
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.web import sockets
+from pulpie_cli.web.transport.sockets import SocketFactory
 from tests.crawler.sites import files
 from tests.loopback import Reply, redirect
 
@@ -58,7 +58,7 @@ def publish(site):
     site.pages = {ORIGIN + path: reply for path, reply in pages.items()}
 
 
-def only_loopback(host, seconds):
+def only_loopback(sockets, host, timeout):
     return [host] if host == "127.0.0.1" else []
 
 
@@ -66,7 +66,7 @@ def only_loopback(host, seconds):
 def sample(site, tmp_path, monkeypatch):
     publish(site)
     shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
-    monkeypatch.setattr(sockets, "look_up", only_loopback)
+    monkeypatch.setattr(SocketFactory, "resolve", only_loopback)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PULPIE_LIBRARY", str(tmp_path / "library"))
     monkeypatch.setenv("PULPIE_PROXY", site.origin)

@@ -8,7 +8,7 @@ import socket
 import ssl
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -409,8 +409,8 @@ def test_a_browser_holds_its_turn_until_it_is_closed(site):
         with ThreadPoolExecutor(1) as thread:
             with Fetcher(FetchOptions(), browser_turn=turns) as second:
                 waiting = thread.submit(second.browser)
-                assert not turns.acquire(blocking=False)
-            first.close()
+                assert not wait([waiting], 0.5).done
             with pytest.raises(FetchFailed, match="stopped"):
-                waiting.result().render(site.url())
-    assert turns.acquire(blocking=False)
+                waiting.result(20)
+        assert not turns.acquire(blocking=False)
+    assert turns.acquire(timeout=20)

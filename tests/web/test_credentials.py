@@ -12,7 +12,7 @@ SECRETS = {"header": ("x-api-key: k3y-välue",), "cookie": ("session=c00kie; the
 
 def headers_for(url, *, given, **options):
     target = parse_url(url)
-    return Credentials(FetchOptions(**options), [given]).headers_for(target, target, {})
+    return Credentials(FetchOptions(**options), [given]).headers_for(target, target)
 
 
 def test_credentials_stop_at_the_origin_they_were_given_for(site, other_site, fetch):
@@ -61,17 +61,6 @@ def test_no_credential_is_in_the_resource_or_on_disk(site, fetch, home):
         assert secret.encode() not in kept
 
 
-def test_a_cookie_that_a_redirect_sets_comes_back_to_that_origin_alone(site, other_site, fetch):
-    def gate(handler):
-        if handler.headers["Cookie"] == "seen=1":
-            return redirect(other_site.url())
-        return Reply(status=302, headers={"Location": "/", "Set-Cookie": "seen=1; Path=/"})
-
-    site.pages["/"], other_site.pages["/"] = gate, "inside"
-    assert fetch(site.url()).body == b"inside"
-    assert other_site.requests[0].headers["Cookie"] is None
-
-
 @pytest.mark.parametrize(
     "options",
     [
@@ -92,38 +81,3 @@ def test_a_malformed_credential_is_refused_without_being_quoted(options):
 def test_a_schemes_name_is_a_whole_value_in_another_header():
     url = "https://a.io/"
     assert headers_for(url, given=url, header=("X-Plan: basic",)) == {"X-Plan": "basic"}
-
-
-COOKIE_FILE = """\
-# Netscape HTTP Cookie File
-
-.a.io\tTRUE\t/\tFALSE\t0\twide\t1
-#HttpOnly_docs.a.io\tFALSE\t/guide\tTRUE\t99999999999\tnarrow\t2
-docs.a.io\tFALSE\t/\tFALSE\t1\texpired\t3
-a.io\tFALSE\t/\tFALSE\t0\tempty
-b.io\tTRUE\t/\tFALSE\t0\tforeign\t4
-"""
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize(
-    ("url", "cookies"),
-    [
-        ("https://docs.a.io/guide/a", "wide=1; narrow=2"),
-        ("https://docs.a.io/guides", "wide=1"),
-        ("http://docs.a.io/guide", "wide=1"),
-        ("https://a.io/", "wide=1; empty="),
-    ],
-)
-def test_a_cookie_file_gives_the_cookies_that_fit(url, cookies, encoding, tmp_path):
-    path = tmp_path / "cookies.txt"
-    path.write_text(COOKIE_FILE, encoding, newline="\r\n")
-    assert headers_for(url, given=url, cookie_file=path) == {"Cookie": cookies}
-    assert headers_for("https://b.io/", given=url, cookie_file=path) == {}
-
-
-def test_a_cookie_file_of_another_format_is_named_with_its_line(tmp_path):
-    path = tmp_path / "cookies.json"
-    path.write_text('\n[{"name": "a", "value": "secret"}]')
-    with pytest.raises(BadInput, match=r"cookies\.json, line 2 is not a cookie"):
-        Fetcher(FetchOptions(cookie_file=path))

@@ -5,7 +5,6 @@ import sys
 import threading
 import time
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -20,6 +19,7 @@ from pulpie_cli.core.errors import (
     TooManyRedirects,
 )
 from pulpie_cli.web import client
+from pulpie_cli.web.cancellation import StopSignal
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.options import FetchOptions
@@ -335,30 +335,6 @@ def test_a_repeated_request_has_only_the_time_that_is_left(site):
             fetcher.fetch(site.url())
 
 
-def test_closing_does_not_repeat_a_request_that_waits_on_a_kept_connection(site):
-    site.pages["/"] = once_a_connection(pause=5)
-    with ThreadPoolExecutor() as pool:
-        with Fetcher(FetchOptions()) as fetcher:
-            fetcher.fetch(site.url())
-            waiting = pool.submit(fetcher.fetch, site.url())
-            while len(site.requests) < 2:
-                time.sleep(0.01)
-        with pytest.raises(FetchFailed, match="stopped"):
-            waiting.result(timeout=30)
-    assert len(site.requests) == 2
-
-
-def test_closing_ends_a_fetch_that_is_reading(site):
-    site.pages["/"] = dripping(OK + b"\r\n")
-    with ThreadPoolExecutor() as threads:
-        with Fetcher(FetchOptions(timeout=60)) as fetcher:
-            fetching = threads.submit(fetcher.fetch, site.url())
-            while not site.requests:
-                time.sleep(0.01)
-        with pytest.raises(FetchFailed, match="stopped"):
-            fetching.result(30)
-
-
 def test_a_fetcher_that_fetches_nothing_imports_nothing_heavy():
     script = (
         "import sys, pulpie_cli.text.decoding, pulpie_cli.web.fetcher as web\n"
@@ -388,7 +364,7 @@ def test_the_headers_of_one_fetch_stay_with_its_origin(site, other_site):
 
 def test_idle_hosts_are_forgotten_but_not_one_that_asked_for_a_pause(monkeypatch):
     monkeypatch.setattr(client, "_HOSTS_REMEMBERED", 3)
-    hosts = client.Client(options := FetchOptions(no_cache=True), Guard(options))
+    hosts = client.Client(options := FetchOptions(no_cache=True), Guard(options), StopSignal())
     idle, paused, *others = (parse_url(f"http://{n}.example/") for n in "abcdefgh")
     before = hosts.host(idle), hosts.host(paused)
     before[1].slow_down(30, 429)

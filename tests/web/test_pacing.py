@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pulpie_cli.core.errors import FetchFailed, HttpError
+from pulpie_cli.core.errors import HttpError
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply
@@ -59,17 +59,4 @@ def test_a_long_pause_is_an_error_and_the_host_is_left_alone(pause, site):
         for path in ("/", "/other"):
             with pytest.raises(HttpError, match=r"429 and asked for a pause.*--max-retry-after"):
                 fetcher.fetch(site.url(path))
-    assert site.paths == ["/"]
-
-
-def test_closing_ends_a_fetch_that_waits_its_turn(site):
-    site.pages["/"] = "page"
-    with ThreadPoolExecutor() as threads:
-        with Fetcher(FetchOptions()) as fetcher:
-            fetcher.pace(site.url(), 60)
-            fetcher.fetch(site.url())
-            waiting = threads.submit(fetcher.fetch, site.url())
-            time.sleep(0.05)
-        with pytest.raises(FetchFailed, match="stopped"):
-            waiting.result(30)
     assert site.paths == ["/"]

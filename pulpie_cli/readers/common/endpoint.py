@@ -8,20 +8,19 @@ import json
 import math
 import os
 import time
-from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from http import HTTPStatus
 
+import requests
 from urllib3 import encode_multipart_formdata
 
 from pulpie_cli.core.errors import BadInput, ConnectionFailed, FetchFailed, HttpError
 from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.text.strings import one_line
-from pulpie_cli.web.fetcher import USER_AGENT
-from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import BYTES_PER_MB, RETRIES, TIMEOUT, FetchOptions
-from pulpie_cli.web.reply import PASSING_STATUSES, Relayed, Request
-from pulpie_cli.web.transport import Transport
+from pulpie_cli.web.reply import PASSING_STATUSES
 from pulpie_cli.web.urls import parse_url
 
 _LONGEST_QUOTE = 300
@@ -51,14 +50,14 @@ class Endpoint:
     def _post(self, subject: str, body: bytes, content_type: str) -> LooseJson:
         base, mark, query = parse_url(self.base_url).url.partition("?")
         url = base.rstrip("/").removesuffix(self.path) + self.path
-        headers = {"User-Agent": USER_AGENT, "Content-Type": content_type, **self._signature()}
+        headers = {"Content-Type": content_type, **self._signature()}
         try:
-            response = self._send(Request(parse_url(url + mark + query), headers, "POST", body))
+            response = self._send(url + mark + query, headers, body)
         except FetchFailed as error:
             raise self._failure(error, subject, hidden=mark + query) from error
-        answer = LooseJson.parse(response.body)
-        if response.status != HTTPStatus.OK:
-            raise self._refusal(url, subject, response.status, answer)
+        answer = LooseJson.parse(response.content)
+        if response.status_code != HTTPStatus.OK:
+            raise self._refusal(url, subject, response.status_code, answer)
         return answer
 
     def nothing_given(self, subject: str) -> FetchFailed:
@@ -67,17 +66,26 @@ class Endpoint:
             remedy=f"Check that --{self.purpose}-url is an OpenAI-compatible API, and the model.",
         )
 
-    def _send(self, request: Request) -> Relayed:
-        options = replace(self.fetch, timeout=seconds_for(len(request.body or b""), self.fetch))
-        unguarded = Guard(replace(options, allow_private=True, only_host=(), block_network=()))
-        with closing(Transport(options, unguarded)) as transport:
-            response = transport.relay(request)
+    def _send(self, url: str, headers: dict[str, str], body: bytes) -> requests.Response:
+        options = replace(
+            self.fetch,
+            timeout=seconds_for(len(body), self.fetch),
+            allow_private=True,
+            only_host=(),
+            block_network=(),
+            no_cache=True,
+            user_agent=None,
+            cookie_file=None,
+        )
+        with Fetcher(options) as fetcher:
+            post = partial(fetcher.session.post, url, body, headers=headers, allow_redirects=False)
+            response = post()
             for _ in range(RETRIES if options.retries is None else options.retries):
                 wait = _wait_asked(response)
                 if wait is None or wait > options.max_retry_after:
                     break
                 time.sleep(wait)
-                response = transport.relay(request)
+                response = post()
         return response
 
     @property
@@ -121,8 +129,8 @@ def seconds_for(size: int, fetch: FetchOptions) -> float:
     return each * math.ceil(size / BYTES_PER_MB)
 
 
-def _wait_asked(response: Relayed) -> int | None:
+def _wait_asked(response: requests.Response) -> int | None:
     """Only what a busy server turned away unread is sent again: the rest may have been paid for."""
-    is_busy = response.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
-    seconds = LooseJson.parse(response.header("Retry-After")).number
+    is_busy = response.status_code in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
+    seconds = LooseJson.parse(response.headers.get("Retry-After", "")).number
     return max(seconds, 0) if is_busy and seconds is not None else None

@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import threading
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
@@ -10,15 +11,14 @@ from dataclasses import replace
 from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error, Playwright, async_playwright
 
-from pulpie_cli.core.document import Resource
+from pulpie_cli.core.document import Redirect, Resource
 from pulpie_cli.core.errors import FetchFailed, PulpieError
 from pulpie_cli.web.browser import tab
 from pulpie_cli.web.browser.gate import Gate
 from pulpie_cli.web.browser.network import Network
 from pulpie_cli.web.browser.program import launch
 from pulpie_cli.web.browser.traffic import NOWHERE, Errand
-from pulpie_cli.web.client import stopped
-from pulpie_cli.web.fetcher import Allow
+from pulpie_cli.web.cancellation import stopped_error
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 
 # Each is a process of a hundred megabytes or more.
@@ -45,7 +45,7 @@ class Browser:
         self._thread.start()
         atexit.register(self.close)
 
-    def render(self, url: str, allow: Allow | None = None) -> Resource:
+    def render(self, url: str, allow: Callable[[Redirect, str], None] | None = None) -> Resource:
         """What the page shows once its scripts are done. `allow` is as for Fetcher.fetch."""
         return self._wait_for(Errand(url, url, allow))
 
@@ -60,12 +60,12 @@ class Browser:
     def _wait_for(self, errand: Errand) -> Resource:
         with self._lock:
             if self._is_closed:
-                raise stopped()
+                raise stopped_error()
             outcome = asyncio.run_coroutine_threadsafe(self._render(errand), self._loop)
         try:
             return outcome.result()
         except CancelledError:
-            raise stopped() from None
+            raise stopped_error() from None
 
     def close(self) -> None:
         """End Chromium, and wait for that. Renders on other threads fail at once."""

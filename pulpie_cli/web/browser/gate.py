@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from pulpie_cli.core.errors import PulpieError
-from pulpie_cli.web.browser.threads import in_background
+from pulpie_cli.web.browser.network import in_background
 from pulpie_cli.web.urls import Target, parse_url
 
 _CHUNK_BYTES = 64 * 1024

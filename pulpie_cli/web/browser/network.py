@@ -2,19 +2,17 @@
 
 import asyncio
 import socket
-import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from pulpie_cli.web import sockets
-from pulpie_cli.web.browser.threads import in_background
+from pulpie_cli.web.cancellation import run_in_daemon_thread
 from pulpie_cli.web.client import Client
-from pulpie_cli.web.credentials import Credentials
-from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.credentials import Credentials, merge_cookies
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
-from pulpie_cli.web.proxies import choose_proxy
 from pulpie_cli.web.reply import Relayed, Request
 from pulpie_cli.web.urls import Target
 
@@ -22,6 +20,7 @@ from pulpie_cli.web.urls import Target
 _DROPPED_HEADERS = frozenset({"Host", "Connection", "Content-Length", "Accept-Encoding"})
 _KEPT_BYTES = 64 * BYTES_PER_MB
 
+T = TypeVar("T")
 _Key = tuple[frozenset[str], str]
 
 
@@ -31,13 +30,11 @@ class Network:
     def __init__(
         self,
         options: FetchOptions,
-        guard: Guard,
         client: Client,
         credentials: Credentials,
         identity: dict[str, str],
     ) -> None:
         self._options = options
-        self._guard = guard
         self._client = client
         self._credentials = credentials
         self._identity = identity
@@ -51,15 +48,14 @@ class Network:
         headers = {name: headers[name] for name in headers.keys() - _DROPPED_HEADERS}
         headers |= self._identity
         if with_credentials:
-            pairs = (pair.strip().partition("=") for pair in headers.get("Cookie", "").split(";"))
-            earned = {name: value for name, _, value in pairs if name}
-            headers |= self._credentials.headers_for(request.target, request.target, earned)
+            credentials = self._credentials.headers_for(request.target, request.target)
+            cookies = merge_cookies(credentials.get("Cookie", ""), headers.get("Cookie", ""))
+            headers |= credentials | ({"Cookie": cookies} if cookies else {})
         return request._replace(headers=headers)
 
     async def send(self, request: Request, *, is_page: bool = False) -> Relayed:
         """A page keeps to the host's pace. What it loads keeps only to its connections."""
         target = request.target
-        self._guard.check_host(target.host, target.port)
         turns = self._turns.setdefault(target.host, asyncio.Semaphore(self._options.connections))
         async with turns:
             return await in_background(partial(self._client.relay, request, is_paced=is_page))
@@ -84,9 +80,9 @@ class Network:
 
     def connect(self, target: Target) -> socket.socket:
         """A connection for a WebSocket. It blocks."""
-        host, port = target.host, target.port
-        self._guard.check_host(host, port)
-        if choose_proxy(target, self._options.proxy, self._guard):
-            raise ConnectionRefusedError("WebSockets do not go through a proxy")
-        check = partial(self._guard.check_address, host, port)
-        return sockets.connect(host, port, min(self._options.timeout, threading.TIMEOUT_MAX), check)
+        return self._client.session.adapter.open_socket(target)
+
+
+async def in_background(function: Callable[..., T], *args: Any) -> T:
+    """Await a blocking call. Unlike with asyncio.to_thread, an abandoned one never delays exit."""
+    return await asyncio.wrap_future(run_in_daemon_thread(partial(function, *args)))

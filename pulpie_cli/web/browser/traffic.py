@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
@@ -12,10 +13,8 @@ from pulpie_cli.core.document import Redirect, Resource
 from pulpie_cli.core.errors import BadInput, PulpieError, TooLarge, TooManyRedirects
 from pulpie_cli.web.ads import is_ad
 from pulpie_cli.web.browser.documents import as_document
-from pulpie_cli.web.browser.network import Network
+from pulpie_cli.web.browser.network import Network, in_background
 from pulpie_cli.web.browser.paused import Paused
-from pulpie_cli.web.browser.threads import in_background
-from pulpie_cli.web.fetcher import Allow
 from pulpie_cli.web.limits import is_html
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 from pulpie_cli.web.reply import (
@@ -53,7 +52,7 @@ class Errand:
     """With any fragment, which its scripts may read."""
     name: str
     """For messages."""
-    allow: Allow | None = None
+    allow: Callable[[Redirect, str], None] | None = None
     """Called before the page leads to another. It may raise."""
     html: str | None = None
     """The page itself, if it is not to be fetched."""

@@ -10,7 +10,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import requests
 import urllib3
+from requests.adapters import HTTPAdapter
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.library import names
@@ -19,12 +21,13 @@ from pulpie_cli.sources.crawl.listings import gather
 from pulpie_cli.sources.lists import InputList, lines_of
 from pulpie_cli.sources.warc import records
 from pulpie_cli.web import page_keys
-from pulpie_cli.web.cookies import read_cookie_file
 from pulpie_cli.web.guard import Guard, is_address, kind_of
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.refresh import refresh_location
 from pulpie_cli.web.robots import Robots
-from pulpie_cli.web.transport import Transport
+from pulpie_cli.web.transport.cookies import cookie_header, read_cookie_file
+from pulpie_cli.web.transport.errors import NETWORK_ERRORS
+from pulpie_cli.web.transport.responses import LimitedResponse, parse_response, read_body
 from pulpie_cli.web.urls import parse_url, without_userinfo
 from scripts.fuzz.checks import URL, assert_one_line
 from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
@@ -86,7 +89,6 @@ _UNSAFE_NAME = re.compile(r'(^|/)(\.\.?)?(/|$)|[\\:*?"<>|\x00-\x1f]|[. ](/|$)')
 
 _OPTIONS = FetchOptions(max_html_mb=1, max_document_mb=1)
 _GUARD = Guard(_OPTIONS)
-_TRANSPORT = Transport(_OPTIONS, _GUARD)
 _FOLDER = tempfile.TemporaryDirectory()
 
 
@@ -138,8 +140,7 @@ def _write_input(body: bytes) -> Path:
 
 
 def _check_cookie_file(body: bytes, _: int) -> None:
-    for cookie in read_cookie_file(_write_input(body)):
-        cookie.is_for(parse_url(URL))
+    cookie_header(read_cookie_file(_write_input(body)), URL)
 
 
 def _check_input_list(body: bytes, _: int) -> None:
@@ -149,7 +150,7 @@ def _check_input_list(body: bytes, _: int) -> None:
 def _check_response(body: bytes, _: int) -> None:
     source: Any = SimpleNamespace(makefile=lambda _: io.BytesIO(b"HTTP/1.1 " + body))
     # The transport translates these errors outside the method under test.
-    with suppress(OSError, urllib3.exceptions.HTTPError, http.client.HTTPException):
+    with suppress(*NETWORK_ERRORS):
         raw_response = http.client.HTTPResponse(source)
         raw_response.begin()
         response = urllib3.HTTPResponse(
@@ -159,7 +160,8 @@ def _check_response(body: bytes, _: int) -> None:
             preload_content=False,
             original_response=raw_response,
         )
-        reply = _TRANSPORT._read(response, parse_url(URL))
+        built = HTTPAdapter().build_response(requests.Request("GET", URL).prepare(), response)
+        reply = parse_response(LimitedResponse(built, lambda raw: read_body(raw, URL, _OPTIONS)))
         assert reply.retry_after is None or reply.retry_after >= 0
 
 

@@ -10,10 +10,15 @@ import urllib3.exceptions
 from pulpie_cli.core.errors import ConnectionFailed, FetchFailed, FetchTimeout
 from pulpie_cli.web.urls import Target
 
+# The exceptions of requests are OSErrors.
+NETWORK_ERRORS = (OSError, urllib3.exceptions.HTTPError, http.client.HTTPException)
+
 _HANG_UPS = (http.client.IncompleteRead, ConnectionResetError, ssl.SSLEOFError)
 
 
-def explain(error: Exception, target: Target, proxy: Target | None, seconds: float) -> FetchFailed:
+def translate_error(
+    error: Exception, target: Target, proxy: Target | None, seconds: float
+) -> FetchFailed:
     """What went wrong with the request for `target`."""
     causes = list(_causes(error))
 

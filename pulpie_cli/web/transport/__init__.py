@@ -1,0 +1,1 @@
+"""The requests Session that every request goes through, and the sockets beneath it."""
