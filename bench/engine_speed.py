@@ -21,7 +21,7 @@ from reporting import header, parser_for, row
 from pulpie_cli import Failed, get, get_many
 from pulpie_cli.core.document import Content
 from pulpie_cli.extract.encoder.simplify import simplify
-from pulpie_cli.extract.engines import labeller_for
+from pulpie_cli.extract.engines import load_labeller
 from pulpie_cli.extract.options import ExtractOptions
 
 EUROBERT_210M = {
@@ -106,7 +106,7 @@ def run_engine(job: dict) -> dict:
     results, costs = timed(lambda: list(get_many(sources, extract=options)))
     if failures := [result.error for result in results if isinstance(result, Failed)]:
         print(f"{len(failures)} pages gave no Markdown. {failures[0]}", file=sys.stderr)
-    labeller = labeller_for(options)
+    labeller = load_labeller(options)
     return costs | {"labels": [labeller.label(page).labels for page in pages]}
 
 

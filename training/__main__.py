@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pulpie_cli.extract.builtin.engine import SHIPPED_WEIGHTS, BuiltinEngine
+from pulpie_cli.extract.builtin.engine import BUNDLED_WEIGHTS, BuiltinEngine
 from training.evaluate import score, table
 from training.fit import Plan, fit
 from training.wcxb import Example, Page, example_of, pages_in
@@ -48,7 +48,7 @@ def main() -> None:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         examples = list(filter(None, pool.map(example_of, pages, chunksize=16)))
-        jobs = [(SHIPPED_WEIGHTS, [])] if arguments.write else []
+        jobs = [(BUNDLED_WEIGHTS, [])] if arguments.write else []
         jobs += [
             (folder / f"{fold}.npz", [page for page in pages if page.fold(folds) == fold])
             for fold in range(folds)

@@ -17,7 +17,7 @@ import numpy as np
 from pulpie_cli.core.document import Include
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
-from pulpie_cli.extract.metadata.appraisal import signs
+from pulpie_cli.extract.metadata.page_type import confidence_features
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import html
 from training.evaluate import visible_text
@@ -48,7 +48,7 @@ def result_of(page: Page, fold: int, engine: BuiltinEngine) -> Result | None:
         fold,
         word_f1(visible_text(document.markdown), page.main_text),
         document.metadata["confidence"],
-        signs(choice, choice.opinion) if choice else {},
+        confidence_features(choice, choice.prediction) if choice else {},
         document.metadata["page_type"] == page.kind,
     )
 

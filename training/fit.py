@@ -11,8 +11,8 @@ import torch
 from torch.nn import functional
 from torch.optim.lr_scheduler import OneCycleLR
 
-from pulpie_cli.extract.builtin.inputs import Bags, Inputs, inputs_of
-from pulpie_cli.extract.builtin.network import PAGE_TYPES, ROUNDS, Network, Outputs
+from pulpie_cli.extract.builtin.inputs import Bags, Inputs, build_inputs
+from pulpie_cli.extract.builtin.network import PAGE_TYPES, ROUNDS, BlockNetwork, Outputs
 from training.wcxb import Example
 
 _HIDDEN = re.compile(r"(blocks|boxes)\d*\.weights")
@@ -43,7 +43,7 @@ class Plan:
     seed: int = 0
 
 
-class _Trainable(Network):
+class _Trainable(BlockNetwork):
     def __init__(self, parameters: dict[str, torch.Tensor], plan: Plan) -> None:
         super().__init__(parameters)
         self.plan = plan
@@ -99,7 +99,7 @@ def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
     examples = [example for example in examples if example.matched.any()]
     words = _vocabulary(((e.page.site, e.features.words.keys) for e in examples), plan.word_sites)
     names = _vocabulary(((e.page.site, e.features.names.keys) for e in examples), plan.name_sites)
-    pages = [_as_tensors(inputs_of(example.features, words, names)) for example in examples]
+    pages = [_as_tensors(build_inputs(example.features, words, names)) for example in examples]
     parameters = _initial(pages[0], len(words), len(names), plan)
     scales = _scales(pages)
     network, tensors = _Trainable(parameters | scales, plan), list(parameters.values())

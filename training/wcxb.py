@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from pulpie_cli.core.document import Resource
-from pulpie_cli.extract.builtin.features import Features, describe
-from pulpie_cli.extract.content import Choice, keep_content
+from pulpie_cli.extract.builtin.features import Features, compute_features
+from pulpie_cli.extract.content import Selection, extract_content
 from pulpie_cli.extract.engines import Engine
-from pulpie_cli.extract.head import Head, read_head
+from pulpie_cli.extract.head import PageHead, read_head
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.prediction import Opinion
+from pulpie_cli.extract.prediction import Prediction
 from pulpie_cli.html.parse import parse_page
 from training.labels import matched_words, trusted, words
 
@@ -68,18 +68,20 @@ def _site(url: str) -> str:
     return ".".join(labels[-3 if has_second_level else -2 :])
 
 
-def choice_on(page: Page, engine: Engine, options: ExtractOptions) -> tuple[Choice | None, Head]:
+def choice_on(
+    page: Page, engine: Engine, options: ExtractOptions
+) -> tuple[Selection | None, PageHead]:
     """The page's blocks as an engine is given them, if it is asked."""
     tree = parse_page(page.resource().text(), max_nesting=options.max_nesting, name=page.file.name)
     head = read_head(tree, "")
-    return keep_content(tree, head, engine, options).choice if tree.body else None, head
+    return extract_content(tree, head, engine, options).selection if tree.body else None, head
 
 
 class _Untrained:
     name = "builtin"
 
-    def study(self, tree, head):
-        return lambda layout: Opinion(np.ones(len(layout.blocks), np.float32))
+    def prepare(self, tree, head):
+        return lambda layout: Prediction(np.ones(len(layout.blocks), np.float32))
 
 
 def example_of(page: Page) -> Example | None:
@@ -89,7 +91,7 @@ def example_of(page: Page) -> Example | None:
         return None
     layout = choice.layout
     texts = [block.text for block in layout.blocks]
-    features, matched = describe(layout, head), matched_words(texts, page.main_text)
+    features, matched = compute_features(layout, head), matched_words(texts, page.main_text)
     return Example(
         page,
         features,

@@ -10,11 +10,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.engines import Engine
-from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.menus import great_menus
+from pulpie_cli.extract.head import PageHead
+from pulpie_cli.extract.menus import find_large_menus
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.prediction import Opinion
-from pulpie_cli.extract.recipes import Recipe, recipe_for
+from pulpie_cli.extract.prediction import Prediction
+from pulpie_cli.extract.recipes import Recipe, find_recipe
 from pulpie_cli.html import selectors
 from pulpie_cli.html.blocks import HtmlLayout, build_layout
 from pulpie_cli.html.clean import clean_page
@@ -22,14 +22,14 @@ from pulpie_cli.html.nodes import detach, remove_children
 from pulpie_cli.html.parse import finish_loading
 
 # Judging takes some 7 KB a block, and on such a page all but a sliver is content.
-_MOST_BLOCKS = 50_000
+_MAX_BLOCKS = 50_000
 _TOO_MANY_BLOCKS = (
-    f"The page has over {_MOST_BLOCKS:,} blocks, so all of it was kept. "
+    f"The page has over {_MAX_BLOCKS:,} blocks, so all of it was kept. "
     "Name the content with --select to have less."
 )
 
 
-class Cause(Enum):
+class RemovalReason(Enum):
     """Why a part of the page was removed."""
 
     OUTSIDE = auto()
@@ -40,12 +40,12 @@ class Cause(Enum):
     ENGINE = auto()
 
 
-class Choice(NamedTuple):
+class Selection(NamedTuple):
     """What an engine made of the page."""
 
     layout: HtmlLayout
     kept: list[bool]
-    opinion: Opinion
+    prediction: Prediction
 
 
 @dataclass(slots=True)
@@ -53,15 +53,15 @@ class Extraction:
     recipe: Recipe | None = None
     roots: Sequence[LexborNode] = ()
     """What was kept whole, if the engine was not asked."""
-    choice: Choice | None = None
-    removed: dict[Cause, Sequence[LexborNode]] = field(default_factory=dict)
+    selection: Selection | None = None
+    removed: dict[RemovalReason, Sequence[LexborNode]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     is_too_long: bool = False
     """Whether all was kept because the engine could not be asked."""
 
 
-def keep_content(
-    tree: LexborHTMLParser, head: Head, engine: Engine | None, options: ExtractOptions
+def extract_content(
+    tree: LexborHTMLParser, head: PageHead, engine: Engine | None, options: ExtractOptions
 ) -> Extraction:
     """Remove from `tree` all that is not content.
 
@@ -73,36 +73,36 @@ def keep_content(
     selectors.validate(options.drop, "--drop")
     if options.select or options.drop:
         finish_loading(tree)
-    recipe, roots = None, selected(tree, options.select)
+    recipe, roots = None, find_selected(tree, options.select)
     if not roots and engine is not None and not options.no_recipes:
-        recipe, roots = recipe_for(tree, head.url, head.generator)
+        recipe, roots = find_recipe(tree, head.url, head.generator)
     unwanted = {
-        Cause.DROP: selectors.find(tree, options.drop),
-        Cause.RECIPE: selectors.find(tree, recipe.drop if recipe else ()),
+        RemovalReason.DROP: selectors.find(tree, options.drop),
+        RemovalReason.RECIPE: selectors.find(tree, recipe.drop if recipe else ()),
     }
     done = Extraction(recipe, removed=dict(unwanted))
     if roots or engine is None:
         done.roots = roots or [body]
-        done.removed[Cause.OUTSIDE] = selectors.keep_only(body, done.roots)
-        done.removed[Cause.HIDDEN] = _clear(tree, *unwanted.values())
+        done.removed[RemovalReason.OUTSIDE] = selectors.keep_only(body, done.roots)
+        done.removed[RemovalReason.HIDDEN] = _clear(tree, *unwanted.values())
         return done
-    from pulpie_cli.extract.choose import choose
+    from pulpie_cli.extract.selection import select_blocks
 
-    judge = engine.study(tree, head)
-    unwanted[Cause.MENU] = done.removed[Cause.MENU] = great_menus(body)
-    done.removed[Cause.HIDDEN] = _clear(tree, *unwanted.values())
+    judge = engine.prepare(tree, head)
+    unwanted[RemovalReason.MENU] = done.removed[RemovalReason.MENU] = find_large_menus(body)
+    done.removed[RemovalReason.HIDDEN] = _clear(tree, *unwanted.values())
     layout = build_layout(body)
-    if len(layout.blocks) > _MOST_BLOCKS:
+    if len(layout.blocks) > _MAX_BLOCKS:
         done.roots, done.warnings, done.is_too_long = [body], (_TOO_MANY_BLOCKS,), True
     elif layout.blocks:
         opinion = judge(layout)
-        kept, done.warnings = choose(layout, opinion.scores, head, options)
-        done.choice = Choice(layout, kept, opinion)
-        done.removed[Cause.ENGINE] = prune(layout, kept)
+        kept, done.warnings = select_blocks(layout, opinion.scores, head, options)
+        done.selection = Selection(layout, kept, opinion)
+        done.removed[RemovalReason.ENGINE] = prune_blocks(layout, kept)
     return done
 
 
-def selected(tree: LexborHTMLParser, select: Sequence[str]) -> list[LexborNode]:
+def find_selected(tree: LexborHTMLParser, select: Sequence[str]) -> list[LexborNode]:
     """What --select matches, which must be something."""
     selectors.validate(select, "--select")
     roots = selectors.find(tree, select)
@@ -117,11 +117,11 @@ def selected(tree: LexborHTMLParser, select: Sequence[str]) -> list[LexborNode]:
 def _clear(tree: LexborHTMLParser, *unwanted: Sequence[LexborNode]) -> list[LexborNode]:
     """Remove these nodes and tidy the rest. The result is what was hidden."""
     for nodes in unwanted:
-        remove(nodes)
+        remove_nodes(nodes)
     return clean_page(tree)
 
 
-def remove(nodes: Sequence[LexborNode]) -> None:
+def remove_nodes(nodes: Sequence[LexborNode]) -> None:
     for node in nodes:
         if node.tag == "body":
             remove_children(node)
@@ -129,7 +129,7 @@ def remove(nodes: Sequence[LexborNode]) -> None:
             detach(node)
 
 
-def prune(layout: HtmlLayout, kept: Sequence[bool]) -> list[LexborNode]:
+def prune_blocks(layout: HtmlLayout, kept: Sequence[bool]) -> list[LexborNode]:
     """Remove and return the blocks that are not kept, each in the largest box with none kept."""
     kept_before = [0, *accumulate(kept)]
     survives = [kept_before[box.end] > kept_before[box.start] for box in layout.boxes]
@@ -142,5 +142,5 @@ def prune(layout: HtmlLayout, kept: Sequence[bool]) -> list[LexborNode]:
     for block, keep in zip(layout.blocks, kept, strict=True):
         if not keep and survives[block.parent]:
             dead += block.nodes
-    remove(dead)
+    remove_nodes(dead)
     return dead

@@ -11,10 +11,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.core.errors import ModelUnavailable, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.prediction import Judge
-from pulpie_cli.extract.recipes import all_recipes
+from pulpie_cli.extract.prediction import Scorer
+from pulpie_cli.extract.recipes import load_recipes
 from pulpie_cli.version import __version__
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Engine(Protocol):
     @property
     def name(self) -> Literal["builtin", "pulpie"]: ...
 
-    def study(self, tree: LexborHTMLParser, head: Head) -> Judge:
+    def prepare(self, tree: LexborHTMLParser, head: PageHead) -> Scorer:
         """Look at the page as it was served. The result judges the blocks of its tidied tree."""
 
 
@@ -86,26 +86,26 @@ def _pulpie(model: str, place: "BackendOptions | EncoderOptions") -> "PulpieEngi
 
     name = ModelName.parse(model)
     if not isinstance(place, EncoderOptions):
-        from pulpie_cli.extract.backend.client import SharedEncoder
+        from pulpie_cli.extract.backend.client import RemoteLabeller
 
-        return PulpieEngine(SharedEncoder(name, place))
+        return PulpieEngine(RemoteLabeller(name, place))
     require_extra("model", "pulpie", "The pulpie engine")
     name.check()
     try:
-        from pulpie_cli.extract.encoder.model import Encoder
+        from pulpie_cli.extract.encoder.model import LocalLabeller
     except (ImportError, OSError) as error:  # torch without its system libraries, for one
         raise name.unavailable(str(error), remedy="Install the model extra again.") from error
-    return PulpieEngine(Encoder(name, place.dtype))
+    return PulpieEngine(LocalLabeller(name, place.dtype))
 
 
-def labeller_for(options: ExtractOptions) -> "Labeller | None":
+def load_labeller(options: ExtractOptions) -> "Labeller | None":
     """The model behind the engine; None for the builtin one."""
     return getattr(engine_for(options), "labeller", None)
 
 
 def threads_for(options: ExtractOptions) -> int:
     """How many pages at once keep the engine busy. Their chunks then share the model's passes."""
-    labeller = labeller_for(options)
+    labeller = load_labeller(options)
     if labeller is None:
         return 1
     return _THREADS_FOR_CPU if labeller.device == "cpu" else _THREADS_FOR_GPU
@@ -118,8 +118,8 @@ def running_engine(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
 
 def conversion_key(options: ExtractOptions) -> str:
     """A key that changes whenever the same bytes might give another Document."""
-    recipes = () if options.no_recipes else all_recipes()
-    labeller = labeller_for(options)
+    recipes = () if options.no_recipes else load_recipes()
+    labeller = load_labeller(options)
     weights = labeller and (labeller.revision, labeller.dtype)
     causes = (__version__, running_engine(options), weights, options, recipes)
     return hashlib.sha256(repr(causes).encode()).hexdigest()[:16]

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.extract.content import Cause, Choice, Extraction
+from pulpie_cli.extract.content import Extraction, RemovalReason, Selection
 from pulpie_cli.extract.locator import Locator
 from pulpie_cli.html.nodes import ancestors, remove_children
 from pulpie_cli.html.parse import finish_loading
 from pulpie_cli.text.strings import counted, one_line
 
 _CAUSES = {
-    Cause.OUTSIDE: "outside the content",
-    Cause.DROP: "by --drop",
-    Cause.RECIPE: "by the recipe",
-    Cause.MENU: "a menu",
-    Cause.HIDDEN: "hidden",
-    Cause.ENGINE: "by the engine",
+    RemovalReason.OUTSIDE: "outside the content",
+    RemovalReason.DROP: "by --drop",
+    RemovalReason.RECIPE: "by the recipe",
+    RemovalReason.MENU: "a menu",
+    RemovalReason.HIDDEN: "hidden",
+    RemovalReason.ENGINE: "by the engine",
 }
 _MOST_KEPT = 12
 _MOST_DROPPED = 24
@@ -46,8 +46,8 @@ class Explainer:
         for unseen in self._copy.css("script, style"):
             remove_children(unseen)
 
-    def lines(self, done: Extraction, engine: str | None, has_comments: bool) -> tuple[str, ...]:
-        around, kept = _kept(done.choice) if done.choice else (None, done.roots)
+    def explain(self, done: Extraction, engine: str | None, has_comments: bool) -> tuple[str, ...]:
+        around, kept = _kept(done.selection) if done.selection else (None, done.roots)
         dropped = [
             part for cause, nodes in done.removed.items() for part in self._parts(nodes, cause)
         ]
@@ -65,7 +65,9 @@ class Explainer:
             *self._listed("Dropped", dropped, _MOST_DROPPED),
         )
 
-    def _parts(self, nodes: Iterable[LexborNode], cause: Cause | None = None) -> Iterator[_Part]:
+    def _parts(
+        self, nodes: Iterable[LexborNode], cause: RemovalReason | None = None
+    ) -> Iterator[_Part]:
         """Loose text, and what tidying made, have no selector."""
         for key in dict.fromkeys(node.mem_id for node in nodes if node.is_element_node):
             if key in self._twins:
@@ -101,7 +103,7 @@ def _role(engine: str | None, done: Extraction) -> str:
     return engine
 
 
-def _kept(choice: Choice) -> tuple[LexborNode, Sequence[LexborNode]]:
+def _kept(choice: Selection) -> tuple[LexborNode, Sequence[LexborNode]]:
     """The smallest box around all that is kept, and the largest parts that are kept whole."""
     blocks, boxes, kept = choice.layout.blocks, choice.layout.boxes, choice.kept
     kept_before = [0, *accumulate(kept)]

@@ -19,7 +19,7 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+
 
 
 @dataclass(frozen=True, slots=True)
-class Head:
+class PageHead:
     url: str
     base_url: str
     """What the page's links are relative to; empty when unknown."""
@@ -30,15 +30,15 @@ class Head:
     generator: str
     language: str
     canonical: str
-    kinds: tuple[str, ...]
+    declared_types: tuple[str, ...]
     """What it says it is, in Open Graph and JSON-LD: `article`, `Product`."""
-    summary: str
+    json_ld_text: str
     """The descriptions and text in its JSON-LD."""
     metas: Mapping[str, Sequence[str]]
     """The contents of its `meta` elements, by their names in lower case."""
     feeds: tuple[str, ...]
     """Their addresses, as written."""
-    linked_data: tuple[str, ...]
+    json_ld: tuple[str, ...]
     """Its JSON-LD scripts."""
 
     def meta(self, *names: str) -> list[str]:
@@ -47,14 +47,14 @@ class Head:
         return list(filter(None, map(one_line, contents)))
 
 
-def read_head(tree: LexborHTMLParser, url: str) -> Head:
+def read_head(tree: LexborHTMLParser, url: str) -> PageHead:
     # The whole tree, since one stray element ends the head early.
     metas = _metas(tree)
     links = [node.attributes for node in tree.tags("link")]
     titles = (n for n in tree.tags("title") if n.parent and n.parent.tag in ("head", "body"))
     bases = (node.attributes.get("href") for node in tree.tags("base"))
     base = next((href for href in bases if href and len(href) <= _LONGEST_BASE), "")
-    base_url = web_address(url, base) or web_address("", url)
+    base_url = resolve_web_url(url, base) or resolve_web_url("", url)
     canonicals = (link.get("href") for link in links if _relation(link) == "canonical")
     language = tree.root.attributes.get("lang") if tree.root else ""
     linked_data = tuple(
@@ -67,7 +67,7 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
     def said(name: str) -> str:
         return metas[name][0] if name in metas else ""
 
-    return Head(
+    return PageHead(
         url=url,
         base_url=base_url,
         title=one_line(next((title.text() for title in titles), "")),
@@ -76,12 +76,12 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
         site_name=one_line(said("og:site_name")),
         generator=" ".join(metas.get("generator", ())),
         language=one_line(language or ""),
-        canonical=web_address(base_url, next(filter(None, canonicals), "")),
-        kinds=(said("og:type"), *dict.fromkeys(_TYPE.findall(structured))),
-        summary=" ".join(_SUMMARY.findall(structured)),
+        canonical=resolve_web_url(base_url, next(filter(None, canonicals), "")),
+        declared_types=(said("og:type"), *dict.fromkeys(_TYPE.findall(structured))),
+        json_ld_text=" ".join(_SUMMARY.findall(structured)),
         metas=metas,
         feeds=tuple(link.get("href") or "" for link in links if _is_feed(link)),
-        linked_data=linked_data,
+        json_ld=linked_data,
     )
 
 
@@ -104,7 +104,7 @@ def _is_feed(link: Mapping[str, str | None]) -> bool:
     return (link.get("type") or "").lower() in _FEED_TYPES and "alternate" in _relation(link)
 
 
-def page_links(tree: LexborHTMLParser, base_url: str) -> tuple[str, ...]:
+def find_page_links(tree: LexborHTMLParser, base_url: str) -> tuple[str, ...]:
     """Each web address that the page links to, once, in page order and less its fragment."""
     written = (node.attrs.sget("href") for node in tree.css("a[href], area[href]"))
     targets = dict.fromkeys(href.partition("#")[0].strip() for href in written)
@@ -112,7 +112,7 @@ def page_links(tree: LexborHTMLParser, base_url: str) -> tuple[str, ...]:
     return tuple(filter(_is_web, dict.fromkeys(map(Resolver(base_url), targets))))
 
 
-def web_address(base_url: str, reference: str) -> str:
+def resolve_web_url(base_url: str, reference: str) -> str:
     """The web address that `reference` names, or nothing."""
     url = Resolver(base_url)(reference)
     return url if _is_web(url) else ""

@@ -8,7 +8,7 @@ _FEWEST_LINKS = 30
 _MOST_TRIED = 30
 
 
-def great_menus(body: LexborNode) -> list[LexborNode]:
+def find_large_menus(body: LexborNode) -> list[LexborNode]:
     """Each `nav` or `header` of many links that comes before the title, outside the content."""
     boxes = body.css("nav, header, h1")[:_MOST_TRIED]
     title = next((place for place, box in enumerate(boxes) if box.tag == "h1"), None)

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from pulpie_cli.extract.arrays import Floats
 
 
-class Opinion(NamedTuple):
+class Prediction(NamedTuple):
     scores: "Floats"
     """For each block, the chance that it is content, or NaN where the engine cannot say."""
     page_types: Mapping[str, float] = {}
     """The chance of each type of page, if the engine guesses that."""
 
 
-Judge = Callable[[HtmlLayout], Opinion]
+Scorer = Callable[[HtmlLayout], Prediction]

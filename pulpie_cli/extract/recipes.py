@@ -17,7 +17,7 @@ from pulpie_cli.html import selectors
 from pulpie_cli.html.parse import finish_loading
 
 _SHIPPED = Path(__file__).with_name("recipes")
-PARSED = _SHIPPED / "parsed.json"
+PRECOMPILED_RECIPES = _SHIPPED / "parsed.json"
 """The shipped recipes' values by their checksums. Parsing YAML would be a tenth of a short run."""
 _SELECTOR_KEYS = ("detect", "content", "drop")
 _KEYS = ("hosts", "generator", *_SELECTOR_KEYS)
@@ -46,7 +46,7 @@ class Recipe:
         return []
 
 
-def all_recipes() -> tuple[Recipe, ...]:
+def load_recipes() -> tuple[Recipe, ...]:
     """The user's recipes, then those that ship with pulpie, each in order of name."""
     own = settings.config_dir() / "recipes"
     files = sorted([*own.glob("*.yaml"), *own.glob("*.yml")]) if own.is_dir() else []
@@ -60,14 +60,14 @@ def _load(own: tuple[tuple[Path, int], ...]) -> tuple[Recipe, ...]:
         for key in _SELECTOR_KEYS:
             selectors.validate(getattr(recipe, key), str(file))
     replaced = {recipe.name for recipe in recipes}
-    parsed = json.loads(PARSED.read_bytes())
+    parsed = json.loads(PRECOMPILED_RECIPES.read_bytes())
     for file in _shipped():
         if file.stem not in replaced:
             recipes.append(_recipe(file, parsed.get(_checksum(file)) or read_yaml(file)))
     return tuple(recipes)
 
 
-def parse_shipped() -> dict[str, object]:
+def parse_bundled_recipes() -> dict[str, object]:
     """What PARSED should hold."""
     return {_checksum(file): read_yaml(file) for file in _shipped()}
 
@@ -98,7 +98,7 @@ def _recipe(file: Path, written: object) -> Recipe:
     return recipe
 
 
-def recipe_for(
+def find_recipe(
     tree: LexborHTMLParser, url: str, generator: str
 ) -> tuple[Recipe | None, list[LexborNode]]:
     """The first recipe that recognises the page and finds its content, and that content."""
@@ -112,7 +112,7 @@ def recipe_for(
 
 def _recognising(tree: LexborHTMLParser, url: str, generator: str) -> Iterator[Recipe]:
     """Cheapest evidence first: hosts, the generator's name, then a search of the tree."""
-    recipes = all_recipes()
+    recipes = load_recipes()
     host = "." + (urlsplit(url).hostname or "")
     yield from (r for r in recipes if any(host.endswith("." + h.lower()) for h in r.hosts))
     yield from (r for r in recipes if any(name.lower() in generator for name in r.generator))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.html.blocks import HtmlBlock
 
 _SEPARATOR = re.compile(r"\s+(?:[|–—·•»-]|::)\s+")
@@ -12,7 +12,7 @@ _NEAR_BLOCKS = 12  # a byline, a picture and some sharing links may follow a tit
 _ALIKE = 0.5  # of the words in either of two titles
 
 
-def declared_title(head: Head) -> str:
+def declared_title(head: PageHead) -> str:
     """The title in the page's head, less the site's name."""
     title = head.social_title or head.title
     parts = _SEPARATOR.split(title)
@@ -25,7 +25,9 @@ def declared_title(head: Head) -> str:
     return title[: list(_SEPARATOR.finditer(title))[-1].start()]
 
 
-def title_block(blocks: Sequence[HtmlBlock], kept: Sequence[bool], head: Head) -> int | None:
+def find_title_block(
+    blocks: Sequence[HtmlBlock], kept: Sequence[bool], head: PageHead
+) -> int | None:
     """The heading that names the page, which an engine may pass over for being set apart."""
     body = [i for i, block in enumerate(blocks) if kept[i] and not block.kind.startswith("h")]
     prose = (i for i in body if len(blocks[i].text) >= _PROSE_CHARS)
@@ -43,7 +45,7 @@ def title_block(blocks: Sequence[HtmlBlock], kept: Sequence[bool], head: Head) -
     return None
 
 
-def best_title(shown: str, head: Head, headline: str) -> str:
+def choose_title(shown: str, head: PageHead, headline: str) -> str:
     """The top heading, unless it is a slogan or a label: one that the page's head belies."""
     words = _words(shown)
     if len(words & _words(f"{head.title} {head.social_title} {headline}")) > _ALIKE * len(words):

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.core.errors import TooLarge, Unreadable
-from pulpie_cli.extract.metadata.dates import day_in
+from pulpie_cli.extract.metadata.dates import find_date
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import byline_html, isolate_html, link_html, text_to_html
 from pulpie_cli.readers.common.compose import compose_document
@@ -276,7 +276,7 @@ def _entry_date(entry: Any) -> str:
     key = next((key for key in ("published", "updated") if dict.get(entry, key)), "")
     date_text, utc_time = entry.get(key, ""), entry.get(f"{key}_parsed")
     # The day as written is the one that the article shows; feedparser knows more forms.
-    return day_in(date_text) or (time.strftime("%Y-%m-%d", utc_time) if utc_time else date_text)
+    return find_date(date_text) or (time.strftime("%Y-%m-%d", utc_time) if utc_time else date_text)
 
 
 def _is_html(detail: Any) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pulpie_cli.core.document import Document, Include, Metadata, Resource
 from pulpie_cli.core.errors import EmptyPage, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
-from pulpie_cli.extract.content import Extraction, keep_content, remove, selected
+from pulpie_cli.extract.content import Extraction, extract_content, find_selected, remove_nodes
 from pulpie_cli.extract.engines import Engine, engine_for
-from pulpie_cli.extract.head import page_links, read_head
+from pulpie_cli.extract.head import find_page_links, read_head
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.sites import registry as sites
 from pulpie_cli.extract.title import declared_title
@@ -45,7 +45,7 @@ class _HtmlPage:
         self.head = head = read_head(tree, resource.url)
         self.title = declared_title(head) or default_title(resource)
         # These are read now, since extraction removes their markup.
-        self.links = page_links(tree, head.base_url) if Include.LINKS in include else ()
+        self.links = find_page_links(tree, head.base_url) if Include.LINKS in include else ()
         self.scripting = scripting_of(tree)
         self.microdata: dict[str, str] = {}
         if Include.METADATA in include:
@@ -60,7 +60,7 @@ class _HtmlPage:
     def convert(self, engine: Engine | None = None) -> Document:
         tree, head, options, body = self.tree, self.head, self.options, self.tree.body
         if body is None:
-            frames = " ".join(page_links(tree, head.base_url))
+            frames = " ".join(find_page_links(tree, head.base_url))
             raise EmptyPage(
                 f"{name_of(self.resource)} only holds frames.",
                 remedy=f"Get one of them. {frames}",
@@ -76,7 +76,7 @@ class _HtmlPage:
         keeps_everything = is_composed or is_thread or options.detail in ("full", "raw")
         engine = None if keeps_everything else engine or engine_for(options)
         comments = "" if keeps_everything else sites.take_comments(tree, head, options)
-        extraction = keep_content(tree, head, engine, options)
+        extraction = extract_content(tree, head, engine, options)
         if comments:
             sites.append_comments(tree, comments, options)
         if not options.select and is_blank(body, self.scripting):
@@ -87,7 +87,9 @@ class _HtmlPage:
         if options.converter == "html2text":
             document = with_text(document, _run_html2text(body, head.base_url))
         engine_name = engine.name if engine else None
-        explanation = explainer.lines(extraction, engine_name, bool(comments)) if explainer else ()
+        explanation = (
+            explainer.explain(extraction, engine_name, bool(comments)) if explainer else ()
+        )
         return replace(
             document,
             engine=engine_name,
@@ -115,15 +117,15 @@ class _HtmlPage:
         if Include.METADATA not in self.include:
             language = primary_language(head.language)
             return {k: v for k, v in {"language": language, "recipe": recipe}.items() if v}
-        from pulpie_cli.extract.metadata.page import page_metadata
+        from pulpie_cli.extract.metadata.page import read_page_metadata
 
         # A page's author and type must not depend on how much of the page was asked for.
         needs_no_engine = (
             extraction.recipe or extraction.is_too_long or self.resource.is_all_content
         )
-        skipped_engine = not (extraction.choice or needs_no_engine)
+        skipped_engine = not (extraction.selection or needs_no_engine)
         main_content = self._extract_for_metadata() if skipped_engine else extraction
-        metadata = page_metadata(
+        metadata = read_page_metadata(
             head,
             self.microdata,
             main_content,
@@ -142,7 +144,9 @@ class _HtmlPage:
         """Extract the main content from a fresh tree, with no --select, --drop or --detail."""
         tree, defaults = self._parse(), replace(self.options, select=(), drop=(), detail="readable")
         return (
-            keep_content(tree, self.head, _METADATA_ENGINE, defaults) if tree.body else Extraction()
+            extract_content(tree, self.head, _METADATA_ENGINE, defaults)
+            if tree.body
+            else Extraction()
         )
 
     def _may_need_javascript(self, markdown: str) -> bool:
@@ -171,8 +175,8 @@ def _filter_html(tree: Tree, select: tuple[str, ...], drop: tuple[str, ...]) -> 
     """Return the page's HTML after --select and --drop."""
     selectors.validate(drop, "--drop")
     finish_loading(tree)
-    roots, unwanted = selected(tree, select), selectors.find(tree, drop)
+    roots, unwanted = find_selected(tree, select), selectors.find(tree, drop)
     if roots and tree.body:
         selectors.keep_only(tree.body, roots)
-    remove(unwanted)
+    remove_nodes(unwanted)
     return (tree.body.inner_html if roots and tree.body else tree.html) or ""

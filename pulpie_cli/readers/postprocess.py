@@ -41,12 +41,12 @@ def shape_of(options: ExtractOptions) -> OutputFilter:
 
 def add_text_metadata(document: Document) -> Document:
     """Add the metadata that can be computed from any Markdown, unless it is there already."""
-    from pulpie_cli.extract.metadata.text import text_facts
+    from pulpie_cli.extract.metadata.text import read_text_metadata
 
     metadata = document.metadata
     if "fingerprint" in metadata:
         return document
-    text_metadata = text_facts(document.markdown, str(metadata.get("language", "")))
+    text_metadata = read_text_metadata(document.markdown, str(metadata.get("language", "")))
     return replace(document, metadata={"title": document.title, **metadata, **text_metadata})
 
 

@@ -24,7 +24,8 @@ def generated_files() -> dict[Path, str]:
         public_interface.FILE: public_interface.merge_lines(
             _recorded(), public_interface.current_lines(program)
         ),
-        "pulpie_cli/extract/recipes/parsed.json": json.dumps(recipes.parse_shipped()) + "\n",
+        "pulpie_cli/extract/recipes/parsed.json": json.dumps(recipes.parse_bundled_recipes())
+        + "\n",
         "man/pulpie.1": man.page(program),
         **{f"man/pulpie-{command.name}.1": man.page(command) for command in program.commands},
     }

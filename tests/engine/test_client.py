@@ -9,10 +9,10 @@ import pytest
 from pulpie_cli.commands.status import status
 from pulpie_cli.commands.stop import Stopped, stop
 from pulpie_cli.core.errors import ModelUnavailable, PulpieError, TooLarge
-from pulpie_cli.extract.backend.client import SharedEncoder
-from pulpie_cli.extract.backend.launch import Deadline, is_starting, started
+from pulpie_cli.extract.backend.client import RemoteLabeller
+from pulpie_cli.extract.backend.launch import Deadline, ensure_backend, is_starting
 from pulpie_cli.extract.backend.options import BackendOptions
-from pulpie_cli.extract.encoder.labels import Labelled
+from pulpie_cli.extract.encoder.labels import LabelledPage
 from pulpie_cli.extract.encoder.options import ModelName
 
 MODEL = ModelName("owner/model")
@@ -56,7 +56,7 @@ def program(monkeypatch):
 
 
 def connect(**options):
-    return SharedEncoder(MODEL, BackendOptions(**options))
+    return RemoteLabeller(MODEL, BackendOptions(**options))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_caller_sends_its_token_and_waits_out_a_full_queue(program, monkeypatc
     monkeypatch.setenv("PULPIE_TOKEN", "secret")
     monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:0")
     program.replies = [LABELLED, (429, {}), (429, {}), LABELLED]
-    assert connect().label("<p>") == Labelled("<p>", {"1": "main"})
+    assert connect().label("<p>") == LabelledPage("<p>", {"1": "main"})
     assert {token for *_, token in program.seen} == {"Bearer secret"}
 
 
@@ -122,7 +122,7 @@ def test_a_start_is_known_while_it_lasts(program, home):
     backend = BackendOptions()
     assert not is_starting(backend)
     assert list(home.iterdir()) == []
-    with started(backend, MODEL, Deadline(60)):
+    with ensure_backend(backend, MODEL, Deadline(60)):
         assert is_starting(backend)
     assert not is_starting(backend)
 

@@ -60,13 +60,13 @@ def passes(monkeypatch):
 
 
 def encoder_of(folder, dtype="auto"):
-    from pulpie_cli.extract.encoder.model import Encoder
+    from pulpie_cli.extract.encoder.model import LocalLabeller
 
-    return Encoder(ModelName.parse(str(folder)), dtype)
+    return LocalLabeller(ModelName.parse(str(folder)), dtype)
 
 
 def test_tokens_and_labels_equal_those_of_the_library(checkpoint, stock, passes):
-    from pulpie_cli.extract.encoder.engine import mark
+    from pulpie_cli.extract.encoder.engine import number_elements
 
     assert CASES
     pages = [LONG_PAGE, *(case.read_text("utf-8", "replace") for case in CASES), "<p></p>"]
@@ -77,7 +77,9 @@ def test_tokens_and_labels_equal_those_of_the_library(checkpoint, stock, passes)
         wanted = [stock.extract(html).labels for html in pages]
     encoder = encoder_of(checkpoint)
     with ThreadPoolExecutor(8) as callers:
-        found = list(callers.map(lambda html: encoder.label(mark(LexborHTMLParser(html))), pages))
+        found = list(
+            callers.map(lambda html: encoder.label(number_elements(LexborHTMLParser(html))), pages)
+        )
     assert {chunk for batch in passes for chunk in batch} == shown
     assert [each.labels for each in found] == wanted
     assert {label for labels in wanted for label in labels.values()} == {"main", "other"}

@@ -29,15 +29,15 @@ REFUSALS = {
 LOAD = """
 import json, logging, sys
 from huggingface_hub import constants
-from pulpie_cli.errors import ModelUnavailable
-from pulpie_cli.extract.encoder.model import Encoder
-from pulpie_cli.extract.encoder.names import ModelName
+from pulpie_cli.core.errors import ModelUnavailable
+from pulpie_cli.extract.encoder.model import LocalLabeller
+from pulpie_cli.extract.encoder.options import ModelName
 
 assert constants.ENDPOINT.startswith("http://127.0.0.1:")
 logging.basicConfig(level=logging.INFO)
 for name in sys.argv[1:]:
     try:
-        encoder = Encoder(ModelName.parse(name))
+        encoder = LocalLabeller(ModelName.parse(name))
         print(json.dumps([encoder.revision, encoder.label("<p>Text</p>").labels["1"]]))
     except ModelUnavailable as error:
         print(json.dumps(str(error)))

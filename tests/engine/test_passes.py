@@ -33,14 +33,14 @@ def compare(folder, dtype="float32"):
     import torch
     from pulpie import Extractor
 
-    from pulpie_cli.extract.encoder.loading import load
+    from pulpie_cli.extract.encoder.loading import load_model
     from pulpie_cli.extract.encoder.passes import quickest_pass
 
     draw = random.Random(4)
     chunks = [tuple(draw.choices(range(5, 100), k=length)) for length in LENGTHS]
     places = [sorted(draw.sample(range(length), 1 + length // 20)) for length in LENGTHS]
     stock = Extractor(folder, device="cpu").model
-    model = load(ModelName.parse(folder), torch.device("cpu"), dtype).model
+    model = load_model(ModelName.parse(folder), torch.device("cpu"), dtype).model
     with torch.inference_mode():
         chosen = quickest_pass(model, dtype, chunks[0][:30])
         found = chosen.logits(chunks, places)

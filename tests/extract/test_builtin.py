@@ -6,9 +6,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.commands.get import get
 from pulpie_cli.core.document import Content
-from pulpie_cli.extract.builtin.engine import SHIPPED_WEIGHTS, BuiltinEngine
-from pulpie_cli.extract.builtin.signs import self_description
-from pulpie_cli.extract.builtin.tokens import names_of, words_of
+from pulpie_cli.extract.builtin.engine import BUNDLED_WEIGHTS, BuiltinEngine
+from pulpie_cli.extract.builtin.signs import page_type_hints
+from pulpie_cli.extract.builtin.tokens import tokenize_names, tokenize_words
 from pulpie_cli.extract.head import read_head
 from pulpie_cli.html.blocks import build_layout
 from tests.html.test_blocks import random_html
@@ -27,12 +27,12 @@ def spelt(tokens):
 
 
 def test_texts_split_into_words():
-    assert spelt(words_of(["It's 42, Überraschung!", "", "x"])) == [
+    assert spelt(tokenize_words(["It's 42, Überraschung!", "", "x"])) == [
         ["it", "s", "00", "Überras"],
         [],
         ["x"],
     ]
-    assert spelt(names_of(["mainNav-2 URL", "#top"])) == [["main", "nav", "url"], ["top"]]
+    assert spelt(tokenize_names(["mainNav-2 URL", "#top"])) == [["main", "nav", "url"], ["top"]]
 
 
 SIGNS = {
@@ -46,13 +46,13 @@ SIGNS = {
 @pytest.mark.parametrize("head", SIGNS)
 @pytest.mark.parametrize("url", ["", "https://a.example/forum/1"])
 def test_only_what_a_page_says_of_itself_is_a_sign_of_its_type(head, url):
-    said = self_description(read_head(LexborHTMLParser(head), url))
+    said = page_type_hints(read_head(LexborHTMLParser(head), url))
     assert [sign[1:] for sign in said.split() if sign != "y"] == SIGNS[head].split()
 
 
 def test_the_weights_are_small_plain_arrays():
-    assert SHIPPED_WEIGHTS.stat().st_size < 2_000_000
-    with np.load(SHIPPED_WEIGHTS, allow_pickle=False) as arrays:
+    assert BUNDLED_WEIGHTS.stat().st_size < 2_000_000
+    with np.load(BUNDLED_WEIGHTS, allow_pickle=False) as arrays:
         assert {array.dtype.name for array in arrays.values()} == {"float32", "uint64"}
 
 
@@ -76,7 +76,7 @@ def test_any_tree_gets_a_chance_for_each_block():
         tree = LexborHTMLParser(html)
         layout = build_layout(tree.body)
         if layout.blocks:
-            scores = engine.study(tree, read_head(tree, ""))(layout).scores
+            scores = engine.prepare(tree, read_head(tree, ""))(layout).scores
             assert len(scores) == len(layout.blocks)
             assert ((scores >= 0) & (scores <= 1)).all(), html
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.extract.choose import choose
 from pulpie_cli.extract.head import read_head
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.selection import select_blocks
 from pulpie_cli.html.blocks import build_layout
 
 SCORES = {"+": 0.99, "~": 0.6, "?": 0.2, "-": 0.01, "*": np.nan}
@@ -17,7 +17,7 @@ def chosen(html, **options):
     tree = LexborHTMLParser(html)
     layout = build_layout(tree.body)
     scores = np.array([SCORES.get(block.text[-1:], 0) for block in layout.blocks], np.float32)
-    kept, warnings = choose(layout, scores, read_head(tree, ""), ExtractOptions(**options))
+    kept, warnings = select_blocks(layout, scores, read_head(tree, ""), ExtractOptions(**options))
     names = [block.text[:-1].partition(" ")[0] or "img" for block in layout.blocks]
     return " ".join(name for name, keep in zip(names, kept, strict=True) if keep), warnings
 

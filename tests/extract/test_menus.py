@@ -1,7 +1,7 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.extract.menus import great_menus
+from pulpie_cli.extract.menus import find_large_menus
 
 LINKS = '<a href="/">link</a>' * 30
 CASES = {
@@ -19,4 +19,4 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_only_a_sites_own_menus_go_unjudged(case):
     html, expected = CASES[case]
-    assert [node.tag for node in great_menus(LexborHTMLParser(html).body)] == expected
+    assert [node.tag for node in find_large_menus(LexborHTMLParser(html).body)] == expected

@@ -5,8 +5,8 @@ import pytest
 
 from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.metadata import FIELDS
-from pulpie_cli.extract.metadata.authors import author_of
-from pulpie_cli.extract.metadata.dates import day_in
+from pulpie_cli.extract.metadata.authors import format_authors
+from pulpie_cli.extract.metadata.dates import find_date
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
 
@@ -282,7 +282,7 @@ DAYS = {
 
 @pytest.mark.parametrize("text", DAYS)
 def test_days(text):
-    assert day_in(text, month_first=True) == DAYS[text]
+    assert find_date(text, month_first=True) == DAYS[text]
 
 
 def test_no_text_breaks_the_readers_of_days_and_names():
@@ -290,8 +290,8 @@ def test_no_text_breaks_the_readers_of_days_and_names():
     generator = random.Random(0)
     for _ in range(3000):
         text = "".join(generator.choices(pieces, k=generator.randrange(9)))
-        assert len(day_in(text)) in (0, len("2020-01-01"))
-        assert author_of([text]).replace(" ", "") in text.replace(" ", "")
+        assert len(find_date(text)) in (0, len("2020-01-01"))
+        assert format_authors([text]).replace(" ", "") in text.replace(" ", "")
 
 
 def test_no_shape_of_json_ld_breaks_the_reading():

@@ -5,7 +5,7 @@ from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import BadInput, EmptyPage
 from pulpie_cli.extract.engines import conversion_key
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.recipes import all_recipes
+from pulpie_cli.extract.recipes import load_recipes
 from pulpie_cli.html import selectors
 from tests.loopback import page
 
@@ -93,13 +93,13 @@ def test_a_mistake_in_a_recipe_is_named(recipe, text, message):
 def test_a_users_recipe_replaces_the_one_of_its_name(recipe):
     before = conversion_key(ExtractOptions())
     recipe("hosts: example.com", name="sphinx")
-    assert [each.hosts for each in all_recipes() if each.name == "sphinx"] == [("example.com",)]
+    assert [each.hosts for each in load_recipes() if each.name == "sphinx"] == [("example.com",)]
     assert conversion_key(ExtractOptions()) != before
 
 
 def test_shipped_recipes_are_valid_and_name_no_host():
-    assert all_recipes()
-    for each in all_recipes():
+    assert load_recipes()
+    for each in load_recipes():
         selectors.validate(each.detect + each.content + each.drop, each.name)
         assert each.hosts == ()
 

@@ -7,8 +7,8 @@ import pytest
 
 from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.metadata.fingerprint import NEAR, distance
-from pulpie_cli.extract.metadata.language import detect
-from pulpie_cli.extract.metadata.text import text_facts
+from pulpie_cli.extract.metadata.language import detect_language
+from pulpie_cli.extract.metadata.text import read_text_metadata
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
 
@@ -42,7 +42,7 @@ def test_markdown_that_passes_through_is_described():
 
 
 def fingerprint(text):
-    return text_facts(text)["fingerprint"]
+    return read_text_metadata(text)["fingerprint"]
 
 
 def test_other_scripts_have_a_fixed_fingerprint_too():
@@ -86,9 +86,9 @@ SENTENCES = {
 
 @pytest.mark.parametrize("language", SENTENCES)
 def test_a_sentence_shows_its_language(language):
-    assert detect(SENTENCES[language]) == language
+    assert detect_language(SENTENCES[language]) == language
 
 
 @pytest.mark.parametrize("text", ["", "Hello", "月", "la de en", "1 2 3 €", "`if a in b or not c`"])
 def test_too_little_text_has_no_language(text):
-    assert detect(text) == ""
+    assert detect_language(text) == ""

@@ -4,7 +4,7 @@ import re
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.extract.content import prune
+from pulpie_cli.extract.content import prune_blocks
 from pulpie_cli.html.blocks import build_layout
 
 BLOCK_CASES = {
@@ -63,6 +63,6 @@ def test_pruning_leaves_exactly_the_kept_blocks(seed):
         layout = build_layout(body)
         assert " ".join(block.text for block in layout.blocks).split() == re.findall(r"w\d+", html)
         kept = [rng.random() < 0.5 for _ in layout.blocks]
-        prune(layout, kept)
+        prune_blocks(layout, kept)
         wanted = [block.text for block, keep in zip(layout.blocks, kept, strict=True) if keep]
         assert body.text().split() == " ".join(wanted).split(), html

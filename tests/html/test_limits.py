@@ -79,7 +79,7 @@ def test_a_wrapper_is_read_once_for_all_its_code(monkeypatch):
 
 
 def test_a_page_of_too_many_blocks_is_kept_whole(monkeypatch):
-    monkeypatch.setattr("pulpie_cli.extract.content._MOST_BLOCKS", 3)
+    monkeypatch.setattr("pulpie_cli.extract.content._MAX_BLOCKS", 3)
     html = "<nav><a href=/>Home</a></nav>" + "<p>Some text.</p>" * 3
     document = convert(html, Include.METADATA | Include.EXPLANATION)
     assert "Home" in document.markdown

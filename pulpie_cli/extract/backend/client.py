@@ -9,9 +9,9 @@ from typing import Any
 
 from pulpie_cli.core.errors import ModelUnavailable, TooLarge, Unreadable
 from pulpie_cli.extract.backend.connection import Absent, Answer, Silent, ask_status, request
-from pulpie_cli.extract.backend.launch import Deadline, started, too_slow
+from pulpie_cli.extract.backend.launch import Deadline, ensure_backend, too_slow
 from pulpie_cli.extract.backend.options import BackendOptions, log_file
-from pulpie_cli.extract.encoder.labels import Labelled
+from pulpie_cli.extract.encoder.labels import LabelledPage
 from pulpie_cli.extract.encoder.options import ModelName
 
 LABEL_PATH = "/api/label"
@@ -28,7 +28,7 @@ _Told = dict[str, Any]
 """The body of an answer, in that shape."""
 
 
-class SharedEncoder:
+class RemoteLabeller:
     def __init__(self, model: ModelName, backend: BackendOptions) -> None:
         """Wait until the backend has the model loaded, after starting it if need be."""
         self._model = model
@@ -38,9 +38,9 @@ class SharedEncoder:
         self.dtype: str = told["dtype"]
         self.revision: str = told["revision"]
 
-    def label(self, html: str) -> Labelled:
+    def label(self, html: str) -> LabelledPage:
         told = self._twice(lambda: self._labels_of(html))
-        return Labelled(told["html"], told["labels"])
+        return LabelledPage(told["html"], told["labels"])
 
     def _twice(self, attempt: Callable[[], _Told]) -> _Told:
         try:
@@ -76,7 +76,7 @@ class SharedEncoder:
     def _wait_for_model(self, status: Answer | None) -> _Told:
         """The backend answers for an empty page as soon as it has the model."""
         deadline = Deadline(self._backend.start_timeout)
-        with nullcontext() if status else started(self._backend, self._model, deadline):
+        with nullcontext() if status else ensure_backend(self._backend, self._model, deadline):
             try:
                 return self._post("", deadline)
             except Silent:

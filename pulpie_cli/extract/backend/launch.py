@@ -55,7 +55,7 @@ def too_slow(backend: BackendOptions) -> TooSlow:
 
 
 @contextmanager
-def started(backend: BackendOptions, model: ModelName, deadline: Deadline) -> Iterator[None]:
+def ensure_backend(backend: BackendOptions, model: ModelName, deadline: Deadline) -> Iterator[None]:
     """A backend listens inside the block. One started here is ended if its model is no good.
 
     Should the lock not be shared, the port still is: a backend loads nothing until it holds it.

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Literal
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.prediction import Judge, Opinion
+from pulpie_cli.extract.head import PageHead
+from pulpie_cli.extract.prediction import Prediction, Scorer
 from pulpie_cli.html.blocks import HtmlLayout
 
 if TYPE_CHECKING:
     from pulpie_cli.extract.builtin.model import Model
 
-SHIPPED_WEIGHTS = Path(__file__).with_name("weights.npz")
+BUNDLED_WEIGHTS = Path(__file__).with_name("weights.npz")
 
 
 class BuiltinEngine:
     name: Literal["builtin"] = "builtin"
 
-    def __init__(self, weights: Path = SHIPPED_WEIGHTS) -> None:
+    def __init__(self, weights: Path = BUNDLED_WEIGHTS) -> None:
         self._weights = weights
 
     @cached_property
@@ -28,8 +28,8 @@ class BuiltinEngine:
 
         return Model.load(self._weights)
 
-    def study(self, tree: LexborHTMLParser, head: Head) -> Judge:
-        return lambda layout: self.judge(layout, head)
+    def prepare(self, tree: LexborHTMLParser, head: PageHead) -> Scorer:
+        return lambda layout: self.predict(layout, head)
 
-    def judge(self, layout: HtmlLayout, head: Head) -> Opinion:
-        return self._model.judge(layout, head)
+    def predict(self, layout: HtmlLayout, head: PageHead) -> Prediction:
+        return self._model.predict(layout, head)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulpie_cli.extract.arrays import Floats, Indices, Keys
-from pulpie_cli.extract.builtin.signs import self_description
-from pulpie_cli.extract.builtin.tokens import Tokens, names_of, words_of
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.builtin.signs import page_type_hints
+from pulpie_cli.extract.builtin.tokens import TokenizedTexts, tokenize_names, tokenize_words
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.html.blocks import HtmlLayout
 
 Numbers = NDArray[Any]
@@ -54,9 +54,9 @@ _ENDING_NUMBERS = _ending_numbers()
 class Features:
     blocks: Floats
     boxes: Floats
-    words: Tokens
+    words: TokenizedTexts
     """A text for each block."""
-    names: Tokens
+    names: TokenizedTexts
     """A text for each block's inner names, then for each block's own, then for each box's."""
     weights: Floats
     """How much each block counts in an average."""
@@ -70,15 +70,15 @@ class Features:
     box_ends: Indices
 
 
-def describe(layout: HtmlLayout, head: Head) -> Features:
+def compute_features(layout: HtmlLayout, head: PageHead) -> Features:
     blocks, boxes = layout.blocks, layout.boxes
     texts = [block.text for block in blocks]
-    words = words_of(texts)
-    names = names_of(
+    words = tokenize_words(texts)
+    names = tokenize_names(
         [block.inner_names for block in blocks]
         + [b.names for b in blocks]
         + [b.names for b in boxes[:-1]]
-        + [self_description(head) + boxes[-1].names]
+        + [page_type_hints(head) + boxes[-1].names]
     )
     page = _Page(layout, words, names)
     in_head = _overlaps(words, head)
@@ -117,7 +117,7 @@ def _sums(values: Numbers, starts: Indices, ends: Indices) -> Numbers:
     return before[ends] - before[starts]  # type: ignore[no-any-return]
 
 
-def _per_text(values: Numbers, tokens: Tokens) -> Numbers:
+def _per_text(values: Numbers, tokens: TokenizedTexts) -> Numbers:
     return _sums(values, tokens.bounds[:-1], tokens.bounds[1:])
 
 
@@ -125,12 +125,12 @@ def _slots(keys: Keys) -> Indices:
     return ((keys * _MIXER) >> np.uint64(64 - _SLOT_BITS)).astype(np.intp)
 
 
-def _overlaps(words: Tokens, head: Head) -> list[Numbers]:
+def _overlaps(words: TokenizedTexts, head: PageHead) -> list[Numbers]:
     """For the title, description and summary: the share of a block in it, and of it in a block.
 
     The longer two are compared by pairs of words.
     """
-    said = words_of([head.social_title or head.title, head.description, head.summary])
+    said = tokenize_words([head.social_title or head.title, head.description, head.json_ld_text])
     counts = np.diff(words.bounds)
     singles, pairs = (words.keys, said.keys), (_paired(words.keys), _paired(said.keys))
     columns = []
@@ -147,7 +147,7 @@ def _paired(keys: Keys) -> Keys:
     return keys * _MIXER + np.roll(keys, 1)
 
 
-def _text_columns(texts: list[str], words: Tokens, page: "_Page") -> list[Numbers]:
+def _text_columns(texts: list[str], words: TokenizedTexts, page: "_Page") -> list[Numbers]:
     count, kinds = len(texts), len(_CHARACTER_CLASSES) + 1
     owners = np.repeat(np.arange(count) * kinds, page.sizes + 1)
     classes = owners + _CLASS_OF_BYTE.take(words.data[: len(owners)])
@@ -180,7 +180,7 @@ def _text_columns(texts: list[str], words: Tokens, page: "_Page") -> list[Number
 class _Page:
     """Sizes and places of blocks and boxes. Sizes are in bytes, which suits every script."""
 
-    def __init__(self, layout: HtmlLayout, words: Tokens, names: Tokens) -> None:
+    def __init__(self, layout: HtmlLayout, words: TokenizedTexts, names: TokenizedTexts) -> None:
         blocks, boxes = layout.blocks, layout.boxes
         self.count = count = len(blocks)
         self.sizes = np.diff(words.gaps) - 1

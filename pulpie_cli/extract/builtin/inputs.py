@@ -6,7 +6,7 @@ import numpy as np
 
 from pulpie_cli.extract.arrays import Indices, Keys
 from pulpie_cli.extract.builtin.features import Features
-from pulpie_cli.extract.builtin.tokens import Tokens
+from pulpie_cli.extract.builtin.tokens import TokenizedTexts
 
 Array = Any
 """A numpy array, or in training a torch tensor."""
@@ -45,7 +45,7 @@ class Inputs(NamedTuple):
     headings: Array
 
 
-def inputs_of(features: Features, words: Keys, names: Keys) -> Inputs:
+def build_inputs(features: Features, words: Keys, names: Keys) -> Inputs:
     """`words` and `names` are the vocabularies, sorted."""
     places = np.arange(len(features.blocks))
     by_start = np.argsort(features.box_starts, kind="stable")
@@ -73,7 +73,7 @@ def _bounds(counts: Indices) -> Indices:
     return np.concatenate([[0], counts.cumsum()])
 
 
-def _bags(tokens: Tokens, vocabulary: Keys, most: int) -> Bags:
+def _bags(tokens: TokenizedTexts, vocabulary: Keys, most: int) -> Bags:
     counts = np.minimum(np.diff(tokens.bounds), most)
     bounds = _bounds(counts)
     keys = tokens.keys[np.arange(bounds[-1]) + np.repeat(tokens.bounds[:-1] - bounds[:-1], counts)]

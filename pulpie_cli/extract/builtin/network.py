@@ -28,7 +28,7 @@ class Outputs(NamedTuple):
     """For each round, the logits of PAGE_TYPES. Replies are content in a forum, not on a blog."""
 
 
-class Network:
+class BlockNetwork:
     """The few operations that differ in torch are methods, which training overrides."""
 
     def __init__(self, parameters: Mapping[str, Array]) -> None:

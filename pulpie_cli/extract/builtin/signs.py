@@ -2,7 +2,7 @@
 
 import re
 
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 
 _PATH = re.compile(r"(?:(?:https?:)?//[^/?#]*)?([^?#]*)")
 _WORD = re.compile("[a-z]+")
@@ -13,9 +13,12 @@ _HYPHENS_IN_TITLE = 4
 _TELLING_METAS = ("article:pub", "product:price", "og:price", "author")
 
 
-def self_description(head: Head) -> str:
+def page_type_hints(head: PageHead) -> str:
     """Only what the page itself says counts, so that a saved copy is read as the original is."""
-    signs = [*head.kinds, *_address_signs(head.canonical or "".join(head.meta("og:url")[:1]))]
+    signs = [
+        *head.declared_types,
+        *_address_signs(head.canonical or "".join(head.meta("og:url")[:1])),
+    ]
     signs += (
         "m" + name.partition(":")[0] for name in head.metas if name.startswith(_TELLING_METAS)
     )

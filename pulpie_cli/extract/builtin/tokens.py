@@ -27,7 +27,7 @@ _AS_NAMES = _folding(digit=0)
 
 
 @dataclass(frozen=True, slots=True)
-class Tokens:
+class TokenizedTexts:
     data: NDArray[np.uint8]
     """The texts in UTF-8, with a zero byte before and after each."""
     gaps: Indices
@@ -39,17 +39,17 @@ class Tokens:
     """Text i has the words bounds[i]:bounds[i + 1]."""
 
 
-def words_of(texts: Sequence[str]) -> Tokens:
+def tokenize_words(texts: Sequence[str]) -> TokenizedTexts:
     """All digits count as the same."""
     return _split(texts, _AS_PROSE, at_capitals=False)
 
 
-def names_of(texts: Sequence[str]) -> Tokens:
+def tokenize_names(texts: Sequence[str]) -> TokenizedTexts:
     """`mainNav-2` is `main` and `nav`."""
     return _split(texts, _AS_NAMES, at_capitals=True)
 
 
-def _split(texts: Sequence[str], folding: bytes, *, at_capitals: bool) -> Tokens:
+def _split(texts: Sequence[str], folding: bytes, *, at_capitals: bool) -> TokenizedTexts:
     # The HTML parser lets no zero byte through, so it can part the texts.
     joined = "\0".join(["", *texts, "\0" * _KEY_BYTES]).encode(errors="replace")
     data = np.frombuffer(joined, np.uint8)
@@ -63,4 +63,6 @@ def _split(texts: Sequence[str], folding: bytes, *, at_capitals: bool) -> Tokens
     sizes = np.minimum(np.flatnonzero(ends) + 1 - starts, _KEY_BYTES)
     eights: Keys = np.ndarray(len(folded) - _KEY_BYTES + 1, "<u8", folded.data, strides=(1,))
     gaps = np.flatnonzero(data == 0)[: len(texts) + 1]
-    return Tokens(data, gaps, starts, eights[starts] & _MASKS[sizes], np.searchsorted(starts, gaps))
+    return TokenizedTexts(
+        data, gaps, starts, eights[starts] & _MASKS[sizes], np.searchsorted(starts, gaps)
+    )

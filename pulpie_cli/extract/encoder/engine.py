@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.extract.arrays import Floats
 from pulpie_cli.extract.encoder.labels import Labeller
-from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.prediction import Judge, Opinion
+from pulpie_cli.extract.head import PageHead
+from pulpie_cli.extract.prediction import Prediction, Scorer
 from pulpie_cli.html.blocks import HtmlBlock, HtmlLayout
 
 _MARK = "data-pulpie-mark"
@@ -43,13 +43,13 @@ class PulpieEngine:
     def runs_on(self) -> str:
         return f"{self.labeller.device}, {self.labeller.dtype}"
 
-    def study(self, tree: LexborHTMLParser, head: Head) -> Judge:
-        labelled = self.labeller.label(mark(tree))
+    def prepare(self, tree: LexborHTMLParser, head: PageHead) -> Scorer:
+        labelled = self.labeller.label(number_elements(tree))
         labels = _Labels(labelled.html, labelled.labels)
-        return lambda layout: Opinion(labels.scores(layout))
+        return lambda layout: Prediction(labels.scores(layout))
 
 
-def mark(tree: LexborHTMLParser) -> str:
+def number_elements(tree: LexborHTMLParser) -> str:
     """Number the elements and give the page's HTML. The encoder never sees the numbers."""
     for element in tree.css(f"[{_ITEM}]"):
         del element.attrs[_ITEM]

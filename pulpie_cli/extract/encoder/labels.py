@@ -5,7 +5,7 @@ from typing import Protocol
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
+class LabelledPage:
     html: str
     """The page, with an `_item_id` on each block that the encoder was shown."""
     labels: dict[str, str]
@@ -24,5 +24,5 @@ class Labeller(Protocol):
     def revision(self) -> str:
         """It changes whenever the weights or their code do."""
 
-    def label(self, html: str) -> Labelled:
+    def label(self, html: str) -> LabelledPage:
         """Safe to call from many threads, whose pages then share the model's passes."""

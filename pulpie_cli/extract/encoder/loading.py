@@ -24,7 +24,7 @@ class Loaded:
     revision: str
 
 
-def load(name: ModelName, device: torch.device, dtype: Dtype) -> Loaded:
+def load_model(name: ModelName, device: torch.device, dtype: Dtype) -> Loaded:
     """This runs the model's own code, which may raise anything."""
     config = _config_of(name)
     if name.revision is not None:

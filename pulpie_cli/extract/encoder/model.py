@@ -13,8 +13,8 @@ from pulpie_cli.core.pool import LazyPool, default_pool_size
 from pulpie_cli.extract.encoder.batching import Batcher, Chunk
 from pulpie_cli.extract.encoder.cache import LabelCache
 from pulpie_cli.extract.encoder.device import best_device, is_out_of_memory, limit_kernel_caches
-from pulpie_cli.extract.encoder.labels import Labelled
-from pulpie_cli.extract.encoder.loading import load
+from pulpie_cli.extract.encoder.labels import LabelledPage
+from pulpie_cli.extract.encoder.loading import load_model
 from pulpie_cli.extract.encoder.options import Dtype, ModelName
 from pulpie_cli.extract.encoder.passes import quickest_pass
 from pulpie_cli.extract.encoder.simplify import simplify
@@ -28,14 +28,14 @@ _REASON_CHARS = 160
 _SAMPLE = ('<a _item_id="1">Home</a>', '<p _item_id="2">A queue keeps its order.</p>')
 
 
-class Encoder:
+class LocalLabeller:
     def __init__(self, name: ModelName, dtype: Dtype = "auto") -> None:
         name.announce_download()
         limit_kernel_caches()
         device = best_device()
         self._tokenizing = threading.Lock()  # the tokenizer is not thread-safe
         try:
-            loaded = load(name, device, dtype)
+            loaded = load_model(name, device, dtype)
             self._tokenizer, self._separator = loaded.tokenizer, loaded.separator
             sample, _ = self.chunks(_SAMPLE)[0]
             with torch.inference_mode():
@@ -54,7 +54,7 @@ class Encoder:
         # A GPU labels pages faster than one core simplifies them.
         self._pool = LazyPool(1 if self.device == "cpu" else default_pool_size())
 
-    def label(self, html: str) -> Labelled:
+    def label(self, html: str) -> LabelledPage:
         simplified, mapped = self._pool.run(simplify, html, size=len(html))
         blocks = chunker.extract_blocks(simplified)
         chunks = self.chunks(blocks)
@@ -64,7 +64,7 @@ class Encoder:
             for index, prediction in zip(indices, classes[tokens], strict=False):
                 predictions[index] = prediction
         item_ids = model_utils.extract_item_ids(blocks)
-        return Labelled(mapped, model_utils.predictions_to_labels(item_ids, predictions))
+        return LabelledPage(mapped, model_utils.predictions_to_labels(item_ids, predictions))
 
     def chunks(self, blocks: Sequence[str]) -> list[tuple[Chunk, list[int]]]:
         """The tokens that the model reads, each chunk with the numbers of its blocks."""

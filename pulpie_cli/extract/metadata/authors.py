@@ -31,7 +31,7 @@ _MOST_WORDS = 7
 _MOST_CHARS = 200
 
 
-def author_of(written: Iterable[str]) -> str:
+def format_authors(written: Iterable[str]) -> str:
     """The names among these texts, each once, parted by semicolons."""
     return "; ".join(dict.fromkeys(filter(None, map(_name, written))))
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.metadata.authors import CREDIT, author_of
-from pulpie_cli.extract.metadata.dates import day_in
-from pulpie_cli.extract.title import title_block
+from pulpie_cli.extract.head import PageHead
+from pulpie_cli.extract.metadata.authors import CREDIT, format_authors
+from pulpie_cli.extract.metadata.dates import find_date
+from pulpie_cli.extract.title import find_title_block
 from pulpie_cli.html.blocks import HtmlBlock, HtmlLayout
 from pulpie_cli.html.nodes import attribute, normalized_text
 
@@ -45,10 +45,10 @@ class Shown(NamedTuple):
 
 class Byline:
     def __init__(
-        self, layout: HtmlLayout, kept: Sequence[bool], head: Head, *, is_expected: bool
+        self, layout: HtmlLayout, kept: Sequence[bool], head: PageHead, *, is_expected: bool
     ) -> None:
         """Unless a byline `is_expected`, only a plain one just under the title counts."""
-        blocks, title = layout.blocks, title_block(layout.blocks, kept, head)
+        blocks, title = layout.blocks, find_title_block(layout.blocks, kept, head)
         first = kept.index(True) if title is None else title
         end = len(kept) - kept[::-1].index(True)
         above = max(first - _BLOCKS_ABOVE, 0)
@@ -68,7 +68,7 @@ class Byline:
 
     def author(self) -> str:
         texts = chain(self._credits(), self._beside_portrait())
-        return next(filter(None, (author_of([text]) for text in texts)), "")
+        return next(filter(None, (format_authors([text]) for text in texts)), "")
 
     def _credits(self) -> Iterator[str]:
         blocks, boxes = self._layout.blocks, self._layout.boxes
@@ -102,7 +102,9 @@ class Byline:
                 written += (
                     attribute(n, name) for n in _elements(block) for name in _TIME_ATTRIBUTES
                 )
-            day = next(filter(None, (day_in(t, month_first=month_first) for t in written if t)), "")
+            day = next(
+                filter(None, (find_date(t, month_first=month_first) for t in written if t)), ""
+            )
             if day and not _OTHER_DAY.search(text):
                 is_revision = bool(_REVISED.search(text)) and not _FIRST_SHOWN.search(text)
                 is_dateline = is_marked or len(text) <= _LONGEST_DATELINE

@@ -35,7 +35,7 @@ _FIRST_YEAR = 1971  # An unset date is often written as the start of 1970.
 _MONTHS_IN_YEAR = 12
 
 
-def day_in(text: str, *, month_first: bool = False) -> str:
+def find_date(text: str, *, month_first: bool = False) -> str:
     """The first day in the text, as YYYY-MM-DD, or nothing. The page's time zone is kept.
 
     With `month_first`, 03/04/2020 is in March.

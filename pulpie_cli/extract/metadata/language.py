@@ -47,14 +47,14 @@ _ALIASES = (
 _CODES = dict(alias.split(":") for alias in _ALIASES.split())
 
 
-def iso_code(declared: str) -> str:
+def parse_language_tag(declared: str) -> str:
     """The ISO 639-1 code in a tag such as `pt-BR`, or nothing."""
     match = _TAG.match(declared.strip().lower())
     code = _CODES.get(match[1], match[1]) if match else ""
     return code if len(code) == 2 else ""
 
 
-def detect(text: str) -> str:
+def detect_language(text: str) -> str:
     """An ISO 639-1 code, or nothing."""
     sample = _CODE_SPAN.sub(" ", text)[:_SAMPLE_CHARS].lower()
     if not sample.isascii() and (language := _by_script(sample)):

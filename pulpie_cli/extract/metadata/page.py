@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 
 from pulpie_cli.core.document import Metadata
 from pulpie_cli.extract.content import Extraction
-from pulpie_cli.extract.head import Head, web_address
-from pulpie_cli.extract.metadata.appraisal import BY_RECIPE, SAVED_THREAD, appraise
-from pulpie_cli.extract.metadata.authors import author_of
+from pulpie_cli.extract.head import PageHead, resolve_web_url
+from pulpie_cli.extract.metadata.authors import format_authors
 from pulpie_cli.extract.metadata.byline import Byline
-from pulpie_cli.extract.metadata.linked_data import LinkedData
+from pulpie_cli.extract.metadata.page_type import BY_RECIPE, SAVED_THREAD, appraise
 from pulpie_cli.extract.metadata.product import product_of
 from pulpie_cli.extract.metadata.publication import Publication
-from pulpie_cli.extract.title import best_title
+from pulpie_cli.extract.metadata.structured_data import LinkedData
+from pulpie_cli.extract.title import choose_title
 
 _TITLE = ("citation_title", "dc.title", "dcterms.title")
 _AUTHOR = (
@@ -38,8 +38,8 @@ _SIGNED_TYPES = ("article", "documentation", "forum")
 _NOT_LETTER = re.compile(r"[\W_]+")
 
 
-def page_metadata(
-    head: Head,
+def read_page_metadata(
+    head: PageHead,
     items: Mapping[str, str],
     done: Extraction,
     *,
@@ -48,7 +48,7 @@ def page_metadata(
     is_thread: bool,
 ) -> Metadata:
     """`items` is the page's microdata, and `title` its top heading. Some values are empty."""
-    choice, data = done.choice, LinkedData(head.linked_data)
+    choice, data = done.selection, LinkedData(head.json_ld)
     product = product_of(head, data, items)
     if is_thread:
         page_type, confidence = SAVED_THREAD
@@ -57,7 +57,7 @@ def page_metadata(
     elif done.recipe:
         page_type, confidence = BY_RECIPE
     else:  # pulpie composed it
-        page_type, confidence = "forum" if head.kinds[0] == "forum" else "article", 1.0
+        page_type, confidence = "forum" if head.declared_types[0] == "forum" else "article", 1.0
     is_signed = page_type in _SIGNED_TYPES or bool(data.articles)
     byline = None
     if choice and any(choice.kept):
@@ -80,7 +80,7 @@ def page_metadata(
 class _Facts:
     def __init__(
         self,
-        head: Head,
+        head: PageHead,
         data: LinkedData,
         items: Mapping[str, str],
         byline: Byline | None,
@@ -94,7 +94,7 @@ class _Facts:
         images = head.meta(*_IMAGE) or data.texts(data.works, "image", "url")
         headlines = data.texts(data.articles, "headline") or head.meta(*_TITLE)
         return {
-            "title": best_title(title, head, _first(headlines)),
+            "title": choose_title(title, head, _first(headlines)),
             "author": _first(self._authors()),
             "description": head.description
             or _first(data.texts(data.works, "description"))
@@ -115,7 +115,9 @@ class _Facts:
         }
 
     def _addresses(self, written: Iterable[str]) -> Iterator[str]:
-        return filter(None, (web_address(self._head.base_url, each) for each in written if each))
+        return filter(
+            None, (resolve_web_url(self._head.base_url, each) for each in written if each)
+        )
 
     def _language(self) -> str:
         head, data = self._head, self._data
@@ -127,12 +129,12 @@ class _Facts:
         """Best first. A site that names itself as the author may still show a byline."""
         head, data = self._head, self._data
         declared = [
-            author_of(data.texts(data.works, "author") or data.texts(data.works, "creator")),
-            *(author_of(head.meta(name)) for name in _AUTHOR if name in head.metas),
-            author_of([self._items.get("author", "")]),
+            format_authors(data.texts(data.works, "author") or data.texts(data.works, "creator")),
+            *(format_authors(head.meta(name)) for name in _AUTHOR if name in head.metas),
+            format_authors([self._items.get("author", "")]),
         ]
         if head.meta("twitter:label1") == ["Written by"]:
-            declared.append(author_of(head.meta("twitter:data1")))
+            declared.append(format_authors(head.meta("twitter:data1")))
         yield from filter(self._is_personal, declared)
         if self._byline:
             yield self._byline.author()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.metadata.linked_data import LinkedData, Thing
+from pulpie_cli.extract.head import PageHead
+from pulpie_cli.extract.metadata.structured_data import LinkedData, Thing
 
 _PRODUCT = re.compile(r"^(?:Individual)?Product(?:Group|Model)?$")
 _MOST_THINGS = 100
@@ -15,7 +15,7 @@ _NOT_NUMERIC = re.compile(r"[^\d.,]")
 _DECIMAL_COMMA = re.compile(r",\d\d?$")
 
 
-def product_of(head: Head, data: LinkedData, items: Mapping[str, str]) -> dict[str, str]:
+def product_of(head: PageHead, data: LinkedData, items: Mapping[str, str]) -> dict[str, str]:
     """From JSON-LD, else Open Graph, else microdata. A page that lists several has none."""
     products = data.of_type(_PRODUCT)
     names = {name for product in products for name in data.texts([product], "name")}
@@ -34,7 +34,7 @@ def product_of(head: Head, data: LinkedData, items: Mapping[str, str]) -> dict[s
 
     name = next(iter(data.texts(products, "name")), items.get("product", ""))
     price = said(offers, "price", "product:price:amount", "og:price:amount")
-    is_on_sale = head.kinds[0].lower().removeprefix("og:") in ("product", "product.item")
+    is_on_sale = head.declared_types[0].lower().removeprefix("og:") in ("product", "product.item")
     if not (name or (is_on_sale and price)):
         return {}
     return {

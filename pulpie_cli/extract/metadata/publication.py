@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from urllib.parse import urlsplit
 
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.metadata.byline import Byline
-from pulpie_cli.extract.metadata.dates import day_in
-from pulpie_cli.extract.metadata.linked_data import LinkedData
+from pulpie_cli.extract.metadata.dates import find_date
+from pulpie_cli.extract.metadata.structured_data import LinkedData
 
 _PUBLISHED = (
     "article:published_time",
@@ -36,7 +36,7 @@ _TIME_ZONES = timedelta(days=1)
 
 @dataclass(frozen=True, slots=True)
 class Publication:
-    head: Head
+    head: PageHead
     data: LinkedData
     items: Mapping[str, str]
     """The page's microdata."""
@@ -81,7 +81,7 @@ class Publication:
         )
 
     def _day(self, texts: Iterable[str]) -> str:
-        days = (day_in(text, month_first=self.month_first) for text in texts)
+        days = (find_date(text, month_first=self.month_first) for text in texts)
         return next(filter(None, days), "")
 
 

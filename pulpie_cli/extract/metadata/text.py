@@ -5,7 +5,7 @@ import string
 
 from pulpie_cli.core.document import Metadata
 from pulpie_cli.extract.metadata.fingerprint import fingerprint
-from pulpie_cli.extract.metadata.language import detect, iso_code
+from pulpie_cli.extract.metadata.language import detect_language, parse_language_tag
 from pulpie_cli.text.frontmatter import partition_frontmatter
 
 _EXCERPT_CHARS = 200
@@ -28,13 +28,13 @@ _INLINE_MARKUP = re.compile(
 )
 
 
-def text_facts(markdown: str, declared_language: str = "") -> Metadata:
+def read_text_metadata(markdown: str, declared_language: str = "") -> Metadata:
     text = _TARGET.sub("]()", partition_frontmatter(markdown)[1])
     words = words_in(text)
     prose = _FENCED.sub("", text[:_SEARCHED_CHARS])
     return {
         "excerpt": _excerpt(prose),
-        "language": iso_code(declared_language) or detect(prose),
+        "language": parse_language_tag(declared_language) or detect_language(prose),
         "fingerprint": fingerprint(words),
         "words": len(words),
     }

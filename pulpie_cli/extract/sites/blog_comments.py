@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.sites.thread import Post
 from pulpie_cli.html.dom import select_attribute
 from pulpie_cli.html.nodes import (
@@ -75,9 +75,11 @@ class _FoundComment(NamedTuple):
     """Its nearest ancestors."""
 
 
-def take_comments(tree: LexborHTMLParser, head: Head, candidates: list[LexborNode]) -> list[Post]:
+def take_comments(
+    tree: LexborHTMLParser, head: PageHead, candidates: list[LexborNode]
+) -> list[Post]:
     """Return the comments among `candidates` in page order, and remove their section."""
-    if _FORUM_SCHEMA_TYPES.intersection(head.kinds) or tree.css_first(_FORUM_SELECTOR):
+    if _FORUM_SCHEMA_TYPES.intersection(head.declared_types) or tree.css_first(_FORUM_SELECTOR):
         return []
     # A selector list gives a node once for each part that it matches.
     marked = {node.mem_id: node for node in candidates if _is_marked_as_comment(node)}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.sites.thread import Post, Thread
 from pulpie_cli.extract.title import declared_title
@@ -19,7 +19,9 @@ _SMALL_ACTION = 3  # The post_type of "closed this topic" and the like.
 _DECORATION_SELECTOR = "img.avatar, .lightbox .meta, a.anchor"
 
 
-def extract_thread(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread | None:
+def extract_thread(
+    tree: LexborHTMLParser, head: PageHead, options: ExtractOptions
+) -> Thread | None:
     # The preloaded JSON has the reply structure, but is stale if the browser has navigated since.
     posts = [_parse_browser_post(node) for node in limit_nesting(tree.css(".topic-post"))]
     if not posts and (topic := _preloaded_topic(tree))["post_stream"]["posts"][0]:

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.sites.thread import Post, Thread
 from pulpie_cli.html.dom import first_integer, select_attribute, select_html, select_text
@@ -12,7 +12,9 @@ _TITLE_SELECTOR = ".titleline > a, a.storylink, a.titlelink"
 _PIXELS_PER_LEVEL = 40
 
 
-def extract_thread(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread | None:
+def extract_thread(
+    tree: LexborHTMLParser, head: PageHead, options: ExtractOptions
+) -> Thread | None:
     item = tree.css_first("table.fatitem")
     if item is None:
         return None

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.sites.thread import Post, Thread
 from pulpie_cli.html.dom import first_integer, select_attribute, select_html, select_text
@@ -17,7 +17,9 @@ DELETED_MARKERS = ("[deleted]", "[removed]")
 _MAX_WRAPPERS = 8  # Elements between a reply and its parent comment.
 
 
-def extract_thread(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> Thread | None:
+def extract_thread(
+    tree: LexborHTMLParser, head: PageHead, options: ExtractOptions
+) -> Thread | None:
     if node := tree.css_first("shreddit-post"):
         attribute = node.attrs.sget
         body = select_html(node, "[slot=text-body] .md")

@@ -7,8 +7,8 @@ import importlib
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.extract.content import remove
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.content import remove_nodes
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.options import ExtractOptions, keeps_whole_page
 from pulpie_cli.html import selectors
 from pulpie_cli.html.clean import clean_page
@@ -24,7 +24,7 @@ _FORUMS = (
 _COMMENT_SELECTOR = ".comment, .js-comment, [id*='comment-'], [itemtype$='schema.org/Comment']"
 
 
-def rewrite_thread(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> bool:
+def rewrite_thread(tree: LexborHTMLParser, head: PageHead, options: ExtractOptions) -> bool:
     """Replace the body of a known forum's page with just its thread. Return whether it did."""
     if keeps_whole_page(options) or options.no_recipes or tree.body is None:
         return False
@@ -41,7 +41,7 @@ def rewrite_thread(tree: LexborHTMLParser, head: Head, options: ExtractOptions) 
     return False
 
 
-def take_comments(tree: LexborHTMLParser, head: Head, options: ExtractOptions) -> str:
+def take_comments(tree: LexborHTMLParser, head: PageHead, options: ExtractOptions) -> str:
     """Remove readers' comments from an article's page, and return them as a section of HTML."""
     if keeps_whole_page(options) or tree.css_first(_COMMENT_SELECTOR) is None:
         return ""
@@ -66,4 +66,4 @@ def append_comments(tree: LexborHTMLParser, comments: str, options: ExtractOptio
 def _apply_drop(tree: LexborHTMLParser, options: ExtractOptions) -> None:
     """Apply --drop while the page still has its own markup."""
     selectors.validate(options.drop, "--drop")
-    remove(selectors.find(tree, options.drop))
+    remove_nodes(selectors.find(tree, options.drop))

@@ -11,9 +11,9 @@ from starlette.routing import Route
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.backend.client import LABEL_PATH
-from pulpie_cli.extract.encoder.labels import Labelled
+from pulpie_cli.extract.encoder.labels import LabelledPage
 from pulpie_cli.extract.encoder.options import ModelName
-from pulpie_cli.extract.engines import labeller_for
+from pulpie_cli.extract.engines import load_labeller
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.server.errors import RequestRejected
 
@@ -58,9 +58,9 @@ def label_routes(extract: ExtractOptions) -> list[Route]:
                 f"It runs the model {model_name}, not {model}.",
                 remedy="Give --model that name, or run `pulpie stop` and try again.",
             )
-        labeller = labeller_for(options)
+        labeller = load_labeller(options)
         assert labeller
-        labelled = labeller.label(html) if html else Labelled("", {})
+        labelled = labeller.label(html) if html else LabelledPage("", {})
         runtime = {name: getattr(labeller, name) for name in ("device", "dtype", "revision")}
         return JSONResponse({"html": labelled.html, "labels": labelled.labels, **runtime})
 

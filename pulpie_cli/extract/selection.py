@@ -5,10 +5,10 @@ import numpy as np
 from pulpie_cli.extract.arrays import Floats, Mask
 from pulpie_cli.extract.copies import drop_copies
 from pulpie_cli.extract.flow import drop_interruptions, keep_all_but_frame, restore_flow
-from pulpie_cli.extract.head import Head
+from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.mend import mend
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.title import title_block
+from pulpie_cli.extract.title import find_title_block
 from pulpie_cli.html.blocks import HtmlLayout
 
 _PRECISION_THRESHOLD = 0.75
@@ -21,8 +21,8 @@ _SLIVER_WARNING = (
 )
 
 
-def choose(
-    layout: HtmlLayout, scores: Floats, head: Head, options: ExtractOptions
+def select_blocks(
+    layout: HtmlLayout, scores: Floats, head: PageHead, options: ExtractOptions
 ) -> tuple[list[bool], tuple[str, ...]]:
     """Whether to keep each block, and any warnings."""
     blocks = layout.blocks
@@ -37,7 +37,7 @@ def choose(
     elif not kept.any():
         return [True] * len(blocks), ()
     chosen = kept.tolist()
-    if (title := title_block(blocks, chosen, head)) is not None:
+    if (title := find_title_block(blocks, chosen, head)) is not None:
         chosen[title] = True
     if not options.recall:
         drop_interruptions(layout, chosen)

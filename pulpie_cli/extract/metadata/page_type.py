@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
-from pulpie_cli.extract.content import Choice
-from pulpie_cli.extract.head import Head
-from pulpie_cli.extract.prediction import Opinion
+from pulpie_cli.extract.content import Selection
+from pulpie_cli.extract.head import PageHead
+from pulpie_cli.extract.prediction import Prediction
 
 _SECOND_OPINION = BuiltinEngine()  # The Pulpie model gives bare labels, and no type.
 # A logistic fit to word F1 on sites that the model had not seen: `python -m training.confidence`.
@@ -30,13 +30,15 @@ BY_RECIPE = Appraisal("documentation", 0.95)
 SAVED_THREAD = Appraisal("forum", 0.87)
 
 
-def appraise(choice: Choice, head: Head, *, is_priced: bool) -> Appraisal:
+def appraise(choice: Selection, head: PageHead, *, is_priced: bool) -> Appraisal:
     """`is_priced`: whether the page offers one product at a price."""
-    opinion = choice.opinion
+    opinion = choice.prediction
     if not opinion.page_types:
-        opinion = _SECOND_OPINION.judge(choice.layout, head)
-    logit = sum(WEIGHTS[name] * value for name, value in signs(choice, opinion).items())
-    declared = {_DECLARED_TYPES.get(kind) for kind in head.kinds} | {
+        opinion = _SECOND_OPINION.predict(choice.layout, head)
+    logit = sum(
+        WEIGHTS[name] * value for name, value in confidence_features(choice, opinion).items()
+    )
+    declared = {_DECLARED_TYPES.get(kind) for kind in head.declared_types} | {
         "product" if is_priced else None
     }
     chances = {
@@ -47,7 +49,7 @@ def appraise(choice: Choice, head: Head, *, is_priced: bool) -> Appraisal:
     return Appraisal(page_type, round(1 / (1 + math.exp(-logit)), 2))
 
 
-def signs(choice: Choice, opinion: Opinion) -> dict[str, float]:
+def confidence_features(choice: Selection, opinion: Prediction) -> dict[str, float]:
     """What foretells the F1. Chiefly, the F1 to expect if the model's chances are true."""
     import numpy as np
 
