@@ -146,29 +146,34 @@ def from_a_project(url):
     sync()
 
 
-# Nothing is fetched for any of these.
-URL = with_password("http://127.0.0.1/a")
+@pytest.fixture
+def refused_url(near):
+    """A URL with a password that must not be fetched. If it were, it is the test's own server."""
+    yield with_password(near.url("/a"))
+    assert near.requests == []
+
+
 MISTAKES = {
-    "no scheme": lambda: list(crawl(URL.removeprefix("http://"))),
-    "another scheme": lambda: from_a_project(URL.replace("http", "ftp")),
-    "taken for a file": lambda: get(URL.replace("//", "/")),
-    "not saved": lambda: cat(URL),
-    "no such site": lambda: rm(site=URL),
+    "no scheme": lambda url: list(crawl(url.removeprefix("http://"))),
+    "another scheme": lambda url: from_a_project(url.replace("http", "ftp")),
+    "taken for a file": lambda url: get(url.replace("//", "/")),
+    "not saved": cat,
+    "no such site": lambda url: rm(site=url),
 }
 
 
 @pytest.mark.parametrize("case", MISTAKES)
-def test_an_error_quotes_a_url_without_its_password(case, tmp_path, monkeypatch):
+def test_an_error_quotes_a_url_without_its_password(case, refused_url, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(PulpieError, match=r"127\.0\.0\.1/a") as raised:
-        MISTAKES[case]()
+    with pytest.raises(PulpieError, match=r"127\.0\.0\.1:\d+/a") as raised:
+        MISTAKES[case](refused_url)
     assert SECRET not in f"{raised.value} {raised.value.cause}"
 
 
-@pytest.mark.parametrize("arguments", [(URL,), ("grep", "word", "--site", URL, "-d", ".")])
-def test_so_does_the_command_line(arguments, pulpie):
-    said = pulpie(*arguments).stderr
-    assert "127.0.0.1" in said and SECRET not in said
+@pytest.mark.parametrize("command", [(), ("grep", "word", "-d", ".", "--site")])
+def test_the_command_line_quotes_a_url_without_its_password(command, refused_url, pulpie):
+    message = pulpie(*command, refused_url).stderr
+    assert "127.0.0.1" in message and SECRET not in message
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
-"""Stand-ins for outside services. No test here can reach anything but its own server."""
+"""Fakes of outside services. A test here that would reach anything but its own server fails."""
 
 import json
 import socket
 import ssl
+import subprocess
 from dataclasses import dataclass
 from email.message import Message
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -66,19 +68,54 @@ def certificates(tmp_path_factory):
     return context, path
 
 
+@pytest.fixture
+def server(certificates):
+    with Site(tls=certificates[0]) as site:
+        yield site
+
+
 @pytest.fixture(autouse=True)
-def web(certificates, monkeypatch):
-    """Every name and port leads to one TLS server on loopback."""
-    context, ca_cert = certificates
-    look_up, web = socket.getaddrinfo, Web(ca_cert)
-    with Site(tls=context) as site:
-        site.missing = web.answer
-        monkeypatch.setattr(
-            socket,
-            "getaddrinfo",
-            lambda host, port, *rest, **named: look_up("127.0.0.1", site.port, *rest, **named),
-        )
-        yield web
+def blocked_calls(server, monkeypatch):
+    """Block each call that could reach anything but `server`, and fail the test for it.
+
+    This does not depend on the fake DNS. The calls are also recorded, because the code under test
+    may catch the error, or run on another thread.
+    """
+    blocked = []
+
+    def restrict(owner, name, is_allowed=lambda *_, **__: False):
+        original = getattr(owner, name)
+
+        def restricted(*args, **kwargs):
+            if not is_allowed(*args, **kwargs):
+                blocked.append(f"{owner.__name__}.{name}")
+                raise AssertionError(f"{blocked[-1]} could reach beyond the test's own server")
+            return original(*args, **kwargs)
+
+        monkeypatch.setattr(owner, name, restricted)
+
+    for name in ("connect", "connect_ex"):
+        restrict(socket.socket, name, lambda _, address: address == ("127.0.0.1", server.port))
+    restrict(socket.socket, "sendto")
+    for name in ("gethostbyname", "gethostbyname_ex", "gethostbyaddr"):
+        restrict(socket, name)
+    # A child process has none of these patches. Tesseract is only given an image on its stdin.
+    restrict(subprocess.Popen, "__init__", lambda _, args, **__: Path(args[0]).stem == "tesseract")
+    yield blocked
+    assert blocked == []
+
+
+@pytest.fixture(autouse=True)
+def web(server, certificates, monkeypatch):
+    """Resolve every host and port to `server`, and return the pages that it serves."""
+    getaddrinfo, web = socket.getaddrinfo, Web(certificates[1])
+    server.missing = web.answer
+    monkeypatch.setattr(
+        socket,
+        "getaddrinfo",
+        lambda host, port, *args, **kwargs: getaddrinfo("127.0.0.1", server.port, *args, **kwargs),
+    )
+    return web
 
 
 @pytest.fixture
