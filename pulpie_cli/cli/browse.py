@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
@@ -35,13 +36,14 @@ def command(
 
     Type a link's number and press Enter to follow it. Press ? for all the keys.
     """
-    from pulpie_cli.cli.terminal import screen
-    from pulpie_cli.cli.terminal.reader import Reader
-    from pulpie_cli.cli.terminal.show import terminal
+    from pulpie_cli.cli.terminal.browser import TextBrowser
+    from pulpie_cli.cli.terminal.screen import run_full_screen, terminal_size
     from pulpie_cli.commands.browse import Session
 
-    if not (sys.stdin.isatty() and sys.stdout.isatty()) or terminal().is_dumb_terminal:
+    console = output.console()
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or console.is_dumb_terminal:
         raise BadInput("browse needs a terminal.", remedy="In a script or a pipe, use pulpie get.")
     with Session(fetch, extract, directory) as session:
         fragment = source.partition("#")[2] if "://" in source else ""
-        screen.run(Reader(session, session.start(source), fragment, screen.size()), terminal())
+        browser = TextBrowser(session, session.start(source), fragment, terminal_size())
+        run_full_screen(browser, console)

@@ -125,9 +125,9 @@ def _print_pages(results: Iterable[Page | Miss], format: Format) -> Iterator[Pag
     writer = Writer(format, output.write)
     is_markdown = format.options.format == "markdown" and format.detail not in NON_MARKDOWN_DETAILS
     if is_markdown and sys.stdout.isatty():
-        from pulpie_cli.cli.terminal.show import show
+        from pulpie_cli.cli.terminal.pager import print_markdown
 
-        print_styled = partial(show, paged=not format.many)
+        print_styled = partial(print_markdown, use_pager=not format.many)
         writer = Writer(format, lambda text: text and print_styled(text.lstrip("\n")))
     for result in results:
         writer.put(result)

@@ -1,1 +1,1 @@
-"""Markdown for people: styled, paged, and browsed."""
+"""Markdown on a terminal: styled output, the pager, and the interface of `pulpie browse`."""

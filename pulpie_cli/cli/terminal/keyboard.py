@@ -1,4 +1,4 @@
-"""Keys, one at a time and unechoed, on POSIX and on Windows."""
+"""Read single key presses without echo, on POSIX and on Windows."""
 
 import codecs
 import io
@@ -8,17 +8,17 @@ import sys
 import time
 from collections import deque
 
-# How long `Keyboard.key` waits. Its caller looks for a change of size in between.
-_PATIENCE_SECONDS = 0.1
+# How long `Keyboard.read_key` waits. Between calls, its caller checks for a resize.
+_POLL_SECONDS = 0.1
 
-_KEY = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O[A-Z])|\x00.|.", re.DOTALL)
-_NAMES = {
+# An ANSI escape sequence, a Windows special key, or one character.
+_KEY_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O[A-Z])|\x00.|.", re.DOTALL)
+_KEY_NAMES = {
     code: name
     for name, codes in {
         "enter": "\r \n",
         "escape": "\x1b",
         "backspace": "\x7f \x08",
-        "clear": "\x15",
         "up": "\x1b[A \x1bOA \x00H",
         "down": "\x1b[B \x1bOB \x00P",
         "right": "\x1b[C \x1bOC \x00M",
@@ -27,66 +27,69 @@ _NAMES = {
         "end": "\x1b[F \x1bOF \x1b[4~ \x1b[8~ \x00O",
         "pageup": "\x1b[5~ \x00I",
         "pagedown": "\x1b[6~ \x00Q",
-        "suspend": "\x1a",
+        "ctrl-u": "\x15",
+        "ctrl-z": "\x1a",
     }.items()
     for code in codes.split(" ")
 }
 
 
-def keys_in(typed: str) -> list[str]:
-    """A printable character as itself, and another key by its name. The rest are dropped."""
-    codes = _KEY.findall(typed)
-    return [_NAMES.get(code, code) for code in codes if code in _NAMES or code.isprintable()]
+def parse_keys(text: str) -> list[str]:
+    """Split terminal input into printable characters and key names, and drop unknown keys."""
+    codes = _KEY_CODE.findall(text)
+    return [_KEY_NAMES.get(c, c) for c in codes if c in _KEY_NAMES or c.isprintable()]
 
 
 if sys.platform == "win32":
     import msvcrt
 
-    class _Input:
+    class _TerminalInput:
         def open(self) -> None:
-            """The console needs no change of mode."""
+            """Do nothing, since msvcrt reads keys in any console mode."""
 
         def close(self) -> None:
             pass
 
         def read(self) -> str:
             if not msvcrt.kbhit():
-                time.sleep(_PATIENCE_SECONDS / 5)
+                time.sleep(_POLL_SECONDS / 5)
                 return ""
-            typed = msvcrt.getwch()
-            # A special key comes as one of these, then a letter.
-            return f"\x00{msvcrt.getwch()}" if typed in "\x00\xe0" else typed
+            character = msvcrt.getwch()
+            # A special key arrives as one of these two prefixes, then a letter.
+            return f"\x00{msvcrt.getwch()}" if character in "\x00\xe0" else character
 
 else:
     import select
     import termios
     import tty
 
-    class _Input:
+    class _TerminalInput:
         def open(self) -> None:
-            self._before = termios.tcgetattr(sys.stdin)
+            self._saved_modes = termios.tcgetattr(sys.stdin)
             self._decoder = codecs.getincrementaldecoder(sys.stdin.encoding)("ignore")
             tty.setcbreak(sys.stdin, termios.TCSANOW)
-            # Ctrl-Z comes as a key, so that the screen can be put back first.
+            # Receive Ctrl-Z as a key, so that the screen can be restored before suspending.
             modes = termios.tcgetattr(sys.stdin)
             modes[tty.CC][termios.VSUSP] = os.fpathconf(sys.stdin.fileno(), "PC_VDISABLE")
             termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
 
         def close(self) -> None:
-            termios.tcsetattr(sys.stdin, termios.TCSADRAIN, self._before)
+            termios.tcsetattr(sys.stdin, termios.TCSADRAIN, self._saved_modes)
 
         def read(self) -> str:
-            if not select.select([sys.stdin], [], [], _PATIENCE_SECONDS)[0]:
+            if not select.select([sys.stdin], [], [], _POLL_SECONDS)[0]:
                 return ""
             if not (data := os.read(sys.stdin.fileno(), io.DEFAULT_BUFFER_SIZE)):
-                sys.exit(0)  # The terminal is gone.
+                sys.exit(0)  # The terminal was closed.
             return self._decoder.decode(data)
 
 
 class Keyboard:
+    """A context manager that puts the terminal in cbreak mode, and reads its keys."""
+
     def __init__(self) -> None:
-        self._input = _Input()
-        self._waiting: deque[str] = deque()
+        self._input = _TerminalInput()
+        self._pending: deque[str] = deque()
 
     def __enter__(self) -> "Keyboard":
         self._input.open()
@@ -96,12 +99,12 @@ class Keyboard:
         self._input.close()
 
     @property
-    def is_ahead(self) -> bool:
-        """Whether more keys have come already, as from a paste."""
-        return bool(self._waiting)
+    def has_pending_keys(self) -> bool:
+        """Whether more keys have already arrived, as from a paste."""
+        return bool(self._pending)
 
-    def key(self) -> str | None:
-        """The next key, or None if none comes soon."""
-        if not self._waiting:
-            self._waiting += keys_in(self._input.read())
-        return self._waiting.popleft() if self._waiting else None
+    def read_key(self) -> str | None:
+        """Return the next key, or None after a short wait."""
+        if not self._pending:
+            self._pending += parse_keys(self._input.read())
+        return self._pending.popleft() if self._pending else None

@@ -1,4 +1,4 @@
-"""The user's pager."""
+"""Print styled Markdown, through the user's pager if it is longer than the screen."""
 
 import os
 import re
@@ -6,24 +6,45 @@ import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from rich.console import Console
+from rich.text import Text
+
+from pulpie_cli.cli import output
+from pulpie_cli.cli.terminal.markdown import render_page
 from pulpie_cli.core.programs import find_program
 
-# An older less prints the codes of a hyperlink as text.
-_FIRST_LESS_WITH_LINKS = 581
+_LINES_PER_BATCH = 100
+# An older less prints a hyperlink's escape sequences as text.
+_MIN_LESS_VERSION_FOR_LINKS = 581
 
 
-class Pager(NamedTuple):
+class _Pager(NamedTuple):
     command: list[str]
-    shows_links: bool
+    supports_links: bool
 
 
-def find_pager() -> Pager | None:
-    """PAGER, else less. An empty PAGER, or one that is not installed, is none."""
+def print_markdown(markdown: str, *, use_pager: bool = True) -> None:
+    """Print Markdown with styles and numbered links."""
+    console = output.console()
+    pager = _find_pager() if use_pager and not console.is_dumb_terminal else None
+    lines = render_page(markdown, console.width, clickable=pager is None or pager.supports_links)
+    first_screen = list(islice(lines, console.height))
+    batches = _join_in_batches(chain(first_screen, lines))
+    if pager and len(first_screen) == console.height:
+        _run_pager(pager, (_to_ansi(console, batch) for batch in batches))
+    else:
+        for batch in batches:
+            console.print(batch, soft_wrap=True)
+
+
+def _find_pager() -> _Pager | None:
+    """Return PAGER, or less by default. Return None if it is empty or not installed."""
     try:
         words = shlex.split(os.environ.get("PAGER", "less"), posix=os.name != "nt")
     except ValueError:
@@ -32,27 +53,39 @@ def find_pager() -> Pager | None:
     if program is None:
         return None
     if Path(program).resolve().stem != "less":
-        return Pager([program, *words[1:]], shows_links=False)
-    return Pager([program, "-R", *words[1:]], _version(program) >= _FIRST_LESS_WITH_LINKS)
+        return _Pager([program, *words[1:]], supports_links=False)
+    supports_links = _read_less_version(program) >= _MIN_LESS_VERSION_FOR_LINKS
+    return _Pager([program, "-R", *words[1:]], supports_links)
 
 
-def _version(less: str) -> int:
-    said = subprocess.run([less, "--version"], capture_output=True, check=False).stdout
-    number = re.match(rb"less (\d+)", said)
-    return int(number[1]) if number else 0
+def _read_less_version(program: str) -> int:
+    banner = subprocess.run([program, "--version"], capture_output=True, check=False).stdout
+    match = re.match(rb"less (\d+)", banner)
+    return int(match[1]) if match else 0
 
 
-def page(pager: Pager, pieces: Iterable[str]) -> None:
-    """Return when the user quits it. Pieces are made only as the pager reads them."""
+def _join_in_batches(lines: Iterator[Text]) -> Iterator[Text]:
+    while batch := list(islice(lines, _LINES_PER_BATCH)):
+        yield Text("\n").join(batch)
+
+
+def _to_ansi(console: Console, text: Text) -> str:
+    with console.capture() as capture:
+        console.print(text, soft_wrap=True)
+    return capture.get()
+
+
+def _run_pager(pager: _Pager, chunks: Iterable[str]) -> None:
+    """Pipe text to the pager as fast as it reads, and wait until the user quits it."""
     process = subprocess.Popen(pager.command, stdin=subprocess.PIPE)
     assert process.stdin is not None
-    # Ctrl-C is meant for the pager. To exit under it would leave two readers of the keyboard.
-    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C is meant for the pager. If pulpie exited, the shell and the pager would both read keys.
+    previous_handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        # A pager that has quit is a broken pipe, or on Windows an invalid argument.
+        # Writing to a pager that has quit fails with EPIPE, or with EINVAL on Windows.
         with suppress(OSError), process.stdin as pipe:
-            for piece in pieces:
-                pipe.write(piece.encode(sys.stdout.encoding, errors="replace"))
+            for chunk in chunks:
+                pipe.write(chunk.encode(sys.stdout.encoding, errors="replace"))
     finally:
         process.wait()
-        signal.signal(signal.SIGINT, before)
+        signal.signal(signal.SIGINT, previous_handler)

@@ -1,4 +1,4 @@
-"""Running the reader on the whole of the terminal, and putting the terminal back."""
+"""The main loop of `pulpie browse`: read keys, draw the screen, and restore the terminal."""
 
 import logging
 import os
@@ -11,63 +11,64 @@ from rich.console import Console, ScreenContext
 from rich.control import Control
 from rich.text import Text
 
+from pulpie_cli.cli.terminal.browser import TextBrowser
 from pulpie_cli.cli.terminal.keyboard import Keyboard
-from pulpie_cli.cli.terminal.reader import Reader
 
-_EXIT_BY_SIGNAL = 128
+_SIGNAL_EXIT_BASE = 128
 
 
-def size() -> tuple[int, int]:
-    """Not Rich's, which COLUMNS and LINES would fix for good."""
+def terminal_size() -> tuple[int, int]:
+    """Return the columns and lines. Rich's size would miss a resize if COLUMNS or LINES is set."""
     columns, lines = os.get_terminal_size()
     return columns or 80, lines or 24
 
 
-def run(reader: Reader, console: Console) -> None:
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_EXIT_BY_SIGNAL + number))
-    # Here Ctrl-C only stops a page from loading, and must never end the process with it.
+def run_full_screen(browser: TextBrowser, console: Console) -> None:
+    """Show the browser on the alternate screen until the user quits."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT_BASE + number))
+    # Turn off the interrupt watchdog: Ctrl-C must stop a page from loading, not end the process.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with _notices_to(reader):
-        while not reader.is_done:
+    with _redirect_log(browser):
+        while not browser.has_quit:
             with Keyboard() as keyboard, console.screen() as screen:
-                _until_left(reader, keyboard, screen)
-            if sys.platform != "win32" and not reader.is_done:
+                _run_event_loop(browser, keyboard, screen)
+            if sys.platform != "win32" and not browser.has_quit:
                 os.kill(0, signal.SIGTSTP)
 
 
-def _until_left(reader: Reader, keyboard: Keyboard, screen: ScreenContext) -> None:
-    """Until the user quits or suspends."""
+def _run_event_loop(browser: TextBrowser, keyboard: Keyboard, screen: ScreenContext) -> None:
+    """Handle keys and resizes until the user quits or presses Ctrl-Z."""
 
     def draw() -> None:
-        screen.console.size = now = size()
-        reader.resize(now)
+        screen.console.size = size = terminal_size()
+        browser.resize(size)
         screen.console.control(Control.home())
-        screen.update(Text("\n", no_wrap=True, overflow="crop").join(reader.screen()))
+        screen.update(Text("\n", no_wrap=True, overflow="crop").join(browser.render()))
 
-    reader.on_wait = draw
+    browser.redraw = draw
     draw()
-    while not reader.is_done and (key := keyboard.key()) != "suspend":
+    while not browser.has_quit and (key := keyboard.read_key()) != "ctrl-z":
         if key:
-            reader.press(key)
-        if (key and not keyboard.is_ahead) or size() != screen.console.size:
+            browser.handle_key(key)
+        if (key and not keyboard.has_pending_keys) or terminal_size() != screen.console.size:
             draw()
 
 
-class _Notices(logging.Handler):
-    def __init__(self, reader: Reader) -> None:
+class _FooterLogHandler(logging.Handler):
+    def __init__(self, browser: TextBrowser) -> None:
         super().__init__()
-        self._reader = reader
+        self._browser = browser
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._reader.tell(record.getMessage(), "yellow")
+        self._browser.show_message(record.getMessage(), "yellow")
 
 
 @contextmanager
-def _notices_to(reader: Reader) -> Iterator[None]:
-    """On stderr, they would be written across the page."""
+def _redirect_log(browser: TextBrowser) -> Iterator[None]:
+    """Show log records in the footer, since on stderr they would overwrite the page."""
     logger = logging.getLogger("pulpie_cli")
-    before, logger.handlers = logger.handlers, [_Notices(reader)]
+    previous_handlers, logger.handlers = logger.handlers, [_FooterLogHandler(browser)]
     try:
         yield
     finally:
-        logger.handlers = before
+        logger.handlers = previous_handlers

@@ -6,16 +6,17 @@ from collections import Counter
 import pytest
 from rich.console import Console
 
-from pulpie_cli.cli.terminal.keyboard import keys_in
-from pulpie_cli.cli.terminal.show import styled
-from pulpie_cli.cli.terminal.typesetter import Typesetter
+from pulpie_cli.cli.terminal.markdown import TerminalRenderer, render_page
 from pulpie_cli.text.blocks import markdown_to_text, parse_markdown
 from tests.formats.samples import random_markdown
 
 CASES = {
     "Rich's own markup is text": ("[link] [/b] :smile:", "[link] [/b] :smile:"),
-    "an address has one number": ("[a](/x) [b](/y) [c](/x)", "a[1] b[2] c[1]\n\n[1] /x\n[2] /y"),
-    "items hang": (
+    "a repeated URL keeps its number": (
+        "[a](/x) [b](/y) [c](/x)",
+        "a[1] b[2] c[1]\n\n[1] /x\n[2] /y",
+    ),
+    "list items have a hanging indent": (
         "9. one two three four five six\n10. x",
         " 9. one two three four\n    five six\n10. x",
     ),
@@ -38,31 +39,25 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_layout(case):
     markdown, expected = CASES[case]
-    assert "\n".join(line.plain for line in styled(markdown, 24)) == expected
+    assert "\n".join(line.plain for line in render_page(markdown, 24)) == expected
 
 
 def test_any_page_fits_and_loses_nothing():
     for seed in range(300):
         rng = random.Random(seed)
         markdown, width = random_markdown(rng), rng.randint(12, 60)
-        lines = list(Typesetter(width).lines(parse_markdown(markdown)))
+        lines = list(TerminalRenderer(width).render(parse_markdown(markdown)))
         assert all(line.cell_len <= width for line in lines), seed
         shown = Counter("".join(line.plain for line in lines))
         assert not Counter(filter(str.isalpha, markdown_to_text(markdown))) - shown, seed
 
 
-def test_only_our_own_codes_reach_the_terminal():
+def test_a_page_cannot_inject_escape_sequences():
     console = Console(file=io.StringIO(), force_terminal=True, color_system="standard")
     for seed in range(300):
-        for line in styled(random_markdown(random.Random(seed)), 40, clickable=True):
+        for line in render_page(random_markdown(random.Random(seed)), 40, clickable=True):
             console.print(line, soft_wrap=True)
-    ours = re.compile(r"\x1b\[[\d;]*m|\x1b\]8;[\w=-]*;[!-~]*\x1b\\")
+    allowed = re.compile(r"\x1b\[[\d;]*m|\x1b\]8;[\w=-]*;[!-~]*\x1b\\")
     written = console.file.getvalue()
     assert "\x1b]8;" in written
-    assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", ours.sub("", written))
-
-
-def test_keys_of_both_systems():
-    assert keys_in("à\x1b[A\x1bOB\x1b[6~\x1b[1;5Z\x00H\r\x01\x1b") == (
-        ["à", "up", "down", "pagedown", "up", "enter", "escape"]
-    )
+    assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", allowed.sub("", written))

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 
 
 class Tmux:
@@ -31,13 +31,13 @@ class Tmux:
     def press(self, key):
         self("send-keys", key)
 
-    def shows(self, *texts, codes=False, pressing=None):
-        """The screen once it has all of `texts`, perhaps pressing a key again and again."""
-        deadline = time.monotonic() + PATIENCE_SECONDS
+    def wait_for(self, *texts, ansi=False, pressing=None):
+        """Return the screen once it has all of `texts`, repeating the key `pressing` if given."""
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while True:
             if pressing:
                 self.press(pressing)
-            screen = self("capture-pane", "-p", *["-e"] * codes)
+            screen = self("capture-pane", "-p", *["-e"] * ansi)
             if all(text in screen for text in texts):
                 return screen
             assert time.monotonic() < deadline, f"{texts} is not in:\n{screen}"
@@ -56,6 +56,6 @@ def tmux(site, tmp_path, monkeypatch):
     with tempfile.TemporaryDirectory() as folder:
         terminal = Tmux(f"{folder}/socket")
         terminal("new-session", "-d", "-x", 80, "-y", 20, "-c", tmp_path, "sh", "-i")
-        terminal.shows("ready$")
+        terminal.wait_for("ready$")
         yield terminal
         terminal("kill-server")
