@@ -20,9 +20,10 @@ from statistics import median, quantiles
 
 from reporting import parser_for
 
-from pulpie_cli.search.index import keywords, store
-from pulpie_cli.search.index.reader import Index
-from pulpie_cli.search.query import parse
+from pulpie_cli.search.index import store
+from pulpie_cli.search.index.reader import IndexReader
+from pulpie_cli.search.keywords import search_keywords
+from pulpie_cli.search.query import parse_query
 
 SMALL_LIBRARY_PAGES = 20
 PROCESS_QUERIES = 30
@@ -76,7 +77,7 @@ def time_queries(folder: Path, queries: list[str]) -> None:
     for query in queries * 2:
         started = time.process_time()
         with closing(store.connect(store.index_file(folder))) as connection:
-            keywords.search([Index(folder, connection, None)], parse(query), 8)
+            search_keywords([IndexReader(folder, connection, None)], parse_query(query), 8)
         times.append(1000 * (time.process_time() - started))
     warm = times[len(queries) :]
     print(

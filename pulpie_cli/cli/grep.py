@@ -9,8 +9,8 @@ import typer
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory, JsonFlag, SiteFilter
 from pulpie_cli.commands.grep import DEFAULT_LIMIT, Hit, grep
-from pulpie_cli.search.query import parse
-from pulpie_cli.search.snippets import matches, snippet
+from pulpie_cli.search.query import parse_query
+from pulpie_cli.search.snippets import build_snippet, find_matches
 from pulpie_cli.text.strings import strip_controls
 
 EXAMPLES = (
@@ -79,11 +79,11 @@ def print_styled_hits(hits: Sequence[Hit], text: str) -> None:
     from rich.padding import Padding
     from rich.text import Text
 
-    console, query = output.console(), parse(text)
+    console, query = output.console(), parse_query(text)
 
     def highlight(line: str, style: str = "") -> Text:
         styled = Text(strip_controls(line), style)
-        for start, end, _ in matches(styled.plain, query):
+        for start, end, _ in find_matches(styled.plain, query):
             styled.stylize("bold red", start, end)
         return styled
 
@@ -101,5 +101,5 @@ def print_styled_hits(hits: Sequence[Hit], text: str) -> None:
         console.print(location, soft_wrap=True)
         if hit.source:
             console.print(Text(strip_controls(hit.source), "dim"), soft_wrap=True)
-        for line in snippet(hit.text, hit.heading, query):
+        for line in build_snippet(hit.text, hit.heading, query):
             console.print(Padding(highlight(line), (0, 0, 0, _SNIPPET_INDENT), expand=False))

@@ -11,7 +11,7 @@ from pulpie_cli.formats.window import Window
 from pulpie_cli.library.lookup import find_page
 from pulpie_cli.library.pages import SavedPage, folders_to_search
 from pulpie_cli.search.excerpts import excerpt_of
-from pulpie_cli.search.outline import part_of
+from pulpie_cli.search.outline import select_section
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ def cat(
 def locate(
     page: Path | str, directory: Path | str | None, *, anywhere: bool
 ) -> tuple[SavedPage, str]:
-    """The page, and the anchor that its name ends in.
+    """Find a page by path or URL, and return it with the `#fragment` of that name.
 
     Unless `anywhere`, a path must be in the folders searched or be a page that pulpie saved.
     """
@@ -62,7 +62,8 @@ def locate(
 
 
 def reading_of(saved: SavedPage, section: str, window: Window, *, outline: bool) -> Reading:
-    excerpt = excerpt_of(part_of(saved.body, section, outline=outline), window)
+    """Return the part of a saved page that `section`, `window` and `outline` select."""
+    excerpt = excerpt_of(select_section(saved.body, section, outline=outline), window)
     return Reading(
         saved.path,
         saved.title,
@@ -75,7 +76,7 @@ def reading_of(saved: SavedPage, section: str, window: Window, *, outline: bool)
 
 
 def cat_all(*, directory: Path | str | None = None) -> Iterator[Reading]:
-    """Each page of a folder, in the order of its index, as it stands in an llms-full.txt.
+    """Yield each page of a folder, in the order of its index, as an llms-full.txt has it.
 
     A page starts with its title and its source, and links between pages lead to their sources.
     Without `directory`, it reads the global library and the folders of the nearest pulpie.yaml.

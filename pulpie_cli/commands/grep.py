@@ -6,11 +6,10 @@ from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.pages import folders_to_search
-from pulpie_cli.search.index import keywords
-from pulpie_cli.search.index.access import with_indexes
-from pulpie_cli.search.index.reader import Candidate, Index
-from pulpie_cli.search.index.spelling import suggest
-from pulpie_cli.search.query import parse
+from pulpie_cli.search.index.reader import IndexReader, read_indexes
+from pulpie_cli.search.keywords import ScoredPassage, search_keywords, suggest_spelling
+from pulpie_cli.search.query import parse_query
+from pulpie_cli.search.ranking import Ranker
 
 DEFAULT_LIMIT = 8
 
@@ -41,7 +40,7 @@ class Found:
     folders: tuple[Path, ...]
     """The folders that were searched."""
     suggestion: str | None = None
-    """The query in a near spelling, when one of its words is in no page."""
+    """The query with its spelling corrected, when one of its words is in no page."""
 
 
 def grep(
@@ -57,8 +56,8 @@ def grep(
 
     Any text is a query; words in double quotes must appear as a phrase. Without `directory`, it
     searches the global library and the folders of the nearest pulpie.yaml. `semantic` also
-    matches by meaning, and needs the extra of that name. `progress` is told how much indexing is
-    done, and of how much.
+    matches by meaning, and needs the extra of that name. `progress` is called during indexing,
+    with the number of items done and their total.
     """
     if limit < 1:
         raise BadInput(f"--limit is {limit}.", remedy="Give a number, 1 or more.")
@@ -67,25 +66,33 @@ def grep(
 
         require("semantic", "--semantic")
     folders = folders_to_search(directory)
-    asked, report = parse(query), progress or (lambda done, total: None)
+    parsed = parse_query(query)
+    report = progress or (lambda done, total: None)
 
-    def search(indexes: Sequence[Index]) -> Found:
-        scored, ranker = keywords.search(indexes, asked, limit)
-        if semantic and asked.weights:
-            from pulpie_cli.search.semantic.fusion import fuse
+    def search(indexes: Sequence[IndexReader]) -> Found:
+        results, ranker = search_keywords(indexes, parsed, limit)
+        if semantic and parsed.weights:
+            from pulpie_cli.search.semantic import search_hybrid
 
-            scored = fuse(indexes, ranker, scored, limit, report)
-        hits = (_hit(each, score, ranker.is_partial(each.fields)) for score, each in scored[:limit])
-        return Found(tuple(hits), folders, suggest(indexes, query, ranker.unknown))
+            results = search_hybrid(indexes, ranker, results, limit, report)
+        hits = tuple(_to_hit(result, ranker) for result in results[:limit])
+        return Found(hits, folders, suggest_spelling(indexes, query, ranker.unknown_terms))
 
-    return with_indexes(folders, site, report, search)
+    return read_indexes(folders, site, report, search)
 
 
-def _hit(found: Candidate, score: float, partial: bool) -> Hit:
-    source = found.source
-    if source and found.anchor:
-        source = f"{source.partition('#')[0]}#{found.anchor}"
-    path = found.folder / found.file
+def _to_hit(result: ScoredPassage, ranker: Ranker) -> Hit:
+    passage = result.passage
+    source = passage.source
+    if source and passage.anchor:
+        source = f"{source.partition('#')[0]}#{passage.anchor}"
     return Hit(
-        path, found.line, found.title, found.heading, source, found.text, round(score, 3), partial
+        path=passage.folder / passage.file,
+        line=passage.line,
+        title=passage.title,
+        heading=passage.heading,
+        source=source,
+        text=passage.text,
+        score=round(result.score, 3),
+        partial=ranker.is_partial(passage.features),
     )

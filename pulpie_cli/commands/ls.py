@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pulpie_cli.library.pages import folders_to_search, is_within, saved_pages, site_name
-from pulpie_cli.search.terms import fold
+from pulpie_cli.search.terms import fold_accents
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,8 @@ class Listed:
 
 @dataclass(frozen=True, slots=True)
 class SiteSummary:
+    """How many saved pages a site has, and when the oldest and newest were fetched."""
+
     site: str
     """Empty for the pages that name no source."""
     pages: int
@@ -36,22 +38,26 @@ def ls(
 
     Without `directory`, it looks in the global library and the folders of the nearest pulpie.yaml.
     """
-    words = fold(text or "").casefold().split()
+    words = _normalize(text or "").split()
     listed = []
     for folder in folders_to_search(directory):
         for page in saved_pages(folder):
-            label = fold(f"{page.title} {page.source} {page.path.relative_to(folder)}").casefold()
-            if all(w in label for w in words) and (not site or is_within(page.site, site)):
+            label = _normalize(f"{page.title} {page.source} {page.path.relative_to(folder)}")
+            if all(word in label for word in words) and (not site or is_within(page.site, site)):
                 listed.append(Listed(page.path, page.title, page.source, page.fetched))
     return listed
 
 
+def _normalize(text: str) -> str:
+    return fold_accents(text).casefold()
+
+
 def by_site(pages: Iterable[Listed]) -> list[SiteSummary]:
-    """How many of the pages each site has, and when they were fetched."""
-    times = defaultdict(list)
+    """Group pages by site, and summarize each group."""
+    times_by_site = defaultdict(list)
     for page in pages:
-        times[site_name(page.source)].append(page.fetched)
+        times_by_site[site_name(page.source)].append(page.fetched)
     return [
-        SiteSummary(site, len(each), min(filter(None, each), default=""), max(each))
-        for site, each in sorted(times.items())
+        SiteSummary(site, len(times), min(filter(None, times), default=""), max(times))
+        for site, times in sorted(times_by_site.items())
     ]

@@ -1,47 +1,56 @@
-"""A page's headings: listing them, and finding a section by one."""
+"""List a page's headings, and select a section by its heading."""
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.text.layout import PATH_SEPARATOR, Layout, OutlineHeading
 from pulpie_cli.text.slugs import slug
 
-_DEPTH = 3
+_DEFAULT_DEPTH = 3
 
 
-def outline(markdown: str, *, depth: int = _DEPTH) -> tuple[str, ...]:
-    """The headings down to level `depth`, each as `## Plain text`."""
-    return tuple(label(each) for each in Layout(markdown).section_headings if each.level <= depth)
+def outline(markdown: str, *, depth: int = _DEFAULT_DEPTH) -> tuple[str, ...]:
+    """Return the headings down to level `depth`."""
+    headings = Layout(markdown).section_headings
+    return tuple(format_heading(heading) for heading in headings if heading.level <= depth)
 
 
-def label(heading: OutlineHeading) -> str:
+def format_heading(heading: OutlineHeading) -> str:
+    """Return a heading as `## Plain text`."""
     return f"{'#' * heading.level} {heading.text}"
 
 
-def part_of(markdown: str, section: str = "", *, outline: bool = False) -> str:
-    """The page or one section with its subsections; or the outline of that, with anchors."""
+def select_section(markdown: str, section: str = "", *, outline: bool = False) -> str:
+    """Return one section with its subsections, or the whole page if none is named.
+
+    With `outline`, return only the headings of that text, each with its anchor.
+    """
     if not section and not outline:
         return markdown
     layout = Layout(markdown)
     headings, start, stop = layout.section_headings, 0, len(markdown)
     if section:
-        top = _find(layout.headings, section)
-        later = (each for each in headings if each.start > top.start and each.level <= top.level)
-        start, stop = top.start, next((each.start for each in later), stop)
+        top = _find_heading(layout.headings, section)
+        start = top.start
+        peers = (heading for heading in headings if heading.level <= top.level)
+        stop = next((peer.start for peer in peers if peer.start > start), stop)
     if outline:
-        within = (each for each in headings if start <= each.start < stop)
-        return "".join(f"{label(each)} {{#{each.anchor}}}\n" for each in within)
+        within = (heading for heading in headings if start <= heading.start < stop)
+        return "".join(f"{format_heading(heading)} {{#{heading.anchor}}}\n" for heading in within)
     return markdown[start:stop].rstrip() + "\n"
 
 
-def _find(headings: list[OutlineHeading], section: str) -> OutlineHeading:
-    """By anchor; else by the text, the last step of a hit's heading path, or part of the text."""
+def _find_heading(headings: list[OutlineHeading], section: str) -> OutlineHeading:
+    """Find a heading by its anchor, else by its text, else by a part of its text.
+
+    Of a heading path, such as a search hit has, only the last heading is compared.
+    """
     name = section.lstrip("#").strip()
-    last = name.rpartition(PATH_SEPARATOR)[2].casefold()
-    for tells in (
+    text = name.rpartition(PATH_SEPARATOR)[2].casefold()
+    for matches in (
         lambda heading: name in heading.ids,
         lambda heading: name == heading.slug,
-        lambda heading: last == heading.text.casefold() or slug(last) == heading.slug,
-        lambda heading: last in heading.text.casefold(),
+        lambda heading: text == heading.text.casefold() or slug(text) == heading.slug,
+        lambda heading: text in heading.text.casefold(),
     ):
-        if found := next(filter(tells, headings), None):
+        if found := next(filter(matches, headings), None):
             return found
     raise BadInput(f"The page has no section {name!r}.", remedy="Its --outline lists them.")

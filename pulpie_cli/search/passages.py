@@ -1,70 +1,82 @@
-"""A page as passages: its sections, the long ones split at block boundaries."""
+"""Split a page into passages: its sections, with the long ones cut between blocks."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pulpie_cli.text.layout import ANCHOR_LINE, Layout, OutlineHeading
 
 # Most sections are far shorter; five hits come to about 7,000 characters.
-MOST_CHARS = 2800
-# Pieces aim at equal sizes; this much slack lets each run on to the end of its block.
-_SLACK = 1.25
-_MOST_SHARING = 32
+MAX_PASSAGE_CHARS = 2800
+# The passages of a section aim at equal sizes. This factor lets each reach the end of its block.
+_SIZE_TOLERANCE = 1.25
+_MAX_HEADINGS_PER_SECTION = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """A section or a part of one: the unit that a search finds."""
+
     parents: tuple[OutlineHeading, ...]
-    """The headings that it is under, outermost first."""
-    own: tuple[OutlineHeading, ...]
+    """The headings above its section, outermost first."""
+    headings: tuple[OutlineHeading, ...]
     """Its section's heading; several when they share one text, as overloads do."""
     start: int
     end: int
     line: int
-    """Index of the line on which `text` starts."""
+    """The index of the line on which `text` starts."""
     text: str
     opens_section: bool
 
     @property
-    def path(self) -> tuple[OutlineHeading, ...]:
-        return self.parents + self.own[:1]
+    def heading_path(self) -> tuple[OutlineHeading, ...]:
+        return self.parents + self.headings[:1]
 
 
-def passages(layout: Layout, most_chars: int = MOST_CHARS) -> Iterator[Passage]:
-    """In page order."""
-    for parents, own, start, stop in _sections(layout):
-        count = math.ceil((stop - start) / most_chars)
-        size = min(most_chars, math.ceil(_SLACK * (stop - start) / count))
-        at = start
-        while at < stop:
-            text, end = layout.take_chunk(at, stop, most_chars if stop - at <= most_chars else size)
-            line = layout.line_at(at)
+class _PageSection(NamedTuple):
+    parents: tuple[OutlineHeading, ...]
+    headings: tuple[OutlineHeading, ...]
+    start: int
+    stop: int
+
+
+def split_passages(layout: Layout, max_chars: int = MAX_PASSAGE_CHARS) -> Iterator[Passage]:
+    """Yield the passages of a page, in order."""
+    for parents, headings, section_start, stop in _split_sections(layout):
+        length = stop - section_start
+        count = math.ceil(length / max_chars)
+        target_chars = min(max_chars, math.ceil(_SIZE_TOLERANCE * length / count))
+        start = section_start
+        while start < stop:
+            size = max_chars if stop - start <= max_chars else target_chars
+            text, end = layout.take_chunk(start, stop, size)
+            line = layout.line_at(start)
             if anchors := ANCHOR_LINE.match(text):
                 text, line = text[anchors.end() :], line + 1
             if text.strip():
-                yield Passage(parents, own, at, end, line, text.rstrip(), at == start)
-            at = end
+                opens_section = start == section_start
+                yield Passage(parents, headings, start, end, line, text.rstrip(), opens_section)
+            start = end
 
 
-def _sections(
-    layout: Layout,
-) -> Iterator[tuple[tuple[OutlineHeading, ...], tuple[OutlineHeading, ...], int, int]]:
-    """A heading with no text of its own makes no section, but is named by the next."""
-    headings = layout.section_headings
-    stops = [*(heading.start for heading in headings), len(layout.markdown)]
+def _split_sections(layout: Layout) -> Iterator[_PageSection]:
+    """Yield each section. A heading with no text becomes a heading or parent of the next."""
+    stops = [*(heading.start for heading in layout.section_headings), len(layout.markdown)]
     if stops[0]:
-        yield (), (), 0, stops[0]
-    is_waiting = False
+        yield _PageSection((), (), 0, stops[0])
+    awaits_text = False
     parents: tuple[OutlineHeading, ...] = ()
-    own: tuple[OutlineHeading, ...] = ()
-    for heading, stop in zip(headings, stops[1:], strict=True):
-        if is_waiting and own[0].level == heading.level:
-            own += (heading,)
+    headings: tuple[OutlineHeading, ...] = ()
+    for heading, stop in zip(layout.section_headings, stops[1:], strict=True):
+        if awaits_text and headings[0].level == heading.level:
+            headings += (heading,)
         else:
-            parents = tuple(each for each in parents + own[:1] if each.level < heading.level)
-            own = (heading,)
-        is_bare = not layout.markdown[heading.end : stop].strip()
-        is_waiting = is_bare and stop < stops[-1] and len(own) < _MOST_SHARING
-        if not is_waiting:
-            yield parents, own, own[0].start, stop
+            parents = tuple(
+                outer for outer in parents + headings[:1] if outer.level < heading.level
+            )
+            headings = (heading,)
+        is_empty = not layout.markdown[heading.end : stop].strip()
+        awaits_text = is_empty and stop < stops[-1] and len(headings) < _MAX_HEADINGS_PER_SECTION
+        if not awaits_text:
+            yield _PageSection(parents, headings, headings[0].start, stop)

@@ -1,52 +1,54 @@
-"""Where a query matches in a passage, and the few lines that show it best."""
+"""Find where a query matches in a passage, and pick the few lines that show it best."""
 
 import re
 from collections.abc import Iterator
 
-from pulpie_cli.search.fields import readable
+from pulpie_cli.search.features import strip_markup
 from pulpie_cli.search.query import Query
-from pulpie_cli.search.terms import WORD, fold, forms
+from pulpie_cli.search.terms import WORD, fold_accents, stem_word
 
-_LINES = 3
-_CHARS = 320
+_MAX_LINES = 3
+_MAX_CHARS = 320
 _CHARS_BEFORE_MATCH = 60
-_RULE = re.compile(r"[ >|:=-]*")
+_BLANK_OR_RULE = re.compile(r"[ >|:=-]*")
 
 
-def matches(text: str, query: Query) -> Iterator[tuple[int, int, str]]:
-    """The start, end and term of each word or symbol of `text` that the query asks for."""
-    asked = {part for term in query.weights for part in term.split()}
+def find_matches(text: str, query: Query) -> Iterator[tuple[int, int, str]]:
+    """Yield the start, end and term of each word or symbol of `text` that is in the query."""
+    query_stems = {part for term in query.weights for part in term.split()}
     for word in WORD.finditer(text):
-        for term in asked.intersection(" ".join(forms(fold(word[0]))).split()):
+        for term in query_stems.intersection(" ".join(stem_word(fold_accents(word[0]))).split()):
             yield word.start(), word.end(), term
     for chunk in query.text.split():
         if not WORD.search(chunk):
-            yield from ((*each.span(), chunk) for each in re.finditer(re.escape(chunk), text))
+            yield from ((*match.span(), chunk) for match in re.finditer(re.escape(chunk), text))
 
 
-def snippet(markdown: str, heading: str, query: Query) -> list[str]:
-    """The lines that add most of the query's terms to the heading, or else the first lines."""
-    lines = [line.strip() for line in readable(markdown).split("\n") if not _RULE.fullmatch(line)]
-    found = [list(matches(line, query)) for line in lines]
-    told = {term for *_, term in matches(heading, query)}
-    best = sorted(range(len(lines)), key=lambda at: -len({term for *_, term in found[at]} - told))
+def build_snippet(markdown: str, heading: str, query: Query) -> list[str]:
+    """Return the lines with the most query terms that the heading lacks, or else the first."""
+    text = strip_markup(markdown)
+    lines = [line.strip() for line in text.split("\n") if not _BLANK_OR_RULE.fullmatch(line)]
+    matches = [list(find_matches(line, query)) for line in lines]
+    heading_terms = {term for *_, term in find_matches(heading, query)}
+    new_terms = [len({term for *_, term in in_line} - heading_terms) for in_line in matches]
     shown: dict[int, str] = {}
-    room = _CHARS
-    for at in best[:_LINES]:
+    room = _MAX_CHARS
+    for index in sorted(range(len(lines)), key=lambda index: -new_terms[index])[:_MAX_LINES]:
         if room > _CHARS_BEFORE_MATCH:
-            shown[at] = _around(lines[at], min(found[at], default=(0,))[0], room)
-            room -= len(shown[at])
-    return [shown[at] for at in sorted(shown)]
+            match_start = min((start for start, *_ in matches[index]), default=0)
+            shown[index] = _truncate_around(lines[index], match_start, room)
+            room -= len(shown[index])
+    return [shown[index] for index in sorted(shown)]
 
 
-def _around(line: str, match: int, room: int) -> str:
-    """At most about `room` characters of a line, cut between words, with the match in them."""
+def _truncate_around(line: str, match_start: int, room: int) -> str:
+    """Cut a line between words to about `room` characters that include the match."""
     if len(line) <= room:
         return line
     start = 0
-    if match > room - _CHARS_BEFORE_MATCH:
-        start = line.find(" ", match - _CHARS_BEFORE_MATCH, match) + 1 or match
+    if match_start > room - _CHARS_BEFORE_MATCH:
+        start = line.find(" ", match_start - _CHARS_BEFORE_MATCH, match_start) + 1 or match_start
     stop = start + room
     if stop < len(line):
-        stop = line.rfind(" ", match, stop) + 1 or stop
-    return "… " * bool(start) + line[start:stop] + "…" * (stop < len(line))
+        stop = line.rfind(" ", match_start, stop) + 1 or stop
+    return ("… " if start else "") + line[start:stop] + ("…" if stop < len(line) else "")

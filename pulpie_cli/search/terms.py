@@ -1,6 +1,6 @@
-"""From text to the terms that are indexed and searched for.
+"""Tokenize text into the terms that are indexed and searched for.
 
-A term holds no ASCII punctuation, so SQLite takes it whole and no query needs quoting.
+A term holds no ASCII punctuation, so SQLite takes it whole and no query needs escaping.
 """
 
 import re
@@ -12,7 +12,7 @@ from functools import lru_cache
 import Stemmer
 
 SENTENCE_END = "."
-"""Stands between the terms of two sentences."""
+"""The separator between the terms of two sentences."""
 
 # Scripts that are written without spaces: each character is a term.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -20,13 +20,13 @@ _UNSPACED += "\U00020000-\U0003ffff"
 _LETTER = rf"[^\W{_UNSPACED}]"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not \w
 WORD = re.compile(rf"(?a:\w++)(?![^\x00-\x7f])|(?:{_LETTER}|[{_INDIC}])+|[{_UNSPACED}]")
-UNSPACED = re.compile(f"[{_UNSPACED}]")
+UNSPACED_CHAR = re.compile(f"[{_UNSPACED}]")
 
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b]")
-_WORD_OR_END = re.compile(rf"{WORD.pattern}|[.?!](?=\s)|。")
+_WORD_OR_SENTENCE_END = re.compile(rf"{WORD.pattern}|[.?!](?=\s)|。")
 _BLOCK_END = re.compile(r"\n(?=\s*[\n|*-])")
-_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[^\WA-Z_]+")
-_LONGEST_WORD = 64
+_IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[^\WA-Z_]+")
+_MAX_WORD_CHARS = 64
 
 _OPERATOR = r"[-+*/<>=!@#%^&|~?:.$]"
 _SYMBOL = re.compile(
@@ -39,15 +39,57 @@ _SYMBOL = re.compile(
     | (?<![\w&])(?:__\w+__ | [a-z]++(?:\+\+|\#)(?!\w))      # __init__, c++, c#""",
     re.VERBOSE | re.ASCII,
 )
-_QUALIFIED = re.compile(r"(?<!\w)(\w++)(?:\.|::)(?=(\w+))", re.ASCII)
-_FULL_WIDTH = {ord(mark): ord(mark) + 0xFEE0 for mark in string.punctuation}
+_QUALIFIED_NAME = re.compile(r"(?<!\w)(\w++)(?:\.|::)(?=(\w+))", re.ASCII)
+# SQLite's tokenizer splits at ASCII punctuation, but not at the full-width form of it.
+_TO_FULL_WIDTH = {ord(mark): ord(mark) + 0xFEE0 for mark in string.punctuation}
 
 
-def fold(text: str) -> str:
-    """Remove accents, and make ligatures and full-width forms plain."""
+def tokenize(text: str) -> str:
+    """Return the terms of `text` as one string, with a space before and after each.
+
+    The words come first and in order, then whole identifiers, symbols and qualified names.
+    """
+    # No space follows the last chunk, so its full stop does not double the one that is added.
+    chunks = (_BLOCK_END.sub(f" {SENTENCE_END} ", fold_accents(text)) + "\0").split()
+    words, *rest = map("".join, zip(*map(_tokenize_chunk, chunks), strict=True))
+    return f" {words}{SENTENCE_END} {''.join(rest)}"
+
+
+@lru_cache(maxsize=1 << 16)
+def _tokenize_chunk(chunk: str) -> tuple[str, ...]:
+    """Return the four kinds of term for a run of text with no spaces. Most runs repeat."""
+    spaced = f"{chunk} "
+    stems = list(map(stem_word, _WORD_OR_SENTENCE_END.findall(spaced)))
+    kinds = (
+        [parts for parts, _ in stems],
+        [whole for _, whole in stems if whole],
+        [] if chunk.isalnum() else symbol_terms(spaced),
+        qualified_name_terms(chunk) if "." in chunk or "::" in chunk else [],
+    )
+    return tuple([" ".join(kind) + " " if kind else "" for kind in kinds])
+
+
+def fold_accents(text: str) -> str:
+    """Remove accents, and replace ligatures and full-width forms with plain characters."""
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+
+
+@lru_cache(maxsize=1 << 16)
+def stem_word(word: str) -> tuple[str, str]:
+    """Return the stems of a word's parts, and the stem of the whole if it has several parts.
+
+    Both `read_only` and `readOnly` give `("read onli", "readon")`.
+    """
+    if not WORD.match(word):
+        return SENTENCE_END, ""
+    word = word[:_MAX_WORD_CHARS]
+    parts = (
+        _IDENTIFIER_PART.findall(word) if word.isascii() else list(filter(None, word.split("_")))
+    )
+    parts = parts or [word.translate(_TO_FULL_WIDTH)]
+    return " ".join(map(_stem, parts)), _stem("".join(parts)) if len(parts) > 1 else ""
 
 
 def _stem(word: str) -> str:
@@ -56,53 +98,21 @@ def _stem(word: str) -> str:
     return stem
 
 
-@lru_cache(maxsize=1 << 16)
-def forms(word: str) -> tuple[str, str]:
-    """The stems of a word's parts, and of the whole if it has several: `read_only`, `readOnly`."""
-    if not WORD.match(word):
-        return SENTENCE_END, ""
-    word = word[:_LONGEST_WORD]
-    parts = _PART.findall(word) if word.isascii() else list(filter(None, word.split("_")))
-    parts = parts or [word.translate(_FULL_WIDTH)]
-    return " ".join(map(_stem, parts)), _stem("".join(parts)) if len(parts) > 1 else ""
-
-
-def whole_term(word: str) -> str:
-    parts, whole = forms(word)
+def word_term(word: str) -> str:
+    """Return the one term that stands for the whole of a word."""
+    parts, whole = stem_word(word)
     return whole or parts
 
 
-def symbols(text: str) -> list[str]:
-    """Terms for what punctuation makes distinct: flags, operators, `c++`."""
-    return _as_terms(_SYMBOL.findall(text.lower()))
+def symbol_terms(text: str) -> list[str]:
+    """Return a term for each name that depends on punctuation: flags, operators, `c++`."""
+    return _escape_punctuation(_SYMBOL.findall(text.lower()))
 
 
-def qualified(text: str) -> list[str]:
-    """A term for each link of `a.b.c`."""
-    return _as_terms(map(".".join, _QUALIFIED.findall(text.lower())))
+def qualified_name_terms(text: str) -> list[str]:
+    """Return a term for each adjacent pair in a qualified name: `a.b` and `b.c` for `a.b.c`."""
+    return _escape_punctuation(map(".".join, _QUALIFIED_NAME.findall(text.lower())))
 
 
-def _as_terms(found: Iterable[str]) -> list[str]:
-    return [symbol.translate(_FULL_WIDTH) for symbol in found if len(symbol) <= _LONGEST_WORD]
-
-
-def terms(text: str) -> str:
-    """The terms of `text`, each between spaces: words in order, then whole names and symbols."""
-    # No space follows the last chunk, so its full stop does not double the one that is added.
-    chunks = (_BLOCK_END.sub(f" {SENTENCE_END} ", fold(text)) + "\0").split()
-    words, *rest = map("".join, zip(*map(_of_chunk, chunks), strict=True))
-    return f" {words}{SENTENCE_END} {''.join(rest)}"
-
-
-@lru_cache(maxsize=1 << 16)
-def _of_chunk(chunk: str) -> tuple[str, ...]:
-    """The words, whole names, symbols and links of text between spaces, which mostly repeats."""
-    spaced = f"{chunk} "
-    words = list(map(forms, _WORD_OR_END.findall(spaced)))
-    kinds = (
-        [parts for parts, _ in words],
-        [whole for _, whole in words if whole],
-        [] if chunk.isalnum() else symbols(spaced),
-        qualified(chunk) if "." in chunk or "::" in chunk else [],
-    )
-    return tuple([" ".join(kind) + " " if kind else "" for kind in kinds])
+def _escape_punctuation(names: Iterable[str]) -> list[str]:
+    return [name.translate(_TO_FULL_WIDTH) for name in names if len(name) <= _MAX_WORD_CHARS]

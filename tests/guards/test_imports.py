@@ -27,10 +27,10 @@ WAYS_OUT = {
     ),
     "youtube_transcript_api": "sources/sites/youtube.py",
     # The model hub and the cluster.
-    "huggingface_hub": "extract/encoder/* search/semantic/hub.py",
+    "huggingface_hub": "extract/encoder/* search/semantic.py",
     "transformers": "extract/encoder/*",
     "pulpie": "extract/encoder/*",
-    "tokenizers": "search/semantic/encoder.py",
+    "tokenizers": "search/semantic.py",
     "distributed": "commands/cluster/client.py",
     "fsspec": "commands/cluster/storage.py",
     # Given bytes, never an address; test_addresses.py checks that they follow none.

@@ -1,12 +1,12 @@
 import pytest
 
-from pulpie_cli.search.index import stamps
+from pulpie_cli.search.index import store
 
 
 @pytest.fixture
-def aged(monkeypatch):
-    """Files count as old enough for their stamps to be trusted."""
-    monkeypatch.setattr(stamps, "_TICK_SECONDS", 0)
+def trusted_mtimes(monkeypatch):
+    """Treat every file as old enough for its size and times to be trusted."""
+    monkeypatch.setattr(store, "_MTIME_RESOLUTION_SECONDS", 0)
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def put(folder):
+def write_page(folder):
     """Write a page as pulpie saves it."""
 
     def write(name, body, *, site="docs.example.com", fetched="2026-01-31T09:30:00Z", into=folder):

@@ -7,10 +7,10 @@ import pytest
 
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.search.index import keywords
+from pulpie_cli.search import keywords
 
 # A query, a text that must come first, and one that is nearly as good.
-FINDS = {
+RANKING_CASES = {
     "stems": ("caching", "The cache is small.", "The cash is small."),
     "camel case finds snake case": ("readOnlyHint", "Set read_only_hint.", "A hint: read only."),
     "snake case finds camel case": ("read_only_hint", "Set readOnlyHint.", "A hint: read only."),
@@ -42,17 +42,17 @@ FINDS = {
 }
 
 
-@pytest.mark.parametrize("case", FINDS)
-def test_the_right_text_comes_first(case, put, folder):
-    query, right, wrong = FINDS[case]
-    put("a", f"# Page\n\n{wrong}")
-    path = put("b", f"# Page\n\n{right}")
+@pytest.mark.parametrize("case", RANKING_CASES)
+def test_the_right_text_comes_first(case, write_page, folder):
+    query, right, wrong = RANKING_CASES[case]
+    write_page("a", f"# Page\n\n{wrong}")
+    path = write_page("b", f"# Page\n\n{right}")
     best = grep(query, directory=folder).hits[0]
     assert (best.path, best.partial) == (path, False)
 
 
-def test_a_hit_says_where_it_is(put, folder):
-    path = put(
+def test_a_hit_says_where_it_is(write_page, folder):
+    path = write_page(
         "queue",
         '# Queues\n\nIntro.\n\n## Objects\n\n<a id="queue.Queue.join"></a>\n'
         "#### `queue.Queue.join()`\n\nBlocks until done.\n\n## Other things\n\nMore.",
@@ -66,25 +66,25 @@ def test_a_hit_says_where_it_is(put, folder):
     assert grep("more", directory=folder).hits[0].source.endswith("queue.html#other-things")
 
 
-def test_signatures_that_share_a_text_are_one_hit(put, folder):
-    put("a", "# A\n\nIntro.\n\n## `first()`\n\n## `second()`\n\nThey do the same.")
+def test_signatures_that_share_a_text_are_one_hit(write_page, folder):
+    write_page("a", "# A\n\nIntro.\n\n## `first()`\n\n## `second()`\n\nThey do the same.")
     assert [hit.text for hit in grep("first", directory=folder).hits] == [
         "## `first()`\n\n## `second()`\n\nThey do the same."
     ]
 
 
-def test_a_long_table_is_found_in_pieces_that_have_its_header(put, folder):
+def test_a_long_table_is_found_in_pieces_that_have_its_header(write_page, folder):
     rows = "".join(f"| option{number} | What it is for |\n" for number in range(400))
-    put("a", f"# Options\n\n| Name | Use |\n| --- | --- |\n{rows}")
+    write_page("a", f"# Options\n\n| Name | Use |\n| --- | --- |\n{rows}")
     (hit,) = grep("option333", directory=folder).hits
     assert hit.text.startswith("| Name | Use |\n| --- | --- |\n| option")
     assert "| option333 |" in hit.text
     assert len(hit.text) <= 2800
 
 
-def test_a_hit_that_lacks_a_word_is_partial(put, folder):
-    put("both", "# One\n\nApples and pears.")
-    put("one", "# Two\n\nApples.")
+def test_a_hit_that_lacks_a_word_is_partial(write_page, folder):
+    write_page("both", "# One\n\nApples and pears.")
+    write_page("one", "# Two\n\nApples.")
     assert [hit.partial for hit in grep("the apples or pears", directory=folder).hits] == [
         False,
         True,
@@ -100,42 +100,46 @@ def test_a_hit_that_lacks_a_word_is_partial(put, folder):
         ("--dry-run", "**--dry-run**", "a dry run"),
     ],
 )
-def test_a_symbol_is_not_its_bare_word(query, written, other, put, folder):
-    path = put("symbol", f"# One\n\nUse {written} here.")
-    bare = put("bare", f"# Two\n\nUse {other} here.")
+def test_a_symbol_is_not_its_bare_word(query, written, other, write_page, folder):
+    path = write_page("symbol", f"# One\n\nUse {written} here.")
+    bare = write_page("bare", f"# Two\n\nUse {other} here.")
     hits = grep(query, directory=folder).hits
     assert [(hit.path, hit.partial) for hit in hits] == [(path, False), (bare, True)]
     assert [hit.path for hit in grep(f'"{query}"', directory=folder).hits] == [path]
 
 
-def test_a_quoted_phrase_is_required(put, folder):
-    put("apart", "# One\n\nThe state of art, and the art of the state.")
-    path = put("together", "# Two\n\nIt is state of the art.")
+def test_a_quoted_phrase_is_required(write_page, folder):
+    write_page("apart", "# One\n\nThe state of art, and the art of the state.")
+    path = write_page("together", "# Two\n\nIt is state of the art.")
     assert [hit.path for hit in grep('"state of the art"', directory=folder).hits] == [path]
 
 
-def test_release_notes_rank_down_unless_a_version_is_asked_for(put, folder):
+def test_release_notes_rank_down_unless_a_version_is_asked_for(write_page, folder):
     notes = "".join(f"## 1.{n}.0\n\nFixed retry delay. Added more.\n\n" for n in range(4))
-    past = put("past", f"# Through the years\n\n{notes}")
-    guide = put("guide", "# 4.2. Settings\n\nAfter a failure there is a delay before each retry.")
+    past = write_page("past", f"# Through the years\n\n{notes}")
+    guide = write_page(
+        "guide", "# 4.2. Settings\n\nAfter a failure there is a delay before each retry."
+    )
     assert grep("retry delay", directory=folder).hits[0].path == guide
     assert grep("retry delay 1.2", directory=folder).hits[0].path == past
 
 
-def test_a_section_is_found_by_the_text_of_links_to_it_while_they_last(put, folder):
-    put("ref/syntax", "# Syntax\n\nIntro.\n\n## Assignment expressions\n\nThey bind a name.")
-    linking = put("faq/ops", "# FAQ\n\nSee the [walrus](../ref/syntax.md#assignment-expressions).")
+def test_a_section_is_found_by_the_text_of_links_to_it_while_they_last(write_page, folder):
+    write_page("ref/syntax", "# Syntax\n\nIntro.\n\n## Assignment expressions\n\nThey bind a name.")
+    linking = write_page(
+        "faq/ops", "# FAQ\n\nSee the [walrus](../ref/syntax.md#assignment-expressions)."
+    )
     headings = {hit.heading for hit in grep("walrus", directory=folder).hits}
     assert headings == {"FAQ", "Syntax > Assignment expressions"}
     linking.unlink()
     assert grep("walrus", directory=folder).hits == ()
 
 
-def test_common_words_still_find_the_best_in_a_large_index(put, folder, monkeypatch):
-    monkeypatch.setattr(keywords, "MOST_SCORED", 3)
+def test_common_words_still_find_the_best_in_a_large_index(write_page, folder, monkeypatch):
+    monkeypatch.setattr(keywords, "MAX_SCORED_ROWS", 3)
     for number in range(6):
-        put(f"{number}", f"# Page\n\nA queue is mentioned, as is how to join, and {number}.")
-    path = put("z", "# Queue\n\nIntro.\n\n## Join\n\nWaits.")
+        write_page(f"{number}", f"# Page\n\nA queue is mentioned, as is how to join, and {number}.")
+    path = write_page("z", "# Queue\n\nIntro.\n\n## Join\n\nWaits.")
     assert grep("queue join", directory=folder).hits[0].path == path
 
 
@@ -148,8 +152,8 @@ def test_common_words_still_find_the_best_in_a_large_index(put, folder, monkeypa
         ("caching", None),
     ],
 )
-def test_a_near_spelling_is_offered(typed, meant, put, folder):
-    put("a", "# Notes\n\nOn caching behind a semaphore.")
+def test_a_spelling_is_suggested(typed, meant, write_page, folder):
+    write_page("a", "# Notes\n\nOn caching behind a semaphore.")
     assert grep(typed, directory=folder).suggestion == meant
 
 
@@ -164,27 +168,34 @@ def test_a_near_spelling_is_offered(typed, meant, put, folder):
         ("localhost:81", 0),
     ],
 )
-def test_site_takes_a_host_and_its_subdomains(site, count, put, folder):
+def test_site_takes_a_host_and_its_subdomains(site, count, write_page, folder):
     for name, host in enumerate(["docs.example.com", "www.example.com", "localhost:8000"]):
-        put(name, "# Page\n\nApples.", site=host)
+        write_page(name, "# Page\n\nApples.", site=host)
     assert len(grep("apples", directory=folder, site=site).hits) == count
 
 
-@pytest.mark.usefixtures("aged")
-def test_any_text_is_a_query(put, folder):
-    put("a", "# Page\n\nApples AND pears.")
+@pytest.mark.usefixtures("trusted_mtimes")
+def test_any_text_is_a_query(write_page, folder):
+    write_page("a", "# Page\n\nApples AND pears.")
     rng = random.Random(0)
-    bits = [*string.punctuation, *" \n\0\udc80é漢ि＂", "AND", "NEAR(", "body:", "_", "apples"]
+    pieces = [*string.punctuation, *" \n\0\udc80é漢ि＂", "AND", "NEAR(", "body:", "_", "apples"]
     for _ in range(150):
-        noise = "".join(rng.choices(bits, k=rng.randint(0, 8)))
+        noise = "".join(rng.choices(pieces, k=rng.randint(0, 8)))
         assert len(grep(noise, directory=folder).hits) <= 1
         assert grep(f"pears {noise}".replace('"', "").replace("＂", ""), directory=folder).hits
     assert grep("pears " * 100_000, directory=folder).hits
 
 
-def test_limits(put, folder):
-    put("a", "# Page\n\n" + "## Part\n\nApples.\n\n" * 150)
+def test_the_limit_has_a_default_no_maximum_and_must_be_positive(write_page, folder):
+    write_page("a", "# Page\n\n" + "## Part\n\nApples.\n\n" * 150)
     assert len(grep("apples", directory=folder).hits) == 8
     assert len(grep("apples", directory=folder, limit=10**30).hits) == 150
     with pytest.raises(BadInput, match="--limit is 0"):
         grep("apples", directory=folder, limit=0)
+
+
+@pytest.mark.parametrize("code", ["```\nretry\n```", "~~~\nretry\n~~~", "- ```\n  retry\n  ```"])
+def test_a_word_in_prose_ranks_above_the_same_word_in_code(code, write_page, folder):
+    write_page("a", f"# Page\n\n{code}")
+    prose = write_page("b", "# Page\n\nretry")
+    assert grep("retry", directory=folder).hits[0].path == prose

@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 from pulpie_cli.cli import output
 from pulpie_cli.cli.grep import print_styled_hits
 from pulpie_cli.commands.grep import grep
-from pulpie_cli.search.query import parse
-from pulpie_cli.search.snippets import snippet
+from pulpie_cli.search.query import parse_query
+from pulpie_cli.search.snippets import build_snippet
 
 
-def test_piped_hits_are_plain(put, folder, pulpie):
-    path = put("a", "# Fruit\n\nRed \x1b[31m apples.")
+def test_piped_hits_are_plain(write_page, folder, pulpie):
+    path = write_page("a", "# Fruit\n\nRed \x1b[31m apples.")
     run = pulpie("grep", "apples", "pears", "-d", folder)
     assert (run.returncode, run.stderr) == (0, "")
     assert run.stdout == (
@@ -20,26 +20,26 @@ def test_piped_hits_are_plain(put, folder, pulpie):
     )
 
 
-def test_json_hits_have_the_documented_keys(put, folder, pulpie):
-    put("a", "# Fruit\n\nApples.")
+def test_json_hits_have_the_documented_keys(write_page, folder, pulpie):
+    write_page("a", "# Fruit\n\nApples.")
     hit = json.loads(pulpie("grep", "apples", "-d", folder, "--json").stdout)
     assert list(hit) == ["path", "line", "title", "heading", "source", "text", "score", "partial"]
 
 
-def test_no_match_names_the_folders_and_a_spelling(put, folder, pulpie):
-    put("a", "# Fruit\n\nSome apricots.")
+def test_no_match_names_the_folders_and_a_spelling(write_page, folder, pulpie):
+    write_page("a", "# Fruit\n\nSome apricots.")
     run = pulpie("grep", "apircots", "-d", folder)
     assert (run.returncode, run.stdout) == (1, "")
     assert run.stderr == f"No match in {folder}.\nDid you mean: apricots\n"
 
 
-def test_on_a_terminal_matches_are_highlighted(put, folder, monkeypatch, capsys):
+def test_on_a_terminal_matches_are_highlighted(write_page, folder, monkeypatch, capsys):
     from rich.console import Console
 
     console = Console(force_terminal=True, color_system="standard", no_color=False)
     monkeypatch.setattr(output, "console", lambda: console)
     monkeypatch.chdir(folder)
-    put("a", "# Fruit\n\nWe are [caching](x.md) it [bold].")
+    write_page("a", "# Fruit\n\nWe are [caching](x.md) it [bold].")
     print_styled_hits(grep("cache", directory=folder).hits, "cache")
     shown = capsys.readouterr().out
     assert "\x1b[35ma.md\x1b[0m:\x1b[32m8\x1b[0m" in shown
@@ -47,17 +47,19 @@ def test_on_a_terminal_matches_are_highlighted(put, folder, monkeypatch, capsys)
 
 
 def test_a_snippet_is_cut_around_its_match():
-    (line,) = snippet("before " * 200 + "needle " + "after " * 200, "Hay", parse("needle"))
+    (line,) = build_snippet(
+        "before " * 200 + "needle " + "after " * 200, "Hay", parse_query("needle")
+    )
     assert line.startswith("… before ")
     assert line.endswith(" after …")
     assert "needle" in line
     assert len(line) < 330
 
 
-def test_ls_and_its_summary(put, folder, pulpie):
+def test_ls_and_its_summary(write_page, folder, pulpie):
     now = datetime.now(UTC)
-    first = put("a", "# A", fetched=(now - timedelta(days=3)).isoformat())
-    put("b", "# B", fetched=(now - timedelta(hours=1)).isoformat())
+    first = write_page("a", "# A", fetched=(now - timedelta(days=3)).isoformat())
+    write_page("b", "# B", fetched=(now - timedelta(hours=1)).isoformat())
     assert (
         pulpie("ls", "a.html", "-d", folder).stdout
         == f"{first}\tA\thttps://docs.example.com/a.html\n"
@@ -68,7 +70,7 @@ def test_ls_and_its_summary(put, folder, pulpie):
     )
 
 
-def test_cat_says_how_to_go_on(put, pulpie):
-    run = pulpie("cat", put("a", "# A\n\nFirst block.\n\nSecond block."), "--max-chars", 25)
+def test_cat_names_the_next_offset(write_page, pulpie):
+    run = pulpie("cat", write_page("a", "# A\n\nFirst block.\n\nSecond block."), "--max-chars", 25)
     assert run.stdout == "# A\n\nFirst block.\n\n"
     assert "--offset 19" in run.stderr

@@ -1,7 +1,7 @@
 import pytest
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.search.outline import outline, part_of
+from pulpie_cli.search.outline import outline, select_section
 from pulpie_cli.text.slugs import Slugger, slug
 
 SLUGS = {
@@ -70,15 +70,15 @@ def test_outline_is_the_plain_text_of_real_headings():
     ],
 )
 def test_a_section_comes_with_its_subsections(name):
-    assert part_of(PAGE, name) == PAGE[PAGE.index("<a") : PAGE.index("\nNotes")]
+    assert select_section(PAGE, name) == PAGE[PAGE.index("<a") : PAGE.index("\nNotes")]
 
 
 def test_outline_of_a_section_gives_anchors():
-    assert part_of(PAGE, "objects", outline=True) == (
+    assert select_section(PAGE, "objects", outline=True) == (
         "## Queue objects {#objects}\n### Queue.join() {#queuejoin}\n#### Deep {#deep}\n"
     )
 
 
 def test_a_missing_section_points_to_the_outline():
     with pytest.raises(BadInput, match=r"no section 'stacks'.*--outline"):
-        part_of(PAGE, "stacks")
+        select_section(PAGE, "stacks")

@@ -1,1 +1,1 @@
-"""The search index: one SQLite file a folder, in the cache, that follows the folder's files."""
+"""The search index: one SQLite file in the cache for each folder, kept in step with its pages."""

@@ -1,44 +1,53 @@
-"""Reading one folder's index."""
+"""Read the indexes of folders. Each is updated first, and rebuilt if it proves corrupt."""
 
 import json
 import os
 import sqlite3
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.library.pages import is_within
-from pulpie_cli.search.fields import Fields
+from pulpie_cli.search.features import PassageFeatures
 from pulpie_cli.search.index import store
 
-# SQLite scores at most this many rows for one expression, at about 2 µs each.
-MOST_SCORED = 6000
-# It knows nothing of a passage's shape, so it offers this many times what is wanted.
-_SURPLUS = 4
+T = TypeVar("T")
 
-# A cost is below zero, so links and release notes are put back by making it smaller.
-_BEST = f"""
+# SQLite scores at most this many rows for one expression, at about 2 µs each.
+MAX_SCORED_ROWS = 6000
+# Its BM25 ignores link density and release notes, so it selects this many times the rows wanted.
+_OVERFETCH_FACTOR = 4
+
+# bm25() is negative and the lowest is best, so a factor under 1 demotes a passage.
+_SELECT_TOP_MATCHES = f"""
     SELECT id FROM (
         SELECT * FROM (
-            SELECT rowid AS id, bm25(passages_fts, {", ".join(map(str, store.SEARCHED.values()))})
-            AS cost FROM passages_fts WHERE passages_fts MATCH ? {{site}} LIMIT ?
+            SELECT rowid AS id,
+                bm25(passages_fts, {", ".join(map(str, store.FTS_WEIGHTS.values()))}) AS cost
+            FROM passages_fts WHERE passages_fts MATCH ? {{site_filter}} LIMIT ?
         ) ORDER BY cost LIMIT ?
-    ) JOIN passages USING (id) ORDER BY cost * (1 - links) * (1 - is_history / 3.0) LIMIT ?"""
-_COUNT = """
+    ) JOIN passages USING (id)
+    ORDER BY cost * (1 - link_density) * (1 - is_release_notes / 3.0) LIMIT ?"""
+_COUNT_PASSAGES = """
     SELECT coalesce(
         (SELECT passages FROM common WHERE term = ?),
         (SELECT count(*) FROM passages_fts WHERE passages_fts MATCH ?))"""
-_OF_SITE = "FROM pages CROSS JOIN passages ON page = pages.id WHERE within(site)"
-_LOAD = f"""
+_FROM_SITE_PASSAGES = "FROM pages CROSS JOIN passages ON page = pages.id WHERE within(site)"
+_SELECT_PASSAGES = f"""
     SELECT path, line, title, heading, source, anchor, text, passages.hash,
-        {", ".join(Fields._fields)}
-    FROM passages JOIN pages ON pages.id = page WHERE passages.id IN {store.LISTED}"""
+        {", ".join(PassageFeatures._fields)}
+    FROM passages JOIN pages ON pages.id = page WHERE passages.id IN {store.JSON_ARRAY_PARAMETER}"""
 
 
-class Candidate(NamedTuple):
+class IndexedPassage(NamedTuple):
+    """A passage as the index stores it."""
+
     folder: Path
     file: str
-    """Its path below `folder`."""
+    """The page's path, relative to `folder`."""
     line: int
     title: str
     heading: str
@@ -46,22 +55,27 @@ class Candidate(NamedTuple):
     anchor: str
     text: str
     hash: bytes
-    fields: Fields
+    features: PassageFeatures
 
     @property
-    def place(self) -> tuple[Path, str, int, bytes]:
+    def location(self) -> tuple[Path, str, int, bytes]:
+        """A key that identifies the passage and sorts in page order."""
         return self.folder, self.file, self.line, self.hash
 
     @property
     def is_intact(self) -> bool:
-        """SQLite checks no content, and a hit is taken for the page's own words."""
-        return self.hash == store.passage_hash(
-            self.title, self.heading, self.text, is_history=bool(self.fields.is_history)
+        """Whether it matches its hash. SQLite checks no content, and a hit must be a true quote."""
+        is_release_notes = bool(self.features.is_release_notes)
+        return self.hash == store.hash_passage(
+            self.title, self.heading, self.text, is_release_notes=is_release_notes
         )
 
 
-class Index:
-    """One state of an index, however it is changed meanwhile, limited to a site if one is given."""
+class IndexReader:
+    """Reads one folder's index in one transaction, so that it sees no concurrent update.
+
+    With a `site`, it finds only passages from that host and its subdomains.
+    """
 
     def __init__(self, folder: Path, connection: sqlite3.Connection, site: str | None) -> None:
         self._folder = folder
@@ -69,47 +83,98 @@ class Index:
         self._site = site
         connection.create_function("within", 1, lambda host: not site or is_within(host, site))
         connection.execute("BEGIN")
-        self.size = int(store.state(connection).get("passages", 0))
+        self.size = int(store.read_metadata(connection).get("passages", 0))
 
-    def count(self, term: str) -> int:
-        """How many passages hold a term; roughly, for a common term of a large index."""
-        return int(self._connection.execute(_COUNT, [term, f'"{term}"']).fetchone()[0])
+    def count_passages(self, term: str) -> int:
+        """Return how many passages hold a term: an estimate, for a common one in a large index."""
+        return int(self._connection.execute(_COUNT_PASSAGES, [term, f'"{term}"']).fetchone()[0])
 
-    def best(self, expression: str, wanted: int) -> list[int]:
-        """The likeliest passages among those that match an FTS5 expression."""
-        sql = _BEST.format(
-            site=f"AND +rowid IN (SELECT passages.id {_OF_SITE})" if self._site else ""
-        )
-        limits = (max(MOST_SCORED, wanted), _SURPLUS * wanted, wanted)
-        return [passage for (passage,) in self._connection.execute(sql, [expression, *limits])]
+    def top_matches(self, expression: str, limit: int) -> list[int]:
+        """Return the ids of the passages that best match an FTS5 expression."""
+        site_filter = f"AND +rowid IN (SELECT passages.id {_FROM_SITE_PASSAGES})"
+        sql = _SELECT_TOP_MATCHES.format(site_filter=site_filter if self._site else "")
+        limits = (max(MAX_SCORED_ROWS, limit), _OVERFETCH_FACTOR * limit, limit)
+        return [id for (id,) in self._connection.execute(sql, [expression, *limits])]
 
-    def load(self, passages: Iterable[int]) -> list[Candidate]:
-        found = self._connection.execute(_LOAD, [json.dumps(list(passages))])
-        split = len(Fields._fields)
-        candidates = [
-            Candidate._make(
-                [self._folder, os.fsdecode(row[0]), *row[1:-split], Fields(*row[-split:])]
+    def load_passages(self, ids: Iterable[int]) -> list[IndexedPassage]:
+        """Return the passages with these ids, and raise a database error if one is corrupt."""
+        rows = self._connection.execute(_SELECT_PASSAGES, [json.dumps(list(ids))])
+        split = -len(PassageFeatures._fields)
+        passages = [
+            IndexedPassage._make(
+                [self._folder, os.fsdecode(row[0]), *row[1:split], PassageFeatures(*row[split:])]
             )
-            for row in found
+            for row in rows
         ]
-        if not all(candidate.is_intact for candidate in candidates):
+        if not all(passage.is_intact for passage in passages):
             raise sqlite3.DatabaseError("a passage is damaged")
-        return candidates
+        return passages
 
-    def terms(self, initial: str) -> list[str]:
-        """Each term that starts with a letter."""
-        self._connection.execute(store.VOCABULARY)
-        listing = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
-        return [
-            term for (term,) in self._connection.execute(listing, [initial, chr(ord(initial) + 1)])
-        ]
+    def terms_starting_with(self, letter: str) -> list[str]:
+        self._connection.execute(store.CREATE_VOCABULARY)
+        sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
+        return [term for (term,) in self._connection.execute(sql, [letter, chr(ord(letter) + 1)])]
 
-    def texts(self, term: str, most: int) -> list[str]:
-        """The headings and text of some passages that hold a term."""
-        some = "SELECT rowid FROM passages_fts WHERE passages_fts MATCH ? LIMIT ?"
-        listing = f"SELECT heading || ' ' || text FROM passages WHERE id IN ({some})"
-        return [text for (text,) in self._connection.execute(listing, [f'"{term}"', most])]
+    def sample_texts(self, term: str, limit: int) -> list[str]:
+        """Return the headings and text of some passages that hold a term."""
+        matching = "SELECT rowid FROM passages_fts WHERE passages_fts MATCH ? LIMIT ?"
+        sql = f"SELECT heading || ' ' || text FROM passages WHERE id IN ({matching})"
+        return [text for (text,) in self._connection.execute(sql, [f'"{term}"', limit])]
 
-    def hashes(self) -> list[tuple[int, bytes]]:
-        """The id and the hash of each passage."""
-        return self._connection.execute(f"SELECT passages.id, passages.hash {_OF_SITE}").fetchall()
+    def ids_by_hash(self) -> dict[bytes, int]:
+        """Return the id of every distinct passage, by its hash."""
+        sql = f"SELECT passages.hash, passages.id {_FROM_SITE_PASSAGES}"
+        return dict(self._connection.execute(sql))
+
+
+def read_indexes(
+    folders: Sequence[Path],
+    site: str | None,
+    progress: store.Progress,
+    read: Callable[[Sequence[IndexReader]], T],
+) -> T:
+    """Call `read` with the up-to-date index of each folder, and return its result.
+
+    If an index proves corrupt, they are all rebuilt and `read` is called once more.
+    """
+
+    def attempt(*, created_after: float) -> T:
+        existing = [folder for folder in folders if folder.is_dir()]
+        files = {folder: _refresh_index(folder, progress, created_after) for folder in existing}
+        with ExitStack() as stack:
+            readers = [
+                IndexReader(folder, stack.enter_context(closing(store.connect(file))), site)
+                for folder, file in files.items()
+            ]
+            return read(readers)
+
+    started = time.time()
+    try:
+        try:
+            return attempt(created_after=0)
+        except store.DATABASE_ERRORS as error:
+            if not store.is_corruption_error(error):
+                raise
+            if store.is_corrupt(store.vectors_file()):
+                store.delete_database(store.vectors_file())
+            # An index that another process has rebuilt meanwhile is kept.
+            return attempt(created_after=started)
+    except (*store.DATABASE_ERRORS, OSError) as error:
+        raise LibraryError(
+            f"Cannot use the search index in {store.index_dir()}: {error}.",
+            remedy="Make room or allow writing there, or set PULPIE_HOME to another folder.",
+        ) from error
+
+
+def _refresh_index(folder: Path, progress: store.Progress, created_after: float) -> Path:
+    """Update a folder's index if it is stale, and return its file."""
+    file = store.index_file(folder)
+    metadata = store.read_file_metadata(file)
+    if (
+        store.needs_rebuild(metadata, created_after)
+        or metadata.get("checksum") != store.FolderSnapshot(folder).checksum()
+    ):
+        from pulpie_cli.search.index.writer import update_index  # Slow to import.
+
+        update_index(folder, file, progress, created_after=created_after)
+    return file

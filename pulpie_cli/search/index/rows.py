@@ -1,4 +1,7 @@
-"""What the index holds of one page."""
+"""Turn one page into rows of the index.
+
+Worker processes run this, and it is apart from the writer so that they import less.
+"""
 
 import os
 import posixpath
@@ -7,49 +10,50 @@ from typing import Any
 from urllib.parse import unquote
 
 from pulpie_cli.library.pages import SavedPage
-from pulpie_cli.search.fields import LINK, fields_of
-from pulpie_cli.search.index.store import passage_hash
-from pulpie_cli.search.passages import passages
-from pulpie_cli.search.release_notes import is_history
+from pulpie_cli.search.features import LINK, extract_features, looks_like_release_notes
+from pulpie_cli.search.index.store import hash_passage
+from pulpie_cli.search.passages import split_passages
 from pulpie_cli.text.layout import PATH_SEPARATOR, Layout
 
-Row = dict[str, Any]
-Link = tuple[bytes, str, str]
-"""The file that it leads to, its fragment and its text."""
+PassageRow = dict[str, Any]
+LinkRow = tuple[bytes, str, str]
+"""A link's target file, fragment and text."""
+PageRows = tuple[list[PassageRow], list[LinkRow]]
 
-_LONGEST_LABEL = 100
-
-
-def of_page(page: SavedPage, path: str) -> tuple[list[Row], list[Link]]:
-    """The passages and the links of the page at `path` in its folder."""
-    return list(_passages(page)), list(_links(page, path))
+_MAX_LINK_TEXT_CHARS = 100
 
 
-def _passages(page: SavedPage) -> Iterator[Row]:
+def build_rows(page: SavedPage, path: str) -> PageRows:
+    """Return the passages and links of a page, whose `path` is relative to its folder."""
+    return list(_passage_rows(page)), list(_link_rows(page, path))
+
+
+def _passage_rows(page: SavedPage) -> Iterator[PassageRow]:
     layout = Layout(page.body)
-    history = is_history(layout, page.title)
-    reached: set[str] = set()
-    for passage in passages(layout):
+    is_release_notes = looks_like_release_notes(layout, page.title)
+    seen_fragments: set[str] = set()
+    for passage in split_passages(layout):
         # A link leads to the first passage under its heading; `#` alone is the top of the page.
-        names = (name for each in passage.parents + passage.own for name in (each.slug, *each.ids))
-        fragments = {f"#{name}" for name in ("", *names)} - reached
-        reached |= fragments
-        heading = PATH_SEPARATOR.join(each.text for each in passage.path)
+        headings = passage.parents + passage.headings
+        anchors = (anchor for heading in headings for anchor in (heading.slug, *heading.ids))
+        fragments = {f"#{anchor}" for anchor in ("", *anchors)} - seen_fragments
+        seen_fragments |= fragments
+        path = PATH_SEPARATOR.join(heading.text for heading in passage.heading_path)
         yield {
-            **fields_of(passage, page.title, is_history=history)._asdict(),
+            **extract_features(passage, page.title, is_release_notes=is_release_notes)._asdict(),
             "line": page.body_line + passage.line,
-            "anchor": passage.path[-1].anchor if passage.path else "",
+            "anchor": passage.heading_path[-1].anchor if passage.heading_path else "",
             "fragments": "\n".join(sorted(fragments)),
-            "heading": heading,
-            "hash": passage_hash(page.title, heading, passage.text, is_history=history),
+            "heading": path,
+            "hash": hash_passage(page.title, path, passage.text, is_release_notes=is_release_notes),
             "text": passage.text,
         }
 
 
-def _links(page: SavedPage, path: str) -> Iterator[Link]:
-    """The links to other pages of the folder."""
-    for label, address in dict.fromkeys(LINK.findall(page.body)):
-        file, _, fragment = address.strip("<>").partition("#")
-        if file.endswith(".md") and ":" not in file and len(label) <= _LONGEST_LABEL:
+def _link_rows(page: SavedPage, path: str) -> Iterator[LinkRow]:
+    """Yield the links to other pages of the folder."""
+    for label, destination in dict.fromkeys(LINK.findall(page.body)):
+        file, _, fragment = destination.strip("<>").partition("#")
+        if file.endswith(".md") and ":" not in file and len(label) <= _MAX_LINK_TEXT_CHARS:
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(file)))
             yield os.fsencode(target), f"#{unquote(fragment)}", label

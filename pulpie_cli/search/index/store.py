@@ -1,36 +1,37 @@
-"""Where a folder's index is, and opening it up to date."""
+"""What the index's reader and writer share: its files, its metadata, and the freshness check."""
 
 import hashlib
 import os
 import sqlite3
-from collections.abc import Callable
+import zlib
+from array import array
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 from pulpie_cli.core import settings
-from pulpie_cli.search.index.stamps import Stamps
+from pulpie_cli.library.pages import scan
 from pulpie_cli.version import __version__
 
 Progress = Callable[[int, int], None]
+"""A callback that takes how many items are done, and their total."""
 
-# Raise the number when the schema or the making of terms changes between releases.
-VERSION = f"{__version__}/2"
-# The searched columns, and their weights when SQLite picks the candidates.
-SEARCHED = {"name": 5.0, "context": 1.5, "defined": 2.0, "body": 1.0, "cited": 1.5}
-LISTED = "(SELECT value FROM json_each(?))"
-VOCABULARY = """
+# Raise the number when the schema or the tokenizer changes between releases.
+INDEX_VERSION = f"{__version__}/3"
+# The full-text columns, and their BM25 weights when SQLite selects candidates.
+FTS_WEIGHTS = {"name": 5.0, "context": 1.5, "definitions": 2.0, "body": 1.0, "inlink_text": 1.5}
+# The right side of an IN, bound to one JSON array, so that it takes any number of values.
+JSON_ARRAY_PARAMETER = "(SELECT value FROM json_each(?))"
+CREATE_VOCABULARY = """
     CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, passages_fts, row)"""
-# The others come of a damaged value, or of a message from SQLite that quotes one.
-ERRORS = (sqlite3.Error, ValueError, TypeError)
-_BUSY_SECONDS = 60
+# A corrupt value, or a message from SQLite that quotes one, raises ValueError or TypeError.
+DATABASE_ERRORS = (sqlite3.Error, ValueError, TypeError)
 
-
-def digest(*texts: str) -> bytes:
-    return hashlib.blake2b("\0".join(texts).encode(errors="replace"), digest_size=12).digest()
-
-
-def passage_hash(title: str, heading: str, text: str, *, is_history: bool) -> bytes:
-    return digest(title, heading, text, str(is_history))
+_CORRUPTION_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_BUSY_TIMEOUT_SECONDS = 60
+# The coarsest file times in use (FAT's). A second edit within this time may leave no trace.
+_MTIME_RESOLUTION_SECONDS = 2.0
+_NUMBERS_PER_STAMP = 3
 
 
 def index_dir() -> Path:
@@ -42,65 +43,98 @@ def index_file(folder: Path) -> Path:
 
 
 def vectors_file() -> Path:
-    # Raise the number when the model or the making of chunks changes.
+    # Raise the number when the model or the chunking changes.
     return index_dir() / "minilm-1.vectors"
 
 
-def remove(file: Path) -> None:
+def connect(file: Path) -> sqlite3.Connection:
+    """Open or create a database, in autocommit mode."""
+    # The folder is private, since it has the text of pages that others may not be allowed to read.
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return sqlite3.connect(file, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None)
+
+
+def delete_database(file: Path) -> None:
+    """Delete a database with its journal files."""
     for suffix in ("", "-wal", "-shm", "-journal"):
         file.with_name(file.name + suffix).unlink(missing_ok=True)
 
 
-def is_sound(file: Path) -> bool:
+def is_corrupt(file: Path) -> bool:
+    """Return whether a database fails SQLite's integrity check."""
     try:
         with closing(connect(file)) as connection:
-            return bool(connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
-    except ERRORS as error:
-        return not is_damage(error)
+            return bool(connection.execute("PRAGMA quick_check").fetchone() != ("ok",))
+    except DATABASE_ERRORS as error:
+        return is_corruption_error(error)
 
 
-def connect(file: Path) -> sqlite3.Connection:
-    # It has the text of pages that others may not be allowed to read.
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+def is_corruption_error(error: Exception) -> bool:
+    """Return whether a rebuild would cure the error, unlike a full disk or a lock."""
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF in _CORRUPTION_CODES
 
 
-def state(connection: sqlite3.Connection) -> dict[str, str]:
-    """What an index says of itself; nothing if it is new."""
+def read_metadata(connection: sqlite3.Connection) -> dict[str, str]:
+    """Return an index's metadata, which is empty if the index is new."""
     if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'state'").fetchone():
         return {}
     return dict(connection.execute("SELECT key, value FROM state"))
 
 
-def is_damage(error: Exception) -> bool:
-    """Whether a new file would cure the error, as it would not a full disk or a lock."""
-    cures = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF in cures
-
-
-def state_of(file: Path) -> dict[str, str]:
-    """Nothing, if the index is damaged."""
+def read_file_metadata(file: Path) -> dict[str, str]:
+    """Return the metadata of the index in `file`, which is empty if that is new or corrupt."""
     try:
         with closing(connect(file)) as connection:
-            return state(connection)
-    except ERRORS as error:
-        if is_damage(error):
+            return read_metadata(connection)
+    except DATABASE_ERRORS as error:
+        if is_corruption_error(error):
             return {}
         raise
 
 
-def is_usable(said: dict[str, str], made_after: float) -> bool:
+def needs_rebuild(metadata: dict[str, str], created_after: float) -> bool:
+    """Return whether an index is missing, of another version, or older than `created_after`."""
     with suppress(TypeError, ValueError):
-        return said.get("version") == VERSION and float(said.get("made", 0)) >= made_after
-    return False
+        is_recent = float(metadata.get("created", 0)) >= created_after
+        return not (is_recent and metadata.get("version") == INDEX_VERSION)
+    return True
 
 
-def refresh(folder: Path, progress: Progress, *, made_after: float) -> Path:
-    """Bring the folder's index up to date, anew if it was made too long ago, and give its file."""
-    file = index_file(folder)
-    said = state_of(file)
-    if not is_usable(said, made_after) or said.get("digest") != Stamps(folder).digest():
-        from pulpie_cli.search.index.writer import update
+def hash_texts(*texts: str) -> bytes:
+    return hashlib.blake2b("\0".join(texts).encode(errors="replace"), digest_size=12).digest()
 
-        update(folder, file, progress, made_after=made_after)
-    return file
+
+def hash_passage(title: str, heading: str, text: str, *, is_release_notes: bool) -> bytes:
+    """Return the hash that verifies a stored passage, and is the key of its embedding."""
+    return hash_texts(title, heading, text, str(is_release_notes))
+
+
+class FolderSnapshot:
+    """The size and times of each page in a folder, which show a change without reading the page.
+
+    They are packed in an array, since every search takes a snapshot.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._paths: list[str] = []
+        self._numbers = array("d")
+        for prefix, entry in scan(folder):
+            try:
+                status = entry.stat()
+            except OSError:
+                continue
+            self._paths.append(prefix + entry.name)
+            # The ctime moves even when a tool restores the mtime.
+            self._numbers.extend((status.st_size, status.st_mtime, status.st_ctime))
+
+    def checksum(self) -> str:
+        """Return a value that changes when any page is added, edited, renamed or removed."""
+        names = os.fsencode("\0".join(self._paths))
+        return f"{len(names)}-{zlib.crc32(names)}-{zlib.crc32(self._numbers)}"
+
+    def stamps(self, now: float) -> Iterator[tuple[bytes, bytes]]:
+        """Yield each path and its stamp, which is empty if the file is too new to trust it."""
+        for index, path in enumerate(self._paths):
+            stamp = self._numbers[_NUMBERS_PER_STAMP * index : _NUMBERS_PER_STAMP * (index + 1)]
+            is_too_new = abs(now - stamp[1]) < _MTIME_RESOLUTION_SECONDS
+            yield os.fsencode(path), b"" if is_too_new else stamp.tobytes()

@@ -17,7 +17,7 @@ from pulpie_cli.formats.window import Window
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.body import divided, markdown_body
 from pulpie_cli.search.excerpts import excerpt_of
-from pulpie_cli.search.outline import outline, part_of
+from pulpie_cli.search.outline import outline, select_section
 from pulpie_cli.text import scan
 from pulpie_cli.text.strings import strip_controls
 from scripts.fuzz.checks import URL, assert_no_controls, check_conversion
@@ -71,7 +71,7 @@ def _check_windows(body: bytes, choice: int) -> None:
         assert excerpt.next_offset is None or excerpt.next_offset > offset, "a window is stuck"
         offset = excerpt.next_offset
     for heading in outline(text)[:3]:
-        part_of(text, heading.lstrip("# "), outline=bool(choice % 2))
+        select_section(text, heading.lstrip("# "), outline=bool(choice % 2))
 
 
 def _check_query(body: bytes, choice: int) -> None:

@@ -1,0 +1,219 @@
+"""Semantic search: add passages found by embedding to the keyword results, and score both ways.
+
+It needs the semantic extra. The model is downloaded once, and then read without the network.
+"""
+
+import heapq
+import logging
+import os
+import re
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pulpie_cli.core.errors import ModelUnavailable
+from pulpie_cli.core.pool import available_cores
+from pulpie_cli.search.features import strip_markup
+from pulpie_cli.search.index import store
+from pulpie_cli.search.index.reader import IndexedPassage, IndexReader
+from pulpie_cli.search.keywords import ScoredPassage, sort_by_score
+from pulpie_cli.search.ranking import Ranker
+from pulpie_cli.text.fences import strip_fenced_blocks
+from pulpie_cli.text.layout import PATH_SEPARATOR
+from pulpie_cli.text.strings import strip_controls
+
+_log = logging.getLogger(__name__)
+
+Embedding = NDArray[np.float32]
+
+_MODEL = "Xenova/all-MiniLM-L6-v2"
+_DIMENSIONS = 384
+_MAX_TOKENS = 192
+
+_NEAREST_NEIGHBOURS = 60
+# What a unit of cosine similarity is worth in keyword score.
+_COSINE_WEIGHT = 25.0
+# A query of fewer words is likely a name, which keywords find better.
+_MIN_WORDS_FOR_FULL_WEIGHT = 3
+
+_PASSAGES_PER_COMMIT = 64
+_PASSAGES_PER_READ = 900
+# Fits the components of this model's unit vectors, which stay under 0.3, into signed bytes.
+_QUANTIZATION_SCALE = 400
+
+# The model was trained on texts of about this size, and blurs the meaning of longer ones.
+_CHUNK_CHARS = 600
+_MAX_HEADING_CHARS = 70
+_HEADINGS_PER_CHUNK = 2
+_MAX_LINK_DENSITY = 0.5
+_SENTENCE_BREAK = re.compile(r"(?<=[.?!。])\s+|\n+")
+_FORMATTING = re.compile(r"[`*|]|^[ >]*[-|: ]{3,}$|^[ >]+", re.MULTILINE)
+
+
+def search_hybrid(
+    indexes: Sequence[IndexReader],
+    ranker: Ranker,
+    keyword_results: Sequence[ScoredPassage],
+    limit: int,
+    progress: store.Progress,
+) -> list[ScoredPassage]:
+    """Return the keyword results and the query's nearest passages, ranked together."""
+    model = _load_model()
+    query_embedding = model.embed(ranker.query.text)
+    candidates = {passage.location: passage for _, passage in keyword_results}
+    similarity: dict[bytes, float] = {}
+    with closing(store.connect(store.vectors_file())) as connection:
+        embeddings = EmbeddingCache(connection, model)
+        for index in indexes:
+            ids = index.ids_by_hash()
+            similarity |= embeddings.similarities(index, ids, query_embedding, progress)
+            nearest = heapq.nlargest(max(limit, _NEAREST_NEIGHBOURS), ids, similarity.__getitem__)
+            for passage in index.load_passages(ids[digest] for digest in nearest):
+                candidates[passage.location] = passage
+    weight = _COSINE_WEIGHT * min(1, len(ranker.query.words) / _MIN_WORDS_FOR_FULL_WEIGHT)
+    return sort_by_score(
+        ScoredPassage(ranker.score(passage.features) + weight * similarity[passage.hash], passage)
+        for passage in candidates.values()
+        if ranker.has_phrases(passage.features)
+    )
+
+
+class EmbeddingModel:
+    """Embeds texts as unit vectors, which lie close when the texts mean much the same."""
+
+    def __init__(self) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Callers spread texts over threads, which scales better than splitting up each text.
+        options.intra_op_num_threads = 1
+        self._tokenizer = load_model_file("tokenizer.json", Tokenizer.from_file)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._session = load_model_file(
+            "onnx/model_quantized.onnx",
+            lambda path: onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"]),
+        )
+
+    def embed(self, text: str) -> Embedding:
+        """Embed one text. In a quantized batch, its vector would depend on the other texts."""
+        ids = np.array([self._tokenizer.encode(strip_controls(text)).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        mean: Embedding = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)
+
+
+@cache
+def _load_model() -> EmbeddingModel:
+    return EmbeddingModel()
+
+
+def load_model_file(name: str, load: Callable[[str], Any]) -> Any:
+    """Call `load` with the path of one of the model's files, and return its result."""
+    path = _download_once(name)
+    try:
+        return load(path)
+    except Exception as error:  # the compiled loaders raise plain Exception
+        raise ModelUnavailable(
+            f"Cannot load {path} ({type(error).__name__}).",
+            remedy=f"Delete {Path(path).resolve()} to have it downloaded again.",
+        ) from error
+
+
+def _download_once(name: str) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(_MODEL, name)
+    if isinstance(cached, str):
+        return cached
+    _log.info("Downloading %s of %s from Hugging Face; this happens once.", name, _MODEL)
+    try:
+        return str(hf_hub_download(_MODEL, name))
+    except Exception as error:  # the hub's errors share no base with those of its HTTP client
+        raise ModelUnavailable(
+            f"Cannot download {_MODEL} from Hugging Face ({type(error).__name__}).",
+            remedy="Check the connection and HF_ENDPOINT, or search without --semantic.",
+        ) from error
+
+
+class EmbeddingCache:
+    """The embeddings of passages, keyed by the passage's hash so that they outlive any index.
+
+    A passage is stored as a matrix of signed bytes, with one row for each of its chunks.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, model: EmbeddingModel) -> None:
+        self._connection = connection
+        self._model = model
+        connection.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, rows BLOB)")
+
+    def similarities(
+        self,
+        index: IndexReader,
+        ids_by_hash: Mapping[bytes, int],
+        query: Embedding,
+        progress: store.Progress,
+    ) -> dict[bytes, float]:
+        """Return the cosine of each passage's nearest chunk, and embed those not yet cached."""
+        cached = dict(self._compare(list(ids_by_hash), query))
+        missing = [digest for digest in ids_by_hash if digest not in cached]
+        self._add(index, [ids_by_hash[digest] for digest in missing], progress)
+        return cached | dict(self._compare(missing, query))
+
+    def _compare(self, hashes: Sequence[bytes], query: Embedding) -> Iterator[tuple[bytes, float]]:
+        for done in range(0, len(hashes), _PASSAGES_PER_READ):
+            batch = hashes[done : done + _PASSAGES_PER_READ]
+            sql = f"SELECT hash, rows FROM vectors WHERE hash IN ({','.join('?' * len(batch))})"
+            stored = self._connection.execute(sql, batch).fetchall()
+            matrix = np.frombuffer(b"".join(rows for _, rows in stored), np.int8)
+            cosines = (matrix.reshape(-1, _DIMENSIONS) @ query / _QUANTIZATION_SCALE).tolist()
+            start = 0
+            for digest, rows in stored:
+                stop = start + len(rows) // _DIMENSIONS
+                yield digest, max(cosines[start:stop])
+                start = stop
+
+    def _add(self, index: IndexReader, ids: Sequence[int], progress: store.Progress) -> None:
+        with ThreadPoolExecutor(available_cores()) as threads:
+            for done in range(0, len(ids), _PASSAGES_PER_COMMIT):
+                progress(done, len(ids))
+                batch = index.load_passages(ids[done : done + _PASSAGES_PER_COMMIT])
+                records = list(threads.map(self._embed_passage, batch))
+                with self._connection:
+                    self._connection.execute("BEGIN IMMEDIATE")
+                    self._connection.executemany("REPLACE INTO vectors VALUES (?, ?)", records)
+
+    def _embed_passage(self, passage: IndexedPassage) -> tuple[bytes, bytes]:
+        matrix = np.array([self._model.embed(chunk) for chunk in _split_chunks(passage)])
+        quantized = (matrix * _QUANTIZATION_SCALE).round().clip(-127, 127).astype(np.int8)
+        return passage.hash, quantized.tobytes()
+
+
+def _split_chunks(passage: IndexedPassage) -> list[str]:
+    """Split a passage into runs of sentences, each prefixed with the title and nearest headings.
+
+    Code blocks are left out, unless the passage has nothing else.
+    """
+    headings = [text for text in passage.heading.split(PATH_SEPARATOR) if text != passage.title]
+    path = [passage.title, *headings[-_HEADINGS_PER_CHUNK:]]
+    prefix = " > ".join(heading[:_MAX_HEADING_CHARS] for heading in path)
+    text = strip_markup(strip_fenced_blocks(passage.text)).strip() or strip_markup(passage.text)
+    chunks = [""]
+    for sentence in _SENTENCE_BREAK.split(_FORMATTING.sub("", text)):
+        if chunks[-1] and len(chunks[-1]) + len(sentence) > _CHUNK_CHARS:
+            chunks.append("")
+        chunks[-1] = f"{chunks[-1]} {sentence}".strip()
+    if passage.features.is_release_notes or passage.features.link_density > _MAX_LINK_DENSITY:
+        # These seldom hold the answer, and would take a third of the time to embed.
+        chunks = [chunks[0][: _CHUNK_CHARS // 3]]
+    return [f"{prefix}: {chunk}" for chunk in chunks]
