@@ -12,7 +12,6 @@ from pulpie_cli.web.cancellation import StopSignal
 from pulpie_cli.web.credentials import Credentials, parse_headers
 from pulpie_cli.web.guard import Guard
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.refresh import refresh_location
 from pulpie_cli.web.reply import Reply, Request, is_success, status_error
 from pulpie_cli.web.urls import Target, parse_url
 
@@ -202,6 +201,8 @@ class Fetcher:
 
 def _following(reply: Reply, resource: Resource) -> Target | None:
     """Where `reply` leads; None if it is the page itself."""
+    from pulpie_cli.web.refresh import refresh_location  # Not needed to convert a file.
+
     if is_success(reply.status):
         if not (location := refresh_location(resource)):
             return None

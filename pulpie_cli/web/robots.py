@@ -1,6 +1,5 @@
 """What a site's robots.txt asks of crawlers (RFC 9309)."""
 
-import codecs
 import re
 import threading
 import time
@@ -10,6 +9,7 @@ from http import HTTPStatus
 from protego import Protego
 
 from pulpie_cli.core.errors import HttpError, PulpieError, TooManyRedirects
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.web.fetcher import PRODUCT, Fetcher
 from pulpie_cli.web.reply import PASSING_STATUSES
 from pulpie_cli.web.urls import parse_url
@@ -17,6 +17,7 @@ from pulpie_cli.web.urls import parse_url
 _PARSED_BYTES = 500 * 1024  # The least that RFC 9309 allows.
 _LEAST_REDIRECTS = 5  # Only past these may the file be taken for missing.
 _GOOD_SECONDS = 24 * 3600
+_LINE_END = re.compile(r"\r\n?|\n")
 _AGENT_LINE = re.compile(r"user[- ]?agent[ \t]*[: \t][ \t]*(\*(?!\S)|[\w-]*)", re.IGNORECASE)
 # With the misspellings that Protego takes.
 _USED_LINE = re.compile(r"allow|di[as]{1,3}l|crawl[- ]delay|site-?map", re.IGNORECASE)
@@ -81,9 +82,10 @@ class Robots:
                 remedy="Try again later, or use --ignore-robots if the site is yours.",
                 status=error.status,
             ) from error
-        lines = body[:_PARSED_BYTES].removeprefix(codecs.BOM_UTF8).splitlines()
+        # RFC 9309 requires UTF-8, whatever the site's header says.
+        lines = _LINE_END.split(decode(body[:_PARSED_BYTES], "text/plain; charset=utf-8"))
         whole_lines = lines[:-1] if len(body) > _PARSED_BYTES else lines
-        return "\n".join(_for_protego(line.decode(errors="replace")) for line in whole_lines)
+        return "\n".join(map(_for_protego, whole_lines))
 
 
 def _for_protego(line: str) -> str:

@@ -35,8 +35,6 @@ LYING = {
     "long": raw(HTML + b"Content-Length: 200\r\n\r\n" + PAGE),
     "pdf": Reply(PAGE, content_type="application/pdf"),
     "png": Reply(PAGE, content_type="image/png"),
-    "latin": Reply(PAGE, content_type="text/html; charset=iso-8859-1"),
-    "utf8": Reply(PAGE.decode().encode("cp1252")),
     "nonsense": Reply(PAGE, content_type="text/html; charset=rot13"),
 }
 NAMES = [*FAILING, *LYING]
@@ -60,6 +58,16 @@ def test_each_page_is_read_rightly_or_fails_with_its_cause(command, run, site, p
         text = results[name].get("markdown") or (project / "new" / f"{name}.md").read_text("utf-8")
         assert text.count(TEXT[3:-4]) == 3
     assert set(files(project / "new")) <= {f"{name}.md" for name in LYING}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "label", "shown"),
+    [("utf-8", "iso-8859-1", "cafÃ©"), ("cp1252", "utf-8", "caf\ufffd")],
+)
+def test_a_mislabelled_page_reads_as_a_browser_shows_it(encoding, label, shown, run, site):
+    body = PAGE.decode().encode(encoding)
+    site.pages["/docs/a"] = Reply(body, content_type=f"text/html; charset={label}")
+    assert json.loads(run("get --json URL/a").stdout)["markdown"].count(f"Un {shown} ") == 3
 
 
 def test_a_sync_that_meets_them_all_is_an_error_and_changes_nothing(run, site, project):

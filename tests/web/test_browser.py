@@ -175,7 +175,8 @@ def test_a_page_that_names_no_charset_or_asks_to_be_downloaded_is_shown(site, fe
     ("kind", "body", "given"),
     [
         ("text/html", b"<p>a", "text/html; charset=utf-8"),
-        ("text/html; charset=latin1", "é".encode(), "text/html; charset=utf-8"),
+        ("text/html; charset=latin1", "é".encode(), "text/html; charset=latin1"),
+        ("text/html", "é".encode(), "text/html; charset=utf-8"),
         ("text/html", b"<meta charset=sjis>", "text/html"),
         ("text/html; charset=gbk", "é".encode(), "text/html; charset=gbk"),
         ("text/html", b"\xe9", "text/html"),

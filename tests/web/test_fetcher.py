@@ -98,6 +98,12 @@ def test_ten_redirects_are_followed_and_no_more(site, fetch):
         fetch(site.url("/0"))
 
 
+def test_a_meta_refresh_keeps_the_ampersands_of_its_query(site, fetch):
+    site.pages["/"] = '<meta http-equiv="refresh" content="0; url=/?a&amp;b&region=eu">'
+    site.missing = "new page"
+    assert fetch(site.url()).url == site.url("/?a&b&region=eu")
+
+
 ARTICLE = "<p>" + "Words worth reading. " * 50
 REFRESHES = {
     "at once": ('<meta http-equiv="Refresh" content="0;URL=\'new\'">' + ARTICLE, True),
@@ -108,6 +114,11 @@ REFRESHES = {
     "to itself": ('<meta http-equiv="refresh" content="0; url=/#top">', False),
     "to an app": ('<meta http-equiv="refresh" content="0; url=app://open">', False),
     "in a comment": ('<!-- <meta http-equiv="refresh" content="0; url=new"> -->', False),
+    "in a textarea": ('<textarea><meta http-equiv=refresh content="0; new"></textarea>', False),
+    "after a noscript": (
+        "<noscript></noscript><![x]><meta http-equiv=refresh content=0;new>",
+        True,
+    ),
     "for want of scripts": (
         '<noscript><meta http-equiv="refresh" content="0; url=new"></noscript>',
         False,
