@@ -1,9 +1,10 @@
-"""Running the server until it is stopped, interrupted or left idle."""
+"""Run the server until it is stopped, interrupted or left idle."""
 
+import asyncio
 import logging
 import socket
-from asyncio import CancelledError
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import anyio.to_thread
 import uvicorn
@@ -21,6 +22,7 @@ from pulpie_cli.web.options import FetchOptions
 _log = logging.getLogger(__name__)
 
 _SHUTDOWN_TIMEOUT_SECONDS = 30
+_CANCEL_TIMEOUT_SECONDS = 1
 
 
 class Server(uvicorn.Server):
@@ -47,8 +49,8 @@ class Server(uvicorn.Server):
         self.service.health.load_engine()
         _log.info("Serving on %s", self.service.address.listening.origin)
         logging.getLogger("uvicorn.error").addFilter(_is_not_cancellation)
-        with closing(self.service.isolation):
-            self.run([self._socket])
+        with closing(self.service.isolation), _event_loop() as loop:
+            loop.run_until_complete(self.serve([self._socket]))
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         # A thread for each request and each MCP call, on top of those for status and tokens.
@@ -69,10 +71,27 @@ class Server(uvicorn.Server):
         return await super().on_tick(counter) or service.stopping.is_set()
 
 
+@contextmanager
+def _event_loop() -> Iterator[asyncio.AbstractEventLoop]:
+    """Yield a new event loop. On exit, cancel its tasks and wait for them only briefly.
+
+    `asyncio.run` would wait without limit, and a task cannot end while its worker thread is busy.
+    """
+    with closing(asyncio.new_event_loop()) as loop:
+        try:
+            yield loop
+        finally:
+            if tasks := asyncio.all_tasks(loop):
+                for task in tasks:
+                    task.cancel()
+                loop.run_until_complete(asyncio.wait(tasks, timeout=_CANCEL_TIMEOUT_SECONDS))
+
+
 def _is_not_cancellation(record: logging.LogRecord) -> bool:
     """Filter out the tracebacks of tasks cancelled by a shutdown. The lifespan's is plain text."""
     error = record.exc_info[1] if record.exc_info else None
-    return not isinstance(error, CancelledError) and "CancelledError" not in record.getMessage()
+    is_cancellation = isinstance(error, asyncio.CancelledError)
+    return not is_cancellation and "CancelledError" not in record.getMessage()
 
 
 def _check_tokens(service: Service) -> None:

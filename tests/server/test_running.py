@@ -1,5 +1,6 @@
 """Starting, the status, and each way to end."""
 
+import json
 import os
 import signal
 import socket
@@ -89,14 +90,26 @@ def test_the_port_is_pulpie_urls_and_one_in_use_is_an_error(source, monkeypatch)
         bind(ServeOptions())
 
 
-def test_ctrl_c_ends_the_command_quietly_and_again_gives_up_on_requests(site):
+def request_over_http(client, url):
+    client.request("GET", f"/api?url={url}")
+
+
+def request_over_mcp(client, url):
+    tool = {"name": "fetch_markdown", "arguments": {"url": url}}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": tool}
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    client.request("POST", "/mcp", json.dumps(message), headers)
+
+
+@pytest.mark.parametrize("send_request", [request_over_http, request_over_mcp])
+def test_a_second_ctrl_c_abandons_running_requests_and_exits_quietly(site, send_request):
     arrived, never = threading.Event(), threading.Event()
     site.pages["/"] = lambda _: arrived.set() or never.wait(600)
     command = [sys.executable, "-m", "pulpie_cli", "serve", "--port", "0", "--timeout", "600"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             client = HTTPConnection(process.stderr.readline().strip().partition("//")[2])
-            client.request("GET", f"/api?url={site.url()}")
+            send_request(client, site.url())
             assert arrived.wait(60)
             for _ in range(2):
                 process.send_signal(signal.SIGINT)
