@@ -17,7 +17,7 @@ from pulpie_cli.core.document import Resource
 from pulpie_cli.core.tuning import collect_garbage_rarely
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.pdf.convert import document_of
-from tests.typesetting import pdf, row, rule, text
+from tests.readers.pdf.builder import pdf, row, rule, text
 
 MAX_RATIO = 12
 ROUNDS = 3

@@ -1,4 +1,4 @@
-"""Markdown that no renderer would write."""
+"""Generate random, malformed Markdown."""
 
 _PIECES = [
     *["\n", "\n\n", "\n\n# ", "\n### ", "\n- ", "\n1. ", "\n> ", "\n   ", "\n```", "\n---\n", "\t"],

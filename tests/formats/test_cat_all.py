@@ -6,7 +6,7 @@ from tests.loopback import Reply, page
 
 
 @pytest.mark.parametrize("where", [["-d", "docs"], []], ids=["folder", "library"])
-def test_a_crawl_comes_in_its_order_with_links_to_the_site(where, site, pulpie):
+def test_crawled_pages_come_in_crawl_order_with_absolute_links(where, site, pulpie):
     order = ["/docs/zebra", "/docs/deep/apple"]
     links = '<p>See <a href="../zebra#x1">stripes</a> and <img src="/docs/p.png" alt="this">.</p>'
     site.pages |= {
@@ -26,7 +26,7 @@ def test_a_crawl_comes_in_its_order_with_links_to_the_site(where, site, pulpie):
     ]
 
 
-def test_any_folder_of_markdown(tmp_path, pulpie):
+def test_plain_folder_of_markdown_is_concatenated(tmp_path, pulpie):
     (tmp_path / "sub").mkdir()
     (tmp_path / "index.md").write_text("# Top\n\n[b](sub/b%20c.md)\n")
     (tmp_path / "a.md").write_text("---\ntitle: A*\n---\n\nNo heading.\n")
@@ -43,7 +43,7 @@ def test_any_folder_of_markdown(tmp_path, pulpie):
 @pytest.mark.parametrize(
     ("arguments", "cause"), [([], "There are no pages in"), (["--outline"], "one whole folder")]
 )
-def test_refusals(arguments, cause, pulpie):
+def test_empty_library_or_conflicting_flag_is_an_error(arguments, cause, pulpie):
     run = pulpie("cat", "--all", *arguments)
     assert (run.returncode, run.stdout) == (2, "")
     assert cause in run.stderr

@@ -16,7 +16,7 @@ def numbered(pattern, count):
     return "".join(pattern.format(number) for number in range(count))
 
 
-def test_a_chunk_is_a_section_and_bare_headings_go_with_the_next():
+def test_each_section_is_a_chunk_and_an_empty_one_joins_the_next():
     markdown = "Lead.\n\n# A\n\n## B `c`\n\nOne.\n\n```\n# no\n```\n\n### D\n\nTwo.\n\n## E\n"
     assert list(split_into_chunks(markdown, 100)) == [
         ((), "Lead."),
@@ -30,19 +30,19 @@ def test_a_chunk_is_a_section_and_bare_headings_go_with_the_next():
 def test_split_code_is_fenced_in_each_chunk(margin):
     code = numbered("if a:\n    b({})\n", 60)
     fenced = "".join(f"{margin}{line}\n" for line in f"```py\n{code}```".split("\n"))
-    found = list(split_into_chunks(("- a\n  - b\n\n" if margin else "") + fenced, 40))
-    blocks = [t for chunk in found for t in PARSER.parse(chunk.text) if t.tag == "code"]
+    chunks = list(split_into_chunks(("- a\n  - b\n\n" if margin else "") + fenced, 40))
+    blocks = [t for chunk in chunks for t in PARSER.parse(chunk.text) if t.tag == "code"]
     assert len(blocks) > 5
     assert {block.info for block in blocks} == {"py"}
     assert "".join(block.content for block in blocks) == code
 
 
-def test_a_split_table_keeps_its_header_and_its_columns():
+def test_split_table_keeps_its_header_and_columns():
     header = "| a | b |\n| --- | --- |\n"
     rows = numbered("| a{0} | b{0} |\n", 40) + f"| a40 | {numbered('b{} ', 90)}|\n"
-    found = list(split_into_chunks(header + rows, 30))
-    assert len(found) > 8
-    for chunk in found:
+    chunks = list(split_into_chunks(header + rows, 30))
+    assert len(chunks) > 8
+    for chunk in chunks:
         assert chunk.text.startswith(header)
         cells = [token.content for token in PARSER.parse(chunk.text) if token.type == "inline"]
         assert "b" not in "".join(cells[::2])
@@ -69,7 +69,7 @@ def test_chunks_fit_and_lose_nothing(seed):
     assert words.findall("".join(texts)) == words.findall(markdown)
 
 
-def test_max_tokens_bounds_each_chunk_and_not_the_page(site, pulpie):
+def test_max_tokens_limits_each_chunk_and_not_the_page(site, pulpie):
     site.pages["/"] = page("Guide", "<h2>Steps</h2>" + numbered("<p>Do step {} with care.</p>", 50))
     options = ["--format", "chunks", "--max-tokens", 40, "--fields", "language"]
     lines = list(map(json.loads, pulpie("get", site.url(), *options).stdout.splitlines()))
@@ -86,6 +86,6 @@ def test_max_tokens_bounds_each_chunk_and_not_the_page(site, pulpie):
     }
 
 
-def test_a_heading_is_found_after_any_depth_of_nesting():
+def test_heading_after_deep_nesting_is_found():
     markdown = f"# A\n\n{'- ' * 200}deep\n\n## B\n\ntext\n"
     assert list(split_into_chunks(markdown, 500))[-1] == (("A", "B"), "## B\n\ntext")

@@ -24,8 +24,8 @@ from pulpie_cli import (
 )
 from pulpie_cli.commands.browse import Session
 from tests.crawler.sites import sitemap
-from tests.documents.files import parts_of, zipped
 from tests.loopback import Reply, Site, page, redirect
+from tests.readers.samples import read_parts, zip_parts
 
 
 @pytest.fixture
@@ -156,7 +156,7 @@ def test_no_parser_fetches_what_a_document_refers_to(name, far):
     doctype = f'<?xml version="1.0"?>\n<!DOCTYPE a SYSTEM "{url}" [\n<!ENTITY far SYSTEM "{url}">]>'
     body = (doctype + ROOTS[name].format(url=url) if name in ROOTS else url).encode()
     if name.endswith(".docx"):
-        body = zipped(parts_of("report.docx") | {"word/document.xml": body})
+        body = zip_parts(read_parts("report.docx") | {"word/document.xml": body})
     with suppress(PulpieError):
         get(Content(body, name=name), fetch=FetchOptions(allow_private=True))
     assert far.paths == []

@@ -8,8 +8,8 @@ import pytest
 from pulpie_cli import Content, CrawlOptions, PulpieError, crawl, get_into, rm, save, save_many
 from pulpie_cli.core.files import digest
 from tests.crawler.sites import files, sitemap
-from tests.documents.files import parts_of, zipped
 from tests.loopback import Reply, page
+from tests.readers.samples import read_parts, zip_parts
 
 CLIMBS = ("../" * 2, "..%2F" * 2, "%2e%2e/" * 2, "..%5C" * 2, "%252e%252e%252f", "．．／", "C:%5C")
 PNG = Reply(b"\x89PNG\r\n\x1a\n", content_type="image/png")
@@ -70,7 +70,7 @@ def test_no_archive_entry_leads_out(host, out, seal, tmp_path, monkeypatch):
     record = f"WARC/1.0\r\n{head}Content-Length: {len(html)}\r\n\r\n{html}\r\n\r\n"
     (tmp_path / "a.warc").write_bytes(record.encode())
     entries = {"../../up": "Up", str(tmp_path / "up"): "Up"}
-    (tmp_path / "a.docx").write_bytes(zipped(parts_of("report.docx") | entries))
+    (tmp_path / "a.docx").write_bytes(zip_parts(read_parts("report.docx") | entries))
     is_intact = seal()
     monkeypatch.setenv("PULPIE_LIBRARY", str(out))
     monkeypatch.chdir(out)

@@ -30,12 +30,12 @@ PARTS = {
 }
 
 
-def joined(names):
+def join_parts(names):
     return "\n\n".join(PARTS[name] for name in names.split()) + "\n"
 
 
-def as_page(html, also=Include.NOTHING, **options):
-    return read(Resource("", html.encode(), "text/html"), ExtractOptions(**options), also)
+def as_page(html, include=Include.NOTHING, **options):
+    return read(Resource("", html.encode(), "text/html"), ExtractOptions(**options), include)
 
 
 def as_whole_page(html, **options):
@@ -58,10 +58,10 @@ def as_passed_through(html, **options):
     return as_markdown(as_composed(html).markdown, **options)
 
 
-KINDS = [as_whole_page, as_composed, as_passed_through]
+CONVERTERS = [as_whole_page, as_composed, as_passed_through]
 
 
-@pytest.mark.parametrize("convert", KINDS)
+@pytest.mark.parametrize("convert", CONVERTERS)
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
@@ -73,12 +73,12 @@ KINDS = [as_whole_page, as_composed, as_passed_through]
         ({"detail": "minimal", "no_images": True}, "title plain again code again"),
     ],
 )
-def test_every_kind_of_document_takes_the_same_shape(convert, options, expected):
-    assert convert(HTML, **options).markdown == joined(expected)
+def test_filters_give_the_same_result_for_every_kind_of_input(convert, options, expected):
+    assert convert(HTML, **options).markdown == join_parts(expected)
 
 
-@pytest.mark.parametrize("convert", KINDS)
-def test_structured_shortens_a_long_table(convert):
+@pytest.mark.parametrize("convert", CONVERTERS)
+def test_structured_truncates_a_long_table(convert):
     rows = "".join(f"<tr><td>{n}<td>x" for n in range(23))
     html = f"<h1>Log</h1><table><tr><th>n<th>m{rows}</table><p>End</p>"
     assert convert(html, detail="structured").markdown.endswith(
@@ -87,12 +87,12 @@ def test_structured_shortens_a_long_table(convert):
     assert "| 22 | x |" in convert(html).markdown
 
 
-def test_labels_and_short_answers_are_not_repeats():
+def test_dedupe_keeps_labels_and_short_answers():
     html = "<p>Yes.</p><p>This takes these parameters:</p><p><b>Example of the above</b></p>" * 2
     assert as_composed(html, dedupe=True) == as_composed(html)
 
 
-FOREIGN = {
+MARKDOWN_CASES = {
     "references go with their links": ("[a][1] [b] [c]\n\n[1]: /x\n[b]: /y\n", "a b [c]\n"),
     "an image keeps its reference": ("![a][1] [b][1]\n\n[1]: /x\n", "![a][1] b\n\n[1]: /x\n"),
     "code and escapes stay": ("`[a](b)` \\[c](d)\n\n    [e](f)\n", None),
@@ -103,9 +103,9 @@ FOREIGN = {
 }
 
 
-@pytest.mark.parametrize("case", FOREIGN)
-def test_no_links_edits_foreign_markdown_in_place(case):
-    markdown, expected = FOREIGN[case]
+@pytest.mark.parametrize("case", MARKDOWN_CASES)
+def test_no_links_edits_a_markdown_file_in_place(case):
+    markdown, expected = MARKDOWN_CASES[case]
     assert as_markdown(markdown, no_links=True).markdown == (expected or markdown)
 
 
@@ -144,20 +144,20 @@ def test_raw_is_the_html_with_the_metadata_of_its_content():
     assert as_composed(HTML, detail="raw").markdown == HTML + "\n"
 
 
-def test_raw_gives_even_an_empty_shell():
-    shell = as_page('<div id="root"></div><script>\x1b</script>', Include.METADATA, detail="raw")
-    assert shell.markdown == '<div id="root"></div><script></script>\n'
-    assert shell.metadata["render_recommended"] is True
+def test_raw_works_on_a_page_that_needs_javascript():
+    page = as_page('<div id="root"></div><script>\x1b</script>', Include.METADATA, detail="raw")
+    assert page.markdown == '<div id="root"></div><script></script>\n'
+    assert page.metadata["render_recommended"] is True
 
 
-def explained(verb, **options):
-    """The selector and the first word of each part."""
+def explained_parts(verb, **options):
+    """Return the selector and the first word of each part that was "Kept" or "Dropped"."""
     lines = "\n".join(as_page(SITE, Include.EXPLANATION, **options).explanation)
     return re.findall(rf"^{verb}: (.+)  \(.*\) “(\w+)", lines, re.MULTILINE)
 
 
-def test_an_explanation_names_parts_as_select_and_drop_take_them():
-    kept, dropped = explained("Kept"), explained("Dropped")
+def test_explain_gives_selectors_that_work_in_select_and_drop():
+    kept, dropped = explained_parts("Kept"), explained_parts("Dropped")
     assert [word for _, word in kept] == ["Tides", "First", "Second", "Third"]
     assert [word for _, word in dropped] == ["Homepage", "Secret", "Harbour", "Copyright"]
     for selector, word in kept + dropped:
@@ -166,7 +166,7 @@ def test_an_explanation_names_parts_as_select_and_drop_take_them():
     assert "Second" not in as_page(SITE, drop=kept[2][0]).markdown
 
 
-def test_an_explanation_says_what_ran_and_changes_nothing():
+def test_explain_names_the_recipe_and_engine_and_leaves_the_markdown_unchanged():
     docs = '<meta name="generator" content="Docusaurus"><nav>Menu</nav>'
     docs += '<article><div class="theme-doc-markdown"><p>Text</p><p id="tip">Tip</p></div>'
     assert as_page(docs, Include.EXPLANATION, drop="#tip").explanation == (

@@ -24,35 +24,35 @@ gist.githubusercontent.com www.youtube.com forum.example blog.example models.exa
 
 
 @dataclass
-class Asked:
-    place: str
+class RecordedRequest:
+    url: str
     """The host and the path."""
     query: dict
     headers: Message
     body: bytes
 
 
-class Web:
-    """`pages` maps a host and a path to HTML, a Reply, JSON, or a function of what was Asked."""
+class MockWeb:
+    """`pages` maps a host and a path to HTML, a Reply, JSON, or a function of the request."""
 
     def __init__(self, ca_cert):
-        self.pages, self.asked, self._ca_cert = {}, [], ca_cert
+        self.pages, self.requests, self._ca_cert = {}, [], ca_cert
 
     def answer(self, handler):
         parts = urlsplit(handler.path)
         body = handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
-        place = handler.headers["Host"] + parts.path
-        asked = Asked(place, parse_qs(parts.query), handler.headers, body)
-        self.asked.append(asked)
-        reply = self.pages.get(place, Reply(status=404))
-        reply = reply(asked) if callable(reply) else reply
+        url = handler.headers["Host"] + parts.path
+        request = RecordedRequest(url, parse_qs(parts.query), handler.headers, body)
+        self.requests.append(request)
+        reply = self.pages.get(url, Reply(status=404))
+        reply = reply(request) if callable(reply) else reply
         if isinstance(reply, str | Reply):
             return reply
         return Reply(json.dumps(reply), content_type="application/json")
 
     @property
-    def places(self):
-        return [asked.place for asked in self.asked]
+    def urls(self):
+        return [request.url for request in self.requests]
 
     def get(self, source, fetch=(), **extract):
         fetch = {"allow_private": True, "retries": 0, "ca_cert": self._ca_cert, **dict(fetch)}
@@ -108,7 +108,7 @@ def blocked_calls(server, monkeypatch):
 @pytest.fixture(autouse=True)
 def web(server, certificates, monkeypatch):
     """Resolve every host and port to `server`, and return the pages that it serves."""
-    getaddrinfo, web = socket.getaddrinfo, Web(certificates[1])
+    getaddrinfo, web = socket.getaddrinfo, MockWeb(certificates[1])
     server.missing = web.answer
     monkeypatch.setattr(
         socket,
@@ -120,7 +120,7 @@ def web(server, certificates, monkeypatch):
 
 @pytest.fixture
 def convert():
-    """Read a saved file, with no request."""
+    """Return a function that converts a saved page, with no request."""
 
     def run(body, url=None, content_type="", **extract):
         content = Content(body.encode() if isinstance(body, str) else body, content_type)

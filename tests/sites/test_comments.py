@@ -72,13 +72,13 @@ def test_comments_follow_the_article(convert, markup):
     assert convert(blog(MARKUPS[markup]), no_comments=True).markdown == ARTICLE
 
 
-def test_options_that_name_parts_of_the_page_have_the_last_word(convert):
+def test_select_and_drop_can_exclude_comments(convert):
     page = blog(MARKUPS["WordPress"])
     assert convert(page, select="main > article").markdown == ARTICLE
     assert convert(page, drop="#comments").markdown == ARTICLE
 
 
-def test_comments_are_a_peer_of_the_articles_sections_whatever_their_level(convert):
+def test_comments_heading_has_the_level_of_the_articles_sections(convert):
     page = blog(MARKUPS["WordPress"]).replace("</p>", f"</p><h1>Stacks</h1><p>So: {PROSE}</p>", 1)
     assert convert(page).markdown == f"{ARTICLE}\n## Stacks\n\nSo: {PROSE}\n{COMMENTS}"
 
@@ -93,55 +93,65 @@ NOT_COMMENTS = {
 
 
 @pytest.mark.parametrize("case", NOT_COMMENTS)
-def test_what_only_looks_like_a_comment(convert, case):
+def test_comment_markup_alone_is_not_a_comment(convert, case):
     page = convert(f"<main><h1>Queues</h1><p>{PROSE}</p>{NOT_COMMENTS[case]}</main>")
     assert "# Comments" not in page.markdown
 
 
-def test_an_article_marked_as_a_comment_is_still_the_article(convert):
+def test_article_with_a_comment_class_is_kept(convert):
     page = f'<div class="comment"><h1>Queues</h1><p class="author">user1</p><p>{PROSE}</p></div>'
     assert convert(page, no_comments=True).markdown.endswith(f"{PROSE}\n")
 
 
-def test_an_article_inside_a_box_named_for_comments_stays(convert):
+def test_article_inside_a_comments_container_is_kept(convert):
     text = "".join(f"<p>{n}. {PROSE}</p>" for n in range(20))
     page = convert(f'<h1>Blog</h1><div class="comments">{text}{MARKUPS["schema.org"]}</div>')
     assert (page.markdown.count(PROSE), page.markdown.count("**userN**")) == (20, 1)
 
 
-def written(convert, comments):
+def render_thread(convert, comments):
     thread = Thread("", "Queues", Post("", "", ""), comments)
     return convert(
         thread.to_html(ExtractOptions()), content_type="text/html", detail="full"
     ).markdown
 
 
-def test_a_deep_chain_stops_indenting_and_names_whom_each_answers(convert):
+def test_deep_replies_stop_indenting_and_name_their_parent(convert):
     chain = [Post(f"user{n}", "", f"Text of {n}.", str(n), str(n - 1)) for n in range(3000)]
-    markdown = written(convert, chain)
+    markdown = render_thread(convert, chain)
     assert markdown.count("Text of") == 3000
     assert f"\n{'  ' * 9}- **user2999** · in reply to user2998\n" in markdown
 
 
-TRICKS = ["</li>", "</ul>", "<li>", "</section>", "<b>", "<table>", "<!--", "<plaintext>", "<h1>"]
-TRICKS += ["<textarea>", "<script>", "<pre>", "<base href=//x>", "- ", "\n", "<a href=", "word"]
+BAD_MARKUP = [
+    "</li>",
+    "</ul>",
+    "<li>",
+    "</section>",
+    "<b>",
+    "<table>",
+    "<!--",
+    "<plaintext>",
+    "<h1>",
+]
+BAD_MARKUP += ["<textarea>", "<script>", "<pre>", "<base href=//x>", "- ", "\n", "<a href=", "word"]
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_no_comment_can_move_or_swallow_another(convert, seed):
-    chance = random.Random(seed)
+def test_malformed_comment_does_not_change_the_others_nesting(convert, seed):
+    rng = random.Random(seed)
     comments, depths = [], {}
     for n in range(8):
-        parent = chance.randrange(-1, n)
-        body = "Text. " + "".join(chance.choices(TRICKS, k=5))
+        parent = rng.randrange(-1, n)
+        body = "Text. " + "".join(rng.choices(BAD_MARKUP, k=5))
         comments.append(Post(f"user{n}", "", body, str(n), str(parent)))
         depths[n] = depths.get(parent, 0) + 1
-    tokens = MarkdownIt("commonmark", {"maxNesting": 100}).parse(written(convert, comments))
+    tokens = MarkdownIt("commonmark", {"maxNesting": 100}).parse(render_thread(convert, comments))
     found = {int(t.content[6:-2]): t.level // 2 for t in tokens if t.content.startswith("**user")}
     assert found == depths
 
 
-def test_no_reply_is_too_deep_to_be_kept(convert):
+def test_deeply_nested_replies_are_all_kept(convert):
     replies = "".join(
         f'<ol class="children"><li class="comment"><b class="fn">user{n}</b>'
         f'<div class="comment-content"><p>Reply {n}.</p></div>'

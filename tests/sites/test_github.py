@@ -13,22 +13,22 @@ def raw(text):
 
 
 @pytest.mark.parametrize("ending", ["", "?plain=1", "#L3-L5", "?raw=true"])
-def test_markdown_comes_as_it_is_even_from_a_ref_with_slashes(web, ending):
+def test_markdown_file_passes_through_even_from_a_ref_with_slashes(web, ending):
     text = "Tool\n====\n\nSee [the guide](docs/guide.md).\n"
     web.pages[f"{RAW}/fix/slow/README.md"] = raw(text)
     page = web.get(f"{BLOB}/fix/slow/README.md{ending}")
     assert (page.markdown, page.source) == (text, f"{BLOB}/fix/slow/README.md")
 
 
-def test_a_saved_files_links_lead_to_the_viewer_and_its_pictures_to_raw_files():
+def test_saved_file_links_to_blob_urls_and_raw_images():
     readme = Content(b"[Guide](a.md) ![Logo](a.png)\n", "text/markdown")
     text = save(readme, url=f"{BLOB}/main/README.md").path.read_text()
-    raw_picture = "https://github.com/org/tool/raw/main/a.png"
-    assert text.endswith(f"[Guide]({BLOB}/main/a.md) ![Logo]({raw_picture})\n")
+    raw_image = "https://github.com/org/tool/raw/main/a.png"
+    assert text.endswith(f"[Guide]({BLOB}/main/a.md) ![Logo]({raw_image})\n")
 
 
 @pytest.mark.parametrize(("name", "language"), [("a.py", "python"), ("index.html", "html")])
-def test_source_is_fenced(web, name, language):
+def test_source_file_becomes_a_code_block(web, name, language):
     web.pages[f"{RAW}/main/{name}"] = raw("<html>x = 1\n")
     assert f"```{language}\n<html>x = 1\n```" in web.get(f"{BLOB}/main/{name}").markdown
 
@@ -36,22 +36,22 @@ def test_source_is_fenced(web, name, language):
 @pytest.mark.parametrize(
     "first", [Reply(status=404), raw("version https://git-lfs.github.com/spec/v1\noid sha256:0\n")]
 )
-def test_private_and_large_files_come_by_way_of_github_com(web, first):
+def test_private_and_lfs_files_are_fetched_through_github_com(web, first):
     web.pages[f"{RAW}/main/a.md"] = first
     web.pages["github.com/org/tool/raw/main/a.md"] = redirect(f"https://{RAW}/signed")
     web.pages[f"{RAW}/signed"] = raw("# Secret\n")
     assert web.get(f"{BLOB}/main/a.md", fetch={"cookie": "session=1"}).markdown == "# Secret\n"
-    assert [asked.headers["Cookie"] for asked in web.asked] == [None, "session=1", None]
+    assert [request.headers["Cookie"] for request in web.requests] == [None, "session=1", None]
 
 
-def test_what_has_no_raw_form_falls_back_to_its_page(web):
+def test_path_without_a_raw_file_falls_back_to_its_page(web):
     web.pages["github.com/org/tool/blob/main/docs"] = "<h1>docs</h1><p>A folder of guides.</p>"
     page = web.get(f"{BLOB}/main/docs")
     assert "A folder of guides." in page.markdown
     assert "answered 404" in page.warnings[0]
 
 
-def test_a_gist_gives_each_file_whole(web):
+def test_gist_includes_each_file_in_full(web):
     whole = "gist.githubusercontent.com/user1/raw/a.py"
     web.pages[whole] = raw("x = 1\ny = '<b>'\n")
     web.pages[f"api.github.com/gists/{GIST}"] = {
@@ -69,7 +69,7 @@ def test_a_gist_gives_each_file_whole(web):
     )
 
 
-def test_a_deep_list_does_not_end_a_gist(web):
+def test_deep_list_does_not_truncate_a_gist(web):
     deep = "".join(f"{'  ' * level}- Item\n" for level in range(15))
     file = {"language": "Markdown", "content": f"{deep}\nThe end."}
     web.pages[f"api.github.com/gists/{GIST}"] = {"files": {"a.md": file}}
@@ -77,7 +77,7 @@ def test_a_deep_list_does_not_end_a_gist(web):
     assert (markdown.count("Item"), markdown.endswith("The end.\n")) == (15, True)
 
 
-ORDINARY = """https://github.com/org/tool https://github.com/org/tool/tree/main/docs
+OTHER_URLS = """https://github.com/org/tool https://github.com/org/tool/tree/main/docs
 https://github.com.example/org/tool/blob/main/a.py https://github.com:8443/org/tool/blob/main/a.py
 https://blog.example/?to=https://github.com/org/tool/blob/main/a.py https://gist.github.com/user1
 https://news.ycombinator.com/newest https://news.ycombinator.com/user?id=1
@@ -86,6 +86,6 @@ https://i.redd.it/abc https://notreddit.com/comments/abc https://www.youtube.com
 https://www.youtube.com/playlist?list=PL012345678 https://www.youtube.com/embed/videoseries"""
 
 
-@pytest.mark.parametrize("url", ORDINARY.split())
-def test_other_addresses_are_ordinary_pages(url):
+@pytest.mark.parametrize("url", OTHER_URLS.split())
+def test_other_urls_are_ordinary_pages(url):
     assert sites.claim(url) is None

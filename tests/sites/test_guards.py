@@ -1,4 +1,4 @@
-"""A site's API on another host is another origin: guarded, and sent no credential."""
+"""A site's API on another host is another origin, so it is guarded and gets no credentials."""
 
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -17,13 +17,15 @@ URLS = (
 
 
 @pytest.mark.parametrize("url", URLS)
-def test_an_api_is_asked_through_the_guard_and_without_credentials(web, url):
-    def asked_elsewhere(**fetch):
-        web.asked.clear()
+def test_api_requests_pass_the_address_guard_and_carry_no_credentials(web, url):
+    def cross_origin_requests(**fetch):
+        web.requests.clear()
         with suppress(PulpieError):
             web.get(url.replace("//", "//me:pw@"), {"header": "X-Key: k", "cookie": "c=1", **fetch})
-        return [asked for asked in web.asked if asked.headers["Host"] != urlsplit(url).hostname]
+        return [
+            request for request in web.requests if request.headers["Host"] != urlsplit(url).hostname
+        ]
 
-    assert asked_elsewhere(allow_private=False, allow_host=urlsplit(url).hostname) == []
-    assert (others := asked_elsewhere())
+    assert cross_origin_requests(allow_private=False, allow_host=urlsplit(url).hostname) == []
+    assert (others := cross_origin_requests())
     assert not any({"X-Key", "Cookie", "Authorization"} & set(each.headers) for each in others)

@@ -1,3 +1,5 @@
+"""Images and audio, which are read through the user's OpenAI-compatible API."""
+
 import base64
 import gzip
 import io
@@ -33,7 +35,7 @@ def draw(path, text):
 
 
 @pytest.fixture
-def picture(tmp_path, web):
+def image_file(tmp_path, web):
     web.pages[CHAT] = {"choices": [{"message": {"content": "A sign that says **Open**."}}]}
     return draw(tmp_path / "sign.png", "Open every day")
 
@@ -48,45 +50,45 @@ def recording(tmp_path):
     return tmp_path / "talk"
 
 
-def form(asked):
-    header = f"Content-Type: {asked.headers['Content-Type']}\n\n".encode()
-    parts = message_from_bytes(header + asked.body).get_payload()
+def parse_form(request):
+    header = f"Content-Type: {request.headers['Content-Type']}\n\n".encode()
+    parts = message_from_bytes(header + request.body).get_payload()
     return {part.get_param("name", header="Content-Disposition"): part for part in parts}
 
 
-def test_nothing_is_sent_unless_its_own_endpoint_is_set(web, picture, recording, monkeypatch):
+def test_nothing_is_sent_unless_its_own_endpoint_is_set(web, image_file, recording, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", API)
     with pytest.raises(UnsupportedType, match=r"sign\.png is an image.*--ocr.*--caption-url"):
-        web.get(picture, transcript_url=API)
+        web.get(image_file, transcript_url=API)
     with pytest.raises(UnsupportedType, match=r"talk is a recording.*--transcript-url"):
         web.get(recording, caption_url=API)
-    assert web.asked == []
+    assert web.requests == []
 
 
 @pytest.mark.parametrize("url", [API, f"{API}/", f"{API}/chat/completions"])
-def test_a_caption(web, picture, monkeypatch, url):
+def test_image_is_sent_with_the_key_and_its_caption_returned(web, image_file, monkeypatch, url):
     monkeypatch.setenv("PULPIE_CAPTION_KEY", "key1")
-    page = web.get(picture, fetch={"allow_private": False}, caption_url=url, caption_model="eye")
+    page = web.get(image_file, fetch={"allow_private": False}, caption_url=url, caption_model="eye")
     assert page.markdown == "# sign.png\n\nA sign that says **Open**.\n"
-    sent = json.loads(web.asked[0].body)
-    data = f"data:image/png;base64,{base64.b64encode(picture.read_bytes()).decode()}"
+    sent = json.loads(web.requests[0].body)
+    data = f"data:image/png;base64,{base64.b64encode(image_file.read_bytes()).decode()}"
     assert (sent["model"], sent["messages"][0]["content"][1]["image_url"]["url"]) == ("eye", data)
-    assert web.asked[0].headers["Authorization"] == "Bearer key1"
+    assert web.requests[0].headers["Authorization"] == "Bearer key1"
 
 
-def test_no_other_key_is_sent(web, picture, monkeypatch, tmp_path):
+def test_no_other_key_is_sent(web, image_file, monkeypatch, tmp_path):
     (tmp_path / "netrc").write_text("default login user1 password key1")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     monkeypatch.setenv("OPENAI_API_KEY", "key2")
     monkeypatch.setenv("PULPIE_TRANSCRIPT_KEY", "key3")
-    web.get(picture, caption_url=API)
-    assert web.asked[0].headers["Authorization"] is None
+    web.get(image_file, caption_url=API)
+    assert web.requests[0].headers["Authorization"] is None
 
 
-def test_ocr_alone_and_beside_a_caption(web, picture, tmp_path):
-    assert web.get(picture, ocr=True).markdown == "# sign.png\n\nOpen every day\n"
-    assert web.asked == []
-    both = web.get(picture, ocr=True, caption_url=API).markdown
+def test_ocr_alone_and_beside_a_caption(web, image_file, tmp_path):
+    assert web.get(image_file, ocr=True).markdown == "# sign.png\n\nOpen every day\n"
+    assert web.requests == []
+    both = web.get(image_file, ocr=True, caption_url=API).markdown
     assert both.endswith("**Open**.\n\n## Text\n\nOpen every day\n")
     with pytest.raises(EmptyPage, match="no text"):
         web.get(draw(tmp_path / "blank.png", ""), ocr=True)
@@ -104,33 +106,33 @@ FAILURES = {
 
 
 @pytest.mark.parametrize("message", FAILURES)
-def test_a_failure_names_its_cause_but_not_the_key(web, picture, monkeypatch, message):
+def test_error_names_its_cause_but_not_the_key(web, image_file, monkeypatch, message):
     monkeypatch.setenv("PULPIE_CAPTION_KEY", "key1")
     web.pages[CHAT] = FAILURES[message]
     with pytest.raises(FetchFailed, match=message):
-        web.get(picture, caption_url=API)
-    assert web.places == [CHAT]
+        web.get(image_file, caption_url=API)
+    assert web.urls == [CHAT]
 
 
-def test_a_busy_server_is_asked_again_when_it_says(web, picture):
+def test_429_with_retry_after_is_retried(web, image_file):
     answers = [web.pages[CHAT], Reply(status=429, headers={"Retry-After": "0"})]
     web.pages[CHAT] = lambda _: answers.pop()
-    assert "A sign" in web.get(picture, {"retries": 1}, caption_url=API).markdown
-    assert web.asked[0].body == web.asked[1].body
+    assert "A sign" in web.get(image_file, {"retries": 1}, caption_url=API).markdown
+    assert web.requests[0].body == web.requests[1].body
 
 
-def test_an_unknown_certificate_names_the_remedy(web, picture):
+def test_untrusted_certificate_error_suggests_ca_cert(web, image_file):
     with pytest.raises(FetchFailed, match=r"no caption of .*sign\.png.*--ca-cert"):
-        web.get(picture, {"ca_cert": None}, caption_url=API)
+        web.get(image_file, {"ca_cert": None}, caption_url=API)
 
 
-def test_a_server_that_cannot_be_spoken_to(web, picture):
+def test_connection_error_names_the_flag_and_hides_the_query(web, image_file):
     with pytest.raises(ConnectionFailed, match="--caption-url") as caught:
-        web.get(picture, caption_url="http://models.example/v1?key=key1")
+        web.get(image_file, caption_url="http://models.example/v1?key=key1")
     assert "key1" not in str(caught.value)
 
 
-@pytest.mark.parametrize("file", ["picture", "recording"])
+@pytest.mark.parametrize("file", ["image_file", "recording"])
 def test_the_timeout_applies(web, file, request):
     released = threading.Event()
     path = request.getfixturevalue(file)
@@ -144,42 +146,42 @@ def test_the_timeout_applies(web, file, request):
     ("timeout", "size", "seconds"),
     [(30, 1000, 600), (60, 2_500_000, 1800), (900, 1000, 900), (5, 2_500_000, 15)],
 )
-def test_a_model_has_minutes_unless_the_timeout_was_shortened(timeout, size, seconds):
+def test_timeout_is_extended_unless_the_user_shortened_it(timeout, size, seconds):
     assert seconds_for(size, FetchOptions(timeout=timeout)) == seconds
 
 
-def test_the_proxy_applies(web, picture):
+def test_the_proxy_applies(web, image_file):
     fetch = {"proxy": "https://blog.example"}
-    web.get(picture, fetch, caption_url="http://models.example/v1")
-    assert web.places == [CHAT]  # Only the proxy speaks plain http to it.
+    web.get(image_file, fetch, caption_url="http://models.example/v1")
+    assert web.urls == [CHAT]  # Only the proxy speaks plain http to it.
 
 
-def test_what_is_meant_for_sites_does_not_apply(web, picture):
+def test_host_limits_and_custom_headers_do_not_apply(web, image_file):
     fetch = {"only_host": "blog.example", "block_network": "127.0.0.0/8", "header": "Token: key1"}
-    web.get(picture, fetch, caption_url=API)
-    assert web.asked[0].headers["Token"] is None
+    web.get(image_file, fetch, caption_url=API)
+    assert web.requests[0].headers["Token"] is None
 
 
-def test_a_transcript_with_times(web, recording):
+def test_transcript_has_timestamps(web, recording):
     segments = [{"start": 0.0, "text": " One."}, {"start": 5.2, "text": " Two."}]
     web.pages[SPEECH] = {"text": "", "segments": [*segments, {"start": 65, "text": " Three."}]}
     page = web.get(recording, transcript_url=API, transcript_model="ear")
     assert page.markdown == "# talk\n\n**0:00** One. Two.\n\n**1:05** Three.\n"
-    sent = form(web.asked[0])
+    sent = parse_form(web.requests[0])
     assert (sent["model"].get_payload(), sent["file"].get_filename()) == ("ear", "recording.wav")
     assert sent["file"].get_payload(decode=True) == recording.read_bytes()
 
 
-def test_a_model_that_gives_no_times_is_asked_again(web, recording):
-    def answer(asked):
-        is_plain = form(asked)["response_format"].get_payload() == "json"
+def test_model_without_timestamps_is_retried_for_plain_json(web, recording):
+    def answer(request):
+        is_plain = parse_form(request)["response_format"].get_payload() == "json"
         return {"text": "One. Two."} if is_plain else Reply(status=400)
 
     web.pages[SPEECH] = answer
     assert web.get(recording, transcript_url=API).markdown == "# talk\n\nOne. Two.\n"
 
 
-def test_silence(web, recording):
+def test_recording_without_speech_is_an_error(web, recording):
     web.pages[SPEECH] = {"text": ""}
     with pytest.raises(EmptyPage, match="no speech"):
         web.get(recording, transcript_url=API)
@@ -196,7 +198,7 @@ TOO_LARGE = {
 
 
 @pytest.mark.parametrize("name", TOO_LARGE)
-def test_what_a_folder_would_skip_is_skipped_whatever_its_size(tmp_path, name):
+def test_unsupported_file_in_a_folder_is_skipped_even_if_too_large(tmp_path, name):
     start, outcome = TOO_LARGE[name]
     (folder := tmp_path / "found").mkdir()
     (folder / name).write_bytes(start if name.endswith(".gz") else start + bytes(9000))

@@ -53,9 +53,9 @@ def things(*found):
     return {"json": {"errors": [], "data": {"things": found}}}
 
 
-def test_stubs_and_cut_branches_are_filled_in_where_they_stood(web):
-    def answer(asked):
-        branch = [comment(3, "t1_2")] if asked.query.get("comment") == ["2"] else [more("t1_2")]
+def test_more_stubs_and_truncated_branches_are_expanded_in_place(web):
+    def answer(request):
+        branch = [comment(3, "t1_2")] if request.query.get("comment") == ["2"] else [more("t1_2")]
         return [post(), listing(comment(2, "t3_abc", *branch, body="[removed]"), *stubs)]
 
     stubs = [more("t3_abc", 4, 5)]
@@ -65,7 +65,7 @@ def test_stubs_and_cut_branches_are_filled_in_where_they_stood(web):
     )
     page = web.get("https://redd.it/abc?sort=new")
     assert (page.markdown, page.warnings, page.source) == (THREAD, (), URL)
-    assert web.asked[1].query == {
+    assert web.requests[1].query == {
         "raw_json": ["1"],
         "sort": ["new"],
         "api_type": ["json"],
@@ -74,21 +74,21 @@ def test_stubs_and_cut_branches_are_filled_in_where_they_stood(web):
     }
 
 
-def test_a_huge_thread_stays_within_the_apis_limits(web):
+def test_huge_thread_stays_within_the_api_limits(web):
     web.pages[LISTING] = [post(), listing(more("t3_abc", *range(1000)))]
-    web.pages[MORE] = lambda asked: things(
-        *(comment(id, "t3_abc") for id in asked.query["children"][0].split(","))
+    web.pages[MORE] = lambda request: things(
+        *(comment(id, "t3_abc") for id in request.query["children"][0].split(","))
     )
     page = web.get(URL)
     assert page.markdown.count("Text of") == 900
-    assert len(web.asked) == 10
+    assert len(web.requests) == 10
     assert page.warnings[0].startswith(f"Left out 100 comments or more of {URL}.")
 
 
 @pytest.mark.parametrize(
     "refusal", [Reply(status=429), {"json": {"errors": [["RATELIMIT", "slow down", None]]}}]
 )
-def test_a_refused_stub_costs_only_its_comments(web, refusal):
+def test_failed_expansion_keeps_the_other_comments_with_a_warning(web, refusal):
     web.pages[LISTING] = [post(), listing(comment(4, "t3_abc"), more("t3_abc", 5, 6))]
     web.pages[MORE] = refusal
     page = web.get(URL)
@@ -114,27 +114,27 @@ POSTS = {
 
 
 @pytest.mark.parametrize("kind", POSTS)
-def test_kinds_of_post(web, kind):
+def test_each_kind_of_post_is_converted(web, kind):
     fields, expected = POSTS[kind]
     web.pages[LISTING] = [post(**fields), listing(more("t3_abc", 5))]
     assert expected in web.get(URL, no_comments=True).markdown
-    assert web.places == [LISTING]
+    assert web.urls == [LISTING]
 
 
-def test_a_link_to_a_comment_is_a_page_of_its_own(web):
+def test_comment_url_gives_only_that_branch(web):
     web.pages[LISTING] = [post(), listing(comment(3, "t1_2"))]
     page = web.get(f"{URL}3/")
-    assert (page.source, web.asked[0].query["comment"]) == (f"{URL}3/", ["3"])
+    assert (page.source, web.requests[0].query["comment"]) == (f"{URL}3/", ["3"])
     assert "\n- **user3**" in page.markdown
 
 
-def test_a_share_link_is_followed_to_its_post(web):
+def test_share_link_is_followed_to_its_post(web):
     web.pages["www.reddit.com/r/example/s/Xy"] = redirect(URL)
     web.pages |= {f"www.reddit.com{PATH}": "<p>Page", LISTING: [post(), listing()]}
     assert web.get("https://www.reddit.com/r/example/s/Xy").title == "Queues & stacks"
 
 
-def old(kind, id, text, replies="", points=2):
+def old_thing(kind, id, text, replies="", points=2):
     return f"""<div class="thing {kind}" data-url="{PATH}"><div class="entry">
       {'<a class="title">Queues &amp; stacks</a>' * (kind == "link")}<p class="tagline">
       <a class="author">user{id}</a><span class="score likes" title="99">99 points</span>
@@ -144,7 +144,7 @@ def old(kind, id, text, replies="", points=2):
       <div class="child"><div class="sitetable">{replies}</div></div></div>"""
 
 
-def present(id, text, replies=""):
+def new_comment(id, text, replies=""):
     return f"""<shreddit-comment author="user{id}" score="2"><div slot="commentMeta">
       <time datetime="2023-11-14T22:13:20Z">1h ago</time></div>
       {text and f'<div class="md" slot="comment"><p>{text}</p></div>'}
@@ -154,19 +154,20 @@ def present(id, text, replies=""):
 PAGES = {
     "old": f"""<title>Queues : example</title><meta property="og:site_name" content="reddit">
       <div class="side"><div class="md">Rules</div></div>
-      <div id="siteTable">{old("link", 1, "Which is <b>better</b>?", points=12)}</div>
-      <div class="commentarea">{old("comment", 2, "[removed]", old("comment", 3, "Text of 3."))}
-      {old("comment", 4, "Text of 4.")}</div>""",
-    "present": f"""<title>Queues : r/example</title><shreddit-post view-context="CommentsPage"
+      <div id="siteTable">{old_thing("link", 1, "Which is <b>better</b>?", points=12)}</div>
+      <div class="commentarea">
+      {old_thing("comment", 2, "[removed]", old_thing("comment", 3, "Text of 3."))}
+      {old_thing("comment", 4, "Text of 4.")}</div>""",
+    "new": f"""<title>Queues : r/example</title><shreddit-post view-context="CommentsPage"
       post-title="Queues &amp; stacks" author="user1" score="12" post-type="text"
       created-timestamp="2023-11-14T22:13:20.000000+0000"><div slot="text-body"><div class="md">
       <p>Which is <b>better</b>?</p></div><button>Read more</button></div></shreddit-post>
-      {present(2, "", present(3, "Text of 3."))}{present(4, "Text of 4.")}""",
+      {new_comment(2, "", new_comment(3, "Text of 3."))}{new_comment(4, "Text of 4.")}""",
 }
 
 
 @pytest.mark.parametrize("design", PAGES)
-def test_when_the_api_is_closed_the_page_gives_the_same_thread(web, design):
+def test_api_failure_falls_back_to_the_page(web, design):
     web.pages |= {LISTING: Reply(status=403), f"www.reddit.com{PATH}": PAGES[design]}
     page = web.get(URL)
     assert page.markdown == THREAD
@@ -174,5 +175,5 @@ def test_when_the_api_is_closed_the_page_gives_the_same_thread(web, design):
 
 
 @pytest.mark.parametrize("design", PAGES)
-def test_a_saved_page(convert, design):
+def test_saved_page_is_converted_without_the_api(convert, design):
     assert convert(PAGES[design]).markdown == THREAD

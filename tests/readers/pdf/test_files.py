@@ -11,7 +11,7 @@ from pulpie_cli.core.errors import EmptyPage, MissingExtra, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.pdf.characters import normalize_text
 from pulpie_cli.readers.pdf.fonts import classify_font
-from tests.typesetting import pdf, rule, text
+from tests.readers.pdf.builder import pdf, rule, text
 
 FILES = Path(__file__).parents[2] / "fixtures" / "pdf"
 
@@ -26,7 +26,7 @@ QUIRKS = {
 
 
 @pytest.mark.parametrize("program", QUIRKS)
-def test_the_source_comes_back(program):
+def test_typeset_guide_converts_to_its_markdown_source(program):
     source = (FILES / "guide.md").read_text(encoding="utf-8")
     for written, drawn in QUIRKS[program].items():
         source = source.replace(written, drawn)
@@ -37,11 +37,11 @@ def test_the_source_comes_back(program):
     assert "- A rain gauge\n  - with a funnel\n" in markdown
 
 
-def test_a_paper_in_two_columns():
+def test_two_column_paper_and_its_metadata():
     page = get(FILES / "paper.pdf")
     assert page.markdown == (FILES / "paper.md").read_text(encoding="utf-8")
-    told = {key: page.metadata[key] for key in ("author", "description", "pages")}
-    assert told == {"author": "user1", "description": "Notes on tides", "pages": 3}
+    metadata = {key: page.metadata[key] for key in ("author", "description", "pages")}
+    assert metadata == {"author": "user1", "description": "Notes on tides", "pages": 3}
 
 
 @pytest.mark.parametrize(
@@ -53,28 +53,28 @@ def test_a_paper_in_two_columns():
         ("", "notes.pdf"),
     ],
 )
-def test_the_declared_title_serves_if_it_is_one(tmp_path, declared, expected):
+def test_declared_title_is_used_unless_it_is_a_placeholder(tmp_path, declared, expected):
     (tmp_path / "notes.pdf").write_bytes(pdf([text(72, 200, "Text.")], title=declared))
     assert get(tmp_path / "notes.pdf").title == expected
 
 
 @pytest.mark.parametrize(
-    ("body", "said"),
+    ("body", "cause"),
     [
         ((FILES / "locked.pdf").read_bytes(), "is encrypted"),
         ((FILES / "paper.pdf").read_bytes()[:3000], "is damaged"),
         (pdf([]), "has no text"),
     ],
-    ids=["encrypted", "cut short", "blank"],
+    ids=["encrypted", "truncated", "blank"],
 )
-def test_a_bad_file_gets_one_line_that_names_it(pulpie, tmp_path, body, said):
+def test_bad_file_gives_a_one_line_error_that_names_it(pulpie, tmp_path, body, cause):
     (tmp_path / "bad.pdf").write_bytes(body)
-    done = pulpie("get", "bad.pdf")
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
-    assert f"bad.pdf {said}" in done.stderr
+    result = pulpie("get", "bad.pdf")
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert f"bad.pdf {cause}" in result.stderr
 
 
-def test_a_damaged_page_does_not_cost_the_others():
+def test_damaged_page_is_skipped_with_a_warning():
     page = get(Content(pdf([text(72, 200, "Kept.")], []).replace(b"7 0 obj", b"70 0 obj")))
     assert "Kept." in page.markdown
     assert "page 2 could not be read" in page.warnings[0]
@@ -86,13 +86,13 @@ def test_too_much_text_is_refused():
         get(Content(body), extract=ExtractOptions(max_archive_mb=0.1))
 
 
-def test_a_missing_extra_is_named(monkeypatch):
+def test_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(MissingExtra, match=r"\[office\]"):
         get(FILES / "paper.pdf")
 
 
-def test_many_threads_read_at_once():
+def test_concurrent_reads_give_the_same_results():
     files = [FILES / "paper.pdf", FILES / "libreoffice.pdf"] * 6
     with ThreadPoolExecutor(6) as threads:
         results = list(threads.map(lambda file: get(file).markdown, files))
@@ -100,35 +100,33 @@ def test_many_threads_read_at_once():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_no_word_is_lost_however_a_page_is_strewn(seed):
-    chance = random.Random(seed)
+def test_random_layout_loses_no_word(seed):
+    rng = random.Random(seed)
     words = [f"w{number}x" for number in range(60)]
     drawn = [
         text(
-            chance.randrange(40, 500, 40),
-            chance.randrange(200, 600, 6),
-            chance.choice(["", "", "• ", "1. "])
-            + word
-            + chance.choice(["", "-", ".", " . . . . 4"]),
-            chance.choice("RRBIM"),
-            chance.choice([7, 10, 10, 10, 16]),
+            rng.randrange(40, 500, 40),
+            rng.randrange(200, 600, 6),
+            rng.choice(["", "", "• ", "1. "]) + word + rng.choice(["", "-", ".", " . . . . 4"]),
+            rng.choice("RRBIM"),
+            rng.choice([7, 10, 10, 10, 16]),
         )
         for word in words
     ]
-    for _ in range(chance.randrange(8)):
-        x, y = chance.randrange(40, 500), chance.randrange(200, 600)
+    for _ in range(rng.randrange(8)):
+        x, y = rng.randrange(40, 500), rng.randrange(200, 600)
         drawn += rule(x, 190, x, 610), rule(30, y, 560, y)
     markdown = get(Content(pdf(drawn))).markdown
     assert [word for word in words if word not in markdown] == []
 
 
-def test_corrupted_bytes_give_text_or_a_plain_error():
-    chance, original = random.Random(1), (FILES / "groff.pdf").read_bytes()
+def test_corrupted_file_gives_markdown_or_a_pulpie_error():
+    rng, original = random.Random(1), (FILES / "groff.pdf").read_bytes()
     outcomes = set()
     for _ in range(60):
         body = bytearray(original)
-        for _ in range(chance.choice([5, 50, 3000])):
-            body[chance.randrange(10, len(body))] = chance.randrange(256)
+        for _ in range(rng.choice([5, 50, 3000])):
+            body[rng.randrange(10, len(body))] = rng.randrange(256)
         try:
             outcomes.add(get(Content(bytes(body))).markdown[:2])
         except (Unreadable, EmptyPage):
@@ -145,9 +143,9 @@ def test_corrupted_bytes_give_text_or_a_plain_error():
         ("`a'", "`a'"),
         ("\uf0b7", "•"),
     ],
-    ids=["ligature", "TeX's ligature", "two halves", "quotes", "bullet"],
+    ids=["ligature", "TeX's ligature", "surrogate pair", "quotes", "bullet"],
 )
-def test_characters(drawn, typed):
+def test_characters_are_normalized(drawn, typed):
     assert normalize_text(drawn) == typed
 
 
@@ -167,7 +165,7 @@ FONT_NAMES = {
 
 
 @pytest.mark.parametrize("name", FONT_NAMES)
-def test_a_font_is_known_by_its_name(name):
+def test_font_traits_are_detected_from_the_name(name):
     font = classify_font(name)
     traits = [trait for trait in ("bold", "italic", "mono") if getattr(font, f"is_{trait}")]
     assert " ".join(traits) == FONT_NAMES[name]

@@ -2,30 +2,30 @@ import pytest
 
 from pulpie_cli import get
 from pulpie_cli.core.document import Content
-from tests.typesetting import link, pdf, row, rule, text
+from tests.readers.pdf.builder import link, pdf, row, rule, text
 
-# A line that reaches the right margin, and its words after a space.
+# Lines that fill the page and one of two columns, and a paragraph of eight lines.
 FULL = "the river runs past the mill and under the old bridge and on through the meadows to the"
 HALF = "the river runs past the mill and under the"
-TALL = "\n".join([FULL] * 8).capitalize()
+PARAGRAPH = "\n".join([FULL] * 8).capitalize()
 
 
-def body_of(*pages, **more):
-    return get(Content(pdf(*pages, title="T", **more))).markdown.removeprefix("# T\n\n").rstrip()
+def convert_pages(*pages, **options):
+    return get(Content(pdf(*pages, title="T", **options))).markdown.removeprefix("# T\n\n").rstrip()
 
 
 def grid(xs, ys):
-    levels = [rule(xs[0], y, xs[-1], y) for y in ys]
-    return "\n".join(levels + [rule(x, ys[0], x, ys[-1]) for x in xs])
+    horizontals = [rule(xs[0], y, xs[-1], y) for y in ys]
+    return "\n".join(horizontals + [rule(x, ys[0], x, ys[-1]) for x in xs])
 
 
-def in_cells(y, code):
-    """As LaTeX's listings sets a line."""
+def listing_line(y, code):
+    """Draw a line as LaTeX's `listings` package does, with each letter in a cell of one width."""
     return "\n".join(text(72 + 6 * at, y, char) for at, char in enumerate(code) if char != " ")
 
 
-PAGES = {
-    "lines join, and a gap parts paragraphs": (
+LAYOUT_CASES = {
+    "lines join, and a gap separates paragraphs": (
         [text(72, 200, f"{FULL}\nsea."), text(72, 232, "Then it ends.")],
         f"{FULL} sea.\n\nThen it ends.",
     ),
@@ -37,7 +37,7 @@ PAGES = {
         [text(72, 200, "The Mill\nRiver Lane\nUpton")],
         "The Mill\n\nRiver Lane\n\nUpton",
     ),
-    "a broken word is mended": (
+    "a hyphenated word is joined": (
         [text(72, 200, f"{FULL} estu-\nary.")],
         f"{FULL} estuary.",
     ),
@@ -45,7 +45,7 @@ PAGES = {
         [text(72, 200, f"{FULL} low-\nlying and low-lying land.")],
         f"{FULL} low-lying and low-lying land.",
     ),
-    "a broken address is mended": (
+    "a wrapped URL is joined": (
         [text(72, 200, f"{FULL} https://example.com/\nrivers/map.html now.")],
         f"{FULL} https://example.com/rivers/map.html now.",
     ),
@@ -58,7 +58,7 @@ PAGES = {
         ],
         "a **b** *c* `d`",
     ),
-    "raised and lowered text": (
+    "superscripts and subscripts": (
         [
             text(72, 200, "H"),
             text(79.3, 202, "2", size=7),
@@ -88,7 +88,7 @@ PAGES = {
         [text(72, -50, "Lost."), text(72, 200, "Kept.")],
         "Kept.",
     ),
-    "a drop capital joins its word": (
+    "a drop cap joins its word": (
         [text(72, 212, "O", size=30), text(97, 200, f"nce {FULL}\n{FULL}"), text(72, 224, "sea.")],
         f"Once {FULL} {FULL} sea.",
     ),
@@ -112,22 +112,22 @@ PAGES = {
         " ".join(f"{side}{at} {HALF}." for side in "AB" for at in range(4)),
     ),
     "a sidebar that is written after the text": (
-        [text(170, 200, TALL), text(40, 200, "• Aside\n" * 8)],
-        "- Aside\n" * 8 + "\n" + TALL.replace("\n", " "),
+        [text(170, 200, PARAGRAPH), text(40, 200, "• Aside\n" * 8)],
+        "- Aside\n" * 8 + "\n" + PARAGRAPH.replace("\n", " "),
     ),
     "a sidebar above two columns": (
         [
             text(40, 100, "• Aside\n" * 8),
-            text(170, 100, TALL),
+            text(170, 100, PARAGRAPH),
             *(text(x, 240, "\n".join([f"x{x} {HALF} old bridge"] * 9)) for x in (40, 310)),
         ],
         "- Aside\n" * 8
         + "\n"
-        + TALL.replace("\n", " ")
+        + PARAGRAPH.replace("\n", " ")
         + " "
         + " ".join(f"x{x} {HALF} old bridge" for x in (40, 310) for _ in range(9)),
     ),
-    "a paragraph with a pitch of its own": (
+    "a paragraph with its own line spacing": (
         [
             text(72, 100, f"{FULL}\n{FULL}\n{FULL}\nsea."),
             *(text(72, 200 + 18 * at, line) for at, line in enumerate([FULL, FULL, "Wash."])),
@@ -138,7 +138,7 @@ PAGES = {
         [row(200, "1", f"Up {FULL}\nsea", width=18), row(224, "2", "Home", width=18)],
         f"1. Up {FULL} sea\n2. Home",
     ),
-    "a table may count its rows": (
+    "a table with numbered rows is not a list": (
         [row(200 + 12 * at, no, "Mill", width=30) for at, no in enumerate(["No", "1", "2"])],
         "| No | Mill |\n| --- | --- |\n| 1 | Mill |\n| 2 | Mill |",
     ),
@@ -162,7 +162,7 @@ PAGES = {
         ],
         "| River | Town |\n| --- | --- |\n| the Little Waveney in Suffolk | Diss |",
     ),
-    "capitals head a document in one type": (
+    "capitals are headings in a document with one font": (
         [text(72, 200, "First.\n\nRIVERS\n\nThey run.\n\nTHE END")],
         "First.\n\n## RIVERS\n\nThey run.\n\nTHE END",
     ),
@@ -178,7 +178,7 @@ PAGES = {
         [text(72, 200, "(a) One\n(b) Two")],
         "- (a) One\n- (b) Two",
     ),
-    "a number that starts a line in mid-sentence is no item": (
+    "a number that starts a line in mid-sentence is not a list item": (
         [text(72, 200, f"{FULL}\n12. Then it ends.")],
         f"{FULL} 12. Then it ends.",
     ),
@@ -191,18 +191,18 @@ PAGES = {
         f"{FULL}:\n\n```\nif a:\n    b  = 1\n\n    c()\n```",
     ),
     "code in a proportional font, spread over cells": (
-        [in_cells(200, "if trill:"), in_cells(212, "  lift(it)"), text(72, 230, TALL)],
-        "```\nif trill:\n  lift(it)\n```\n\n" + TALL.replace("\n", " "),
+        [listing_line(200, "if trill:"), listing_line(212, "  lift(it)"), text(72, 230, PARAGRAPH)],
+        "```\nif trill:\n  lift(it)\n```\n\n" + PARAGRAPH.replace("\n", " "),
     ),
     "spread letters of code have no spaces between them": (
         [text(72, 170, f"{FULL}:"), text(72, 200, "main", "M"), text(98, 200, "(a, b)", "M")],
         f"{FULL}:\n\n```\nmain(a, b)\n```",
     ),
-    "a page of typed prose is not code": (
+    "a page of monospaced prose is not code": (
         [text(72, 200, "It was typed on a machine.", "M")],
         "It was typed on a machine.",
     ),
-    "contents lose their dots": (
+    "dot leaders become an ellipsis": (
         [text(72, 200, "Rivers . . . . . . . 3\nMills .......... 12")],
         "- Rivers … 3\n- Mills … 12",
     ),
@@ -225,11 +225,11 @@ PAGES = {
         ],
         "| River | Town |\n| --- | --- |\n| Wey | Upton |\n| Wey | Sutton |",
     ),
-    "a frame is no table": (
+    "a frame is not a table": (
         [grid([60, 500], [180, 230]), text(72, 200, "Take care.")],
         "Take care.",
     ),
-    "formulas are no table": (
+    "formulas are not a table": (
         [row(200 + 12 * at, f"f{at}", f"= g{at}", f"+ h{at}") for at in range(3)],
         "f0 = g0 + h0\n\nf1 = g1 + h1\n\nf2 = g2 + h2",
     ),
@@ -243,7 +243,7 @@ PAGES = {
         ],
         f"## Rivers\n\n### The Wey\n\n{FULL}.\n\n## Mills\n\n*Mind the wheel!*",
     ),
-    "numbers tell the levels of one style apart": (
+    "section numbers set the levels within one style": (
         [
             text(72, 170, "First."),
             text(72, 200, "1 Rivers", "B"),
@@ -261,59 +261,59 @@ PAGES = {
         ],
         f"{FULL}.\n\n## `grind()`\n\nGrinds.\n\n```\na = b\n```",
     ),
-    "a bold sentence is no heading": (
+    "a bold sentence is not a heading": (
         [text(72, 200, "Do not swim.", "B"), text(72, 230, f"{FULL}.")],
         f"**Do not swim.**\n\n{FULL}.",
     ),
 }
 
 
-@pytest.mark.parametrize("case", PAGES)
-def test_a_page(case):
-    drawn, expected = PAGES[case]
-    assert body_of(drawn) == expected
+@pytest.mark.parametrize("case", LAYOUT_CASES)
+def test_page_layout_is_recognized(case):
+    drawn, expected = LAYOUT_CASES[case]
+    assert convert_pages(drawn) == expected
 
 
-def test_a_paragraph_runs_on_past_headers_notes_and_page_numbers():
+def test_paragraph_continues_past_headers_footnotes_and_page_numbers():
     def page(number, *drawn):
         return [text(72, 40, f"Rivers, part {number}"), *drawn, text(300, 770, f"- {number} -")]
 
     first = text(72, 200, f"{FULL}\n{FULL}"), text(300, 196, "1", size=7)
     note = rule(72, 700, 170, 700), text(72, 712, "1 A note.", size=8)
-    markdown = body_of(page(1, *first, *note), page(2, text(72, 200, "sea.")))
+    markdown = convert_pages(page(1, *first, *note), page(2, text(72, 200, "sea.")))
     assert markdown.replace("[^1]", "", 1) == f"{FULL} {FULL} sea.\n\n[^1]: A note."
 
 
-def test_a_paragraph_runs_on_past_a_figure():
+def test_paragraph_continues_past_a_figure():
     figure = text(72, 200, "grind()", "M"), text(72, 230, "Wheel"), text(72, 260, "Figure 1: Mill")
     pages = [text(72, 200, f"{FULL}\n{FULL}")], [*figure, text(72, 300, f"{FULL}\nsea.")]
-    assert body_of(*pages).startswith(f"{FULL} {FULL} {FULL} sea.\n\n```\ngrind()")
+    assert convert_pages(*pages).startswith(f"{FULL} {FULL} {FULL} sea.\n\n```\ngrind()")
 
 
-def test_a_heading_is_one_level_below_its_section():
+def test_heading_levels_have_no_gaps():
     pages = (
-        [text(72, 200, name, size=20), text(72, 230, "Mills", size=size), text(72, 260, TALL)]
+        [text(72, 200, name, size=20), text(72, 230, "Mills", size=size), text(72, 260, PARAGRAPH)]
         for name, size in (("Wey", 16), ("Avon", 13))
     )
-    headings = [line for line in body_of(*pages).splitlines() if line.startswith("#")]
+    headings = [line for line in convert_pages(*pages).splitlines() if line.startswith("#")]
     assert headings == ["## Wey", "### Mills", "## Avon", "### Mills"]
 
 
-def test_a_table_runs_on_without_its_repeated_head():
+def test_table_continues_on_the_next_page_without_its_repeated_header():
     pages = [
         [row(200, "Name", "Age", font="B"), row(212, name, "1"), row(224, name, "2")]
         for name in ("Mill", "Weir")
     ]
-    assert body_of(*pages).splitlines() == [
+    assert convert_pages(*pages).splitlines() == [
         *("| Name | Age |", "| --- | --- |"),
         *("| Mill | 1 |", "| Mill | 2 |", "| Weir | 1 |", "| Weir | 2 |"),
     ]
 
 
-def test_the_outline_names_headings_that_look_like_text():
+def test_bookmarks_identify_headings_that_look_like_body_text():
     drawn = [text(72, 200, "First.\n\nRivers\n\n2.1 The Wey\n\nLast.")]
     assert (
-        body_of(drawn, outline=["Rivers", "The Wey"])
+        convert_pages(drawn, outline=["Rivers", "The Wey"])
         == "First.\n\n## Rivers\n\n### 2.1 The Wey\n\nLast."
     )
 
@@ -325,14 +325,15 @@ def test_the_outline_names_headings_that_look_like_text():
         ("javascript:alert(1)", "See maps, too."),
     ],
 )
-def test_a_link_covers_just_the_letters_under_it(url, expected):
+def test_link_covers_only_the_letters_in_its_area(url, expected):
     assert (
-        body_of([text(72, 200, "See maps, too.")], links=link(92, 190, 117, 203, url)) == expected
+        convert_pages([text(72, 200, "See maps, too.")], links=link(92, 190, 117, 203, url))
+        == expected
     )
 
 
 @pytest.mark.parametrize("rotate", [0, 90])
 @pytest.mark.parametrize("turn", ["0 1 -1 0 600 0", "-1 0 0 -1 600 800", "0 -1 1 0 -200 800"])
-def test_text_is_read_whichever_way_it_is_turned(turn, rotate):
+def test_rotated_text_is_read(turn, rotate):
     drawn = [f"{turn} cm", text(72, 300, f"{FULL}\nsea."), text(72, 340, "Then it ends.")]
-    assert body_of(drawn, rotate=rotate) == f"{FULL} sea.\n\nThen it ends."
+    assert convert_pages(drawn, rotate=rotate) == f"{FULL} sea.\n\nThen it ends."

@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from pulpie_cli.core.document import Include, Resource
+from pulpie_cli import get
+from pulpie_cli.core.document import Content, Include, Resource
 from pulpie_cli.core.errors import PulpieError, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import feed
@@ -64,27 +65,33 @@ See [more](https://blog.example/2023/more).
 WHOLE = FIRST + "\n## [Untitled](https://blog.example/note)\n\na < b\n"
 
 
+def convert(body, url=None, content_type=""):
+    body = body.encode() if isinstance(body, str) else body
+    return get(Content(body, content_type), url=url)
+
+
 def rss(items, doctype=""):
     return f'{doctype}<rss version="2.0"><channel><title>Notes</title>{items}</channel></rss>'
 
 
 @pytest.mark.parametrize("kind", FEEDS)
-def test_every_format_gives_the_same_entries_whatever_the_header_says(web, kind):
-    web.pages["blog.example/feed"] = Reply(FEEDS[kind], content_type="text/plain")
-    page = web.get(URL)
-    assert (page.markdown, page.warnings) == (WHOLE, ())
+def test_every_format_gives_the_same_entries_even_as_text_plain(site, kind):
+    site.pages["/feed"] = Reply(FEEDS[kind], content_type="text/plain")
+    page = get(site.url("/feed"))
+    markdown = page.markdown.replace(site.origin, "https://blog.example")
+    assert (markdown, page.warnings) == (WHOLE, ())
     assert (page.metadata["page_type"], page.metadata["language"]) == ("feed", "en")
 
 
 @pytest.mark.parametrize("kind", FEEDS)
-def test_max_entries_bounds_the_text_and_the_links(kind):
+def test_max_entries_limits_the_text_and_the_links(kind):
     resource = Resource(URL, FEEDS[kind].encode())
     document = feed.read(resource, ExtractOptions(max_entries=1), Include.LINKS)
     assert (document.markdown, document.links) == (FIRST, ("https://blog.example/2023/qa",))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "iso-8859-1"])
-def test_encodings(convert, encoding):
+def test_declared_encoding_is_used(encoding):
     declared = FEEDS["RSS"].replace("?>", f' encoding="{encoding.removesuffix("-sig")}"?>')
     assert convert(declared.encode(encoding), URL).markdown == WHOLE
 
@@ -94,10 +101,10 @@ ENTRIES = {
         "<title>Q & A</title><link>https://blog.example/?a=1&b=2</link>",
         "## [Q & A](https://blog.example/?a=1&b=2)",
     ),
-    "an id that is no address": ("<title>A</title><guid>post 7</guid>", "## A"),
+    "an id that is not a URL": ("<title>A</title><guid>post 7</guid>", "## A"),
     "a script for a link": ("<title>A</title><link>javascript:go()</link>", "## A"),
     "a date in no known form": ("<title>A</title><pubDate>Spring</pubDate>", "## A\n\nSpring"),
-    "the day where it was written": (
+    "the date is in the author's time zone": (
         "<title>A</title><pubDate>Tue, 14 Nov 2023 23:00:00 -0800</pubDate>",
         "## A\n\n2023-11-14",
     ),
@@ -109,15 +116,15 @@ ENTRIES = {
         "<title><![CDATA[On <author> and <dc:subject>]]></title>",
         "## On \\<author> and \\<dc:subject>",
     ),
-    "an address before the author": (
+    "an email address before the author": (
         "<title>A</title><author>user1@blog.example (user1)</author>",
         "## A\n\n**user1**",
     ),
-    "an address after the author": (
+    "an email address after the author": (
         "<title>A</title><author>user1 &lt;user1@blog.example&gt;</author>",
         "## A\n\n**user1**",
     ),
-    "an address beside a name, and a plug-in's number": (
+    "an email address beside a name, and a plug-in's number": (
         "<title>A</title><author>user2@blog.example</author><dc:creator>user1</dc:creator>"
         "<post_author>7</post_author>",
         "## A\n\n**user1**",
@@ -136,23 +143,23 @@ ENTRIES = {
         ' url="https://blog.example/a.png"/>',
         "## A\n\n[a.png](https://blog.example/a.png)",
     ),
-    "categories, and a name without end": (
+    "categories, and a very long author": (
         f"<title>A</title><category>B</category><author>{'a' * 100_000}</author>",
         f"## A\n\n**{'a' * 300}**",
     ),
-    "such a name after an attribute, a bracket and a tag": (
+    "a very long author after an attribute, a bracket and a tag": (
         f'<title>A</title><author xml:lang="en">b]<br/>{"a" * 100_000}</author>',
         f"## A\n\n**b]{'a' * 298}**",
     ),
-    "such a name in character references": (
+    "a very long author in character references": (
         f"<title>A</title><author>{'&#97;' * 100_000}</author>",
         f"## A\n\n**{'a' * 300}**",
     ),
-    "such a name around another author": (
+    "a very long author around another author": (
         f"<title>A</title><author>{'a' * 1_000_000}<b><author/></b></author>",
         f"## A\n\n**{'a' * 300}**",
     ),
-    "such a name under an odd prefix": (
+    "a very long author under an odd prefix": (
         f"<title>A</title><dc_creator>{'a' * 1_000_000}</dc_creator>",
         f"## A\n\n**{'a' * 300}**",
     ),
@@ -165,26 +172,26 @@ ENTRIES = {
 
 
 @pytest.mark.parametrize("case", ENTRIES)
-def test_untidy_entries(convert, case):
+def test_irregular_entry_is_converted(case):
     item, expected = ENTRIES[case]
     assert convert(rss(f"<item>{item}</item>")).markdown == f"# Notes\n\n{expected}\n"
 
 
-def test_an_atom_entry_has_all_its_authors_or_else_the_feeds(convert):
+def test_atom_entry_lists_its_authors_or_else_the_feeds():
     one, two, three = (f"<author><name>user{n}</name></author>" for n in (1, 2, 3))
     entries = f"<entry><title>A</title></entry><entry><title>B</title>{two}{three}</entry>"
     feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><title>T</title>{one}{entries}</feed>'
     assert convert(feed).markdown == "# T\n\n## A\n\n**user1**\n\n## B\n\n**user2, user3**\n"
 
 
-def test_an_entry_whose_guid_holds_an_unclosed_tag_has_no_link():
+def test_entry_with_an_unclosed_tag_in_its_guid_has_no_link():
     text = "<rss><channel><item><title>A</title><guid><pubDate></guid></item></channel></rss>"
     assert [(each.title, each.url) for each in feed.parse_xml_feed(text, "feed").entries] == [
         ("A", "")
     ]
 
 
-def test_an_empty_or_cut_feed_says_so(convert):
+def test_empty_or_truncated_feed_gets_a_warning():
     assert convert(rss("")).warnings == ("The feed has no entries.",)
     cut = convert(FEEDS["RSS"].partition("<guid>")[0], URL)
     assert (cut.markdown, "cut short" in cut.warnings[0]) == (FIRST, True)
@@ -193,12 +200,12 @@ def test_an_empty_or_cut_feed_says_so(convert):
 @pytest.mark.parametrize(
     "text", ["<rss><chan", '{"version": "https://jsonfeed.org/version/1"}', "words"]
 )
-def test_what_is_no_feed_is_refused(convert, text):
+def test_invalid_feed_is_an_error(text):
     with pytest.raises(Unreadable, match="is not a valid"):
         convert(text, content_type="application/rss+xml")
 
 
-def test_entities_neither_read_files_nor_fill_memory(convert, tmp_path):
+def test_entities_neither_read_files_nor_fill_memory(tmp_path):
     (tmp_path / "secret").write_text("hidden words")
     outside = f'<!DOCTYPE rss [\n<!ENTITY e SYSTEM "{(tmp_path / "secret").as_uri()}">\n]>'
     assert "hidden" not in convert(rss("<item><title>A &e;</title></item>", outside)).markdown
@@ -207,26 +214,37 @@ def test_entities_neither_read_files_nor_fill_memory(convert, tmp_path):
         convert(long, content_type="application/rss+xml")
 
 
-def test_an_author_that_an_entity_makes_long_is_cut(convert):
+def test_author_lengthened_by_an_entity_is_truncated():
     doctype = f'<!DOCTYPE rss [\n<!ENTITY e "{"a" * 1000}">\n]>'
     text = rss(f"<item><title>A</title><author>{'&e;' * 90}</author></item>", doctype)
     markdown = convert(text, content_type="application/rss+xml").markdown
     assert markdown.endswith(f"**{'a' * 300}**\n")
 
 
-def test_a_long_prolog_is_refused_unless_it_is_blank():
+def test_long_prolog_is_refused_unless_it_is_blank():
     assert feed.parse_xml_feed(rss("", "<?xml?>" + "\n" * 1_000_000), URL).title == "Notes"
     with pytest.raises(TooLarge, match="before its first tag"):
         feed.parse_xml_feed(rss("", "<!DOCTYPE\n" * 100_000), URL)
 
 
 @pytest.mark.parametrize("kind", FEEDS)
-def test_damage_gives_a_document_or_a_plain_error(kind):
-    chance, text = random.Random(1), FEEDS[kind]
-    scraps = ["", "<", "&#x110000;", "&#xD800;", "<![", '"', "</item>", "null", "http://[", "\0"]
+def test_corrupted_feed_gives_markdown_or_a_pulpie_error(kind):
+    rng, text = random.Random(1), FEEDS[kind]
+    insertions = [
+        "",
+        "<",
+        "&#x110000;",
+        "&#xD800;",
+        "<![",
+        '"',
+        "</item>",
+        "null",
+        "http://[",
+        "\0",
+    ]
     for _ in range(100):
-        at = chance.randrange(len(text))
-        damaged = text[:at] + chance.choice(scraps) + text[at + chance.randrange(20) :]
+        at = rng.randrange(len(text))
+        damaged = text[:at] + rng.choice(insertions) + text[at + rng.randrange(20) :]
         try:
             document = feed.read(Resource(URL, damaged.encode()), ExtractOptions(), Include.LINKS)
             assert document.markdown.startswith("# ")

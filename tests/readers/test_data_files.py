@@ -1,18 +1,24 @@
+"""JSON, XML, source code and notebooks."""
+
 import json
 import random
 
 import pytest
 
 from pulpie_cli import Content, get
-from tests.documents.files import body_of, page_of
+from tests.readers.samples import convert, convert_body
 
 ENTITIES = '<!DOCTYPE a [<!ENTITY x "long"><!ENTITY y SYSTEM "other.txt">]><a b="&x;">&x;&y;</a>'
-FENCED = {
+CODE_BLOCK_CASES = {
     "source": ("a.py", "if a < b:\r\n\tpass\r\n", "```python\nif a < b:\n\tpass\n```"),
     "a fence inside": ("a.rs", "// ```\n", "````rust\n// ```\n````"),
-    "a whole name": ("Makefile", "all:\n", "```makefile\nall:\n```"),
+    "a well-known file name": ("Makefile", "all:\n", "```makefile\nall:\n```"),
     "a script with no suffix": ("run", "#!/bin/sh\nls\n", "```bash\n#!/bin/sh\nls\n```"),
-    "JSON as its author laid it out": ("a.json", '{ "a":\n 1 }', '```json\n{ "a":\n 1 }\n```'),
+    "JSON on several lines keeps its layout": (
+        "a.json",
+        '{ "a":\n 1 }',
+        '```json\n{ "a":\n 1 }\n```',
+    ),
     "JSON on one line": (
         "a.json",
         '{"a,":[1.10,1e999],"a,":{}}',
@@ -43,45 +49,48 @@ FENCED = {
 }
 
 
-@pytest.mark.parametrize("case", FENCED)
-def test_data_and_source_are_fenced(case):
-    name, text, expected = FENCED[case]
-    assert page_of(text, name).markdown == f"# {name}\n\n{expected}\n"
+@pytest.mark.parametrize("case", CODE_BLOCK_CASES)
+def test_data_and_source_files_become_code_blocks(case):
+    name, text, expected = CODE_BLOCK_CASES[case]
+    assert convert(text, name).markdown == f"# {name}\n\n{expected}\n"
 
 
 @pytest.mark.parametrize(("name", "text"), [("a.json", "{\n// why {\n}"), ("a.xml", "<a>\n&</a>")])
-def test_flawed_data_is_kept_with_a_warning(name, text):
-    page = page_of(text, name)
+def test_invalid_json_or_xml_is_kept_with_a_warning(name, text):
+    page = convert(text, name)
     assert text in page.markdown
     assert page.warnings[0].startswith("Line 2 ")
 
 
 def test_indenting_json_changes_no_value():
-    chance = random.Random(3)
+    rng = random.Random(3)
 
     def value(depth):
-        text = "".join(chance.choices('a ,:"\\{}[]\n', k=4))
-        inner = [value(depth - 1) for _ in range(chance.randrange(3) if depth else 0)]
-        return chance.choice([text, 1.5, None, inner, inner, dict.fromkeys([text], inner)])
+        text = "".join(rng.choices('a ,:"\\{}[]\n', k=4))
+        inner = [value(depth - 1) for _ in range(rng.randrange(3) if depth else 0)]
+        return rng.choice([text, 1.5, None, inner, inner, dict.fromkeys([text], inner)])
 
     for _ in range(50):
         data = [value(4)]
-        assert body_of(json.dumps(data), "a.json") == f"```json\n{json.dumps(data, indent=2)}\n```"
+        assert (
+            convert_body(json.dumps(data), "a.json")
+            == f"```json\n{json.dumps(data, indent=2)}\n```"
+        )
 
 
-def test_a_title_has_no_markup():
-    assert page_of("# [Lib](https://example.com) ![build](b.svg) #\n", "a.md").title == "Lib"
+def test_markdown_title_has_no_markup():
+    assert convert("# [Lib](https://example.com) ![build](b.svg) #\n", "a.md").title == "Lib"
 
 
-def test_a_cell_of_a_notebook_keeps_to_itself():
+def test_unclosed_fence_ends_with_its_notebook_cell():
     texts = ["# **Bold** [study](a) ![badge](b)", "~~~\nopen", 'A<img src="data:image/png,AA">']
     cells = [{"cell_type": "markdown", "source": text} for text in texts]
-    page = page_of(json.dumps({"cells": cells}), "a.ipynb")
+    page = convert(json.dumps({"cells": cells}), "a.ipynb")
     assert page.title == "Bold study"
     assert page.markdown == f"{texts[0]}\n\n~~~\nopen\n~~~\n\nA\n"
 
 
-def test_a_notebook():
+def test_notebook_cells_and_outputs_are_converted():
     table = "<style>a{}</style><table><tr><th>n</th><th>m</th></tr><tr><td>1</td><td>2</td></table>"
     outputs = [
         {"text": ["10%\r100%\n", "\x1b[31mdone\x1b[0m\n"]},
@@ -96,7 +105,7 @@ def test_a_notebook():
         {"cell_type": "markdown", "source": "More\n====\n## Inside\n```\n# code\n```"},
     ]
     notebook = {"cells": cells, "metadata": {"kernelspec": {"language": "R"}}, "nbformat": 4}
-    page = page_of(json.dumps(notebook), "download")
+    page = convert(json.dumps(notebook), "download")
     assert page.title == "Study"
     assert page.markdown.split("\n\n") == [
         "# Study",
@@ -109,6 +118,6 @@ def test_a_notebook():
     ]
 
 
-def test_a_no_break_space_in_source_text_is_kept():
+def test_no_break_space_in_source_code_is_kept():
     page = get(Content('unit = "1\xa0kg"\n'.encode(), name="units.py"))
     assert '```python\nunit = "1\xa0kg"\n```' in page.markdown

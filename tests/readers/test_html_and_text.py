@@ -9,16 +9,16 @@ from tests.loopback import page
 URL = "https://example.com/docs/"
 
 
-def document(text, content_type="text/html", name="page", with_links=False, **options):
+def read_text(text, content_type="text/html", name="page", with_links=False, **options):
     resource = Resource(URL + name, text.encode(), content_type)
     return read(
         resource, ExtractOptions(**options), Include.LINKS if with_links else Include.NOTHING
     )
 
 
-def test_an_unsupported_type_is_named():
+def test_unsupported_type_is_named_in_the_error():
     with pytest.raises(UnsupportedType, match="page is font/woff2"):
-        document("x", "font/woff2")
+        read_text("x", "font/woff2")
 
 
 @pytest.mark.parametrize(
@@ -32,15 +32,15 @@ def test_an_unsupported_type_is_named():
 )
 @pytest.mark.parametrize("content_type", ["text/markdown", "text/plain"])
 def test_text_passes_through(text, title, content_type):
-    result = document(text, content_type, "llms.txt")
+    result = read_text(text, content_type, "llms.txt")
     assert (result.markdown, result.title, result.engine) == (text, title, None)
 
 
 def test_text_loses_only_its_control_characters():
-    assert document("\ufeffa\r\n\x1b[31mb\t\x07\rc", "text/plain").markdown == "a\n[31mb\t\nc"
+    assert read_text("\ufeffa\r\n\x1b[31mb\t\x07\rc", "text/plain").markdown == "a\n[31mb\t\nc"
 
 
-SHELLS = [
+JAVASCRIPT_PAGES = [
     "<!-- built --><div id=root></div><script src=app.js></script>",
     "<noscript>You need to enable JavaScript to run this app.</noscript><script></script>",
     "<div id=app><img src=logo.png><p>Loading…</p></div><script src=app.js></script>",
@@ -50,10 +50,10 @@ SHELLS = [
 ]
 
 
-@pytest.mark.parametrize("html", SHELLS)
-def test_an_empty_shell_is_an_error(html):
+@pytest.mark.parametrize("html", JAVASCRIPT_PAGES)
+def test_page_that_needs_javascript_is_an_error(html):
     with pytest.raises(EmptyPage, match="empty shell that JavaScript fills in"):
-        document("<title>App</title>" + html)
+        read_text("<title>App</title>" + html)
 
 
 @pytest.mark.parametrize(
@@ -65,32 +65,35 @@ def test_an_empty_shell_is_an_error(html):
         ("Editor", "The editor requires JavaScript. All other pages work in a text browser."),
     ],
 )
-def test_a_short_page_with_a_script_is_no_shell(title, text):
+def test_short_page_with_a_script_is_converted(title, text):
     html = f"<h1>{title}</h1><p>{text}</p><div id=app></div><script src=a.js></script>"
-    assert document(html).markdown == f"# {title}\n\n{text}\n"
+    assert read_text(html).markdown == f"# {title}\n\n{text}\n"
 
 
 @pytest.mark.parametrize(("text", "content_type"), [("", "text/html"), (" \n", "text/plain")])
-def test_nothing_is_an_error(text, content_type):
+def test_empty_input_is_an_error(text, content_type):
     with pytest.raises(EmptyPage):
-        document(text, content_type)
+        read_text(text, content_type)
 
 
-def test_a_frameset_gives_its_frames_to_a_crawl():
+def test_frameset_error_carries_its_frames_as_links():
     with pytest.raises(EmptyPage, match=r"only holds frames.*docs/menu.html") as caught:
-        document("<frameset><frame src=menu.html></frameset>", with_links=True)
+        read_text("<frameset><frame src=menu.html></frameset>", with_links=True)
     assert caught.value.links == (URL + "menu.html",)
 
 
-def test_links_come_from_the_whole_page_once_each():
+def test_links_are_collected_from_the_whole_page_without_duplicates():
     links = ["b#one", "#top", "mailto:a@example.com", "/a", "b#two", "http://[bad"]
-    result = document(page("Queues", links=links), with_links=True)
+    result = read_text(page("Queues", links=links), with_links=True)
     assert result.links == (URL + "b", "https://example.com/a")
 
 
 TITLES = {
-    "the site's name goes": ("<title>Queues - a guide | Example</title>", "Queues - a guide"),
-    "also from the front": (
+    "the site's name is removed from the end": (
+        "<title>Queues - a guide | Example</title>",
+        "Queues - a guide",
+    ),
+    "the site's name is removed from the start": (
         "<title>Example - Queues</title><meta property=og:site_name content=Example>",
         "Queues",
     ),
@@ -98,20 +101,20 @@ TITLES = {
         "<title>A - B</title><meta property=og:title content='Queues - a guide'>",
         "Queues - a guide",
     ),
-    "a picture's title is not the page's": ("<svg><title>Icon</title></svg>", "page"),
+    "an SVG's title is not the page's": ("<svg><title>Icon</title></svg>", "page"),
 }
 
 
 @pytest.mark.parametrize("case", TITLES)
-def test_the_title_of_a_page_with_no_heading(case):
+def test_page_without_a_heading_gets_its_declared_title(case):
     head, title = TITLES[case]
-    result = document(head + "<p>Some text.</p>")
+    result = read_text(head + "<p>Some text.</p>")
     assert (result.title, result.markdown) == (title, f"# {title}\n\nSome text.\n")
 
 
-def test_html2text_writes_the_same_content_its_own_way():
+def test_html2text_converts_the_extracted_content():
     html = page("Queues", "<ul><li><a href=b>b</a></li></ul><pre>x = 1</pre>")
-    markdown = document(html, converter="html2text").markdown
+    markdown = read_text(html, converter="html2text").markdown
     assert markdown.startswith("# Queues\n\nThis page explains")
     assert f"  * [b]({URL}b)" in markdown
     assert "\n    x = 1" in markdown

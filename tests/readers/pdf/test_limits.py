@@ -6,13 +6,13 @@ from pulpie_cli import get
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import TooLarge
 from pulpie_cli.extract.options import ExtractOptions
-from tests.typesetting import pdf, text
+from tests.readers.pdf.builder import pdf, text
 
 PAGE = pdf([text(72, 200, "Kept.")])
 
 
-def gigabytes():
-    """Two of them, in a few kilobytes. After a full flush, a block can be repeated."""
+def deflate_bomb():
+    """Return a stream of a few kilobytes that inflates to 2 GB, by repeating a flushed block."""
     deflater = zlib.compressobj()
     first, block = (
         deflater.compress(b" " * 2**20) + deflater.flush(zlib.Z_FULL_FLUSH) for _ in range(2)
@@ -22,7 +22,7 @@ def gigabytes():
     return b"6 0 obj\n%sstream\n%s\nendstream\nendobj\n" % (head, stream)
 
 
-def forms_within_forms():
+def nested_forms():
     form = (
         "{} 0 obj\n<</Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X {} 0 R>>>>/Length 120>>"
         f"stream\n{'/X Do ' * 20}\nendstream\nendobj\n"
@@ -31,8 +31,8 @@ def forms_within_forms():
     return (page + "".join(form.format(number, number + 1) for number in range(6, 18))).encode()
 
 
-@pytest.mark.parametrize("objects", [gigabytes, forms_within_forms])
-def test_a_bomb_is_refused_and_the_next_file_is_read(objects):
+@pytest.mark.parametrize("objects", [deflate_bomb, nested_forms])
+def test_bomb_is_refused_and_the_next_file_is_read(objects):
     bomb = PAGE.replace(b"trailer", objects() + b"trailer")
     with pytest.raises(TooLarge, match=r"more than 201 MB or \d s.*--max-archive-mb"):
         get(Content(bomb), extract=ExtractOptions(max_archive_mb=1))

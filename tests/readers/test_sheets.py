@@ -8,7 +8,7 @@ from pulpie_cli import get
 from pulpie_cli.core.errors import TooLarge
 from pulpie_cli.readers.office.grid import SheetGrid
 from pulpie_cli.readers.office.number_formats import format_value
-from tests.documents.files import FOLDER, body_of, page_of, with_inside
+from tests.readers.samples import FOLDER, convert, convert_body, replace_element
 
 LEDGER = r"""## Sales
 
@@ -30,7 +30,7 @@ Sales by region
 @pytest.mark.parametrize(
     "name", ["ledger.xlsx", *(f"libreoffice/ledger.{suffix}" for suffix in ("xlsx", "xls", "ods"))]
 )
-def test_each_sheet_is_a_table_as_shown(name):
+def test_each_sheet_becomes_a_table_of_displayed_values(name):
     title = "ledger.xls" if name.endswith(".xls") else "Ledger"
     assert get(FOLDER / name).markdown == f"# {title}\n\n{LEDGER}"
 
@@ -69,83 +69,88 @@ def test_each_sheet_is_a_table_as_shown(name):
         (1e12, "yyyy", "1000000000000"),
     ],
 )
-def test_a_number_is_shown_by_its_format(value, code, expected):
+def test_number_format_is_applied(value, code, expected):
     assert format_value(value, code) == expected
 
 
-def test_a_mac_workbook_counts_days_from_1904():
+def test_1904_date_system():
     assert format_value(0, "yyyy-mm-dd", from_1904=True) == "1904-01-01"
 
 
-def test_no_format_code_can_fail():
-    chance = random.Random(1)
+def test_random_format_codes_never_raise():
+    rng = random.Random(1)
     pieces = [*'0#?,.;%/ "\\_*@[]ymdhs-1', "E+", "[h]", "AM/PM", "[<5]", "General", ".0"]
     for _ in range(2000):
-        code = "".join(chance.choices(pieces, k=chance.randint(0, 8)))
-        value = chance.choice([0, -1, 1]) * 10 ** chance.uniform(-300, 300)
-        assert len(format_value(chance.choice([value, chance.uniform(-9, 9e4)]), code)) < 1000
+        code = "".join(rng.choices(pieces, k=rng.randint(0, 8)))
+        value = rng.choice([0, -1, 1]) * 10 ** rng.uniform(-300, 300)
+        assert len(format_value(rng.choice([value, rng.uniform(-9, 9e4)]), code)) < 1000
 
 
-def sheet(rows):
-    return with_inside("ledger.xlsx", "xl/worksheets/sheet3.xml", "sheetData", rows)
+def xlsx_with_rows(rows):
+    return replace_element("ledger.xlsx", "xl/worksheets/sheet3.xml", "sheetData", rows)
 
 
-def test_a_formula_with_no_result_and_cells_with_no_place():
+def test_uncached_formula_and_cells_without_references():
     rows = (
         "<row><c t='inlineStr'><is><t>a_x0009_b</t><rPh><t>no</t></rPh></is></c>"
         "<c><v>1</v></c></row>"
         "<row><c t='e'><v>#N/A</v></c><c><f>B1*2</f><v/></c></row>"
     )
-    assert "| a b | 1 |\n| --- | --- |\n| #N/A | =B1*2 |" in body_of(sheet(rows), "a.xlsx")
+    assert "| a b | 1 |\n| --- | --- |\n| #N/A | =B1*2 |" in convert_body(
+        xlsx_with_rows(rows), "a.xlsx"
+    )
 
 
-def test_the_far_corners_of_a_sheet_make_a_small_table():
+def test_empty_rows_and_columns_are_omitted():
     rows = "".join(
         f'<row r="{row}"><c r="A{row}"><v>1</v></c><c r="XFD{row}"><v>2</v></c></row>'
         for row in (1, 1048576)
     )
-    assert "| 1 | 2 |\n| --- | --- |\n| 1 | 2 |" in body_of(sheet(rows), "a.xlsx")
+    assert "| 1 | 2 |\n| --- | --- |\n| 1 | 2 |" in convert_body(xlsx_with_rows(rows), "a.xlsx")
 
 
-def test_a_diagonal_of_cells_is_refused_before_its_table_is_made():
+def test_sparse_sheet_is_refused_if_its_table_is_too_large():
     with pytest.raises(TooLarge, match="--max-archive-mb"):
-        page_of("".join(f"{',' * n}x\n" for n in range(500)), "a.csv", max_archive_mb=10)
+        convert("".join(f"{',' * n}x\n" for n in range(500)), "a.csv", max_archive_mb=10)
 
 
 @pytest.mark.parametrize(
     ("name", "body"),
-    [("a.csv", "1,2\n" * 3000), ("a.xlsx", sheet("<row><c><v>1</v></c></row>" * 5000))],
+    [("a.csv", "1,2\n" * 3000), ("a.xlsx", xlsx_with_rows("<row><c><v>1</v></c></row>" * 5000))],
     ids=["CSV", "XLSX"],
 )
-def test_too_many_cells_are_refused_before_any_is_kept(name, body, monkeypatch):
+def test_too_many_cells_are_refused_before_any_is_stored(name, body, monkeypatch):
     monkeypatch.delattr(SheetGrid, "put")
     with pytest.raises(TooLarge, match="--max-archive-mb"):
-        page_of(body, name, max_archive_mb=1)
+        convert(body, name, max_archive_mb=1)
 
 
-def repeated(content):
+def ods_with_repeated_cell(content):
     cell = f'<table:table-cell table:number-columns-repeated="16000">{content}</table:table-cell>'
     rows = f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'
     last = "<table:table-row><table:table-cell><text:p>a</text:p></table:table-cell>"
     table = f"<table:table>{rows}{last}</table:table-row></table:table>"
-    return with_inside("libreoffice/ledger.ods", "content.xml", "office:spreadsheet", table)
+    return replace_element("libreoffice/ledger.ods", "content.xml", "office:spreadsheet", table)
 
 
-def test_repeated_cells_cost_nothing_if_empty_and_are_bounded_if_not():
-    assert body_of(repeated(""), "a.ods") == "| a |\n| --- |"
+def test_repeated_cells_count_toward_the_limit_unless_empty():
+    assert convert_body(ods_with_repeated_cell(""), "a.ods") == "| a |\n| --- |"
     with pytest.raises(TooLarge):
-        page_of(repeated("<text:p>x</text:p>"), "a.ods", max_archive_mb=1)
+        convert(ods_with_repeated_cell("<text:p>x</text:p>"), "a.ods", max_archive_mb=1)
 
 
 TABLE = "| name | sum |\n| --- | --- |\n| Café crème | 1,5 |"
-DELIMITED = {
+CSV_CASES = {
     "commas": ('name,sum\nCafé crème,"1,5"\n', TABLE),
     "semicolons": ("name;sum\r\nCafé crème;1,5\r\n", TABLE),
     "tabs in UTF-16": ("name\tsum\nCafé crème\t1,5\n".encode("utf-16"), TABLE),
-    "bars in Windows-1252": ("name|sum\rCafé crème|1,5".encode("cp1252"), TABLE),
+    "pipes in Windows-1252": ("name|sum\rCafé crème|1,5".encode("cp1252"), TABLE),
     "Excel's hint": ("\ufeffsep=:\nname:sum\nCafé crème:1,5\n", TABLE),
     "spaces and empty rows": ('\nname, sum,\n,,\nCafé crème , "1,5",\n', TABLE),
-    "pasted": ("```csv\nname;sum\n\x1b[32mCafé crème\x1b[0m;1,5\n```\n", TABLE),
+    "pasted with a fence and colour codes": (
+        "```csv\nname;sum\n\x1b[32mCafé crème\x1b[0m;1,5\n```\n",
+        TABLE,
+    ),
     "a title above": ("Prices;\n\nname;sum\nCafé crème;1,5\n", f"Prices\n\n{TABLE}"),
     "one column": ("name\na\nb\nc\nd, e\n", "| name |\n| --- |\n| a |\n| b |\n| c |\n| d, e |"),
     "only a header": ("a,,b\n", "| a | b |\n| --- | --- |"),
@@ -163,30 +168,30 @@ DELIMITED = {
 }
 
 
-@pytest.mark.parametrize("case", DELIMITED)
-def test_delimited_text(case):
-    text, expected = DELIMITED[case]
-    assert body_of(text, "a.csv") == expected
+@pytest.mark.parametrize("case", CSV_CASES)
+def test_csv_dialects_are_detected(case):
+    text, expected = CSV_CASES[case]
+    assert convert_body(text, "a.csv") == expected
 
 
-def test_a_quote_that_never_closes_swallows_nothing():
-    page = page_of('a,b\n"1,2\n3,4\n', "a.csv")
+def test_unclosed_quote_is_kept_as_text_with_a_warning():
+    page = convert('a,b\n"1,2\n3,4\n', "a.csv")
     assert page.markdown.endswith('| "1 | 2 |\n| 3 | 4 |\n')
     assert "never closes" in page.warnings[0]
 
 
-def test_any_written_table_comes_back():
-    chance = random.Random(2)
+def test_random_csv_round_trips():
+    rng = random.Random(2)
     words = ["a", "b c", "1,5", "x;y", 'say "no"', "é", "p|q"]
     for _ in range(40):
-        width = chance.randint(2, 5)
-        rows = [["head"] * width, *(chance.choices(words, k=width) for _ in range(4))]
+        width = rng.randint(2, 5)
+        rows = [["head"] * width, *(rng.choices(words, k=width) for _ in range(4))]
         file = io.StringIO()
-        csv.writer(file, delimiter=chance.choice(",;\t|")).writerows(rows)
-        header, _, *lines = body_of(file.getvalue(), "a.csv").splitlines()
+        csv.writer(file, delimiter=rng.choice(",;\t|")).writerows(rows)
+        header, _, *lines = convert_body(file.getvalue(), "a.csv").splitlines()
         assert [line[2:-2].replace("\\|", "|").split(" | ") for line in (header, *lines)] == rows
 
 
-def test_markup_in_a_cell_is_text_and_so_needs_no_limit_on_nesting():
+def test_html_in_a_cell_is_text_and_exempt_from_the_nesting_limit():
     cell = "<div>" * 50
-    assert body_of(f"a,b\n1,{cell}\n", "a.csv", max_nesting=2).count("div>") == 50
+    assert convert_body(f"a,b\n1,{cell}\n", "a.csv", max_nesting=2).count("div>") == 50

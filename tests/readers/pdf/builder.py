@@ -1,4 +1,4 @@
-"""Small PDFs, written by hand in the fonts that every viewer has."""
+"""Build small PDFs in the standard fonts. Each drawing function returns content-stream code."""
 
 import io
 import zlib
@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 600, 800
 
 
 def text(x, y, words, font="R", size=10, matrix="1 0 0 1"):
-    """`y` is counted from the top. Each further line of `words` is set below the last."""
+    """Draw text at `y` from the top. Each further line of `words` goes below the last."""
     return "\n".join(
         f"BT /{font} {size} Tf {matrix} {x} {HEIGHT - y - at * size * 1.2} Tm "
         f"<{line.encode('cp1252').hex()}> Tj ET"
@@ -38,7 +38,7 @@ def link(x0, y0, x1, y1, url):
 
 
 def pdf(*pages, title="", links="", outline=(), rotate=0):
-    """Each page is a list of things drawn. Each title in `outline` is under the one before."""
+    """Return a file. Each page is a list of drawings, and each bookmark is under the one before."""
     fonts = "".join(
         f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding>>"
         for key, name in FONTS.items()
@@ -66,8 +66,8 @@ def pdf(*pages, title="", links="", outline=(), rotate=0):
     return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Info 3 0 R>>\n%%EOF".encode()
 
 
-def scanned(body, pages, rotation=0):
-    """The same file with some pages, counted from 0, replaced by pictures of them."""
+def rasterize(body, pages, rotation=0):
+    """Return the file with some pages, counted from 0, replaced by images of them."""
     saved = io.BytesIO()
     with pdfium.PdfDocument(body) as document:
         for index in pages:

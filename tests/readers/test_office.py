@@ -1,7 +1,15 @@
 import pytest
 
 from pulpie_cli import get
-from tests.documents.files import FOLDER, body_of, page_of, parts_of, sample, with_inside, zipped
+from tests.readers.samples import (
+    FOLDER,
+    convert,
+    convert_body,
+    read_parts,
+    replace_element,
+    sample,
+    zip_parts,
+)
 
 REPORT = r"""# Queue report
 
@@ -51,21 +59,21 @@ $$
 
 [^2]: On average.
 """  # noqa: E501
-IN_MATHML = {r"\sum_{i=1}^{n} ": "∑_{i=1}^{n}"}
+MATHML_CHANGES = {r"\sum_{i=1}^{n} ": "∑_{i=1}^{n}"}
 # LibreOffice itself drops the bookmark, and gives the second paragraph a bullet.
-RESAVED = {"[the method](#method)": "the method", "   Twice": "- Twice"}
+LIBREOFFICE_CHANGES = {"[the method](#method)": "the method", "   Twice": "- Twice"}
 
 
 @pytest.mark.parametrize(
     ("name", "changes"),
     [
         ("report.docx", {}),
-        ("report.odt", IN_MATHML),
-        ("libreoffice/report.docx", RESAVED),
-        ("libreoffice/report.odt", RESAVED | IN_MATHML),
+        ("report.odt", MATHML_CHANGES),
+        ("libreoffice/report.docx", LIBREOFFICE_CHANGES),
+        ("libreoffice/report.odt", LIBREOFFICE_CHANGES | MATHML_CHANGES),
     ],
 )
-def test_a_report_comes_back_as_it_was_written(name, changes):
+def test_report_converts_to_its_markdown_source(name, changes):
     expected = REPORT
     for old, new in changes.items():
         expected = expected.replace(old, new)
@@ -75,8 +83,8 @@ def test_a_report_comes_back_as_it_was_written(name, changes):
 
 
 @pytest.mark.parametrize("name", ["review.docx", "review.odt"])
-def test_changes_boxes_numbers_and_merged_cells(name):
-    assert body_of(sample(f"libreoffice/{name}"), name).split("\n\n") == [
+def test_tracked_changes_text_boxes_numbering_and_merged_cells(name):
+    assert convert_body(sample(f"libreoffice/{name}"), name).split("\n\n") == [
         "## I Terms",
         "Pay within thirty days.[^1]",
         "Text in a box.",
@@ -95,8 +103,8 @@ def run(text, properties=""):
     return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
 
 
-def paragraph(inside, properties=""):
-    return f"<w:p><w:pPr>{properties}</w:pPr>{inside}</w:p>"
+def paragraph(content, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{content}</w:p>"
 
 
 def field(instruction, result):
@@ -106,17 +114,17 @@ def field(instruction, result):
     return f"{begin}<w:r><w:instrText>{instruction}</w:instrText></w:r>{separate}{result}{end}"
 
 
-def maths(inside):
-    return paragraph(f"<m:oMath>{inside}</m:oMath>")
+def equation(content):
+    return paragraph(f"<m:oMath>{content}</m:oMath>")
 
 
 X = "<m:e><m:r><m:t>x</m:t></m:r></m:e>"
-TYPEWRITER = '<w:rFonts w:ascii="Consolas"/>'
-HEADED = paragraph(run("a"), '<w:outlineLvl w:val="0"/>')
-ROW = f"<w:tr><w:tc>{HEADED}</w:tc><w:tc>{paragraph(run('b'))}</w:tc></w:tr>"
-WORD = {
+MONOSPACED = '<w:rFonts w:ascii="Consolas"/>'
+HEADING = paragraph(run("a"), '<w:outlineLvl w:val="0"/>')
+ROW = f"<w:tr><w:tc>{HEADING}</w:tc><w:tc>{paragraph(run('b'))}</w:tc></w:tr>"
+DOCX_CASES = {
     "runs of one style join": (paragraph(run("a", "<w:b/>") + run("b", "<w:b/>")), "**ab**"),
-    "a switch that is off": (paragraph(run("a", '<w:b w:val="0"/>')), "a"),
+    "a toggle that is off": (paragraph(run("a", '<w:b w:val="0"/>')), "a"),
     "markup stays text": (paragraph(run("&lt;b&gt;*a*")), r"\<b>\*a\*"),
     "a link as a field": (
         paragraph(field('HYPERLINK "https://example.com/" \\l "a"', run("here"))),
@@ -129,7 +137,7 @@ WORD = {
         "## Why\n\nSo.\n\n[See](#why)",
     ),
     "other fields are their result": (paragraph(field("DATE", run("Monday"))), "Monday"),
-    "a deleted paragraph end": (
+    "a deleted paragraph mark": (
         paragraph(run("one"), "<w:rPr><w:del/></w:rPr>") + paragraph(run("self")),
         "oneself",
     ),
@@ -141,11 +149,11 @@ WORD = {
         f"<w:sdt><w:sdtContent>{paragraph(run('a'))}</w:sdtContent></w:sdt>",
         "a",
     ),
-    "lines in a typewriter's font": (
-        paragraph(run("if a:", TYPEWRITER)) + paragraph(run("  b", TYPEWRITER)),
+    "lines in a monospaced font": (
+        paragraph(run("if a:", MONOSPACED)) + paragraph(run("  b", MONOSPACED)),
         "```\nif a:\n  b\n```",
     ),
-    "a table of one cell is a frame": (
+    "a table of one cell is just its text": (
         f"<w:tbl><w:tr><w:tc>{paragraph(run('a'))}</w:tc></w:tr></w:tbl>",
         "a",
     ),
@@ -168,42 +176,42 @@ WORD = {
         f"<w:tbl>{ROW}{ROW}</w:tbl>",
         "| **a** | b |\n| --- | --- |\n| **a** | b |",
     ),
-    "a picture is its description": (
+    "an image becomes its alt text": (
         paragraph('<w:r><w:drawing><wp:docPr descr="A queue"/></w:drawing></w:r>'),
         "*A queue*",
     ),
-    "brackets": (maths(f"<m:d>{X}</m:d>"), r"$\left(x\right)$"),
+    "brackets": (equation(f"<m:d>{X}</m:d>"), r"$\left(x\right)$"),
     "a matrix": (
-        maths(f"<m:m><m:mr>{X}{X}</m:mr><m:mr>{X}{X}</m:mr></m:m>"),
+        equation(f"<m:m><m:mr>{X}{X}</m:mr><m:mr>{X}{X}</m:mr></m:m>"),
         r"$\begin{matrix}x & x \\ x & x\end{matrix}$",
     ),
     "an integral and an accent": (
-        maths(f"<m:nary><m:e><m:acc>{X}</m:acc></m:e></m:nary>"),
+        equation(f"<m:nary><m:e><m:acc>{X}</m:acc></m:e></m:nary>"),
         r"$\int \hat{x}$",
     ),
 }
 
 
-@pytest.mark.parametrize("case", WORD)
-def test_what_word_writes(case):
-    xml, expected = WORD[case]
-    document = with_inside("report.docx", "word/document.xml", "w:body", xml)
-    assert body_of(document, "a.docx") == expected
+@pytest.mark.parametrize("case", DOCX_CASES)
+def test_docx_markup_is_converted(case):
+    xml, expected = DOCX_CASES[case]
+    document = replace_element("report.docx", "word/document.xml", "w:body", xml)
+    assert convert_body(document, "a.docx") == expected
 
 
-def test_strict_office_xml_reads_the_same():
+def test_strict_ooxml_gives_the_same_markdown():
     usual, strict = b"schemas.openxmlformats.org/%s/2006/", b"purl.oclc.org/ooxml/%s/"
-    parts = parts_of("report.docx")
+    parts = read_parts("report.docx")
     for area in (b"wordprocessingml", b"officeDocument"):
         parts = {name: xml.replace(usual % area, strict % area) for name, xml in parts.items()}
-    assert page_of(zipped(parts), "a.docx").markdown == REPORT
+    assert convert(zip_parts(parts), "a.docx").markdown == REPORT
 
 
-def test_options_apply_to_documents():
-    assert "the manual says" in page_of(sample("report.docx"), "a.docx", no_links=True).markdown
+def test_no_links_applies_to_documents():
+    assert "the manual says" in convert(sample("report.docx"), "a.docx", no_links=True).markdown
 
 
-def test_internal_links_stay_internal_on_the_web():
+def test_internal_links_stay_relative_when_the_file_has_a_url():
     page = get(FOLDER / "report.docx", url="https://example.com/a (1).docx")
     assert page.markdown == REPORT
 
@@ -241,7 +249,7 @@ Lower box
 """
 
 
-def test_the_built_in_list_styles_nest():
+def test_built_in_list_styles_nest():
     listed = '<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>'
     names = {"List Bullet": listed, "List Bullet 2": listed, "List Continue": ""}
     styles = "".join(
@@ -254,24 +262,24 @@ def test_the_built_in_list_styles_nest():
         '<w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num>'
     )
     parts = {
-        f"word/{part}.xml": f'<w:{part} xmlns:w="w">{inside}</w:{part}>'
-        for part, inside in (("styles", styles), ("numbering", numbering))
+        f"word/{part}.xml": f'<w:{part} xmlns:w="w">{content}</w:{part}>'
+        for part, content in (("styles", styles), ("numbering", numbering))
     }
     text = "".join(paragraph(run(name), f'<w:pStyle w:val="{name}"/>') for name in names)
-    body = with_inside("report.docx", "word/document.xml", "w:body", text, parts)
-    lines = list(filter(None, body_of(body, "a.docx").splitlines()))
+    body = replace_element("report.docx", "word/document.xml", "w:body", text, parts)
+    lines = list(filter(None, convert_body(body, "a.docx").splitlines()))
     assert lines == ["- List Bullet", "  - List Bullet 2", "  List Continue"]
 
 
-def test_a_shape_that_is_a_link():
+def test_clickable_shape_becomes_a_link():
     shape = (
         '<p:sp><p:nvSpPr><p:cNvPr><a:hlinkClick r:id="go"/></p:cNvPr></p:nvSpPr>'
         "<p:txBody><a:p><a:r><a:t>Go</a:t></a:r></a:p></p:txBody></p:sp>"
     )
     link = '<a><Relationship Id="go" Target="https://example.com/" TargetMode="External"/></a>'
     links = {"ppt/slides/_rels/slide4.xml.rels": link}
-    deck = with_inside("deck.pptx", "ppt/slides/slide4.xml", "p:spTree", shape, links)
-    assert "## Slide 4\n\n[Go](https://example.com/)" in body_of(deck, "a.pptx")
+    deck = replace_element("deck.pptx", "ppt/slides/slide4.xml", "p:spTree", shape, links)
+    assert "## Slide 4\n\n[Go](https://example.com/)" in convert_body(deck, "a.pptx")
 
 
 def test_slides_come_in_order_under_their_titles():
@@ -281,8 +289,8 @@ def test_slides_come_in_order_under_their_titles():
     assert get(FOLDER / "libreoffice/deck.pptx").markdown == resaved
 
 
-def test_smartart_is_a_list():
-    parts = parts_of("deck.pptx")
+def test_smartart_becomes_a_nested_list():
+    parts = read_parts("deck.pptx")
     frame = b'<p:graphicFrame><a:graphicData><relIds r:dm="art"/></a:graphicData></p:graphicFrame>'
     link = b'<Relationship Id="art" Type="diagramData" Target="art.xml"/>'
     for name, end, added in [
@@ -295,10 +303,10 @@ def test_smartart_is_a_list():
         f'<data><pt modelId="0"/>{points}<cxn srcId="0" destId="Top"/>'
         '<cxn srcId="Top" destId="Last" srcOrd="1"/><cxn srcId="Top" destId="First"/></data>'
     )
-    assert "\n- Top\n  - First\n  - Last\n" in page_of(zipped(parts), "a.pptx").markdown
+    assert "\n- Top\n  - First\n  - Last\n" in convert(zip_parts(parts), "a.pptx").markdown
 
 
-def test_rows_in_groups_keep_their_order():
+def test_odt_rows_in_groups_keep_their_order():
     a, b, c, d = (
         f"<table:table-row>{f'<table:table-cell><text:p>{x}</text:p></table:table-cell>' * 2}"
         "</table:table-row>"
@@ -306,7 +314,9 @@ def test_rows_in_groups_keep_their_order():
     )
     inner = f"<table:table-rows>{b}</table:table-rows>"
     rows = f"{a}<table:table-row-group>{inner}{c}</table:table-row-group>{d}"
-    body = with_inside(
+    body = replace_element(
         "report.odt", "content.xml", "office:text", f"<table:table>{rows}</table:table>"
     )
-    assert body_of(body, "a.odt") == "| a | a |\n| --- | --- |\n| b | b |\n| c | c |\n| d | d |"
+    assert (
+        convert_body(body, "a.odt") == "| a | a |\n| --- | --- |\n| b | b |\n| c | c |\n| d | d |"
+    )
