@@ -33,6 +33,7 @@ EXTRAS = {
     "mcp": Extra("pulpie mcp", ("mcp",)),
     "serve": Extra("pulpie serve and --shared", ("mcp", "starlette", "uvicorn")),
     "office": Extra("more formats", tuple(row.library for row in FORMATS if row.extra == "office")),
+    "youtube": Extra("YouTube transcripts", ("youtube_transcript_api",)),
     "render": Extra("--render", ("playwright",)),
     "semantic": Extra("grep --semantic", ("huggingface_hub", "onnxruntime", "tokenizers")),
     "model": Extra("the pulpie engine", ("pulpie", "torch", "transformers")),
