@@ -107,7 +107,11 @@ def _root(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Convert web pages and documents to Markdown, and keep a searchable library."""
+    """Convert web pages and documents to Markdown, and keep a searchable library.
+
+    The commands that fetch pages retry temporary failures (--retries), and run JavaScript on pages
+    that need it (--render). To resume an interrupted crawl or batch, run the same command again.
+    """
     if context.invoked_subcommand is None:
         output.report(format_short_help(context))
         raise typer.Exit(output.EXIT_ERROR)

@@ -44,7 +44,8 @@ def command(
 ) -> None:
     """Update the folders listed in pulpie.yaml from their sites.
 
-    Exits with 0 on success, 1 if --check finds a difference, and 2 on an error.
+    Run an interrupted sync again to resume it. Exits with 0 on success, 1 if --check finds a
+    difference, and 2 on an error.
     """
     report = CrawlReport(json=json, dry_run=options.check)
     with output.progress("Syncing") as update:

@@ -46,7 +46,7 @@ class FetchOptions(Options):
     )
     retries: int | None = setting(
         None,
-        "Retry a network error, 429 or 5xx up to N times."
+        "Times to retry a network error, 429 or 5xx."
         f" Default: {RETRIES}, but a timeout is retried only if you set this.",
         metavar="N",
         minimum=0,

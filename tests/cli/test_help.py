@@ -74,8 +74,10 @@ def test_searching_the_help_finds_the_flag(command, word, flag):
     assert re.search(rf"^  (-\w, )?{flag} ", matches, re.M)
 
 
-def test_crawl_explains_how_to_resume():
-    assert "to resume an interrupted crawl" in get_help("crawl --help")
+@pytest.mark.parametrize("word", ["retry", "resume", "JavaScript"])
+@pytest.mark.parametrize("command", ["", "get", "save", "crawl", "sync"])
+def test_a_case_sensitive_search_finds_the_topic(command, word):
+    assert word in get_help(f"{command} --help").split()
 
 
 @pytest.mark.parametrize(("columns", "width"), [(80, 80), (90, 90), (300, 100)])
