@@ -36,7 +36,7 @@ _MIN_RELEASE_HEADING_SHARE = 0.1
 
 
 class PassageFeatures(NamedTuple):
-    """What a passage is ranked by. Each string holds terms, as `tokenize` returns them."""
+    """The fields that a passage is ranked by. Each string holds terms from `tokenize`."""
 
     name: str
     """Its own heading, without any parameters."""

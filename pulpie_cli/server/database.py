@@ -1,4 +1,4 @@
-"""server.db, which stores access tokens and share links.
+"""Open and migrate server.db, which stores access tokens and share links.
 
 Unlike the cache and the search index it is user data, so it is migrated and never rebuilt.
 """

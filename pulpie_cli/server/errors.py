@@ -1,4 +1,4 @@
-"""Exceptions as HTTP responses: a status code, and `{"error": "cause and remedy"}`."""
+"""Turn exceptions into HTTP responses: a status code, and `{"error": "cause and remedy"}`."""
 
 from collections.abc import Mapping
 

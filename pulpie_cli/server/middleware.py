@@ -165,7 +165,7 @@ def _check_rate(limiter: RateLimiter, caller: str) -> None:
     if seconds := limiter.spend(caller):
         raise RequestRejected(
             429,
-            f"More than {limiter.per_minute:,} requests came in a minute.",
+            f"The rate limit of {limiter.per_minute:,} requests per minute is exceeded.",
             remedy="Slow down, or start the server with a higher --rate-limit.",
             headers={"Retry-After": str(math.ceil(seconds))},
         )
@@ -176,7 +176,7 @@ def _check_body_size(size: int, max_bytes: int) -> None:
         raise RequestRejected(
             413,
             f"The request is over {max_bytes / BYTES_PER_MB:.3g} MB.",
-            remedy="Send less, or start the server with a higher --max-document-mb.",
+            remedy="Send a smaller file, or start the server with a higher --max-document-mb.",
         )
 
 
@@ -191,5 +191,5 @@ async def _read_body(request: Request, max_bytes: int) -> bytes:
             timeout.deadline += len(chunk) / _MIN_BYTES_PER_SECOND
         return b"".join(chunks)
     raise RequestRejected(
-        408, "The request came too slowly.", remedy="Try again.", headers={"Connection": "close"}
+        408, "The request body was too slow.", remedy="Try again.", headers={"Connection": "close"}
     )

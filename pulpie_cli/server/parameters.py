@@ -1,4 +1,4 @@
-"""Parsing a request's query string, form fields and upload.
+"""Parse a request's query string, form fields and upload.
 
 Each parameter is a field of an options class. This module lists those that a request may set.
 """
@@ -98,14 +98,14 @@ def override_options(options: OptionsT, values: Values) -> OptionsT:
     return replace(options, **{name: values[name] for name in names if name in values})
 
 
-def fetch_options(limits: FetchOptions, values: Values) -> FetchOptions:
+def override_fetch_options(limits: FetchOptions, values: Values) -> FetchOptions:
     """Apply a request's values to the operator's options, which it may tighten but not loosen."""
     requested = override_options(limits, values)
     wait = values.get("wait", "").strip()
     if wait.isdecimal() and float(wait) > limits.timeout * _MILLISECONDS_PER_SECOND:
         raise BadInput(
             f"wait is longer than this server's timeout of {limits.timeout:g} s.",
-            remedy="Give less.",
+            remedy="Give a shorter wait.",
         )
     max_retries = RETRIES if limits.retries is None else limits.retries
     return replace(

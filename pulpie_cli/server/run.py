@@ -99,7 +99,7 @@ def _check_tokens(service: Service) -> None:
         raise BadInput(
             "--require-token is set, and there are no tokens."
             if service.address.is_private
-            else "Beyond loopback the server starts only with access tokens.",
+            else "A server that other machines can reach needs an access token.",
             remedy="Make one with: pulpie token add NAME",
         )
 

@@ -40,7 +40,7 @@ _ENGINE_RETRY_SECONDS = 60
 
 
 class Service:
-    """What all routes share.
+    """The state that all routes share.
 
     The options are the operator's. A request may override only those listed in `parameters`.
     """
@@ -166,9 +166,7 @@ class HealthMonitor:
     def _check_library(self) -> str:
         nearest = next(filter(os.path.lexists, (self._library, *self._library.parents)))
         if not (nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)):
-            raise LibraryError(
-                f"{nearest} is not a folder that may be written.", remedy="Set PULPIE_LIBRARY."
-            )
+            raise LibraryError(f"{nearest} is not a writable folder.", remedy="Set PULPIE_LIBRARY.")
         return str(self._library)
 
     def _check_database(self) -> str:

@@ -7,7 +7,7 @@ from typing import get_args
 
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatName
-from pulpie_cli.server.parameters import CONVERSION_PARAMETERS, fetch_options
+from pulpie_cli.server.parameters import CONVERSION_PARAMETERS, override_fetch_options
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, Site, page, redirect
 
@@ -97,11 +97,11 @@ def test_no_request_loosens_the_guard_or_names_a_file_model_or_endpoint(server, 
     assert not source.requests
 
 
-def test_a_request_may_lower_the_operators_bounds_but_not_raise_them(start, source):
+def test_a_request_may_lower_the_operators_limits_but_not_raise_them(start, source):
     limits = FetchOptions(timeout=5, retries=1, no_cache=True, no_render=True)
     requested = {"timeout": 99, "retries": 9, "no_cache": False, "no_render": False}
-    assert fetch_options(limits, requested) == limits
-    assert fetch_options(limits, {"timeout": 2}).timeout == 2
+    assert override_fetch_options(limits, requested) == limits
+    assert override_fetch_options(limits, {"timeout": 2}).timeout == 2
     response = start(fetch={"no_render": True}).get("/api", url=source.url("/retries"), render="1")
     assert response.status_code == 400
 
@@ -130,7 +130,7 @@ def test_a_plain_form_sets_parameters(server, source):
     assert server.post("/api", data=form | {"allow_private": "1"}).status_code == 400
 
 
-def test_an_ampersand_left_bare_in_the_url_is_pointed_out(server, source):
+def test_an_unescaped_ampersand_in_the_url_gets_a_hint(server, source):
     assert "%26" in server.get(f"/api?url={source.url('/list?a=1&b=2')}").json()["error"]
 
 
@@ -139,7 +139,7 @@ def test_a_large_upload_goes_to_no_temporary_file(server, monkeypatch, tmp_path)
     assert server.post("/api", files={"file": ("a.txt", b"word\n" * 300_000)}).ok
 
 
-def test_a_bad_upload_is_named(server):
+def test_a_bad_upload_gets_a_specific_error(server):
     assert server.post("/api").status_code == 400
     form = {"Content-Type": "multipart/form-data; boundary=x"}
     assert server.post("/api", data=b"not a form", headers=form).status_code == 400

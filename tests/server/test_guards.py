@@ -1,4 +1,4 @@
-"""Each route and tool that takes a URL: guarded, and silent about credentials."""
+"""Each route and tool that takes a URL applies the address guard, and reveals no credential."""
 
 import logging
 
@@ -6,8 +6,7 @@ import pytest
 
 from tests.crawler.sites import files
 from tests.loopback import Site, page, redirect
-from tests.server.test_library import mcp_client
-from tests.server.test_shares import HOUR, advance_time, create_share
+from tests.server.helpers import HOUR, advance_time, create_share, mcp_client
 
 ROUTES = (("GET", "/api"), ("POST", "/api/library"), ("POST", "/api/shares"))
 TOOLS = ("fetch_markdown", "save_markdown", "crawl_docs")

@@ -1,4 +1,4 @@
-"""Each kind of input through each way in, and documents that take their reader down."""
+"""Each input type through HTTP and MCP, and the isolation of readers and browsers."""
 
 import base64
 import os
@@ -16,7 +16,7 @@ import requests
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.pipeline.isolation import Isolation
 from tests.loopback import Reply
-from tests.server.test_library import mcp_client
+from tests.server.helpers import mcp_client
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FEED = b'<rss version="2.0"><channel><title>News</title><item><title>Tides</title></item></channel>'
@@ -56,7 +56,7 @@ def test_every_kind_is_read_by_url_by_upload_and_by_an_agent(server, source):
 def test_an_agent_may_ask_for_scripts_and_for_ocr_unless_the_operator_forbids(start, source):
     from PIL import Image, ImageDraw
 
-    text = "<p>Enough is here that this page is no empty shell, and scripts are not run.</p>" * 5
+    text = "<p>Enough is here that this page needs no JavaScript, so scripts are not run.</p>" * 5
     script = "<script>document.querySelector('p').textContent = 'Made by a script.'</script>"
     source.pages["/app"] = f"<title>App</title><main>{text}</main>{script}"
     image = Image.new("L", (600, 120), "white")
@@ -92,7 +92,7 @@ def test_a_request_for_a_browser_waits_its_turn(server, source):
     assert turns.acquire(blocking=False)
 
 
-def test_a_call_whose_client_hung_up_still_counts_as_at_work(start, source):
+def test_a_call_whose_client_disconnected_still_holds_its_slot(start, source):
     server, arrived, release = start(max_concurrent=1), threading.Semaphore(0), threading.Event()
     source.pages["/held"] = lambda _: arrived.release() or (release.wait(60) and "<p>Late</p>")
     fetch = {"name": "fetch_markdown", "arguments": {"url": source.url("/held")}}
@@ -107,7 +107,7 @@ def test_a_call_whose_client_hung_up_still_counts_as_at_work(start, source):
         assert arrived.acquire(timeout=60)
 
 
-def test_a_reader_that_never_ends_is_ended():
+def test_a_reader_that_hangs_is_killed():
     with closing(Isolation(most_seconds=0.2)) as isolation:
         with pytest.raises(PulpieError, match=r"stuck\.pdf was not read within 0\.2 s"):
             isolation.run(partial(sleep, 600), "stuck.pdf")

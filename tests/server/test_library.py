@@ -1,16 +1,14 @@
 """The library over HTTP and over MCP, which reach nothing outside it."""
 
 import base64
-from contextlib import contextmanager
 from functools import partial
 
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client
 
 from pulpie_cli.commands.save import save
 from pulpie_cli.core.document import Content
 from tests.loopback import page
+from tests.server.helpers import mcp_client
 
 
 @pytest.fixture
@@ -46,7 +44,7 @@ def test_save_list_search_read_and_remove(server, source, home):
     assert server.get(f"/api/library/{path}").status_code == 404
 
 
-def test_a_file_that_is_not_pulpies_is_not_removed(server, home):
+def test_a_file_that_pulpie_did_not_write_is_not_removed(server, home):
     (home / "library").mkdir()
     (home / "library" / "mine.md").write_text("# Mine\n")
     assert server.call("DELETE", "/api/library/mine.md").status_code == 409
@@ -59,18 +57,6 @@ def test_no_path_leads_out_of_the_library(server, outside):
         for method in ("GET", "DELETE"):
             assert server.call(method, f"/api/library/{name}").status_code == 404, name
     assert server.get("/api/search", q="private").json()["hits"] == []
-
-
-@contextmanager
-def mcp_client(server, **options):
-    def call(tool, *, fails=False, **arguments):
-        result = portal.call(partial(client.call_tool, tool, arguments))
-        assert result.is_error == fails, (arguments, result.content)
-        return result.content[0].text
-
-    with start_blocking_portal() as portal:  # noqa: SIM117
-        with portal.wrap_async_context_manager(Client(f"{server.origin}/mcp", **options)) as client:
-            yield call
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

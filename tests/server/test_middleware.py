@@ -72,7 +72,7 @@ def test_tokens_are_named_hashed_and_revoked_at_once(pulpie, start):
     assert server.get("/api/library", headers=headers).status_code == 401
 
 
-def test_a_body_is_bounded_whether_or_not_it_says_its_length(start):
+def test_body_size_is_limited_with_or_without_content_length(start):
     server = start(fetch={"max_html_mb": 0.01, "max_document_mb": 0.02})
     large = page("Large", "<p>words</p>" * 3000).encode()
     for path in ("/api", "/mcp", "/api/label"):
@@ -91,7 +91,7 @@ def test_a_body_that_never_comes_frees_its_slot(start, monkeypatch):
     assert server.get("/api/library").status_code == 200
 
 
-def test_the_queue_is_bounded_and_the_status_passes_it(start, source):
+def test_the_queue_is_bounded_and_the_status_route_bypasses_it(start, source):
     server, release = start(max_concurrent=1, max_queue=1), threading.Event()
     source.pages["/slow"] = lambda _: release.wait(60) and page("Slow")
     with ThreadPoolExecutor(3) as clients:
@@ -103,7 +103,7 @@ def test_the_queue_is_bounded_and_the_status_passes_it(start, source):
     assert sorted(future.result().status_code for future in futures) == [200, 200, 429]
 
 
-def test_each_caller_has_a_rate_of_its_own(start, token):
+def test_each_caller_has_its_own_rate_limit(start, token):
     server = start(require_token=True, rate_limit=2)
     authorized = {"Authorization": f"Bearer {token}"}
     assert [server.get("/api/library").status_code for _ in range(3)] == [401, 401, 429]

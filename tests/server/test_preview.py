@@ -31,7 +31,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_markdown_is_shown(case):
+def test_markdown_is_rendered(case):
     markdown, expected = CASES[case]
     assert render_preview(markdown).strip() == expected
 

@@ -1,4 +1,4 @@
-"""Starting, the status, and each way to end."""
+"""Starting the server, its status route, and each way to stop it."""
 
 import json
 import os
@@ -50,7 +50,7 @@ def test_a_missing_program_that_is_configured_gives_503(start, home):
 
 
 @pytest.mark.parametrize("ending", ["stop", "idle"])
-def test_it_ends_only_after_the_request_in_progress(server, source, ending):
+def test_it_exits_only_after_the_request_in_progress(server, source, ending):
     arrived, release = threading.Event(), threading.Event()
     source.pages["/slow"] = lambda _: arrived.set() or (release.wait(60) and page("Slow"))
     with ThreadPoolExecutor(1) as client:
@@ -84,7 +84,7 @@ def test_stop_waits_for_a_backend_that_is_being_started(start, home):
     assert status(backend=backend).backend.state == "stopped"
 
 
-def test_the_port_is_pulpie_urls_and_one_in_use_is_an_error(source, monkeypatch):
+def test_the_default_port_comes_from_pulpie_url_and_must_be_free(source, monkeypatch):
     monkeypatch.setenv("PULPIE_URL", source.origin)
     with pytest.raises(BadInput, match=f"port {source.port}"):
         bind(ServeOptions())

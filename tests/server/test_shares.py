@@ -1,29 +1,10 @@
 """Share links."""
 
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 from pulpie_cli.server.database import database_file
 from tests.loopback import Reply, page
-
-HOUR, DAY = 3600, 86_400
-
-
-def sql(statement, *values):
-    with closing(sqlite3.connect(database_file())) as database, database:
-        return database.execute(statement, values).fetchall()
-
-
-def advance_time(seconds):
-    changes = (f"{name} = {name} - {seconds}" for name in ("expires", "refresh_after", "fetched"))
-    sql(f"UPDATE shares SET {', '.join(changes)}")
-
-
-def create_share(server, **request):
-    link = server.post("/api/shares", **request).json()
-    assert link["url"] == f"{server.origin}/s/{link['id']}" and len(link["id"]) >= 22
-    return f"/s/{link['id']}"
+from tests.server.helpers import DAY, HOUR, advance_time, create_share, sql
 
 
 def test_a_link_is_refreshed_after_an_hour_and_outlives_its_source(server, source):
@@ -59,14 +40,14 @@ def test_a_link_lasts_ninety_days_and_across_restarts(start, source):
     assert sql("SELECT count(*) FROM shares") == [(1,)]
 
 
-def test_a_link_gives_its_copy_when_the_database_takes_no_writes(server, source):
+def test_the_stored_copy_is_served_when_the_database_is_read_only(server, source):
     link = create_share(server, url=source.url("/retries"))
     advance_time(HOUR + 1)
     sql("CREATE TRIGGER full BEFORE UPDATE ON shares BEGIN SELECT raise(FAIL, 'full'); END")
     assert server.get(link).text.startswith("# Retries")
 
 
-def test_a_link_can_be_ended_and_keeps_no_password(server, source):
+def test_a_link_can_be_deleted_and_stores_no_password(server, source):
     link = create_share(server, url=source.url("/retries"))
     assert server.call("DELETE", link.replace("/s/", "/api/shares/")).status_code == 204
     assert server.get(link).status_code == 404
@@ -78,7 +59,7 @@ def test_a_link_can_be_ended_and_keeps_no_password(server, source):
     assert b"hunter2" not in database_file().read_bytes()
 
 
-def test_reading_a_link_takes_no_token(start, source, token):
+def test_reading_a_link_needs_no_token(start, source, token):
     server = start(public_url="https://pulpie.example")
     headers = {"Authorization": f"Bearer {token}"}
     link = server.post("/api/shares", url=source.url("/retries"), headers=headers).json()

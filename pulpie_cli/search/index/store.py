@@ -1,4 +1,4 @@
-"""What the index's reader and writer share: its files, its metadata, and the freshness check."""
+"""Open an index's files, read its metadata, and detect changes in its folder."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""GET /api and POST /api: `get` over HTTP."""
+"""GET /api and POST /api, which convert a URL or an upload as `pulpie get` does."""
 
 from dataclasses import dataclass, replace
 from urllib.parse import quote
@@ -18,7 +18,7 @@ from pulpie_cli.server.parameters import (
     CONVERSION_PARAMETERS,
     OUTPUT_PARAMETERS,
     Values,
-    fetch_options,
+    override_fetch_options,
     override_options,
     parameters_of,
     upload_name,
@@ -50,7 +50,7 @@ SOURCE_PARAMETERS = parameters_of(SourceQuery)
 _OPTION_PARAMETERS = OUTPUT_PARAMETERS | CONVERSION_PARAMETERS | parameters_of(ExplainQuery)
 
 
-def requested_source(values: Values, upload: Content | None) -> tuple[Url | Content, str | None]:
+def parse_source(values: Values, upload: Content | None) -> tuple[Url | Content, str | None]:
     """Return the URL or upload to convert, and its base URL. It is never a local file."""
     query = override_options(SourceQuery(), values)
     if upload:
@@ -61,7 +61,7 @@ def requested_source(values: Values, upload: Content | None) -> tuple[Url | Cont
     return Url(query.url.strip()), None
 
 
-def requested_format(service: Service, values: Values) -> Format:
+def parse_format(service: Service, values: Values) -> Format:
     """Return the output format that a request asks for."""
     detail = values.get("detail", service.extract.detail)
     return format_for(
@@ -73,15 +73,15 @@ def convert_source(
     service: Service, values: Values, upload: Content | None = None, *, metadata: bool = True
 ) -> Page:
     """Convert the URL or upload of a request."""
-    source, base_url = requested_source(values, upload)
+    source, base_url = parse_source(values, upload)
     return get(
         source,
         url=base_url,
         metadata=metadata,
         explain=values.get("explain", False),
-        fetch=fetch_options(service.fetch, values),
+        fetch=override_fetch_options(service.fetch, values),
         extract=override_options(service.extract, values),
-        window=requested_format(service, values).page_window,
+        window=parse_format(service, values).page_window,
     )
 
 
@@ -110,7 +110,7 @@ def convert_upload(request: ParsedRequest) -> Response:
 
 
 def _convert(request: ParsedRequest) -> Response:
-    output_format = requested_format(request.service, request.values)
+    output_format = parse_format(request.service, request.values)
     page = convert_source(
         request.service,
         request.values,

@@ -77,7 +77,7 @@ def _parse_request(body: bytes) -> tuple[str, str]:
         (model + html).encode()  # Raises unless both are strings with no lone surrogate.
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise BadInput(
-            "The body is not what this route takes.",
+            "The body is not a valid label request.",
             remedy='Send JSON: {"model": "NAME", "html": "PAGE"}.',
         ) from None
     return model, html

@@ -18,11 +18,11 @@ from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import (
     CONVERSION_PARAMETERS,
-    fetch_options,
+    override_fetch_options,
     override_options,
     parameters_of,
 )
-from pulpie_cli.server.routes.convert import SOURCE_PARAMETERS, requested_source
+from pulpie_cli.server.routes.convert import SOURCE_PARAMETERS, parse_source
 
 ResultWithPath = TypeVar("ResultWithPath", Hit, Listed, Reading, Removed, Saved)
 
@@ -94,11 +94,11 @@ def list_library(request: ParsedRequest) -> Response:
 
 def save_page(request: ParsedRequest) -> Response:
     """Save a URL or an upload in the library, or refresh it there."""
-    source, base_url = requested_source(request.values, request.upload)
+    source, base_url = parse_source(request.values, request.upload)
     saved = save(
         source,
         url=base_url,
-        fetch=fetch_options(request.service.fetch, request.values),
+        fetch=override_fetch_options(request.service.fetch, request.values),
         extract=override_options(request.service.extract, request.values),
     )
     return json_response(
@@ -109,17 +109,19 @@ def save_page(request: ParsedRequest) -> Response:
 def read_saved(request: ParsedRequest) -> Response:
     """Read a saved page."""
     window = override_options(Window(), request.values)
-    page = cat(_requested_page(request), directory=request.service.library.to_read(), window=window)
+    page = cat(
+        _find_requested_page(request), directory=request.service.library.to_read(), window=window
+    )
     return json_response(_with_relative_path(page, request))
 
 
 def remove_saved(request: ParsedRequest) -> Response:
     """Remove a saved page, if pulpie wrote it and nobody has edited it."""
-    (removed,) = rm(_requested_page(request), directory=request.service.library.to_read())
+    (removed,) = rm(_find_requested_page(request), directory=request.service.library.to_read())
     return json_response(_with_relative_path(removed, request))
 
 
-def _requested_page(request: ParsedRequest) -> Path:
+def _find_requested_page(request: ParsedRequest) -> Path:
     name = request.http.path_params["path"]
     try:
         return request.service.library.find(name)

@@ -167,9 +167,7 @@ def read_share(request: ParsedRequest) -> Response:
     if is_browser and "format" not in values:
         response = _share_page(share)
     else:
-        response = convert.page_response(
-            share.page, convert.requested_format(request.service, values)
-        )
+        response = convert.page_response(share.page, convert.parse_format(request.service, values))
     response.headers["Last-Modified"] = formatdate(share.fetched, usegmt=True)
     response.headers["X-Robots-Tag"] = "noindex"
     return response

@@ -4,7 +4,7 @@ import os
 from typing import Literal, NotRequired
 
 from starlette.responses import Response
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
 from pulpie_cli.server.address import is_loopback
 from pulpie_cli.server.errors import RequestRejected

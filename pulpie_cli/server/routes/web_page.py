@@ -1,4 +1,4 @@
-"""What a browser is shown: the static files of the web page, and Markdown previews.
+"""Serve the static files of the web page, and render Markdown previews.
 
 A preview is inert HTML: it runs nothing, loads nothing, and reuses no id of the page around it.
 """

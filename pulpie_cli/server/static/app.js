@@ -1,4 +1,4 @@
-// The page as a whole: which view its address names, the theme, and the keyboard.
+// The entry point: routing by URL fragment, the theme, and keyboard shortcuts.
 
 import { json, savedPath } from "./api.js";
 import * as convert from "./convert.js";

@@ -31,7 +31,7 @@ function convert(method, source, body) {
 
 function convertFile(file) {
   const form = new FormData();
-  // With no type: Windows calls a CSV file Excel's, and the name and the bytes know better.
+  // slice() drops the media type, since Windows labels a CSV file as Excel. The server detects it.
   form.append("file", file.slice(), file.name);
   $("url").value = "";
   return convert("POST", {}, form);

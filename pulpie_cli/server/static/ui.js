@@ -1,4 +1,4 @@
-// What every view uses: elements, messages, and work that may fail.
+// Helpers for every view: create elements, show messages, and run tasks that may fail.
 
 const TOAST_MS = 3500;
 

@@ -1,4 +1,4 @@
-// One page, converted or saved, and what can be done with it.
+// Shows one converted or saved page, with its toolbar.
 
 import { call, json, savedPath } from "./api.js";
 import { $, runTask, pluralize, element, setMessage, toast } from "./ui.js";

@@ -1,3 +1,5 @@
+"""Cutting a page to a window, by offset or by query."""
+
 import random
 import re
 
@@ -10,7 +12,7 @@ from pulpie_cli.search.excerpts import excerpt_of
 PARSER = MarkdownIt("commonmark").enable("table")
 
 
-def read_through(markdown, **limits):
+def read_in_pieces(markdown, **limits):
     pieces, offset = [], 0
     while offset is not None:
         excerpt = excerpt_of(markdown, Window(offset=offset, **limits))
@@ -49,9 +51,9 @@ CUTS = {
 
 
 @pytest.mark.parametrize("case", CUTS)
-def test_cuts(case):
+def test_each_piece_is_valid_markdown_within_the_limit(case):
     markdown, limit, expected = CUTS[case]
-    assert read_through(markdown, max_chars=limit) == expected
+    assert read_in_pieces(markdown, max_chars=limit) == expected
 
 
 def test_no_limit_leaves_the_text_alone():
@@ -63,7 +65,7 @@ def test_an_offset_past_the_end_gives_nothing():
 
 
 def test_tokens_are_counted_by_bytes():
-    assert read_through("漢字漢字漢字漢字", max_tokens=3) == ["漢字漢字", "漢字漢字"]
+    assert read_in_pieces("漢字漢字漢字漢字", max_tokens=3) == ["漢字漢字", "漢字漢字"]
 
 
 def generated_page(rng):
@@ -85,8 +87,8 @@ def generated_page(rng):
 def words_by_kind(markdown):
     tokens = PARSER.parse(markdown)
     return [
-        (word, token.info if token.type == "fence" else tokens[at - 1].tag)
-        for at, token in enumerate(tokens)
+        (word, token.info if token.type == "fence" else tokens[index - 1].tag)
+        for index, token in enumerate(tokens)
         for word in re.findall(r"[a-z]\d+", token.content)
     ]
 
@@ -95,7 +97,7 @@ def words_by_kind(markdown):
 def test_pieces_fit_and_parse_to_the_same_content(seed):
     rng = random.Random(seed)
     page, limit = generated_page(rng), rng.randint(40, 400)
-    pieces = read_through(page, max_chars=limit)
+    pieces = read_in_pieces(page, max_chars=limit)
     assert max(map(len, pieces)) <= limit
     assert [word for piece in pieces for word in words_by_kind(piece)] == words_by_kind(page)
 
@@ -105,7 +107,7 @@ def test_any_text_can_be_read_through_at_any_limit(seed):
     rng = random.Random(seed)
     bits = ["```", "\n", "\n", "\n", "\r", "| a |\n|-|\n", "> ", "- ", "# ", "word ", "é", "    "]
     page, limit = "".join(rng.choices(bits, k=40)), rng.randint(1, 40)
-    pieces = read_through(page, max_chars=limit)
+    pieces = read_in_pieces(page, max_chars=limit)
     assert max(map(len, pieces)) <= limit
     assert sum(piece.count("é") for piece in pieces) >= page.count("é")
 
@@ -167,7 +169,7 @@ def test_a_query_with_no_answer_says_so_and_gives_the_start(caplog):
     assert "No section has the words" in caplog.text
 
 
-def test_the_list_of_what_was_left_out_is_bounded():
+def test_the_list_of_omitted_headings_is_bounded():
     page = "".join(f"## Part {number}\n\nText.\n\n" for number in range(500)) + "## Zebra\n\nYes.\n"
     omitted = excerpt_of(page, Window(query="zebra")).omitted
     assert omitted[-2:] == ("## Part 59", "and 440 more")
