@@ -50,7 +50,7 @@ def read(
             f"<h1>{escape(title)}</h1>{transcript}", resource, options, title=title
         )
     if answer["text"].value is None:
-        raise endpoint.nothing_given(name)
+        raise endpoint.empty_response_error(name)
     raise EmptyPage(f"The model heard no speech in {name}.", remedy="Check the recording.")
 
 
@@ -60,6 +60,6 @@ def _request_transcript(
     content_type = media_type(resource)
     suffix = _SUFFIXES.get(content_type) or content_type.partition("/")[2].removeprefix("x-")
     fields = {"model": options.transcript_model or "", "response_format": response_format}
-    return endpoint.upload(
+    return endpoint.post_file(
         name_of(resource), fields, (f"recording.{suffix}", resource.body, content_type)
     )

@@ -65,10 +65,10 @@ def _caption_html(
         {"type": "image_url", "image_url": {"url": data_url}},
     ]
     model = {"model": options.caption_model} if options.caption_model else {}
-    answer = endpoint.ask(name, {**model, "messages": [{"role": "user", "content": content}]})
+    answer = endpoint.post_json(name, {**model, "messages": [{"role": "user", "content": content}]})
     caption = answer["choices"][0]["message"]["content"].text
     if not caption.strip():
-        raise endpoint.nothing_given(name)
+        raise endpoint.empty_response_error(name)
     return isolate_html(
         markdown_to_html(caption), max_nesting=options.max_nesting, name=name, top_heading=2
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pulpie_cli.core.errors import BadInput, PulpieError
 from pulpie_cli.extract.backend.options import BackendOptions
 from pulpie_cli.server.options import DEFAULT_HOST, DEFAULT_PORT, ServeOptions
-from pulpie_cli.web.guard import is_address
+from pulpie_cli.web.guard import is_ip_address
 from pulpie_cli.web.urls import Target, parse_url
 
 
@@ -34,12 +34,12 @@ class ServerAddress:
         return (
             host in self.host_names
             or is_loopback(host)
-            or (is_address(host) and not self.is_private)
+            or (is_ip_address(host) and not self.is_private)
         )
 
 
 def is_loopback(host: str) -> bool:
-    return host == "localhost" or (is_address(host) and ipaddress.ip_address(host).is_loopback)
+    return host == "localhost" or (is_ip_address(host) and ipaddress.ip_address(host).is_loopback)
 
 
 def bind(options: ServeOptions) -> tuple[socket.socket, ServerAddress]:

@@ -1,1 +1,1 @@
-"""The only code that touches the network."""
+"""Fetch and render web pages, behind the address guard. Start reading at fetcher.py."""

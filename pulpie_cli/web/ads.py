@@ -1,4 +1,4 @@
-"""Hosts that serve advertisements and tracking pixels."""
+"""Recognize the hosts that serve advertisements and tracking pixels."""
 
 from collections.abc import Iterable
 from urllib.parse import urlsplit
@@ -17,7 +17,7 @@ AD_HOSTS = (
 
 
 def is_ad(url: str, others: Iterable[str] = ()) -> bool:
-    """Whether the host of a clean URL, or one above it, is on the list or among `others`."""
+    """Return whether `url` is on a listed domain, one of `others`, or a subdomain of either."""
     host = f".{urlsplit(url).hostname}"
     listed = (*AD_HOSTS, *others)
     return any(host.endswith(f".{each.lower()}") for each in listed)

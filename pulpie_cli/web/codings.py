@@ -1,7 +1,7 @@
-"""Undoing Content-Encoding.
+"""Decompress response bodies according to their Content-Encoding.
 
-Left to itself, urllib3 takes a gzip stream that stops halfway for a whole one, and does not limit
-what stands between two layers of compression.
+urllib3's own decoding accepts a truncated gzip stream as complete, and does not limit the size of
+the data between two layers of compression.
 """
 
 import io
@@ -17,44 +17,44 @@ GZIP_MARK = b"\x1f\x8b"
 UNPACKING_ERRORS = (DecodeError, ProtocolError)
 
 _WINDOW_BITS = {"gzip": 31, "x-gzip": 31, "deflate": 15}
-_BARE_DEFLATE = -15
-# urllib3 undoes these only when another package happens to be installed.
-_OPTIONAL = ("br", "zstd")
-_MOST_LAYERS = 5
-# Deflate grows at most a thousandfold, so no piece passes 4 MB.
-_FED_BYTES = 4096
+_RAW_DEFLATE_BITS = -15
+# urllib3 decodes these only if an optional package is installed.
+_OPTIONAL_CODINGS = ("br", "zstd")
+_MAX_LAYERS = 5
+# Deflate expands at most a thousandfold, so no output chunk exceeds 4 MB.
+_INPUT_CHUNK_BYTES = 4096
 
 
-def layers(header: str, url: str) -> list[str]:
-    """The codings to undo, outermost first. A word that names none is passed over."""
-    named = [word.strip() for word in reversed(header.lower().split(","))]
-    codings = [word for word in named if word in _WINDOW_BITS or word in _OPTIONAL]
-    if len(codings) > _MOST_LAYERS:
+def parse_content_encoding(header: str, url: str) -> list[str]:
+    """Return the codings to undo, outermost first. Unknown names are ignored."""
+    names = [word.strip() for word in reversed(header.lower().split(","))]
+    codings = [word for word in names if word in _WINDOW_BITS or word in _OPTIONAL_CODINGS]
+    if len(codings) > _MAX_LAYERS:
         raise DecodeError("too many layers")
     for coding in codings:
-        if coding in _OPTIONAL and coding not in urllib3.HTTPResponse.CONTENT_DECODERS:
+        if coding in _OPTIONAL_CODINGS and coding not in urllib3.HTTPResponse.CONTENT_DECODERS:
             raise FetchFailed(
-                f"{url} came compressed with {coding}, which was not asked for.",
-                remedy='Add its decoder: pip install "urllib3[brotli,zstd]"',
+                f"{url} is compressed with {coding}, which was not requested.",
+                remedy='Install its decoder: pip install "urllib3[brotli,zstd]"',
             )
     return codings
 
 
 def unpacked(data: bytes, coding: str) -> Iterator[bytes]:
-    """Piece by piece, so that the caller can stop at its limit. Raises UNPACKING_ERRORS."""
-    if coding in _OPTIONAL:
+    """Decompress `data` in chunks, so the caller can stop at a limit. Raises UNPACKING_ERRORS."""
+    if coding in _OPTIONAL_CODINGS:
         headers = {"Content-Encoding": coding}
         yield from urllib3.HTTPResponse(io.BytesIO(data), headers, preload_content=False).stream()
     elif data:
-        # Some servers leave zlib's header off their deflate.
-        is_bare = coding == "deflate" and (data[0] & 0xF != 8 or int.from_bytes(data[:2]) % 31)
+        # Some servers send deflate without the zlib header.
+        is_raw = coding == "deflate" and (data[0] & 0xF != 8 or int.from_bytes(data[:2]) % 31)
         try:
-            yield from _inflated(data, _BARE_DEFLATE if is_bare else _WINDOW_BITS[coding])
+            yield from _inflate(data, _RAW_DEFLATE_BITS if is_raw else _WINDOW_BITS[coding])
         except zlib.error as error:
             raise DecodeError(coding) from error
 
 
-def _inflated(data: bytes, window_bits: int) -> Iterator[bytes]:
+def _inflate(data: bytes, window_bits: int) -> Iterator[bytes]:
     inflater = zlib.decompressobj(window_bits)
     position = 0
     while position < len(data):
@@ -63,8 +63,8 @@ def _inflated(data: bytes, window_bits: int) -> Iterator[bytes]:
             if not data.startswith(GZIP_MARK, position):
                 return
             inflater = zlib.decompressobj(window_bits)
-        piece = data[position : position + _FED_BYTES]
-        yield inflater.decompress(piece)
-        position += len(piece) - len(inflater.unused_data)
+        chunk = data[position : position + _INPUT_CHUNK_BYTES]
+        yield inflater.decompress(chunk)
+        position += len(chunk) - len(inflater.unused_data)
     if not inflater.eof:
         raise ProtocolError("the compressed stream ends early")

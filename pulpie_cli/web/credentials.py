@@ -1,4 +1,4 @@
-"""The user's headers, cookies and passwords, and the origins that may see them."""
+"""Parse the user's headers, cookies and passwords, and send them only to trusted origins."""
 
 import base64
 import re
@@ -13,11 +13,11 @@ from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import DEFAULT_PORTS, Target, parse_url
 
 _HEADER = re.compile(r"\s*([-!#$%&'*+.^_`|~0-9A-Za-z]+)[ \t]*:\s*([^\x00-\x08\n-\x1f]*?)\s*")
-_SCHEMES = ("basic", "bearer", "token")
+_AUTH_SCHEMES = ("basic", "bearer", "token")
 
 
 class Credentials:
-    """No message here quotes a value, as it may be a secret."""
+    """Holds the credentials of one run. No error message quotes a value, as it may be a secret."""
 
     def __init__(self, options: FetchOptions, given_for: Iterable[str]) -> None:
         self._headers = parse_headers(options.header)
@@ -32,17 +32,18 @@ class Credentials:
             self.trust(url)
 
     def trust(self, url: str) -> None:
+        """Allow credentials to be sent to the origin of `url`, and remember its password."""
         with suppress(PulpieError):  # Fetching a bad URL will report it.
             target = parse_url(url)
             if target.userinfo or self._headers or self._cookies or self._file_cookies:
-                for origin in _origins_trusted_with(target):
+                for origin in _trusted_origins(target):
                     if not self._userinfo_by_origin.setdefault(origin, target.userinfo):
                         self._userinfo_by_origin[origin] = target.userinfo
 
     def headers_for(self, target: Target, start: Target) -> dict[str, str]:
-        """What to send to `target`, reached from `start`."""
+        """Return the credential headers for `target`, in a chain of redirects from `start`."""
         headers = {}
-        userinfo = start.userinfo if target.origin in _origins_trusted_with(start) else ""
+        userinfo = start.userinfo if target.origin in _trusted_origins(start) else ""
         if userinfo := userinfo or self._userinfo_by_origin.get(target.origin, ""):
             headers["Authorization"] = basic_authorization(userinfo)
         if target.origin in self._userinfo_by_origin:
@@ -54,30 +55,30 @@ class Credentials:
 
 
 def basic_authorization(userinfo: str) -> str:
-    """The header's value for a URL's `user:password`."""
+    """Return the Authorization header for a URL's `user:password`."""
     pair = unquote_to_bytes(userinfo if ":" in userinfo else f"{userinfo}:")
     return f"Basic {base64.b64encode(pair).decode()}"
 
 
-def _origins_trusted_with(target: Target) -> tuple[str, ...]:
-    """Its origin, and the https one that a plain http://host/ so often redirects to."""
+def _trusted_origins(target: Target) -> tuple[str, ...]:
+    """Return the origin of `target` and, for http://host/, the https one it often redirects to."""
     if target.scheme == "http" and target.port == DEFAULT_PORTS["http"]:
         return target.origin, replace(target, scheme="https", port=DEFAULT_PORTS["https"]).origin
     return (target.origin,)
 
 
 def parse_headers(lines: Iterable[str]) -> dict[str, str]:
-    """`NAME: VALUE` lines by name in title case, with repeats joined."""
+    """Parse `NAME: VALUE` lines. Names are put in title case, and repeated headers are joined."""
     headers: dict[str, str] = {}
     for line in lines:
-        if not (found := _HEADER.fullmatch(line)):
+        if not (match := _HEADER.fullmatch(line)):
             raise BadInput(
                 "A header is not a name, a colon and a value on one line.",
                 remedy="Write it as --header 'Authorization: Bearer TOKEN'.",
             )
-        name, value = found[1].title(), found[2]
-        # Unquoted, the rest would be taken for a source, and so be printed or looked up as a host.
-        if not value or (name.endswith("Authorization") and value.lower() in _SCHEMES):
+        name, value = match[1].title(), match[2]
+        # If quotes were forgotten, the secret is now a source argument, to be printed or resolved.
+        if not value or (name.endswith("Authorization") and value.lower() in _AUTH_SCHEMES):
             raise BadInput(
                 "A header's value is missing.",
                 remedy="Put the whole header in quotes, and check that its variables are set.",
@@ -88,6 +89,7 @@ def parse_headers(lines: Iterable[str]) -> dict[str, str]:
 
 
 def _parse_cookies(lines: Iterable[str]) -> str:
+    """Validate `NAME=VALUE` pairs, and join them into one Cookie header."""
     cookies = {}
     for pair in filter(str.strip, ";".join(lines).split(";")):
         name, equals, value = pair.strip().partition("=")

@@ -1,4 +1,4 @@
-"""From a URL to a Resource: the way in to the network for the rest of pulpie."""
+"""Fetch a URL as a Resource. The rest of pulpie reaches the web through this module."""
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -10,16 +10,16 @@ from pulpie_cli.core.errors import BadInput, FetchFailed, Refused, TooManyRedire
 from pulpie_cli.version import __version__
 from pulpie_cli.web.cancellation import StopSignal
 from pulpie_cli.web.credentials import Credentials, parse_headers
-from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.guard import AddressGuard
+from pulpie_cli.web.messages import HttpRequest, ParsedResponse, is_success, status_error
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.reply import Reply, Request, is_success, status_error
 from pulpie_cli.web.urls import Target, parse_url
 
 if TYPE_CHECKING:
     import requests
 
     from pulpie_cli.web.browser.browser import Browser
-    from pulpie_cli.web.client import Client
+    from pulpie_cli.web.client import HttpClient
 
 T = TypeVar("T")
 
@@ -31,14 +31,15 @@ MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, *
 ANY_TYPE = "*/*"
 
 Allow = Callable[[Redirect, str], None]
+"""A hook that is called with each redirect and its destination. It raises to refuse one."""
 
 
 class Fetcher:
-    """Fetches through the address guard, the cache and each host's pace. Thread-safe.
+    """Fetches through the address guard, the cache and per-host throttling. Thread-safe.
 
-    `given_for` are the URLs that the user named. Only their origins are sent the options'
-    headers and cookies, and the password of such a URL serves its whole origin. `browser_turn` is
-    held for as long as there is a browser, so that a semaphore can bound those of many fetchers.
+    `given_for` are the URLs that the user named. Only their origins are sent the options' headers
+    and cookies, and the password in such a URL is used for its whole origin. `browser_turn` is held
+    while a browser runs, so that a semaphore can limit the browsers of many fetchers.
     """
 
     def __init__(
@@ -49,16 +50,16 @@ class Fetcher:
         browser_turn: AbstractContextManager[object] | None = None,
     ) -> None:
         self.options = options
-        self._guard = Guard(options)
+        self._guard = AddressGuard(options)
         self._credentials = Credentials(options, given_for)
-        self._identity = parse_headers([f"User-Agent: {options.user_agent or USER_AGENT}"])
+        self._base_headers = parse_headers([f"User-Agent: {options.user_agent or USER_AGENT}"])
         self._lock = threading.Lock()
-        self._started_client: Client | None = None
-        self._started_browser: Browser | None = None
+        self._http_client: HttpClient | None = None
+        self._browser: Browser | None = None
         self._browser_turn = browser_turn or nullcontext()
-        self._starting_browser = threading.Lock()
-        self._browser_life = ExitStack()
-        self._browser_life_lock = threading.Lock()
+        self._browser_start_lock = threading.Lock()
+        self._browser_cleanup = ExitStack()
+        self._browser_cleanup_lock = threading.Lock()
         self._stop = StopSignal()
 
     @property
@@ -72,7 +73,7 @@ class Fetcher:
         return self._client().session
 
     def trust(self, url: str) -> None:
-        """Add `url` to those that the user named."""
+        """Send the user's credentials to the origin of `url` too, as if it were in `given_for`."""
         with self._lock:
             self._credentials.trust(url)
 
@@ -86,91 +87,97 @@ class Fetcher:
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
     ) -> Resource:
-        """Get `url`, following HTTP redirects and meta refreshes.
+        """Fetch `url`, following HTTP redirects and meta refreshes.
 
-        `accept` replaces the usual Accept header. `revalidate` asks the site however young the
-        cached reply is. `allow` is called with each hop and the URL it leads to, and may raise.
-        `headers` go to the origin of `url` alone. With a `body` it is a POST, which is neither
-        cached nor redirected.
+        `accept` replaces the default Accept header. `revalidate` asks the site even if the cached
+        response is fresh. `allow` is called with each redirect and its destination, and may raise
+        to stop it. `headers` are sent only to the origin of `url`. With a `body` the request is a
+        POST, which is neither cached nor redirected.
         """
         accept = accept or (HTML_FIRST if self.options.prefer_html else MARKDOWN_FIRST)
         start = target = parse_url(url)
-        own = {name.title(): value for name, value in (headers or {}).items()}
-        hops: list[Redirect] = []
-        while len(hops) <= self.options.max_redirects:
-            if hops and allow:
-                allow(hops[-1], target.url)
-            personal = self._credentials.headers_for(target, start)
-            sent = self._identity | {"Accept": accept} | personal
-            sent |= own if target.origin == start.origin else {}
+        extra_headers = {name.title(): value for name, value in (headers or {}).items()}
+        redirects: list[Redirect] = []
+        while len(redirects) <= self.options.max_redirects:
+            if redirects and allow:
+                allow(redirects[-1], target.url)
+            credentials = self._credentials.headers_for(target, start)
+            request_headers = self._base_headers | {"Accept": accept} | credentials
+            request_headers |= extra_headers if target.origin == start.origin else {}
             if body is not None:
-                return self._post(Request(target, sent, "POST", body))
-            reply = self._get(target, sent, revalidate, start if hops else None)
+                return self._post(HttpRequest(target, request_headers, "POST", body))
+            response = self._get(target, request_headers, revalidate, start if redirects else None)
             resource = Resource(
                 target.url,
-                reply.body,
-                reply.content_type,
-                tuple(hops),
-                is_no_store=reply.is_no_store,
+                response.body,
+                response.content_type,
+                tuple(redirects),
+                is_no_store=response.is_no_store,
             )
-            following = _following(reply, resource)
-            if following is None:
+            next_target = _redirect_target(response, resource)
+            if next_target is None:
                 return resource
-            hops.append(Redirect(target.url, reply.status))
-            target = following
+            redirects.append(Redirect(target.url, response.status))
+            target = next_target
         raise TooManyRedirects(
             f"{start.url} redirects more than {self.options.max_redirects} times.",
-            remedy="If it is no loop, raise --max-redirects; a login page may need --cookie.",
+            remedy="Unless it is a loop, raise --max-redirects; a login page may need --cookie.",
         )
 
     def _get(
-        self, target: Target, headers: dict[str, str], revalidate: bool, came_from: Target | None
-    ) -> Reply:
+        self,
+        target: Target,
+        headers: dict[str, str],
+        revalidate: bool,
+        redirected_from: Target | None,
+    ) -> ParsedResponse:
         try:
             self._guard.check_host(target.host, target.port)
             return self._client().get(target, headers, revalidate=revalidate)
         except Refused as refusal:
-            if came_from is None:
+            if redirected_from is None:
                 raise
-            cause = f"{came_from.url} redirects to {target.url}, but {refusal.cause}"
+            cause = f"{redirected_from.url} redirects to {target.url}, but {refusal.cause}"
             raise Refused(cause, remedy=refusal.remedy) from refusal
 
-    def _post(self, request: Request) -> Resource:
+    def _post(self, request: HttpRequest) -> Resource:
         target = request.target
-        reply = self._client().send(request)
-        if not is_success(reply.status):
-            raise status_error(target.url, reply.status)
-        return Resource(target.url, reply.body, reply.content_type, is_no_store=reply.is_no_store)
+        response = self._client().send(request)
+        if not is_success(response.status):
+            raise status_error(target.url, response.status)
+        return Resource(
+            target.url, response.body, response.content_type, is_no_store=response.is_no_store
+        )
 
     def pace(self, url: str, seconds: float) -> None:
         """Keep at least `seconds` between the starts of requests to the host of `url`."""
-        self._client().host(parse_url(url)).pace(seconds)
+        self._client().throttle(parse_url(url)).set_min_interval(seconds)
 
-    def _client(self) -> "Client":
+    def _client(self) -> "HttpClient":
         with self._lock:
-            if self._started_client is None:
-                # Not before now, so that converting a local file never imports requests.
-                from pulpie_cli.web.client import Client
+            if self._http_client is None:
+                # Imported late, so that converting a local file never imports requests.
+                from pulpie_cli.web.client import HttpClient
 
-                self._started_client = Client(self.options, self._guard, self._stop)
-                self._started_client.session.headers.update(self._identity)
-            return self._started_client
+                self._http_client = HttpClient(self.options, self._guard, self._stop)
+                self._http_client.session.headers.update(self._base_headers)
+            return self._http_client
 
     def browser(self) -> "Browser":
-        """The one Chromium, whose pages fetch as this fetcher does. Raises MissingExtra."""
-        with self._starting_browser:
-            self._started_browser = self._started_browser or self._start_browser()
-            return self._started_browser
+        """Return the browser, whose pages fetch under the same rules. Raises MissingExtra."""
+        with self._browser_start_lock:
+            self._browser = self._browser or self._start_browser()
+            return self._browser
 
     def _start_browser(self) -> "Browser":
         from pulpie_cli.web.browser.program import require_chromium
 
         program = require_chromium(self.options)
         from pulpie_cli.web.browser.browser import Browser
-        from pulpie_cli.web.browser.network import Network
+        from pulpie_cli.web.browser.network import BrowserNetwork
 
         client = self._client()
-        network = Network(self.options, client, self._credentials, self._identity)
+        network = BrowserNetwork(self.options, client, self._credentials, self._base_headers)
         self._stop.call(lambda: self._enter_until_closed(self._browser_turn))
         return self._enter_until_closed(closing(Browser(program, network, self.options)))
 
@@ -178,9 +185,9 @@ class Fetcher:
         """Enter `context`, and exit it when the fetcher is closed, which may be at once."""
         with ExitStack() as stack:
             entered = stack.enter_context(context)
-            with self._browser_life_lock:
+            with self._browser_cleanup_lock:
                 self._stop.raise_if_set()
-                self._browser_life.push(stack.pop_all())
+                self._browser_cleanup.push(stack.pop_all())
         return entered
 
     def close(self) -> None:
@@ -189,8 +196,8 @@ class Fetcher:
         It may be called from any thread, and more than once. It returns when Chromium has exited.
         """
         self._stop.set()
-        with self._browser_life_lock:
-            self._browser_life.close()
+        with self._browser_cleanup_lock:
+            self._browser_cleanup.close()
 
     def __enter__(self) -> Self:
         return self
@@ -199,24 +206,25 @@ class Fetcher:
         self.close()
 
 
-def _following(reply: Reply, resource: Resource) -> Target | None:
-    """Where `reply` leads; None if it is the page itself."""
-    from pulpie_cli.web.refresh import refresh_location  # Not needed to convert a file.
+def _redirect_target(response: ParsedResponse, resource: Resource) -> Target | None:
+    """Return where `response` redirects, or None if it is the page. Raise for an error status."""
+    # Imported late, so that converting a local file never imports html.parser.
+    from pulpie_cli.web.refresh import find_refresh_location
 
-    if is_success(reply.status):
-        if not (location := refresh_location(resource)):
+    if is_success(response.status):
+        if not (location := find_refresh_location(resource)):
             return None
         try:
             target = parse_url(location, resource.url)
         except (BadInput, Refused):
             return None
         return target if target.url != resource.url else None
-    if not reply.location:
-        raise status_error(resource.url, reply.status)
+    if not response.location:
+        raise status_error(resource.url, response.status)
     try:
-        return parse_url(reply.location, resource.url)
+        return parse_url(response.location, resource.url)
     except (BadInput, Refused) as error:
-        kind = Refused if isinstance(error, Refused) else FetchFailed
-        raise kind(
+        error_type = Refused if isinstance(error, Refused) else FetchFailed
+        raise error_type(
             f"{resource.url} redirects, but {error.cause}", remedy="Open it in a browser instead."
         ) from error

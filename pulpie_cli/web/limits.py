@@ -1,4 +1,4 @@
-"""How large a resource may be."""
+"""Enforce the size limits on pages and documents."""
 
 import sys
 from collections.abc import Callable
@@ -14,7 +14,7 @@ def is_html(content_type: str) -> bool:
 
 
 def check_size(size: int, name: str, content_type: str, options: FetchOptions) -> None:
-    """Raise TooLarge if `size` bytes are past the limit for this type of content."""
+    """Raise TooLarge if `size` bytes exceed the limit for `content_type`."""
     if is_html(content_type):
         megabytes, flag = options.max_html_mb, "--max-html-mb"
     else:
@@ -26,13 +26,13 @@ def check_size(size: int, name: str, content_type: str, options: FetchOptions) -
 
 
 def most_bytes(options: FetchOptions) -> int:
-    """How much of a file to read: one byte past the larger limit is enough to refuse it."""
+    """Return how much of a file to read: one byte over the larger limit is enough to refuse it."""
     largest = max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB
     return int(min(largest + 1, sys.maxsize))
 
 
 def read_at_most(read: Callable[[int], bytes], limit: int) -> bytes:
-    """`read(limit)` would set aside that much memory, however little there is to read."""
+    """Read up to `limit` bytes. `read(limit)` would allocate that much even for a small file."""
     chunks = []
     while limit > 0:
         chunks.append(read(min(limit, _CHUNK_BYTES)))

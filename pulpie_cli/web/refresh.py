@@ -18,7 +18,7 @@ _MAX_DELAY_SECONDS = 30
 _MAX_NOTICE_CHARS = 500
 
 
-def refresh_location(resource: Resource) -> str | None:
+def find_refresh_location(resource: Resource) -> str | None:
     """Return the URL, as written, that a meta refresh redirects to, or None."""
     head = resource.body[:_MAX_SCANNED_LENGTH]
     if not (is_html(resource.content_type) and _REFRESH_HINT.search(head.lower())):

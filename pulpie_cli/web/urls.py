@@ -1,4 +1,4 @@
-"""URLs, read as a browser reads them and kept apart from their passwords."""
+"""Parse and normalize URLs as a browser does, and keep their passwords out of messages."""
 
 import ipaddress
 import re
@@ -12,27 +12,27 @@ from pulpie_cli.core.errors import BadInput, Refused
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _USERINFO = re.compile(r"^(\s*(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,})[^/\\?#]*@", re.IGNORECASE)
-# A password with a bare / ? or # in it: what follows the colon is then no port.
+# A password with an unescaped / ? or #, recognized by a colon that no port number follows.
 _BROKEN_USERINFO = re.compile(r"^([^/]*//)[^/\\?#:\[]*:(?!\d*(?:[/\\?#]|$)).*@", re.DOTALL)
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _LAST_LABEL_IS_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[0-9a-f]*)\.?$")
 _BARE_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _DOT_SEGMENT = re.compile(r"/(?:\.|%2e){1,2}(?=/|$)", re.IGNORECASE)
-# Each layer that handles a request parses its URL.
+# Several layers parse the URL of each request.
 _MAX_CACHED_URLS = 256
-_KEPT_IN_URL = "%/?:@!$&'()*+,;=[]|^"
+_SAFE_CHARACTERS = "%/?:@!$&'()*+,;=[]|^"
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """An http or https URL in one spelling, so that every check sees the host that is asked."""
+    """A normalized http or https URL, so that each check sees the host that is really requested."""
 
     scheme: str
     host: str
-    """Lower-case ASCII. An address is in its usual form, with no brackets."""
+    """Lower-case ASCII. An IP address is in canonical form, without brackets."""
     port: int
     path: str
-    """With the query."""
+    """Includes the query."""
     userinfo: str = field(default="", repr=False, compare=False)
 
     @property
@@ -43,18 +43,18 @@ class Target:
 
     @property
     def url(self) -> str:
-        """With neither userinfo nor fragment."""
+        """The URL without its userinfo and fragment."""
         return self.origin + self.path
 
 
 def without_userinfo(url: str) -> str:
-    """`url` less its `user:password@`, fit for a message or a file. It need not be valid."""
+    """Remove `user:password@` from `url`, which need not be valid, before it is shown or saved."""
     return _BROKEN_USERINFO.sub(r"\1", _USERINFO.sub(r"\1", url))
 
 
 @lru_cache(_MAX_CACHED_URLS)
 def parse_url(url: str, base: str = "") -> Target:
-    """The target of `url`, which may be relative to `base`."""
+    """Parse `url`, which may be relative to `base`. Raises BadInput, or Refused if not http(s)."""
     before_query, mark, query = url.strip().partition("?")
     try:
         parts = urlsplit(urljoin(base, before_query.replace("\\", "/") + mark + query))
@@ -63,9 +63,11 @@ def parse_url(url: str, base: str = "") -> Target:
                 f"{without_userinfo(url) or 'An empty string'} is not an http or https URL.",
                 remedy="Give an address that starts with https:// or http://.",
             )
-        host = normal_host(unquote(parts.hostname or ""))
+        host = normalize_host(unquote(parts.hostname or ""))
         port = DEFAULT_PORTS[parts.scheme] if parts.port is None else parts.port
-        path = _escape(_without_dots(parts.path or "/") + (parts.query and f"?{parts.query}"))
+        path = _escape(
+            _remove_dot_segments(parts.path or "/") + (parts.query and f"?{parts.query}")
+        )
     except ValueError:
         # Not chained: the library's message may quote the password.
         raise BadInput(
@@ -76,17 +78,20 @@ def parse_url(url: str, base: str = "") -> Target:
 
 
 def route_of(url: str) -> str:
-    """The fragment of `url` if it is an app's path, `#/guide` or `#!/guide`; else nothing.
+    """Return the fragment of `url` if it is a single-page app's route: `#/guide` or `#!/guide`.
 
-    `#/` is the app's top page, which needs no route.
+    Otherwise return an empty string, as also for `#/`, which is the app's top page.
     """
     fragment = url.partition("#")[2].strip()
     is_route = fragment.startswith(("/", "!/")) and fragment.strip("!/")
     return f"#{_escape(fragment)}" if is_route else ""
 
 
-def normal_host(host: str) -> str:
-    """`0x7f.1` is 127.0.0.1 and `Bücher.example` is xn--bcher-kva.example. Raises ValueError."""
+def normalize_host(host: str) -> str:
+    """Return the canonical form of `host`, or raise ValueError.
+
+    `0x7f.1` becomes 127.0.0.1, and `Bücher.example` becomes xn--bcher-kva.example.
+    """
     # A zone (`fe80::1%eth0`) may hold any text, so it falls through and is refused.
     if ":" in host and "%" not in host:
         return str(ipaddress.IPv6Address(host))
@@ -105,8 +110,11 @@ def normal_host(host: str) -> str:
         raise ValueError("not an IPv4 address") from error
 
 
-def _without_dots(path: str) -> str:
-    """urljoin leaves an absolute URL's `..`, which would lead past a scope or robots.txt."""
+def _remove_dot_segments(path: str) -> str:
+    """Resolve `.` and `..` in `path`.
+
+    urljoin keeps them in an absolute URL, where they could escape a scope or a robots.txt rule.
+    """
     if not _DOT_SEGMENT.search(path):
         return path
     kept: list[str] = []
@@ -120,4 +128,4 @@ def _without_dots(path: str) -> str:
 
 
 def _escape(path: str) -> str:
-    return quote(_BARE_PERCENT.sub("%25", path), safe=_KEPT_IN_URL, errors="surrogateescape")
+    return quote(_BARE_PERCENT.sub("%25", path), safe=_SAFE_CHARACTERS, errors="surrogateescape")

@@ -25,9 +25,9 @@ def reset(handler):
 
 FAILING = {
     "drip": (dripping(HTML + b"\r\n"), "timed out"),
-    "reset": (reset, "broke off"),
-    "short": (raw(HTML + b"Content-Length: 9999\r\n\r\n" + PAGE), "broke off"),
-    "half-gzip": (Reply(gzip.compress(PAGE)[:-40], headers=GZIP), "broke off"),
+    "reset": (reset, "disconnected"),
+    "short": (raw(HTML + b"Content-Length: 9999\r\n\r\n" + PAGE), "disconnected"),
+    "half-gzip": (Reply(gzip.compress(PAGE)[:-40], headers=GZIP), "disconnected"),
     "loop": (redirect("loop"), "redirects more than 10 times"),
     "gigabyte": (Reply(GIGABYTE, headers={"Content-Encoding": "gzip, gzip"}), "larger than 20 MB"),
 }

@@ -36,7 +36,7 @@ WAYS_OUT = {
     # Given bytes, never an address; test_addresses.py checks that they follow none.
     "feedparser": "readers/feed.py",
     "lxml": "readers/common/archive.py readers/common/elements.py readers/xml.py readers/office/*",
-    "urllib.request": "sources/inputs.py web/transport/adapter.py",  # url2pathname, getproxies.
+    "urllib.request": "sources/inputs.py web/transport/session.py",  # url2pathname, getproxies.
     # They listen.
     "anyio": "server/* mcp_adapter/*",
     "mcp": "server/* mcp_adapter/*",

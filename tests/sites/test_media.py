@@ -20,7 +20,7 @@ from pulpie_cli.core.errors import (
     FetchTimeout,
     UnsupportedType,
 )
-from pulpie_cli.readers.common.endpoint import seconds_for
+from pulpie_cli.readers.common.endpoint import upload_timeout
 from tests.loopback import Reply, redirect
 
 API = "https://models.example/v1"
@@ -147,7 +147,7 @@ def test_the_timeout_applies(web, file, request):
     [(30, 1000, 600), (60, 2_500_000, 1800), (900, 1000, 900), (5, 2_500_000, 15)],
 )
 def test_timeout_is_extended_unless_the_user_shortened_it(timeout, size, seconds):
-    assert seconds_for(size, FetchOptions(timeout=timeout)) == seconds
+    assert upload_timeout(size, FetchOptions(timeout=timeout)) == seconds
 
 
 def test_the_proxy_applies(web, image_file):

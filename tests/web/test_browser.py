@@ -27,12 +27,12 @@ from pulpie_cli.core.errors import (
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
 from pulpie_cli.sources.url import obtain
-from pulpie_cli.web.browser import patience
-from pulpie_cli.web.browser.documents import as_document
+from pulpie_cli.web.browser import tab
+from pulpie_cli.web.browser.interception import prepare_document
 from pulpie_cli.web.browser.program import find_chromium
 from pulpie_cli.web.fetcher import Fetcher
+from pulpie_cli.web.messages import FullResponse
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.reply import Relayed
 from tests.loopback import Reply, Site, page, redirect
 from tests.web.apps import SCRIPT, app, greeting_socket
 
@@ -183,8 +183,8 @@ def test_a_page_that_names_no_charset_or_asks_to_be_downloaded_is_shown(site, fe
     ],
 )
 def test_the_browser_is_told_of_utf8_only_where_it_would_err(kind, body, given):
-    response = Relayed(200, (("content-type", kind),), body)
-    assert as_document(response).headers == (("Content-Type", given),)
+    response = FullResponse(200, (("content-type", kind),), body)
+    assert prepare_document(response).headers == (("Content-Type", given),)
 
 
 def test_a_script_may_lead_to_another_page_or_a_file(site, fetcher):
@@ -204,7 +204,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("case", FAULTS)
 def test_a_page_that_fails_says_why(site, fetcher, case, monkeypatch):
-    monkeypatch.setattr(patience, "_QUIET_IF_BLANK_SECONDS", 0.25)
+    monkeypatch.setattr(tab, "_IDLE_IF_BLANK_SECONDS", 0.25)
     script, kind, message = FAULTS[case]
     site.pages["/"], site.pages["/broken"] = app(script), Reply(status=500)
     with pytest.raises(kind, match=message):

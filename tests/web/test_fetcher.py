@@ -21,7 +21,7 @@ from pulpie_cli.core.errors import (
 from pulpie_cli.web import client
 from pulpie_cli.web.cancellation import StopSignal
 from pulpie_cli.web.fetcher import Fetcher
-from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.guard import AddressGuard
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import parse_url
 from tests.loopback import Reply, redirect
@@ -145,19 +145,24 @@ FAULTS = {
     "unknown status": (Reply(status=999), HttpError, "answered 999", 1),
     "redirect to nowhere": (Reply(status=302), HttpError, "302 Found", 1),
     "redirect to nonsense": (redirect("http://[x/"), FetchFailed, "not a valid URL", 1),
-    "hung up": (lambda handler: None, ConnectionFailed, "broke off", 3),
-    "cut short": (raw(OK + b"Content-Length: 9\r\n\r\nabc"), ConnectionFailed, "broke off", 3),
+    "hung up": (lambda handler: None, ConnectionFailed, "disconnected", 3),
+    "cut short": (raw(OK + b"Content-Length: 9\r\n\r\nabc"), ConnectionFailed, "disconnected", 3),
     "cut in a chunk": (
         raw(OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n"),
         ConnectionFailed,
-        "broke off",
+        "disconnected",
         3,
     ),
     "not http": (raw(b"SSH-2.0\r\n"), FetchFailed, "valid HTTP", 1),
     "not gzip": (Reply("plain", headers=GZIP), FetchFailed, "not compressed", 1),
-    "half a gzip": (Reply(PACKED[:-30], headers=GZIP), ConnectionFailed, "broke off", 3),
+    "half a gzip": (Reply(PACKED[:-30], headers=GZIP), ConnectionFailed, "disconnected", 3),
     "longer than it says": (raw(OK + b"Content-Length: 2\r\n\r\nabc"), FetchFailed, "more than", 1),
-    "a part": (Reply("a", 206, headers={"Content-Range": "bytes 0-0/9"}), FetchFailed, "a part", 1),
+    "a part": (
+        Reply("a", 206, headers={"Content-Range": "bytes 0-0/9"}),
+        FetchFailed,
+        "only part",
+        1,
+    ),
 }
 
 
@@ -333,7 +338,7 @@ def test_a_post_on_a_connection_that_the_site_closes_is_not_repeated_unasked(sit
     site.pages["/"] = once_a_connection()
     with Fetcher(FetchOptions(retries=0)) as fetcher:
         fetcher.fetch(site.url())
-        with pytest.raises(ConnectionFailed, match="broke off"):
+        with pytest.raises(ConnectionFailed, match="disconnected"):
             fetcher.fetch(site.url(), body=b"once")
     assert len(site.requests) == 2
 
@@ -374,11 +379,13 @@ def test_the_headers_of_one_fetch_stay_with_its_origin(site, other_site):
 
 
 def test_idle_hosts_are_forgotten_but_not_one_that_asked_for_a_pause(monkeypatch):
-    monkeypatch.setattr(client, "_HOSTS_REMEMBERED", 3)
-    hosts = client.Client(options := FetchOptions(no_cache=True), Guard(options), StopSignal())
+    monkeypatch.setattr(client, "_MAX_IDLE_THROTTLES", 3)
+    http_client = client.HttpClient(
+        options := FetchOptions(no_cache=True), AddressGuard(options), StopSignal()
+    )
     idle, paused, *others = (parse_url(f"http://{n}.example/") for n in "abcdefgh")
-    before = hosts.host(idle), hosts.host(paused)
+    before = http_client.throttle(idle), http_client.throttle(paused)
     before[1].slow_down(30, 429)
     for other in others:
-        hosts.host(other)
-    assert hosts.host(idle) is not before[0] and hosts.host(paused) is before[1]
+        http_client.throttle(other)
+    assert http_client.throttle(idle) is not before[0] and http_client.throttle(paused) is before[1]

@@ -3,7 +3,7 @@
 import pytest
 
 from pulpie_cli.core.errors import BadInput, Refused
-from pulpie_cli.web.guard import Guard, kind_of
+from pulpie_cli.web.guard import AddressGuard, classify_address
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import redirect
 
@@ -25,7 +25,7 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_address_is_of_its_kind(kind):
     addresses = KINDS[kind].split()
-    assert {each: kind_of(each) for each in addresses} == dict.fromkeys(addresses, kind)
+    assert {each: classify_address(each) for each in addresses} == dict.fromkeys(addresses, kind)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_each_address_is_of_its_kind(kind):
     ],
 )
 def test_only_host_admits_what_its_pattern_names(pattern, host, port, matches):
-    guard = Guard(FetchOptions(only_host=(pattern,)))
+    guard = AddressGuard(FetchOptions(only_host=(pattern,)))
     if matches:
         guard.check_host(host, port)
     else:
@@ -54,19 +54,19 @@ def test_only_host_admits_what_its_pattern_names(pattern, host, port, matches):
 def test_a_blocked_network_outranks_every_permission(address):
     options = FetchOptions(block_network=("8.8.0.0/16",), allow_private=True, allow_host=("a.io",))
     with pytest.raises(Refused, match=r"blocked network 8\.8\.0\.0/16"):
-        Guard(options).check_address("a.io", 80, address)
+        AddressGuard(options).check_address("a.io", 80, address)
 
 
 @pytest.mark.parametrize("name", ["localhost", "app.localhost.", "intranet", "db.corp.internal"])
 def test_a_local_name_is_not_handed_to_a_proxy(name):
     with pytest.raises(Refused, match="private name"):
-        Guard(FetchOptions()).check_proxied_name(name, 80)
+        AddressGuard(FetchOptions()).check_proxied_name(name, 80)
 
 
 @pytest.mark.parametrize("option", ["allow_host", "only_host", "block_network"])
 def test_a_malformed_rule_is_named(option):
     with pytest.raises(BadInput, match=option.replace("_", "-")):
-        Guard(FetchOptions(**{option: ("not valid",)}))
+        AddressGuard(FetchOptions(**{option: ("not valid",)}))
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "2130706433", "0x7f.1", "[::ffff:7f00:1]", "a.io"])

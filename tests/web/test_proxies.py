@@ -84,7 +84,7 @@ def test_a_proxy_that_wants_a_login_says_where_to_put_it(proxy, fetch):
 
 
 def test_a_proxy_that_fails_is_named_without_its_password(proxy, fetch):
-    with pytest.raises(ConnectionFailed, match=f"The proxy {proxy.origin} did not pass on"):
+    with pytest.raises(ConnectionFailed, match=f"The proxy {proxy.origin} did not forward"):
         fetch("https://docs.example.com/", proxy=proxy.origin.replace("//", "//me:secret@"))
 
 

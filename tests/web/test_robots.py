@@ -85,7 +85,7 @@ def test_a_low_limit_on_redirects_does_not_set_the_file_aside(site):
 
 
 def test_an_old_file_is_read_again(site, robots, monkeypatch):
-    monkeypatch.setattr("pulpie_cli.web.robots._GOOD_SECONDS", -1)
+    monkeypatch.setattr("pulpie_cli.web.robots._MAX_AGE_SECONDS", -1)
     assert robots.allows(site.url("/a"))
     site.pages["/robots.txt"] = text("User-agent: *\nDisallow: /")
     assert not robots.allows(site.url("/a"))

@@ -1,1 +1,1 @@
-"""Running a page's scripts in Chromium, which is given no network of its own."""
+"""Run a page's JavaScript in Chromium, which has no network access of its own."""

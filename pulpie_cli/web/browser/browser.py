@@ -1,4 +1,4 @@
-"""One Chromium for any number of threads. A thread of its own drives it, on an event loop."""
+"""Share one Chromium between threads, by driving it from an event loop on a thread of its own."""
 
 import asyncio
 import atexit
@@ -14,26 +14,27 @@ from playwright.async_api import Error, Playwright, async_playwright
 from pulpie_cli.core.document import Redirect, Resource
 from pulpie_cli.core.errors import FetchFailed, PulpieError
 from pulpie_cli.web.browser import tab
-from pulpie_cli.web.browser.gate import Gate
-from pulpie_cli.web.browser.network import Network
+from pulpie_cli.web.browser.interception import PLACEHOLDER_ORIGIN, RenderJob
+from pulpie_cli.web.browser.network import BrowserNetwork, WebSocketProxy
 from pulpie_cli.web.browser.program import launch
-from pulpie_cli.web.browser.traffic import NOWHERE, Errand
 from pulpie_cli.web.cancellation import stopped_error
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 
-# Each is a process of a hundred megabytes or more.
-_MOST_TABS = 4
+# Each tab is a process of a hundred megabytes or more.
+_MAX_TABS = 4
 _CLOSE_SECONDS = 10.0
 
 
 class Browser:
-    def __init__(self, program: str, network: Network, options: FetchOptions) -> None:
+    """Renders pages in Chromium, which starts when the first one is requested. Thread-safe."""
+
+    def __init__(self, program: str, network: BrowserNetwork, options: FetchOptions) -> None:
         self._options = options
         self._network = network
         self._program = program
-        self._gate = Gate(network.connect, options.max_document_mb * BYTES_PER_MB)
-        self._tabs = asyncio.Semaphore(min(_MOST_TABS, options.connections))
-        self._started = AsyncExitStack()
+        self._proxy = WebSocketProxy(network.connect, options.max_document_mb * BYTES_PER_MB)
+        self._tabs = asyncio.Semaphore(min(_MAX_TABS, options.connections))
+        self._cleanup = AsyncExitStack()
         self._driver: tuple[Playwright, int] | None = None
         self._launch: asyncio.Task[Chromium] | None = None
         self._renders: set[asyncio.Task[Resource]] = set()
@@ -46,29 +47,29 @@ class Browser:
         atexit.register(self.close)
 
     def render(self, url: str, allow: Callable[[Redirect, str], None] | None = None) -> Resource:
-        """What the page shows once its scripts are done. `allow` is as for Fetcher.fetch."""
-        return self._wait_for(Errand(url, url, allow))
+        """Return the HTML of `url` after its scripts have run. `allow` is as in Fetcher.fetch."""
+        return self._run_job(RenderJob(url, url, allow))
 
     def render_content(self, page: Resource, name: str) -> Resource:
-        """The same for HTML that is already here. It stays at its address, if it has one."""
-        url = page.url if page.url.startswith("http") else f"{NOWHERE}/"
-        shown = self._wait_for(Errand(url, name, html=page.text()))
+        """Render HTML that we already have, as if it came from its URL. It cannot navigate."""
+        url = page.url if page.url.startswith("http") else f"{PLACEHOLDER_ORIGIN}/"
+        rendered = self._run_job(RenderJob(url, name, html=page.text()))
         return replace(
-            shown, url=page.url, name=page.name, redirects=(), is_no_store=page.is_no_store
+            rendered, url=page.url, name=page.name, redirects=(), is_no_store=page.is_no_store
         )
 
-    def _wait_for(self, errand: Errand) -> Resource:
+    def _run_job(self, job: RenderJob) -> Resource:
         with self._lock:
             if self._is_closed:
                 raise stopped_error()
-            outcome = asyncio.run_coroutine_threadsafe(self._render(errand), self._loop)
+            future = asyncio.run_coroutine_threadsafe(self._render(job), self._loop)
         try:
-            return outcome.result()
+            return future.result()
         except CancelledError:
             raise stopped_error() from None
 
     def close(self) -> None:
-        """End Chromium, and wait for that. Renders on other threads fail at once."""
+        """Stop Chromium and wait for it to exit. Renders on other threads fail at once."""
         with self._lock:
             if not self._is_closed:
                 self._is_closed = True
@@ -77,23 +78,23 @@ class Browser:
         atexit.unregister(self.close)
 
     def _run(self) -> None:
-        # Playwright leaves errors unclaimed when a page closes under it, which asyncio would log.
+        # Playwright leaves errors unretrieved when a page closes under it, which asyncio would log.
         self._loop.set_exception_handler(lambda loop, context: None)
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._live())
+            runner.run(self._serve_until_closed())
 
-    async def _live(self) -> None:
+    async def _serve_until_closed(self) -> None:
         await self._closing.wait()
         for render in self._renders:
             render.cancel()
         # Playwright's driver ends the browsers that it started when it stops, or when we die.
         # If Ctrl-C has ended it first, any of this can fail with a bare Exception.
         with suppress(Exception):
-            async with self._started, asyncio.timeout(_CLOSE_SECONDS):
+            async with self._cleanup, asyncio.timeout(_CLOSE_SECONDS):
                 if self._launch:
                     await (await self._launch).close()
 
-    async def _render(self, errand: Errand) -> Resource:
+    async def _render(self, job: RenderJob) -> Resource:
         if task := asyncio.current_task():
             self._renders.add(task)
             task.add_done_callback(self._renders.discard)
@@ -105,17 +106,15 @@ class Browser:
                     ignore_https_errors=self._options.insecure,
                 )
                 async with context:
-                    return await tab.render(
-                        context, errand, self._network, self._gate, self._options
-                    )
+                    return await tab.render(context, job, self._network, self._proxy, self._options)
         except Error as error:
             raise FetchFailed(
-                f"The browser broke down on {errand.name}.",
+                f"The browser failed on {job.name}.",
                 remedy="Check for free memory and try again, or try --no-render.",
             ) from error
 
     async def _chromium(self) -> Chromium:
-        """Started for the first page, and again if it has died. If it cannot, it is tried once."""
+        """Return Chromium, launching it at first and after a crash. A failed launch is final."""
         last = self._launch
         if last is None or (last.done() and not last.result().is_connected()):
             last = self._launch = asyncio.create_task(self._start())
@@ -123,16 +122,16 @@ class Browser:
 
     async def _start(self) -> Chromium:
         if self._driver is None:
-            server = await self._gate.open()
-            self._started.callback(server.close)
-            # Stopped even if it does not get as far as starting.
-            driver = self._started.push_async_exit(async_playwright())
+            server = await self._proxy.open()
+            self._cleanup.callback(server.close)
+            # Registered first, so that the driver is stopped even if it fails to start.
+            driver = self._cleanup.push_async_exit(async_playwright())
             try:
                 self._driver = await driver.start(), server.sockets[0].getsockname()[1]
-            except Exception as error:  # Playwright raises a bare one.
+            except Exception as error:  # Playwright raises a bare Exception.
                 raise PulpieError(
                     "Playwright's driver, which runs the browser, did not start.",
-                    remedy="Lift any `ulimit -v`, or install the render extra again.",
+                    remedy="Remove any `ulimit -v`, or install the render extra again.",
                 ) from error
-        playwright, gate_port = self._driver
-        return await launch(playwright, self._program, gate_port)
+        playwright, proxy_port = self._driver
+        return await launch(playwright, self._program, proxy_port)

@@ -1,7 +1,7 @@
-"""What a tab shows, as plain HTML.
+"""Serialize Chromium's DOM snapshot as plain HTML.
 
-Chromium's snapshot has shadow trees, open and closed, with their slots filled. A frame's document
-becomes its `srcdoc`.
+The snapshot includes shadow trees, open and closed, with their slots filled. A frame's document
+becomes its `srcdoc` attribute.
 """
 
 import re
@@ -13,26 +13,26 @@ from urllib.parse import unquote
 from pulpie_cli.text.html_tags import format_start_tag, is_valid_name
 
 _ELEMENT, _TEXT = 1, 3
-_VOID = frozenset(
+_VOID_TAGS = frozenset(
     {"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "source"}
     | {"track", "wbr"}
 )
-_UNSHOWN = frozenset({"noscript", "noframes", "noembed", "template"})
-# Scripts that hold metadata or formulas. Of any other, only the tag is kept.
+_HIDDEN_TAGS = frozenset({"noscript", "noframes", "noembed", "template"})
+# Scripts that hold metadata or formulas. Other scripts keep their tag but lose their text.
 _DATA_SCRIPT = re.compile(r"application/ld\+json|math/", re.IGNORECASE)
-_MOST_FRAME_LEVELS = 3
+_MAX_FRAME_DEPTH = 3
 
 
-def html_of(snapshot: dict[str, Any], number: int = 0, level: int = 0) -> str:
-    """Document `number` of the reply to DOMSnapshot.captureSnapshot."""
-    return _Document(snapshot, number, level).html()
+def snapshot_to_html(snapshot: dict[str, Any], document_index: int = 0, depth: int = 0) -> str:
+    """Return the HTML of one document in the result of DOMSnapshot.captureSnapshot."""
+    return _DocumentSerializer(snapshot, document_index, depth).html()
 
 
-class _Document:
-    def __init__(self, snapshot: dict[str, Any], number: int, level: int) -> None:
-        self._snapshot, self._level = snapshot, level
+class _DocumentSerializer:
+    def __init__(self, snapshot: dict[str, Any], document_index: int, depth: int) -> None:
+        self._snapshot, self._depth = snapshot, depth
         self._strings: list[str] = [*snapshot["strings"], ""]  # -1 stands for none.
-        self._document = snapshot["documents"][number]
+        self._document = snapshot["documents"][document_index]
         nodes = self._nodes = self._document["nodes"]
         self._in_shadow = set(nodes["shadowRootType"]["index"])
         frames = nodes["contentDocumentIndex"]
@@ -43,15 +43,15 @@ class _Document:
 
     def html(self) -> str:
         pieces = ["<!doctype html>"]
-        steps: list[int | str] = [*reversed(self._children[0])]
-        while steps:
-            step = steps.pop()
-            if isinstance(step, str):
-                pieces.append(step)
-            elif self._nodes["nodeType"][step] == _TEXT:
-                pieces.append(escape(self._text(step), quote=False))
-            elif self._nodes["nodeType"][step] == _ELEMENT:
-                steps += reversed(self._element(step))
+        stack: list[int | str] = [*reversed(self._children[0])]
+        while stack:
+            item = stack.pop()
+            if isinstance(item, str):
+                pieces.append(item)
+            elif self._nodes["nodeType"][item] == _TEXT:
+                pieces.append(escape(self._text(item), quote=False))
+            elif self._nodes["nodeType"][item] == _ELEMENT:
+                stack += reversed(self._expand_element(item))
         return "".join(pieces)
 
     def _field(self, name: str) -> str:
@@ -61,15 +61,21 @@ class _Document:
         return self._strings[int(self._nodes["nodeValue"][node])]
 
     def _attributes(self, node: int) -> dict[str, str]:
-        written = [self._strings[index] for index in self._nodes["attributes"][node]]
-        return dict(zip(written[::2], written[1::2], strict=True))
+        names_and_values = [self._strings[index] for index in self._nodes["attributes"][node]]
+        return dict(zip(names_and_values[::2], names_and_values[1::2], strict=True))
 
-    def _element(self, node: int) -> list[int | str]:
+    def _expand_element(self, node: int) -> list[int | str]:
+        """Return an element's tags as strings, with the indexes of its children between them."""
         name = self._strings[self._nodes["nodeName"][node]].lower()
         attributes = self._attributes(node)
         children: list[int | str] = [*self._children[node]]
         is_shadow_style = name == "style" and node in self._in_shadow
-        if name in _UNSHOWN or name.startswith("::") or is_shadow_style or not is_valid_name(name):
+        if (
+            name in _HIDDEN_TAGS
+            or name.startswith("::")
+            or is_shadow_style
+            or not is_valid_name(name)
+        ):
             return []
         if name == "slot":
             return children
@@ -79,30 +85,30 @@ class _Document:
             children = [text.replace("</", "<\\/")]
         elif name in ("iframe", "frame"):
             children = []
-            self._fill_frame(node, attributes)
-        elif name == "head" and self._level and self._field("documentURL").startswith("http"):
+            self._inline_frame(node, attributes)
+        elif name == "head" and self._depth and self._field("documentURL").startswith("http"):
             children.insert(0, format_start_tag("base", [("href", self._field("baseURL"))]))
         elif name == "a":
-            self._mend_permalink(node, attributes)
+            self._fix_permalink(node, attributes)
         elif name in ("pre", "textarea"):
-            children.insert(0, "\n")  # The parser drops the first.
-        opening = format_start_tag(name, attributes.items())
-        return [opening] if name in _VOID else [opening, *children, f"</{name}>"]
+            children.insert(0, "\n")  # A parser drops the first newline.
+        start_tag = format_start_tag(name, attributes.items())
+        return [start_tag] if name in _VOID_TAGS else [start_tag, *children, f"</{name}>"]
 
-    def _mend_permalink(self, node: int, attributes: dict[str, str]) -> None:
-        """Where routes take up the fragment, a heading links to itself as `#/page?id=heading`."""
+    def _fix_permalink(self, node: int, attributes: dict[str, str]) -> None:
+        """Rewrite a heading's link to itself from a route, `#/page?id=heading`, to `#heading`."""
         own_id = self._attributes(self._nodes["parentIndex"][node]).get("id")
         route, _, query = attributes.get("href", "").partition("?")
         if own_id and route.startswith(("#/", "#!/")) and unquote(query) == f"id={own_id}":
             attributes["href"] = f"#{own_id}"
 
-    def _fill_frame(self, node: int, attributes: dict[str, str]) -> None:
-        if (number := self._frames.get(node)) is None or self._level >= _MOST_FRAME_LEVELS:
+    def _inline_frame(self, node: int, attributes: dict[str, str]) -> None:
+        if (document_index := self._frames.get(node)) is None or self._depth >= _MAX_FRAME_DEPTH:
             return
-        # One that was refused stays as it is written, to become a link.
-        address = self._strings[self._snapshot["documents"][number]["documentURL"]]
-        was_refused = address.startswith("chrome-error:") or (
-            address in ("", "about:blank") and attributes.get("src", "").startswith(("http", "/"))
+        # A blocked frame is left as it is, and is later converted to a link.
+        url = self._strings[self._snapshot["documents"][document_index]["documentURL"]]
+        was_blocked = url.startswith("chrome-error:") or (
+            url in ("", "about:blank") and attributes.get("src", "").startswith(("http", "/"))
         )
-        if not was_refused:
-            attributes["srcdoc"] = html_of(self._snapshot, number, self._level + 1)
+        if not was_blocked:
+            attributes["srcdoc"] = snapshot_to_html(self._snapshot, document_index, self._depth + 1)

@@ -1,8 +1,8 @@
-// Runs before a page's own scripts, and lets patience.py ask how far they have come.
+// Runs before a page's own scripts, and lets tab.py poll their progress.
 (() => {
   // A timer that is due this soon after loading or scrolling may be about to add content.
   const SOON_MS = 2500;
-  const UNSEEN = new Set(["SCRIPT", "STYLE", "NOSCRIPT", "TEMPLATE"]);
+  const HIDDEN_TAGS = new Set(["SCRIPT", "STYLE", "NOSCRIPT", "TEMPLATE"]);
   const { setTimeout, clearTimeout } = window;
   const { attachShadow } = Element.prototype;
   const timers = new Map();
@@ -42,15 +42,15 @@
     let size = 0;
     let sample = "";
     for (const node of nodes()) {
-      const isSeenText = node.nodeType === Node.TEXT_NODE && !UNSEEN.has(node.parentNode.nodeName);
-      size += isSeenText ? node.length : 1;
-      if (isSeenText && sample.length < sampleChars) {
+      const isVisibleText = node.nodeType === Node.TEXT_NODE && !HIDDEN_TAGS.has(node.parentNode.nodeName);
+      size += isVisibleText ? node.length : 1;
+      if (isVisibleText && sample.length < sampleChars) {
         sample += node.data.trim().slice(0, sampleChars);
       }
     }
     const now = performance.now();
-    const isDue = document.readyState !== "complete" || [...timers.values()].some((due) => due >= now);
-    return [size, sample, isDue];
+    const hasPendingTimer = [...timers.values()].some((due) => due >= now);
+    return [size, sample, document.readyState !== "complete" || hasPendingTimer];
   }
 
   // Many apps scroll a pane, not the window.
@@ -60,7 +60,7 @@
       const canScroll = node?.clientHeight && node.scrollHeight > node.clientHeight;
       if (canScroll) node.scrollTo({ top: node.scrollHeight, behavior: "instant" });
     }
-    // A page that is shorter than the window has no scrolling of its own to tell of.
+    // A page that is shorter than the window fires no scroll event by itself.
     document.dispatchEvent(new Event("scroll", { bubbles: true }));
   }
 

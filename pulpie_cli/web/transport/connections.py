@@ -13,7 +13,7 @@ from typing import Any
 import urllib3
 import urllib3.connection
 
-from pulpie_cli.web.guard import Guard
+from pulpie_cli.web.guard import AddressGuard
 from pulpie_cli.web.transport.sockets import SocketDeadline, SocketFactory
 
 _READ_BUFFER_BYTES = 64 * 1024
@@ -23,7 +23,7 @@ class StaleConnection(Exception):
     """The site closed a keep-alive connection as a GET was sent. RFC 9112 allows a retry."""
 
 
-def guarded_pool_classes(sockets: SocketFactory, guard: Guard) -> dict[str, Any]:
+def guarded_pool_classes(sockets: SocketFactory, guard: AddressGuard) -> dict[str, Any]:
     """Return the `pool_classes_by_scheme` that make a PoolManager use guarded connections."""
     return {
         "http": partial(_GuardedPool, sockets=sockets, guard=guard),
@@ -32,7 +32,9 @@ def guarded_pool_classes(sockets: SocketFactory, guard: Guard) -> dict[str, Any]
 
 
 class _GuardedConnection(urllib3.connection.HTTPConnection):
-    def __init__(self, *args: Any, sockets: SocketFactory, guard: Guard, **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, sockets: SocketFactory, guard: AddressGuard, **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
         self._sockets = sockets
         self._guard = guard

@@ -45,7 +45,7 @@ class _StrictCookiePolicy(DefaultCookiePolicy):
 
 
 class SiteCookieJar(RequestsCookieJar):
-    """Holds the cookies that sites set during one run. When it is full, the oldest host's go."""
+    """Holds the cookies that sites set during one run. When full, it drops the oldest host's."""
 
     def __init__(self) -> None:
         super().__init__(_StrictCookiePolicy())

@@ -13,8 +13,8 @@ import urllib3
 from pulpie_cli.core.errors import FetchFailed
 from pulpie_cli.web import codings
 from pulpie_cli.web.limits import check_size
+from pulpie_cli.web.messages import FullResponse, ParsedResponse, has_no_store, is_success
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.reply import Relayed, Reply, has_no_store, is_success
 from pulpie_cli.web.transport.connections import DeadlineResponse
 from pulpie_cli.web.urls import without_userinfo
 
@@ -73,7 +73,7 @@ def read_body(raw: urllib3.HTTPResponse, url: str, options: FetchOptions) -> byt
             kept.append(chunk)
         return b"".join(kept)
 
-    encodings = codings.layers(raw.headers.get("Content-Encoding", ""), url)
+    encodings = codings.parse_content_encoding(raw.headers.get("Content-Encoding", ""), url)
     check_size(raw.length_remaining or 0, url, content_type, options)
     body = join_within_limit(raw.stream(_CHUNK_BYTES, decode_content=False))
     original = raw._original_response
@@ -83,14 +83,14 @@ def read_body(raw: urllib3.HTTPResponse, url: str, options: FetchOptions) -> byt
         if not encodings and _END_OF_PAGE not in body.lower():
             raise FetchFailed(
                 f"{url} sent more than its Content-Length says, so it may be incomplete.",
-                remedy="The fault is the site's; save the page from a browser instead.",
+                remedy="The site is at fault; save the page from a browser instead.",
             )
     for encoding in encodings:
         body = join_within_limit(codings.unpacked(body, encoding))
     return body
 
 
-def parse_response(response: LimitedResponse) -> Reply:
+def parse_response(response: LimitedResponse) -> ParsedResponse:
     """Return the parts of `response` that a fetch acts on. Only a success has its body read."""
     status, headers = response.status_code, response.headers
     is_no_store = has_no_store(headers.get("Cache-Control", ""))
@@ -98,10 +98,10 @@ def parse_response(response: LimitedResponse) -> Reply:
     may_store = not is_no_store and "*" not in vary
     if status == HTTPStatus.PARTIAL_CONTENT and not _is_whole_range(headers):
         raise FetchFailed(
-            f"{response.url} sent only a part of itself.", remedy="Send it no Range header."
+            f"{response.url} sent only part of its content.", remedy="Leave out any Range header."
         )
     if is_success(status) or status == HTTPStatus.NOT_MODIFIED:
-        return Reply(
+        return ParsedResponse(
             status,
             response.content,
             headers.get("Content-Type", ""),
@@ -114,19 +114,19 @@ def parse_response(response: LimitedResponse) -> Reply:
     if response.is_redirect:
         # Replayed from the cache, a redirect would not set its cookie.
         may_store = may_store and "Set-Cookie" not in headers
-        return Reply(status, location=redirect_location(response), may_store=may_store)
+        return ParsedResponse(status, location=redirect_location(response), may_store=may_store)
     response.discard_body()
-    return Reply(status, retry_after=_parse_retry_after(headers))
+    return ParsedResponse(status, retry_after=_parse_retry_after(headers))
 
 
-def read_full_response(response: LimitedResponse) -> Relayed:
+def read_full_response(response: LimitedResponse) -> FullResponse:
     """Return the headers and body of `response`, whatever its status."""
     headers = tuple(
         (name, decode_header_value(value))
         for name, value in response.raw.headers.items()
         if name.lower() not in _FRAMING_HEADERS
     )
-    return Relayed(response.status_code, headers, response.content)
+    return FullResponse(response.status_code, headers, response.content)
 
 
 def redirect_location(response: requests.Response) -> str:

@@ -17,7 +17,7 @@ import urllib3.exceptions
 
 from pulpie_cli.core.errors import BadInput, Refused
 from pulpie_cli.web.cancellation import StopSignal
-from pulpie_cli.web.guard import is_address
+from pulpie_cli.web.guard import is_ip_address
 from pulpie_cli.web.options import FetchOptions
 
 _CA_BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
@@ -72,7 +72,7 @@ class SocketFactory:
 
     def resolve(self, host: str, timeout: float) -> list[str]:
         """Return the IP addresses of `host`."""
-        if is_address(host):
+        if is_ip_address(host):
             return [host]
         rows = self._stop.call(
             lambda: socket.getaddrinfo(host, None, type=socket.SOCK_STREAM), timeout

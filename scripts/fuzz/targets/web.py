@@ -21,9 +21,9 @@ from pulpie_cli.sources.crawl.listings import gather
 from pulpie_cli.sources.lists import InputList, lines_of
 from pulpie_cli.sources.warc import records
 from pulpie_cli.web import page_keys
-from pulpie_cli.web.guard import Guard, is_address, kind_of
+from pulpie_cli.web.guard import AddressGuard, classify_address, is_ip_address
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.refresh import refresh_location
+from pulpie_cli.web.refresh import find_refresh_location
 from pulpie_cli.web.robots import Robots
 from pulpie_cli.web.transport.cookies import cookie_header, read_cookie_file
 from pulpie_cli.web.transport.errors import NETWORK_ERRORS
@@ -88,7 +88,7 @@ _WARCS = [
 _UNSAFE_NAME = re.compile(r'(^|/)(\.\.?)?(/|$)|[\\:*?"<>|\x00-\x1f]|[. ](/|$)')
 
 _OPTIONS = FetchOptions(max_html_mb=1, max_document_mb=1)
-_GUARD = Guard(_OPTIONS)
+_GUARD = AddressGuard(_OPTIONS)
 _FOLDER = tempfile.TemporaryDirectory()
 
 
@@ -101,7 +101,9 @@ def _check_url(body: bytes, choice: int) -> None:
     assert reparsed.origin == target.origin, "two readings of one host"
     assert urllib3.util.parse_url(target.url).host in (target.host, f"[{target.host}]")
     _GUARD.check_host(target.host, target.port)
-    assert not (is_address(target.host) and kind_of(target.host)), "the guard let it pass"
+    assert not (is_ip_address(target.host) and classify_address(target.host)), (
+        "the guard let it pass"
+    )
 
 
 def _check_file_names(body: bytes, _: int) -> None:
@@ -117,7 +119,7 @@ def _check_charset(body: bytes, choice: int) -> None:
     header, _, rest = body.partition(b"\n")
     resource = Resource(URL, rest, header.decode("latin-1")) if choice % 2 else Resource(URL, body)
     resource.text()
-    refresh_location(resource)
+    find_refresh_location(resource)
 
 
 def _check_site_listings(body: bytes, _: int) -> None:

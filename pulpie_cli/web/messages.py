@@ -1,4 +1,4 @@
-"""One request, the answer from a site, and what its status means."""
+"""The requests and responses that pass between the fetcher, the cache and the browser."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,36 +9,39 @@ from pulpie_cli.core.errors import HttpError
 from pulpie_cli.web.urls import Target
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
-# Those from 520 are Cloudflare's, for an origin that did not answer it.
-PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+# 520 to 524 are Cloudflare's, for an origin server that it could not reach.
+RETRYABLE_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 
-_SIGN_IN = "If the page needs a login, give one with --header, --cookie or --cookie-file."
-_CHECK_ADDRESS = "Check the address; the page may have moved."
+_LOGIN_REMEDY = "If the page needs a login, give one with --header, --cookie or --cookie-file."
+_CHECK_URL_REMEDY = "Check the address; the page may have moved."
 _REMEDIES = {
-    401: _SIGN_IN,
-    403: f"The site may turn programs away. {_SIGN_IN}",
-    404: _CHECK_ADDRESS,
+    401: _LOGIN_REMEDY,
+    403: f"The site may block automated clients. {_LOGIN_REMEDY}",
+    404: _CHECK_URL_REMEDY,
     407: "Put USER:PASSWORD@ before the host in the proxy's URL.",
     410: "The page was removed; look for what replaced it.",
     429: "Try again later, or with fewer --connections.",
 }
 
 
-class Request(NamedTuple):
+class HttpRequest(NamedTuple):
+    """One request, with its headers as text."""
+
     target: Target
     headers: Mapping[str, str]
     method: str = "GET"
     body: bytes | None = None
 
 
-class Relayed(NamedTuple):
-    """All that a site said, as a browser needs it. The body is decompressed."""
+class FullResponse(NamedTuple):
+    """A response with all its headers, as the browser needs it. The body is decompressed."""
 
     status: int
     headers: tuple[tuple[str, str], ...] = ()
     body: bytes = b""
 
     def header(self, name: str) -> str:
+        """Return the first header called `name` (in title case), or an empty string."""
         return next((value for key, value in self.headers if key.title() == name), "")
 
     @property
@@ -47,14 +50,14 @@ class Relayed(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
-    """The parts of a response that we act on. Only a success has a body."""
+class ParsedResponse:
+    """The parts of a response that a fetch acts on. Only a success has a body."""
 
     status: int
     body: bytes = b""
     content_type: str = ""
     location: str = ""
-    """Of a redirect, with no userinfo."""
+    """Where a redirect leads, without any password."""
     etag: str = ""
     last_modified: str = ""
     may_store: bool = True
@@ -73,9 +76,14 @@ def is_success(status: int) -> bool:
 
 
 def status_error(url: str, status: int) -> HttpError:
+    """Return the error for an unsuccessful status, with a remedy that suits it."""
     phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
-    is_sites_fault = status >= HTTPStatus.INTERNAL_SERVER_ERROR
-    otherwise = "The fault is the site's; try again later." if is_sites_fault else _CHECK_ADDRESS
+    is_server_error = status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    default_remedy = (
+        "The site has a problem; try again later." if is_server_error else _CHECK_URL_REMEDY
+    )
     return HttpError(
-        f"{url} answered {status}{phrase}.", remedy=_REMEDIES.get(status, otherwise), status=status
+        f"{url} answered {status}{phrase}.",
+        remedy=_REMEDIES.get(status, default_remedy),
+        status=status,
     )
