@@ -25,7 +25,7 @@ _HELP_ROW = ("-h, --help", "Show a summary (-h) or the full help (--help).")
 _SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
-class Command(TyperCommand):
+class PlainHelpCommand(TyperCommand):
     """A command with these help screens. Its context's `obj` lists the flags that `-h` shows."""
 
     def __init__(self, **settings: Any) -> None:
@@ -33,7 +33,7 @@ class Command(TyperCommand):
         _replace_help_option(self)
 
 
-class Group(TyperGroup):
+class PlainHelpGroup(TyperGroup):
     """The root command, with these help screens."""
 
     def __init__(self, **settings: Any) -> None:
@@ -41,7 +41,7 @@ class Group(TyperGroup):
         _replace_help_option(self)
 
 
-def _replace_help_option(command: Command | Group) -> None:
+def _replace_help_option(command: PlainHelpCommand | PlainHelpGroup) -> None:
     command.add_help_option = False
     command.params += [_help_option("-h", format_short_help), _help_option("--help", format_help)]
 
@@ -106,7 +106,7 @@ def format_help(context: typer.Context) -> str:
 
 
 def _format_usage(context: typer.Context) -> str:
-    if isinstance(context.command, Group):
+    if isinstance(context.command, PlainHelpGroup):
         return f"Usage: {context.command_path} [--version] COMMAND [OPTIONS]"
     arguments = (name for name, _ in _argument_rows(context))
     return " ".join(["Usage:", context.command_path, "[OPTIONS]", *arguments])
@@ -117,7 +117,7 @@ def _format_examples(context: typer.Context) -> str:
 
 
 def _command_rows(context: typer.Context) -> list[_Row]:
-    commands = context.command.commands if isinstance(context.command, Group) else {}
+    commands = context.command.commands if isinstance(context.command, PlainHelpGroup) else {}
     return [(name, _paragraphs(command.help)[0]) for name, command in commands.items()]
 
 

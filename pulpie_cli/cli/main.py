@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output, process
-from pulpie_cli.cli.help import Command, Group, format_epilog, format_short_help
+from pulpie_cli.cli.help import PlainHelpCommand, PlainHelpGroup, format_epilog, format_short_help
 from pulpie_cli.cli.parameters import expand_option_groups
 from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.version import __version__
@@ -81,12 +81,14 @@ def _run() -> int | None:
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     """Return the Typer app, with the named commands."""
     app = typer.Typer(name="pulpie", add_completion=False, pretty_exceptions_enable=False)
-    app.callback(cls=Group, epilog=format_epilog(EXAMPLES), invoke_without_command=True)(_root)
+    app.callback(cls=PlainHelpGroup, epilog=format_epilog(EXAMPLES), invoke_without_command=True)(
+        _root
+    )
     for name in names:
         module = importlib.import_module(f"{__package__}.{name}")
         register = app.command(
             name,
-            cls=Command,
+            cls=PlainHelpCommand,
             epilog=format_epilog(module.EXAMPLES),
             context_settings={"obj": getattr(module, "COMMON_FLAGS", None)},
         )

@@ -25,8 +25,7 @@ def prepare() -> None:
     _configure_streams()
     if sys.platform == "win32":
         start_interrupt_watchdog()
-    # The builtin engine's matrices are small: threads would only cost time to start and to spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As for workers; `tuning` says why.
     collect_garbage_rarely()
     atexit.register(gc.freeze)  # Nothing is worth collecting at exit.
 

@@ -16,7 +16,7 @@ EXAMPLES = ("pulpie token add laptop", "pulpie token ls", "pulpie token rm lapto
 
 
 @dataclass(frozen=True, slots=True)
-class Added:
+class AddedToken:
     """The JSON result of `token add`."""
 
     name: str
@@ -24,7 +24,7 @@ class Added:
 
 
 @dataclass(frozen=True, slots=True)
-class Revoked:
+class RevokedToken:
     """The JSON result of `token rm`."""
 
     name: str
@@ -52,8 +52,8 @@ def command(
         raise BadInput("The token needs a name.", remedy=f"Run: pulpie token {action} NAME")
     elif action == "add":
         secret = tokens.add(name)
-        output.write(as_json(Added(name, secret)) if json else f"{secret}\n")
+        output.write(as_json(AddedToken(name, secret)) if json else f"{secret}\n")
         output.info("Copy this token now. It cannot be shown again, since only its hash is stored.")
     else:
         tokens.remove(name)
-        output.write(as_json(Revoked(name)) if json else f"revoked {name}\n")
+        output.write(as_json(RevokedToken(name)) if json else f"revoked {name}\n")

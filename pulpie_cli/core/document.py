@@ -80,7 +80,7 @@ class Resource:
     """Whether its origin asked that no copy be cached."""
 
     def text(self) -> str:
-        """Decode the body."""
+        """Decode the body as a browser would."""
         return decode(self.body, self.content_type, self.url)
 
 

@@ -89,7 +89,7 @@ class _Worker:
 
     @property
     def exit_status(self) -> int | None:
-        """None while it runs. To a forked copy of this process, it has exited."""
+        """The exit status, or None while it runs. A fork of this process sees it as exited."""
         return self._process.poll()
 
     def run(self, task: Callable[[], T], limits: ResourceLimits) -> tuple[T, Exception | None]:
@@ -149,25 +149,25 @@ class ProcessPool:
         """Kill the tasks that were given `stop`, and refuse those still waiting for a worker."""
         stop.set()
         with self._lock:
-            doomed = [worker for worker, event in self._busy.items() if event is stop]
-            for worker in doomed:
+            killed = [worker for worker, event in self._busy.items() if event is stop]
+            for worker in killed:
                 del self._busy[worker]
-        for worker in doomed:
+        for worker in killed:
             worker.close()
 
     def close(self) -> None:
         """Kill every worker. Tasks on other threads fail at once."""
         with self._lock:
             self._is_closed = True
-            doomed, self._idle, self._busy = [*self._idle, *self._busy], [], {}
-        for worker in doomed:
+            killed, self._idle, self._busy = [*self._idle, *self._busy], [], {}
+        for worker in killed:
             worker.close()
 
     def _acquire(self, name: str, stop: threading.Event | None) -> _Worker:
         with self._lock:
             if self._is_closed or (stop and stop.is_set()):
                 raise WorkerDied(f"Reading {name} was stopped.", remedy="Try again.")
-            # One that was killed while idle is no fault of this task's.
+            # One that was killed while idle is replaced, so that this task does not fail.
             while self._idle and self._idle[-1].exit_status is not None:
                 self._idle.pop().close()
             worker = self._idle.pop() if self._idle else _start_worker(name)

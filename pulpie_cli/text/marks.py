@@ -45,11 +45,6 @@ BLANK = _SPACES + "\u200b\u200c\u200d\u2060\ufeff" + BREAK
 """The characters that are not content on their own."""
 
 
-#
-# CommonMark honours `**` only beside the right neighbours: `**注意。**次` stays literal. Where the
-# delimiters might fail, the span is written with HTML tags, which every reader takes.
-
-
 EMPHASIS_MARKUP = {STRONG: ("**", "strong"), EMPHASIS: ("*", "em"), STRIKE: ("~~", "del")}
 _OPENS = "".join(style.open for style in EMPHASIS_MARKUP)
 _CLOSES = "".join(style.close for style in EMPHASIS_MARKUP)
@@ -67,6 +62,7 @@ _EDGE = " "
 
 
 def is_all_bold(markdown: str) -> bool:
+    """Return whether the whole text is one bold span."""
     return markdown.startswith("**") and markdown.find("**", 2) == len(markdown) - 2
 
 

@@ -78,22 +78,22 @@ _HELP = Parameter(("-h", "--help"), "", "Show the help.")
 
 def read_command_line() -> Command:
     """Return the program, with its commands and their parameters."""
-    return _command(typer.main.get_command(build_app()))
+    return _read_command(typer.main.get_command(build_app()))
 
 
-def _command(command: Any) -> Command:
-    parameters = [_parameter(param) for param in command.params if not param.hidden]
+def _read_command(command: Any) -> Command:
+    parameters = [_read_parameter(param) for param in command.params if not param.hidden]
     return Command(
         name=command.name,
         paragraphs=tuple(" ".join(text.split()) for text in command.help.split("\n\n")),
         examples=tuple(command.epilog.split("\n\n")[1:]),
         arguments=tuple(p for p in parameters if not p.flags),
         options=(*(p for p in parameters if p.flags), _HELP),
-        commands=tuple(map(_command, getattr(command, "commands", {}).values())),
+        commands=tuple(map(_read_command, getattr(command, "commands", {}).values())),
     )
 
 
-def _parameter(parameter: Any) -> Parameter:
+def _read_parameter(parameter: Any) -> Parameter:
     is_option = parameter.param_type_name == "option"
     is_switch = is_option and parameter.is_flag
     choices = tuple(getattr(parameter.type, "choices", ()))

@@ -74,7 +74,7 @@ def _flags(command: Command) -> str:
     return " ".join(flag for option in command.options for flag in option.flags)
 
 
-def bash(program: Command) -> str:
+def generate_bash(program: Command) -> str:
     """Return the completion script for bash."""
     names = " ".join(command.name for command in program.commands)
     lines = [f"'') flags='{_flags(program)}' words='{names}' ;;"]
@@ -96,7 +96,7 @@ def _bash_action(choices: tuple[str, ...], paths: Paths) -> str:
     return f"words='{' '.join(choices)}' " if choices else f"paths={paths} " if paths else ""
 
 
-def zsh(program: Command) -> str:
+def generate_zsh(program: Command) -> str:
     """Return the completion script for zsh."""
     cases = []
     for command in program.commands:
@@ -131,7 +131,7 @@ def _zsh_text(text: str) -> str:
     return re.sub(r"[\[\]:\\]", r"\\\g<0>", text)
 
 
-def fish(program: Command) -> str:
+def generate_fish(program: Command) -> str:
     """Return the completion script for fish."""
     top_level = "complete -c pulpie -n __fish_use_subcommand"
     lines = [
@@ -169,7 +169,7 @@ def _fish_text(text: str) -> str:
     return "'" + re.sub(r"['\\]", r"\\\g<0>", text) + "'"
 
 
-def powershell(program: Command) -> str:
+def generate_powershell(program: Command) -> str:
     """Return the completion script for PowerShell."""
 
     def flags(command: Command) -> list[str]:

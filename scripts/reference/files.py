@@ -15,24 +15,29 @@ def generated_files() -> dict[Path, str]:
     """Return the text that each generated file should have."""
     program = read_command_line()
     texts = {
-        "completions/pulpie.bash": completions.bash(program),
-        "completions/_pulpie": completions.zsh(program),
-        "completions/pulpie.fish": completions.fish(program),
-        "completions/pulpie.ps1": completions.powershell(program),
-        "docs/commands.md": markdown.commands(program),
-        "docs/settings.md": markdown.settings((ROOT / "docs/settings.md").read_text("utf-8")),
+        "completions/pulpie.bash": completions.generate_bash(program),
+        "completions/_pulpie": completions.generate_zsh(program),
+        "completions/pulpie.fish": completions.generate_fish(program),
+        "completions/pulpie.ps1": completions.generate_powershell(program),
+        "docs/commands.md": markdown.generate_commands(program),
+        "docs/settings.md": markdown.generate_settings(
+            (ROOT / "docs/settings.md").read_text("utf-8")
+        ),
         public_interface.FILE: public_interface.merge_lines(
-            _recorded(), public_interface.current_lines(program)
+            _read_recorded_interface(), public_interface.current_lines(program)
         ),
         "pulpie_cli/extract/recipes/parsed.json": json.dumps(recipes.parse_bundled_recipes())
         + "\n",
-        "man/pulpie.1": man.page(program),
-        **{f"man/pulpie-{command.name}.1": man.page(command) for command in program.commands},
+        "man/pulpie.1": man.generate_page(program),
+        **{
+            f"man/pulpie-{command.name}.1": man.generate_page(command)
+            for command in program.commands
+        },
     }
     return {ROOT / name: text for name, text in texts.items()}
 
 
-def _recorded() -> list[str]:
+def _read_recorded_interface() -> list[str]:
     return (ROOT / public_interface.FILE).read_text("utf-8").splitlines()
 
 

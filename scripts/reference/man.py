@@ -21,7 +21,7 @@ _ENVIRONMENT = {
 }
 
 
-def page(command: Command) -> str:
+def generate_page(command: Command) -> str:
     """Return the man page of the program or of one command."""
     return "\n".join(_lines(command)) + "\n"
 

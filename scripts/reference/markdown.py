@@ -12,7 +12,7 @@ _TABLE_MARKER = "<!-- `make docs` writes everything below this line. -->"
 _MARKUP = re.compile(r"[|*<\[\\]")
 
 
-def commands(program: Command) -> str:
+def generate_commands(program: Command) -> str:
     """Return docs/commands.md."""
     uses = Counter(group for command in program.commands for group in command.groups)
     shared = {
@@ -44,7 +44,7 @@ def commands(program: Command) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def settings(page: str) -> str:
+def generate_settings(page: str) -> str:
     """Return docs/settings.md with the table at its end regenerated."""
     rows = (
         (f"`{name}`", _default(spec_of(field).default), _escape(spec_of(field).help))

@@ -153,8 +153,8 @@ def _other_json_lines() -> Iterator[str]:
     """Describe the JSON output that is not a result of the Python API."""
     yield from _field_lines("json ls --summary ", ls.SiteSummary)
     yield from _field_lines("json token ls ", tokens.Token)
-    yield from _field_lines("json token add ", token.Added)
-    yield from _field_lines("json token rm ", token.Revoked)
+    yield from _field_lines("json token add ", token.AddedToken)
+    yield from _field_lines("json token rm ", token.RevokedToken)
     yield from (f"json status .paths.{key}" for key in installation.paths())
     chunk = format_for(FormatOptions(format="chunks", frontmatter=True)).text(_PAGE)
     yield from (f"json get --format chunks .{key}" for key in json.loads(chunk))

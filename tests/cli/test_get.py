@@ -53,7 +53,7 @@ def test_a_password_in_a_url_is_not_repeated(pulpie, site):
     assert "hunter2" not in result.stdout + result.stderr
 
 
-def test_max_chars_says_how_to_go_on(pulpie):
+def test_max_chars_says_how_to_continue(pulpie):
     first = pulpie("get", "-", "--max-chars", 100, stdin=QUEUES)
     assert first.stdout.strip() == f"# Queues\n\n{INTRODUCTION}"
     rest = pulpie(
@@ -65,7 +65,7 @@ def test_max_chars_says_how_to_go_on(pulpie):
 FAILURES = {
     "not found": (Reply(status=404), "404"),
     "unsupported": (Reply(bytes(range(99)), content_type="font/woff2"), "font/woff2"),
-    "shell": (Reply("<div id=root></div><script src=a.js></script>"), "JavaScript"),
+    "needs JavaScript": (Reply("<div id=root></div><script src=a.js></script>"), "JavaScript"),
 }
 
 
@@ -118,8 +118,8 @@ def test_output_never_replaces_the_input(pulpie, tmp_path):
 def test_an_offset_past_the_end_says_so(pulpie, tmp_path):
     (tmp_path / "a.md").write_text("# Short\n")
     for command in ("get", "cat"):
-        told = pulpie(command, "a.md", "--offset", 99).stderr
-        assert told == "The offset is past the end; the page has 8 characters.\n"
+        message = pulpie(command, "a.md", "--offset", 99).stderr
+        assert message == "The offset is past the end; the page has 8 characters.\n"
 
 
 def test_a_file_is_converted_without_the_heavy_modules(pulpie, monkeypatch):
@@ -131,25 +131,25 @@ def test_a_file_is_converted_without_the_heavy_modules(pulpie, monkeypatch):
 
 
 @pytest.mark.parametrize("limit", ["1e9", "1e308"])
-def test_a_limit_may_be_raised_out_of_reach(pulpie, site, tmp_path, limit):
+def test_a_limit_may_be_set_very_high(pulpie, site, tmp_path, limit):
     long = "word " * 500_000 + "\n"
     (tmp_path / "long.txt.gz").write_bytes(gzip.compress(long.encode()))
     site.pages["/a.txt"] = Reply("Fetched.\n", content_type="text/plain")
     limits = "--max-document-mb", limit, "--connections", 10**15
-    ran = pulpie("get", "-", "long.txt.gz", site.url("/a.txt"), "--json", *limits, stdin=long)
-    assert [row["markdown"] for row in rows(ran)] == [long, long, "Fetched.\n"]
+    result = pulpie("get", "-", "long.txt.gz", site.url("/a.txt"), "--json", *limits, stdin=long)
+    assert [row["markdown"] for row in rows(result)] == [long, long, "Fetched.\n"]
 
 
 @pytest.mark.parametrize("command", [["rm", "--site", "example.com"], ["save", "-"], ["ls"]])
 def test_an_unset_variable_does_not_name_the_working_folder(pulpie, command):
-    ran = pulpie(*command, "-d", "", stdin=QUEUES)
-    assert (ran.returncode, ran.stdout) == (2, "")
-    assert "directory is an empty string" in ran.stderr
+    result = pulpie(*command, "-d", "", stdin=QUEUES)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "directory is an empty string" in result.stderr
 
 
 @pytest.mark.parametrize("command", ["get", "save", "crawl"])
 @pytest.mark.parametrize("header", ["Authorization: Bearer s3cret", "Authorization:Bearer s3cret"])
 def test_a_header_without_its_quotes_is_not_echoed(pulpie, site, command, header):
-    ran = pulpie(command, site.url(), "-H", *header.split())
-    assert (ran.returncode, site.requests) == (2, [])
-    assert "s3cret" not in ran.stdout + ran.stderr
+    result = pulpie(command, site.url(), "-H", *header.split())
+    assert (result.returncode, site.requests) == (2, [])
+    assert "s3cret" not in result.stdout + result.stderr

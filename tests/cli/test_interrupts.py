@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-# A signal that another thread raises wakes no wait of the main one, as none does on Windows.
+# A signal raised on another thread cannot interrupt the main thread's wait, as on Windows.
 PROGRAM = """
 import signal, sys, threading, time
 from pulpie_cli.cli.process import start_interrupt_watchdog
@@ -20,6 +20,6 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.parametrize(("seconds", "status"), [(600, 130), (0.01, 7)])
-def test_only_a_process_that_does_not_notice_ctrl_c_is_ended(seconds, status):
+def test_the_watchdog_exits_only_if_ctrl_c_goes_unhandled(seconds, status):
     program = PROGRAM.format(seconds=seconds)
     assert subprocess.call([sys.executable, "-c", program], timeout=60) == status

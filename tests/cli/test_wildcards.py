@@ -4,10 +4,10 @@ from pulpie_cli.cli import parameters
 
 ON_WINDOWS = {
     "a star is expanded, in order": ("*.pdf", ["a.pdf", "b.pdf"]),
-    "brackets are themselves": ("page [1].html", ["page [1].html"]),
-    "brackets are themselves beside a star": ("page [1].*", ["page [1].html"]),
+    "brackets are literal": ("page [1].html", ["page [1].html"]),
+    "brackets are literal beside a star": ("page [1].*", ["page [1].html"]),
     "what matches nothing stays": ("*.docx", ["*.docx"]),
-    "a variable is the shell's business": ("$PATH", ["$PATH"]),
+    "a variable is not expanded": ("$PATH", ["$PATH"]),
     "a URL stays": ("https://example.com/?q=*", ["https://example.com/?q=*"]),
 }
 

@@ -7,28 +7,28 @@ from pulpie_cli.core.errors import LibraryError
 
 
 @pytest.fixture
-def refusals(monkeypatch):
-    """As on Windows while another program has the file open: each of these fails one replace."""
-    refusals, replace = [], Path.replace
+def lock_errors(monkeypatch):
+    """Simulate a file that is open on Windows: each error in this list fails one replace."""
+    lock_errors, replace = [], Path.replace
 
-    def refusing(self, target):
-        if refusals:
-            raise refusals.pop()
+    def replace_unless_locked(self, target):
+        if lock_errors:
+            raise lock_errors.pop()
         return replace(self, target)
 
-    monkeypatch.setattr(Path, "replace", refusing)
+    monkeypatch.setattr(Path, "replace", replace_unless_locked)
     monkeypatch.setattr(files, "_RETRY_DELAYS", (0, 0))
-    return refusals
+    return lock_errors
 
 
-def test_a_file_that_is_held_for_a_moment_is_replaced(refusals, tmp_path):
-    refusals += [PermissionError(13, "Access denied")] * 2
+def test_a_file_that_is_locked_briefly_is_replaced(lock_errors, tmp_path):
+    lock_errors += [PermissionError(13, "Access denied")] * 2
     files.write_atomically(tmp_path / "page.md", b"new", temporary_dir=tmp_path, fsync=True)
     assert (tmp_path / "page.md").read_bytes() == b"new"
 
 
-def test_a_file_that_stays_held_is_an_error_and_leaves_nothing(refusals, tmp_path):
-    refusals += [PermissionError(13, "Access denied")] * 3
+def test_a_file_that_stays_locked_is_an_error_and_leaves_nothing(lock_errors, tmp_path):
+    lock_errors += [PermissionError(13, "Access denied")] * 3
     with pytest.raises(LibraryError, match="Access denied"):
         files.write_atomically(tmp_path / "page.md", b"new", temporary_dir=tmp_path, fsync=True)
     assert not list(tmp_path.iterdir())

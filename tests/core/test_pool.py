@@ -52,50 +52,50 @@ def test_each_thread_gets_its_own_result(pool):
     assert results == [hex(number) for number in range(200)]
 
 
-def test_an_error_crosses_whole(pool):
+def test_an_error_keeps_its_type_and_message(pool):
     resource = Resource("https://example.com/", b'<a href="/next"></a>', "text/html")
     with pytest.raises(EmptyPage, match="has no content"):
         pool.run(read, resource, ExtractOptions(), size=1)
 
 
-def test_what_a_worker_prints_does_no_harm(pool):
+def test_printing_in_a_worker_does_not_corrupt_its_reply(pool):
     assert pool.run(print, "noise", size=1) is None
     assert pool.run(os.write, 1, b"noise", size=1) == 5
 
 
-def test_a_worker_that_dies_costs_one_page(pool):
+def test_a_worker_that_dies_fails_only_its_own_task(pool):
     with pytest.raises(PulpieError, match="died"):
         pool.run(os._exit, 1, size=1)
     assert pool.run(hex, 1, size=1) == "0x1"
 
 
-TOO_MUCH = {
-    "processor time": (SPIN, ResourceLimits(cpu_seconds=0.1)),
+OVER_LIMIT = {
+    "CPU time": (SPIN, ResourceLimits(cpu_seconds=0.1)),
     "time": (partial(time.sleep, 600), ResourceLimits(seconds=0.1)),
     "time in native code": (partial(sum, range(10**15)), ResourceLimits(seconds=0.1)),
     "memory": (partial(exec, GROW, {"sleep": time.sleep}), ResourceLimits(memory=1e7)),
 }
 
 
-@pytest.mark.parametrize("case", TOO_MUCH)
-def test_work_past_its_allowance_is_ended(workers, case):
-    work, allowance = TOO_MUCH[case]
+@pytest.mark.parametrize("case", OVER_LIMIT)
+def test_a_task_that_exceeds_its_limits_is_killed(workers, case):
+    task, limits = OVER_LIMIT[case]
     with pytest.raises(LimitExceeded):
-        workers.run(work, "first", allowance)
+        workers.run(task, "first", limits)
     assert workers.run(partial(hex, 1), "second") == "0x1"
 
 
-def test_waiting_costs_no_processor_time(workers):
+def test_sleeping_does_not_count_as_cpu_time(workers):
     assert workers.run(partial(time.sleep, 0.7), "idle", ResourceLimits(cpu_seconds=0.5)) is None
 
 
-def test_a_crash_is_told_from_overspending(workers):
+def test_a_crash_is_not_reported_as_an_exceeded_limit(workers):
     with pytest.raises(WorkerDied) as caught:
         workers.run(partial(os._exit, 1), "crash", ResourceLimits(cpu_seconds=60, seconds=600))
     assert caught.type is WorkerDied
 
 
-def test_a_worker_is_kept_and_replaced_if_it_dies_while_idle(workers):
+def test_a_worker_is_reused_and_replaced_if_it_dies_while_idle(workers):
     child = workers.run(os.getpid, "first")
     assert workers.run(os.getpid, "second") == child != os.getpid()
     (started,) = workers._idle
@@ -104,13 +104,13 @@ def test_a_worker_is_kept_and_replaced_if_it_dies_while_idle(workers):
     assert workers.run(os.getpid, "third") != child
 
 
-def test_a_worker_that_loses_its_parent_ends_in_mid_work(workers):
+def test_an_orphaned_worker_exits_during_a_task(workers):
     orphaned = "import os, time; os.getppid = lambda: -1; time.sleep(60)"
     with pytest.raises(WorkerDied):
         workers.run(partial(exec, orphaned, {}), "long")
 
 
-def test_an_interrupted_workers_reply_goes_to_no_one_else(workers, monkeypatch):
+def test_an_interrupted_tasks_reply_is_not_given_to_the_next(workers, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 

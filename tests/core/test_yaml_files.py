@@ -3,7 +3,7 @@ import pytest
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.yaml_files import read_nodes, read_yaml
 
-FAULTS = {
+MISTAKES = {
     "a tab indent": ("a:\n\tb: c\n", "line 2.*a tab"),
     "a no-break indent": ("a:\n\u00a0\u00a0b: c\n", "line 2.*no-break space"),
     "a no-break indent below a value": ("- é\n  \u00a0b\n", "line 2.*no-break space"),
@@ -20,16 +20,16 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("read", [read_yaml, read_nodes])
-@pytest.mark.parametrize("case", FAULTS)
-def test_a_fault_is_named_with_its_line(tmp_path, read, case):
-    text, message = FAULTS[case]
+@pytest.mark.parametrize("case", MISTAKES)
+def test_a_mistake_is_named_with_its_line(tmp_path, read, case):
+    text, message = MISTAKES[case]
     (file := tmp_path / "a.yaml").write_text(text, encoding="utf-8-sig")
     with pytest.raises(BadInput, match=message):
         read(file)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_odd_characters_stand_in_quotes_and_comments(tmp_path, encoding):
+def test_lookalike_characters_are_allowed_in_quotes_and_comments(tmp_path, encoding):
     text = "a: '\u201cb\u00a0c' # \u201cd\u00a0e\nf:\tcafé\n"
     (file := tmp_path / "a.yaml").write_text(text, encoding=encoding, newline="\r\n")
     assert read_yaml(file) == {"a": "\u201cb\u00a0c", "f": "café"}

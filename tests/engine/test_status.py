@@ -1,4 +1,4 @@
-"""status and stop, as commands, with a real server."""
+"""The `status` and `stop` commands, with a real server."""
 
 import json
 import subprocess
@@ -33,12 +33,12 @@ def test_what_is_missing_comes_with_its_remedy(monkeypatch):
 
 
 def test_status_shows_the_installation_and_starts_nothing(pulpie, free_url, home):
-    shown, told = pulpie("status"), json.loads(pulpie("status", "--json").stdout)
-    assert (shown.returncode, shown.stderr) == (0, "")
+    result, report = pulpie("status"), json.loads(pulpie("status", "--json").stdout)
+    assert (result.returncode, result.stderr) == (0, "")
     for text in (f"not running at {free_url}", "builtin", "HTML", str(home / "library")):
-        assert text in shown.stdout
-    assert told["backend"]["state"] == "stopped"
-    available = {each["name"]: each["available"] for each in told["extras"]}
+        assert text in result.stdout
+    assert report["backend"]["state"] == "stopped"
+    available = {each["name"]: each["available"] for each in report["extras"]}
     assert (available["serve"], available["model"]) == (True, bool(find_spec("pulpie")))
     assert list(home.iterdir()) == []
 
