@@ -25,7 +25,7 @@ def redirect(location, status=302):
 
 
 def page(title, body="", links=()):
-    """An ordinary docs page: `links` in its navigation, `body` (HTML) after its introduction."""
+    """Return a docs page with `links` in its navigation, and `body` after its introduction."""
     navigation = "".join(f'<li><a href="{link}">{link}</a></li>' for link in links)
     return (
         f'<!doctype html><html lang="en"><head><title>{title} | Example Docs</title></head><body>'
@@ -54,7 +54,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.do_GET()
 
     def do_POST(self):
-        """A page's function reads the body, from `rfile`."""
+        """Serve a page as for GET. A page that is a function can read the body from `rfile`."""
         self.do_GET()
 
     def send(self, reply):
@@ -74,13 +74,14 @@ class _Handler(BaseHTTPRequestHandler):
 
 class _Server(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
-        """Clients hang up on purpose."""
+        """Ignore errors, since many tests disconnect on purpose."""
 
 
 class Site:
-    """`pages` maps a path to HTML, a Reply, or a function of the request handler.
+    """An HTTP server on a free loopback port, which records its requests.
 
-    A function returns HTML or a Reply, or None when it has written the response itself.
+    `pages` maps a path to HTML, a Reply, or a function of the request handler. A function returns
+    HTML or a Reply, or None when it has written the response itself.
     """
 
     def __init__(self, tls=None):

@@ -1,4 +1,4 @@
-"""A site that misbehaves in every way at once, met by each command that fetches."""
+"""Run each command that fetches against a site with every kind of HTTP fault."""
 
 import gzip
 import json
@@ -9,7 +9,7 @@ import pytest
 
 from tests.crawler.sites import files, publish
 from tests.loopback import Reply, page, redirect
-from tests.web.test_fetcher import GZIP, OK, dripping, raw
+from tests.web.faults import GZIP, OK, endless_response, raw_response
 
 HTML = OK + b"Content-Type: text/html\r\n"
 TEXT = "<p>Un café très chaud, s’il vous plaît, déjà servi à côté.</p>"
@@ -24,40 +24,40 @@ def reset(handler):
 
 
 FAILING = {
-    "drip": (dripping(HTML + b"\r\n"), "timed out"),
+    "drip": (endless_response(HTML + b"\r\n"), "timed out"),
     "reset": (reset, "disconnected"),
-    "short": (raw(HTML + b"Content-Length: 9999\r\n\r\n" + PAGE), "disconnected"),
+    "short": (raw_response(HTML + b"Content-Length: 9999\r\n\r\n" + PAGE), "disconnected"),
     "half-gzip": (Reply(gzip.compress(PAGE)[:-40], headers=GZIP), "disconnected"),
     "loop": (redirect("loop"), "redirects more than 10 times"),
     "gigabyte": (Reply(GIGABYTE, headers={"Content-Encoding": "gzip, gzip"}), "larger than 20 MB"),
 }
-LYING = {
-    "long": raw(HTML + b"Content-Length: 200\r\n\r\n" + PAGE),
+WRONG_HEADERS = {
+    "long": raw_response(HTML + b"Content-Length: 200\r\n\r\n" + PAGE),
     "pdf": Reply(PAGE, content_type="application/pdf"),
     "png": Reply(PAGE, content_type="image/png"),
     "nonsense": Reply(PAGE, content_type="text/html; charset=rot13"),
 }
-NAMES = [*FAILING, *LYING]
-IMPATIENT = "--json --timeout 2 --retries 0"
+NAMES = [*FAILING, *WRONG_HEADERS]
+FAIL_FAST = "--json --timeout 2 --retries 0"
 
 
-def misbehave(site):
+def add_faults(site):
     site.pages |= {f"/docs/{name}": reply for name, (reply, _) in FAILING.items()}
-    site.pages |= {f"/docs/{name}": reply for name, reply in LYING.items()}
+    site.pages |= {f"/docs/{name}": reply for name, reply in WRONG_HEADERS.items()}
 
 
 @pytest.mark.parametrize("command", ["get", "save -d new"])
-def test_each_page_is_read_rightly_or_fails_with_its_cause(command, run, site, project):
-    misbehave(site)
-    done = run(f"{command} {IMPATIENT} " + " ".join(f"URL/{name}" for name in NAMES))
+def test_each_page_is_read_correctly_or_fails_with_its_cause(command, run, site, project):
+    add_faults(site)
+    done = run(f"{command} {FAIL_FAST} " + " ".join(f"URL/{name}" for name in NAMES))
     results = dict(zip(NAMES, map(json.loads, done.stdout.splitlines()), strict=True))
     assert done.returncode == 2
     for name, (_, cause) in FAILING.items():
         assert cause in results[name]["error"]
-    for name in LYING:
+    for name in WRONG_HEADERS:
         text = results[name].get("markdown") or (project / "new" / f"{name}.md").read_text("utf-8")
         assert text.count(TEXT[3:-4]) == 3
-    assert set(files(project / "new")) <= {f"{name}.md" for name in LYING}
+    assert set(files(project / "new")) <= {f"{name}.md" for name in WRONG_HEADERS}
 
 
 @pytest.mark.parametrize(
@@ -70,13 +70,13 @@ def test_a_mislabelled_page_reads_as_a_browser_shows_it(encoding, label, shown, 
     assert json.loads(run("get --json URL/a").stdout)["markdown"].count(f"Un {shown} ") == 3
 
 
-def test_a_sync_that_meets_them_all_is_an_error_and_changes_nothing(run, site, project):
+def test_a_sync_with_these_faults_fails_and_changes_nothing(run, site, project):
     site.pages |= {f"/docs/{name}": PAGE for name in NAMES}
     publish(site, NAMES)
     assert run("sync").returncode == 0
     before = files(project)
-    misbehave(site)
-    done = run(f"sync {IMPATIENT}")
+    add_faults(site)
+    done = run(f"sync {FAIL_FAST}")
     results = map(json.loads, done.stdout.splitlines())
     failed = {each["source"].rpartition("/")[2] for each in results if each["status"] == "failed"}
     assert (done.returncode, failed, files(project)) == (2, set(FAILING), before)

@@ -4,7 +4,7 @@ from tests.loopback import Site
 
 
 @pytest.fixture
-def near():
-    """The site that the user names. Unlike `site`, it leaves the guard up."""
+def named_site():
+    """The site that the user names. Unlike `site`, it leaves the address guard on."""
     with Site() as served:
         yield served

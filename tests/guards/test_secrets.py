@@ -32,12 +32,17 @@ from tests.crawler.sites import files, sitemap
 from tests.loopback import Reply, page, redirect
 
 SECRET = "s3cret"
-FORMS = (SECRET.encode(), base64.b64encode(f"me:{SECRET}".encode()))
+SECRET_ENCODINGS = (SECRET.encode(), base64.b64encode(f"me:{SECRET}".encode()))
 
 
 def leaks(named):
-    """The names of the texts that hold the secret, or whose names do."""
-    return {name for name, data in named.items() for form in FORMS if form in data + name.encode()}
+    """Return the keys of `named` whose key or value contains the secret."""
+    return {
+        name
+        for name, data in named.items()
+        for form in SECRET_ENCODINGS
+        if form in data + name.encode()
+    }
 
 
 def with_password(url):
@@ -53,7 +58,7 @@ def fetch(tmp_path_factory):
 
 @pytest.fixture
 def urls(site):
-    """A top page that uses much and lacks some, another page, and three that fail."""
+    """The URLs of a page with images and a frame, three pages that fail, and a redirect."""
     parts = "<p><a href=a>A</a> <img alt=Plan src=p.png><img alt=Lost src=q.png><iframe src=gone>"
     site.pages = {
         "/docs/": page("Home", f"{parts}</iframe>", ["moved", "gone", "loop", "broken"]),
@@ -68,32 +73,32 @@ def urls(site):
     return [with_password(site.url(f"/docs/{name}")) for name in names]
 
 
-def into_one_file(urls, given, out, fetch):
-    (given / "urls.txt").write_text("\n".join(urls))
+def get_to_one_file(urls, input_dir, out, fetch):
+    (input_dir / "urls.txt").write_text("\n".join(urls))
     as_json = FormatOptions(format="json")
-    return get_into([InputList(given / "urls.txt")], out / "all", format=as_json, fetch=fetch)
+    return get_into([InputList(input_dir / "urls.txt")], out / "all", format=as_json, fetch=fetch)
 
 
-def into_many_files(urls, given, out, fetch):
-    (given / "urls.txt").write_text("\n".join([*urls, urls[0].removeprefix("http://")]))
-    return save_many([InputList(given / "urls.txt")], directory=out, fetch=fetch)
+def save_list(urls, input_dir, out, fetch):
+    (input_dir / "urls.txt").write_text("\n".join([*urls, urls[0].removeprefix("http://")]))
+    return save_many([InputList(input_dir / "urls.txt")], directory=out, fetch=fetch)
 
 
-def from_an_archive(urls, given, out, fetch):
-    with (given / "a.warc").open("wb") as file:
+def save_warc(urls, input_dir, out, fetch):
+    with (input_dir / "a.warc").open("wb") as file:
         for reply in (f"HTTP/1.1 200 OK\r\n\r\n{page('A', '<a href=b>B</a>')}", "HTTP/1.1 404 No"):
             head = f"WARC-Type: response\r\nWARC-Target-URI: {urls[0]}\r\n"
             file.write(f"WARC/1.0\r\n{head}Content-Length: {len(reply)}\r\n\r\n".encode())
             file.write(f"{reply}\r\n\r\n".encode())
-    return save_many([given / "a.warc", urls[0]], directory=out, fetch=fetch)
+    return save_many([input_dir / "a.warc", urls[0]], directory=out, fetch=fetch)
 
 
-def a_crawl(urls, given, out, fetch):
+def crawl_site(urls, input_dir, out, fetch):
     return crawl(urls[0], directory=out, fetch=fetch, options=CrawlOptions(images=True, jobs=1))
 
 
-def a_crawl_that_is_cut_short(urls, given, out, fetch):
-    """It leaves a journal."""
+def crawl_and_cancel(urls, input_dir, out, fetch):
+    """A cancelled crawl leaves a checkpoint on disk."""
     stop = Event()
     yield from crawl(
         urls[0],
@@ -106,7 +111,7 @@ def a_crawl_that_is_cut_short(urls, given, out, fetch):
     assert list(cache_dir().rglob("journal.json"))
 
 
-def a_sync(urls, given, out, fetch):
+def sync_project(urls, input_dir, out, fetch):
     (out / "pulpie.yaml").write_text(
         f"sources: [{{name: a, url: '{urls[0].replace(f'me:{SECRET}@', '')}', directory: a,"
         " jobs: 1, header: 'X-Token: ${TOKEN}'}]"
@@ -114,48 +119,50 @@ def a_sync(urls, given, out, fetch):
     return sync(file=out / "pulpie.yaml", options=SyncOptions(env=("TOKEN",)), fetch=fetch)
 
 
-def a_file_with_an_address(urls, given, out, fetch):
+def save_content_with_url(urls, input_dir, out, fetch):
     yield save(Content(page("A", "<a href=b>B</a>").encode()), url=urls[0], directory=out)
     yield get(urls[0], fetch=fetch, explain=True)
 
 
 RUNS = (
-    *(into_one_file, into_many_files, from_an_archive, a_file_with_an_address),
-    *(a_crawl, a_crawl_that_is_cut_short, a_sync),
+    *(get_to_one_file, save_list, save_warc, save_content_with_url),
+    *(crawl_site, crawl_and_cancel, sync_project),
 )
 
 
 @pytest.mark.parametrize("run", RUNS)
-def test_a_run_keeps_and_tells_none(run, site, urls, fetch, home, tmp_path, caplog, monkeypatch):
+def test_no_secret_is_in_files_results_or_logs(
+    run, site, urls, fetch, home, tmp_path, caplog, monkeypatch
+):
     monkeypatch.setenv("TOKEN", SECRET)
     caplog.set_level(logging.DEBUG)
 
-    def check(told):
+    def check(result):
         kept = files(home) | files(tmp_path)
-        assert not leaks(kept | {"told": repr(told).encode(), "log": caplog.text.encode()})
+        assert not leaks(kept | {"result": repr(result).encode(), "log": caplog.text.encode()})
 
-    # After each step, since a run's ledger and drafts are gone by its end.
+    # After each step, since a run deletes its checkpoint and temporary files when it ends.
     for result in run(urls, fetch.cookie_file.parent, tmp_path, fetch):
         check(result)
     check([grep("explains", directory=tmp_path), ls(directory=tmp_path)])
     assert {request.headers["X-Key"] for request in site.requests} == {SECRET}
 
 
-def from_a_project(url):
+def sync_url(url):
     Path("pulpie.yaml").write_text(f"sources: [{{name: a, url: '{url}', directory: a}}]")
     sync()
 
 
 @pytest.fixture
-def refused_url(near):
+def refused_url(named_site):
     """A URL with a password that must not be fetched. If it were, it is the test's own server."""
-    yield with_password(near.url("/a"))
-    assert near.requests == []
+    yield with_password(named_site.url("/a"))
+    assert named_site.requests == []
 
 
 MISTAKES = {
     "no scheme": lambda url: list(crawl(url.removeprefix("http://"))),
-    "another scheme": lambda url: from_a_project(url.replace("http", "ftp")),
+    "another scheme": lambda url: sync_url(url.replace("http", "ftp")),
     "taken for a file": lambda url: get(url.replace("//", "/")),
     "not saved": cat,
     "no such site": lambda url: rm(site=url),
@@ -179,5 +186,5 @@ def test_the_command_line_quotes_a_url_without_its_password(command, refused_url
 @pytest.mark.parametrize(
     "text", ["mailto:user1@a.io", r"C:\a\b@c", "https://a.io/@user1/b:c@d", "git@a.io:b/c@main"]
 )
-def test_what_is_no_password_stays(text):
+def test_text_that_only_resembles_a_password_is_kept(text):
     assert without_passwords(f"Cannot read {text}.") == f"Cannot read {text}."

@@ -8,7 +8,7 @@ _WEBSOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 
 
 def app(module, src=None):
-    """An empty shell whose `module` may call `show(html)`."""
+    """Return an empty single-page app whose `module` may call `show(html)`."""
     library = f'<script src="{src}"></script>' if src else ""
     return (
         f'<!doctype html><title>App</title><div id="root"></div>{library}<script type="module">'
@@ -17,7 +17,7 @@ def app(module, src=None):
 
 
 def greeting_socket(request):
-    """A WebSocket that says hello."""
+    """Accept a WebSocket, and send "hello"."""
     key = request.headers["Sec-WebSocket-Key"] + _WEBSOCKET_GUID
     request.send_response(101)
     request.send_header("Upgrade", "websocket")

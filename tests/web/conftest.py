@@ -11,8 +11,8 @@ from tests.loopback import Site
 
 
 @pytest.fixture(autouse=True)
-def names(monkeypatch):
-    """The only DNS that these tests see: each name maps to a list of addresses."""
+def dns(monkeypatch):
+    """Replace DNS with a dict from a name to its addresses, or to a function that returns them."""
     known, real = {}, socket.getaddrinfo
 
     def getaddrinfo(host, port, *arguments, **keywords):

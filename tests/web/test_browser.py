@@ -36,16 +36,16 @@ from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, Site, page, redirect
 from tests.web.apps import SCRIPT, app, greeting_socket
 
-WHOLE = ExtractOptions(select="#root", engine="builtin")
+ROOT_ONLY = ExtractOptions(select="#root", engine="builtin")
 
 
 def markdown(url, fetcher):
-    return obtain(url, fetcher, WHOLE, lambda resource: read(resource, WHOLE))[1].markdown
+    return obtain(url, fetcher, ROOT_ONLY, lambda resource: read(resource, ROOT_ONLY))[1].markdown
 
 
 @pytest.fixture(scope="module")
 def sites(authority):
-    """One that the user did not name, and two that they gave credentials for."""
+    """Three sites: one that the user did not name, and two that they gave credentials for."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     with Site() as plain, Site() as named, Site(tls=context) as secure:
@@ -79,7 +79,7 @@ def fetcher(sites, authority):
 
 @pytest.fixture
 def spy(tmp_path):
-    """Chromium, behind a script that notes the process id and the flags of each start."""
+    """A wrapper around Chromium, and a function that lists the pid and flags of each launch."""
     program, log = tmp_path / "spy", tmp_path / "starts"
     program.write_text(f'#!/bin/sh\necho $$ "$@" >> {log}\nexec {shutil.which("chromium")} "$@"\n')
     program.chmod(0o755)
@@ -143,7 +143,7 @@ def test_shadow_trees_and_frames_are_read_as_they_are_shown(site, sites, fetcher
     assert other_site.paths == []
 
 
-def test_a_script_that_breaks_off_is_asked_for_again(site, fetcher):
+def test_a_truncated_script_is_retried(site, fetcher):
     script = "window.words = '<p>It came whole the second time.</p>'"
     cut = Reply(script[:9], headers={"Content-Length": len(script), "Connection": "close"})
     replies = iter([cut, Reply(script, content_type=SCRIPT)])
@@ -182,7 +182,7 @@ def test_a_page_that_names_no_charset_or_asks_to_be_downloaded_is_shown(site, fe
         ("text/html", b"\xe9", "text/html"),
     ],
 )
-def test_the_browser_is_told_of_utf8_only_where_it_would_err(kind, body, given):
+def test_a_page_is_labelled_utf8_only_if_it_decodes_as_utf8(kind, body, given):
     response = FullResponse(200, (("content-type", kind),), body)
     assert prepare_document(response).headers == (("Content-Type", given),)
 
@@ -220,13 +220,16 @@ def test_threads_share_one_browser_which_ends_with_the_fetcher(site, spy):
     began = threading.Event()
     site.pages["/began"] = lambda request: began.set() or ""
 
-    async def as_a_server_would(fetcher):
+    async def render_from_event_loop(fetcher):
         return await asyncio.to_thread(markdown, site.url("/b"), fetcher)
 
     with ThreadPoolExecutor() as threads:
         with Fetcher(FetchOptions(browser=program, wait="10")) as fetcher:
             stuck = threads.submit(markdown, site.url("/stuck"), fetcher)
-            texts = [markdown(site.url("/a"), fetcher), asyncio.run(as_a_server_would(fetcher))]
+            texts = [
+                markdown(site.url("/a"), fetcher),
+                asyncio.run(render_from_event_loop(fetcher)),
+            ]
             assert began.wait(30)
         with pytest.raises(FetchFailed, match="stopped"):
             stuck.result()
@@ -250,11 +253,11 @@ def test_content_is_rendered_when_asked_with_waiting_and_scrolling_and_reads_no_
     content = Content(app(script, src=(tmp_path / "secret.js").as_uri()).encode())
     with pytest.raises(EmptyPage, match="--render"):
         get(content)
-    result = get(content, fetch=FetchOptions(wait=".on", scroll=2), extract=WHOLE)
+    result = get(content, fetch=FetchOptions(wait=".on", scroll=2), extract=ROOT_ONLY)
     assert (result.source, result.markdown) == ("", "# List\n\nItem 1\n\nItem 2\n\nItem 3\n")
 
 
-def test_a_page_has_only_its_time(site):
+def test_rendering_obeys_the_timeout(site):
     site.pages["/"], site.pages["/stuck"] = page("Still"), app("while (true);")
     with Fetcher(FetchOptions(wait="#never", timeout=1)) as fetcher, ThreadPoolExecutor() as pool:
         renders = [pool.submit(fetcher.browser().render, site.url(p)) for p in ("/", "/stuck")]
@@ -273,7 +276,7 @@ def test_an_ordinary_page_starts_no_browser(site, spy):
 
 @pytest.mark.parametrize("options", [{}, {"render": True}])
 @pytest.mark.parametrize("missing", ["extra", "browser"])
-def test_what_is_missing_is_named(site, monkeypatch, missing, options):
+def test_a_missing_extra_or_browser_is_named(site, monkeypatch, missing, options):
     site.pages["/"] = app("")
     if missing == "extra":
         monkeypatch.setitem(sys.modules, "playwright", None)
@@ -310,7 +313,7 @@ def test_a_driver_that_dies_is_an_error(monkeypatch):
         get(Content(app("").encode()), fetch=FetchOptions(render=True))
 
 
-def test_the_sandbox_is_never_given_up_for_an_ordinary_user(site, tmp_path, monkeypatch):
+def test_the_sandbox_is_never_disabled_for_a_non_root_user(site, tmp_path, monkeypatch):
     program = tmp_path / "browser"
     program.write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/flags\necho No usable sandbox! >&2\n')
     program.chmod(0o755)
@@ -321,7 +324,7 @@ def test_the_sandbox_is_never_given_up_for_an_ordinary_user(site, tmp_path, monk
     assert "--no-sandbox" not in (tmp_path / "flags").read_text()
 
 
-EVERY_WAY_OUT = """
+TRY_EVERY_NETWORK_API = """
     const at = (host) => `${host}:${PORT}`, url = `http://${at("127.0.0.1")}/`;
     const code = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
     const inWorker = `fetch("${url}"); new WebSocket("ws://${at("127.0.0.1")}/")`;
@@ -353,8 +356,8 @@ EVERY_WAY_OUT = """
 """
 
 
-def test_no_request_gets_past_the_guard(site, fetcher, names):
-    names["localhost"] = ["127.0.0.1"]
+def test_no_request_gets_past_the_guard(site, fetcher, dns):
+    dns["localhost"] = ["127.0.0.1"]
     with (
         socket.create_server(("127.0.0.1", 0)) as tcp,
         socket.socket(type=socket.SOCK_DGRAM) as udp,
@@ -362,7 +365,9 @@ def test_no_request_gets_past_the_guard(site, fetcher, names):
         udp.bind(("127.0.0.1", 0))
         port, udp_port = tcp.getsockname()[1], udp.getsockname()[1]
         forbidden = f"http://127.0.0.1:{port}/"
-        site.pages["/"] = app(f"const PORT = {port}, UDP_PORT = {udp_port}; {EVERY_WAY_OUT}")
+        site.pages["/"] = app(
+            f"const PORT = {port}, UDP_PORT = {udp_port}; {TRY_EVERY_NETWORK_API}"
+        )
         site.pages["/service.js"] = Reply(f"fetch('{forbidden}')", content_type=SCRIPT)
         site.pages["/away"] = redirect(forbidden)
         site.pages["/leaves"] = app("location = '/away'")
@@ -403,7 +408,7 @@ def test_credentials_go_only_from_a_page_to_its_own_origin(site, sites, fetcher)
     }
 
 
-def test_a_browser_holds_its_turn_until_it_is_closed(site):
+def test_a_browser_holds_the_semaphore_until_it_is_closed(site):
     turns = threading.BoundedSemaphore(1)
     with Fetcher(FetchOptions(), browser_turn=turns) as first:
         assert first.browser() is first.browser()

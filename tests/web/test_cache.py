@@ -36,7 +36,7 @@ def test_a_changed_page_replaces_the_cached_one(site, fetch):
     assert fetch(site.url(), cache_ttl=100).body == b"new"
 
 
-def test_a_304_brings_new_headers(site, fetch):
+def test_a_304_updates_the_stored_headers(site, fetch):
     etag, private = {"ETag": '"2"'}, {"Cache-Control": "no-store"}
     for reply in (versioned("text"), Reply("", 304, headers=etag), Reply("", 304, headers=private)):
         site.pages["/"] = reply
@@ -54,7 +54,7 @@ def test_a_body_that_was_damaged_on_the_disk_is_not_served(site, fetch, home):
     assert fetch(site.url()).body == b"the true text"
 
 
-def test_a_date_from_the_second_of_the_reply_is_not_relied_on(site, fetch):
+def test_last_modified_is_ignored_when_it_equals_the_date_header(site, fetch):
     def serve(handler):
         handler.date_time_string = lambda: MONDAY
         return Reply("text", headers={"Last-Modified": MONDAY})
@@ -65,7 +65,7 @@ def test_a_date_from_the_second_of_the_reply_is_not_relied_on(site, fetch):
     assert site.requests[1].headers["If-Modified-Since"] is None
 
 
-def test_a_young_reply_is_reused_unless_the_caller_revalidates(site):
+def test_a_fresh_response_is_reused_unless_the_caller_revalidates(site):
     site.pages = {"/old": redirect("/", 301), "/": "text"}
     with Fetcher(FetchOptions(cache_ttl=100)) as fetcher:
         assert fetcher.fetch(site.url("/old")) == fetcher.fetch(site.url("/old"))
@@ -106,7 +106,7 @@ def test_a_page_that_is_gone_leaves_the_cache(site, fetch):
             fetch(site.url(), cache_ttl=ttl)
 
 
-def test_replies_to_credentials_are_cached_apart(site, fetch):
+def test_responses_are_cached_separately_for_each_credential(site, fetch):
     site.pages["/"] = lambda handler: f"for {handler.headers['Cookie']}"
     for _ in range(2):
         assert fetch(site.url(), cache_ttl=100, cookie=("u=a",)).body == b"for u=a"
@@ -115,7 +115,7 @@ def test_replies_to_credentials_are_cached_apart(site, fetch):
     assert len(site.requests) == 3
 
 
-def test_the_oldest_replies_make_room(site, fetch, home):
+def test_the_oldest_responses_are_evicted(site, fetch, home):
     site.pages = {f"/{n}": Reply(os.urandom(200_000)) for n in range(12)}
     for path in site.pages:
         fetch(site.url(path), max_cache_mb=1)
@@ -136,7 +136,7 @@ def test_a_damaged_cache_is_replaced(site, fetch, home, caplog):
     assert caplog.text.count("without the cache") == 1
 
 
-def test_a_cache_that_cannot_be_made_is_done_without(site, fetch, home):
+def test_fetching_works_when_the_cache_cannot_be_created(site, fetch, home):
     (home / "cache").write_text("a file in the folder's place")
     site.pages["/"] = "text"
     assert fetch(site.url()).body == b"text"

@@ -13,7 +13,7 @@ from pulpie_cli.web import client
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply
-from tests.web.test_fetcher import OK, dripping, once_a_connection
+from tests.web.faults import OK, close_on_reuse, endless_response
 
 # Far longer than a test waits for a fetch to end.
 LONG = 300
@@ -37,8 +37,8 @@ def assert_close_stops(fetcher, work, has_started=lambda: True):
 
 
 WAITS = {
-    "for the headers": dripping(OK + b"X-Slow: "),
-    "for the body": dripping(OK + b"\r\n"),
+    "for the headers": endless_response(OK + b"X-Slow: "),
+    "for the body": endless_response(OK + b"\r\n"),
     "to retry": Reply(status=502),
     "out a Retry-After": Reply(status=429, headers={"Retry-After": LONG - 1}),
 }
@@ -55,9 +55,9 @@ def test_closing_ends_a_fetch_that_waits(case, served, request, fetcher, monkeyp
     assert len(site.requests) == 1
 
 
-def test_closing_ends_a_dns_lookup(fetcher, names):
+def test_closing_ends_a_dns_lookup(fetcher, dns):
     answered = threading.Event()
-    names["slow.example"] = lambda: answered.wait() and []
+    dns["slow.example"] = lambda: answered.wait() and []
     assert_close_stops(fetcher, lambda: fetcher.fetch("http://slow.example/"))
     answered.set()
 
@@ -81,14 +81,14 @@ def test_closing_ends_a_fetch_that_is_throttled(site, fetcher):
 
 
 def test_closing_does_not_repeat_a_request_on_a_reused_connection(site, fetcher):
-    site.pages["/"] = once_a_connection(pause=5)
+    site.pages["/"] = close_on_reuse(pause=5)
     fetcher.fetch(site.url())
     assert_close_stops(fetcher, lambda: fetcher.fetch(site.url()), lambda: site.requests[1:])
     assert len(site.requests) == 2
 
 
 def test_closing_ends_a_request_of_the_session(site, fetcher):
-    site.pages["/"] = dripping(OK + b"\r\n")
+    site.pages["/"] = endless_response(OK + b"\r\n")
     assert_close_stops(fetcher, lambda: fetcher.session.get(site.url()), lambda: site.requests)
 
 

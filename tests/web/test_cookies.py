@@ -39,8 +39,8 @@ def test_a_cookie_that_a_redirect_sets_comes_back_to_that_origin_alone(site, oth
         ("; Max-Age=0", "a.io", "/", False),
     ],
 )
-def test_a_cookie_lasts_for_the_run(attributes, host, path, is_sent, through_session, site, names):
-    names |= {"a.io": ["127.0.0.1"], host: ["127.0.0.1"]}
+def test_a_cookie_lasts_for_the_run(attributes, host, path, is_sent, through_session, site, dns):
+    dns |= {"a.io": ["127.0.0.1"], host: ["127.0.0.1"]}
     site.pages["/login"], site.missing = set_cookie(f"id=1{attributes}"), "page"
     with Fetcher(FetchOptions()) as fetcher:
         get = fetcher.session.get if through_session else fetcher.fetch

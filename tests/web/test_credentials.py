@@ -78,6 +78,6 @@ def test_a_malformed_credential_is_refused_without_being_quoted(options):
     assert "secret" not in str(raised.value)
 
 
-def test_a_schemes_name_is_a_whole_value_in_another_header():
+def test_an_auth_scheme_alone_is_a_valid_value_of_another_header():
     url = "https://a.io/"
     assert headers_for(url, given=url, header=("X-Plan: basic",)) == {"X-Plan": "basic"}

@@ -25,25 +25,10 @@ from pulpie_cli.web.guard import AddressGuard
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import parse_url
 from tests.loopback import Reply, redirect
+from tests.web.faults import GZIP, OK, close_on_reuse, endless_response, raw_response
 
-OK = b"HTTP/1.1 200 OK\r\n"
-GZIP = {"Content-Encoding": "gzip"}
 PAGE = b"<html>%s</html>" % b" ".join(b"%d" % number for number in range(5000))
-PACKED = gzip.compress(PAGE)
-
-
-def raw(data):
-    return lambda handler: handler.wfile.write(data) and None
-
-
-def dripping(start):
-    def drip(handler):
-        handler.wfile.write(start)
-        while True:
-            handler.wfile.write(b"a")
-            time.sleep(0.02)
-
-    return drip
+GZIPPED = gzip.compress(PAGE)
 
 
 def test_a_page_arrives_with_its_type_and_final_url(site, fetch):
@@ -62,7 +47,7 @@ def test_a_page_arrives_with_its_type_and_final_url(site, fetch):
     assert [hop.is_permanent for hop in resource.redirects] == [True, False]
 
 
-def test_the_request_is_honest_and_asks_for_markdown_first(site, fetch):
+def test_a_request_identifies_pulpie_and_prefers_markdown(site, fetch):
     site.pages["/"] = "page"
     fetch(site.url())
     fetch(site.url(), prefer_html=True, user_agent="mine/1")
@@ -73,9 +58,9 @@ def test_the_request_is_honest_and_asks_for_markdown_first(site, fetch):
     assert "markdown" not in changed["Accept"]
 
 
-@pytest.mark.parametrize(("sent", "asked"), [("é".encode(), "/%C3%A9"), (b"\xe9", "/%E9")])
-def test_a_location_keeps_its_bytes(sent, asked, site, fetch):
-    site.pages = {"/": redirect(sent.decode("latin-1"), 301), asked: "found"}
+@pytest.mark.parametrize(("location", "path"), [("é".encode(), "/%C3%A9"), (b"\xe9", "/%E9")])
+def test_a_location_keeps_its_bytes(location, path, site, fetch):
+    site.pages = {"/": redirect(location.decode("latin-1"), 301), path: "found"}
     assert fetch(site.url()).body == b"found"
     assert fetch(site.url(), cache_ttl=100).body == b"found"
 
@@ -119,11 +104,11 @@ REFRESHES = {
         "<noscript></noscript><![x]><meta http-equiv=refresh content=0;new>",
         True,
     ),
-    "for want of scripts": (
+    "only in noscript": (
         '<noscript><meta http-equiv="refresh" content="0; url=new"></noscript>',
         False,
     ),
-    "like the script": (
+    "in noscript and in a script": (
         '<noscript><meta http-equiv="refresh" content="0; url=new"></noscript>'
         '<script>location.replace("new")</script>',
         True,
@@ -146,17 +131,27 @@ FAULTS = {
     "redirect to nowhere": (Reply(status=302), HttpError, "302 Found", 1),
     "redirect to nonsense": (redirect("http://[x/"), FetchFailed, "not a valid URL", 1),
     "hung up": (lambda handler: None, ConnectionFailed, "disconnected", 3),
-    "cut short": (raw(OK + b"Content-Length: 9\r\n\r\nabc"), ConnectionFailed, "disconnected", 3),
-    "cut in a chunk": (
-        raw(OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n"),
+    "cut short": (
+        raw_response(OK + b"Content-Length: 9\r\n\r\nabc"),
         ConnectionFailed,
         "disconnected",
         3,
     ),
-    "not http": (raw(b"SSH-2.0\r\n"), FetchFailed, "valid HTTP", 1),
+    "cut in a chunk": (
+        raw_response(OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n"),
+        ConnectionFailed,
+        "disconnected",
+        3,
+    ),
+    "not http": (raw_response(b"SSH-2.0\r\n"), FetchFailed, "valid HTTP", 1),
     "not gzip": (Reply("plain", headers=GZIP), FetchFailed, "not compressed", 1),
-    "half a gzip": (Reply(PACKED[:-30], headers=GZIP), ConnectionFailed, "disconnected", 3),
-    "longer than it says": (raw(OK + b"Content-Length: 2\r\n\r\nabc"), FetchFailed, "more than", 1),
+    "half a gzip": (Reply(GZIPPED[:-30], headers=GZIP), ConnectionFailed, "disconnected", 3),
+    "longer than it says": (
+        raw_response(OK + b"Content-Length: 2\r\n\r\nabc"),
+        FetchFailed,
+        "more than",
+        1,
+    ),
     "a part": (
         Reply("a", 206, headers={"Content-Range": "bytes 0-0/9"}),
         FetchFailed,
@@ -167,7 +162,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("case", FAULTS)
-def test_a_fault_is_explained_and_retried_only_if_it_may_pass(case, site, fetch):
+def test_a_failure_is_explained_and_retried_only_if_temporary(case, site, fetch):
     site.pages["/"], kind, message, attempts = FAULTS[case]
     with pytest.raises(kind, match=message) as raised:
         fetch(site.url().replace("//", "//me:secret@"))
@@ -175,29 +170,35 @@ def test_a_fault_is_explained_and_retried_only_if_it_may_pass(case, site, fetch)
     assert len(site.requests) == attempts
 
 
-def coded(body, coding):
+def encoded(body, coding):
     return Reply(body, headers={"Content-Encoding": coding})
 
 
-ODD_BUT_WHOLE = {
-    "early hints": raw(b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + OK + b"\r\n" + PAGE),
-    "a length in characters": raw(OK + b"Content-Length: %d\r\n\r\n" % (len(PAGE) - 20) + PAGE),
-    "a line end too many": raw(OK + b"Content-Length: %d\r\n\r\n" % len(PAGE) + PAGE + b"\r\n"),
-    "one range for all": Reply(
+UNUSUAL_RESPONSES = {
+    "early hints": raw_response(
+        b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + OK + b"\r\n" + PAGE
+    ),
+    "a length in characters": raw_response(
+        OK + b"Content-Length: %d\r\n\r\n" % (len(PAGE) - 20) + PAGE
+    ),
+    "a line end too many": raw_response(
+        OK + b"Content-Length: %d\r\n\r\n" % len(PAGE) + PAGE + b"\r\n"
+    ),
+    "one range that covers the body": Reply(
         PAGE, 206, headers={"Content-Range": f"bytes 0-{len(PAGE) - 1}/{len(PAGE)}"}
     ),
-    "gzip twice": coded(gzip.compress(PACKED), "gzip, GZIP"),
-    "gzip in members": coded(gzip.compress(PAGE[:9]) + gzip.compress(PAGE[9:]), "x-gzip"),
-    "junk after gzip": coded(PACKED + b"junk", "gzip"),
-    "deflate": coded(zlib.compress(PAGE), "deflate"),
-    "bare deflate": coded(zlib.compress(PAGE, wbits=-15), "deflate"),
-    "a charset for a coding": coded(PAGE, "utf-8"),
+    "gzip twice": encoded(gzip.compress(GZIPPED), "gzip, GZIP"),
+    "gzip in members": encoded(gzip.compress(PAGE[:9]) + gzip.compress(PAGE[9:]), "x-gzip"),
+    "junk after gzip": encoded(GZIPPED + b"junk", "gzip"),
+    "deflate": encoded(zlib.compress(PAGE), "deflate"),
+    "bare deflate": encoded(zlib.compress(PAGE, wbits=-15), "deflate"),
+    "a charset as the content encoding": encoded(PAGE, "utf-8"),
 }
 
 
-@pytest.mark.parametrize("case", ODD_BUT_WHOLE)
-def test_an_odd_answer_is_read_whole(case, site, fetch):
-    site.pages["/"] = ODD_BUT_WHOLE[case]
+@pytest.mark.parametrize("case", UNUSUAL_RESPONSES)
+def test_an_unusual_response_is_read_completely(case, site, fetch):
+    site.pages["/"] = UNUSUAL_RESPONSES[case]
     assert fetch(site.url()).body == PAGE
 
 
@@ -209,9 +210,9 @@ def test_a_retry_can_succeed(site, fetch):
 
 @pytest.mark.parametrize("start", [b"", OK + b"X-Slow: ", OK + b"\r\n"])
 @pytest.mark.parametrize("served", ["site", "secure_site"])
-def test_dripping_does_not_outlast_the_timeout(start, served, request, fetch, ca_cert):
+def test_the_timeout_covers_a_response_that_trickles(start, served, request, fetch, ca_cert):
     site = request.getfixturevalue(served)
-    site.pages["/"] = dripping(start)
+    site.pages["/"] = endless_response(start)
     with pytest.raises(FetchTimeout, match=r"within 0\.2 s.*--timeout"):
         fetch(site.url(), timeout=0.2, retries=0, ca_cert=ca_cert)
 
@@ -224,9 +225,9 @@ def test_a_timeout_is_retried_only_when_asked(site, fetch, options, attempts):
     assert len(site.requests) == attempts
 
 
-def test_a_silent_resolver_does_not_outlast_the_timeout(fetch, names):
+def test_the_timeout_covers_the_dns_lookup(fetch, dns):
     answered = threading.Event()
-    names["slow.example"] = lambda: answered.wait() and []
+    dns["slow.example"] = lambda: answered.wait() and []
     with pytest.raises(FetchTimeout):
         fetch("http://slow.example/", timeout=0.05, retries=0)
     answered.set()
@@ -238,9 +239,9 @@ def test_an_unknown_host_is_named(fetch):
 
 
 def test_a_closed_port_is_named(fetch):
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        origin = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        origin = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
         with pytest.raises(ConnectionFailed, match=f"Cannot connect to {origin}: .*refused"):
             fetch(origin, allow_private=True)
 
@@ -252,18 +253,18 @@ def test_a_certificate_is_checked_unless_the_user_says_otherwise(secure_site, fe
     assert fetch(secure_site.url(), insecure=True).body == b"secure"
 
 
-def test_a_certificate_for_another_host_is_not_trusted(secure_site, fetch, ca_cert, names):
-    names["other.example"] = ["127.0.0.1"]
+def test_a_certificate_for_another_host_is_not_trusted(secure_site, fetch, ca_cert, dns):
+    dns["other.example"] = ["127.0.0.1"]
     with pytest.raises(FetchFailed, match="Hostname mismatch"):
         fetch(f"https://other.example:{secure_site.port}/", ca_cert=ca_cert)
 
 
-def test_the_environment_can_name_the_authorities(secure_site, fetch, ca_cert, monkeypatch):
+def test_the_ca_bundle_can_come_from_the_environment(secure_site, fetch, ca_cert, monkeypatch):
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(ca_cert))
     assert fetch(secure_site.url()).body == b"secure"
 
 
-def test_an_unreadable_authority_is_bad_input(secure_site, fetch, tmp_path):
+def test_an_unreadable_ca_cert_is_bad_input(secure_site, fetch, tmp_path):
     with pytest.raises(BadInput, match="--ca-cert"):
         fetch(secure_site.url(), ca_cert=tmp_path / "none.pem")
 
@@ -274,8 +275,10 @@ def test_https_to_a_plain_port_says_so(site, fetch):
 
 
 OVERSIZED = {
-    "by its header": raw(OK + b"Content-Type: text/html\r\nContent-Length: 9999999999\r\n\r\n"),
-    "once unpacked": Reply(gzip.compress(bytes(30_000_000)), headers=GZIP),
+    "by its header": raw_response(
+        OK + b"Content-Type: text/html\r\nContent-Length: 9999999999\r\n\r\n"
+    ),
+    "after decompression": Reply(gzip.compress(bytes(30_000_000)), headers=GZIP),
 }
 
 
@@ -294,7 +297,10 @@ def test_a_document_has_a_limit_of_its_own(site, fetch):
 
 
 def test_the_body_of_a_redirect_is_not_read(site, fetch):
-    site.pages = {"/": dripping(b"HTTP/1.1 302 Found\r\nLocation: /new\r\n\r\n"), "/new": "new"}
+    site.pages = {
+        "/": endless_response(b"HTTP/1.1 302 Found\r\nLocation: /new\r\n\r\n"),
+        "/new": "new",
+    }
     assert fetch(site.url()).body == b"new"
 
 
@@ -313,29 +319,17 @@ def test_one_connection_serves_pages_redirects_and_errors(site):
     assert len(peers) == 1
 
 
-def once_a_connection(pause=0):
-    """A page that hangs up on a connection's second request, as if its keep-alive just ran out."""
-
-    def answer(handler):
-        is_kept, handler.has_answered = hasattr(handler, "has_answered"), True
-        handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
-        time.sleep(pause * (len(handler.server.site.requests) > 1))
-        return None if is_kept else "whole"
-
-    return answer
-
-
 @pytest.mark.parametrize("served", ["site", "secure_site"])
-def test_a_kept_connection_that_the_site_closes_costs_no_retry(served, request, ca_cert):
+def test_a_stale_keep_alive_connection_costs_no_retry(served, request, ca_cert):
     site = request.getfixturevalue(served)
-    site.pages["/"] = once_a_connection()
+    site.pages["/"] = close_on_reuse()
     with Fetcher(FetchOptions(retries=0, ca_cert=ca_cert)) as fetcher:
         assert [fetcher.fetch(site.url()).body for _ in range(3)] == [b"whole"] * 3
     assert len(site.requests) == 5
 
 
-def test_a_post_on_a_connection_that_the_site_closes_is_not_repeated_unasked(site):
-    site.pages["/"] = once_a_connection()
+def test_a_post_on_a_stale_connection_is_not_repeated_without_retries(site):
+    site.pages["/"] = close_on_reuse()
     with Fetcher(FetchOptions(retries=0)) as fetcher:
         fetcher.fetch(site.url())
         with pytest.raises(ConnectionFailed, match="disconnected"):
@@ -343,8 +337,8 @@ def test_a_post_on_a_connection_that_the_site_closes_is_not_repeated_unasked(sit
     assert len(site.requests) == 2
 
 
-def test_a_repeated_request_has_only_the_time_that_is_left(site):
-    site.pages["/"] = once_a_connection(pause=1.2)
+def test_a_request_repeated_on_a_new_connection_keeps_its_deadline(site):
+    site.pages["/"] = close_on_reuse(pause=1.2)
     with Fetcher(FetchOptions(timeout=2)) as fetcher:
         fetcher.fetch(site.url())
         with pytest.raises(FetchTimeout):
@@ -378,7 +372,7 @@ def test_the_headers_of_one_fetch_stay_with_its_origin(site, other_site):
     assert [each.requests[0].headers["X-Key"] for each in (site, other_site)] == ["a", None]
 
 
-def test_idle_hosts_are_forgotten_but_not_one_that_asked_for_a_pause(monkeypatch):
+def test_idle_throttles_are_dropped_but_a_paused_one_is_kept(monkeypatch):
     monkeypatch.setattr(client, "_MAX_IDLE_THROTTLES", 3)
     http_client = client.HttpClient(
         options := FetchOptions(no_cache=True), AddressGuard(options), StopSignal()

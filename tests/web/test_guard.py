@@ -23,7 +23,7 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_each_address_is_of_its_kind(kind):
+def test_addresses_are_classified(kind):
     addresses = KINDS[kind].split()
     assert {each: classify_address(each) for each in addresses} == dict.fromkeys(addresses, kind)
 
@@ -70,15 +70,15 @@ def test_a_malformed_rule_is_named(option):
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "2130706433", "0x7f.1", "[::ffff:7f00:1]", "a.io"])
-def test_loopback_is_refused_in_any_spelling(host, other_site, fetch, names):
-    names["a.io"] = ["127.0.0.1"]
+def test_loopback_is_refused_in_any_spelling(host, other_site, fetch, dns):
+    dns["a.io"] = ["127.0.0.1"]
     with pytest.raises(Refused, match=r"loopback address.*--allow-private"):
         fetch(f"http://{host}:{other_site.port}/")
     assert other_site.requests == []
 
 
-def test_https_is_checked_where_the_socket_connects(secure_site, ca_cert, fetch, names):
-    names["docs.example.com"] = ["127.0.0.1"]
+def test_https_is_checked_where_the_socket_connects(secure_site, ca_cert, fetch, dns):
+    dns["docs.example.com"] = ["127.0.0.1"]
     url = f"https://docs.example.com:{secure_site.port}/"
     with pytest.raises(Refused, match=r"docs\.example\.com is at 127\.0\.0\.1"):
         fetch(url, allow_private=False, ca_cert=ca_cert)
@@ -86,16 +86,16 @@ def test_https_is_checked_where_the_socket_connects(secure_site, ca_cert, fetch,
     assert allowed.body == b"secure"
 
 
-def test_a_name_is_looked_up_once_so_that_its_answer_cannot_change(site, fetch, names):
+def test_a_name_is_looked_up_once_so_that_its_answer_cannot_change(site, fetch, dns):
     answers = iter([["127.0.0.1"]])
-    names["a.io"] = lambda: next(answers)
+    dns["a.io"] = lambda: next(answers)
     site.pages["/"] = "here"
     assert fetch(f"http://a.io:{site.port}/").body == b"here"
 
 
 @pytest.mark.parametrize("by_meta", [False, True])
-def test_each_hop_is_checked(by_meta, site, other_site, fetch, names):
-    names["a.io"] = ["127.0.0.1"]
+def test_each_redirect_is_checked(by_meta, site, other_site, fetch, dns):
+    dns["a.io"] = ["127.0.0.1"]
     inner = f"http://a.io:{other_site.port}/"
     meta = f'<meta http-equiv="refresh" content="0; url={inner}">'
     site.pages["/"] = meta if by_meta else redirect(inner)
@@ -110,8 +110,8 @@ def test_a_redirect_cannot_open_a_file(site, fetch, tmp_path):
         fetch(site.url())
 
 
-def test_the_cache_does_not_serve_what_the_guard_would_refuse(site, fetch, names):
-    names["a.io"] = ["127.0.0.1"]
+def test_the_cache_does_not_serve_what_the_guard_would_refuse(site, fetch, dns):
+    dns["a.io"] = ["127.0.0.1"]
     site.pages["/"] = "private"
     url = f"http://a.io:{site.port}/"
     fetch(url)

@@ -42,8 +42,8 @@ def test_a_proxy_that_speaks_https_has_its_certificate_checked(secure_site, fetc
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "rebound.example"])
-def test_the_target_is_still_checked(host, proxy, fetch, names):
-    names["rebound.example"] = ["127.0.0.1"]
+def test_the_target_is_still_checked(host, proxy, fetch, dns):
+    dns["rebound.example"] = ["127.0.0.1"]
     with pytest.raises(Refused):
         fetch(f"http://{host}:{proxy.port}/", proxy=proxy.origin)
     assert proxy.requests == []

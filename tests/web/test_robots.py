@@ -67,7 +67,7 @@ def test_delay_and_sitemaps_are_read_through_a_redirect(site, robots):
 
 
 @pytest.mark.parametrize("delay", ["soon", "-1", "nan", "inf"])
-def test_a_senseless_delay_is_none(delay, site, robots):
+def test_an_invalid_crawl_delay_is_zero(delay, site, robots):
     site.pages["/robots.txt"] = text(f"User-agent: *\nCrawl-delay: {delay}")
     assert robots.delay(site.url()) == 0
 
@@ -78,7 +78,7 @@ def test_an_unavailable_file_allows_everything(reply, site, robots):
     assert robots.allows(site.url("/a"))
 
 
-def test_a_low_limit_on_redirects_does_not_set_the_file_aside(site):
+def test_a_low_redirect_limit_does_not_make_the_file_count_as_missing(site):
     site.pages["/robots.txt"] = redirect("/moved.txt")
     with Fetcher(FetchOptions(max_redirects=0)) as fetcher, pytest.raises(TooManyRedirects):
         Robots(fetcher).allows(site.url("/a"))

@@ -9,7 +9,7 @@ from pulpie_cli.core.errors import FetchFailed, FetchTimeout, Refused, TooLarge
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, redirect
-from tests.web.test_fetcher import GZIP, OK, dripping
+from tests.web.faults import GZIP, OK, endless_response
 
 
 @pytest.fixture
@@ -20,7 +20,10 @@ def session(site):
 
 def test_it_follows_redirects_and_reads_bodies_as_any_session_does(site, session):
     packed = Reply(gzip.compress(b'{"a": 1}'), content_type="application/json", headers=GZIP)
-    site.pages = {"/": dripping(b"HTTP/1.1 302 Found\r\nLocation: /new\r\n\r\n"), "/new": packed}
+    site.pages = {
+        "/": endless_response(b"HTTP/1.1 302 Found\r\nLocation: /new\r\n\r\n"),
+        "/new": packed,
+    }
     response = session.get(site.url(), cookies={"a": "1"})
     assert (response.url, response.json()) == (site.url("/new"), {"a": 1})
     assert b"".join(session.get(site.url(), stream=True).iter_content(3)) == b'{"a": 1}'
@@ -30,8 +33,8 @@ def test_it_follows_redirects_and_reads_bodies_as_any_session_does(site, session
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "a.io"])
-def test_the_guard_holds_whatever_the_caller_configures(host, site, other_site, names):
-    names["a.io"] = ["127.0.0.1"]
+def test_the_guard_holds_whatever_the_caller_configures(host, site, other_site, dns):
+    dns["a.io"] = ["127.0.0.1"]
     forbidden = f"http://{host}:{other_site.port}/"
     site.pages["/"] = redirect(forbidden)
     options = FetchOptions(allow_private=False, allow_host=f"127.0.0.1:{site.port}")
@@ -65,7 +68,7 @@ def test_the_callers_headers_stay_with_their_origin(site, other_site, session):
 
 def test_the_limits_on_size_and_time_hold(site):
     site.pages["/large"] = Reply(gzip.compress(bytes(2_000_000)), headers=GZIP)
-    site.pages["/slow"] = dripping(OK + b"\r\n")
+    site.pages["/slow"] = endless_response(OK + b"\r\n")
     with Fetcher(FetchOptions(max_html_mb=1, timeout=1)) as fetcher:
         with pytest.raises(TooLarge):
             fetcher.session.get(site.url("/large"), stream=True).iter_content(1024)

@@ -24,7 +24,7 @@ SPELLINGS = {
 
 
 @pytest.mark.parametrize("written", SPELLINGS)
-def test_a_url_has_one_spelling(written):
+def test_a_url_is_normalized(written):
     assert parse_url(written).url == SPELLINGS[written]
 
 
@@ -67,7 +67,7 @@ def test_userinfo_is_removed_and_nothing_else(url):
     assert without_userinfo(url) == USERINFO[url]
 
 
-def test_the_host_that_is_checked_is_the_host_that_urllib3_asks():
+def test_urllib3_parses_the_same_host_that_is_checked():
     pieces = [*"@:/\\#?%.[] \t\n。", "a.example", "127.0.0.1", "::1", "%2f", "%40", "80", "é"]
     choose, accepted = random.Random(0), 0
     for _ in range(5000):

@@ -1,4 +1,4 @@
-"""These assert only that requests keep their distance, which a slow machine cannot break."""
+"""Per-host throttling. Only minimum durations are asserted, so a slow machine cannot fail them."""
 
 import threading
 import time
@@ -26,7 +26,7 @@ def test_a_host_gets_four_connections(site):
     assert len(peers) == 4
 
 
-def test_a_pace_holds_across_threads(site):
+def test_the_minimum_interval_holds_across_threads(site):
     site.pages["/"] = "page"
     with Fetcher(FetchOptions()) as fetcher, ThreadPoolExecutor(4) as threads:
         fetcher.pace(site.url(), 0.05)
@@ -46,7 +46,7 @@ def test_retry_after_pauses_the_whole_host(status, site):
     assert time.monotonic() - began >= 0.4
 
 
-def test_the_page_is_asked_for_again_after_the_pause(site, fetch):
+def test_a_request_is_retried_after_retry_after(site, fetch):
     replies = iter([Reply(status=429, headers={"Retry-After": "0"}), "page"])
     site.pages["/"] = lambda handler: next(replies)
     assert fetch(site.url()).body == b"page"
