@@ -44,11 +44,8 @@ class TeiFormatter(Format):
 
     def text(self, page: Converted) -> str:
         fields = page_fields(page, self.options.fields)
-        header = branch(
-            "teiHeader",
-            _format_file_desc(page.title, fields, _format_bibl(page, fields))
-            + _format_profile_desc(fields),
-        )
+        file_desc = _format_file_desc(page.title, fields, _format_bibl(page, fields))
+        header = branch("teiHeader", file_desc + _format_profile_desc(fields))
         text = branch("text", _format_body(parse_page_blocks(page, self.detail)))
         tei = branch("TEI", header + text, xmlns=NAMESPACE)
         return tei if self.many else XML_DECLARATION + tei
@@ -149,9 +146,8 @@ def _format_block(block: MarkdownBlock) -> str:
         case blocks.Paragraph(spans):
             return leaf("p", _format_spans(spans))
         case blocks.CodeBlock(text, language):
-            return leaf(
-                "ab", escape_xml(text), type="code", subtype=_NON_WORD_CHAR.sub("", language)
-            )
+            subtype = _NON_WORD_CHAR.sub("", language)
+            return leaf("ab", escape_xml(text), type="code", subtype=subtype)
         case blocks.MathBlock(tex):
             return leaf("ab", _format_formula(tex), type="formula")
         case blocks.BlockQuote(children):
@@ -163,9 +159,8 @@ def _format_block(block: MarkdownBlock) -> str:
             )
             return branch("list", items_xml, rend="bulleted" if start is None else "numbered")
         case blocks.Table(header, rows) if header or rows:
-            return branch(
-                "table", _format_row(header, role="label") + "".join(map(_format_row, rows))
-            )
+            rows_xml = "".join(map(_format_row, rows))
+            return branch("table", _format_row(header, role="label") + rows_xml)
         case blocks.Footnote(label, children):
             return branch("note", _format_blocks(children), place="foot", n=label)
         case blocks.ThematicBreak():
@@ -197,9 +192,8 @@ def _format_span(span: InlineSpan) -> str:
         case "break":
             return element("lb") + "\n"
         case "image" if span.source:
-            return element(
-                "graphic", text and element("desc", text), url=_to_strict_uri(span.source)
-            )
+            description = text and element("desc", text)
+            return element("graphic", description, url=_to_strict_uri(span.source))
         case "note":
             return element("ref", text, type="note")
         case "formula":

@@ -39,16 +39,13 @@ def read(
     except HttpError as error:
         if error.status not in _BAD_REQUEST_STATUSES:
             raise
-        answer = _request_transcript(
-            endpoint, resource, options, "json"
-        )  # Some models give no timestamps.
-    cues = (
-        Cue(segment["start"].number or 0, segment["text"].text) for segment in answer["segments"]
-    )
+        # Some models give no timestamps.
+        answer = _request_transcript(endpoint, resource, options, "json")
+    segments = answer["segments"]
+    cues = (Cue(segment["start"].number or 0, segment["text"].text) for segment in segments)
     if transcript := transcript_html(cues) or text_to_html(answer["text"].text):
-        return compose_document(
-            f"<h1>{escape(title)}</h1>{transcript}", resource, options, title=title
-        )
+        html = f"<h1>{escape(title)}</h1>{transcript}"
+        return compose_document(html, resource, options, title=title)
     if answer["text"].value is None:
         raise endpoint.empty_response_error(name)
     raise EmptyPage(f"The model heard no speech in {name}.", remedy="Check the recording.")
@@ -60,6 +57,5 @@ def _request_transcript(
     content_type = media_type(resource)
     suffix = _SUFFIXES.get(content_type) or content_type.partition("/")[2].removeprefix("x-")
     fields = {"model": options.transcript_model or "", "response_format": response_format}
-    return endpoint.post_file(
-        name_of(resource), fields, (f"recording.{suffix}", resource.body, content_type)
-    )
+    file = f"recording.{suffix}", resource.body, content_type
+    return endpoint.post_file(name_of(resource), fields, file)

@@ -13,9 +13,8 @@ from pulpie_cli.text.html_tags import VERBATIM_ATTRIBUTE
 
 
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
-    return compose_code_document(
-        decode_data(resource), LANGUAGES[media_type(resource)], resource, options
-    )
+    language = LANGUAGES[media_type(resource)]
+    return compose_code_document(decode_data(resource), language, resource, options)
 
 
 def compose_code_document(

@@ -106,7 +106,7 @@ def _has_text(node: Node, text: str) -> bool:
 
 def _remove_text(node: Node) -> None:
     """Remove the text inside `node` but keep its elements, whose ids links may point to."""
-    for text in [each for each in node.traverse(include_text=True) if each.is_text_node]:
+    for text in [child for child in node.traverse(include_text=True) if child.is_text_node]:
         detach(text)
 
 
@@ -125,18 +125,13 @@ class _PackageDocument:
 
     def chapter_names(self) -> list[str]:
         """Return the names of the text parts in reading order. Raise Unreadable for DRM."""
-        items = (self._items.get(each.get("idref")) for each in self._root.iter("{*}itemref"))
-        pages = (item for item in items if "html" in value_of(item, "media-type"))
-        names = list(
-            dict.fromkeys(resolve_part_name(self._name, value_of(page, "href")) for page in pages)
-        )
+        items = (self._items.get(ref.get("idref")) for ref in self._root.iter("{*}itemref"))
+        hrefs = (value_of(item, "href") for item in items if "html" in value_of(item, "media-type"))
+        names = list(dict.fromkeys(resolve_part_name(self._name, href) for href in hrefs))
         # Fonts are often encrypted too, in books that anyone may read.
-        ciphers = self._archive.parse_optional_xml("META-INF/encryption.xml").iter(
-            "{*}CipherReference"
-        )
-        if {resolve_part_name("", value_of(cipher, "URI")) for cipher in ciphers}.intersection(
-            names
-        ):
+        encryption = self._archive.parse_optional_xml("META-INF/encryption.xml")
+        uris = (value_of(cipher, "URI") for cipher in encryption.iter("{*}CipherReference"))
+        if {resolve_part_name("", uri) for uri in uris}.intersection(names):
             raise Unreadable(
                 f"{name_of(self._archive.resource)} is encrypted with DRM.",
                 remedy="Ask its publisher for a copy without.",
@@ -147,10 +142,8 @@ class _PackageDocument:
         """Return each part's label in the table of contents, keyed by its lowercase name."""
         labels: dict[str, str] = {}
         for item in self._items.values():
-            if (
-                item.get("media-type") != _NCX_TYPE
-                and "nav" not in item.get("properties", "").split()
-            ):
+            is_navigation = "nav" in item.get("properties", "").split()
+            if not is_navigation and item.get("media-type") != _NCX_TYPE:
                 continue
             name = resolve_part_name(self._name, item.get("href", ""))
             try:

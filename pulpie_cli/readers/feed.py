@@ -137,24 +137,21 @@ def parse_json_feed(text: str, name: str) -> Feed:
 
 def _parse_json_entry(item: LooseJson, feed_authors: str) -> FeedEntry:
     entry_id = item["id"].text
+    url_from_id = entry_id if "://" in entry_id else ""
     plain = item["content_text"].text or item["summary"].text
     return FeedEntry(
         title=item["title"].text,
-        url=item["url"].text
-        or item["external_url"].text
-        or (entry_id if "://" in entry_id else ""),
+        url=item["url"].text or item["external_url"].text or url_from_id,
         author=_json_authors(item) or feed_authors,
         date=item["date_published"].text or item["date_modified"].text,
         body=item["content_html"].text or text_to_html(plain),
-        attachments=[each["url"].text for each in item["attachments"]],
+        attachments=[file["url"].text for file in item["attachments"]],
     )
 
 
 def _json_authors(feed_or_entry: LooseJson) -> str:
-    names = (
-        author["name"].text for author in feed_or_entry["authors"] or [feed_or_entry["author"]]
-    )
-    return ", ".join(filter(None, names))
+    authors = feed_or_entry["authors"] or [feed_or_entry["author"]]
+    return ", ".join(filter(None, (author["name"].text for author in authors)))
 
 
 # RSS and Atom
@@ -228,7 +225,7 @@ def _rename_to_contributor(tag: re.Match[str]) -> str:
 
 def _parse_xml_entry(entry: Any, feed_authors: str) -> FeedEntry:
     candidates = [*entry.get("content", ()), entry.get("summary_detail")]
-    texts = [each for each in candidates if each and each.get("value", "").strip()]
+    texts = [text for text in candidates if text and text.get("value", "").strip()]
     body: Any = next(filter(_is_html, texts), texts[0] if texts else {})
     link = entry.get("link") or ""
     return FeedEntry(
@@ -244,10 +241,9 @@ def _parse_xml_entry(entry: Any, feed_authors: str) -> FeedEntry:
 
 
 def _xml_authors(feed_or_entry: Any) -> str:
-    names_or_emails = (
-        each.get("name") or each.get("email") for each in feed_or_entry.get("contributors", ())
-    )
-    people = [each[:_MAX_AUTHOR_CHARS] for each in names_or_emails if each]
+    contributors = feed_or_entry.get("contributors", ())  # See `_rename_to_contributor`.
+    names_or_emails = (person.get("name") or person.get("email") for person in contributors)
+    people = [person[:_MAX_AUTHOR_CHARS] for person in names_or_emails if person]
     names = list(filter(None, map(_strip_email, people)))
     return ", ".join(dict.fromkeys(names or people))
 
@@ -259,8 +255,8 @@ def _strip_email(person: str) -> str:
 
 
 def _attachment_urls(entry: Any) -> list[str]:
-    enclosures = [each.get("href", "") for each in entry.get("enclosures", ())]
-    return enclosures or [each.get("url", "") for each in entry.get("media_content", ())[:1]]
+    enclosures = [file.get("href", "") for file in entry.get("enclosures", ())]
+    return enclosures or [media.get("url", "") for media in entry.get("media_content", ())[:1]]
 
 
 def _content_html(detail: Any) -> str:

@@ -120,9 +120,8 @@ class _HtmlPage:
         from pulpie_cli.extract.metadata.page import read_page_metadata
 
         # A page's author and type must not depend on how much of the page was asked for.
-        needs_no_engine = (
-            extraction.recipe or extraction.is_too_long or self.resource.is_all_content
-        )
+        is_composed = self.resource.is_all_content
+        needs_no_engine = extraction.recipe or extraction.is_too_long or is_composed
         skipped_engine = not (extraction.selection or needs_no_engine)
         main_content = self._extract_for_metadata() if skipped_engine else extraction
         metadata = read_page_metadata(
@@ -142,22 +141,18 @@ class _HtmlPage:
 
     def _extract_for_metadata(self) -> Extraction:
         """Extract the main content from a fresh tree, with no --select, --drop or --detail."""
-        tree, defaults = self._parse(), replace(self.options, select=(), drop=(), detail="readable")
-        return (
-            extract_content(tree, self.head, _METADATA_ENGINE, defaults)
-            if tree.body
-            else Extraction()
-        )
+        tree = self._parse()
+        if not tree.body:
+            return Extraction()
+        defaults = replace(self.options, select=(), drop=(), detail="readable")
+        return extract_content(tree, self.head, _METADATA_ENGINE, defaults)
 
     def _may_need_javascript(self, markdown: str) -> bool:
         """Return whether the page has so little text that its scripts probably add the rest."""
         min_words = _MIN_WORDS[self.scripting]
         words = len(markdown.split(maxsplit=min_words))
-        if (
-            self.options.select
-            or words >= min_words
-            or len(markdown) > _MAX_CHARS_PER_WORD * min_words
-        ):
+        has_enough_text = words >= min_words or len(markdown) > _MAX_CHARS_PER_WORD * min_words
+        if self.options.select or has_enough_text:
             return False
         is_heavy = len(self.html) > _HEAVY_HTML_CHARS_PER_WORD * words
         has_notice = re.search(_JAVASCRIPT_NOTICE, self.html) is not None

@@ -34,9 +34,8 @@ def read(
     name, title = name_of(resource), default_title(resource)
     # OCR goes first: if Tesseract is missing, nothing has yet been sent or paid for.
     text = _ocr_html(resource, options) if options.ocr else ""
-    caption = (
-        _caption_html(resource, options.caption_url, options, fetch) if options.caption_url else ""
-    )
+    url = options.caption_url
+    caption = _caption_html(resource, url, options, fetch) if url else ""
     if not (text or caption):
         raise EmptyPage(
             f"Tesseract found no text in {name}.",

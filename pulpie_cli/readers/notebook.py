@@ -31,26 +31,13 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
     try:
         notebook = json.loads(decode_data(resource))
         notebook_metadata = notebook.get("metadata") or {}
-        # Before version 4, the cells were in worksheets.
-        cells = [
-            cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet["cells"]
-        ]
+        worksheets = notebook.get("worksheets") or [notebook]  # Version 4 has no worksheets.
+        cells = [cell for sheet in worksheets for cell in sheet["cells"]]
         language = _kernel_language(notebook_metadata)
-        parts = [
-            part
-            for cell in cells
-            for part in _convert_cell(cell, language, resource)
-            if part.strip()
-        ]
-        authors = [
-            person["name"]
-            for person in notebook_metadata.get("authors", ())
-            if isinstance(person, dict)
-        ]
-        declared_title, author = (
-            one_line(notebook_metadata.get("title") or ""),
-            one_line(", ".join(authors)),
-        )
+        converted = (part for cell in cells for part in _convert_cell(cell, language, resource))
+        parts = [part for part in converted if part.strip()]
+        declared_title = one_line(notebook_metadata.get("title") or "")
+        author = _join_authors(notebook_metadata)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise damaged_error(resource, "it is not the JSON of a notebook") from error
     if not parts:
@@ -60,11 +47,15 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
     return Document(resource.url, title, markdown, metadata=metadata, is_foreign=True)
 
 
+def _join_authors(notebook_metadata: Any) -> str:
+    people = notebook_metadata.get("authors", ())
+    return one_line(", ".join(person["name"] for person in people if isinstance(person, dict)))
+
+
 def _kernel_language(notebook_metadata: Any) -> str:
     declared = (notebook_metadata.get("language_info") or {}).get("name")
-    match = _LANGUAGE.match(
-        declared or (notebook_metadata.get("kernelspec") or {}).get("language") or "python"
-    )
+    name = declared or (notebook_metadata.get("kernelspec") or {}).get("language") or "python"
+    match = _LANGUAGE.match(name)
     return match[0].lower() if match else ""
 
 
@@ -87,9 +78,8 @@ def _convert_cell(cell: Any, language: str, resource: Resource) -> Iterator[str]
 def _convert_output(output: Any, resource: Resource) -> str:
     """Convert the most informative of an output's representations to Markdown."""
     if "ename" in output:
-        return _fence_unless_blank(
-            _clean_text(f"{output['ename']}: {output.get('evalue', '')}"), "output"
-        )
+        error = _clean_text(f"{output['ename']}: {output.get('evalue', '')}")
+        return _fence_unless_blank(error, "output")
     mime_bundle = output.get("data") or {}
     if markdown := mime_bundle.get("text/markdown") or mime_bundle.get("text/latex"):
         return _clean_text(markdown).strip("\n")
@@ -97,9 +87,9 @@ def _convert_output(output: Any, resource: Resource) -> str:
     is_placeholder = not text or _PLACEHOLDER.fullmatch(text.strip())
     html = _clean_text(mime_bundle.get("text/html", ""))
     if "<table" in html or (html and is_placeholder):
-        page = compose_document(
-            f"<h1>Result</h1>{html}", resource, ExtractOptions(), title="Result"
-        )
+        # Every Document starts with a title, so give it one and drop that line.
+        titled = f"<h1>Result</h1>{html}"
+        page = compose_document(titled, resource, ExtractOptions(), title="Result")
         return page.markdown.partition("\n")[2].strip("\n")
     return "" if is_placeholder else _fence_unless_blank(text, "output")
 
@@ -107,9 +97,8 @@ def _convert_output(output: Any, resource: Resource) -> str:
 def _clean_text(lines: Any) -> str:
     """Join `lines` as a terminal shows them, where a carriage return overwrites its line."""
     text = strip_ansi_escapes("".join(lines))
-    return strip_controls(
-        "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
-    )
+    visible = (line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    return strip_controls("\n".join(visible))
 
 
 def _fence_unless_blank(code: str, language: str) -> str:
@@ -140,9 +129,8 @@ def _join_under_title(parts: list[str], title: str) -> tuple[str, str]:
             if is_title:
                 title_markdown, title = text, heading_to_title(text)
             heading = f"{'#' * min(level + shift, MAX_HEADING_LEVEL)} {text}"
-            lines[start:end] = [
-                _DELETED_LINE if is_title else heading,
-                *[_DELETED_LINE] * (end - start - 1),
-            ]
+            lines[start:end] = [_DELETED_LINE] * (end - start)
+            if not is_title:
+                lines[start] = heading
         converted.append("\n".join(line for line in lines if line != _DELETED_LINE).strip("\n"))
     return title, "\n\n".join(filter(None, [f"# {title_markdown}", *converted])) + "\n"

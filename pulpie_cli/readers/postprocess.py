@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.text.filters import NO_FILTER, OutputFilter
+from pulpie_cli.text.filters import NO_FILTER, OutputFilter, filter_markdown
 from pulpie_cli.text.strings import estimate_tokens
 
 _MAX_STRUCTURED_ROWS = 20
@@ -16,8 +16,8 @@ def postprocess(
 ) -> Document:
     """Add the warnings, metadata and explanation, and apply --detail and the content filters."""
     document = replace(document, warnings=(*resource.warnings, *document.warnings))
-    if document.is_foreign and options.detail != "raw" and shape_of(options) != NO_FILTER:
-        document = _apply_shape(document, shape_of(options))
+    if document.is_foreign and options.detail != "raw":  # The renderer filters all others.
+        document = _apply_filter(document, output_filter_for(options))
     if Include.METADATA in include:
         document = add_text_metadata(document)
     if options.detail == "minimal":
@@ -29,7 +29,7 @@ def postprocess(
     return document
 
 
-def shape_of(options: ExtractOptions) -> OutputFilter:
+def output_filter_for(options: ExtractOptions) -> OutputFilter:
     """Return the filters on links, images, repeats and table rows that `options` ask for."""
     return OutputFilter(
         no_links=options.no_links,
@@ -59,10 +59,10 @@ def _finalize_metadata(document: Document) -> Document:
     return replace(document, metadata={k: v for k, v in metadata.items() if v not in ("", ())})
 
 
-def _apply_shape(document: Document, shape: OutputFilter) -> Document:
-    from pulpie_cli.text.filters import filter_markdown
-
-    return replace(document, markdown=filter_markdown(document.markdown, shape), anchors=())
+def _apply_filter(document: Document, output_filter: OutputFilter) -> Document:
+    if output_filter == NO_FILTER:
+        return document
+    return replace(document, markdown=filter_markdown(document.markdown, output_filter), anchors=())
 
 
 def _to_plain_text(document: Document) -> Document:

@@ -28,6 +28,7 @@ class Format(NamedTuple):
     """The module of this package whose `read` is a Reader. It is imported on first use."""
     media_types: tuple[str, ...]
     extra: str = ""
+    """The extra that must be installed, if any."""
     library: str = ""
     """The module that the reader needs from its extra."""
     needs_model: bool = False
@@ -82,11 +83,8 @@ def read(
     """Convert a resource. `fetch` says how to reach the endpoint for a caption or a transcript."""
     input_format = format_of(resource, options)
     if input_format.extra:
-        require_extra(
-            input_format.extra,
-            input_format.library,
-            f"{name_of(resource)} is {input_format.name}, which",
-        )
+        subject = f"{name_of(resource)} is {input_format.name}, which"
+        require_extra(input_format.extra, input_format.library, subject)
     reader = _import_reader(input_format).read
     if input_format.needs_model:
         reader = partial(reader, fetch=fetch or FetchOptions())
@@ -96,9 +94,8 @@ def read(
 def format_of(resource: Resource, options: ExtractOptions) -> Format:
     """Return the format of `resource`, or raise UnsupportedType if `options` cannot read it."""
     content_type = media_type(resource)
-    input_format = _FORMATS_BY_TYPE.get(content_type) or _FORMATS_BY_TYPE.get(
-        f"{content_type.partition('/')[0]}/*"
-    )
+    wildcard = f"{content_type.partition('/')[0]}/*"
+    input_format = _FORMATS_BY_TYPE.get(content_type) or _FORMATS_BY_TYPE.get(wildcard)
     if input_format is None:
         raise _unsupported_type_error(resource, content_type)
     if input_format.needs_model:

@@ -23,10 +23,9 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
         raise damaged_error(resource, "its XML stops before its end")
     if root and len(text) <= _MAX_CHARS_TO_PARSE:  # `root` is None after a DOCTYPE.
         prolog = text.removesuffix(body)
+        parser = etree.XMLParser(resolve_entities=False, strip_cdata=False)
         try:
-            tree = etree.fromstring(
-                body, etree.XMLParser(resolve_entities=False, strip_cdata=False)
-            )
+            tree = etree.fromstring(body, parser)
         except etree.XMLSyntaxError as error:
             line = prolog.count("\n") + (error.lineno or 1)
             warnings.append(f"Line {line} is not valid XML. The text is kept as it is.")

@@ -27,6 +27,7 @@ Fetch = Callable[..., Resource]
 
 _MAX_DEPTH = 3
 _MAX_FRAMES = 20
+_INLINED_TYPES = ("", "text/html", "text/plain")  # By the URL's suffix, if it has a known one.
 
 _HIDING_STYLE = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?<!-)(width|height)\s*:\s*[01](px)?\s*(;|$)"
@@ -96,21 +97,16 @@ class _FrameInliner:
         if not url or "srcdoc" in attributes or (_origin(url) and is_ad(url)):
             return ""
         title = attributes.get("title") or attributes.get("aria-label") or _label_from_url(url)
-        return (
-            format_start_tag("iframe", (attributes | {"src": url, "title": title}).items())
-            + "</iframe>"
-        )
+        start_tag = format_start_tag("iframe", (attributes | {"src": url, "title": title}).items())
+        return f"{start_tag}</iframe>"
 
     def _load_content(self, html: str, url: str, parent: _FrameParent) -> str:
         """Return a frame's content, from `html` (its srcdoc) or `url`, or "" if it has none."""
         if len(parent.ancestor_urls) > _MAX_DEPTH or not (html or self._should_fetch(url, parent)):
             return ""
         self._remaining_frames -= 1
-        if (
-            self._remaining_frames < 0
-            or self._remaining_chars < 0
-            or time.monotonic() > self._deadline
-        ):
+        is_over_limit = self._remaining_frames < 0 or self._remaining_chars < 0
+        if is_over_limit or time.monotonic() > self._deadline:
             self.warnings.append("Not every frame is included: they are too many, large or slow.")
             return ""
         try:
@@ -129,11 +125,7 @@ class _FrameInliner:
     def _should_fetch(self, url: str, parent: _FrameParent) -> bool:
         is_new = url.partition("#")[0] not in parent.ancestor_urls
         is_same_origin = bool(self._fetch and self._origin) and _origin(url) == self._origin
-        return (
-            is_new
-            and is_same_origin
-            and type_of_name(urlsplit(url).path) in ("", "text/html", "text/plain")
-        )
+        return is_new and is_same_origin and type_of_name(urlsplit(url).path) in _INLINED_TYPES
 
     def _fetch_html(self, url: str) -> tuple[str, str]:
         """Return a frame as HTML, which is "" for other types of file, and its final URL."""

@@ -18,7 +18,7 @@ from pulpie_cli.html.render import render_markdown
 from pulpie_cli.readers.common.budget import SizeBudget
 from pulpie_cli.readers.common.errors import empty_file_error
 from pulpie_cli.readers.common.naming import base_url_of, default_title, name_of
-from pulpie_cli.readers.postprocess import add_text_metadata, shape_of
+from pulpie_cli.readers.postprocess import add_text_metadata, output_filter_for
 from pulpie_cli.text.links import destination
 from pulpie_cli.text.strings import one_line, strip_controls
 
@@ -103,7 +103,7 @@ def render_document(
 ) -> Document:
     """Render `content` as Markdown. `title` is used unless the content starts with a heading."""
     rendered = render_markdown(
-        content, base_url=base_url, title=title, output_filter=shape_of(options)
+        content, base_url=base_url, title=title, output_filter=output_filter_for(options)
     )
     return Document(source, rendered.title, rendered.markdown, anchors=rendered.anchors)
 

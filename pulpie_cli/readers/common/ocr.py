@@ -54,11 +54,10 @@ class OcrLine(NamedTuple):
 
 def image_to_html(image: bytes, options: ExtractOptions, *, name: str) -> str:
     """Return the text of an image as paragraphs, or "". `name` is what an error calls it."""
+    all_lines = recognize_lines(image, options, name=name)
     paragraphs = (
         "\n".join(" ".join(word.text for word in line.words) for line in lines)
-        for _, lines in groupby(
-            recognize_lines(image, options, name=name), lambda line: line.paragraph
-        )
+        for _, lines in groupby(all_lines, lambda line: line.paragraph)
     )
     return "".join(f"<p>{escape(_LINE_END_HYPHEN.sub('', text))}</p>" for text in paragraphs)
 
@@ -119,9 +118,8 @@ def _parse_line(node: Node) -> OcrLine | None:
         for span in node.css(".ocrx_word")
         if (text := span.text().strip())
     ]
-    if not spans or sum(
-        properties["x_wconf"][0] for _, properties in spans
-    ) < _MIN_CONFIDENCE * len(spans):
+    total_confidence = sum(properties["x_wconf"][0] for _, properties in spans)
+    if not spans or total_confidence < _MIN_CONFIDENCE * len(spans):
         return None
     line = _hocr_properties(node)
     left, _, right, _ = line["bbox"]

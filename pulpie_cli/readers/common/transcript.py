@@ -42,11 +42,8 @@ def _is_paragraph_complete(start: int, lines: list[str], now: int) -> bool:
 
 
 def _timestamp_html(second: int, seek_url: str) -> str:
-    return (
-        link_html(f"{seek_url}{second}", format_duration(second))
-        if seek_url
-        else f"<b>{format_duration(second)}</b>"
-    )
+    timestamp = format_duration(second)
+    return link_html(f"{seek_url}{second}", timestamp) if seek_url else f"<b>{timestamp}</b>"
 
 
 def format_duration(seconds: int) -> str:

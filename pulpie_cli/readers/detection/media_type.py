@@ -56,11 +56,8 @@ def media_type(resource: Resource) -> str:
     name_type = type_of_name(resource.name or urlsplit(resource.url).path)
     if signature_type := type_of_bytes(resource.body):
         # A truncated document is detected only as its container. Its reader reports the damage.
-        document_types = filter(
-            _CONTAINER_DOCUMENT_TYPE.match,
-            (header_type, name_type) if signature_type in (ZIP, OLE) else (),
-        )
-        return next(document_types, signature_type)
+        claimed_types = (header_type, name_type) if signature_type in (ZIP, OLE) else ()
+        return next(filter(_CONTAINER_DOCUMENT_TYPE.match, claimed_types), signature_type)
     start = decode(resource.body[:_SNIFFED_BYTES], resource.content_type)
     if _is_binary(start):
         claimed = name_type if header_type in _UNKNOWN_TYPES else header_type
@@ -99,11 +96,8 @@ def _claimed_type(start: str, header_type: str, name_type: str) -> str:
         return name_type
     # Servers label .ts as video, .rs as XML and .csv as Excel.
     is_plausible = header_type.startswith("text/") or header_type in _STRUCTURED_TYPES
-    return (
-        name_type
-        if (name_type in LANGUAGES or name_type in _TABLE_TYPES) and not is_plausible
-        else header_type
-    )
+    is_source_or_table = name_type in LANGUAGES or name_type in _TABLE_TYPES
+    return name_type if is_source_or_table and not is_plausible else header_type
 
 
 def _sniff_markup(body: bytes, start: str, claimed: str) -> str:

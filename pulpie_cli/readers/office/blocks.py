@@ -22,14 +22,11 @@ MAX_LIST_LEVEL = 8
 """Office's lists have nine levels, counted from 0."""
 MAX_STYLE_DEPTH = 20
 """The longest chain of style inheritance that is followed, as a chain may be circular."""
-
-_CODE_FONT = re.compile(r"courier|consolas|menlo|monaco|\bmono|lucida console|\bcode\b", re.I)
-_TAG = re.compile(r"<[^>]*>")
-
-
 MAX_LABEL_LENGTH = 100
 """A label is stored once but may be repeated on every paragraph, so its length is limited."""
 
+_CODE_FONT = re.compile(r"courier|consolas|menlo|monaco|\bmono|lucida console|\bcode\b", re.I)
+_TAG = re.compile(r"<[^>]*>")
 _MAX_NUMERAL = 99  # A higher number is written in digits.
 _ROMAN_DIGITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _TIMES_TEN = str.maketrans("IVX", "XLC")
@@ -46,6 +43,9 @@ class ParagraphKind(Enum):
     QUOTE = auto()
     RAW_HTML = auto()
     """Complete HTML, such as a table, which is written as it is."""
+
+
+HEADING_KINDS = (ParagraphKind.TITLE, ParagraphKind.HEADING)
 
 
 class OfficeBlock(NamedTuple):
@@ -119,11 +119,8 @@ def make_paragraph(
 ) -> OfficeBlock:
     """Build a paragraph's block. Plain text that is all in a monospaced font becomes code."""
     text_spans = [span for span in spans if span.html.strip() and span.html[0] != "<"]
-    if (
-        kind is ParagraphKind.TEXT
-        and text_spans
-        and all("code" in span.tags for span in text_spans)
-    ):
+    is_monospaced = text_spans and all("code" in span.tags for span in text_spans)
+    if kind is ParagraphKind.TEXT and is_monospaced:
         kind = ParagraphKind.CODE
     if kind is ParagraphKind.CODE:
         return OfficeBlock(kind, "".join(span.html for span in spans))
@@ -152,11 +149,7 @@ def make_anchor(node: Element) -> HtmlSpan:
 
 def mark_title(blocks: list[OfficeBlock]) -> list[OfficeBlock]:
     """Mark the document's title: a Title paragraph above all headings, or a lone top heading."""
-    headings = [
-        i
-        for i, block in enumerate(blocks)
-        if block.kind in (ParagraphKind.TITLE, ParagraphKind.HEADING)
-    ]
+    headings = [index for index, block in enumerate(blocks) if block.kind in HEADING_KINDS]
     if not headings:
         return blocks
     first = blocks[headings[0]]
@@ -183,14 +176,12 @@ def render_blocks(blocks: Iterable[OfficeBlock]) -> str:
 
 
 def _render_block(block: OfficeBlock) -> str:
-    if block.kind in (ParagraphKind.TITLE, ParagraphKind.HEADING):
+    if block.kind in HEADING_KINDS:
         level = min(max(block.level, 1), MAX_HEADING_LEVEL)
         return f"<h{level}>{block.html}</h{level}>"
-    return (
-        block.html
-        if block.kind is ParagraphKind.RAW_HTML or not block.html
-        else f"<p>{block.html}</p>"
-    )
+    if block.kind is ParagraphKind.RAW_HTML or not block.html:
+        return block.html
+    return f"<p>{block.html}</p>"
 
 
 def _render_list(items: Iterable[OfficeBlock]) -> str:
@@ -199,13 +190,13 @@ def _render_list(items: Iterable[OfficeBlock]) -> str:
     for item in items:
         tag = "ul" if item.number is None else "ol"
         is_continuation = item.kind is ParagraphKind.ITEM_CONTINUATION
-        while open_lists and (
-            open_lists[-1][0] > item.level
-            or (
-                open_lists[-1][0] == item.level and open_lists[-1][1] != tag and not is_continuation
-            )
-        ):
-            pieces.append(f"</{open_lists.pop()[1]}>")
+        while open_lists:
+            open_level, open_tag = open_lists[-1]
+            changes_type = open_level == item.level and open_tag != tag and not is_continuation
+            if open_level <= item.level and not changes_type:
+                break
+            pieces.append(f"</{open_tag}>")
+            open_lists.pop()
         if is_continuation:
             pieces.append(f"<div>{item.html}</div>")
             continue

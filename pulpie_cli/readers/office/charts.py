@@ -23,13 +23,13 @@ def _read_chart(part: PackagePart) -> list[OfficeBlock]:
     grid, column = SheetGrid(part.archive.budget), 0
     categories: dict[int, str] | None = None
     for series in part.optional_root.iterfind(".//{*}ser"):
-        own = _read_points(series.find("{*}cat")) or _read_points(series.find("{*}xVal"))
-        columns = [] if own == categories or not own else [("", own)]
+        labels = _read_points(series.find("{*}cat")) or _read_points(series.find("{*}xVal"))
+        values = _read_points(series.find("{*}val")) or _read_points(series.find("{*}yVal"))
         name = " ".join(map(text_of, series.iterfind("{*}tx//{*}v"))) or "Value"
-        columns.append(
-            (name, _read_points(series.find("{*}val")) or _read_points(series.find("{*}yVal")))
-        )
-        categories = own or categories
+        columns = [(name, values)]
+        if labels and labels != categories:
+            columns.insert(0, ("", labels))
+            categories = labels
         for heading, points in columns:
             for row, text in (points | {-1: heading}).items():
                 grid.put(row, column, text)

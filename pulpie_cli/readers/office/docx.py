@@ -35,28 +35,24 @@ from pulpie_cli.readers.office.ooxml import (
 _REMOVED = ("del", "moveFrom")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes"}
-
-
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))?(?:.*?\\l\s+"([^"]*)")?', re.S)
 _REFERENCE = re.compile(r"\s*REF\s+(\S+).*\\h", re.DOTALL)
 _MAX_INSTRUCTION_LENGTH = 4000
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     archive = DocumentArchive(resource, options)
     main = open_main_part(archive)
     styles = WordStyles(main.find_related("styles").optional_root)
-    story = _Story(
-        main, options, styles, WordNumbering(main.find_related("numbering").optional_root)
-    )
+    numbering = WordNumbering(main.find_related("numbering").optional_root)
+    story = _Story(main, options, styles, numbering)
     html = blocks.render_blocks(blocks.mark_title(story.read_blocks(main.root)))
     notes = footnotes_html(story.render_notes())
     warnings = []
     if main.root.find("{*}body/{*}altChunk") is not None:
         warnings.append("Text that is embedded in another format is left out. Save it in Word.")
-    return compose_with_title(
-        html + notes, resource, options, read_core_properties(archive), warnings
-    )
+    properties = read_core_properties(archive)
+    return compose_with_title(html + notes, resource, options, properties, warnings)
 
 
 @dataclass(slots=True)
@@ -84,10 +80,8 @@ class _FieldStack:
         elif not self._open:
             return
         elif tag_of(node) == "instrText":
-            current = self._open[-1]
-            current.instruction = (current.instruction + (node.text or ""))[
-                :_MAX_INSTRUCTION_LENGTH
-            ]
+            instruction = self._open[-1].instruction + (node.text or "")
+            self._open[-1].instruction = instruction[:_MAX_INSTRUCTION_LENGTH]
         elif step == "separate":
             self._open[-1].result_start = len(spans)
         elif (current := self._open.pop()).result_start is not None:
@@ -129,11 +123,9 @@ class _Story:
             if tag_of(node) == "p" and node.find("{*}pPr/{*}rPr/{*}del") is None:
                 found += [self._make_paragraph(node, content.spans), *content.floating]
                 content = _ParagraphContent()
-        return (
-            [*found, OfficeBlock(ParagraphKind.TEXT, blocks.render_spans(content.spans))]
-            if content.spans
-            else found
-        )
+        if content.spans:
+            found.append(OfficeBlock(ParagraphKind.TEXT, blocks.render_spans(content.spans)))
+        return found
 
     def render_notes(self) -> Iterator[str]:
         """Yield the HTML of each footnote and endnote, in the order of their references."""
@@ -150,7 +142,7 @@ class _Story:
     def _make_paragraph(self, node: Element, spans: list[HtmlSpan]) -> OfficeBlock:
         role = self.styles.paragraph_role(node.find("{*}pPr"))
         marker = self.numbering.next_marker(role)
-        if role.kind in (ParagraphKind.TITLE, ParagraphKind.HEADING):
+        if role.kind in blocks.HEADING_KINDS:
             if not any(blocks.has_text(span.html) for span in spans):
                 return blocks.make_paragraph(ParagraphKind.TEXT, spans)
             if marker and marker.number is not None:
@@ -188,9 +180,8 @@ class _Story:
         for node in resolved_children(run) if HIDDEN not in tags else ():
             tag = tag_of(node)
             if tag == "t":
-                content.spans.append(
-                    HtmlSpan(escape(symbols_to_unicode(node.text or "", font)), tags)
-                )
+                text = symbols_to_unicode(node.text or "", font)
+                content.spans.append(HtmlSpan(escape(text), tags))
             elif tag in ("sym", "symEx"):
                 content.spans.append(HtmlSpan(escape(read_symbol(node)), tags))
             elif tag in _CHARACTERS:

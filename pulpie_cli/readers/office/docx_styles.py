@@ -23,8 +23,6 @@ _BODY_LEVEL = 9
 _CODE_STYLE = re.compile(r"\b(code|verbatim|source text|typewriter|keyboard)\b", re.IGNORECASE)
 _TOGGLE_TAGS = {"b": "b", "i": "i", "strike": "s", "dstrike": "s", "vanish": HIDDEN}
 _TAG_ORDER = (HIDDEN, "b", "i", "s", "sup", "sub", "code")
-
-
 _LEVEL_PLACEHOLDER = re.compile(r"%([1-9])")
 _NUMERAL_STYLES = {
     "lowerLetter": "a",
@@ -47,12 +45,13 @@ class ParagraphRole(NamedTuple):
 
 
 class WordListMarker(NamedTuple):
+    """The bullet or number before a paragraph."""
+
     level: int
     number: int | None
     """None for a bullet."""
     label: str
-    """The marker as shown, such as `2.1` or `Article IV`. Empty if the paragraph continues an item.
-    """
+    """The marker as shown, such as `2.1`. Empty if the paragraph continues an item."""
 
 
 class _NumberingLevel(NamedTuple):
@@ -104,14 +103,9 @@ class WordStyles:
                 role = role._replace(kind=kind)
             elif role.kind is ParagraphKind.TITLE:  # A style that only inherits the title's look.
                 role = role._replace(kind=ParagraphKind.TEXT)
-            elif (
-                role.kind is ParagraphKind.TEXT
-                and name
-                and _read_formatting(style.find("{*}rPr")).get("code")
-            ):
-                role = role._replace(
-                    kind=ParagraphKind.CODE if style_name != "Normal" else ParagraphKind.TEXT
-                )
+            elif role.kind is ParagraphKind.TEXT and name and style_name != "Normal":
+                is_monospaced = _read_formatting(style.find("{*}rPr")).get("code")
+                role = role._replace(kind=ParagraphKind.CODE) if is_monospaced else role
         return role
 
     def _inheritance_chain(self, name: str) -> Iterator[tuple[str, Element]]:
@@ -132,17 +126,16 @@ def _apply_properties(role: ParagraphRole, properties: Element | None) -> Paragr
     """Return a role with the outline level and numbering that `properties` set."""
     if properties is None:
         return role
-    if (
-        outline := properties.find("{*}outlineLvl")
-    ) is not None and role.kind is not ParagraphKind.TITLE:
+    outline = properties.find("{*}outlineLvl")
+    if outline is not None and role.kind is not ParagraphKind.TITLE:
         level = number_of(outline)
         if level < _BODY_LEVEL:
             role = role._replace(kind=ParagraphKind.HEADING, level=level + 1)
         elif role.kind is ParagraphKind.HEADING:
             role = role._replace(kind=ParagraphKind.TEXT, level=0)
     if (numbering := properties.find("{*}numPr")) is not None:
-        if (level_of_list := numbering.find("{*}ilvl")) is not None:
-            role = role._replace(list_level=number_of(level_of_list))
+        if (list_level := numbering.find("{*}ilvl")) is not None:
+            role = role._replace(list_level=number_of(list_level))
         role = role._replace(list_id=value_of(numbering.find("{*}numId")) or role.list_id)
     return role
 
@@ -192,9 +185,8 @@ class WordNumbering:
         scheme, levels = self._lists.get(role.list_id, ("", {}))
         depth = role.list_level
         if depth is None:
-            depth = next(
-                (n for n, candidate in levels.items() if candidate.style == role.style != ""), 0
-            )
+            linked = (index for index, level in levels.items() if level.style == role.style != "")
+            depth = next(linked, 0)
         if depth not in levels:
             return None
         level, counts = levels[depth], self._counts.setdefault(scheme, {})
@@ -209,13 +201,11 @@ class WordNumbering:
 
         def format_level(placeholder: re.Match[str]) -> str:
             outer = levels.get(index := int(placeholder[1]) - 1, level)
-            return format_numeral(
-                counts.setdefault(index, outer.start), _NUMERAL_STYLES.get(outer.format, "1")
-            )
+            number = counts.setdefault(index, outer.start)
+            return format_numeral(number, _NUMERAL_STYLES.get(outer.format, "1"))
 
-        return WordListMarker(
-            depth, counts[depth], _LEVEL_PLACEHOLDER.sub(format_level, level.pattern)
-        )
+        label = _LEVEL_PLACEHOLDER.sub(format_level, level.pattern)
+        return WordListMarker(depth, counts[depth], label)
 
 
 def _read_levels(parent: Element) -> dict[int, _NumberingLevel]:

@@ -77,10 +77,8 @@ def _structure_to_tex(node: Element, parts: list[tuple[str, str]]) -> str:
             scripts = "".join(f"{mark}{{{tex}}}" for mark, tex in limits.items() if tex)
             return f"{_OPERATORS.get(setting('chr'), setting('chr'))}{scripts} {inner}"
         case "d":
-            opening, closing = (
-                _delimiter(setting("begChr", "(")),
-                _delimiter(setting("endChr", ")")),
-            )
+            opening = _delimiter(setting("begChr", "("))
+            closing = _delimiter(setting("endChr", ")"))
             return rf"\left{opening}{setting('sepChr', '|').join(entries)}\right{closing}"
         case "acc":
             return rf"\{_ACCENTS.get(setting('chr'), 'hat')}{{{inner}}}"

@@ -25,6 +25,7 @@ class SheetGrid:
         self.heading = f"{name} (hidden)" if is_hidden else name
 
     def put(self, row: int, column: int, text: str) -> None:
+        """Set a cell to plain text, unless that is blank."""
         if text := text.strip():
             self.put_html(row, column, escape(text, quote=False).replace("\n", "<br>"))
 
@@ -43,6 +44,7 @@ class SheetGrid:
                 self.put_html(row, column, html)
 
     def add_link(self, row: int, column: int, url: str) -> None:
+        """Make a cell that is already filled a link."""
         if url and (html := self._rows.get(row, {}).get(column)):
             self.put_html(row, column, f'<a href="{escape(url)}">{html}</a>')
 

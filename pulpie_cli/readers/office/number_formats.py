@@ -35,7 +35,6 @@ _COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
 _DIGIT_PADDING = {"0": "0", "#": "", "?": ""}
 _FRACTION = re.compile(r"(?:([#0?,]+)[^#0?/]+)?[#0?]+/([1-9]\d{0,5}|[#0?]{1,5})")
 
-
 _SECONDS_PER_DAY = 86_400
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
 # Excel wrongly counts a 29 February 1900, so earlier dates have another epoch.
@@ -135,17 +134,18 @@ def _format_number(value: Decimal, tokens: list[str]) -> str:
     return _format_decimal(value, tokens)
 
 
-def _format_fraction(value: Decimal, denominator: str, *, is_mixed: bool) -> str:
-    if denominator[0] in _DIGIT_PADDING:
-        above, below = (
-            Fraction(value).limit_denominator(10 ** len(denominator) - 1).as_integer_ratio()
-        )
+def _format_fraction(value: Decimal, denominator_code: str, *, is_mixed: bool) -> str:
+    """Format a fraction. `denominator_code` is a number, or placeholders for its digits."""
+    if denominator_code[0] in _DIGIT_PADDING:
+        nearest = Fraction(value).limit_denominator(10 ** len(denominator_code) - 1)
+        numerator, denominator = nearest.as_integer_ratio()
     else:
-        above, below = round(value * int(denominator)), int(denominator)
+        denominator = int(denominator_code)
+        numerator = round(value * denominator)
     if not is_mixed:
-        return f"{above}/{below}"
-    whole, above = divmod(above, below)
-    return f"{whole or ''} {above}/{below}" if above else str(whole)
+        return f"{numerator}/{denominator}"
+    whole, numerator = divmod(numerator, denominator)
+    return f"{whole or ''} {numerator}/{denominator}" if numerator else str(whole)
 
 
 def _format_scientific(value: Decimal, mantissa: list[str], mark: str, power: list[str]) -> str:
@@ -209,12 +209,9 @@ def _format_date(days: float, tokens: list[tuple[str, str]], *, from_1904: bool)
     fields = [token.lower() for token, _ in tokens if _DATE_FIELD.fullmatch(token)]
     has_minus = days < 0 and not any(field[0] in "yd" for field in fields)
     epoch = datetime(1899, 12, 31 if 0 <= days < _MARCH_1_1900 else 30)
+    seconds = (-days if has_minus else days) * _SECONDS_PER_DAY
     try:
-        elapsed = timedelta(
-            seconds=round(
-                (-days if has_minus else days) * _SECONDS_PER_DAY, _count_second_decimals(fields)
-            )
-        )
+        elapsed = timedelta(seconds=round(seconds, _count_second_decimals(fields)))
         moment = (datetime(1904, 1, 1) if from_1904 else epoch) + elapsed
     except OverflowError:
         return ""
@@ -240,10 +237,8 @@ def _format_date_field(fields: list[str], index: int, moment: datetime, elapsed:
     if field[0] == "n":  # LibreOffice's weekday.
         field = f"d{'d' * len(field)}"
     if len(field) > 2 and field[0] in "md":
-        is_month = field[0] == "m"
-        name = (
-            _MONTHS.split()[moment.month - 1] if is_month else _WEEKDAYS.split()[moment.weekday()]
-        )
+        month, weekday = _MONTHS.split()[moment.month - 1], _WEEKDAYS.split()[moment.weekday()]
+        name = month if field[0] == "m" else weekday
         return name[: {"mmm": 3, "ddd": 3, "mmmmm": 1}.get(field)]
     number = {"d": moment.day, "m": moment.month, "h": moment.hour, "s": moment.second}[field[0]]
     if field[0] == "m" and _is_minutes(fields, index):

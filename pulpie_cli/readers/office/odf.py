@@ -1,4 +1,4 @@
-"""What ODT and ODS share: metadata, the check for encryption, and whitespace elements."""
+"""Read what ODT and ODS share: metadata, encryption and whitespace elements."""
 
 from pulpie_cli.core.document import Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions

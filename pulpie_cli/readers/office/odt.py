@@ -31,17 +31,14 @@ _SKIPPED_TAG = re.compile(r"tracked-changes|annotation|forms|.*-source|.*-decls"
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 _SPACES = re.compile(r"[ \t\r\n]+")
 _MAX_CELL_REPEATS = 64
-
-
 _CODE_STYLES = ("Source_20_Text", "Source_Text", "Teletype")
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     archive, properties = open_package(resource, options)
     content = archive.parse_xml("content.xml")
-    reader = _OdtReader(
-        archive, options, _OdtStyles(archive.parse_optional_xml("styles.xml"), content)
-    )
+    styles = _OdtStyles(archive.parse_optional_xml("styles.xml"), content)
+    reader = _OdtReader(archive, options, styles)
     found = [block for body in content.iterfind("{*}body") for block in reader.read_blocks(body)]
     html = blocks.render_blocks(blocks.mark_title(found)) + footnotes_html(reader.notes)
     return compose_with_title(html, resource, options, properties)
@@ -75,9 +72,8 @@ class _OdtStyles:
         return f"{value_of(style, 'num-prefix')}{number}{value_of(style, 'num-suffix')} "
 
     def paragraph_kind(self, name: str) -> ParagraphKind:
-        return next(
-            filter(None, map(classify_style, self._inheritance_chain(name))), ParagraphKind.TEXT
-        )
+        kinds = map(classify_style, self._inheritance_chain(name))
+        return next(filter(None, kinds), ParagraphKind.TEXT)
 
     def tags(self, name: str) -> tuple[str, ...]:
         """Return the HTML tags for a span of this style."""
@@ -176,12 +172,10 @@ class _OdtReader:
                 found.append(OfficeBlock(ParagraphKind.LIST_ITEM, inner.pop(0).html, level, number))
                 number = None if number is None else number + 1
             for block in inner:
-                is_continuation = block.kind is ParagraphKind.TEXT
-                found.append(
-                    OfficeBlock(ParagraphKind.ITEM_CONTINUATION, block.html, level)
-                    if is_continuation
-                    else block
-                )
+                if block.kind is ParagraphKind.TEXT:
+                    found.append(OfficeBlock(ParagraphKind.ITEM_CONTINUATION, block.html, level))
+                else:
+                    found.append(block)
         return found
 
     def _read_table(self, node: Element) -> OfficeBlock:
@@ -215,9 +209,8 @@ class _OdtReader:
             case "s" | "tab" | "line-break":
                 return [HtmlSpan(render_whitespace(node), tags)]
             case "a":
-                return blocks.wrap_in_link(
-                    self._read_spans(node, tags, floating), value_of(node, "href")
-                )
+                spans = self._read_spans(node, tags, floating)
+                return blocks.wrap_in_link(spans, value_of(node, "href"))
             case "bookmark" | "bookmark-start":
                 return [blocks.make_anchor(node)]
             case "note":
@@ -226,13 +219,12 @@ class _OdtReader:
             case "frame" | "custom-shape" | "g":
                 floating += self.read_blocks(node)
                 description = node.findtext("{*}desc") or node.findtext("{*}title") or ""
-                return [
-                    HtmlSpan(self._read_formula(node) or alt_text_html(description, self._options))
-                ]
+                html = self._read_formula(node) or alt_text_html(description, self._options)
+                return [HtmlSpan(html)]
             case "annotation" | "ruby-text":
                 return []
-        own = self._styles.tags(value_of(node, "style-name"))
-        return self._read_spans(node, tuple(dict.fromkeys(tags + own)), floating)
+        style_tags = self._styles.tags(value_of(node, "style-name"))
+        return self._read_spans(node, tuple(dict.fromkeys(tags + style_tags)), floating)
 
     def _read_formula(self, frame: Element) -> str:
         """Return the MathML of a frame's formula, which is a separate document in the archive."""

@@ -1,4 +1,4 @@
-"""What DOCX, PPTX and XLSX share: package parts, their relationships, and symbol fonts."""
+"""Read what DOCX, PPTX and XLSX share: package parts, their relationships, and symbol fonts."""
 
 import posixpath
 from functools import cached_property

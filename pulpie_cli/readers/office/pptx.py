@@ -32,13 +32,11 @@ _TITLES = ("title", "ctrTitle")
 _COVER_PARTS = ("ctrTitle", "subTitle")
 _BOILERPLATE = ("dt", "ftr", "hdr", "sldNum", "sldImg")  # date, footer, header and so on
 _ROW_TOLERANCE = 180_000  # EMU, or half a centimeter
-
-
 _BULLETS = ("buNone", "buAutoNum", "buChar", "buBlip")
 _BODIES = ("body", "obj")
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     archive = DocumentArchive(resource, options)
     main = open_main_part(archive)
     layouts: dict[str, _SlideLayout] = {}
@@ -90,9 +88,8 @@ class _SlideLayout:
         """Return a shape, then its placeholders in the layout and in the master."""
         if not (role := _placeholder_type(shape)):
             return [shape]
-        in_layout = self._by_index.get(
-            value_of(_find_placeholder(shape), "idx"), self._by_role.get(role)
-        )
+        index = value_of(_find_placeholder(shape), "idx")
+        in_layout = self._by_index.get(index, self._by_role.get(role))
         in_master = self._masters.get("body" if role in _BODIES else role)
         return [source for source in (shape, in_layout, in_master) if source is not None]
 
@@ -151,9 +148,9 @@ class _Slide:
             and _placeholder_type(shape) not in _BOILERPLATE
             and value_of(shape.find("*/{*}cNvPr"), "hidden") not in TRUE
         ]
-        for shape in (
-            shapes if all(map(_placeholder_type, shapes)) else self._sort_by_position(shapes)
-        ):
+        if not all(map(_placeholder_type, shapes)):
+            shapes = self._sort_by_position(shapes)
+        for shape in shapes:
             yield from self._order_shapes(shape) if tag_of(shape) == "grpSp" else [shape]
 
     def _sort_by_position(self, shapes: list[Element]) -> list[Element]:
@@ -172,12 +169,8 @@ class _Slide:
         if tag_of(shape) == "pic":
             description = value_of(shape.find("*/{*}cNvPr"), "descr")
             spans = [HtmlSpan(alt_text_html(description, self.options))]
-            return [
-                OfficeBlock(
-                    ParagraphKind.TEXT,
-                    blocks.render_spans(blocks.wrap_in_link(spans, self._shape_url(shape))),
-                )
-            ]
+            html = blocks.render_spans(blocks.wrap_in_link(spans, self._shape_url(shape)))
+            return [OfficeBlock(ParagraphKind.TEXT, html)]
         return self._read_text(shape) or read_graphic_frame(shape, self.part)
 
     def _read_text(self, shape: Element) -> list[OfficeBlock]:
@@ -187,11 +180,8 @@ class _Slide:
         for paragraph in shape.iterfind("{*}txBody/{*}p"):
             spans = self._read_spans(paragraph, shape_url)
             if not any(blocks.has_text(span.html) for span in spans):
-                found += (
-                    [OfficeBlock(ParagraphKind.CODE, "")]
-                    if found and found[-1].kind is ParagraphKind.CODE
-                    else []
-                )
+                if found and found[-1].kind is ParagraphKind.CODE:  # A blank line of code.
+                    found.append(OfficeBlock(ParagraphKind.CODE, ""))
                 continue
             level = min(max(number_of(paragraph.find("{*}pPr"), "lvl"), 0), MAX_LIST_LEVEL)
             bullet = self.layout.find_bullet(shape, paragraph, level)
@@ -216,10 +206,10 @@ class _Slide:
                     spans.insert(-1, span)
                 else:
                     spans += blocks.wrap_in_link([span], url)
-            elif tag in ("br", "m"):
-                spans.append(
-                    HtmlSpan("<br>" if tag == "br" else "".join(map(render_equation, node)))
-                )
+            elif tag == "br":
+                spans.append(HtmlSpan("<br>"))
+            elif tag == "m":
+                spans.append(HtmlSpan("".join(map(render_equation, node))))
             previous_url = url if tag in ("r", "fld") else ""
         return spans
 

@@ -37,8 +37,6 @@ _PLACEHOLDER_TITLE = re.compile(
 )
 _DATE = re.compile(r"(?:D:)?(\d{4})(0[1-9]|1[0-2])([0-3]\d)")
 _MAX_RANGES_LISTED = 8
-
-
 _INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "CreationDate", "ModDate")
 _MAX_BOOKMARKS = 20_000
 _BYTES_PER_CHARACTER = 50  # of memory, after layout analysis
@@ -166,9 +164,8 @@ class _PageExtractor:
             dots = [dot.rotate(turns) for dot in graphics.dots]
             layers.append(TextLayer(index, bounds, _drop_off_page(words, bounds), rules, dots))
         words = [word for layer in layers for word in layer.words]
-        is_mostly_image = graphics.image_area > _MIN_SCAN_COVERAGE * (box.x1 - box.x0) * (
-            box.y1 - box.y0
-        )
+        page_area = (box.x1 - box.x0) * (box.y1 - box.y0)
+        is_mostly_image = graphics.image_area > _MIN_SCAN_COVERAGE * page_area
         if not words:
             return [], graphics.image_area > 0 or graphics.path_count >= _MIN_PATHS_IN_OUTLINED_TEXT
         if len(words) <= _MAX_WORDS_ON_SCAN:

@@ -25,7 +25,6 @@ _MAX_SEGMENTS = 400
 _MAX_FORM_DEPTH = 8
 _MAX_SKEW = 0.5  # points by which a horizontal or vertical line may be off its axis
 
-
 _MAX_LINKS_PER_PAGE = 2000
 _BAND_HEIGHT = 8.0  # points; links are indexed by horizontal bands of the page
 _MAX_BANDS_PER_LINK = 20  # A taller link covers an image, not words.
@@ -33,6 +32,8 @@ _MAX_BANDS_PER_LINK = 20  # A taller link covers an image, not words.
 
 @dataclass(slots=True)
 class PageGraphics:
+    """The drawings and images of one page."""
+
     rules: list[Rect] = field(default_factory=list)
     dots: list[Rect] = field(default_factory=list)
     image_area: float = 0
@@ -66,9 +67,8 @@ def extract_graphics(page: pdfium.PdfPage) -> PageGraphics:
         elif short <= _MAX_RULE_THICKNESS:
             graphics.rules.append(box)
         else:
-            graphics.rules += _find_straight_segments(
-                ctypes.cast(graphic, raw.FPDF_PAGEOBJECT), matrix
-            )
+            path = ctypes.cast(graphic, raw.FPDF_PAGEOBJECT)
+            graphics.rules += _find_straight_segments(path, matrix)
     return graphics
 
 
@@ -88,9 +88,9 @@ def _walk_graphics(
 
 
 def _read_matrix(graphic: object, outer: pdfium.PdfMatrix | None) -> pdfium.PdfMatrix:
-    own = raw.FS_MATRIX()
-    raw.FPDFPageObj_GetMatrix(graphic, own)
-    matrix = pdfium.PdfMatrix.from_raw(own)
+    raw_matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(graphic, raw_matrix)
+    matrix = pdfium.PdfMatrix.from_raw(raw_matrix)
     return matrix.multiply(outer) if outer else matrix
 
 
@@ -140,9 +140,8 @@ class PageLinks:
             bands = self._bands[turns] = defaultdict(list)
             for area, url in self._areas:
                 box = area.rotate(turns)
-                for band in range(int(box.y0 // _BAND_HEIGHT), int(box.y1 // _BAND_HEIGHT) + 1)[
-                    :_MAX_BANDS_PER_LINK
-                ]:
+                first, last = int(box.y0 // _BAND_HEIGHT), int(box.y1 // _BAND_HEIGHT)
+                for band in range(first, last + 1)[:_MAX_BANDS_PER_LINK]:
                     bands[band].append((box, url))
         y = midline(word)
         near = self._bands[turns].get(int(y // _BAND_HEIGHT), ()) if math.isfinite(y) else ()

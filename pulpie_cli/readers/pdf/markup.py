@@ -18,7 +18,6 @@ _INDENT_TOLERANCE = 0.7  # ems
 _MAX_LIST_DEPTH = 8
 _LIST_KINDS = (BlockType.LIST_ITEM, BlockType.TOC_ENTRY)
 
-
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u2e80-\u9fff\uff00-\uffef]{2}")
 _URL_START = re.compile(r"[(<]?(https?:|www\.)")
 _URL_REMAINDER = re.compile(r"[./_=]\w|/$")
@@ -27,7 +26,6 @@ _MAX_BLANK_LINES = 2
 _MAX_CODE_PITCH = 1.6  # ems; if all lines are farther apart, blank lines separate them
 _MIN_LETTERS_MEASURED = 4
 _CODE_TO_ASCII = str.maketrans("’−∗␣", "'-* ")
-
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SPLIT_WORD = re.compile(r"(?<!\S)\S++(?<=-)\n\S+")
@@ -56,12 +54,8 @@ def render_html(blocks: Sequence[TextBlock], notes: Sequence[list[TextLine]]) ->
         html += _nest_lists(lists, block)
         html.append(_render_block(block, dehyphenator))
     html += (f"</li></{open_list.tag}>" for open_list in reversed(lists))
-    html.append(
-        footnotes_html(
-            _render_inline([line.words for line in note], dehyphenator) for note in notes
-        )
-    )
-    return "".join(html)
+    note_texts = (_render_inline([line.words for line in note], dehyphenator) for note in notes)
+    return "".join(html) + footnotes_html(note_texts)
 
 
 class _Dehyphenator:
@@ -126,22 +120,22 @@ def _nest_lists(lists: list[_ListLevel], block: TextBlock) -> Iterator[str]:
         return
     number = _item_number(block)
     text_indent = markers.text_start(line) - block.column.left
-    own = _ListLevel("ol" if number else "ul", block.indent, text_indent, block.kind)
+    item = _ListLevel("ol" if number else "ul", block.indent, text_indent, block.kind)
     while (
         lists
-        and not _is_sibling(lists[-1], own, tolerance)
+        and not _is_sibling(lists[-1], item, tolerance)
         and (
-            own.marker_indent < lists[-1].marker_indent + tolerance
-            or own.kind is not lists[-1].kind
+            item.marker_indent < lists[-1].marker_indent + tolerance
+            or item.kind is not lists[-1].kind
             or len(lists) >= _MAX_LIST_DEPTH
         )
     ):
         yield f"</li></{lists.pop().tag}>"
-    if lists and _is_sibling(lists[-1], own, tolerance):
-        lists[-1] = own
+    if lists and _is_sibling(lists[-1], item, tolerance):
+        lists[-1] = item
         yield "</li>"
     else:
-        lists.append(own)
+        lists.append(item)
         yield f'<ol start="{number}">' if number else "<ul>"
     yield f'<li value="{number}">' if number else "<li>"
 
@@ -153,16 +147,16 @@ def _body_indent(block: TextBlock) -> float:
     return block.indent - (step if 0 < step < MAX_FIRST_LINE_INDENT * first.size else 0)
 
 
-def _is_sibling(open_list: _ListLevel, own: _ListLevel, tolerance: float) -> bool:
+def _is_sibling(open_list: _ListLevel, item: _ListLevel, tolerance: float) -> bool:
     """Return whether an item belongs to an open list.
 
     Numbers may be right-aligned, so that only the text after them lines up.
     """
-    is_aligned = abs(open_list.marker_indent - own.marker_indent) < tolerance or (
-        own.kind is BlockType.LIST_ITEM
-        and abs(open_list.text_indent - own.text_indent) < tolerance / 2
+    is_aligned = abs(open_list.marker_indent - item.marker_indent) < tolerance or (
+        item.kind is BlockType.LIST_ITEM
+        and abs(open_list.text_indent - item.text_indent) < tolerance / 2
     )
-    return is_aligned and (open_list.tag, open_list.kind) == (own.tag, own.kind)
+    return is_aligned and (open_list.tag, open_list.kind) == (item.tag, item.kind)
 
 
 def _item_number(block: TextBlock) -> str:
@@ -183,9 +177,8 @@ def _render_block(block: TextBlock, dehyphenator: _Dehyphenator) -> str:
         case BlockType.TABLE:
             return _render_table(block.lines[0].rows, dehyphenator)
         case BlockType.TOC_ENTRY:
-            return _render_inline(
-                [*lines[:-1], _replace_leader(block.lines[-1])], dehyphenator, is_plain=True
-            )
+            lines[-1] = _replace_leader(block.lines[-1])
+            return _render_inline(lines, dehyphenator, is_plain=True)
         case BlockType.LIST_ITEM:
             marker = markers.list_marker(block.lines[0])
             # Labels such as (a) and [1] stay: Markdown has none, and the text may cite them.
@@ -212,10 +205,8 @@ def _replace_leader(line: TextLine) -> list[Word]:
     leader = markers.find_leader(line)
     title, page = line.words[:-1], line.words[-1:]
     if leader:
-        title, page = (
-            _slice_words(line.words, 0, leader.start()),
-            _slice_words(line.words, leader.end(), None),
-        )
+        title = _slice_words(line.words, 0, leader.start())
+        page = _slice_words(line.words, leader.end(), None)
     return [*title, replace(page[0], text=f"… {page[0].text}", has_space_before=True), *page[1:]]
 
 
@@ -242,9 +233,8 @@ def _render_inline(
             for tags, run in groupby(words, lambda word: _inline_tags(word, is_plain))
         )
         if link:
-            inner = (
-                f'{" " * words[0].has_space_before}<a href="{escape(link)}">{inner.lstrip()}</a>'
-            )
+            space = " " * words[0].has_space_before
+            inner = f'{space}<a href="{escape(link)}">{inner.lstrip()}</a>'
         html.append(inner)
     return "".join(html).lstrip()
 

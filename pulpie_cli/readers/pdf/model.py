@@ -48,10 +48,8 @@ class Rect(NamedTuple):
 
     def rotate(self, turns: int) -> "Rect":
         """Return this rectangle, given in the file's coordinates, as `rotate_point` maps it."""
-        (x0, y0), (x1, y1) = (
-            rotate_point(self.x0, self.y0, turns),
-            rotate_point(self.x1, self.y1, turns),
-        )
+        x0, y0 = rotate_point(self.x0, self.y0, turns)
+        x1, y1 = rotate_point(self.x1, self.y1, turns)
         return Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
 

@@ -128,9 +128,8 @@ class WordExtractor:
         inner_gaps, space = gaps[start : end - 1], _MIN_SPACE * size
         has_wide_gap = inner_gaps and max(inner_gaps) > space and size >= _MIN_RELIABLE_SIZE
         if has_wide_gap and not RIGHT_TO_LEFT.search(text, start, end):
-            space += (
-                max(min(inner_gaps), 0) if len(inner_gaps) > 1 or text[start:end].isupper() else 0
-            )
+            if len(inner_gaps) > 1 or text[start:end].isupper():  # Its letters may be spread.
+                space += max(min(inner_gaps), 0)
             cuts[1:1] = (index for index, gap in enumerate(inner_gaps, start + 1) if gap > space)
         for first, last in pairwise(cuts):
             word = _make_word(text, first, last, state, lefts, rights)
@@ -166,9 +165,8 @@ class WordExtractor:
             font, size = native.object_font(text_object), native.char_size(self._page, index)
             if (style := self._styles.get(key := (font, size, a, b, c, d))) is None:
                 style = self._styles[key] = self._make_style(font, size)
-            state = self._states[text_object] = _TextState(
-                style, rotate_point(x, y, style.turns or 0)[1]
-            )
+            _, baseline = rotate_point(x, y, style.turns or 0)
+            state = self._states[text_object] = _TextState(style, baseline)
         return state
 
     def _make_style(self, font: int, size: float) -> _GlyphStyle:
@@ -191,12 +189,9 @@ def _estimate_sizes(words: list[Word]) -> None:
         if word.size < _MIN_RELIABLE_SIZE:
             unsized[word.font].append(word)
     for same_font in unsized.values():
-        letter_width = sum(word.x1 - word.x0 for word in same_font) / sum(
-            len(word.text) for word in same_font
-        )
-        size = (
-            max(round(letter_width / _MEAN_LETTER_WIDTH), 1) if math.isfinite(letter_width) else 1
-        )
+        total_width = sum(word.x1 - word.x0 for word in same_font)
+        em = total_width / sum(len(word.text) for word in same_font) / _MEAN_LETTER_WIDTH
+        size = max(round(em), 1) if math.isfinite(em) else 1
         for word in same_font:
             word.size = size
 

@@ -16,18 +16,18 @@ from pulpie_cli.readers.text import decode_data
 
 # Those least likely inside a value come first and win a tie: `1,5;2,5` is two numbers.
 _DELIMITERS = "\t;|,"
-_EXCEL_HINT = re.compile(r'"?sep=([^"\n ])"?\n', re.IGNORECASE)
+_EXCEL_SEP_LINE = re.compile(r'"?sep=([^"\n ])"?\n', re.IGNORECASE)
 _NO_QUOTE = "\0"  # No decoded text holds a control character.
 _SAMPLED_CHARS, _SAMPLED_ROWS = 200_000, 200
-_MIN_SPLIT_ROWS = 0.3  # of the rows; with fewer, the file has one column
+_MIN_SPLIT_SHARE = 0.3  # of the rows; with fewer, the file has one column
 
 csv.field_size_limit(2**31 - 1)  # Otherwise a cell of over 131,072 characters is an error.
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     text = decode_data(resource)
-    if hint := _EXCEL_HINT.match(text):
-        delimiter, text = hint[1], text[hint.end() :]
+    if sep_line := _EXCEL_SEP_LINE.match(text):
+        delimiter, text = sep_line[1], text[sep_line.end() :]
     else:
         delimiter = _choose_delimiter(text[:_SAMPLED_CHARS])
     quote, warnings = '"', []
@@ -64,14 +64,15 @@ def _parse_rows(text: str, delimiter: str, quote: str = '"') -> Iterator[list[st
 
 
 def _choose_delimiter(sample: str) -> str:
-    """Return the delimiter on whose count most rows agree, or a tab for a single column."""
+    """Return the delimiter that gives most rows the same width, or a tab for a single column."""
 
     def agreement(delimiter: str) -> float:
-        widths = Counter(
-            map(len, islice(filter(None, _parse_rows(sample, delimiter)), _SAMPLED_ROWS))
-        )
-        split = [count for width, count in widths.items() if width > 1]
-        return max(split) / widths.total() if sum(split) > _MIN_SPLIT_ROWS * widths.total() else 0
+        """Return the share of rows that have the commonest width above 1."""
+        rows = list(islice(filter(None, _parse_rows(sample, delimiter)), _SAMPLED_ROWS))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if widths.total() <= _MIN_SPLIT_SHARE * len(rows):
+            return 0
+        return max(widths.values()) / len(rows)
 
     best = max(_DELIMITERS, key=agreement)
     return best if agreement(best) else "\t"
@@ -95,7 +96,7 @@ def _is_unquoted_tsv(text: str) -> bool:
 
 
 def _has_unclosed_quote(text: str, delimiter: str) -> bool:
-    """Return whether a quote never closes, which shows as it swallows a row added at the end."""
+    """Return whether a quote never closes, in which case it swallows a row added at the end."""
     if '"' not in text:
         return False
     return deque(_parse_rows(f"{text}\nend", delimiter), maxlen=1)[0] != ["end"]

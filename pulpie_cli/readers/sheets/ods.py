@@ -14,12 +14,11 @@ from pulpie_cli.readers.office.odf import open_package, render_whitespace
 _VALUE_ATTRIBUTES = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     archive, properties = open_package(resource, options)
     archive.check_sheet_sizes(["content.xml"])
-    return compose_with_title(
-        render_workbook(_read_sheets(archive)), resource, options, properties, is_flat=True
-    )
+    html = render_workbook(_read_sheets(archive))
+    return compose_with_title(html, resource, options, properties, is_flat=True)
 
 
 def _read_sheets(archive: DocumentArchive) -> Iterator[SheetGrid]:
@@ -31,9 +30,8 @@ def _read_sheets(archive: DocumentArchive) -> Iterator[SheetGrid]:
             _read_row(grid, range(row, row + height), node)
             row += height
         elif tag_of(node) == "table":
-            grid.set_name(
-                value_of(node, "name"), is_hidden=value_of(node, "style-name") in hidden_styles
-            )
+            is_hidden = value_of(node, "style-name") in hidden_styles
+            grid.set_name(value_of(node, "name"), is_hidden=is_hidden)
             yield grid
             grid, row = SheetGrid(archive.budget), 0
         elif value_of(node.find("{*}table-properties"), "display") == "false":
@@ -53,8 +51,9 @@ def _read_row(grid: SheetGrid, rows: range, cells: Element) -> None:
 
 
 def _render_cell(cell: Element) -> str:
-    if lines := cell.findall("{*}p"):
-        return "<br>".join(filter(None, (_render_inline(line).strip() for line in lines)))
+    """Return the HTML of a cell's displayed text, or else of its stored value."""
+    if paragraphs := cell.findall("{*}p"):
+        return "<br>".join(filter(None, (_render_inline(node).strip() for node in paragraphs)))
     return escape(next(filter(None, (value_of(cell, name) for name in _VALUE_ATTRIBUTES)), ""))
 
 

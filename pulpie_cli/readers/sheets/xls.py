@@ -14,11 +14,11 @@ from pulpie_cli.readers.common.errors import damaged_error, encrypted_error
 from pulpie_cli.readers.office.grid import SheetGrid, render_workbook
 from pulpie_cli.readers.office.number_formats import BUILT_IN_FORMATS, format_value
 
-_LOCALE_DATE_FORMATS = (14, 22)
-_POINTER_BYTES = 8
+_LOCALE_DATE_FORMATS = (14, 22)  # These follow the viewer's locale, and are written as ISO 8601.
+_POINTER_BYTES = 8  # What xlrd keeps for each cell, even an empty one.
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     budget = SizeBudget(resource, options)
     try:
         book = xlrd.open_workbook(
@@ -44,13 +44,13 @@ def _read_sheet(book: Any, index: int, budget: SizeBudget) -> SheetGrid:
     grid = SheetGrid(budget)
     grid.set_name(sheet.name, is_hidden=bool(sheet.visibility))
     for row in range(sheet.nrows):
-        kinds = sheet.row_types(row)
-        budget.spend(len(kinds) * _POINTER_BYTES)
-        for column, kind in enumerate(kinds):
-            if kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
+        cell_types = sheet.row_types(row)
+        budget.spend(len(cell_types) * _POINTER_BYTES)
+        for column, cell_type in enumerate(cell_types):
+            if cell_type not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
                 grid.put(row, column, _format_cell(book, sheet.cell(row, column)))
-    for top, below, left, _ in sheet.merged_cells:
-        grid.merge_down(top, left, below - 1)
+    for top, row_after, left, _ in sheet.merged_cells:
+        grid.merge_down(top, left, row_after - 1)
     for link in sheet.hyperlink_list:
         if link.type == "url":
             grid.add_link(link.frowx, link.fcolx, link.url_or_path)
@@ -62,8 +62,8 @@ def _format_cell(book: Any, cell: Any) -> str:
     match cell.ctype:
         case xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:
             key = book.xf_list[cell.xf_index].format_key
-            own = book.format_map[key].format_str if key not in _LOCALE_DATE_FORMATS else None
-            code = own or BUILT_IN_FORMATS.get(key, "General")
+            declared = book.format_map[key].format_str if key not in _LOCALE_DATE_FORMATS else None
+            code = declared or BUILT_IN_FORMATS.get(key, "General")
             return format_value(cell.value, code, from_1904=bool(book.datemode))
         case xlrd.XL_CELL_BOOLEAN:
             return "TRUE" if cell.value else "FALSE"

@@ -14,11 +14,11 @@ from pulpie_cli.readers.office.number_formats import BUILT_IN_FORMATS, format_va
 from pulpie_cli.readers.office.ooxml import PackagePart, open_main_part, read_core_properties
 
 _CELL_REFERENCE = re.compile(r"([A-Z]{1,3})([0-9]{1,7})")
-_ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_CHARACTER_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]*)"\s*[,)]')
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     archive = DocumentArchive(resource, options)
     main = open_main_part(archive)
     entries = main.root.findall("{*}sheets/{*}sheet")
@@ -34,23 +34,24 @@ class _Workbook:
     def __init__(self, part: PackagePart) -> None:
         self.part = part
         self._from_1904 = value_of(part.root.find("{*}workbookPr"), "date1904") in TRUE
-        shared = part.find_related("sharedStrings").name
+        strings_part = part.find_related("sharedStrings").name
         self._strings: dict[str, str] = {}
-        if shared in part.archive:
-            part.archive.check_sheet_sizes([shared])
-            items = part.archive.iter_elements(shared, "{*}si")
+        if strings_part in part.archive:
+            part.archive.check_sheet_sizes([strings_part])
+            items = part.archive.iter_elements(strings_part, "{*}si")
             self._strings = {str(index): _read_string(item) for index, item in enumerate(items)}
         styles = part.find_related("styles").optional_root
         codes = BUILT_IN_FORMATS | {
             number_of(node, "numFmtId"): node.get("formatCode", "")
             for node in styles.iterfind("{*}numFmts/{*}numFmt")
         }
-        self._codes = {
+        self._format_codes = {
             str(index): codes.get(number_of(style, "numFmtId"), "General")
             for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
         }
 
     def read_sheet(self, entry: Element) -> SheetGrid:
+        """Read the sheet that a `sheet` element of the workbook refers to."""
         part = self.part.follow(entry)
         grid, row = SheetGrid(part.archive.budget), 0
         grid.set_name(entry.get("name", ""), is_hidden=entry.get("state", "visible") != "visible")
@@ -61,13 +62,10 @@ class _Workbook:
                 row = number_of(node, "r", row + 1)
                 self._read_row(grid, row, node)
             elif corners := _CELL_REFERENCE.findall(node.get("ref", "")):
-                top, column, bottom = (
-                    int(corners[0][1]),
-                    _column_number(corners[0][0]),
-                    corners[-1][1],
-                )
+                top, bottom = int(corners[0][1]), int(corners[-1][1])
+                column = _column_number(corners[0][0])
                 if tag_of(node) == "mergeCell":
-                    grid.merge_down(top, column, int(bottom))
+                    grid.merge_down(top, column, bottom)
                 elif url := part.resolve_target(node):
                     location = node.get("location")
                     grid.add_link(top, column, f"{url}#{location}" if location else url)
@@ -79,11 +77,11 @@ class _Workbook:
             column = _column_number(cell.get("r", "").rstrip("0123456789")[:3]) or column + 1
             if len(cell) == 0:
                 continue
-            parts = {tag_of(child): child for child in cell}
-            formula = (parts["f"].text or "") if "f" in parts else ""
-            stored = parts["v"].text if "v" in parts else None
-            if "is" in parts:
-                grid.put(row, column, _read_string(parts["is"]))
+            children = {tag_of(child): child for child in cell}
+            formula = (children["f"].text or "") if "f" in children else ""
+            stored = children["v"].text if "v" in children else None
+            if "is" in children:
+                grid.put(row, column, _read_string(children["is"]))
             elif stored is not None:
                 grid.put(row, column, self._format_cell(cell, stored))
             elif formula and cell.get("t") != "str":  # The file has no cached result.
@@ -98,7 +96,7 @@ class _Workbook:
             case "s":
                 return self._strings[stored]
             case "n":
-                code = self._codes.get(cell.get("s", "0"), "General")
+                code = self._format_codes.get(cell.get("s", "0"), "General")
                 return format_value(stored, code, from_1904=self._from_1904)
             case "b":
                 return "TRUE" if stored in TRUE else "FALSE"
@@ -120,8 +118,9 @@ def _read_string(item: Element) -> str:
 
 
 def _unescape(text: str) -> str:
+    """Replace escapes such as `_x000D_`, with which Excel stores what XML cannot."""
     if "_x" not in text:
         return text
-    text = _ESCAPED.sub(lambda escaped: chr(int(escaped[1], 16)), text)
+    text = _CHARACTER_ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
     # A character above U+FFFF is escaped as a surrogate pair.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -56,11 +56,8 @@ def _fetch_comments(item: LooseJson, url: str, fetcher: Fetcher) -> tuple[list[P
 
     They are fetched level by level, so that a limit or a failure loses only the deepest replies.
     """
-    known = (
-        _fetch_from_index(item, fetcher)
-        if (item["descendants"].number or 0) > _MAX_COMMENTS_WITHOUT_INDEX
-        else {}
-    )
+    is_long = (item["descendants"].number or 0) > _MAX_COMMENTS_WITHOUT_INDEX
+    known = _fetch_from_index(item, fetcher) if is_long else {}
     comments: list[Post] = []
     seen: set[int] = set()
     level, requests, missed, failure = _ids(item["kids"]), 0, 0, None
@@ -112,7 +109,7 @@ def _fetch_from_index(item: LooseJson, fetcher: Fetcher) -> _CommentsById:
 
 
 def _ids(array: LooseJson) -> list[int]:
-    return [each.number for each in array if each.number]
+    return [item.number for item in array if item.number]
 
 
 def _text_html(item: LooseJson) -> str:

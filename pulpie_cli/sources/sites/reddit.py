@@ -28,9 +28,8 @@ _MAX_EXPANSIONS = 9  # A client with no login is allowed about ten requests a mi
 
 def fetch(url_match: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -> Resource:
     api = _RedditApi(url_match, fetcher)
-    listing = api.fetch_listing(
-        url_match["comment"], 1 if options.no_comments else _COMMENTS_PER_LISTING
-    )
+    limit = 1 if options.no_comments else _COMMENTS_PER_LISTING
+    listing = api.fetch_listing(url_match["comment"], limit)
     data = listing[0]["data"]["children"][0]["data"]
     # A link to one comment gives only that branch, so it must not pass for the whole thread.
     path = data["permalink"].text + (f"{url_match['comment']}/" if url_match["comment"] else "")
@@ -49,6 +48,8 @@ def fetch(url_match: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -
 
 
 class _RedditApi:
+    """The API requests about one post."""
+
     def __init__(self, url_match: re.Match[str], fetcher: Fetcher) -> None:
         # The user's cookies go only to the host that was named.
         self.origin = f"https://{'old' if url_match['host'] == 'old.' else 'www'}.reddit.com"
@@ -113,9 +114,8 @@ class _CommentCollector:
                     self.add(self._api.fetch_more_children(batch))
                     del self._unloaded_ids[: len(batch)]
                 elif self._truncated_branches:
-                    self.add(
-                        self._api.fetch_listing(self._truncated_branches[0])[1]["data"]["children"]
-                    )
+                    listing = self._api.fetch_listing(self._truncated_branches[0])
+                    self.add(listing[1]["data"]["children"])
                     self._truncated_branches.popleft()
         except PulpieError as error:
             failure = error

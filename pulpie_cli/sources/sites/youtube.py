@@ -73,20 +73,13 @@ def fetch(url_match: re.Match[str], fetcher: Fetcher, options: ExtractOptions) -
         reasons = (text for kind, text in _NO_TRANSCRIPT_REASONS.items() if isinstance(error, kind))
         reason = next(reasons, "YouTube's answer was not understood.")
     reason = "" if transcript else reason or "its captions are empty."
-    player = next(
-        (
-            each
-            for each in map(_parse_player_response, adapter.response_texts)
-            if each["videoDetails"]
-        ),
-        LooseJson(),
-    )
+    responses = map(_parse_player_response, adapter.response_texts)
+    player = next((response for response in responses if response["videoDetails"]), LooseJson())
     if not player and not transcript:
         raise FetchFailed(f"Cannot read the video {url}: {reason}", remedy="Try it in a browser.")
     section = transcript or f"<p>There is no transcript: {escape(reason)}</p>"
-    return _video_page(
-        url, player, section, reason and f"There is no transcript of {url}: {reason}"
-    )
+    warning = reason and f"There is no transcript of {url}: {reason}"
+    return _video_page(url, player, section, warning)
 
 
 def _fetch_cues(video_id: str, adapter: _FetcherAdapter) -> list[Cue]:

@@ -17,31 +17,17 @@ from pulpie_cli.readers.pdf.layout.lines import WIDE_GAP
 from pulpie_cli.readers.pdf.layout.ruled_tables import RuleSegment, horizontal_rules
 from pulpie_cli.readers.pdf.model import Cell, Column, TextLine, Word
 
-# In ems.
-_MAX_RULE_DISTANCE = 2.2
-_ROW_PADDING = 0.15  # by which rows are farther apart than the lines of a cell
-_MIN_GAP_IN_TOC = 8
-
-_MAX_WORDS_IN_SHORT_CELL = 3
-_MIN_FILLED = 0.55  # of the cells
-_MIN_WORDY_CELLS = 0.6  # of the cells hold a word or a number; fewer of a formula's do
-_FORMULA_OR_STATEMENT = re.compile(r"(^| )[-+]?[=≤≥≡] |[;{}]$|//")
-_MAX_FORMULA_LINES = 0.3  # of a table's lines
-
-
-_Extent = tuple[float, float]
-"""The left and right of a table's column."""
-_Phrase = list[Word]
-"""The words between two wide gaps of a line."""
-
-# In ems.
+# In ems. A pitch is the distance from one baseline to the next.
 _MIN_LINE_PITCH = 0.9
 _MAX_LINE_PITCH = 1.7
 _MAX_ROW_PITCH = 3.4
-_MAX_JUSTIFIED_SPACE = 1.6
-_MIN_GUTTER_IN_CODE = 1.0
 _MIN_PITCH_BEFORE_HEADING = 1.8
+_ROW_PADDING = 0.15  # by which rows are farther apart than the lines of a cell
+_MAX_JUSTIFIED_SPACE = 1.6
 _MIN_GUTTER = 0.4
+_MIN_GUTTER_IN_CODE = 1.0
+_MIN_GAP_IN_TOC = 8
+_MAX_RULE_DISTANCE = 2.2
 
 _MAX_COLUMNS = 60
 _MAX_LINES_IN_ROW = 10
@@ -50,6 +36,17 @@ _MAX_FRAGMENTS_IN_ROW = 50
 _MIN_SPACES_IN_PROSE = 4
 _MAX_SPACE_STRETCH = 2.0  # times the line's narrowest space; a gap under that is a space too
 _SIZE_TOLERANCE = 0.2
+
+_MAX_WORDS_IN_SHORT_CELL = 3
+_MIN_FILLED = 0.55  # of the cells
+_MIN_WORDY_CELLS = 0.6  # of the cells hold a word or a number; fewer of a formula's do
+_FORMULA_OR_STATEMENT = re.compile(r"(^| )[-+]?[=≤≥≡] |[;{}]$|//")
+_MAX_FORMULA_LINES = 0.3  # of a table's lines
+
+_Extent = tuple[float, float]
+"""The left and right of a table's column."""
+_Phrase = list[Word]
+"""The words between two wide gaps of a line."""
 
 
 class _SplitLine(NamedTuple):
@@ -93,10 +90,8 @@ def _find_row_continuations(lines: list[TextLine]) -> Iterator[bool]:
     A table is drawn cell by cell, so the lines of one row are out of order in the content stream.
     """
     for index in range(len(lines)):
-        above, below = (
-            lines[max(index - _MAX_LINES_IN_ROW, 0) : index],
-            lines[index : index + _MAX_LINES_IN_ROW],
-        )
+        above = lines[max(index - _MAX_LINES_IN_ROW, 0) : index]
+        below = lines[index : index + _MAX_LINES_IN_ROW]
         latest = max([line.last_order for line in above], default=-1)
         is_out_of_order = 0 < latest - min([line.order for line in below]) < _MAX_FRAGMENTS_IN_ROW
         # Beside a cell of two lines, a centered cell of one line stands between the two.
@@ -175,11 +170,8 @@ def _may_extend_run(
     last: TextLine, line: TextLine, phrases: list[_Phrase], extents: list[_Extent]
 ) -> bool:
     pitch = (line.y - last.y) / line.size
-    if (
-        not phrases
-        or pitch > _MAX_ROW_PITCH
-        or abs(line.size - last.size) > _SIZE_TOLERANCE * line.size
-    ):
+    changes_size = abs(line.size - last.size) > _SIZE_TOLERANCE * line.size
+    if not phrases or pitch > _MAX_ROW_PITCH or changes_size:
         return False
     is_heading = pitch > _MIN_PITCH_BEFORE_HEADING and len(phrases) == 1 and markers.is_bold(line)
     if is_heading or markers.CAPTION.match(line.text):
@@ -199,14 +191,10 @@ def _split_at_gutters(phrases: list[_Phrase], extents: list[_Extent]) -> list[_P
             if word.x0 - last.x1 > _MIN_GUTTER * word.size:
                 index = bisect_left(extents, word.x0 - 1, key=itemgetter(0))
                 starts_column = index < len(extents) and extents[index][0] < word.x0 + 1
-                is_across = (
-                    _covered_columns(extents, [last]).stop
-                    <= _covered_columns(extents, [word]).start
-                )
+                word_columns = _covered_columns(extents, [word])
+                is_across = _covered_columns(extents, [last]).stop <= word_columns.start
                 is_mono = last.font.is_mono and word.font.is_mono
-                if starts_column or (
-                    is_across and _covered_columns(extents, [word]) and not is_mono
-                ):
+                if starts_column or (is_across and word_columns and not is_mono):
                     cut.append([])
             cut[-1].append(word)
     return cut
@@ -238,11 +226,11 @@ def _build_table(run: list[_SplitLine], rules: Sequence[RuleSegment]) -> list[li
     if not 1 < len(extents) <= _MAX_COLUMNS:
         return []
     reach = _MAX_RULE_DISTANCE * lines[0].size
+    start = bisect_left(rules, (lines[0].y - reach,))
+    stop = bisect_left(rules, (lines[-1].y + reach,))
     rule_ys = [
         rule.position
-        for rule in rules[
-            bisect_left(rules, (lines[0].y - reach,)) : bisect_left(rules, (lines[-1].y + reach,))
-        ]
+        for rule in rules[start:stop]
         if rule.reaches(extents[0][1] - 1) and rule.reaches(extents[-1][0] + 1)
     ]
     placed = [_assign_cells(entry.phrases, extents) for entry in run]
@@ -324,9 +312,8 @@ def _is_table(rows: list[list[Cell]], lines: list[TextLine], is_ruled: bool) -> 
         return False  # Every line has the same prefix, as in a comment or a log.
     if 2 * sum(map(markers.is_code, lines)) > len(lines) and not markers.is_bold(lines[0]):
         return False
-    if _MAX_FORMULA_LINES * len(lines) < sum(
-        bool(_FORMULA_OR_STATEMENT.search(line.text)) for line in lines
-    ):
+    formula_lines = sum(bool(_FORMULA_OR_STATEMENT.search(line.text)) for line in lines)
+    if formula_lines > _MAX_FORMULA_LINES * len(lines):
         return False
     if sum(map(_is_wordy, cells)) < _MIN_WORDY_CELLS * len(cells) or _is_table_of_contents(lines):
         return False

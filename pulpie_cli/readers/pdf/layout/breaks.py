@@ -44,11 +44,8 @@ def _try_join(last: TextBlock, block: TextBlock) -> bool:
 
 def _continues_paragraph(last: TextBlock, block: TextBlock) -> bool:
     end, start = last.lines[-1], block.lines[0]
-    if (
-        last.kind not in _PROSE
-        or block.kind is not BlockType.PARAGRAPH
-        or not is_same_size(end, start)
-    ):
+    is_prose = last.kind in _PROSE and block.kind is BlockType.PARAGRAPH
+    if not (is_prose and is_same_size(end, start)):
         return False
     if not last.is_last_line_full or markers.is_bold(end) != markers.is_bold(start):
         return False
@@ -67,7 +64,7 @@ def _continues_paragraph(last: TextBlock, block: TextBlock) -> bool:
 
 
 def _either_is_sidebar(column: Column, other: Column) -> bool:
-    narrow, wide = sorted(each.right - each.left for each in (column, other))
+    narrow, wide = sorted((column.right - column.left, other.right - other.left))
     return column.layer is other.layer and narrow < _MAX_SIDEBAR_WIDTH * wide
 
 

@@ -31,11 +31,8 @@ def extract_footnotes(
             other.lines and bottom and other.lines[0].y > bottom[-1].y for other in columns
         )
         # A long footnote continues at the bottom of the next page.
-        note = (
-            notes[-1]
-            if notes and is_separated and is_lowest and _starts_mid_sentence(bottom)
-            else None
-        )
+        is_continued = notes and is_separated and is_lowest and _starts_mid_sentence(bottom)
+        note = notes[-1] if is_continued else None
         column.lines = column.lines[:start]
         for line in bottom:
             label = line.words[0].text.rstrip(".)")

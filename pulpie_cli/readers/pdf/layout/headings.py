@@ -25,7 +25,6 @@ _MIN_TRUSTED_BOOKMARKS = 5  # that are found on their pages
 _ROMAN_SECTION = re.compile(r"[IVX]+\. [A-Z][A-Z ,-]+")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 
-
 _MAX_LINES = 3
 _MAX_HEADINGS_IN_SHORT_FILE = 8
 _SECTION_NUMBER = re.compile(r"(\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.? (?=\D)")
@@ -61,15 +60,16 @@ def mark_headings(blocks: list[TextBlock], bookmarks: Sequence[Bookmark], body_s
         title.kind, title.level = BlockType.HEADING, 1
         bylines = set(_find_bylines(blocks, headings, title)) - set(outlined)
         headings = [
-            block
-            for block in headings
-            if (_match_key(block.text), _heading_style(block))
-            != (_match_key(title.text), _heading_style(title))
-            and block not in bylines
+            block for block in headings if not (_repeats_title(block, title) or block in bylines)
         ]
     depths = {block: outlined[block] for block in headings if block in outlined}
     for block, level in _close_level_gaps(_assign_levels(headings, depths), blocks):
         block.kind, block.level = BlockType.HEADING, min(level, MAX_HEADING_LEVEL)
+
+
+def _repeats_title(block: TextBlock, title: TextBlock) -> bool:
+    is_same_text = _match_key(block.text) == _match_key(title.text)
+    return is_same_text and _heading_style(block) == _heading_style(title)
 
 
 def _is_large(block: TextBlock, body_size: float) -> bool:
@@ -89,21 +89,13 @@ def _join_split_headings(blocks: list[TextBlock], body_size: float) -> None:
 
 
 def _continues_heading(last: TextBlock, block: TextBlock, body_size: float) -> bool:
-    if (
-        last.column is not block.column
-        or last.kind not in _TEXT_KINDS
-        or block.kind is not BlockType.PARAGRAPH
-    ):
+    are_text = last.kind in _TEXT_KINDS and block.kind is BlockType.PARAGRAPH
+    if not are_text or last.column is not block.column or len(last.lines) >= _MAX_LINES:
         return False
-    if (
-        not (_is_large(last, body_size) and _is_large(block, body_size))
-        or len(last.lines) >= _MAX_LINES
-    ):
+    if not (_is_large(last, body_size) and _is_large(block, body_size)):
         return False
     end, start = last.lines[-1], block.lines[0]
-    is_next_line = start.y - end.y < _MAX_LINE_PITCH * start.size and _heading_style(
-        last
-    ) == _heading_style(block)
+    is_next_line = start.y - end.y < _MAX_LINE_PITCH * start.size and _are_peers(last, block)
     return bool(_CHAPTER_LABEL.fullmatch(last.text)) or (
         is_next_line and not _SECTION_NUMBER.match(start.text)
     )
@@ -231,13 +223,9 @@ def _find_bylines(
     """Yield the authors and dates under a title, which are large but head no text."""
     has_cover, headings = _has_cover_page(blocks), set(candidates)
     for block, following in pairwise(blocks):
-        if block.column.layer is not title.column.layer:
+        if block.column.layer is not title.column.layer or block not in headings:
             continue
-        if (
-            block not in headings
-            or _SECTION_NUMBER.match(block.text)
-            or _ROMAN_SECTION.fullmatch(block.text)
-        ):
+        if _SECTION_NUMBER.match(block.text) or _ROMAN_SECTION.fullmatch(block.text):
             continue
         is_centered = block.indent > _MIN_CENTERED_INDENT * block.lines[0].size
         if has_cover or (
@@ -262,9 +250,8 @@ def _match_key(text: str) -> str:
 def _match_keys(text: str) -> list[str]:
     """Return a title's keys with and without its number, which the outline or the page may omit."""
     prefix = _PREFIX.match(text)
-    return [
-        key for key in (_match_key(text), _match_key(text[prefix.end() :]) if prefix else "") if key
-    ]
+    unnumbered = text[prefix.end() :] if prefix else ""
+    return [key for key in map(_match_key, (text, unnumbered)) if key]
 
 
 def _find_in_outline(
@@ -331,7 +318,6 @@ def _close_level_gaps(
     for block in filter(levels.__contains__, blocks):
         while open_sections and open_sections[-1][0] >= levels[block]:
             open_sections.pop()
-        open_sections.append(
-            (levels[block], open_sections[-1][1] + 1 if open_sections else levels[block])
-        )
-        yield block, open_sections[-1][1]
+        new_level = open_sections[-1][1] + 1 if open_sections else levels[block]
+        open_sections.append((levels[block], new_level))
+        yield block, new_level

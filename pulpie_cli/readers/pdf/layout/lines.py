@@ -27,7 +27,6 @@ _MAX_UNDERSCORE_WIDTH = 9  # points
 _MAX_LINES_TRIED_PER_DOT = 8
 _MAX_DOTS = 300  # A page with more has a scatter plot.
 
-
 # For code from LaTeX's `listings` package, in ems.
 _MIN_LISTING_SPACE = 0.55
 _MIN_PROSE_SPACE = 0.2
@@ -108,13 +107,10 @@ def _mark_scripts(words: list[Word]) -> None:
     for word in words:
         if word.size < _MAX_SCRIPT_SIZE * base.size:
             rise = (base.y - word.y) / base.size
-            word.script = (
-                "sup"
-                if rise > _MIN_SUPERSCRIPT_RISE
-                else "sub"
-                if rise < -_MIN_SUBSCRIPT_DROP
-                else ""
-            )
+            if rise > _MIN_SUPERSCRIPT_RISE:
+                word.script = "sup"
+            else:
+                word.script = "sub" if rise < -_MIN_SUBSCRIPT_DROP else ""
 
 
 def join_words(words: Iterable[Word]) -> str:
@@ -178,11 +174,8 @@ def add_drawn_bullets(lines: list[TextLine], dots: Sequence[Rect]) -> None:
         index = bisect_left(by_height, dot.y1 - 1, key=attrgetter("y"))
         for line in by_height[index : index + _MAX_LINES_TRIED_PER_DOT]:
             is_beside = 0 < line.x0 - dot.x1 < _MAX_BULLET_DISTANCE * line.size
-            if (
-                is_beside
-                and line.y - dot.y0 < _MAX_BULLET_RISE * line.size
-                and line.text[:1] != "•"
-            ):
+            is_level = line.y - dot.y0 < _MAX_BULLET_RISE * line.size
+            if is_beside and is_level and line.text[:1] != "•":
                 line.words[0].has_space_before = True
                 line.words.insert(0, Word("•", dot.x0, dot.x1, line.y, line.size, Font()))
                 line.x0, line.text = dot.x0, f"• {line.text}"

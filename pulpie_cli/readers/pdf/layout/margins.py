@@ -104,22 +104,16 @@ def _find_margin_rows(layer: TextLayer, body_size: float) -> Iterator[_MarginRow
         for index, row in enumerate(inward[:_MAX_ROWS]):
             line = row[0]
             distance = abs(line.y - edge)
-            if (
-                line.rows
-                or distance > _MAX_MARGIN * page_height
-                or line.size > _MAX_RELATIVE_SIZE * body_size
-            ):
+            is_large = line.size > _MAX_RELATIVE_SIZE * body_size
+            if line.rows or is_large or distance > _MAX_MARGIN * page_height:
                 break
             is_at_edge = distance < _MAX_EDGE_DISTANCE * page_height
             is_last = index + 1 == len(inward)
             is_isolated = (
                 is_last or abs(inward[index + 1][0].y - line.y) > _MIN_GAP_TO_BODY * line.size
             )
-            pending.append(
-                _MarginRow(
-                    layer, row, _height_step(line, layer), is_isolated and not index, is_at_edge
-                )
-            )
+            height = _height_step(line, layer)
+            pending.append(_MarginRow(layer, row, height, is_isolated and not index, is_at_edge))
             if is_isolated or is_at_edge or (not index and line.text.isdecimal()):
                 yield from pending
                 pending = []

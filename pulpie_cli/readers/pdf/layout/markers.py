@@ -1,4 +1,4 @@
-"""Classify a single line: list markers, dot leaders, captions, code and bold text."""
+"""Recognize list markers, dot leaders, captions, code and bold text in a line."""
 
 import re
 from collections.abc import Iterator
@@ -24,8 +24,6 @@ CAPTION = re.compile(
     re.I,
 )
 SENTENCE_END = re.compile(r"""[.!?:。！？][)"'”’\]]*\d{0,2}$""")
-
-
 _MIN_MARKER_GAP = 0.6  # ems; wider than a space
 _ALIGNMENT_TOLERANCE = 1  # points
 
@@ -105,11 +103,8 @@ def _find_numbered_runs(lines: list[TextLine]) -> Iterator[list[TextLine]]:
     """Yield runs of lines that count up from 1, with only their continuation lines between."""
     items: list[TextLine] = []
     for before, line in zip([None, *lines], lines, strict=False):
-        if (
-            items
-            and _is_numbered_item(line, len(items) + 1)
-            and _aligns_with_text(line.words[1].x0, items[0])
-        ):
+        has_next_number = items and _is_numbered_item(line, len(items) + 1)
+        if has_next_number and _aligns_with_text(line.words[1].x0, items[0]):
             items.append(line)
         elif not (items and _aligns_with_text(line.x0, items[0])):
             yield items

@@ -19,7 +19,6 @@ _SIZE_TOLERANCE = 0.06  # of the font size
 _CODE_SIZE_TOLERANCE = 0.2
 _MIN_RAGGED_LINE = 0.6  # of the column's width
 
-
 # In ems. A pitch is the distance from one baseline to the next.
 _DEFAULT_PITCH = 1.25
 _MIN_PITCH = 0.9

@@ -91,14 +91,10 @@ class _RuleGrid:
     """The cells that a set of crossing rules forms."""
 
     def __init__(self, horizontals: list[RuleSegment], verticals: list[RuleSegment]) -> None:
-        self._xs, self._ys = (
-            _cell_edges(verticals, horizontals),
-            _cell_edges(horizontals, verticals),
-        )
-        self._horizontals, self._verticals = (
-            _group_by_position(horizontals),
-            _group_by_position(verticals),
-        )
+        self._xs = _cell_edges(verticals, horizontals)
+        self._ys = _cell_edges(horizontals, verticals)
+        self._horizontals = _group_by_position(horizontals)
+        self._verticals = _group_by_position(verticals)
 
     def extract_table(self, layer: TextLayer) -> None:
         """Replace the layer's lines that are inside this grid, if they form a table."""
