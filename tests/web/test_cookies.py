@@ -87,7 +87,7 @@ docs.a.io\tFALSE\t/\tFALSE\t1\texpired\t3
 a.io\tFALSE\t/\tFALSE\t0\tempty
 a.io\ttrue\t/odd\tfalse\t99999999999.5\tno_dot\t5\textra
 .a.io\tFALSE\t/odd\tFALSE\t-1\tdot\t6
-localhost\tFALSE\t/\tFALSE\t\tlocal\t7
+localhost \tFALSE\t/ \tFALSE\t\tlocal \t7
 ::1\tFALSE\t/\tFALSE\t0\tsix\t8
 b.io\tTRUE\t/\tFALSE\t0\tforeign\t4
 """
@@ -114,8 +114,11 @@ def test_a_cookie_file_gives_the_cookies_that_fit(url, cookies, encoding, tmp_pa
     assert headers_for("https://b.io/", given=url, cookie_file=path) == {}
 
 
-def test_a_cookie_file_of_another_format_is_named_with_its_line(tmp_path):
+@pytest.mark.parametrize(
+    "line", ['[{"name": "a", "value": "secret"}]', "a.io\tFALSE\t/\tFALSE\t0\ta\0\tsecret"]
+)
+def test_a_line_that_is_not_a_cookie_is_reported_by_its_number(line, tmp_path):
     path = tmp_path / "cookies.json"
-    path.write_text('\n[{"name": "a", "value": "secret"}]')
+    path.write_text(f"\n{line}")
     with pytest.raises(BadInput, match=r"cookies\.json, line 2 is not a cookie"):
         Fetcher(FetchOptions(cookie_file=path))

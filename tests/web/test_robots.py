@@ -41,6 +41,7 @@ RULES = {
     "a remark after the star": ("User-agent: * (all)\rDisallow: /a\r", "/b", "/a"),
     "percent-encoding": ("User-agent: *\nDisallow: /é\nDisallow: /%62", "/e", "/%C3%A9 /é /b"),
     "byte order mark and CRLF": ("\ufeffUser-agent: *\r\nDisallow: /a # no\r\n", "/b", "/a"),
+    "UTF-16": ("User-agent: *\nDisallow: /a".encode("utf-16"), "/b", "/a"),
     "past 500 KiB": ("User-agent: *\nDisallow: /a\n" + "#\n" * 260_000 + "Disallow: /", "/b", "/a"),
 }
 

@@ -2,6 +2,7 @@
 
 import http.cookiejar
 import io
+import re
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy, MozillaCookieJar
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from pulpie_cli.text.decoding import decode
 # Netscape's limit. Each request scans the whole jar, so it must not grow with the run.
 _MAX_COOKIES = 300
 _FILE_HEADER = "# Netscape HTTP Cookie File\n"
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\n-\x1f\x7f]")
 
 
 def cookie_header(jar: CookieJar, url: str, host_header: str = "") -> str:
@@ -93,9 +95,12 @@ def _normalize_line(line: str) -> str:
     line = line.removeprefix("#HttpOnly_")
     if not line.strip() or line.lstrip().startswith("#"):
         return ""
+    if _CONTROL_CHARACTER.search(line):
+        raise ValueError("a header cannot hold a control character")
     # Editors trim the tab before an empty value.
-    domain, subdomains, path, secure, expires, name, value, *_ = f"{line}\t".split("\t")
-    domain = domain.strip().lstrip(".").lower()
+    fields = [field.strip(" ") for field in f"{line}\t".split("\t")]
+    domain, subdomains, path, secure, expires, name, value, *_ = fields
+    domain = domain.lstrip(".").lower()
     if "." not in domain:  # http.cookiejar calls localhost "localhost.local".
         domain = f"[{domain}].local" if ":" in domain else f"{domain}.local"
     # The jar requires a leading dot exactly when the flag is set; exporters do not.
