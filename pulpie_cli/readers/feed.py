@@ -1,6 +1,7 @@
 """Read an RSS, Atom or JSON feed: each entry under its title, with its date and link."""
 
 import io
+import json
 import re
 import time
 from collections.abc import Sequence
@@ -126,13 +127,22 @@ def _file_name(url: str) -> str:
 
 def parse_json_feed(text: str, name: str) -> Feed:
     """Parse JSON Feed 1 or 1.1. `name` is what an error calls it."""
-    feed = LooseJson.parse(text)
+    try:
+        feed = LooseJson(json.loads(text, strict=False))
+    except json.JSONDecodeError as error:
+        raise _json_feed_error(name, f"line {error.lineno} is not valid JSON") from error
+    except (ValueError, RecursionError) as error:
+        raise _json_feed_error(name, "a value is too long or too deeply nested") from error
     if not isinstance(feed["items"].value, list):
-        raise Unreadable(
-            f"{name} is not a valid JSON Feed.", remedy="Check that it is whole and has `items`."
-        )
+        raise _json_feed_error(name, "it has no list of `items`")
     entries = [_parse_json_entry(item, _json_authors(feed)) for item in feed["items"] if item]
     return Feed(feed["title"].text, feed["description"].text, feed["language"].text, entries)
+
+
+def _json_feed_error(name: str, problem: str) -> Unreadable:
+    return Unreadable(
+        f"{name} is not a valid JSON Feed: {problem}.", remedy="Check that the file is whole."
+    )
 
 
 def _parse_json_entry(item: LooseJson, feed_authors: str) -> FeedEntry:

@@ -12,6 +12,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import text as text_reader
 from pulpie_cli.readers.code import compose_code_document
 from pulpie_cli.readers.common.errors import damaged_error
+from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.text import decode_data
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -40,7 +41,8 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
         if _is_truncated(text):
             raise damaged_error(resource, "its JSON stops before its end") from error
         warning = f"Line {error.lineno} is not strict JSON. The text is kept as it is."
-        return compose_code_document(text, "json", resource, options, [warning])
+        language = "jsonl" if media_type(resource) == "application/jsonl" else "json"
+        return compose_code_document(text, language, resource, options, [warning])
     except RecursionError:
         return compose_code_document(text, "json", resource, options)
     if "\n" not in text and len(text) <= _MAX_CHARS_TO_INDENT:

@@ -38,6 +38,8 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
         parts = [part for part in converted if part.strip()]
         declared_title = one_line(notebook_metadata.get("title") or "")
         author = _join_authors(notebook_metadata)
+    except json.JSONDecodeError as error:
+        raise damaged_error(resource, f"line {error.lineno} is not valid JSON") from error
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise damaged_error(resource, "it is not the JSON of a notebook") from error
     if not parts:

@@ -23,12 +23,11 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
 
 
 def decode_data(resource: Resource) -> str:
-    """Return the text of a data or source file, without colour codes or a fence from pasting.
+    """Return the normalized text of a data or source file, without a fence from pasting.
 
-    It has LF line endings and no control characters. Raise EmptyPage if it is blank.
+    Raise EmptyPage if it is blank.
     """
-    text = _normalize(strip_ansi_escapes(resource.text()))
-    return _reject_blank(unwrap_fence(text), resource)
+    return _reject_blank(unwrap_fence(_normalize(resource.text())), resource)
 
 
 def strip_ansi_escapes(text: str) -> str:
@@ -56,7 +55,8 @@ def _find_title(text: str) -> str:
 
 
 def _normalize(text: str) -> str:
-    return strip_controls(re.sub("\r\n?", "\n", text))
+    """Return `text` with LF line endings, and without colour codes or control characters."""
+    return strip_controls(re.sub("\r\n?", "\n", strip_ansi_escapes(text)))
 
 
 def _reject_blank(text: str, resource: Resource) -> str:

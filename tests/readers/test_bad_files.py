@@ -53,6 +53,7 @@ BAD_FILES = {
     "truncated.json": (b'{"a": [1, 2', Unreadable, "is damaged"),
     "truncated.xml": (b"<a><b>1</b>", Unreadable, "is damaged"),
     "truncated.ipynb": (b'{"cells": [', Unreadable, "is damaged"),
+    "comma.ipynb": (b'{"cells": [],\n"a": [1,]}', Unreadable, "is damaged: line 2 is not valid"),
     "bad-cell.ipynb": (b'{"cells": [7]}', Unreadable, "is damaged"),
     "truncated.csv.gz": (gzip.compress(b"a,b\n" * 99)[:-12], Unreadable, "is damaged"),
     "bomb.html.gz": (gzip.compress(b" " * 21_000_000, 1), TooLarge, "is larger than 20 MB"),

@@ -62,6 +62,11 @@ def test_invalid_json_or_xml_is_kept_with_a_warning(name, text):
     assert page.warnings[0].startswith("Line 2 ")
 
 
+def test_json_lines_with_an_invalid_line_is_still_json_lines():
+    text = '{"a": 1}\n{"a": 2,}'
+    assert convert_body(text, "a.jsonl") == f"```jsonl\n{text}\n```"
+
+
 def test_indenting_json_changes_no_value():
     rng = random.Random(3)
 

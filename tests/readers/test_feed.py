@@ -205,6 +205,20 @@ def test_invalid_feed_is_an_error(text):
         convert(text, content_type="application/rss+xml")
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"title": "A",\n"items": [1,]}', "line 2 is not valid JSON"),
+        ('{"title": "A"}', "no list of `items`"),
+        ('{"items": ' + "[" * 100_000, "too deeply nested"),
+    ],
+    ids=["trailing comma", "no items", "deep nesting"],
+)
+def test_json_feed_error_names_its_cause(text, cause):
+    with pytest.raises(Unreadable, match=cause):
+        feed.parse_json_feed(text, URL)
+
+
 def test_entities_neither_read_files_nor_fill_memory(tmp_path):
     (tmp_path / "secret").write_text("hidden words")
     outside = f'<!DOCTYPE rss [\n<!ENTITY e SYSTEM "{(tmp_path / "secret").as_uri()}">\n]>'

@@ -36,8 +36,8 @@ def test_text_passes_through(text, title, content_type):
     assert (result.markdown, result.title, result.engine) == (text, title, None)
 
 
-def test_text_loses_only_its_control_characters():
-    assert read_text("\ufeffa\r\n\x1b[31mb\t\x07\rc", "text/plain").markdown == "a\n[31mb\t\nc"
+def test_text_loses_only_its_control_characters_and_colour_codes():
+    assert read_text("\ufeffa\r\n\x1b[31mb\t\x07\rc", "text/plain").markdown == "a\nb\t\nc"
 
 
 JAVASCRIPT_PAGES = [

@@ -26,7 +26,8 @@ from pulpie_cli.text.decoding import decode
 _SNIFFED_BYTES = 2048
 _UNKNOWN_TYPES = frozenset({"", BINARY, "binary/octet-stream", "*/*"})
 _TABLE_TYPES = ("text/csv", TSV)
-_STRUCTURED_TYPES = ("application/json", "application/jsonl", "application/xml", NOTEBOOK, *FEEDS)
+_JSON_BASED_TYPES = ("application/jsonl", NOTEBOOK)
+_STRUCTURED_TYPES = ("application/json", "application/xml", *_JSON_BASED_TYPES, *FEEDS)
 _CONTAINER_DOCUMENT_TYPE = re.compile(r"application/(vnd\.(openxml|oasis|ms-)|epub|msword)")
 
 _PROLOG = r"\s*(?:(?:<\?[^>]*>|<!--.*?-->)\s*)*+"
@@ -78,7 +79,8 @@ def _type_of_text(body: bytes, start: str, header_type: str, name_type: str) -> 
     if claimed in LANGUAGES or claimed == "text/markdown" or claimed == name_type == "text/plain":
         return claimed
     if sniffed := _sniff_markup(body, start, claimed):
-        return claimed if sniffed == "application/json" and claimed == NOTEBOOK else sniffed
+        is_more_specific = sniffed == "application/json" and claimed in _JSON_BASED_TYPES
+        return claimed if is_more_specific else sniffed
     if claimed in _UNKNOWN_TYPES:
         return _sniff_unlabelled(start) or "text/plain"
     if claimed in (XLS, XLSX):  # Exports pass HTML and CSV off as Excel files.
