@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.core.document import Include
 from pulpie_cli.core.errors import PulpieError
-from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.prediction import Engine
 from pulpie_cli.readers import html
 from training.wcxb import Page, word_f1
 

@@ -12,10 +12,9 @@ import numpy as np
 from pulpie_cli.core.document import Resource
 from pulpie_cli.extract.builtin.features import Features, compute_features
 from pulpie_cli.extract.content import Selection, extract_content
-from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.head import PageHead, read_head
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.prediction import Prediction
+from pulpie_cli.extract.prediction import Engine, Prediction
 from pulpie_cli.html.parse import parse_page
 from training.labels import matched_words, trusted, words
 

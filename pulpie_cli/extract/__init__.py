@@ -1,1 +1,1 @@
-"""Which parts of a page are its content."""
+"""Find the main content of a web page, and its metadata. Start reading at `content.py`."""

@@ -1,4 +1,4 @@
-"""Names for the kinds of array that extraction passes around."""
+"""Type aliases for numpy arrays. They have their own module because numpy is slow to import."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Cutting a page's tree down to its content."""
+"""Cut a page's tree down to its main content."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,24 +9,23 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.extract.engines import Engine
 from pulpie_cli.extract.head import PageHead
-from pulpie_cli.extract.menus import find_large_menus
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.extract.prediction import Prediction
+from pulpie_cli.extract.prediction import Engine, Prediction
 from pulpie_cli.extract.recipes import Recipe, find_recipe
 from pulpie_cli.html import selectors
 from pulpie_cli.html.blocks import HtmlLayout, build_layout
 from pulpie_cli.html.clean import clean_page
-from pulpie_cli.html.nodes import detach, remove_children
+from pulpie_cli.html.nodes import ancestors, detach, remove_children
 from pulpie_cli.html.parse import finish_loading
 
-# Judging takes some 7 KB a block, and on such a page all but a sliver is content.
+# Scoring takes about 7 KB of memory a block, and a page this long is nearly all content.
 _MAX_BLOCKS = 50_000
 _TOO_MANY_BLOCKS = (
-    f"The page has over {_MAX_BLOCKS:,} blocks, so all of it was kept. "
-    "Name the content with --select to have less."
+    f"The page has over {_MAX_BLOCKS:,} blocks, so all of it was kept. Use --select to keep less."
 )
+_MIN_MENU_LINKS = 30
+_MAX_MENU_CANDIDATES = 30
 
 
 class RemovalReason(Enum):
@@ -41,7 +40,7 @@ class RemovalReason(Enum):
 
 
 class Selection(NamedTuple):
-    """What an engine made of the page."""
+    """The blocks that an engine scored, and which of them were kept."""
 
     layout: HtmlLayout
     kept: list[bool]
@@ -50,23 +49,26 @@ class Selection(NamedTuple):
 
 @dataclass(slots=True)
 class Extraction:
+    """A record of how a page's content was found, for its metadata and for --explain."""
+
     recipe: Recipe | None = None
     roots: Sequence[LexborNode] = ()
-    """What was kept whole, if the engine was not asked."""
+    """The elements that were kept whole, if no engine was used."""
     selection: Selection | None = None
+    """The blocks that were kept, if an engine was used."""
     removed: dict[RemovalReason, Sequence[LexborNode]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     is_too_long: bool = False
-    """Whether all was kept because the engine could not be asked."""
+    """Whether the whole page was kept because it has too many blocks to score."""
 
 
 def extract_content(
     tree: LexborHTMLParser, head: PageHead, engine: Engine | None, options: ExtractOptions
 ) -> Extraction:
-    """Remove from `tree` all that is not content.
+    """Remove everything but the content from `tree`, which must have a body.
 
-    --select, else a recipe's content root, leaves the engine nothing to decide. With no engine,
-    the whole page is content.
+    The content is what --select matches, or else what a recipe matches, or else what the engine
+    finds. With no engine, recipes are skipped too and the whole page is content.
     """
     body = tree.body
     assert body is not None
@@ -76,34 +78,35 @@ def extract_content(
     recipe, roots = None, find_selected(tree, options.select)
     if not roots and engine is not None and not options.no_recipes:
         recipe, roots = find_recipe(tree, head.url, head.generator)
-    unwanted = {
-        RemovalReason.DROP: selectors.find(tree, options.drop),
-        RemovalReason.RECIPE: selectors.find(tree, recipe.drop if recipe else ()),
-    }
-    done = Extraction(recipe, removed=dict(unwanted))
+    dropped = selectors.find(tree, options.drop)
+    dropped_by_recipe = selectors.find(tree, recipe.drop if recipe else ())
+    result = Extraction(recipe)
+    result.removed = {RemovalReason.DROP: dropped, RemovalReason.RECIPE: dropped_by_recipe}
     if roots or engine is None:
-        done.roots = roots or [body]
-        done.removed[RemovalReason.OUTSIDE] = selectors.keep_only(body, done.roots)
-        done.removed[RemovalReason.HIDDEN] = _clear(tree, *unwanted.values())
-        return done
-    from pulpie_cli.extract.selection import select_blocks
+        result.roots = roots or [body]
+        result.removed[RemovalReason.OUTSIDE] = selectors.keep_only(body, result.roots)
+        remove_nodes(dropped + dropped_by_recipe)
+        result.removed[RemovalReason.HIDDEN] = clean_page(tree)
+        return result
+    from pulpie_cli.extract.selection import select_blocks  # Imports numpy.
 
-    judge = engine.prepare(tree, head)
-    unwanted[RemovalReason.MENU] = done.removed[RemovalReason.MENU] = find_large_menus(body)
-    done.removed[RemovalReason.HIDDEN] = _clear(tree, *unwanted.values())
+    score = engine.prepare(tree, head)
+    result.removed[RemovalReason.MENU] = menus = find_large_menus(body)
+    remove_nodes(dropped + dropped_by_recipe + menus)
+    result.removed[RemovalReason.HIDDEN] = clean_page(tree)
     layout = build_layout(body)
     if len(layout.blocks) > _MAX_BLOCKS:
-        done.roots, done.warnings, done.is_too_long = [body], (_TOO_MANY_BLOCKS,), True
+        result.roots, result.warnings, result.is_too_long = [body], (_TOO_MANY_BLOCKS,), True
     elif layout.blocks:
-        opinion = judge(layout)
-        kept, done.warnings = select_blocks(layout, opinion.scores, head, options)
-        done.selection = Selection(layout, kept, opinion)
-        done.removed[RemovalReason.ENGINE] = prune_blocks(layout, kept)
-    return done
+        prediction = score(layout)
+        kept, result.warnings = select_blocks(layout, prediction.scores, head, options)
+        result.selection = Selection(layout, kept, prediction)
+        result.removed[RemovalReason.ENGINE] = prune_blocks(layout, kept)
+    return result
 
 
 def find_selected(tree: LexborHTMLParser, select: Sequence[str]) -> list[LexborNode]:
-    """What --select matches, which must be something."""
+    """Return what --select matches. Raise BadInput if it is given and matches nothing."""
     selectors.validate(select, "--select")
     roots = selectors.find(tree, select)
     if select and not roots:
@@ -114,33 +117,49 @@ def find_selected(tree: LexborHTMLParser, select: Sequence[str]) -> list[LexborN
     return roots
 
 
-def _clear(tree: LexborHTMLParser, *unwanted: Sequence[LexborNode]) -> list[LexborNode]:
-    """Remove these nodes and tidy the rest. The result is what was hidden."""
-    for nodes in unwanted:
-        remove_nodes(nodes)
-    return clean_page(tree)
+def find_large_menus(body: LexborNode) -> list[LexborNode]:
+    """Return each `nav` or `header` with many links that is above the title and outside `main`.
+
+    Such menus can be most of a page, so it saves time not to score them.
+    """
+    candidates = body.css("nav, header, h1")[:_MAX_MENU_CANDIDATES]
+    title = next((index for index, node in enumerate(candidates) if node.tag == "h1"), None)
+    if title is None:
+        return []
+    title_ancestors = {ancestor.mem_id for ancestor in ancestors(candidates[title])}
+    menus: dict[int, LexborNode] = {}
+    for node in candidates[:title]:
+        if node.mem_id in title_ancestors or any(
+            each.mem_id in menus or each.tag in ("main", "article") for each in ancestors(node)
+        ):
+            continue
+        if len(node.css("a")) >= _MIN_MENU_LINKS:
+            menus[node.mem_id] = node
+    # Docs often show their contents twice, and an engine recognizes the second copy by the first.
+    return list(menus.values()) if menus and body.css_first("pre") is None else []
+
+
+def prune_blocks(layout: HtmlLayout, kept: Sequence[bool]) -> list[LexborNode]:
+    """Remove the blocks that are not kept, and return the outermost nodes that were removed."""
+    kept_before = [0, *accumulate(kept)]
+    has_kept = [kept_before[box.end] > kept_before[box.start] for box in layout.boxes]
+    has_kept[-1] = True  # The body itself stays.
+    removed = [
+        box.node
+        for index, box in enumerate(layout.boxes)
+        if not has_kept[index] and has_kept[box.parent]
+    ]
+    for block, keep in zip(layout.blocks, kept, strict=True):
+        if not keep and has_kept[block.parent]:
+            removed += block.nodes
+    remove_nodes(removed)
+    return removed
 
 
 def remove_nodes(nodes: Sequence[LexborNode]) -> None:
+    """Detach the nodes from their tree. The body is emptied instead."""
     for node in nodes:
         if node.tag == "body":
             remove_children(node)
         else:
             detach(node)
-
-
-def prune_blocks(layout: HtmlLayout, kept: Sequence[bool]) -> list[LexborNode]:
-    """Remove and return the blocks that are not kept, each in the largest box with none kept."""
-    kept_before = [0, *accumulate(kept)]
-    survives = [kept_before[box.end] > kept_before[box.start] for box in layout.boxes]
-    survives[-1] = True
-    dead = [
-        box.node
-        for box, alive in zip(layout.boxes, survives, strict=True)
-        if not alive and survives[box.parent]
-    ]
-    for block, keep in zip(layout.blocks, kept, strict=True):
-        if not keep and survives[block.parent]:
-            dead += block.nodes
-    remove_nodes(dead)
-    return dead

@@ -7,9 +7,10 @@ from pulpie_cli.core.document import Document, Include, Metadata, Resource
 from pulpie_cli.core.errors import EmptyPage, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Extraction, extract_content, find_selected, remove_nodes
-from pulpie_cli.extract.engines import Engine, engine_for
+from pulpie_cli.extract.engines import engine_for
 from pulpie_cli.extract.head import find_page_links, read_head
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.prediction import Engine
 from pulpie_cli.extract.sites import registry as sites
 from pulpie_cli.extract.title import declared_title
 from pulpie_cli.html import selectors

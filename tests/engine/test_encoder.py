@@ -178,7 +178,7 @@ def test_auto_says_once_that_the_cpu_is_slow(checkpoint, caplog, monkeypatch):
     caplog.set_level(logging.INFO, "pulpie_cli")
     engines = [convert(page(title), checkpoint, engine="auto").engine for title in ("A", "B")]
     assert engines == ["pulpie", "pulpie"]
-    assert caplog.text.count("--engine builtin is far quicker") == 1
+    assert caplog.text.count("--engine builtin is much faster") == 1
 
 
 @pytest.mark.weights

@@ -1,7 +1,7 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.extract.menus import find_large_menus
+from pulpie_cli.extract.content import find_large_menus
 
 LINKS = '<a href="/">link</a>' * 30
 CASES = {
