@@ -1,1 +1,1 @@
-"""Training the builtin engine. Run `python -m training --help`."""
+"""Train the builtin engine. Run `python -m training --help`."""

@@ -1,4 +1,4 @@
-"""Fit the weights of `confidence`, and show how well it foretells word F1 on unseen sites.
+"""Fit the weights of `confidence`, and show how well it predicts word F1 on unseen sites.
 
     python -m training WCXB_FOLDER --keep MODELS
     python -m training.confidence WCXB_FOLDER MODELS
@@ -20,62 +20,67 @@ from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.metadata.page_type import confidence_features
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import html
-from training.evaluate import visible_text
-from training.wcxb import Page, choice_on, pages_in, word_f1
+from training.evaluate import visible_text, word_f1
+from training.wcxb import WcxbPage, load_pages, run_engine
 
-_EDGES = (0, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01)
-_STEPS = 25
+_BIN_EDGES = (0, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01)
+_NEWTON_STEPS = 25
 
 
-class Result(NamedTuple):
+class PageResult(NamedTuple):
+    """How a model did on a page from a site that it had not seen."""
+
     fold: int
     f1: float
     confidence: float
-    signs: dict[str, float]
-    """Empty where no engine chose, and the confidence is a constant."""
+    features: dict[str, float]
+    """Empty if no engine was used, in which case the confidence is a constant."""
     has_right_type: bool
 
 
-def result_of(page: Page, fold: int, engine: BuiltinEngine) -> Result | None:
-    """None for a page that is refused."""
+def evaluate_page(page: WcxbPage, fold: int, engine: BuiltinEngine) -> PageResult | None:
+    """Convert the page and score the result. Return None if the conversion fails."""
     options = ExtractOptions()
     try:
         document = html.read(page.resource(), options, Include.METADATA, engine)
     except PulpieError:
         return None
-    choice = document.engine and choice_on(page, engine, options)[0]
-    return Result(
+    selection = document.engine and run_engine(page, engine, options)[0]
+    return PageResult(
         fold,
         word_f1(visible_text(document.markdown), page.main_text),
         document.metadata["confidence"],
-        confidence_features(choice, choice.prediction) if choice else {},
-        document.metadata["page_type"] == page.kind,
+        confidence_features(selection, selection.prediction) if selection else {},
+        document.metadata["page_type"] == page.page_type,
     )
 
 
-def fit(results: list[Result]) -> np.ndarray:
-    """Logistic regression by Newton's method."""
-    rows = np.array([list(each.signs.values()) for each in results if each.signs])
-    wanted = np.array([each.f1 for each in results if each.signs])
+def fit_weights(results: list[PageResult]) -> np.ndarray:
+    """Return the weights of a logistic regression on F1, by Newton's method."""
+    rows = np.array([list(each.features.values()) for each in results if each.features])
+    targets = np.array([each.f1 for each in results if each.features])
     weights = np.zeros(rows.shape[1])
-    for _ in range(_STEPS):
-        found = _logistic(rows @ weights)
-        curvature = (rows.T * found * (1 - found)) @ rows
-        weights += np.linalg.solve(curvature, rows.T @ (wanted - found))
+    for _ in range(_NEWTON_STEPS):
+        predicted = _sigmoid(rows @ weights)
+        hessian = (rows.T * predicted * (1 - predicted)) @ rows
+        weights += np.linalg.solve(hessian, rows.T @ (targets - predicted))
     return weights
 
 
-def _logistic(logits: np.ndarray) -> np.ndarray:
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-logits))
 
 
-def report(results: list[Result], folds: int) -> None:
-    weights = [fit([each for each in results if each.fold != fold]) for fold in range(folds)]
+def print_report(results: list[PageResult], folds: int) -> None:
+    """Print the cross-validated correlation and calibration, then the weights for all pages."""
+    weights = [
+        fit_weights([each for each in results if each.fold != fold]) for fold in range(folds)
+    ]
     f1 = np.array([each.f1 for each in results])
     confidence = np.array(
         [
-            _logistic(weights[each.fold] @ list(each.signs.values()))
-            if each.signs
+            _sigmoid(weights[each.fold] @ list(each.features.values()))
+            if each.features
             else each.confidence
             for each in results
         ]
@@ -84,13 +89,16 @@ def report(results: list[Result], folds: int) -> None:
     print(f"Pearson {np.corrcoef(confidence, f1)[0, 1]:.3f}")
     print(f"Spearman {np.corrcoef(*ranks)[0, 1]:.3f}")
     print(f"Right page type {np.mean([each.has_right_type for each in results]):.3f}")
-    print("\n| Confidence | Pages | Its mean | Mean word F1 |\n| --- | --- | --- | --- |")
-    for low, high in pairwise(_EDGES):
+    print("\n| Confidence | Pages | Mean confidence | Mean word F1 |\n| --- | --- | --- | --- |")
+    for low, high in pairwise(_BIN_EDGES):
         if (inside := (low <= confidence) & (confidence < high)).any():
             means = f"{confidence[inside].mean():.3f} | {f1[inside].mean():.3f}"
             print(f"| {low} to {min(high, 1)} | {inside.sum()} | {means} |")
-    names = next(each.signs for each in results if each.signs)
-    print("\nWEIGHTS =", dict(zip(names, fit(results).round(3).tolist(), strict=True)))
+    names = next(each.features for each in results if each.features)
+    print(
+        "\nCONFIDENCE_WEIGHTS =",
+        dict(zip(names, fit_weights(results).round(3).tolist(), strict=True)),
+    )
 
 
 def main() -> None:
@@ -104,9 +112,9 @@ def main() -> None:
     if folds < 2:
         parser.error(f"{arguments.models} does not hold a model for each fold")
     engines = [BuiltinEngine(arguments.models / f"{fold}.npz") for fold in range(folds)]
-    placed = ((page, page.fold(folds)) for page in pages_in(arguments.data))
-    results = (result_of(page, fold, engines[fold]) for page, fold in placed)
-    report(list(filter(None, results)), folds)
+    pages = ((page, page.fold(folds)) for page in load_pages(arguments.data))
+    results = (evaluate_page(page, fold, engines[fold]) for page, fold in pages)
+    print_report(list(filter(None, results)), folds)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Scoring a model through the whole pipeline, on what a Markdown reader would see."""
+"""Score an engine through the whole conversion, on the text that its Markdown shows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from statistics import mean
 
@@ -12,17 +12,19 @@ from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.prediction import Engine
 from pulpie_cli.readers import html
-from training.wcxb import Page, word_f1
+from training.labels import split_words
+from training.wcxb import WcxbPage
 
-_READER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
 
 def visible_text(markdown: str) -> str:
-    return LexborHTMLParser(_READER.render(markdown).replace("<br>", " ")).text()
+    """Return the text that `markdown` shows when it is rendered."""
+    return LexborHTMLParser(_MARKDOWN.render(markdown).replace("<br>", " ")).text()
 
 
-def score(page: Page, engine: Engine) -> float:
-    """Word F1. A page that is refused counts as empty."""
+def score_page(page: WcxbPage, engine: Engine) -> float:
+    """Return the word F1 of the page's conversion. A page that fails counts as empty."""
     try:
         markdown = html.read(page.resource(), ExtractOptions(), Include.NOTHING, engine).markdown
     except PulpieError:
@@ -30,9 +32,19 @@ def score(page: Page, engine: Engine) -> float:
     return word_f1(visible_text(markdown), page.main_text)
 
 
-def table(scores: Mapping[Page, float]) -> str:
-    by_kind = defaultdict(list)
+def word_f1(found: str, expected: str) -> float:
+    """Return the F1 of the words in `found`, as a multiset, against those in `expected`."""
+    found_words, expected_words = Counter(split_words(found)), Counter(split_words(expected))
+    if not expected_words:
+        return float(not found_words)
+    shared = (found_words & expected_words).total()
+    return 2 * shared / (found_words.total() + expected_words.total())
+
+
+def format_scores(scores: Mapping[WcxbPage, float]) -> str:
+    """Return a table of the count and mean score of each page type."""
+    by_type = defaultdict(list)
     for page, value in scores.items():
-        by_kind[page.kind].append(value)
-    rows = [*sorted(by_kind.items()), ("all", list(scores.values()))]
-    return "\n".join(f"{kind:14} {len(values):5} {mean(values):.4f}" for kind, values in rows)
+        by_type[page.page_type].append(value)
+    rows = [*sorted(by_type.items()), ("all", list(scores.values()))]
+    return "\n".join(f"{name:14} {len(values):5} {mean(values):.4f}" for name, values in rows)

@@ -1,4 +1,4 @@
-"""Fitting the network with torch."""
+"""Fit the network with torch."""
 
 import re
 from collections import defaultdict
@@ -11,46 +11,59 @@ import torch
 from torch.nn import functional
 from torch.optim.lr_scheduler import OneCycleLR
 
-from pulpie_cli.extract.builtin.inputs import Bags, Inputs, build_inputs
-from pulpie_cli.extract.builtin.network import PAGE_TYPES, ROUNDS, BlockNetwork, Outputs
-from training.wcxb import Example
+from pulpie_cli.extract.builtin.model import (
+    PAGE_TYPES,
+    ROUNDS,
+    BlockNetwork,
+    NetworkInputs,
+    NetworkOutputs,
+    TokenBags,
+    build_inputs,
+)
+from training.wcxb import TrainingExample
 
-_HIDDEN = re.compile(r"(blocks|boxes)\d*\.weights")
+_HIDDEN_WEIGHTS = re.compile(r"(blocks|boxes)\d*\.weights")
 
 
 @dataclass(frozen=True)
-class Plan:
+class Hyperparameters:
+    """The settings of a training run. The defaults made the bundled weights."""
+
     width: int = 48
-    embedding: int = 12
+    embedding_width: int = 12
     epochs: int = 14
     pages_per_step: int = 8
-    rate: float = 4e-3
-    """AdamW's. The hidden layers are fitted with Muon, which does better on unseen sites."""
-    hidden_rate: float = 1e-2
-    hidden_decay: float = 0.05
-    decay: float = 0.01
-    embedding_decay: float = 1.0
+    learning_rate: float = 4e-3
+    """For AdamW. The hidden layers are fitted with Muon, which does better on unseen sites."""
+    hidden_learning_rate: float = 1e-2
+    hidden_weight_decay: float = 0.05
+    weight_decay: float = 0.01
+    embedding_weight_decay: float = 1.0
     dropout: float = 0.2
     feature_dropout: float = 0.25
     token_dropout: float = 0.5
-    blind_share: float = 0.4
-    """Of pages, seen with no words or no names, as on a site in another language."""
-    word_sites: int = 40
+    embedding_dropout: float = 0.4
+    """The share of pages seen with no words, or with no names, as if in another language."""
+    min_word_sites: int = 40
     """A word enters the vocabulary when this many sites use it."""
-    name_sites: int = 12
-    type_weight: float = 0.1
-    averaging: float = 0.995
+    min_name_sites: int = 12
+    page_type_loss_weight: float = 0.1
+    ema_decay: float = 0.995
+    """The result is an exponential moving average of the parameters, with this decay."""
     seed: int = 0
 
 
-class _Trainable(BlockNetwork):
-    def __init__(self, parameters: dict[str, torch.Tensor], plan: Plan) -> None:
+class _TorchNetwork(BlockNetwork):
+    """The network in torch, with dropout."""
+
+    def __init__(self, parameters: dict[str, torch.Tensor], config: Hyperparameters) -> None:
         super().__init__(parameters)
-        self.plan = plan
+        self.config = config
 
     def embed(self, name, bags):
-        blind = torch.rand(()) < self.plan.blind_share
-        kept = (torch.rand(len(bags.rows)) > (1 if blind else self.plan.token_dropout)).float()
+        drops_all = torch.rand(()) < self.config.embedding_dropout
+        rate = 1 if drops_all else self.config.token_dropout
+        kept = (torch.rand(len(bags.rows)) > rate).float()
         sums = functional.embedding_bag(
             bags.rows,
             self.parameters[name],
@@ -59,30 +72,30 @@ class _Trainable(BlockNetwork):
             per_sample_weights=kept,
             include_last_offset=True,
         )
-        return sums / self.totals(kept[:, None])[bags.bounds].diff(dim=0).clip(min=1).sqrt()
+        return sums / self.prefix_sums(kept[:, None])[bags.bounds].diff(dim=0).clip(min=1).sqrt()
 
     def linear_of_parts(self, name, parts):
-        return self.linear(name, self.join(parts))
+        return self.linear(name, self.concat(parts))
 
-    def standard(self, name, features):
-        return _dropout(super().standard(name, features), self.plan.feature_dropout)
+    def standardize(self, name, features):
+        return _dropout(super().standardize(name, features), self.config.feature_dropout)
 
     def softmax(self, logits):
         return logits.softmax(0)
 
-    def totals(self, values):
+    def prefix_sums(self, values):
         return functional.pad(values.cumsum(0), (0, 0, 1, 0))
 
     def take(self, values, rows):
         return values.index_select(0, rows)
 
-    def join(self, parts):
+    def concat(self, parts):
         return torch.cat(list(parts), dim=1)
 
     def activate(self, values):
-        return _dropout(values.relu(), self.plan.dropout)
+        return _dropout(values.relu(), self.config.dropout)
 
-    def places(self, count):
+    def arange(self, count):
         return torch.arange(count)
 
 
@@ -91,25 +104,29 @@ def _dropout(values: torch.Tensor, rate: float) -> torch.Tensor:
     return values * functional.dropout(torch.ones(values.shape[1]), rate)
 
 
-def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
-    """The vocabularies and the trained parameters, as the engine loads them."""
-    # Pages are too small for threads to pay, and one thread makes the result repeatable.
+def fit(examples: Sequence[TrainingExample], config: Hyperparameters) -> dict[str, np.ndarray]:
+    """Train a model. Return its vocabularies and parameters, as the engine loads them."""
+    # Pages are too small to gain from threads, and one thread makes the result repeatable.
     torch.set_num_threads(1)
-    torch.manual_seed(plan.seed)
+    torch.manual_seed(config.seed)
     examples = [example for example in examples if example.matched.any()]
-    words = _vocabulary(((e.page.site, e.features.words.keys) for e in examples), plan.word_sites)
-    names = _vocabulary(((e.page.site, e.features.names.keys) for e in examples), plan.name_sites)
+    words = _build_vocabulary(
+        ((e.page.site, e.features.words.keys) for e in examples), config.min_word_sites
+    )
+    names = _build_vocabulary(
+        ((e.page.site, e.features.names.keys) for e in examples), config.min_name_sites
+    )
     pages = [_as_tensors(build_inputs(example.features, words, names)) for example in examples]
-    parameters = _initial(pages[0], len(words), len(names), plan)
-    scales = _scales(pages)
-    network, tensors = _Trainable(parameters | scales, plan), list(parameters.values())
+    parameters = _initial_parameters(pages[0], len(words), len(names), config)
+    scales = _feature_scales(pages)
+    network, tensors = _TorchNetwork(parameters | scales, config), list(parameters.values())
     average = [tensor.detach().clone() for tensor in tensors]
-    order = torch.cat([torch.randperm(len(pages)) for _ in range(plan.epochs)])
-    steps = order.split(plan.pages_per_step)
-    schedules = _schedules(parameters, plan, len(steps))
+    order = torch.cat([torch.randperm(len(pages)) for _ in range(config.epochs)])
+    steps = order.split(config.pages_per_step)
+    schedules = _build_schedules(parameters, config, len(steps))
     for step in steps:
         for index in step.tolist():
-            _loss(network.run(pages[index]), examples[index], plan).backward()
+            _loss(network.forward(pages[index]), examples[index], config).backward()
         torch.nn.utils.clip_grad_norm_(tensors, 1.0, foreach=True)
         for schedule in schedules:
             schedule.optimizer.step()
@@ -117,7 +134,7 @@ def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
             schedule.step()
         with torch.no_grad():
             for mean, tensor in zip(average, tensors, strict=True):
-                mean.lerp_(tensor, 1 - plan.averaging)
+                mean.lerp_(tensor, 1 - config.ema_decay)
     trained = dict(zip(parameters, average, strict=True)) | scales
     return {name: tensor.numpy() for name, tensor in trained.items()} | {
         "words.keys": words,
@@ -125,38 +142,47 @@ def fit(examples: Sequence[Example], plan: Plan) -> dict[str, np.ndarray]:
     }
 
 
-def _schedules(parameters: dict[str, torch.Tensor], plan: Plan, steps: int) -> list[OneCycleLR]:
-    """An optimiser for the hidden layers and one for the rest, each with its rate over time."""
+def _build_schedules(
+    parameters: dict[str, torch.Tensor], config: Hyperparameters, steps: int
+) -> list[OneCycleLR]:
+    """Return an optimizer, in its schedule, for the hidden layers and another for the rest."""
     rest = dict(parameters)
     embeddings = [rest.pop("words"), rest.pop("names")]
-    hidden = [rest.pop(name) for name in parameters if _HIDDEN.fullmatch(name)]
+    hidden = [rest.pop(name) for name in parameters if _HIDDEN_WEIGHTS.fullmatch(name)]
     groups = [
-        {"params": embeddings, "weight_decay": plan.embedding_decay},
-        {"params": list(rest.values()), "weight_decay": plan.decay},
+        {"params": embeddings, "weight_decay": config.embedding_weight_decay},
+        {"params": list(rest.values()), "weight_decay": config.weight_decay},
     ]
     adam = torch.optim.AdamW(groups, fused=True)
-    muon = torch.optim.Muon(hidden, weight_decay=plan.hidden_decay, adjust_lr_fn="match_rms_adamw")
+    muon = torch.optim.Muon(
+        hidden, weight_decay=config.hidden_weight_decay, adjust_lr_fn="match_rms_adamw"
+    )
     cycle = partial(OneCycleLR, total_steps=steps, pct_start=0.1, anneal_strategy="linear")
-    return [cycle(adam, plan.rate), cycle(muon, plan.hidden_rate, cycle_momentum=False)]
+    return [
+        cycle(adam, config.learning_rate),
+        cycle(muon, config.hidden_learning_rate, cycle_momentum=False),
+    ]
 
 
-def _loss(outputs: Outputs, example: Example, plan: Plan) -> torch.Tensor:
-    """Cross-entropy keeps the scores calibrated; a smooth F1 aims them at the measure."""
+def _loss(
+    outputs: NetworkOutputs, example: TrainingExample, config: Hyperparameters
+) -> torch.Tensor:
+    """Return the loss: cross-entropy to calibrate the scores, and a soft F1 to match the metric."""
     sizes, matched = torch.from_numpy(example.sizes), torch.from_numpy(example.matched)
-    logits, sizes = outputs.blocks, sizes * torch.from_numpy(example.trusted)
+    logits, sizes = outputs.blocks, sizes * torch.from_numpy(example.is_reliable)
     weights = sizes**0.7
-    entropy = functional.binary_cross_entropy_with_logits(
+    cross_entropy = functional.binary_cross_entropy_with_logits(
         logits, matched / sizes.clip(min=1), weights / weights.sum(), reduction="sum"
     )
-    chances = logits.sigmoid()
-    f1 = 2 * (chances @ matched) / (chances @ sizes + example.wanted)
-    page_type = PAGE_TYPES.index(example.page.kind)
-    typed = sum(each.log_softmax(0)[page_type] for each in outputs.page_types)
-    return entropy - f1 - plan.type_weight * typed
+    probabilities = logits.sigmoid()
+    f1 = 2 * (probabilities @ matched) / (probabilities @ sizes + example.main_words)
+    page_type = PAGE_TYPES.index(example.page.page_type)
+    type_log_likelihood = sum(each.log_softmax(0)[page_type] for each in outputs.page_types)
+    return cross_entropy - f1 - config.page_type_loss_weight * type_log_likelihood
 
 
-def _scales(pages: Sequence[Inputs]) -> dict[str, torch.Tensor]:
-    """What brings every feature to about the same range."""
+def _feature_scales(pages: Sequence[NetworkInputs]) -> dict[str, torch.Tensor]:
+    """Return the mean and scale that bring each feature to about the same range."""
     scales = {}
     for name in ("blocks", "boxes"):
         features = torch.cat([getattr(page, name) for page in pages])
@@ -164,24 +190,29 @@ def _scales(pages: Sequence[Inputs]) -> dict[str, torch.Tensor]:
     return scales
 
 
-def _vocabulary(pages: Iterable[tuple[str, np.ndarray]], least_sites: int) -> np.ndarray:
+def _build_vocabulary(pages: Iterable[tuple[str, np.ndarray]], min_sites: int) -> np.ndarray:
+    """Return the sorted token keys that at least `min_sites` sites use."""
     by_site = defaultdict(list)
     for site, keys in pages:
         by_site[site].append(keys)
-    once_a_site = [np.unique(np.concatenate(keys)) for keys in by_site.values()]
-    keys, sites = np.unique(np.concatenate(once_a_site), return_counts=True)
-    return keys[sites >= least_sites]
+    unique_by_site = [np.unique(np.concatenate(keys)) for keys in by_site.values()]
+    keys, sites = np.unique(np.concatenate(unique_by_site), return_counts=True)
+    return keys[sites >= min_sites]
 
 
-def _as_tensors(page: Inputs) -> Inputs:
+def _as_tensors(page: NetworkInputs) -> NetworkInputs:
     def tensor(array: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(np.ascontiguousarray(array))
 
-    return Inputs(*(Bags(*map(tensor, p)) if isinstance(p, Bags) else tensor(p) for p in page))
+    return NetworkInputs(
+        *(TokenBags(*map(tensor, p)) if isinstance(p, TokenBags) else tensor(p) for p in page)
+    )
 
 
-def _initial(page: Inputs, words: int, names: int, plan: Plan) -> dict[str, torch.Tensor]:
-    width, embedding = plan.width, plan.embedding
+def _initial_parameters(
+    page: NetworkInputs, words: int, names: int, config: Hyperparameters
+) -> dict[str, torch.Tensor]:
+    width, embedding = config.width, config.embedding_width
     shapes = {
         "blocks": (page.blocks.shape[1] + 3 * embedding, width),
         "boxes": (page.boxes.shape[1] + embedding, width),

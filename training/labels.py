@@ -1,7 +1,7 @@
-"""Which words of a page's blocks are in its main text.
+"""Label a page's blocks by how many of their words are in its main text.
 
-The main text is given as prose, not as places in the page, so the two are aligned: the longest
-shared runs of words first, each word used once. That tells a heading from its twin in a menu.
+The main text is given as prose, not as positions in the page, so the two are aligned: the longest
+shared runs of words first, each word used once. That tells a heading from its copy in a menu.
 """
 
 import re
@@ -13,85 +13,95 @@ import numpy as np
 
 from pulpie_cli.html.blocks import HtmlBlock
 
-_SEED = 3  # words that a shared run must have
-_MOST_PLACES = 30  # a seed that the page has more often than this places nothing
-_USUAL_SHARE = 0.3  # of the main text, in blocks of one style
-_STRAY_SHARE = 0.02  # of the main text, which chance may match after its end
+_MIN_RUN_WORDS = 3
+_CERTAIN_RUN_WORDS = 8  # A run this long matches however long its block is.
+_MAX_RUN_STARTS = 30  # Occurrences of one phrase in the page that are tried.
+_MIN_MAIN_STYLE_SHARE = 0.3  # A style is the main one if it has this much of the main text.
+_MAX_STRAY_SHARE = 0.02  # This much of the main text may match by chance after its end.
 
 
-def words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
+    """Return the words of `text`, in lower case."""
     return re.findall(r"\w+", text.lower())
 
 
-def matched_words(texts: Sequence[str], main_text: str) -> np.ndarray:
-    """For each text, how many of its words are in the main text."""
-    blocks = [words(text) for text in texts]
+def count_matched_words(texts: Sequence[str], main_text: str) -> np.ndarray:
+    """Return how many words of each text are in the main text."""
+    blocks = [split_words(text) for text in texts]
     bounds = [0, *accumulate(map(len, blocks))]
     page = [word for block in blocks for word in block]
-    wanted = words(main_text)
+    main = split_words(main_text)
     owner = np.repeat(np.arange(len(blocks)), np.diff(bounds))
-    taken, place_of = np.zeros(len(page), bool), np.full(len(wanted), -1)
-    for length, here, there in sorted(
-        _shared_runs(page, wanted), key=lambda run: (-run[0], run[1])
-    ):
-        free = ~taken[here : here + length] & (place_of[there : there + length] < 0)
+    is_matched, page_position = np.zeros(len(page), bool), np.full(len(main), -1)
+    runs = sorted(_find_shared_runs(page, main), key=lambda run: (-run[0], run[1]))
+    for length, page_at, main_at in runs:
+        in_page, in_main = slice(page_at, page_at + length), slice(main_at, main_at + length)
+        free = ~is_matched[in_page] & (page_position[in_main] < 0)
         # A few words out of a long block are a common phrase, not a quotation.
-        if free.sum() >= min(max(_SEED, len(blocks[owner[here + length // 2]]) // 4), 8):
+        block_words = len(blocks[owner[page_at + length // 2]])
+        if free.sum() >= min(max(_MIN_RUN_WORDS, block_words // 4), _CERTAIN_RUN_WORDS):
             offsets = np.flatnonzero(free)
-            taken[here + offsets] = True
-            place_of[there + offsets] = here + offsets
-    _place_short_lines(blocks, bounds, main_text, taken, place_of)
-    return np.bincount(owner, taken, len(blocks))
+            is_matched[page_at + offsets] = True
+            page_position[main_at + offsets] = page_at + offsets
+    _match_short_lines(blocks, bounds, main_text, is_matched, page_position)
+    return np.bincount(owner, is_matched, len(blocks))
 
 
-def trusted(matched: np.ndarray, styles: np.ndarray, blocks: Sequence[HtmlBlock]) -> np.ndarray:
-    """Whether each block's label can be learnt from.
+def find_reliable_labels(
+    matched: np.ndarray, styles: np.ndarray, blocks: Sequence[HtmlBlock]
+) -> np.ndarray:
+    """Return whether each block's label is fit to train on.
 
     Many main texts leave out code, or stop partway through a long thread. A model that learnt
     that would do the same to its users.
     """
     is_code = np.array([block.kind == "pre" for block in blocks])
-    is_usual = (np.bincount(styles, matched) > _USUAL_SHARE * matched.sum())[styles]
-    is_later = matched[::-1].cumsum()[::-1] <= _STRAY_SHARE * matched.sum()
-    return (matched > 0) | ~(is_code | (is_usual & is_later))
+    has_main_style = (np.bincount(styles, matched) > _MIN_MAIN_STYLE_SHARE * matched.sum())[styles]
+    is_after_end = matched[::-1].cumsum()[::-1] <= _MAX_STRAY_SHARE * matched.sum()
+    return (matched > 0) | ~(is_code | (has_main_style & is_after_end))
 
 
-def _shared_runs(page: list[str], wanted: list[str]) -> list[tuple[int, int, int]]:
-    """(length, place in the page, place in the main text) of each run that cannot be longer."""
-    places = defaultdict(list)
-    for here in range(len(page) - _SEED + 1):
-        places[tuple(page[here : here + _SEED])].append(here)
+def _find_shared_runs(page: list[str], main: list[str]) -> list[tuple[int, int, int]]:
+    """Return the length, page position and main-text position of each maximal shared run."""
+    starts = defaultdict(list)
+    for page_at in range(len(page) - _MIN_RUN_WORDS + 1):
+        starts[tuple(page[page_at : page_at + _MIN_RUN_WORDS])].append(page_at)
     runs, reached = [], {}
-    for there in range(len(wanted) - _SEED + 1):
-        for here in places.get(tuple(wanted[there : there + _SEED]), [])[:_MOST_PLACES]:
-            if reached.get(here - there, 0) > there:
+    for main_at in range(len(main) - _MIN_RUN_WORDS + 1):
+        phrase = tuple(main[main_at : main_at + _MIN_RUN_WORDS])
+        for page_at in starts.get(phrase, [])[:_MAX_RUN_STARTS]:
+            if reached.get(page_at - main_at, 0) > main_at:
                 continue
-            length, most = _SEED, min(len(page) - here, len(wanted) - there)
-            while length < most and page[here + length] == wanted[there + length]:
+            length, max_length = _MIN_RUN_WORDS, min(len(page) - page_at, len(main) - main_at)
+            while length < max_length and page[page_at + length] == main[main_at + length]:
                 length += 1
-            reached[here - there] = there + length
-            runs.append((length, here, there))
+            reached[page_at - main_at] = main_at + length
+            runs.append((length, page_at, main_at))
     return runs
 
 
-def _place_short_lines(
+def _match_short_lines(
     blocks: list[list[str]],
     bounds: list[int],
     main_text: str,
-    taken: np.ndarray,
-    place_of: np.ndarray,
+    is_matched: np.ndarray,
+    page_position: np.ndarray,
 ) -> None:
-    """Give each phrase that is still unplaced to the equal block nearest to its neighbours."""
-    equal = defaultdict(list)
+    """Match each remaining phrase to the identical block that is nearest to its neighbours."""
+    starts_by_words = defaultdict(list)
     for block, start in zip(blocks, bounds, strict=False):
-        equal[tuple(block)].append(start)
-    placed = np.flatnonzero(place_of >= 0)
-    there = 0
-    for phrase in map(words, re.split(r"[\n|:]| [-–—] ", main_text)):
+        starts_by_words[tuple(block)].append(start)
+    matched = np.flatnonzero(page_position >= 0)
+    main_at = 0
+    for phrase in map(split_words, re.split(r"[\n|:]| [-–—] ", main_text)):
         size = len(phrase)
-        free = [start for start in equal[tuple(phrase)] if not taken[start : start + size].any()]
-        if size and free and len(placed) and (place_of[there : there + size] < 0).all():
-            near = place_of[placed[abs(placed - there).argmin()]]
-            start = min(free, key=lambda start: abs(start - near))
-            taken[start : start + size] = True
-        there += size
+        free = [
+            start
+            for start in starts_by_words[tuple(phrase)]
+            if not is_matched[start : start + size].any()
+        ]
+        if size and free and len(matched) and (page_position[main_at : main_at + size] < 0).all():
+            neighbour = page_position[matched[abs(matched - main_at).argmin()]]
+            start = min(free, key=lambda start: abs(start - neighbour))
+            is_matched[start : start + size] = True
+        main_at += size

@@ -1,4 +1,4 @@
-"""The builtin engine. Pages that a recipe settles never make it import numpy."""
+"""The builtin engine. It imports numpy and loads its weights only when a page needs scoring."""
 
 from functools import cached_property
 from pathlib import Path
@@ -11,25 +11,29 @@ from pulpie_cli.extract.prediction import Prediction, Scorer
 from pulpie_cli.html.blocks import HtmlLayout
 
 if TYPE_CHECKING:
-    from pulpie_cli.extract.builtin.model import Model
+    from pulpie_cli.extract.builtin.model import BuiltinModel
 
 BUNDLED_WEIGHTS = Path(__file__).with_name("weights.npz")
 
 
 class BuiltinEngine:
+    """An `Engine` that runs the small bundled network."""
+
     name: Literal["builtin"] = "builtin"
 
     def __init__(self, weights: Path = BUNDLED_WEIGHTS) -> None:
         self._weights = weights
 
     @cached_property
-    def _model(self) -> "Model":
-        from pulpie_cli.extract.builtin.model import Model
+    def _model(self) -> "BuiltinModel":
+        from pulpie_cli.extract.builtin.model import BuiltinModel
 
-        return Model.load(self._weights)
+        return BuiltinModel.load(self._weights)
 
     def prepare(self, tree: LexborHTMLParser, head: PageHead) -> Scorer:
+        """Return a scorer for the page. This engine needs nothing from the original tree."""
         return lambda layout: self.predict(layout, head)
 
     def predict(self, layout: HtmlLayout, head: PageHead) -> Prediction:
+        """Score the blocks, and predict the page type."""
         return self._model.predict(layout, head)

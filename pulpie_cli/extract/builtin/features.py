@@ -1,5 +1,9 @@
-"""What the network is told about a page. It sees no host, and no word that few sites use."""
+"""Compute the network's features for a page.
 
+They include no host name, and no word that few sites use. Any change needs the model retrained.
+"""
+
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,14 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pulpie_cli.extract.arrays import Floats, Indices, Keys
-from pulpie_cli.extract.builtin.signs import page_type_hints
 from pulpie_cli.extract.builtin.tokens import TokenizedTexts, tokenize_names, tokenize_words
 from pulpie_cli.extract.head import PageHead
 from pulpie_cli.html.blocks import HtmlLayout
 
 Numbers = NDArray[Any]
 
-_KINDS = {"": 0, "h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 4, "h6": 4, "pre": 5}
+_KIND_CODES = {"": 0, "h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 4, "h6": 4, "pre": 5}
 _CHARACTER_CLASSES = (
     b"0123456789",
     b"ABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -29,48 +32,49 @@ _ENDINGS = (
     (":", "："),
     ("...", "…", "…]", "...]"),
 )
-_PROSE_BYTES = 80  # about one full sentence
-_TOPIC_KEY = 1 << 32  # a key this large has five letters or more, so it is rarely a function word
-_SLOT_BITS = 16
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIN_PROSE_BYTES = 80  # About one full sentence.
+_MIN_TOPIC_KEY = 1 << 32  # Five letters or more, and so rarely a function word.
+_HASH_BITS = 16
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_CLASS_CODES = {byte: code for code, group in enumerate(_CHARACTER_CLASSES, 1) for byte in group}
+_CLASS_OF_BYTE = np.array([_CLASS_CODES.get(byte, 0) for byte in range(256)], np.intp)
+_ENDING_CODES = {ending: code for code, group in enumerate(_ENDINGS, 1) for ending in group}
 
-
-def _class_of_byte() -> Indices:
-    table = np.zeros(256, np.intp)
-    for number, members in enumerate(_CHARACTER_CLASSES, 1):
-        table[list(members)] = number
-    return table
-
-
-def _ending_numbers() -> dict[str, int]:
-    return {ending: number for number, group in enumerate(_ENDINGS, 1) for ending in group}
-
-
-_CLASS_OF_BYTE = _class_of_byte()
-_ENDING_NUMBERS = _ending_numbers()
+_URL_PATH = re.compile(r"(?:(?:https?:)?//[^/?#]*)?([^?#]*)")
+_WORD = re.compile("[a-z]+")
+_MAX_FOLDERS = 2
+_MAX_FOLDER_CHARS = 15  # A longer part of a path is a title.
+_DEPTH_NAMES = ("root", "one", "two", "three", "more")
+_MIN_SLUG_HYPHENS = 4
+_TYPE_META_PREFIXES = ("article:pub", "product:price", "og:price", "author")
 
 
 @dataclass(frozen=True, slots=True)
-class Features:
+class PageFeatures:
+    """The features of a page, before its tokens are looked up in a vocabulary."""
+
     blocks: Floats
+    """A row of numbers for each block."""
     boxes: Floats
+    """A row of numbers for each box."""
     words: TokenizedTexts
-    """A text for each block."""
+    """The words of each block."""
     names: TokenizedTexts
-    """A text for each block's inner names, then for each block's own, then for each box's."""
+    """The inner names of each block, then the names of each block, then those of each box."""
     weights: Floats
     """How much each block counts in an average."""
     styles: Indices
-    """The same number for blocks that are marked up alike."""
+    """For each block, a number that is equal for blocks with the same markup."""
     headings: Indices
-    """For each block, the last heading at or before it; else the first block."""
+    """For each block, the last heading at or before it, or else the first block."""
     block_parents: Indices
     box_parents: Indices
     box_starts: Indices
     box_ends: Indices
 
 
-def compute_features(layout: HtmlLayout, head: PageHead) -> Features:
+def compute_features(layout: HtmlLayout, head: PageHead) -> PageFeatures:
+    """Return the features of a page that has at least one block."""
     blocks, boxes = layout.blocks, layout.boxes
     texts = [block.text for block in blocks]
     words = tokenize_words(texts)
@@ -80,22 +84,24 @@ def compute_features(layout: HtmlLayout, head: PageHead) -> Features:
         + [b.names for b in boxes[:-1]]
         + [page_type_hints(head) + boxes[-1].names]
     )
-    page = _Page(layout, words, names)
-    in_head = _overlaps(words, head)
-    kinds = np.array([_KINDS[block.kind] for block in blocks])
-    is_heading = (kinds != _KINDS[""]) & (kinds != _KINDS["pre"])
-    # The heading that most resembles the page's title, else the block that does.
-    likeness = in_head[0] * in_head[1] + (kinds == 1) * 0.6 + (kinds == 2) * 0.1 - page.linked * 0.2
-    title = int(likeness.argmax())
+    page = _PageGeometry(layout, words, names)
+    overlaps = _overlap_columns(words, head)
+    kinds = np.array([_KIND_CODES[block.kind] for block in blocks])
+    is_heading = (kinds != _KIND_CODES[""]) & (kinds != _KIND_CODES["pre"])
+    # The heading that most resembles the page's title, or else the block that does.
+    title_scores = (
+        overlaps[0] * overlaps[1] + (kinds == 1) * 0.6 + (kinds == 2) * 0.1 - page.linked * 0.2
+    )
+    title = int(title_scores.argmax())
     columns = [
-        *_one_hot(kinds, max(_KINDS.values())),
-        *in_head,
+        *_one_hot(kinds, max(_KIND_CODES.values())),
+        *overlaps,
         *_text_columns(texts, words, page),
         *page.block_columns(title),
     ]
-    return Features(
+    return PageFeatures(
         blocks=np.array(columns, np.float32).T,
-        boxes=np.array(page.box_columns(title, in_head[3::2]), np.float32).T,
+        boxes=np.array(page.box_columns(title, overlaps[3::2]), np.float32).T,
         words=words,
         names=names,
         weights=np.sqrt(page.sizes + 4, dtype=np.float32),
@@ -108,85 +114,123 @@ def compute_features(layout: HtmlLayout, head: PageHead) -> Features:
     )
 
 
-def _one_hot(numbers: Indices, most: int) -> Numbers:
-    return np.equal.outer(np.arange(1, most + 1), numbers)
+def page_type_hints(head: PageHead) -> str:
+    """Return hints of the page's type from its head, as names that the network can look up.
+
+    The URL that it was fetched from is not used, so that a saved copy gives the same result.
+    """
+    hints = [
+        *head.declared_types,
+        *_url_hints(head.canonical or "".join(head.meta("og:url")[:1])),
+    ]
+    hints += (
+        "m" + name.partition(":")[0] for name in head.metas if name.startswith(_TYPE_META_PREFIXES)
+    )
+    # The y keeps these apart from class names.
+    return " y".join(["", *hints]).lower()
 
 
-def _sums(values: Numbers, starts: Indices, ends: Indices) -> Numbers:
+def _url_hints(url: str) -> list[str]:
+    """Return names for a URL's first folders, such as `blog`, its depth, and a slug at its end."""
+    path = _URL_PATH.match(url.lower())
+    if not (url and path):
+        return ["nowhere"]
+    parts = [part for part in path[1].split("/") if part]
+    folders = (
+        _WORD.search(part) for part in parts[:_MAX_FOLDERS] if len(part) <= _MAX_FOLDER_CHARS
+    )
+    hints = ["p" + folder[0] for folder in folders if folder]
+    hints.append("d" + _DEPTH_NAMES[min(len(parts), len(_DEPTH_NAMES) - 1)])
+    if parts and parts[-1].count("-") >= _MIN_SLUG_HYPHENS:
+        hints.append("slug")
+    return hints
+
+
+def _one_hot(numbers: Indices, classes: int) -> Numbers:
+    return np.equal.outer(np.arange(1, classes + 1), numbers)
+
+
+def _range_sums(values: Numbers, starts: Indices, ends: Indices) -> Numbers:
     before = np.concatenate([np.zeros(1, values.dtype), values]).cumsum()
     return before[ends] - before[starts]  # type: ignore[no-any-return]
 
 
-def _per_text(values: Numbers, tokens: TokenizedTexts) -> Numbers:
-    return _sums(values, tokens.bounds[:-1], tokens.bounds[1:])
+def _sum_per_text(values: Numbers, tokens: TokenizedTexts) -> Numbers:
+    return _range_sums(values, tokens.bounds[:-1], tokens.bounds[1:])
 
 
-def _slots(keys: Keys) -> Indices:
-    return ((keys * _MIXER) >> np.uint64(64 - _SLOT_BITS)).astype(np.intp)
+def _hash_buckets(keys: Keys) -> Indices:
+    return ((keys * _HASH_MULTIPLIER) >> np.uint64(64 - _HASH_BITS)).astype(np.intp)
 
 
-def _overlaps(words: TokenizedTexts, head: PageHead) -> list[Numbers]:
-    """For the title, description and summary: the share of a block in it, and of it in a block.
+def _overlap_columns(words: TokenizedTexts, head: PageHead) -> list[Numbers]:
+    """Return how much each block overlaps the title, the description and the JSON-LD text.
 
-    The longer two are compared by pairs of words.
+    Each gives two columns: the share of the block that is in it, and the share of it that is in
+    the block. The title is compared by words, and the other two by bigrams.
     """
-    said = tokenize_words([head.social_title or head.title, head.description, head.json_ld_text])
+    declared = tokenize_words(
+        [head.social_title or head.title, head.description, head.json_ld_text]
+    )
     counts = np.diff(words.bounds)
-    singles, pairs = (words.keys, said.keys), (_paired(words.keys), _paired(said.keys))
+    unigrams = words.keys, declared.keys
+    bigrams = _bigram_keys(words.keys), _bigram_keys(declared.keys)
     columns = []
-    for index, (ours, theirs) in enumerate([singles, pairs, pairs]):
-        theirs = theirs[said.bounds[index] : said.bounds[index + 1]]
-        present = np.zeros(1 << _SLOT_BITS, bool)
-        present[_slots(theirs)] = True
-        shared = _per_text(present[_slots(ours)], words)
-        columns += [shared / np.maximum(counts, 1), np.minimum(shared / max(len(theirs), 1), 1)]
+    for index, (block_keys, head_keys) in enumerate([unigrams, bigrams, bigrams]):
+        head_keys = head_keys[declared.bounds[index] : declared.bounds[index + 1]]
+        present = np.zeros(1 << _HASH_BITS, bool)
+        present[_hash_buckets(head_keys)] = True
+        shared = _sum_per_text(present[_hash_buckets(block_keys)], words)
+        columns += [shared / np.maximum(counts, 1), np.minimum(shared / max(len(head_keys), 1), 1)]
     return columns
 
 
-def _paired(keys: Keys) -> Keys:
-    return keys * _MIXER + np.roll(keys, 1)
+def _bigram_keys(keys: Keys) -> Keys:
+    return keys * _HASH_MULTIPLIER + np.roll(keys, 1)
 
 
-def _text_columns(texts: list[str], words: TokenizedTexts, page: "_Page") -> list[Numbers]:
+def _text_columns(texts: list[str], words: TokenizedTexts, page: "_PageGeometry") -> list[Numbers]:
+    """Return the columns for each block's characters, punctuation, topic words and repetition."""
     count, kinds = len(texts), len(_CHARACTER_CLASSES) + 1
     owners = np.repeat(np.arange(count) * kinds, page.sizes + 1)
     classes = owners + _CLASS_OF_BYTE.take(words.data[: len(owners)])
-    tallies = np.bincount(classes, minlength=count * kinds).reshape(count, kinds).T[1:]
-    ending = _ENDING_NUMBERS.get
+    class_counts = np.bincount(classes, minlength=count * kinds).reshape(count, kinds).T[1:]
+    ending = _ENDING_CODES.get
     endings = [ending(text[-3:]) or ending(text[-2:]) or ending(text[-1:], 0) for text in texts]
     word_counts = np.diff(words.bounds)
-    capitals = _per_text(words.data[words.starts] - ord("A") < 26, words)
+    capitals = _sum_per_text(words.data[words.starts] - ord("A") < 26, words)
     # How often the page's unlinked prose uses this block's longer words.
-    slots, is_topic = _slots(words.keys), words.keys > _TOPIC_KEY
-    uses = np.bincount(slots, np.repeat(page.prose > 0, word_counts))
-    echo = _per_text(np.log(np.maximum(uses, 1))[slots] * is_topic, words)
+    buckets, is_topic = _hash_buckets(words.keys), words.keys > _MIN_TOPIC_KEY
+    uses = np.bincount(buckets, np.repeat(page.prose > 0, word_counts))
+    topic_scores = _sum_per_text(np.log(np.maximum(uses, 1))[buckets] * is_topic, words)
     _, first, same, copies = np.unique(
-        _per_text(words.keys * _MIXER >> np.uint64(7), words) + page.sizes.astype(np.uint64),
+        _sum_per_text(words.keys * _HASH_MULTIPLIER >> np.uint64(7), words)
+        + page.sizes.astype(np.uint64),
         return_index=True,
         return_inverse=True,
         return_counts=True,
     )
     return [
-        *np.sqrt(tallies / (page.sizes + 1)),
-        np.log1p(tallies[2]),
+        *np.sqrt(class_counts / (page.sizes + 1)),
+        np.log1p(class_counts[2]),
         *_one_hot(np.array(endings), len(_ENDINGS)),
         capitals / np.maximum(word_counts, 1),
-        echo / (_per_text(is_topic, words) + 1),
+        topic_scores / (_sum_per_text(is_topic, words) + 1),
         np.log(copies[same]),
         first[same] < np.arange(count),
     ]
 
 
-class _Page:
-    """Sizes and places of blocks and boxes. Sizes are in bytes, which suits every script."""
+class _PageGeometry:
+    """The sizes and positions of blocks and boxes. Sizes are in bytes, which suits every script."""
 
     def __init__(self, layout: HtmlLayout, words: TokenizedTexts, names: TokenizedTexts) -> None:
         blocks, boxes = layout.blocks, layout.boxes
         self.count = count = len(blocks)
-        self.sizes = np.diff(words.gaps) - 1
+        self.sizes = np.diff(words.separators) - 1
         self.linked = np.array([block.link_chars / (len(block.text) or 1) for block in blocks])
-        self.plain = self.sizes * (1 - self.linked)
-        self.prose = self.plain * (self.plain >= _PROSE_BYTES)
+        self.unlinked = self.sizes * (1 - self.linked)
+        self.prose = self.unlinked * (self.unlinked >= _MIN_PROSE_BYTES)
         self.block_parents = np.array([block.parent for block in blocks])
         self.box_parents = np.array([box.parent for box in boxes]) % len(boxes)
         self.box_parents[-1] = len(boxes) - 1
@@ -196,15 +240,18 @@ class _Page:
         for index in reversed(range(len(boxes) - 1)):
             depths[index] = depths[boxes[index].parent] + 1
         self.depths = np.array(depths)
-        marks = _per_text(names.keys * _MIXER >> np.uint64(7), names)
-        box_marks = marks[2 * count :] + self.depths.astype(np.uint64)
-        self.box_styles = np.unique(box_marks, return_inverse=True)[1]
-        block_marks = marks[count : 2 * count] + box_marks[self.block_parents] * np.uint64(3)
-        self.styles = np.unique(block_marks, return_inverse=True)[1]
+        name_hashes = _sum_per_text(names.keys * _HASH_MULTIPLIER >> np.uint64(7), names)
+        box_hashes = name_hashes[2 * count :] + self.depths.astype(np.uint64)
+        self.box_styles = np.unique(box_hashes, return_inverse=True)[1]
+        parent_hashes = box_hashes[self.block_parents]
+        block_hashes = name_hashes[count : 2 * count] + parent_hashes * np.uint64(3)
+        self.styles = np.unique(block_hashes, return_inverse=True)[1]
 
     def block_columns(self, title: int) -> list[Numbers]:
-        places = np.arange(self.count)
+        """Return the columns for each block. `title` is the index of the likely title."""
+        indexes = np.arange(self.count)
         size_before, prose_before = self.sizes.cumsum(), self.prose.cumsum()
+        style_shares = np.bincount(self.styles, self.unlinked) / (self.unlinked.sum() + 1)
         return [
             np.log1p(self.sizes) / 2,
             np.minimum(self.sizes / 300, 2),
@@ -213,36 +260,37 @@ class _Page:
             self.linked,
             self.linked > 0,
             self.linked > 0.9,
-            places / self.count,
+            indexes / self.count,
             size_before / (size_before[-1] + 1),
             prose_before / (prose_before[-1] + 1),
-            np.sqrt(self.plain / (self.plain.sum() + 1)),
-            places == title,
-            places > title,
-            np.log1p(abs(places - title)) / 3,
+            np.sqrt(self.unlinked / (self.unlinked.sum() + 1)),
+            indexes == title,
+            indexes > title,
+            np.log1p(abs(indexes - title)) / 3,
             np.log1p(abs(prose_before - prose_before[title])) / 5,
             np.log1p(self.depths[self.block_parents]),
             np.log(np.bincount(self.styles))[self.styles] / 2,
-            np.sqrt(np.bincount(self.styles, self.plain) / (self.plain.sum() + 1))[self.styles],
+            np.sqrt(style_shares)[self.styles],
         ]
 
-    def box_columns(self, title: int, summarised: list[Numbers]) -> list[Numbers]:
+    def box_columns(self, title: int, overlaps: list[Numbers]) -> list[Numbers]:
+        """Return the columns for each box. `overlaps` are block columns, to sum over the box."""
         starts, ends, parents = self.starts, self.ends, self.box_parents
-        size, plain, prose = (
-            _sums(values, starts, ends) for values in (self.sizes, self.plain, self.prose)
+        size, unlinked, prose = (
+            _range_sums(values, starts, ends) for values in (self.sizes, self.unlinked, self.prose)
         )
         boxes = len(starts)
         own_blocks = np.bincount(self.block_parents, minlength=boxes)
         own_prose = np.bincount(self.block_parents, self.prose, boxes)
         return [
-            *(_sums(shares, starts, ends) / (shares.sum() + 0.3) for shares in summarised),
+            *(_range_sums(shares, starts, ends) / (shares.sum() + 0.3) for shares in overlaps),
             np.log(ends - starts) / 3,
             np.log1p(size) / 5,
             np.log1p(size / (ends - starts)) / 2,
-            plain / (size + 1),
+            unlinked / (size + 1),
             prose / (size + 1),
             size / (size[-1] + 1),
-            plain / (plain[-1] + 1),
+            unlinked / (unlinked[-1] + 1),
             prose / (prose[-1] + 1),
             np.sqrt(prose / (prose[-1] + 1)),
             own_prose / (prose[-1] + 1),
@@ -260,5 +308,5 @@ class _Page:
             np.log1p(own_blocks) / 2,
             np.log1p(np.bincount(parents, minlength=boxes)) / 2,
             np.log(np.bincount(self.box_styles))[self.box_styles] / 2,
-            (np.bincount(self.box_styles, plain) / (plain[-1] + 1))[self.box_styles],
+            (np.bincount(self.box_styles, unlinked) / (unlinked[-1] + 1))[self.box_styles],
         ]

@@ -10,7 +10,7 @@ from pulpie_cli.extract.prediction import Prediction
 
 _SECOND_OPINION = BuiltinEngine()  # The Pulpie model gives bare labels, and no type.
 # A logistic fit to word F1 on sites that the model had not seen: `python -m training.confidence`.
-WEIGHTS = {"bias": -0.232, "expected": 0.674, "article": 0.623}
+CONFIDENCE_WEIGHTS = {"bias": -0.232, "expected": 0.674, "article": 0.623}
 _DECLARED_TYPES = {
     **dict.fromkeys(("Article", "NewsArticle", "BlogPosting", "ScholarlyArticle"), "article"),
     **dict.fromkeys(("DiscussionForumPosting", "QAPage"), "forum"),
@@ -36,7 +36,8 @@ def appraise(choice: Selection, head: PageHead, *, is_priced: bool) -> Appraisal
     if not opinion.page_types:
         opinion = _SECOND_OPINION.predict(choice.layout, head)
     logit = sum(
-        WEIGHTS[name] * value for name, value in confidence_features(choice, opinion).items()
+        CONFIDENCE_WEIGHTS[name] * value
+        for name, value in confidence_features(choice, opinion).items()
     )
     declared = {_DECLARED_TYPES.get(kind) for kind in head.declared_types} | {
         "product" if is_priced else None
