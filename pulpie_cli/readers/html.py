@@ -50,7 +50,7 @@ class _HtmlPage:
         self.scripting = scripting_of(tree)
         self.microdata: dict[str, str] = {}
         if Include.METADATA in include:
-            from pulpie_cli.extract.metadata.microdata import read_microdata
+            from pulpie_cli.extract.metadata.structured_data import read_microdata
 
             self.microdata = read_microdata(tree)
 

@@ -40,7 +40,7 @@ def test_texts_split_into_words():
 TYPE_HINTS = {
     "<link rel=canonical href='https://shop.example/Products/tea-2?a=/b'>": "pproducts ptea dtwo",
     "<meta property=og:url content='https://a.example/'>": "droot",
-    "<meta property=og:url content='/blog/how-to-make_page-good-tea/'>": "pblog dtwo slug",
+    "<meta property=og:url content='/blog/how-to-make-good-tea/'>": "pblog dtwo slug",
     "<meta property=product:price:amount content=3>": "nowhere mproduct",
 }
 

@@ -5,7 +5,7 @@ import pytest
 
 from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.metadata import FIELDS
-from pulpie_cli.extract.metadata.authors import format_authors
+from pulpie_cli.extract.metadata.byline import format_authors
 from pulpie_cli.extract.metadata.dates import find_date
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read

@@ -41,6 +41,12 @@ def test_markdown_that_passes_through_is_described():
     }
 
 
+def test_code_inside_a_list_is_not_taken_for_the_excerpt():
+    code = "a line of code that is longer than any caption, and so might be taken for prose"
+    markdown = f"1. Run:\n\n   ```sh\n   cd\n\n   {code}\n   ```\n\nDone.\n"
+    assert read_text_metadata(markdown)["excerpt"] == "Done."
+
+
 def fingerprint(text):
     return read_text_metadata(text)["fingerprint"]
 

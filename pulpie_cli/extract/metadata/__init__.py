@@ -1,4 +1,4 @@
-"""What is known about a page beside its text."""
+"""A document's metadata: `page.py` reads a web page's, and `text.py` that of any Markdown."""
 
 FIELDS = (
     "title",

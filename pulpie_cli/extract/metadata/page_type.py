@@ -1,66 +1,69 @@
-"""What type of page this is, and how good the choice of its content is likely to be."""
+"""Classify a page by type, and estimate how well its content was extracted."""
 
 import math
-from typing import NamedTuple
 
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
-from pulpie_cli.extract.content import Selection
+from pulpie_cli.extract.content import Extraction, Selection
 from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.prediction import Prediction
 
-_SECOND_OPINION = BuiltinEngine()  # The Pulpie model gives bare labels, and no type.
-# A logistic fit to word F1 on sites that the model had not seen: `python -m training.confidence`.
 CONFIDENCE_WEIGHTS = {"bias": -0.232, "expected": 0.674, "article": 0.623}
-_DECLARED_TYPES = {
+"""A logistic regression on word F1 for unseen sites, from `python -m training.confidence`."""
+
+# The mean word F1 of such pages.
+_RECIPE_CONFIDENCE = 0.95
+_THREAD_CONFIDENCE = 0.87
+
+_TYPE_BY_SCHEMA_TYPE = {
     **dict.fromkeys(("Article", "NewsArticle", "BlogPosting", "ScholarlyArticle"), "article"),
     **dict.fromkeys(("DiscussionForumPosting", "QAPage"), "forum"),
 }
-# What a page's own word adds to a type's chance. Plug-ins call all sorts of page an article.
-_DECLARED_LEAD = {"article": 0.5, "forum": 1.0, "product": 1.0}
-_LIMIT = 0.001  # keeps a logit finite
+# Added to the probability of a type that the page declares. Plug-ins call any page an article.
+_DECLARED_TYPE_BONUS = {"article": 0.5, "forum": 1.0, "product": 1.0}
+_EPSILON = 0.001  # Keeps a logit finite.
+_BUILTIN_ENGINE = BuiltinEngine()
 
 
-class Appraisal(NamedTuple):
-    page_type: str
-    confidence: float
+def classify_page(
+    extraction: Extraction, head: PageHead, *, is_thread: bool, has_price: bool
+) -> tuple[str, float]:
+    """Return the page's type, and the confidence in its content: the word F1 to expect.
 
-
-# Each confidence is the mean word F1 of such pages.
-BY_RECIPE = Appraisal("documentation", 0.95)
-SAVED_THREAD = Appraisal("forum", 0.87)
-
-
-def appraise(choice: Selection, head: PageHead, *, is_priced: bool) -> Appraisal:
-    """`is_priced`: whether the page offers one product at a price."""
-    opinion = choice.prediction
-    if not opinion.page_types:
-        opinion = _SECOND_OPINION.predict(choice.layout, head)
-    logit = sum(
-        CONFIDENCE_WEIGHTS[name] * value
-        for name, value in confidence_features(choice, opinion).items()
-    )
-    declared = {_DECLARED_TYPES.get(kind) for kind in head.declared_types} | {
-        "product" if is_priced else None
+    `has_price` is whether the page offers one product at a price.
+    """
+    if is_thread:
+        return "forum", _THREAD_CONFIDENCE
+    if (selection := extraction.selection) is None:
+        if extraction.recipe:
+            return "documentation", _RECIPE_CONFIDENCE
+        # The whole page was kept, as one that pulpie composed is.
+        return "forum" if head.declared_types[0] == "forum" else "article", 1.0
+    prediction = selection.prediction
+    if not prediction.page_types:  # The Pulpie model gives only labels.
+        prediction = _BUILTIN_ENGINE.predict(selection.layout, head)
+    declared = {_TYPE_BY_SCHEMA_TYPE.get(name) for name in head.declared_types}
+    if has_price:
+        declared.add("product")
+    scores = {
+        name: probability + _DECLARED_TYPE_BONUS.get(name, 0) * (name in declared)
+        for name, probability in prediction.page_types.items()
     }
-    chances = {
-        name: chance + _DECLARED_LEAD.get(name, 0) * (name in declared)
-        for name, chance in opinion.page_types.items()
-    }
-    page_type = max(chances, key=chances.__getitem__)
-    return Appraisal(page_type, round(1 / (1 + math.exp(-logit)), 2))
+    features = confidence_features(selection, prediction)
+    logit = sum(CONFIDENCE_WEIGHTS[name] * value for name, value in features.items())
+    return max(scores, key=scores.__getitem__), round(1 / (1 + math.exp(-logit)), 2)
 
 
-def confidence_features(choice: Selection, opinion: Prediction) -> dict[str, float]:
-    """What foretells the F1. Chiefly, the F1 to expect if the model's chances are true."""
+def confidence_features(selection: Selection, prediction: Prediction) -> dict[str, float]:
+    """Return the inputs of the regression, chiefly the F1 to expect if the scores are right."""
     import numpy as np
 
-    sizes = np.array([len(block.text) for block in choice.layout.blocks], np.float64)
-    kept, content = np.array(choice.kept), opinion.scores * sizes
-    chosen = float(sizes[kept].sum())
-    expected = 2 * float(content[kept].sum()) / (chosen + float(content.sum()) + 1)
-    expected = min(max(expected, _LIMIT), 1 - _LIMIT)
+    sizes = np.array([len(block.text) for block in selection.layout.blocks], np.float64)
+    kept, content = np.array(selection.kept), prediction.scores * sizes
+    kept_size = float(sizes[kept].sum())
+    expected = 2 * float(content[kept].sum()) / (kept_size + float(content.sum()) + 1)
+    expected = min(max(expected, _EPSILON), 1 - _EPSILON)
     return {
         "bias": 1,
         "expected": math.log(expected / (1 - expected)),
-        "article": opinion.page_types["article"],
+        "article": prediction.page_types["article"],
     }

@@ -1,25 +1,19 @@
-"""The metadata that any Markdown has."""
+"""Compute the metadata that any Markdown has: excerpt, language, fingerprint and word count."""
 
 import re
-import string
 
 from pulpie_cli.core.document import Metadata
-from pulpie_cli.extract.metadata.fingerprint import fingerprint
+from pulpie_cli.extract.metadata.fingerprint import fingerprint, split_words
 from pulpie_cli.extract.metadata.language import detect_language, parse_language_tag
+from pulpie_cli.text.fences import strip_fenced_blocks
 from pulpie_cli.text.frontmatter import partition_frontmatter
 
-_EXCERPT_CHARS = 200
-_SENTENCE_BYTES = 60  # A shorter opening paragraph is a byline or a caption.
-_SEARCHED_CHARS = 20_000
-# A change to any of the next five changes fingerprints.
-_TARGET = re.compile(r"\]\([^()\s]*+(?:\([^()\s]*+\)[^()\s]*+)?\)")
-_PUNCTUATION = re.compile(
-    "[\xa0-\xbf\u2000-\u2018\u201a-\u206f\u3000-\u3003\u3008-\u3011\uff01-\uff0f]"
-)
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # Each kana or ideograph counts as a word.
-_MARKS = string.punctuation.encode()
-_FOLDING = bytes.maketrans(_MARKS, b" " * len(_MARKS))
-_FENCED = re.compile(r"^(`{3,}+|~{3,}+|\$\$).*?(?:^\1|\Z)", re.DOTALL | re.MULTILINE)
+_MAX_EXCERPT_CHARS = 200
+_MIN_PARAGRAPH_BYTES = 60  # A shorter opening paragraph is a byline or a caption.
+_MAX_SEARCHED_CHARS = 20_000
+# Fingerprints are stored, so this must not change.
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+(?:\([^()\s]*+\)[^()\s]*+)?\)")
+_DISPLAY_MATH = re.compile(r"^\$\$.*?(?:^\$\$|\Z)", re.DOTALL | re.MULTILINE)
 _HEADING_LINE = re.compile(r"^#{1,6} .*|^.+\n(?:===+|---+)$", re.MULTILINE)
 _NOT_PROSE = re.compile(r"[|<>]|[-*+] |\d+[.)] |\[\^|    ")
 _INLINE_MARKUP = re.compile(
@@ -29,43 +23,37 @@ _INLINE_MARKUP = re.compile(
 
 
 def read_text_metadata(markdown: str, declared_language: str = "") -> Metadata:
-    text = _TARGET.sub("]()", partition_frontmatter(markdown)[1])
-    words = words_in(text)
-    prose = _FENCED.sub("", text[:_SEARCHED_CHARS])
+    """Return the metadata of `markdown`. Its language is detected only if none is declared."""
+    text = _LINK_TARGET.sub("]()", partition_frontmatter(markdown)[1])
+    words = split_words(text)
+    prose = _DISPLAY_MATH.sub("", strip_fenced_blocks(text[:_MAX_SEARCHED_CHARS]))
     return {
-        "excerpt": _excerpt(prose),
+        "excerpt": _find_excerpt(prose),
         "language": parse_language_tag(declared_language) or detect_language(prose),
         "fingerprint": fingerprint(words),
         "words": len(words),
     }
 
 
-def words_in(text: str) -> list[bytes]:
-    """In lower case and UTF-8, which splits several times as fast as a pattern would."""
-    if not text.isascii():
-        text = _UNSPACED.sub(r" \g<0> ", _PUNCTUATION.sub(" ", text)).replace("’", "")
-    return text.lower().encode(errors="replace").translate(_FOLDING, b"'").split()
-
-
-def _excerpt(prose: str) -> str:
-    """The start of the first real paragraph, else of the first that has any text."""
-    best = ""
+def _find_excerpt(prose: str) -> str:
+    """Return the start of the first full paragraph, or else of the first that has any text."""
+    fallback = ""
     for paragraph in prose.split("\n\n"):
         paragraph = _HEADING_LINE.sub("", paragraph).strip("\n")
         if not _NOT_PROSE.match(paragraph):
-            text = " ".join(_plain(paragraph[: 5 * _EXCERPT_CHARS]).split())
-            if len(text.encode(errors="replace")) >= _SENTENCE_BYTES:
-                return _shortened(text)
-            best = best or text
-    return best
+            text = " ".join(_strip_inline_markup(paragraph[: 5 * _MAX_EXCERPT_CHARS]).split())
+            if len(text.encode(errors="replace")) >= _MIN_PARAGRAPH_BYTES:
+                return _truncate(text)
+            fallback = fallback or text
+    return fallback
 
 
-def _plain(inline: str) -> str:
-    return _INLINE_MARKUP.sub(lambda m: m[1] or m[2] or _plain(m[3] or ""), inline)
+def _strip_inline_markup(inline: str) -> str:
+    return _INLINE_MARKUP.sub(lambda m: m[1] or m[2] or _strip_inline_markup(m[3] or ""), inline)
 
 
-def _shortened(text: str) -> str:
-    if len(text) <= _EXCERPT_CHARS:
+def _truncate(text: str) -> str:
+    if len(text) <= _MAX_EXCERPT_CHARS:
         return text
-    start = text[: _EXCERPT_CHARS - 1]
-    return (start.rpartition(" ")[0] if " " in start[_EXCERPT_CHARS // 2 :] else start) + "…"
+    start = text[: _MAX_EXCERPT_CHARS - 1]
+    return (start.rpartition(" ")[0] if " " in start[_MAX_EXCERPT_CHARS // 2 :] else start) + "…"
