@@ -163,7 +163,7 @@ class FaultTrials:
 
     def _incomplete_files(self, names: Snapshot) -> Iterator[str]:
         out = Folder(self._project / "out")
-        for file in (out.look(name) for name in names if name.endswith(".md")):
+        for file in (out.read(name) for name in names if name.endswith(".md")):
             if file and (file.is_edited or not file.is_ours):
                 yield f"{file.path} is not whole"
         if (manifest := read_manifest(Folder(out.path / "docs"))) and not manifest.url:

@@ -5,20 +5,20 @@ from pathlib import Path
 
 from mcp.types import ToolAnnotations
 
-from mcp_adapter.calls import ToolServer, Turns, as_tool
+from mcp_adapter.calls import CallQueue, ToolServer, make_handler
 from mcp_adapter.tools import Tools
 from pulpie_cli.commands.rate_limit import RateLimiter
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.library.confinement import Anywhere, OneLibrary
+from pulpie_cli.library.confinement import ConfinedPaths, UnconfinedPaths
 from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.version import __version__
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 
-_CALLS_AT_ONCE = 16
+_MAX_CONCURRENT_CALLS = 16
 # Far more than a model asks for, so that only a loop that has run away is held back.
-_CALLS_A_MINUTE = 600
+_MAX_CALLS_PER_MINUTE = 600
 
 _INSTRUCTIONS = """\
 pulpie turns web pages and documents into faithful Markdown and keeps them as a searchable library.
@@ -73,12 +73,12 @@ def build_server(
     extract: ExtractOptions,
     roots: Sequence[Path] = (),
     *,
-    library: OneLibrary | None = None,
+    library: ConfinedPaths | None = None,
     isolation: Isolation | None = None,
-    at_once: int = _CALLS_AT_ONCE,
-    per_minute: int | None = _CALLS_A_MINUTE,
+    at_once: int = _MAX_CONCURRENT_CALLS,
+    per_minute: int | None = _MAX_CALLS_PER_MINUTE,
 ) -> ToolServer:
-    """A server whose tools fetch and extract with these options, and read files under `roots`.
+    """Build a server whose tools use these options, and may read files under `roots`.
 
     With a `library`, they keep and look for pages nowhere else.
     """
@@ -97,14 +97,12 @@ def build_server(
         # The tools never change, and a listener would hold a place in the HTTP server's queue.
         subscriptions=False,
     )
-    tools = Tools(fetch, extract, roots, library or Anywhere())
-    isolation = isolation or Isolation()
-    turns = Turns(at_once, RateLimiter(per_minute) if per_minute else None)
+    tools = Tools(fetch, extract, roots, library or UnconfinedPaths(), isolation or Isolation())
+    queue = CallQueue(at_once, RateLimiter(per_minute) if per_minute else None)
     for name, hints in _TOOLS.items():
-        method = getattr(tools, name)
         server.add_tool(
-            as_tool(method, isolation, turns),
-            description=" ".join(method.__doc__.split()),
+            make_handler(tools, name, queue),
+            description=" ".join(getattr(tools, name).__doc__.split()),
             annotations=hints,
             # A model reads the text; a structured copy would double what each reply costs.
             structured_output=False,

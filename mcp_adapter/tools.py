@@ -3,18 +3,16 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from mcp_adapter import replies
 from mcp_adapter.arguments import (
     DEFAULT_CHARS,
-    FEWEST_CHARS,
-    MOST_URLS,
+    MAX_URLS,
+    MIN_CHARS,
     Directory,
     Globs,
     Limit,
@@ -26,11 +24,10 @@ from mcp_adapter.arguments import (
     Render,
     Seconds,
     Site,
-    Texts,
+    Strings,
     WebUrl,
-    given_source,
+    parse_source,
 )
-from mcp_adapter.progress import Report, run_watched
 from pulpie_cli.commands.cat import locate, reading_of
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.commands.get import get, get_many
@@ -39,24 +36,30 @@ from pulpie_cli.commands.ls import ls
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save
 from pulpie_cli.core.document import Location, Url
-from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.errors import BadInput, Cancelled
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.window import Window
-from pulpie_cli.library.confinement import Anywhere, OneLibrary
+from pulpie_cli.library.confinement import ConfinedPaths, UnconfinedPaths
+from pulpie_cli.pipeline.isolation import Isolation
+from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.options import FetchOptions
 
-SavedPage = Annotated[str, Field(description="A saved page's path or URL; #anchor for a section.")]
+PageName = Annotated[str, Field(description="A saved page's path or URL; #anchor for a section.")]
 
 
 @dataclass(frozen=True, slots=True)
 class Tools:
-    """The fields are the user's, fixed at the start. A call may add only `render` and `ocr`."""
+    """The tools, with the user's options. A call may add only `render` and `ocr` to those."""
 
     fetch: FetchOptions
     extract: ExtractOptions
     roots: Sequence[Path]
-    places: Anywhere | OneLibrary
+    paths: UnconfinedPaths | ConfinedPaths
+    isolation: Isolation
+    progress: Progress | None = None
+    """Like `cancel`, it is set anew for each call."""
+    cancel: threading.Event | None = None
 
     def fetch_markdown(
         self,
@@ -73,24 +76,30 @@ class Tools:
         For a page that you will need again, use save_markdown.
         """
         window = Window(max_chars=max_chars, offset=offset, query=query or None)
-        return self._with(render=render, ocr=ocr)._converted(Url(url), window)
+        return self._with_options(render=render, ocr=ocr)._get(Url(url), window)
 
     def fetch_many(
         self,
-        urls: Annotated[Texts, Field(description=f"Up to {MOST_URLS} URLs.")],
+        urls: Annotated[Strings, Field(description=f"Up to {MAX_URLS} URLs.")],
         max_chars: MaxChars = DEFAULT_CHARS,
         query: Question = "",
     ) -> str:
         """Read several URLs at once, sharing max_chars between them. Saves nothing."""
         if not urls:
             raise BadInput("urls is empty.", remedy="Give at least one.")
-        sources = [Url(url) for url in urls[:MOST_URLS]]
+        sources = [Url(url) for url in urls[:MAX_URLS]]
         share = max_chars // len(sources)
-        window = Window(max_chars=max(share, FEWEST_CHARS), query=query or None)
+        window = Window(max_chars=max(share, MIN_CHARS), query=query or None)
         results = get_many(
-            sources, metadata=False, fetch=self.fetch, extract=self.extract, window=window
+            sources,
+            metadata=False,
+            fetch=self.fetch,
+            extract=self.extract,
+            window=window,
+            cancel=self.cancel,
+            isolation=self.isolation,
         )
-        return replies.pages(list(results), len(urls))
+        return replies.format_pages(list(results), len(urls))
 
     def convert_content(
         self,
@@ -106,20 +115,34 @@ class Tools:
         """Convert what you already have to Markdown: HTML, PDF, Office, EPUB, CSV, JSON, XML
         or a notebook. Fetches and saves nothing.
         """
-        source = given_source(content, content_type, path, self.roots, is_base64=base64)
+        source = parse_source(content, content_type, path, self.roots, is_base64=base64)
         window = Window(max_chars=max_chars, offset=offset)
-        return self._with(ocr=ocr)._converted(source, window, url or None)
+        return self._with_options(ocr=ocr)._get(source, window, url or None)
 
-    def _with(self, *, render: bool = False, ocr: bool = False) -> "Tools":
+    def _with_options(self, *, render: bool = False, ocr: bool = False) -> "Tools":
         fetch = replace(self.fetch, render=render or self.fetch.render)
         extract = replace(self.extract, ocr=ocr or self.extract.ocr)
         return replace(self, fetch=fetch, extract=extract)
 
-    def _converted(self, source: Location, window: Window, url: str | None = None) -> str:
+    def _report_or_stop(self, done: int, total: int) -> None:
+        """Report progress for work that has no `cancel` of its own, and stop it if cancelled."""
+        if self.cancel and self.cancel.is_set():
+            raise Cancelled
+        if self.progress:
+            self.progress(done, total)
+
+    def _get(self, source: Location, window: Window, url: str | None = None) -> str:
         page = get(
-            source, url=url, metadata=False, fetch=self.fetch, extract=self.extract, window=window
+            source,
+            url=url,
+            metadata=False,
+            fetch=self.fetch,
+            extract=self.extract,
+            window=window,
+            cancel=self.cancel,
+            isolation=self.isolation,
         )
-        return replies.page(page)
+        return replies.format_page(page)
 
     def save_markdown(
         self,
@@ -133,19 +156,20 @@ class Tools:
 
         Returns its path and outline, not its text. To read a page once, use fetch_markdown.
         """
-        asked = self._with(render=render, ocr=ocr)
+        tools = self._with_options(render=render, ocr=ocr)
         saved = save(
             Url(url),
-            directory=self.places.to_write(directory),
+            directory=self.paths.to_write(directory),
             filename=filename or None,
-            fetch=asked.fetch,
-            extract=asked.extract,
+            fetch=tools.fetch,
+            extract=tools.extract,
+            cancel=self.cancel,
+            isolation=self.isolation,
         )
-        return replies.saved(saved)
+        return replies.format_saved(saved)
 
-    async def crawl_docs(
+    def crawl_docs(
         self,
-        context: Context[Any, Any],
         url: WebUrl,
         directory: Directory = "",
         max_pages: MaxPages = 50,
@@ -159,26 +183,23 @@ class Tools:
         Writes a Markdown file a page, an index.md and a manifest; give each site its own
         directory. Obeys robots.txt. If time runs out, the same call again continues.
         """
-        folder = self.places.to_write(directory)
+        folder = self.paths.to_write(directory)
         options = CrawlOptions(
             max_pages=max_pages, path_prefix=path_prefix or None, include=include, exclude=exclude
         )
-
-        def work(report: Report, cancel: threading.Event) -> str:
-            run = crawl(
-                url,
-                directory=folder,
-                options=options,
-                fetch=self.fetch,
-                extract=self.extract,
-                progress=report,
-                cancel=cancel,
-                seconds=seconds,
-            )
-            problems = [result for result in run if result.error]
-            return replies.crawled(run.summary, problems)
-
-        return await run_watched(context, work)
+        run = crawl(
+            url,
+            directory=folder,
+            options=options,
+            fetch=self.fetch,
+            extract=self.extract,
+            progress=self.progress,
+            cancel=self.cancel,
+            seconds=seconds,
+            isolation=self.isolation,
+        )
+        problems = [result for result in run if result.error]
+        return replies.format_crawl(run.summary, problems)
 
     def list_library(
         self,
@@ -188,12 +209,11 @@ class Tools:
         offset: Offset = 0,
     ) -> str:
         """See which pages are saved, before fetching them again. Writes nothing."""
-        folder = self.places.to_read(directory)
-        return replies.listing(ls(query, directory=folder, site=site or None), offset)
+        folder = self.paths.to_read(directory)
+        return replies.format_listing(ls(query, directory=folder, site=site or None), offset)
 
-    async def search_library(
+    def search_library(
         self,
-        context: Context[Any, Any],
         query: Annotated[str, Field(description='Keywords, an API name or a "quoted phrase".')],
         directory: Directory = "",
         site: Site = "",
@@ -203,14 +223,21 @@ class Tools:
 
         Try this before fetching. Works offline and writes nothing.
         """
-        folder = self.places.to_read(directory)
-        search = partial(grep, query, directory=folder, site=site or None, limit=limit)
+        folder = self.paths.to_read(directory)
         # The first search indexes the folder, and progress keeps a client from giving up on it.
-        return replies.hits(await run_watched(context, lambda report, _: search(progress=report)))
+        return replies.format_hits(
+            grep(
+                query,
+                directory=folder,
+                site=site or None,
+                limit=limit,
+                progress=self._report_or_stop,
+            )
+        )
 
     def read_saved(
         self,
-        page: SavedPage,
+        page: PageName,
         directory: Directory = "",
         section: Annotated[str, Field(description="A heading or an anchor.")] = "",
         outline: bool = False,
@@ -218,14 +245,14 @@ class Tools:
         offset: Offset = 0,
     ) -> str:
         """Read a saved page, one section of it, or its outline. Fetches and writes nothing."""
-        name, folder = self.places.page(page, directory), self.places.to_read(directory)
+        name, folder = self.paths.page(page, directory), self.paths.to_read(directory)
         saved, anchor = locate(name, folder, anywhere=False)
         window = Window(max_chars=max_chars, offset=offset)
-        return replies.page(reading_of(saved, section or anchor, window, outline=outline))
+        return replies.format_page(reading_of(saved, section or anchor, window, outline=outline))
 
     def remove_saved(
         self,
-        pages: Annotated[Texts, Field(description="Saved pages' paths or URLs.")] = (),
+        pages: Annotated[Strings, Field(description="Saved pages' paths or URLs.")] = (),
         directory: Directory = "",
         site: Annotated[str, Field(description="Or every page of this host.")] = "",
         dry_run: bool = False,
@@ -234,8 +261,8 @@ class Tools:
 
         Removes only files that pulpie wrote and nobody has edited.
         """
-        named = [self.places.page(page, directory) for page in pages]
-        gone = rm(
-            named, directory=self.places.to_read(directory), site=site or None, dry_run=dry_run
+        names = [self.paths.page(page, directory) for page in pages]
+        removed = rm(
+            names, directory=self.paths.to_read(directory), site=site or None, dry_run=dry_run
         )
-        return replies.removed(gone, dry_run)
+        return replies.format_removed(removed, dry_run)

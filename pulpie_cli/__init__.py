@@ -1,8 +1,6 @@
 """Web pages as faithful Markdown, kept as a searchable local library.
 
-    from pulpie_cli import crawl as crawl
-    from pulpie_cli import get as get
-    from pulpie_cli import grep as grep
+    from pulpie_cli import get
 
     print(get("https://docs.python.org/3/library/queue.html").markdown)
 
@@ -48,12 +46,14 @@ if TYPE_CHECKING:
     from pulpie_cli.core.document import LocalFile as LocalFile
     from pulpie_cli.core.document import Url as Url
     from pulpie_cli.core.errors import BadInput as BadInput
+    from pulpie_cli.core.errors import Cancelled as Cancelled
     from pulpie_cli.core.errors import ConnectionFailed as ConnectionFailed
     from pulpie_cli.core.errors import Edited as Edited
     from pulpie_cli.core.errors import EmptyPage as EmptyPage
     from pulpie_cli.core.errors import FetchFailed as FetchFailed
     from pulpie_cli.core.errors import FetchTimeout as FetchTimeout
     from pulpie_cli.core.errors import HttpError as HttpError
+    from pulpie_cli.core.errors import Interstitial as Interstitial
     from pulpie_cli.core.errors import LibraryError as LibraryError
     from pulpie_cli.core.errors import MissingExtra as MissingExtra
     from pulpie_cli.core.errors import ModelUnavailable as ModelUnavailable
@@ -68,18 +68,20 @@ if TYPE_CHECKING:
     from pulpie_cli.extract.options import ExtractOptions as ExtractOptions
     from pulpie_cli.formats.options import FormatOptions as FormatOptions
     from pulpie_cli.formats.window import Window as Window
+    from pulpie_cli.library.mirror.results import CrawlResult as CrawlResult
+    from pulpie_cli.library.mirror.results import CrawlRun as CrawlRun
+    from pulpie_cli.library.mirror.results import CrawlSummary as CrawlSummary
+    from pulpie_cli.pipeline.isolation import Isolation as Isolation
+    from pulpie_cli.pipeline.items import Failed as Failed
+    from pulpie_cli.pipeline.items import Skipped as Skipped
     from pulpie_cli.pipeline.options import BulkOptions as BulkOptions
-    from pulpie_cli.pipeline.outcomes import Failed as Failed
-    from pulpie_cli.pipeline.outcomes import Skipped as Skipped
     from pulpie_cli.sources.crawl.options import CrawlOptions as CrawlOptions
-    from pulpie_cli.sources.crawl.results import CrawlResult as CrawlResult
-    from pulpie_cli.sources.crawl.results import CrawlRun as CrawlRun
-    from pulpie_cli.sources.crawl.results import CrawlSummary as CrawlSummary
     from pulpie_cli.sources.lists import InputList as InputList
     from pulpie_cli.web.options import FetchOptions as FetchOptions
 
 _NAMES_BY_MODULE = {
-    "pipeline.outcomes": "Failed Skipped",
+    "pipeline.items": "Failed Skipped",
+    "pipeline.isolation": "Isolation",
     "sources.lists": "InputList",
     "pipeline.options": "BulkOptions",
     "commands.cat": "Reading cat cat_all",
@@ -96,11 +98,11 @@ _NAMES_BY_MODULE = {
     "commands.stop": "Stopped stop",
     "commands.sync": "SyncOptions sync",
     "sources.crawl.options": "CrawlOptions",
-    "sources.crawl.results": "CrawlResult CrawlRun CrawlSummary",
+    "library.mirror.results": "CrawlResult CrawlRun CrawlSummary",
     "core.document": "Content LocalFile Url",
     "core.errors": (
-        "BadInput ConnectionFailed Edited EmptyPage FetchFailed FetchTimeout HttpError"
-        " LibraryError MissingExtra ModelUnavailable Protected PulpieError Refused"
+        "BadInput Cancelled ConnectionFailed Edited EmptyPage FetchFailed FetchTimeout HttpError"
+        " Interstitial LibraryError MissingExtra ModelUnavailable Protected PulpieError Refused"
         " TooLarge TooManyRedirects Unreadable UnsupportedType"
     ),
     "extract.backend.options": "BackendOptions",

@@ -12,9 +12,8 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import expand_wildcards
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.pipeline.outcomes import Failed, Miss, Skipped
-from pulpie_cli.sources.inputs import Input
-from pulpie_cli.sources.items import count, holds_many
+from pulpie_cli.pipeline.items import Failed, Skipped, Unconverted
+from pulpie_cli.sources.inputs import Input, count_items, is_collection
 from pulpie_cli.sources.lists import InputList
 from pulpie_cli.web.limits import most_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
@@ -61,20 +60,20 @@ def _read_stdin(fetch: FetchOptions) -> Content:
 
 
 def track_results(
-    results: Iterable[T | Miss],
+    results: Iterable[T | Unconverted],
     inputs: Sequence[Input | InputList],
     success_label: str,
     *,
     prints_results: bool = True,
-) -> Iterator[T | Miss]:
+) -> Iterator[T | Unconverted]:
     """Yield the results, showing progress and reporting each failed or skipped input.
 
     At the end, print the totals of a bulk run, and exit with an error if any input failed.
     """
-    is_bulk = any(map(holds_many, inputs))
+    is_bulk = any(map(is_collection, inputs))
     # Results that scroll past show progress already, and would garble the bar.
     has_bar = (is_bulk or len(inputs) > 1) and not (prints_results and sys.stdout.isatty())
-    total = count(inputs) if has_bar and sys.stderr.isatty() else None
+    total = count_items(inputs) if has_bar and sys.stderr.isatty() else None
     counts: Counter[str] = Counter()
     with output.progress("Pages") as update:
         for result in results:

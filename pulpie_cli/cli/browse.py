@@ -38,12 +38,12 @@ def command(
     """
     from pulpie_cli.cli.terminal.browser import TextBrowser
     from pulpie_cli.cli.terminal.screen import run_full_screen, terminal_size
-    from pulpie_cli.commands.browse import Session
+    from pulpie_cli.commands.browse import BrowseSession
 
     console = output.console()
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or console.is_dumb_terminal:
         raise BadInput("browse needs a terminal.", remedy="In a script or a pipe, use pulpie get.")
-    with Session(fetch, extract, directory) as session:
+    with BrowseSession(fetch, extract, directory) as session:
         fragment = source.partition("#")[2] if "://" in source else ""
         browser = TextBrowser(session, session.start(source), fragment, terminal_size())
         run_full_screen(browser, console)

@@ -13,8 +13,8 @@ from pulpie_cli.cli.parameters import Directory, JsonFlag
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.json import as_json
+from pulpie_cli.library.mirror.results import CrawlResult, CrawlSummary
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.sources.crawl.results import CrawlResult, CrawlSummary
 from pulpie_cli.text.strings import counted
 from pulpie_cli.web.options import FetchOptions
 

@@ -13,16 +13,16 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.batch import BaseUrl, InputLists, Sources, collect_inputs, track_results
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.commands.get import Page, get_into, get_many
-from pulpie_cli.commands.output import Writer
+from pulpie_cli.commands.output import ResultWriter
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.base import NON_MARKDOWN_DETAILS, Format
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
 from pulpie_cli.formats.window import Window
+from pulpie_cli.pipeline.items import Failed, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.outcomes import Failed, Miss
-from pulpie_cli.sources.items import may_be_many
+from pulpie_cli.sources.inputs import may_be_many
 from pulpie_cli.sources.lists import InputList
 from pulpie_cli.text.strings import counted
 from pulpie_cli.web.options import FetchOptions
@@ -106,7 +106,7 @@ def command(
         _report_shards(shard_results, json=json)
         return
     options |= {"url": url, "explain": explain}
-    results: Iterable[Page | Miss]
+    results: Iterable[Page | Unconverted]
     if output_file:
         results = get_into(inputs, output_file, format=format_options, window=window, **options)
     else:
@@ -120,17 +120,19 @@ def command(
             _print_diagnostics(result, window)
 
 
-def _print_pages(results: Iterable[Page | Miss], format: Format) -> Iterator[Page | Miss]:
+def _print_pages(
+    results: Iterable[Page | Unconverted], format: Format
+) -> Iterator[Page | Unconverted]:
     """Print each result and yield it. Markdown is styled if stdout is a terminal."""
-    writer = Writer(format, output.write)
+    writer = ResultWriter(format, output.write)
     is_markdown = format.options.format == "markdown" and format.detail not in NON_MARKDOWN_DETAILS
     if is_markdown and sys.stdout.isatty():
         from pulpie_cli.cli.terminal.pager import print_markdown
 
         print_styled = partial(print_markdown, use_pager=not format.many)
-        writer = Writer(format, lambda text: text and print_styled(text.lstrip("\n")))
+        writer = ResultWriter(format, lambda text: text and print_styled(text.lstrip("\n")))
     for result in results:
-        writer.put(result)
+        writer.write(result)
         yield result
     writer.close()
 

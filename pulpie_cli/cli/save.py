@@ -10,7 +10,7 @@ from pulpie_cli.cli.parameters import Directory, JsonFlag
 from pulpie_cli.commands.save import Saved, save_many
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.sources.items import may_be_many
+from pulpie_cli.sources.inputs import may_be_many
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (

@@ -1,67 +1,69 @@
-"""browse: going from page to page."""
+"""browse: go from page to page."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Self
 
-from pulpie_cli.core.document import Document, Resource, Url
+from pulpie_cli.commands.save import INCLUDE_FOR_SAVING, prepare_page
+from pulpie_cli.core.document import Url
 from pulpie_cli.core.errors import Protected
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.library.body import Body, body_of
-from pulpie_cli.library.destination import Destination
-from pulpie_cli.library.single import Outcome, save_single
-from pulpie_cli.readers.registry import read
-from pulpie_cli.sources.inputs import Input, as_source, load
-from pulpie_cli.sources.url import complete, obtain
-from pulpie_cli.web.fetcher import Fetcher
+from pulpie_cli.library.saver import Destination, PageSaver, SaveStatus
+from pulpie_cli.library.writer import NewPage
+from pulpie_cli.pipeline.body import Body
+from pulpie_cli.pipeline.convert import convert
+from pulpie_cli.pipeline.items import Item
+from pulpie_cli.pipeline.runtime import Runtime
+from pulpie_cli.sources.inputs import Input, display_name, make_item
+from pulpie_cli.sources.interstitials import PageSummary
+from pulpie_cli.sources.url import UrlItem
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.page_keys import normalize_url
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class BrowsedPage:
+    """A page as it would be saved, with its anchors."""
+
     source: str
     title: str
     body: Body
-    """With its anchors, as it would be saved."""
     warnings: tuple[str, ...]
+    summary: PageSummary | None = None
 
 
-class Session:
+class BrowseSession:
     """Only the first page may be a file, and only its origin is sent headers and cookies."""
 
     def __init__(
         self, fetch: FetchOptions, extract: ExtractOptions, directory: Path | None = None
     ) -> None:
-        self._fetcher, self._extract, self._directory = Fetcher(fetch), extract, directory
-        self._read = partial(read, options=extract, fetch=fetch)
+        self._runtime = Runtime(fetch, extract, INCLUDE_FOR_SAVING)
+        self._directory = directory
 
-    def start(self, given: Input) -> Visit:
-        source = as_source(given)
-        if isinstance(source, Url):
-            self._fetcher.trust(source.address)
-            return self.visit(source)
-        loaded = load(source, self._fetcher.options, None)
-        return _visit(*complete(loaded, self._fetcher, self._extract, self._read))
+    def start(self, given: Input) -> BrowsedPage:
+        return self._open(make_item(given))
 
-    def visit(self, url: Url) -> Visit:
-        return _visit(*obtain(url.address, self._fetcher, self._extract, self._read))
+    def visit(self, url: Url) -> BrowsedPage:
+        return self._open(UrlItem(id=display_name(url), url=url.address, is_trusted=False))
 
-    def save(self, visit: Visit) -> tuple[Path, Outcome]:
-        """Keep the page as it was seen, without fetching it again."""
-        source = normalize_url(visit.source) or visit.source
-        path, status, _ = save_single(source, visit.title, visit.body, Destination(self._directory))
+    def save(self, page: BrowsedPage) -> tuple[Path, SaveStatus]:
+        """Save the page as it was seen, without fetching it again."""
+        saver = PageSaver(Destination(self._directory))
+        source = normalize_url(page.source) or page.source
+        path, status, _ = saver.save(NewPage(source, page.title, page.body, page.summary))
         if status == "skipped":
             raise Protected(f"{path} was edited.", remedy="Replace it with `pulpie save --force`.")
+        saver.relink_earlier_pages()
         return path, status
+
+    def _open(self, item: Item) -> BrowsedPage:
+        conversion = convert(item, self._runtime)
+        page, document = prepare_page(item, conversion), conversion.document
+        return BrowsedPage(document.source, page.title, page.body, document.warnings, page.summary)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._fetcher.close()
-
-
-def _visit(resource: Resource, document: Document) -> Visit:
-    return Visit(document.source, document.title, body_of(document, resource), document.warnings)
+        self._runtime.close()

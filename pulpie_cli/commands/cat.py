@@ -8,8 +8,7 @@ from urllib.parse import unquote
 
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.formats.window import Window
-from pulpie_cli.library.lookup import find_page
-from pulpie_cli.library.pages import SavedPage, folders_to_search
+from pulpie_cli.library.pages import SavedPage, find_page, folders_to_search
 from pulpie_cli.search.excerpts import excerpt_of
 from pulpie_cli.search.outline import select_section
 

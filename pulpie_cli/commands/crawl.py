@@ -1,15 +1,57 @@
-"""crawl: a site as a folder of Markdown."""
+"""crawl: save a site as a folder of Markdown."""
 
 import threading
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from pulpie_cli.core.settings import named_folder
+from pulpie_cli.commands.save import INCLUDE_FOR_SAVING
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import Cancelled, PulpieError
+from pulpie_cli.core.files import digest
+from pulpie_cli.core.pool import default_pool_size
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.library.folder import Folder
+from pulpie_cli.library.manifest import Manifest
+from pulpie_cli.library.mirror.mirror import Mirror
+from pulpie_cli.library.mirror.previous import PreviousCrawl, read_own_manifest
+from pulpie_cli.library.mirror.results import CrawlResult, CrawlRun, CrawlSummary
+from pulpie_cli.library.names import INDEX, prefix_folder
+from pulpie_cli.library.saver import Destination, PageSaver
+from pulpie_cli.library.writer import LibraryWriter, NewPage
+from pulpie_cli.pipeline.checkpoint import open_checkpoint
+from pulpie_cli.pipeline.isolation import Isolation
+from pulpie_cli.pipeline.runtime import Control, Runtime
+from pulpie_cli.sources.crawl.crawler import Crawler, Progress
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.sources.crawl.results import CrawlRun, CrawlSummary
-from pulpie_cli.sources.crawl.run import run_crawl
-from pulpie_cli.sources.crawl.session import Control, Job, Progress
+from pulpie_cli.sources.crawl.politeness import PoliteFetcher
+from pulpie_cli.sources.crawl.seed import Seed, make_seed
+from pulpie_cli.sources.crawl.visitor import Visit, Visitor
+from pulpie_cli.text.strings import counted
 from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.page_keys import normalize_url, url_key
+from pulpie_cli.web.urls import parse_url, route_of
+
+# One page is read while the next waits, so that no worker process idles.
+_THREADS_PER_WORKER = 2
+# After this, a checkpoint's pages are too old to stand for the site.
+_MAX_RESUME_SECONDS = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlJob:
+    """What to crawl, where to, and with which options."""
+
+    url: str
+    directory: Path | None
+    """None for the global library."""
+    options: CrawlOptions
+    fetch: FetchOptions
+    extract: ExtractOptions
+    name: str = ""
+    """The source's name in pulpie.yaml."""
 
 
 def crawl(
@@ -22,19 +64,176 @@ def crawl(
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
     seconds: float | None = None,
+    isolation: Isolation | None = None,
 ) -> CrawlRun[CrawlSummary]:
     """Save the pages at and below `url`, in `directory` or else in the global library.
 
     Nothing happens until the run is iterated, for a CrawlResult for each URL, or its `summary` is
-    asked for. `progress` is called with the pages done and the pages expected. When `cancel` is
-    set or `seconds` have passed, it keeps what it has and its summary is `unfinished`; with
-    `seconds`, the same call again goes on from there.
+    read. `progress` is called with the pages done and the pages expected. When `cancel` is set or
+    `seconds` have passed, it keeps what it has and its summary is `unfinished`; with `seconds`,
+    the same call again resumes.
     """
-    job = Job(
+    job = CrawlJob(
         url,
-        None if directory is None else named_folder(directory),
+        None if directory is None else settings.named_folder(directory),
         options or CrawlOptions(),
         fetch or FetchOptions(),
         extract or ExtractOptions(),
     )
-    return CrawlRun(run_crawl(job, Control(progress, cancel, seconds)))
+    return CrawlRun(run_crawl(job, Control(cancel, isolation, seconds), progress))
+
+
+def run_crawl(
+    job: CrawlJob, control: Control, progress: Progress | None
+) -> Generator[CrawlResult, None, CrawlSummary]:
+    """Crawl a site into its folder: yield a result for each URL, and return the summary."""
+    with ExitStack() as stack:
+        try:
+            session = _CrawlSession(job, control, stack)
+            seed, previous = session.start()
+        except Cancelled:
+            directory = (job.directory or settings.library_dir()).absolute()
+            return CrawlSummary(job.name, directory, None, {}, unfinished=True)
+        visitor = session.visitor
+        crawler = Crawler(seed, previous, visitor, session.runtime, job.options, progress)
+        mirror = Mirror(previous, seed, visitor.load_body, job.options, job.name)
+        yield from mirror.report.count(session.run(seed, crawler, mirror))
+    report, folder = mirror.report, previous.writer.path
+    if outside := crawler.policy.outside_links:
+        report.notes.append(f"Not followed: {counted(outside, 'link')} outside {seed.root}")
+    return CrawlSummary(
+        name=job.name,
+        directory=folder,
+        index=folder / INDEX if mirror.entries else None,
+        counts=dict(report.counts),
+        errors=tuple(dict.fromkeys(report.errors)),
+        notes=tuple(report.notes),
+        changed=report.has_changed_pages or report.has_changed_other_files,
+        edited=report.has_kept_edits,
+        limit_reached=crawler.limit_reached or mirror.is_full,
+        unfinished=session.is_cancelled,
+    )
+
+
+def run_single_page(
+    job: CrawlJob, control: Control, filename: str | None
+) -> Generator[CrawlResult, None, CrawlSummary]:
+    """Save just the job's first page, which is fetched as a crawl would fetch it."""
+    # Its links stay absolute, so that the order of a project's sources makes no diff.
+    destination = Destination(
+        job.directory, filename, job.options.force, job.options.dry_run, relative_links=False
+    )
+    with ExitStack() as stack:
+        session = _CrawlSession(job, control, stack)
+        visit = session.visit_start(needs_menus=False)
+        visit.raise_if_empty()
+        # It is saved under the URL in the project, so that a redirect never makes a second file.
+        body = session.visitor.load_body(visit.url)
+        page = NewPage(visit.url, visit.summary.title, body, visit.summary)
+        path, status, reason = PageSaver(destination).save(page)
+    yield CrawlResult(visit.url, path, status, reason)
+    changed = status in ("added", "updated")
+    return CrawlSummary(
+        job.name, destination.root, None, {status: 1}, changed=changed, edited=bool(reason)
+    )
+
+
+class _CrawlSession:
+    """The runtime, checkpoint and locks of one run. They stay open until `stack` closes."""
+
+    def __init__(self, job: CrawlJob, control: Control, stack: ExitStack) -> None:
+        self.is_cancelled = False
+        self._job, self._stack = job, stack
+        self._url = normalize_url(parse_url(job.url).url + route_of(job.url))
+        jobs = min(job.options.jobs or job.fetch.connections, job.fetch.connections)
+        processes = default_pool_size()
+        self.runtime = stack.enter_context(
+            Runtime(
+                replace(job.fetch, cache_ttl=0),  # A crawl always asks the site.
+                job.extract,
+                INCLUDE_FOR_SAVING,
+                control=control,
+                threads=jobs + _THREADS_PER_WORKER * processes,
+                processes=processes,
+            )
+        )
+        self.runtime.fetcher.trust(job.url)
+        self._executor = self.runtime.executor
+        # Only a crawl with a time limit resumes from a checkpoint. Any other asks for each page.
+        self._checkpoint = stack.enter_context(
+            open_checkpoint(
+                (job.directory or settings.library_dir()) / digest(url_key(self._url)),
+                None if control.seconds is None else digest(repr(job)),
+                max_age=_MAX_RESUME_SECONDS,
+                while_waiting=self._executor.raise_if_cancelled,
+            )
+        )
+        self._fetcher = PoliteFetcher(self.runtime.fetcher, job.options, jobs)
+        self.visitor = Visitor(
+            self.runtime, self._fetcher, self._checkpoint, force=job.options.force
+        )
+
+    def visit_start(self, *, needs_menus: bool = True) -> Visit:
+        visit = partial(self.visitor.visit_start, self._url, needs_menus=needs_menus)
+        return self._executor.call(visit)
+
+    def start(self) -> tuple[Seed, PreviousCrawl]:
+        """Visit the start page, lock the folder, and check that the two still belong together."""
+        try:
+            return self._start()
+        except Cancelled:
+            self._save_checkpoint()
+            raise
+        except PulpieError:
+            self._checkpoint.close()
+            self._checkpoint.discard()  # Or the next call would repeat the failure from it.
+            raise
+
+    def run(self, seed: Seed, crawler: Crawler, mirror: Mirror) -> Iterator[CrawlResult]:
+        """Pass the crawler's findings to the mirror, download the images, and finalize."""
+        try:
+            for finding in crawler.run():
+                yield from mirror.record(finding)
+            links = (url for page in crawler.found.values() for url in page.images)
+            urls = mirror.images.select(links, skip_saved=self._checkpoint.is_resumed)
+            downloads = self._executor.map(self._fetcher.fetch_image, urls)
+            yield from filter(None, map(mirror.images.add, urls, downloads))
+        except Cancelled:
+            self._save_checkpoint()
+        if not (crawler.found or self.is_cancelled):
+            seed.start.raise_if_empty()
+        yield from mirror.finalize(
+            crawler.navigation, is_cancelled=self.is_cancelled, is_complete=seed.listing.is_complete
+        )
+
+    def _start(self) -> tuple[Seed, PreviousCrawl]:
+        job, library = self._job, None
+        writer, manifest = self._lock_folder(job.directory) if job.directory else (None, None)
+        start, earlier_root = self.visit_start(), manifest.root if manifest else ""
+        seed = self._executor.call(
+            partial(make_seed, start, earlier_root, self._fetcher, self._checkpoint, job.options)
+        )
+        if writer is None:
+            # In the global library, the folder depends on where the start page led.
+            library = Folder(settings.library_dir()).path
+            folder = library / prefix_folder(seed.root)
+            writer, manifest = self._lock_folder(folder, library, seed.root)
+        previous = PreviousCrawl(writer, manifest, seed.root, library)
+        previous.check_start(start)
+        return seed, previous
+
+    def _lock_folder(
+        self, path: Path, boundary: Path | None = None, root: str = ""
+    ) -> tuple[LibraryWriter, Manifest | None]:
+        options = self._job.options
+        writer = LibraryWriter(
+            path, boundary=boundary, force=options.force, dry_run=options.dry_run
+        )
+        self._stack.enter_context(writer.lock(self._executor.raise_if_cancelled))
+        return writer, read_own_manifest(writer, self._url, self._job.name, root)
+
+    def _save_checkpoint(self) -> None:
+        """Save a checkpoint so that the next call resumes."""
+        self.is_cancelled = True
+        self.visitor.fail_slow_visits(self._job.fetch.timeout)
+        self._checkpoint.keep()

@@ -1,28 +1,33 @@
-"""get: a page as Markdown."""
+"""get: convert a page to Markdown."""
 
+import threading
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pulpie_cli.commands.batch_run import Batch
-from pulpie_cli.commands.output import Draft, Writer
-from pulpie_cli.core.document import Document, Include, LocalFile, Metadata, Resource
+from pulpie_cli.commands.batch import Batch
+from pulpie_cli.commands.output import PartialFile, ResultWriter
+from pulpie_cli.core.document import Include, LocalFile, Metadata
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
 from pulpie_cli.formats.window import Window
-from pulpie_cli.pipeline.checkpoint import Ledger, keeping
-from pulpie_cli.pipeline.convert import Converter
+from pulpie_cli.pipeline.checkpoint import Checkpoint, open_checkpoint
+from pulpie_cli.pipeline.convert import convert
+from pulpie_cli.pipeline.items import Conversion, Failed, Item, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.outcomes import Failed, Miss
+from pulpie_cli.pipeline.runtime import Control, Runtime
 from pulpie_cli.search.excerpts import excerpt_of
-from pulpie_cli.sources.inputs import Input, as_source
-from pulpie_cli.sources.items import Inputs, Item, OneOrMany, item_of
+from pulpie_cli.sources.inputs import Input, Inputs, OneOrMany, as_inputs, as_location, make_item
 from pulpie_cli.sources.lists import InputList
 from pulpie_cli.web.options import FetchOptions
+
+if TYPE_CHECKING:
+    from pulpie_cli.pipeline.isolation import Isolation
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,15 +60,20 @@ def get(
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
     window: Window | None = None,
+    cancel: threading.Event | None = None,
+    isolation: "Isolation | None" = None,
 ) -> Page:
     """Convert a URL, a file or content to Markdown.
 
     `url` is the address that a file or content came from; its links are resolved against it.
-    Without `metadata`, only the keys that cost no time are there.
+    Without `metadata`, only the keys that cost no time are there. Setting `cancel` stops the work,
+    and raises Cancelled.
     """
-    item, also = item_of(source, url), asked(metadata, explain)
-    with Converter(fetch or FetchOptions(), extract or ExtractOptions(), also) as converter:
-        return converter.convert(item, partial(page_of, window or Window()))
+    fetch, extract = fetch or FetchOptions(), extract or ExtractOptions()
+    item, include = make_item(source, url, force=_is_raw(extract)), include_flags(metadata, explain)
+    with Runtime(fetch, extract, include, control=Control(cancel, isolation)) as runtime:
+        conversion = runtime.executor.call(partial(convert, item, runtime))
+    return make_page(window or Window(), item, conversion)
 
 
 def get_many(
@@ -76,14 +86,17 @@ def get_many(
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
     window: Window | None = None,
-) -> Generator[Page | Miss, None, None]:
+    cancel: threading.Event | None = None,
+    isolation: "Isolation | None" = None,
+) -> Generator[Page | Unconverted, None, None]:
     """Convert each source as `get` does, and yield in input order. One failure stops no other.
 
     A source may also be an InputList, a folder or a WARC file.
     """
-    batch = Batch.of(sources, url, bulk, fetch, extract, asked(metadata, explain))
-    with closing(Ledger()) as ledger:
-        yield from batch.results(partial(page_of, window or Window()), ledger)
+    batch = _make_batch(sources, url, bulk, fetch, extract, include_flags(metadata, explain))
+    batch = replace(batch, control=Control(cancel, isolation))
+    with closing(Checkpoint()) as checkpoint:
+        yield from batch.run(partial(make_page, window or Window()), checkpoint)
 
 
 def get_into(
@@ -97,45 +110,48 @@ def get_into(
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
     window: Window | None = None,
-) -> Generator[Page | Miss, None, None]:
-    """As `get_many`, and write the pages to `file`, which appears when the iterator ends.
+) -> Generator[Page | Unconverted, None, None]:
+    """Convert as `get_many` does, and write the pages to `file`, which appears at the end.
 
-    If a run over a list, a folder or a WARC file is cut short, the same call goes on with it. It
+    If a run over a list, a folder or a WARC file is interrupted, the same call resumes it. It
     yields the earlier run's failures again, but not its pages.
     """
     file, format = Path(file), format or FormatOptions()
-    batch = Batch.of(sources, url, bulk, fetch, extract, asked(format.needs_metadata, explain))
-    _refuse_to_replace(file, batch.inputs)
+    include = include_flags(format.needs_metadata, explain)
+    batch = _make_batch(sources, url, bulk, fetch, extract, include)
+    _refuse_to_replace_input(file, batch.inputs)
     form = format_for(format, window, many=batch.is_many, detail=batch.extract.detail)
-    call = batch.call(format, window)
-    with keeping(file, call, restart=batch.bulk.restart) as ledger:
-        draft, is_finished = Draft(file, ledger, can_resume=call is not None), False
+    run_key = batch.run_key(format, window)
+    with open_checkpoint(file, run_key, restart=batch.bulk.restart) as checkpoint:
+        output, is_finished = PartialFile(file, checkpoint), False
         try:
-            writer = Writer(form, draft.write, begun=draft.size > 0)
-            ledger.announce()
-            yield from ledger.failures()
-            make = partial(page_of, form.page_window)
-            for result in batch.results(make, ledger, avoid=[file, draft.path]):
-                writer.put(result)
+            writer = ResultWriter(form, output.write, has_begun=output.size > 0)
+            checkpoint.log_resuming()
+            yield from checkpoint.failures()
+            finish = partial(make_page, form.page_window)
+            for result in batch.run(finish, checkpoint, excluded=[file, output.path]):
+                writer.write(result)
                 error = result.error if isinstance(result, Failed) else None
-                ledger.mark(result.input, error=error, written=draft.size)
+                checkpoint.mark_done(result.input, error=error, output_bytes=output.size)
                 yield result
             if writer.close():
-                draft.publish()
+                output.publish()
             is_finished = True
         finally:
-            draft.close(is_finished=is_finished)
+            output.close(is_finished=is_finished)
 
 
-def asked(metadata: bool, explain: bool) -> Include:
-    also = Include.METADATA if metadata else Include.NOTHING
-    return also | Include.EXPLANATION if explain else also
+def include_flags(metadata: bool, explain: bool) -> Include:
+    include = Include.METADATA if metadata else Include.NOTHING
+    return include | Include.EXPLANATION if explain else include
 
 
-def page_of(window: Window, item: Item, _: Resource, document: Document) -> Page:
+def make_page(window: Window, item: Item, conversion: Conversion) -> Page:
+    """Make the result for a converted item, with the part of it that `window` selects."""
+    document = conversion.document
     excerpt = excerpt_of(document.markdown, window)
     return Page(
-        input=item.input,
+        input=item.id,
         source=document.source,
         title=document.title,
         markdown=excerpt.markdown,
@@ -149,10 +165,28 @@ def page_of(window: Window, item: Item, _: Resource, document: Document) -> Page
     )
 
 
-def _refuse_to_replace(file: Path, sources: Inputs) -> None:
+def _make_batch(
+    sources: OneOrMany,
+    url: str | None,
+    bulk: BulkOptions | None,
+    fetch: FetchOptions | None,
+    extract: ExtractOptions | None,
+    include: Include,
+) -> Batch:
+    extract = extract or ExtractOptions()
+    options = bulk or BulkOptions(), fetch or FetchOptions(), extract
+    return Batch(as_inputs(sources), url, *options, include, force=_is_raw(extract))
+
+
+def _is_raw(extract: ExtractOptions) -> bool:
+    """Tell whether the response itself is wanted, even if it is a login or challenge page."""
+    return extract.detail == "raw"
+
+
+def _refuse_to_replace_input(file: Path, sources: Inputs) -> None:
     # To look through an iterator would use it up.
     for given in sources if isinstance(sources, Sequence) and file.is_file() else ():
-        source = given if isinstance(given, InputList) else as_source(given)
+        source = given if isinstance(given, InputList) else as_location(given)
         with suppress(OSError, ValueError):
             if isinstance(source, InputList | LocalFile) and file.samefile(source.path):
                 raise BadInput(f"-o {file} would replace the input.", remedy="Give another name.")

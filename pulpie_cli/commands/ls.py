@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pulpie_cli.library.pages import folders_to_search, is_within, saved_pages, site_name
+from pulpie_cli.library.pages import folders_to_search, is_on_site, saved_pages, site_name
 from pulpie_cli.search.terms import fold_accents
 
 
@@ -43,7 +43,7 @@ def ls(
     for folder in folders_to_search(directory):
         for page in saved_pages(folder):
             label = _normalize(f"{page.title} {page.source} {page.path.relative_to(folder)}")
-            if all(word in label for word in words) and (not site or is_within(page.site, site)):
+            if all(word in label for word in words) and (not site or is_on_site(page.site, site)):
                 listed.append(Listed(page.path, page.title, page.source, page.fetched))
     return listed
 

@@ -1,4 +1,4 @@
-"""Writing results in a format, to a stream or to a file that appears whole."""
+"""Write results in a format, to a stream or to a file that appears only when it is complete."""
 
 import os
 import shutil
@@ -8,26 +8,26 @@ from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.formats.base import Converted, Format
-from pulpie_cli.pipeline.checkpoint import Ledger
-from pulpie_cli.pipeline.outcomes import Failed, Miss
+from pulpie_cli.pipeline.checkpoint import Checkpoint
+from pulpie_cli.pipeline.items import Failed, Unconverted
 from pulpie_cli.text.strings import strip_controls
 
 
-class Writer:
-    """Gives `write` one whole output, piece by piece. If every input fails, that is nothing.
+class ResultWriter:
+    """Passes one whole output to `write`, piece by piece. If every input fails, there is none.
 
     JSON is the exception: it has a line for each input that gave no page.
     """
 
     def __init__(
-        self, form: Format, write: Callable[[str], object], *, begun: bool = False
+        self, form: Format, write: Callable[[str], object], *, has_begun: bool = False
     ) -> None:
-        self._form, self._write, self._has_begun = form, write, begun
+        self._form, self._write, self._has_begun = form, write, has_begun
         self._has_failure = False
 
-    def put(self, result: Converted | Miss) -> None:
+    def write(self, result: Converted | Unconverted) -> None:
         form = self._form
-        if not isinstance(result, Miss):
+        if not isinstance(result, Unconverted):
             self._write((form.separator if self._has_begun else form.opening) + form.text(result))
             self._has_begun = True
             return
@@ -38,41 +38,41 @@ class Writer:
             self._write(as_json(result))
 
     def close(self) -> bool:
-        """Whether there is an output."""
+        """End the output, and return whether there is one."""
         if self._has_failure and not self._has_begun:
             return False
         self._write(("" if self._has_begun else self._form.opening) + self._form.closing)
         return True
 
 
-class Draft:
-    """Stands beside `target` until it is whole. It starts with what `ledger` says was written."""
+class PartialFile:
+    """A file beside `target` that replaces it at the end. It resumes where the checkpoint does."""
 
-    def __init__(self, target: Path, ledger: Ledger, *, can_resume: bool) -> None:
-        self._named, self._can_resume = target, can_resume
+    def __init__(self, target: Path, checkpoint: Checkpoint) -> None:
+        self._named, self._can_resume = target, checkpoint.is_persistent
         # A device or a pipe cannot be replaced.
         self._is_direct = target.exists() and not target.is_file()
         self._target = target if self._is_direct else Path(os.path.realpath(target))
-        tag = "" if can_resume else f"-{os.getpid()}"
+        tag = "" if self._can_resume else f"-{os.getpid()}"
         self.path = target if self._is_direct else Path(f"{self._target}.pulpie{tag}.partial")
-        with self._reporting():
-            # Its name can be foreseen, so a link may have been put there.
+        with self._translate_errors():
+            # Its name is predictable, so a link may have been put there.
             if not self._is_direct and self.path.is_symlink():
                 self.path.unlink()
-            if not self.path.is_file() or self.path.stat().st_size < ledger.written:
-                ledger.reset()
+            if not self.path.is_file() or self.path.stat().st_size < checkpoint.output_bytes:
+                checkpoint.reset()
             self._file = self.path.open("ab")
             if not self._is_direct:
-                self._file.truncate(ledger.written)
-        self.size = ledger.written
+                self._file.truncate(checkpoint.output_bytes)
+        self.size = checkpoint.output_bytes
 
     def write(self, text: str) -> None:
-        with self._reporting():
+        with self._translate_errors():
             self.size += self._file.write(strip_controls(text).encode())
             self._file.flush()
 
     def publish(self) -> None:
-        with self._reporting():
+        with self._translate_errors():
             self._file.close()
             if not self._is_direct:
                 with suppress(OSError):
@@ -87,7 +87,7 @@ class Draft:
                 self.path.unlink()
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:

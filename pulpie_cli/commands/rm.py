@@ -1,4 +1,4 @@
-"""rm: removing saved pages."""
+"""rm: remove saved pages."""
 
 import os
 from collections import defaultdict
@@ -8,10 +8,15 @@ from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.library.crawls import nearest_crawl
-from pulpie_cli.library.folder import Folder
-from pulpie_cli.library.lookup import find_page
-from pulpie_cli.library.pages import Head, folders_to_search, is_within, saved_pages
+from pulpie_cli.library.pages import (
+    PageHeader,
+    find_page,
+    folders_to_search,
+    is_on_site,
+    saved_pages,
+)
 from pulpie_cli.library.removal import check_removable, remove_pages
+from pulpie_cli.library.writer import LibraryWriter
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,26 +45,30 @@ def rm(
     if not (names or site) or not all(map(str.strip, names)):
         raise BadInput("No page was named.", remedy="Give paths or URLs, or a host with --site.")
     folders = folders_to_search(directory)
-    chosen = {page.path: page for page in _chosen(names, site, folders)}
+    chosen = {page.path: page for page in _select_pages(names, site, folders)}
     by_root = defaultdict(list)
     for path in chosen:
-        root = next((each for each in folders if path.is_relative_to(each)), None)
+        root = next((folder for folder in folders if path.is_relative_to(folder)), None)
         if root is None and directory is not None:
             raise BadInput(f"{path} is not in {folders[0]}.", remedy="Leave out -d, or change it.")
         by_root[root or nearest_crawl(path)].append(path)
-    roots = {Folder(root, force=force, dry_run=dry_run): paths for root, paths in by_root.items()}
-    for folder, paths in roots.items():
-        check_removable(folder, paths)
+    writers = {
+        LibraryWriter(root, force=force, dry_run=dry_run): paths for root, paths in by_root.items()
+    }
+    for writer, paths in writers.items():
+        check_removable(writer, paths)
     if not dry_run:
-        for folder, paths in roots.items():
-            remove_pages(folder, {path: chosen[path].source for path in paths})
+        for writer, paths in writers.items():
+            remove_pages(writer, {path: chosen[path].source for path in paths})
     return [Removed(page.path, page.source, page.title) for page in chosen.values()]
 
 
-def _chosen(names: list[str], site: str | None, folders: Sequence[Path]) -> Iterator[Head]:
+def _select_pages(
+    names: list[str], site: str | None, folders: Sequence[Path]
+) -> Iterator[PageHeader]:
     for name in names:
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on too long a name)
-            yield from _all_of([Path(name).resolve()], site)
+            yield from _pages_in([Path(name).resolve()], site)
             continue
         page = find_page(name, folders, anywhere=True)
         if page.is_table_of_contents:
@@ -69,12 +78,12 @@ def _chosen(names: list[str], site: str | None, folders: Sequence[Path]) -> Iter
             )
         yield page
     if not names:
-        yield from _all_of(folders, site)
+        yield from _pages_in(folders, site)
 
 
-def _all_of(folders: Sequence[Path], site: str | None) -> list[Head]:
+def _pages_in(folders: Sequence[Path], site: str | None) -> list[PageHeader]:
     pages = (page for folder in folders for page in saved_pages(folder) if page.is_ours)
-    if found := [page for page in pages if not site or is_within(page.site, site)]:
+    if found := [page for page in pages if not site or is_on_site(page.site, site)]:
         return found
     of_site = f" of {site}" if site else ""
     raise LibraryError(

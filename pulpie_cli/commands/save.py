@@ -1,31 +1,42 @@
-"""save: a page as a file in the library."""
+"""save: keep a page as a file in the library."""
 
-import json
-from collections.abc import Generator
+import threading
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from pulpie_cli.commands.batch_run import Batch
-from pulpie_cli.core.document import Document, LocalFile, Resource
+from pulpie_cli.commands.batch import Batch
+from pulpie_cli.core.document import Include, LocalFile
 from pulpie_cli.core.errors import BadInput, PulpieError, UnsupportedType
 from pulpie_cli.core.settings import named_folder
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import frontmatter
-from pulpie_cli.library.body import Body, body_of
-from pulpie_cli.library.destination import Destination
-from pulpie_cli.library.single import Outcome, Saver
-from pulpie_cli.pipeline.checkpoint import Ledger, keeping
-from pulpie_cli.pipeline.convert import Converter
+from pulpie_cli.library.links import PathHint
+from pulpie_cli.library.saver import Destination, PageSaver, SaveStatus
+from pulpie_cli.library.writer import NewPage
+from pulpie_cli.pipeline.body import Body
+from pulpie_cli.pipeline.checkpoint import Checkpoint, open_checkpoint
+from pulpie_cli.pipeline.convert import convert
+from pulpie_cli.pipeline.items import Conversion, Failed, Item, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.outcomes import Failed, Miss
+from pulpie_cli.pipeline.runtime import Control, Runtime
 from pulpie_cli.search.outline import outline
-from pulpie_cli.sources.inputs import Input
-from pulpie_cli.sources.items import Item, OneOrMany, item_of
+from pulpie_cli.sources.inputs import Input, OneOrMany, as_inputs, make_item
+from pulpie_cli.sources.interstitials import summarize
+from pulpie_cli.sources.local import LocalItem
+from pulpie_cli.sources.url import UrlItem
+from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.page_keys import normalize_url
+
+if TYPE_CHECKING:
+    from pulpie_cli.pipeline.isolation import Isolation
+
+INCLUDE_FOR_SAVING = Include.BODY | Include.LINKS
+"""The same for every command that saves, so that they share the conversion cache."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +48,7 @@ class Saved:
     source: str
     title: str
     outline: tuple[str, ...]
-    status: Outcome
+    status: SaveStatus
     """`skipped` if the file was edited."""
     warnings: tuple[str, ...]
 
@@ -51,16 +62,22 @@ def save(
     force: bool = False,
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
+    cancel: threading.Event | None = None,
+    isolation: "Isolation | None" = None,
 ) -> Saved:
-    """Keep a URL, a file or content as Markdown, in `directory` or else in the global library.
+    """Save a URL, a file or content as Markdown, in `directory` or else in the global library.
 
     `url` is the address that a file or content came from. A file that pulpie did not write is
-    never replaced, and one that was edited only with `force`.
+    never replaced. Only `force` replaces one that was edited, or saves what looks like a login or
+    maintenance page. Setting `cancel` stops the work, and raises Cancelled.
     """
-    saver = Saver(_destination(directory, filename, force))
-    with Converter(fetch or FetchOptions(), extract or ExtractOptions()) as converter:
-        saved = _put(converter.convert(item_of(source, url), _prepared), saver)
-    saver.link_back()
+    saver = PageSaver(_make_destination(directory, filename, force))
+    fetch, extract = fetch or FetchOptions(), extract or ExtractOptions()
+    item = make_item(source, url, force=force)
+    with Runtime(fetch, extract, INCLUDE_FOR_SAVING, control=Control(cancel, isolation)) as runtime:
+        conversion = runtime.executor.call(partial(convert, item, runtime))
+    saved = _save(_prepare(item, conversion), saver)
+    saver.relink_earlier_pages()
     return saved
 
 
@@ -74,86 +91,104 @@ def save_many(
     bulk: BulkOptions | None = None,
     fetch: FetchOptions | None = None,
     extract: ExtractOptions | None = None,
-) -> Generator[Saved | Miss, None, None]:
+) -> Generator[Saved | Unconverted, None, None]:
     """Save each source as `save` does, and yield in input order. One failure stops no other.
 
-    A source may also be an InputList, a folder or a WARC file. If a run over those is cut short,
-    the same call goes on with what is left, and tries again what failed.
+    A source may also be an InputList, a folder or a WARC file. If a run over those is interrupted,
+    the same call resumes it, and retries what failed.
     """
-    batch = Batch.of(sources, url, bulk, fetch, extract)
-    to, is_many = _destination(directory, filename, force), batch.is_many
-    if (filename is not None and is_many) or (url is not None and not batch.has_one_address):
+    inputs = as_inputs(sources)
+    options = bulk or BulkOptions(), fetch or FetchOptions(), extract or ExtractOptions()
+    batch = Batch(inputs, url, *options, INCLUDE_FOR_SAVING, force=force)
+    destination, is_many = _make_destination(directory, filename, force), batch.is_many
+    is_one_page_or_folder = isinstance(inputs, Sequence) and len(inputs) == 1
+    if (filename is not None and is_many) or (url is not None and not is_one_page_or_folder):
         raise BadInput("--filename and --url describe one page.", remedy="Give only one source.")
-    saver = Saver(replace(to, mirrors=url) if is_many else to)
-    with keeping(to.root, batch.call(force), restart=batch.bulk.restart) as ledger:
-        ledger.announce()
-        # Written here, in order, so that timing never decides which page gets a name.
-        for page in batch.results(partial(_prepared_if_new, to.root), ledger, avoid=[to.root]):
-            result = page if isinstance(page, Miss) else _attempt(page, saver)
-            if is_many and isinstance(page, _Page) and isinstance(result, Saved):
-                _put_off(page, result, saver, ledger)
+    saver = PageSaver(replace(destination, mirrored_url=url) if is_many else destination)
+    root = destination.root
+    with open_checkpoint(root, batch.run_key(force), restart=batch.bulk.restart) as checkpoint:
+        checkpoint.log_resuming()
+        # Pages are written here, in order, so that timing never decides which gets a name.
+        for pending in batch.run(partial(_prepare_unless_saved, root), checkpoint, excluded=[root]):
+            result = pending if isinstance(pending, Unconverted) else _try_to_save(pending, saver)
+            if is_many and isinstance(pending, _PendingSave) and isinstance(result, Saved):
+                _defer_relinking(pending, result, saver, checkpoint)
             if not isinstance(result, Failed):
-                ledger.mark(result.input)
+                checkpoint.mark_done(result.input)
             yield result
         if is_many:
-            _link_forward(saver, ledger)
-        saver.link_back()
+            _relink_deferred(saver, checkpoint)
+        saver.relink_earlier_pages()
 
 
-class _Page(NamedTuple):
+def prepare_page(item: Item, conversion: Conversion) -> NewPage:
+    """Make the page to save from an item that was converted with INCLUDE_FOR_SAVING."""
+    document, summary = conversion.document, None
+    if isinstance(item, UrlItem):
+        summary = summarize(conversion, has_links=bool(conversion.links))
+    source = normalize_url(document.source) or document.source
+    return NewPage(source, document.title, conversion.body, summary)
+
+
+class _PendingSave(NamedTuple):
     input: str
-    source: str
-    title: str
-    body: Body
+    page: NewPage
+    path_hint: PathHint
     outline: tuple[str, ...]
-    place: tuple[str, ...]
     warnings: tuple[str, ...]
 
 
-def _destination(directory: Path | str | None, filename: str | None, force: bool) -> Destination:
+def _make_destination(
+    directory: Path | str | None, filename: str | None, force: bool
+) -> Destination:
     return Destination(None if directory is None else named_folder(directory), filename, force)
 
 
-def _prepared(item: Item, resource: Resource, document: Document) -> _Page:
-    source, body = normalize_url(document.source) or document.source, body_of(document, resource)
-    headings = outline(body.text)
-    return _Page(item.input, source, document.title, body, headings, item.place, document.warnings)
+def _prepare(item: Item, conversion: Conversion) -> _PendingSave:
+    page, warnings = prepare_page(item, conversion), conversion.document.warnings
+    return _PendingSave(item.id, page, item.path_hint, outline(page.body.text), warnings)
 
 
-def _prepared_if_new(root: Path, item: Item, resource: Resource, document: Document) -> _Page:
-    """A folder that is saved into itself holds the pages of the last run."""
-    if item.was_found and document.is_foreign and isinstance(item.source, LocalFile):
-        is_inside = item.source.path.resolve().is_relative_to(root.resolve())
-        if is_inside and frontmatter.is_ours(frontmatter.split(document.markdown).fields):
+def _prepare_unless_saved(root: Path, item: Item, conversion: Conversion) -> _PendingSave:
+    """Skip the pages of the last run, which a folder holds if it is saved into itself."""
+    location = item.location if isinstance(item, LocalItem) and item.is_discovered else None
+    if isinstance(location, LocalFile) and conversion.document.is_foreign:
+        is_inside = location.path.resolve().is_relative_to(root.resolve())
+        if is_inside and frontmatter.is_ours(parse_frontmatter(conversion.resource.text()).fields):
             raise UnsupportedType("It is a saved page.", remedy="Save it to another folder.")
-    return _prepared(item, resource, document)
+    return _prepare(item, conversion)
 
 
-def _attempt(page: _Page, saver: Saver) -> Saved | Failed:
+def _try_to_save(pending: _PendingSave, saver: PageSaver) -> Saved | Failed:
     try:
-        return _put(page, saver)
+        return _save(pending, saver)
     except PulpieError as error:
-        return Failed(page.input, str(error))
+        return Failed(pending.input, str(error))
 
 
-def _put(page: _Page, saver: Saver) -> Saved:
-    path, status, reason = saver.save(page.source, page.title, page.body, place=page.place)
-    warnings = (*page.warnings, *filter(None, [reason]))
-    return Saved(page.input, path, page.source, page.title, page.outline, status, warnings)
+def _save(pending: _PendingSave, saver: PageSaver) -> Saved:
+    page = pending.page
+    path, status, skip_reason = saver.save(page, pending.path_hint)
+    warnings = (*pending.warnings, *filter(None, [skip_reason]))
+    return Saved(pending.input, path, page.source, page.title, pending.outline, status, warnings)
 
 
-def _put_off(page: _Page, saved: Saved, saver: Saver, ledger: Ledger) -> None:
-    """Keep a page until the run's end, since it may link to pages that come after it."""
-    if saved.status != "skipped" and (page.place or normalize_url(page.source)):
-        linked = saver.count_links(page.source, page.body, page.place)
-        note = page.source, page.title, page.body, page.place, linked
-        ledger.put_off(saved.path, json.dumps(note).encode())
+def _defer_relinking(
+    pending: _PendingSave, saved: Saved, saver: PageSaver, checkpoint: Checkpoint
+) -> None:
+    """Note a page for the end of the run, since it may link to pages that come after it."""
+    page, path_hint = pending.page, pending.path_hint
+    if saved.status != "skipped" and (path_hint or normalize_url(page.source)):
+        linked = saver.count_saved_links(page, path_hint)
+        checkpoint.put_note(
+            str(saved.path), (page.source, page.title, page.body, path_hint, linked)
+        )
 
 
-def _link_forward(saver: Saver, ledger: Ledger) -> None:
-    for note in ledger.put_off_notes():
-        source, title, parts, folders, linked = json.loads(note)
-        body, place = Body._make(parts), tuple(folders)
-        if saver.count_links(source, body, place) > linked:
+def _relink_deferred(saver: PageSaver, checkpoint: Checkpoint) -> None:
+    """Save again each page that links to more saved pages than it did when it was written."""
+    for source, title, body, folders, linked in checkpoint.notes():
+        page, path_hint = NewPage(source, title, Body._make(body)), tuple(folders)
+        if saver.count_saved_links(page, path_hint) > linked:
             with suppress(PulpieError):
-                saver.save(source, title, body, place=place)
+                saver.save(page, path_hint)

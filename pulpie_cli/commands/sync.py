@@ -1,19 +1,20 @@
-"""sync: the folders of pulpie.yaml, brought up to date."""
+"""sync: bring the folders of pulpie.yaml up to date."""
 
 import threading
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
-from pulpie_cli.core.errors import BadInput, PulpieError
+from pulpie_cli.commands.crawl import run_crawl, run_single_page
+from pulpie_cli.commands.project import ProjectSource, load_sources
+from pulpie_cli.core.errors import BadInput, Cancelled, PulpieError
 from pulpie_cli.core.options import option
-from pulpie_cli.library.project import FILE_NAME, nearest_file
+from pulpie_cli.library.mirror.results import CrawlResult, CrawlRun, CrawlSummary
+from pulpie_cli.library.project import PROJECT_FILE_NAME, find_project_file
+from pulpie_cli.pipeline.runtime import Control
+from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.sources.crawl.options import RunOptions
-from pulpie_cli.sources.crawl.project import Source, sources_of
-from pulpie_cli.sources.crawl.results import CrawlResult, CrawlRun, CrawlSummary
-from pulpie_cli.sources.crawl.run import run_crawl
-from pulpie_cli.sources.crawl.session import Control, Progress
-from pulpie_cli.sources.crawl.single import run_single
 from pulpie_cli.text.strings import counted
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
@@ -21,7 +22,9 @@ from pulpie_cli.web.urls import without_userinfo
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SyncOptions(RunOptions):
-    """Sync"""
+    """The options of `sync`."""
+
+    heading: ClassVar[str] = "Sync"
 
     check: bool = option(False, "Write nothing, and exit with 1 if a folder differs from its site.")
     env: tuple[str, ...] = option((), "Let the file's headers use ${NAME}.", metavar="NAME")
@@ -39,41 +42,42 @@ def sync(
     """Refresh the named sources of `file`, or all. The default is the nearest pulpie.yaml.
 
     A mistake in the file is raised at once. The rest happens as the run is iterated, for a result
-    for each URL, or when its `summary` is asked for, which has one item for each source. A source
+    for each URL, or when its `summary` is read, which has one item for each source. A source
     that fails stops no other. When `cancel` is set, each that is not done is `unfinished`.
     """
-    path = nearest_file(Path.cwd()) if file is None else Path(file)
+    path = find_project_file(Path.cwd()) if file is None else Path(file)
     if path is None:
         raise BadInput(
-            f"There is no {FILE_NAME} in {Path.cwd()} or above it.",
+            f"There is no {PROJECT_FILE_NAME} in {Path.cwd()} or above it.",
             remedy="Write one with `sources:`, each a `name`, `url` and `directory`; or give -f.",
         )
     options = options or SyncOptions()
     wanted = [names] if isinstance(names, str) else names
-    sources = sources_of(path, wanted, fetch or FetchOptions(), options.env)
-    return CrawlRun(_all(sources, options, Control(progress, cancel)))
+    sources = load_sources(path, wanted, fetch or FetchOptions(), options.env)
+    return CrawlRun(_sync_all(sources, options, Control(cancel), progress))
 
 
-def _all(
-    sources: list[Source], options: SyncOptions, control: Control
+def _sync_all(
+    sources: list[ProjectSource], options: SyncOptions, control: Control, progress: Progress | None
 ) -> Generator[CrawlResult, None, list[CrawlSummary]]:
     summaries = []
     for source in sources:
         job, directory = source.job, source.job.directory or Path()
-        if control.cancel and control.cancel.is_set():
-            summaries.append(CrawlSummary(job.name, directory, None, {}, unfinished=True))
-            continue
         try:
-            summaries.append((yield from _one(source, options, control)))
+            summaries.append((yield from _sync_source(source, options, control, progress)))
+        except Cancelled:
+            summaries.append(CrawlSummary(job.name, directory, None, {}, unfinished=True))
         except PulpieError as error:
             yield CrawlResult(without_userinfo(job.url), None, "failed", str(error))
             summaries.append(CrawlSummary(job.name, directory, None, {"failed": 1}, (str(error),)))
     return summaries
 
 
-def _one(
-    source: Source, options: SyncOptions, control: Control
+def _sync_source(
+    source: ProjectSource, options: SyncOptions, control: Control, progress: Progress | None
 ) -> Generator[CrawlResult, None, CrawlSummary]:
+    if control.cancel and control.cancel.is_set():
+        raise Cancelled
     own = source.job.options
     given = replace(
         own,
@@ -84,12 +88,12 @@ def _one(
     )
     job = replace(source.job, options=given)
     if source.page.single_page:
-        return (yield from run_single(job, source.page.filename))
-    summary = yield from run_crawl(job, control)
+        return (yield from run_single_page(job, control, source.page.filename))
+    summary = yield from run_crawl(job, control, progress)
     if not summary.limit_reached:
         return summary
     more = f"{job.name} has more than {counted(own.max_pages, 'page')}"
     if source.has_own_limit:
         return replace(summary, notes=(*summary.notes, f"{more}, its max_pages."))
-    error = f"{more}, the default limit. Set its max_pages in {FILE_NAME}; 0 takes all."
+    error = f"{more}, the default limit. Set its max_pages in {PROJECT_FILE_NAME}; 0 takes all."
     return replace(summary, errors=(*summary.errors, error))

@@ -74,6 +74,10 @@ class HttpError(FetchFailed):
         self.status = status
 
 
+class Interstitial(FetchFailed):
+    """The site answered with a login, challenge, error or maintenance page in place of the page."""
+
+
 class UnsupportedType(PulpieError):
     """No reader takes this kind of content."""
 
@@ -85,9 +89,17 @@ class Unreadable(PulpieError):
 class EmptyPage(PulpieError):
     """The page has no content. A crawl can still follow its links."""
 
-    def __init__(self, cause: str, *, remedy: str, links: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        cause: str,
+        *,
+        remedy: str,
+        links: tuple[str, ...] = (),
+        needs_javascript: bool = False,
+    ) -> None:
         super().__init__(cause, remedy=remedy)
         self.links = links
+        self.needs_javascript = needs_javascript
 
 
 class ModelUnavailable(PulpieError):

@@ -1,62 +1,72 @@
-"""Which folders and saved pages a caller may name."""
+"""Limit the folders, saved pages and files that a remote caller or an agent may name."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from mcp_adapter.arguments import absolute, check_local
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.files import translate_os_errors
-from pulpie_cli.library.lookup import find_page
+from pulpie_cli.library.pages import find_page
+
+_NETWORK_PREFIXES = ("\\\\", "\\??\\")
 
 
-class Anywhere:
-    """For the user's own agent, which could reach the user's files without pulpie."""
+class UnconfinedPaths:
+    """Any absolute local path. For the user's own agent, which could reach those without pulpie."""
 
     def to_write(self, directory: str = "") -> Path | None:
-        return absolute(directory)
+        """Return the folder to save in; None for the global library."""
+        refuse_network_path(PurePath(directory), [settings.library_dir()])
+        return _require_absolute("directory", directory) if directory else None
 
     def to_read(self, directory: str = "") -> Path | None:
-        return absolute(directory)
+        """Return the folder to look in; None for the default ones."""
+        return self.to_write(directory)
 
     def page(self, name: str, directory: str = "") -> str:
-        check_local(PurePath(name), [settings.library_dir()])
+        """Return the name by which to look up a saved page."""
+        refuse_network_path(PurePath(name), [settings.library_dir()])
         return name
 
 
 @dataclass(frozen=True, slots=True)
-class OneLibrary:
-    """For callers over HTTP. Nothing outside `root` is read or written, or said to exist."""
+class ConfinedPaths:
+    """Paths for callers over HTTP. Nothing outside `root` is read, written or said to exist."""
 
     root: Path
     """The global library, with symbolic links resolved."""
 
     def to_write(self, directory: str = "") -> Path | None:
-        return self._inside(self.root, directory) if directory else None
+        return self._resolve_inside(self.root, directory) if directory else None
 
     def to_read(self, directory: str = "") -> Path:
         with translate_os_errors("make", self.root):
             self.root.mkdir(parents=True, exist_ok=True)
-        return self._inside(self.root, directory)
+        return self._resolve_inside(self.root, directory)
 
     def page(self, name: str, directory: str = "") -> str:
-        """As `find`, keeping the #anchor."""
+        """Return the page's file as `find` does, with any #anchor kept."""
         name, mark, anchor = name.partition("#")
         return f"{self.find(name, directory)}{mark}{anchor}"
 
     def find(self, name: str, directory: str = "") -> Path:
-        """The file of a page that is named by its path or its URL."""
+        """Return the file of a page that is named by its path or its URL."""
         folder = self.to_read(directory)
         if "://" not in name:
-            for path in (self._inside(folder, name), self._inside(folder, f"{name}.md")):
+            for path in (
+                self._resolve_inside(folder, name),
+                self._resolve_inside(folder, f"{name}.md"),
+            ):
                 if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on too long a name)
                     return find_page(str(path), [folder], anywhere=False).path
             name = f"https://{name}"
         return find_page(name, [folder], anywhere=False).path
 
-    def _inside(self, folder: Path, written: str) -> Path:
-        # Judged as written first: on Windows, merely to resolve \\host\share calls that host.
+    def _resolve_inside(self, folder: Path, written: str) -> Path:
+        # Checked as written first: on Windows, merely to resolve \\host\share calls that host.
         path = Path(os.path.normpath(folder / written))
         if "\0" not in written and path.is_relative_to(self.root):
             real = Path(os.path.realpath(path))
@@ -66,3 +76,30 @@ class OneLibrary:
             f"{written!r} is outside this server's library.",
             remedy="Leave it out, or give a path relative to the library.",
         )
+
+
+def resolve_under_roots(path: str, roots: Sequence[Path]) -> Path:
+    """Resolve an absolute path, and raise unless it is really inside one of `roots`."""
+    refuse_network_path(PurePath(path), roots)
+    absolute = _require_absolute("path", path)
+    real = absolute.resolve() if roots else absolute
+    if not any(real.is_relative_to(root.resolve()) for root in roots):
+        raise BadInput(
+            f"{path} is not in a folder that this server may read.",
+            remedy="Pass it as content, or ask the user to start pulpie mcp with --root.",
+        )
+    return real
+
+
+def refuse_network_path(path: PurePath, allowed: Sequence[PurePath]) -> None:
+    """Raise for a Windows share that is not `allowed`: just to look at one signs in to its host."""
+    if str(path).startswith(_NETWORK_PREFIXES) and not any(map(path.is_relative_to, allowed)):
+        raise BadInput(f"{path} is a network path.", remedy="Give one that starts with a drive.")
+
+
+def _require_absolute(argument: str, value: str) -> Path:
+    """Refuse a relative path, since a server's working folder is rarely the agent's."""
+    with suppress(RuntimeError):  # A ~ that names nobody.
+        if "\0" not in value and (path := Path(value).expanduser()).is_absolute():
+            return path
+    raise BadInput(f"{argument} is {value!r}.", remedy="Give an absolute path.")

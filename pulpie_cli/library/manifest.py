@@ -1,4 +1,7 @@
-"""The record of which files belong to a crawl. It holds nothing that a redeploy would change."""
+"""The manifest, which lists the files of a crawl, and the index.md that is made from it.
+
+A manifest holds nothing that a redeploy of the same site would change.
+"""
 
 import json
 import logging
@@ -8,33 +11,36 @@ from typing import Any, NamedTuple
 
 from pulpie_cli.core.errors import LibraryError, Protected
 from pulpie_cli.library.folder import Folder
+from pulpie_cli.library.links import quote_path
 from pulpie_cli.text.strings import one_line
-from pulpie_cli.web.page_keys import normalize_url, url_key
+from pulpie_cli.web.page_keys import normalize_url, site_of, url_key
 
 _log = logging.getLogger(__name__)
 
-FILE_NAME = ".pulpie.json"
+MANIFEST_NAME = ".pulpie.json"
 FORMAT = 1
 
-# A manifest may come from a stranger's repository, so it can name only what we would write.
+# A manifest may come from a stranger's repository, so it can name only what pulpie would write.
 _PAGE_PATH = re.compile(r"(\.\./)?([^./\\:][^/\\:]*/)*[^./\\:][^/\\:]*\.md")
 _IMAGE_PATH = re.compile(r"images/[^./\\:]+-[0-9a-f]{8}\.\w+")
+# Not the renderer's escaping, which may change: that would make a diff of every index.md.
+_MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 
 
-class Page(NamedTuple):
+class PageEntry(NamedTuple):
     path: str
     source: str
     title: str
 
 
-class Alias(NamedTuple):
+class AliasEntry(NamedTuple):
     """Another URL of the page at `path`."""
 
     path: str
     source: str
 
 
-class Image(NamedTuple):
+class ImageEntry(NamedTuple):
     path: str
     source: str
     hash: str
@@ -42,6 +48,8 @@ class Image(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Manifest:
+    """The contents of a .pulpie.json."""
+
     url: str
     """Where the crawl starts, as the user gave it."""
     root: str
@@ -52,21 +60,25 @@ class Manifest:
     """The version of pulpie that last changed a page."""
     unfinished: bool = False
     """There may be pages in the folder that are not listed yet."""
-    pages: tuple[Page, ...] = ()
+    pages: tuple[PageEntry, ...] = ()
     """In the order of the site's navigation."""
-    aliases: tuple[Alias, ...] = ()
-    images: tuple[Image, ...] = ()
+    aliases: tuple[AliasEntry, ...] = ()
+    images: tuple[ImageEntry, ...] = ()
 
     @property
     def names(self) -> dict[str, str]:
         """The file for the key of each URL that is saved."""
-        rows: list[Image | Alias | Page] = [*self.images, *self.aliases, *self.pages]
-        return {url_key(row.source): row.path for row in rows}
+        entries: list[ImageEntry | AliasEntry | PageEntry] = [
+            *self.images,
+            *self.aliases,
+            *self.pages,
+        ]
+        return {url_key(entry.source): entry.path for entry in entries}
 
 
 def read_manifest(folder: Folder, *, is_quiet: bool = False) -> Manifest | None:
-    """A damaged manifest is read as an unfinished one that lists nothing and has no `url`."""
-    file = folder.look(FILE_NAME)
+    """Read a folder's manifest. A damaged one is read as unfinished, empty and without `url`."""
+    file = folder.read(MANIFEST_NAME)
     if file is None:
         return None
     try:
@@ -84,12 +96,9 @@ def read_manifest(folder: Folder, *, is_quiet: bool = False) -> Manifest | None:
         return Manifest("", "", unfinished=True)
 
 
-def write_manifest(folder: Folder, manifest: Manifest) -> bool:
-    """Write it with one row a line, for small diffs. Returns whether the file changed.
-
-    A file that says the same is left alone, whatever its layout or a later version's keys.
-    """
-    head = {
+def format_manifest(manifest: Manifest) -> str:
+    """Return the manifest as JSON with one entry a line, for small diffs."""
+    header = {
         "format": FORMAT,
         "name": manifest.name,
         "url": manifest.url,
@@ -97,29 +106,52 @@ def write_manifest(folder: Folder, manifest: Manifest) -> bool:
         "written_by": manifest.written_by,
         "unfinished": manifest.unfinished,
     }
-    lines = [f'  "{key}": {_json(value)}' for key, value in head.items() if value]
+    lines = [f'  "{key}": {_to_json(value)}' for key, value in header.items() if value]
     for key in ("pages", "aliases", "images"):
-        if listed := ",\n".join(f"    {_json(row._asdict())}" for row in getattr(manifest, key)):
+        if listed := ",\n".join(
+            f"    {_to_json(entry._asdict())}" for entry in getattr(manifest, key)
+        ):
             lines.append(f'  "{key}": [\n{listed}\n  ]')
-    text = "{\n" + ",\n".join(lines) + "\n}\n"
-    old = folder.look(FILE_NAME)
-    if old and (old.text == text or read_manifest(folder, is_quiet=True) == manifest):
-        return False
-    folder.write(FILE_NAME, text.encode())
-    return True
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _json(value: object) -> str:
+def format_index(manifest: Manifest) -> tuple[str, str]:
+    """Return the title and Markdown of index.md: each page, under the page of its folder."""
+    title = f"Contents of {site_of(manifest.root)}/{manifest.root.split('/', 3)[3]}".rstrip("/")
+    lines = [f"# {_escape_markup(title)}\n\n"]
+    parents: list[str] = []
+    for page in manifest.pages:
+        while parents and not page.path.startswith(parents[-1]):
+            parents.pop()
+        label = _escape_markup(page.title or page.path)
+        lines.append(f"{'  ' * len(parents)}- [{label}]({quote_path(page.path)})\n")
+        parents.append(page.path.removesuffix(".md") + "/")
+    return title, "".join(lines)
+
+
+def _escape_markup(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
 def _from_record(record: Any, folder: Folder) -> Manifest:
-    def rows(key: str, shape: re.Pattern[str], *more: str) -> list[list[str]]:
+    def entries(key: str, path_pattern: re.Pattern[str], *text_keys: str) -> list[list[str]]:
         found = [
-            [row["path"], normalize_url(row["source"]), *(one_line(row[name]) for name in more)]
-            for row in record.get(key, ())
+            [
+                entry["path"],
+                normalize_url(entry["source"]),
+                *(one_line(entry[name]) for name in text_keys),
+            ]
+            for entry in record.get(key, ())
         ]
-        return [row for row in found if row[1] and _is_allowed(row[0], shape, folder)]
+        return [
+            entry
+            for entry in found
+            if entry[1] and _is_allowed_path(entry[0], path_pattern, folder)
+        ]
 
     url, root = normalize_url(record["url"]), normalize_url(record["root"])
     if not (url and root):
@@ -130,14 +162,14 @@ def _from_record(record: Any, folder: Folder) -> Manifest:
         name=one_line(record.get("name", "")),
         written_by=one_line(record.get("written_by", "")),
         unfinished=bool(record.get("unfinished")),
-        pages=tuple(map(Page._make, rows("pages", _PAGE_PATH, "title"))),
-        aliases=tuple(map(Alias._make, rows("aliases", _PAGE_PATH))),
-        images=tuple(map(Image._make, rows("images", _IMAGE_PATH, "hash"))),
+        pages=tuple(map(PageEntry._make, entries("pages", _PAGE_PATH, "title"))),
+        aliases=tuple(map(AliasEntry._make, entries("aliases", _PAGE_PATH))),
+        images=tuple(map(ImageEntry._make, entries("images", _IMAGE_PATH, "hash"))),
     )
 
 
-def _is_allowed(path: str, shape: re.Pattern[str], folder: Folder) -> bool:
-    if not (shape.fullmatch(path) and path.isprintable()):
+def _is_allowed_path(path: str, path_pattern: re.Pattern[str], folder: Folder) -> bool:
+    if not (path_pattern.fullmatch(path) and path.isprintable()):
         return False
     try:
         return not path.startswith("../") or bool(folder.locate(path))

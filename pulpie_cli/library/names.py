@@ -1,4 +1,4 @@
-"""File names for pages: valid on every system, and never a way out of the folder."""
+"""Make file names for pages that are valid on every system, and cannot lead out of a folder."""
 
 import hashlib
 import re
@@ -21,52 +21,52 @@ _MAX_NAME_CHARS = 180
 _UNSAFE = re.compile(r"(?:[^\w.+@=,\x80-\U0010ffff-]|\s)+")
 _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³])(?=\.|$)", re.IGNORECASE)
 # Coding agents take files of these names for instructions.
-_INSTRUCTIONS = frozenset({"AGENTS", "CLAUDE", "GEMINI", "SKILL"})
+_AGENT_INSTRUCTION_NAMES = frozenset({"AGENTS", "CLAUDE", "GEMINI", "SKILL"})
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]|^[. ]')
 
 
-def names_for(url: str, prefix: str = "/") -> list[str]:
-    """The names, best first, that the page at a clean URL may have in a mirror of `prefix`."""
+def mirror_names(url: str, prefix: str = "/") -> list[str]:
+    """Return the names, best first, that a normalized URL may have in a mirror of `prefix`."""
     _, path, query = split_url(url)
     below = _segments(page_stem(path))[len(_segments(prefix)) :]
     *folders, last = below or [HOME]
-    last = _safe(last)
+    last = _sanitize(last)
     name = "/".join([*map(_folder_name, folders), last])
     is_too_long = len(name) > _MAX_NAME_CHARS
     name = last if is_too_long else name
     takes_home = bool(below) and name.lower() == HOME
     is_plain = not (query or is_too_long or takes_home or _is_reserved(last))
     key = url_key(url)
-    return _choices(name, is_plain, key[key.index("/") :], key)
+    return _candidates(name, is_plain, key[key.index("/") :], key)
 
 
-def names_alone(url: str) -> list[str]:
-    """The names of a page that is saved by itself: the last part of its path, or its host."""
+def standalone_names(url: str) -> list[str]:
+    """Return the names for a page that is saved by itself: its last path segment, or its host."""
     stem = page_stem(split_url(url)[1])
     if stem:
-        return names_for(url, stem.rpartition("/")[0])
-    return _choices(site_folder(url), "?" not in url, url_key(url))
+        return mirror_names(url, stem.rpartition("/")[0])
+    return _candidates(site_folder(url), "?" not in url, url_key(url))
 
 
-def names_local(source: str, title: str, identity: str) -> list[str]:
-    """The names of a page from a file, or from nowhere."""
+def local_names(source: str, title: str, identity: str) -> list[str]:
+    """Return the names for a page from a file, or with no source."""
     file_name = unquote(page_stem(urlsplit(source).path).rpartition("/")[2])
-    name = _safe(file_name or title.lower())
-    return _choices(name, not _is_reserved(name), identity)
+    name = _sanitize(file_name or title.lower())
+    return _candidates(name, not _is_reserved(name), identity)
 
 
-def is_index(source: str) -> bool:
-    """Whether a file is its folder's index page."""
+def is_index_page(source: str) -> bool:
+    """Tell whether a file is its folder's index page."""
     return not page_stem(source[source.rfind("/") :])
 
 
-def folders_local(folders: Iterable[str]) -> str:
-    """What goes before the name of a page from a file in these folders."""
+def local_folders(folders: Iterable[str]) -> str:
+    """Return the path prefix for a page from a file in these folders."""
     return "".join(f"{_folder_name(folder)}/" for folder in folders)
 
 
-def given_name(filename: str) -> str:
-    """A name that the user chose, with its suffix."""
+def validate_filename(filename: str) -> str:
+    """Return a name that the user chose, with its suffix. Raise if some system would refuse it."""
     name = filename if filename.lower().endswith(".md") else f"{filename}.md"
     is_valid = name.isprintable() and len(name.encode()) <= 2 * _MAX_SEGMENT_BYTES
     if not is_valid or _NOT_IN_FILE_NAME.search(name) or _DEVICE.match(name):
@@ -81,25 +81,26 @@ def given_name(filename: str) -> str:
 
 def image_name(url: str, suffix: str) -> str:
     stem = unquote(split_url(url)[1].rpartition("/")[2]).rsplit(".", 1)[0]
-    return f"images/{_safe(stem).replace('.', '-')}-{_short_hash(url_key(url))}{suffix}"
+    return f"images/{_sanitize(stem).replace('.', '-')}-{_short_hash(url_key(url))}{suffix}"
 
 
 def site_folder(url: str) -> str:
-    """The site's folder in the global library."""
+    """Return the site's folder in the global library."""
     return _folder_name(site_of(url).replace(":", "_"))
 
 
 def prefix_folder(url: str) -> str:
-    """The folder in the global library of the pages below `url`."""
+    """Return the folder in the global library of the pages below `url`."""
     return "/".join([site_folder(url), *map(_folder_name, _segments(split_url(url)[1]))])
 
 
-def folded(name: str) -> str:
-    """What Windows and macOS compare."""
+def fold_case(name: str) -> str:
+    """Return the form in which Windows and macOS compare file names."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _choices(name: str, is_plain: bool, *identities: str) -> list[str]:
+def _candidates(name: str, is_plain: bool, *identities: str) -> list[str]:
+    """Return the bare name if it `is_plain`, and then one with a hash for each identity."""
     hashed = [f"{name}-{_short_hash(identity)}.md" for identity in identities]
     return [f"{name}.md", *hashed] if is_plain else hashed
 
@@ -108,7 +109,7 @@ def _segments(path: str) -> list[str]:
     return [unquote(segment, errors="backslashreplace") for segment in path.split("/") if segment]
 
 
-def _safe(segment: str) -> str:
+def _sanitize(segment: str) -> str:
     shown = unicodedata.normalize("NFC", "".join(filter(str.isprintable, segment)))
     name = _UNSAFE.sub("-", shown).strip(".-") or "_"
     # Windows takes `con.x` for the device whatever follows, so a hash at the end would not help.
@@ -121,12 +122,16 @@ def _safe(segment: str) -> str:
 
 
 def _folder_name(segment: str) -> str:
-    name = _safe(segment)
+    name = _sanitize(segment)
     return f"{name}_" if _DEVICE.match(name) or name.lower().endswith(".md") else name
 
 
 def _is_reserved(name: str) -> bool:
-    return f"{name.lower()}.md" == INDEX or name in _INSTRUCTIONS or bool(_DEVICE.match(name))
+    return (
+        f"{name.lower()}.md" == INDEX
+        or name in _AGENT_INSTRUCTION_NAMES
+        or bool(_DEVICE.match(name))
+    )
 
 
 def _short_hash(text: str) -> str:

@@ -1,25 +1,28 @@
-"""Which folders to look in, and the Markdown files in them."""
+"""List, read and find the Markdown files of a library."""
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.core.files import read_text
 from pulpie_cli.library import frontmatter
-from pulpie_cli.library.project import nearest_folders
+from pulpie_cli.library.project import project_folders
+from pulpie_cli.text.decoding import decode
+from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.text.layout import LONGEST_HEADING, Layout
 from pulpie_cli.text.strings import one_line, strip_controls
 from pulpie_cli.web.page_keys import is_markdown, site_of
 
 _log = logging.getLogger(__name__)
 
-_NOT_DOCS = ("node_modules", "__pycache__", "site-packages")
-_MOST_BYTES = 50_000_000
+_IGNORED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
+_MAX_BYTES = 50_000_000
 # Enough for nearly all frontmatter.
 _HEAD_BYTES = 1024
 # A page with no title in its frontmatter is named for a heading this near its top.
@@ -27,8 +30,8 @@ _TITLE_WITHIN_CHARS = 4000
 
 
 @dataclass(frozen=True, slots=True)
-class Head:
-    """What a listing knows of a page."""
+class PageHeader:
+    """The facts about a page that a listing shows."""
 
     path: Path
     title: str
@@ -44,24 +47,26 @@ class Head:
 
 
 @dataclass(frozen=True, slots=True)
-class SavedPage(Head):
+class SavedPage(PageHeader):
+    """A whole page. `body_line` is the line of the file on which `body` starts."""
+
     body: str
     body_line: int
 
 
 def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
-    """`directory`, or else the global library and the folders of the nearest pulpie.yaml."""
+    """Return `directory`, or else the global library and the nearest pulpie.yaml's folders."""
     if directory is not None:
         folder = settings.with_home(settings.named_folder(directory))
         if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on too long a name)
             raise BadInput(f"{folder} is not a folder.", remedy="Name a folder of Markdown files.")
         return (folder.resolve(),)
-    folders = dict.fromkeys([settings.library_dir().resolve(), *nearest_folders(Path.cwd())])
-    return tuple(each for each in folders if not any(outer in folders for outer in each.parents))
+    folders = dict.fromkeys([settings.library_dir().resolve(), *project_folders(Path.cwd())])
+    return tuple(folder for folder in folders if folders.keys().isdisjoint(folder.parents))
 
 
-def scan(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Each Markdown file, with its folder's path below `folder`. Links are not followed."""
+def scan_markdown_files(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Yield each Markdown file, with its folder's path below `folder`. Links are not followed."""
     waiting = [""]
     while waiting:
         below = waiting.pop()
@@ -76,47 +81,52 @@ def scan(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
             name = entry.name
             if is_markdown(name) and entry.is_file(follow_symlinks=False):
                 yield below, entry
-            elif entry.is_dir(follow_symlinks=False) and name[0] != "." and name not in _NOT_DOCS:
+            elif (
+                entry.is_dir(follow_symlinks=False)
+                and name[0] != "."
+                and name not in _IGNORED_FOLDERS
+            ):
                 waiting.append(f"{below}{name}/")
 
 
 def read_page(path: Path) -> SavedPage | None:
-    """None, with a warning, for a file that cannot be read."""
+    """Read a page. Return None, with a warning, for a file that cannot be read."""
     try:
-        if path.stat().st_size > _MOST_BYTES:
-            _log.warning("Skipped %s: it is over %d MB.", path, _MOST_BYTES // 1_000_000)
+        if path.stat().st_size > _MAX_BYTES:
+            _log.warning("Skipped %s: it is over %d MB.", path, _MAX_BYTES // 1_000_000)
             return None
-        text = _tidied(read_text(path))
+        text = _normalize_text(read_text(path))
     except FileNotFoundError:
         return None
     except (OSError, LibraryError) as error:
         _log.warning("Skipped a file: %s", error)
         return None
-    fields, body, body_line = frontmatter.split(text)
+    fields, body, body_line = parse_frontmatter(text)
     title = fields.get("title") or _first_heading(body) or path.stem
-    return SavedPage(*_facts(path, title, fields), body, body_line)
+    return SavedPage(*_header_fields(path, title, fields), body, body_line)
 
 
-def read_head(path: Path) -> Head | None:
-    """As `read_page`, but it stops after the frontmatter if that has a title."""
-    with suppress(OSError, UnicodeDecodeError):
+def read_head(path: Path) -> PageHeader | None:
+    """Read as `read_page` does, but stop after the frontmatter if that has a title."""
+    with suppress(OSError):
         with path.open("rb", buffering=0) as file:
             start = file.read(_HEAD_BYTES)
-        text = start[: start.rfind(b"\n") + 1].decode()
-        fields = frontmatter.split(_tidied(text)).fields
+        text = decode(start, "text/plain")
+        text = text[: text.rfind("\n") + 1]
+        fields = parse_frontmatter(_normalize_text(text)).fields
         if title := fields.get("title"):
-            return Head(*_facts(path, title, fields))
+            return PageHeader(*_header_fields(path, title, fields))
     return read_page(path)
 
 
-def _tidied(text: str) -> str:
+def _normalize_text(text: str) -> str:
     return strip_controls(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _facts(
+def _header_fields(
     path: Path, title: str, fields: Mapping[str, str]
 ) -> tuple[Path, str, str, str, bool, bool]:
-    """The fields of a Head."""
+    """Return the fields of a PageHeader."""
     return (
         path,
         one_line(title)[:LONGEST_HEADING],
@@ -132,24 +142,70 @@ def _first_heading(body: str) -> str:
     return headings[0].text if headings else ""
 
 
-def saved_pages(folder: Path) -> Iterator[Head]:
-    """Each page, in order of path, less the tables of contents that crawls wrote."""
-    for path in sorted(entry.path for _, entry in scan(folder)):
+def saved_pages(folder: Path) -> Iterator[PageHeader]:
+    """Yield each page, in order of path, but not the tables of contents that crawls wrote."""
+    for path in sorted(entry.path for _, entry in scan_markdown_files(folder)):
         page = read_head(Path(path))
         if page and not page.is_table_of_contents:
             yield page
 
 
-def is_within(site: str, asked: str) -> bool:
-    """Whether `site` is the host or URL that was asked for, or a subdomain of it."""
+def is_on_site(site: str, asked: str) -> bool:
+    """Tell whether `site` is the host or URL that was asked for, or a subdomain of it."""
     asked = site_name(asked if "//" in asked else f"//{asked}")
     site = site if ":" in asked else site.partition(":")[0]
     return bool(asked) and f".{site}".endswith(f".{asked}")
 
 
 def site_name(source: str) -> str:
-    """Empty for what is no URL."""
+    """Return the site of a source; nothing if it is no URL."""
     try:
         return site_of(source.lower())
     except ValueError:
         return ""
+
+
+def find_page(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage:
+    """Find a page by its path, from here or from one of `folders`, or else by its URL.
+
+    Unless `anywhere` is set, a file outside `folders` must be one that pulpie wrote.
+    """
+    if "://" not in name and (page := _find_by_path(name, folders, anywhere=anywhere)):
+        return page
+    if (head := _find_by_url(name, folders)) and (page := read_page(head.path)):
+        return page
+    raise LibraryError(
+        f"No saved page is {name} in {', '.join(map(str, folders))}.",
+        remedy="See what is there with `pulpie ls`, or keep the page with `pulpie save`.",
+    )
+
+
+def _find_by_path(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage | None:
+    for base in (Path(), *folders):
+        for candidate in (name, f"{name}.md"):
+            path = base / candidate
+            if not os.path.isfile(path) or not is_markdown(path.resolve().name):  # noqa: PTH113
+                continue
+            path = path.resolve()
+            page = read_page(path)
+            if page and (anywhere or page.is_ours or any(map(path.is_relative_to, folders))):
+                return page
+    return None
+
+
+def _find_by_url(url: str, folders: Sequence[Path]) -> PageHeader | None:
+    likely, wanted = None, _loose_key(url)
+    for folder in folders:
+        for page in saved_pages(folder):
+            if page.source == url:
+                return page
+            if not likely and page.source and _loose_key(page.source) == wanted:
+                likely = page
+    return likely
+
+
+def _loose_key(url: str) -> str:
+    """Return what is the same in the ways that people write one address."""
+    host, _, path = unquote(url.partition("#")[0]).split("://", 1)[-1].partition("/")
+    path = path.removesuffix(".html").removesuffix("index").rstrip("/")
+    return f"{host.rpartition('@')[2].lower().removeprefix('www.')}/{path}"

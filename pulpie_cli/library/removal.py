@@ -1,107 +1,102 @@
-"""Removing saved pages, and every trace of them from their crawls."""
+"""Remove saved pages, and every trace of them from their crawls."""
 
 import posixpath
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from pulpie_cli.core.errors import Protected
-from pulpie_cli.core.files import lock_path, remove_temporary_files
-from pulpie_cli.library.body import parsed
-from pulpie_cli.library.contents import write_contents
-from pulpie_cli.library.crawls import crawls_around
+from pulpie_cli.library.crawls import enclosing_crawls
 from pulpie_cli.library.folder import Folder
-from pulpie_cli.library.links import url_of, with_address
-from pulpie_cli.library.manifest import FILE_NAME, Manifest, read_manifest, write_manifest
+from pulpie_cli.library.links import replace_url
+from pulpie_cli.library.manifest import MANIFEST_NAME, Manifest, read_manifest
 from pulpie_cli.library.names import INDEX
-from pulpie_cli.text.links import destination
+from pulpie_cli.library.writer import LibraryWriter
+from pulpie_cli.pipeline.body import link_url, parse_body
+from pulpie_cli.text import links
 
 
-def check_removable(root: Folder, paths: list[Path]) -> None:
-    """Raise if a file is not ours or was edited, or if its crawl is of a later format."""
+def check_removable(root: LibraryWriter, paths: list[Path]) -> None:
+    """Raise if a file is not pulpie's or was edited, or if its crawl is of a later format."""
     for path in paths:
-        if file := root.look(root.name_of(path)):
-            root.require_changeable(file)
+        if file := root.read(root.name_of(path)):
+            root.check_changeable(file)
     for crawl in _crawls_of(root, paths):
         read_manifest(Folder(crawl, boundary=root.path), is_quiet=True)
 
 
-def remove_pages(root: Folder, sources: dict[Path, str]) -> None:
+def remove_pages(root: LibraryWriter, sources: dict[Path, str]) -> None:
     """Remove files of `root` that `check_removable` has passed, each given with its source."""
     paths = set(sources)
     for crawl in _crawls_of(root, paths):
-        with lock_path(crawl):
-            remove_temporary_files(crawl)
-            _leave(Folder(crawl, boundary=root.path), paths)
+        writer = LibraryWriter(crawl, boundary=root.path)
+        with writer.lock():
+            _remove_from_crawl(writer, paths)
     for path in paths:
-        root.unlink(path)
-    gone = {root.name_of(path): source for path, source in sources.items()}
+        root.delete(path)
+    removed = {root.name_of(path): source for path, source in sources.items()}
     # A page that was saved by itself links within its directory, or its site's folder.
-    for top in {name.partition("/")[0] if "/" in name else "" for name in gone}:
+    for top in {name.partition("/")[0] if "/" in name else "" for name in removed}:
         for file in Folder(root.path / top, boundary=root.path).pages():
             with suppress(Protected):
-                _unlink_from(root, root.name_of(file.path), gone)
+                _restore_links(root, root.name_of(file.path), removed)
 
 
 def _crawls_of(root: Folder, paths: Iterable[Path]) -> list[Path]:
-    return sorted({crawl for path in paths for crawl in crawls_around(path, root.path)})
+    return sorted({crawl for path in paths for crawl in enclosing_crawls(path, root.path)})
 
 
-def _leave(folder: Folder, paths: set[Path]) -> None:
-    manifest = read_manifest(folder)
+def _remove_from_crawl(writer: LibraryWriter, paths: set[Path]) -> None:
+    manifest = read_manifest(writer)
     if manifest is None or not manifest.url:
         return
-    names = set(map(folder.name_of, paths))
-    gone = {page.path: page.source for page in manifest.pages if page.path in names}
-    if not gone:
+    names = set(map(writer.name_of, paths))
+    removed = {page.path: page.source for page in manifest.pages if page.path in names}
+    if not removed:
         return
-    # The files go first: a kill may leave a row with no file, but never a file with no row.
-    for name in gone:
-        folder.unlink(folder.locate(name))
+    # The files go first: a kill may leave an entry with no file, but never a file with no entry.
+    for name in removed:
+        writer.delete(writer.locate(name))
     manifest = replace(
         manifest,
-        pages=tuple(page for page in manifest.pages if page.path not in gone),
-        aliases=tuple(alias for alias in manifest.aliases if alias.path not in gone),
+        pages=tuple(page for page in manifest.pages if page.path not in removed),
+        aliases=tuple(alias for alias in manifest.aliases if alias.path not in removed),
     )
     if not manifest.pages:
-        _dissolve(folder, manifest)
+        _remove_empty_crawl(writer, manifest)
         return
     for page in manifest.pages:
         with suppress(Protected):
-            _unlink_from(folder, page.path, gone)
+            _restore_links(writer, page.path, removed)
     with suppress(Protected):
-        write_contents(folder, manifest)
-    write_manifest(folder, manifest)
+        writer.save_index(manifest)
+    writer.save_manifest(manifest)
 
 
-def _dissolve(folder: Folder, manifest: Manifest) -> None:
+def _remove_empty_crawl(writer: LibraryWriter, manifest: Manifest) -> None:
     for image in manifest.images:
-        folder.remove_image(image.path, image.hash)
+        writer.remove_image(image.path, image.hash)
     with suppress(Protected):
-        if index := folder.look(INDEX):
-            folder.remove(index)
-    folder.unlink(folder.locate(FILE_NAME))
+        if index := writer.read(INDEX):
+            writer.remove_page(index)
+    writer.delete(writer.locate(MANIFEST_NAME))
 
 
-def _unlink_from(folder: Folder, name: str, gone: dict[str, str]) -> None:
-    """Lead the links of a page that stays back to the site, where they led to pages that go."""
-    file = folder.look(name)
+def _restore_links(writer: LibraryWriter, name: str, removed: dict[str, str]) -> None:
+    """Point the links of the page `name` that led to removed pages back at their sources."""
+    file = writer.read(name)
     if file is None or not file.is_ours or file.is_edited:
         return
-    if any(posixpath.basename(path) in file.body for path in gone):
-        folder.rewrite(file, parsed(file.body).relinked(_to_site(folder, name, gone)))
+    parent = file.path.parent
 
+    def rewrite(destination: str) -> str:
+        url = link_url(destination)
+        source = removed.get(writer.name_of(parent / unquote(url))) if url.endswith(".md") else None
+        return (
+            destination if source is None else replace_url(destination, links.destination(source))
+        )
 
-def _to_site(folder: Folder, name: str, gone: dict[str, str]) -> Callable[[str], str]:
-    here = folder.locate(name).parent
-
-    def change(written: str) -> str:
-        url = url_of(written)
-        source = gone.get(folder.name_of(here / unquote(url))) if url.endswith(".md") else None
-        if source is None:
-            return written
-        return with_address(written, destination(source))
-
-    return change
+    if any(posixpath.basename(path) in file.body for path in removed):
+        writer.relink_page(file, parse_body(file.body), rewrite)

@@ -1,114 +1,154 @@
-"""The Document cache. It also holds a crawl's pages until their links are settled.
+"""The conversion cache, which spares converting the same bytes twice.
 
-An entry is three lines: its checksum and key, the Reading, and the Body with absolute links.
+An entry is a file named by a hash of all that decides the result. It holds a CRC-32 and then
+JSON. Anything that goes wrong with it is a cache miss.
 """
 
+import hashlib
 import json
 import os
-import shutil
-import tempfile
 import time
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import fields
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from pulpie_cli.core import settings
+from pulpie_cli.core.document import Anchor, Document, Include, Resource
 from pulpie_cli.core.errors import LibraryError
-from pulpie_cli.core.files import digest, translate_os_errors, write_atomically
-from pulpie_cli.library.body import Body
+from pulpie_cli.core.files import write_atomically
+from pulpie_cli.extract.engines import conversion_key
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.pipeline.body import Body
+from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.version import __version__
+from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 
-_FOLDER = "documents-2"  # The number is the format's.
-_KEPT_SECONDS = 60 * 24 * 3600
-
-
-class Reading(NamedTuple):
-    """What a crawl needs to know of a page, short of its text."""
-
-    title: str = ""
-    links: tuple[str, ...] = ()
-    following: str = ""
-    """The page that it declares to come next."""
-    language: str = ""
-    signature: str = ""
-    """Equal for pages that say the same."""
-    chars: int = 0
-    brief: str = ""
-    """The whole text, if there is little."""
-    images: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    is_plain_text: bool = False
-    empty: tuple[str, ...] = ()
-    """For a page with no content, the cause and the remedy."""
-    is_shell: bool = False
-    is_feed: bool = False
-    lacks: str = ""
-    """What went amiss in getting a part of it: a frame, a script's data or a site's API."""
+_FOLDER = "conversions"
+_MAX_AGE_SECONDS = 60 * 24 * 3600
+_CHECKSUM_CHARS = 8
+# Eviction lists every entry, so it runs once an hour, or after this share of the limit is written.
+_EVICTION_SECONDS = 3600
+_EVICTION_SHARE = 0.1
+_EVICTION_MARKER = ".evicted"
 
 
-@dataclass(frozen=True, slots=True)
-class Store:
-    """One entry for each name. Any thread or process may use it."""
+class ConversionCache:
+    """The cached Documents for one set of options. Any thread or process may use the folder."""
 
-    folder: Path
+    def __init__(self, fetch: FetchOptions, extract: ExtractOptions, include: Include) -> None:
+        self._folder = settings.cache_dir() / _FOLDER
+        self._max_bytes = 0 if fetch.no_cache else fetch.max_cache_mb * BYTES_PER_MB
+        self._extract, self._include = extract, include
+        self._bytes_written = 0
 
-    def put(self, name: str, key: str, reading: Reading, body: Body) -> None:
-        data = f"{key}\n{json.dumps(reading)}\n{json.dumps(body)}".encode()
-        checked = b"%08x%s" % (zlib.crc32(data), data)
-        write_atomically(
-            self.folder / digest(name), checked, temporary_dir=self.folder, fsync=False
-        )
-
-    def reading(self, name: str, key: str) -> Reading | None:
-        lines = self._lines(name)
-        if not lines or lines[0] != key.encode():
+    def key_for(self, resource: Resource) -> str | None:
+        """Return the key of a resource's entry, or None if it must not be cached."""
+        # A page that is being saved is going to the disk in any case.
+        if not self._max_bytes or (resource.is_no_store and Include.BODY not in self._include):
             return None
-        return Reading._make(tuple(v) if isinstance(v, list) else v for v in json.loads(lines[1]))
+        is_html = media_type(resource) == "text/html" and not resource.is_all_content
+        inputs = (
+            self._html_options_key if is_html else self._options_key,
+            *(resource.url, resource.name, resource.content_type, resource.warnings),
+            *(resource.is_all_content, resource.is_rendered),
+        )
+        key = hashlib.sha256(ascii(inputs).encode())
+        key.update(resource.body)
+        return key.hexdigest()
 
-    def body(self, name: str) -> Body:
-        if lines := self._lines(name):
-            return Body._make(json.loads(lines[2]))
-        raise LibraryError(f"{name} went missing from the cache.", remedy="Run the command again.")
+    @cached_property
+    def _options_key(self) -> str:
+        return ascii((_code_version(), self._extract, self._include))
 
-    def keep_only(self, names: Iterable[str]) -> None:
-        wanted = set(map(digest, names))
-        with suppress(OSError):
-            for entry in self.folder.iterdir():
-                if entry.name not in wanted:
-                    entry.unlink()
+    @cached_property
+    def _html_options_key(self) -> str:
+        """The key with the engine and the recipes, which only a web page pays for loading."""
+        return hashlib.sha256(
+            (self._options_key + conversion_key(self._extract)).encode()
+        ).hexdigest()
 
-    def _lines(self, name: str) -> list[bytes]:
+    def get(self, key: str) -> tuple[Document, Body] | None:
+        path = self._folder / key
         try:
-            data = (self.folder / digest(name)).read_bytes()
+            entry = path.read_bytes()
         except OSError:
-            return []
-        checksum, data = data[:8], data[8:]
-        return data.split(b"\n", 2) if checksum == b"%08x" % zlib.crc32(data) else []
+            return None
+        checksum, data = entry[:_CHECKSUM_CHARS], entry[_CHECKSUM_CHARS:]
+        if checksum != _checksum(data):
+            return None
+        with suppress(OSError):
+            os.utime(path)  # Eviction takes the least recently used first.
+        return _deserialize(data)
+
+    def put(self, key: str, document: Document, body: Body) -> None:
+        data = _serialize(document, body)
+        with suppress(OSError, LibraryError):
+            if not self._bytes_written:
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_atomically(
+                self._folder / key, _checksum(data) + data, temporary_dir=self._folder, fsync=False
+            )
+            self._bytes_written += len(data)
+            if self._bytes_written > self._max_bytes * _EVICTION_SHARE:
+                self._evict()
+
+    def close(self) -> None:
+        """Evict entries, if this run added some and an eviction is due."""
+        if self._bytes_written:
+            with suppress(OSError):
+                marker = self._folder / _EVICTION_MARKER
+                if not marker.exists() or time.time() - marker.stat().st_mtime > _EVICTION_SECONDS:
+                    self._evict()
+
+    def _evict(self) -> None:
+        """Remove the entries that are too old, and the least recently used that do not fit."""
+        self._bytes_written = 0
+        (self._folder / _EVICTION_MARKER).touch()
+        entries = []
+        for path in self._folder.iterdir():
+            with suppress(OSError):
+                status = path.stat()
+                entries.append((status.st_mtime, status.st_size, path))
+        total, oldest = 0, time.time() - _MAX_AGE_SECONDS
+        for used, size, path in sorted(entries, reverse=True):
+            total += size
+            if total > self._max_bytes or used < oldest:
+                with suppress(OSError):
+                    path.unlink()
 
 
-@contextmanager
-def store_for(crawl: str, *, is_kept: bool) -> Iterator[Store]:
-    """The store of one crawl: in the cache if it `is_kept` and can be, else only for now."""
-    folder = settings.cache_dir() / _FOLDER / digest(crawl)
-    if is_kept and _is_ready(folder):
-        yield Store(folder)
-        return
-    with translate_os_errors("make", "a temporary folder"):
-        scratch = tempfile.TemporaryDirectory(prefix="pulpie-", ignore_cleanup_errors=True)
-    with scratch:
-        yield Store(Path(scratch.name))
+@cache
+def _code_version() -> str:
+    """Return a stamp of pulpie's own files, which may change while the version number does not.
+
+    Outside a git checkout it ignores their times, so that a fresh install can use a restored cache.
+    """
+    package = Path(__file__).parents[1]
+    is_checkout = (package.parent / ".git").exists()
+    stamps = []
+    for parent, folders, files in os.walk(package):
+        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        for name in sorted(files):
+            with suppress(OSError):
+                status = os.stat(f"{parent}/{name}")  # noqa: PTH116 - Path would triple the time
+                stamps.append((status.st_size, is_checkout and status.st_mtime_ns))
+    return f"{__version__}-{zlib.crc32(repr(stamps).encode())}"
 
 
-def _is_ready(folder: Path) -> bool:
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.touch()
-    except OSError:
-        return False
-    with suppress(OSError):
-        for other in folder.parent.iterdir():
-            if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
-                shutil.rmtree(other)
-    return os.access(folder, os.W_OK)
+def _checksum(data: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(data)
+
+
+def _serialize(document: Document, body: Body) -> bytes:
+    record = {field.name: getattr(document, field.name) for field in fields(document)}
+    return json.dumps([record, body], default=dict).encode()
+
+
+def _deserialize(data: bytes) -> tuple[Document, Body]:
+    record, body = json.loads(data)
+    record["anchors"] = list(map(Anchor._make, record["anchors"]))
+    for mapping in (record, record["metadata"]):
+        mapping.update({k: tuple(v) for k, v in mapping.items() if isinstance(v, list)})
+    return Document(**record), Body._make(body)

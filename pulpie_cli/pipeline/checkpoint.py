@@ -1,16 +1,18 @@
-"""What a run has done so far: on disk, so that memory stays flat and a later run can go on."""
+"""Record what a run has done, so that memory stays flat and an interrupted run can resume."""
 
+import json
 import logging
+import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError
-from pulpie_cli.pipeline.outcomes import Failed
+from pulpie_cli.core.files import lock_path, path_id
+from pulpie_cli.pipeline.items import Failed
 from pulpie_cli.text.strings import counted, strip_controls
 
 if TYPE_CHECKING:
@@ -18,162 +20,213 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 
-# After this, what was done is too old to stand for the inputs.
-_GOOD_SECONDS = 30 * 24 * 3600
+# After this, the inputs have probably changed too much to resume.
+_MAX_AGE_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
-CREATE TABLE IF NOT EXISTS run (call, written);
-CREATE TABLE IF NOT EXISTS done (input, error, is_passed);
-CREATE INDEX IF NOT EXISTS done_by_input ON done (input, is_passed);
-CREATE TABLE IF NOT EXISTS bands (band, fingerprint, input);
-CREATE INDEX IF NOT EXISTS bands_by_band ON bands (band);
-CREATE TABLE IF NOT EXISTS later (path PRIMARY KEY, note);
+CREATE TABLE IF NOT EXISTS run (key, output_bytes, saved_at);
+CREATE TABLE IF NOT EXISTS done (input, version, error, is_matched);
+CREATE INDEX IF NOT EXISTS done_by_input ON done (input, is_matched);
+CREATE TABLE IF NOT EXISTS fingerprints (band, fingerprint, input);
+CREATE INDEX IF NOT EXISTS fingerprints_by_band ON fingerprints (band);
+CREATE TABLE IF NOT EXISTS notes (key PRIMARY KEY, value);
 """
 
 
-class Ledger:
-    """With no `path` it lasts for one run, and opens no database until one is needed.
+class Checkpoint:
+    """A run's record in SQLite: the inputs that are done, their fingerprints, and notes by key.
 
-    `call` tells apart runs whose results might differ.
+    A later run with the same `run_key` resumes from the last commit. With no `path` it is scratch
+    space for one run, and opens no database until one is needed. Any thread may use it.
     """
 
-    def __init__(self, path: Path | None = None, call: str = "") -> None:
-        self._path, self._call = path, call
-        self.earlier = 0
-        """How many inputs an interrupted run did."""
-        self.written = 0
-        """How many bytes of output it wrote for them."""
+    def __init__(self, path: Path | None = None, run_key: str = "") -> None:
+        self._path, self._run_key = path, run_key
+        self._database: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
+        self._is_closed = False
+        self.is_resumed = False
+        self.is_kept = False
+        """Whether it is to outlive a run that ends without an error."""
+        self.output_bytes = 0
+        """How much output the interrupted run had written."""
 
-    @cached_property
-    def _database(self) -> "sqlite3.Connection":
-        import sqlite3
+    @property
+    def is_persistent(self) -> bool:
+        return self._path is not None
 
-        # A generator that holds it may be resumed on any thread.
-        database = sqlite3.connect(self._path or "", check_same_thread=False)
-        try:
-            database.executescript(_SCHEMA)
-        except sqlite3.Error:
-            database.close()
-            raise
-        return database
-
-    def _run(self, statement: str, *values: object) -> "sqlite3.Cursor":
-        import sqlite3
-
-        # A file's name may hold what UTF-8 cannot.
-        storable = [strip_controls(each) if isinstance(each, str) else each for each in values]
-        try:
-            return self._database.execute(statement, storable)
-        except sqlite3.Error as error:
-            raise LibraryError(
-                f"Cannot keep the record of this run in {self._path or 'a temporary file'}:"
-                f" {error}.",
-                remedy="Check the free space on the disk, or start again with --restart.",
-            ) from error
-
-    def load(self) -> None:
-        """Take up what an interrupted run of the same call left, or else start afresh."""
+    def resume(self, max_age: float) -> None:
+        """Load what an interrupted run with the same key left, or else start afresh."""
+        recent = "SELECT output_bytes FROM run WHERE key = ? AND saved_at > ?"
         with suppress(LibraryError):
-            if row := self._run("SELECT written FROM run WHERE call = ?", self._call).fetchone():
-                self._run("UPDATE done SET is_passed = 0")
-                (self.earlier,) = self._run("SELECT count(*) FROM done").fetchone()
-                (self.written,) = row
+            if rows := self._execute(recent, self._run_key, time.time() - max_age):
+                self._execute("UPDATE done SET is_matched = 0")
+                self.is_resumed, self.output_bytes = True, rows[0][0]
                 return
         self.reset()
 
     def reset(self) -> None:
+        """Forget everything, and start afresh."""
         self.discard()
-        self.earlier = self.written = 0
+        self.is_resumed, self.output_bytes = False, 0
         if not self._path:
             return
         try:
-            self._run("INSERT INTO run VALUES (?, 0)", self._call)
+            self._execute("INSERT INTO run VALUES (?, 0, 0)", self._run_key)
         except LibraryError:
             _log.warning("%s cannot be written, so this run cannot be resumed.", self._path)
-            self.close()
+            self.discard()
             self._path = None
 
-    def announce(self) -> None:
-        if self.earlier:
-            done = counted(self.earlier, "input")
-            _log.info("Going on after %s that an earlier run did; --restart does not.", done)
+    def log_resuming(self) -> None:
+        if self.is_resumed:
+            done = counted(self._execute("SELECT count(*) FROM done")[0][0], "input")
+            _log.info("Resuming after %s that an earlier run did; --restart starts over.", done)
 
-    def was_done(self, name: str) -> bool:
-        """True once for each time that the interrupted run did this input."""
-        one = "SELECT rowid FROM done WHERE input = ? AND is_passed = 0 LIMIT 1"
-        passing = f"UPDATE done SET is_passed = 1 WHERE rowid = ({one})"
-        return self.earlier > 0 and self._run(passing, name).rowcount > 0
+    def was_done(self, name: str, version: str = "") -> bool:
+        """Return True once for each time that the interrupted run did this input.
 
-    def failures(self) -> Iterator[Failed]:
-        if self.earlier:
-            rows = self._run("SELECT input, error FROM done WHERE error IS NOT NULL")
-            yield from (Failed(*row) for row in rows)
+        An input that was marked with a version counts only at that version.
+        """
+        one_row = (
+            "SELECT rowid FROM done WHERE input = ? AND is_matched = 0 AND version IN ('', ?)"
+            " LIMIT 1"
+        )
+        rows = self._execute(one_row, name, version) if self.is_resumed else []
+        if rows:
+            self._execute("UPDATE done SET is_matched = 1 WHERE rowid = ?", *rows[0])
+        return bool(rows)
 
-    def mark(self, name: str, *, error: str | None = None, written: int = 0) -> None:
-        """Record an input as done. What was noted since the last one lasts only from now."""
+    def mark_done(
+        self, name: str, *, version: str = "", error: str | None = None, output_bytes: int = 0
+    ) -> None:
+        """Record an input as done, and commit."""
         if self._path:
-            self._run("INSERT INTO done VALUES (?, ?, 1)", name, error)
-            self._run("UPDATE run SET written = ?", written)
-            self._run("COMMIT")
+            self._execute("INSERT INTO done VALUES (?, ?, ?, 1)", name, version, error)
+            self._commit(output_bytes)
 
-    def remember(self, bands: Sequence[int], fingerprint: str, name: str) -> None:
+    def failures(self) -> list[Failed]:
+        """Return the failures of the interrupted run."""
+        failed = "SELECT input, error FROM done WHERE error IS NOT NULL"
+        return [Failed(*row) for row in self._execute(failed)] if self.is_resumed else []
+
+    def add_fingerprint(self, bands: Sequence[int], fingerprint: str, name: str) -> None:
+        """Record an input's fingerprint under each of its bands."""
         for band in bands:
-            self._run("INSERT INTO bands VALUES (?, ?, ?)", band, fingerprint, name)
+            self._execute("INSERT INTO fingerprints VALUES (?, ?, ?)", band, fingerprint, name)
 
-    def sharing(self, bands: Sequence[int]) -> Iterator[tuple[str, str]]:
-        """The fingerprint and input of each remembered page that has one of these bands."""
-        among = f"band IN ({','.join('?' * len(bands))})"
-        return self._run(
-            f"SELECT fingerprint, input FROM bands WHERE {among} ORDER BY rowid", *bands
+    def find_fingerprints(self, bands: Sequence[int]) -> list[tuple[str, str]]:
+        """Return each fingerprint that has one of `bands`, with its input, oldest first."""
+        matches = f"band IN ({','.join('?' * len(bands))})"
+        return self._execute(
+            f"SELECT fingerprint, input FROM fingerprints WHERE {matches} ORDER BY rowid", *bands
         )
 
-    def put_off(self, path: Path, note: bytes) -> None:
-        """Keep a note for the run's end, in place of any earlier one about that file."""
-        self._run("REPLACE INTO later VALUES (?, ?)", str(path), note)
+    def put_note(self, key: str, value: object) -> None:
+        """Store any JSON value, replacing the key's earlier one."""
+        self._execute("REPLACE INTO notes VALUES (?, ?)", key, json.dumps(value).encode())
 
-    def put_off_notes(self) -> Iterator[bytes]:
-        return (note for (note,) in self._run("SELECT note FROM later"))
+    def get_note(self, key: str) -> Any:
+        """Return the value stored under `key`, or None."""
+        rows = self._execute("SELECT value FROM notes WHERE key = ?", key)
+        return json.loads(rows[0][0]) if rows else None
 
-    def close(self) -> None:
-        if database := self.__dict__.pop("_database", None):
-            database.close()
+    def notes(self) -> Iterator[Any]:
+        """Yield every stored value, oldest first, holding one in memory at a time."""
+        following = "SELECT rowid, value FROM notes WHERE rowid > ? ORDER BY rowid LIMIT 1"
+        row_id = 0
+        while rows := self._execute(following, row_id):
+            row_id, value = rows[0]
+            yield json.loads(value)
+
+    def keep(self) -> None:
+        """Commit, and leave the checkpoint for the next run although this one ends normally."""
+        self.is_kept = True
+        with suppress(LibraryError):
+            self._commit(0)
 
     def discard(self) -> None:
-        self.close()
+        """Delete the database."""
+        self._disconnect()
         for suffix in ("", "-wal", "-shm") if self._path else ():
             with suppress(OSError):
                 Path(f"{self._path}{suffix}").unlink()
 
+    def close(self) -> None:
+        """Roll back to the last commit. What other threads still write is ignored."""
+        self._is_closed = True
+        self._disconnect()
+
+    def _commit(self, output_bytes: int) -> None:
+        if self._path:
+            self._execute(
+                "UPDATE run SET output_bytes = ?, saved_at = ?", output_bytes, time.time()
+            )
+            self._execute("COMMIT")
+
+    def _disconnect(self) -> None:
+        with self._lock:
+            if self._database:
+                self._database.close()
+            self._database = None
+
+    def _execute(self, statement: str, *values: object) -> list[Any]:
+        import sqlite3
+
+        # A file's name may hold what UTF-8 cannot.
+        storable = [strip_controls(value) if isinstance(value, str) else value for value in values]
+        try:
+            with self._lock:
+                if self._is_closed:
+                    return []
+                if self._database is None:
+                    self._database = sqlite3.connect(self._path or "", check_same_thread=False)
+                    self._database.executescript(_SCHEMA)
+                return self._database.execute(statement, storable).fetchall()
+        except sqlite3.Error as error:
+            raise LibraryError(
+                f"Cannot write the checkpoint to {self._path or 'a temporary file'}: {error}.",
+                remedy="Check the free space on the disk, or start again with --restart.",
+            ) from error
+
 
 @contextmanager
-def keeping(target: Path, call: str | None, *, restart: bool) -> Iterator[Ledger]:
-    """The ledger of a run that writes to `target`. It outlives the block only if that fails.
+def open_checkpoint(
+    target: Path,
+    run_key: str | None,
+    *,
+    restart: bool = False,
+    max_age: float = _MAX_AGE_SECONDS,
+    while_waiting: Callable[[], None] = lambda: None,
+) -> Iterator[Checkpoint]:
+    """Open the checkpoint of a run that writes to `target`. With no `run_key` it cannot resume.
 
-    A run with no `call` cannot be resumed.
+    The checkpoint outlives the block only if that raises, or if its `keep` was called.
+    `while_waiting` may raise to stop waiting for another run that has it open.
     """
     with ExitStack() as stack:
-        ledger = Ledger()
-        if call is not None:
-            from pulpie_cli.core.files import lock_path, path_id
+        path = None
+        if run_key is not None:
+            path = _checkpoints_folder() / f"{path_id(target)}.db"
+            stack.enter_context(lock_path(path, while_waiting=while_waiting))
+        checkpoint = stack.enter_context(closing(Checkpoint(path, run_key or "")))
+        if path and restart:
+            checkpoint.reset()
+        elif path:
+            checkpoint.resume(max_age)
+        yield checkpoint
+        if not checkpoint.is_kept:
+            checkpoint.close()
+            checkpoint.discard()
 
-            path = _folder() / f"{path_id(target)}.db"
-            stack.enter_context(lock_path(path))
-            ledger = Ledger(path, call)
-            if restart:
-                ledger.reset()
-            else:
-                ledger.load()
-        stack.callback(ledger.close)
-        yield ledger
-        ledger.discard()
 
-
-def _folder() -> Path:
+def _checkpoints_folder() -> Path:
+    """Return the folder of checkpoints, after removing those that are too old to resume."""
     folder = settings.cache_dir() / "runs"
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for file in folder.iterdir():
-            if time.time() - file.stat().st_mtime > _GOOD_SECONDS:
+            if time.time() - file.stat().st_mtime > _MAX_AGE_SECONDS:
                 file.unlink()
     return folder

@@ -1,54 +1,61 @@
-"""What keeps one request from harming a server: documents are read in other processes, which may
-crash, and only a few browsers run at once.
-"""
+"""Keep one request from harming a server."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TypeVar
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import Unreadable
 from pulpie_cli.core.pool import LimitExceeded, ProcessPool
-from pulpie_cli.core.worker import ResourceLimits
-from pulpie_cli.pipeline.convert import ISOLATION
+from pulpie_cli.core.worker import UNLIMITED, ResourceLimits
 from pulpie_cli.readers.detection.media_type import media_type
 
 T = TypeVar("T")
 
 # Enough for the OCR of a few hundred pages.
-_MOST_SECONDS = 600.0
+_MAX_SECONDS = 600.0
 # Each takes a few hundred megabytes, and serves one request, so that no cookie reaches another.
-_MOST_BROWSERS = 4
+_MAX_BROWSERS = 4
 
 
 class Isolation:
-    def __init__(self, most_seconds: float = _MOST_SECONDS) -> None:
-        self._most_seconds = most_seconds
+    """Limits that all the calls of a server share.
+
+    Documents are read in worker processes, which may crash or be killed after `max_seconds`, and
+    only a few browsers run at once.
+    """
+
+    def __init__(self, max_seconds: float = _MAX_SECONDS) -> None:
+        self._max_seconds = max_seconds
         self._workers = ProcessPool()
-        self.browser_turns = threading.Semaphore(_MOST_BROWSERS)
+        self.browser_slots = threading.Semaphore(_MAX_BROWSERS)
 
-    @contextmanager
-    def applied(self) -> Iterator[None]:
-        """To each `get` and `save` that is called within."""
-        token = ISOLATION.set(self)
+    def applies_to(self, resource: Resource) -> bool:
+        """Tell whether to read this in a worker. A web page needs the one copy of the model."""
+        return media_type(resource).startswith(("application/", "image/", "audio/", "video/"))
+
+    def run(
+        self,
+        task: Callable[[], T],
+        name: str,
+        stop: threading.Event | None = None,
+        *,
+        has_own_timeout: bool = False,
+    ) -> T:
+        """Run `task` in a worker. `name` is what it reads, and `abort(stop)` ends it."""
+        limits = UNLIMITED if has_own_timeout else ResourceLimits(seconds=self._max_seconds)
         try:
-            yield
-        finally:
-            ISOLATION.reset(token)
-
-    def takes(self, resource: Resource) -> bool:
-        """Not a web page, which needs the one copy of the model, nor plain text or media."""
-        return media_type(resource).startswith("application/")
-
-    def run(self, work: Callable[[], T], name: str) -> T:
-        try:
-            return self._workers.run(work, name, ResourceLimits(seconds=self._most_seconds))
+            return self._workers.run(task, name, limits, stop)
         except LimitExceeded as error:
             raise Unreadable(
-                f"{name} was not read within {self._most_seconds:g} s.",
+                f"{name} was not read within {self._max_seconds:g} s.",
                 remedy="Convert it with `pulpie get`, which has no such limit.",
             ) from error
 
+    def abort(self, stop: threading.Event) -> None:
+        """End the tasks of one call, and leave those of others running."""
+        self._workers.abort(stop)
+
     def close(self) -> None:
+        """End every worker."""
         self._workers.close()

@@ -97,8 +97,7 @@ class Operation:
             if not values.get(name):
                 raise BadInput(f"No {name} was given.", remedy=f"Add ?{name}= to the address.")
         parsed = ParsedRequest(request, service_of(request), values, body.upload)
-        with parsed.service.isolation.applied():
-            return await anyio.to_thread.run_sync(self.handler, parsed)
+        return await anyio.to_thread.run_sync(self.handler, parsed)
 
 
 def json_response(result: object, status: int = 200) -> Response:

@@ -19,7 +19,7 @@ from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError, PulpieError
 from pulpie_cli.extract.engines import engine_for
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.library.confinement import OneLibrary
+from pulpie_cli.library.confinement import ConfinedPaths
 from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.server.address import ServerAddress
 from pulpie_cli.server.database import database_file, transaction
@@ -57,7 +57,7 @@ class Service:
         self.fetch = fetch
         # This process is the shared backend, so it runs the model itself.
         self.extract = replace(extract, shared=False)
-        self.library = OneLibrary(settings.library_dir().resolve())
+        self.library = ConfinedPaths(settings.library_dir().resolve())
         self.database = database_file()
         self.tokens = TokenStore(self.database)
         self.needs_token = options.require_token or not address.is_private

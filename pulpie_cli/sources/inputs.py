@@ -1,33 +1,81 @@
-"""From what a caller names to a typed source, and to the bytes of one that is local."""
+"""Turn the URLs, paths and lists that a caller names into items."""
 
-import errno
-import os
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pulpie_cli.core.document import Content, LocalFile, Location, Resource, Url
-from pulpie_cli.core.errors import BadInput, UnsupportedType
-from pulpie_cli.readers.detection.compressed import unpacked
-from pulpie_cli.readers.detection.media_type import media_type
-from pulpie_cli.readers.detection.suffixes import type_of_name
+from pulpie_cli.core.document import Content, LocalFile, Location, Url
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.pipeline.items import Failed, Item, Source, Unconverted
+from pulpie_cli.sources.folder import FolderSource, is_folder, is_warc, walk_files, warc_source
+from pulpie_cli.sources.lists import InputList, read_list
+from pulpie_cli.sources.local import LocalItem
+from pulpie_cli.sources.url import UrlItem
 from pulpie_cli.text.strings import without_passwords
-from pulpie_cli.web.limits import check_size, most_bytes, read_at_most
-from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
 
 Input = str | Path | Location
 """A string is a URL if it has a scheme, and else a path."""
+Inputs = Iterable[Input | InputList]
+OneOrMany = Input | InputList | Inputs
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-_WARC = (b"WARC/1.0\r\n", b"WARC/1.1\r\n")
-_HOST_FIRST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/|$)")
-_NO_SUCH_FILE = (errno.ENOENT, errno.EINVAL)  # The second is Windows' for a name with ? or * in it.
 
 
-def as_source(given: Input) -> Location:
-    if isinstance(given, Url | LocalFile | Content):
+def make_item(
+    given: Input, base_url: str | None = None, *, delay: float = 0, force: bool = False
+) -> Item:
+    """Make the item for one URL, file or piece of content.
+
+    `base_url` is the address that a file or content came from. For `delay` and `force`, see
+    UrlItem.
+    """
+    name, location = display_name(given), as_location(given)
+    if isinstance(location, Url):
+        return UrlItem(id=name, url=location.address, delay=delay, force=force)
+    return LocalItem(id=name, location=location, base_url=base_url)
+
+
+@dataclass
+class InputSource(Source):
+    """The items in a caller's inputs, with each list, folder and WARC file expanded."""
+
+    inputs: Inputs
+    max_bytes: int
+    """How much of one WARC record to read."""
+    base_url: str | None = None
+    excluded: Sequence[Path] = ()
+    """The run's own outputs, which a folder must not yield as inputs."""
+    delay: float = 0
+    force: bool = False
+
+    def items(self) -> Iterator[Item | Unconverted]:
+        for given in expand_lists(self.inputs):
+            if isinstance(given, Failed):
+                self.is_complete = False
+                yield given
+            elif collection := self._collection(given):
+                yield from collection.items()
+                self.is_complete &= collection.is_complete
+            else:
+                yield make_item(given, self.base_url, delay=self.delay, force=self.force)
+
+    def _collection(self, given: Input) -> Source | None:
+        match as_location(given):
+            case LocalFile(path) if is_folder(path):
+                return FolderSource(path, self.max_bytes, self.base_url, self.excluded)
+            case LocalFile(path) if is_warc(path):
+                return warc_source(display_name(given), path, self.max_bytes)
+        return None
+
+
+def as_location(given: Input) -> Location:
+    """Return the typed form of an input. Only a plain string is guessed at."""
+    if isinstance(given, Location):
         return given
     if given == "":  # As a path, an unset variable would stand for the whole working folder.
         return Url(given)
@@ -40,11 +88,11 @@ def as_source(given: Input) -> Location:
     return Url(given.strip())
 
 
-def as_typed(given: Input) -> str:
-    """How a result names its input: as the caller wrote it, less any password."""
+def display_name(given: Input) -> str:
+    """Return an input as the caller wrote it, without any password."""
     match given:
         case Url(address):
-            return as_typed(address)
+            return display_name(address)
         case LocalFile(path):
             return str(path)
         case Content():
@@ -52,64 +100,57 @@ def as_typed(given: Input) -> str:
     return without_passwords(without_userinfo(str(given)))
 
 
-def load(
-    source: LocalFile | Content,
-    options: FetchOptions,
-    base_url: str | None,
-    screen: Callable[[Resource], None] | None = None,
-) -> Resource:
-    """`base_url` is the address that the file or content came from.
-
-    `screen` may refuse it for its type, before it is refused for its size.
-    """
-    if isinstance(source, Content):
-        base_url = source.url or base_url
-    address = checked_base(base_url) if base_url else ""
-    if isinstance(source, Content):
-        name = "" if source.name == "-" else source.name
-        is_untold = source.content_type in ("", "application/octet-stream")
-        content_type = type_of_name(name) if is_untold and not address else source.content_type
-        resource = Resource(address, source.body, content_type, name=name)
-    else:
-        body, path = _read(source.path, most_bytes(options)), source.path.absolute()
-        resource = Resource(address or path.as_uri(), body, type_of_name(path.name))
-    resource = unpacked(resource, options)
-    if resource.body.startswith(_WARC):
-        raise UnsupportedType(
-            f"{as_typed(source)} is a WARC archive, not one page.",
-            remedy="Give it as a file whose name ends in .warc or .warc.gz.",
-        )
-    if screen:
-        screen(resource)
-    check_size(len(resource.body), as_typed(source), media_type(resource), options)
-    return resource
+def as_inputs(given: OneOrMany) -> Inputs:
+    """Wrap a single input in a list, so that a string is not taken for a series of letters."""
+    return [given] if isinstance(given, Input | InputList) else given
 
 
-def checked_base(url: str) -> str:
-    try:
-        parts = urlsplit(url.strip())
-        if parts.scheme in ("http", "https") and parts.hostname:
-            return as_typed(url.strip())
-    except ValueError:
-        pass
-    raise BadInput(
-        f"--url {as_typed(url)!r} is not a web address.",
-        remedy="Give one that starts with http:// or https://.",
-    )
+def is_collection(given: Input | InputList) -> bool:
+    """Tell whether an input is a list, a folder or a WARC file."""
+    if isinstance(given, InputList):
+        return True
+    location = as_location(given)
+    return isinstance(location, LocalFile) and (is_warc(location.path) or is_folder(location.path))
 
 
-def _read(path: Path, limit: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            # Asking for a whole chunk would map that much memory anew for each file.
-            is_small = 0 < os.fstat(file.fileno()).st_size < limit
-            return file.read() if is_small else read_at_most(file.read, limit)
-    except (OSError, ValueError) as error:
-        if isinstance(error, OSError) and error.errno not in _NO_SUCH_FILE:
-            raise BadInput(
-                f"Cannot read {path}: {error.strerror}.", remedy="Give a file that you may read."
-            ) from error
-        written = path.as_posix()
-        is_address = _HOST_FIRST.match(written) and ("/" in written or not type_of_name(written))
-        remedy = f"For a web page, write https://{written}" if is_address else "Check the path."
-        raise BadInput(f"There is no file {path}.", remedy=remedy) from error
+def may_be_many(inputs: Inputs) -> bool:
+    """Tell whether the inputs may give more than one result."""
+    return not isinstance(inputs, Sequence) or len(inputs) > 1 or any(map(is_collection, inputs))
+
+
+def expand_lists(inputs: Inputs) -> Iterator[Input | Failed]:
+    """Yield the inputs, with each list replaced by its entries."""
+    for given in inputs:
+        if not isinstance(given, InputList):
+            yield given
+            continue
+        try:
+            yield from read_list(given)
+        except BadInput as error:
+            yield Failed(str(given.path), str(error))
+
+
+def count_items(inputs: Inputs, *, limit: int = sys.maxsize) -> int | None:
+    """Count the results to come, up to `limit`; None if that needs reading an archive or a pipe."""
+    if not isinstance(inputs, Sequence):
+        return None
+    if any(isinstance(given, InputList) and not given.can_be_read_twice for given in inputs):
+        return None
+    total = 0
+    for entry in islice(_list_entries(inputs), limit):
+        if isinstance(entry, Path) and is_warc(entry):
+            return None
+        total += 1
+    return total
+
+
+def _list_entries(inputs: Inputs) -> Iterator[Path | Location | Unconverted]:
+    """Yield the inputs with lists and folders expanded, but with archives unopened."""
+    for given in expand_lists(inputs):
+        location = given if isinstance(given, Failed) else as_location(given)
+        if not isinstance(location, LocalFile):
+            yield location
+        elif is_folder(location.path):
+            yield from walk_files(location.path)
+        else:
+            yield location.path

@@ -1,6 +1,5 @@
-"""The lines of a list of inputs, as editors, shells and spreadsheets save them."""
+"""Read a list of inputs, as editors, shells and spreadsheets save it."""
 
-import codecs
 import io
 import re
 import sys
@@ -13,18 +12,13 @@ from typing import cast
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.readers.detection.signatures import is_gzip
+from pulpie_cli.text.decoding import decode_stream
 
-_LONGEST_LINE = 65_536
-_WIDE_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_MAX_LINE_CHARS = 65_536
 # What pasting leaves around a line. A spreadsheet adds separators for its empty columns.
 _PADDING = re.compile(r"^[\s\ufeff\u200b]+|(?<![\s,;\ufeff\u200b\x1a])[\s,;\ufeff\u200b\x1a]+$")
 _QUOTED = re.compile(r"""["'<“](.*)["'>”]""")
-_URL_AND_REMARK = re.compile(r"(\S+://\S+)\s+#")
+_URL_AND_COMMENT = re.compile(r"(\S+://\S+)\s+#")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,54 +36,50 @@ class InputList:
         return not self.is_stdin and Path(self.path).is_file()
 
 
-def lines_of(listed: InputList) -> Iterator[str]:
+def read_list(input_list: InputList) -> Iterator[str]:
+    """Yield each URL or path in the list, reading one line at a time."""
     try:
         with ExitStack() as stack:
             file = sys.stdin.buffer
-            if not listed.is_stdin:
-                file = stack.enter_context(Path(listed.path).open("rb"))
-            yield from _entries(cast(io.BufferedReader, file), listed)
+            if not input_list.is_stdin:
+                file = stack.enter_context(Path(input_list.path).open("rb"))
+            yield from _read_entries(cast(io.BufferedReader, file), input_list)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or "it is damaged"
         raise BadInput(
-            f"Cannot read the list {listed.path}: {reason}.", remedy="Check the file given to -i."
+            f"Cannot read the list {input_list.path}: {reason}.",
+            remedy="Check the file given to -i.",
         ) from error
 
 
-def _entries(file: io.BufferedReader, listed: InputList) -> Iterator[str]:
+def _read_entries(file: io.BufferedReader, input_list: InputList) -> Iterator[str]:
     if is_gzip(file.peek()):
         import gzip
 
-        file = cast(io.BufferedReader, gzip.GzipFile(fileobj=file))
-    start = file.peek(len(codecs.BOM_UTF32))
-    encoding = next((name for mark, name in _WIDE_MARKS.items() if start.startswith(mark)), "utf-8")
-    text = io.TextIOWrapper(file, encoding, "surrogateescape")
+        file = io.BufferedReader(gzip.GzipFile(fileobj=file))
+    text = decode_stream(file)
     is_empty = True
-    for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
-        if "\0" in line or len(line) == _LONGEST_LINE:
+    for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE_CHARS), ""), 1):
+        if "\0" in line or len(line) == _MAX_LINE_CHARS:
             raise BadInput(
-                f"Line {number:,} of {listed.path} is no URL or path.",
+                f"Line {number:,} of {input_list.path} is no URL or path.",
                 remedy="Save the list as UTF-8 text, with one on each line.",
             )
-        if entry := _entry(line):
+        if entry := _parse_line(line):
             is_empty = False
             yield entry
     if is_empty:
-        raise BadInput(f"The list {listed.path} is empty.", remedy="Put a URL or a path on a line.")
+        raise BadInput(
+            f"The list {input_list.path} is empty.", remedy="Put a URL or a path on a line."
+        )
 
 
-def _entry(line: str) -> str:
+def _parse_line(line: str) -> str:
+    """Return the URL or path on a line; empty for a blank line or a comment."""
     entry = _PADDING.sub("", line)
     if quoted := _QUOTED.fullmatch(entry):
         entry = quoted[1].strip()
     if entry.startswith("#"):
         return ""
-    if remarked := _URL_AND_REMARK.match(entry):
-        entry = remarked[1]
-    try:
-        entry.encode()
-    except UnicodeError:
-        # Either a file's name that is not UTF-8, or a list from an older Windows program.
-        if not Path(entry).exists():
-            return entry.encode(errors="surrogateescape").decode("cp1252", "replace")
-    return entry
+    commented = _URL_AND_COMMENT.match(entry)
+    return commented[1] if commented else entry

@@ -1,5 +1,6 @@
 """Decode bytes to text as a browser does."""
 
+import io
 import re
 
 # The types that may declare their own encoding: HTML, XML, and those that name no format.
@@ -22,3 +23,14 @@ def decode(data: bytes, content_type: str = "", url: str = "") -> str:
     if data[-5:].lower() == b"<meta":
         data += b"\n"  # w3lib 2.6 panics, in Rust, if the data ends here.
     return html_to_unicode(content_type, data, url=url or None)[1]
+
+
+def decode_stream(file: io.BufferedReader) -> io.TextIOWrapper:
+    """Wrap plain text that is too long to hold, in the encoding that `decode` finds for its start.
+
+    Invalid bytes become surrogates, as in file names. A byte order mark stays.
+    """
+    from w3lib.encoding import html_encoding
+
+    start = file.peek().replace(b"<", b" ")  # As in `decode`, markup here declares nothing.
+    return io.TextIOWrapper(file, html_encoding(None, start), "surrogateescape")

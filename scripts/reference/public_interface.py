@@ -19,13 +19,13 @@ from pulpie_cli.cli import token
 from pulpie_cli.cli.config import declared_settings
 from pulpie_cli.commands import installation, ls
 from pulpie_cli.commands.get import Page
+from pulpie_cli.commands.project import ALLOWED_OPTIONS
 from pulpie_cli.core.options import Options, spec_of
 from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.table import format_for
 from pulpie_cli.server import app, tokens
 from pulpie_cli.server.routes import convert
-from pulpie_cli.sources.crawl.project import ALLOWED
 from scripts.reference.command_line import Command
 
 FILE = "tests/fixtures/interface.txt"
@@ -51,7 +51,7 @@ def current_lines(program: Command) -> set[str]:
             for name, field in declared_settings().items()
         ),
         *(f"metadata {key}" for key in FIELDS),
-        *(f"pulpie.yaml {key}" for keys in ALLOWED.values() for key in keys),
+        *(f"pulpie.yaml {key}" for keys in ALLOWED_OPTIONS.values() for key in keys),
         *(f"script {name}" for name in project["scripts"]),
         *(f"extra {name}" for name in project["optional-dependencies"] if name != "dev"),
     }

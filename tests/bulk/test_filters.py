@@ -5,8 +5,8 @@ import pytest
 
 from pulpie_cli import BadInput, BulkOptions, Content, Skipped, get_many, save_many
 from pulpie_cli.extract.metadata.fingerprint import NEAR
-from pulpie_cli.pipeline.checkpoint import Ledger
-from pulpie_cli.pipeline.filters import objection
+from pulpie_cli.pipeline.checkpoint import Checkpoint
+from pulpie_cli.pipeline.filters import skip_reason
 from tests.bulk.corpus import article
 
 DATED = '<meta property="article:published_time" content="2026-01-31"><title>'
@@ -52,7 +52,7 @@ def test_a_language_is_a_code():
 
 
 def test_a_page_is_compared_with_few_of_those_before_it():
-    class Counting(Ledger):
+    class Counting(Checkpoint):
         compared = 0
 
         def sharing(self, bands):
@@ -62,17 +62,17 @@ def test_a_page_is_compared_with_few_of_those_before_it():
 
     chance, options, ledger = random.Random(4), BulkOptions(skip_duplicates=True), Counting()
     for _ in range(500):
-        objection("page", {"fingerprint": f"{chance.getrandbits(64):016x}"}, options, ledger)
+        skip_reason("page", {"fingerprint": f"{chance.getrandbits(64):016x}"}, options, ledger)
     ledger.close()
     assert ledger.compared < 500
 
 
 def test_every_near_fingerprint_is_found_and_no_far_one():
-    chance, options, ledger = random.Random(3), BulkOptions(skip_duplicates=True), Ledger()
+    chance, options, ledger = random.Random(3), BulkOptions(skip_duplicates=True), Checkpoint()
     for trial in range(200):
         number, flips = chance.getrandbits(64), trial % (NEAR + 3)
         other = number ^ sum(1 << bit for bit in chance.sample(range(64), flips))
-        assert objection("first", {"fingerprint": f"{number:016x}"}, options, ledger) is None
-        found = objection("second", {"fingerprint": f"{other:016x}"}, options, ledger)
+        assert skip_reason("first", {"fingerprint": f"{number:016x}"}, options, ledger) is None
+        found = skip_reason("second", {"fingerprint": f"{other:016x}"}, options, ledger)
         assert bool(found) == (flips <= NEAR)
     ledger.close()

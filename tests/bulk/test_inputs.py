@@ -7,14 +7,17 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import pytest
 
 from pulpie_cli import BulkOptions, Content, Failed, FetchOptions, InputList, Page, get_many
-from pulpie_cli.pipeline.executor import each
-from pulpie_cli.sources.items import Item, count
-from pulpie_cli.sources.lists import lines_of
-from pulpie_cli.sources.warc import records
+from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.pipeline.convert import convert_all
+from pulpie_cli.pipeline.runtime import Runtime
+from pulpie_cli.sources.inputs import count_items, make_item
+from pulpie_cli.sources.lists import read_list
+from pulpie_cli.sources.warc import WarcSource
 from tests.bulk.corpus import article, response, warc, warc_of
 from tests.loopback import Site, page
 
@@ -37,7 +40,7 @@ LISTS = {
 @pytest.mark.parametrize("case", LISTS)
 def test_a_list_is_read_however_it_was_saved(tmp_path, case):
     (tmp_path / "list").write_bytes(LISTS[case])
-    assert list(lines_of(InputList(tmp_path / "list"))) == ENTRIES
+    assert list(read_list(InputList(tmp_path / "list"))) == ENTRIES
 
 
 @pytest.mark.parametrize(
@@ -86,7 +89,7 @@ def test_a_folder_gives_its_pages_in_order_and_nothing_outside_it(tmp_path):
         "https://example.com/docs/sub/c%20d.html",
     ]
     assert not any(isinstance(result, Failed) for result in results)
-    assert count([folder]) == len(results)
+    assert count_items([folder]) == len(results)
 
 
 ARCHIVES = {
@@ -139,7 +142,9 @@ def test_an_archive_cut_anywhere_inside_a_record_says_so():
     between_records = re.compile(rb"(\r?\n){0,2}(WARC/1|\Z)")
     for end in range(len(b"WARC"), len(archive)):
         if not between_records.match(archive, end):
-            *_, last = records("a.warc", io.BytesIO(archive[:end]), len(archive))
+            *_, last = WarcSource(
+                "a.warc", partial(io.BytesIO, archive[:end]), len(archive)
+            ).items()
             assert "Copy or download it again" in last.error, archive[:end]
 
 
@@ -236,8 +241,9 @@ def test_inputs_are_taken_only_as_results_are():
 
 
 def test_a_bug_on_one_page_stops_no_other():
-    items = [Item(text, Content(b"")) for text in ("1", "x", "3")]
-    first, failed, last = each(items, lambda item: int(item.input), jobs=2)
+    items = [make_item(Content(b"text", "text/plain", name=name)) for name in ("1", "x", "3")]
+    with Runtime(FetchOptions(), ExtractOptions(), threads=2) as runtime:
+        first, failed, last = convert_all(items, runtime, lambda item, _: int(item.id))
     assert (first, last) == (1, 3)
     assert failed.error.startswith("pulpie failed on x with ValueError")
 

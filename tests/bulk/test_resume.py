@@ -80,7 +80,7 @@ def test_a_run_starts_again_unless_all_is_as_it_was_left(listed, home, tmp_path,
     assert (tmp_path / "out").read_text().count("# Page 2\n") == 1
 
 
-def test_a_killed_command_goes_on(listed, site, pulpie, tmp_path):
+def test_a_killed_command_resumes(listed, site, pulpie, tmp_path):
     arguments = ["get", "-i", "urls.txt", "--json", "-o", "out.jsonl", "--no-cache"]
     released = threading.Event()
     site.pages["/5"] = lambda _: released.wait(60) and article(5)
@@ -90,7 +90,7 @@ def test_a_killed_command_goes_on(listed, site, pulpie, tmp_path):
         process.kill()
     released.set()
     result = pulpie(*arguments)
-    assert (result.returncode, result.stderr[:15]) == (2, "Going on after ")
+    assert (result.returncode, result.stderr[:15]) == (2, "Resuming after ")
     rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert [row["input"] for row in rows] == (tmp_path / "urls.txt").read_text().split()
     assert site.paths.count("/0") <= 3

@@ -4,8 +4,8 @@ import hashlib
 import re
 
 from pulpie_cli.commands.crawl import crawl
-from pulpie_cli.library import frontmatter
 from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, page
 
@@ -73,11 +73,11 @@ def pages(folder):
 
 
 def body(file):
-    return frontmatter.split(file.read_text(encoding="utf-8")).body
+    return parse_frontmatter(file.read_text(encoding="utf-8")).body
 
 
 def source(file):
-    return frontmatter.split(file.read_text(encoding="utf-8")).fields["source"]
+    return parse_frontmatter(file.read_text(encoding="utf-8")).fields["source"]
 
 
 def contents(folder):

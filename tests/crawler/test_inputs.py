@@ -3,12 +3,11 @@
 import pytest
 
 from pulpie_cli.commands.crawl import crawl
+from pulpie_cli.commands.project import load_sources
 from pulpie_cli.commands.save import save
 from pulpie_cli.commands.sync import sync
-from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.errors import BadInput, Interstitial
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.pipeline.interstitials import StandIn
-from pulpie_cli.sources.crawl.project import sources_of
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import Crawled, body, contents, files, linking, pages, publish, source
 from tests.loopback import Reply, Site, page
@@ -93,7 +92,7 @@ def test_an_article_outlives_its_entry_and_a_bad_night(site, out, blog):
     statuses = Crawled(site, out, "/feeds/all.xml", prune=True).statuses
     assert statuses == {"/2026/b": "unchanged", "/a": "unchanged", "/c": "removed"}
     site.pages["/feeds/all.xml"], before = page("Welcome"), files(out)
-    with pytest.raises(StandIn, match="was a feed"):
+    with pytest.raises(Interstitial, match="was a feed"):
         Crawled(site, out, "/feeds/all.xml", prune=True)
     assert files(out) == before
 
@@ -168,7 +167,7 @@ def test_a_project_cannot_name_a_program_a_model_or_an_endpoint(tmp_path, line):
     )
     entry = f"name: a, url: 'https://example.com/', directory: out, {harmless}"
     file.write_text(f"sources:\n  - {{{entry}}}\n")
-    assert sources_of(file, [], FetchOptions(), [])[0].job.fetch.wait == "100"
+    assert load_sources(file, [], FetchOptions(), [])[0].job.fetch.wait == "100"
     file.write_text(f"sources:\n  - {{{entry}, {line}}}\n")
     with pytest.raises(BadInput, match="cannot be set"):
-        sources_of(file, [], FetchOptions(), [])
+        load_sources(file, [], FetchOptions(), [])

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from pulpie_cli.core.errors import LibraryError, PulpieError
-from pulpie_cli.sources.crawl import reading
+from pulpie_cli.pipeline import convert
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import (
     Crawled,
@@ -60,7 +60,7 @@ def test_a_warm_cache_asks_conditionally_and_extracts_nothing(site, out, monkeyp
     site.pages = {path: with_etag(html) for path, html in site.pages.items()}
     Crawled(site, out)
     site.requests.clear()
-    monkeypatch.delattr(reading, "read")
+    monkeypatch.delattr(convert, "read")
     assert Crawled(site, out).summary.counts == {"unchanged": 2}
     asked = [each for each in site.requests if each.path in site.pages]
     assert [bool(each.headers["If-None-Match"]) for each in asked] == [True, True]
@@ -141,7 +141,7 @@ def test_a_checkout_with_crlf_is_unchanged(site, out, before):
     assert not Crawled(site, out, prune=True).summary.changed
 
 
-BAD_NIGHTS = {
+OUTAGES = {
     "server error": Reply("Oops", status=503),
     "forbidden": Reply("No", status=403),
     "hang-up": lambda request: None,
@@ -157,11 +157,13 @@ BAD_NIGHTS = {
 }
 
 
-@pytest.mark.parametrize("case", BAD_NIGHTS)
+@pytest.mark.parametrize("case", OUTAGES)
 @pytest.mark.parametrize("path", ["/docs/b", "/docs/b/child"])
-def test_a_bad_night_is_an_error_that_changes_nothing(site, out, before, case, path):
-    site.pages[path] = BAD_NIGHTS[case]
-    crawled = Crawled(site, out, prune=True, force=True)
+def test_an_outage_is_an_error_that_changes_nothing(site, out, before, case, path):
+    site.pages[path] = OUTAGES[case]
+    # --force accepts a page that only looks like an outage, but never an error or a redirect.
+    is_page = case in ("maintenance", "challenge", "soft 404")
+    crawled = Crawled(site, out, prune=True, force=not is_page)
     assert crawled.statuses[path] == "failed"
     assert len(crawled.summary.errors) == 1
     assert files(out) == before
@@ -238,7 +240,7 @@ def test_another_address_of_a_saved_page_never_gets_a_file(site, out):
 
 
 def test_a_notice_is_not_saved_as_a_new_page(site, out):
-    site.pages |= {"/docs/a": BAD_NIGHTS["challenge"], "/docs/b": BAD_NIGHTS["soft 404"]}
+    site.pages |= {"/docs/a": OUTAGES["challenge"], "/docs/b": OUTAGES["soft 404"]}
     publish(site, ["a", "b"])
     assert Crawled(site, out).summary.counts == {"added": 1, "failed": 2}
 

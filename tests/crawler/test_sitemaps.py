@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from pulpie_cli.core.document import Resource
-from pulpie_cli.sources.crawl import listings
-from pulpie_cli.sources.crawl.editions import Editions
+from pulpie_cli.sources.crawl import sitemaps
+from pulpie_cli.sources.crawl.editions import EditionFilter
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.sitemaps import read_sitemap
 from tests.crawler.sites import Crawled, pages, publish, sitemap
@@ -57,7 +57,7 @@ def test_a_sitemap_past_a_limit_is_refused_and_links_still_serve(case, site, out
 def test_many_entries_are_read_only_for_a_crawl_that_may_keep_them(
     site, out, caplog, monkeypatch, max_pages, is_cut
 ):
-    monkeypatch.setattr(listings, "_USUAL_URLS", 4)
+    monkeypatch.setattr(sitemaps, "_DEFAULT_MAX_URLS", 4)
     publish(site, ["a"])
     site.pages["/sitemap.xml"] = "<sitemapindex><loc>/1.xml</loc><loc>/2.xml</loc>"
     site.pages["/1.xml"] = sitemap("/shop/1", "/shop/2")
@@ -69,10 +69,10 @@ def test_many_entries_are_read_only_for_a_crawl_that_may_keep_them(
 
 
 def test_an_edition_is_looked_for_only_near_the_top():
-    editions = Editions("https://example.com/", "", "/", CrawlOptions())
+    editions = EditionFilter("https://example.com/", "", "/", CrawlOptions())
     near, far = (f"https://example.com/{'a/' * depth}" for depth in (5, 6))
     for folder in near, far:
-        editions.learn(f"{folder}page")
-        editions.learn(f"{folder}v1/page")
-    assert "another version" in editions.refusal(f"{near}v1/page")
-    assert editions.refusal(f"{far}v1/page") == ""
+        editions.add_url(f"{folder}page")
+        editions.add_url(f"{folder}v1/page")
+    assert "another version" in editions.skip_reason(f"{near}v1/page")
+    assert editions.skip_reason(f"{far}v1/page") == ""

@@ -124,10 +124,10 @@ def test_a_script_with_no_main_guard_crawls_on_every_core(site, out, tmp_path):
 def test_a_page_that_this_machine_loses_fails_the_run(site, out, monkeypatch, kind):
     run = LazyPool.run
 
-    def run_but_one(pool, function, store, name, *rest, **named):
+    def run_but_one(pool, task, *, size, name):
         if name.endswith("/a"):
             raise kind("It is gone.", remedy="Try again.")
-        return run(pool, function, store, name, *rest, **named)
+        return run(pool, task, size=size, name=name)
 
     monkeypatch.setattr(LazyPool, "run", run_but_one)
     publish(site, ["a", "b"])

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from pulpie_cli.commands.project import load_sources
 from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.sources.crawl.project import sources_of
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import body, files, pages, publish
 from tests.loopback import Reply, page, redirect
 
-MANUAL = Path(__file__).parents[2] / "docs" / "sync.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "ci.md"
 
 
 @pytest.fixture
@@ -203,7 +203,7 @@ def test_a_file_of_the_wrong_shape_is_refused(tmp_path, text):
 def test_a_file_saved_on_windows_is_read(project, encoding):
     file = project("exclude: '*/é'")
     file.write_text(file.read_text(), encoding=encoding, newline="\r\n")
-    (source,) = sources_of(file, (), FetchOptions(), ())
+    (source,) = load_sources(file, (), FetchOptions(), ())
     assert source.job.options.exclude == ("*/é",)
 
 

@@ -23,7 +23,7 @@ from pulpie_cli import (
     save,
     sync,
 )
-from pulpie_cli.commands.browse import Session
+from pulpie_cli.commands.browse import BrowseSession
 from tests.crawler.sites import sitemap
 from tests.loopback import Reply, Site, page, redirect
 from tests.readers.samples import read_parts, zip_parts
@@ -64,7 +64,7 @@ def run_single_page_sync(url, fetch, folder):
 
 
 def run_browse(url, fetch, folder):
-    with Session(fetch, ExtractOptions()) as session:
+    with BrowseSession(fetch, ExtractOptions()) as session:
         session.start(url)
 
 
@@ -138,7 +138,7 @@ def test_a_url_that_the_user_gives_is_guarded_too(command, other_site, tmp_path)
 
 def test_a_link_that_is_followed_in_the_terminal_is_guarded(named_site, other_site):
     named_site.pages["/"] = page("Home")
-    with Session(
+    with BrowseSession(
         FetchOptions(allow_host=f"127.0.0.1:{named_site.port}"), ExtractOptions()
     ) as session:
         session.start(named_site.url())

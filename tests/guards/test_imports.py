@@ -60,10 +60,10 @@ CHANGES = {"write_text", "write_bytes", "unlink", "rmtree", "rmdir", "rename", "
 CHANGES |= {"rm_file", "extractall", "unpack_archive", "copyfile"}
 WRITERS = (
     # The user's files: saved pages, and the output of -o.
-    "core/files.py library/folder.py library/removal.py commands/output.py"
+    "core/files.py library/writer.py commands/output.py"
     " commands/cluster/storage.py"
     # pulpie's own folders, under fixed names or digests.
-    " web/cache.py pipeline/cache.py sources/crawl/journal.py search/index/store.py"
+    " web/cache.py pipeline/cache.py search/index/store.py"
     " pipeline/checkpoint.py extract/encoder/cache.py extract/backend/launch.py"
     # The null device, in place of a closed stream.
     " cli/output.py"

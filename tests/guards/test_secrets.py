@@ -108,7 +108,7 @@ def crawl_and_cancel(urls, input_dir, out, fetch):
         cancel=stop,
         progress=lambda done, expected: done > 1 and stop.set(),
     )
-    assert list(cache_dir().rglob("journal.json"))
+    assert list(cache_dir().glob("runs/*.db"))
 
 
 def sync_project(urls, input_dir, out, fetch):

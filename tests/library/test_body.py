@@ -6,8 +6,8 @@ from markdown_it import MarkdownIt
 
 from pulpie_cli.core.document import Anchor, Document, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.library.body import body_of, markdown_body
-from pulpie_cli.library.links import Linker
+from pulpie_cli.library.links import UrlLinker
+from pulpie_cli.pipeline.body import body_from_document, body_from_markdown
 from pulpie_cli.readers.registry import read
 from pulpie_cli.web.page_keys import source_key
 
@@ -16,8 +16,8 @@ SAVED = {"/a/b": "a/b.md", "/c/": "c.md", "/f(x)": "f-x.md", "/mine": "my page.m
 
 
 def relinked(document, resource):
-    linker = Linker({source_key(SITE + path): name for path, name in SAVED.items()}, "out")
-    return body_of(document, resource).relinked(linker.for_page("a/b.md"))
+    linker = UrlLinker({source_key(SITE + path): name for path, name in SAVED.items()}, "out")
+    return body_from_document(document, resource).relink(linker.rewriter_for("a/b.md"))
 
 
 def from_markdown(text):
@@ -93,7 +93,7 @@ def test_a_heading_gets_the_ids_that_its_slug_would_miss():
     document = Document(
         SITE, "A", "\n".join(lines), "builtin", anchors=tuple(map(Anchor._make, anchors))
     )
-    assert body_of(document, Resource(SITE, b"")).text.split("\n") == [
+    assert body_from_document(document, Resource(SITE, b"")).text.split("\n") == [
         *lines[:5],
         '<a id="b2"></a>',
         "## B",
@@ -106,5 +106,5 @@ def test_a_heading_gets_the_ids_that_its_slug_would_miss():
 
 @pytest.mark.parametrize("before", ["a\r\rb\r", "- " * 200 + "deep\n\n"], ids=["CR", "nesting"])
 def test_a_link_is_found_whatever_comes_before(before):
-    body = markdown_body(f"{before}[x](/y)\n", "https://example.com/")
+    body = body_from_markdown(f"{before}[x](/y)\n", "https://example.com/")
     assert body.urls == ["https://example.com/y"]

@@ -3,7 +3,8 @@ import random
 import pytest
 import yaml
 
-from pulpie_cli.library.frontmatter import join, split
+from pulpie_cli.library.frontmatter import format_frontmatter
+from pulpie_cli.text.frontmatter import parse_frontmatter
 
 FILES = {
     "none": ("# A\n", ({}, "# A\n", 1)),
@@ -19,7 +20,7 @@ FILES = {
 @pytest.mark.parametrize("case", FILES)
 def test_any_file_is_split(case):
     text, expected = FILES[case]
-    assert split(text) == expected
+    assert parse_frontmatter(text) == expected
 
 
 def test_any_title_reads_back_the_same_here_and_in_yaml():
@@ -27,12 +28,12 @@ def test_any_title_reads_back_the_same_here_and_in_yaml():
     pieces = [*"\"'\\:#{}\n\t é漢😀\u2028\x85\ufeff", "---", "no", "\n---\n"]
     for _ in range(300):
         fields = {"title": "".join(chance.choices(pieces, k=chance.randrange(8)))}
-        text = join(fields, "body\n")
-        assert split(text) == (fields, "body\n", 5)
+        text = format_frontmatter(fields, "body\n")
+        assert parse_frontmatter(text) == (fields, "body\n", 5)
         assert yaml.safe_load(text.split("\n")[1]) == fields
 
 
 def test_a_users_own_keys_outlive_an_update():
     old = "---\n'title': Old\n  and long\ntags:\n- a\ntitle-fr: 1\n---\nold"
     new = '---\ntitle: "New"\ntags:\n- a\ntitle-fr: 1\n---\n\nnew'
-    assert join({"title": "New"}, "new", replacing=old) == new
+    assert format_frontmatter({"title": "New"}, "new", replacing=old) == new

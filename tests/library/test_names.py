@@ -5,7 +5,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 import pytest
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.library.names import given_name, names_alone, names_for
+from pulpie_cli.library.names import mirror_names, standalone_names, validate_filename
 from pulpie_cli.web.page_keys import normalize_url, source_key
 
 # These names are a promise: a change renames files in people's repositories.
@@ -35,12 +35,12 @@ NAMES = {
 
 @pytest.mark.parametrize("path", NAMES)
 def test_a_name_mirrors_the_path(path):
-    assert names_for(normalize_url(f"https://example.com{path}"), "/docs/")[0] == NAMES[path]
+    assert mirror_names(normalize_url(f"https://example.com{path}"), "/docs/")[0] == NAMES[path]
 
 
 def test_a_page_saved_alone_is_named_for_its_last_part_or_its_host():
-    assert names_alone("https://example.com/a/b/")[0] == "b.md"
-    assert names_alone("https://www.example.com:8080/")[0] == "example.com_8080.md"
+    assert standalone_names("https://example.com/a/b/")[0] == "b.md"
+    assert standalone_names("https://www.example.com:8080/")[0] == "example.com_8080.md"
 
 
 def test_any_url_gives_names_that_every_system_takes():
@@ -50,7 +50,7 @@ def test_any_url_gives_names_that_every_system_takes():
         url = normalize_url(
             "https://example.com/" + "".join(chance.choices(pieces, k=chance.randrange(12)))
         )
-        for name in names_for(url):
+        for name in mirror_names(url):
             assert len(name) <= 200 and name.isprintable(), url
             for part in PurePosixPath(name).parts:
                 assert not re.search(r'^[./]|[<>:"\\|?* ()#%]|\.$', part), url
@@ -60,7 +60,7 @@ def test_any_url_gives_names_that_every_system_takes():
 @pytest.mark.parametrize("filename", ["", "../a", "a/b", "a\\b", ".a", "nul", "a\n", "INDEX.md"])
 def test_a_given_name_is_a_plain_one(filename):
     with pytest.raises(BadInput):
-        given_name(filename)
+        validate_filename(filename)
 
 
 SAME = [

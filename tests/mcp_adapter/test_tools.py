@@ -15,7 +15,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from mcp_adapter.arguments import absolute
+from pulpie_cli.library.confinement import UnconfinedPaths
 from tests.loopback import Reply, page, redirect
 
 PULPIE_MCP = ("-c", "from pulpie_cli.cli.mcp import script; script()")
@@ -134,7 +134,7 @@ def test_a_faulty_argument_is_told_in_one_line(agent):
 def test_a_directory_may_start_at_the_users_home(monkeypatch, tmp_path):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
-    assert absolute("~/docs") == tmp_path / "docs"
+    assert UnconfinedPaths().to_write("~/docs") == tmp_path / "docs"
 
 
 def test_a_page_is_saved_in_the_global_library_or_a_project(agent, docs, tmp_path):

@@ -76,7 +76,7 @@ def test_a_cancelled_sync_begins_no_other_source(site, tmp_path):
     file.write_text("sources:\n" + "".join(entry.format(n, site.url(f"/{n}")) for n in "ab"))
     summaries = pulpie_cli.sync(file=file, cancel=cancel).summary
     assert [(summary.name, summary.unfinished) for summary in summaries] == [
-        ("a", False),
+        ("a", True),
         ("b", True),
     ]
     assert "/b" not in site.paths

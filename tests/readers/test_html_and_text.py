@@ -52,7 +52,7 @@ JAVASCRIPT_PAGES = [
 
 @pytest.mark.parametrize("html", JAVASCRIPT_PAGES)
 def test_page_that_needs_javascript_is_an_error(html):
-    with pytest.raises(EmptyPage, match="empty shell that JavaScript fills in"):
+    with pytest.raises(EmptyPage, match="empty until its JavaScript runs"):
         read_text("<title>App</title>" + html)
 
 

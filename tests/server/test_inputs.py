@@ -82,17 +82,17 @@ def test_the_server_outlives_the_process_that_reads_a_document(server):
 
 
 def test_a_request_for_a_browser_waits_its_turn(server, source):
-    turns = server.service.isolation.browser_turns = threading.Semaphore(0)
+    slots = server.service.isolation.browser_slots = threading.Semaphore(0)
     with ThreadPoolExecutor(1) as client:
         future = client.submit(server.get, "/api", url=source.url("/retries"), render=True)
         assert server.get("/api", url=source.url("/install")).ok
         assert not wait([future], timeout=2).done
-        turns.release()
+        slots.release()
     assert future.result().text.startswith("# Retries")
-    assert turns.acquire(blocking=False)
+    assert slots.acquire(blocking=False)
 
 
-def test_a_call_whose_client_disconnected_still_holds_its_slot(start, source):
+def test_a_call_whose_client_disconnected_stops_and_frees_its_slot(start, source):
     server, arrived, release = start(max_concurrent=1), threading.Semaphore(0), threading.Event()
     source.pages["/held"] = lambda _: arrived.release() or (release.wait(60) and "<p>Late</p>")
     fetch = {"name": "fetch_markdown", "arguments": {"url": source.url("/held")}}
@@ -102,13 +102,12 @@ def test_a_call_whose_client_disconnected_still_holds_its_slot(start, source):
     with call():
         assert arrived.acquire(timeout=60)
     with call():
-        assert not arrived.acquire(timeout=0.5)
-        release.set()
-        assert arrived.acquire(timeout=60)
+        assert arrived.acquire(timeout=20)
+    release.set()
 
 
 def test_a_reader_that_hangs_is_killed():
-    with closing(Isolation(most_seconds=0.2)) as isolation:
+    with closing(Isolation(max_seconds=0.2)) as isolation:
         with pytest.raises(PulpieError, match=r"stuck\.pdf was not read within 0\.2 s"):
             isolation.run(partial(sleep, 600), "stuck.pdf")
         assert isolation.run(os.getpid, "next.pdf") != os.getpid()

@@ -25,8 +25,9 @@ from pulpie_cli.core.errors import (
     TooLarge,
 )
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.registry import read
-from pulpie_cli.sources.url import obtain
+from pulpie_cli.pipeline.convert import convert
+from pulpie_cli.pipeline.runtime import Runtime
+from pulpie_cli.sources.url import UrlItem
 from pulpie_cli.web.browser import tab
 from pulpie_cli.web.browser.interception import prepare_document
 from pulpie_cli.web.browser.program import find_chromium
@@ -39,8 +40,11 @@ from tests.web.apps import SCRIPT, app, greeting_socket
 ROOT_ONLY = ExtractOptions(select="#root", engine="builtin")
 
 
-def markdown(url, fetcher):
-    return obtain(url, fetcher, ROOT_ONLY, lambda resource: read(resource, ROOT_ONLY))[1].markdown
+def markdown(url, fetcher, extract=ROOT_ONLY):
+    """Convert a page with the given fetcher, whose browser the tests share."""
+    with Runtime(fetcher.options, extract) as runtime:
+        runtime.fetcher = fetcher
+        return convert(UrlItem(id=url, url=url, is_trusted=False), runtime).markdown
 
 
 @pytest.fixture(scope="module")
@@ -208,7 +212,7 @@ def test_a_page_that_fails_says_why(site, fetcher, case, monkeypatch):
     script, kind, message = FAULTS[case]
     site.pages["/"], site.pages["/broken"] = app(script), Reply(status=500)
     with pytest.raises(kind, match=message):
-        obtain(site.url(), fetcher, (usual := ExtractOptions()), lambda each: read(each, usual))
+        markdown(site.url(), fetcher, ExtractOptions())
 
 
 def test_threads_share_one_browser_which_ends_with_the_fetcher(site, spy):

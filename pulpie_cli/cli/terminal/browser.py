@@ -14,10 +14,10 @@ from rich.text import Text
 from pulpie_cli.cli.output import short_path
 from pulpie_cli.cli.terminal.layout import wrap
 from pulpie_cli.cli.terminal.viewport import Viewport
-from pulpie_cli.commands.browse import Session, Visit
+from pulpie_cli.commands.browse import BrowsedPage, BrowseSession
 from pulpie_cli.core.document import Url
 from pulpie_cli.core.errors import BadInput, PulpieError
-from pulpie_cli.sources.inputs import as_typed
+from pulpie_cli.sources.inputs import display_name
 from pulpie_cli.text.strings import counted, one_line
 
 _HELP = """\
@@ -47,7 +47,7 @@ _URL_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.IGNORECASE)  # 
 
 @dataclass(frozen=True, slots=True)
 class _HistoryEntry:
-    page: Visit
+    page: BrowsedPage
     viewport: Viewport
     """Each entry has its own, so that going back restores the scroll position."""
 
@@ -85,7 +85,9 @@ class _Prompt:
 class TextBrowser:
     """Takes key presses and returns the lines of the screen. It does no terminal I/O itself."""
 
-    def __init__(self, session: Session, page: Visit, fragment: str, size: tuple[int, int]) -> None:
+    def __init__(
+        self, session: BrowseSession, page: BrowsedPage, fragment: str, size: tuple[int, int]
+    ) -> None:
         self.has_quit = False
         self.redraw: Callable[[], None] = lambda: None
         """Called before a page loads, so that the screen can say so."""
@@ -213,7 +215,7 @@ class TextBrowser:
             entry = self._create_entry(current.page, copy(current.viewport), fragment)
         else:
             url = _resolve_web_url(current.page.source, address)
-            self.show_message(f"Loading {as_typed(url)} (Ctrl-C to stop)")
+            self.show_message(f"Loading {display_name(url)} (Ctrl-C to stop)")
             self.redraw()
             self.show_message("")
             page = self._session.visit(url)
@@ -221,7 +223,7 @@ class TextBrowser:
         self._help = None
         self._history.push(entry)
 
-    def _create_entry(self, page: Visit, viewport: Viewport, fragment: str) -> _HistoryEntry:
+    def _create_entry(self, page: BrowsedPage, viewport: Viewport, fragment: str) -> _HistoryEntry:
         """Return a history entry that is scrolled to `fragment`, and show the page's warnings."""
         if page.warnings:
             self.show_message(" ".join(page.warnings), "yellow")

@@ -1,1 +1,1 @@
-"""get on a Dask cluster: WARC files in, and a JSON-lines file for each out."""
+"""Run `get` on a Dask cluster: each WARC file becomes a file of JSON lines."""

@@ -1,4 +1,4 @@
-"""Handing shards to a Dask scheduler."""
+"""Submit shards to a Dask scheduler."""
 
 import logging
 from collections.abc import Generator, Iterable, Iterator
@@ -7,23 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from pulpie_cli.commands.cluster import storage
-from pulpie_cli.commands.cluster.task import Job, Shard, convert_shard
+from pulpie_cli.commands.cluster.task import Shard, ShardJob, convert_shard
 from pulpie_cli.core.errors import BadInput, ConnectionFailed, PulpieError, require_extra
 from pulpie_cli.core.settings import named_folder
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.window import Window
+from pulpie_cli.pipeline.items import Failed
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.outcomes import Failed
-from pulpie_cli.sources.inputs import as_typed
-from pulpie_cli.sources.items import Inputs, as_inputs, named
+from pulpie_cli.sources.inputs import Inputs, as_inputs, display_name, expand_lists
 from pulpie_cli.sources.lists import InputList
 from pulpie_cli.web.options import FetchOptions
 
 _log = logging.getLogger(__name__)
 
 # Enough for thousands of workers, and few enough for the scheduler's memory.
-_MOST_SUBMITTED = 10_000
+_MAX_SUBMITTED = 10_000
 
 
 def get_shards(
@@ -55,69 +54,71 @@ def get_shards(
         max_html_mb=fetch.max_html_mb, max_document_mb=fetch.max_document_mb, proxy=None
     )
     options = window or Window(), bulk or BulkOptions(), extract or ExtractOptions()
-    job = Job(storage.located(str(directory), fetch), format, *options, limits)
-    with _connected(cluster, fetch.timeout) as client:
-        storage.claim(job.directory, job.key)
-        yield from _converted(client, _each_shard(as_inputs(shards), fetch), job)
-    storage.sweep(job.directory)
+    job = ShardJob(storage.resolve_location(str(directory), fetch), format, *options, limits)
+    with _connect(cluster, fetch.timeout) as client:
+        storage.claim_directory(job.directory, job.key)
+        yield from _run_shards(client, _list_shards(as_inputs(shards), fetch), job)
+    storage.remove_partial_files(job.directory)
 
 
 @contextmanager
-def _connected(address: str, seconds: float) -> Iterator[Any]:
+def _connect(address: str, seconds: float) -> Iterator[Any]:
     from distributed import Client
 
     try:
         client: Any = Client(address, timeout=seconds, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise ConnectionFailed(
-            f"No Dask scheduler answers at {as_typed(address)}.",
+            f"No Dask scheduler answers at {display_name(address)}.",
             remedy="Start one with `dask scheduler`, and give the tcp:// address that it prints.",
         ) from error
     with client:
         if not client.nthreads():
-            _log.info("Waiting for a worker to join %s.", as_typed(address))
+            _log.info("Waiting for a worker to join %s.", display_name(address))
         yield client
 
 
-def _each_shard(shards: Inputs, fetch: FetchOptions) -> Iterator[str | Failed]:
+def _list_shards(shards: Inputs, fetch: FetchOptions) -> Iterator[str | Failed]:
     seen: set[str] = set()
-    for given in named(shards):
+    for given in expand_lists(shards):
         if isinstance(given, Failed):
             yield given
             continue
         try:
-            found = storage.matching(storage.located(str(given), fetch))
+            found = storage.find_shards(storage.resolve_location(str(given), fetch))
         except PulpieError as error:
-            yield Failed(as_typed(given), str(error))
+            yield Failed(display_name(given), str(error))
         else:
             yield from (shard for shard in found if shard not in seen)
             seen.update(found)
 
 
-def _converted(client: Any, shards: Iterable[str | Failed], job: Job) -> Iterator[Shard | Failed]:
+def _run_shards(
+    client: Any, shards: Iterable[str | Failed], job: ShardJob
+) -> Iterator[Shard | Failed]:
     from distributed import as_completed
 
-    ending: Any = as_completed(loop=client.loop)
+    completed: Any = as_completed(loop=client.loop)
     running: dict[Any, str] = {}
 
-    def next_to_end() -> Shard | Failed:
-        future = next(ending)
-        return _outcome(future, as_typed(running.pop(future)))
+    def next_result() -> Shard | Failed:
+        future = next(completed)
+        return _get_result(future, display_name(running.pop(future)))
 
     for shard in shards:
         if isinstance(shard, Failed):
             yield shard
             continue
-        future = _submitted(client, shard, job)
+        future = _submit(client, shard, job)
         running[future] = shard
-        ending.add(future)
-        if len(running) >= _MOST_SUBMITTED:
-            yield next_to_end()
+        completed.add(future)
+        if len(running) >= _MAX_SUBMITTED:
+            yield next_result()
     while running:
-        yield next_to_end()
+        yield next_result()
 
 
-def _submitted(client: Any, shard: str, job: Job) -> Any:
+def _submit(client: Any, shard: str, job: ShardJob) -> Any:
     from distributed.client import ClosedClientError
 
     try:
@@ -128,7 +129,7 @@ def _submitted(client: Any, shard: str, job: Job) -> Any:
     raise _scheduler_gone()
 
 
-def _outcome(future: Any, name: str) -> Shard | Failed:
+def _get_result(future: Any, name: str) -> Shard | Failed:
     from concurrent.futures import CancelledError
 
     try:
@@ -148,5 +149,5 @@ def _outcome(future: Any, name: str) -> Shard | Failed:
 
 def _scheduler_gone() -> ConnectionFailed:
     return ConnectionFailed(
-        "The scheduler went away.", remedy="Start it, and run the same command again to go on."
+        "The scheduler went away.", remedy="Start it, and run the same command again to resume."
     )

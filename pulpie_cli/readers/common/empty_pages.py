@@ -1,4 +1,4 @@
-"""Telling a page that has no content, or none until its scripts run."""
+"""Detect a page that has no content, or none until its scripts run."""
 
 import re
 from enum import Enum, auto
@@ -20,9 +20,9 @@ _MOUNTS = frozenset(
 )
 # A mount is a child of the body, or in a wrapper among this many first elements.
 _FIRST_ELEMENTS = 30
-# A shell says at most a sentence or two.
-_SHELL_MAX_CHARS = 300
-_MOST_CHARS_BESIDE_NOTICE = 40
+# A page that waits for its scripts says at most a sentence or two.
+_MAX_PLACEHOLDER_CHARS = 300
+_MAX_CHARS_BESIDE_NOTICE = 40
 _NOTICE = re.compile(
     r"[^.!]*\b(?:(?:enable|requires?|needs?|turn on|work properly without)\b.{0,30}\bjavascript"
     r"|javascript (?:is|must be) (?:required|disabled|enabled|not))\b[^.!]*"
@@ -31,18 +31,17 @@ _NOTICE = re.compile(
 )
 
 
-class Shell(EmptyPage):
-    """The page has no content until its scripts run."""
-
-
 class Scripting(Enum):
+    """How likely a page is to be built by its scripts."""
+
     NONE = auto()
     SOME = auto()
     EMPTY_MOUNT = auto()
+    """It has the empty element that a front-end framework renders into."""
 
 
 def scripting_of(tree: LexborHTMLParser) -> Scripting:
-    """Ask before extraction, which removes the evidence."""
+    """Classify a page's use of scripts. Call it before extraction, which removes them."""
     if tree.body is None or tree.css_first("script") is None:
         return Scripting.NONE
     nodes = chain(tree.body.iter(), islice(tree.body.traverse(), _FIRST_ELEMENTS))
@@ -56,34 +55,37 @@ def scripting_of(tree: LexborHTMLParser) -> Scripting:
 
 
 def is_blank(content: LexborNode, scripting: Scripting) -> bool:
+    """Tell whether `content` is empty, or only a placeholder such as "Loading…"."""
     text = ""
     for node in content.traverse(include_text=True, skip_empty=True):
         if node.is_text_node:
             text = " ".join(f"{text} {node.text_content}".split())
-            if len(text) > _SHELL_MAX_CHARS:
+            if len(text) > _MAX_PLACEHOLDER_CHARS:
                 return False
     if scripting is Scripting.NONE:
         return not text and content.css_first("img") is None
     if not text or (scripting is Scripting.EMPTY_MOUNT and content.css_first("h1, h2") is None):
         return True
     rest, notices = _NOTICE.subn("", text)
-    return notices > 0 and len(rest) <= _MOST_CHARS_BESIDE_NOTICE
+    return notices > 0 and len(rest) <= _MAX_CHARS_BESIDE_NOTICE
 
 
 def empty_page(name: str, scripting: Scripting, links: tuple[str, ...]) -> EmptyPage:
+    """Make the error for a blank page."""
     if scripting is Scripting.NONE:
         return EmptyPage(
             f"{name} has no content.", remedy="Check that it is the page you meant.", links=links
         )
-    return Shell(
-        f"{name} is an empty shell that JavaScript fills in.",
+    return EmptyPage(
+        f"{name} is empty until its JavaScript runs.",
         remedy="Run its scripts with --render.",
         links=links,
+        needs_javascript=True,
     )
 
 
-def check_not_shell(page: Resource, options: ExtractOptions) -> None:
-    """Raise Shell for a page that --select would find nothing in until its scripts have run."""
+def check_selection_needs_no_scripts(page: Resource, options: ExtractOptions) -> None:
+    """Raise EmptyPage if --select would find nothing in the page until its scripts have run."""
     tree = parse_page(page.text(), max_nesting=options.max_nesting, name=name_of(page))
     scripting = scripting_of(tree)
     if tree.body and scripting is not Scripting.NONE:

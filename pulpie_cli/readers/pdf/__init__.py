@@ -1,4 +1,4 @@
-"""PDF files: their words, laid out again as headings, paragraphs, lists, code and tables.
+"""Read PDF files, laying their words out again as headings, paragraphs, lists, code and tables.
 
 They are read in a child process: PDFium inflates whatever a file tells it to, aborts when memory
 runs out, and is not thread-safe.
@@ -18,27 +18,27 @@ from pulpie_cli.web.options import BYTES_PER_MB
 
 _WORKING_MB = 200  # for the libraries, and one page as a picture
 # Pages of repeated text, the slowest to read for their size, take about a third of this.
-_LEAST_SECONDS, _SECONDS_AN_MB = 5, 150
-_SLOWNESS_OF_OCR = 10  # Its pages are drawn here; Tesseract's own time is not counted.
+_MIN_SECONDS, _SECONDS_PER_MB = 5, 150
+_OCR_TIME_FACTOR = 10  # Its pages are drawn here; Tesseract's own time is not counted.
 
-_KEPT_WORKERS = ProcessPool()
-atexit.register(_KEPT_WORKERS.close)
+_WORKERS = ProcessPool()
+atexit.register(_WORKERS.close)
 
 
 def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
     name = name_of(resource)
     require_extra("office", "psutil", f"{name} is PDF, which")  # It measures the child's memory.
-    work, allowance = partial(_read, resource, options), _allowance(resource, options)
+    task, limits = partial(_read, resource, options), _limits_for(resource, options)
     try:
         if not options.ocr:
-            return _KEPT_WORKERS.run(work, name, allowance)
+            return _WORKERS.run(task, name, limits)
         # Tesseract and its languages are found through the environment as it is now.
         with closing(ProcessPool(1)) as fresh:
-            return fresh.run(work, name, allowance)
+            return fresh.run(task, name, limits)
     except LimitExceeded as error:
         raise TooLarge(
-            f"{name} takes more than {allowance.memory / BYTES_PER_MB:.0f} MB"
-            f" or {allowance.cpu_seconds:.0f} s to read.",
+            f"{name} takes more than {limits.memory / BYTES_PER_MB:.0f} MB"
+            f" or {limits.cpu_seconds:.0f} s to read.",
             remedy="Split it, or allow more of both with --max-archive-mb.",
         ) from error
     except WorkerDied as error:
@@ -48,10 +48,10 @@ def read(resource: Resource, options: ExtractOptions, also: Include) -> Document
         ) from error
 
 
-def _allowance(resource: Resource, options: ExtractOptions) -> ResourceLimits:
-    seconds = _LEAST_SECONDS + _SECONDS_AN_MB * len(resource.body) / BYTES_PER_MB
+def _limits_for(resource: Resource, options: ExtractOptions) -> ResourceLimits:
+    seconds = _MIN_SECONDS + _SECONDS_PER_MB * len(resource.body) / BYTES_PER_MB
     seconds *= max(options.max_archive_mb / ExtractOptions().max_archive_mb, 1)
-    seconds *= _SLOWNESS_OF_OCR if options.ocr else 1
+    seconds *= _OCR_TIME_FACTOR if options.ocr else 1
     return ResourceLimits(
         (options.max_archive_mb + _WORKING_MB) * BYTES_PER_MB, cpu_seconds=seconds
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from pulpie_cli.core.errors import LibraryError
-from pulpie_cli.library.pages import is_within
+from pulpie_cli.library.pages import is_on_site
 from pulpie_cli.search.features import PassageFeatures
 from pulpie_cli.search.index import store
 
@@ -81,7 +81,7 @@ class IndexReader:
         self._folder = folder
         self._connection = connection
         self._site = site
-        connection.create_function("within", 1, lambda host: not site or is_within(host, site))
+        connection.create_function("within", 1, lambda host: not site or is_on_site(host, site))
         connection.execute("BEGIN")
         self.size = int(store.read_metadata(connection).get("passages", 0))
 

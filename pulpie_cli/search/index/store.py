@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from pulpie_cli.core import settings
-from pulpie_cli.library.pages import scan
+from pulpie_cli.library.pages import scan_markdown_files
 from pulpie_cli.version import __version__
 
 Progress = Callable[[int, int], None]
@@ -118,7 +118,7 @@ class FolderSnapshot:
     def __init__(self, folder: Path) -> None:
         self._paths: list[str] = []
         self._numbers = array("d")
-        for prefix, entry in scan(folder):
+        for prefix, entry in scan_markdown_files(folder):
             try:
                 status = entry.stat()
             except OSError:

@@ -82,6 +82,7 @@ def convert_source(
         fetch=override_fetch_options(service.fetch, values),
         extract=override_options(service.extract, values),
         window=parse_format(service, values).page_window,
+        isolation=service.isolation,
     )
 
 

@@ -100,6 +100,7 @@ def save_page(request: ParsedRequest) -> Response:
         url=base_url,
         fetch=override_fetch_options(request.service.fetch, request.values),
         extract=override_options(request.service.extract, request.values),
+        isolation=request.service.isolation,
     )
     return json_response(
         _with_relative_path(saved, request), 201 if saved.status == "added" else 200

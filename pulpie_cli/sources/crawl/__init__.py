@@ -1,1 +1,1 @@
-"""Which pages of a site to fetch, and in what order."""
+"""Find the pages of a site. Nothing here writes to the library."""

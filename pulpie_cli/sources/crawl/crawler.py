@@ -1,195 +1,251 @@
-"""Going through a site. It finds pages and writes nothing."""
+"""Walk a site breadth first, and report each URL in an order that timing does not affect."""
 
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from http import HTTPStatus
+from typing import Protocol
 
-from pulpie_cli.pipeline import interstitials
-from pulpie_cli.sources.crawl.duplicates import Twins
-from pulpie_cli.sources.crawl.findings import Found, Miss, miss_of, moved
-from pulpie_cli.sources.crawl.frontier import Frontier
+from pulpie_cli.core.document import PERMANENT_STATUSES
+from pulpie_cli.core.errors import Interstitial
+from pulpie_cli.pipeline.runtime import Runtime
+from pulpie_cli.sources.crawl.findings import Finding, FoundPage, MissedPage
+from pulpie_cli.sources.crawl.frontier import DuplicateFilter, Frontier
 from pulpie_cli.sources.crawl.navigation import Navigation
-from pulpie_cli.sources.crawl.policy import Policy
-from pulpie_cli.sources.crawl.scope import folder_of
-from pulpie_cli.sources.crawl.seed import Opening
-from pulpie_cli.sources.crawl.session import Session
-from pulpie_cli.sources.crawl.visitor import Visit
+from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.sources.crawl.policy import LinkPolicy
+from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, folder_of
+from pulpie_cli.sources.crawl.seed import Seed
+from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.web.page_keys import is_markdown, split_url, url_key
 
 _log = logging.getLogger(__name__)
 
-Findings = Iterator[Found | Miss]
+Progress = Callable[[int, int], None]
+"""A function that takes the pages done and the pages expected."""
 
 _TOO_DEEP = "It is further from the start than --max-depth."
-_FALLBACK = "The site answers with another page in its place. Check the address."
+_CATCH_ALL = "The site answers with another page in its place. Check the address."
 
 
-class Survey:
-    def __init__(self, session: Session, policy: Policy, opening: Opening) -> None:
-        self.found: dict[str, Found] = {}
+class SavedPages(Protocol):
+    """What a crawler needs to know of the folder that it refreshes."""
+
+    @property
+    def urls(self) -> Mapping[str, str]:
+        """The URL of each saved page, by its key."""
+
+    def check_replacement(self, visit: Visit) -> None:
+        """Raise Interstitial if the visited page must not replace its saved copy."""
+
+    def name_key(self, url: str) -> str:
+        """Return a key that is equal for URLs that compete for one file name."""
+
+
+class Crawler:
+    """Finds the pages of a site, starting from a seed."""
+
+    def __init__(
+        self,
+        seed: Seed,
+        saved: SavedPages,
+        visitor: Visitor,
+        runtime: Runtime,
+        options: CrawlOptions,
+        progress: Progress | None = None,
+    ) -> None:
+        self.found: dict[str, FoundPage] = {}
         self.navigation = Navigation()
+        self.policy = LinkPolicy(seed, options)
         self.limit_reached = False
-        self._crew = session.crew
-        self._pool = session.pool
-        self._visitor = session.visitor
-        self._policy = policy
-        self._opening = opening
-        self._saved = opening.saved
-        self._fallbacks = {opening.start.answer.hash, *opening.listing.fallbacks}
-        self._progress = session.control.progress or (lambda done, total: None)
-        self._frontier = Frontier(policy.start, policy.scope.prefix)
-        self._twins = Twins()
-        self._met: set[str] = set()
-        self._troubled: set[str] = set()
-        self._is_short_of_saved = False
-        self._limit = policy.options.max_pages or math.inf
+        self._seed = seed
+        self._saved = saved
+        self._visitor = visitor
+        self._runtime = runtime
+        self._options = options
+        self._progress = progress
+        self._frontier = Frontier(seed.start.source, self.policy.scope.prefix, saved.name_key)
+        self._duplicates = DuplicateFilter()
+        self._catch_all_hashes = {seed.start.response_hash, *seed.listing.catch_all_hashes}
+        self._missed_keys: set[str] = set()
+        self._failed_refreshes: set[str] = set()
+        self._has_unreached_saved_page = False
 
-    def run(self) -> Findings:
-        """Links and listings level by level, and then the saved pages that neither led to."""
-        for finding in self._walk_feed() if self._policy.is_feed else self._walk():
-            if isinstance(finding, Miss):
-                self._met.add(key := url_key(finding.url))
-                if key in self._saved.pages:
-                    self._is_short_of_saved |= not (finding.is_gone or finding.same_as)
-                    if finding.is_trouble:
-                        self._troubled.add(key)
+    def run(self) -> Iterator[Finding]:
+        """Yield the linked and listed pages level by level, and then the other saved pages."""
+        for finding in self._walk_feed() if self._seed.start.is_feed else self._walk_site():
+            if isinstance(finding, MissedPage):
+                self._record_miss(finding)
             yield finding
 
-    def _walk(self) -> Findings:
-        frontier, max_depth = self._frontier, self._policy.options.max_depth
-        listed, misses = self._policy.sift_listed(self._opening.listing.urls)
+    def _record_miss(self, miss: MissedPage) -> None:
+        self._missed_keys.add(key := url_key(miss.url))
+        if key in self._saved.urls:
+            self._has_unreached_saved_page |= not (miss.is_gone or miss.duplicate_of)
+            if miss.is_refresh_failure:
+                self._failed_refreshes.add(key)
+
+    def _walk_site(self) -> Iterator[Finding]:
+        frontier, max_depth = self._frontier, self._options.max_depth
+        listed, misses = self.policy.filter_listed(self._seed.listing.urls)
         yield from misses
         frontier.add_listed(listed)
-        yield from self._judge(self._opening.start, is_start=True)
-        self._tell_progress(0)
+        yield from self._process(self._seed.start, is_start=True)
+        self._report_progress(0)
         while frontier and frontier.depth != max_depth and not self.limit_reached:
-            yield from self._level(frontier.next_level(), needs_menus=not listed)
+            yield from self._visit_level(frontier.next_level(), needs_menus=not listed)
         if frontier and not self.limit_reached:
-            # A page that failed, or a list, may have held a shorter way to these.
-            is_sure = self._opening.listing.is_whole and not self._is_short_of_saved
-            for url in dict.fromkeys([*frontier.rest(), *self._unmet()]):
+            # A page or a sitemap that failed may have held a shorter way to these.
+            is_certain = self._seed.listing.is_complete and not self._has_unreached_saved_page
+            for url in dict.fromkeys([*frontier.remaining(), *self._unvisited_saved_urls()]):
                 if url_key(url) not in self.found:
-                    yield Miss(url, _TOO_DEEP, is_gone=is_sure)
-        elif self._policy.options.prune or not self.limit_reached:
-            yield from self._level(self._unmet(), needs_menus=False, is_discovered=False)
+                    yield MissedPage(url, _TOO_DEEP, is_gone=is_certain)
+        elif self._options.prune or not self.limit_reached:
+            yield from self._visit_level(self._unvisited_saved_urls(), is_discovered=False)
 
-    def _walk_feed(self) -> Findings:
-        """Its entries in order. An article that has dropped off it is kept while it exists."""
-        feed = self._policy.start
-        entries, misses = self._policy.sift_listed(self._opening.listing.urls)
+    def _walk_feed(self) -> Iterator[Finding]:
+        """Visit a feed's entries in order. One that has dropped off it is kept while it exists."""
+        feed = self._seed.start.source
+        entries, misses = self.policy.filter_listed(self._seed.listing.urls)
         yield from misses
         articles = [url for url in dict.fromkeys(entries) if url != feed]
-        self.navigation.note(url_key(feed), feed, articles, "")
-        yield from self._level(articles, needs_menus=False)
-        yield from self._level(self._unmet(), needs_menus=False, is_discovered=False)
+        self.navigation.add_page(url_key(feed), feed, articles, "")
+        yield from self._visit_level(articles)
+        yield from self._visit_level(self._unvisited_saved_urls(), is_discovered=False)
 
-    def _unmet(self) -> list[str]:
-        met = self._met | self.found.keys()
-        return [url for key, url in self._saved.urls.items() if key not in met]
+    def _unvisited_saved_urls(self) -> list[str]:
+        visited = self._missed_keys | self.found.keys()
+        return [url for key, url in self._saved.urls.items() if key not in visited]
 
-    def _level(self, urls: list[str], *, needs_menus: bool, is_discovered: bool = True) -> Findings:
+    def _visit_level(
+        self, urls: list[str], *, needs_menus: bool = False, is_discovered: bool = True
+    ) -> Iterator[Finding]:
+        """Visit `urls` in parallel. They are `is_discovered` if the site links to or lists them."""
         wanted = []
         for url in urls:
             if url_key(url) in self.found:
                 continue
-            if reason := self._policy.refusal(url):
-                yield Miss(url, reason, is_gone=True)
-            elif is_markdown(split_url(url)[1]) and (twin := self._twins.of(url)):
-                yield Miss(url, f"It is {twin.source} again.", is_gone=True, same_as=twin.key)
+            if reason := self.policy.skip_reason(url):
+                yield MissedPage(url, reason, is_gone=True)
+            elif is_markdown(split_url(url)[1]) and (original := self._duplicates.find(url)):
+                reason = f"It is {original.source} again."
+                yield MissedPage(url, reason, is_gone=True, duplicate_of=original.key)
             else:
                 wanted.append(url)
-        visit = partial(self._visitor.visit, scope=self._policy.scope, needs_menus=needs_menus)
         left = len(wanted)
-        self._pool.expect(int(min(left, self._room())) - len(self._saved.pages))
-        for each in self._crew.in_order(visit, wanted, self._room if is_discovered else None):
-            yield from self._judge(each, is_discovered=is_discovered)
+        self._runtime.expect(int(min(left, self._pages_left())) - len(self._saved.urls))
+        visit = partial(self._visitor.visit, scope=self.policy.scope, needs_menus=needs_menus)
+        remaining = self._pages_left if is_discovered else lambda: math.inf
+        for result in self._runtime.executor.map(visit, wanted, remaining=remaining):
+            yield from self._process(result, is_discovered=is_discovered)
             left -= 1
-            self._tell_progress(left)
+            self._report_progress(left)
         self.limit_reached |= left > 0
 
-    def _tell_progress(self, left_in_level: int) -> None:
-        left = min(left_in_level + len(self._frontier), max(self._room(), 0))
-        self._progress(len(self.found), len(self.found) + int(left))
+    def _pages_left(self) -> float:
+        """Return how many more pages --max-pages allows."""
+        # A saved page that fails this time keeps its place, or the next in line would be added.
+        limit = self._options.max_pages or math.inf
+        return limit - len(self.found) - len(self._failed_refreshes)
 
-    def _room(self) -> float:
-        # A saved page that fails tonight keeps its place, or the next in line would be added.
-        return self._limit - len(self.found) - len(self._troubled)
+    def _report_progress(self, left_in_level: int) -> None:
+        if self._progress:
+            left = min(left_in_level + len(self._frontier), max(self._pages_left(), 0))
+            self._progress(len(self.found), len(self.found) + int(left))
 
-    def _judge(
+    def _process(
         self, visit: Visit, *, is_start: bool = False, is_discovered: bool = True
-    ) -> Findings:
-        url, answer, reading = visit.url, visit.answer, visit.reading
-        if answer.problem:
-            yield miss_of(url, answer, is_discovered=is_discovered or self._policy.has_seen(url))
+    ) -> Iterator[Finding]:
+        """Decide what a visit means, and queue the page's links."""
+        url, source, key = visit.url, visit.source, url_key(visit.source)
+        if visit.problem:
+            yield _miss_for_problem(visit, is_referenced=is_discovered or self.policy.has_seen(url))
             return
-        source, key = answer.source, url_key(answer.source)
-        if not is_start and (miss := self._unfit(visit)):
+        if not is_start and (miss := self._reject_content(visit)):
             yield miss
             return
-        links = [] if self._policy.is_feed else self._policy.resolve(reading.links)
-        # Saved pages that suddenly say the same are no twins: the site is likelier to be down.
-        signature = "" if key in self._saved.pages else reading.signature
-        page = self.found.get(key) or self._twins.of(source, signature)
-        if reason := self._policy.refusal(source, reading.language):
-            yield Miss(url, reason, is_gone=is_start or not answer.statuses)
+        links = [] if self._seed.start.is_feed else self.policy.resolve_links(visit.links)
+        # Saved pages that suddenly say the same are no duplicates: the site is likelier to be down.
+        text_hash = "" if key in self._saved.urls else visit.text_hash
+        page = self.found.get(key) or self._duplicates.find(source, text_hash)
+        if reason := self.policy.skip_reason(source, visit.language):
+            yield MissedPage(url, reason, is_gone=is_start or not visit.redirect_statuses)
             links = links if is_start else []
-        elif reading.empty:
-            yield Miss(url, " ".join(reading.empty), is_trouble=True)
-        elif page is None and not is_start and self._is_fallback(visit):
-            yield Miss(url, _FALLBACK, is_trouble=is_discovered)
+        elif visit.summary.is_empty:
+            yield MissedPage(url, visit.message, is_refresh_failure=True)
+        elif page is None and not is_start and self._is_catch_all(visit):
+            yield MissedPage(url, _CATCH_ALL, is_refresh_failure=is_discovered)
             return
         elif page is None:
             page = self._keep(visit)
             yield page
         elif "?" in source:
-            # Under a parameter that changes nothing, the whole site would come round again.
+            # Under a parameter that changes nothing, the whole site would be crawled again.
             links = []
         for address in dict.fromkeys([url, source]):
             if page and url_key(address) != page.key:
-                yield moved(address, answer, page)
+                yield _miss_for_alias(address, visit, page)
         if is_discovered:
-            self.navigation.note(page.key if page else key, source, links, reading.following)
-            yield from self._follow(source, links)
+            self.navigation.add_page(page.key if page else key, source, links, visit.next_url)
+            accepted, misses = self.policy.filter_linked(links, source, self._frontier.depth + 1)
+            self._frontier.add_linked(accepted)
+            yield from misses
 
-    def _unfit(self, visit: Visit) -> Miss | None:
-        url, reading = visit.url, visit.reading
-        if reading.is_plain_text and (reason := self._policy.text_refusal(visit.answer.source)):
-            return Miss(url, reason, is_trouble=True)
+    def _reject_content(self, visit: Visit) -> MissedPage | None:
+        """Reject plain text that was not asked for, and an interstitial over a saved page."""
+        if visit.is_plain_text and not self.policy.scope.takes_file(visit.source, "text/plain"):
+            return MissedPage(visit.url, NOT_A_PAGE, is_refresh_failure=True)
         try:
-            if interstitials.is_doubtful(reading) or reading.lacks:
-                old = self._saved.file(visit.answer.source) or self._saved.file(url)
-                interstitials.check_page(url, reading, old)
-        except interstitials.StandIn as error:
-            return Miss(url, str(error), "failed", is_trouble=True)
+            if not visit.summary.is_empty:
+                self._saved.check_replacement(visit)
+        except Interstitial as error:
+            return MissedPage(visit.url, str(error), "failed", is_refresh_failure=True)
         return None
 
-    def _is_fallback(self, visit: Visit) -> bool:
-        """Whether this is what the site gives for any address. Its home page often is, by right."""
-        answer = visit.answer
-        return (
-            answer.hash in self._fallbacks and folder_of(answer.source) != self._policy.scope.root
-        )
+    def _is_catch_all(self, visit: Visit) -> bool:
+        """Tell whether this is what the site serves at any address. Its home page may well be."""
+        is_home = folder_of(visit.source) == self._seed.root
+        return visit.response_hash in self._catch_all_hashes and not is_home
 
-    def _keep(self, visit: Visit) -> Found:
-        source, reading = visit.answer.source, visit.reading
-        images = reading.images if self._policy.options.images else ()
-        page = Found(
-            url_key(source),
-            visit.url,
-            source,
-            reading.title,
-            reading.signature,
-            reading.chars,
-            images,
+    def _keep(self, visit: Visit) -> FoundPage:
+        page = FoundPage(
+            key=url_key(visit.source),
+            url=visit.url,
+            source=visit.source,
+            title=visit.summary.title,
+            text_hash=visit.text_hash,
+            chars=visit.summary.chars,
+            images=visit.images if self._options.images else (),
         )
         self.found[page.key] = page
-        self._twins.add(page)
-        for warning in reading.warnings:
-            _log.warning("%s: %s", source, warning)
+        self._duplicates.add(page)
+        for warning in visit.warnings:
+            _log.warning("%s: %s", visit.source, warning)
         return page
 
-    def _follow(self, source: str, links: list[str]) -> Iterable[Miss]:
-        taken, misses = self._policy.sift_linked(links, source, self._frontier.depth + 1)
-        self._frontier.add_linked(taken)
-        return misses
+
+def _miss_for_problem(visit: Visit, *, is_referenced: bool) -> MissedPage:
+    """Say what a failed visit means. A page that the site still refers to is never gone."""
+    miss = partial(MissedPage, visit.url, visit.message)
+    is_gone = visit.is_permanent and not is_referenced
+    match visit.problem:
+        case "not_found":
+            return miss("failed", is_gone=is_gone, is_refresh_failure=not visit.is_permanent)
+        case "out_of_scope":
+            return miss(is_gone=is_gone, is_refresh_failure=not visit.is_permanent)
+        case "excluded":
+            return miss()
+        case "unwanted_document":
+            return miss(is_gone=True)
+    return miss("failed", is_refresh_failure=True, is_fatal=visit.problem == "local")
+
+
+def _miss_for_alias(url: str, visit: Visit, page: FoundPage) -> MissedPage:
+    """Report that `url` redirects to `page`, or has the same text."""
+    # A meta refresh, whose status is 200, is how a static site moves a page.
+    is_permanent = all(
+        status in PERMANENT_STATUSES or status == HTTPStatus.OK
+        for status in visit.redirect_statuses
+    )
+    return MissedPage(url, f"It is now {page.source}.", is_gone=is_permanent, duplicate_of=page.key)

@@ -1,4 +1,4 @@
-"""Which URLs belong to a crawl, by what the user asked for."""
+"""Decide which URLs belong to a crawl, by what the user asked for."""
 
 import posixpath
 import re
@@ -10,23 +10,23 @@ from pulpie_cli.sources.crawl.editions import is_edition
 from pulpie_cli.sources.crawl.options import CrawlOptions, pattern
 from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
 
-# Named, because much that looks like a suffix is none: /api/os.path, /releases/3.11, /node.js.
-_OTHER_FILE = re.compile(
+# A fixed list, since much that looks like a suffix is none: /os.path, /releases/3.11, /node.js.
+_FILE_SUFFIX = re.compile(
     r"\.(png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|mp[34]|m4[av]|webm|ogg|wav|mov|avi|woff2?|[ot]tf"
     r"|eot|zip|tar|t?gz|bz2|xz|zst|7z|rar|whl|jar|deb|rpm|dmg|pkg|exe|msi|apk|iso|bin|wasm|pdf|epub"
     r"|docx?|xlsx?|pptx?|od[tsp]|csv|tsv|txt|rst|ipynb|inv|rss|atom)$",
     re.IGNORECASE,
 )
 _MEDIA = ("image/", "audio/", "video/")
-# Never a leaf, though a menu that JavaScript builds may hide the pages below.
-_NAMES_OF_MANUALS = ("doc", "docs", "documentation")
+# A folder of this name is a root, even if a menu built by JavaScript hides the pages below it.
+_MANUAL_FOLDERS = ("doc", "docs", "documentation")
 
-OUTSIDE = "It is outside the crawl. Widen it with --path-prefix."
+_OUTSIDE = "It is outside the crawl. Widen it with --path-prefix."
 NOT_A_PAGE = "It is not a web page. To take it, give --documents or name it with --include."
 
 
 class Scope:
-    """`root` is an origin and a path that ends in a slash. A feed's scope has no bounds."""
+    """The URLs below `root` that --include and --exclude take. A feed's scope has no root."""
 
     def __init__(self, root: str, options: CrawlOptions, *, is_feed: bool = False) -> None:
         self._is_feed = is_feed
@@ -37,8 +37,8 @@ class Scope:
         self._include = [pattern(written) for written in options.include]
         self._exclude = [pattern(written) for written in options.exclude]
 
-    def own(self, link: str) -> str:
-        """The clean URL on the root's origin of a link below the root; else nothing."""
+    def resolve(self, link: str) -> str:
+        """Return a link normalized, with the root's origin; nothing if it is outside the root."""
         url = normalize_url(link)
         if self._is_feed:
             return url
@@ -46,30 +46,31 @@ class Scope:
             return ""
         return self.origin + url[len(split_url(url)[0]) :]
 
-    def refusal(self, url: str) -> str:
-        """Why the options leave out a clean URL; nothing if they take it."""
+    def skip_reason(self, url: str) -> str:
+        """Return why the options leave out a normalized URL; nothing if they take it."""
         if not (self._is_feed or is_below(url_key(url), self._key)):
-            return OUTSIDE
+            return _OUTSIDE
         if self._matches(self._exclude, url):
             return "It matches --exclude."
-        if self._include and not self.is_asked_for(url):
+        if self._include and not self.is_included(url):
             return "It does not match --include."
         return ""
 
-    def is_asked_for(self, url: str) -> bool:
+    def is_included(self, url: str) -> bool:
         return self._matches(self._include, url)
 
-    def is_other_file(self, url: str) -> bool:
-        """Whether its name shows it to be a file that the crawl does not take."""
+    def is_unwanted_file(self, url: str) -> bool:
+        """Tell whether its name shows a URL to be a file that the crawl does not take."""
         if _is_page(url):
             return False
         kind = type_of_name(path := split_url(url)[1])
         is_readable = names_document(path) or kind == "text/plain"
-        return not (self.takes_file(url, kind) if is_readable else self.is_asked_for(url))
+        return not (self.takes_file(url, kind) if is_readable else self.is_included(url))
 
     def takes_file(self, url: str, media_type: str) -> bool:
+        """Tell whether the options take a file that is no web page."""
         is_wanted_kind = self._takes_documents and not media_type.startswith(_MEDIA)
-        return is_wanted_kind or self.is_asked_for(url)
+        return is_wanted_kind or self.is_included(url)
 
     def _matches(self, patterns: list[re.Pattern[str]], url: str) -> bool:
         if not patterns:
@@ -77,16 +78,16 @@ class Scope:
         path = url[len(split_url(url)[0]) :]
         forms = {url, path, f"{path}/", path.removeprefix(self.prefix)}
         forms |= {unquote(form) for form in forms}
-        return any(each.search(form) for each in patterns for form in forms)
+        return any(regex.search(form) for regex in patterns for form in forms)
 
 
 def is_below(key: str, root_key: str) -> bool:
-    """`/docs/` holds `/docs` and `/docs/a`, but not `/docs-old/`."""
+    """Tell whether a URL is in a root: `/docs/` has `/docs` and `/docs/a`, not `/docs-old/`."""
     return key.startswith(root_key) or page_stem(key.partition("?")[0]) == root_key[:-1]
 
 
 def folder_of(url: str) -> str:
-    """The root that a page would be the top of: `/a/` for `/a` or `/a.html`."""
+    """Return the root that a page would be the top of: `/a/` for `/a` or `/a.html`."""
     origin, path, _ = split_url(url)
     return f"{origin}{page_stem(path)}/"
 
@@ -96,23 +97,27 @@ def parent_of(folder: str) -> str:
     return origin + posixpath.dirname(path.rstrip("/")).rstrip("/") + "/"
 
 
-def given_root(start: str, path_prefix: str) -> str:
+def root_for_prefix(start: str, path_prefix: str) -> str:
+    """Return the root that --path-prefix names on the site of `start`."""
     path = urlsplit(path_prefix).path if "://" in path_prefix else path_prefix
     origin, cleaned, _ = split_url(normalize_url(f"{split_url(start)[0]}/{path.strip('/')}"))
     return f"{origin}{cleaned.rstrip('/')}/"
 
 
 def find_root(typed: str, start: str, links: Iterable[str], earlier: str = "") -> str:
-    """What to crawl from `start`, where `typed` led: its own folder, or for a leaf its siblings'.
+    """Choose the root for the page `start`: its own folder or, for a leaf, its parent.
 
-    An `earlier` choice stands, so that a changed link cannot rename a whole folder.
+    `typed` is the URL that led to `start`. An `earlier` choice stands,
+    so that a changed link cannot rename a whole folder.
     """
     own = folder_of(start)
-    parent, asked = parent_of(own), folder_of(typed)
+    parent, typed_folder = parent_of(own), folder_of(typed)
     # /docs/ may well forward to its first page, /docs/basics/install.
-    between = url_key(parent).removeprefix(url_key(asked))
-    if is_below(url_key(parent), url_key(asked)) and not any(map(is_edition, between.split("/"))):
-        parent = split_url(start)[0] + split_url(asked)[1]
+    between = url_key(parent).removeprefix(url_key(typed_folder))
+    if is_below(url_key(parent), url_key(typed_folder)) and not any(
+        map(is_edition, between.split("/"))
+    ):
+        parent = split_url(start)[0] + split_url(typed_folder)[1]
     for choice in (own, parent):
         if earlier and url_key(choice) == url_key(earlier):
             return choice
@@ -124,9 +129,9 @@ def find_root(typed: str, start: str, links: Iterable[str], earlier: str = "") -
         has_siblings |= key.startswith(parent_key) and key not in (own_key, parent_key)
     is_folder = url_key(start).partition("?")[0].endswith("/")
     name = url_key(start).rstrip("/").rpartition("/")[2]
-    is_whole = name.lower() in _NAMES_OF_MANUALS or is_edition(name)
+    is_whole = name.lower() in _MANUAL_FOLDERS or is_edition(name)
     return own if is_whole or (is_folder and not has_siblings) else parent
 
 
 def _is_page(url: str) -> bool:
-    return not _OTHER_FILE.search(split_url(url)[1])
+    return not _FILE_SUFFIX.search(split_url(url)[1])

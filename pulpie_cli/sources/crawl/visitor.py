@@ -1,12 +1,21 @@
-"""Fetching and reading one page. It runs on many threads, and decides nothing about the crawl."""
+"""Convert one page of a crawl, and note what the crawler needs to know about it.
 
+This runs on many threads, so it decides nothing that depends on another page.
+"""
+
+import html
+import re
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from http import HTTPStatus
+from typing import Literal, NamedTuple
+from urllib.parse import urljoin
 
-from pulpie_cli.core.document import Redirect, Resource
+from pulpie_cli.core.document import PERMANENT_STATUSES, Redirect, Resource
 from pulpie_cli.core.errors import (
     EmptyPage,
+    FetchFailed,
     HttpError,
     LibraryError,
     ModelUnavailable,
@@ -14,187 +23,285 @@ from pulpie_cli.core.errors import (
     UnsupportedType,
 )
 from pulpie_cli.core.files import digest
-from pulpie_cli.core.pool import LazyPool, WorkerFailed
-from pulpie_cli.extract.engines import conversion_key
-from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.pipeline.cache import Reading, Store
-from pulpie_cli.pipeline.interstitials import check_redirect
-from pulpie_cli.readers.common.empty_pages import Shell
+from pulpie_cli.core.pool import WorkerFailed
+from pulpie_cli.pipeline.body import Body, is_plain_text
+from pulpie_cli.pipeline.checkpoint import Checkpoint
+from pulpie_cli.pipeline.convert import convert, read_cached
+from pulpie_cli.pipeline.items import Conversion, NeedsJavaScript
+from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import names_document
-from pulpie_cli.sources.crawl.access import Access, Skipped
-from pulpie_cli.sources.crawl.journal import Answer, Journal, Problem
-from pulpie_cli.sources.crawl.reading import read_into
+from pulpie_cli.sources.crawl.politeness import Excluded, PoliteFetcher
 from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, Scope
-from pulpie_cli.web.fetcher import HTML_FIRST, Allow
+from pulpie_cli.sources.interstitials import PageSummary, check_redirect, summarize
+from pulpie_cli.sources.url import Fetch, UrlItem
+from pulpie_cli.text.links import Resolver
+from pulpie_cli.web.fetcher import HTML_FIRST
 from pulpie_cli.web.page_keys import is_markdown, normalize_url, split_url
 
-_AS_HTML = "HTML of "
+Problem = Literal["not_found", "out_of_scope", "excluded", "unwanted_document", "failed", "local"]
+"""Why a URL gave no page. A `local` problem is this machine's, and so fails the whole run."""
+
 _PAGE_TYPES = ("text/html", "text/markdown", "text/plain")
+_HEAD_BYTES = 32_000
+_NEXT_LINK = re.compile(rb"""<link\s(?=[^<>]*\brel=["']?next\b)[^<>]*\bhref=["']?([^"'\s<>]+)""")
+# pulpie serializes a rendered page itself, so its attributes are always quoted in this way.
+# A route's query is left off, because it most often names a heading.
+_ROUTE_LINK = re.compile(r'<a\s[^>]*?(?<=\s)href="([^"#]*#!?/[^"?]*)')
+_ROUTE_LIKE_ID = re.compile(r'\sid="(/[^"]*)"')
+# Its routes only unfold the parts of one page.
+_SWAGGER_UI = b'class="swagger-ui'
 
 
-class Outside(Skipped):
+class Visit(NamedTuple):
+    """The result of requesting one URL."""
+
+    url: str
+    source: str
+    """Where its redirects led."""
+    redirect_statuses: tuple[int, ...] = ()
+    problem: Problem | None = None
+    cause: str = ""
+    """Why there is a problem, or why the page is empty."""
+    remedy: str = ""
+    response_hash: str = ""
+    text_hash: str = ""
+    """A hash of the Markdown that is the same at each of the page's addresses."""
+    summary: PageSummary = PageSummary()
+    language: str = ""
+    links: tuple[str, ...] = ()
+    next_url: str = ""
+    """The target of its `<link rel="next">`."""
+    images: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    is_plain_text: bool = False
+    is_feed: bool = False
+
+    @property
+    def is_permanent(self) -> bool:
+        """Whether every redirect was permanent, if there were any."""
+        return all(status in PERMANENT_STATUSES for status in self.redirect_statuses)
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} {self.remedy}".strip()
+
+    def raise_if_empty(self) -> None:
+        if self.summary.is_empty:
+            raise EmptyPage(self.cause, remedy=self.remedy)
+
+
+class RedirectOutOfScope(Excluded):
     """A redirect leaves the crawl."""
 
 
-class Unwanted(Skipped):
-    """A document, by its name and its bytes, that the options do not take."""
+class UnwantedDocument(Excluded):
+    """Both its name and its bytes show a URL to be a document that the options do not take."""
 
 
-@dataclass(frozen=True, slots=True)
-class Visit:
-    url: str
-    answer: Answer
-    reading: Reading
-    error: PulpieError | None = None
-    """The failure itself, unless the journal gave the answer."""
+@dataclass(kw_only=True)
+class CrawlItem(UrlItem):
+    """A URL of a crawl. It is fetched politely, and remembers its redirects and its response."""
+
+    fetcher: PoliteFetcher
+    scope: Scope | None
+    """Which redirects and files to take; None for all."""
+    redirects: list[tuple[int, str]] = field(default_factory=list)
+    """The status and target of each."""
+    resource: Resource | None = None
+
+    def load(self, runtime: Runtime) -> Resource:
+        self.fetcher.prepare_request(self.url)
+        return self._accept(super().load(runtime))
+
+    def render(self, page: Resource, problem: NeedsJavaScript, runtime: Runtime) -> Resource:
+        return self._accept(super().render(page, problem, runtime))
+
+    def fetch_function(self, runtime: Runtime) -> Fetch:
+        return self.fetcher.fetch
+
+    def on_redirect(self, redirect: Redirect, target: str) -> None:
+        url = normalize_url(target)
+        self.redirects.append((redirect.status, url))
+        check_redirect(self.url, redirect, target)
+        if self.scope and (reason := self.scope.skip_reason(url)):
+            raise RedirectOutOfScope(f"It redirects to {url}.", remedy=reason)
+        self.fetcher.prepare_request(target)
+
+    def start_visit(self) -> Visit:
+        """Return a Visit with the facts that the request alone gives."""
+        source = self.redirects[-1][1] if self.redirects else self.url
+        visit = Visit(self.url, source, tuple(status for status, _ in self.redirects))
+        if not (page := self.resource):
+            return visit
+        # A route is a page of its own only where scripts have run.
+        source = normalize_url(page.url) if page.is_rendered else source.partition("#")[0]
+        return visit._replace(source=source, response_hash=digest(page.body))
+
+    def _accept(self, resource: Resource) -> Resource:
+        """Refuse an unwanted file before the cost of reading it. Plain text is judged later."""
+        kind = media_type(resource)
+        if self.scope and kind not in _PAGE_TYPES:
+            url = normalize_url(resource.url)
+            if not self.scope.takes_file(url, kind):
+                error = UnwantedDocument if names_document(split_url(url)[1]) else Excluded
+                raise error(NOT_A_PAGE, remedy="")
+        self.resource = resource
+        return resource
 
 
 class Visitor:
-    def __init__(
-        self,
-        access: Access,
-        pool: LazyPool,
-        store: Store,
-        journal: Journal,
-        options: ExtractOptions,
-    ) -> None:
-        self._access = access
-        self._pool = pool
-        self._store = store
-        self._journal = journal
-        self._options = options
-        self._conversion_key = conversion_key(options)
-        self._began: dict[str, float] = {}
+    """Visits URLs. Their Markdown waits in the checkpoint, so that memory stays flat.
 
-    def visit(self, url: str, scope: Scope | None = None, *, needs_menus: bool = True) -> Visit:
-        """`scope` says which redirects and files to take. Markdown has no menus, so if the crawl
-        `needs_menus` to find pages, a page that comes as Markdown is fetched as HTML too."""
-        if earlier := self._recall(url):
-            return earlier
-        self._began[url] = time.monotonic()
-        visit = self._ask(url, scope, needs_menus)
-        self._journal.answers[url] = visit.answer
-        del self._began[url]
+    A persistent checkpoint also keeps each Visit, so that a resumed crawl repeats no request.
+    """
+
+    def __init__(
+        self, runtime: Runtime, fetcher: PoliteFetcher, checkpoint: Checkpoint, *, force: bool
+    ) -> None:
+        self._runtime = runtime
+        self._fetcher = fetcher
+        self._checkpoint = checkpoint
+        self._force = force
+        self._start_times: dict[str, float] = {}
+
+    def visit(self, url: str, scope: Scope, *, needs_menus: bool) -> Visit:
+        """Visit a URL. An error is returned as the Visit's `problem`.
+
+        Markdown has no menus, so if the crawl `needs_menus` to find pages, a page that comes as
+        Markdown is fetched as HTML too.
+        """
+        return self._visit(url, scope, needs_menus)[0]
+
+    def visit_start(self, url: str, *, needs_menus: bool = True) -> Visit:
+        """Visit the URL that the user named. An error is raised."""
+        visit, error = self._visit(url, None, needs_menus)
+        if visit.problem:
+            raise error or FetchFailed(visit.cause, remedy=visit.remedy)
         return visit
 
-    def give_up_on_slow(self, seconds: float) -> None:
+    def load_body(self, url: str) -> Body:
+        """Return the Markdown of a page that was visited."""
+        return Body._make(self._checkpoint.get_note(f"body {url}"))
+
+    def fail_slow_visits(self, seconds: float) -> None:
         """Record as failed what has taken this long, or it would use up the next call too."""
-        for url, began in self._began.copy().items():
-            if time.monotonic() - began > seconds:
+        for url, started in self._start_times.copy().items():
+            if time.monotonic() - started > seconds:
                 cause = f"{url} did not answer within {seconds:g} seconds."
-                self._journal.answers[url] = Answer(
-                    url, problem="failed", cause=cause, remedy="Try again later."
-                )
+                self._record(Visit(url, url, (), "failed", cause, "Try again later."))
 
-    @property
-    def stored_names(self) -> list[str]:
-        return [name for url in self._journal.answers for name in (url, _AS_HTML + url)]
-
-    def _recall(self, url: str) -> Visit | None:
-        answer = self._journal.answers.get(url)
-        if answer is None or answer.problem:
-            return answer and Visit(url, answer, Reading())
-        reading = self._store.reading(url, answer.key)
-        if reading and answer.links_key:
-            html = self._store.reading(_AS_HTML + url, answer.links_key)
-            reading = html and _with_links(reading, html)
-        return reading and Visit(url, answer, reading)
-
-    def _ask(self, url: str, scope: Scope | None, needs_menus: bool) -> Visit:
-        trail, statuses = [url], list[int]()
-
-        def allow(hop: Redirect, target: str) -> None:
-            trail.append(normalize_url(target))
-            statuses.append(hop.status)
-            check_redirect(url, hop, target)
-            if scope and (reason := scope.refusal(trail[-1])):
-                raise Outside(f"It redirects to {trail[-1]}.", remedy=reason)
-
-        try:
-            resource, key, reading = self._obtain(url, scope, allow)
-            links_key = ""
-            if needs_menus and "markdown" in resource.content_type and not _names_markdown(url):
-                links_key, html = self._html(url, resource.url)
-                reading = _with_links(reading, html)
-        except PulpieError as error:
-            failed = Answer(
-                trail[-1],
-                tuple(statuses),
-                problem=_problem(error),
-                cause=error.cause,
-                remedy=error.remedy,
-            )
-            return Visit(url, failed, Reading(), error)
-        # A route is a page of its own only where scripts have run.
-        source = (
-            normalize_url(resource.url) if resource.is_rendered else trail[-1].partition("#")[0]
+    def _visit(
+        self, url: str, scope: Scope | None, needs_menus: bool
+    ) -> tuple[Visit, PulpieError | None]:
+        if self._checkpoint.is_resumed and (note := self._checkpoint.get_note(f"visit {url}")):
+            earlier = Visit._make(note)
+            return earlier._replace(summary=PageSummary._make(earlier.summary)), None
+        self._start_times[url] = time.monotonic()
+        item = CrawlItem(
+            id=url, url=url, is_trusted=False, force=self._force, fetcher=self._fetcher, scope=scope
         )
-        answer = Answer(source, tuple(statuses), key, digest(resource.body), links_key)
-        return Visit(url, answer, reading)
-
-    def _obtain(self, url: str, scope: Scope | None, allow: Allow) -> tuple[Resource, str, Reading]:
-        attempts: list[tuple[Resource, str, Reading]] = []
-
-        def read(resource: Resource) -> None:
-            if scope:
-                _check_wanted(resource, scope)
-            key, reading = self._read(url, resource)
-            attempts.append((resource, key, reading))
-            if reading.is_shell:
-                raise Shell(reading.empty[0], remedy=reading.empty[1])
-
+        failure = None
         try:
-            self._access.obtain(url, self._options, read, allow)
+            visit = self._convert(item, needs_menus)
+        except PulpieError as error:
+            visit, failure = _describe_error(item, error), error
+        self._record(visit)
+        del self._start_times[url]
+        return visit, failure
+
+    def _convert(self, item: CrawlItem, needs_menus: bool) -> Visit:
+        conversion = convert(item, self._runtime)
+        self._checkpoint.put_note(f"body {item.url}", conversion.body)
+        visit = _describe_page(item.start_visit(), conversion)
+        is_negotiated_markdown = "markdown" in conversion.resource.content_type and not is_markdown(
+            split_url(item.url)[1]
+        )
+        if needs_menus and is_negotiated_markdown:
+            return self._add_html_links(visit, item, conversion.resource.url)
+        return visit
+
+    def _add_html_links(self, visit: Visit, item: CrawlItem, url: str) -> Visit:
+        page = Visit(url, url)
+        try:
+            resource = self._fetcher.fetch(url, accept=HTML_FIRST)
+            result = read_cached(item, resource, self._runtime)
+            if isinstance(result, Conversion):
+                page = _describe_page(page, result)
+            else:
+                page = page._replace(links=result.links)
         except EmptyPage as empty:
-            if not attempts:
-                raise
-            resource, key, reading = attempts[-1]
-            return resource, key, reading._replace(empty=(empty.cause, empty.remedy))
-        return attempts[-1]
-
-    def _html(self, url: str, source: str) -> tuple[str, Reading]:
-        try:
-            return self._read(_AS_HTML + url, self._access.fetch(source, accept=HTML_FIRST))
+            page = page._replace(links=empty.links)
         except PulpieError:
-            return "", Reading()
+            return visit
+        links = (*page.links, *visit.links)
+        return visit._replace(
+            links=links,
+            next_url=page.next_url,
+            language=page.language,
+            summary=visit.summary._replace(has_links=bool(links)),
+        )
 
-    def _read(self, name: str, resource: Resource) -> tuple[str, Reading]:
-        causes = self._conversion_key, resource.url, resource.content_type, digest(resource.body)
-        key = digest(ascii((*causes, resource.warnings)))
-        if reading := self._store.reading(name, key):
-            return key, reading
-        work = self._store, name, key, resource, self._options, self._access.fetch_options
-        return key, self._pool.run(read_into, *work, size=len(resource.body))
-
-
-def _check_wanted(resource: Resource, scope: Scope) -> None:
-    """Before the cost of reading it. Plain text may be a page's stand-in, and is judged later."""
-    kind = media_type(resource)
-    if kind not in _PAGE_TYPES and not scope.takes_file(url := normalize_url(resource.url), kind):
-        refusal = Unwanted if names_document(split_url(url)[1]) else Skipped
-        raise refusal(NOT_A_PAGE, remedy="")
+    def _record(self, visit: Visit) -> None:
+        if self._checkpoint.is_persistent:
+            self._checkpoint.put_note(f"visit {visit.url}", visit)
 
 
-def _names_markdown(url: str) -> bool:
-    return is_markdown(split_url(url)[1])
+def _describe_page(visit: Visit, conversion: Conversion) -> Visit:
+    resource, document = conversion.resource, conversion.document
+    links = (*_find_routes(resource), *conversion.links)
+    return visit._replace(
+        text_hash=digest(conversion.markdown.replace(resource.url, "")),
+        summary=summarize(conversion, has_links=bool(links)),
+        language=str(document.metadata.get("language", "")),
+        links=links,
+        next_url=_find_next_url(resource),
+        images=tuple(conversion.body.images),
+        warnings=document.warnings,
+        is_plain_text=document.is_foreign and is_plain_text(resource),
+        is_feed=document.engine is None and document.metadata.get("page_type") == "feed",
+    )
 
 
-def _with_links(markdown: Reading, html: Reading) -> Reading:
-    links = (*html.links, *markdown.links)
-    return markdown._replace(links=links, following=html.following, language=html.language)
+def _describe_error(item: CrawlItem, error: PulpieError) -> Visit:
+    visit = item.start_visit()._replace(cause=error.cause, remedy=error.remedy)
+    if isinstance(error, EmptyPage) and item.resource:  # Its links are still worth following.
+        links = (*_find_routes(item.resource), *error.links)
+        return visit._replace(links=links, summary=PageSummary(is_empty=True))
+    return visit._replace(problem=_classify(error))
 
 
-def _problem(error: PulpieError) -> Problem:
+def _classify(error: PulpieError) -> Problem:
     match error:
         case HttpError(status=HTTPStatus.NOT_FOUND | HTTPStatus.GONE):
-            return "missing"
-        case Outside():
-            return "outside"
-        case Unwanted():
-            return "unwanted"
-        case Skipped() | UnsupportedType():
-            return "skipped"
+            return "not_found"
+        case RedirectOutOfScope():
+            return "out_of_scope"
+        case UnwantedDocument():
+            return "unwanted_document"
+        case Excluded() | UnsupportedType():
+            return "excluded"
         case LibraryError() | ModelUnavailable() | WorkerFailed():
             return "local"
     return "failed"
+
+
+def _find_next_url(page: Resource) -> str:
+    """Return the URL in a page's `<link rel="next">`, which books and manuals have."""
+    if found := _NEXT_LINK.search(page.body, 0, _HEAD_BYTES):
+        with suppress(ValueError):
+            return normalize_url(urljoin(page.url, html.unescape(found[1].decode())))
+    return ""
+
+
+def _find_routes(page: Resource) -> tuple[str, ...]:
+    """Return the links of an app that keeps its paths in the fragment, as in `/docs/#/guide`.
+
+    Only a page whose scripts have run has any. On others, `#/a` is a place in the page.
+    """
+    if not page.is_rendered or _SWAGGER_UI in page.body:
+        return ()
+    text, resolve = page.text(), Resolver(page.url)
+    ids = set(_ROUTE_LIKE_ID.findall(text))
+    routes = (link for link in _ROUTE_LINK.findall(text) if link.partition("#")[2] not in ids)
+    return tuple(dict.fromkeys(resolve(html.unescape(link)) for link in routes))

@@ -15,10 +15,11 @@ from pulpie_cli.formats.options import FormatName, FormatOptions
 from pulpie_cli.formats.table import format_for
 from pulpie_cli.formats.window import Window
 from pulpie_cli.library import frontmatter
-from pulpie_cli.library.body import divided, markdown_body
+from pulpie_cli.pipeline.body import body_from_markdown, split_at_links
 from pulpie_cli.search.excerpts import excerpt_of
 from pulpie_cli.search.outline import outline, select_section
 from pulpie_cli.text import scan
+from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.text.strings import strip_controls
 from scripts.fuzz.checks import URL, assert_no_controls, check_conversion
 from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
@@ -45,11 +46,11 @@ def _check_passthrough(body: bytes, choice: int) -> None:
 
 def _check_frontmatter(body: bytes, _: int) -> None:
     text = body.decode(errors="replace")
-    frontmatter.split(text)
+    parse_frontmatter(text)
     fields = {"title": text[:40], "generator": frontmatter.GENERATOR}
-    parsed = frontmatter.split(frontmatter.join(fields, "Body\n"))
+    parsed = parse_frontmatter(frontmatter.format_frontmatter(fields, "Body\n"))
     assert (parsed.fields, parsed.body) == (fields, "Body\n"), "frontmatter does not come back"
-    replaced = frontmatter.split(frontmatter.join(fields, "Body\n", replacing=text))
+    replaced = parse_frontmatter(frontmatter.format_frontmatter(fields, "Body\n", replacing=text))
     assert replaced.body == "Body\n", "a user's keys leak into the body"
 
 
@@ -57,8 +58,8 @@ def _check_links(body: bytes, _: int) -> None:
     text = _text(body)
     for links in (list(scan.any_links(text)), list(scan.rendered_links(text))):
         assert all(one.end <= other.start for one, other in pairwise(links)), "links overlap"
-        assert divided(text, links).text == text
-    markdown_body(text, URL).urls  # noqa: B018
+        assert split_at_links(text, links).text == text
+    body_from_markdown(text, URL).urls  # noqa: B018
     list(scan.rendered_headings(text))
 
 

@@ -16,10 +16,10 @@ from requests.adapters import HTTPAdapter
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.library import names
-from pulpie_cli.pipeline.outcomes import Failed
-from pulpie_cli.sources.crawl.listings import gather
-from pulpie_cli.sources.lists import InputList, lines_of
-from pulpie_cli.sources.warc import records
+from pulpie_cli.pipeline.items import Failed
+from pulpie_cli.sources.crawl.sitemaps import read_listing
+from pulpie_cli.sources.lists import InputList, read_list
+from pulpie_cli.sources.warc import WarcSource
 from pulpie_cli.web import page_keys
 from pulpie_cli.web.guard import AddressGuard, classify_address, is_ip_address
 from pulpie_cli.web.options import FetchOptions
@@ -111,7 +111,11 @@ def _check_file_names(body: bytes, _: int) -> None:
         assert page_keys.url_key(page_keys.normalize_url(url)) == page_keys.url_key(url), (
             "cleaning twice changes a URL"
         )
-        for name in (*names.names_for(url), *names.names_alone(url), names.site_folder(url)):
+        for name in (
+            *names.mirror_names(url),
+            *names.standalone_names(url),
+            names.site_folder(url),
+        ):
             assert not _UNSAFE_NAME.search(name), f"{name!r} is no safe name"
 
 
@@ -128,10 +132,10 @@ def _check_site_listings(body: bytes, _: int) -> None:
 
     site: Any = SimpleNamespace(fetch=fetch, options=_OPTIONS)
     robots = Robots(site)
-    site.sitemaps = robots.sitemaps
+    site.declared_sitemaps = robots.sitemaps
     robots.allows(URL)
     assert 0 <= robots.delay(URL) < float("inf"), "a delay that cannot be waited"
-    for url in gather(site, ["https://example.com/"], max_pages=0).urls:
+    for url in read_listing(site, ["https://example.com/"], max_pages=0).urls:
         assert_one_line(url)
 
 
@@ -146,7 +150,7 @@ def _check_cookie_file(body: bytes, _: int) -> None:
 
 
 def _check_input_list(body: bytes, _: int) -> None:
-    assert all(lines_of(InputList(_write_input(body))))
+    assert all(read_list(InputList(_write_input(body))))
 
 
 def _check_response(body: bytes, _: int) -> None:
@@ -169,7 +173,7 @@ def _check_response(body: bytes, _: int) -> None:
 
 def _check_warc(body: bytes, choice: int) -> None:
     packed = gzip.compress(body) if choice % 2 else body
-    for record in records("a.warc", io.BytesIO(packed), 100_000):
+    for record in WarcSource("a.warc", lambda: io.BytesIO(packed), 100_000).items():
         if isinstance(record, Failed):
             assert_one_line(record.error)
 

@@ -1,4 +1,4 @@
-"""From the sources of pulpie.yaml to jobs, within what a stranger's file may ask for."""
+"""Turn the sources of pulpie.yaml into jobs, within what a stranger's file may ask for."""
 
 import difflib
 import os
@@ -9,29 +9,29 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, get_origin
 
+from pulpie_cli.commands.crawl import CrawlJob
 from pulpie_cli.core.errors import BadInput, PulpieError
 from pulpie_cli.core.options import Options, option, parse_option, value_type
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import project
-from pulpie_cli.library.names import given_name
-from pulpie_cli.library.project import Entry, Written
+from pulpie_cli.library.names import validate_filename
+from pulpie_cli.library.project import LocatedValue, ProjectEntry
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.sources.crawl.session import Job
 from pulpie_cli.web.credentials import parse_headers
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import parse_url
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class PageOptions(Options):
-    """What only a source in pulpie.yaml can say."""
+class SinglePageOptions(Options):
+    """The options that only a source in pulpie.yaml has."""
 
     single_page: bool = option(False, "Save just this page, with no index.md.")
     filename: str | None = option(None, "The single page's file name.")
 
 
 # Listed by name, so that a new option is closed to a stranger's file until it is added here.
-ALLOWED: dict[type[Options], tuple[str, ...]] = {
+ALLOWED_OPTIONS: dict[type[Options], tuple[str, ...]] = {
     CrawlOptions: (
         *("max_pages", "path_prefix", "max_depth", "include", "exclude", "all_languages"),
         *("all_versions", "allow_endless", "images", "ad_host", "allow_ads", "delay", "jobs"),
@@ -45,25 +45,27 @@ ALLOWED: dict[type[Options], tuple[str, ...]] = {
         *("header", "cookie", "user_agent", "prefer_html", "timeout", "retries"),
         *("render", "scroll", "wait"),
     ),
-    PageOptions: ("single_page", "filename"),
+    SinglePageOptions: ("single_page", "filename"),
 }
 _PLURALS = {"headers": "header", "cookies": "cookie"}
-_JOINERS = {"header": ": ", "cookie": "="}
+_PAIR_SEPARATORS = {"header": ": ", "cookie": "="}
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
-    job: Job
-    page: PageOptions
+class ProjectSource:
+    """One source of a project, ready to run."""
+
+    job: CrawlJob
+    page: SinglePageOptions
     has_own_limit: bool
 
 
-def sources_of(
+def load_sources(
     file: Path, names: Iterable[str], fetch: FetchOptions, variables: Iterable[str]
-) -> list[Source]:
-    """The named sources, or all. `variables` are those of the environment that it may read."""
-    entries, wanted = project.read(file), list(names)
+) -> list[ProjectSource]:
+    """Return the named sources, or all. They may read only the environment `variables`."""
+    entries, wanted = project.read_project(file), list(names)
     known = [entry.name for entry in entries]
     if unknown := [name for name in wanted if name not in known]:
         raise BadInput(
@@ -72,11 +74,11 @@ def sources_of(
     sources, crawled = [], set()
     for entry in entries:
         is_wanted = not wanted or entry.name in wanted
-        source = _source(entry, fetch, set(variables) if is_wanted else None)
+        source = _make_source(entry, fetch, set(variables) if is_wanted else None)
         if not source.page.single_page:
             if entry.directory in crawled:
                 raise BadInput(
-                    f"{entry.place}: a second crawl goes into {entry.directory}.",
+                    f"{entry.location}: a second crawl goes into {entry.directory}.",
                     remedy="Give each crawl a directory of its own.",
                 )
             crawled.add(entry.directory)
@@ -85,67 +87,73 @@ def sources_of(
     return sources
 
 
-def _source(entry: Entry, fetch: FetchOptions, variables: set[str] | None) -> Source:
+def _make_source(
+    entry: ProjectEntry, fetch: FetchOptions, variables: set[str] | None
+) -> ProjectSource:
     # Whatever the machine's own settings, so that a laptop and a runner agree.
     groups: dict[type[Options], Any] = {
         CrawlOptions: CrawlOptions(prune=True),
         ExtractOptions: ExtractOptions(engine="builtin", converter="native", no_recipes=False),
         FetchOptions: fetch,
-        PageOptions: PageOptions(),
+        SinglePageOptions: SinglePageOptions(),
     }
-    with _at(entry.place):
+    with _errors_at(entry.location):
         parse_url(entry.url)
-    for written_key, written in entry.others.items():
+    for written_key, written in entry.options.items():
         key = _PLURALS.get(written_key, written_key)
-        with _at(written.place):
+        with _errors_at(written.location):
             group = _group_of(key)
-            value = _value(group, key, written, variables)
-            if key in _JOINERS:
+            value = _parse_value(group, key, written, variables)
+            if key in _PAIR_SEPARATORS:
                 value = (*value, *getattr(groups[group], key))
             elif group is FetchOptions and getattr(fetch, key) != getattr(FetchOptions(), key):
                 continue  # The command line said otherwise.
             groups[group] = replace(groups[group], **{key: value})
-    page = groups[PageOptions]
+    page = groups[SinglePageOptions]
     if page.filename is not None:
-        with _at(entry.others["filename"].place):
-            given_name(page.filename)
+        with _errors_at(entry.options["filename"].location):
+            validate_filename(page.filename)
             if not page.single_page:
                 raise BadInput("`filename` is for one page.", remedy="Add `single_page: true`.")
     options, extract = groups[CrawlOptions], groups[ExtractOptions]
-    job = Job(entry.url, entry.directory, options, groups[FetchOptions], extract, entry.name)
-    return Source(job, page, "max_pages" in entry.others)
+    job = CrawlJob(entry.url, entry.directory, options, groups[FetchOptions], extract, entry.name)
+    return ProjectSource(job, page, "max_pages" in entry.options)
 
 
 def _group_of(key: str) -> type[Options]:
-    for group, keys in ALLOWED.items():
+    for group, keys in ALLOWED_OPTIONS.items():
         if key in keys:
             return group
-    if any(key == field.name for group in ALLOWED for field in fields(group)):
+    if any(key == field.name for group in ALLOWED_OPTIONS for field in fields(group)):
         raise BadInput(
-            f"`{key}` cannot be set in {project.FILE_NAME}, which anyone may have written.",
+            f"`{key}` cannot be set in {project.PROJECT_FILE_NAME}, which anyone may have written.",
             remedy="Give it on the command line, or in your own settings.",
         )
-    keys = tuple(each for keys in ALLOWED.values() for each in keys)
+    keys = tuple(name for names in ALLOWED_OPTIONS.values() for name in names)
     close = difflib.get_close_matches(key, keys, 1)
     remedy = f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(keys)}."
-    raise BadInput(f"`{key}` is not an option.", remedy=f"{remedy} {project.MAY_BE_NEWER}")
+    raise BadInput(f"`{key}` is not an option.", remedy=f"{remedy} {project.UPGRADE_HINT}")
 
 
-def _value(group: type[Options], key: str, written: Written, variables: set[str] | None) -> Any:
+def _parse_value(
+    group: type[Options], key: str, written: LocatedValue, variables: set[str] | None
+) -> Any:
     declared, value = next(field for field in fields(group) if field.name == key), written.value
-    if isinstance(value, dict) and key in _JOINERS:
-        value = [_JOINERS[key].join(pair) for pair in value.items()]
+    if isinstance(value, dict) and key in _PAIR_SEPARATORS:
+        value = [_PAIR_SEPARATORS[key].join(pair) for pair in value.items()]
     elif isinstance(value, str) and get_origin(value_type(declared)) is tuple:
         value = [value] if value else []
     parsed = parse_option(declared, value, f"`{key}`")
-    if key in _JOINERS and variables is not None:
-        parsed = tuple(_VARIABLE.sub(lambda name: _lookup(name[1], variables), x) for x in parsed)
+    if key in _PAIR_SEPARATORS and variables is not None:
+        parsed = tuple(
+            _VARIABLE.sub(lambda name: _read_variable(name[1], variables), x) for x in parsed
+        )
     if key == "header":
         parse_headers(parsed)
     return parsed
 
 
-def _lookup(name: str, variables: set[str]) -> str:
+def _read_variable(name: str, variables: set[str]) -> str:
     if name not in variables:
         raise BadInput(
             f"it would send ${name} from your environment to the site.",
@@ -157,8 +165,9 @@ def _lookup(name: str, variables: set[str]) -> str:
 
 
 @contextmanager
-def _at(place: str) -> Iterator[None]:
+def _errors_at(location: str) -> Iterator[None]:
+    """Put a location in the file before any error in the block."""
     try:
         yield
     except PulpieError as error:
-        raise BadInput(f"{place}: {error.cause}", remedy=error.remedy) from None
+        raise BadInput(f"{location}: {error.cause}", remedy=error.remedy) from None

@@ -13,9 +13,9 @@ def test_calls_past_the_rate_wait(monkeypatch):
         clock[0] += seconds
 
     async def times():
-        turns, began = calls.Turns(1, rate_limit.RateLimiter(per_minute=2)), []
+        queue, began = calls.CallQueue(1, rate_limit.RateLimiter(per_minute=2)), []
         for _ in range(4):
-            async with turns.take():
+            async with queue.slot():
                 began.append(clock[0])
         return began
 

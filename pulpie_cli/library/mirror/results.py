@@ -1,6 +1,7 @@
-"""What a crawl reports."""
+"""The results and the summary of a crawl."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
@@ -9,7 +10,7 @@ from pulpie_cli.core.errors import BadInput
 
 T = TypeVar("T")
 
-Status = Literal["added", "updated", "unchanged", "removed", "skipped", "failed"]
+CrawlStatus = Literal["added", "updated", "unchanged", "removed", "skipped", "failed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +19,7 @@ class CrawlResult:
 
     source: str
     path: Path | None
-    status: Status
+    status: CrawlStatus
     error: str | None = None
     """Why it failed or was skipped."""
 
@@ -31,12 +32,14 @@ class CrawlResult:
 
 @dataclass(frozen=True, slots=True)
 class CrawlSummary:
+    """How a crawl, or one source of a sync, ended."""
+
     name: str
     """The source's name in pulpie.yaml; empty for a crawl."""
     directory: Path
     index: Path | None
     """The table of contents."""
-    counts: Mapping[Status, int]
+    counts: Mapping[CrawlStatus, int]
     errors: tuple[str, ...] = ()
     """What makes the run a failure. A dead link does so only under `strict`."""
     notes: tuple[str, ...] = ()
@@ -47,10 +50,10 @@ class CrawlSummary:
     limit_reached: bool = False
     """`max_pages` left pages out."""
     unfinished: bool = False
-    """It was cancelled or ran out of time. The same call again continues."""
+    """It was cancelled or ran out of time. The same call again resumes it."""
 
     def __str__(self) -> str:
-        statuses: tuple[Status, ...] = (
+        statuses: tuple[CrawlStatus, ...] = (
             "added",
             "updated",
             "removed",
@@ -61,30 +64,59 @@ class CrawlSummary:
         return ", ".join(f"{self.counts.get(status, 0):,} {status}" for status in statuses)
 
 
+class CrawlReport:
+    """The counts, errors and notes of a run so far."""
+
+    def __init__(self, *, strict: bool) -> None:
+        self.counts: Counter[CrawlStatus] = Counter()
+        self.errors: list[str] = []
+        self.notes: list[str] = []
+        self.has_changed_other_files = False
+        self.has_kept_edits = False
+        self._strict = strict
+
+    @property
+    def has_changed_pages(self) -> bool:
+        return any(self.counts[status] for status in ("added", "updated", "removed"))
+
+    def fail_run(self, result: CrawlResult) -> CrawlResult:
+        """Record a failure as one that fails the whole run, and return it."""
+        self.errors.append(result.explanation)
+        return result
+
+    def count(self, results: Iterable[CrawlResult]) -> Iterator[CrawlResult]:
+        """Yield the results, counting them as they pass."""
+        for result in results:
+            self.counts[result.status] += 1
+            if self._strict and result.status == "failed":
+                self.fail_run(result)
+            yield result
+
+
 class CrawlRun(Iterator[CrawlResult], Generic[T]):
-    """Work that is done as its results are taken."""
+    """A crawl or sync, which runs as its results are consumed."""
 
     def __init__(self, work: Generator[CrawlResult, None, T]) -> None:
         self._work = work
-        self._ending: list[T] = []
+        self._summaries: list[T] = []
 
     def __next__(self) -> CrawlResult:
         try:
             return next(self._work)
         except StopIteration as stop:
             if stop.value is not None:
-                self._ending.append(stop.value)
+                self._summaries.append(stop.value)
             raise StopIteration from None
 
     @property
     def summary(self) -> T:
-        """How it ended. Asking runs whatever is left."""
+        """How it ended. Reading this runs whatever is left."""
         for _ in self:
             pass
-        if not self._ending:
+        if not self._summaries:
             raise BadInput("The run was closed or failed.", remedy="Start it again for a summary.")
-        return self._ending[0]
+        return self._summaries[0]
 
     def close(self) -> None:
-        """Abandon the work. Every file is whole, and the next run takes it up."""
+        """Abandon the work. Every file is whole, and the next run completes it."""
         self._work.close()

@@ -4,8 +4,8 @@ from pathlib import PureWindowsPath
 
 import pytest
 
-from mcp_adapter.arguments import check_local
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.library.confinement import refuse_network_path
 
 CHOSEN = [PureWindowsPath(r"\\files.example\docs")]
 
@@ -22,11 +22,11 @@ CHOSEN = [PureWindowsPath(r"\\files.example\docs")]
 )
 def test_a_share_that_the_user_did_not_choose_is_refused(path):
     with pytest.raises(BadInput, match="network path"):
-        check_local(PureWindowsPath(path), CHOSEN)
+        refuse_network_path(PureWindowsPath(path), CHOSEN)
 
 
 @pytest.mark.parametrize(
     "path", [r"C:\docs", "~/docs", "https://example.com/a", "", r"\\files.example\docs\a.md"]
 )
 def test_any_other_path_passes(path):
-    assert check_local(PureWindowsPath(path), CHOSEN) is None
+    assert refuse_network_path(PureWindowsPath(path), CHOSEN) is None

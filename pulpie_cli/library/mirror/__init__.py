@@ -1,0 +1,1 @@
+"""Keep a folder as a copy of a whole site."""

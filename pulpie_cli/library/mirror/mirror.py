@@ -1,0 +1,322 @@
+"""Bring a folder into line with what a crawler finds.
+
+A new page is written at once, with absolute links. All else waits for `finalize`: only then is it
+known which links can be relative, and whether the site was really there.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from pulpie_cli.core.errors import Edited, LibraryError, Protected, PulpieError
+from pulpie_cli.library import safeguards
+from pulpie_cli.library.crawls import CrawlLinker, OverlappingCrawls
+from pulpie_cli.library.links import toggle_trailing_slash
+from pulpie_cli.library.manifest import AliasEntry, Manifest, PageEntry
+from pulpie_cli.library.mirror.images import MirrorImages
+from pulpie_cli.library.mirror.naming import PageNamer
+from pulpie_cli.library.mirror.previous import PreviousCrawl
+from pulpie_cli.library.mirror.results import CrawlReport, CrawlResult
+from pulpie_cli.library.writer import NewPage
+from pulpie_cli.pipeline.body import Body
+from pulpie_cli.sources.crawl.findings import Finding, FoundPage, MissedPage
+from pulpie_cli.sources.crawl.navigation import Navigation, merge_orders
+from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.sources.crawl.seed import Seed
+from pulpie_cli.text.strings import counted
+from pulpie_cli.version import __version__
+from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
+
+# Losing more than both of these at once is more often a broken deploy than a rewrite.
+_MAX_REMOVED_SHARE = 0.25
+_MAX_REMOVED_PAGES = 5
+
+_OVER_LIMIT = "The folder has --max-pages already. Raise that, or remove pages with pulpie rm."
+
+
+class Mirror:
+    """One run's changes to a crawl's folder. `load_body` gives the Markdown of a visited URL."""
+
+    def __init__(
+        self,
+        previous: PreviousCrawl,
+        seed: Seed,
+        load_body: Callable[[str], Body],
+        options: CrawlOptions,
+        name: str,
+    ) -> None:
+        self.entries = dict(previous.pages)
+        """Each page that is in the folder, by key."""
+        self.images = MirrorImages(previous.writer, previous.manifest.images)
+        self.report = CrawlReport(strict=options.strict)
+        self._previous = previous
+        self._writer = previous.writer
+        self._namer = PageNamer(previous, seed)
+        self._load_body = load_body
+        self._options = options
+        self._manifest = replace(
+            previous.manifest,
+            name=name or previous.manifest.name,
+            url=seed.start.url,
+            root=seed.root,
+            unfinished=False,
+        )
+        self._found: dict[str, FoundPage] = {}
+        self._missed: dict[str, MissedPage] = {}
+        self._aliases: dict[str, MissedPage] = {}
+        self._added: set[str] = set()
+        self._name_conflicts: list[FoundPage] = []
+        self._over_limit: list[FoundPage] = []
+        self._is_marked_unfinished = False
+
+    @property
+    def is_full(self) -> bool:
+        """Whether a page was left out because the folder has --max-pages."""
+        return bool(self._over_limit)
+
+    def record(self, finding: Finding) -> Iterator[CrawlResult]:
+        """Take one finding, and yield its result if that is certain already."""
+        if isinstance(finding, MissedPage):
+            yield from self._record_miss(finding)
+        elif finding.key in self.entries:
+            self._found[finding.key] = finding
+        elif self._namer.owner_of_best_name(finding.source) in self._previous.pages:
+            self._name_conflicts.append(finding)  # It may be that saved page at a new address.
+        else:
+            yield from self._add_page(finding)
+
+    def finalize(
+        self, navigation: Navigation, *, is_cancelled: bool, is_complete: bool
+    ) -> Iterator[CrawlResult]:
+        """Prune, relink and update the pages, and write index.md and the manifest.
+
+        The findings are `is_complete` if no part of the site's listing failed.
+        """
+        earlier = self._previous.manifest
+        yield from self._resolve_name_conflicts()
+        may_remove = not self._refuse_identical_pages() and not is_cancelled
+        yield from self._prune(may_remove=may_remove)
+        yield from self._add_pages_over_limit()
+        # A part of the site cannot show that an image, an alias or the order has changed.
+        has_seen_all = is_complete and may_remove and self.entries.keys() <= self._found.keys()
+        if has_seen_all and self._options.prune:
+            self.images.prune()
+        manifest = replace(
+            self._manifest,
+            pages=tuple(self.entries.values()),
+            aliases=self._alias_entries(() if has_seen_all else earlier.aliases),
+            images=tuple(sorted(self.images.entries.values())),
+        )
+        yield from self._update_pages(CrawlLinker(self._writer, manifest, self._previous.library))
+        if self.entries or earlier.url:
+            pages = self._ordered_entries(navigation, () if has_seen_all else earlier.pages)
+            self._save_listing(replace(manifest, pages=pages, written_by=self._version_to_record()))
+
+    def _record_miss(self, miss: MissedPage) -> Iterator[CrawlResult]:
+        key = url_key(miss.url)
+        if miss.duplicate_of:
+            self._aliases[key] = miss
+        if key in self._previous.pages:
+            self._missed.setdefault(key, miss)
+        elif not miss.duplicate_of:
+            result = CrawlResult(miss.url, None, miss.status, miss.reason)
+            yield self.report.fail_run(result) if miss.is_fatal else result
+
+    def _add_page(self, page: FoundPage) -> Iterator[CrawlResult]:
+        if len(self.entries) >= (self._options.max_pages or math.inf):
+            self._over_limit.append(page)
+            return
+        if not self._is_marked_unfinished:
+            # From here on, a kill would leave pages that the manifest does not list.
+            self._writer.save_manifest(replace(self._manifest, unfinished=True))
+            self._is_marked_unfinished = True
+        try:
+            name, exists = self._namer.assign(page.key, page.source)
+            if not exists:
+                new = NewPage(page.source, page.title, self._load_body(page.url))
+                self._writer.save_page(name, new, None, fsync=False)
+        except LibraryError as error:
+            yield self._result_for_error(page.source, "", error)
+            return
+        self._found[page.key] = page
+        self.entries[page.key] = PageEntry(name, page.source, page.title)
+        if not exists:
+            self._added.add(page.key)
+            yield CrawlResult(page.source, self._writer.locate(name), "added")
+
+    def _resolve_name_conflicts(self) -> Iterator[CrawlResult]:
+        """Decide on each new page that wants the name of a saved one."""
+        for key in self._found:
+            self._missed.pop(key, None)
+        for page in self._name_conflicts:
+            owner = self._namer.owner_of_best_name(page.source)
+            miss = self._missed.get(owner)
+            if miss and (miss.is_gone or miss.duplicate_of == page.key):  # It has moved to `page`.
+                self._found[page.key], self.entries[page.key] = page, self.entries.pop(owner)
+                self._namer.set_owner(self.entries[page.key].path, page.key)
+                del self._missed[owner]
+            elif owner in self._previous.pages and self._is_other_spelling(page, owner):
+                self._aliases[page.key] = MissedPage(page.source, "", duplicate_of=owner)
+            else:
+                yield from self._add_page(page)
+
+    def _is_other_spelling(self, page: FoundPage, saved_key: str) -> bool:
+        """Tell whether `page` is a saved one, at `/a/` for `/a`, as far as this run can tell."""
+        urls = page.source, self._previous.urls[saved_key]
+        stems = {page_stem(split_url(url)[1]) for url in urls}
+        found = self._found.get(saved_key)
+        return len(stems) == 1 and (found is None or found.text_hash == page.text_hash)
+
+    def _refuse_identical_pages(self) -> bool:
+        """Keep the saved copies of pages that now all say the same. Tell if there are any."""
+        copies = Counter(page.text_hash for page in self._found.values())
+        repeated = [page for page in self._found.values() if copies[page.text_hash] > 1]
+        has_refused = False
+        for page in [] if self._writer.force else repeated:
+            old = self._previous.read_copy(page.source)
+            if old and safeguards.differs_much(page.title, page.chars, old):
+                reason = str(safeguards.interstitial_error(page.source, old))
+                miss = MissedPage(page.source, reason, "failed", is_refresh_failure=True)
+                self._missed[page.key] = miss
+                del self._found[page.key]
+                has_refused = True
+        return has_refused
+
+    def _prune(self, *, may_remove: bool) -> Iterator[CrawlResult]:
+        """Report each saved page that was not found, and remove those that are gone."""
+        may_remove = may_remove and self._options.prune and self._check_removal_count()
+        overlaps = OverlappingCrawls(self._writer, self._previous.library)
+        for key, miss in self._missed.items():
+            entry = self.entries[key]
+            try:
+                yield self._prune_page(key, miss, overlaps, may_remove=may_remove)
+            except LibraryError as error:
+                yield self._result_for_error(entry.source, entry.path, error)
+
+    def _check_removal_count(self) -> bool:
+        """Return whether few enough pages are gone to believe it. If not, fail the run."""
+        gone, saved = sum(miss.is_gone for miss in self._missed.values()), len(self._previous.pages)
+        if self._writer.force or gone <= max(_MAX_REMOVED_PAGES, saved * _MAX_REMOVED_SHARE):
+            return True
+        self.report.errors.append(
+            f"{gone:,} of the {counted(saved, 'page')} in {self._writer.path} seem to be gone, so "
+            "none was removed. If the site has really changed so much, use --force."
+        )
+        return False
+
+    def _prune_page(
+        self, key: str, miss: MissedPage, overlaps: OverlappingCrawls, *, may_remove: bool
+    ) -> CrawlResult:
+        entry = self.entries[key]
+        file = self._writer.read(entry.path)
+        if file is None or not file.is_copy_of(entry.source):
+            del self.entries[key]
+            if miss.is_refresh_failure:
+                return self.report.fail_run(CrawlResult(miss.url, None, "failed", miss.reason))
+            return CrawlResult(miss.url, None, miss.status, miss.reason)
+        if miss.is_gone and may_remove:
+            if others := overlaps.sharing(entry.path):
+                del self.entries[key]
+                reason = f"{miss.reason} Its file stays, for the crawl in {others[0]}."
+                return CrawlResult(entry.source, file.path, "skipped", reason)
+            self._writer.remove_page(file)
+            del self.entries[key]
+            return CrawlResult(entry.source, file.path, "removed")
+        if miss.is_refresh_failure:
+            return self.report.fail_run(CrawlResult(entry.source, file.path, "failed", miss.reason))
+        if miss.is_gone:
+            hint = "" if self._options.prune else " To remove its file, use --prune."
+            return CrawlResult(entry.source, file.path, "skipped", miss.reason + hint)
+        return CrawlResult(entry.source, file.path, miss.status, miss.reason)
+
+    def _add_pages_over_limit(self) -> Iterator[CrawlResult]:
+        """Give the room that removals have made to the new pages that found none."""
+        waiting, self._over_limit = self._over_limit, []
+        for page in waiting:
+            yield from self._add_page(page)
+        for page in self._over_limit:
+            yield CrawlResult(page.source, None, "skipped", _OVER_LIMIT)
+
+    def _update_pages(self, linker: CrawlLinker) -> Iterator[CrawlResult]:
+        """Write each page that was found in its final form, with relative links."""
+        for key, page in self._found.items():
+            if key in self._added and self._writer.dry_run:
+                continue
+            try:
+                result = self._update_page(page, linker)
+            except LibraryError as error:
+                yield self._result_for_error(page.source, self.entries[key].path, error)
+            else:
+                if key not in self._added:
+                    yield result
+
+    def _update_page(self, page: FoundPage, linker: CrawlLinker) -> CrawlResult:
+        entry = self.entries[page.key]
+        old = self._writer.read_unless_blank(entry.path)
+        if old and old.is_ours and not any(map(old.is_copy_of, (entry.source, page.source))):
+            raise Protected(f"{old.path} holds another page.", remedy="Move it elsewhere.")
+        # Which of a page's spellings a crawl meets first is no change to the page.
+        earlier = normalize_url(old.source) if old and old.is_ours else entry.source
+        is_same_url = url_key(earlier) == page.key and earlier.startswith(self._manifest.root)
+        source = earlier if is_same_url else page.source
+        change = self._writer.save_page(
+            entry.path,
+            NewPage(source, page.title, self._load_body(page.url)),
+            old,
+            linker.rewriter_for(entry.path),
+            fsync=page.key not in self._added,
+        )
+        self.entries[page.key] = PageEntry(entry.path, source, page.title)
+        return CrawlResult(source, self._writer.locate(entry.path), change)
+
+    def _result_for_error(self, source: str, name: str, error: PulpieError) -> CrawlResult:
+        path = self._writer.path / name if name else None
+        self.report.has_kept_edits |= isinstance(error, Edited)
+        if isinstance(error, Protected):
+            return CrawlResult(source, path, "skipped", str(error))
+        return self.report.fail_run(CrawlResult(source, path, "failed", str(error)))
+
+    def _alias_entries(self, earlier: tuple[AliasEntry, ...]) -> tuple[AliasEntry, ...]:
+        paths = {entry.path for entry in self.entries.values()}
+        aliases = {url_key(alias.source): alias for alias in earlier if alias.path in paths}
+        for key, miss in self._aliases.items():
+            target = miss.duplicate_of
+            if target in self.entries and target != toggle_trailing_slash(key):
+                aliases[key] = AliasEntry(self.entries[target].path, miss.url)
+        return tuple(sorted(alias for key, alias in aliases.items() if key not in self.entries))
+
+    def _ordered_entries(
+        self, navigation: Navigation, earlier: tuple[PageEntry, ...]
+    ) -> tuple[PageEntry, ...]:
+        """Return the pages in the site's order, with those in `earlier` staying in theirs."""
+
+        def page_at(link: str) -> str:
+            key = url_key(link)
+            return self._aliases[key].duplicate_of if key in self._aliases else key
+
+        entries = (self.entries[key] for key in navigation.order(self.entries, page_at))
+        by_path = {entry.path: entry for entry in entries}
+        kept = [entry.path for entry in earlier if entry.path in by_path]
+        return tuple(by_path[path] for path in merge_orders(kept, list(by_path)))
+
+    def _version_to_record(self) -> str:
+        """Return this version only if it changed a page, so that an upgrade alone makes no diff."""
+        earlier = self._previous.manifest.written_by
+        if earlier and not self.report.has_changed_pages:
+            return earlier
+        if earlier not in ("", __version__) and self.report.counts["updated"]:
+            self.report.notes.append(
+                f"These pages were last written by pulpie {earlier}, and this is "
+                f"{__version__}: the new version may be the cause of the updates."
+            )
+        return __version__
+
+    def _save_listing(self, manifest: Manifest) -> None:
+        """Write index.md and the manifest."""
+        has_changed = self.images.has_changed
+        try:
+            has_changed |= self._writer.save_index(manifest) != "unchanged"
+        except Protected as error:
+            self.report.notes.append(str(error))
+        self.report.has_changed_other_files = self._writer.save_manifest(manifest) or has_changed

@@ -1,0 +1,145 @@
+"""Markdown in the form that is saved: with anchors, and split so that links can be rewritten."""
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+from urllib.parse import urljoin, urlsplit
+
+from pulpie_cli.core.document import Document, Resource
+from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.readers.detection.suffixes import type_of_name
+from pulpie_cli.text import scan
+from pulpie_cli.text.frontmatter import parse_frontmatter
+from pulpie_cli.text.layout import plain_text
+from pulpie_cli.text.links import image_base
+from pulpie_cli.text.slugs import Slugger
+from pulpie_cli.web.page_keys import is_markdown
+
+_HAS_SCHEME = re.compile(r"<?[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_LLMS_TXT = re.compile(r"/llms[\w-]*\.txt$")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+_LIST_MARKER = re.compile(r"[^> ]")
+
+
+class Body(NamedTuple):
+    """Markdown that is split at its link destinations."""
+
+    parts: list[str]
+    """Text and link destinations, alternating, starting with text."""
+    images: list[str]
+    """The URLs of the destinations that are images."""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
+
+    @property
+    def urls(self) -> list[str]:
+        return list(dict.fromkeys(map(link_url, self.parts[1::2])))
+
+    def relink(self, rewrite: Callable[[str], str]) -> str:
+        """Return the Markdown with each link destination passed through `rewrite`."""
+        parts = self.parts.copy()
+        parts[1::2] = map(rewrite, parts[1::2])
+        return "".join(parts)
+
+
+def link_url(destination: str) -> str:
+    """Return the URL in a Markdown link destination, without its fragment."""
+    url = (destination[1:-1] if destination.startswith("<") else destination).partition("#")[0]
+    return _ESCAPED.sub(r"\1", url) if "\\" in url else url
+
+
+def body_from_document(document: Document, resource: Resource) -> Body:
+    """Make the body of the `document` that was read from `resource`."""
+    if not document.is_foreign:
+        markdown = _insert_anchors(document)
+        return split_at_links(markdown, scan.rendered_links(markdown))
+    if is_plain_text(resource):
+        return Body([_trim_blank_lines(document.markdown)], [])
+    return body_from_markdown(document.markdown, document.source)
+
+
+def body_from_markdown(markdown: str, source: str) -> Body:
+    """Make a body of Markdown that pulpie did not write, without its frontmatter."""
+    text = _trim_blank_lines(parse_frontmatter(markdown).body)
+    # Away from its site, a relative link would lead nowhere.
+    return parse_body(text, source if source.startswith("http") else "")
+
+
+def parse_body(markdown: str, base: str = "") -> Body:
+    """Split any Markdown at its links, and make them absolute if there is a `base` URL."""
+    return split_at_links(markdown, scan.any_links(markdown), base)
+
+
+def is_plain_text(resource: Resource) -> bool:
+    """Tell plain text from Markdown. Servers call both text/plain, so the name counts too."""
+    return not _is_named_markdown(resource.url) and media_type(resource) == "text/plain"
+
+
+def is_named_plain_text(url: str) -> bool:
+    """Tell by its name alone whether a URL is plain text."""
+    return not _is_named_markdown(url) and type_of_name(urlsplit(url).path) == "text/plain"
+
+
+def _is_named_markdown(url: str) -> bool:
+    path = urlsplit(url).path
+    return is_markdown(path) or bool(_LLMS_TXT.search(path))
+
+
+def _trim_blank_lines(text: str) -> str:
+    return text.lstrip("\n").removesuffix("\n") + "\n"
+
+
+def split_at_links(markdown: str, links: Iterable[scan.Link], base: str = "") -> Body:
+    """Split Markdown at the links that a scan has found in it."""
+    parts, images, done = [], [], 0
+    for start, end, is_image in links:
+        destination = markdown[start:end]
+        if base:
+            destination = _make_absolute(destination, image_base(base) if is_image else base)
+        parts += [markdown[done:start], destination]
+        done = end
+        if is_image:
+            images.append(link_url(destination))
+    return Body([*parts, markdown[done:]], list(dict.fromkeys(images)))
+
+
+def _make_absolute(destination: str, base: str) -> str:
+    if _HAS_SCHEME.match(destination) or destination.startswith("#"):
+        return destination
+    base = base.replace("(", "%28").replace(")", "%29")
+    try:
+        return (
+            f"<{urljoin(base, destination[1:-1])}>"
+            if destination[0] == "<"
+            else urljoin(base, destination)
+        )
+    except ValueError:
+        return destination
+
+
+def _insert_anchors(document: Document) -> str:
+    """Add an `<a id>` line before each heading whose id on the site differs from its slug."""
+    markdown = document.markdown
+    if not document.anchors:
+        return markdown
+    ids_by_line = defaultdict(list)
+    for anchor in document.anchors:
+        ids_by_line[anchor.line].append(anchor.id)
+    slugger, pieces = Slugger(), []
+    line = counted = copied = 0
+    for start, margin, text in scan.rendered_headings(markdown):
+        line, counted = line + markdown.count("\n", counted, start), start
+        slug = slugger(plain_text(text))
+        if ids := [id_ for id_ in dict.fromkeys(ids_by_line[line]) if id_ != slug]:
+            tags = "".join(f'<a id="{_escape_attribute(id_)}"></a>' for id_ in ids)
+            pieces += [markdown[copied:start], f"{margin}{tags}\n", _LIST_MARKER.sub(" ", margin)]
+            copied = start + len(margin)
+    return "".join([*pieces, markdown[copied:]])
+
+
+def _escape_attribute(value: str) -> str:
+    return re.sub(r"[`\[\]\n]", lambda mark: f"&#{ord(mark[0])};", html.escape(value))

@@ -1,0 +1,77 @@
+"""Make every request of a crawl obey robots.txt and the site's rate limit."""
+
+import logging
+import threading
+from contextlib import suppress
+
+from pulpie_cli.core.document import Redirect, Resource
+from pulpie_cli.core.errors import PulpieError
+from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.web.ads import is_ad
+from pulpie_cli.web.fetcher import Allow, Fetcher
+from pulpie_cli.web.page_keys import split_url
+from pulpie_cli.web.robots import Robots
+
+_log = logging.getLogger(__name__)
+
+# From this delay on, the user is told why the crawl is slow.
+_MIN_LOGGED_DELAY_SECONDS = 2.0
+
+
+class Excluded(PulpieError):
+    """The crawl leaves a URL out on purpose."""
+
+
+class PoliteFetcher:
+    """A fetcher that checks robots.txt, keeps to the delay and makes `jobs` requests at a time."""
+
+    def __init__(self, fetcher: Fetcher, options: CrawlOptions, jobs: int) -> None:
+        self._fetcher = fetcher
+        self._options = options
+        self._robots = Robots(fetcher)
+        self._slots = threading.Semaphore(jobs)
+        self._paced_origins: set[str] = set()
+
+    def fetch(self, url: str, *, accept: str | None = None, allow: Allow | None = None) -> Resource:
+        """Fetch as `Fetcher.fetch` does, checking robots.txt for each redirect too."""
+
+        def on_redirect(redirect: Redirect, target: str) -> None:
+            if allow:
+                allow(redirect, target)
+            self.prepare_request(target)
+
+        self.prepare_request(url)
+        with self._slots:
+            return self._fetcher.fetch(url, accept=accept, allow=on_redirect)
+
+    def fetch_image(self, url: str) -> Resource | PulpieError:
+        """Return an image, or the error that prevented it. Ad and tracker hosts are not asked."""
+        try:
+            self._refuse_ad(url)
+            return self.fetch(url, accept="image/*", allow=lambda _, to: self._refuse_ad(to))
+        except PulpieError as error:
+            return error
+
+    def prepare_request(self, url: str) -> None:
+        """Raise Excluded if robots.txt forbids `url`, and else set the delay for its origin."""
+        obeys_robots = not self._options.ignore_robots
+        if obeys_robots and not self._robots.allows(url):
+            raise Excluded(
+                f"robots.txt forbids {url}.", remedy="If the site is yours, use --ignore-robots."
+            )
+        if (origin := split_url(url)[0]) not in self._paced_origins:
+            crawl_delay = self._robots.delay(url) if obeys_robots else 0.0
+            if crawl_delay >= _MIN_LOGGED_DELAY_SECONDS:
+                _log.info("%s asks for %g seconds between requests.", origin, crawl_delay)
+            self._fetcher.pace(url, max(self._options.delay, crawl_delay))
+            self._paced_origins.add(origin)
+
+    def declared_sitemaps(self, url: str) -> tuple[str, ...]:
+        """Return the sitemaps that the robots.txt of a URL's site names."""
+        with suppress(PulpieError):
+            return self._robots.sitemaps(url)
+        return ()
+
+    def _refuse_ad(self, url: str) -> None:
+        if not self._options.allow_ads and is_ad(url, self._options.ad_host):
+            raise Excluded("It is on an ad or tracker host.", remedy="To take it, use --allow-ads.")
