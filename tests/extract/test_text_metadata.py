@@ -7,8 +7,7 @@ import pytest
 
 from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.metadata.fingerprint import NEAR, distance
-from pulpie_cli.extract.metadata.language import detect_language
-from pulpie_cli.extract.metadata.text import read_text_metadata
+from pulpie_cli.extract.metadata.text import detect_language, read_text_metadata
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
 
@@ -98,3 +97,7 @@ def test_a_sentence_shows_its_language(language):
 @pytest.mark.parametrize("text", ["", "Hello", "月", "la de en", "1 2 3 €", "`if a in b or not c`"])
 def test_too_little_text_has_no_language(text):
     assert detect_language(text) == ""
+
+
+def test_a_lone_surrogate_or_a_null_does_not_break_detection():
+    assert detect_language(f"\ud800\0{SENTENCES['de']}") == "de"

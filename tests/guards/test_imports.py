@@ -51,7 +51,7 @@ WAYS_OUT = {
 }
 # Every other package that is not Python's own. None is used for anything that connects.
 OFFLINE = """
-    certifi filelock html2text idna markdown_it mdit_py_plugins numpy onnxruntime platformdirs
+    certifi filelock gcld3 html2text idna markdown_it mdit_py_plugins numpy onnxruntime platformdirs
     protego psutil pydantic pygments pypdfium2 rich selectolax sqlite_utils starlette Stemmer torch
     typer typing_extensions w3lib warcio xlrd yaml
 """
