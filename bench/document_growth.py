@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.tuning import collect_garbage_rarely
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.pdf.convert import document_of
+from pulpie_cli.readers.pdf.convert import convert_pdf
 from tests.readers.pdf.builder import pdf, row, rule, text
 
 MAX_RATIO = 12
@@ -77,7 +77,7 @@ def time_reading(body: bytes) -> float:
     def time_once() -> float:
         gc.collect()
         started = time.process_time()
-        document_of(Resource("", body), ExtractOptions())
+        convert_pdf(Resource("", body), ExtractOptions())
         return time.process_time() - started
 
     return min(time_once() for _ in range(ROUNDS))

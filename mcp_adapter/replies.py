@@ -7,12 +7,12 @@ from mcp_adapter.arguments import DEFAULT_CHARS, MAX_URLS
 from pulpie_cli.commands.cat import Reading
 from pulpie_cli.commands.get import Page
 from pulpie_cli.commands.grep import Found, Hit
-from pulpie_cli.commands.ls import Listed, by_site
+from pulpie_cli.commands.ls import Listed, summarize_by_site
 from pulpie_cli.commands.rm import Removed
 from pulpie_cli.commands.save import Saved
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlSummary
 from pulpie_cli.pipeline.items import Failed, Unconverted
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 
 _MAX_LIST_CHARS = 12_000
 _MAX_NOTES_CHARS = 2_000
@@ -114,8 +114,8 @@ def format_listing(found: Sequence[Listed], offset: int) -> str:
         return "No saved page matches. Add pages with save_markdown or crawl_docs."
     rows = (truncate(f"{page.path} | {page.title} | {page.source}") for page in found[offset:])
     shown = _take_fitting(rows, _MAX_LIST_CHARS)
-    sites = [f"{site.site or 'no source'} ({site.pages:,})" for site in by_site(found)]
-    lines = [f"{counted(len(found), 'page')}: {', '.join(_limit_lines(sites))}", *shown]
+    sites = [f"{site.site or 'no source'} ({site.pages:,})" for site in summarize_by_site(found)]
+    lines = [f"{format_count(len(found), 'page')}: {', '.join(_limit_lines(sites))}", *shown]
     if (end := offset + len(shown)) < len(found):
         lines.append(f"Call again with offset={end} for more, or narrow it with query or site.")
     return "\n".join(lines)
@@ -127,7 +127,7 @@ def format_hits(found: Found) -> str:
         return f"No match in {_folders(found.folders)}.{near}"
     shown = _take_fitting(map(_format_hit, found.hits), DEFAULT_CHARS)
     left = len(found.hits) - len(shown)
-    more = f" {counted(left, 'more hit')} did not fit; narrow the query." if left else ""
+    more = f" {format_count(left, 'more hit')} did not fit; narrow the query." if left else ""
     return "\n\n".join([*shown, f"read_saved gives a hit's whole section or page.{more}{near}"])
 
 
@@ -146,5 +146,5 @@ def _format_hit(hit: Hit) -> str:
 
 
 def format_removed(results: Sequence[Removed], dry_run: bool) -> str:
-    heading = f"{'Would remove' if dry_run else 'Removed'} {counted(len(results), 'page')}."
+    heading = f"{'Would remove' if dry_run else 'Removed'} {format_count(len(results), 'page')}."
     return "\n".join([heading, *_limit_lines([str(page.path) for page in results])])

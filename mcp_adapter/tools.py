@@ -28,7 +28,7 @@ from mcp_adapter.arguments import (
     WebUrl,
     parse_source,
 )
-from pulpie_cli.commands.cat import locate, reading_of
+from pulpie_cli.commands.cat import find_saved_page, select_reading
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.commands.get import get, get_many
 from pulpie_cli.commands.grep import DEFAULT_LIMIT, grep
@@ -246,9 +246,11 @@ class Tools:
     ) -> str:
         """Read a saved page, one section of it, or its outline. Fetches and writes nothing."""
         name, folder = self.paths.page(page, directory), self.paths.to_read(directory)
-        saved, anchor = locate(name, folder, anywhere=False)
+        saved, anchor = find_saved_page(name, folder, anywhere=False)
         window = Window(max_chars=max_chars, offset=offset)
-        return replies.format_page(reading_of(saved, section or anchor, window, outline=outline))
+        return replies.format_page(
+            select_reading(saved, section or anchor, window, outline=outline)
+        )
 
     def remove_saved(
         self,

@@ -15,7 +15,7 @@ from pulpie_cli.core.errors import BadInput
 from pulpie_cli.pipeline.items import Failed, Skipped, Unconverted
 from pulpie_cli.sources.inputs import Input, count_items, is_collection
 from pulpie_cli.sources.lists import InputList
-from pulpie_cli.web.limits import most_bytes, read_at_most
+from pulpie_cli.web.limits import max_read_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ def collect_inputs(
 
 
 def _read_stdin(fetch: FetchOptions) -> Content:
-    return Content(read_at_most(sys.stdin.buffer.read, most_bytes(fetch)))
+    return Content(read_at_most(sys.stdin.buffer.read, max_read_bytes(fetch)))
 
 
 def track_results(

@@ -12,10 +12,10 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory, JsonFlag
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.formats.json import as_json
+from pulpie_cli.formats.json import to_json_line
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlSummary
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.options import FetchOptions
 
 EXAMPLES = (
@@ -57,7 +57,7 @@ def command(
     Pages are found through links, the site's sitemap and its llms.txt. Run the command again to
     update the folder, or to resume an interrupted crawl.
     """
-    report = CrawlReport(json=json, dry_run=options.dry_run, list_urls=options.dry_run)
+    report = CrawlPrinter(json=json, dry_run=options.dry_run, list_urls=options.dry_run)
     with output.progress("Crawling") as update:
         run = crawl(
             url, directory=directory, options=options, fetch=fetch, extract=extract, progress=update
@@ -67,14 +67,14 @@ def command(
     report.finish([run.summary])
     if run.summary.limit_reached:
         output.warning(
-            f"Stopped at {counted(options.max_pages, 'page')}, and the site has more. "
+            f"Stopped at {format_count(options.max_pages, 'page')}, and the site has more. "
             "Raise --max-pages, or set it to 0 for no limit."
         )
     if run.summary.errors:
         raise typer.Exit(output.EXIT_ERROR)
 
 
-class CrawlReport:
+class CrawlPrinter:
     """Prints the results of `crawl` and `sync`.
 
     On a terminal, lines are buffered until `finish`, so that they do not garble the progress bar.
@@ -92,7 +92,7 @@ class CrawlReport:
             if result.error:
                 self._problems.append(result)
             if self._json:
-                write(as_json(result))
+                write(to_json_line(result))
             elif self._list_urls and result.status in ("added", "updated", "unchanged"):
                 write(f"{result.source}\n")
             elif result.status in ("added", "updated", "removed"):

@@ -16,15 +16,15 @@ from pulpie_cli.commands.get import Page, get_into, get_many
 from pulpie_cli.commands.output import ResultWriter
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.formats.base import NON_MARKDOWN_DETAILS, Format
+from pulpie_cli.formats.base import NON_MARKDOWN_DETAILS, Formatter
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.formats.table import format_for
+from pulpie_cli.formats.registry import create_formatter
 from pulpie_cli.formats.window import Window
 from pulpie_cli.pipeline.items import Failed, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
 from pulpie_cli.sources.inputs import may_be_many
 from pulpie_cli.sources.lists import InputList
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.options import FetchOptions
 
 if TYPE_CHECKING:
@@ -110,7 +110,9 @@ def command(
     if output_file:
         results = get_into(inputs, output_file, format=format_options, window=window, **options)
     else:
-        format = format_for(format_options, window, many=may_be_many(inputs), detail=extract.detail)
+        format = create_formatter(
+            format_options, window, many=may_be_many(inputs), detail=extract.detail
+        )
         pages = get_many(
             inputs, metadata=format_options.needs_metadata, window=format.page_window, **options
         )
@@ -121,7 +123,7 @@ def command(
 
 
 def _print_pages(
-    results: Iterable[Page | Unconverted], format: Format
+    results: Iterable[Page | Unconverted], format: Formatter
 ) -> Iterator[Page | Unconverted]:
     """Print each result and yield it. Markdown is styled if stdout is a terminal."""
     writer = ResultWriter(format, output.write)
@@ -168,6 +170,6 @@ def _report_shards(results: Iterable["Shard | Failed"], *, json: bool) -> None:
             )
             line = f"{result.status} {result.path}"
             output.report(f"{line}: {counts}\n" if result.status == "added" else f"{line}\n")
-    output.info(f"{counted(shards, 'shard')} done, with {counted(pages, 'new page')}")
+    output.info(f"{format_count(shards, 'shard')} done, with {format_count(pages, 'new page')}")
     if errors:
         raise typer.Exit(output.EXIT_ERROR)

@@ -9,9 +9,9 @@ import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory, JsonFlag, SiteFilter
-from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
+from pulpie_cli.commands.ls import Listed, SiteSummary, ls, summarize_by_site
 from pulpie_cli.library.pages import folders_to_search
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 
 EXAMPLES = ("pulpie ls", "pulpie ls asyncio --site docs.python.org", "pulpie ls --summary")
 
@@ -44,12 +44,12 @@ def command(
         folders = ", ".join(map(str, folders_to_search(directory)))
         output.info(f"No {'matching ' if text or site else ''}pages in {folders}.")
     elif json:
-        output.write_json(*(by_site(pages) if summary else pages))
+        output.write_json(*(summarize_by_site(pages) if summary else pages))
     elif summary:
-        output.write(_format_summary(by_site(pages)) + "\n")
+        output.write(_format_summary(summarize_by_site(pages)) + "\n")
     elif sys.stdout.isatty():
         _print_styled(pages)
-        output.info("\n" + _format_summary(by_site(pages)))
+        output.info("\n" + _format_summary(summarize_by_site(pages)))
     else:
         output.write("".join(f"{page.path}\t{page.title}\t{page.source}\n" for page in pages))
 
@@ -65,7 +65,7 @@ def _print_styled(pages: Sequence[Listed]) -> None:
 
 def _format_summary(sites: Sequence[SiteSummary]) -> str:
     rows = [
-        (site.site or "(no source)", counted(site.pages, "page"), _format_age_range(site))
+        (site.site or "(no source)", format_count(site.pages, "page"), _format_age_range(site))
         for site in sites
     ]
     name_width, count_width = (max(len(row[column]) for row in rows) for column in (0, 1))
@@ -89,5 +89,5 @@ def _format_age(fetched: str) -> str:
     ).total_seconds()
     for unit, length in _SECONDS_PER_UNIT.items():
         if seconds >= length:
-            return counted(int(seconds // length), unit)
+            return format_count(int(seconds // length), unit)
     return "under a minute"

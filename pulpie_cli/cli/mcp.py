@@ -13,7 +13,7 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.main import main
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput, PulpieError, require_extra
-from pulpie_cli.core.settings import with_home
+from pulpie_cli.core.settings import expand_home
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
 
@@ -51,7 +51,7 @@ def command(
     """
     require_extra("mcp", "mcp", "The MCP server")
     # MCP clients start the server without a shell, so nothing has expanded a ~.
-    folders = [with_home(root) for root in roots or ()]
+    folders = [expand_home(root) for root in roots or ()]
     for folder in folders:
         if not folder.is_dir():
             raise BadInput(f"--root {folder} is not a folder.", remedy="Check the path.")

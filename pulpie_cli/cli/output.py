@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.formats.json import as_json
-from pulpie_cli.text.strings import strip_controls, without_passwords
+from pulpie_cli.formats.json import to_json_line
+from pulpie_cli.text.strings import strip_controls, strip_passwords
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -42,7 +42,7 @@ def write(text: str) -> None:
 
 def write_json(*results: object) -> None:
     """Write each result as a line of JSON, like `write`."""
-    write("".join(map(as_json, results)))
+    write("".join(map(to_json_line, results)))
 
 
 def report(text: str) -> None:
@@ -52,7 +52,7 @@ def report(text: str) -> None:
 
 def report_json(result: object) -> None:
     """Write a result as a line of JSON, like `report`."""
-    report(as_json(result))
+    report(to_json_line(result))
 
 
 def _try_write(text: str) -> bool:
@@ -81,7 +81,7 @@ def redirect_to_null(stream: TextIO) -> None:
 def info(message: object) -> None:
     """Print a message to stderr, without any password in a URL."""
     try:
-        print(without_passwords(strip_controls(str(message))), file=sys.stderr, flush=True)
+        print(strip_passwords(strip_controls(str(message))), file=sys.stderr, flush=True)
     except OSError:
         redirect_to_null(sys.stderr)
 

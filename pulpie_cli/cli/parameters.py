@@ -14,7 +14,7 @@ import typer
 
 from pulpie_cli.cli.config import check_config
 from pulpie_cli.core.options import Options, flag_of, spec_of, value_type
-from pulpie_cli.core.settings import named_folder
+from pulpie_cli.core.settings import parse_directory
 
 _SHELL_EXPANDS_WILDCARDS = sys.platform != "win32"
 
@@ -25,7 +25,7 @@ Directory = Annotated[
         "--directory",
         "-d",
         metavar="DIR",
-        parser=named_folder,
+        parser=parse_directory,
         help="Use this folder instead of the library.",
     ),
 ]

@@ -7,7 +7,7 @@ import typer
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory, JsonFlag, SiteFilter, expand_wildcards
 from pulpie_cli.commands.rm import rm
-from pulpie_cli.formats.json import as_json
+from pulpie_cli.formats.json import to_json_line
 
 EXAMPLES = (
     "pulpie rm https://docs.python.org/3/library/queue.html",
@@ -40,4 +40,4 @@ def command(
     removed = rm(targets, directory=directory, site=site, dry_run=dry_run, force=force)
     verb = "would remove" if dry_run else "removed"
     for page in removed:
-        output.write(as_json(page) if json else f"{verb} {page.path}\n")
+        output.write(to_json_line(page) if json else f"{verb} {page.path}\n")

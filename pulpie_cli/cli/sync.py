@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.crawl import CrawlReport
+from pulpie_cli.cli.crawl import CrawlPrinter
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.web.options import FetchOptions
@@ -47,7 +47,7 @@ def command(
     Run an interrupted sync again to resume it. Exits with 0 on success, 1 if --check finds a
     difference, and 2 on an error.
     """
-    report = CrawlReport(json=json, dry_run=options.check)
+    report = CrawlPrinter(json=json, dry_run=options.check)
     with output.progress("Syncing") as update:
         run = sync(names or (), file=file, options=options, fetch=fetch, progress=update)
         with closing(run):

@@ -8,7 +8,7 @@ import typer
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.formats.json import as_json
+from pulpie_cli.formats.json import to_json_line
 from pulpie_cli.server.database import database_file
 from pulpie_cli.server.tokens import TokenStore
 
@@ -44,7 +44,7 @@ def command(
     if action == "ls":
         listed = [token for token in tokens.list_all() if name in (None, token.name)]
         for token in listed:
-            output.write(as_json(token) if json else f"{token.name}\t{token.created}\n")
+            output.write(to_json_line(token) if json else f"{token.name}\t{token.created}\n")
         if not listed:
             problem = "No such token" if name else "No tokens"
             output.info(f"{problem}. Create one with: pulpie token add NAME")
@@ -52,8 +52,8 @@ def command(
         raise BadInput("The token needs a name.", remedy=f"Run: pulpie token {action} NAME")
     elif action == "add":
         secret = tokens.add(name)
-        output.write(as_json(AddedToken(name, secret)) if json else f"{secret}\n")
+        output.write(to_json_line(AddedToken(name, secret)) if json else f"{secret}\n")
         output.info("Copy this token now. It cannot be shown again, since only its hash is stored.")
     else:
         tokens.remove(name)
-        output.write(as_json(RevokedToken(name)) if json else f"revoked {name}\n")
+        output.write(to_json_line(RevokedToken(name)) if json else f"revoked {name}\n")

@@ -26,7 +26,7 @@ from pulpie_cli.sources.inputs import (
 )
 from pulpie_cli.sources.lists import InputList
 from pulpie_cli.sources.local import file_version, validate_base_url
-from pulpie_cli.web.limits import most_bytes
+from pulpie_cli.web.limits import max_read_bytes
 from pulpie_cli.web.options import FetchOptions
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ class Batch:
         engine_for(self.extract)  # An engine that cannot load is one error, not one for each input.
         source = InputSource(
             self.inputs,
-            most_bytes(self.fetch),
+            max_read_bytes(self.fetch),
             self.base_url,
             excluded,
             self.bulk.delay,

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.formats.window import Window
 from pulpie_cli.library.pages import SavedPage, find_page, folders_to_search
-from pulpie_cli.search.excerpts import excerpt_of
+from pulpie_cli.search.excerpts import select_excerpt
 from pulpie_cli.search.outline import select_section
 
 
@@ -41,11 +41,11 @@ def cat(
     `section` (an anchor or a heading), or a `#fragment` on `page`, picks one section with its
     subsections. `outline` gives just the headings, each with its anchor.
     """
-    saved, anchor = locate(page, directory, anywhere=True)
-    return reading_of(saved, section or anchor, window or Window(), outline=outline)
+    saved, anchor = find_saved_page(page, directory, anywhere=True)
+    return select_reading(saved, section or anchor, window or Window(), outline=outline)
 
 
-def locate(
+def find_saved_page(
     page: Path | str, directory: Path | str | None, *, anywhere: bool
 ) -> tuple[SavedPage, str]:
     """Find a page by path or URL, and return it with the `#fragment` of that name.
@@ -60,9 +60,9 @@ def locate(
     return find_page(name, folders_to_search(directory), anywhere=anywhere), unquote(fragment)
 
 
-def reading_of(saved: SavedPage, section: str, window: Window, *, outline: bool) -> Reading:
+def select_reading(saved: SavedPage, section: str, window: Window, *, outline: bool) -> Reading:
     """Return the part of a saved page that `section`, `window` and `outline` select."""
-    excerpt = excerpt_of(select_section(saved.body, section, outline=outline), window)
+    excerpt = select_excerpt(select_section(saved.body, section, outline=outline), window)
     return Reading(
         saved.path,
         saved.title,

@@ -29,10 +29,10 @@ from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.politeness import PoliteFetcher
 from pulpie_cli.sources.crawl.seed import Seed, make_seed
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.page_keys import normalize_url, url_key
-from pulpie_cli.web.urls import parse_url, route_of
+from pulpie_cli.web.urls import app_route, parse_url
 
 # One page is read while the next waits, so that no worker process idles.
 _THREADS_PER_WORKER = 2
@@ -75,7 +75,7 @@ def crawl(
     """
     job = CrawlJob(
         url,
-        None if directory is None else settings.named_folder(directory),
+        None if directory is None else settings.parse_directory(directory),
         options or CrawlOptions(),
         fetch or FetchOptions(),
         extract or ExtractOptions(),
@@ -100,7 +100,7 @@ def run_crawl(
         yield from mirror.report.count(session.run(seed, crawler, mirror))
     report, folder = mirror.report, previous.writer.path
     if outside := crawler.policy.outside_links:
-        report.notes.append(f"Not followed: {counted(outside, 'link')} outside {seed.root}")
+        report.notes.append(f"Not followed: {format_count(outside, 'link')} outside {seed.root}")
     return CrawlSummary(
         name=job.name,
         directory=folder,
@@ -144,7 +144,7 @@ class _CrawlSession:
     def __init__(self, job: CrawlJob, control: Control, stack: ExitStack) -> None:
         self.is_cancelled = False
         self._job, self._stack = job, stack
-        self._url = normalize_url(parse_url(job.url).url + route_of(job.url))
+        self._url = normalize_url(parse_url(job.url).url + app_route(job.url))
         jobs = min(job.options.jobs or job.fetch.connections, job.fetch.connections)
         processes = default_pool_size()
         self.runtime = stack.enter_context(

@@ -14,14 +14,14 @@ from pulpie_cli.core.document import Include, LocalFile, Metadata
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.formats.table import format_for
+from pulpie_cli.formats.registry import create_formatter
 from pulpie_cli.formats.window import Window
 from pulpie_cli.pipeline.checkpoint import Checkpoint, open_checkpoint
 from pulpie_cli.pipeline.convert import convert
 from pulpie_cli.pipeline.items import Conversion, Failed, Item, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
 from pulpie_cli.pipeline.runtime import Control, Runtime
-from pulpie_cli.search.excerpts import excerpt_of
+from pulpie_cli.search.excerpts import select_excerpt
 from pulpie_cli.sources.inputs import Input, Inputs, OneOrMany, as_inputs, as_location, make_item
 from pulpie_cli.sources.lists import InputList
 from pulpie_cli.web.options import FetchOptions
@@ -120,7 +120,7 @@ def get_into(
     include = include_flags(format.needs_metadata, explain)
     batch = _make_batch(sources, url, bulk, fetch, extract, include)
     _refuse_to_replace_input(file, batch.inputs)
-    form = format_for(format, window, many=batch.is_many, detail=batch.extract.detail)
+    form = create_formatter(format, window, many=batch.is_many, detail=batch.extract.detail)
     run_key = batch.run_key(format, window)
     with open_checkpoint(file, run_key, restart=batch.bulk.restart) as checkpoint:
         output, is_finished = PartialFile(file, checkpoint), False
@@ -149,7 +149,7 @@ def include_flags(metadata: bool, explain: bool) -> Include:
 def make_page(window: Window, item: Item, conversion: Conversion) -> Page:
     """Make the result for a converted item, with the part of it that `window` selects."""
     document = conversion.document
-    excerpt = excerpt_of(document.markdown, window)
+    excerpt = select_excerpt(document.markdown, window)
     return Page(
         input=item.id,
         source=document.source,

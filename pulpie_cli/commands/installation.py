@@ -15,9 +15,9 @@ from pulpie_cli.extract.backend.options import log_file
 from pulpie_cli.extract.encoder.options import ModelName
 from pulpie_cli.extract.engines import wanted_engine
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.registry import FORMATS, Format
+from pulpie_cli.readers.registry import FORMATS, InputFormat
 from pulpie_cli.version import __version__
-from pulpie_cli.web.browser.program import find_chromium
+from pulpie_cli.web.browser.chromium import find_chromium
 from pulpie_cli.web.options import FetchOptions
 
 
@@ -136,7 +136,7 @@ def _check_model(model: ModelName) -> str:
     return str(model) if model.is_downloaded() else f"{model}, to be downloaded on first use"
 
 
-def _check_format(row: Format, extract: ExtractOptions) -> str:
+def _check_format(row: InputFormat, extract: ExtractOptions) -> str:
     if row.extra:
         require_extra(row.extra, row.library, "It")
     if row.reader == "audio" and not extract.transcript_url:

@@ -52,7 +52,7 @@ def _normalize(text: str) -> str:
     return fold_accents(text).casefold()
 
 
-def by_site(pages: Iterable[Listed]) -> list[SiteSummary]:
+def summarize_by_site(pages: Iterable[Listed]) -> list[SiteSummary]:
     """Group pages by site, and summarize each group."""
     times_by_site = defaultdict(list)
     for page in pages:

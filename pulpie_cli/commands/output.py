@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.formats.base import Converted, Format
+from pulpie_cli.formats.base import ConvertedPage, Formatter
 from pulpie_cli.pipeline.checkpoint import Checkpoint
 from pulpie_cli.pipeline.items import Failed, Unconverted
 from pulpie_cli.text.strings import strip_controls
@@ -20,22 +20,24 @@ class ResultWriter:
     """
 
     def __init__(
-        self, form: Format, write: Callable[[str], object], *, has_begun: bool = False
+        self, form: Formatter, write: Callable[[str], object], *, has_begun: bool = False
     ) -> None:
         self._form, self._write, self._has_begun = form, write, has_begun
         self._has_failure = False
 
-    def write(self, result: Converted | Unconverted) -> None:
+    def write(self, result: ConvertedPage | Unconverted) -> None:
         form = self._form
         if not isinstance(result, Unconverted):
-            self._write((form.separator if self._has_begun else form.opening) + form.text(result))
+            self._write(
+                (form.separator if self._has_begun else form.opening) + form.format_page(result)
+            )
             self._has_begun = True
             return
         self._has_failure |= isinstance(result, Failed)
         if form.options.format == "json":
-            from pulpie_cli.formats.json import as_json
+            from pulpie_cli.formats.json import to_json_line
 
-            self._write(as_json(result))
+            self._write(to_json_line(result))
 
     def close(self) -> bool:
         """End the output, and return whether there is one."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pulpie_cli.commands.batch import Batch
 from pulpie_cli.core.document import Include, LocalFile
 from pulpie_cli.core.errors import BadInput, PulpieError, UnsupportedType
-from pulpie_cli.core.settings import named_folder
+from pulpie_cli.core.settings import parse_directory
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.links import PathHint
@@ -23,7 +23,7 @@ from pulpie_cli.pipeline.convert import convert
 from pulpie_cli.pipeline.items import Conversion, Failed, Item, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
 from pulpie_cli.pipeline.runtime import Control, Runtime
-from pulpie_cli.search.outline import outline
+from pulpie_cli.search.outline import list_headings
 from pulpie_cli.sources.inputs import Input, OneOrMany, as_inputs, make_item
 from pulpie_cli.sources.interstitials import summarize
 from pulpie_cli.sources.local import LocalItem
@@ -141,18 +141,18 @@ class _PendingSave(NamedTuple):
 def _make_destination(
     directory: Path | str | None, filename: str | None, force: bool
 ) -> Destination:
-    return Destination(None if directory is None else named_folder(directory), filename, force)
+    return Destination(None if directory is None else parse_directory(directory), filename, force)
 
 
 def _prepare(item: Item, conversion: Conversion) -> _PendingSave:
     page, warnings = prepare_page(item, conversion), conversion.document.warnings
-    return _PendingSave(item.id, page, item.path_hint, outline(page.body.text), warnings)
+    return _PendingSave(item.id, page, item.path_hint, list_headings(page.body.text), warnings)
 
 
 def _prepare_unless_saved(root: Path, item: Item, conversion: Conversion) -> _PendingSave:
     """Skip the pages of the last run, which a folder holds if it is saved into itself."""
     location = item.location if isinstance(item, LocalItem) and item.is_discovered else None
-    if isinstance(location, LocalFile) and conversion.document.is_foreign:
+    if isinstance(location, LocalFile) and conversion.document.is_passthrough:
         is_inside = location.path.resolve().is_relative_to(root.resolve())
         if is_inside and frontmatter.is_ours(parse_frontmatter(conversion.resource.text()).fields):
             raise UnsupportedType("It is a saved page.", remedy="Save it to another folder.")

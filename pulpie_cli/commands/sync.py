@@ -15,7 +15,7 @@ from pulpie_cli.library.project import PROJECT_FILE_NAME, find_project_file
 from pulpie_cli.pipeline.runtime import Control
 from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.sources.crawl.options import RunOptions
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
 
@@ -92,7 +92,7 @@ def _sync_source(
     summary = yield from run_crawl(job, control, progress)
     if not summary.limit_reached:
         return summary
-    more = f"{job.name} has more than {counted(own.max_pages, 'page')}"
+    more = f"{job.name} has more than {format_count(own.max_pages, 'page')}"
     if source.has_own_limit:
         return replace(summary, notes=(*summary.notes, f"{more}, its max_pages."))
     error = f"{more}, the default limit. Set its max_pages in {PROJECT_FILE_NAME}; 0 takes all."

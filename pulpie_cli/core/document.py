@@ -123,5 +123,5 @@ class Document:
     """With Include.LINKS: each URL that the whole page links to, in order, without fragments."""
     explanation: tuple[str, ...] = ()
     """With Include.EXPLANATION: lines that say how the content was chosen, and what was dropped."""
-    is_foreign: bool = False
+    is_passthrough: bool = False
     """Whether something other than pulpie's renderer wrote the Markdown, as for a .md file."""

@@ -3,7 +3,7 @@
 import importlib.util
 from typing import Any
 
-from pulpie_cli.text.strings import one_line, without_passwords
+from pulpie_cli.text.strings import one_line, strip_passwords
 
 _MAX_DETAIL_CHARS = 200
 
@@ -15,7 +15,7 @@ class PulpieError(Exception):
     remedy: str
 
     def __init__(self, cause: str, *, remedy: str) -> None:
-        cause, remedy = without_passwords(cause), without_passwords(remedy)
+        cause, remedy = strip_passwords(cause), strip_passwords(remedy)
         super().__init__(one_line(f"{cause} {remedy}"))
         self.cause = cause
         self.remedy = remedy

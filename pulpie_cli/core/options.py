@@ -114,7 +114,7 @@ def parse_option(option_field: Field[Any], written: object, origin: str) -> Any:
         raise BadInput(f"{origin} is not a list of strings.", remedy='Write it as ["a", "b"].')
     if not isinstance(written, str):
         raise BadInput(f"{origin} has several values.", remedy="Give only one.")
-    value: object = settings.with_home(written) if kind is Path else written
+    value: object = settings.expand_home(written) if kind is Path else written
     if kind in _EXPECTED:
         try:
             value = _BOOLEANS[written.strip().lower()] if kind is bool else kind(written)

@@ -13,12 +13,12 @@ from pulpie_cli.core.yaml_files import read_yaml
 _APP = "pulpie"
 
 
-def with_home(path: Path | str) -> Path:
+def expand_home(path: Path | str) -> Path:
     """Expand `~` as a shell does: keep an unknown `~user`, where Path.expanduser would raise."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def named_folder(directory: Path | str) -> Path:
+def parse_directory(directory: Path | str) -> Path:
     """Return `directory` as a Path, and reject an empty string.
 
     That usually comes from an unset shell variable, and Path would take it for the working folder.
@@ -32,7 +32,7 @@ def named_folder(directory: Path | str) -> Path:
 
 def _path_from_environment(name: str) -> Path | None:
     value = os.environ.get(name)
-    return with_home(value).absolute() if value else None
+    return expand_home(value).absolute() if value else None
 
 
 def data_dir() -> Path:

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pulpie_cli.extract.content import Extraction, RemovalReason, Selection
 from pulpie_cli.html.nodes import ancestors, child_elements, remove_children
 from pulpie_cli.html.parse import finish_loading
-from pulpie_cli.text.strings import counted, one_line
+from pulpie_cli.text.strings import format_count, one_line
 
 _REASON_TEXTS = {
     RemovalReason.OUTSIDE: "outside the content",
@@ -95,12 +95,12 @@ class Explainer:
         """Yield a line for each of the largest parts, in page order, and one for the rest."""
         parts.sort(key=lambda part: -len(part.words))
         for part in sorted(parts[:limit], key=lambda part: part.position):
-            selector, size = self._selectors.build(part.node), counted(len(part.words), "word")
+            selector, size = self._selectors.build(part.node), format_count(len(part.words), "word")
             reason = f", {_REASON_TEXTS[part.reason]}" if part.reason else ""
             yield f"{verb}: {selector}  ({size}{reason}) “{_preview(part.words)}”"
         if rest := parts[limit:]:
-            size = counted(sum(len(part.words) for part in rest), "word")
-            yield f"…and {counted(len(rest), 'smaller part')}, of {size}"
+            size = format_count(sum(len(part.words) for part in rest), "word")
+            yield f"…and {format_count(len(rest), 'smaller part')}, of {size}"
 
 
 def _preview(words: list[str]) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.text.strings import one_line
 
 # A fast path, so that most links need no urlsplit.
@@ -116,12 +116,12 @@ def find_page_links(tree: LexborHTMLParser, base_url: str) -> tuple[str, ...]:
     hrefs = (node.attrs.sget("href") for node in tree.css("a[href], area[href]"))
     targets = dict.fromkeys(href.partition("#")[0].strip() for href in hrefs)
     targets |= dict.fromkeys(node.attrs.sget("src") for node in tree.css("frame[src]"))
-    return tuple(filter(_is_web_url, dict.fromkeys(map(Resolver(base_url), targets))))
+    return tuple(filter(_is_web_url, dict.fromkeys(map(UrlResolver(base_url), targets))))
 
 
 def resolve_web_url(base_url: str, reference: str) -> str:
     """Return `reference` as an absolute http or https URL, or "" if it is not one."""
-    url = Resolver(base_url)(reference)
+    url = UrlResolver(base_url)(reference)
     return url if _is_web_url(url) else ""
 
 

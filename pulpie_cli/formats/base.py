@@ -14,7 +14,7 @@ NON_MARKDOWN_DETAILS: tuple[Detail, ...] = ("minimal", "raw")
 _TEXT_FILE_URL = re.compile(r"[^?#]*\.txt(?:[?#]|$)", re.IGNORECASE)
 
 
-class Converted(Protocol):
+class ConvertedPage(Protocol):
     """The attributes of a converted page that a formatter reads."""
 
     @property
@@ -29,7 +29,7 @@ class Converted(Protocol):
     def metadata(self) -> Metadata: ...
 
 
-class Format:
+class Formatter:
     """Writes pages in one output format: an opening, the pages with separators, and a closing.
 
     No page's text depends on another's. So pages can be streamed, workers can format them, and a
@@ -57,7 +57,7 @@ class Format:
         """The text before the first page."""
         return ""
 
-    def text(self, page: Converted) -> str:
+    def format_page(self, page: ConvertedPage) -> str:
         """Format one page."""
         raise NotImplementedError
 
@@ -66,22 +66,22 @@ class Format:
         """The text after the last page."""
         return ""
 
-    def format_pages(self, pages: Iterable[Converted]) -> Iterator[str]:
+    def format_pages(self, pages: Iterable[ConvertedPage]) -> Iterator[str]:
         """Yield a complete output, piece by piece."""
         yield self.opening
         for index, page in enumerate(pages):
-            yield (self.separator if index else "") + self.text(page)
+            yield (self.separator if index else "") + self.format_page(page)
         yield self.closing
 
 
-def is_markdown(page: Converted, detail: Detail) -> bool:
+def is_markdown(page: ConvertedPage, detail: Detail) -> bool:
     """Return whether `page.markdown` is Markdown, and not plain text or HTML to leave as it is."""
     # An llms.txt is Markdown, and starts with its title.
     is_text_file = _TEXT_FILE_URL.match(page.source) and not page.markdown.startswith("# ")
     return detail not in NON_MARKDOWN_DETAILS and not is_text_file
 
 
-def page_fields(page: Converted, keys: Sequence[str] = ()) -> Metadata:
+def page_fields(page: ConvertedPage, keys: Sequence[str] = ()) -> Metadata:
     """Return the page's title, source and metadata, or just `keys`, without the empty values."""
     fields = {"title": page.title, "source": page.source, **page.metadata}
     return select_fields({k: v for k, v in fields.items() if v not in ("", ())}, keys)

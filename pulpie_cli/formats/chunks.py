@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from pulpie_cli.formats.base import Converted, Format, select_fields
-from pulpie_cli.formats.json import as_json
+from pulpie_cli.formats.base import ConvertedPage, Formatter, select_fields
+from pulpie_cli.formats.json import to_json_line
 from pulpie_cli.formats.window import Window, cut_to_window
 from pulpie_cli.text.layout import Layout, OutlineHeading
 from pulpie_cli.text.strings import estimate_tokens
@@ -13,7 +13,7 @@ from pulpie_cli.text.strings import estimate_tokens
 DEFAULT_MAX_TOKENS = 512  # Many embedding models read no more than this.
 
 
-class ChunksFormatter(Format):
+class ChunksFormatter(Formatter):
     media_type = "application/x-ndjson"
 
     @property
@@ -21,12 +21,12 @@ class ChunksFormatter(Format):
         """The window without its token limit, which applies to each chunk and not to the page."""
         return replace(self.window, max_tokens=None)
 
-    def text(self, page: Converted) -> str:
+    def format_page(self, page: ConvertedPage) -> str:
         metadata = select_fields(page.metadata, self.options.fields)
         optional_keys = {"metadata": metadata} if self.options.asks_for_metadata else {}
         chunks = split_into_chunks(page.markdown, self.window.max_tokens or DEFAULT_MAX_TOKENS)
         return "".join(
-            as_json(
+            to_json_line(
                 {
                     "input": page.input,
                     "source": page.source,

@@ -5,14 +5,14 @@ import io
 import re
 
 from pulpie_cli.extract.metadata import FIELDS
-from pulpie_cli.formats.base import Converted, Format, field_to_strings, page_fields
+from pulpie_cli.formats.base import ConvertedPage, Formatter, field_to_strings, page_fields
 from pulpie_cli.text.strings import strip_controls
 
 # Some spreadsheets trim a cell first, and some treat full-width signs as the ordinary ones.
 _FORMULA_START = re.compile(r"\t|[\s\ufeff]*[=+\-@＝＋－＠]")
 
 
-class CsvFormatter(Format):
+class CsvFormatter(Formatter):
     media_type = "text/csv"
 
     @property
@@ -23,7 +23,7 @@ class CsvFormatter(Format):
     def opening(self) -> str:
         return ",".join(self._columns) + "\n"
 
-    def text(self, page: Converted) -> str:
+    def format_page(self, page: ConvertedPage) -> str:
         fields = {**page_fields(page), "markdown": page.markdown}
         row = io.StringIO()
         writer = csv.writer(row, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")

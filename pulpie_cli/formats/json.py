@@ -5,18 +5,18 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
-from pulpie_cli.formats.base import Converted, Format, select_fields
+from pulpie_cli.formats.base import ConvertedPage, Formatter, select_fields
 
 
-class JsonFormatter(Format):
+class JsonFormatter(Formatter):
     media_type = "application/json"
 
-    def text(self, page: Converted) -> str:
+    def format_page(self, page: ConvertedPage) -> str:
         metadata = select_fields(page.metadata, self.options.fields)
-        return as_json(_to_serializable(page) | {"metadata": metadata})
+        return to_json_line(_to_serializable(page) | {"metadata": metadata})
 
 
-def as_json(result: object) -> str:
+def to_json_line(result: object) -> str:
     """Serialize `result`, which may hold dataclasses and paths, as one line of JSON."""
     line = json.dumps(result, default=_to_serializable, ensure_ascii=False)
     # Some line readers, such as Python's splitlines, also break at these characters.

@@ -6,30 +6,30 @@ These are the usual formats, so what only some runs need is imported on first us
 import math
 
 from pulpie_cli.core.document import Metadata
-from pulpie_cli.formats.base import Converted, Format, is_markdown, page_fields
+from pulpie_cli.formats.base import ConvertedPage, Formatter, is_markdown, page_fields
 from pulpie_cli.text.frontmatter import partition_frontmatter
 from pulpie_cli.text.strings import strip_controls
 
 
-class MarkdownFormatter(Format):
+class MarkdownFormatter(Formatter):
     media_type = "text/markdown"
     separator = "\n"
 
-    def text(self, page: Converted) -> str:
+    def format_page(self, page: ConvertedPage) -> str:
         if not self.options.asks_for_metadata:
             return self._format_body(page.markdown, page)
         _, markdown = partition_frontmatter(page.markdown)
         frontmatter = _format_frontmatter(page_fields(page, self.options.fields))
         return frontmatter + self._format_body(markdown, page)
 
-    def _format_body(self, markdown: str, page: Converted) -> str:
+    def _format_body(self, markdown: str, page: ConvertedPage) -> str:
         return markdown
 
 
 class TextFormatter(MarkdownFormatter):
     media_type = "text/plain"
 
-    def _format_body(self, markdown: str, page: Converted) -> str:
+    def _format_body(self, markdown: str, page: ConvertedPage) -> str:
         from pulpie_cli.text.blocks import markdown_to_text
 
         if is_markdown(page, self.detail):

@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote
 
 from pulpie_cli.core.document import Metadata
-from pulpie_cli.formats.base import Converted, Format, field_to_strings, page_fields
+from pulpie_cli.formats.base import ConvertedPage, Formatter, field_to_strings, page_fields
 from pulpie_cli.formats.xml import (
     XML_DECLARATION,
     branch,
@@ -31,7 +31,7 @@ _NON_URI_CHAR = re.compile(r"%(?![0-9A-Fa-f]{2})|[^\w%:/?@!$&'()*+,;=.~-]")
 _IPV6_ORIGIN = re.compile(r"(?:https?://\[[0-9a-f:.]+\])?")
 
 
-class TeiFormatter(Format):
+class TeiFormatter(Formatter):
     media_type = "application/tei+xml"
 
     @property
@@ -42,7 +42,7 @@ class TeiFormatter(Format):
         header = branch("teiHeader", _format_file_desc("Collected pages", {}, sources))
         return f"{XML_DECLARATION}{start_tag('teiCorpus', xmlns=NAMESPACE)}\n{header}"
 
-    def text(self, page: Converted) -> str:
+    def format_page(self, page: ConvertedPage) -> str:
         fields = page_fields(page, self.options.fields)
         file_desc = _format_file_desc(page.title, fields, _format_bibl(page, fields))
         header = branch("teiHeader", file_desc + _format_profile_desc(fields))
@@ -70,7 +70,7 @@ def _format_file_desc(title: str, fields: Metadata, source: str) -> str:
     )
 
 
-def _format_bibl(page: Converted, fields: Metadata) -> str:
+def _format_bibl(page: ConvertedPage, fields: Metadata) -> str:
     date = str(fields.get("published", ""))
     return branch(
         "bibl",

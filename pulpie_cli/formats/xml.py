@@ -4,7 +4,13 @@ import re
 from html import escape
 
 from pulpie_cli.extract.options import Detail
-from pulpie_cli.formats.base import Converted, Format, field_to_strings, is_markdown, page_fields
+from pulpie_cli.formats.base import (
+    ConvertedPage,
+    Formatter,
+    field_to_strings,
+    is_markdown,
+    page_fields,
+)
 from pulpie_cli.text import blocks
 from pulpie_cli.text.blocks import InlineSpan, MarkdownBlock, group_by_link, parse_markdown
 from pulpie_cli.text.strings import strip_controls
@@ -14,14 +20,14 @@ XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _BLANK_LINES = re.compile(r"\n{2,}")
 
 
-class XmlFormatter(Format):
+class XmlFormatter(Formatter):
     media_type = "application/xml"
 
     @property
     def opening(self) -> str:
         return f"{XML_DECLARATION}<pages>\n"
 
-    def text(self, page: Converted) -> str:
+    def format_page(self, page: ConvertedPage) -> str:
         fields = "".join(
             leaf("field", escape_xml(text), name=key)
             for key, value in page_fields(page, self.options.fields).items()
@@ -37,7 +43,7 @@ class XmlFormatter(Format):
         return "</pages>\n"
 
 
-def parse_page_blocks(page: Converted, detail: Detail) -> list[MarkdownBlock]:
+def parse_page_blocks(page: ConvertedPage, detail: Detail) -> list[MarkdownBlock]:
     """Parse a page into blocks. Raw HTML becomes one code block, and plain text paragraphs."""
     if is_markdown(page, detail):
         return parse_markdown(page.markdown)

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pulpie_cli.html.nodes import attribute, detach
 from pulpie_cli.html.parse import parse_html
 from pulpie_cli.text.html_tags import HEADING_LEVELS
-from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.text.slugs import Slugger
 from pulpie_cli.text.strings import one_line
 
@@ -104,7 +104,7 @@ def isolate_html(
     for node in body.css(_PAGE_WIDE_SELECTOR):
         detach(node)
     if base_url:
-        resolve = Resolver(base_url)
+        resolve = UrlResolver(base_url)
         for node in body.css("a[href], [src]"):
             key = "src" if "src" in node.attrs else "href"
             node.attrs[key] = resolve(node.attrs.sget(key))

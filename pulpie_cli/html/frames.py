@@ -10,7 +10,7 @@ from itertools import count, islice, takewhile
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.html.parse import parse_page
-from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.links import UrlResolver
 
 Attributes = dict[str, str]
 
@@ -96,7 +96,7 @@ def frame_body_html(html: str, base_url: str, *, max_nesting: int, name: str) ->
     if body is None:
         return ""
     body.strip_tags(["script", "style", "noscript", "title", "base", "meta", "link"])
-    resolve = Resolver(base_url)
+    resolve = UrlResolver(base_url)
     for node in body.css(",".join(f"[{key}]" for key in (*_URL_ATTRIBUTES, "srcset"))):
         for key, value in node.attributes.items():
             if value and key in _URL_ATTRIBUTES and not value.startswith(("#", "data:")):

@@ -18,7 +18,7 @@ from pulpie_cli.pipeline.body import link_url, parse_body
 from pulpie_cli.text import scan
 from pulpie_cli.text.escaping import escape
 from pulpie_cli.text.layout import Layout
-from pulpie_cli.text.links import destination
+from pulpie_cli.text.links import format_destination
 
 
 class Bundle:
@@ -48,7 +48,7 @@ class Bundle:
         for index in sorted(self._indexes, key=lambda name: name.count("/")):
             text = page.body if (page := read_page(self._folder / index)) else ""
             listed = (
-                _link_target(index, text[start:end]) for start, end, _ in scan.any_links(text)
+                _link_target(index, text[start:end]) for start, end, _ in scan.parse_links(text)
             )
             for position, name in enumerate([index, *listed]):
                 places.setdefault(name, (index.split("/")[:-1], position))
@@ -64,7 +64,7 @@ class Bundle:
             if not (target := _link_target(name, link)):
                 return link
             source = self._images.get(target) or self._source_of(target)
-            return replace_url(link, destination(source) if source else quote_path(target))
+            return replace_url(link, format_destination(source) if source else quote_path(target))
 
         layout = Layout(page.body.rstrip("\n") + "\n")
         text = _remove_anchors(layout) if _is_web(page.source) else layout.markdown

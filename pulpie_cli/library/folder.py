@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pulpie_cli.core.errors import LibraryError, Protected
 from pulpie_cli.core.files import digest, image_digest, read_text, translate_os_errors
-from pulpie_cli.core.settings import with_home
+from pulpie_cli.core.settings import expand_home
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.names import fold_case
 from pulpie_cli.text.frontmatter import parse_frontmatter
@@ -76,7 +76,7 @@ class Folder:
     def __init__(
         self, path: Path, *, boundary: Path | None = None, name_cache: NameCache | None = None
     ) -> None:
-        self.path = Path(os.path.abspath(with_home(path)))  # noqa: PTH100 - keeps the user's spelling of links
+        self.path = Path(os.path.abspath(expand_home(path)))  # noqa: PTH100 - keeps the user's spelling of links
         self._boundary = os.path.join(os.path.realpath(boundary or self.path), "")  # noqa: PTH118
         self._parents: dict[str, Path] = {}
         self._name_cache = NameCache() if name_cache is None else name_cache

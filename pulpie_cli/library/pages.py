@@ -15,7 +15,7 @@ from pulpie_cli.library import frontmatter
 from pulpie_cli.library.project import project_folders
 from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.frontmatter import parse_frontmatter
-from pulpie_cli.text.layout import LONGEST_HEADING, Layout
+from pulpie_cli.text.layout import MAX_HEADING_CHARS, Layout
 from pulpie_cli.text.strings import one_line, strip_controls
 from pulpie_cli.web.page_keys import is_markdown, site_of
 
@@ -57,7 +57,7 @@ class SavedPage(PageHeader):
 def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
     """Return `directory`, or else the global library and the nearest pulpie.yaml's folders."""
     if directory is not None:
-        folder = settings.with_home(settings.named_folder(directory))
+        folder = settings.expand_home(settings.parse_directory(directory))
         if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on too long a name)
             raise BadInput(f"{folder} is not a folder.", remedy="Name a folder of Markdown files.")
         return (folder.resolve(),)
@@ -129,7 +129,7 @@ def _header_fields(
     """Return the fields of a PageHeader."""
     return (
         path,
-        one_line(title)[:LONGEST_HEADING],
+        one_line(title)[:MAX_HEADING_CHARS],
         one_line(fields.get("source", "")),
         one_line(fields.get("fetched", "")),
         frontmatter.is_ours(fields),

@@ -95,7 +95,9 @@ def _restore_links(writer: LibraryWriter, name: str, removed: dict[str, str]) ->
         url = link_url(destination)
         source = removed.get(writer.name_of(parent / unquote(url))) if url.endswith(".md") else None
         return (
-            destination if source is None else replace_url(destination, links.destination(source))
+            destination
+            if source is None
+            else replace_url(destination, links.format_destination(source))
         )
 
     if any(posixpath.basename(path) in file.body for path in removed):

@@ -198,7 +198,7 @@ class PageSaver:
         if not (file and _may_relink(file)):
             return
         # The quick scan spares most pages the parser.
-        scanned = split_at_links(file.body, scan.rendered_links(file.body))
+        scanned = split_at_links(file.body, scan.scan_rendered_links(file.body))
         if not self._linked_web_pages(file.source, scanned):
             return
         with writer.lock():

@@ -54,9 +54,9 @@ def link_url(destination: str) -> str:
 
 def body_from_document(document: Document, resource: Resource) -> Body:
     """Make the body of the `document` that was read from `resource`."""
-    if not document.is_foreign:
+    if not document.is_passthrough:
         markdown = _insert_anchors(document)
-        return split_at_links(markdown, scan.rendered_links(markdown))
+        return split_at_links(markdown, scan.scan_rendered_links(markdown))
     if is_plain_text(resource):
         return Body([_trim_blank_lines(document.markdown)], [])
     return body_from_markdown(document.markdown, document.source)
@@ -71,7 +71,7 @@ def body_from_markdown(markdown: str, source: str) -> Body:
 
 def parse_body(markdown: str, base: str = "") -> Body:
     """Split any Markdown at its links, and make them absolute if there is a `base` URL."""
-    return split_at_links(markdown, scan.any_links(markdown), base)
+    return split_at_links(markdown, scan.parse_links(markdown), base)
 
 
 def is_plain_text(resource: Resource) -> bool:
@@ -93,7 +93,7 @@ def _trim_blank_lines(text: str) -> str:
     return text.lstrip("\n").removesuffix("\n") + "\n"
 
 
-def split_at_links(markdown: str, links: Iterable[scan.Link], base: str = "") -> Body:
+def split_at_links(markdown: str, links: Iterable[scan.LinkSpan], base: str = "") -> Body:
     """Split Markdown at the links that a scan has found in it."""
     parts, images, done = [], [], 0
     for start, end, is_image in links:
@@ -131,7 +131,7 @@ def _insert_anchors(document: Document) -> str:
         ids_by_line[anchor.line].append(anchor.id)
     slugger, pieces = Slugger(), []
     line = counted = copied = 0
-    for start, margin, text in scan.rendered_headings(markdown):
+    for start, margin, text in scan.scan_rendered_headings(markdown):
         line, counted = line + markdown.count("\n", counted, start), start
         slug = slugger(plain_text(text))
         if ids := [id_ for id_ in dict.fromkeys(ids_by_line[line]) if id_ != slug]:

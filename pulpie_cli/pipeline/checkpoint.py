@@ -13,7 +13,7 @@ from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.core.files import lock_path, path_id
 from pulpie_cli.pipeline.items import Failed
-from pulpie_cli.text.strings import counted, strip_controls
+from pulpie_cli.text.strings import format_count, strip_controls
 
 if TYPE_CHECKING:
     import sqlite3
@@ -81,7 +81,7 @@ class Checkpoint:
 
     def log_resuming(self) -> None:
         if self.is_resumed:
-            done = counted(self._execute("SELECT count(*) FROM done")[0][0], "input")
+            done = format_count(self._execute("SELECT count(*) FROM done")[0][0], "input")
             _log.info("Resuming after %s that an earlier run did; --restart starts over.", done)
 
     def was_done(self, name: str, version: str = "") -> bool:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.core.errors import EmptyPage, PulpieError, UnsupportedType, internal_error
+from pulpie_cli.extract.empty_pages import check_selection_needs_no_scripts
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.body import Body, body_from_document
 from pulpie_cli.pipeline.items import (
@@ -18,7 +19,6 @@ from pulpie_cli.pipeline.items import (
     Unconverted,
 )
 from pulpie_cli.pipeline.runtime import Runtime
-from pulpie_cli.readers.common.empty_pages import check_selection_needs_no_scripts
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.registry import read
@@ -96,7 +96,7 @@ def _read(
     """Do the part of a conversion that needs only the CPU. It may run in a worker process."""
     try:
         if extract.select and not resource.is_rendered and is_web_page(resource):
-            check_selection_needs_no_scripts(resource, extract)
+            check_selection_needs_no_scripts(resource, name_of(resource), extract)
         document = read(resource, extract, include, fetch)
     except EmptyPage as empty:
         if not empty.needs_javascript:

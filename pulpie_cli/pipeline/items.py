@@ -47,7 +47,7 @@ class Conversion:
     @property
     def links(self) -> tuple[str, ...]:
         """The URLs that the whole page links to. It needs Include.LINKS and Include.BODY."""
-        if self.document.links or not self.document.is_foreign:
+        if self.document.links or not self.document.is_passthrough:
             return self.document.links
         return tuple(url for url in self.body.urls if url and url not in self.body.images)
 

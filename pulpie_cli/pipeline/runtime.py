@@ -68,7 +68,7 @@ class Runtime(ExitStack):
         if isolation:
             self.callback(isolation.abort, self._stop)
         browser_slot = isolation.browser_slots if isolation else nullcontext()
-        self.fetcher = self.enter_context(closing(Fetcher(fetch, browser_turn=browser_slot)))
+        self.fetcher = self.enter_context(closing(Fetcher(fetch, browser_slot=browser_slot)))
 
     def expect(self, pages: int) -> None:
         """Announce how many pages are coming, so that workers can start with the first."""

@@ -8,11 +8,11 @@ from pulpie_cli.core.errors import EmptyPage, HttpError, UnsupportedType
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import text_to_html
 from pulpie_cli.readers.common.compose import compose_document
-from pulpie_cli.readers.common.endpoint import Endpoint
 from pulpie_cli.readers.common.naming import default_title, name_of
 from pulpie_cli.readers.common.transcript import Cue, transcript_html
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.text.loose_json import LooseJson
+from pulpie_cli.web.model_endpoint import Endpoint
 from pulpie_cli.web.options import FetchOptions
 
 # Servers detect the format from the upload's suffix. For other types, that is the subtype.

@@ -23,7 +23,7 @@ from pulpie_cli.readers.common.naming import (
     name_of,
     primary_language,
 )
-from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.text.loose_json import LooseJson
 from pulpie_cli.text.strings import one_line, strip_controls
 
@@ -78,7 +78,7 @@ class Feed:
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     text, name = resource.text().lstrip(), name_of(resource)
     feed = parse_json_feed(text, name) if text.startswith("{") else parse_xml_feed(text, name)
-    resolve = Resolver(base_url_of(resource))
+    resolve = UrlResolver(base_url_of(resource))
     entries = [_resolve_urls(entry, resolve) for entry in feed.entries[: options.max_entries]]
     title = one_line(feed.title) or default_title(resource)
     sections = "".join(_entry_html(entry, options, name) for entry in entries)
@@ -100,7 +100,7 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
     return replace(document, links=tuple(dict.fromkeys(pages)))
 
 
-def _resolve_urls(entry: FeedEntry, resolve: Resolver) -> FeedEntry:
+def _resolve_urls(entry: FeedEntry, resolve: UrlResolver) -> FeedEntry:
     url = resolve(entry.url)
     return replace(entry, url=url, base_url=resolve(entry.base_url) or url)
 

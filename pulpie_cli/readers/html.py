@@ -7,6 +7,7 @@ from pulpie_cli.core.document import Document, Include, Metadata, Resource
 from pulpie_cli.core.errors import EmptyPage, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Extraction, extract_content, find_selected, remove_nodes
+from pulpie_cli.extract.empty_pages import Scripting, classify_scripting, empty_page_error, is_blank
 from pulpie_cli.extract.engines import engine_for
 from pulpie_cli.extract.head import find_page_links, read_head
 from pulpie_cli.extract.options import ExtractOptions
@@ -17,7 +18,6 @@ from pulpie_cli.html import selectors
 from pulpie_cli.html.dom import Node, Tree
 from pulpie_cli.html.parse import finish_loading, parse_page
 from pulpie_cli.readers.common.compose import render_document, with_raw_html, with_text
-from pulpie_cli.readers.common.empty_pages import Scripting, empty_page, is_blank, scripting_of
 from pulpie_cli.readers.common.naming import default_title, name_of, primary_language
 
 # A page with scripts and fewer words than this may be waiting for them.
@@ -47,7 +47,7 @@ class _HtmlPage:
         self.title = declared_title(head) or default_title(resource)
         # These are read now, since extraction removes their markup.
         self.links = find_page_links(tree, head.base_url) if Include.LINKS in include else ()
-        self.scripting = scripting_of(tree)
+        self.scripting = classify_scripting(tree)
         self.microdata: dict[str, str] = {}
         if Include.METADATA in include:
             from pulpie_cli.extract.metadata.structured_data import read_microdata
@@ -81,7 +81,7 @@ class _HtmlPage:
         if comments:
             sites.append_comments(tree, comments, options)
         if not options.select and is_blank(body, self.scripting):
-            raise empty_page(name_of(self.resource), self.scripting, self.links)
+            raise empty_page_error(name_of(self.resource), self.scripting, self.links)
         document = render_document(
             body, options, source=self.resource.url, base_url=head.base_url, title=self.title
         )

@@ -55,7 +55,7 @@ def _ocr_html(resource: Resource, options: ExtractOptions) -> str:
 def _caption_html(
     resource: Resource, url: str, options: ExtractOptions, fetch: FetchOptions
 ) -> str:
-    from pulpie_cli.readers.common.endpoint import Endpoint
+    from pulpie_cli.web.model_endpoint import Endpoint
 
     endpoint, name = Endpoint("caption", url, "/chat/completions", fetch), name_of(resource)
     data_url = f"data:{media_type(resource)};base64,{base64.b64encode(resource.body).decode()}"

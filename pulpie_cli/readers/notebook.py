@@ -46,7 +46,7 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
         raise empty_file_error(resource)
     title, markdown = _join_under_title(parts, declared_title or default_title(resource))
     metadata = {"author": author} if author else {}
-    return Document(resource.url, title, markdown, metadata=metadata, is_foreign=True)
+    return Document(resource.url, title, markdown, metadata=metadata, is_passthrough=True)
 
 
 def _join_authors(notebook_metadata: Any) -> str:

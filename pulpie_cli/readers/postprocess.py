@@ -16,7 +16,7 @@ def postprocess(
 ) -> Document:
     """Add the warnings, metadata and explanation, and apply --detail and the content filters."""
     document = replace(document, warnings=(*resource.warnings, *document.warnings))
-    if document.is_foreign and options.detail != "raw":  # The renderer filters all others.
+    if document.is_passthrough and options.detail != "raw":  # The renderer filters all others.
         document = _apply_filter(document, output_filter_for(options))
     if Include.METADATA in include:
         document = add_text_metadata(document)
@@ -75,4 +75,4 @@ def _to_plain_text(document: Document) -> Document:
     if first.split() == document.title.split():
         text = rest.lstrip("\n")
     markdown = f"# {document.title}\n\n{text}".rstrip() + "\n"
-    return replace(document, markdown=markdown, anchors=(), is_foreign=True)
+    return replace(document, markdown=markdown, anchors=(), is_passthrough=True)

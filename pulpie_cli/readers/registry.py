@@ -20,7 +20,7 @@ from pulpie_cli.web.options import FetchOptions
 Reader = Callable[[Resource, ExtractOptions, Include], Document]
 
 
-class Format(NamedTuple):
+class InputFormat(NamedTuple):
     """An input format and its reader."""
 
     name: str
@@ -36,24 +36,24 @@ class Format(NamedTuple):
 
 
 FORMATS = (
-    Format("HTML", "html", ("text/html",)),
-    Format("Markdown and text", "text", ("text/markdown", "text/plain")),
-    Format("PDF", "pdf", ("application/pdf",), "office", "pypdfium2"),
-    Format("DOCX", "office.docx", (signatures.DOCX,)),
-    Format("PPTX", "office.pptx", (signatures.PPTX,)),
-    Format("ODT", "office.odt", (signatures.ODT,)),
-    Format("XLSX", "sheets.xlsx", (signatures.XLSX,)),
-    Format("XLS", "sheets.xls", (signatures.XLS,), "office", "xlrd"),
-    Format("ODS", "sheets.ods", (signatures.ODS,)),
-    Format("CSV and TSV", "sheets.delimited", ("text/csv", signatures.TSV)),
-    Format("EPUB", "epub", (signatures.EPUB,)),
-    Format("JSON", "json", ("application/json", "application/jsonl")),
-    Format("XML", "xml", ("application/xml",)),
-    Format("Notebooks", "notebook", (signatures.NOTEBOOK,)),
-    Format("Source text", "code", tuple(LANGUAGES)),
-    Format("Feeds", "feed", signatures.FEEDS),
-    Format("Images", "image", ("image/*",), needs_model=True),
-    Format("Audio", "audio", ("audio/*", "video/mp4", "video/webm"), needs_model=True),
+    InputFormat("HTML", "html", ("text/html",)),
+    InputFormat("Markdown and text", "text", ("text/markdown", "text/plain")),
+    InputFormat("PDF", "pdf", ("application/pdf",), "office", "pypdfium2"),
+    InputFormat("DOCX", "office.docx", (signatures.DOCX,)),
+    InputFormat("PPTX", "office.pptx", (signatures.PPTX,)),
+    InputFormat("ODT", "office.odt", (signatures.ODT,)),
+    InputFormat("XLSX", "sheets.xlsx", (signatures.XLSX,)),
+    InputFormat("XLS", "sheets.xls", (signatures.XLS,), "office", "xlrd"),
+    InputFormat("ODS", "sheets.ods", (signatures.ODS,)),
+    InputFormat("CSV and TSV", "sheets.delimited", ("text/csv", signatures.TSV)),
+    InputFormat("EPUB", "epub", (signatures.EPUB,)),
+    InputFormat("JSON", "json", ("application/json", "application/jsonl")),
+    InputFormat("XML", "xml", ("application/xml",)),
+    InputFormat("Notebooks", "notebook", (signatures.NOTEBOOK,)),
+    InputFormat("Source text", "code", tuple(LANGUAGES)),
+    InputFormat("Feeds", "feed", signatures.FEEDS),
+    InputFormat("Images", "image", ("image/*",), needs_model=True),
+    InputFormat("Audio", "audio", ("audio/*", "video/mp4", "video/webm"), needs_model=True),
 )
 _FORMATS_BY_TYPE = {
     content_type: input_format
@@ -77,21 +77,21 @@ _UNSUPPORTED_TYPES = {
 def read(
     resource: Resource,
     options: ExtractOptions,
-    also: Include = Include.NOTHING,
+    include: Include = Include.NOTHING,
     fetch: FetchOptions | None = None,
 ) -> Document:
     """Convert a resource. `fetch` says how to reach the endpoint for a caption or a transcript."""
-    input_format = format_of(resource, options)
+    input_format = detect_format(resource, options)
     if input_format.extra:
         subject = f"{name_of(resource)} is {input_format.name}, which"
         require_extra(input_format.extra, input_format.library, subject)
     reader = _import_reader(input_format).read
     if input_format.needs_model:
         reader = partial(reader, fetch=fetch or FetchOptions())
-    return postprocess(reader(resource, options, also), resource, options, also)
+    return postprocess(reader(resource, options, include), resource, options, include)
 
 
-def format_of(resource: Resource, options: ExtractOptions) -> Format:
+def detect_format(resource: Resource, options: ExtractOptions) -> InputFormat:
     """Return the format of `resource`, or raise UnsupportedType if `options` cannot read it."""
     content_type = media_type(resource)
     wildcard = f"{content_type.partition('/')[0]}/*"
@@ -103,7 +103,7 @@ def format_of(resource: Resource, options: ExtractOptions) -> Format:
     return input_format
 
 
-def _import_reader(input_format: Format) -> ModuleType:
+def _import_reader(input_format: InputFormat) -> ModuleType:
     return importlib.import_module(f"{__package__}.{input_format.reader}")
 
 

@@ -19,7 +19,7 @@ _ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     text = _reject_blank(_normalize(resource.text()), resource)
     title = _find_title(text) or default_title(resource)
-    return Document(resource.url, title, text, is_foreign=True)
+    return Document(resource.url, title, text, is_passthrough=True)
 
 
 def decode_data(resource: Resource) -> str:

@@ -20,7 +20,7 @@ _MAX_OMITTED_HEADINGS = 60
 _GAP_MARKER = "[…]\n\n"
 
 
-def excerpt_of(markdown: str, window: Window) -> Excerpt:
+def select_excerpt(markdown: str, window: Window) -> Excerpt:
     """Return the part of `markdown` that `window` asks for."""
     if window.query and window.query.strip():
         return _excerpt_for_query(Layout(markdown), window.query, window)

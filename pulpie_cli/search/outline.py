@@ -7,7 +7,7 @@ from pulpie_cli.text.slugs import slug
 _DEFAULT_DEPTH = 3
 
 
-def outline(markdown: str, *, depth: int = _DEFAULT_DEPTH) -> tuple[str, ...]:
+def list_headings(markdown: str, *, depth: int = _DEFAULT_DEPTH) -> tuple[str, ...]:
     """Return the headings down to level `depth`."""
     headings = Layout(markdown).section_headings
     return tuple(format_heading(heading) for heading in headings if heading.level <= depth)

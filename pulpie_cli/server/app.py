@@ -14,7 +14,7 @@ from pulpie_cli.server.errors import error_response
 from pulpie_cli.server.middleware import AdmissionMiddleware
 from pulpie_cli.server.operations import JsonObject, build_openapi, build_routes, json_response
 from pulpie_cli.server.routes import convert, labels, library, shares, status, web_page
-from pulpie_cli.server.service import Service, service_of
+from pulpie_cli.server.service import Service, get_service
 
 OPERATIONS = [
     *convert.OPERATIONS,
@@ -63,4 +63,4 @@ def openapi_document(*, needs_token: bool) -> JsonObject:
 
 
 def _serve_openapi(request: Request) -> Response:
-    return json_response(openapi_document(needs_token=service_of(request).needs_token))
+    return json_response(openapi_document(needs_token=get_service(request).needs_token))

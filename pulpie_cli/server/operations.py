@@ -16,7 +16,7 @@ from starlette.routing import Route
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.options import spec_of, value_type
-from pulpie_cli.formats.json import as_json
+from pulpie_cli.formats.json import to_json_line
 from pulpie_cli.server.middleware import is_protected
 from pulpie_cli.server.parameters import (
     MULTIPART,
@@ -26,7 +26,7 @@ from pulpie_cli.server.parameters import (
     parse_body,
     parse_values,
 )
-from pulpie_cli.server.service import Service, service_of
+from pulpie_cli.server.service import Service, get_service
 from pulpie_cli.version import __version__
 
 JsonObject = dict[str, Any]
@@ -96,13 +96,15 @@ class Operation:
         for name in self.required:
             if not values.get(name):
                 raise BadInput(f"No {name} was given.", remedy=f"Add ?{name}= to the address.")
-        parsed = ParsedRequest(request, service_of(request), values, body.upload)
+        parsed = ParsedRequest(request, get_service(request), values, body.upload)
         return await anyio.to_thread.run_sync(self.handler, parsed)
 
 
 def json_response(result: object, status: int = 200) -> Response:
     """Return a result as the same JSON that --json prints."""
-    return Response(as_json(result).encode(errors="replace"), status, media_type="application/json")
+    return Response(
+        to_json_line(result).encode(errors="replace"), status, media_type="application/json"
+    )
 
 
 def build_routes(operations: Sequence[Operation]) -> list[Route]:

@@ -26,8 +26,8 @@ from pulpie_cli.server.database import database_file, transaction
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.options import RATE_WITH_TOKENS, RATE_WITHOUT_TOKENS, ServeOptions
 from pulpie_cli.server.tokens import TokenStore
-from pulpie_cli.web.browser.program import require_chromium
-from pulpie_cli.web.limits import most_bytes
+from pulpie_cli.web.browser.chromium import require_chromium
+from pulpie_cli.web.limits import max_read_bytes
 from pulpie_cli.web.options import FetchOptions
 
 _log = logging.getLogger(__name__)
@@ -64,13 +64,13 @@ class Service:
         default_rate = RATE_WITH_TOKENS if self.needs_token else RATE_WITHOUT_TOKENS
         self.rate_limiter = RateLimiter(options.rate_limit or default_rate)
         self.queue = RequestQueue(options.max_concurrent, options.max_queue)
-        self.max_body_bytes = most_bytes(fetch) + _FORM_OVERHEAD_BYTES
+        self.max_body_bytes = max_read_bytes(fetch) + _FORM_OVERHEAD_BYTES
         self.health = HealthMonitor(fetch, self.extract, self.library.root, self.database)
         self.isolation = Isolation()
         self.stopping = threading.Event()
 
 
-def service_of(request: Request) -> Service:
+def get_service(request: Request) -> Service:
     """Return the service of the server that received `request`."""
     service: Service = request.app.state.service
     return service

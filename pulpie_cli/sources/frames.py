@@ -16,7 +16,7 @@ from pulpie_cli.html.frames import Attributes, base_href, frame_body_html, repla
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_name
 from pulpie_cli.text.html_tags import format_start_tag
-from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.web.ads import is_ad
 from pulpie_cli.web.fetcher import HTML_FIRST
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
@@ -47,7 +47,7 @@ class _FrameParent(NamedTuple):
     """The URLs of the document and of the documents that frame it."""
 
 
-def with_frames(
+def inline_frames(
     page: Resource, fetch: Fetch | None, limits: FetchOptions, options: ExtractOptions
 ) -> Resource:
     """Return `page` with its frames inlined. With no `fetch`, only `srcdoc` frames are."""
@@ -89,7 +89,7 @@ class _FrameInliner:
         src = attributes.get("src", "")
         if not src or src.startswith(("about:", "data:")):
             src = attributes.get("data-src", "")
-        url = Resolver(parent.base_url)(src)
+        url = UrlResolver(parent.base_url)(src)
         if content := self._load_content(attributes.get("srcdoc", ""), url, parent):
             # Its id and class stay, so that selectors and recipes still find it.
             kept = [(name, attributes[name]) for name in ("id", "class") if name in attributes]
@@ -130,14 +130,14 @@ class _FrameInliner:
     def _fetch_html(self, url: str) -> tuple[str, str]:
         """Return a frame as HTML, which is "" for other types of file, and its final URL."""
 
-        def allow(hop: Redirect, target: str) -> None:
+        def on_redirect(hop: Redirect, target: str) -> None:
             if _origin(target) != self._origin:
                 raise _CrossOriginRedirect(
                     f"{url} leads to another site.", remedy="Get it by itself."
                 )
 
         assert self._fetch
-        frame = self._fetch(url, accept=HTML_FIRST, allow=allow)
+        frame = self._fetch(url, accept=HTML_FIRST, on_redirect=on_redirect)
         kind = media_type(frame)
         if kind == "text/plain":
             return f"<pre>{escape(frame.text())}</pre>", frame.url
@@ -146,7 +146,7 @@ class _FrameInliner:
 
 def _base_url(html: str, url: str) -> str:
     url = url if _origin(url) else ""
-    return Resolver(url)(base_href(html)) or url
+    return UrlResolver(url)(base_href(html)) or url
 
 
 def _is_hidden(attributes: Attributes) -> bool:

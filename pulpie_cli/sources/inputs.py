@@ -15,7 +15,7 @@ from pulpie_cli.sources.folder import FolderSource, is_folder, is_warc, walk_fil
 from pulpie_cli.sources.lists import InputList, read_list
 from pulpie_cli.sources.local import LocalItem
 from pulpie_cli.sources.url import UrlItem
-from pulpie_cli.text.strings import without_passwords
+from pulpie_cli.text.strings import strip_passwords
 from pulpie_cli.web.urls import without_userinfo
 
 Input = str | Path | Location
@@ -97,7 +97,7 @@ def display_name(given: Input) -> str:
             return str(path)
         case Content():
             return given.name
-    return without_passwords(without_userinfo(str(given)))
+    return strip_passwords(without_userinfo(str(given)))
 
 
 def as_inputs(given: OneOrMany) -> Inputs:

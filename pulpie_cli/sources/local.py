@@ -14,13 +14,13 @@ from pulpie_cli.pipeline.convert import is_web_page
 from pulpie_cli.pipeline.items import Failed, Item
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.readers.detection.compressed import unpacked
+from pulpie_cli.readers.detection.compression import decompress_if_gzip
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_header, type_of_name
-from pulpie_cli.readers.registry import format_of
-from pulpie_cli.sources.url import inline_frames, is_render_requested
-from pulpie_cli.text.strings import without_passwords
-from pulpie_cli.web.limits import check_size, most_bytes, read_at_most
+from pulpie_cli.readers.registry import detect_format
+from pulpie_cli.sources.url import resolve_frames, is_render_requested
+from pulpie_cli.text.strings import strip_passwords
+from pulpie_cli.web.limits import check_size, max_read_bytes, read_at_most
 from pulpie_cli.web.urls import without_userinfo
 
 _WARC_SIGNATURES = (b"WARC/1.0\r\n", b"WARC/1.1\r\n")
@@ -52,7 +52,7 @@ class LocalItem(Item):
         return len(self.location.body) if isinstance(self.location, Content) else 0
 
     def load(self, runtime: Runtime) -> Resource:
-        resource = unpacked(self._read(most_bytes(runtime.fetch)), runtime.fetch)
+        resource = decompress_if_gzip(self._read(max_read_bytes(runtime.fetch)), runtime.fetch)
         if resource.body.startswith(_WARC_SIGNATURES):
             raise UnsupportedType(
                 f"{self.id} is a WARC archive, not one page.",
@@ -60,12 +60,12 @@ class LocalItem(Item):
             )
         if self.is_discovered:  # What is no page is skipped, and not an error for its size.
             _refuse_asset(resource)
-            format_of(resource, runtime.extract)
+            detect_format(resource, runtime.extract)
         check_size(len(resource.body), self.id, media_type(resource), runtime.fetch)
         resource = replace(resource, warnings=self.warnings)
         if is_render_requested(runtime.fetch) and is_web_page(resource):
             resource = runtime.fetcher.browser().render_content(resource, name_of(resource))
-        return inline_frames(resource, None, runtime)
+        return resolve_frames(resource, None, runtime)
 
     def _read(self, max_bytes: int) -> Resource:
         location = self.location
@@ -91,7 +91,7 @@ def file_version(path: Path) -> str:
 
 def validate_base_url(url: str) -> str:
     """Return the value of --url without any password. Raise if it is no web address."""
-    shown = without_passwords(without_userinfo(url.strip()))
+    shown = strip_passwords(without_userinfo(url.strip()))
     with suppress(ValueError):
         parts = urlsplit(url.strip())
         if parts.scheme in ("http", "https") and parts.hostname:

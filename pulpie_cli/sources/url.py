@@ -14,7 +14,7 @@ from pulpie_cli.pipeline.convert import is_web_page
 from pulpie_cli.pipeline.items import Conversion, Item, NeedsJavaScript
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.common.naming import name_of
-from pulpie_cli.readers.detection.compressed import unpacked
+from pulpie_cli.readers.detection.compression import decompress_if_gzip
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.sources import interstitials, sites
 from pulpie_cli.web.fetcher import HTML_FIRST
@@ -47,12 +47,12 @@ class UrlItem(Item):
         if self.is_trusted:
             runtime.fetcher.trust(self.url)
         if self.delay:
-            runtime.fetcher.pace(self.url, self.delay)
+            runtime.fetcher.set_min_interval(self.url, self.delay)
         wants_render = is_render_requested(runtime.fetch)
         resource = _decompress(self._download(runtime, wants_render), runtime.fetch)
         if wants_render and is_web_page(resource):
             return self._run_scripts(resource, runtime)
-        return inline_frames(resource, self.fetch_function(runtime), runtime)
+        return resolve_frames(resource, self.fetch_function(runtime), runtime)
 
     def render(self, page: Resource, problem: NeedsJavaScript, runtime: Runtime) -> Resource:
         if runtime.fetch.no_render:
@@ -76,12 +76,14 @@ class UrlItem(Item):
 
     def _download(self, runtime: Runtime, wants_render: bool) -> Resource:
         fetcher, extract = runtime.fetcher, runtime.extract
-        uses_site_apis = sites.wanted(extract) and not wants_render
-        if uses_site_apis and (site := sites.claim(self.url)):
+        uses_site_apis = sites.may_use_apis(extract) and not wants_render
+        if uses_site_apis and (site := sites.loader_for_url(self.url)):
             return site(fetcher, extract)
         accept = HTML_FIRST if extract.needs_html or wants_render else None
-        resource = self.fetch_function(runtime)(self.url, accept=accept, allow=self.on_redirect)
-        if uses_site_apis and (site := sites.recognise(resource)):
+        resource = self.fetch_function(runtime)(
+            self.url, accept=accept, on_redirect=self.on_redirect
+        )
+        if uses_site_apis and (site := sites.loader_for_page(resource)):
             return site(fetcher, extract)
         return resource
 
@@ -99,7 +101,7 @@ class UrlItem(Item):
             warnings=(*page.warnings, *rendered.warnings),
             is_no_store=page.is_no_store,
         )
-        rendered = inline_frames(rendered, self.fetch_function(runtime), runtime)
+        rendered = resolve_frames(rendered, self.fetch_function(runtime), runtime)
         return replace(rendered, warnings=tuple(dict.fromkeys(rendered.warnings)))
 
 
@@ -114,18 +116,18 @@ def is_render_requested(options: FetchOptions) -> bool:
     return is_requested
 
 
-def inline_frames(resource: Resource, fetch: Fetch | None, runtime: Runtime) -> Resource:
+def resolve_frames(resource: Resource, fetch: Fetch | None, runtime: Runtime) -> Resource:
     """Replace a page's frames by their content. With no `fetch`, only `srcdoc` ones have any."""
     is_raw = runtime.extract.detail == "raw"
     if is_raw or not (_FRAME.search(resource.body) and is_web_page(resource)):
         return resource
-    from pulpie_cli.sources.frames import with_frames
+    from pulpie_cli.sources import frames
 
-    return with_frames(resource, fetch, runtime.fetch, runtime.extract)
+    return frames.inline_frames(resource, fetch, runtime.fetch, runtime.extract)
 
 
 def _decompress(resource: Resource, options: FetchOptions) -> Resource:
-    inner = unpacked(resource, options)
+    inner = decompress_if_gzip(resource, options)
     if inner is not resource:
         check_size(len(inner.body), name_of(inner), media_type(inner), options)
     return inner

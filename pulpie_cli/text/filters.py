@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from pulpie_cli.text.frontmatter import partition_frontmatter
 from pulpie_cli.text.marks import is_all_bold
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -66,7 +66,7 @@ class DuplicateDetector:
 
 def format_omitted_rows(count: int) -> str:
     """Return the note that follows a truncated table."""
-    return f"*{counted(count, 'more row')} not shown; `--detail readable` gives all.*"
+    return f"*{format_count(count, 'more row')} not shown; `--detail readable` gives all.*"
 
 
 def filter_markdown(markdown: str, output_filter: OutputFilter) -> str:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # If a cut between blocks would fill less of a chunk than this, a finer cut is used.
 _MIN_FILL = 0.25
 # Each passage repeats the headings above it, so a very long one is cut to this many characters.
-LONGEST_HEADING = 1000
+MAX_HEADING_CHARS = 1000
 # Each chunk of a split row counts the cells before it, which is skipped for a longer row than this.
 _MAX_ROW_CHARS = 100_000
 
@@ -122,7 +122,7 @@ class Layout:
         ids = tuple(map(html.unescape, _ANCHOR.findall(self._join_lines(top, first))))
         level, start, end = int(token.tag[1]), self._line_starts[top], self._line_starts[last]
         return OutlineHeading(
-            level, text[:LONGEST_HEADING], slug, ids, first, start, end, token.level > 0
+            level, text[:MAX_HEADING_CHARS], slug, ids, first, start, end, token.level > 0
         )
 
     def _locate_splittable(self, token: "Token", first: int, last: int) -> _SplittableBlock:

@@ -12,8 +12,8 @@ _PAIRED_PARENTHESES = re.compile(r"\([^()]*\)")
 _ENTITY_START = re.compile(r"&(?=#?\w+;)")
 
 
-class Resolver:
-    """Resolves URLs against one page's base URL: `Resolver(base_url)(href)`."""
+class UrlResolver:
+    """Resolves URLs against one page's base URL: `UrlResolver(base_url)(href)`."""
 
     def __init__(self, base_url: str) -> None:
         self.page = base_url.partition("#")[0]
@@ -52,7 +52,7 @@ class Resolver:
         return self._folders[folder] + name + separator + query
 
 
-def destination(url: str) -> str:
+def format_destination(url: str) -> str:
     """Return the URL as it is written between a link's parentheses."""
     if not _SPECIAL_CHAR.search(url):
         return url

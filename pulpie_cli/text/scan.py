@@ -23,7 +23,7 @@ _IN_LINE = re.compile(_INLINE.format(line_end=r"\n", destination=_DESTINATION), 
 _IN_BLOCK = re.compile(_INLINE.format(line_end="", destination=_DESTINATION), re.VERBOSE)
 
 
-class Link(NamedTuple):
+class LinkSpan(NamedTuple):
     """The offsets of a link's destination."""
 
     start: int
@@ -40,20 +40,20 @@ class HeadingLine(NamedTuple):
     text: str
 
 
-def rendered_headings(markdown: str) -> Iterator[HeadingLine]:
+def scan_rendered_headings(markdown: str) -> Iterator[HeadingLine]:
     """Yield the headings in Markdown that pulpie rendered."""
     for start, end in spans_outside_fences(markdown):
         for match in _HEADING.finditer(markdown, start, end):
             yield HeadingLine(match.start(), match[1], match[2])
 
 
-def rendered_links(markdown: str) -> Iterator[Link]:
+def scan_rendered_links(markdown: str) -> Iterator[LinkSpan]:
     """Yield the links in Markdown that pulpie rendered, which fences all of its code."""
     for start, end in spans_outside_fences(markdown):
         yield from _scan_inline(_IN_LINE, markdown, start, end)
 
 
-def any_links(markdown: str) -> Iterator[Link]:
+def parse_links(markdown: str) -> Iterator[LinkSpan]:
     """Yield the links in any Markdown. This runs a parser, at many times the cost of a scan."""
     from pulpie_cli.text.parser import create_parser
 
@@ -70,10 +70,12 @@ def any_links(markdown: str) -> Iterator[Link]:
             elif token.meta["label"][0] != "^" and (
                 definition := _DEFINITION.search(markdown, start, end)
             ):
-                yield Link(*definition.span(1))
+                yield LinkSpan(*definition.span(1))
 
 
-def _scan_inline(inline: re.Pattern[str], markdown: str, start: int, end: int) -> Iterator[Link]:
+def _scan_inline(
+    inline: re.Pattern[str], markdown: str, start: int, end: int
+) -> Iterator[LinkSpan]:
     opened: list[int] = []
     for token in inline.finditer(markdown, start, end):
         mark = markdown[token.start()]
@@ -83,4 +85,4 @@ def _scan_inline(inline: re.Pattern[str], markdown: str, start: int, end: int) -
             bracket = opened.pop()
             if token["destination"]:
                 before = markdown[max(bracket - 2, 0) : bracket]
-                yield Link(*token.span("destination"), before.endswith("!") and before != "\\!")
+                yield LinkSpan(*token.span("destination"), before.endswith("!") and before != "\\!")

@@ -25,12 +25,12 @@ def one_line(text: str) -> str:
     return " ".join(strip_controls(text.replace("\r", " ")).split())
 
 
-def without_passwords(message: str) -> str:
+def strip_passwords(message: str) -> str:
     """Remove `user:password@` from each URL that `message` quotes."""
     return _USERINFO.sub("", message) if "@" in message else message
 
 
-def counted(number: int, noun: str) -> str:
+def format_count(number: int, noun: str) -> str:
     """Return a number with its noun, such as `1 page` or `1,200 pages`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

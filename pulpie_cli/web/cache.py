@@ -47,7 +47,7 @@ _CORRUPTION_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CacheEntry:
     """A cached response."""
 
     reply: ParsedResponse
@@ -55,13 +55,13 @@ class Entry:
     """Seconds since it was fetched or last revalidated."""
 
     @property
-    def conditions(self) -> dict[str, str]:
+    def conditional_headers(self) -> dict[str, str]:
         """The headers that request the page only if it has changed."""
         headers = {"If-None-Match": self.reply.etag, "If-Modified-Since": self.reply.last_modified}
         return {name: value for name, value in headers.items() if value}
 
 
-class Cache:
+class HttpCache:
     """The HTTP cache, shared by threads and processes.
 
     A database error is never raised: it turns the cache off for the rest of the run.
@@ -83,7 +83,7 @@ class Cache:
             parts.append("site cookies")
         return hashlib.sha256(ascii(parts).encode()).digest()
 
-    def get(self, key: bytes) -> Entry | None:
+    def get(self, key: bytes) -> CacheEntry | None:
         """Return the entry for `key`, however old it is."""
         with self._locked():
             query = "SELECT checked, status, fields, crc, body FROM replies WHERE key = ?"
@@ -91,12 +91,12 @@ class Cache:
                 checked, status, fields, crc, body = row
                 if crc != _checksum(status, fields, body):
                     raise ValueError("an entry is damaged")
-                return Entry(
+                return CacheEntry(
                     ParsedResponse(status, body, **json.loads(fields)), time.time() - checked
                 )
         return None
 
-    def confirm(self, key: bytes, entry: Entry, not_modified: ParsedResponse) -> None:
+    def refresh(self, key: bytes, entry: CacheEntry, not_modified: ParsedResponse) -> None:
         """Refresh `entry` after a 304, whose headers replace the stored ones (RFC 9111, 4.3.4)."""
         renewed = replace(
             entry.reply,

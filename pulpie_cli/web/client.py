@@ -13,7 +13,7 @@ from requests.structures import CaseInsensitiveDict
 from urllib3.util.request import ACCEPT_ENCODING
 
 from pulpie_cli.core.errors import ConnectionFailed, FetchTimeout, HttpError, PulpieError
-from pulpie_cli.web.cache import Cache
+from pulpie_cli.web.cache import HttpCache
 from pulpie_cli.web.cancellation import StopSignal, stopped_error
 from pulpie_cli.web.credentials import merge_cookies
 from pulpie_cli.web.guard import AddressGuard
@@ -48,7 +48,7 @@ class HttpClient:
         self.session = GuardedSession(options, guard, stop)
         self._options = options
         self._stop = stop
-        self._cache = Cache(options)
+        self._cache = HttpCache(options)
         self._throttles: dict[str, HostThrottle] = {}
         self._prune_at = _MAX_IDLE_THROTTLES
         self._lock = threading.Lock()
@@ -67,13 +67,13 @@ class HttpClient:
         if entry and not (revalidate or cookies) and 0 <= entry.age < self._options.cache_ttl:
             return entry.reply
         if entry:
-            request = HttpRequest(target, {**headers, **entry.conditions})
+            request = HttpRequest(target, {**headers, **entry.conditional_headers})
         response = self._send_with_retries(request, cookies)
         if cookies and response.varies_by_cookie:
             # Unlike an ETag, a date does not tell one visitor's page from another's.
             response = replace(response, last_modified="")
         if entry and response.status == HTTPStatus.NOT_MODIFIED:
-            self._cache.confirm(key, entry, response)
+            self._cache.refresh(key, entry, response)
             return replace(entry.reply, is_no_store=response.is_no_store)
         if response.status not in RETRYABLE_STATUSES:
             self._cache.put(key, response)

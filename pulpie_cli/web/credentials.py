@@ -19,7 +19,7 @@ _AUTH_SCHEMES = ("basic", "bearer", "token")
 class Credentials:
     """Holds the credentials of one run. No error message quotes a value, as it may be a secret."""
 
-    def __init__(self, options: FetchOptions, given_for: Iterable[str]) -> None:
+    def __init__(self, options: FetchOptions, trusted_urls: Iterable[str]) -> None:
         self._headers = parse_headers(options.header)
         self._cookies = _parse_cookies([self._headers.pop("Cookie", ""), *options.cookie])
         self._file_cookies: Callable[[str], str] | None = None
@@ -28,7 +28,7 @@ class Credentials:
 
             self._file_cookies = partial(cookie_header, read_cookie_file(options.cookie_file))
         self._userinfo_by_origin: dict[str, str] = {}
-        for url in given_for:
+        for url in trusted_urls:
             self.trust(url)
 
     def trust(self, url: str) -> None:

@@ -30,15 +30,15 @@ HTML_FIRST = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8"
 MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 ANY_TYPE = "*/*"
 
-Allow = Callable[[Redirect, str], None]
+RedirectHook = Callable[[Redirect, str], None]
 """A hook that is called with each redirect and its destination. It raises to refuse one."""
 
 
 class Fetcher:
     """Fetches through the address guard, the cache and per-host throttling. Thread-safe.
 
-    `given_for` are the URLs that the user named. Only their origins are sent the options' headers
-    and cookies, and the password in such a URL is used for its whole origin. `browser_turn` is held
+    `trusted_urls` are those that the user named. Only their origins are sent the options' headers
+    and cookies, and the password in such a URL is used for its whole origin. `browser_slot` is held
     while a browser runs, so that a semaphore can limit the browsers of many fetchers.
     """
 
@@ -46,17 +46,17 @@ class Fetcher:
         self,
         options: FetchOptions,
         *,
-        given_for: Iterable[str] = (),
-        browser_turn: AbstractContextManager[object] | None = None,
+        trusted_urls: Iterable[str] = (),
+        browser_slot: AbstractContextManager[object] | None = None,
     ) -> None:
         self.options = options
         self._guard = AddressGuard(options)
-        self._credentials = Credentials(options, given_for)
+        self._credentials = Credentials(options, trusted_urls)
         self._base_headers = parse_headers([f"User-Agent: {options.user_agent or USER_AGENT}"])
         self._lock = threading.Lock()
         self._http_client: HttpClient | None = None
         self._browser: Browser | None = None
-        self._browser_turn = browser_turn or nullcontext()
+        self._browser_slot = browser_slot or nullcontext()
         self._browser_start_lock = threading.Lock()
         self._browser_cleanup = ExitStack()
         self._browser_cleanup_lock = threading.Lock()
@@ -73,7 +73,7 @@ class Fetcher:
         return self._client().session
 
     def trust(self, url: str) -> None:
-        """Send the user's credentials to the origin of `url` too, as if it were in `given_for`."""
+        """Send the user's credentials to the origin of `url` too, as to the `trusted_urls`."""
         with self._lock:
             self._credentials.trust(url)
 
@@ -83,24 +83,24 @@ class Fetcher:
         *,
         accept: str | None = None,
         revalidate: bool = False,
-        allow: Allow | None = None,
+        on_redirect: RedirectHook | None = None,
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
     ) -> Resource:
         """Fetch `url`, following HTTP redirects and meta refreshes.
 
         `accept` replaces the default Accept header. `revalidate` asks the site even if the cached
-        response is fresh. `allow` is called with each redirect and its destination, and may raise
-        to stop it. `headers` are sent only to the origin of `url`. With a `body` the request is a
-        POST, which is neither cached nor redirected.
+        response is fresh. `on_redirect` is called with each redirect and its destination, and may
+        raise to stop it. `headers` are sent only to the origin of `url`. With a `body` the request
+        is a POST, which is neither cached nor redirected.
         """
         accept = accept or (HTML_FIRST if self.options.prefer_html else MARKDOWN_FIRST)
         start = target = parse_url(url)
         extra_headers = {name.title(): value for name, value in (headers or {}).items()}
         redirects: list[Redirect] = []
         while len(redirects) <= self.options.max_redirects:
-            if redirects and allow:
-                allow(redirects[-1], target.url)
+            if redirects and on_redirect:
+                on_redirect(redirects[-1], target.url)
             credentials = self._credentials.headers_for(target, start)
             request_headers = self._base_headers | {"Accept": accept} | credentials
             request_headers |= extra_headers if target.origin == start.origin else {}
@@ -149,7 +149,7 @@ class Fetcher:
             target.url, response.body, response.content_type, is_no_store=response.is_no_store
         )
 
-    def pace(self, url: str, seconds: float) -> None:
+    def set_min_interval(self, url: str, seconds: float) -> None:
         """Keep at least `seconds` between the starts of requests to the host of `url`."""
         self._client().throttle(parse_url(url)).set_min_interval(seconds)
 
@@ -170,7 +170,7 @@ class Fetcher:
             return self._browser
 
     def _start_browser(self) -> "Browser":
-        from pulpie_cli.web.browser.program import require_chromium
+        from pulpie_cli.web.browser.chromium import require_chromium
 
         program = require_chromium(self.options)
         from pulpie_cli.web.browser.browser import Browser
@@ -178,7 +178,7 @@ class Fetcher:
 
         client = self._client()
         network = BrowserNetwork(self.options, client, self._credentials, self._base_headers)
-        self._stop.call(lambda: self._enter_until_closed(self._browser_turn))
+        self._stop.call(lambda: self._enter_until_closed(self._browser_slot))
         return self._enter_until_closed(closing(Browser(program, network, self.options)))
 
     def _enter_until_closed(self, context: AbstractContextManager[T]) -> T:

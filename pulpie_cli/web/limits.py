@@ -25,7 +25,7 @@ def check_size(size: int, name: str, content_type: str, options: FetchOptions) -
         )
 
 
-def most_bytes(options: FetchOptions) -> int:
+def max_read_bytes(options: FetchOptions) -> int:
     """Return how much of a file to read: one byte over the larger limit is enough to refuse it."""
     largest = max(options.max_html_mb, options.max_document_mb) * BYTES_PER_MB
     return int(min(largest + 1, sys.maxsize))

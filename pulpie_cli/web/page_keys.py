@@ -5,7 +5,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from pulpie_cli.core.errors import PulpieError
-from pulpie_cli.web.urls import parse_url, route_of
+from pulpie_cli.web.urls import app_route, parse_url
 
 _TRACKING = re.compile(
     r"(utm_\w+|(g|fb|ms|d|y|tw|tt)cl(k)?id|[gw]braid|mc_[ce]id|_g[al]|_hs(enc|mi)|igshid|mkt_tok"
@@ -33,7 +33,7 @@ def normalize_url(url: str) -> str:
     except PulpieError:
         return ""
     query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    return _SESSION_IN_PATH.sub("", address) + (query and f"?{query}") + route_of(url)
+    return _SESSION_IN_PATH.sub("", address) + (query and f"?{query}") + app_route(url)
 
 
 @lru_cache

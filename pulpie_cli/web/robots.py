@@ -40,7 +40,7 @@ class Robots:
         """Return whether pulpie may crawl `url`."""
         return self._rules(url).can_fetch(url, PRODUCT)
 
-    def delay(self, url: str) -> float:
+    def crawl_delay(self, url: str) -> float:
         """Return the Crawl-delay in seconds, or 0 if there is none."""
         return self._rules(url).crawl_delay(PRODUCT) or 0.0
 

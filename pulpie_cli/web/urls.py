@@ -77,7 +77,7 @@ def parse_url(url: str, base: str = "") -> Target:
     return Target(parts.scheme, host, port, path, parts.netloc.rpartition("@")[0])
 
 
-def route_of(url: str) -> str:
+def app_route(url: str) -> str:
     """Return the fragment of `url` if it is a single-page app's route: `#/guide` or `#!/guide`.
 
     Otherwise return an empty string, as also for `#/`, which is the app's top page.

@@ -39,7 +39,7 @@ def check_conversion(resource: Resource, choice: int, reader: Reader = read) -> 
     for value in document.metadata.values():
         assert_no_controls("".join(value) if isinstance(value, tuple) else str(value))
     json.dumps(dict(document.metadata), allow_nan=False)
-    if not document.is_foreign:
+    if not document.is_passthrough:
         assert document.markdown.startswith("# "), "no title"
         lines = document.markdown.split("\n")
         assert all("#" in lines[anchor.line] for anchor in document.anchors), "a stray anchor"

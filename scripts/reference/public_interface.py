@@ -23,7 +23,7 @@ from pulpie_cli.commands.project import ALLOWED_OPTIONS
 from pulpie_cli.core.options import Options, spec_of
 from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.formats.table import format_for
+from pulpie_cli.formats.registry import create_formatter
 from pulpie_cli.server import app, tokens
 from pulpie_cli.server.routes import convert
 from scripts.reference.command_line import Command
@@ -156,7 +156,7 @@ def _other_json_lines() -> Iterator[str]:
     yield from _field_lines("json token add ", token.AddedToken)
     yield from _field_lines("json token rm ", token.RevokedToken)
     yield from (f"json status .paths.{key}" for key in installation.paths())
-    chunk = format_for(FormatOptions(format="chunks", frontmatter=True)).text(_PAGE)
+    chunk = create_formatter(FormatOptions(format="chunks", frontmatter=True)).format_page(_PAGE)
     yield from (f"json get --format chunks .{key}" for key in json.loads(chunk))
 
 
@@ -179,7 +179,7 @@ def _http_lines() -> Iterator[str]:
             yield from _route_lines(f"route {method.upper()} {path}", operation)
     for name, schema in description["components"]["schemas"].items():
         yield from (f"reply {name}.{key}" for key in schema.get("properties", ()))
-    headers = convert.page_response(_PAGE, format_for(FormatOptions())).headers
+    headers = convert.page_response(_PAGE, create_formatter(FormatOptions())).headers
     yield from (f"reply header {name}" for name in headers if name.startswith("pulpie-"))
 
 

@@ -11,7 +11,7 @@ from lxml import etree
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.formats.table import FORMATS, format_for
+from pulpie_cli.formats.registry import FORMATTERS, create_formatter
 from pulpie_cli.text.blocks import markdown_to_text
 from tests.formats.samples import random_markdown
 from tests.loopback import page
@@ -30,7 +30,7 @@ class Page:
 
 
 def format_pages(name, *pages, detail="readable", **options):
-    formatter = format_for(
+    formatter = create_formatter(
         FormatOptions(format=name, **options), many=len(pages) > 1, detail=detail
     )
     return "".join(formatter.format_pages(pages))
@@ -197,7 +197,7 @@ def test_xml_is_well_formed_for_any_text(name):
     assert len(root.xpath("/pages/page | /t:teiCorpus/t:TEI", namespaces=TEI)) == len(texts)
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", FORMATTERS)
 def test_get_writes_several_pages_in_each_format(name, site, pulpie):
     site.pages |= {"/a": page("Apples"), "/b": page("Berries")}
     run = pulpie("get", site.url("/a"), site.url("/gone"), site.url("/b"), "--format", name)

@@ -18,12 +18,12 @@ WAYS_OUT = {
     "socket": "web/* server/run.py server/address.py",
     "ssl": "web/*",
     "http.client": "web/*",
-    "urllib3": "web/* readers/common/endpoint.py sources/warc.py",  # The last only decodes.
+    "urllib3": "web/* web/model_endpoint.py sources/warc.py",  # The last only decodes.
     "playwright": "web/browser/*",
     "asyncio": "web/browser/* server/*",
     # For the guarded session; for YouTube's library, which is handed one; for the backend.
     "requests": (
-        "web/* readers/common/endpoint.py sources/sites/youtube.py extract/backend/connection.py"
+        "web/* web/model_endpoint.py sources/sites/youtube.py extract/backend/connection.py"
     ),
     "youtube_transcript_api": "sources/sites/youtube.py",
     # The model hub and the cluster.

@@ -27,7 +27,7 @@ from pulpie_cli import (
     sync,
 )
 from pulpie_cli.core.settings import cache_dir
-from pulpie_cli.text.strings import without_passwords
+from pulpie_cli.text.strings import strip_passwords
 from tests.crawler.sites import files, sitemap
 from tests.loopback import Reply, page, redirect
 
@@ -187,4 +187,4 @@ def test_the_command_line_quotes_a_url_without_its_password(command, refused_url
     "text", ["mailto:user1@a.io", r"C:\a\b@c", "https://a.io/@user1/b:c@d", "git@a.io:b/c@main"]
 )
 def test_text_that_only_resembles_a_password_is_kept(text):
-    assert without_passwords(f"Cannot read {text}.") == f"Cannot read {text}."
+    assert strip_passwords(f"Cannot read {text}.") == f"Cannot read {text}."

@@ -8,7 +8,7 @@ from pulpie_cli import get
 from pulpie_cli.core.document import Resource
 from pulpie_cli.readers.detection import signatures
 from pulpie_cli.readers.detection.media_type import media_type
-from pulpie_cli.readers.detection.suffixes import names_document
+from pulpie_cli.readers.detection.suffixes import is_document_path
 from tests.loopback import Reply
 from tests.readers.samples import sample, zip_parts
 
@@ -89,7 +89,7 @@ def test_type_is_detected_from_bytes_header_and_name(case):
 def test_document_paths_are_recognized_by_suffix():
     documents = ["/a.PDF", "/a/b.docx", "/a.csv.gz", "/a.py"]
     others = ["/", "/a.html", "/a.md", "/a.php", "/a.png", "/a.tar.gz", "/docs/dockerfile"]
-    assert list(filter(names_document, documents + others)) == documents
+    assert list(filter(is_document_path, documents + others)) == documents
 
 
 def test_gzip_file_is_decompressed_and_read(site, tmp_path):

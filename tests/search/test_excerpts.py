@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pulpie_cli.formats.window import Excerpt, Window
-from pulpie_cli.search.excerpts import excerpt_of
+from pulpie_cli.search.excerpts import select_excerpt
 
 PARSER = MarkdownIt("commonmark").enable("table")
 
@@ -15,7 +15,7 @@ PARSER = MarkdownIt("commonmark").enable("table")
 def read_in_pieces(markdown, **limits):
     pieces, offset = [], 0
     while offset is not None:
-        excerpt = excerpt_of(markdown, Window(offset=offset, **limits))
+        excerpt = select_excerpt(markdown, Window(offset=offset, **limits))
         pieces.append(excerpt.markdown)
         offset = excerpt.next_offset
     return pieces
@@ -57,11 +57,11 @@ def test_each_piece_is_valid_markdown_within_the_limit(case):
 
 
 def test_no_limit_leaves_the_text_alone():
-    assert excerpt_of("a\r\n\n\n```", Window()) == Excerpt("a\r\n\n\n```", None, 8)
+    assert select_excerpt("a\r\n\n\n```", Window()) == Excerpt("a\r\n\n\n```", None, 8)
 
 
 def test_an_offset_past_the_end_gives_nothing():
-    assert excerpt_of("text\n", Window(offset=99)) == Excerpt("", None, 5)
+    assert select_excerpt("text\n", Window(offset=99)) == Excerpt("", None, 5)
 
 
 def test_tokens_are_counted_by_bytes():
@@ -136,7 +136,7 @@ A proxy may keep its own cache of replies, which expire too.
 
 
 def test_a_query_keeps_its_answers_in_page_order_under_their_headings():
-    excerpt = excerpt_of(MANUAL, Window(query="cached replies expire", max_tokens=60))
+    excerpt = select_excerpt(MANUAL, Window(query="cached replies expire", max_tokens=60))
     assert excerpt.markdown.startswith("# Manual\n\n## Caching\n\n### Expiry\n\n[…]\n\n")
     assert excerpt.markdown.endswith(
         "\n\nCached replies expire after an hour.\n\n"
@@ -149,7 +149,7 @@ def test_a_query_keeps_its_answers_in_page_order_under_their_headings():
 def test_a_query_never_exceeds_its_budget(tokens):
     assert (
         0
-        < len(excerpt_of(MANUAL, Window(query="filler", max_tokens=tokens)).markdown.encode())
+        < len(select_excerpt(MANUAL, Window(query="filler", max_tokens=tokens)).markdown.encode())
         <= 4 * tokens
     )
 
@@ -158,18 +158,18 @@ def test_a_query_never_exceeds_its_budget(tokens):
 def test_a_small_budget_still_holds_the_answer_and_names_the_rest(tokens):
     rows = "".join(f"| r{number} | v |\n" for number in range(900))
     page = f"# Title\n\n## Before\n\nText.\n\n## The rows\n\n| a | b |\n| --- | --- |\n{rows}"
-    excerpt = excerpt_of(page, Window(query="r500", max_tokens=tokens))
+    excerpt = select_excerpt(page, Window(query="r500", max_tokens=tokens))
     assert "| r500 | v |" in excerpt.markdown
     assert excerpt.omitted == ("## Before",)
 
 
 def test_a_query_with_no_answer_says_so_and_gives_the_start(caplog):
-    excerpt = excerpt_of(MANUAL, Window(query="zebra", max_chars=30))
+    excerpt = select_excerpt(MANUAL, Window(query="zebra", max_chars=30))
     assert (excerpt.markdown, excerpt.next_offset) == ("# Manual\n\nWelcome.\n\n", 20)
     assert "No section has the words" in caplog.text
 
 
 def test_the_list_of_omitted_headings_is_bounded():
     page = "".join(f"## Part {number}\n\nText.\n\n" for number in range(500)) + "## Zebra\n\nYes.\n"
-    omitted = excerpt_of(page, Window(query="zebra")).omitted
+    omitted = select_excerpt(page, Window(query="zebra")).omitted
     assert omitted[-2:] == ("## Part 59", "and 440 more")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pulpie_cli.commands.cat import cat, cat_all, locate
-from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
+from pulpie_cli.commands.cat import cat, cat_all, find_saved_page
+from pulpie_cli.commands.ls import Listed, SiteSummary, ls, summarize_by_site
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.formats.window import Window
 
@@ -61,7 +61,7 @@ def test_summary_by_site(write_page, folder):
     write_page("a", "# A", fetched="2026-03-01T00:00:00Z")
     write_page("b", "# B", fetched="2026-01-01T00:00:00Z")
     (folder / "mine.md").write_text("Notes.")
-    assert by_site(ls(directory=folder)) == [
+    assert summarize_by_site(ls(directory=folder)) == [
         SiteSummary("", 1, "", ""),
         SiteSummary("docs.example.com", 2, "2026-01-01T00:00:00Z", "2026-03-01T00:00:00Z"),
     ]
@@ -109,10 +109,10 @@ def test_cat_can_be_confined_to_the_library_and_to_saved_pages(write_page, folde
     private = tmp_path / "private.md"
     private.write_text("Secret.")
     assert cat(private).markdown == "Secret."
-    assert locate(write_page("queue", BODY), None, anywhere=False)[0].title == "Queues"
+    assert find_saved_page(write_page("queue", BODY), None, anywhere=False)[0].title == "Queues"
     for name in (private, "../private.md"):
         with pytest.raises(LibraryError, match="No saved page"):
-            locate(name, folder, anywhere=False)
+            find_saved_page(name, folder, anywhere=False)
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "https://docs.example.com/gone", "x" * 999, "a\0b"])

@@ -3,7 +3,7 @@
 import pytest
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.search.outline import outline, select_section
+from pulpie_cli.search.outline import list_headings, select_section
 
 PAGE = """\
 # Queues
@@ -31,7 +31,7 @@ End.
 
 
 def test_outline_is_the_plain_text_of_real_headings():
-    assert outline(PAGE) == ("# Queues", "## Queue objects", "### Queue.join()", "## Notes")
+    assert list_headings(PAGE) == ("# Queues", "## Queue objects", "### Queue.join()", "## Notes")
 
 
 @pytest.mark.parametrize(

@@ -88,4 +88,4 @@ https://www.youtube.com/playlist?list=PL012345678 https://www.youtube.com/embed/
 
 @pytest.mark.parametrize("url", OTHER_URLS.split())
 def test_other_urls_are_ordinary_pages(url):
-    assert sites.claim(url) is None
+    assert sites.loader_for_url(url) is None

@@ -20,7 +20,7 @@ from pulpie_cli.core.errors import (
     FetchTimeout,
     UnsupportedType,
 )
-from pulpie_cli.readers.common.endpoint import upload_timeout
+from pulpie_cli.web.model_endpoint import upload_timeout
 from tests.loopback import Reply, redirect
 
 API = "https://models.example/v1"

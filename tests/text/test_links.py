@@ -2,7 +2,7 @@ from urllib.parse import urljoin
 
 import pytest
 
-from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.links import UrlResolver
 
 BASE_URLS = [
     "https://example.com/docs/page.html",
@@ -15,6 +15,6 @@ HREFS = """a a/ a/b ./a ../a ../../../a . .. a/.. / /a /a/../b //b.org //b.org/c
 
 @pytest.mark.parametrize("base_url", BASE_URLS)
 def test_urls_resolve_as_they_do_with_urljoin(base_url):
-    resolve = Resolver(base_url)
+    resolve = UrlResolver(base_url)
     for href in HREFS.split():
         assert resolve(href) == urljoin(base_url.partition("#")[0], href), href

@@ -36,7 +36,7 @@ def fetch():
     """Fetch one URL that the user named, as one run of pulpie would."""
 
     def run(url, **options):
-        with Fetcher(FetchOptions(**options), given_for=[url]) as fetcher:
+        with Fetcher(FetchOptions(**options), trusted_urls=[url]) as fetcher:
             return fetcher.fetch(url)
 
     return run

@@ -29,8 +29,8 @@ from pulpie_cli.pipeline.convert import convert
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.sources.url import UrlItem
 from pulpie_cli.web.browser import tab
+from pulpie_cli.web.browser.chromium import find_chromium
 from pulpie_cli.web.browser.interception import prepare_document
-from pulpie_cli.web.browser.program import find_chromium
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.messages import FullResponse
 from pulpie_cli.web.options import FetchOptions
@@ -77,7 +77,7 @@ def fetcher(sites, authority):
             no_cache=True,
             max_html_mb=1,
         )
-        with Fetcher(options, given_for=[each.url() for each in sites[1:]]) as shared:
+        with Fetcher(options, trusted_urls=[each.url() for each in sites[1:]]) as shared:
             yield shared
 
 
@@ -414,10 +414,10 @@ def test_credentials_go_only_from_a_page_to_its_own_origin(site, sites, fetcher)
 
 def test_a_browser_holds_the_semaphore_until_it_is_closed(site):
     turns = threading.BoundedSemaphore(1)
-    with Fetcher(FetchOptions(), browser_turn=turns) as first:
+    with Fetcher(FetchOptions(), browser_slot=turns) as first:
         assert first.browser() is first.browser()
         with ThreadPoolExecutor(1) as thread:
-            with Fetcher(FetchOptions(), browser_turn=turns) as second:
+            with Fetcher(FetchOptions(), browser_slot=turns) as second:
                 waiting = thread.submit(second.browser)
                 assert not wait([waiting], 0.5).done
             with pytest.raises(FetchFailed, match="stopped"):

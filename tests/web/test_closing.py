@@ -74,7 +74,7 @@ def test_closing_ends_the_setup_of_a_connection(stage, fetcher):
 
 def test_closing_ends_a_fetch_that_is_throttled(site, fetcher):
     site.pages["/"] = "page"
-    fetcher.pace(site.url(), LONG)
+    fetcher.set_min_interval(site.url(), LONG)
     fetcher.fetch(site.url())
     assert_close_stops(fetcher, lambda: fetcher.fetch(site.url()))
     assert site.paths == ["/"]

@@ -51,7 +51,7 @@ def test_a_cookie_lasts_for_the_run(attributes, host, path, is_sent, through_ses
 
 def test_a_site_can_renew_a_cookie_that_the_user_gave(site):
     site.pages["/"] = set_cookie("id=new")
-    with Fetcher(FetchOptions(cookie="id=old; theme=dark"), given_for=[site.url()]) as fetcher:
+    with Fetcher(FetchOptions(cookie="id=old; theme=dark"), trusted_urls=[site.url()]) as fetcher:
         fetcher.fetch(site.url())
         fetcher.fetch(site.url())
     assert site.requests[1].headers["Cookie"] == "theme=dark; id=new"

@@ -42,7 +42,7 @@ def test_only_an_upgrade_to_https_counts_as_the_same_origin(given, url, is_sent)
 
 def test_the_password_of_a_named_url_serves_its_whole_origin(site):
     site.pages["/deep"] = "page"
-    with Fetcher(FetchOptions(), given_for=[site.url().replace("//", "//me:pw@")]) as fetcher:
+    with Fetcher(FetchOptions(), trusted_urls=[site.url().replace("//", "//me:pw@")]) as fetcher:
         fetcher.fetch(site.url("/deep"))
     assert site.requests[0].headers["Authorization"] == "Basic bWU6cHc="
 

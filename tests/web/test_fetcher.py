@@ -68,11 +68,11 @@ def test_a_location_keeps_its_bytes(location, path, site, fetch):
 def test_the_caller_can_stop_a_redirect_before_it_is_followed(site):
     site.pages["/"] = redirect("/login")
 
-    def allow(hop, url):
+    def on_redirect(hop, url):
         raise LookupError(f"{hop.status} {url}")
 
     with Fetcher(FetchOptions()) as fetcher, pytest.raises(LookupError, match=r"302 .*/login"):
-        fetcher.fetch(site.url(), allow=allow)
+        fetcher.fetch(site.url(), on_redirect=on_redirect)
     assert site.paths == ["/"]
 
 
@@ -348,7 +348,7 @@ def test_a_request_repeated_on_a_new_connection_keeps_its_deadline(site):
 def test_a_fetcher_that_fetches_nothing_imports_nothing_heavy():
     script = (
         "import sys, pulpie_cli.text.decoding, pulpie_cli.web.fetcher as web\n"
-        "web.Fetcher(web.FetchOptions(), given_for=['http://a.io']).close()\n"
+        "web.Fetcher(web.FetchOptions(), trusted_urls=['http://a.io']).close()\n"
         "print({'requests', 'urllib3', 'sqlite3', 'ssl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -63,14 +63,14 @@ def test_delay_and_sitemaps_are_read_through_a_redirect(site, robots):
             "Sitemap: https://example.com/b.xml\nSitemap: file:///c.xml"
         ),
     }
-    assert robots.delay(site.url()) == 1.5
+    assert robots.crawl_delay(site.url()) == 1.5
     assert robots.sitemaps(site.url("/docs/")) == (site.url("/a.xml"), "https://example.com/b.xml")
 
 
 @pytest.mark.parametrize("delay", ["soon", "-1", "nan", "inf"])
 def test_an_invalid_crawl_delay_is_zero(delay, site, robots):
     site.pages["/robots.txt"] = text(f"User-agent: *\nCrawl-delay: {delay}")
-    assert robots.delay(site.url()) == 0
+    assert robots.crawl_delay(site.url()) == 0
 
 
 @pytest.mark.parametrize("reply", [Reply(status=404), Reply(status=403), redirect("/robots.txt")])

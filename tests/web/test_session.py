@@ -14,7 +14,7 @@ from tests.web.faults import GZIP, OK, endless_response
 
 @pytest.fixture
 def session(site):
-    with Fetcher(FetchOptions(header="X-User: secret"), given_for=[site.url()]) as fetcher:
+    with Fetcher(FetchOptions(header="X-User: secret"), trusted_urls=[site.url()]) as fetcher:
         yield fetcher.session
 
 

@@ -29,7 +29,7 @@ def test_a_host_gets_four_connections(site):
 def test_the_minimum_interval_holds_across_threads(site):
     site.pages["/"] = "page"
     with Fetcher(FetchOptions()) as fetcher, ThreadPoolExecutor(4) as threads:
-        fetcher.pace(site.url(), 0.05)
+        fetcher.set_min_interval(site.url(), 0.05)
         began = time.monotonic()
         list(threads.map(fetcher.fetch, [site.url()] * 5))
     assert time.monotonic() - began >= 4 * 0.05

@@ -18,7 +18,7 @@ from pulpie_cli.commands.browse import BrowsedPage, BrowseSession
 from pulpie_cli.core.document import Url
 from pulpie_cli.core.errors import BadInput, PulpieError
 from pulpie_cli.sources.inputs import display_name
-from pulpie_cli.text.strings import counted, one_line
+from pulpie_cli.text.strings import format_count, one_line
 
 _HELP = """\
 # Keys
@@ -197,7 +197,7 @@ class TextBrowser:
 
     def _follow_link(self, number: str) -> None:
         if (url := self._find_link(number)) is None:
-            total = counted(len(self._viewport.links), "link")
+            total = format_count(len(self._viewport.links), "link")
             raise BadInput(f"There is no link {number}.", remedy=f"This page has {total}.")
         self._open(url)
 

@@ -9,7 +9,7 @@ from typing import Any
 from pulpie_cli.commands.cluster import storage
 from pulpie_cli.commands.cluster.task import Shard, ShardJob, convert_shard
 from pulpie_cli.core.errors import BadInput, ConnectionFailed, PulpieError, require_extra
-from pulpie_cli.core.settings import named_folder
+from pulpie_cli.core.settings import parse_directory
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.window import Window
@@ -42,7 +42,7 @@ def get_shards(
     be a glob or a folder. A shard whose output is already in `directory` is not converted again.
     """
     require_extra("cluster", "distributed", "--cluster")
-    named_folder(directory)  # Only to check it: as a Path, a URL would lose a slash.
+    parse_directory(directory)  # Only to check it: as a Path, a URL would lose a slash.
     fetch, format = fetch or FetchOptions(), format or FormatOptions(format="json")
     if format.format not in ("json", "chunks"):
         raise BadInput(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from pulpie_cli.core.errors import BadInput, PulpieError, Refused
-from pulpie_cli.core.settings import with_home
+from pulpie_cli.core.settings import expand_home
 from pulpie_cli.sources.folder import is_warc
 from pulpie_cli.sources.inputs import display_name
 from pulpie_cli.web.options import FetchOptions
@@ -27,7 +27,7 @@ def resolve_location(location: str, fetch: FetchOptions) -> str:
     """Return a path or URL in the form that every worker will understand."""
     scheme, is_url, _ = location.partition("://")
     if not is_url and "::" not in location:
-        return str(with_home(location).absolute())
+        return str(expand_home(location).absolute())
     is_store = scheme.lower() in _STORAGE_SCHEMES and "::" not in location
     if not is_store and (fetch.only_host or fetch.block_network or not fetch.allow_private):
         raise Refused(

@@ -15,7 +15,7 @@ from pulpie_cli.core.errors import BadInput, Unreadable
 from pulpie_cli.extract.engines import threads_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.formats.table import format_for
+from pulpie_cli.formats.registry import create_formatter
 from pulpie_cli.formats.window import Window
 from pulpie_cli.pipeline.checkpoint import Checkpoint
 from pulpie_cli.pipeline.items import Failed, Skipped
@@ -24,7 +24,7 @@ from pulpie_cli.sources.inputs import display_name
 from pulpie_cli.sources.warc import WarcSource
 from pulpie_cli.text.strings import strip_controls
 from pulpie_cli.version import __version__
-from pulpie_cli.web.limits import most_bytes
+from pulpie_cli.web.limits import max_read_bytes
 from pulpie_cli.web.options import FetchOptions
 
 
@@ -69,7 +69,7 @@ def convert_shard(shard: str, job: ShardJob) -> Shard:
     name, target = display_name(shard), storage.output_path(shard, job.directory)
     if storage.exists(target):
         return Shard(name, display_name(target), "unchanged")
-    form = format_for(job.format, job.window, many=True)
+    form = create_formatter(job.format, job.window, many=True)
     # The cluster has a worker for each core, so this one starts no processes.
     bulk = replace(job.bulk, jobs=threads_for(job.extract))
     batch = Batch(
@@ -82,7 +82,7 @@ def convert_shard(shard: str, job: ShardJob) -> Shard:
         closing(Checkpoint()) as checkpoint,
     ):
         writer = ResultWriter(form, lambda text: file.write(strip_controls(text).encode()))
-        items = WarcSource(name, lambda: nullcontext(archive), most_bytes(job.limits)).items()
+        items = WarcSource(name, lambda: nullcontext(archive), max_read_bytes(job.limits)).items()
         finish = partial(make_page, form.page_window)
         for result in batch.convert(items, finish, checkpoint, jobs=bulk.jobs or 1):
             if isinstance(result, Failed) and result.input == name:

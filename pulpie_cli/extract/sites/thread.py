@@ -7,7 +7,7 @@ from html import escape
 
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import byline_html, isolate_html, link_html
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 
 # Markdown parsers give up on much deeper lists. A deeper reply names its parent's author.
 _MAX_REPLY_DEPTH = 9
@@ -31,7 +31,7 @@ class Post:
     def to_html(
         self, options: ExtractOptions, url: str, *, top_heading: int, reply_to: str = ""
     ) -> str:
-        points = "" if self.points is None else counted(self.points, "point")
+        points = "" if self.points is None else format_count(self.points, "point")
         byline = byline_html(
             self.author, self.date, points, reply_to and f"in reply to {escape(reply_to)}"
         )

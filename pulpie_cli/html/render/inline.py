@@ -19,7 +19,7 @@ from pulpie_cli.html.nodes import (
 from pulpie_cli.html.render.writer import BlockKind, MarkdownWriter
 from pulpie_cli.text.escaping import escape_label
 from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS
-from pulpie_cli.text.links import destination
+from pulpie_cli.text.links import format_destination
 from pulpie_cli.text.marks import (
     BREAK,
     CODE,
@@ -200,7 +200,7 @@ def write_link(node: LexborNode, writer: MarkdownWriter) -> bool:
     if _is_autolink(node, url) and LINK not in spans and CODE not in spans:
         writer.line.add_literal(f"<{url}>")
         return True
-    return writer.write_span(node, LINK, destination(url))
+    return writer.write_span(node, LINK, format_destination(url))
 
 
 def _wraps_heading(link: LexborNode) -> bool:
@@ -222,7 +222,7 @@ def write_image(node: LexborNode, writer: MarkdownWriter) -> bool:
     elif writer.output_filter.no_images or is_tracker(node):
         pass
     elif url := next(filter(None, map(writer.resolve, image_urls(node))), ""):
-        writer.line.add_literal(f"![{escape_label(alt)}]({destination(url)})")
+        writer.line.add_literal(f"![{escape_label(alt)}]({format_destination(url)})")
     elif len(attributes.get("src") or "") >= _MIN_DATA_URL_CHARS and not _is_preview(node):
         writer.line.pieces.append(f" {alt} ")
     return True
@@ -251,5 +251,5 @@ def write_embed(node: LexborNode, writer: MarkdownWriter) -> bool:
         if writer.output_filter.no_links:
             writer.line.pieces.append(f" {name} ")
         else:
-            writer.line.add_literal(f"[{escape_label(name)}]({destination(url)})")
+            writer.line.add_literal(f"[{escape_label(name)}]({format_destination(url)})")
     return True

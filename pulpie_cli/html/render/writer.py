@@ -14,7 +14,7 @@ from pulpie_cli.html.nodes import ancestors, find_tag, is_leaf, tag_ids
 from pulpie_cli.html.render.line import HARD_BREAK, LineBuffer
 from pulpie_cli.text.filters import OutputFilter
 from pulpie_cli.text.html_tags import BLOCK_TAGS
-from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.text.marks import CODE, MarkPair
 
 # How deep rules may recurse. Deeper lists, quotes and tables are written as plain paragraphs,
@@ -83,7 +83,7 @@ class MarkdownWriter:
         """Rules for single nodes, by `mem_id`, which take precedence over those for tags."""
         self.spaced_rows: dict[int, bool] = {}
         """A cache, by `mem_id`, of whether an element's classes put gaps between its children."""
-        self.resolve = Resolver(base_url)
+        self.resolve = UrlResolver(base_url)
         self.line = LineBuffer()
         self.blocks: list[RenderedBlock] = []
         self.headings: list[RenderedHeading] = []

@@ -24,7 +24,7 @@ from pulpie_cli.sources.crawl.findings import Finding, FoundPage, MissedPage
 from pulpie_cli.sources.crawl.navigation import Navigation, merge_orders
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.seed import Seed
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 from pulpie_cli.version import __version__
 from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
 
@@ -200,8 +200,8 @@ class Mirror:
         if self._writer.force or gone <= max(_MAX_REMOVED_PAGES, saved * _MAX_REMOVED_SHARE):
             return True
         self.report.errors.append(
-            f"{gone:,} of the {counted(saved, 'page')} in {self._writer.path} seem to be gone, so "
-            "none was removed. If the site has really changed so much, use --force."
+            f"{gone:,} of the {format_count(saved, 'page')} in {self._writer.path} seem to be "
+            "gone, so none was removed. If the site has really changed so much, use --force."
         )
         return False
 

@@ -19,7 +19,7 @@ from pulpie_cli.readers.common.budget import SizeBudget
 from pulpie_cli.readers.common.errors import empty_file_error
 from pulpie_cli.readers.common.naming import base_url_of, default_title, name_of
 from pulpie_cli.readers.postprocess import add_text_metadata, output_filter_for
-from pulpie_cli.text.links import destination
+from pulpie_cli.text.links import format_destination
 from pulpie_cli.text.strings import one_line, strip_controls
 
 TITLE_TAG = "<h1 data-title>"
@@ -88,7 +88,7 @@ def compose_with_title(
         is_flat=is_flat,
     )
     # An absolute link would download the file again, and not move within the Markdown.
-    markdown = document.markdown.replace(f"]({destination(resource.url)}#", "](#")
+    markdown = document.markdown.replace(f"]({format_destination(resource.url)}#", "](#")
     return replace(document, markdown=markdown)
 
 
@@ -116,7 +116,7 @@ def with_raw_html(document: Document, html: str) -> Document:
 def with_text(document: Document, text: str) -> Document:
     """Return `document` with `text`, which our renderer did not write, in place of its Markdown."""
     text = strip_controls(text).strip() + "\n"
-    return replace(document, markdown=text, anchors=(), is_foreign=True)
+    return replace(document, markdown=text, anchors=(), is_passthrough=True)
 
 
 def _parse(html: str, resource: Resource, options: ExtractOptions) -> Node:

@@ -162,7 +162,7 @@ def type_of_header(content_type: str) -> str:
     return _TYPES_BY_ALIAS.get(kind, kind)
 
 
-def names_document(path: str) -> bool:
+def is_document_path(path: str) -> bool:
     """Return whether a URL's path names a document, data file or source file that pulpie reads."""
     kind, has_suffix = type_of_name(path), "." in path.rpartition("/")[2]
     return has_suffix and kind in _DOCUMENTS and kind not in SERVER_SCRIPTS

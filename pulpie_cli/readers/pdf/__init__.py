@@ -1,4 +1,4 @@
-"""Read PDF files, laying their words out again as headings, paragraphs, lists, code and tables.
+"""Read PDF files, and rebuild their headings, paragraphs, lists, code and tables.
 
 They are read in a child process: PDFium inflates whatever a file tells it to, aborts when memory
 runs out, and is not thread-safe.
@@ -16,7 +16,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.web.options import BYTES_PER_MB
 
-_WORKING_MB = 200  # for the libraries, and one page as a picture
+_OVERHEAD_MB = 200  # For the libraries, and one page as an image.
 # Pages of repeated text, the slowest to read for their size, take about a third of this.
 _MIN_SECONDS, _SECONDS_PER_MB = 5, 150
 _OCR_TIME_FACTOR = 10  # Its pages are drawn here; Tesseract's own time is not counted.
@@ -25,7 +25,7 @@ _WORKERS = ProcessPool()
 atexit.register(_WORKERS.close)
 
 
-def read(resource: Resource, options: ExtractOptions, also: Include) -> Document:
+def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     name = name_of(resource)
     require_extra("office", "psutil", f"{name} is PDF, which")  # It measures the child's memory.
     task, limits = partial(_read, resource, options), _limits_for(resource, options)
@@ -53,11 +53,11 @@ def _limits_for(resource: Resource, options: ExtractOptions) -> ResourceLimits:
     seconds *= max(options.max_archive_mb / ExtractOptions().max_archive_mb, 1)
     seconds *= _OCR_TIME_FACTOR if options.ocr else 1
     return ResourceLimits(
-        (options.max_archive_mb + _WORKING_MB) * BYTES_PER_MB, cpu_seconds=seconds
+        (options.max_archive_mb + _OVERHEAD_MB) * BYTES_PER_MB, cpu_seconds=seconds
     )
 
 
 def _read(resource: Resource, options: ExtractOptions) -> Document:
-    from pulpie_cli.readers.pdf.convert import document_of  # Only the child loads PDFium.
+    from pulpie_cli.readers.pdf.convert import convert_pdf  # Only the child loads PDFium.
 
-    return document_of(resource, options)
+    return convert_pdf(resource, options)

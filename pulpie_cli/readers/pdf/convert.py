@@ -61,7 +61,7 @@ class _PdfContents:
     damaged_pages: list[int] = field(default_factory=list)
 
 
-def document_of(resource: Resource, options: ExtractOptions) -> Document:
+def convert_pdf(resource: Resource, options: ExtractOptions) -> Document:
     """Extract the file's words, analyze their layout and render the result as Markdown."""
     name = name_of(resource)
     contents = _extract_contents(resource, options)

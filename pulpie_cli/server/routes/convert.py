@@ -9,9 +9,9 @@ from pulpie_cli.commands.get import Page, get
 from pulpie_cli.core.document import Content, Url
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.options import Options, option
-from pulpie_cli.formats.base import Format
+from pulpie_cli.formats.base import Formatter
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.formats.table import FORMATS, format_for
+from pulpie_cli.formats.registry import FORMATTERS, create_formatter
 from pulpie_cli.formats.window import Window
 from pulpie_cli.server.operations import Operation, ParsedRequest
 from pulpie_cli.server.parameters import (
@@ -61,10 +61,10 @@ def parse_source(values: Values, upload: Content | None) -> tuple[Url | Content,
     return Url(query.url.strip()), None
 
 
-def parse_format(service: Service, values: Values) -> Format:
+def parse_format(service: Service, values: Values) -> Formatter:
     """Return the output format that a request asks for."""
     detail = values.get("detail", service.extract.detail)
-    return format_for(
+    return create_formatter(
         override_options(FormatOptions(), values), override_options(Window(), values), detail=detail
     )
 
@@ -86,7 +86,7 @@ def convert_source(
     )
 
 
-def page_response(page: Page, output_format: Format) -> Response:
+def page_response(page: Page, output_format: Formatter) -> Response:
     """Return a page in a format, with headers for what the command line prints on stderr."""
     details = {
         "Pulpie-Source": quote(page.source, _HEADER_SAFE_CHARS + "%", errors="replace"),
@@ -121,7 +121,9 @@ def _convert(request: ParsedRequest) -> Response:
     return page_response(page, output_format)
 
 
-MEDIA_TYPES = sorted({format_for(FormatOptions(format=name)).media_type for name in FORMATS})
+MEDIA_TYPES = sorted(
+    {create_formatter(FormatOptions(format=name)).media_type for name in FORMATTERS}
+)
 OPERATIONS = (
     Operation(
         "GET",

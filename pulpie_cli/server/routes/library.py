@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from pulpie_cli.commands.cat import Reading, cat
 from pulpie_cli.commands.grep import DEFAULT_LIMIT, Hit, grep
-from pulpie_cli.commands.ls import Listed, SiteSummary, by_site, ls
+from pulpie_cli.commands.ls import Listed, SiteSummary, ls, summarize_by_site
 from pulpie_cli.commands.rm import Removed, rm
 from pulpie_cli.commands.save import Saved, save
 from pulpie_cli.core.errors import BadInput, LibraryError
@@ -88,7 +88,11 @@ def list_library(request: ParsedRequest) -> Response:
     pages = ls(query.q, directory=request.service.library.to_read(), site=query.site or None)
     shown = pages[query.offset :][: min(query.limit, _MAX_LISTED_PAGES)]
     return json_response(
-        Listing([_with_relative_path(page, request) for page in shown], len(pages), by_site(pages))
+        Listing(
+            [_with_relative_path(page, request) for page in shown],
+            len(pages),
+            summarize_by_site(pages),
+        )
     )
 
 

@@ -16,7 +16,7 @@ from starlette.responses import Response
 
 from pulpie_cli.commands.get import Page
 from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
-from pulpie_cli.formats.json import as_json
+from pulpie_cli.formats.json import to_json_line
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.server.database import transaction
 from pulpie_cli.server.errors import RequestRejected
@@ -109,7 +109,7 @@ class ShareStore:
 
 def _dump_page(page: Page) -> str:
     """Return a page as JSON, with any lone surrogate replaced, since SQLite refuses those."""
-    return as_json(page).encode(errors="replace").decode()
+    return to_json_line(page).encode(errors="replace").decode()
 
 
 def _load_json(text: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pulpie_cli.core.document import Redirect, Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.ads import is_ad
-from pulpie_cli.web.fetcher import Allow, Fetcher
+from pulpie_cli.web.fetcher import Fetcher, RedirectHook
 from pulpie_cli.web.page_keys import split_url
 from pulpie_cli.web.robots import Robots
 
@@ -32,23 +32,25 @@ class PoliteFetcher:
         self._slots = threading.Semaphore(jobs)
         self._paced_origins: set[str] = set()
 
-    def fetch(self, url: str, *, accept: str | None = None, allow: Allow | None = None) -> Resource:
+    def fetch(
+        self, url: str, *, accept: str | None = None, on_redirect: RedirectHook | None = None
+    ) -> Resource:
         """Fetch as `Fetcher.fetch` does, checking robots.txt for each redirect too."""
 
-        def on_redirect(redirect: Redirect, target: str) -> None:
-            if allow:
-                allow(redirect, target)
+        def check_redirect(redirect: Redirect, target: str) -> None:
+            if on_redirect:
+                on_redirect(redirect, target)
             self.prepare_request(target)
 
         self.prepare_request(url)
         with self._slots:
-            return self._fetcher.fetch(url, accept=accept, allow=on_redirect)
+            return self._fetcher.fetch(url, accept=accept, on_redirect=check_redirect)
 
     def fetch_image(self, url: str) -> Resource | PulpieError:
         """Return an image, or the error that prevented it. Ad and tracker hosts are not asked."""
         try:
             self._refuse_ad(url)
-            return self.fetch(url, accept="image/*", allow=lambda _, to: self._refuse_ad(to))
+            return self.fetch(url, accept="image/*", on_redirect=lambda _, to: self._refuse_ad(to))
         except PulpieError as error:
             return error
 
@@ -60,10 +62,10 @@ class PoliteFetcher:
                 f"robots.txt forbids {url}.", remedy="If the site is yours, use --ignore-robots."
             )
         if (origin := split_url(url)[0]) not in self._paced_origins:
-            crawl_delay = self._robots.delay(url) if obeys_robots else 0.0
+            crawl_delay = self._robots.crawl_delay(url) if obeys_robots else 0.0
             if crawl_delay >= _MIN_LOGGED_DELAY_SECONDS:
                 _log.info("%s asks for %g seconds between requests.", origin, crawl_delay)
-            self._fetcher.pace(url, max(self._options.delay, crawl_delay))
+            self._fetcher.set_min_interval(url, max(self._options.delay, crawl_delay))
             self._paced_origins.add(origin)
 
     def declared_sitemaps(self, url: str) -> tuple[str, ...]:

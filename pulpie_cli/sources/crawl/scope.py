@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
-from pulpie_cli.readers.detection.suffixes import names_document, type_of_name
+from pulpie_cli.readers.detection.suffixes import is_document_path, type_of_name
 from pulpie_cli.sources.crawl.editions import is_edition
 from pulpie_cli.sources.crawl.options import CrawlOptions, pattern
 from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
@@ -64,7 +64,7 @@ class Scope:
         if _is_page(url):
             return False
         kind = type_of_name(path := split_url(url)[1])
-        is_readable = names_document(path) or kind == "text/plain"
+        is_readable = is_document_path(path) or kind == "text/plain"
         return not (self.takes_file(url, kind) if is_readable else self.is_included(url))
 
     def takes_file(self, url: str, media_type: str) -> bool:

@@ -21,7 +21,7 @@ from pulpie_cli.core.files import digest
 from pulpie_cli.pipeline.body import body_from_markdown
 from pulpie_cli.sources.crawl.politeness import Excluded, PoliteFetcher
 from pulpie_cli.text.decoding import decode
-from pulpie_cli.web.codings import GZIP_MARK, UNPACKING_ERRORS, unpacked
+from pulpie_cli.web.compression import DECOMPRESSION_ERRORS, GZIP_MAGIC, decompress
 from pulpie_cli.web.fetcher import ANY_TYPE
 from pulpie_cli.web.page_keys import normalize_url, site_of, split_url
 
@@ -210,17 +210,17 @@ def read_sitemap(resource: Resource) -> Sitemap:
 
 
 def _decompress(resource: Resource) -> bytes:
-    if not resource.body.startswith(GZIP_MARK):
+    if not resource.body.startswith(GZIP_MAGIC):
         return resource.body
     body = bytearray()
     try:
-        for piece in unpacked(resource.body, "gzip"):
+        for piece in decompress(resource.body, "gzip"):
             body += piece
             if len(body) > _MAX_BYTES:
                 raise TooLarge(
                     f"The sitemap {resource.url} unpacks to over 50 MiB.", remedy=_SITEMAP_REMEDY
                 )
-    except UNPACKING_ERRORS as error:
+    except DECOMPRESSION_ERRORS as error:
         raise Unreadable(
             f"The sitemap {resource.url} is damaged.", remedy=_SITEMAP_REMEDY
         ) from error

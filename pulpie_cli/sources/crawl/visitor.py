@@ -30,12 +30,12 @@ from pulpie_cli.pipeline.convert import convert, read_cached
 from pulpie_cli.pipeline.items import Conversion, NeedsJavaScript
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.detection.media_type import media_type
-from pulpie_cli.readers.detection.suffixes import names_document
+from pulpie_cli.readers.detection.suffixes import is_document_path
 from pulpie_cli.sources.crawl.politeness import Excluded, PoliteFetcher
 from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, Scope
 from pulpie_cli.sources.interstitials import PageSummary, check_redirect, summarize
 from pulpie_cli.sources.url import Fetch, UrlItem
-from pulpie_cli.text.links import Resolver
+from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.web.fetcher import HTML_FIRST
 from pulpie_cli.web.page_keys import is_markdown, normalize_url, split_url
 
@@ -144,7 +144,7 @@ class CrawlItem(UrlItem):
         if self.scope and kind not in _PAGE_TYPES:
             url = normalize_url(resource.url)
             if not self.scope.takes_file(url, kind):
-                error = UnwantedDocument if names_document(split_url(url)[1]) else Excluded
+                error = UnwantedDocument if is_document_path(split_url(url)[1]) else Excluded
                 raise error(NOT_A_PAGE, remedy="")
         self.resource = resource
         return resource
@@ -258,7 +258,7 @@ def _describe_page(visit: Visit, conversion: Conversion) -> Visit:
         next_url=_find_next_url(resource),
         images=tuple(conversion.body.images),
         warnings=document.warnings,
-        is_plain_text=document.is_foreign and is_plain_text(resource),
+        is_plain_text=document.is_passthrough and is_plain_text(resource),
         is_feed=document.engine is None and document.metadata.get("page_type") == "feed",
     )
 
@@ -301,7 +301,7 @@ def _find_routes(page: Resource) -> tuple[str, ...]:
     """
     if not page.is_rendered or _SWAGGER_UI in page.body:
         return ()
-    text, resolve = page.text(), Resolver(page.url)
+    text, resolve = page.text(), UrlResolver(page.url)
     ids = set(_ROUTE_LIKE_ID.findall(text))
     routes = (link for link in _ROUTE_LINK.findall(text) if link.partition("#")[2] not in ids)
     return tuple(dict.fromkeys(resolve(html.unescape(link)) for link in routes))

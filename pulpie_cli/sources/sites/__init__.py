@@ -42,12 +42,12 @@ _DISCOURSE_TOPIC_URL = (
 _DISCOURSE_GENERATOR = b'content="Discourse '
 
 
-def wanted(options: ExtractOptions) -> bool:
+def may_use_apis(options: ExtractOptions) -> bool:
     """Return whether APIs may be used. They are not when an option refers to the page's HTML."""
     return not (options.drop or options.no_recipes or keeps_whole_page(options))
 
 
-def claim(url: str) -> SiteLoader | None:
+def loader_for_url(url: str) -> SiteLoader | None:
     """Return the loader that replaces an ordinary fetch of `url`, if its site has one."""
     if not any(host in url.lower() for host in _KNOWN_HOSTS):
         return None
@@ -58,7 +58,7 @@ def claim(url: str) -> SiteLoader | None:
     return None
 
 
-def recognise(page: Resource) -> SiteLoader | None:
+def loader_for_page(page: Resource) -> SiteLoader | None:
     """Return the loader for a site that shows only after a fetch: Discourse, or a short link."""
     if (
         "/t/" in page.url
@@ -66,7 +66,7 @@ def recognise(page: Resource) -> SiteLoader | None:
         and (match := re.fullmatch(_DISCOURSE_TOPIC_URL, page.url))
     ):
         return partial(_fetch_from_api, "discourse", match, page)
-    return claim(page.url) if page.redirects else None
+    return loader_for_url(page.url) if page.redirects else None
 
 
 def _fetch_from_api(

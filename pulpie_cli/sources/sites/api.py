@@ -8,7 +8,7 @@ from pulpie_cli.core.errors import FetchFailed, PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.sites.thread import Thread
 from pulpie_cli.text.loose_json import LooseJson
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.fetcher import Fetcher
 
 
@@ -23,7 +23,7 @@ def unexpected_response_error(url: str) -> FetchFailed:
 def missing_comments_warning(count: int, url: str, failure: PulpieError | None) -> str:
     """Return the warning for a thread that `failure`, or else the request limit, cut short."""
     reason = failure.cause if failure else "They would take too many requests."
-    return f"Left out {counted(count, 'comment')} or more of {url}. {reason}"
+    return f"Left out {format_count(count, 'comment')} or more of {url}. {reason}"
 
 
 def thread_page(thread: Thread, options: ExtractOptions, site_name: str, warning: str) -> Resource:

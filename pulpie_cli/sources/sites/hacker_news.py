@@ -23,7 +23,7 @@ from pulpie_cli.sources.sites.api import (
     unexpected_response_error,
 )
 from pulpie_cli.text.loose_json import LooseJson
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.fetcher import Fetcher
 
 _ITEM_URL = "https://hacker-news.firebaseio.com/v0/item/{}.json"
@@ -119,7 +119,7 @@ def _text_html(item: LooseJson) -> str:
 
 def _poll_html(poll_options: Sequence[LooseJson]) -> str:
     items = (
-        f"<li>{option['text'].text} ({counted(option['score'].number or 0, 'point')})</li>"
+        f"<li>{option['text'].text} ({format_count(option['score'].number or 0, 'point')})</li>"
         for option in poll_options
         if option["text"]
     )

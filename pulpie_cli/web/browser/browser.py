@@ -14,9 +14,9 @@ from playwright.async_api import Error, Playwright, async_playwright
 from pulpie_cli.core.document import Redirect, Resource
 from pulpie_cli.core.errors import FetchFailed, PulpieError
 from pulpie_cli.web.browser import tab
+from pulpie_cli.web.browser.chromium import launch
 from pulpie_cli.web.browser.interception import PLACEHOLDER_ORIGIN, RenderJob
 from pulpie_cli.web.browser.network import BrowserNetwork, WebSocketProxy
-from pulpie_cli.web.browser.program import launch
 from pulpie_cli.web.cancellation import stopped_error
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 
@@ -46,9 +46,11 @@ class Browser:
         self._thread.start()
         atexit.register(self.close)
 
-    def render(self, url: str, allow: Callable[[Redirect, str], None] | None = None) -> Resource:
-        """Return the HTML of `url` after its scripts have run. `allow` is as in Fetcher.fetch."""
-        return self._run_job(RenderJob(url, url, allow))
+    def render(
+        self, url: str, on_redirect: Callable[[Redirect, str], None] | None = None
+    ) -> Resource:
+        """Return the HTML of `url` after its scripts run. `on_redirect` is as in Fetcher.fetch."""
+        return self._run_job(RenderJob(url, url, on_redirect))
 
     def render_content(self, page: Resource, name: str) -> Resource:
         """Render HTML that we already have, as if it came from its URL. It cannot navigate."""

@@ -53,7 +53,7 @@ class RenderJob:
     """Includes any fragment, which the page's scripts may read."""
     name: str
     """What messages call the page."""
-    allow: Callable[[Redirect, str], None] | None = None
+    on_redirect: Callable[[Redirect, str], None] | None = None
     """Called before the page navigates to another. It raises to refuse that."""
     html: str | None = None
     """The HTML of the page, if it is not to be fetched."""
@@ -171,7 +171,7 @@ class RequestInterceptor:
         return self._loaded_origins == {request.target.origin}
 
     async def record_redirect(self, url: str) -> None:
-        """Record that the page moves to `url`, and call the job's `allow` hook.
+        """Record that the page moves to `url`, and call the job's `on_redirect` hook.
 
         A script's redirect counts as temporary, because apps go to their home page on any error.
         """
@@ -179,8 +179,8 @@ class RequestInterceptor:
             self._last_status if self._last_status in REDIRECT_STATUSES else HTTPStatus.FOUND.value
         )
         self.redirects.append(Redirect(self.target.url, status))
-        if self._job.allow:
-            await call_in_thread(self._job.allow, self.redirects[-1], url)
+        if self._job.on_redirect:
+            await call_in_thread(self._job.on_redirect, self.redirects[-1], url)
 
     async def _load_subresource(self, paused: "_PausedRequest") -> FullResponse | None:
         """Load a subresource, or return None for fonts, video, beacons, ads and foreign frames."""

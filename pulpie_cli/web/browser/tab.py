@@ -11,13 +11,13 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import BadInput, FetchTimeout, PulpieError
-from pulpie_cli.text.strings import counted
+from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.browser.interception import RenderJob, RequestInterceptor
 from pulpie_cli.web.browser.network import BrowserNetwork, WebSocketProxy
 from pulpie_cli.web.browser.snapshot import snapshot_to_html
 from pulpie_cli.web.limits import check_size
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.urls import parse_url, route_of
+from pulpie_cli.web.urls import app_route, parse_url
 
 _HTML_TYPE = "text/html; charset=utf-8"
 # The extra time allowed for the snapshot after the timeout.
@@ -164,7 +164,7 @@ class _Tab:
         loaded = self._interceptor.target
         shown = parse_url(self._page.url) if self._page.url.startswith("http") else loaded
         has_moved = shown.url.partition("?")[0] != loaded.url.partition("?")[0]
-        route, requested_route = route_of(self._page.url), route_of(self._job.url)
+        route, requested_route = app_route(self._page.url), app_route(self._job.url)
         url = (shown if has_moved else loaded).url + route
         if has_moved or route.rstrip("/") != requested_route.rstrip("/"):
             await self._interceptor.record_redirect(url)
@@ -174,7 +174,7 @@ class _Tab:
         warnings = []
         if failures := self._interceptor.failures:
             warnings.append(
-                f"The page could not load {counted(len(failures), 'file')}: {failures[0]}"
+                f"The page could not load {format_count(len(failures), 'file')}: {failures[0]}"
             )
         if timed_out:
             warnings.append("The page was still loading. Allow longer with --timeout.")

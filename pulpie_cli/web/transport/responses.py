@@ -11,7 +11,7 @@ import requests
 import urllib3
 
 from pulpie_cli.core.errors import FetchFailed
-from pulpie_cli.web import codings
+from pulpie_cli.web import compression
 from pulpie_cli.web.limits import check_size
 from pulpie_cli.web.messages import FullResponse, ParsedResponse, has_no_store, is_success
 from pulpie_cli.web.options import FetchOptions
@@ -73,7 +73,7 @@ def read_body(raw: urllib3.HTTPResponse, url: str, options: FetchOptions) -> byt
             kept.append(chunk)
         return b"".join(kept)
 
-    encodings = codings.parse_content_encoding(raw.headers.get("Content-Encoding", ""), url)
+    encodings = compression.parse_content_encoding(raw.headers.get("Content-Encoding", ""), url)
     check_size(raw.length_remaining or 0, url, content_type, options)
     body = join_within_limit(raw.stream(_CHUNK_BYTES, decode_content=False))
     original = raw._original_response
@@ -86,7 +86,7 @@ def read_body(raw: urllib3.HTTPResponse, url: str, options: FetchOptions) -> byt
                 remedy="The site is at fault; save the page from a browser instead.",
             )
     for encoding in encodings:
-        body = join_within_limit(codings.unpacked(body, encoding))
+        body = join_within_limit(compression.decompress(body, encoding))
     return body
 
 

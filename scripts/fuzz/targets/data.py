@@ -4,7 +4,7 @@ import gzip
 from functools import partial
 
 from pulpie_cli.core.document import Resource
-from pulpie_cli.readers.detection.compressed import unpacked
+from pulpie_cli.readers.detection.compression import decompress_if_gzip
 from pulpie_cli.web.options import FetchOptions
 from scripts.fuzz.checks import URL, check_conversion
 from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
@@ -59,7 +59,7 @@ def _check_with_suffix(suffix: str, body: bytes, choice: int) -> None:
 
 def _check_mislabelled(body: bytes, choice: int) -> None:
     url, header = URL + _SUFFIXES[choice % len(_SUFFIXES)], _HEADERS[choice % len(_HEADERS)]
-    check_conversion(unpacked(Resource(url, body, header), _FETCH), choice)
+    check_conversion(decompress_if_gzip(Resource(url, body, header), _FETCH), choice)
 
 
 CASES = (

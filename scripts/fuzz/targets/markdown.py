@@ -12,12 +12,12 @@ from lxml import etree
 from pulpie_cli.commands.get import Page
 from pulpie_cli.core.document import Resource
 from pulpie_cli.formats.options import FormatName, FormatOptions
-from pulpie_cli.formats.table import format_for
+from pulpie_cli.formats.registry import create_formatter
 from pulpie_cli.formats.window import Window
 from pulpie_cli.library import frontmatter
 from pulpie_cli.pipeline.body import body_from_markdown, split_at_links
-from pulpie_cli.search.excerpts import excerpt_of
-from pulpie_cli.search.outline import outline, select_section
+from pulpie_cli.search.excerpts import select_excerpt
+from pulpie_cli.search.outline import list_headings, select_section
 from pulpie_cli.text import scan
 from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.text.strings import strip_controls
@@ -56,28 +56,28 @@ def _check_frontmatter(body: bytes, _: int) -> None:
 
 def _check_links(body: bytes, _: int) -> None:
     text = _text(body)
-    for links in (list(scan.any_links(text)), list(scan.rendered_links(text))):
+    for links in (list(scan.parse_links(text)), list(scan.scan_rendered_links(text))):
         assert all(one.end <= other.start for one, other in pairwise(links)), "links overlap"
         assert split_at_links(text, links).text == text
     body_from_markdown(text, URL).urls  # noqa: B018
-    list(scan.rendered_headings(text))
+    list(scan.scan_rendered_headings(text))
 
 
 def _check_windows(body: bytes, choice: int) -> None:
     text, limit = _text(body), 1 + choice * 4
     offset: int | None = max(len(text) - 20 * limit, 0)
     while offset is not None:
-        excerpt = excerpt_of(text, Window(max_chars=limit, offset=offset))
+        excerpt = select_excerpt(text, Window(max_chars=limit, offset=offset))
         assert len(excerpt.markdown) <= limit, "a window overflows"
         assert excerpt.next_offset is None or excerpt.next_offset > offset, "a window is stuck"
         offset = excerpt.next_offset
-    for heading in outline(text)[:3]:
+    for heading in list_headings(text)[:3]:
         select_section(text, heading.lstrip("# "), outline=bool(choice % 2))
 
 
 def _check_query(body: bytes, choice: int) -> None:
     text, limit = _text(body), 1 + choice * 4
-    excerpt = excerpt_of(
+    excerpt = select_excerpt(
         text, Window(query=text[:20] + text[-20:], max_chars=limit, max_tokens=limit)
     )
     assert len(excerpt.markdown) <= limit, "an answer overflows"
@@ -89,7 +89,7 @@ def _check_formats(body: bytes, choice: int) -> None:
     name = _FORMATS[choice % len(_FORMATS)]
     window = Window(max_tokens=1 + choice)
     output = "".join(
-        format_for(FormatOptions(format=name, frontmatter=True), window).format_pages([page])
+        create_formatter(FormatOptions(format=name, frontmatter=True), window).format_pages([page])
     )
     assert_no_controls(output)
     if name in ("xml", "tei"):

@@ -9,7 +9,7 @@ from random import Random
 
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.readers.pdf.convert import document_of
+from pulpie_cli.readers.pdf.convert import convert_pdf
 from pulpie_cli.readers.postprocess import postprocess
 from scripts.fuzz.checks import URL, check_conversion
 from scripts.fuzz.harness import FIXTURES, FuzzCase, read_files
@@ -86,7 +86,7 @@ def _build_pdf(content: bytes) -> bytes:
 
 def _read_in_process(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     """Read a PDF in this process, where atheris can see it, and not in a worker."""
-    return postprocess(document_of(resource, options), resource, options, include)
+    return postprocess(convert_pdf(resource, options), resource, options, include)
 
 
 def _check_file(body: bytes, choice: int) -> None:

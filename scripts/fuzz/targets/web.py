@@ -134,7 +134,7 @@ def _check_site_listings(body: bytes, _: int) -> None:
     robots = Robots(site)
     site.declared_sitemaps = robots.sitemaps
     robots.allows(URL)
-    assert 0 <= robots.delay(URL) < float("inf"), "a delay that cannot be waited"
+    assert 0 <= robots.crawl_delay(URL) < float("inf"), "a delay that cannot be waited"
     for url in read_listing(site, ["https://example.com/"], max_pages=0).urls:
         assert_one_line(url)
 

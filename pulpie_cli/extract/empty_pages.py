@@ -11,7 +11,6 @@ from pulpie_cli.core.errors import EmptyPage
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html import selectors
 from pulpie_cli.html.parse import parse_page
-from pulpie_cli.readers.common.naming import name_of
 
 # Where front-end frameworks put the page that they build.
 _MOUNTS = frozenset(
@@ -40,7 +39,7 @@ class Scripting(Enum):
     """It has the empty element that a front-end framework renders into."""
 
 
-def scripting_of(tree: LexborHTMLParser) -> Scripting:
+def classify_scripting(tree: LexborHTMLParser) -> Scripting:
     """Classify a page's use of scripts. Call it before extraction, which removes them."""
     if tree.body is None or tree.css_first("script") is None:
         return Scripting.NONE
@@ -70,7 +69,7 @@ def is_blank(content: LexborNode, scripting: Scripting) -> bool:
     return notices > 0 and len(rest) <= _MAX_CHARS_BESIDE_NOTICE
 
 
-def empty_page(name: str, scripting: Scripting, links: tuple[str, ...]) -> EmptyPage:
+def empty_page_error(name: str, scripting: Scripting, links: tuple[str, ...]) -> EmptyPage:
     """Make the error for a blank page."""
     if scripting is Scripting.NONE:
         return EmptyPage(
@@ -84,14 +83,14 @@ def empty_page(name: str, scripting: Scripting, links: tuple[str, ...]) -> Empty
     )
 
 
-def check_selection_needs_no_scripts(page: Resource, options: ExtractOptions) -> None:
+def check_selection_needs_no_scripts(page: Resource, name: str, options: ExtractOptions) -> None:
     """Raise EmptyPage if --select would find nothing in the page until its scripts have run."""
-    tree = parse_page(page.text(), max_nesting=options.max_nesting, name=name_of(page))
-    scripting = scripting_of(tree)
+    tree = parse_page(page.text(), max_nesting=options.max_nesting, name=name)
+    scripting = classify_scripting(tree)
     if tree.body and scripting is not Scripting.NONE:
         selectors.validate(options.select, "--select")
         if any(node.text(strip=True) for node in selectors.find(tree, options.select)):
             return
         tree.body.strip_tags(["script", "style", "noscript"])
         if is_blank(tree.body, scripting):
-            raise empty_page(name_of(page), scripting, ())
+            raise empty_page_error(name, scripting, ())

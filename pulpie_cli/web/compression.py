@@ -13,8 +13,8 @@ from urllib3.exceptions import DecodeError, ProtocolError
 
 from pulpie_cli.core.errors import FetchFailed
 
-GZIP_MARK = b"\x1f\x8b"
-UNPACKING_ERRORS = (DecodeError, ProtocolError)
+GZIP_MAGIC = b"\x1f\x8b"
+DECOMPRESSION_ERRORS = (DecodeError, ProtocolError)
 
 _WINDOW_BITS = {"gzip": 31, "x-gzip": 31, "deflate": 15}
 _RAW_DEFLATE_BITS = -15
@@ -40,8 +40,8 @@ def parse_content_encoding(header: str, url: str) -> list[str]:
     return codings
 
 
-def unpacked(data: bytes, coding: str) -> Iterator[bytes]:
-    """Decompress `data` in chunks, so the caller can stop at a limit. Raises UNPACKING_ERRORS."""
+def decompress(data: bytes, coding: str) -> Iterator[bytes]:
+    """Decompress in chunks, so the caller can stop at a limit. Raises DECOMPRESSION_ERRORS."""
     if coding in _OPTIONAL_CODINGS:
         headers = {"Content-Encoding": coding}
         yield from urllib3.HTTPResponse(io.BytesIO(data), headers, preload_content=False).stream()
@@ -60,7 +60,7 @@ def _inflate(data: bytes, window_bits: int) -> Iterator[bytes]:
     while position < len(data):
         if inflater.eof:
             # Another gzip member may follow. Browsers ignore anything else.
-            if not data.startswith(GZIP_MARK, position):
+            if not data.startswith(GZIP_MAGIC, position):
                 return
             inflater = zlib.decompressobj(window_bits)
         chunk = data[position : position + _INPUT_CHUNK_BYTES]

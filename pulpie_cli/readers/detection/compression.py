@@ -5,16 +5,16 @@ from dataclasses import replace
 from pulpie_cli.core.document import Resource
 from pulpie_cli.readers.common.errors import damaged_error
 from pulpie_cli.readers.detection.signatures import is_gzip
-from pulpie_cli.web.limits import most_bytes, read_at_most
+from pulpie_cli.web.limits import max_read_bytes, read_at_most
 from pulpie_cli.web.options import FetchOptions
 
 
-def unpacked(resource: Resource, options: FetchOptions) -> Resource:
+def decompress_if_gzip(resource: Resource, options: FetchOptions) -> Resource:
     """Return the contents of a gzip file, or any other resource unchanged.
 
     The contents are cut off at the download limit, so the caller must check their size.
     """
-    limit = most_bytes(options)
+    limit = max_read_bytes(options)
     if len(resource.body) >= limit or not is_gzip(resource.body):
         return resource
     import gzip
