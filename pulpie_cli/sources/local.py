@@ -18,7 +18,7 @@ from pulpie_cli.readers.detection.compression import decompress_if_gzip
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_header, type_of_name
 from pulpie_cli.readers.registry import detect_format
-from pulpie_cli.sources.url import resolve_frames, is_render_requested
+from pulpie_cli.sources.url import is_render_requested, resolve_frames
 from pulpie_cli.text.strings import strip_passwords
 from pulpie_cli.web.limits import check_size, max_read_bytes, read_at_most
 from pulpie_cli.web.urls import without_userinfo
