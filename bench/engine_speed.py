@@ -3,8 +3,8 @@
     python bench/engine_speed.py PAGES [--pages N] [--model NAME] [--keep FOLDER]
 
 PAGES is a folder of HTML files. With no --model the weights are random, in the shape of
-EuroBERT-210m. It needs the model extra, and takes the GPU if there is one. Each contender has a
-process of its own, and goes from HTML to Markdown. Memory is measured on Linux and macOS only.
+EuroBERT-210m. It needs the model extra, and uses the GPU if there is one. Each implementation
+converts HTML to Markdown in its own process. Memory is measured on Linux and macOS only.
 """
 
 import json
@@ -20,9 +20,10 @@ from reporting import header, parser_for, row
 
 from pulpie_cli import Failed, get, get_many
 from pulpie_cli.core.document import Content
-from pulpie_cli.extract.encoder.simplify import simplify
+from pulpie_cli.extract.encoder.labels import simplify
 from pulpie_cli.extract.engines import load_labeller
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.text.decoding import decode
 
 EUROBERT_210M = {
     "vocab_size": 128_256,
@@ -33,26 +34,26 @@ EUROBERT_210M = {
     "rms_norm_eps": 1e-5,
     "initializer_range": 0.02,
 }
-SAMPLE = 60  # pages that the tokenizer learns from, and the timed ones are chosen from
+MIN_SAMPLE_PAGES = 60  # The tokenizer learns from these, and the timed pages are among them.
 CPU_PAGES, GPU_PAGES = 2, 300
-# As drawn, attention is so even that all of a chunk's blocks get one label, in any arithmetic.
-FOCUS = 3.0
+# With unscaled random weights, attention is so even that all of a chunk's blocks get one label.
+ATTENTION_SCALE = 3.0
 COLUMNS = ("Seconds", "CPU seconds", "Times as fast", "Peak GB", "Share of memory")
 WARM_UP = "<p>A first page pays for what is set up only once.</p>"
 
 
-def evenly(items: list, count: int) -> list:
-    """The middle one of each of `count` equal shares."""
+def sample_evenly(items: list, count: int) -> list:
+    """Return the middle item of each of `count` equal parts of `items`."""
     count = min(count, len(items))
-    return [items[(2 * share + 1) * len(items) // (2 * count)] for share in range(count)]
+    return [items[(2 * index + 1) * len(items) // (2 * count)] for index in range(count)]
 
 
-def read(file: Path) -> str:
-    return file.read_text("utf-8", "replace")
+def read_page(file: Path) -> str:
+    return decode(file.read_bytes())
 
 
 def build_model(folder: Path, texts: list[str]) -> None:
-    """Random weights, with a byte-pair tokenizer that has learnt from pages like these."""
+    """Write a model with random weights, and a byte-pair tokenizer trained on `texts`."""
     sys.path.insert(0, str(Path(__file__).parents[1]))
     from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
@@ -66,28 +67,31 @@ def build_model(folder: Path, texts: list[str]) -> None:
         show_progress=False,
     )
     tokenizer.train_from_iterator(texts, trainer)
-    checkpoint.build(folder, tokenizer=tokenizer, focus=FOCUS, **EUROBERT_210M)
+    checkpoint.build(folder, tokenizer=tokenizer, focus=ATTENTION_SCALE, **EUROBERT_210M)
 
 
-def prepare(job: dict) -> dict:
+def prepare_job(job: dict) -> dict:
     import torch
 
     count = job["pages"] or (GPU_PAGES if torch.cuda.is_available() else CPU_PAGES)
-    files = evenly(sorted(Path(job["folder"]).glob("*.html")), max(count, SAMPLE))
-    texts = {str(file): simplify(read(file))[0] for file in files}
+    files = sample_evenly(sorted(Path(job["folder"]).glob("*.html")), max(count, MIN_SAMPLE_PAGES))
+    texts = {str(file): simplify(read_page(file))[0] for file in files}
     model = job["model"] or job["keep"]
     if not (job["model"] or Path(model, "config.json").exists()):
         build_model(Path(model), list(texts.values()))
-    return {"model": model, "files": evenly(sorted(texts, key=lambda f: len(texts[f])), count)}
+    return {
+        "model": model,
+        "files": sample_evenly(sorted(texts, key=lambda f: len(texts[f])), count),
+    }
 
 
 def run_library(job: dict) -> dict:
     from pulpie import Extractor, chunker
 
-    pages = [read(Path(file)) for file in job["files"]]
+    pages = [read_page(Path(file)) for file in job["files"]]
     extractor = Extractor(job["model"])
     extractor.extract(WARM_UP)
-    results, costs = timed(lambda: [extractor.extract(page) for page in pages])
+    results, costs = measure(lambda: [extractor.extract(page) for page in pages])
     blocks = (chunker.extract_blocks(simplify(page)[0]) for page in pages)
     return costs | {
         "labels": [result.labels for result in results],
@@ -98,20 +102,20 @@ def run_library(job: dict) -> dict:
 
 def run_engine(job: dict) -> dict:
     os.environ["PULPIE_DTYPE"] = job["dtype"]
-    pages = [read(Path(file)) for file in job["files"]]
-    # A recipe would settle some pages without the model.
+    pages = [read_page(Path(file)) for file in job["files"]]
+    # A recipe would extract some pages without the model.
     options = ExtractOptions(engine="pulpie", model=job["model"], shared=False, no_recipes=True)
     get(Content(WARM_UP.encode()), extract=options)
     sources = [Content(page.encode(), content_type="text/html; charset=utf-8") for page in pages]
-    results, costs = timed(lambda: list(get_many(sources, extract=options)))
+    results, costs = measure(lambda: list(get_many(sources, extract=options)))
     if failures := [result.error for result in results if isinstance(result, Failed)]:
         print(f"{len(failures)} pages gave no Markdown. {failures[0]}", file=sys.stderr)
     labeller = load_labeller(options)
     return costs | {"labels": [labeller.label(page).labels for page in pages]}
 
 
-def timed(work) -> tuple[object, dict]:
-    """Memory is the peak of the whole process so far, loading included."""
+def measure(work) -> tuple[object, dict]:
+    """Return the result of `work`, its time, and the peak memory of the process so far."""
     import torch
 
     started, cpu_started = time.perf_counter(), time.process_time()
@@ -125,24 +129,24 @@ def timed(work) -> tuple[object, dict]:
     }
 
 
-def in_process(step, **job) -> dict:
-    """With an empty label cache."""
+def run_in_subprocess(step, **job) -> dict:
+    """Run one step of this script in a new process, with an empty label cache."""
     with tempfile.TemporaryDirectory() as home:
-        done = subprocess.run(
+        process = subprocess.run(
             [sys.executable, __file__, "--step", step.__name__],
             input=json.dumps(job).encode(),
             stdout=subprocess.PIPE,
             env=os.environ | {"PULPIE_HOME": home},
             check=True,
         )
-    return json.loads(done.stdout.splitlines()[-1])
+    return json.loads(process.stdout.splitlines()[-1])
 
 
 def print_row(name: str, run: dict, library: dict) -> None:
     pairs = [
-        (label, own.get(item))
-        for theirs, own in zip(library["labels"], run["labels"], strict=True)
-        for item, label in theirs.items()
+        (label, found.get(item))
+        for expected, found in zip(library["labels"], run["labels"], strict=True)
+        for item, label in expected.items()
     ]
     agreed = sum(one == other for one, other in pairs)
     row(
@@ -165,8 +169,8 @@ def main() -> None:
     parser.add_argument("--keep", help="keep the random weights here for the next run")
     arguments = vars(parser.parse_args())
     with tempfile.TemporaryDirectory() as scratch:
-        job = in_process(prepare, **arguments | {"keep": arguments["keep"] or scratch})
-        library = in_process(run_library, **job)
+        job = run_in_subprocess(prepare_job, **arguments | {"keep": arguments["keep"] or scratch})
+        library = run_in_subprocess(run_library, **job)
         labels = [label for page in library["labels"] for label in page.values()]
         print(
             f"{arguments['model'] or 'Random weights'} on {library['device']}: "
@@ -178,7 +182,9 @@ def main() -> None:
         print_row("pulpie.Extractor", library, library)
         for dtype in ("bfloat16", "float32"):
             print_row(
-                f"pulpie engine, {dtype}", in_process(run_engine, **job, dtype=dtype), library
+                f"pulpie engine, {dtype}",
+                run_in_subprocess(run_engine, **job, dtype=dtype),
+                library,
             )
 
 

@@ -110,7 +110,7 @@ def _load_pulpie(model: str, host: "BackendOptions | EncoderOptions") -> "Pulpie
     require_extra("model", "pulpie", "The pulpie engine")
     name.check()
     try:
-        from pulpie_cli.extract.encoder.model import LocalLabeller
+        from pulpie_cli.extract.encoder.local import LocalLabeller
     except (ImportError, OSError) as error:  # For example, torch lacks a system library.
         raise name.unavailable(str(error), remedy="Install the model extra again.") from error
     return PulpieEngine(LocalLabeller(name, host.dtype))

@@ -1,4 +1,4 @@
-"""torch is imported late in this folder: the base tests lack it."""
+"""Fixtures for the pulpie engine. This folder imports torch lazily, since it may be absent."""
 
 import socket
 
@@ -14,14 +14,14 @@ def checkpoint(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def model_code(tmp_path_factory, monkeypatch):
-    """transformers copies a model's code here to run it."""
+    """Set the folder that transformers copies a model's code to."""
     folder = tmp_path_factory.getbasetemp() / "modules"
     monkeypatch.setenv("HF_MODULES_CACHE", str(folder))
 
 
 @pytest.fixture
 def free_url(monkeypatch):
-    """A PULPIE_URL where nothing listens."""
+    """Set PULPIE_URL to a port where nothing listens, and return it."""
     with socket.create_server(("127.0.0.1", 0)) as taken:
         url = f"http://127.0.0.1:{taken.getsockname()[1]}"
     monkeypatch.setenv("PULPIE_URL", url)

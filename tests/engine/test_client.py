@@ -1,4 +1,4 @@
-"""Callers, status and stop, against things on the port that are not a healthy backend."""
+"""The client, `status` and `stop`, against a fake backend that misbehaves."""
 
 import json
 import threading
@@ -16,8 +16,8 @@ from pulpie_cli.extract.encoder.labels import LabelledPage
 from pulpie_cli.extract.encoder.options import ModelName
 
 MODEL = ModelName("owner/model")
-FACTS = {"device": "cuda", "dtype": "bfloat16", "revision": "a"}
-LABELLED = (200, {"html": "<p>", "labels": {"1": "main"}, **FACTS})
+MODEL_INFO = {"device": "cuda", "dtype": "bfloat16", "revision": "a"}
+LABELLED = (200, {"html": "<p>", "labels": {"1": "main"}, **MODEL_INFO})
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -31,7 +31,7 @@ class Handler(BaseHTTPRequestHandler):
     def reply(self, reply):
         self.server.seen.append((self.command, self.path, self.headers["Authorization"]))
         if reply == "silence":
-            self.server.ending.wait()
+            self.server.closing.wait()
         elif isinstance(reply, bytes):
             self.wfile.write(reply)
         else:
@@ -43,15 +43,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def program(monkeypatch):
-    """It answers GET with `status`, and each POST with the next of `replies`."""
+def fake_backend(monkeypatch):
+    """A server that answers GET with `status`, and each POST with the next of `replies`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.name, server.status = "pulpie/1", (200, {"service": "pulpie", "status": "ok"})
-        server.replies, server.seen, server.ending = [], [], threading.Event()
+        server.replies, server.seen, server.closing = [], [], threading.Event()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("PULPIE_URL", f"http://127.0.0.1:{server.server_port}")
         yield server
-        server.ending.set()
+        server.closing.set()
         server.shutdown()
 
 
@@ -62,63 +62,63 @@ def connect(**options):
 @pytest.mark.parametrize(
     "reply", [(200, {"status": "ok", "pid": 1}), (404, {}), (302, {}), b"SSH-2.0-Other\r\n"]
 )
-def test_another_program_on_the_port_is_only_ever_asked_who_it_is(program, reply, home):
-    program.name, program.status = "other/2", reply
+def test_another_program_on_the_port_gets_only_the_status_request(fake_backend, reply, home):
+    fake_backend.name, fake_backend.status = "other/2", reply
     for attempt in (connect, stop):
         with pytest.raises(PulpieError, match=r"is not pulpie .* Set PULPIE_URL to a free port"):
             attempt()
     assert status().backend.state == "foreign"
-    assert set(program.seen) == {("GET", "/api/status", None)}
+    assert set(fake_backend.seen) == {("GET", "/api/status", None)}
     assert not (home / "backend.log").exists()
 
 
-def test_a_program_that_takes_the_port_later_is_sent_no_page(program):
-    program.replies = [LABELLED]
-    encoder, program.name = connect(), "other/2"
+def test_a_program_that_takes_the_port_later_is_sent_no_page(fake_backend):
+    fake_backend.replies = [LABELLED]
+    labeller, fake_backend.name = connect(), "other/2"
     with pytest.raises(ModelUnavailable, match="is not pulpie"):
-        encoder.label("<p>Private</p>")
-    assert [method for method, *_ in program.seen] == ["GET", "POST", "GET"]
+        labeller.label("<p>Private</p>")
+    assert [method for method, *_ in fake_backend.seen] == ["GET", "POST", "GET"]
 
 
-def test_a_caller_sends_its_token_and_waits_out_a_full_queue(program, monkeypatch):
+def test_the_client_sends_its_token_and_retries_while_the_queue_is_full(fake_backend, monkeypatch):
     monkeypatch.setenv("PULPIE_TOKEN", "secret")
     monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:0")
-    program.replies = [LABELLED, (429, {}), (429, {}), LABELLED]
+    fake_backend.replies = [LABELLED, (429, {}), (429, {}), LABELLED]
     assert connect().label("<p>") == LabelledPage("<p>", {"1": "main"})
-    assert {token for *_, token in program.seen} == {"Bearer secret"}
+    assert {token for *_, token in fake_backend.seen} == {"Bearer secret"}
 
 
-FAULTS = {
+FAILURES = {
     "no token": ([(401, {})], ModelUnavailable, "PULPIE_TOKEN"),
     "a large page": ([(413, {"error": "Too large."})], TooLarge, "says: Too large."),
     "another version": ([(200, {"labels": []})], ModelUnavailable, "the same version"),
-    "a page that kills it": ([b"", b""], ModelUnavailable, "twice went away"),
+    "a page that kills it": ([b"", b""], ModelUnavailable, "went down twice"),
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_named(program, fault):
-    replies, kind, message = FAULTS[fault]
-    program.replies = [LABELLED, *replies]
-    encoder = connect()
+@pytest.mark.parametrize("failure", FAILURES)
+def test_each_failure_has_its_own_error(fake_backend, failure):
+    replies, kind, message = FAILURES[failure]
+    fake_backend.replies = [LABELLED, *replies]
+    labeller = connect()
     with pytest.raises(kind, match=message):
-        encoder.label("<p>")
-    assert program.replies == []
+        labeller.label("<p>")
+    assert fake_backend.replies == []
 
 
-def test_a_caller_waits_for_the_model_only_so_long(program):
-    program.replies = ["silence"]
+def test_waiting_for_the_model_times_out(fake_backend):
+    fake_backend.replies = ["silence"]
     with pytest.raises(ModelUnavailable, match=r"within 0.2 seconds.*PULPIE_START_TIMEOUT"):
         connect(start_timeout=0.2)
 
 
-def test_a_backend_elsewhere_is_never_started_here(free_url, home):
+def test_a_remote_backend_is_never_started_locally(free_url, home):
     with pytest.raises(ModelUnavailable, match="No backend answers"):
         connect(url=f"{free_url}/behind-a-proxy")
     assert not (home / "backend.log").exists()
 
 
-def test_a_start_is_known_while_it_lasts(program, home):
+def test_is_starting_is_true_only_during_a_start(fake_backend, home):
     backend = BackendOptions()
     assert not is_starting(backend)
     assert list(home.iterdir()) == []
@@ -127,5 +127,5 @@ def test_a_start_is_known_while_it_lasts(program, home):
     assert not is_starting(backend)
 
 
-def test_stopping_nothing_is_no_error(free_url):
+def test_stop_succeeds_when_nothing_is_running(free_url):
     assert stop() == Stopped(free_url, was_running=False)

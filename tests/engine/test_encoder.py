@@ -32,7 +32,7 @@ LONG_PAGE = "<html><body><nav><a href='/'>Home</a></nav>{}</body></html>".format
 
 
 @pytest.fixture(scope="module")
-def stock(checkpoint):
+def extractor(checkpoint):
     from pulpie import Extractor
 
     return Extractor(checkpoint)
@@ -45,57 +45,59 @@ def convert(html, model, engine="pulpie", **options):
 
 
 @pytest.fixture
-def passes(monkeypatch):
+def batches(monkeypatch):
     """The chunks of each batch that reaches the model."""
-    from pulpie_cli.extract.encoder.direct import DirectPass
+    from pulpie_cli.extract.encoder.model import EncoderModel
 
-    batches, logits = [], DirectPass.logits
+    recorded, logits = [], EncoderModel.logits
 
-    def recorded(self, chunks, places):
-        batches.append(list(chunks))
-        return logits(self, chunks, places)
+    def record(self, chunks):
+        recorded.append(list(chunks))
+        return logits(self, chunks)
 
-    monkeypatch.setattr(DirectPass, "logits", recorded)
-    return batches
+    monkeypatch.setattr(EncoderModel, "logits", record)
+    return recorded
 
 
-def encoder_of(folder, dtype="auto"):
-    from pulpie_cli.extract.encoder.model import LocalLabeller
+def load_labeller(folder, dtype="auto"):
+    from pulpie_cli.extract.encoder.local import LocalLabeller
 
     return LocalLabeller(ModelName.parse(str(folder)), dtype)
 
 
-def test_tokens_and_labels_equal_those_of_the_library(checkpoint, stock, passes):
+def test_tokens_and_labels_equal_those_of_the_library(checkpoint, extractor, batches):
     from pulpie_cli.extract.encoder.engine import number_elements
 
     assert CASES
     pages = [LONG_PAGE, *(case.read_text("utf-8", "replace") for case in CASES), "<p></p>"]
     shown = set()
-    with stock.model.model.embed_tokens.register_forward_pre_hook(
+    with extractor.model.model.embed_tokens.register_forward_pre_hook(
         lambda _, ids: shown.add(tuple(ids[0][0].tolist()))
     ):
-        wanted = [stock.extract(html).labels for html in pages]
-    encoder = encoder_of(checkpoint)
+        expected = [extractor.extract(html).labels for html in pages]
+    labeller = load_labeller(checkpoint)
     with ThreadPoolExecutor(8) as callers:
         found = list(
-            callers.map(lambda html: encoder.label(number_elements(LexborHTMLParser(html))), pages)
+            callers.map(lambda html: labeller.label(number_elements(LexborHTMLParser(html))), pages)
         )
-    assert {chunk for batch in passes for chunk in batch} == shown
-    assert [each.labels for each in found] == wanted
-    assert {label for labels in wanted for label in labels.values()} == {"main", "other"}
+    assert {chunk for batch in batches for chunk in batch} == shown
+    assert [each.labels for each in found] == expected
+    assert {label for labels in expected for label in labels.values()} == {"main", "other"}
 
 
-def test_short_names_are_the_librarys():
+def test_short_model_names_match_the_library():
     from pulpie.model_utils import MODELS
 
     assert SHORT_NAMES == MODELS
 
 
-def test_labels_are_reused_until_the_weights_or_the_arithmetic_change(tmp_path, passes):
+def test_labels_are_cached_until_the_weights_or_the_dtype_change(tmp_path, batches):
     from tests.checkpoint import build
 
     def labels(dtype="auto"):
-        return set(encoder_of(tmp_path, dtype).label(page("Queues")).labels.values()), len(passes)
+        return set(load_labeller(tmp_path, dtype).label(page("Queues")).labels.values()), len(
+            batches
+        )
 
     build(tmp_path, bias=(-1000.0, 1000.0))
     assert [labels(), labels(), labels("bfloat16")] == [({"main"}, n) for n in (1, 1, 2)]
@@ -103,45 +105,47 @@ def test_labels_are_reused_until_the_weights_or_the_arithmetic_change(tmp_path, 
     assert labels() == ({"other"}, 3)
 
 
-def test_a_lack_of_memory_halves_the_batch_and_then_is_an_error(checkpoint, passes, monkeypatch):
+def test_running_out_of_memory_halves_the_batch_and_then_is_an_error(
+    checkpoint, batches, monkeypatch
+):
     import torch
 
-    from pulpie_cli.extract.encoder import direct, model
+    from pulpie_cli.extract.encoder import local, model
 
-    monkeypatch.setitem(model._BATCH_TOKENS, "cpu", 20_000)
-    encoder, logits, room = encoder_of(checkpoint), direct.DirectPass.logits, 1
+    monkeypatch.setitem(local._MAX_BATCH_TOKENS, "cpu", 20_000)
+    labeller, logits, max_chunks = load_labeller(checkpoint), model.EncoderModel.logits, 1
 
-    def cramped(self, chunks, places):
-        if len(chunks) > room:
+    def limited_logits(self, chunks):
+        if len(chunks) > max_chunks:
             refused.append(len(chunks))
-            torch.empty(2**60, dtype=torch.int8)  # the allocator's own error
-        return logits(self, chunks, places)
+            torch.empty(2**60, dtype=torch.int8)  # Raises the allocator's real error.
+        return logits(self, chunks)
 
     refused = []
-    monkeypatch.setattr(direct.DirectPass, "logits", cramped)
-    assert encoder.label(LONG_PAGE).labels
-    assert (refused, [len(batch) for batch in passes]) == ([2], [1, 1])
-    room = 0
+    monkeypatch.setattr(model.EncoderModel, "logits", limited_logits)
+    assert labeller.label(LONG_PAGE).labels
+    assert (refused, [len(batch) for batch in batches]) == ([2], [1, 1])
+    max_chunks = 0
     with pytest.raises(ModelUnavailable, match=r"failed on cpu: out of memory\. Free some"):
-        encoder.label(page("Queues"))
+        labeller.label(page("Queues"))
 
 
 def test_pages_are_simplified_without_torch():
     code = (
-        "import sys; from pulpie_cli.extract.encoder.simplify import simplify;"
+        "import sys; from pulpie_cli.extract.encoder.labels import simplify;"
         "print(simplify('<p>Text</p>')[0].count('_item_id'), 'torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1 False\n"
 
 
-def test_the_markdown_holds_what_the_library_keeps(checkpoint, stock):
-    wanted = re.findall(r"\d{3}[a-e]", stock.extract(LONG_PAGE).html)
-    # --precision turns off the rules that give back an author's plain paragraphs and lists.
+def test_the_markdown_holds_what_the_library_keeps(checkpoint, extractor):
+    expected = re.findall(r"\d{3}[a-e]", extractor.extract(LONG_PAGE).html)
+    # --precision turns off the rules that restore an author's plain paragraphs and lists.
     result = convert(LONG_PAGE, checkpoint, precision=True)
-    assert 15 < len(wanted) < 165
-    assert re.findall(r"\d{3}[a-e]", result.markdown) == wanted
+    assert 15 < len(expected) < 165
+    assert re.findall(r"\d{3}[a-e]", result.markdown) == expected
     assert result.engine == "pulpie"
-    assert set(re.findall(r"\d{3}[a-e]", convert(LONG_PAGE, checkpoint).markdown)) >= set(wanted)
+    assert set(re.findall(r"\d{3}[a-e]", convert(LONG_PAGE, checkpoint).markdown)) >= set(expected)
 
 
 def test_a_pages_own_item_ids_change_nothing(checkpoint):
@@ -168,7 +172,7 @@ def test_a_named_engine_never_falls_back(tmp_path):
         convert(page("Queues"), str(tmp_path))
 
 
-def test_auto_falls_back_and_says_so(tmp_path, caplog):
+def test_auto_falls_back_with_a_warning(tmp_path, caplog):
     assert convert(page("Queues"), str(tmp_path / "absent"), engine="auto").engine == "builtin"
     assert "no such folder. Using the builtin engine." in caplog.text
 

@@ -1,4 +1,4 @@
-"""Models by their hub names, from a hub on loopback."""
+"""Loading models by name, from a fake Hugging Face hub on loopback."""
 
 import hashlib
 import json
@@ -30,7 +30,7 @@ LOAD = """
 import json, logging, sys
 from huggingface_hub import constants
 from pulpie_cli.core.errors import ModelUnavailable
-from pulpie_cli.extract.encoder.model import LocalLabeller
+from pulpie_cli.extract.encoder.local import LocalLabeller
 from pulpie_cli.extract.encoder.options import ModelName
 
 assert constants.ENDPOINT.startswith("http://127.0.0.1:")
@@ -52,7 +52,7 @@ def publish(site, name, folder, commit, branch):
             site.pages[f"/{name}/resolve/{revision}/{file.name}"] = Reply(body, headers=headers)
 
 
-def without_classifier(folder):
+def remove_classifier(folder):
     from safetensors.torch import load, save_file
 
     file = Path(folder, "model.safetensors")
@@ -63,7 +63,7 @@ def without_classifier(folder):
 
 @pytest.fixture(scope="module")
 def loads(tmp_path_factory):
-    """What came of loading each of NAMES in turn."""
+    """The result of loading each of NAMES in turn."""
     from tests.checkpoint import build, edit_config, write_code
 
     home = tmp_path_factory.mktemp("hub")
@@ -77,7 +77,7 @@ def loads(tmp_path_factory):
         new = build(home / "new", bias=(1000.0, -1000.0))
         write_code(new, "import torch", "1 / 0")
         publish(site, "owner/model", new, NEW, "main")
-        publish(site, "owner/untrained", without_classifier(build(home / "bare")), NEW, "main")
+        publish(site, "owner/untrained", remove_classifier(build(home / "bare")), NEW, "main")
         for name, reply in REFUSALS.items():
             site.pages[f"/owner/{name}/resolve/main/config.json"] = reply
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
@@ -118,5 +118,5 @@ REASONS = {
 
 
 @pytest.mark.parametrize("name", REASONS)
-def test_a_model_that_cannot_be_had_or_used_is_refused_with_the_reason(loads, name):
+def test_an_unavailable_or_unusable_model_is_refused_with_the_reason(loads, name):
     assert loads.results[name].startswith(f"Cannot load the model {name}: {REASONS[name]}. Give")

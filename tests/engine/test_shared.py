@@ -1,4 +1,4 @@
-"""One real backend, started by its callers."""
+"""A real shared backend, started by its clients."""
 
 import json
 import os
@@ -26,7 +26,7 @@ pytestmark = pytest.mark.model
 PAGES = [
     page(f"Topic {n}", "".join(f"<p>Line {n} by {m}.</p>" for m in range(9))) for n in range(10)
 ]
-CALLER = (
+CLIENT_SCRIPT = (
     "import atexit, sys; from pulpie_cli.cli.main import main;"
     "atexit.register(lambda: print('torch' in sys.modules)); main()"
 )
@@ -43,18 +43,18 @@ def convert(html, model, **options):
     return get(Content(html.encode()), extract=extract)
 
 
-def call(html, model):
-    command = [sys.executable, "-c", CALLER, "get", "-", "--json", "--engine=pulpie"]
+def run_client(html, model):
+    command = [sys.executable, "-c", CLIENT_SCRIPT, "get", "-", "--json", "--engine=pulpie"]
     lines = subprocess.check_output([*command, "--model", model], input=html, text=True)
     result, has_torch = lines.splitlines()
     return json.loads(result)["markdown"], has_torch
 
 
-def test_ten_callers_share_one_backend_that_survives_a_crash(checkpoint, backend, free_url):
-    with ThreadPoolExecutor(len(PAGES)) as callers:
-        results = list(callers.map(call, PAGES, [checkpoint] * len(PAGES)))
-    alone = [convert(html, checkpoint, shared=False).markdown for html in PAGES]
-    assert results == [(markdown, "False") for markdown in alone]
+def test_ten_clients_share_one_backend_that_restarts_after_a_crash(checkpoint, backend, free_url):
+    with ThreadPoolExecutor(len(PAGES)) as clients:
+        results = list(clients.map(run_client, PAGES, [checkpoint] * len(PAGES)))
+    unshared = [convert(html, checkpoint, shared=False).markdown for html in PAGES]
+    assert results == [(markdown, "False") for markdown in unshared]
     assert backend().count("Starting the backend") == backend().count("Serving on") == 1
 
     with pytest.raises(ModelUnavailable, match=r"runs the model .*, not owner/other\. Give --m"):
@@ -62,11 +62,13 @@ def test_ten_callers_share_one_backend_that_survives_a_crash(checkpoint, backend
     for body in (b"{", b"[]", b'{"model": "a", "html": 1}', rb'{"model": "\ud800", "html": ""}'):
         assert requests.post(f"{free_url}/api/label", body, timeout=30).status_code == 400
 
-    assert convert(PAGES[0], checkpoint).markdown == alone[0]
+    assert convert(PAGES[0], checkpoint).markdown == unshared[0]
     crashed = status().backend
     assert (crashed.model, crashed.device) == (checkpoint, "cpu, float32")
     os.kill(crashed.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-    assert convert(PAGES[1], checkpoint).markdown == alone[1]
+    uncached = page("Another topic")
+    expected = convert(uncached, checkpoint, shared=False).markdown
+    assert convert(uncached, checkpoint).markdown == expected
     assert status().backend.pid not in (None, crashed.pid)
     assert stop().was_running
     assert status().backend.state == "stopped"
@@ -91,13 +93,13 @@ def test_pulpie_mcp_uses_the_backend_which_exits_when_idle(checkpoint, backend, 
     assert "with no request" in backend()
 
 
-def test_a_backend_whose_model_is_no_good_does_not_stay(tmp_path, caplog):
+def test_a_backend_that_cannot_load_its_model_is_stopped(tmp_path, caplog):
     assert convert(PAGES[0], tmp_path, engine="auto").engine == "builtin"
     assert "says: Cannot load the model" in caplog.text
     assert status().backend.state == "stopped"
 
 
-def test_a_backend_that_does_not_start_is_quoted(checkpoint, monkeypatch):
+def test_a_failed_start_quotes_the_backends_log(checkpoint, monkeypatch):
     monkeypatch.setenv("PULPIE_IDLE_TIMEOUT", "soon")
     with pytest.raises(ModelUnavailable, match=r"did not start: PULPIE_IDLE.* See .*backend\.log"):
         convert(PAGES[0], checkpoint)

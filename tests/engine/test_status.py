@@ -19,7 +19,7 @@ def test_every_extra_is_reported():
     assert set(EXTRAS) == set(project["project"]["optional-dependencies"]) - {"all", "dev"}
 
 
-def test_what_is_missing_comes_with_its_remedy(monkeypatch):
+def test_each_missing_feature_has_a_remedy(monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     found = inspect_installation()

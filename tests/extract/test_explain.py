@@ -1,3 +1,5 @@
+"""The explanation of how content was chosen. tests/readers/test_detail.py has more."""
+
 from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read

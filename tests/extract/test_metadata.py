@@ -1,3 +1,5 @@
+"""A web page's metadata."""
+
 import json
 import random
 
@@ -26,7 +28,7 @@ def metadata(head="", under_title="", *, lang="", url=URL, **options):
     return read(resource, ExtractOptions(**options), Include.METADATA).metadata
 
 
-def linked(data):
+def json_ld(data):
     text = data if isinstance(data, str) else json.dumps(data)
     return f'<script type="application/ld+json">{text}</script>'
 
@@ -38,7 +40,7 @@ def metas(pairs):
 KETTLE = {"@type": "Product", "name": "Kettle", "brand": {"name": "Acme"}, "sku": 17}
 DECLARED = {
     "JSON-LD with references": (
-        linked({"@graph": [
+        json_ld({"@graph": [
             {"@type": "WebSite", "name": "Shore"},
             {
                 "@type": ["BlogPosting"],
@@ -63,9 +65,9 @@ DECLARED = {
         },
     ),
     "broken JSON-LD": (
-        linked('//<![CDATA[\n[ {"@type": "Article", "author": "Staff\nWriter",},] //]]>')
-        + linked("{")
-        + linked("[" * 5000),
+        json_ld('//<![CDATA[\n[ {"@type": "Article", "author": "Staff\nWriter",},] //]]>')
+        + json_ld("{")
+        + json_ld("[" * 5000),
         {"author": "Staff Writer"},
     ),
     "Open Graph": (
@@ -89,7 +91,7 @@ DECLARED = {
             "language": "de", "keywords": ("sea", "moon"), "site_name": "Shore",
         },
     ),
-    "a heading that the head belies": (
+    "a heading that the head contradicts": (
         metas({"og:title": "Lunar gravity and the sea"}),
         {"title": "Lunar gravity and the sea"},
     ),
@@ -100,45 +102,45 @@ DECLARED = {
         {"feeds": ("https://example.com/blog/atom.xml",)},
     ),
     "a product": (
-        linked(KETTLE | {"offers": [{"price": "1.299,90", "priceCurrency": "EUR"}]}),
+        json_ld(KETTLE | {"offers": [{"price": "1.299,90", "priceCurrency": "EUR"}]}),
         {
             "product_name": "Kettle", "brand": "Acme", "sku": "17", "price": "1299.90",
             "currency": "EUR", "page_type": "product",
         },
     ),
     "a price keeps its zeros": (
-        linked('{"@type": "Product", "name": "Cup", "offers": {"lowPrice": 19.90}}'),
+        json_ld('{"@type": "Product", "name": "Cup", "offers": {"lowPrice": 19.90}}'),
         {"price": "19.90"},
     ),
     "a list of products has none": (
-        linked([KETTLE, KETTLE | {"name": "Cup"}]),
+        json_ld([KETTLE, KETTLE | {"name": "Cup"}]),
         {"product_name": None, "brand": None},
     ),
     "a reviewer is not the author": (
-        linked(KETTLE | {"review": {"@type": "Review", "author": "user1"}}),
+        json_ld(KETTLE | {"review": {"@type": "Review", "author": "user1"}}),
         {"author": None},
     ),
     "a meta element with two names": (
         '<meta name="image" property="og:image" content="/wave.png">',
         {"image": "https://example.com/wave.png"},
     ),
-    "a publishing system's own name for the day": (
+    "a publishing system's own name for the date": (
         metas({"cms-publisher": "Since 1 May 1999", "cms-published-date": "2021-02-03"}),
         {"published": "2021-02-03"},
     ),
-    "a day in a script's data": (
+    "a date in a script's data": (
         '<script>push("{\\"publishedAt\\":\\"2022-03-04T10:00\\"}")</script>',
         {"published": "2022-03-04"},
     ),
     "references that multiply": (
-        linked([
+        json_ld([
             KETTLE | {"offers": [{"@id": "all"}] * 9000},
             {"@id": "all", "offers": [{"price": "5"}] * 9000},
         ]),
         {"price": "5"},
     ),
     "other spellings of JSON-LD": (
-        linked({
+        json_ld({
             "@type": "schema:Article",
             "author": {"givenName": "Staff", "familyName": "Writer"},
             "image": {"contentUrl": "/wave.png"},
@@ -146,7 +148,7 @@ DECLARED = {
         {"author": "Staff Writer", "image": "https://example.com/wave.png"},
     ),
     **{
-        f"the price {written}": (linked(KETTLE | {"offers": {"price": written}}), {"price": price})
+        f"the price {written}": (json_ld(KETTLE | {"offers": {"price": written}}), {"price": price})
         for written, price in {"1 299,00": "1299.00", "1.299.000": "1299000", "5 or 6": "5"}.items()
     },
     "nothing is made up": ("", {"author": None, "published": None, "description": None}),
@@ -154,13 +156,13 @@ DECLARED = {
 
 
 @pytest.mark.parametrize("case", DECLARED)
-def test_what_a_page_declares(case):
+def test_declared_metadata_is_read(case):
     head, expected = DECLARED[case]
     found = metadata(head)
     assert {key: found.get(key) for key in expected} == expected
 
 
-SHOWN = {
+BYLINES = {
     "a sentence": ("<p>By Staff Writer on 5 March 2024</p>", "Staff Writer", "2024-03-05"),
     "classes": (
         '<div><a class="author">user1</a> <time datetime="2021-06-07">Monday</time></div>',
@@ -191,15 +193,15 @@ SHOWN = {
 
 
 @pytest.mark.parametrize("options", [{}, {"select": "article > p"}, {"detail": "raw"}])
-@pytest.mark.parametrize("case", SHOWN)
-def test_what_a_page_shows_however_much_is_kept(case, options):
-    shown, *expected = SHOWN[case]
-    found = metadata(under_title=shown, **options)
+@pytest.mark.parametrize("case", BYLINES)
+def test_the_byline_is_read_however_much_of_the_page_is_kept(case, options):
+    visible, *expected = BYLINES[case]
+    found = metadata(under_title=visible, **options)
     assert [found.get("author"), found.get("published")] == expected
 
 
 @pytest.mark.parametrize(
-    ("modified", "shown", "expected"),
+    ("modified", "visible", "expected"),
     [
         ("2024-06-10", "May 1, 2020", "2020-05-01"),
         ("2024-08-01", "June 9, 2024", "2024-06-09"),
@@ -207,11 +209,11 @@ def test_what_a_page_shows_however_much_is_kept(case, options):
         ("2024-06-10", "Updated May 1, 2020", "2024-06-10"),
         ("2024-06-10", "The harbour wall, as it stood on May 1, 2020", "2024-06-10"),
     ],
-    ids=["a build's day", "a day in UTC", "a true day", "a revision", "a caption"],
+    ids=["a build's date", "a date in UTC", "a true date", "an update", "a caption"],
 )
-def test_an_earlier_day_on_show_corrects_a_doubtful_declared_one(modified, shown, expected):
+def test_an_earlier_visible_date_overrides_a_doubtful_declared_one(modified, visible, expected):
     head = metas({"article:published_time": "2024-06-10", "article:modified_time": modified})
-    assert metadata(head, f"<p>{shown}</p>")["published"] == expected
+    assert metadata(head, f"<p>{visible}</p>")["published"] == expected
 
 
 def test_a_byline_beats_the_sites_own_name():
@@ -226,7 +228,7 @@ def test_a_page_of_nothing_but_adverts_can_be_described():
     assert read(Resource(URL, html, "text/html"), options, Include.METADATA).metadata["words"] == 13
 
 
-def test_the_address_may_give_the_day():
+def test_the_url_may_give_the_date():
     assert metadata(url="https://example.com/2018/02/03/tides/")["published"] == "2018-02-03"
 
 
@@ -262,7 +264,7 @@ def test_rendering_is_recommended_for_a_page_that_waits_for_scripts(rest, expect
     assert document.metadata["render_recommended"] is expected
 
 
-DAYS = {
+DATES = {
     "Tue, 05 Mar 2024 10:00:00 GMT": "2024-03-05",
     "Sept. 4th, 2025": "2025-09-04",
     "1er août 2020": "2020-08-01",
@@ -280,30 +282,30 @@ DAYS = {
 }
 
 
-@pytest.mark.parametrize("text", DAYS)
-def test_days(text):
-    assert find_date(text, month_first=True) == DAYS[text]
+@pytest.mark.parametrize("text", DATES)
+def test_dates_are_parsed_in_each_format(text):
+    assert find_date(text, month_first=True) == DATES[text]
 
 
-def test_no_text_breaks_the_readers_of_days_and_names():
+def test_random_text_does_not_break_the_date_and_name_parsers():
     pieces = ["2020", "١٢", "13", "0", "May", "by", "²", "年", "日", *" ,./-:|"]
-    generator = random.Random(0)
+    rng = random.Random(0)
     for _ in range(3000):
-        text = "".join(generator.choices(pieces, k=generator.randrange(9)))
+        text = "".join(rng.choices(pieces, k=rng.randrange(9)))
         assert len(find_date(text)) in (0, len("2020-01-01"))
         assert format_authors([text]).replace(" ", "") in text.replace(" ", "")
 
 
-def test_no_shape_of_json_ld_breaks_the_reading():
-    generator = random.Random(0)
+def test_random_json_ld_does_not_break_the_reader():
+    rng = random.Random(0)
     keys = ["@type", "@id", "@graph", "author", "name", "offers", "price", "image", "datePublished"]
 
     def value(depth):
-        if depth == 0 or generator.random() < 0.3:
-            return generator.choice(["Product", "Article", "\ud800", "http://[", 1, None, True])
-        if generator.random() < 0.3:
+        if depth == 0 or rng.random() < 0.3:
+            return rng.choice(["Product", "Article", "\ud800", "http://[", 1, None, True])
+        if rng.random() < 0.3:
             return [value(depth - 1) for _ in range(2)]
-        return {key: value(depth - 1) for key in generator.sample(keys, 5)}
+        return {key: value(depth - 1) for key in rng.sample(keys, 5)}
 
     for _ in range(100):
-        assert json.dumps(metadata(linked(json.dumps(value(3)))), ensure_ascii=False).encode()
+        assert json.dumps(metadata(json_ld(json.dumps(value(3)))), ensure_ascii=False).encode()

@@ -1,3 +1,5 @@
+"""Recipes, --select and --drop."""
+
 import pytest
 
 from pulpie_cli.commands.get import get
@@ -29,9 +31,9 @@ def recipe(home):
     return write
 
 
-@pytest.mark.parametrize("sign", ["hosts: [Example.com]", "generator: quill", "detect: p.ad"])
-def test_a_recipe_names_the_content(recipe, sign):
-    recipe(f"{sign}\ncontent: [.absent, 'h1, #notes']\ndrop: i")
+@pytest.mark.parametrize("condition", ["hosts: [Example.com]", "generator: quill", "detect: p.ad"])
+def test_a_recipe_names_the_content(recipe, condition):
+    recipe(f"{condition}\ncontent: [.absent, 'h1, #notes']\ndrop: i")
     result = convert()
     assert result.markdown == "# Queues\n\n[Notes](https://docs.example.com/a)\n"
     assert result.metadata["recipe"] == "mine"
@@ -53,7 +55,7 @@ def test_a_recipe_with_no_content_leaves_the_rest_to_the_engine(recipe):
         ("hosts: example.com\ncontent: '#notes'", {"no_recipes": True}),
     ],
 )
-def test_a_recipe_that_does_not_fit_is_not_used(recipe, text, options):
+def test_a_recipe_that_does_not_match_is_not_used(recipe, text, options):
     recipe(text)
     result = convert(**options)
     assert "worth reading" in result.markdown
@@ -83,7 +85,7 @@ def test_a_recipe_saved_on_windows_works(recipe, encoding):
         ("just words", "is not a recipe"),
     ],
 )
-def test_a_mistake_in_a_recipe_is_named(recipe, text, message):
+def test_an_invalid_recipe_is_reported_with_its_file(recipe, text, message):
     recipe(text)
     with pytest.raises(BadInput, match=message) as caught:
         convert()
@@ -97,7 +99,7 @@ def test_a_users_recipe_replaces_the_one_of_its_name(recipe):
     assert conversion_key(ExtractOptions()) != before
 
 
-def test_shipped_recipes_are_valid_and_name_no_host():
+def test_bundled_recipes_are_valid_and_name_no_host():
     assert load_recipes()
     for each in load_recipes():
         selectors.validate(each.detect + each.content + each.drop, each.name)
@@ -134,6 +136,6 @@ def test_select_and_drop():
         ({"engine": "magic"}, "auto, builtin, pulpie"),
     ],
 )
-def test_a_bad_option_is_named(options, message):
+def test_an_invalid_option_is_reported(options, message):
     with pytest.raises(BadInput, match=message):
         convert(**options)

@@ -54,17 +54,17 @@ def test_other_scripts_have_a_fixed_fingerprint_too():
     assert fingerprint("“Été” n’est 月が海を引く Луна") == "7bfc71ccc3838262"
 
 
-def test_markup_case_and_addresses_do_not_change_a_fingerprint():
+def test_markup_case_and_link_urls_do_not_change_a_fingerprint():
     assert fingerprint("# The *Moon’s* [pull](https://a.example)") == fingerprint("the moon's pull")
 
 
 @pytest.mark.parametrize("gap", [" ", ""], ids=["spaced", "Chinese"])
 def test_near_duplicates_are_near_and_others_far(gap):
-    generator = random.Random(0)
+    rng = random.Random(0)
     vocabulary = [f"w{n}" if gap else chr(0x4E00 + n) for n in range(500)]
     near, far = [], []
     for _ in range(20):
-        words, others = (generator.choices(vocabulary, k=600) for _ in range(2))
+        words, others = (rng.choices(vocabulary, k=600) for _ in range(2))
         whole, edited, other = (fingerprint(gap.join(w)) for w in (words, words[4:], others))
         near.append(distance(whole, edited))
         far.append(distance(whole, other))
@@ -90,7 +90,7 @@ SENTENCES = {
 
 
 @pytest.mark.parametrize("language", SENTENCES)
-def test_a_sentence_shows_its_language(language):
+def test_the_language_of_a_sentence_is_detected(language):
     assert detect_language(SENTENCES[language]) == language
 
 

@@ -1,4 +1,4 @@
-"""Having the backend label pages. None of this imports torch."""
+"""Label pages through the shared backend, without importing torch."""
 
 import json
 import time
@@ -16,55 +16,58 @@ from pulpie_cli.extract.encoder.options import ModelName
 
 LABEL_PATH = "/api/label"
 
-# A backend that is importing torch on a busy machine is slow to say who it is.
+# A backend that is importing torch on a busy machine is slow to answer.
 _STATUS_SECONDS = 30.0
 # On a CPU, a long page waits behind those of other callers.
 _LABEL_SECONDS = 1800.0
-_MOST_PAUSE_SECONDS = 30
-_ABOUT_THE_PAGE = {413: TooLarge, 422: Unreadable}
-_SHAPE = {"html": str, "labels": dict, "device": str, "dtype": str, "revision": str}
+_MAX_RETRY_AFTER_SECONDS = 30
+_PAGE_ERRORS = {413: TooLarge, 422: Unreadable}
+_BODY_TYPES = {"html": str, "labels": dict, "device": str, "dtype": str, "revision": str}
 
-_Told = dict[str, Any]
-"""The body of an answer, in that shape."""
+_ResponseBody = dict[str, Any]
+"""The JSON of a successful response, with the keys of `_BODY_TYPES`."""
 
 
 class RemoteLabeller:
+    """A `Labeller` that sends pages to the backend."""
+
     def __init__(self, model: ModelName, backend: BackendOptions) -> None:
-        """Wait until the backend has the model loaded, after starting it if need be."""
+        """Start the backend if necessary, and wait until it has loaded the model."""
         self._model = model
         self._backend = backend
-        told = self._twice(lambda: self._wait_for_model(self._status()))
-        self.device: str = told["device"]
-        self.dtype: str = told["dtype"]
-        self.revision: str = told["revision"]
+        body = self._retry_once(lambda: self._wait_for_model(self._find_backend()))
+        self.device: str = body["device"]
+        self.dtype: str = body["dtype"]
+        self.revision: str = body["revision"]
 
     def label(self, html: str) -> LabelledPage:
-        told = self._twice(lambda: self._labels_of(html))
-        return LabelledPage(told["html"], told["labels"])
+        """Label a page, restarting a local backend that has gone down."""
+        body = self._retry_once(lambda: self._request_labels(html))
+        return LabelledPage(body["html"], body["labels"])
 
-    def _twice(self, attempt: Callable[[], _Told]) -> _Told:
+    def _retry_once(self, attempt: Callable[[], _ResponseBody]) -> _ResponseBody:
         try:
             return attempt()
         except Absent:
             if not self._backend.is_local:
                 raise
-        # It crashed, or left at just that moment. Only once more, since the page may be the cause.
+        # It crashed or just exited. Retry only once, since this page may be what crashes it.
         try:
             return attempt()
         except Absent as error:
             raise ModelUnavailable(
-                f"The backend at {self._backend.url} twice went away without an answer.",
+                f"The backend at {self._backend.url} went down twice without answering.",
                 remedy=f"Check for free memory, and see {log_file()}.",
             ) from error
 
-    def _labels_of(self, html: str) -> _Told:
-        status = self._status()
+    def _request_labels(self, html: str) -> _ResponseBody:
+        status = self._find_backend()
         if status is None or status.body.get("status") == "starting":
             self._wait_for_model(status)
         return self._post(html, Deadline(_LABEL_SECONDS))
 
-    def _status(self) -> Answer | None:
-        """None if there is no backend, and one can be started."""
+    def _find_backend(self) -> Answer | None:
+        """Return the backend's status, or None if it is not running and can be started here."""
         backend = self._backend
         try:
             return ask_status(backend, min(_STATUS_SECONDS, max(backend.start_timeout, 1)))
@@ -73,8 +76,8 @@ class RemoteLabeller:
                 raise
             return None
 
-    def _wait_for_model(self, status: Answer | None) -> _Told:
-        """The backend answers for an empty page as soon as it has the model."""
+    def _wait_for_model(self, status: Answer | None) -> _ResponseBody:
+        """Send an empty page, which the backend answers as soon as it has loaded the model."""
         deadline = Deadline(self._backend.start_timeout)
         with nullcontext() if status else ensure_backend(self._backend, self._model, deadline):
             try:
@@ -82,24 +85,25 @@ class RemoteLabeller:
             except Silent:
                 raise too_slow(self._backend) from None
 
-    def _post(self, html: str, deadline: Deadline) -> _Told:
-        asked = json.dumps({"model": str(self._model), "html": html}, ensure_ascii=False)
-        body = asked.encode(errors="replace")
+    def _post(self, html: str, deadline: Deadline) -> _ResponseBody:
+        """Send a page, and retry while the backend's queue is full."""
+        message = json.dumps({"model": str(self._model), "html": html}, ensure_ascii=False)
+        body = message.encode(errors="replace")
         while True:
-            answer = request(self._backend, "POST", LABEL_PATH, body, seconds=deadline.left)
-            if answer.status != HTTPStatus.TOO_MANY_REQUESTS or deadline.has_passed:
-                return self._checked(answer)
-            pause = int(answer.retry_after) if answer.retry_after.isdecimal() else 1
-            time.sleep(min(pause, _MOST_PAUSE_SECONDS, deadline.left))
+            response = request(self._backend, "POST", LABEL_PATH, body, seconds=deadline.left)
+            if response.status != HTTPStatus.TOO_MANY_REQUESTS or deadline.has_passed:
+                return self._check_response(response)
+            delay = int(response.retry_after) if response.retry_after.isdecimal() else 1
+            time.sleep(min(delay, _MAX_RETRY_AFTER_SECONDS, deadline.left))
 
-    def _checked(self, answer: Answer) -> _Told:
-        where = f"The backend at {self._backend.url}"
-        if answer.status != HTTPStatus.OK:
-            kind = _ABOUT_THE_PAGE.get(answer.status, ModelUnavailable)
-            raise kind(f"{where} says: {answer.error}", remedy="")
-        if not all(isinstance(answer.body.get(key), kind) for key, kind in _SHAPE.items()):
+    def _check_response(self, response: Answer) -> _ResponseBody:
+        subject = f"The backend at {self._backend.url}"
+        if response.status != HTTPStatus.OK:
+            kind = _PAGE_ERRORS.get(response.status, ModelUnavailable)
+            raise kind(f"{subject} says: {response.error}", remedy="")
+        if not all(isinstance(response.body.get(key), kind) for key, kind in _BODY_TYPES.items()):
             raise ModelUnavailable(
-                f"{where} gave an answer that cannot be read.",
+                f"{subject} sent a response that cannot be read.",
                 remedy="Run the same version of pulpie at both ends.",
             )
-        return answer.body
+        return response.body

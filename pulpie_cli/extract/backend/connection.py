@@ -1,4 +1,4 @@
-"""HTTP to the backend. The user names it, so the address guard does not apply."""
+"""Send HTTP requests to the backend. The user chooses its URL, so no address guard applies."""
 
 import os
 from dataclasses import dataclass
@@ -10,67 +10,70 @@ import requests
 from pulpie_cli.core.errors import BadInput, ModelUnavailable
 from pulpie_cli.extract.backend.options import BackendOptions
 
-_OURS = "pulpie/"  # how the Server header of each of its replies begins
+_SERVER_HEADER_PREFIX = "pulpie/"
 _CONNECT_SECONDS = 5.0
 _STATUS_SECONDS = 5.0
 
 
 class Absent(ModelUnavailable):
-    """Nothing listens, or it went away before it had answered."""
+    """Nothing is listening, or the connection closed before a response."""
 
 
 class Silent(ModelUnavailable):
-    """Something took the request, and gave no answer in time."""
+    """The request was accepted, but got no response in time."""
 
 
 class Foreign(ModelUnavailable):
-    """Another program holds the port."""
+    """Another program is listening on the port."""
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """A response from the backend. `body` is empty unless it is a JSON object."""
+
     status: int
     body: dict[str, Any]
     retry_after: str
 
     @property
     def error(self) -> str:
-        """The cause and the remedy."""
+        """The message of a failed response, with its cause and remedy."""
         if self.status == HTTPStatus.UNAUTHORIZED:
-            return "It wants a valid access token. Put one in PULPIE_TOKEN."
+            return "It needs a valid access token. Put one in PULPIE_TOKEN."
         return str(self.body.get("error", f"It answered with status {self.status}."))
 
 
 def ask_status(backend: BackendOptions, seconds: float = _STATUS_SECONDS) -> Answer:
-    """Ask this before anything else: it is all that another program on the port may be sent."""
+    """Request the backend's status. Do this first, so that another program gets nothing else."""
     return request(backend, "GET", "/api/status", seconds=seconds)
 
 
 def request(
     backend: BackendOptions, method: str, path: str, body: bytes | None = None, *, seconds: float
 ) -> Answer:
+    """Send one request, with a timeout of `seconds`. Raise unless pulpie answers it."""
     with requests.Session() as session:
-        session.trust_env = not backend.is_loopback  # no proxy can reach this machine's loopback
+        session.trust_env = not backend.is_loopback  # No proxy can reach our loopback address.
         try:
             with session.request(
                 method,
                 backend.url + path,
                 data=body,
                 headers={"Content-Type": "application/json"} if body else {},
-                auth=_with_token,
+                auth=_add_token,
                 timeout=(_CONNECT_SECONDS, seconds),
                 allow_redirects=False,
                 stream=True,
             ) as response:
-                if not response.headers.get("Server", "").startswith(_OURS):
-                    raise _not_ours(backend, response.status_code)
+                if not response.headers.get("Server", "").startswith(_SERVER_HEADER_PREFIX):
+                    raise _port_in_use(backend, response.status_code)
                 retry_after = response.headers.get("Retry-After", "")
-                return Answer(response.status_code, _json_of(response), retry_after)
-        except OSError as error:  # which includes all those of requests
-            raise _translated(backend, error, seconds) from error
+                return Answer(response.status_code, _parse_json(response), retry_after)
+        except OSError as error:  # This includes every error of requests.
+            raise _translate_error(backend, error, seconds) from error
 
 
-def _with_token(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
+def _add_token(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
     if token := os.environ.get("PULPIE_TOKEN", "").strip():
         if not (token.isascii() and token.isprintable()):
             raise BadInput("PULPIE_TOKEN is not a token.", remedy="Copy it again.")
@@ -78,7 +81,7 @@ def _with_token(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
     return prepared
 
 
-def _json_of(response: requests.Response) -> dict[str, Any]:
+def _parse_json(response: requests.Response) -> dict[str, Any]:
     try:
         body = response.json()
     except ValueError:
@@ -86,7 +89,7 @@ def _json_of(response: requests.Response) -> dict[str, Any]:
     return body if isinstance(body, dict) else {}
 
 
-def _not_ours(backend: BackendOptions, status: int | None = None) -> Foreign:
+def _port_in_use(backend: BackendOptions, status: int | None = None) -> Foreign:
     answer = f"status {status}" if status else "no HTTP"
     return Foreign(
         f"The program at {backend.url} is not pulpie (it answered with {answer}).",
@@ -96,7 +99,7 @@ def _not_ours(backend: BackendOptions, status: int | None = None) -> Foreign:
     )
 
 
-def _translated(backend: BackendOptions, error: OSError, seconds: float) -> ModelUnavailable:
+def _translate_error(backend: BackendOptions, error: OSError, seconds: float) -> ModelUnavailable:
     if isinstance(error, requests.ReadTimeout):
         return Silent(
             f"The program at {backend.url} did not answer within {seconds:.3g} seconds.",
@@ -108,7 +111,7 @@ def _translated(backend: BackendOptions, error: OSError, seconds: float) -> Mode
             remedy="Check PULPIE_URL, or name its certificate in REQUESTS_CA_BUNDLE.",
         )
     if "BadStatusLine" in str(error):
-        return _not_ours(backend)
+        return _port_in_use(backend)
     return Absent(
         f"No backend answers at {backend.url}.",
         remedy="Run `pulpie serve` there, or check PULPIE_URL.",

@@ -1,4 +1,4 @@
-"""Starting a backend on this machine, once, however many callers want it."""
+"""Start a backend on this machine, only once however many clients want it."""
 
 import logging
 import subprocess
@@ -17,18 +17,21 @@ from pulpie_cli.core.errors import ModelUnavailable, require_extra
 from pulpie_cli.extract.backend.connection import Absent, Silent, ask_status
 from pulpie_cli.extract.backend.options import BackendOptions, log_file
 from pulpie_cli.extract.encoder.options import ModelName
+from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.strings import timestamp
 
 _log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.05
-_IDLE_SECONDS = 1800
-_MOST_LOG_BYTES = 5_000_000
-_FIRST_WORDS = "Starting the backend."
-_LAST_WORDS_BYTES = 2000
+_DEFAULT_IDLE_SECONDS = 1800
+_MAX_LOG_BYTES = 5_000_000
+_START_MESSAGE = "Starting the backend."
+_LOG_TAIL_BYTES = 2000
 
 
 class Deadline:
+    """A time `seconds` from now, on the monotonic clock."""
+
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
 
@@ -38,16 +41,17 @@ class Deadline:
 
     @property
     def left(self) -> float:
-        """Never nought, which a socket would not take."""
+        """The seconds that remain. Never zero, which is not a valid timeout for a socket."""
         return max(self._end - time.monotonic(), POLL_SECONDS)
 
 
-class TooSlow(ModelUnavailable):
-    """The backend is not ready yet, and may still come to be."""
+class StartTimeout(ModelUnavailable):
+    """The backend was not ready in time. It may still be starting."""
 
 
-def too_slow(backend: BackendOptions) -> TooSlow:
-    return TooSlow(
+def too_slow(backend: BackendOptions) -> StartTimeout:
+    """Return the error for a backend that was not ready within the start timeout."""
+    return StartTimeout(
         f"The backend at {backend.url} was not ready within {backend.start_timeout:g} seconds.",
         remedy="Try again, or raise PULPIE_START_TIMEOUT."
         + (f" It logs to {log_file()}." if backend.is_local else ""),
@@ -56,26 +60,27 @@ def too_slow(backend: BackendOptions) -> TooSlow:
 
 @contextmanager
 def ensure_backend(backend: BackendOptions, model: ModelName, deadline: Deadline) -> Iterator[None]:
-    """A backend listens inside the block. One started here is ended if its model is no good.
+    """Start a backend unless one is listening. Kill that one if the block cannot load its model.
 
-    Should the lock not be shared, the port still is: a backend loads nothing until it holds it.
+    Clients with different cache folders do not share the lock. That is safe, since a backend loads
+    nothing until it has bound the port.
     """
     with _lock(backend, deadline):
-        process = None if _listens(backend, deadline) else _spawn(backend, model)
+        process = None if _is_listening(backend, deadline) else _spawn(backend, model)
         if process:
-            _wait_until_it_listens(process, backend, deadline)
+            _wait_until_listening(process, backend, deadline)
         try:
             yield
         except ModelUnavailable as error:
-            # Left running, it would turn away those who ask for a model that can be loaded.
-            if process and not isinstance(error, TooSlow):
+            # Left running, it would refuse clients that ask for a model that can be loaded.
+            if process and not isinstance(error, StartTimeout):
                 process.kill()
                 process.wait()
             raise
 
 
 def is_starting(backend: BackendOptions) -> bool:
-    """Whether some caller is starting a backend, which may not listen yet."""
+    """Return whether a client is starting a backend, which may not be listening yet."""
     path = _lock_file(backend)
     try:
         if backend.is_local and path.exists():
@@ -104,7 +109,7 @@ def _lock(backend: BackendOptions, deadline: Deadline) -> Iterator[None]:
         yield
 
 
-def _listens(backend: BackendOptions, deadline: Deadline) -> bool:
+def _is_listening(backend: BackendOptions, deadline: Deadline) -> bool:
     try:
         ask_status(backend, deadline.left)
     except Absent:
@@ -115,6 +120,7 @@ def _listens(backend: BackendOptions, deadline: Deadline) -> bool:
 
 
 def _spawn(backend: BackendOptions, model: ModelName) -> "subprocess.Popen[bytes]":
+    """Start `pulpie serve` in the background, with its output in the log file."""
     require_extra("model", "pulpie", "The pulpie engine")
     require_extra("serve", "uvicorn", "The shared backend")
     model.check()
@@ -122,44 +128,44 @@ def _spawn(backend: BackendOptions, model: ModelName) -> "subprocess.Popen[bytes
     command = [sys.executable, "-P", "-m", "pulpie_cli", "serve", "--engine=pulpie"]
     command += [f"--host={backend.host}", f"--port={backend.port}", f"--model={model}"]
     if settings.lookup("idle_timeout") is None:
-        command.append(f"--idle-timeout={_IDLE_SECONDS}")
+        command.append(f"--idle-timeout={_DEFAULT_IDLE_SECONDS}")
     path = log_file()
     with suppress(OSError):
-        if path.stat().st_size > _MOST_LOG_BYTES:
+        if path.stat().st_size > _MAX_LOG_BYTES:
             path.replace(path.with_suffix(".log.old"))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab", buffering=0) as log:
-            log.write(f"{timestamp()} {_FIRST_WORDS}\n".encode())
+            log.write(f"{timestamp()} {_START_MESSAGE}\n".encode())
             process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **_detached()
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **_detach_options()
             )
     except OSError as error:
         raise _cannot_start(error) from error
-    # A caller that outlives it must not keep a zombie.
+    # Reap it, so that a client that outlives it has no zombie process.
     threading.Thread(target=process.wait, daemon=True).start()
     _log.info("Starting the shared backend at %s; it logs to %s.", backend.url, path)
     return process
 
 
-def _detached() -> dict[str, Any]:
-    """So that neither Ctrl-C nor the end of the caller reaches it."""
+def _detach_options() -> dict[str, Any]:
+    """Return the Popen options that shield a process from Ctrl-C and from its parent's exit."""
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
 
 
-def _wait_until_it_listens(
+def _wait_until_listening(
     process: "subprocess.Popen[bytes]", backend: BackendOptions, deadline: Deadline
 ) -> None:
     while True:
-        has_ended = process.poll() is not None
-        # Even so, another may have won the port.
-        if _listens(backend, deadline):
+        has_exited = process.poll() is not None
+        # If it has exited, another backend may have bound the port first.
+        if _is_listening(backend, deadline):
             return
-        if has_ended:
+        if has_exited:
             raise ModelUnavailable(
-                f"The backend did not start: {_last_words() or 'it gave no reason.'}",
+                f"The backend did not start: {_last_log_line() or 'it gave no reason.'}",
                 remedy=f"See {log_file()}.",
             )
         if deadline.has_passed:
@@ -167,18 +173,18 @@ def _wait_until_it_listens(
         time.sleep(POLL_SECONDS)
 
 
-def _last_words() -> str:
-    """The last line that the backend itself logged."""
+def _last_log_line() -> str:
+    """Return the last line that the backend logged since it was started."""
     try:
-        tail = log_file().read_bytes()[-_LAST_WORDS_BYTES:]
+        tail = log_file().read_bytes()[-_LOG_TAIL_BYTES:]
     except OSError:
         return ""
-    own = tail.decode(errors="replace").rpartition(_FIRST_WORDS)[2]
-    return own.strip().rpartition("\n")[2].removeprefix("error: ")
+    since_start = decode(tail, "text/plain; charset=utf-8").rpartition(_START_MESSAGE)[2]
+    return since_start.strip().rpartition("\n")[2].removeprefix("error: ")
 
 
 def _cannot_start(error: OSError) -> ModelUnavailable:
     return ModelUnavailable(
         f"The backend cannot be started: {error}.",
-        remedy="Set PULPIE_HOME to a folder that may be written.",
+        remedy="Set PULPIE_HOME to a writable folder.",
     )

@@ -1,4 +1,4 @@
-"""Gathering the chunks of many threads' pages into batches for one model."""
+"""Group the chunks of many threads' pages into batches for one model."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -7,70 +7,71 @@ from dataclasses import dataclass, field
 
 Chunk = tuple[int, ...]
 """Token ids."""
-Predict = Callable[[Sequence[Chunk]], list[bytes]]
-"""For each chunk, the class at each separator. Raises MemoryError for too large a batch."""
+PredictBatch = Callable[[Sequence[Chunk]], list[bytes]]
+"""Returns the class at each separator of each chunk. Raises MemoryError if the batch is too big."""
 
 
 @dataclass(slots=True)
-class _Request:
+class _PendingChunk:
     result: Future[bytes] = field(default_factory=Future)
-    callers: int = 0
+    waiters: int = 0
 
 
 class Batcher:
-    """Nothing waits for a batch to fill: one is made of what arrived while the last one ran."""
+    """Runs a model on one thread. Each batch is made of what arrived while the last one ran."""
 
-    def __init__(self, predict: Predict, budget: int) -> None:
+    def __init__(self, predict: PredictBatch, max_tokens: int) -> None:
         self._predict = predict
-        self.budget = budget
-        """Most tokens in a batch, padding included. A longer chunk goes alone."""
-        self._requests: dict[Chunk, _Request] = {}  # oldest first, until they are answered
+        self.max_tokens = max_tokens
+        """The limit for a batch, padding included. A longer chunk is run alone."""
+        self._pending: dict[Chunk, _PendingChunk] = {}  # Oldest first.
         self._lock = threading.Lock()
-        # Always the same thread: torch keeps workers and scratch memory for each that calls it.
-        self._thread = ThreadPoolExecutor(1, "encoder")
+        # Always the same thread: torch keeps workers and scratch memory for each calling thread.
+        self._executor = ThreadPoolExecutor(1, "encoder")
 
     def run(self, chunks: Sequence[Chunk]) -> list[bytes]:
-        """The chunks' classes. A chunk that another caller awaits is computed only once."""
+        """Return each chunk's classes. A chunk that several callers want is computed once."""
         with self._lock:
-            requests = [self._requests.setdefault(chunk, _Request()) for chunk in chunks]
-            for request in requests:
-                request.callers += 1
+            pending = [self._pending.setdefault(chunk, _PendingChunk()) for chunk in chunks]
+            for entry in pending:
+                entry.waiters += 1
         try:
-            self._thread.submit(self._drain)
-            return [request.result.result() for request in requests]
+            self._executor.submit(self._drain)
+            return [entry.result.result() for entry in pending]
         finally:
             with self._lock:
-                for request in requests:
-                    request.callers -= 1
+                for entry in pending:
+                    entry.waiters -= 1
 
     def _drain(self) -> None:
+        """Run batches until none is left. If one runs out of memory, halve the limit and retry."""
         while batch := self._next_batch():
             try:
-                self._answer(batch, self._predict(batch))
+                self._resolve(batch, self._predict(batch))
             except Exception as error:  # noqa: BLE001 - raised again in the callers
                 if isinstance(error, MemoryError) and len(batch) > 1:
-                    self.budget = len(batch) // 2 * max(map(len, batch))
+                    self.max_tokens = len(batch) // 2 * max(map(len, batch))
                 else:
-                    self._answer(batch, [error] * len(batch))
+                    self._resolve(batch, [error] * len(batch))
 
     def _next_batch(self) -> list[Chunk]:
-        """The oldest chunk, so that none starves, and those nearest to it in length."""
+        """Return the oldest chunk, so that none starves, and those nearest to it in length."""
         with self._lock:
-            # A caller that failed or was interrupted wants no more.
-            self._requests = {chunk: each for chunk, each in self._requests.items() if each.callers}
-            waiting = list(self._requests)
+            # Drop the chunks of callers that failed or were interrupted.
+            self._pending = {chunk: each for chunk, each in self._pending.items() if each.waiters}
+            waiting = list(self._pending)
         batch: list[Chunk] = []
         longest = 0
         for chunk in sorted(waiting, key=lambda chunk: abs(len(chunk) - len(waiting[0]))):
-            if not batch or (len(batch) + 1) * max(longest, len(chunk)) <= self.budget:
+            if not batch or (len(batch) + 1) * max(longest, len(chunk)) <= self.max_tokens:
                 batch.append(chunk)
                 longest = max(longest, len(chunk))
         return batch
 
-    def _answer(self, batch: list[Chunk], outcomes: Sequence[bytes | Exception]) -> None:
+    def _resolve(self, batch: list[Chunk], outcomes: Sequence[bytes | Exception]) -> None:
         with self._lock:
             for chunk, outcome in list(zip(batch, outcomes, strict=True)):
-                result = self._requests.pop(chunk).result
+                result = self._pending.pop(chunk).result
                 if isinstance(outcome, Exception):
                     result.set_exception(outcome)
                 else:

@@ -1,116 +1,181 @@
-"""The Pulpie encoder in this process."""
+"""Load and run a model as the pulpie library does, but at a chosen revision and precision."""
 
+import hashlib
+import logging
 import threading
 from collections.abc import Sequence
-from itertools import islice
-from textwrap import shorten
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 import torch
+from huggingface_hub.errors import LocalEntryNotFoundError
 from pulpie import chunker, model_utils
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModelForTokenClassification, AutoTokenizer, PretrainedConfig
+from transformers.models.auto.tokenization_auto import get_tokenizer_config
 
-from pulpie_cli.core.errors import ModelUnavailable, PulpieError
-from pulpie_cli.core.pool import LazyPool, default_pool_size
-from pulpie_cli.extract.encoder.batching import Batcher, Chunk
-from pulpie_cli.extract.encoder.cache import LabelCache
-from pulpie_cli.extract.encoder.device import best_device, is_out_of_memory, limit_kernel_caches
-from pulpie_cli.extract.encoder.labels import LabelledPage
-from pulpie_cli.extract.encoder.loading import load_model
+from pulpie_cli.extract.encoder.batching import Chunk
+from pulpie_cli.extract.encoder.device import best_dtype
 from pulpie_cli.extract.encoder.options import Dtype, ModelName
-from pulpie_cli.extract.encoder.passes import quickest_pass
-from pulpie_cli.extract.encoder.simplify import simplify
-from pulpie_cli.text.strings import one_line
-from pulpie_cli.version import __version__
 
-_CHUNK_TOKENS = 8192  # the encoder's context
-# A CPU is as quick on small batches as on large ones, and answers the first caller sooner.
-_BATCH_TOKENS = {"cuda": 32_768, "mps": 8192, "cpu": 2048}
-_REASON_CHARS = 160
-_SAMPLE = ('<a _item_id="1">Home</a>', '<p _item_id="2">A queue keeps its order.</p>')
+_log = logging.getLogger(__name__)
+
+_MAX_CHUNK_TOKENS = 8192  # The model's context length.
+_SAMPLE_BLOCKS = ('<a _item_id="1">Home</a>', '<p _item_id="2">A queue keeps its order.</p>')
+# The median relative error of a token's output. With trained weights, bfloat16 gave 0.02, and
+# attention in only one direction gave 0.7.
+_MAX_ERROR = {"float32": 1e-3, "bfloat16": 0.2}
 
 
-class LocalLabeller:
-    def __init__(self, name: ModelName, dtype: Dtype = "auto") -> None:
-        name.announce_download()
-        limit_kernel_caches()
-        device = best_device()
-        self._tokenizing = threading.Lock()  # the tokenizer is not thread-safe
-        try:
-            loaded = load_model(name, device, dtype)
-            self._tokenizer, self._separator = loaded.tokenizer, loaded.separator
-            sample, _ = self.chunks(_SAMPLE)[0]
-            with torch.inference_mode():
-                self._pass = quickest_pass(loaded.model, loaded.dtype, sample)
-        except PulpieError:
-            raise
-        except Exception as error:  # the model's own code may raise anything
-            raise name.unavailable(_reason(error)) from error
-        self.device: str = device.type
-        self.dtype: str = loaded.dtype
-        self.revision = loaded.revision
-        self._cache = LabelCache(
-            f"{name.location} {self.revision} {self.device} {self.dtype} {__version__}"
-        )
-        self._batcher = Batcher(self._predict, _BATCH_TOKENS[self.device])
-        # A GPU labels pages faster than one core simplifies them.
-        self._pool = LazyPool(1 if self.device == "cpu" else default_pool_size())
+@dataclass(frozen=True, slots=True)
+class EncoderModel:
+    """A loaded model with its tokenizer. The network is run by its own code."""
 
-    def label(self, html: str) -> LabelledPage:
-        simplified, mapped = self._pool.run(simplify, html, size=len(html))
-        blocks = chunker.extract_blocks(simplified)
-        chunks = self.chunks(blocks)
-        classes = self._classes([tokens for tokens, _ in chunks])
-        predictions = [0] * len(blocks)
-        for tokens, indices in chunks:
-            for index, prediction in zip(indices, classes[tokens], strict=False):
-                predictions[index] = prediction
-        item_ids = model_utils.extract_item_ids(blocks)
-        return LabelledPage(mapped, model_utils.predictions_to_labels(item_ids, predictions))
+    network: torch.nn.Module
+    tokenizer: Any
+    separator: int
+    """The id of the token that follows each block."""
+    dtype: Dtype
+    revision: str
+    _tokenizer_lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def chunks(self, blocks: Sequence[str]) -> list[tuple[Chunk, list[int]]]:
-        """The tokens that the model reads, each chunk with the numbers of its blocks."""
+    def tokenize(self, blocks: Sequence[str]) -> list[tuple[Chunk, list[int]]]:
+        """Pack blocks of HTML into chunks. Return each chunk with the indexes of its blocks."""
         if not blocks:
             return []
-        with self._tokenizing:
-            encoded = self._tokenizer(list(blocks), add_special_tokens=False, verbose=False)
+        with self._tokenizer_lock:  # The tokenizer is not thread-safe.
+            encoded = self.tokenizer(list(blocks), add_special_tokens=False, verbose=False)
         packed = chunker.pack_chunks(
             encoded["input_ids"],
-            max_tokens=_CHUNK_TOKENS,
-            sep_token_id=self._separator,
-            bos_token_id=self._tokenizer.bos_token_id,
-            eos_token_id=self._tokenizer.eos_token_id,
+            max_tokens=_MAX_CHUNK_TOKENS,
+            sep_token_id=self.separator,
+            bos_token_id=self.tokenizer.bos_token_id,
+            eos_token_id=self.tokenizer.eos_token_id,
         )
-        return [(tuple(tokens), indices) for tokens, indices in packed]
+        return [(tuple(tokens), indexes) for tokens, indexes in packed]
 
-    def _classes(self, chunks: list[Chunk]) -> dict[Chunk, bytes]:
-        known = self._cache.get(chunks)
-        if not (missing := [chunk for chunk in chunks if chunk not in known]):
-            return known
-        try:
-            found = dict(zip(missing, self._batcher.run(missing), strict=True))
-        except Exception as error:  # as in loading
-            raise ModelUnavailable(
-                f"The model failed on {self.device}: {_reason(error)}.",
-                remedy="Free some memory, or use --engine builtin.",
-            ) from error
-        self._cache.put(found)
-        return known | found
-
-    def _predict(self, chunks: Sequence[Chunk]) -> list[bytes]:
-        places = [
-            [place for place, token in enumerate(chunk) if token == self._separator]
-            for chunk in chunks
-        ]
-        try:
-            with torch.inference_mode():
-                classes = iter(self._pass.logits(chunks, places).argmax(-1).tolist())
-            return [bytes(islice(classes, len(own))) for own in places]
-        except RuntimeError as error:
-            if not is_out_of_memory(error):
-                raise
-        # Raised out here, it does not keep the failed pass's tensors alive.
-        raise MemoryError("out of memory")
+    def logits(self, chunks: Sequence[Chunk]) -> list[torch.Tensor]:
+        """Run one batch. Return the two classes' logits at the separators of each chunk."""
+        with torch.inference_mode():
+            inputs = _pad_batch(chunks, self.network.device)
+            is_separator = (inputs["input_ids"] == self.separator) & inputs["attention_mask"].bool()
+            logits = self.network(**inputs).logits.float()
+            return [rows[mask] for rows, mask in zip(logits, is_separator, strict=True)]
 
 
-def _reason(error: Exception) -> str:
-    said = shorten(one_line(str(error)), _REASON_CHARS, placeholder="…")
-    return said.rstrip(".") or type(error).__name__
+def load_model(name: ModelName, device: torch.device, dtype: Dtype) -> EncoderModel:
+    """Download and load a model. This runs the model's own code, which may raise anything."""
+    config = _fetch_config(name)
+    if name.revision is not None:
+        _check_code_is_pinned(name, config)
+        _check_code_is_pinned(name, get_tokenizer_config(name.location, revision=name.revision))
+    if dtype == "auto":
+        dtype = best_dtype(device, config.get("hidden_size", 0))
+    # Code in the model's own repository comes from the same revision.
+    hub_options = {"revision": name.revision, "trust_remote_code": True}
+    tokenizer = AutoTokenizer.from_pretrained(name.location, **hub_options)
+    if chunker.SEP_TOKEN not in tokenizer.get_vocab():
+        tokenizer.add_special_tokens({"additional_special_tokens": [chunker.SEP_TOKEN]})
+    network, loading_info = AutoModelForTokenClassification.from_pretrained(
+        name.location,
+        num_labels=2,
+        dtype=torch.float32 if dtype == "float32" else "auto",
+        attn_implementation="eager",
+        output_loading_info=True,
+        **hub_options,
+    )
+    # transformers would give the classifier random weights.
+    if "classifier.weight" in loading_info["missing_keys"]:
+        raise name.unavailable("it was not trained to label blocks")
+    network.eval()
+    if len(tokenizer) > network.config.vocab_size:
+        network.resize_token_embeddings(len(tokenizer))
+    _move_network(network, device, getattr(torch, dtype))
+    model_utils.fix_rotary_embeddings(network, device)
+    revision = _hash_folder(Path(name.location)) if name.is_folder else config["_commit_hash"]
+    separator = tokenizer.convert_tokens_to_ids(chunker.SEP_TOKEN)
+    model = EncoderModel(network, tokenizer, separator, dtype, revision)
+    _enable_sdpa(model)
+    return model
+
+
+def _enable_sdpa(model: EncoderModel) -> None:
+    """Switch from eager attention to the faster sdpa, if that gives the same output on a sample.
+
+    The code comes with the weights and may change with them. Under sdpa, some code that is written
+    for bidirectional attention silently becomes causal.
+    """
+    network = model.network
+    inputs = _pad_batch([chunk for chunk, _ in model.tokenize(_SAMPLE_BLOCKS)], network.device)
+    with torch.inference_mode():
+        expected = network.model(**inputs)[0].float()
+        network.config._attn_implementation = "sdpa"
+        found = network.model(**inputs)[0].float()
+    error = ((found - expected).norm(dim=-1) / expected.norm(dim=-1)).median()
+    if not error <= _MAX_ERROR[model.dtype]:  # Also if it is NaN.
+        network.config._attn_implementation = "eager"
+        _log.warning("The model gives other results with sdpa attention, so it will run slower.")
+
+
+def _pad_batch(chunks: Sequence[Chunk], device: torch.device) -> dict[str, torch.Tensor]:
+    """Return the network's keyword arguments for these chunks, padded to one length."""
+    ids = [torch.tensor(chunk) for chunk in chunks]
+    inputs = {"input_ids": ids, "attention_mask": [torch.ones_like(each) for each in ids]}
+    return {name: pad_sequence(rows, batch_first=True).to(device) for name, rows in inputs.items()}
+
+
+def _fetch_config(name: ModelName) -> dict[str, Any]:
+    """Return the model's config.json. As the first request to the hub, this explains its errors."""
+    try:
+        config, _ = PretrainedConfig.get_config_dict(name.location, revision=name.revision)
+    except OSError as error:
+        if failure := _describe_hub_failure(error):
+            raise name.unavailable(failure) from error
+        raise
+    if "model_type" not in config:
+        raise name.unavailable("it has no config.json that describes a model")
+    return dict(config)
+
+
+def _describe_hub_failure(error: BaseException | None) -> str:
+    """Return the real cause, or "". transformers reports even a 403 as a failure to connect."""
+    failure = ""
+    while error is not None:
+        if status := getattr(getattr(error, "response", None), "status_code", None):
+            return f"the hub answered with status {status}"
+        if isinstance(error, LocalEntryNotFoundError):
+            failure = "it is not downloaded, and the hub cannot be reached"
+        error = error.__cause__
+    return failure
+
+
+def _move_network(network: torch.nn.Module, device: torch.device, dtype: torch.dtype) -> None:
+    """Move the weights to `device` and convert them to `dtype`."""
+    embeddings = network.get_input_embeddings()
+    for weights in network.parameters():
+        # The embeddings are half of the model. Left memory-mapped, only the rows in use are read.
+        if weights is not embeddings.weight or device.type != "cpu":
+            weights.data = weights.data.to(dtype)
+    embeddings.register_forward_hook(lambda _module, _ids, rows: rows.to(dtype))
+    network.to(device)
+
+
+def _check_code_is_pinned(name: ModelName, config: dict[str, Any]) -> None:
+    """Refuse a class in another repository, `owner/name--module.Class`, which is not pinned."""
+    classes = config.get("auto_map") or {}
+    for entry in classes.values() if isinstance(classes, dict) else [classes]:
+        for reference in filter(None, [entry] if isinstance(entry, str) else entry):
+            repository, is_elsewhere, _ = reference.partition("--")
+            if is_elsewhere and repository != name.location:
+                raise name.unavailable(
+                    f"its code is in {repository}, which that revision does not pin",
+                    remedy="Give --model a folder that holds both, or leave out the @.",
+                )
+
+
+def _hash_folder(folder: Path) -> str:
+    """Hash the files' names, sizes and times. Hashing their contents would take a second."""
+    files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
+    stamps = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
+    return hashlib.sha256(ascii(stamps).encode()).hexdigest()[:16]

@@ -1,9 +1,10 @@
-"""The rules between an engine's scores and the result. A word's last letter sets its score."""
+"""The rules that turn scores into content. The last character of a block sets its score."""
 
 import numpy as np
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from pulpie_cli.extract.content import find_large_menus
 from pulpie_cli.extract.head import read_head
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.selection import select_blocks
@@ -13,7 +14,8 @@ SCORES = {"+": 0.99, "~": 0.6, "?": 0.2, "-": 0.01, "*": np.nan}
 MENU = "<nav><p>menu-</p><p>more-</p></nav>"
 
 
-def chosen(html, **options):
+def select(html, **options):
+    """Return the first word of each block that is kept, and the warnings."""
     tree = LexborHTMLParser(html)
     layout = build_layout(tree.body)
     scores = np.array([SCORES.get(block.text[-1:], 0) for block in layout.blocks], np.float32)
@@ -44,7 +46,7 @@ CASES = {
         f"<p>a+</p>{table('c-', 'd-', 'e-', 'f-')}<p>b+</p>",
         "a c d e f b",
     ),
-    "a table has no holes": (table("c+", "d-", "e+", "f-"), "c d e f"),
+    "a table has no gaps": (table("c+", "d-", "e+", "f-"), "c d e f"),
     "a heading stays with its text": ("<p>a+</p><h2>h-</h2><h3>i-</h3><p>b+</p>", "a h i b"),
     "a heading goes with its text": (
         "<p>a+</p><div class=related><h2>h-</h2><p>ad-</p></div><p>b+</p>",
@@ -55,7 +57,7 @@ CASES = {
         "<p>a+</p><div class=ad><img src=x><p>ad-</p></div><p>b+</p>",
         "a b",
     ),
-    "unjudged text follows its neighbours": ("<p>a+</p><p>tab*</p><p>b+</p>", "a tab b"),
+    "unscored text follows its neighbours": ("<p>a+</p><p>tab*</p><p>b+</p>", "a tab b"),
     "a plain list after the text stays": (
         "<p>a long text+</p><ul><li>b-</li><li>c-</li></ul>",
         "a b c",
@@ -86,8 +88,8 @@ CASES = {
         "a",
     ),
     "a plain main element is whole": ("<main><div>a-</div><p>b+</p><div>c-</div></main>", "a b c"),
-    "one with furniture is not": ("<main><div>a-</div><p>b+</p><nav>c-</nav></main>", "b"),
-    "a list has no holes": ("<ul><li>a+<li>b-<li>c+<li>d-<li>e-</ul>", "a b c d e"),
+    "one with boilerplate is not": ("<main><div>a-</div><p>b+</p><nav>c-</nav></main>", "b"),
+    "a list has no gaps": ("<ul><li>a+<li>b-<li>c+<li>d-<li>e-</ul>", "a b c d e"),
     "a table of data at the end stays, whatever its name": (
         f"<p>a+</p><div class=meta>{table('c-', 'd-', 'e-', 'f-')}</div>",
         "a c d e f",
@@ -125,9 +127,9 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_the_content_is_whole(case):
+def test_gaps_are_filled_and_boilerplate_is_dropped(case):
     html, expected = CASES[case]
-    assert chosen(f"{MENU}<div>{html}</div>{MENU}") == (expected, ())
+    assert select(f"{MENU}<div>{html}</div>{MENU}") == (expected, ())
 
 
 @pytest.mark.parametrize(
@@ -135,47 +137,66 @@ def test_the_content_is_whole(case):
 )
 def test_precision_and_recall_move_the_threshold(options, expected):
     html = f"<p>a {'sure ' * 20}+</p><p>b~</p><div class=ad><p>c?</p><p class=ad>d-</p></div>"
-    assert chosen(html, **options) == (expected, ())
+    assert select(html, **options) == (expected, ())
 
 
 LONG = "copy of a sentence that is too long to repeat by chance+"
 
 
-def boxed(*classes, holding=f"<p>{LONG}</p>"):
-    return "".join(f"<div class='{name}'>{holding}</div>" for name in classes)
+def divs(*classes, content=f"<p>{LONG}</p>"):
+    return "".join(f"<div class='{name}'>{content}</div>" for name in classes)
 
 
-COPIES = {
-    "for phones and desks": (boxed("hero-desktop", "hero-mobile"), 1),
-    "by breakpoints": (boxed("md:hidden", "max-md:hidden"), 1),
-    "by Bootstrap's": (boxed("", "d-lg-none tabs"), 1),
-    "by Framer's": (boxed("hidden-a1", "hidden-b2", "hidden-a1 hidden-b2"), 1),
-    "a carousel's clone": (boxed("slick-slide slick-cloned", "slick-slide"), 1),
-    "a repeat that the page shows": (boxed("one", "other"), 2),
-    "cards that adapt alike": (boxed("card is-half-mobile", "card is-half-mobile"), 2),
-    "tabs about phones and desks": (boxed("tab desktop", "tab mobile"), 2),
+DUPLICATES = {
+    "for phones and desktops": (divs("hero-desktop", "hero-mobile"), 1),
+    "by breakpoints": (divs("md:hidden", "max-md:hidden"), 1),
+    "by Bootstrap's": (divs("", "d-lg-none tabs"), 1),
+    "by Framer's": (divs("hidden-a1", "hidden-b2", "hidden-a1 hidden-b2"), 1),
+    "a carousel's clone": (divs("slick-slide slick-cloned", "slick-slide"), 1),
+    "a repeat that the page shows": (divs("one", "other"), 2),
+    "cards that adapt alike": (divs("card is-half-mobile", "card is-half-mobile"), 2),
+    "tabs about phones and desktops": (divs("tab desktop", "tab mobile"), 2),
     "sections about them": (f"<p id=desktop>{LONG}</p><p id=mobile>{LONG}</p>", 2),
-    "a label": (boxed("desktop", "mobile", holding="<p>copy+</p>"), 2),
-    "code": (boxed("desktop", "mobile", holding=f"<pre>{LONG}</pre>"), 2),
-    "a table's cells": (boxed("mobile", "desktop", holding=table(LONG, "a+", "b+", "c+")), 2),
+    "a label": (divs("desktop", "mobile", content="<p>copy+</p>"), 2),
+    "code": (divs("desktop", "mobile", content=f"<pre>{LONG}</pre>"), 2),
+    "a table's cells": (divs("mobile", "desktop", content=table(LONG, "a+", "b+", "c+")), 2),
     "one item of a list": (
-        boxed("desktop") + boxed("mobile", holding=f"<ul><li>{LONG}<li>a+</ul>"),
+        divs("desktop") + divs("mobile", content=f"<ul><li>{LONG}<li>a+</ul>"),
         2,
     ),
 }
 
 
-@pytest.mark.parametrize("case", COPIES)
-def test_a_copy_for_another_screen_is_left_out(case):
-    html, times = COPIES[case]
-    assert chosen(html)[0].split().count("copy") == times
-    assert chosen(html, recall=True)[0].split().count("copy") == html.count("copy")
+@pytest.mark.parametrize("case", DUPLICATES)
+def test_a_duplicate_for_another_screen_size_is_dropped(case):
+    html, times = DUPLICATES[case]
+    assert select(html)[0].split().count("copy") == times
+    assert select(html, recall=True)[0].split().count("copy") == html.count("copy")
 
 
-def test_a_sliver_is_widened_with_a_warning():
+def test_a_tiny_selection_is_widened_with_a_warning():
     prose = "word " * 400
-    found, warnings = chosen(
+    found, warnings = select(
         f"{MENU}<p>a+</p><p>b {prose}-</p><p>c {prose}-</p>".replace("menu-", "x0")
     )
     assert {"a", "b", "c"} <= set(found.split())
     assert "--select" in warnings[0]
+
+
+LINKS = '<a href="/">link</a>' * 30
+MENUS = {
+    "a menu above the title": (f"<nav>{LINKS}</nav><h1>a</h1>", ["nav"]),
+    "only the outer of two": (f"<header><nav>{LINKS}</nav></header><h1>a</h1>", ["header"]),
+    "a small one": ('<nav><a href="/">link</a></nav><h1>a</h1>', []),
+    "a table of contents": (f"<h1>a</h1><nav>{LINKS}</nav>", []),
+    "one in the content": (f"<main><nav>{LINKS}</nav><h1>a</h1></main>", []),
+    "a header that holds the title": (f"<header>{LINKS}<h1>a</h1></header>", []),
+    "a page with code": (f"<nav>{LINKS}</nav><h1>a</h1><pre>b</pre>", []),
+    "a page with no title": (f"<nav>{LINKS}</nav>", []),
+}
+
+
+@pytest.mark.parametrize("case", MENUS)
+def test_only_large_site_menus_are_dropped_without_scoring(case):
+    html, expected = MENUS[case]
+    assert [node.tag for node in find_large_menus(LexborHTMLParser(html).body)] == expected

@@ -1,3 +1,5 @@
+"""Model names and the backend's URL."""
+
 import pytest
 
 from pulpie_cli.core.errors import BadInput, ModelUnavailable
@@ -5,7 +7,7 @@ from pulpie_cli.extract.backend.options import BackendOptions
 from pulpie_cli.extract.encoder.options import ModelName
 from pulpie_cli.extract.options import ExtractOptions
 
-SPELLINGS = {
+NORMALIZED = {
     "orange-small": "feyninc/pulpie-orange-small",
     "orange-base@v1.2": "feyninc/pulpie-orange-base@v1.2",
     "owner/model@refs/pr/3": "owner/model@refs/pr/3",
@@ -27,25 +29,25 @@ IS_LOCAL = {
 }
 
 
-@pytest.mark.parametrize("written", SPELLINGS)
-def test_a_model_has_one_spelling(written):
-    name = ModelName.parse(written)
+@pytest.mark.parametrize("text", NORMALIZED)
+def test_a_model_name_is_normalized(text):
+    name = ModelName.parse(text)
     name.check()
-    assert str(name) == SPELLINGS[written]
+    assert str(name) == NORMALIZED[text]
 
 
-def test_a_folder_is_named_in_full_and_may_hold_an_at_sign(tmp_path, monkeypatch):
+def test_a_folder_becomes_absolute_and_may_contain_an_at_sign(tmp_path, monkeypatch):
     (tmp_path / "run@2").mkdir()
     monkeypatch.chdir(tmp_path)
     assert ModelName.parse("./run@2/") == ModelName(str(tmp_path / "run@2"), is_folder=True)
 
 
-@pytest.mark.parametrize("written", REFUSED)
-def test_a_name_that_cannot_be_loaded_is_refused(written, tmp_path, monkeypatch):
+@pytest.mark.parametrize("text", REFUSED)
+def test_a_name_that_cannot_be_loaded_is_refused(text, tmp_path, monkeypatch):
     (tmp_path / "weights").mkdir()
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(ModelUnavailable, match=REFUSED[written]):
-        ModelName.parse(written).check()
+    with pytest.raises(ModelUnavailable, match=REFUSED[text]):
+        ModelName.parse(text).check()
 
 
 @pytest.mark.parametrize("url", IS_LOCAL)
@@ -56,7 +58,7 @@ def test_a_backend_is_started_only_on_loopback(url):
 @pytest.mark.parametrize(
     "url", ["localhost:8787", "ftp://a", "http://a:port", "http://user:secret@a", "http://a/?x"]
 )
-def test_a_bad_backend_url_is_refused_and_not_repeated(url):
+def test_a_bad_backend_url_is_refused_without_being_echoed(url):
     with pytest.raises(BadInput, match="PULPIE_URL is not") as raised:
         BackendOptions(url=url)
     assert "secret" not in str(raised.value)
