@@ -34,9 +34,9 @@ def engine_for(options: ExtractOptions) -> Engine:
     from pulpie_cli.extract.backend.options import BackendOptions
     from pulpie_cli.extract.encoder.options import EncoderOptions
 
-    host = BackendOptions() if options.shared else EncoderOptions()
+    location = BackendOptions() if options.shared else EncoderOptions()
     with _load_lock:
-        return (_load_auto if options.engine == "auto" else _load_pulpie)(options.model, host)
+        return (_load_auto if options.engine == "auto" else _load_pulpie)(options.model, location)
 
 
 def wanted_engine(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
@@ -84,10 +84,10 @@ def _load_builtin() -> Engine:
 
 
 @cache
-def _load_auto(model: str, host: "BackendOptions | EncoderOptions") -> Engine:
+def _load_auto(model: str, location: "BackendOptions | EncoderOptions") -> Engine:
     """Load the pulpie engine, or fall back to the builtin one."""
     try:
-        engine = _load_pulpie(model, host)
+        engine = _load_pulpie(model, location)
     except ModelUnavailable as error:
         _log.warning("%s Using the builtin engine.", error.cause)
         return _load_builtin()
@@ -97,20 +97,20 @@ def _load_auto(model: str, host: "BackendOptions | EncoderOptions") -> Engine:
 
 
 @cache
-def _load_pulpie(model: str, host: "BackendOptions | EncoderOptions") -> "PulpieEngine":
-    """Load the model in this process, or connect to the backend, as the type of `host` says."""
+def _load_pulpie(model: str, location: "BackendOptions | EncoderOptions") -> "PulpieEngine":
+    """Load the model in this process, or with `BackendOptions` connect to the backend."""
     from pulpie_cli.extract.encoder.engine import PulpieEngine
     from pulpie_cli.extract.encoder.options import EncoderOptions, ModelName
 
     name = ModelName.parse(model)
-    if not isinstance(host, EncoderOptions):
+    if not isinstance(location, EncoderOptions):
         from pulpie_cli.extract.backend.client import RemoteLabeller
 
-        return PulpieEngine(RemoteLabeller(name, host))
+        return PulpieEngine(RemoteLabeller(name, location))
     require_extra("model", "pulpie", "The pulpie engine")
     name.check()
     try:
         from pulpie_cli.extract.encoder.local import LocalLabeller
     except (ImportError, OSError) as error:  # For example, torch lacks a system library.
         raise name.unavailable(str(error), remedy="Install the model extra again.") from error
-    return PulpieEngine(LocalLabeller(name, host.dtype))
+    return PulpieEngine(LocalLabeller(name, location.dtype))

@@ -77,16 +77,12 @@ class _LabelMap:
         # Of all that the encoder is not shown, only navigation is known not to be content.
         self.is_main.update((_number_of(nav), False) for nav in copy.css("nav"))
         for item in copy.css(f"[{_ITEM_ATTRIBUTE}]"):
-            item_text = _LabelledText(
-                _remove_whitespace(item.text()),
-                labels.get(item.attrs.sget(_ITEM_ATTRIBUTE)) == "main",
-            )
+            is_main = labels.get(item.attrs.sget(_ITEM_ATTRIBUTE)) == "main"
+            item_text = _LabelledText(_remove_whitespace(item.text()), is_main)
             numbers = _ancestor_numbers(item)
             if item.tag != _BARE_TEXT_TAG:
-                self.is_main.update(
-                    (_number_of(each), item_text.is_main)
-                    for each in item.css(f"[{_NUMBER_ATTRIBUTE}]")
-                )
+                elements = item.css(f"[{_NUMBER_ATTRIBUTE}]")
+                self.is_main.update((_number_of(each), is_main) for each in elements)
             elif numbers:
                 self.bare_texts[numbers[0]].append(item_text)
             for ancestor in numbers:

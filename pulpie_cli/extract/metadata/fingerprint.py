@@ -16,9 +16,8 @@ _MULTIPLIER = 0x9E3779B1
 _UNICODE_PUNCTUATION = re.compile(
     "[\xa0-\xbf\u2000-\u2018\u201a-\u206f\u3000-\u3003\u3008-\u3011\uff01-\uff0f]"
 )
-_CJK_CHARACTER = re.compile(
-    "[\u3040-\u30ff\u3400-\u9fff]"
-)  # Each kana or ideograph counts as a word.
+# Each kana or ideograph counts as a word.
+_CJK_CHARACTER = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _ASCII_PUNCTUATION = string.punctuation.encode()
 _PUNCTUATION_TO_SPACES = bytes.maketrans(_ASCII_PUNCTUATION, b" " * len(_ASCII_PUNCTUATION))
 
