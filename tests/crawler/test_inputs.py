@@ -1,4 +1,4 @@
-"""Crawling what is not a plain web page: documents, feeds, frames and apps."""
+"""Crawling documents, feeds, frames and apps."""
 
 import pytest
 
@@ -9,7 +9,16 @@ from pulpie_cli.commands.sync import sync
 from pulpie_cli.core.errors import BadInput, Interstitial
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.web.options import FetchOptions
-from tests.crawler.sites import Crawled, body, contents, files, linking, pages, publish, source
+from tests.crawler.sites import (
+    body,
+    files,
+    index_entries,
+    link_paragraphs,
+    pages,
+    publish,
+    run_crawl,
+    source,
+)
 from tests.loopback import Reply, Site, page
 from tests.web.apps import app
 
@@ -27,7 +36,7 @@ DOCUMENTS = {"sales.csv.md", "tool.py.md", "notes.txt.md", "export.md"}
 @pytest.fixture
 def downloads(site):
     site.pages |= {f"/docs/{name}": reply for name, reply in FILES.items()}
-    publish(site, [*FILES, "node.js"], body=linking("sales.csv"))
+    publish(site, [*FILES, "node.js"], body=link_paragraphs("sales.csv"))
 
 
 @pytest.mark.parametrize(
@@ -38,18 +47,18 @@ def downloads(site):
         ({"include": "*.py"}, {"tool.py.md"}),
     ],
 )
-def test_other_files_are_saved_only_when_asked_for(site, out, downloads, options, expected):
-    crawled = Crawled(site, out, **options)
+def test_non_html_files_are_saved_only_on_request(site, out, downloads, options, expected):
+    crawled = run_crawl(site, out, **options)
     assert pages(out) == expected and "failed" not in crawled.statuses.values()
     assert "/docs/all.zip" not in site.paths
 
 
-def test_documents_are_linked_to_and_go_when_no_longer_asked_for(site, out, downloads):
-    Crawled(site, out, documents=True)
+def test_documents_are_linked_and_pruned_once_the_option_is_off(site, out, downloads):
+    run_crawl(site, out, documents=True)
     assert "(sales.csv.md)" in body(out / "home.md") and "| 2025 | 3 |" in body(
         out / "sales.csv.md"
     )
-    crawled = Crawled(site, out, prune=True)
+    crawled = run_crawl(site, out, prune=True)
     assert pages(out) == {"home.md", "node.js.md", "export.md"} and not crawled.summary.errors
     assert "--documents" in crawled.reasons["/docs/export"]
 
@@ -63,19 +72,19 @@ def feed(*urls):
 @pytest.fixture
 def blog(site):
     for name in ("2026/b", "a", "c"):
-        site.pages[f"/{name}"] = page(f"Post {name}", linking("/a"), links=["/about"])
+        site.pages[f"/{name}"] = page(f"Post {name}", link_paragraphs("/a"), links=["/about"])
     site.pages["/feeds/all.xml"] = feed(*map(site.url, ("/2026/b?utm_source=rss", "/a", "/c")))
     return site.url("/feeds/all.xml")
 
 
-def test_a_feed_gives_its_articles_wherever_they_are(site, out, blog):
+def test_a_feeds_articles_are_saved_from_any_origin(site, out, blog):
     with Site() as other:
         other.pages["/far"] = page("Far")
         site.pages["/feeds/all.xml"] = feed(
             site.url("/2026/b"), other.url("/far"), site.url("/a"), blog
         )
         assert crawl(blog, directory=out).summary.counts == {"added": 3}
-    assert contents(out) == ["2026/b.md", f"127.0.0.1_{other.port}/far.md", "a.md"]
+    assert index_entries(out) == ["2026/b.md", f"127.0.0.1_{other.port}/far.md", "a.md"]
     assert "(../a.md)" in body(out / "2026/b.md") and "/about" not in site.paths
 
 
@@ -85,15 +94,15 @@ def test_a_feed_in_the_library_has_a_folder_of_its_own(site, home, blog):
     assert pages(summary.directory) == {"2026/b.md", "a.md"}
 
 
-def test_an_article_outlives_its_entry_and_a_bad_night(site, out, blog):
-    Crawled(site, out, "/feeds/all.xml")
+def test_an_article_is_kept_after_it_leaves_the_feed_and_during_an_outage(site, out, blog):
+    run_crawl(site, out, "/feeds/all.xml")
     site.pages["/feeds/all.xml"] = feed(site.url("/2026/b"))
     del site.pages["/c"]
-    statuses = Crawled(site, out, "/feeds/all.xml", prune=True).statuses
+    statuses = run_crawl(site, out, "/feeds/all.xml", prune=True).statuses
     assert statuses == {"/2026/b": "unchanged", "/a": "unchanged", "/c": "removed"}
     site.pages["/feeds/all.xml"], before = page("Welcome"), files(out)
     with pytest.raises(Interstitial, match="was a feed"):
-        Crawled(site, out, "/feeds/all.xml", prune=True)
+        run_crawl(site, out, "/feeds/all.xml", prune=True)
     assert files(out) == before
 
 
@@ -101,20 +110,20 @@ def test_a_frame_is_followed_refreshed_and_not_lost_in_an_outage(site, out):
     publish(site, ["a"])
     site.pages["/docs/a"] = page("A", "<iframe src=/parts/a></iframe>")
     site.pages["/docs/b"] = page("B")
-    site.pages["/parts/a"] = linking(*["/docs/b"] * 5)
-    assert Crawled(site, out).statuses["/docs/b"] == "added"
+    site.pages["/parts/a"] = link_paragraphs(*["/docs/b"] * 5)
+    assert run_crawl(site, out).statuses["/docs/b"] == "added"
     site.pages["/parts/a"] += "<p>More.</p>"
-    assert Crawled(site, out).statuses["/docs/a"] == "updated"
+    assert run_crawl(site, out).statuses["/docs/a"] == "updated"
     site.pages["/parts/a"] = Reply(status=503)
-    assert Crawled(site, out).summary.errors and "More." in body(out / "a.md")
+    assert run_crawl(site, out).summary.errors and "More." in body(out / "a.md")
 
 
-def test_robots_txt_rules_frames(site, out):
+def test_robots_txt_applies_to_frames(site, out):
     publish(site, [], body="<iframe src=/private></iframe>")
     site.pages["/robots.txt"] = Reply(
         "User-agent: *\nDisallow: /private", content_type="text/plain"
     )
-    assert Crawled(site, out).statuses == {"/docs/": "added"} and "/private" not in site.paths
+    assert run_crawl(site, out).statuses == {"/docs/": "added"} and "/private" not in site.paths
 
 
 def test_a_forum_is_read_through_its_api(site, out):
@@ -128,7 +137,7 @@ def test_a_forum_is_read_through_its_api(site, out):
         status=200 if request.path.startswith("/t/7.json") else 404,
         content_type="application/json",
     )
-    Crawled(site, out, "/")
+    run_crawl(site, out, "/")
     assert "From the API." in body(out / "t/queues/7.md")
 
 
@@ -146,16 +155,16 @@ def test_an_app_is_crawled_by_its_links_and_routes(site, out, tmp_path):
         f"sources:\n  - {{name: app, url: '{site.url('/docs/')}', directory: out}}\n"
     )
     assert sync(file=tmp_path / "pulpie.yaml").summary[0].counts == {"added": 3}
-    assert contents(out) == ["home.md", "guide/b.md", "a.md"]
+    assert index_entries(out) == ["home.md", "guide/b.md", "a.md"]
     assert body(out / "a.md") == "# All about a\n\n[A](a.md) [B](guide/b.md#more)\n\n## More\n"
     assert source(out / "guide/b.md") == site.url("/docs/#/guide/b")
     saved = save(site.url("/docs/#/guide/b"), directory=out)
     assert (saved.path, saved.status) == (out / "guide/b.md", "unchanged")
 
 
-def test_a_route_is_no_page_where_no_script_ran(site, out):
+def test_a_hash_route_is_not_a_page_without_javascript(site, out):
     publish(site, ["#/schemas/a"])
-    assert Crawled(site, out, "/docs/#/schemas/b").statuses == {"/docs/": "added"}
+    assert run_crawl(site, out, "/docs/#/schemas/b").statuses == {"/docs/": "added"}
 
 
 @pytest.mark.parametrize("line", ["browser: ./run-me", "caption_url: a", "transcript_model: a"])

@@ -1,3 +1,5 @@
+"""Parsing sitemaps, and the limits on their size."""
+
 import gzip
 
 import pytest
@@ -7,7 +9,7 @@ from pulpie_cli.sources.crawl import sitemaps
 from pulpie_cli.sources.crawl.editions import EditionFilter
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.sitemaps import read_sitemap
-from tests.crawler.sites import Crawled, pages, publish, sitemap
+from tests.crawler.sites import pages, publish, run_crawl, sitemap
 from tests.loopback import Reply, page
 
 SITEMAPS = {
@@ -17,7 +19,7 @@ SITEMAPS = {
     "prefixes": ("<s:urlset><s:loc>/a</s:loc><image:loc>/b.png</image:loc>", ["/a"]),
     "comment": ("<urlset><!-- <loc>/a</loc> --><loc>/b</loc>", ["/b"]),
     "warning first": ("Notice: oops\n<urlset><loc>/a</loc>", ["/a"]),
-    "too long an address": (f"<urlset><loc>/{'a' * 2048}</loc><loc>/b</loc>", ["/b"]),
+    "overlong URL": (f"<urlset><loc>/{'a' * 2048}</loc><loc>/b</loc>", ["/b"]),
     "text": ("\ufeffhttps://example.com/a?x&amp;\r\n", ["https://example.com/a?x&amp;"]),
     "rss": ('<?xml version="1.0"?>\n<rss><item><link>/a?x&amp;y</link></item></rss>', ["/a?x&y"]),
     "atom": (
@@ -29,33 +31,33 @@ SITEMAPS = {
 
 
 @pytest.mark.parametrize("case", SITEMAPS)
-def test_every_form_is_read_even_if_broken(case):
-    written, urls = SITEMAPS[case]
-    read = read_sitemap(Resource("", written.encode(), ""))
-    assert (read.entries, read.is_index) == (urls, False)
+def test_every_format_is_parsed_even_if_malformed(case):
+    content, urls = SITEMAPS[case]
+    parsed = read_sitemap(Resource("", content.encode(), ""))
+    assert (parsed.entries, parsed.is_index) == (urls, False)
 
 
 REFUSED = {
     "entities": (b'<!DOCTYPE x [<!ENTITY e "boom">]><loc>/docs/&e;</loc>', "declares XML entities"),
     "a gigabyte": (gzip.compress(bytes(1_000_000)) * 1000, "unpacks to over 50 MiB"),
-    "half a gzip": (gzip.compress(b"<loc>/docs/b</loc>")[:-9], "is damaged"),
+    "truncated gzip": (gzip.compress(b"<loc>/docs/b</loc>")[:-9], "is damaged"),
     "entries": (b"<loc>/docs/b</loc>" * 100_001, "has over 100,000 entries"),
 }
 
 
 @pytest.mark.parametrize("case", REFUSED)
-def test_a_sitemap_past_a_limit_is_refused_and_links_still_serve(case, site, out, caplog):
+def test_a_sitemap_over_a_limit_is_refused_and_links_are_still_followed(case, site, out, caplog):
     publish(site, ["a"])
-    written, reason = REFUSED[case]
-    site.pages["/sitemap.xml"] = Reply(written, content_type="application/xml")
-    assert Crawled(site, out).summary.counts == {"added": 2}
+    content, reason = REFUSED[case]
+    site.pages["/sitemap.xml"] = Reply(content, content_type="application/xml")
+    assert run_crawl(site, out).summary.counts == {"added": 2}
     assert pages(out) == {"home.md", "a.md"}
     assert f"{site.url('/sitemap.xml')} {reason}" in caplog.text
 
 
-@pytest.mark.parametrize(("max_pages", "is_cut"), [(4, True), (5, False), (0, False)])
-def test_many_entries_are_read_only_for_a_crawl_that_may_keep_them(
-    site, out, caplog, monkeypatch, max_pages, is_cut
+@pytest.mark.parametrize(("max_pages", "is_truncated"), [(4, True), (5, False), (0, False)])
+def test_the_entry_limit_grows_with_max_pages(
+    site, out, caplog, monkeypatch, max_pages, is_truncated
 ):
     monkeypatch.setattr(sitemaps, "_DEFAULT_MAX_URLS", 4)
     publish(site, ["a"])
@@ -63,12 +65,12 @@ def test_many_entries_are_read_only_for_a_crawl_that_may_keep_them(
     site.pages["/1.xml"] = sitemap("/shop/1", "/shop/2")
     site.pages["/2.xml"] = sitemap("/docs/b")
     site.pages["/docs/b"] = page("B")
-    Crawled(site, out, max_pages=max_pages)
-    assert pages(out) - {"home.md", "a.md"} == (set() if is_cut else {"b.md"})
-    assert ("too much in its sitemaps" in caplog.text) == is_cut
+    run_crawl(site, out, max_pages=max_pages)
+    assert pages(out) - {"home.md", "a.md"} == (set() if is_truncated else {"b.md"})
+    assert ("too much in its sitemaps" in caplog.text) == is_truncated
 
 
-def test_an_edition_is_looked_for_only_near_the_top():
+def test_an_edition_is_detected_only_in_the_first_path_segments():
     editions = EditionFilter("https://example.com/", "", "/", CrawlOptions())
     near, far = (f"https://example.com/{'a/' * depth}" for depth in (5, 6))
     for folder in near, far:

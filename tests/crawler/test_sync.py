@@ -1,3 +1,5 @@
+"""The sync command, and the validation of pulpie.yaml."""
+
 import json
 import os
 import re
@@ -20,7 +22,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "ci.md"
 
 @pytest.fixture
 def project(site, tmp_path):
-    """Write a pulpie.yaml whose one source ends with the given lines."""
+    """Return a function that writes a pulpie.yaml whose one source ends with the given lines."""
     publish(site, ["a", "b"])
 
     def write(*lines, url=None, directory="out"):
@@ -37,7 +39,7 @@ def project(site, tmp_path):
     return write
 
 
-def test_check_tells_of_drift_and_writes_nothing(site, project, pulpie, out):
+def test_check_reports_drift_and_writes_nothing(site, project, pulpie, out):
     project()
     assert pulpie("sync", "--check").returncode == 1
     assert not out.exists()
@@ -63,8 +65,8 @@ def test_an_edit_is_drift_that_only_force_undoes(project, pulpie, out, lines):
     file = project(*lines)
     assert sync(file=file).summary
     (out / "home.md").write_text((out / "home.md").read_text() + "My note.\n")
-    ran = pulpie("sync", "--check")
-    assert ran.returncode == 1 and "sync --force" in ran.stderr
+    result = pulpie("sync", "--check")
+    assert result.returncode == 1 and "sync --force" in result.stderr
     assert sync(file=file).summary[0].errors == () and "My note" in body(out / "home.md")
     assert not sync(file=file, options=SyncOptions(force=True)).summary[0].edited
 
@@ -82,19 +84,19 @@ def test_the_documented_makefile_rules_work(site, project, tmp_path, out):
     assert pages(out) == {"home.md", "a.md", "b.md"}
 
 
-def test_a_failing_source_stops_no_other(site, project, pulpie, tmp_path):
+def test_a_failing_source_does_not_stop_the_others(site, project, pulpie, tmp_path):
     file = project(url=site.url("/nowhere/"))
     second = f"  - {{name: two, url: '{site.url('/docs/')}', directory: two}}\n"
     file.write_text(file.read_text() + second)
-    ran = pulpie("sync")
-    assert ran.returncode == 2 and ran.stderr.count("answered 404") == 1
+    result = pulpie("sync")
+    assert result.returncode == 2 and result.stderr.count("answered 404") == 1
     assert len(pages(tmp_path / "two")) == 3
-    assert [each.name for each in sync("two", file=file).summary] == ["two"]
+    assert [summary.name for summary in sync("two", file=file).summary] == ["two"]
     with pytest.raises(BadInput, match="It has: docs, two"):
         sync("three", file=file)
 
 
-def test_only_the_default_limit_is_an_error(project, monkeypatch):
+def test_reaching_the_page_limit_is_an_error_only_if_it_is_the_default(project, monkeypatch):
     (summary,) = sync(file=project("max_pages: 2")).summary
     assert summary.errors == () and "more than 2 pages" in summary.notes[-1]
     monkeypatch.setitem(CrawlOptions.__init__.__kwdefaults__, "max_pages", 2)
@@ -111,7 +113,7 @@ def test_a_source_may_move_to_another_address(site, project, out):
     }
 
 
-def test_a_single_page_is_kept_through_bad_nights(site, project, out):
+def test_a_single_page_is_kept_during_an_outage(site, project, out):
     file = project("single_page: true", "filename: guide", url=site.url("/docs/a"))
     assert sync(file=file).summary[0].counts == {"added": 1}
     before = files(out)
@@ -122,7 +124,9 @@ def test_a_single_page_is_kept_through_bad_nights(site, project, out):
     assert files(out) == before
 
 
-def test_extraction_follows_the_file_and_not_the_machine(site, project, out, monkeypatch):
+def test_extraction_options_come_from_the_file_and_not_the_environment(
+    site, project, out, monkeypatch
+):
     monkeypatch.setenv("PULPIE_ENGINE", "pulpie")
     assert sync(file=project("select: footer, h1")).summary[0].errors == ()
     assert body(out / "a.md") == "# About a\n\nAll rights reserved.\n"
@@ -136,11 +140,11 @@ def test_a_header_reads_only_the_variables_that_are_named(site, project, monkeyp
     with pytest.raises(BadInput, match=r"line 5: .*--env TOKEN"):
         sync(file=file)
     assert sync(file=file, options=SyncOptions(env="TOKEN")).summary[0].errors == ()
-    assert {each.headers["Authorization"] for each in site.requests} == {"Bearer s3cret"}
+    assert {request.headers["Authorization"] for request in site.requests} == {"Bearer s3cret"}
     assert not any(b"s3cret" in data for data in (files(home) | files(out)).values())
 
 
-MISTAKES = {
+INVALID_LINES = {
     "max_page: 5": "Did you mean `max_pages`",
     "max-pages: lots": "whole number",
     "max_pages: -1": "0 or more",
@@ -161,9 +165,9 @@ MISTAKES = {
 }
 
 
-@pytest.mark.parametrize("line", MISTAKES)
-def test_a_mistake_is_named_with_its_line(project, line):
-    with pytest.raises(BadInput, match=f"pulpie.yaml, line 5.*{MISTAKES[line]}"):
+@pytest.mark.parametrize("line", INVALID_LINES)
+def test_an_invalid_option_is_reported_with_its_line(project, line):
+    with pytest.raises(BadInput, match=f"pulpie.yaml, line 5.*{INVALID_LINES[line]}"):
         sync(file=project(line))
 
 
@@ -180,7 +184,7 @@ def test_a_source_is_never_a_local_file(project, url):
         sync(file=project(url=url))
 
 
-SHAPES = {
+MALFORMED_FILES = {
     "": "is empty",
     "{}": "is empty",
     "- a": "line 1: expected `key: value`",
@@ -192,10 +196,10 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("text", SHAPES, ids=range(len(SHAPES)))
-def test_a_file_of_the_wrong_shape_is_refused(tmp_path, text):
+@pytest.mark.parametrize("text", MALFORMED_FILES, ids=range(len(MALFORMED_FILES)))
+def test_a_malformed_file_is_refused(tmp_path, text):
     (tmp_path / "pulpie.yaml").write_text(text)
-    with pytest.raises(BadInput, match=SHAPES[text]):
+    with pytest.raises(BadInput, match=MALFORMED_FILES[text]):
         sync(file=tmp_path / "pulpie.yaml")
 
 
@@ -208,6 +212,6 @@ def test_a_file_saved_on_windows_is_read(project, encoding):
 
 
 def test_a_dry_run_lists_the_urls(site, project, pulpie, out):
-    ran = pulpie("crawl", site.url("/docs/"), "-d", out, "--dry-run", "--max-pages", "2")
-    assert ran.stdout.split() == [site.url("/docs/"), site.url("/docs/a")]
-    assert ran.returncode == 0 and "--max-pages" in ran.stderr and not out.exists()
+    result = pulpie("crawl", site.url("/docs/"), "-d", out, "--dry-run", "--max-pages", "2")
+    assert result.stdout.split() == [site.url("/docs/"), site.url("/docs/a")]
+    assert result.returncode == 0 and "--max-pages" in result.stderr and not out.exists()

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from pulpie_cli.commands.sync import sync
-from tests.crawler.sites import linking, publish
+from tests.crawler.sites import link_paragraphs, publish
 from tests.loopback import page
 
 # Root may write anywhere, unless it gives that up.
@@ -19,11 +19,11 @@ def project(site, tmp_path):
     (tmp_path / "pulpie.yaml").write_text(
         f"sources: [{{name: docs, url: '{site.url('/docs/')}', directory: docs}}]"
     )
-    site.pages["/docs/caf%C3%A9"] = page("Café ☕", linking("a") * 20)
-    site.pages["/docs/a"] = page("Apples", linking("café") * 20)
+    site.pages["/docs/caf%C3%A9"] = page("Café ☕", link_paragraphs("a") * 20)
+    site.pages["/docs/a"] = page("Apples", link_paragraphs("café") * 20)
     publish(site, ["a", "caf%C3%A9"])
     assert sync(file=tmp_path / "pulpie.yaml").summary[0].counts == {"added": 3}
-    site.pages["/docs/a"] = page("Apples", linking("café") * 21)
+    site.pages["/docs/a"] = page("Apples", link_paragraphs("café") * 21)
     return tmp_path
 
 

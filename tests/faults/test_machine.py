@@ -9,7 +9,7 @@ import pytest
 
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.commands.sync import sync
-from tests.crawler.sites import files, undated
+from tests.crawler.sites import files, undated_files
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 WRITERS = [
@@ -48,10 +48,10 @@ def closed_pipe():
 
 def assert_the_next_sync_is_as_a_clean_one(project):
     assert not sync(file=project / "pulpie.yaml").summary[0].errors
-    healed = undated(project / "docs")
+    healed = undated_files(project / "docs")
     shutil.rmtree(project / "docs")
     assert not sync(file=project / "pulpie.yaml").summary[0].errors
-    assert healed == undated(project / "docs")
+    assert healed == undated_files(project / "docs")
 
 
 @pytest.mark.parametrize("line", WRITERS)

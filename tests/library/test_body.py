@@ -62,25 +62,25 @@ def test_code_is_never_touched(written):
     assert from_markdown(written) == written + "\n"
 
 
-def _fragment(chance, depth):
-    lookalike = html.escape(f"[x]({SITE}/c/)" + chance.choice(["", "`", "\n```\n", "]", "\\", "$"]))
+def _fragment(rng, depth):
+    lookalike = html.escape(f"[x]({SITE}/c/)" + rng.choice(["", "`", "\n```\n", "]", "\\", "$"]))
     leaves = [
-        f"<p>{lookalike} <a href='/c/'>{chance.choice([lookalike, 'x', '<code>]</code>'])}</a></p>",
+        f"<p>{lookalike} <a href='/c/'>{rng.choice([lookalike, 'x', '<code>]</code>'])}</a></p>",
         f"<p><code>{lookalike}</code> <a href='/c/'>x</a></p>",
         f"<pre>{lookalike}\n# {lookalike}</pre>",
         f"<table><tr><th>a</th><th>b</th><tr><td>{lookalike}<td><a href='/c/'>x</a></table>",
         f"<table><tr><th>a</th><th>b</th><tr><td><pre>{lookalike}</pre><td>x</table>",
     ]
-    if depth and chance.random() < 0.5:
-        inner = "".join(_fragment(chance, depth - 1) for _ in range(2))
-        return chance.choice(["<ol><li>{}</ol>", "<blockquote>{}</blockquote>"]).format(inner)
-    return chance.choice(leaves)
+    if depth and rng.random() < 0.5:
+        inner = "".join(_fragment(rng, depth - 1) for _ in range(2))
+        return rng.choice(["<ol><li>{}</ol>", "<blockquote>{}</blockquote>"]).format(inner)
+    return rng.choice(leaves)
 
 
 def test_relinking_changes_every_link_and_nothing_else():
-    chance, parser = random.Random(1), MarkdownIt().enable("table")
+    rng, parser = random.Random(1), MarkdownIt().enable("table")
     for _ in range(150):
-        page = f"<main><h1>T</h1>{_fragment(chance, 3)}{_fragment(chance, 3)}</main>"
+        page = f"<main><h1>T</h1>{_fragment(rng, 3)}{_fragment(rng, 3)}</main>"
         resource = Resource(f"{SITE}/a/b", page.encode(), "text/html")
         document = read(resource, ExtractOptions(select="main"))
         expected = parser.render(document.markdown).replace(f'href="{SITE}/c/"', 'href="../c.md"')

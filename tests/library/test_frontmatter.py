@@ -24,10 +24,10 @@ def test_any_file_is_split(case):
 
 
 def test_any_title_reads_back_the_same_here_and_in_yaml():
-    chance = random.Random(1)
+    rng = random.Random(1)
     pieces = [*"\"'\\:#{}\n\t é漢😀\u2028\x85\ufeff", "---", "no", "\n---\n"]
     for _ in range(300):
-        fields = {"title": "".join(chance.choices(pieces, k=chance.randrange(8)))}
+        fields = {"title": "".join(rng.choices(pieces, k=rng.randrange(8)))}
         text = format_frontmatter(fields, "body\n")
         assert parse_frontmatter(text) == (fields, "body\n", 5)
         assert yaml.safe_load(text.split("\n")[1]) == fields

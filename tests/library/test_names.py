@@ -44,11 +44,11 @@ def test_a_page_saved_alone_is_named_for_its_last_part_or_its_host():
 
 
 def test_any_url_gives_names_that_every_system_takes():
-    chance = random.Random(1)
+    rng = random.Random(1)
     pieces = [*'/./?*:<>|\\" ', "..", "%2e", "%2F", "%00", "%ff", "CON", "é" * 90, "\u202e", ".md"]
     for _ in range(1500):
         url = normalize_url(
-            "https://example.com/" + "".join(chance.choices(pieces, k=chance.randrange(12)))
+            "https://example.com/" + "".join(rng.choices(pieces, k=rng.randrange(12)))
         )
         for name in mirror_names(url):
             assert len(name) <= 200 and name.isprintable(), url

@@ -2,7 +2,7 @@ import pytest
 
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.core.errors import BadInput, LibraryError, Protected
-from tests.crawler.sites import Crawled, body, contents, files, pages, publish
+from tests.crawler.sites import body, files, index_entries, pages, publish, run_crawl
 from tests.loopback import Reply
 
 
@@ -15,21 +15,21 @@ def _pages(site):
 
 @pytest.fixture
 def out(site, tmp_path):
-    Crawled(site, tmp_path / "out")
+    run_crawl(site, tmp_path / "out")
     return tmp_path / "out"
 
 
 def test_a_page_leaves_no_trace_in_its_crawl(site, out, tmp_path):
     (removed,) = rm(site.url("/docs/deep/b"), directory=out)
     assert removed.path == out / "deep/b.md" and not (out / "deep").exists()
-    assert contents(out) == ["home.md", "a.md"]
+    assert index_entries(out) == ["home.md", "a.md"]
     assert f"[b]({site.url('/docs/deep/b#top')}), `[b](deep/b.md)`" in body(out / "a.md")
-    assert not Crawled(site, out, exclude="*/b", prune=True).summary.changed
+    assert not run_crawl(site, out, exclude="*/b", prune=True).summary.changed
 
 
 def test_a_path_needs_no_directory(out, pulpie):
     assert pulpie("rm", "out/deep/b.md").stdout == f"removed {out / 'deep/b.md'}\n"
-    assert contents(out) == ["home.md", "a.md"]
+    assert index_entries(out) == ["home.md", "a.md"]
 
 
 def test_a_dry_run_removes_nothing(out):
@@ -45,9 +45,9 @@ def test_a_whole_crawl_goes_with_its_index_and_manifest(out):
 
 
 def test_a_site_leaves_the_global_library(site, home):
-    Crawled(site, None)
+    run_crawl(site, None)
     rm(site.url("/docs/"))
-    assert contents(home / f"library/127.0.0.1_{site.port}/docs") == ["a.md", "deep/b.md"]
+    assert index_entries(home / f"library/127.0.0.1_{site.port}/docs") == ["a.md", "deep/b.md"]
     with pytest.raises(LibraryError, match="nothing of example"):
         rm(site="example.com")
     assert len(rm(site="127.0.0.1")) == 2

@@ -10,7 +10,7 @@ from pulpie_cli.commands.save import save, save_many
 from pulpie_cli.commands.sync import sync
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import HttpError, LibraryError, Protected
-from tests.crawler.sites import Crawled, body, files, linking, publish
+from tests.crawler.sites import body, files, link_paragraphs, publish, run_crawl
 from tests.loopback import Reply, page
 
 TEXT = "# Queues\n\nFirst in, first out.\n\n## Joining\n\nWait.\n"
@@ -90,10 +90,12 @@ def test_pages_with_no_address_do_not_replace_each_other(home):
 
 @pytest.mark.parametrize("directory", [None, "out"])
 def test_a_page_of_a_crawl_keeps_its_name_and_links(site, tmp_path, directory):
-    site.pages["/docs/deep/a"] = page("A", linking("/docs/", "/docs/b") + "<p>That is all.</p>")
+    site.pages["/docs/deep/a"] = page(
+        "A", link_paragraphs("/docs/", "/docs/b") + "<p>That is all.</p>"
+    )
     publish(site, ["deep/a", "b"])
     folder = directory and tmp_path / directory
-    crawled = Crawled(site, folder)
+    crawled = run_crawl(site, folder)
     for result in crawled.results:
         saved = save(result.source, directory=folder)
         assert (saved.path, saved.status) == (result.path, "unchanged")
@@ -118,7 +120,7 @@ def test_links_between_saved_pages_are_relative(site, tmp_path, directory, to_b)
 def pair(site):
     """The URLs of two pages that link to each other."""
     for name, other in ("a", "b(1)"), ("b(1)", "a"):
-        site.pages[f"/x/{name}"] = page(name, linking(f"/x/{other}"))
+        site.pages[f"/x/{name}"] = page(name, link_paragraphs(f"/x/{other}"))
     return site.url("/x/a"), site.url("/x/b(1)")
 
 
@@ -137,7 +139,7 @@ def test_an_earlier_page_comes_to_link_to_a_later_one_and_back(pair, tmp_path, d
 def test_a_later_page_changes_none_that_is_edited_crawled_or_synced(site, pair, tmp_path):
     edited = save(pair[0], directory=tmp_path / "edited").path
     edited.write_bytes(edited.read_bytes() + b"Mine.\n")
-    Crawled(site, tmp_path / "crawled", "/x/a", max_pages=1)
+    run_crawl(site, tmp_path / "crawled", "/x/a", max_pages=1)
     project = f"sources: [{{name: a, url: '{pair[0]}', directory: synced, single_page: true}}]"
     (tmp_path / "pulpie.yaml").write_text(project)
     assert sync(file=tmp_path / "pulpie.yaml").summary[0].changed
@@ -172,15 +174,15 @@ def test_a_failure_writes_nothing_and_stops_no_other(site, url, tmp_path, pulpie
     with pytest.raises(HttpError):
         save(site.url("/gone"), directory=tmp_path / "out")
     assert not (tmp_path / "out").exists()
-    ran = pulpie("save", site.url("/gone"), url, "-d", "out")
-    assert (ran.returncode, list(files(tmp_path / "out"))) == (2, ["queue.md"])
+    result = pulpie("save", site.url("/gone"), url, "-d", "out")
+    assert (result.returncode, list(files(tmp_path / "out"))) == (2, ["queue.md"])
     with pytest.raises(LibraryError, match="not a folder"):
         save(url, directory=tmp_path / "out/queue.md")
 
 
 def test_a_file_of_a_folder_links_to_itself_from_the_first_run(tmp_path):
     (tmp_path / "site").mkdir()
-    (tmp_path / "site/a.html").write_text(page("A", linking("a.html#part")))
+    (tmp_path / "site/a.html").write_text(page("A", link_paragraphs("a.html#part")))
     (first,) = save_many(tmp_path / "site", directory=tmp_path / "out")
     assert "(a.md#part)" in body(first.path)
     (second,) = save_many(tmp_path / "site", directory=tmp_path / "out")
@@ -188,5 +190,5 @@ def test_a_file_of_a_folder_links_to_itself_from_the_first_run(tmp_path):
 
 
 def test_a_tilde_that_names_no_user_is_part_of_the_folders_name(pulpie):
-    ran = pulpie("save", "-", "-d", "~no-such-user", "--json", stdin=TEXT)
-    assert Path(json.loads(ran.stdout)["path"]).parent.name.endswith("no-such-user")
+    result = pulpie("save", "-", "-d", "~no-such-user", "--json", stdin=TEXT)
+    assert Path(json.loads(result.stdout)["path"]).parent.name.endswith("no-such-user")
