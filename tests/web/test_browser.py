@@ -123,6 +123,17 @@ def test_an_app_is_read_once_its_data_has_come(site, fetcher):
     assert markdown(site.url(), fetcher) == expected
 
 
+def test_a_rendered_page_has_the_cookies_that_an_earlier_page_set(site, fetcher):
+    site.pages["/club/"] = Reply("Hello", headers={"Set-Cookie": "member=1; Path=/club"})
+    site.pages["/club/app"] = app("""
+        const sent = await (await fetch("/club/data")).text();
+        show(`<h1>Sent ${sent.includes("member=1")}, seen ${document.cookie.includes("member")}`);
+    """)
+    site.pages["/club/data"] = lambda request: str(request.headers["Cookie"])
+    fetcher.fetch(site.url("/club/"))
+    assert markdown(site.url("/club/app"), fetcher) == "# Sent true, seen true\n"
+
+
 def test_shadow_trees_and_frames_are_read_as_they_are_shown(site, sites, fetcher):
     other_site = sites[1]
     site.pages["/"] = app(f"""

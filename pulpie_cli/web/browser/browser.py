@@ -108,6 +108,9 @@ class Browser:
                     ignore_https_errors=self._options.insecure,
                 )
                 async with context:
+                    for cookie in self._network.site_cookies(job.url):
+                        with suppress(Error):  # Chromium rejects some that the jar takes.
+                            await context.add_cookies([cookie])
                     return await tab.render(context, job, self._network, self._proxy, self._options)
         except Error as error:
             raise FetchFailed(

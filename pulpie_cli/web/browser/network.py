@@ -16,6 +16,7 @@ from pulpie_cli.web.client import HttpClient
 from pulpie_cli.web.credentials import Credentials, merge_cookies
 from pulpie_cli.web.messages import FullResponse, HttpRequest
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
+from pulpie_cli.web.transport.cookies import SiteCookieJar
 from pulpie_cli.web.urls import Target, parse_url
 
 # The transport sets these itself.
@@ -56,6 +57,22 @@ class BrowserNetwork:
             cookies = merge_cookies(credentials.get("Cookie", ""), headers.get("Cookie", ""))
             headers |= credentials | ({"Cookie": cookies} if cookies else {})
         return request._replace(headers=headers)
+
+    def site_cookies(self, url: str) -> list[Any]:
+        """Return the cookies that the site of `url` has set in this run, for a new context."""
+        target, jar = parse_url(url), self._client.session.cookies
+        assert isinstance(jar, SiteCookieJar)
+        return [
+            {
+                "name": cookie.name,
+                "value": cookie.value or "",
+                "domain": cookie.domain if cookie.domain_specified else target.host,
+                "path": cookie.path,
+                "secure": cookie.secure,
+                "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly"))),
+            }
+            for cookie in jar.cookies_of(target)
+        ]
 
     async def send(self, request: HttpRequest, *, is_page: bool = False) -> FullResponse:
         """Send `request`. A page is throttled; a subresource obeys only the connection limit."""

@@ -6,12 +6,14 @@ import re
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy, MozillaCookieJar
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
-from requests.cookies import RequestsCookieJar, get_cookie_header
+from requests.cookies import MockRequest, RequestsCookieJar, get_cookie_header
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.text.decoding import decode
+from pulpie_cli.web.urls import Target
 
 # Netscape's limit. Each request scans the whole jar, so it must not grow with the run.
 _MAX_COOKIES = 300
@@ -23,10 +25,14 @@ def cookie_header(jar: CookieJar, url: str, host_header: str = "") -> str:
     """Return the Cookie header that `jar` gives a request for `url`, or an empty string."""
     if next(iter(jar), None) is None:
         return ""
+    return get_cookie_header(jar, _request_for(url, host_header)) or ""  # type: ignore[no-untyped-call]
+
+
+def _request_for(url: str, host_header: str = "") -> requests.PreparedRequest:
     request = requests.PreparedRequest()
     request.url = url
     request.prepare_headers({"Host": host_header} if host_header else None)
-    return get_cookie_header(jar, request) or ""  # type: ignore[no-untyped-call]
+    return request
 
 
 class _StrictCookiePolicy(DefaultCookiePolicy):
@@ -36,6 +42,10 @@ class _StrictCookiePolicy(DefaultCookiePolicy):
         super().__init__(strict_domain=True, strict_ns_domain=self.DomainStrictNonDomain)
 
     def set_ok(self, cookie: Cookie, request: Any) -> bool:
+        host = urlsplit(request.get_full_url()).hostname or ""
+        if "." not in host and cookie.domain == f".{host}":
+            # http.cookiejar would reject Domain=localhost. Its own name for that host is this.
+            cookie.domain, cookie.domain_specified = f"{host}.local", False
         if not (cookie.domain_specified or cookie.port):
             # This is "80" for the default port of either scheme, so https gets http's cookies.
             cookie.port = http.cookiejar.request_port(request)  # type: ignore[attr-defined]
@@ -63,6 +73,19 @@ class SiteCookieJar(RequestsCookieJar):
             # clear() leaves an empty entry for the domain, which each request would still scan.
             for domain in {each.domain for each in cookies} - set(self.list_domains()):
                 self.clear(domain)
+
+    def cookies_of(self, target: Target) -> list[Cookie]:
+        """Return the cookies that the origin of `target` is sent, on any of its paths."""
+        request: Any = MockRequest(_request_for(target.url))
+        policy: Any = self.get_policy()
+        with self._cookies_lock:  # type: ignore[attr-defined]
+            return [
+                cookie
+                for cookie in CookieJar.__iter__(self)
+                if policy.return_ok_domain(cookie, request)
+                and policy.return_ok_port(cookie, request)
+                and not cookie.is_expired()
+            ]
 
 
 def read_cookie_file(path: Path) -> CookieJar:
