@@ -64,20 +64,36 @@ class HttpClient:
         cookies = self._site_cookies(request)
         key = self._cache.key(target.url, headers, has_site_cookies=bool(cookies))
         entry = self._cache.get(key)
-        if entry and not (revalidate or cookies) and 0 <= entry.age < self._options.cache_ttl:
+        # A cookie is never stored, so only the site can set it again.
+        may_skip_site = entry and not (revalidate or cookies or entry.reply.sets_cookie)
+        if entry and may_skip_site and 0 <= entry.age < self._options.cache_ttl:
             return entry.reply
-        if entry:
-            request = HttpRequest(target, {**headers, **entry.conditional_headers})
-        response = self._send_with_retries(request, cookies)
+        conditions = entry.conditional_headers if entry else {}
+        response = self._send_with_retries(HttpRequest(target, {**headers, **conditions}), cookies)
+        if entry and response.status == HTTPStatus.NOT_MODIFIED:
+            if self._can_reuse(entry.reply, response, request):
+                self._cache.refresh(key, entry, response)
+                return replace(entry.reply, is_no_store=response.is_no_store)
+            response = self._send_with_retries(request, cookies)
         if cookies and response.varies_by_cookie:
             # Unlike an ETag, a date does not tell one visitor's page from another's.
             response = replace(response, last_modified="")
-        if entry and response.status == HTTPStatus.NOT_MODIFIED:
-            self._cache.refresh(key, entry, response)
-            return replace(entry.reply, is_no_store=response.is_no_store)
         if response.status not in RETRYABLE_STATUSES:
             self._cache.put(key, response)
         return response
+
+    def _can_reuse(
+        self, stored: ParsedResponse, not_modified: ParsedResponse, request: HttpRequest
+    ) -> bool:
+        """Tell whether, after a 304, the stored response gives all that a new one would."""
+        if stored.sets_cookie and not not_modified.sets_cookie:
+            return False
+        if stored.etag:
+            return True
+        # A 304 to a date says only that the page is no newer. A restored page is older.
+        date = not_modified.last_modified
+        date = date or self.send(request._replace(method="HEAD")).last_modified
+        return date == stored.last_modified
 
     def send(self, request: HttpRequest) -> ParsedResponse:
         """Send `request` without the cache."""

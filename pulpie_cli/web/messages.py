@@ -64,6 +64,7 @@ class ParsedResponse:
     is_no_store: bool = False
     retry_after: float | None = None
     varies_by_cookie: bool = False
+    sets_cookie: bool = False
 
 
 def has_no_store(cache_control: str) -> bool:

@@ -1,19 +1,22 @@
 import os
+from email.utils import parsedate_to_datetime
 
 import pytest
 
-from pulpie_cli.core.errors import HttpError
+from pulpie_cli.core.errors import HttpError, LibraryError
+from pulpie_cli.web.cache import forget_urls
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from tests.loopback import Reply, redirect
 
 MONDAY = "Mon, 05 Jan 2026 09:00:00 GMT"
+TUESDAY = "Tue, 06 Jan 2026 09:00:00 GMT"
 
 
 def versioned(body, validator="ETag", condition="If-None-Match", version='"1"'):
     def serve(handler):
         if handler.headers[condition] == version:
-            return Reply(status=304)
+            return Reply(status=304, headers={validator: version})
         return Reply(body, content_type="text/markdown", headers={validator: version})
 
     return serve
@@ -26,6 +29,61 @@ def test_a_second_fetch_is_conditional(how, site, fetch):
     site.pages["/"] = versioned("text", *how)
     assert fetch(site.url()) == fetch(site.url())
     assert [request.headers[how[1]] for request in site.requests] == [None, how[2]]
+
+
+def dated(body, date, *, repeats_date):
+    """Serve a file as servers do that answer 304 to its date and to any later one."""
+
+    def serve(handler):
+        since, headers = handler.headers["If-Modified-Since"], {"Last-Modified": date}
+        if since and parsedate_to_datetime(since) >= parsedate_to_datetime(date):
+            return Reply(status=304, headers=headers if repeats_date else {})
+        serve.downloads += handler.command == "GET"
+        return Reply(body, headers=headers)
+
+    serve.downloads = 0
+    return serve
+
+
+@pytest.mark.parametrize("repeats_date", [True, False])
+def test_a_restored_page_is_seen_though_it_is_older(repeats_date, site, fetch):
+    site.pages["/"] = dated("notice", TUESDAY, repeats_date=repeats_date)
+    fetch(site.url())
+    site.pages["/"] = restored = dated("restored", MONDAY, repeats_date=repeats_date)
+    assert [fetch(site.url()).body for _ in range(3)] == [b"restored"] * 3
+    assert restored.downloads == 1
+
+
+def files_holding(text, home):
+    return [file.name for file in home.glob("cache/http/*") if text in file.read_bytes()]
+
+
+def test_a_forgotten_page_leaves_no_text_even_while_the_cache_is_in_use(site, home):
+    site.pages["/other"] = "public"
+    with Fetcher(FetchOptions()) as fetcher:
+        fetcher.fetch(site.url("/other"))
+        for accept, repeats in [("text/html", 50_000), ("text/html", 3), ("text/markdown", 9000)]:
+            site.pages["/a/?utm_source=x"] = "secret " * repeats
+            fetcher.fetch(site.url("/a/?utm_source=x"), accept=accept)
+        assert files_holding(b"secret", home)
+        forget_urls([site.url("/a/index.html"), "notes/file.md"])
+        assert files_holding(b"secret", home) == []
+    assert files_holding(b"public", home)
+
+
+def test_forgetting_removes_the_cache_of_an_earlier_release(home):
+    (home / "cache/http").mkdir(parents=True)
+    (home / "cache/http/replies-2.db").write_text("secret")
+    forget_urls(["https://example.com/"])
+    assert list(home.glob("cache/http/*")) == []
+
+
+def test_a_failure_to_forget_is_reported(site, fetch, home):
+    site.pages["/"] = "text"
+    fetch(site.url())
+    next(home.rglob("*.db")).write_bytes(b"damage" * 5000)
+    with pytest.raises(LibraryError, match=r"Cannot erase.*Delete"):
+        forget_urls([site.url()])
 
 
 def test_a_changed_page_replaces_the_cached_one(site, fetch):

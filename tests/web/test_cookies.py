@@ -2,11 +2,12 @@
 
 import pytest
 
+from pulpie_cli import crawl
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.transport import cookies as cookie_jars
-from tests.loopback import Reply, redirect
+from tests.loopback import Reply, page, redirect
 from tests.web.test_credentials import headers_for
 
 
@@ -68,14 +69,60 @@ def test_a_full_jar_drops_its_oldest_cookies(site, monkeypatch):
 
 @pytest.mark.parametrize(("vary", "date"), [("", "Monday"), ("Cookie", None)])
 def test_a_response_to_a_sites_cookie_is_revalidated_and_kept_apart(vary, date, site, fetch):
-    headers = {"ETag": '"1"', "Last-Modified": "Monday", "Vary": vary}
+    headers = {"Last-Modified": "Monday", "Vary": vary}
     site.pages["/"] = lambda handler: Reply(f"for {handler.headers['Cookie']}", headers=headers)
     for visitor in ("id=1", "id=2"):
         site.pages["/login"] = Reply(status=302, headers={"Location": "/", "Set-Cookie": visitor})
         assert fetch(site.url("/login"), cache_ttl=100).text() == f"for {visitor}"
-    conditions = site.requests[-1].headers
-    assert (conditions["If-None-Match"], conditions["If-Modified-Since"]) == ('"1"', date)
+    assert site.requests[-1].headers["If-Modified-Since"] == date
     assert fetch(site.url(), cache_ttl=100).body == b"for None"
+
+
+def serve_docs_that_need_a_cookie(site, attributes=""):
+    """The start page sets a new session each time that it is sent, but not with a 304."""
+    sessions = []
+
+    def start(handler):
+        if handler.headers["If-None-Match"]:
+            return Reply(status=304)
+        sessions.append(f"session=t0ken{len(sessions)}")
+        headers = {"ETag": '"1"', "Set-Cookie": f"{sessions[-1]}; Path=/{attributes}"}
+        return Reply(page("Home", links=["/docs/queues"]), headers=headers)
+
+    def inner(handler):
+        is_known = handler.headers["Cookie"] in sessions[-1:]
+        return page("Queues") if is_known else "<p>Cookies are required.</p>"
+
+    site.pages = {"/docs/": start, "/docs/queues": inner}
+
+
+@pytest.mark.parametrize(
+    ("host", "domain"),
+    [
+        ("docs.a.io", ""),
+        ("docs.a.io", ".a.io"),
+        ("127.0.0.1",) * 2,
+        ("localhost",) * 2,
+        ("wiki",) * 2,
+    ],
+)
+def test_each_crawl_gets_and_sends_the_start_pages_cookie(host, domain, site, dns, home, tmp_path):
+    dns[host] = ["127.0.0.1"]
+    serve_docs_that_need_a_cookie(site, domain and f"; Domain={domain}")
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        list(crawl(f"http://{host}:{site.port}/docs/", directory=folder))
+        assert "explains Queues" in (folder / "queues.md").read_text()
+    files = [file for root in (home, tmp_path) for file in root.rglob("*") if file.is_file()]
+    assert [file for file in files if b"t0ken" in file.read_bytes()] == []
+
+
+def test_a_fresh_copy_replaces_neither_a_cookie_nor_the_page_that_needs_it(site, fetch):
+    serve_docs_that_need_a_cookie(site)
+    assert "Cookies are required" in fetch(site.url("/docs/queues")).text()
+    for _ in range(2):
+        with Fetcher(FetchOptions(cache_ttl=100)) as fetcher:
+            fetcher.fetch(site.url("/docs/"))
+            assert "explains Queues" in fetcher.fetch(site.url("/docs/queues")).text()
 
 
 COOKIE_FILE = """\

@@ -110,6 +110,7 @@ def parse_response(response: LimitedResponse) -> ParsedResponse:
             may_store=may_store,
             is_no_store=is_no_store,
             varies_by_cookie="cookie" in vary,
+            sets_cookie="Set-Cookie" in headers,
         )
     if response.is_redirect:
         # Replayed from the cache, a redirect would not set its cookie.
