@@ -2,8 +2,8 @@
 
     python bench/faults.py [--kills 200] [--writers 8] [--races 6] [--seed 0]
 
-After a kill every file must be whole and none lost, and the next sync must give the folder that an
-undisturbed one gives. Any fault is printed, and the status is then 1.
+After a kill no file may be incomplete or lost, and the next sync must give the same folder as an
+uninterrupted one. Any fault is printed, and the exit status is then 1.
 """
 
 import argparse
@@ -59,8 +59,8 @@ class ChangingSite:
             return None
         words = f"This is version {self.version * (name in CHANGED_PAGES)} of the page on {name}."
         links = "".join(
-            f'<p>{words} It says more, with examples, in <a href="/docs/{to}">{to}</a>.</p>'
-            for to in names
+            f'<p>{words} It says more, with examples, in <a href="/docs/{target}">{target}</a>.</p>'
+            for target in names
         )
         return f"<title>On {name}</title><main><h1>On {name}</h1>{links}</main>".encode()
 
@@ -101,7 +101,7 @@ def take_snapshot(project: Path) -> Snapshot:
 def differences(actual: Snapshot, clean: Snapshot) -> Iterator[str]:
     for name in sorted(actual.keys() | clean.keys()):
         if actual.get(name) != clean.get(name):
-            yield f"{name} is not as a clean run leaves it"
+            yield f"{name} differs from a clean run"
 
 
 class FaultTrials:
@@ -165,9 +165,9 @@ class FaultTrials:
         out = Folder(self._project / "out")
         for file in (out.read(name) for name in names if name.endswith(".md")):
             if file and (file.is_edited or not file.is_ours):
-                yield f"{file.path} is not whole"
+                yield f"{file.path} is incomplete"
         if (manifest := read_manifest(Folder(out.path / "docs"))) and not manifest.url:
-            yield "the manifest is not whole"
+            yield "the manifest is incomplete"
 
     def race(self, writers: int) -> Iterator[str]:
         """Run several writers on one folder at once, and yield each fault found."""

@@ -39,7 +39,7 @@ class InputShape(NamedTuple):
     """A template for an input that can be built at any size."""
 
     pattern: str
-    """What stands between « and » is repeated, with its count in place of §."""
+    """The text between « and » is repeated, with a counter in place of §."""
     kind: str = "html"
 
     def build(self, size: int) -> bytes:
@@ -161,7 +161,7 @@ SCALING_SHAPES = {
     "script": page('<script>«if (a<b) c = "<div>§"; »</script>'),
     "meta elements": page("", "«<meta name=keywords content=k§><meta name=author content='A §'>»"),
     "microdata": page("<div itemscope>«<span itemprop=author>user§</span> »</div>"),
-    "JSON-LD things": json_ld('{"@graph":[«{"@type":"Product","@id":"§","name":"P§"},»{}]}'),
+    "JSON-LD entities": json_ld('{"@graph":[«{"@type":"Product","@id":"§","name":"P§"},»{}]}'),
     "JSON-LD references": json_ld(
         '[{"@type":"Article","author":[«{"@id":"a"},»{}]},{"@id":"a",«"k§":1,»"name":"A B"}]'
     ),
@@ -184,7 +184,7 @@ SCALING_SHAPES = {
 }
 
 MB = 1_000_000
-# Each of these is past a limit at its size.
+# Each of these exceeds a limit at the given size.
 OVERSIZED_SHAPES = {
     "HTML": (SCALING_SHAPES["one word"], 21 * MB),
     "document": (SCALING_SHAPES["CSV rows"], 51 * MB),
@@ -275,29 +275,29 @@ def limit_process() -> None:
 
 
 def measure_growth(names: list[str], size: int, runner: ShapeRunner) -> list[str]:
-    """Print the ratios, and return the shapes that miss."""
+    """Print the ratios, and return the names of the shapes that fail."""
     header("Shape", f"{size // SIZE_FACTOR:,} bytes", f"{size:,}", "Ratio", "Result")
-    misses = []
+    failures = []
     for name in names:
         small, large = runner.run_isolated(SCALING_SHAPES[name], size // SIZE_FACTOR, size)
         ratio = large.seconds / small.seconds
         row(name, small.seconds, large.seconds, f"{ratio:.1f}", large.result)
         if ratio > MAX_RATIO or large.result not in ("converted", "refused"):
-            misses.append(name)
-    return misses
+            failures.append(name)
+    return failures
 
 
 def measure_refusals(names: list[str], runner: ShapeRunner) -> list[str]:
-    """Print the times, and return the shapes that miss."""
+    """Print the times, and return the names of the shapes that fail."""
     header("Oversized input", "Bytes", "Seconds", "Result")
-    misses = []
+    failures = []
     for name in names:
         shape, size = OVERSIZED_SHAPES[name]
         ((seconds, result),) = runner.run_isolated(shape, size)
         row(name, f"{size:,}", f"{seconds:.2f}", result)
         if seconds > MAX_REFUSAL_SECONDS or result != "refused":
-            misses.append(name)
-    return misses
+            failures.append(name)
+    return failures
 
 
 def main() -> None:
@@ -315,10 +315,10 @@ def main() -> None:
     multiprocessing.set_forkserver_preload(["pulpie_cli.readers.html", "numpy"])
     with tempfile.TemporaryDirectory() as scratch:
         runner = ShapeRunner(Path(scratch), arguments.detail, arguments.rounds)
-        misses = measure_growth(scaling, arguments.kilobytes * 1000, runner)
-        misses += measure_refusals(oversized, runner._replace(rounds=1))
-    if misses:
-        sys.exit(f"Missed: {', '.join(misses)}")
+        failures = measure_growth(scaling, arguments.kilobytes * 1000, runner)
+        failures += measure_refusals(oversized, runner._replace(rounds=1))
+    if failures:
+        sys.exit(f"Failed: {', '.join(failures)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Checkpoints with random weights that the pulpie library loads as it does the real one."""
+"""Model checkpoints with random weights, which the pulpie library loads like the real one."""
 
 import json
 import string
@@ -10,7 +10,7 @@ from transformers import PreTrainedTokenizerFast
 
 from tests import eurobert
 
-SPECIAL = ["<pad>", "<s>", "</s>", "<unk>", "<|sep|>"]
+SPECIAL_TOKENS = ["<pad>", "<s>", "</s>", "<unk>", "<|sep|>"]
 TINY = {
     "hidden_size": 16,
     "intermediate_size": 32,
@@ -20,19 +20,22 @@ TINY = {
 }
 
 
-def by_character():
-    vocabulary = {token: number for number, token in enumerate([*SPECIAL, *string.printable])}
+def character_tokenizer():
+    vocabulary = {
+        token: number for number, token in enumerate([*SPECIAL_TOKENS, *string.printable])
+    }
     characters = Tokenizer(models.WordLevel(vocabulary, unk_token="<unk>"))
     characters.pre_tokenizer = pre_tokenizers.FixedLength(1)
     return characters
 
 
 def build(folder, *, bias=(0.0, 0.0), tokenizer=None, focus=1.0, **shape):
-    """The tiny default labels some blocks main and some other, unless `bias` says otherwise.
+    """Write a checkpoint to `folder`, and return its path.
 
-    `focus` scales queries and keys, so that a token heeds fewer of the others.
+    The default model is tiny, and labels some blocks as main content and some not, unless `bias`
+    overrides it. `focus` scales the queries and keys, which sharpens attention.
     """
-    tokenizer = tokenizer or by_character()
+    tokenizer = tokenizer or character_tokenizer()
     PreTrainedTokenizerFast(
         tokenizer_object=tokenizer,
         pad_token="<pad>",
@@ -64,7 +67,7 @@ def build(folder, *, bias=(0.0, 0.0), tokenizer=None, focus=1.0, **shape):
 
 
 def write_code(folder, old="", new=""):
-    """Put the model's code beside its weights, perhaps with a change."""
+    """Write the model's code beside its weights, replacing `old` with `new`."""
     code = Path(eurobert.__file__).read_text("utf-8")
     assert old in code
     Path(folder, "eurobert.py").write_text(code.replace(old, new), "utf-8")

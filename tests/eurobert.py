@@ -1,6 +1,6 @@
-"""A stand-in for the code that comes with the Pulpie weights. A checkpoint gets a copy of it.
+"""A substitute for the model code that ships with the Pulpie weights, for test checkpoints.
 
-Like EuroBERT, it is Llama's layers with attention in both directions, under the same names.
+Like EuroBERT, it uses Llama's layers and parameter names, with bidirectional attention.
 """
 
 import torch
@@ -17,11 +17,11 @@ class EuroBertModel(LlamaModel):
 
     def forward(self, input_ids, attention_mask):
         states = self.embed_tokens(input_ids)
-        turns = self.rotary_emb(states, torch.arange(input_ids.shape[1]).to(input_ids)[None])
+        rope = self.rotary_emb(states, torch.arange(input_ids.shape[1]).to(input_ids)[None])
         padding = (1 - attention_mask.to(states.dtype)) * torch.finfo(states.dtype).min
         mask = padding[:, None, None, :].expand(-1, 1, input_ids.shape[1], -1)
         for layer in self.layers:
-            states = layer(states, attention_mask=mask, position_embeddings=turns)
+            states = layer(states, attention_mask=mask, position_embeddings=rope)
         return BaseModelOutput(self.norm(states))
 
 

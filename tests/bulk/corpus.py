@@ -22,13 +22,13 @@ def response(url, body, status="200 OK", **headers):
 
 
 def warc(responses, gzip=True):
-    """With the other records that a crawler writes."""
+    """Return a WARC file of `responses`, with warcinfo and request records as well."""
     file = io.BytesIO()
     writer = WARCWriter(file, gzip=gzip)
     writer.write_record(writer.create_warcinfo_record("test.warc", {"software": "test"}))
     for url, body, status, headers in responses:
-        asked = StatusAndHeaders("GET / HTTP/1.1", [], is_http_request=True)
-        writer.write_record(writer.create_warc_record(url, "request", http_headers=asked))
+        request = StatusAndHeaders("GET / HTTP/1.1", [], is_http_request=True)
+        writer.write_record(writer.create_warc_record(url, "request", http_headers=request))
         head = StatusAndHeaders(status, list(headers.items()), protocol="HTTP/1.1")
         writer.write_record(
             writer.create_warc_record(

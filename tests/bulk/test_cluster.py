@@ -1,4 +1,4 @@
-"""With a real scheduler and two worker processes, on loopback."""
+"""`get --cluster`, with a real Dask scheduler and worker processes on loopback."""
 
 import json
 import socket
@@ -32,7 +32,7 @@ def free_address():
 
 
 @contextmanager
-def dask(folder, *arguments):
+def run_dask(folder, *arguments):
     command = [sys.executable, "-m", "dask", *arguments, "--no-dashboard"]
     command += ["--dashboard-address", "127.0.0.1:0"]
     with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
@@ -42,19 +42,19 @@ def dask(folder, *arguments):
             process.kill()
 
 
-def worker(folder, address):
-    alone = ["--nthreads", "1", "--no-nanny", "--local-directory", str(folder)]
-    return dask(folder, "worker", address, "--host", "127.0.0.1", *alone)
+def run_worker(folder, address):
+    flags = ["--nthreads", "1", "--no-nanny", "--local-directory", str(folder)]
+    return run_dask(folder, "worker", address, "--host", "127.0.0.1", *flags)
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     folder, address = tmp_path_factory.mktemp("dask"), free_address()
-    with dask(folder, "scheduler", "--host", address), worker(folder, address):
+    with run_dask(folder, "scheduler", "--host", address), run_worker(folder, address):
         yield address
 
 
-def shards(folder, count, pages):
+def write_shards(folder, count, pages):
     (folder / "in").mkdir()
     for shard in range(count):
         numbers = range(shard * pages, (shard + 1) * pages)
@@ -63,7 +63,7 @@ def shards(folder, count, pages):
 
 
 def test_the_command_writes_what_get_does_and_resumes(cluster, pulpie, tmp_path):
-    shards(tmp_path, 2, 3)
+    write_shards(tmp_path, 2, 3)
     (tmp_path / "in/cut.warc.gz").write_bytes(warc_of(range(3))[:-200])
     (tmp_path / "in/0.warc.gz.cdx").write_text("An index, as crawlers keep beside an archive.")
     arguments = ["get", "in", "--cluster", cluster, "-o", "out"]
@@ -83,16 +83,16 @@ def test_the_command_writes_what_get_does_and_resumes(cluster, pulpie, tmp_path)
 
 
 def test_a_killed_worker_loses_and_repeats_nothing(cluster, tmp_path):
-    source, out = shards(tmp_path, 6, 60), tmp_path / "out"
-    with worker(tmp_path, cluster) as doomed, ThreadPoolExecutor() as threads:
+    source, out = write_shards(tmp_path, 6, 60), tmp_path / "out"
+    with run_worker(tmp_path, cluster) as extra_worker, ThreadPoolExecutor() as threads:
         with Client(cluster, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
         run = threads.submit(list, get_shards([source], str(out), cluster=cluster))
-        # A draft for each worker: both are in the middle of a shard.
+        # Wait for a partial file from each worker, so that both are in the middle of a shard.
         while len(list(out.glob(".*.partial"))) < 2:
             assert not run.done(), run.result()
             time.sleep(0.005)
-        doomed.kill()
+        extra_worker.kill()
         assert len(run.result(120)) == 6
     rows = [
         json.loads(line) for file in out.glob("*.jsonl") for line in file.read_text().splitlines()
@@ -101,11 +101,11 @@ def test_a_killed_worker_loses_and_repeats_nothing(cluster, tmp_path):
     assert [file.name for file in out.glob(".*")] == [".pulpie-job"]
 
 
-def test_a_scheduler_that_dies_is_one_line(tmp_path):
-    address, source = free_address(), shards(tmp_path, 1, 1)
+def test_a_scheduler_that_dies_is_reported_in_one_line(tmp_path):
+    address, source = free_address(), write_shards(tmp_path, 1, 1)
     command = [sys.executable, "-m", "pulpie_cli", "get", source, "--cluster", address, "-o", "out"]
     with (
-        dask(tmp_path, "scheduler", "--host", address) as scheduler,
+        run_dask(tmp_path, "scheduler", "--host", address) as scheduler,
         subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process,
     ):
         assert process.stderr.readline().startswith("Waiting for a worker")
@@ -114,7 +114,7 @@ def test_a_scheduler_that_dies_is_one_line(tmp_path):
         assert (process.wait(), line[:31]) == (2, "error: The scheduler went away.")
 
 
-def test_a_web_address_is_not_opened_behind_the_guards_back(cluster, tmp_path, site):
+def test_an_http_url_does_not_bypass_the_address_guard(cluster, tmp_path, site):
     for url in (site.url("/a.warc.gz"), f"simplecache::{site.url('/a.warc.gz')}"):
         guarded = {"cluster": cluster, "fetch": FetchOptions(allow_private=False)}
         (failed,) = get_shards([url], str(tmp_path), **guarded)
@@ -124,6 +124,6 @@ def test_a_web_address_is_not_opened_behind_the_guards_back(cluster, tmp_path, s
     assert site.requests == []
 
 
-def test_no_scheduler_is_one_error(tmp_path):
+def test_an_unreachable_scheduler_raises_connection_failed(tmp_path):
     with pytest.raises(ConnectionFailed, match="dask scheduler"):
         list(get_shards([], str(tmp_path), cluster=free_address(), fetch=FetchOptions(timeout=0.3)))

@@ -1,3 +1,5 @@
+"""Skipping pages by language, missing metadata and near-duplication."""
+
 import json
 import random
 
@@ -33,10 +35,12 @@ def test_a_filter_says_why_it_skips(command, case):
     options, expected = CASES[case]
     results = list(command(SOURCES, bulk=BulkOptions(**options)))
     assert [result.input for result in results] == list(PAGES)
-    assert {each.input: each.reason for each in results if isinstance(each, Skipped)} == expected
+    assert {
+        result.input: result.reason for result in results if isinstance(result, Skipped)
+    } == expected
 
 
-def test_a_skipped_page_is_no_error(pulpie):
+def test_a_skipped_page_is_not_an_error(pulpie):
     result = pulpie("get", "-", "--lang", "fr", "--json", stdin=article(1))
     assert result.returncode == 0
     assert json.loads(result.stdout) == {
@@ -46,33 +50,37 @@ def test_a_skipped_page_is_no_error(pulpie):
     }
 
 
-def test_a_language_is_a_code():
+def test_a_language_must_be_given_as_a_code():
     with pytest.raises(BadInput, match="such as en"):
         BulkOptions(lang=("English",))
 
 
 def test_a_page_is_compared_with_few_of_those_before_it():
-    class Counting(Checkpoint):
+    class CountingCheckpoint(Checkpoint):
         compared = 0
 
-        def sharing(self, bands):
-            found = list(super().sharing(bands))
+        def find_fingerprints(self, bands):
+            found = list(super().find_fingerprints(bands))
             self.compared += len(found)
             return found
 
-    chance, options, ledger = random.Random(4), BulkOptions(skip_duplicates=True), Counting()
+    rng, options, checkpoint = (
+        random.Random(4),
+        BulkOptions(skip_duplicates=True),
+        CountingCheckpoint(),
+    )
     for _ in range(500):
-        skip_reason("page", {"fingerprint": f"{chance.getrandbits(64):016x}"}, options, ledger)
-    ledger.close()
-    assert ledger.compared < 500
+        skip_reason("page", {"fingerprint": f"{rng.getrandbits(64):016x}"}, options, checkpoint)
+    checkpoint.close()
+    assert checkpoint.compared < 500
 
 
-def test_every_near_fingerprint_is_found_and_no_far_one():
-    chance, options, ledger = random.Random(3), BulkOptions(skip_duplicates=True), Checkpoint()
+def test_near_fingerprints_match_and_distant_ones_do_not():
+    rng, options, checkpoint = random.Random(3), BulkOptions(skip_duplicates=True), Checkpoint()
     for trial in range(200):
-        number, flips = chance.getrandbits(64), trial % (NEAR + 3)
-        other = number ^ sum(1 << bit for bit in chance.sample(range(64), flips))
-        assert skip_reason("first", {"fingerprint": f"{number:016x}"}, options, ledger) is None
-        found = skip_reason("second", {"fingerprint": f"{other:016x}"}, options, ledger)
+        number, flips = rng.getrandbits(64), trial % (NEAR + 3)
+        other = number ^ sum(1 << bit for bit in rng.sample(range(64), flips))
+        assert skip_reason("first", {"fingerprint": f"{number:016x}"}, options, checkpoint) is None
+        found = skip_reason("second", {"fingerprint": f"{other:016x}"}, options, checkpoint)
         assert bool(found) == (flips <= NEAR)
-    ledger.close()
+    checkpoint.close()

@@ -1,3 +1,5 @@
+"""Converting many inputs: lists, folders and WARC files."""
+
 import gzip
 import io
 import json
@@ -25,7 +27,7 @@ ENTRIES = ["https://example.com/a?x=1,2#top", "café #1.html"]
 PLAIN = "\n".join(ENTRIES) + "\n"
 LISTS = {
     "plain": PLAIN.encode(),
-    "no last line end": PLAIN.strip().encode(),
+    "no final newline": PLAIN.strip().encode(),
     "CRLF and a BOM": PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
     "CR": PLAIN.replace("\n", "\r").encode(),
     "UTF-16, as PowerShell writes": PLAIN.replace("\n", "\r\n").encode("utf-16"),
@@ -38,7 +40,7 @@ LISTS = {
 
 
 @pytest.mark.parametrize("case", LISTS)
-def test_a_list_is_read_however_it_was_saved(tmp_path, case):
+def test_a_list_is_read_in_any_encoding_and_layout(tmp_path, case):
     (tmp_path / "list").write_bytes(LISTS[case])
     assert list(read_list(InputList(tmp_path / "list"))) == ENTRIES
 
@@ -53,14 +55,14 @@ def test_a_list_is_read_however_it_was_saved(tmp_path, case):
         (gzip.compress(PLAIN.encode())[:20], "damaged"),
     ],
 )
-def test_a_bad_list_is_named(tmp_path, content, message):
+def test_an_unreadable_list_is_reported(tmp_path, content, message):
     if content:
         (tmp_path / "list").write_bytes(content)
     (failed,) = get_many([InputList(tmp_path / "list")])
     assert message in failed.error
 
 
-def test_a_list_on_standard_input_goes_on_past_a_failure(pulpie, site, tmp_path):
+def test_a_list_on_standard_input_continues_after_a_failure(pulpie, site, tmp_path):
     site.pages["/a"] = article(1)
     (tmp_path / "b.html").write_text(article(2))
     listed = [site.url("/a"), site.url("/gone"), "b.html"]
@@ -100,17 +102,17 @@ ARCHIVES = {
 
 
 @pytest.mark.parametrize("name", ARCHIVES)
-def test_an_archive_gives_each_page_under_its_address(tmp_path, name):
+def test_an_archive_gives_each_page_under_its_url(tmp_path, name):
     (path := tmp_path / name).write_bytes(ARCHIVES[name])
-    assert [(each.input, each.source, each.title) for each in get_many([path])] == [
+    assert [(result.input, result.source, result.title) for result in get_many([path])] == [
         (f"{path}#{number}", f"https://example.com/{number}", f"Page {number}") for number in (1, 2)
     ]
 
 
-def test_an_archives_replies_are_read_as_they_came_over_the_wire(tmp_path):
+def test_archived_responses_are_decoded_by_their_http_headers(tmp_path):
     html, url = article("é").encode("cp1252"), "https://example.com/"
-    packed = gzip.compress(html)
-    chunked = b"%x\r\n%b\r\n0\r\n\r\n" % (len(packed), packed)
+    compressed = gzip.compress(html)
+    chunked = b"%x\r\n%b\r\n0\r\n\r\n" % (len(compressed), compressed)
     latin = {"Content_Type": "text/html; charset=windows-1252", "Content_Encoding": "gzip"}
     responses = [
         response(url, chunked, Transfer_Encoding="chunked", **latin),
@@ -128,7 +130,7 @@ def test_an_archives_replies_are_read_as_they_came_over_the_wire(tmp_path):
 
 
 @pytest.mark.parametrize("name", ARCHIVES)
-def test_a_cut_archive_never_gives_half_a_page(tmp_path, name):
+def test_a_truncated_archive_never_gives_a_partial_page(tmp_path, name):
     (path := tmp_path / name).write_bytes(ARCHIVES[name])
     whole = list(get_many([path]))
     path.write_bytes(ARCHIVES[name][:-200])
@@ -137,7 +139,7 @@ def test_a_cut_archive_never_gives_half_a_page(tmp_path, name):
     assert f"{path} is cut short" in failed.error
 
 
-def test_an_archive_cut_anywhere_inside_a_record_says_so():
+def test_truncation_anywhere_inside_a_record_is_reported():
     archive = ARCHIVES["a.warc"]
     between_records = re.compile(rb"(\r?\n){0,2}(WARC/1|\Z)")
     for end in range(len(b"WARC"), len(archive)):
@@ -151,25 +153,25 @@ def test_an_archive_cut_anywhere_inside_a_record_says_so():
 def test_a_sites_assets_are_skipped_unless_named(tmp_path):
     assets = {"a.css": "text/css", "a.js": "application/javascript", "a.svg": "image/svg+xml"}
     responses = [
-        response(f"https://example.com/{name}", "<a/>", Content_Type=kind)
-        for name, kind in assets.items()
+        response(f"https://example.com/{name}", "<a/>", Content_Type=content_type)
+        for name, content_type in assets.items()
     ]
     (tmp_path / "all.warc.gz").write_bytes(warc(responses))
     for name in assets:
         (tmp_path / name).write_text("<a/>")
-    assert [each.status for each in get_many([tmp_path])] == ["skipped"] * 6
-    assert [each.title for each in get_many([tmp_path / "a.js"])] == ["a.js"]
+    assert [result.status for result in get_many([tmp_path])] == ["skipped"] * 6
+    assert [result.title for result in get_many([tmp_path / "a.js"])] == ["a.js"]
 
 
-def test_a_page_that_the_crawler_cut_has_a_warning(tmp_path):
+def test_a_record_marked_as_truncated_has_a_warning(tmp_path):
     marked = b"WARC-Type: response\r\nWARC-Truncated: length"
     (path := tmp_path / "a.warc").write_bytes(
         ARCHIVES["a.warc"].replace(b"WARC-Type: response", marked, 1)
     )
-    assert [len(each.warnings) for each in get_many([path])] == [1, 0]
+    assert [len(result.warnings) for result in get_many([path])] == [1, 0]
 
 
-def test_an_archive_with_no_name_is_not_taken_for_text():
+def test_an_unnamed_archive_is_not_read_as_text():
     (failed,) = get_many([Content(ARCHIVES["a.warc"])])
     assert "is a WARC archive" in failed.error
 
@@ -184,34 +186,34 @@ def test_an_archive_with_no_name_is_not_taken_for_text():
     ],
     ids=["no address", "an impossible length", "a negative length", "no length"],
 )
-def test_a_record_with_a_senseless_header_is_damage(tmp_path, change):
+def test_an_invalid_record_header_is_reported_as_damage(tmp_path, change):
     (path := tmp_path / "a.warc").write_bytes(ARCHIVES["a.warc"].replace(*change))
     (failed,) = get_many([path])
     assert "is damaged" in failed.error
 
 
-def test_a_wrong_length_in_a_record_that_is_no_page_does_not_hide_the_rest(tmp_path):
+def test_a_wrong_length_in_a_non_page_record_is_reported(tmp_path):
     archive = ARCHIVES["a.warc"].replace(b"Content-Length: ", b"Content-Length: 999", 1)
     (path := tmp_path / "a.warc").write_bytes(archive)
     (failed,) = get_many([path])
     assert "is cut short" in failed.error
 
 
-def test_an_address_with_a_space_is_mended_in_silence(tmp_path):
+def test_a_url_is_escaped_and_its_password_is_not_printed(tmp_path):
     archive = ARCHIVES["a.warc"].replace(b"//example.com/1", b"//me:secret@example.com/a b")
     (path := tmp_path / "a.warc").write_bytes(archive)
     command = [sys.executable, "-m", "pulpie_cli", "get", path, "--json"]
-    ran = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "example.com/a%20b" in ran.stdout
-    assert "secret" not in ran.stdout + ran.stderr
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "example.com/a%20b" in result.stdout
+    assert "secret" not in result.stdout + result.stderr
 
 
-def test_a_damaged_archive_raises_and_prints_nothing(tmp_path, capsys):
-    chance, path = random.Random(8), tmp_path / "a.warc"
+def test_a_damaged_archive_neither_raises_nor_prints(tmp_path, capsys):
+    rng, path = random.Random(8), tmp_path / "a.warc"
     for _ in range(60):
-        damaged = bytearray(chance.choice([*ARCHIVES.values()]))
-        at = chance.randrange(len(damaged))
-        damaged[at : at + chance.randrange(40)] = chance.randbytes(chance.randrange(40))
+        damaged = bytearray(rng.choice([*ARCHIVES.values()]))
+        offset = rng.randrange(len(damaged))
+        damaged[offset : offset + rng.randrange(40)] = rng.randbytes(rng.randrange(40))
         path.write_bytes(damaged)
         results = list(get_many([path]))
         assert results
@@ -221,26 +223,26 @@ def test_a_damaged_archive_raises_and_prints_nothing(tmp_path, capsys):
 
 def test_worker_processes_give_what_one_process_does():
     sources = [Content(article(number).encode(), name=str(number)) for number in range(70)]
-    alone = list(get_many(sources, bulk=BulkOptions(jobs=1)))
-    assert all(isinstance(result, Page) for result in alone)
-    assert list(get_many(sources)) == alone
+    serial = list(get_many(sources, bulk=BulkOptions(jobs=1)))
+    assert all(isinstance(result, Page) for result in serial)
+    assert list(get_many(sources)) == serial
 
 
-def test_inputs_are_taken_only_as_results_are():
-    taken = []
+def test_inputs_are_consumed_lazily():
+    consumed = []
 
     def endless():
         while True:
-            taken.append(None)
+            consumed.append(None)
             yield Content(b"text", "text/plain")
 
     results = get_many(endless(), bulk=BulkOptions(jobs=1))
     assert next(results).markdown == "text"
     results.close()
-    assert len(taken) < 20
+    assert len(consumed) < 20
 
 
-def test_a_bug_on_one_page_stops_no_other():
+def test_an_internal_error_on_one_page_does_not_stop_the_others():
     items = [make_item(Content(b"text", "text/plain", name=name)) for name in ("1", "x", "3")]
     with Runtime(FetchOptions(), ExtractOptions(), threads=2) as runtime:
         first, failed, last = convert_all(items, runtime, lambda item, _: int(item.id))
@@ -248,14 +250,14 @@ def test_a_bug_on_one_page_stops_no_other():
     assert failed.error.startswith("pulpie failed on x with ValueError")
 
 
-def test_a_host_has_its_own_bound_and_its_own_pace(site):
-    lock, active, most, starts = threading.Lock(), [], [], []
+def test_connection_limit_and_delay_apply_to_a_host(site):
+    lock, active, concurrency, starts = threading.Lock(), [], [], []
 
     def slow(_):
         with lock:
             starts.append(time.monotonic())
             active.append(None)
-            most.append(len(active))
+            concurrency.append(len(active))
         time.sleep(0.05)
         active.pop()
         return page("Slow")
@@ -263,10 +265,10 @@ def test_a_host_has_its_own_bound_and_its_own_pace(site):
     site.missing = slow
     urls = [site.url(f"/{number}") for number in range(8)]
     assert len(list(get_many(urls, fetch=FetchOptions(connections=2)))) == 8
-    assert max(most) <= 2
-    began = time.monotonic()
+    assert max(concurrency) <= 2
+    started = time.monotonic()
     list(get_many(urls[:4], bulk=BulkOptions(delay=0.1)))
-    assert starts[-1] - began >= 0.3
+    assert starts[-1] - started >= 0.3
 
 
 def test_a_header_goes_to_each_origin_in_a_list(site, tmp_path):
@@ -274,4 +276,4 @@ def test_a_header_goes_to_each_origin_in_a_list(site, tmp_path):
         site.pages["/"] = other.pages["/"] = article(1)
         (tmp_path / "list").write_text(f"{site.url()}\n{other.url()}")
         list(get_many([InputList(tmp_path / "list")], fetch=FetchOptions(header=("X-Key: k",))))
-    assert [each.requests[0].headers["X-Key"] for each in (site, other)] == ["k", "k"]
+    assert [server.requests[0].headers["X-Key"] for server in (site, other)] == ["k", "k"]

@@ -1,3 +1,5 @@
+"""Resuming an interrupted bulk run from its checkpoint."""
+
 import json
 import subprocess
 import sys
@@ -19,8 +21,8 @@ from tests.loopback import Reply, page
 
 
 @pytest.fixture
-def listed(site, tmp_path):
-    """Ten lines: the second is a dead link, and the last repeats the first."""
+def url_list(site, tmp_path):
+    """Return a list of ten URLs: the second is a dead link, and the last repeats the first."""
     site.pages |= {f"/{number}": article(number) for number in range(9) if number != 1}
     path = tmp_path / "urls.txt"
     path.write_text("".join(site.url(f"/{number}\n") for number in [*range(9), 0]))
@@ -34,25 +36,25 @@ def interrupt(results, after):
 
 @pytest.mark.parametrize("skip_duplicates", [False, True])
 @pytest.mark.parametrize("format", ["markdown", "json", "csv", "xml"])
-def test_a_resumed_file_equals_an_unbroken_one(listed, tmp_path, format, skip_duplicates):
+def test_a_resumed_file_equals_an_uninterrupted_one(url_list, tmp_path, format, skip_duplicates):
     options = {
         "format": FormatOptions(format=format),
         "bulk": BulkOptions(skip_duplicates=skip_duplicates),
     }
     whole, broken = tmp_path / "whole", tmp_path / "broken"
-    list(get_into(listed, whole, **options))
-    interrupt(get_into(listed, broken, **options), after=4)
+    list(get_into(url_list, whole, **options))
+    interrupt(get_into(url_list, broken, **options), after=4)
     assert not broken.exists()
-    with (tmp_path / "broken.pulpie.partial").open("a") as draft:
-        draft.write("half a page, as a kill leaves")
-    dead, *rest = get_into(listed, broken, **options)
+    with (tmp_path / "broken.pulpie.partial").open("a") as partial:
+        partial.write("half a page, as a kill leaves")
+    dead, *rest = get_into(url_list, broken, **options)
     assert "404" in dead.error
     assert len(rest) == 6
     assert broken.read_bytes() == whole.read_bytes()
     assert {path.name for path in tmp_path.iterdir()} == {"urls.txt", "whole", "broken"}
 
 
-def damage_the_ledger(home, _):
+def corrupt_checkpoint(home, _):
     for file in (home / "cache/runs").iterdir():
         file.write_bytes(b"damaged" * 1000)
 
@@ -60,27 +62,32 @@ def damage_the_ledger(home, _):
 CHANGES = {
     "other options": ({"format": FormatOptions(frontmatter=True)}, None),
     "--restart": ({"bulk": BulkOptions(restart=True)}, None),
-    "the draft is gone": ({}, lambda _, at: (at / "out.pulpie.partial").unlink()),
-    "the draft is short": ({}, lambda _, at: (at / "out.pulpie.partial").write_text("#")),
-    "the ledger is damaged": ({}, damage_the_ledger),
+    "the partial file is missing": ({}, lambda _, folder: (folder / "out.pulpie.partial").unlink()),
+    "the partial file is truncated": (
+        {},
+        lambda _, folder: (folder / "out.pulpie.partial").write_text("#"),
+    ),
+    "the checkpoint is corrupt": ({}, corrupt_checkpoint),
     "the list was edited": (
         {},
-        lambda _, at: (at / "urls.txt").write_text((at / "urls.txt").read_text() + "# note\n"),
+        lambda _, folder: (folder / "urls.txt").write_text(
+            (folder / "urls.txt").read_text() + "# note\n"
+        ),
     ),
 }
 
 
 @pytest.mark.parametrize("case", CHANGES)
-def test_a_run_starts_again_unless_all_is_as_it_was_left(listed, home, tmp_path, case):
+def test_a_run_restarts_if_its_options_input_or_state_changed(url_list, home, tmp_path, case):
     options, change = CHANGES[case]
-    interrupt(get_into(listed, tmp_path / "out"), after=4)
+    interrupt(get_into(url_list, tmp_path / "out"), after=4)
     if change:
         change(home, tmp_path)
-    assert len(list(get_into(listed, tmp_path / "out", **options))) == 10
+    assert len(list(get_into(url_list, tmp_path / "out", **options))) == 10
     assert (tmp_path / "out").read_text().count("# Page 2\n") == 1
 
 
-def test_a_killed_command_resumes(listed, site, pulpie, tmp_path):
+def test_a_killed_command_resumes(url_list, site, pulpie, tmp_path):
     arguments = ["get", "-i", "urls.txt", "--json", "-o", "out.jsonl", "--no-cache"]
     released = threading.Event()
     site.pages["/5"] = lambda _: released.wait(60) and article(5)
@@ -102,24 +109,24 @@ def test_a_folders_output_is_not_its_input(tmp_path):
         assert len(list(get_into([tmp_path], tmp_path / "all.md"))) == 1
 
 
-def test_sources_may_be_an_iterator_when_the_file_is_there(tmp_path):
+def test_sources_may_be_an_iterator_when_the_output_exists(tmp_path):
     (tmp_path / "a.html").write_text(article(1))
     (out := tmp_path / "out.md").write_text("old")
     list(get_into(tmp_path.glob("*.html"), out))
     assert out.read_text().startswith("# Page 1\n")
 
 
-def test_failures_alone_leave_the_old_file(tmp_path):
+def test_a_run_with_only_failures_keeps_the_old_file(tmp_path):
     (out := tmp_path / "out.md").write_text("old")
     (failed,) = get_into([tmp_path / "absent.html"], out)
     assert (type(failed), out.read_text(), list(tmp_path.iterdir())) == (Failed, "old", [out])
 
 
-def test_a_resumed_save_tries_failures_again_and_links_earlier_pages(listed, site, tmp_path):
+def test_a_resumed_save_retries_failures_and_links_earlier_pages(url_list, site, tmp_path):
     site.pages["/0"] = page("First", "<p>It leads on to <a href=/8>the last page</a> here.</p>")
-    interrupt(save_many(listed, directory=tmp_path / "docs"), after=4)
+    interrupt(save_many(url_list, directory=tmp_path / "docs"), after=4)
     site.pages["/1"] = Reply(article(1))
-    results = list(save_many(listed, directory=tmp_path / "docs"))
+    results = list(save_many(url_list, directory=tmp_path / "docs"))
     assert [result.path.stem for result in results] == ["1", "4", "5", "6", "7", "8", "0"]
     assert "[the last page](8.md)" in (tmp_path / "docs/0.md").read_text()
-    assert len(list(save_many(listed, directory=tmp_path / "docs"))) == 10
+    assert len(list(save_many(url_list, directory=tmp_path / "docs"))) == 10

@@ -1,3 +1,5 @@
+"""Saving many pages, or a folder of them, in one run."""
+
 import re
 
 import pytest
@@ -15,7 +17,7 @@ def test_a_page_that_is_unchanged_gains_links_to_new_ones(site, tmp_path):
     assert "[the last page](8.md)" in first.path.read_text()
 
 
-def test_of_two_copies_of_a_page_the_later_stays(tmp_path):
+def test_the_later_of_two_copies_of_a_page_is_kept(tmp_path):
     copies = [("a", page("Old", "<p>See <a href=/b>that</a>.</p>")), ("a", page("New"))]
     sources = [
         Content(html.encode(), url=f"https://example.com/{path}")
@@ -25,23 +27,25 @@ def test_of_two_copies_of_a_page_the_later_stays(tmp_path):
     assert "# New" in (tmp_path / "a.md").read_text()
 
 
-def test_a_killed_writers_file_is_swept_from_a_folder_that_was_linked_to(tmp_path):
+def test_a_leftover_temporary_file_is_removed_from_a_linked_folder(tmp_path):
     (site := tmp_path / "site/sub").mkdir(parents=True)
     (site.parent / "a.html").write_text(page("First", "<p>See <a href=sub/b.html>that</a>.</p>"))
     (site / "b.html").write_text(page("Second"))
-    (left := tmp_path / f"out/sub/.pulpie-{'0' * 16}.tmp").parent.mkdir(parents=True)
-    left.touch()
+    (leftover := tmp_path / f"out/sub/.pulpie-{'0' * 16}.tmp").parent.mkdir(parents=True)
+    leftover.touch()
     list(save_many([site.parent], directory=tmp_path / "out", url="https://example.com/"))
-    assert not left.exists()
+    assert not leftover.exists()
 
 
 @pytest.mark.parametrize("url", [None, "https://example.com/manual/"])
-def test_a_saved_folder_keeps_its_shape(tmp_path, url):
+def test_a_saved_folder_keeps_its_structure(tmp_path, url):
     for name in ("a.html", "guide/a.html", "guide/A.htm"):
         (tmp_path / "site" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "site" / name).write_text(article(name))
     results = save_many([tmp_path / "site"], directory=tmp_path / "out", url=url)
-    first, second, third = (each.path.relative_to(tmp_path / "out").as_posix() for each in results)
+    first, second, third = (
+        result.path.relative_to(tmp_path / "out").as_posix() for result in results
+    )
     assert (first, second, third[:8]) == ("a.md", "guide/A.md", "guide/a-")
 
 
@@ -58,8 +62,10 @@ def test_a_saved_folders_links_lead_to_its_saved_files(tmp_path, url):
         (tmp_path / "site" / name).write_text(page(name, f"<p>To go on, you may see {text}.</p>"))
     results = list(save_many([tmp_path / "site"], directory=(out := tmp_path / "out"), url=url))
     assert {
-        each.path.relative_to(out).as_posix(): re.findall(r"that\]\((.*?)\)", each.path.read_text())
-        for each in results
+        result.path.relative_to(out).as_posix(): re.findall(
+            r"that\]\((.*?)\)", result.path.read_text()
+        )
+        for result in results
     } == {
         "home.md": ["guide.md", "guide/a-b.md#part", f"{url or ''}absent.html"],
         "guide.md": ["home.md"],
@@ -69,5 +75,7 @@ def test_a_saved_folders_links_lead_to_its_saved_files(tmp_path, url):
 
 def test_a_folder_saved_into_itself_does_not_grow(tmp_path):
     (tmp_path / "a.html").write_text(article(1))
-    runs = [[each.status for each in save_many([tmp_path], directory=tmp_path)] for _ in range(2)]
+    runs = [
+        [result.status for result in save_many([tmp_path], directory=tmp_path)] for _ in range(2)
+    ]
     assert runs == [["added"], ["unchanged", "skipped"]]

@@ -8,14 +8,14 @@ from pulpie_cli.commands.sync import sync
 from tests.crawler.sites import link_paragraphs, publish
 from tests.loopback import page
 
-# Root may write anywhere, unless it gives that up.
+# Root ignores file permissions unless it drops this capability.
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
-AS_ANY_USER = ["setpriv", "--bounding-set=-dac_override"] if IS_ROOT else []
+DROP_PRIVILEGES = ["setpriv", "--bounding-set=-dac_override"] if IS_ROOT else []
 
 
 @pytest.fixture
 def project(site, tmp_path):
-    """A project whose `docs` hold three pages, of which the site has since changed one."""
+    """Return a project with three synced pages in `docs`, one of which is out of date."""
     (tmp_path / "pulpie.yaml").write_text(
         f"sources: [{{name: docs, url: '{site.url('/docs/')}', directory: docs}}]"
     )
@@ -29,21 +29,21 @@ def project(site, tmp_path):
 
 @pytest.fixture
 def run(site, project):
-    """Run a command line in the project. `URL` in it stands for the site's docs."""
+    """Return a function that runs a command line in the project, with `URL` set to the docs."""
 
-    def run(line, *, env=None, **how):
+    def run(line, *, env=None, **run_options):
         arguments = line.replace("URL", site.url("/docs")).split()
-        done = subprocess.run(
-            [*AS_ANY_USER, sys.executable, "-m", "pulpie_cli", *arguments],
-            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | how,
+        result = subprocess.run(
+            [*DROP_PRIVILEGES, sys.executable, "-m", "pulpie_cli", *arguments],
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | run_options,
             cwd=project,
-            # Python keeps bytecode that a limit on size has cut short.
+            # Under a file size limit, Python would cache truncated bytecode.
             env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | (env or {}),
             encoding="utf-8",
             timeout=120,
             check=False,
         )
-        assert "Traceback" not in (done.stderr or "") and "Exception" not in (done.stderr or "")
-        return done
+        assert "Traceback" not in (result.stderr or "") and "Exception" not in (result.stderr or "")
+        return result
 
     return run

@@ -1,4 +1,4 @@
-"""No module can come to reach the network, or to change a file, unnoticed.
+"""Allowlists of the modules that may use the network, start a program or change a file.
 
 A new entry here is a change to SECURITY.md's promises: read that first.
 """
@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-OURS = ("pulpie_cli", "mcp_adapter")
+PACKAGES = ("pulpie_cli", "mcp_adapter")
 
 # What can open a connection or start a program, and the modules that may import it.
-WAYS_OUT = {
+RESTRICTED_IMPORTS = {
     # The guarded client itself.
     "socket": "web/* server/run.py server/address.py",
     "ssl": "web/*",
@@ -37,7 +37,7 @@ WAYS_OUT = {
     "feedparser": "readers/feed.py",
     "lxml": "readers/common/archive.py readers/common/elements.py readers/xml.py readers/office/*",
     "urllib.request": "sources/inputs.py web/transport/session.py",  # url2pathname, getproxies.
-    # They listen.
+    # Servers, which only listen.
     "anyio": "server/* mcp_adapter/*",
     "mcp": "server/* mcp_adapter/*",
     "uvicorn": "server/*",
@@ -49,16 +49,25 @@ WAYS_OUT = {
     **dict.fromkeys(["_socket", "socketserver", "http.server", "logging.handlers", "xml.sax"], ""),
     **dict.fromkeys(["multiprocessing", "urllib.robotparser", "os.system", "os.popen"], ""),
 }
-# Every other package that is not Python's own. None is used for anything that connects.
-OFFLINE = """
+# Every other third-party package. None is used for anything that connects.
+OFFLINE_PACKAGES = """
     certifi filelock gcld3 html2text idna markdown_it mdit_py_plugins numpy onnxruntime platformdirs
     protego psutil pydantic pygments pypdfium2 rich selectolax sqlite_utils starlette Stemmer torch
     typer typing_extensions w3lib warcio xlrd yaml
 """
 
-CHANGES = {"write_text", "write_bytes", "unlink", "rmtree", "rmdir", "rename", "symlink_to", "mv"}
-CHANGES |= {"rm_file", "extractall", "unpack_archive", "copyfile"}
-WRITERS = (
+WRITE_METHODS = {
+    "write_text",
+    "write_bytes",
+    "unlink",
+    "rmtree",
+    "rmdir",
+    "rename",
+    "symlink_to",
+    "mv",
+}
+WRITE_METHODS |= {"rm_file", "extractall", "unpack_archive", "copyfile"}
+WRITING_MODULES = (
     # The user's files: saved pages, and the output of -o.
     "core/files.py library/writer.py commands/output.py"
     " commands/cluster/storage.py"
@@ -72,23 +81,23 @@ WRITERS = (
 
 @cache
 def modules():
-    files = (file for package in OURS for file in (ROOT / package).rglob("*.py"))
+    files = (file for package in PACKAGES for file in (ROOT / package).rglob("*.py"))
     names = {file.relative_to(ROOT).as_posix().removeprefix("pulpie_cli/"): file for file in files}
-    return {name: references(file) for name, file in names.items()}
+    return {name: reference_nodes(file) for name, file in names.items()}
 
 
-def references(file):
+def reference_nodes(file):
     kinds = ast.Import, ast.ImportFrom, ast.Attribute, ast.Call
     return [node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, kinds)]
 
 
-def imported(nodes):
+def imported_names(nodes):
     for node in nodes:
         match node:
             case ast.Import(names):
-                yield from (each.name for each in names)
+                yield from (alias.name for alias in names)
             case ast.ImportFrom(module, names, 0):
-                yield from (f"{module}.{each.name}" for each in names)
+                yield from (f"{module}.{alias.name}" for alias in names)
             case ast.Attribute(ast.Name("os"), name):
                 yield f"os.{name}"
 
@@ -96,40 +105,45 @@ def imported(nodes):
 def changes_files(node):
     match node:
         case ast.Call(ast.Attribute(attr="open") | ast.Name("open"), arguments):
-            modes = (each.value for each in arguments if isinstance(each, ast.Constant))
+            modes = (argument.value for argument in arguments if isinstance(argument, ast.Constant))
             return any(str(mode).strip("bt") in ("w", "a", "x", "r+", "w+") for mode in modes)
         case ast.Attribute(ast.Name("os"), "remove" | "replace"):
             return True
         case ast.Call(ast.Attribute(attr=name)):
-            return name in CHANGES
+            return name in WRITE_METHODS
     return False
 
 
-def is_among(module, patterns):
+def matches_any(module, patterns):
     return any(fnmatch(module, pattern) for pattern in patterns.split())
 
 
-def test_each_way_out_is_imported_only_where_it_is_known_to_be():
-    strays = {
-        (module, way)
+def test_restricted_modules_are_imported_only_where_allowed():
+    violations = {
+        (module, restricted)
         for module, nodes in modules().items()
-        for name in imported(nodes)
-        for way, patterns in WAYS_OUT.items()
-        if f"{name}.".startswith(f"{way}.") and not is_among(module, patterns)
+        for name in imported_names(nodes)
+        for restricted, patterns in RESTRICTED_IMPORTS.items()
+        if f"{name}.".startswith(f"{restricted}.") and not matches_any(module, patterns)
     }
-    assert strays == set()
+    assert violations == set()
 
 
-def test_each_package_is_known_to_connect_or_not_to():
-    used = {name.partition(".")[0] for nodes in modules().values() for name in imported(nodes)}
-    assert used - sys.stdlib_module_names - {*OURS, *WAYS_OUT, *OFFLINE.split()} == set()
+def test_every_third_party_package_is_classified():
+    used = {
+        name.partition(".")[0] for nodes in modules().values() for name in imported_names(nodes)
+    }
+    assert (
+        used - sys.stdlib_module_names - {*PACKAGES, *RESTRICTED_IMPORTS, *OFFLINE_PACKAGES.split()}
+        == set()
+    )
 
 
 def test_only_one_module_connects_a_socket():
     calls = {"create_connection", "connect_ex", "sendto", "urlopen", "urlretrieve"}
 
     def used(nodes):
-        names = [*imported(nodes), *(getattr(node, "attr", "") for node in nodes)]
+        names = [*imported_names(nodes), *(getattr(node, "attr", "") for node in nodes)]
         return calls & {name.rpartition(".")[2] for name in names}
 
     found = {(module, call) for module, nodes in modules().items() for call in used(nodes)}
@@ -143,6 +157,6 @@ def test_only_one_module_connects_a_socket():
     assert creating == {"web/transport/sockets.py", "server/address.py"}  # The second listens.
 
 
-def test_files_are_changed_only_where_they_are_known_to_be():
+def test_only_allowed_modules_change_files():
     changing = {module for module, nodes in modules().items() if any(map(changes_files, nodes))}
-    assert changing == set(WRITERS.split())
+    assert changing == set(WRITING_MODULES.split())

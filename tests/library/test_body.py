@@ -1,3 +1,5 @@
+"""Rewriting the links of a saved page, and adding anchors to its headings."""
+
 import html
 import random
 
@@ -15,19 +17,19 @@ SITE = "https://example.com"
 SAVED = {"/a/b": "a/b.md", "/c/": "c.md", "/f(x)": "f-x.md", "/mine": "my page.md"}
 
 
-def relinked(document, resource):
+def relink(document, resource):
     linker = UrlLinker({source_key(SITE + path): name for path, name in SAVED.items()}, "out")
     return body_from_document(document, resource).relink(linker.rewriter_for("a/b.md"))
 
 
-def from_markdown(text):
+def relink_markdown(text):
     resource = Resource(f"{SITE}/a/b", text.encode(), "text/markdown")
-    return relinked(read(resource, ExtractOptions()), resource)
+    return relink(read(resource, ExtractOptions()), resource)
 
 
 LINKS = {
     "to a saved page": (f"[x]({SITE}/c/#top)", "[x](../c.md#top)"),
-    "less its slash": ('[x](/c "Title")', '[x](../c.md "Title")'),
+    "without its trailing slash": ('[x](/c "Title")', '[x](../c.md "Title")'),
     "to this page": (f"[x]({SITE}/a/b#top) [y](b) [z](#top)", "[x](#top) [y](b.md) [z](#top)"),
     "to a page not saved": ("[x](../d)", f"[x]({SITE}/d)"),
     "with brackets": (r"[a [b]](/f(x)) [c](/f\(x\))", "[a [b]](../f-x.md) [c](../f-x.md)"),
@@ -53,16 +55,16 @@ NOT_LINKS = [
 
 @pytest.mark.parametrize("case", LINKS)
 def test_links_lead_to_saved_files(case):
-    written, expected = LINKS[case]
-    assert from_markdown(written) == expected + "\n"
+    markdown, expected = LINKS[case]
+    assert relink_markdown(markdown) == expected + "\n"
 
 
-@pytest.mark.parametrize("written", NOT_LINKS)
-def test_code_is_never_touched(written):
-    assert from_markdown(written) == written + "\n"
+@pytest.mark.parametrize("markdown", NOT_LINKS)
+def test_code_is_never_touched(markdown):
+    assert relink_markdown(markdown) == markdown + "\n"
 
 
-def _fragment(rng, depth):
+def _random_fragment(rng, depth):
     lookalike = html.escape(f"[x]({SITE}/c/)" + rng.choice(["", "`", "\n```\n", "]", "\\", "$"]))
     leaves = [
         f"<p>{lookalike} <a href='/c/'>{rng.choice([lookalike, 'x', '<code>]</code>'])}</a></p>",
@@ -72,7 +74,7 @@ def _fragment(rng, depth):
         f"<table><tr><th>a</th><th>b</th><tr><td><pre>{lookalike}</pre><td>x</table>",
     ]
     if depth and rng.random() < 0.5:
-        inner = "".join(_fragment(rng, depth - 1) for _ in range(2))
+        inner = "".join(_random_fragment(rng, depth - 1) for _ in range(2))
         return rng.choice(["<ol><li>{}</ol>", "<blockquote>{}</blockquote>"]).format(inner)
     return rng.choice(leaves)
 
@@ -80,14 +82,14 @@ def _fragment(rng, depth):
 def test_relinking_changes_every_link_and_nothing_else():
     rng, parser = random.Random(1), MarkdownIt().enable("table")
     for _ in range(150):
-        page = f"<main><h1>T</h1>{_fragment(rng, 3)}{_fragment(rng, 3)}</main>"
+        page = f"<main><h1>T</h1>{_random_fragment(rng, 3)}{_random_fragment(rng, 3)}</main>"
         resource = Resource(f"{SITE}/a/b", page.encode(), "text/html")
         document = read(resource, ExtractOptions(select="main"))
         expected = parser.render(document.markdown).replace(f'href="{SITE}/c/"', 'href="../c.md"')
-        assert parser.render(relinked(document, resource)) == expected, document.markdown
+        assert parser.render(relink(document, resource)) == expected, document.markdown
 
 
-def test_a_heading_gets_the_ids_that_its_slug_would_miss():
+def test_a_heading_gets_anchors_for_ids_that_differ_from_its_slug():
     lines = ["# A", "```", "# B", "```", "## B", "## B", "- ### `c()`", "> ## D"]
     anchors = [(0, "a"), (4, "b"), (5, "b-1"), (5, "b2"), (6, "m.c"), (6, 'x"<'), (7, "id")]
     document = Document(

@@ -1,4 +1,4 @@
-"""Paths that would make Windows call another machine. Only their spelling is looked at."""
+"""Windows network (UNC) paths are refused by their syntax, without being opened."""
 
 from pathlib import PureWindowsPath
 
@@ -7,7 +7,7 @@ import pytest
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.confinement import refuse_network_path
 
-CHOSEN = [PureWindowsPath(r"\\files.example\docs")]
+ALLOWED_ROOTS = [PureWindowsPath(r"\\files.example\docs")]
 
 
 @pytest.mark.parametrize(
@@ -20,13 +20,13 @@ CHOSEN = [PureWindowsPath(r"\\files.example\docs")]
         r"\\files.example\private",
     ],
 )
-def test_a_share_that_the_user_did_not_choose_is_refused(path):
+def test_a_share_outside_the_allowed_roots_is_refused(path):
     with pytest.raises(BadInput, match="network path"):
-        refuse_network_path(PureWindowsPath(path), CHOSEN)
+        refuse_network_path(PureWindowsPath(path), ALLOWED_ROOTS)
 
 
 @pytest.mark.parametrize(
     "path", [r"C:\docs", "~/docs", "https://example.com/a", "", r"\\files.example\docs\a.md"]
 )
-def test_any_other_path_passes(path):
-    assert refuse_network_path(PureWindowsPath(path), CHOSEN) is None
+def test_any_other_path_is_allowed(path):
+    assert refuse_network_path(PureWindowsPath(path), ALLOWED_ROOTS) is None

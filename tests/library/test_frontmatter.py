@@ -1,3 +1,5 @@
+"""Parsing and writing the frontmatter of saved files."""
+
 import random
 
 import pytest
@@ -18,12 +20,12 @@ FILES = {
 
 
 @pytest.mark.parametrize("case", FILES)
-def test_any_file_is_split(case):
+def test_frontmatter_is_split_from_the_body(case):
     text, expected = FILES[case]
     assert parse_frontmatter(text) == expected
 
 
-def test_any_title_reads_back_the_same_here_and_in_yaml():
+def test_any_title_round_trips_here_and_in_pyyaml():
     rng = random.Random(1)
     pieces = [*"\"'\\:#{}\n\t é漢😀\u2028\x85\ufeff", "---", "no", "\n---\n"]
     for _ in range(300):
@@ -33,7 +35,7 @@ def test_any_title_reads_back_the_same_here_and_in_yaml():
         assert yaml.safe_load(text.split("\n")[1]) == fields
 
 
-def test_a_users_own_keys_outlive_an_update():
+def test_a_users_own_keys_survive_an_update():
     old = "---\n'title': Old\n  and long\ntags:\n- a\ntitle-fr: 1\n---\nold"
     new = '---\ntitle: "New"\ntags:\n- a\ntitle-fr: 1\n---\n\nnew'
     assert format_frontmatter({"title": "New"}, "new", replacing=old) == new

@@ -1,3 +1,5 @@
+"""File names for URLs, and the keys that identify a page."""
+
 import random
 import re
 from pathlib import PurePosixPath, PureWindowsPath
@@ -8,7 +10,7 @@ from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.names import mirror_names, standalone_names, validate_filename
 from pulpie_cli.web.page_keys import normalize_url, source_key
 
-# These names are a promise: a change renames files in people's repositories.
+# These names must stay stable: a change renames files in people's repositories.
 NAMES = {
     "/docs/": "home.md",
     "/docs": "home.md",
@@ -38,12 +40,12 @@ def test_a_name_mirrors_the_path(path):
     assert mirror_names(normalize_url(f"https://example.com{path}"), "/docs/")[0] == NAMES[path]
 
 
-def test_a_page_saved_alone_is_named_for_its_last_part_or_its_host():
+def test_a_standalone_page_is_named_for_its_last_segment_or_its_host():
     assert standalone_names("https://example.com/a/b/")[0] == "b.md"
     assert standalone_names("https://www.example.com:8080/")[0] == "example.com_8080.md"
 
 
-def test_any_url_gives_names_that_every_system_takes():
+def test_any_url_gives_names_that_are_valid_on_every_system():
     rng = random.Random(1)
     pieces = [*'/./?*:<>|\\" ', "..", "%2e", "%2F", "%00", "%ff", "CON", "é" * 90, "\u202e", ".md"]
     for _ in range(1500):
@@ -58,7 +60,7 @@ def test_any_url_gives_names_that_every_system_takes():
 
 
 @pytest.mark.parametrize("filename", ["", "../a", "a/b", "a\\b", ".a", "nul", "a\n", "INDEX.md"])
-def test_a_given_name_is_a_plain_one(filename):
+def test_an_unsafe_or_reserved_filename_is_refused(filename):
     with pytest.raises(BadInput):
         validate_filename(filename)
 
@@ -72,10 +74,10 @@ DISTINCT = [("/a", "/A"), ("/a", "/a/"), ("/a/b", "/a%2Fb"), ("/a?x=1&x=2", "/a?
 
 
 @pytest.mark.parametrize(("one", "other"), SAME)
-def test_spellings_of_one_url_share_a_key(one, other):
+def test_equivalent_urls_share_a_key(one, other):
     assert source_key(one) == source_key(other)
 
 
 @pytest.mark.parametrize(("one", "other"), DISTINCT)
-def test_urls_that_may_differ_do_not(one, other):
+def test_urls_that_may_be_different_pages_have_different_keys(one, other):
     assert source_key(f"https://example.com{one}") != source_key(f"https://example.com{other}")

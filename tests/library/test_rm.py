@@ -1,3 +1,5 @@
+"""The rm command."""
+
 import pytest
 
 from pulpie_cli.commands.rm import rm
@@ -19,7 +21,7 @@ def out(site, tmp_path):
     return tmp_path / "out"
 
 
-def test_a_page_leaves_no_trace_in_its_crawl(site, out, tmp_path):
+def test_removing_a_page_updates_its_crawls_index_and_links(site, out, tmp_path):
     (removed,) = rm(site.url("/docs/deep/b"), directory=out)
     assert removed.path == out / "deep/b.md" and not (out / "deep").exists()
     assert index_entries(out) == ["home.md", "a.md"]
@@ -38,13 +40,13 @@ def test_a_dry_run_removes_nothing(out):
     assert files(out) == before
 
 
-def test_a_whole_crawl_goes_with_its_index_and_manifest(out):
+def test_a_whole_crawl_is_removed_with_its_index_and_manifest(out):
     (out / "notes.md").write_text("Mine.\n")
     rm(out)
     assert list(files(out)) == ["notes.md"]
 
 
-def test_a_site_leaves_the_global_library(site, home):
+def test_a_site_is_removed_from_the_global_library(site, home):
     run_crawl(site, None)
     rm(site.url("/docs/"))
     assert index_entries(home / f"library/127.0.0.1_{site.port}/docs") == ["a.md", "deep/b.md"]
@@ -54,7 +56,7 @@ def test_a_site_leaves_the_global_library(site, home):
     assert list((home / "library").iterdir()) == []
 
 
-def test_one_page_that_may_not_go_keeps_all(out, tmp_path):
+def test_nothing_is_removed_if_any_page_is_refused(out, tmp_path):
     (out / "notes.md").write_text("Mine.\n")
     (out / "a.md").write_bytes((out / "a.md").read_bytes() + b"Mine too.\n")
     (tmp_path / "other").mkdir()

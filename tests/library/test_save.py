@@ -1,3 +1,5 @@
+"""The save command: the file format, names, edits and links between saved pages."""
+
 import hashlib
 import json
 import re
@@ -22,7 +24,7 @@ def url(site):
     return site.url("/lib/queue.html?utm_source=x")
 
 
-def test_a_saved_file_has_the_documented_form(site, url, home, pulpie):
+def test_a_saved_file_has_the_documented_format(site, url, home, pulpie):
     path = home / "library" / f"127.0.0.1_{site.port}" / "lib" / "queue.md"
     saved = json.loads(pulpie("save", url, "--json").stdout)
     assert (saved["path"], saved["status"]) == (str(path), "added")
@@ -55,7 +57,7 @@ def test_an_edit_is_kept_unless_forced(url, tmp_path, encoding):
     assert save(url, directory=tmp_path, force=True).status == "updated"
 
 
-def test_a_file_of_pulpie_mcp_is_ours(site, url, tmp_path):
+def test_a_file_written_by_pulpie_mcp_is_updated(site, url, tmp_path):
     old = f"---\nsource: {site.url('/lib/queue.html')}\ngenerator: pulpie-mcp\n---\nOld.\n"
     (tmp_path / "queue.md").write_text(old)
     assert save(url, directory=tmp_path).status == "updated"
@@ -70,7 +72,7 @@ def test_a_name_that_is_taken_gets_a_hash_and_keeps_it(url, tmp_path):
     assert save(url, directory=tmp_path).path == path
 
 
-def test_a_given_name_replaces_no_other_file(site, url, tmp_path):
+def test_an_explicit_filename_does_not_overwrite_another_file(site, url, tmp_path):
     site.pages["/other"] = page("Other")
     (tmp_path / "mine.md").write_text("Mine.\n")
     with pytest.raises(Protected, match="not written by pulpie"):
@@ -81,10 +83,10 @@ def test_a_given_name_replaces_no_other_file(site, url, tmp_path):
     assert save(site.url("/other"), directory=tmp_path, filename="x", force=True).title == "Other"
 
 
-def test_pages_with_no_address_do_not_replace_each_other(home):
+def test_pages_without_a_url_do_not_replace_each_other(home):
     texts = [TEXT, TEXT + "Another.\n", TEXT]
     saved = list(save_many(Content(text.encode()) for text in texts))
-    assert [each.status for each in saved] == ["added", "added", "unchanged"]
+    assert [result.status for result in saved] == ["added", "added", "unchanged"]
     assert saved[0].path == home / "library/local/queues.md"
 
 
@@ -110,7 +112,7 @@ def test_links_between_saved_pages_are_relative(site, tmp_path, directory, to_b)
     folder = directory and tmp_path / directory
     first, _ = save_many([a, b], directory=folder)
     assert body(first.path) == text.format(to_b, c, "")
-    assert [each.status for each in save_many([a, b], directory=folder)] == ["unchanged"] * 2
+    assert [result.status for result in save_many([a, b], directory=folder)] == ["unchanged"] * 2
     rm(b, directory=folder)
     assert body(first.path) == text.format(b, c, "")
     assert save(a, directory=folder).status == "unchanged"
@@ -118,25 +120,27 @@ def test_links_between_saved_pages_are_relative(site, tmp_path, directory, to_b)
 
 @pytest.fixture
 def pair(site):
-    """The URLs of two pages that link to each other."""
+    """Return the URLs of two pages that link to each other."""
     for name, other in ("a", "b(1)"), ("b(1)", "a"):
         site.pages[f"/x/{name}"] = page(name, link_paragraphs(f"/x/{other}"))
     return site.url("/x/a"), site.url("/x/b(1)")
 
 
 @pytest.mark.parametrize("directory", [None, "out"])
-def test_an_earlier_page_comes_to_link_to_a_later_one_and_back(pair, tmp_path, directory):
+def test_saving_a_page_relinks_earlier_pages_and_removing_it_restores_them(
+    pair, tmp_path, directory
+):
     folder = directory and tmp_path / directory
     first = save(pair[0], directory=folder).path
-    alone = first.read_bytes()
+    original = first.read_bytes()
     save(pair[1], directory=folder)
     assert "[this page](b-1.md)" in body(first)
     assert save(pair[0], directory=folder).status == "unchanged"
     rm(pair[1], directory=folder)
-    assert first.read_bytes() == alone
+    assert first.read_bytes() == original
 
 
-def test_a_later_page_changes_none_that_is_edited_crawled_or_synced(site, pair, tmp_path):
+def test_relinking_skips_edited_crawled_and_synced_pages(site, pair, tmp_path):
     edited = save(pair[0], directory=tmp_path / "edited").path
     edited.write_bytes(edited.read_bytes() + b"Mine.\n")
     run_crawl(site, tmp_path / "crawled", "/x/a", max_pages=1)
@@ -149,7 +153,7 @@ def test_a_later_page_changes_none_that_is_edited_crawled_or_synced(site, pair, 
         assert before.items() < files(folder).items()
 
 
-def test_a_later_page_changes_no_plain_text_and_no_file_of_pulpie_mcp(site, pair, tmp_path):
+def test_relinking_skips_plain_text_and_files_written_by_pulpie_mcp(site, pair, tmp_path):
     folder, text = tmp_path / "out", f"See [this]({pair[1]}).\n"
     site.pages["/x/notes.txt"] = Reply(text, content_type="text/plain")
     save(site.url("/x/notes.txt"), directory=folder)
@@ -159,18 +163,18 @@ def test_a_later_page_changes_no_plain_text_and_no_file_of_pulpie_mcp(site, pair
     assert before.items() < files(folder).items()
 
 
-def test_pages_that_are_saved_at_once_link_to_each_other(site, pair, tmp_path):
+def test_pages_saved_concurrently_link_to_each_other(site, pair, tmp_path):
     site.pages["/x/c"] = page("C")
     slow = save_many([pair[0], site.url("/x/c")], directory=tmp_path / "out")
     first = next(slow).path
-    alone = first.read_bytes()
+    original = first.read_bytes()
     save(pair[1], directory=tmp_path / "out")
-    first.write_bytes(alone)  # As if it had landed just after the other run looked.
+    first.write_bytes(original)  # As if written just after the other run scanned the folder.
     list(slow)
     assert "[this page](b-1.md)" in body(first)
 
 
-def test_a_failure_writes_nothing_and_stops_no_other(site, url, tmp_path, pulpie):
+def test_a_failure_writes_nothing_and_does_not_stop_other_pages(site, url, tmp_path, pulpie):
     with pytest.raises(HttpError):
         save(site.url("/gone"), directory=tmp_path / "out")
     assert not (tmp_path / "out").exists()
@@ -180,7 +184,7 @@ def test_a_failure_writes_nothing_and_stops_no_other(site, url, tmp_path, pulpie
         save(url, directory=tmp_path / "out/queue.md")
 
 
-def test_a_file_of_a_folder_links_to_itself_from_the_first_run(tmp_path):
+def test_a_local_files_link_to_itself_is_rewritten_on_the_first_run(tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/a.html").write_text(page("A", link_paragraphs("a.html#part")))
     (first,) = save_many(tmp_path / "site", directory=tmp_path / "out")

@@ -15,9 +15,9 @@ const transport = command.startsWith("http://")
   : new StdioClientTransport({ command, args, env: process.env });
 
 const client = new Client({ name: "test", version: "1" });
-// Told of a line that is not JSON-RPC, and of a reply or progress that belongs to no request.
-const complaints = [];
-client.onerror = (error) => complaints.push(error.message);
+// Called for a line that is not JSON-RPC, and for a reply or progress that belongs to no request.
+const protocolErrors = [];
+client.onerror = (error) => protocolErrors.push(error.message);
 await client.connect(transport);
 assert.equal(client.getServerVersion().name, "pulpie");
 assert.match(client.getInstructions(), /untrusted/);
@@ -27,7 +27,7 @@ const { tools } = await client.listTools();
 const uncalled = new Set(tools.map((tool) => tool.name));
 const validator = new AjvJsonSchemaValidator();
 
-async function says(expected, name, given, { isError = false, ...options } = {}) {
+async function expectReply(expected, name, given, { isError = false, ...options } = {}) {
   const schema = tools.find((tool) => tool.name === name).inputSchema;
   assert.ok(validator.getValidator(schema)(given).valid, `${name}'s schema refuses the call`);
   const result = await client.callTool({ name, arguments: given }, undefined, options);
@@ -37,22 +37,23 @@ async function says(expected, name, given, { isError = false, ...options } = {})
 }
 
 const url = `${site}/docs/queues`;
-await says(/^# Queues ☕\n/, "fetch_markdown", { url });
-await says(/answered 404/, "fetch_markdown", { url: `${site}/gone` }, { isError: true });
-await says(/# Queues[^]*# Home/, "fetch_many", { urls: [url, `${site}/docs/`] });
-await says(/\| 1 \| é \|/, "convert_content", { content: "a,b\n1,é\n", content_type: "text/csv" });
-await says(/^Added: /, "save_markdown", { url });
+await expectReply(/^# Queues ☕\n/, "fetch_markdown", { url });
+await expectReply(/answered 404/, "fetch_markdown", { url: `${site}/gone` }, { isError: true });
+await expectReply(/# Queues[^]*# Home/, "fetch_many", { urls: [url, `${site}/docs/`] });
+await expectReply(/\| 1 \| é \|/, "convert_content", { content: "a,b\n1,é\n", content_type: "text/csv" });
+await expectReply(/^Added: /, "save_markdown", { url });
 
-// The site holds one page back, so the crawl ends only if its progress arrives.
+// The site blocks one page until /release is requested, so the crawl ends only if
+// progress is reported.
 const onprogress = () => fetch(`${site}/release`, { method: "HEAD" });
-await says(/^3 added/, "crawl_docs", { url: `${site}/docs/`, directory }, { onprogress });
+await expectReply(/^3 added/, "crawl_docs", { url: `${site}/docs/`, directory }, { onprogress });
 
-await says(/Home/, "list_library", { directory });
-await says(/Call join/, "search_library", { query: "join" });
-await says(/^## Joining/, "read_saved", { page: url, section: "Joining" });
-await says(/^Removed 1 page/, "remove_saved", { pages: [`${site}/docs/`], directory });
+await expectReply(/Home/, "list_library", { directory });
+await expectReply(/Call join/, "search_library", { query: "join" });
+await expectReply(/^## Joining/, "read_saved", { page: url, section: "Joining" });
+await expectReply(/^Removed 1 page/, "remove_saved", { pages: [`${site}/docs/`], directory });
 assert.deepEqual([...uncalled], []);
 
 await assert.rejects(client.callTool({ name: "absent" }), { code: ErrorCode.InvalidParams });
-assert.deepEqual(complaints, []);
+assert.deepEqual(protocolErrors, []);
 await client.close();

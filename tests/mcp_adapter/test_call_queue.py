@@ -1,3 +1,5 @@
+"""The rate limit on tool calls."""
+
 from types import SimpleNamespace
 
 import anyio
@@ -6,19 +8,19 @@ from mcp_adapter import calls
 from pulpie_cli.commands import rate_limit
 
 
-def test_calls_past_the_rate_wait(monkeypatch):
+def test_calls_over_the_rate_limit_wait(monkeypatch):
     clock = [0.0]
 
     async def sleep(seconds):
         clock[0] += seconds
 
-    async def times():
-        queue, began = calls.CallQueue(1, rate_limit.RateLimiter(per_minute=2)), []
+    async def start_times():
+        queue, started = calls.CallQueue(1, rate_limit.RateLimiter(per_minute=2)), []
         for _ in range(4):
             async with queue.slot():
-                began.append(clock[0])
-        return began
+                started.append(clock[0])
+        return started
 
     monkeypatch.setattr(rate_limit, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     monkeypatch.setattr(calls.anyio, "sleep", sleep)
-    assert anyio.run(times) == [0, 0, 30, 60]
+    assert anyio.run(start_times) == [0, 0, 30, 60]

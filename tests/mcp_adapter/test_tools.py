@@ -1,4 +1,4 @@
-"""The official client against `pulpie mcp` in a process of its own, over stdio."""
+"""The MCP tools, called by the official Python client over stdio to a `pulpie mcp` process."""
 
 import base64
 import os
@@ -23,7 +23,7 @@ LONG = "".join(f"<h2>Part {n}</h2><p>{f'Sentence {n} is here. ' * 30}</p>" for n
 
 
 class Agent:
-    """A client that tests can call without being async."""
+    """A synchronous wrapper around the MCP client."""
 
     def __init__(self, portal, client):
         self.portal, self.client = portal, client
@@ -39,7 +39,7 @@ class Agent:
 
 
 @contextmanager
-def connected(home, *arguments):
+def connect(home, *arguments):
     environment = {"PULPIE_HOME": str(home), "PULPIE_ENGINE": "builtin"}
     server = StdioServerParameters(
         command=sys.executable, args=list(map(str, arguments)), env=environment, cwd=home
@@ -57,7 +57,7 @@ def root(tmp_path_factory):
 @pytest.fixture(scope="module")
 def agent(root, tmp_path_factory):
     flags = ("--allow-host", "127.0.0.1", "--retries", "0", "--root", root)
-    with connected(tmp_path_factory.mktemp("home"), "-m", "pulpie_cli", "mcp", *flags) as client:
+    with connect(tmp_path_factory.mktemp("home"), "-m", "pulpie_cli", "mcp", *flags) as client:
         yield client
 
 
@@ -87,38 +87,40 @@ def test_the_tools_say_what_they_do_and_none_can_loosen_the_guard(agent):
 
 
 def test_crawl_search_read_and_remove(agent, docs, tmp_path):
-    here = {"directory": str(tmp_path)}
-    crawled = agent.call("crawl_docs", url=docs.url("/docs/"), **here)
+    folder = {"directory": str(tmp_path)}
+    crawled = agent.call("crawl_docs", url=docs.url("/docs/"), **folder)
     assert "3 added" in crawled
     assert f"{docs.url('/docs/gone')} answered 404" in crawled
-    assert f"{tmp_path / 'locks.md'} | Locks" in agent.call("list_library", query="locks", **here)
+    assert f"{tmp_path / 'locks.md'} | Locks" in agent.call("list_library", query="locks", **folder)
 
-    found = agent.call("search_library", query="queue join", limit=-5, **here)
+    found = agent.call("search_library", query="queue join", limit=-5, **folder)
     assert found.count("File: ") == 1
     assert f"File: {tmp_path / 'queues.md'}:" in found
-    section = agent.call("read_saved", page=re.search("Source: (.*)", found)[1], **here)
+    section = agent.call("read_saved", page=re.search("Source: (.*)", found)[1], **folder)
     assert section.startswith("## Joining\n\nCall join to wait for the queue.\n")
 
-    agent.call("remove_saved", pages=[str(tmp_path / "queues.md")], dry_run=True, **here)
+    agent.call("remove_saved", pages=[str(tmp_path / "queues.md")], dry_run=True, **folder)
     assert (tmp_path / "queues.md").exists()
-    agent.call("remove_saved", pages=[str(tmp_path / "queues.md")], **here)
+    agent.call("remove_saved", pages=[str(tmp_path / "queues.md")], **folder)
     assert not (tmp_path / "queues.md").exists()
-    assert agent.call("search_library", query="join", **here).startswith(f"No match in {tmp_path}")
+    assert agent.call("search_library", query="join", **folder).startswith(
+        f"No match in {tmp_path}"
+    )
 
 
-def test_loosely_given_arguments_are_understood(agent, site, tmp_path):
+def test_nulls_zeros_and_single_values_for_lists_are_accepted(agent, site, tmp_path):
     names = [*(f"{number}.pdf" for number in range(40)), "a", "b", "dead"]
     site.pages |= {"/x/": page("X", links=names), "/x/a": page("A"), "/x/b": page("B")}
     folder = {"directory": str(tmp_path)}
-    said = agent.call(
+    reply = agent.call(
         "crawl_docs", url=site.url("/x/"), max_pages=0, include=None, exclude="*/b", **folder
     )
-    assert said.startswith("2 added") and "/x/dead answered 404" in said
+    assert reply.startswith("2 added") and "/x/dead answered 404" in reply
     assert "Removed 1 page" in agent.call("remove_saved", pages=site.url("/x/a"), **folder)
     assert "# A" in agent.call("fetch_many", urls=site.url("/x/a"), max_chars=None)
 
 
-def test_an_unknown_argument_is_pointed_out_and_stops_a_removal(agent, docs, tmp_path):
+def test_an_unknown_argument_is_reported_and_stops_a_removal(agent, docs, tmp_path):
     url, folder = docs.url("/docs/locks"), {"directory": str(tmp_path)}
     saved = agent.start("save_markdown", url=url, name="a.md", **folder).result(60)
     assert saved.content[1].text.startswith("Ignored: name. save_markdown takes url, directory,")
@@ -126,9 +128,9 @@ def test_an_unknown_argument_is_pointed_out_and_stops_a_removal(agent, docs, tmp
     assert list(tmp_path.rglob("*.md"))
 
 
-def test_a_faulty_argument_is_told_in_one_line(agent):
-    told = agent.call("read_saved", outline="perhaps", fails=True)
-    assert told.startswith("page: field required; outline: ") and "\n" not in told
+def test_invalid_arguments_are_reported_in_one_line(agent):
+    error = agent.call("read_saved", outline="perhaps", fails=True)
+    assert error.startswith("page: field required; outline: ") and "\n" not in error
 
 
 def test_a_directory_may_start_at_the_users_home(monkeypatch, tmp_path):
@@ -170,7 +172,7 @@ def test_numbers_are_clamped_and_every_reply_is_bounded(agent, site):
     assert len(agent.call("fetch_markdown", url="x" * 50_000, fails=True)) < 2_000
 
 
-def test_a_long_list_says_how_to_go_on(agent, tmp_path):
+def test_a_long_list_is_paginated(agent, tmp_path):
     for n in range(300):
         (tmp_path / f"{n:03}.md").write_text(f"# Note {n}\n")
     replies = [agent.call("list_library", directory=str(tmp_path))]
@@ -180,7 +182,7 @@ def test_a_long_list_says_how_to_go_on(agent, tmp_path):
     assert re.findall(r"Note (\d+)", "".join(replies)) == [str(n) for n in range(300)]
 
 
-def test_one_failure_of_many_stops_no_other(agent, docs):
+def test_one_failed_url_does_not_stop_the_others(agent, docs):
     urls = [docs.url("/docs/gone"), *[docs.url("/docs/locks")] * 11]
     reply = agent.call("fetch_many", urls=urls)
     assert "404" in reply
@@ -205,8 +207,8 @@ def test_a_file_is_converted_only_under_a_root(agent, root, tmp_path):
     (tmp_path / "out.html").write_text(page("Outside"))
     (root / "link.html").symlink_to(tmp_path / "out.html")
     assert "# Inside" in agent.call("convert_content", path=str(root / "in.html"))
-    climbing = root / os.path.relpath(tmp_path / "out.html", root)
-    for path in (tmp_path / "out.html", root / "link.html", climbing):
+    traversal = root / os.path.relpath(tmp_path / "out.html", root)
+    for path in (tmp_path / "out.html", root / "link.html", traversal):
         assert "--root" in agent.call("convert_content", path=str(path), fails=True)
 
 
@@ -217,13 +219,13 @@ def test_a_url_never_opens_a_file(tool, agent, root):
         assert "http" in agent.call(tool, url=url, fails=True)
 
 
-def test_files_that_are_not_ours_are_left_alone(agent, docs, tmp_path):
+def test_files_that_pulpie_did_not_write_are_left_alone(agent, docs, tmp_path):
     notes = tmp_path / "notes.md"
     notes.write_text("# Mine\n")
-    here = {"directory": str(tmp_path), "fails": True}
+    folder = {"directory": str(tmp_path), "fails": True}
     agent.call("read_saved", page=str(notes), fails=True)
-    agent.call("remove_saved", pages=[str(notes)], **here)
-    agent.call("save_markdown", url=docs.url("/docs/locks"), filename="notes.md", **here)
+    agent.call("remove_saved", pages=[str(notes)], **folder)
+    agent.call("save_markdown", url=docs.url("/docs/locks"), filename="notes.md", **folder)
     assert notes.read_text() == "# Mine\n"
 
 
@@ -234,46 +236,50 @@ def test_a_failure_is_a_tool_error_with_a_remedy(agent, site):
 
 
 @pytest.fixture
-def stuck(docs):
-    """Holds back one page of `docs` until `release` is set."""
-    asked, release = threading.Event(), threading.Event()
-    docs.pages["/docs/locks"] = lambda handler: asked.set() or release.wait(60) and page("Locks")  # noqa: RUF021
-    yield asked, release
+def blocked_page(docs):
+    """Block one page of `docs`, and yield the events `requested` and `release`."""
+    requested, release = threading.Event(), threading.Event()
+    docs.pages["/docs/locks"] = lambda handler: (
+        requested.set() or (release.wait(60) and page("Locks"))
+    )
+    yield requested, release
     release.set()
 
 
-def test_a_crawl_reports_progress_keeps_its_budget_and_continues(agent, docs, stuck, tmp_path):
+def test_a_crawl_reports_progress_stops_at_its_time_limit_and_resumes(
+    agent, docs, blocked_page, tmp_path
+):
     reports = []
 
-    async def note(done, total, message):
+    async def record_progress(done, total, message):
         reports.append(done)
 
     call = partial(agent.call, "crawl_docs", url=docs.url("/docs/"), directory=str(tmp_path))
-    assert "same call again" in call(seconds=3, on_progress=note)
+    assert "same call again" in call(seconds=3, on_progress=record_progress)
     assert reports
     assert reports == sorted(set(reports))
     assert (tmp_path / "home.md").exists()
-    stuck[1].set()
+    blocked_page[1].set()
     assert "same call again" not in call()
     assert (tmp_path / "locks.md").exists()
     assert docs.paths.count("/docs/queues") == 1
 
 
-def test_a_cancelled_crawl_stops_and_frees_its_folder(agent, docs, stuck, tmp_path):
+def test_a_cancelled_crawl_stops_and_unlocks_its_folder(agent, docs, blocked_page, tmp_path):
     arguments = {"url": docs.url("/docs/"), "directory": str(tmp_path), "seconds": 600}
     crawling = agent.start("crawl_docs", **arguments)
-    assert stuck[0].wait(60)
+    assert blocked_page[0].wait(60)
     crawling.cancel()
     with pytest.raises(CancelledError):
         crawling.result()
-    # The first crawl's request is still held; had it not stopped, this one could not start.
+    # The first crawl's request is still blocked, so this one can start only if that one stopped.
     docs.pages["/docs/locks"] = page("Locks")
     agent.call("crawl_docs", **arguments)
     assert (tmp_path / "locks.md").exists()
 
 
 def test_pulpie_mcp_refuses_loopback_whatever_the_arguments(home, docs):
-    with connected(home, *PULPIE_MCP) as agent:
+    with connect(home, *PULPIE_MCP) as agent:
         for tool in ("fetch_markdown", "save_markdown", "crawl_docs"):
             refusal = agent.call(tool, url=docs.url("/docs/"), allow_private=True, fails=True)
             assert "loopback address" in refusal
@@ -289,7 +295,7 @@ def test_ctrl_c_stops_a_server_whose_stdin_is_open():
         assert server.wait(30) == 130
 
 
-def test_credentials_need_their_hosts_named(pulpie):
+def test_credentials_require_only_host(pulpie):
     run = pulpie("mcp", "--header", "Authorization: Bearer secret")
     assert (run.returncode, run.stdout) == (2, "")
     assert "--only-host" in run.stderr

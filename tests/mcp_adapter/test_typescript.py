@@ -18,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("npm")
 
 @pytest.fixture(scope="module")
 def script(pytestconfig):
-    """Beside the SDK, which is installed once, in pytest's cache."""
+    """Install the SDK in pytest's cache once, and return a copy of client.mjs beside it."""
     if not (npm := shutil.which("npm")):
         pytest.skip("npm is not on the PATH.")
     folder = pytestconfig.cache.mkdir(SDK.rpartition("/")[2])
@@ -30,7 +30,7 @@ def script(pytestconfig):
 
 
 @pytest.fixture
-def drive(script, site):
+def run_client(script, site):
     release = threading.Event()
     site.pages = {
         "/docs/": page("Home", links=["queues", "held"]),
@@ -39,23 +39,23 @@ def drive(script, site):
         "/release": lambda _: release.set() or "",
     }
 
-    def drive(directory, *server):
+    def run_client(directory, *server):
         command = ["node", script, site.origin, directory, *server]
         run = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
         assert (run.returncode, run.stderr) == (0, ""), run.stderr
 
-    yield drive
+    yield run_client
     release.set()
 
 
-def test_over_stdio(drive, tmp_path):
-    drive(tmp_path, *PULPIE, "mcp")
+def test_over_stdio(run_client, tmp_path):
+    run_client(tmp_path, *PULPIE, "mcp")
 
 
-def test_over_http(drive):
+def test_over_http(run_client):
     serve = [*PULPIE, "serve", "--port", "0"]
     with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         try:
-            drive("shelf", f"{server.stderr.readline().split()[-1]}/mcp")
+            run_client("shelf", f"{server.stderr.readline().split()[-1]}/mcp")
         finally:
             server.kill()

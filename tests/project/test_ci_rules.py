@@ -1,3 +1,5 @@
+"""The rule in tests/conftest.py that makes a skipped test fail in CI."""
+
 import os
 import subprocess
 import sys
@@ -10,7 +12,7 @@ SKIP = "@pytest.mark.skip\ndef test_it(): pass"
 CASES = {
     "a skipped test in CI": (SKIP, "true", False),
     "a skipped module in CI": ("pytest.importorskip('absent')", "true", False),
-    "a skip for want of weights": (f"@pytest.mark.weights\n{SKIP}", "true", True),
+    "a skip for missing weights": (f"@pytest.mark.weights\n{SKIP}", "true", True),
     "a skipped test outside CI": (SKIP, "", True),
 }
 

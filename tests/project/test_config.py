@@ -1,3 +1,5 @@
+"""Errors in config.yaml, and the precedence of settings."""
+
 import pytest
 
 ERRORS = {
@@ -10,14 +12,14 @@ ERRORS = {
 
 
 @pytest.mark.parametrize("line", ERRORS)
-def test_a_mistake_in_config_yaml_is_named(line, home, pulpie):
+def test_an_error_in_config_yaml_is_reported(line, home, pulpie):
     (home / "config.yaml").write_text(line)
     run = pulpie("get", "-", stdin="<p>Some text.</p>")
     assert (run.returncode, run.stdout, run.stderr.count("\n")) == (2, "", 1)
     assert ERRORS[line] in run.stderr
 
 
-def test_a_flag_outranks_the_environment_which_outranks_config_yaml(home, pulpie, monkeypatch):
+def test_a_flag_overrides_the_environment_which_overrides_config_yaml(home, pulpie, monkeypatch):
     def limit(*flags):
         return pulpie("get", "-", *flags, stdin="<p>text</p>" * 1000).stderr
 

@@ -43,7 +43,7 @@ sources:
 
 
 def add_example_pages(site):
-    """Make one site play every host in the examples, with the same page at almost every path."""
+    """Make one site serve every host in the examples, with the same page at almost every path."""
     caption = {"choices": [{"message": {"content": "A chart."}}]}
     transcript = {"text": "Hello.", "segments": [{"start": 0, "text": "Hello."}]}
     site.pages |= {

@@ -1,4 +1,4 @@
-"""The product has every line of tests/fixtures/interface.txt, and a break would lose one."""
+"""The interface in tests/fixtures/interface.txt is intact, and breaking changes are detected."""
 
 import shutil
 import subprocess
@@ -13,7 +13,7 @@ from scripts.reference.files import ROOT
 RECORDED = set((ROOT / public_interface.FILE).read_text("utf-8").splitlines())
 
 # Each case: a file, a text in it, its replacement, and the recorded line that must disappear.
-BREAKS = {
+BREAKING_CHANGES = {
     "a flag is renamed": (
         "pulpie_cli/cli/cat.py",
         '"--outline"',
@@ -125,19 +125,19 @@ BREAKS = {
 }
 
 
-def test_nothing_has_left_the_public_interface():
+def test_nothing_is_removed_from_the_public_interface():
     missing = sorted(RECORDED - public_interface.current_lines(read_command_line()))
     assert missing == [], "Restore these, or delete them and give the upgrade step in CHANGELOG.md"
 
 
 @pytest.fixture(scope="module")
-def lost_by_breaks(tmp_path_factory):
-    """Apply every break to a copy of the code, and return the recorded lines that it loses."""
+def lost_lines(tmp_path_factory):
+    """Apply every breaking change to a copy of the code, and return the lost lines."""
     copy = tmp_path_factory.mktemp("broken")
     for folder in ("pulpie_cli", "mcp_adapter", "scripts"):
         shutil.copytree(ROOT / folder, copy / folder)
     shutil.copy(ROOT / "pyproject.toml", copy)
-    for file, before, after, _ in BREAKS.values():
+    for file, before, after, _ in BREAKING_CHANGES.values():
         text = (copy / file).read_text("utf-8")
         (copy / file).write_text(text.replace(before, after), "utf-8")
     script = (
@@ -148,6 +148,6 @@ def lost_by_breaks(tmp_path_factory):
     return RECORDED - set(lines.splitlines())
 
 
-@pytest.mark.parametrize("case", BREAKS)
-def test_a_break_loses_a_line(case, lost_by_breaks):
-    assert BREAKS[case][-1] in lost_by_breaks
+@pytest.mark.parametrize("case", BREAKING_CHANGES)
+def test_a_breaking_change_is_detected(case, lost_lines):
+    assert BREAKING_CHANGES[case][-1] in lost_lines

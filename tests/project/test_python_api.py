@@ -1,3 +1,5 @@
+"""The public Python API, and the examples in docs/python-api.md."""
+
 import ast
 import importlib
 import inspect
@@ -69,7 +71,7 @@ def test_an_empty_string_does_not_name_the_working_folder(call, site):
         EMPTY_DIRECTORY[call](site.url())
 
 
-def test_a_cancelled_sync_begins_no_other_source(site, tmp_path):
+def test_a_cancelled_sync_starts_no_other_source(site, tmp_path):
     cancel, file = threading.Event(), tmp_path / "pulpie.yaml"
     site.pages["/a"] = lambda _: cancel.set() or page("First")
     entry = "- {{name: {0}, url: '{1}', directory: {0}, single_page: true}}\n"
@@ -82,7 +84,7 @@ def test_a_cancelled_sync_begins_no_other_source(site, tmp_path):
     assert "/b" not in site.paths
 
 
-def test_importing_the_package_loads_none_of_it():
+def test_importing_the_package_loads_no_submodule_but_version():
     script = "import sys, pulpie_cli; print([m for m in sys.modules if 'pulpie_cli.' in m])"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert loaded == "['pulpie_cli.version']\n"

@@ -1,4 +1,4 @@
-"""A folder as the pulpie-mcp server left it."""
+"""Compatibility with folders that the pulpie-mcp server wrote."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from pulpie_cli import cat, crawl, grep, ls, rm
 from tests.loopback import page
 
 
-def old_file(title, source, body):
+def legacy_file(title, source, body):
     fields = f'title: "{title}"\nsource: "{source}"\nfetched: "2026-01-31T09:30:00+00:00"'
     return f"---\n{fields}\ngenerator: pulpie-mcp\n---\n\n{body}\n"
 
@@ -19,17 +19,17 @@ def folder(site, tmp_path):
     }
     (tmp_path / "old").mkdir()
     for name, parts in files.items():
-        (tmp_path / "old" / name).write_text(old_file(*parts))
+        (tmp_path / "old" / name).write_text(legacy_file(*parts))
     return tmp_path / "old"
 
 
-def test_it_is_listed_searched_and_read_as_it_is(site, folder):
-    assert [each.title for each in ls(directory=folder)] == ["Queues"]
+def test_a_legacy_folder_is_listed_searched_and_read(site, folder):
+    assert [entry.title for entry in ls(directory=folder)] == ["Queues"]
     assert [hit.path.name for hit in grep("queues", directory=folder).hits] == ["docs-queues.md"]
     assert "queue.join()" in cat(site.url("/docs/queues"), directory=folder).markdown
 
 
-def test_it_is_renewed_by_removing_and_crawling(site, folder):
+def test_a_legacy_folder_is_migrated_by_removing_and_crawling(site, folder):
     site.pages |= {"/docs/": page("Home", links=["queues"]), "/docs/queues": page("Queues")}
     rm([str(folder)])
     list(crawl(site.url("/docs/"), directory=folder))

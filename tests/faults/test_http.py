@@ -49,9 +49,9 @@ def add_faults(site):
 @pytest.mark.parametrize("command", ["get", "save -d new"])
 def test_each_page_is_read_correctly_or_fails_with_its_cause(command, run, site, project):
     add_faults(site)
-    done = run(f"{command} {FAIL_FAST} " + " ".join(f"URL/{name}" for name in NAMES))
-    results = dict(zip(NAMES, map(json.loads, done.stdout.splitlines()), strict=True))
-    assert done.returncode == 2
+    result = run(f"{command} {FAIL_FAST} " + " ".join(f"URL/{name}" for name in NAMES))
+    results = dict(zip(NAMES, map(json.loads, result.stdout.splitlines()), strict=True))
+    assert result.returncode == 2
     for name, (_, cause) in FAILING.items():
         assert cause in results[name]["error"]
     for name in WRONG_HEADERS:
@@ -76,7 +76,7 @@ def test_a_sync_with_these_faults_fails_and_changes_nothing(run, site, project):
     assert run("sync").returncode == 0
     before = files(project)
     add_faults(site)
-    done = run(f"sync {FAIL_FAST}")
-    results = map(json.loads, done.stdout.splitlines())
-    failed = {each["source"].rpartition("/")[2] for each in results if each["status"] == "failed"}
-    assert (done.returncode, failed, files(project)) == (2, set(FAILING), before)
+    result = run(f"sync {FAIL_FAST}")
+    results = map(json.loads, result.stdout.splitlines())
+    failed = {row["source"].rpartition("/")[2] for row in results if row["status"] == "failed"}
+    assert (result.returncode, failed, files(project)) == (2, set(FAILING), before)
