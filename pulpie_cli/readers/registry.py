@@ -70,7 +70,10 @@ _UNSUPPORTED_TYPES = {
     signatures.ODP: ("an OpenDocument presentation", "Save it as .pptx."),
     "application/rtf": ("an RTF file", "Save it as .docx."),
     signatures.BINARY: ("binary data of an unknown format", _SEE_FORMATS),
-    signatures.ZIP: ("a zip archive", "Unpack it, and give the files inside."),
+    **{
+        kind: (description, "Unpack it, and give the files inside.")
+        for kind, description in signatures.ARCHIVES.items()
+    },
 }
 
 

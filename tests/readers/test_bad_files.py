@@ -1,7 +1,11 @@
+import bz2
 import gzip
+import io
+import lzma
 import random
 import re
 import sys
+import tarfile
 from zipfile import ZIP_BZIP2
 
 import pytest
@@ -29,6 +33,15 @@ ENCRYPTED_ODT = {"META-INF/manifest.xml": "<manifest><encryption-data/></manifes
 ENTITY = {"word/document.xml": '<!DOCTYPE a [<!ENTITY x "long">]><a b="&x;">&x;</a>'}
 
 
+def tar_of(name, tar_format=tarfile.PAX_FORMAT):
+    body, file = b"<html><p>A page.</p></html>" * 200, io.BytesIO()
+    with tarfile.open(fileobj=file, mode="w", format=tar_format) as archive:
+        member = tarfile.TarInfo(name)
+        member.size = len(body)
+        archive.addfile(member, io.BytesIO(body))
+    return file.getvalue()
+
+
 def with_parts(name, parts):
     return zip_parts(read_parts(name) | parts)
 
@@ -40,6 +53,14 @@ BAD_FILES = {
     "old.docx": (sample("libreoffice/review.doc"), UnsupportedType, "is a legacy Word file"),
     "files.zip": (zip_parts({"a": "b"}), UnsupportedType, "is a zip archive"),
     "bzip2.zip": (zip_parts({"mimetype": ODT}, ZIP_BZIP2), UnsupportedType, "is a zip archive"),
+    "pax.tgz": (gzip.compress(tar_of("a.html")), UnsupportedType, "is a tar archive"),
+    "gnu.html": (tar_of("%PDF-1.md", tarfile.GNU_FORMAT), UnsupportedType, "is a tar archive"),
+    "v7.md": (tar_of("a").replace(b"ustar", bytes(5)), UnsupportedType, "is a tar archive"),
+    "a.tar.bz2": (bz2.compress(tar_of("a")), UnsupportedType, "is compressed with bzip2"),
+    "a.txz": (lzma.compress(tar_of("a")), UnsupportedType, "is compressed with xz"),
+    "a.gz.gz": (gzip.compress(gzip.compress(b"a")), UnsupportedType, "is compressed twice"),
+    "a.deb": (b"!<arch>\n" + b"a/".ljust(58) + b"`\n2.0\n", UnsupportedType, "is an ar archive"),
+    "a.cpio": (b"070701" + b"0" * 104 + b"a\0text", UnsupportedType, "is a cpio archive"),
     "noise.csv": (bytes(range(256)), UnsupportedType, "is binary data"),
     "no-parts.pptx": (zip_parts({"a": "b"}), Unreadable, "is damaged: it lacks its main part"),
     "text.docx": (b"Not found", Unreadable, "is damaged"),

@@ -21,13 +21,37 @@ FEEDS = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 ENCRYPTED = "application/encrypted"
 ZIP, OLE, GZIP = "application/zip", "application/x-ole-storage", "application/gzip"
 BINARY = "application/octet-stream"
+TAR = "application/x-tar"
 
+ARCHIVES = {
+    ZIP: "a zip archive",
+    TAR: "a tar archive",
+    GZIP: "compressed twice with gzip",
+    "application/x-7z-compressed": "a 7z archive",
+    "application/vnd.rar": "a RAR archive",
+    "application/x-archive": "an ar archive",
+    "application/x-cpio": "a cpio archive",
+    "application/x-bzip2": "compressed with bzip2",
+    "application/x-xz": "compressed with xz",
+    "application/zstd": "compressed with Zstandard",
+}
+"""The description of each type that holds other files."""
 
 _SIGNATURES = {
+    # First, since it starts with a file's name, which may be any other signature. The oldest kind
+    # has no magic, so this matches the mode, owner, group, size, time and checksum of any kind.
+    TAR: rb".{257}ustar(?:\0|  \0)|.{100}(?:[0-7 ]{7}\0){3}(?:[0-7 ]{11}[\0 ]){2}[0-7 ]{6}",
     "application/pdf": rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-",
     ZIP: rb"PK\x03\x04",
     OLE: rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
     GZIP: rb"\x1f\x8b",
+    "application/x-7z-compressed": rb"7z\xbc\xaf\x27\x1c",
+    "application/vnd.rar": rb"Rar!\x1a\x07",
+    "application/x-archive": rb"!<arch>\n.{58}`\n",
+    "application/x-cpio": rb"07070[12][0-9A-Fa-f]{104}|070707[0-7]{70}",
+    "application/x-bzip2": rb"BZh[1-9]1AY&SY",
+    "application/x-xz": rb"\xfd7zXZ\0",
+    "application/zstd": rb"\x28\xb5\x2f\xfd",
     "application/rtf": rb"\{\\rtf1",
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
