@@ -6,8 +6,15 @@ These are the usual formats, so what only some runs need is imported on first us
 import math
 
 from pulpie_cli.core.document import Metadata
-from pulpie_cli.formats.base import ConvertedPage, Formatter, is_markdown, page_fields
+from pulpie_cli.formats.base import (
+    NON_MARKDOWN_DETAILS,
+    ConvertedPage,
+    Formatter,
+    is_markdown,
+    page_fields,
+)
 from pulpie_cli.text.frontmatter import partition_frontmatter
+from pulpie_cli.text.layout import close_last_block
 from pulpie_cli.text.strings import strip_controls
 
 
@@ -23,7 +30,9 @@ class MarkdownFormatter(Formatter):
         return frontmatter + self._format_body(markdown, page)
 
     def _format_body(self, markdown: str, page: ConvertedPage) -> str:
-        return markdown
+        # Only web pages have an engine, and the renderer leaves nothing open in those.
+        may_be_open = not page.engine and self.detail not in NON_MARKDOWN_DETAILS
+        return close_last_block(markdown) if self.many and may_be_open else markdown
 
 
 class TextFormatter(MarkdownFormatter):
@@ -34,7 +43,8 @@ class TextFormatter(MarkdownFormatter):
 
         if is_markdown(page, self.detail):
             return markdown_to_text(markdown)
-        return markdown.removeprefix("# ") if self.detail == "minimal" else markdown
+        text = markdown.removeprefix("# ") if self.detail == "minimal" else markdown
+        return f"{text}\n" if self.many and not text.endswith("\n") else text
 
 
 def _format_frontmatter(fields: Metadata) -> str:

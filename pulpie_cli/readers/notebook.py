@@ -14,7 +14,8 @@ from pulpie_cli.readers.common.errors import damaged_error, empty_file_error
 from pulpie_cli.readers.common.naming import default_title
 from pulpie_cli.readers.text import decode_data, heading_to_title, strip_ansi_escapes
 from pulpie_cli.text.escaping import escape
-from pulpie_cli.text.fences import fence_code, is_unclosed_fence
+from pulpie_cli.text.fences import fence_code
+from pulpie_cli.text.layout import close_last_block
 from pulpie_cli.text.parser import create_parser
 from pulpie_cli.text.strings import one_line, strip_controls
 
@@ -117,10 +118,8 @@ def _join_under_title(parts: list[str], title: str) -> tuple[str, str]:
     converted, shift, has_title = [], 0, None
     title_markdown = escape(title)
     for part in parts:
-        lines = part.split("\n")
+        lines = close_last_block(part).split("\n")
         tokens = _BLOCK_PARSER.parse(f"{part}\n")
-        if tokens and is_unclosed_fence(tokens[-1]):  # It would swallow the cells that follow.
-            lines.append(tokens[-1].markup)
         for opening, inline in pairwise(tokens):
             if opening.type != "heading_open" or opening.level or not opening.map:
                 continue

@@ -32,6 +32,7 @@ _CODE_SPAN = re.compile(r"`([^`\s](?:[^`\n]*[^`\s])?)`")
 # The HTML blocks that no blank line ends, and what does (CommonMark, 4.6).
 _RAW_HTML = re.compile(r" *<(?:(pre|script|style|textarea)(?![^\s>])|(!--|\?|!\[CDATA\[|!))", re.I)
 _RAW_ENDS = {"!--": "-->", "?": "?>", "![CDATA[": "]]>", "!": ">"}
+_MAY_STAY_OPEN = re.compile(r"^ {0,3}(?:```|~~~|<(?i:[!?]|pre|script|style|textarea))", re.M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,6 +223,15 @@ class Layout:
 def line_starts(markdown: str) -> list[int]:
     """Return the offset of each line, as the parser counts lines, and then that of the end."""
     return [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
+
+
+def close_last_block(markdown: str) -> str:
+    """End the last line, and any fence, comment or raw HTML that would swallow what follows."""
+    markdown = markdown.removesuffix("\n") + "\n"
+    if not _MAY_STAY_OPEN.search(markdown):
+        return markdown
+    tokens = _get_parser(inline=False).parse(markdown)
+    return markdown + _closing_line(tokens[-1]) if tokens else markdown
 
 
 def plain_text(inline: str) -> str:

@@ -27,6 +27,7 @@ class Page:
     metadata: dict = field(default_factory=lambda: METADATA)
     source: str = "https://example.com/a"
     input: str = "a"
+    engine: str | None = None
 
 
 def format_pages(name, *pages, detail="readable", **options):
@@ -212,3 +213,27 @@ def test_get_writes_several_pages_in_each_format(name, site, pulpie):
         "chunks": lambda out: [json.loads(line)["heading"] for line in out.splitlines()],
     }
     assert titles[name](run.stdout) == ["Apples", "Berries"]
+
+
+LAST_BLOCKS = {
+    "```py\ncode\n": "```py\ncode\n```\n",
+    "~~~~\n```\ncode\n```": "~~~~\n```\ncode\n```\n~~~~\n",
+    "<!-- to do\n\nmore\n": "<!-- to do\n\nmore\n-->\n",
+    "<PRE>\ncode\n": "<PRE>\ncode\n</pre>\n",
+    "<?php\n": "<?php\n?>\n",
+    "No newline": "No newline\n",
+    "```\n<!--\n```\n": "```\n<!--\n```\n",
+    "- ```\n  code\n": "- ```\n  code\n",
+}
+
+
+@pytest.mark.parametrize("text", LAST_BLOCKS)
+def test_a_block_left_open_does_not_swallow_the_next_page(text):
+    assert format_pages("markdown", Page(text), Page("Next\n")) == f"{LAST_BLOCKS[text]}\nNext\n"
+    assert format_pages("markdown", Page(text)) == text
+
+
+def test_files_stay_apart_in_one_output(tmp_path, pulpie):
+    (tmp_path / "a.md").write_text("# A\n\n```\ncode")
+    (tmp_path / "b.md").write_text("# B\n")
+    assert pulpie("get", "a.md", "b.md").stdout == "# A\n\n```\ncode\n```\n\n# B\n"
