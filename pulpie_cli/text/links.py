@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote, urljoin
 
+from pulpie_cli.text.strings import strip_smuggled_text
+
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _UNFOLLOWABLE = frozenset({"javascript", "vbscript", "data", "blob", "about", "file"})
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -23,7 +25,7 @@ class UrlResolver:
         """Return the absolute URL, or an empty string for one that cannot be followed."""
         href = href.strip()
         if not href.isprintable():
-            href = _CONTROLS.sub("", href)
+            href = strip_smuggled_text(_CONTROLS.sub("", href))
         if href.startswith("https://"):
             return href
         if href.startswith("#"):

@@ -16,17 +16,20 @@ from pulpie_cli.text.marks import (
     MarkPair,
     resolve_emphasis,
 )
+from pulpie_cli.text.strings import SMUGGLING_CHARACTERS, strip_smuggled_text
 
 HARD_BREAK = "\\\n"
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ufeff]")
 # Invisible characters, and white space other than spaces and newlines. Most lines have neither.
 _UNUSUAL = re.compile(
-    "[\x00-\t\x0b-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
+    "[\x00-\t\x0b-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+    f"{SMUGGLING_CHARACTERS}]"
 )
 # Some scripts separate words with a zero-width space. Beside ASCII it only lets a long name wrap.
 _WRAP_HINT = re.compile("\u200b(?:(?<=[ -~]\u200b)|(?=[ -~]))")
-_PADDING = frozenset(BLANK + "\x7f\xad" + "".join(map(chr, [*range(0x20), *range(0x80, 0xA0)])))
+_CONTROL_CODES = (*range(0x20), *range(0x7F, 0xA0), *range(0xE0000, 0xE0080))
+_PADDING = frozenset(BLANK + "\xad" + "".join(map(chr, _CONTROL_CODES)))
 _EDGES = " \u3000\u200b" + BREAK
 _IN_CODE = re.compile(f"{CODE.open}([^{CODE.close}]*){CODE.close}")
 _BETWEEN_MARKS = re.compile(f"[^{marks.ANY}]+")
@@ -102,7 +105,7 @@ class LineBuffer:
         text = "".join(self.pieces)
         self.pieces.clear()
         if is_unusual := bool(_UNUSUAL.search(text)):
-            text = _WRAP_HINT.sub("", _INVISIBLE.sub("", text))
+            text = _WRAP_HINT.sub("", strip_smuggled_text(_INVISIBLE.sub("", text)))
         text = text.replace("\n", " ")
         if text.isascii():  # So it has no marks.
             text = text.strip()
