@@ -10,8 +10,10 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from pulpie_cli.core.errors import TooLarge
+from pulpie_cli.html.emails import decode_emails, has_protected_emails
 from pulpie_cli.html.nodes import detach, limit_nesting
 from pulpie_cli.html.prescan import ParserHazard, find_hazard, is_cheap_to_parse
+from pulpie_cli.html.xhtml import is_xhtml, xhtml_to_html
 from pulpie_cli.text.html_tags import format_start_tag
 
 _MAX_ELEMENTS_PER_TAG = 10  # Some are implied, and unclosed formatting is reopened.
@@ -33,13 +35,17 @@ _SHADOW_ROOT_MODE = re.compile(
 _MAX_FALLBACK_NODES = 100
 
 
-def parse_page(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
-    """Parse a whole page as `parse_html` does, and flatten its declarative shadow DOM."""
+def parse_page(
+    html: str, *, max_nesting: int, name: str, content_type: str = ""
+) -> LexborHTMLParser:
+    """Parse a whole page of HTML or XHTML as `parse_html` does, and flatten its shadow DOM."""
+    if is_xhtml(html, content_type):
+        html = xhtml_to_html(html)
     tree = parse_html(html, max_nesting=max_nesting, name=name)
     # The cheaper test comes first.
     if tree.tags("template") and ("shadowroot" in html or "shadowRootMode" in html):
         tree = parse_html(_rename_shadow_templates(html), max_nesting=max_nesting, name=name)
-        return parse_html(_flatten_shadow_dom(tree), max_nesting=max_nesting, name=name)
+        tree = parse_html(_flatten_shadow_dom(tree), max_nesting=max_nesting, name=name)
     return tree
 
 
@@ -70,6 +76,8 @@ def parse_html(html: str, *, max_nesting: int, name: str) -> LexborHTMLParser:
             raise _nesting_error(name, max_nesting)
         if len(elements) > max(_MAX_ELEMENTS_PER_TAG * tags, _ELEMENTS_ALWAYS_ALLOWED):
             raise _formatting_error(name)
+    if has_protected_emails(html):
+        decode_emails(tree)
     return tree
 
 

@@ -11,6 +11,7 @@ from pulpie_cli.html.dom import Node
 from pulpie_cli.html.fragments import heading_text
 from pulpie_cli.html.nodes import attribute, detach
 from pulpie_cli.html.parse import parse_html
+from pulpie_cli.html.xhtml import xhtml_to_html
 from pulpie_cli.readers.common.archive import DocumentArchive, resolve_part_name
 from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
 from pulpie_cli.readers.common.elements import read_properties, text_of, value_of
@@ -18,8 +19,6 @@ from pulpie_cli.readers.common.naming import WEB_SCHEMES, name_of
 from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.strings import one_line
 
-# An HTML parser takes <a id="x"/> and <title/> for start tags.
-_SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img)\b)([\w:-]++)([^<>]*)/>")
 _MATHML_PREFIX = re.compile(r"(</?)(?:m|mml):")
 _ABSOLUTE_URL = re.compile(r"[a-zA-Z][\w+.-]*:|//")
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
@@ -54,7 +53,7 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
 def _parse_chapter(archive: DocumentArchive, name: str, options: ExtractOptions) -> Node:
     """Return a chapter's body. It is parsed as HTML, since many books are not valid XML."""
     text = decode(archive.read_markup(name), "application/xhtml+xml")
-    html = _SELF_CLOSED.sub(r"<\1\2></\1>", _MATHML_PREFIX.sub(r"\1", text))
+    html = xhtml_to_html(_MATHML_PREFIX.sub(r"\1", text))
     tree = parse_html(html, max_nesting=options.max_nesting, name=name_of(archive.resource))
     body = tree.body or tree.create_node("body")
     for node in body.css(_PAGE_MARKERS_AND_NAVIGATION):

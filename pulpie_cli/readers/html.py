@@ -56,7 +56,9 @@ class _HtmlPage:
 
     def _parse(self) -> Tree:
         limit, name = self.options.max_nesting, name_of(self.resource)
-        return parse_page(self.html, max_nesting=limit, name=name)
+        return parse_page(
+            self.html, max_nesting=limit, name=name, content_type=self.resource.content_type
+        )
 
     def convert(self, engine: Engine | None = None) -> Document:
         tree, head, options, body = self.tree, self.head, self.options, self.tree.body

@@ -1,7 +1,5 @@
 import pytest
-from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.html.clean import clean_page
 from tests.html.helpers import render_body
 
 ARTICLE = "The whole of the article waits for a script. " * 10
@@ -178,16 +176,6 @@ def test_what_only_looks_hidden_is_kept(html):
 def test_what_a_reader_can_reach_is_content(case):
     html, expected = PAGES[case]
     assert render_body(html) == expected
-
-
-@pytest.mark.parametrize("tag", ["p", "pre"])
-def test_a_decoded_email_address_has_no_control_characters(tag):
-    key = 1
-    obfuscated = bytes([key, *(byte ^ key for byte in b"a\0@\x1bb")]).hex()
-    link = f'<a class="__cf_email__" data-cfemail="{obfuscated}">[protected]</a>'
-    tree = LexborHTMLParser(f"<{tag}>{link}</{tag}>")
-    clean_page(tree)
-    assert tree.body.text() == "a@b"
 
 
 @pytest.mark.parametrize(("copies", "is_shown"), [(5, False), (30, True)])

@@ -24,10 +24,8 @@ from pulpie_cli.html.nodes import (
     short_text,
     tag_ids,
 )
-from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.html_tags import HEADING_LEVELS, name_set
 from pulpie_cli.text.marks import BLANK
-from pulpie_cli.text.strings import strip_controls
 
 # The private-use characters are the glyphs of icon fonts.
 _PERMALINK_MARKS = re.compile(f"[{BLANK}¶§#🔗⚓∞◆↩↵↑⤴^\ufe0e\ufe0f\ue000-\uf8ff]+")
@@ -65,7 +63,7 @@ _MAX_LABEL_CHARS = 100
 def clean_controls(index: ElementIndex) -> None:
     """Remove permalink marks, buttons and form fields, but keep any content that they hold.
 
-    Obfuscated email addresses are decoded too, and each `q` gets its quotation marks.
+    Each `q` gets its quotation marks too.
     """
     for link in index.nodes[Trait.LOCAL_LINK]:
         if _is_permalink_mark(link):
@@ -75,21 +73,9 @@ def clean_controls(index: ElementIndex) -> None:
             detach(button)
     for field in index.nodes[Trait.INPUT]:
         _clean_field(field)
-    for email in index.nodes[Trait.EMAIL]:
-        email.replace_with(decode_email(email))
     for quotation in index.nodes[Trait.QUOTATION]:  # A browser supplies these marks.
         quotation.insert_before("“")
         quotation.insert_after("”")
-
-
-def decode_email(node: LexborNode) -> str:
-    """Decode what Cloudflare obfuscated: anything that looks like an address, even `tool@1.2`."""
-    try:
-        key, *scrambled = bytes.fromhex(attribute(node, "data-cfemail"))
-    except ValueError:
-        return node.text()
-    address = bytes(byte ^ key for byte in scrambled)
-    return strip_controls(decode(address, "text/plain; charset=utf-8"))
 
 
 def _is_permalink_mark(link: LexborNode) -> bool:

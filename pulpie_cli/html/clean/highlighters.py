@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.clean.controls import decode_email
 from pulpie_cli.html.nodes import (
     ancestors,
     attribute,
@@ -25,7 +24,7 @@ _STRUCTURAL_TAG = re.compile(
         | (?:span|a)(?:\ (?:id|name|href|title)="[^"]*")+> | span\ class="line"> )""",
     re.VERBOSE,
 )
-_RELEVANT_ATTRIBUTES = name_set("aria-hidden data-cfemail data-line data-nosnippet hidden")
+_RELEVANT_ATTRIBUTES = name_set("aria-hidden data-line data-nosnippet hidden")
 _LINE_TAGS = name_set("tr li pre")
 _BLOCK_TAGS = _LINE_TAGS | name_set("div p")
 _CONTROL_TAGS = name_set("-comment button svg script style template input select textarea")
@@ -52,7 +51,6 @@ class _CodeRole(NamedTuple):
     """What an element in a code block is, to judge by its tag and attributes."""
 
     is_break: bool = False
-    is_email: bool = False
     is_decoration: bool = False
     """A control or a pop-up."""
     may_be_gutter: bool = False
@@ -93,8 +91,8 @@ def read_code(block: LexborNode, *, keeps_newlines: bool = True) -> str:
             if text := node.text_lexbor():
                 lines.add(text)
             node = node.next
-        elif role.is_break or role.is_email:
-            lines.add("\n" if role.is_break else decode_email(node), is_break=role.is_break)
+        elif role.is_break:
+            lines.add("\n", is_break=True)
             node = node.next
         elif role.is_decoration or (role.may_be_gutter and _is_gutter(node, len(resume))):
             node = node.next
@@ -126,7 +124,6 @@ def _classify_element(tag: str | None, hints: str, attributes: frozenset[str]) -
     is_code = tag == "code" or _HOLDS_CODE.search(hints)
     return _CodeRole(
         is_break=tag == "br",
-        is_email="data-cfemail" in attributes,
         is_decoration=tag in _CONTROL_TAGS
         or "hidden" in attributes
         or bool(_DECORATION.search(hints)),

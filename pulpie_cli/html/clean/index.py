@@ -21,7 +21,6 @@ class Trait(IntEnum):
     BADGE = auto()
     BUTTON = auto()
     CODE_CONTAINER = auto()
-    EMAIL = auto()
     FILE_NAME = auto()
     FORMULA = auto()
     GRID = auto()
@@ -69,7 +68,6 @@ _CLASSES = {
         formulaInl formulaDsp math-inline math-display math-block math-tex math-container
         stemblock""",
     Trait.BADGE: "badge mlabel tsd-tag doc-label classifier stab sidenote marginnote",
-    Trait.EMAIL: "__cf_email__",
     Trait.FILE_NAME: "code-with-filename-file",
     Trait.GRID: "summary-table",
     Trait.HEADING: "headertitle",
@@ -114,7 +112,6 @@ _RELEVANT_STYLE = re.compile(
 _SEARCHED_TRAITS = (
     Trait.BUTTON,
     Trait.CODE_CONTAINER,
-    Trait.EMAIL,
     Trait.FORMULA,
     Trait.GRID,
     Trait.HEADING,
