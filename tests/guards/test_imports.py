@@ -17,6 +17,7 @@ RESTRICTED_IMPORTS = {
     # The guarded client itself.
     "socket": "web/* server/run.py server/address.py",
     "ssl": "web/*",
+    "truststore": "web/transport/sockets.py",
     "http.client": "web/*",
     "urllib3": "web/* web/model_endpoint.py sources/warc.py",  # The last only decodes.
     "playwright": "web/browser/*",

@@ -16,7 +16,7 @@ def dns(monkeypatch):
     known, real = {}, socket.getaddrinfo
 
     def getaddrinfo(host, port, *arguments, **keywords):
-        addresses = ["127.0.0.1"] if host == "127.0.0.1" else known.get(host)
+        addresses = [host] if host.startswith("127.0.0.") else known.get(host)
         if not addresses:
             raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
         addresses = addresses() if callable(addresses) else addresses

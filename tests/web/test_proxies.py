@@ -65,13 +65,13 @@ def test_https_is_tunnelled(proxy, secure_site, fetch, ca_cert, monkeypatch):
 
 
 def test_a_proxy_may_be_named_by_an_ipv6_address(proxy, fetch, monkeypatch):
-    asked, connect = [], SocketFactory._connect_to_address
+    asked, connect = [], SocketFactory._start_connecting
 
-    def connect_by_ipv4(sockets, address, port, timeout):  # Not every machine has an IPv6 loopback.
+    def connect_by_ipv4(sockets, address, port):  # Not every machine has an IPv6 loopback.
         asked.append(address)
-        return connect(sockets, "127.0.0.1", port, timeout)
+        return connect(sockets, "127.0.0.1", port)
 
-    monkeypatch.setattr(SocketFactory, "_connect_to_address", connect_by_ipv4)
+    monkeypatch.setattr(SocketFactory, "_start_connecting", connect_by_ipv4)
     with pytest.raises(ConnectionFailed, match="Tunnel connection failed: 501"):
         fetch("https://docs.example.com/", proxy=f"http://[::1]:{proxy.port}")
     assert set(asked) == {"::1"}
