@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 PRODUCT = "pulpie"
-USER_AGENT = f"{PRODUCT}/{__version__} (web pages to Markdown)"
 
 HTML_FIRST = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8"
 MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
@@ -52,7 +51,7 @@ class Fetcher:
         self.options = options
         self._guard = AddressGuard(options)
         self._credentials = Credentials(options, trusted_urls)
-        self._base_headers = parse_headers([f"User-Agent: {options.user_agent or USER_AGENT}"])
+        self._base_headers = parse_headers([f"User-Agent: {_user_agent(options)}"])
         self._lock = threading.Lock()
         self._http_client: HttpClient | None = None
         self._browser: Browser | None = None
@@ -151,7 +150,7 @@ class Fetcher:
 
     def set_min_interval(self, url: str, seconds: float) -> None:
         """Keep at least `seconds` between the starts of requests to the host of `url`."""
-        self._client().throttle(parse_url(url)).set_min_interval(seconds)
+        self._client().throttles.for_host(parse_url(url).host).set_min_interval(seconds)
 
     def _client(self) -> "HttpClient":
         with self._lock:
@@ -204,6 +203,11 @@ class Fetcher:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _user_agent(options: FetchOptions) -> str:
+    contact = f"; +{options.contact}" if options.contact else ""
+    return options.user_agent or f"{PRODUCT}/{__version__} (web pages to Markdown{contact})"
 
 
 def _redirect_target(response: ParsedResponse, resource: Resource) -> Target | None:

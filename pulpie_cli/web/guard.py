@@ -45,6 +45,7 @@ class AddressGuard:
         ]
         self._only_hosts = [_HostPattern.parse(host, "--only-host") for host in options.only_host]
         self._blocked_networks = [_parse_network(network) for network in options.block_network]
+        self._private_hosts: set[str] = set()
 
     def check_host(self, host: str, port: int) -> None:
         """Check `host` before it is resolved."""
@@ -68,8 +69,14 @@ class AddressGuard:
                     f"{subject} in the blocked network {network}.",
                     remedy="To fetch it, take that network out of --block-network.",
                 )
-        if not self._allows_private(host, port) and (kind := classify_address(address)):
-            raise _non_public_error(f"{subject} a {kind} address", host)
+        if kind := classify_address(address):
+            if not self._allows_private(host, port):
+                raise _non_public_error(f"{subject} a {kind} address", host)
+            self._private_hosts.add(host)
+
+    def is_known_private(self, host: str) -> bool:
+        """Tell whether `check_address` has allowed a non-public address for `host`."""
+        return host in self._private_hosts
 
     def check_proxied_name(self, host: str, port: int) -> None:
         """Check a host name that a proxy will resolve for us."""

@@ -33,6 +33,9 @@ class FetchOptions(Options):
         None, "Send cookies from a Netscape cookies.txt file.", metavar="FILE"
     )
     user_agent: str | None = setting(None, "Send this User-Agent header.", metavar="TEXT")
+    contact: str | None = setting(
+        None, "Add this email address or URL to the User-Agent header.", metavar="TEXT"
+    )
     prefer_html: bool = setting(False, "Request HTML even if the site serves Markdown.")
     proxy: str | None = setting(
         None, "Use this proxy instead of HTTP_PROXY or HTTPS_PROXY.", metavar="URL"
@@ -52,6 +55,9 @@ class FetchOptions(Options):
         minimum=0,
     )
     connections: int = setting(4, "Maximum parallel requests to one host.", metavar="N", minimum=1)
+    max_rate: float = setting(
+        8.0, "Maximum requests a second to one public host; 0 for no limit.", metavar="N", minimum=0
+    )
     max_retry_after: float = setting(
         60.0, "Longest Retry-After delay to wait for.", metavar="SECONDS", minimum=0
     )

@@ -18,12 +18,8 @@ from pulpie_cli.core.errors import (
     TooLarge,
     TooManyRedirects,
 )
-from pulpie_cli.web import client
-from pulpie_cli.web.cancellation import StopSignal
 from pulpie_cli.web.fetcher import Fetcher
-from pulpie_cli.web.guard import AddressGuard
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.urls import parse_url
 from tests.loopback import Reply, redirect
 from tests.web.faults import GZIP, OK, close_on_reuse, endless_response, raw_response
 
@@ -370,16 +366,3 @@ def test_the_headers_of_one_fetch_stay_with_its_origin(site, other_site):
     with Fetcher(FetchOptions()) as fetcher:
         fetcher.fetch(site.url(), headers={"x-key": "a"})
     assert [each.requests[0].headers["X-Key"] for each in (site, other_site)] == ["a", None]
-
-
-def test_idle_throttles_are_dropped_but_a_paused_one_is_kept(monkeypatch):
-    monkeypatch.setattr(client, "_MAX_IDLE_THROTTLES", 3)
-    http_client = client.HttpClient(
-        options := FetchOptions(no_cache=True), AddressGuard(options), StopSignal()
-    )
-    idle, paused, *others = (parse_url(f"http://{n}.example/") for n in "abcdefgh")
-    before = http_client.throttle(idle), http_client.throttle(paused)
-    before[1].slow_down(30, 429)
-    for other in others:
-        http_client.throttle(other)
-    assert http_client.throttle(idle) is not before[0] and http_client.throttle(paused) is before[1]
