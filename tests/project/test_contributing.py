@@ -15,7 +15,7 @@ ROWS = [
     (
         "readers/registry.py",
         "FORMATS",
-        'Format("Subtitles", "subtitles", ("application/x-subrip",))',
+        'InputFormat("Subtitles", "subtitles", ("application/x-subrip",))',
     ),
     ("readers/detection/suffixes.py", "_DOCUMENTS", '"application/x-subrip": ".srt"'),
     ("cli/main.py", "COMMANDS", '"count"'),
