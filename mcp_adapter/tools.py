@@ -159,7 +159,7 @@ class Tools:
         tools = self._with_options(render=render, ocr=ocr)
         saved = save(
             Url(url),
-            directory=self.paths.to_write(directory),
+            directory=self.paths.to_write(directory, filename),
             filename=filename or None,
             fetch=tools.fetch,
             extract=tools.extract,

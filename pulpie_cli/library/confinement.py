@@ -9,22 +9,25 @@ from pathlib import Path, PurePath
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.files import translate_os_errors
+from pulpie_cli.library.instructions import is_instruction_file, is_instruction_folder
 from pulpie_cli.library.pages import find_page
 
 _NETWORK_PREFIXES = ("\\\\", "\\??\\")
 
 
 class UnconfinedPaths:
-    """Any absolute local path. For the user's own agent, which could reach those without pulpie."""
+    """Absolute local paths. For the user's own agent, which could reach those without pulpie."""
 
-    def to_write(self, directory: str = "") -> Path | None:
+    def to_write(self, directory: str = "", filename: str = "") -> Path | None:
         """Return the folder to save in; None for the global library."""
-        refuse_network_path(PurePath(directory), [settings.library_dir()])
-        return _require_absolute("directory", directory) if directory else None
+        folder = self.to_read(directory)
+        _refuse_instructions(folder, filename, settings.library_dir())
+        return folder
 
     def to_read(self, directory: str = "") -> Path | None:
         """Return the folder to look in; None for the default ones."""
-        return self.to_write(directory)
+        refuse_network_path(PurePath(directory), [settings.library_dir()])
+        return _require_absolute("directory", directory) if directory else None
 
     def page(self, name: str, directory: str = "") -> str:
         """Return the name by which to look up a saved page."""
@@ -39,8 +42,10 @@ class ConfinedPaths:
     root: Path
     """The global library, with symbolic links resolved."""
 
-    def to_write(self, directory: str = "") -> Path | None:
-        return self._resolve_inside(self.root, directory) if directory else None
+    def to_write(self, directory: str = "", filename: str = "") -> Path | None:
+        folder = self._resolve_inside(self.root, directory) if directory else None
+        _refuse_instructions(folder, filename, self.root)
+        return folder
 
     def to_read(self, directory: str = "") -> Path:
         with translate_os_errors("make", self.root):
@@ -86,7 +91,7 @@ def resolve_under_roots(path: str, roots: Sequence[Path]) -> Path:
     if not any(real.is_relative_to(root.resolve()) for root in roots):
         raise BadInput(
             f"{path} is not in a folder that this server may read.",
-            remedy="Pass it as content, or ask the user to start pulpie mcp with --root.",
+            remedy="Pass it as content, or allow its folder with --root.",
         )
     return real
 
@@ -95,6 +100,23 @@ def refuse_network_path(path: PurePath, allowed: Sequence[PurePath]) -> None:
     """Raise for a Windows share that is not `allowed`: just to look at one signs in to its host."""
     if str(path).startswith(_NETWORK_PREFIXES) and not any(map(path.is_relative_to, allowed)):
         raise BadInput(f"{path} is a network path.", remedy="Give one that starts with a drive.")
+
+
+def _refuse_instructions(folder: Path | None, filename: str, library: Path) -> None:
+    """Raise if a page saved there would become instructions to the user's agents."""
+    if is_instruction_file(filename):
+        raise BadInput(
+            f"Agents read a file named {filename} as instructions, so no page is saved as one.",
+            remedy="Choose another filename, or omit it.",
+        )
+    # A symbolic link may lead into such a folder, or be one that leads out of it.
+    for resolve in (os.path.normpath, os.path.realpath) if folder else ():
+        path, top = Path(resolve(str(folder))), Path(resolve(str(library)))
+        if is_instruction_folder(path, trusted=top):
+            raise BadInput(
+                f"Agents read instructions from {folder}, so no page is saved there.",
+                remedy="Choose another directory, such as one under docs/reference, or omit it.",
+            )
 
 
 def _require_absolute(argument: str, value: str) -> Path:

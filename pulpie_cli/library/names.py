@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.library.instructions import is_instruction_file
 from pulpie_cli.web.page_keys import page_stem, site_of, split_url, url_key
 
 HOME = "home"
@@ -20,8 +21,6 @@ _MAX_NAME_CHARS = 180
 # What is left needs no quoting in a Markdown link.
 _UNSAFE = re.compile(r"(?:[^\w.+@=,\x80-\U0010ffff-]|\s)+")
 _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³])(?=\.|$)", re.IGNORECASE)
-# Coding agents take files of these names for instructions.
-_AGENT_INSTRUCTION_NAMES = frozenset({"AGENTS", "CLAUDE", "GEMINI", "SKILL"})
 _NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]|^[. ]')
 
 
@@ -127,11 +126,7 @@ def _folder_name(segment: str) -> str:
 
 
 def _is_reserved(name: str) -> bool:
-    return (
-        f"{name.lower()}.md" == INDEX
-        or name in _AGENT_INSTRUCTION_NAMES
-        or bool(_DEVICE.match(name))
-    )
+    return f"{name.lower()}.md" == INDEX or is_instruction_file(name) or bool(_DEVICE.match(name))
 
 
 def _short_hash(text: str) -> str:

@@ -31,6 +31,7 @@ NAMES = {
     "/docs/con": "con-70f5843a.md",
     "/docs/a/Index": "a/Index-24666b47.md",
     "/docs/AGENTS.md": "AGENTS-53b407a2.md",
+    "/docs/claude": "claude-c0710bf0.md",
     "/docs/page?id=1": "page-435abb2e.md",
 }
 
