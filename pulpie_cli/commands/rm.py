@@ -17,6 +17,7 @@ from pulpie_cli.library.pages import (
 )
 from pulpie_cli.library.removal import check_removable, remove_pages
 from pulpie_cli.library.writer import LibraryWriter
+from pulpie_cli.search.index.purge import purge_from_search
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,7 @@ def rm(
     if not dry_run:
         for writer, paths in writers.items():
             remove_pages(writer, {path: chosen[path].source for path in paths})
+        purge_from_search(chosen)
     return [Removed(page.path, page.source, page.title) for page in chosen.values()]
 
 

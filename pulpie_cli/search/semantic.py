@@ -10,7 +10,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,8 @@ from pulpie_cli.text.strings import strip_controls
 _log = logging.getLogger(__name__)
 
 Embedding = NDArray[np.float32]
+_Record = tuple[bytes, bytes]
+"""A passage's hash, and its matrix."""
 
 _MODEL = "Xenova/all-MiniLM-L6-v2"
 _DIMENSIONS = 384
@@ -43,6 +45,7 @@ _COSINE_WEIGHT = 25.0
 # A query of fewer words is likely a name, which keywords find better.
 _MIN_WORDS_FOR_FULL_WEIGHT = 3
 
+_CREATE_VECTORS = "CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, rows BLOB)"
 _PASSAGES_PER_COMMIT = 64
 _PASSAGES_PER_READ = 900
 # Fits the components of this model's unit vectors, which stay under 0.3, into signed bytes.
@@ -69,7 +72,7 @@ def search_hybrid(
     query_embedding = model.embed(ranker.query.text)
     candidates = {passage.location: passage for _, passage in keyword_results}
     similarity: dict[bytes, float] = {}
-    with closing(store.connect(store.vectors_file())) as connection:
+    with closing(_open_vectors()) as connection:
         embeddings = EmbeddingCache(connection, model)
         for index in indexes:
             ids = index.ids_by_hash()
@@ -146,6 +149,22 @@ def _download_once(name: str) -> str:
         ) from error
 
 
+def _open_vectors() -> sqlite3.Connection:
+    """Open the file of embeddings, or an empty database in memory if it cannot be used."""
+    file = store.vectors_file()
+    try:
+        with closing(store.connect(file)) as connection:
+            connection.execute(_CREATE_VECTORS)
+        return store.connect(file)
+    except (*store.DATABASE_ERRORS, OSError) as error:
+        if store.is_corruption_error(error):
+            with suppress(OSError):  # The next search starts a new file.
+                store.delete_database(file)
+    connection = store.connect_in_memory()
+    connection.execute(_CREATE_VECTORS)
+    return connection
+
+
 class EmbeddingCache:
     """The embeddings of passages, keyed by the passage's hash so that they outlive any index.
 
@@ -155,7 +174,6 @@ class EmbeddingCache:
     def __init__(self, connection: sqlite3.Connection, model: EmbeddingModel) -> None:
         self._connection = connection
         self._model = model
-        connection.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, rows BLOB)")
 
     def similarities(
         self,
@@ -165,38 +183,49 @@ class EmbeddingCache:
         progress: store.Progress,
     ) -> dict[bytes, float]:
         """Return the cosine of each passage's nearest chunk, and embed those not yet cached."""
-        cached = dict(self._compare(list(ids_by_hash), query))
-        missing = [digest for digest in ids_by_hash if digest not in cached]
-        self._add(index, [ids_by_hash[digest] for digest in missing], progress)
-        return cached | dict(self._compare(missing, query))
+        cosines: dict[bytes, float] = {}
+        for records in self._read(list(ids_by_hash)):
+            cosines.update(_compare(records, query))
+        missing = [id for digest, id in ids_by_hash.items() if digest not in cosines]
+        for records in self._add(index, missing, progress):
+            cosines.update(_compare(records, query))
+        return cosines
 
-    def _compare(self, hashes: Sequence[bytes], query: Embedding) -> Iterator[tuple[bytes, float]]:
+    def _read(self, hashes: Sequence[bytes]) -> Iterator[list[_Record]]:
         for done in range(0, len(hashes), _PASSAGES_PER_READ):
             batch = hashes[done : done + _PASSAGES_PER_READ]
             sql = f"SELECT hash, rows FROM vectors WHERE hash IN ({','.join('?' * len(batch))})"
-            stored = self._connection.execute(sql, batch).fetchall()
-            matrix = np.frombuffer(b"".join(rows for _, rows in stored), np.int8)
-            cosines = (matrix.reshape(-1, _DIMENSIONS) @ query / _QUANTIZATION_SCALE).tolist()
-            start = 0
-            for digest, rows in stored:
-                stop = start + len(rows) // _DIMENSIONS
-                yield digest, max(cosines[start:stop])
-                start = stop
+            yield self._connection.execute(sql, batch).fetchall()
 
-    def _add(self, index: IndexReader, ids: Sequence[int], progress: store.Progress) -> None:
+    def _add(
+        self, index: IndexReader, ids: Sequence[int], progress: store.Progress
+    ) -> Iterator[list[_Record]]:
+        """Embed passages in batches, and store them unless the cache is read-only or full."""
         with ThreadPoolExecutor(available_cores()) as threads:
             for done in range(0, len(ids), _PASSAGES_PER_COMMIT):
                 progress(done, len(ids))
                 batch = index.load_passages(ids[done : done + _PASSAGES_PER_COMMIT])
                 records = list(threads.map(self._embed_passage, batch))
-                with self._connection:
+                with suppress(sqlite3.OperationalError), self._connection:
                     self._connection.execute("BEGIN IMMEDIATE")
                     self._connection.executemany("REPLACE INTO vectors VALUES (?, ?)", records)
+                yield records
 
-    def _embed_passage(self, passage: IndexedPassage) -> tuple[bytes, bytes]:
+    def _embed_passage(self, passage: IndexedPassage) -> _Record:
         matrix = np.array([self._model.embed(chunk) for chunk in _split_chunks(passage)])
         quantized = (matrix * _QUANTIZATION_SCALE).round().clip(-127, 127).astype(np.int8)
         return passage.hash, quantized.tobytes()
+
+
+def _compare(records: Sequence[_Record], query: Embedding) -> Iterator[tuple[bytes, float]]:
+    """Yield each passage's hash, with the cosine of its nearest chunk."""
+    matrix = np.frombuffer(b"".join(rows for _, rows in records), np.int8)
+    cosines = (matrix.reshape(-1, _DIMENSIONS) @ query / _QUANTIZATION_SCALE).tolist()
+    start = 0
+    for digest, rows in records:
+        stop = start + len(rows) // _DIMENSIONS
+        yield digest, max(cosines[start:stop])
+        start = stop
 
 
 def _split_chunks(passage: IndexedPassage) -> list[str]:

@@ -83,9 +83,35 @@ def test_a_sync_works_with_a_read_only_cache(run, project, home):
         assert run("sync").stdout == f"updated {project / 'docs' / 'a.md'}\n"
 
 
-def test_a_search_on_a_full_disk_fails_and_the_next_works(run, project):
+@pytest.mark.parametrize("flags", ["", "--semantic"])
+@pytest.mark.parametrize("index", ["none", "current", "stale", "corrupt"])
+def test_a_search_does_without_a_read_only_cache(index, flags, run, project, home):
+    for file in (project / "docs").glob("*.md"):
+        os.utime(file, (0, 0))  # Old enough for the index to trust their times.
+    if index != "none":
+        grep("apples", directory=project / "docs", semantic=bool(flags))
+    if index == "stale":
+        (project / "docs" / "b.md").write_text("# More apples\n")
+    elif index == "corrupt":
+        for file in (home / "cache" / "index").iterdir():
+            file.write_bytes(b"junk" * 999)
+    with read_only(home):
+        result = run(f"grep apples {flags}")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "# Apples" in result.stdout
+    assert ("More apples" in result.stdout) == (index == "stale")
+
+
+def test_rm_says_when_a_read_only_index_keeps_the_text(run, project, home):
+    grep("apples", directory=project / "docs")
+    with read_only(home):
+        result = run("rm docs/a.md")
+    assert result.returncode == 2 and "may still be in the search index" in result.stderr
+
+
+def test_a_search_works_on_a_full_disk_and_so_does_the_next(run, project):
     result = run("grep apples", preexec_fn=limit_file_size)
-    assert result.returncode == 2 and "Make room" in result.stderr
+    assert (result.returncode, result.stderr) == (0, "") and "# Apples" in result.stdout
     assert grep("apples", directory=project / "docs").hits[0].title == "Apples"
 
 

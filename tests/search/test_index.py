@@ -9,7 +9,6 @@ from contextlib import closing
 import pytest
 
 from pulpie_cli.commands.grep import grep
-from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.search.index import store, writer
 
 
@@ -202,8 +201,8 @@ def test_by_default_it_searches_the_library_and_the_project(write_page, folder, 
     assert hit_files("apples") == ["global.md", "local.md"]
 
 
-def test_a_cache_that_cannot_be_written_is_one_error(write_page, folder, home):
+def test_a_cache_that_cannot_be_made_is_not_needed(write_page, folder, home):
     write_page("a", "# A\n\nApples.")
     (home / "cache").write_text("in the way")
-    with pytest.raises(LibraryError, match=r"Cannot use the search index.*PULPIE_HOME"):
-        grep("apples", directory=folder)
+    assert hit_files("apples", folder) == ["a.md"]
+    assert grep("appels", directory=folder).suggestion == "apples"

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -140,13 +140,12 @@ def read_indexes(
 
     def attempt(*, created_after: float) -> T:
         existing = [folder for folder in folders if folder.is_dir()]
-        files = {folder: _refresh_index(folder, progress, created_after) for folder in existing}
         with ExitStack() as stack:
-            readers = [
-                IndexReader(folder, stack.enter_context(closing(store.connect(file))), site)
-                for folder, file in files.items()
-            ]
-            return read(readers)
+            connections = {
+                folder: stack.enter_context(closing(_open_index(folder, progress, created_after)))
+                for folder in existing
+            }
+            return read([IndexReader(folder, connections[folder], site) for folder in existing])
 
     started = time.time()
     try:
@@ -166,15 +165,45 @@ def read_indexes(
         ) from error
 
 
-def _refresh_index(folder: Path, progress: store.Progress, created_after: float) -> Path:
-    """Update a folder's index if it is stale, and return its file."""
+def _open_index(folder: Path, progress: store.Progress, created_after: float) -> sqlite3.Connection:
+    """Open a folder's index, and update it first if it is stale."""
     file = store.index_file(folder)
-    metadata = store.read_file_metadata(file)
-    if (
+    try:
+        if _is_stale(store.read_file_metadata(file), folder, created_after):
+            from pulpie_cli.search.index.writer import update_index  # Slow to import.
+
+            update_index(folder, file, progress, created_after=created_after)
+        return store.connect(file)
+    except (sqlite3.Error, OSError) as error:
+        if store.is_corruption_error(error):
+            raise
+    return _open_without_writing(folder, file, progress, created_after)
+
+
+def _open_without_writing(
+    folder: Path, file: Path, progress: store.Progress, created_after: float
+) -> sqlite3.Connection:
+    """Open an index in a cache that is read-only or full. A stale one is updated in memory.
+
+    A file in the temporary folder would keep the text of pages after they are removed.
+    """
+    copy = store.connect_in_memory()
+    with suppress(*store.DATABASE_ERRORS), closing(store.connect_read_only(file)) as stored:
+        metadata = store.read_metadata(stored)
+        if not _is_stale(metadata, folder, created_after):
+            copy.close()
+            return store.connect_read_only(file)
+        if not store.needs_rebuild(metadata, created_after):
+            stored.backup(copy)
+
+    from pulpie_cli.search.index.writer import update_database  # Slow to import.
+
+    update_database(folder, copy, progress)
+    return copy
+
+
+def _is_stale(metadata: dict[str, str], folder: Path, created_after: float) -> bool:
+    return (
         store.needs_rebuild(metadata, created_after)
         or metadata.get("checksum") != store.FolderSnapshot(folder).checksum()
-    ):
-        from pulpie_cli.search.index.writer import update_index  # Slow to import.
-
-        update_index(folder, file, progress, created_after=created_after)
-    return file
+    )

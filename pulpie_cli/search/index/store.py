@@ -42,6 +42,10 @@ def index_file(folder: Path) -> Path:
     return index_dir() / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}.index"
 
 
+def index_files() -> list[Path]:
+    return sorted(index_dir().glob("*.index"))
+
+
 def vectors_file() -> Path:
     # Raise the number when the model or the chunking changes.
     return index_dir() / "minilm-1.vectors"
@@ -52,6 +56,21 @@ def connect(file: Path) -> sqlite3.Connection:
     # The folder is private, since it has the text of pages that others may not be allowed to read.
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return sqlite3.connect(file, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None)
+
+
+def connect_read_only(file: Path) -> sqlite3.Connection:
+    """Open a database without locks, which in WAL mode would need files to be made beside it."""
+    return _without_temporary_files(f"{file.as_uri()}?immutable=1")
+
+
+def connect_in_memory() -> sqlite3.Connection:
+    return _without_temporary_files(":memory:")
+
+
+def _without_temporary_files(uri: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(uri, uri=True, isolation_level=None)
+    connection.execute("PRAGMA temp_store = MEMORY")
+    return connection
 
 
 def delete_database(file: Path) -> None:
@@ -65,13 +84,14 @@ def is_corrupt(file: Path) -> bool:
     try:
         with closing(connect(file)) as connection:
             return bool(connection.execute("PRAGMA quick_check").fetchone() != ("ok",))
-    except DATABASE_ERRORS as error:
+    except (*DATABASE_ERRORS, OSError) as error:
         return is_corruption_error(error)
 
 
 def is_corruption_error(error: Exception) -> bool:
     """Return whether a rebuild would cure the error, unlike a full disk or a lock."""
-    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF in _CORRUPTION_CODES
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+    return code in _CORRUPTION_CODES and not isinstance(error, OSError)
 
 
 def read_metadata(connection: sqlite3.Connection) -> dict[str, str]:
@@ -90,6 +110,11 @@ def read_file_metadata(file: Path) -> dict[str, str]:
         if is_corruption_error(error):
             return {}
         raise
+
+
+def folder_of(metadata: dict[str, str]) -> Path:
+    """Return the folder that an index is of; a relative path if its metadata does not say."""
+    return Path(os.fsdecode(bytes.fromhex(metadata.get("folder", ""))))
 
 
 def needs_rebuild(metadata: dict[str, str], created_after: float) -> bool:

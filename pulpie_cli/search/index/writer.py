@@ -73,19 +73,24 @@ def update_index(
     folder: Path, file: Path, progress: store.Progress, *, created_after: float
 ) -> None:
     """Bring the index in `file` up to date. Rebuild it if it is older than `created_after`."""
-    with _index_lock(file):
+    with index_lock(file):
         if store.needs_rebuild(store.read_file_metadata(file), created_after):
             store.delete_database(file)
-            _delete_orphaned_indexes(file)
+            _delete_orphaned_indexes()
         with closing(store.connect(file)) as connection:
             connection.execute("PRAGMA synchronous = NORMAL")
-            writer = _IndexWriter(Database(connection, execute_plugins=False), folder)
-            if not store.read_metadata(connection):
-                writer.create_schema()
-            writer.update(progress)
+            update_database(folder, connection, progress)
 
 
-def _index_lock(file: Path) -> FileLock:
+def update_database(folder: Path, connection: sqlite3.Connection, progress: store.Progress) -> None:
+    """Bring an open index up to date, or create it in an empty database."""
+    writer = IndexWriter(connection, folder)
+    if not store.read_metadata(connection):
+        writer.create_schema()
+    writer.update(progress)
+
+
+def index_lock(file: Path) -> FileLock:
     """Return an index's lock, and tell the user if another process is holding it."""
     lock = FileLock(file.with_suffix(".lock"))
     try:
@@ -97,23 +102,22 @@ def _index_lock(file: Path) -> FileLock:
     return lock
 
 
-def _delete_orphaned_indexes(sibling: Path) -> None:
+def _delete_orphaned_indexes() -> None:
     """Delete the indexes of folders that have been moved or deleted."""
-    for file in sibling.parent.glob(f"*{sibling.suffix}"):
+    for file in store.index_files():
         with (
             suppress(sqlite3.Error, OSError, ValueError),
             FileLock(file.with_suffix(".lock"), timeout=0),
         ):
-            folder = bytes.fromhex(store.read_file_metadata(file).get("folder", ""))
-            if not Path(os.fsdecode(folder)).exists():
+            if not store.folder_of(store.read_file_metadata(file)).exists():
                 store.delete_database(file)
 
 
-class _IndexWriter:
+class IndexWriter:
     """Writes one folder's index. Paths are relative to the folder, and stored as bytes."""
 
-    def __init__(self, db: Database, folder: Path) -> None:
-        self._db = db
+    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
+        self._db = Database(connection, execute_plugins=False)
         self._folder = folder
 
     def create_schema(self) -> None:
@@ -166,6 +170,20 @@ class _IndexWriter:
             # With no checksum, the next search looks again at the files that were too new.
             checksum = snapshot.checksum() if all(stamp for _, stamp in changed) else ""
             self._set_metadata(checksum=checksum, passages=str(total))
+
+    def purge(self, paths: Iterable[Path]) -> None:
+        """Delete these pages and any whose file is gone, with every term that only they had."""
+        present = {path for path, _ in store.FolderSnapshot(self._folder).stamps(time.time())}
+        present -= {os.fsencode(path.relative_to(self._folder).as_posix()) for path in paths}
+        with self._db.atomic():
+            self._set_metadata(checksum="", counted="0")
+            self._db.execute("DELETE FROM common")
+            for (path,) in self._db.execute("SELECT path FROM pages").fetchall():
+                if path not in present:
+                    self._delete_page(path)
+        self._index_pending_pages()  # Other pages hold the text of the links from these.
+        # FTS5 only marks a row as deleted, until its segments are merged.
+        self._db.execute("INSERT INTO passages_fts (passages_fts) VALUES ('optimize')")
 
     def _set_metadata(self, **values: str) -> None:
         records = [{"key": key, "value": value} for key, value in values.items()]
