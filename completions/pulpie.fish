@@ -419,6 +419,7 @@ complete -c pulpie -n '__pulpie_is_running serve' -l host -x -d 'Address to list
 complete -c pulpie -n '__pulpie_is_running serve' -l port -x -d 'Port to listen on; 0 for any. Default: the port of PULPIE_URL, or 8787.'
 complete -c pulpie -n '__pulpie_is_running serve' -l public-url -x -d 'The URL that clients use, behind a reverse proxy.'
 complete -c pulpie -n '__pulpie_is_running serve' -l require-token -d 'Require an access token on localhost too.'
+complete -c pulpie -n '__pulpie_is_running serve' -l owner-only -d 'Serve only your own pulpie commands, and callers with an access token.'
 complete -c pulpie -n '__pulpie_is_running serve' -l idle-timeout -x -d 'Exit after this long without a request. 0 means never.'
 complete -c pulpie -n '__pulpie_is_running serve' -l max-concurrent -x -d 'Maximum requests to handle in parallel. Default: 16.'
 complete -c pulpie -n '__pulpie_is_running serve' -l max-queue -x -d 'Maximum requests that wait in the queue. Default: 200.'

@@ -551,6 +551,7 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             '--port Port to listen on; 0 for any. Default: the port of PULPIE_URL, or 8787.'
             '--public-url The URL that clients use, behind a reverse proxy.'
             '--require-token Require an access token on localhost too.'
+            '--owner-only Serve only your own pulpie commands, and callers with an access token.'
             '--idle-timeout Exit after this long without a request. 0 means never.'
             '--max-concurrent Maximum requests to handle in parallel. Default: 16.'
             '--max-queue Maximum requests that wait in the queue. Default: 200.'

@@ -17,7 +17,7 @@ class BackendStatus:
 
     url: str
     state: Literal["ok", "starting", "broken", "stopped", "foreign", "unreachable"]
-    """`foreign` means that another program has the port."""
+    """`foreign` means that another program, or another user's backend, has the port."""
     problem: str | None = None
     pid: int | None = None
     version: str | None = None
@@ -60,6 +60,8 @@ def _probe_backend(options: BackendOptions) -> BackendStatus:
     body = answer.body
     if "status" not in body:
         return BackendStatus(options.url, "unreachable", answer.error)
+    if answer.needs_owner:
+        return BackendStatus(options.url, "foreign", answer.error)
     parts: dict[str, Any] = body.get("parts", {})
     return BackendStatus(
         options.url,

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pulpie_cli.commands.rate_limit import RateLimiter
 from pulpie_cli.core.errors import PulpieError
+from pulpie_cli.extract.backend.owner import OWNER_HEADER
 from pulpie_cli.server.address import ServerAddress
 from pulpie_cli.server.errors import RequestRejected, error_response
 from pulpie_cli.server.service import Service
@@ -22,6 +23,7 @@ STOP_PATH = "/api/stop"
 # First segments of a path. Any other is a static file of the web page, or /openapi.json.
 _API_SEGMENTS = ("api", "mcp")
 _SHARE_SEGMENT = "s"
+_OWNER_NAME = "(owner)"  # No token can have this name.
 # A route that shows a page in a browser sets its own Content-Security-Policy.
 _SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
@@ -82,7 +84,9 @@ class AdmissionMiddleware:
     async def _check_token_and_rate(self, request: Request) -> None:
         service, path, token_name = self._service, request.scope["path"], None
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        if service.needs_token and scheme.lower() == "bearer":
+        if service.is_owner(request.headers.get(OWNER_HEADER, "")):
+            token_name = _OWNER_NAME
+        elif service.needs_token and scheme.lower() == "bearer":
             token_name = await anyio.to_thread.run_sync(service.tokens.authenticate, secret.strip())
         request.state.is_trusted = is_trusted = bool(token_name) or not service.needs_token
         if not (is_trusted and path in (STATUS_PATH, STOP_PATH)):
@@ -93,7 +97,7 @@ class AdmissionMiddleware:
                 401,
                 "This server needs an access token." if not secret else "The token is not valid.",
                 remedy="Send `Authorization: Bearer TOKEN`; `pulpie token add NAME` makes one.",
-                headers={"WWW-Authenticate": 'Bearer realm="pulpie"'},
+                headers={"WWW-Authenticate": service.challenge},
             )
 
     async def _run_queued(self, request: Request, send: Send) -> None:

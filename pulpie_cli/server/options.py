@@ -33,6 +33,9 @@ class ServeOptions(Options):
         None, "The URL that clients use, behind a reverse proxy.", metavar="URL"
     )
     require_token: bool = setting(False, "Require an access token on localhost too.")
+    owner_only: bool = option(
+        False, "Serve only your own pulpie commands, and callers with an access token."
+    )
     idle_timeout: float | None = setting(
         None, "Exit after this long without a request. 0 means never.", metavar="SECONDS", minimum=0
     )

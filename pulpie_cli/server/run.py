@@ -10,6 +10,7 @@ import anyio.to_thread
 import uvicorn
 
 from pulpie_cli.core.errors import BadInput, LibraryError
+from pulpie_cli.extract.backend.owner import write_secret
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.server.address import bind, listen_error
 from pulpie_cli.server.app import build_app
@@ -35,11 +36,14 @@ class Server(uvicorn.Server):
             self.service = Service(address, options, fetch, extract)
             _check_tokens(self.service)
             super().__init__(_uvicorn_config(self.service))
+            target = address.listening
             try:
                 self._socket.listen(self.config.backlog)
             except OSError as error:
-                target = address.listening
                 raise listen_error(target.host, target.port, error) from error
+            # Only now is the port ours: of two servers that start together, both can bind it.
+            if self.service.owner_secret:
+                write_secret(target.port, self.service.owner_secret)
             on_failure.pop_all()
 
     def serve_until_stopped(self) -> None:
@@ -95,7 +99,7 @@ def _is_not_cancellation(record: logging.LogRecord) -> bool:
 
 
 def _check_tokens(service: Service) -> None:
-    if service.needs_token and not service.tokens.list_all():
+    if service.needs_token and not service.owner_secret and not service.tokens.list_all():
         raise BadInput(
             "--require-token is set, and there are no tokens."
             if service.address.is_private

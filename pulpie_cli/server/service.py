@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import secrets
 import threading
 import time
 from collections.abc import AsyncIterator, Callable
@@ -17,6 +18,7 @@ from pulpie_cli.commands.installation import require_tesseract
 from pulpie_cli.commands.rate_limit import RateLimiter
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError, PulpieError
+from pulpie_cli.extract.backend.owner import OWNER_HEADER
 from pulpie_cli.extract.engines import engine_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.confinement import ConfinedPaths
@@ -60,14 +62,27 @@ class Service:
         self.library = ConfinedPaths(settings.library_dir().resolve())
         self.database = database_file()
         self.tokens = TokenStore(self.database)
-        self.needs_token = options.require_token or not address.is_private
-        default_rate = RATE_WITH_TOKENS if self.needs_token else RATE_WITHOUT_TOKENS
+        # New at each start, since whoever has the port in between is sent the last one.
+        self.owner_secret = secrets.token_urlsafe() if options.owner_only else None
+        is_for_others = options.require_token or not address.is_private
+        self.needs_token = is_for_others or options.owner_only
+        default_rate = RATE_WITH_TOKENS if is_for_others else RATE_WITHOUT_TOKENS
         self.rate_limiter = RateLimiter(options.rate_limit or default_rate)
         self.queue = RequestQueue(options.max_concurrent, options.max_queue)
         self.max_body_bytes = max_read_bytes(fetch) + _FORM_OVERHEAD_BYTES
         self.health = HealthMonitor(fetch, self.extract, self.library.root, self.database)
         self.isolation = Isolation()
         self.stopping = threading.Event()
+
+    @property
+    def challenge(self) -> str:
+        """The WWW-Authenticate header, which names the credentials that this server takes."""
+        return 'Bearer realm="pulpie"' + (f", {OWNER_HEADER}" if self.owner_secret else "")
+
+    def is_owner(self, secret: str) -> bool:
+        """Return whether `secret` shows that a caller is the user who started this server."""
+        expected = self.owner_secret
+        return expected is not None and secrets.compare_digest(secret.encode(), expected.encode())
 
 
 def get_service(request: Request) -> Service:

@@ -18,6 +18,8 @@ from pulpie_cli.commands.status import status
 from pulpie_cli.commands.stop import stop
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import ModelUnavailable
+from pulpie_cli.extract.backend.options import BackendOptions
+from pulpie_cli.extract.backend.owner import OWNER_HEADER, read_secret
 from pulpie_cli.extract.options import ExtractOptions
 from tests.loopback import page
 
@@ -59,8 +61,11 @@ def test_ten_clients_share_one_backend_that_restarts_after_a_crash(checkpoint, b
 
     with pytest.raises(ModelUnavailable, match=r"runs the model .*, not owner/other\. Give --m"):
         convert(PAGES[0], "owner/other")
+    assert requests.get(f"{free_url}/api/library", timeout=30).status_code == 401
+    owner = {OWNER_HEADER: read_secret(BackendOptions().port)}
     for body in (b"{", b"[]", b'{"model": "a", "html": 1}', rb'{"model": "\ud800", "html": ""}'):
-        assert requests.post(f"{free_url}/api/label", body, timeout=30).status_code == 400
+        response = requests.post(f"{free_url}/api/label", body, headers=owner, timeout=30)
+        assert response.status_code == 400
 
     assert convert(PAGES[0], checkpoint).markdown == unshared[0]
     crashed = status().backend

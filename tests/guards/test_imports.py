@@ -75,6 +75,7 @@ WRITING_MODULES = (
     # pulpie's own folders, under fixed names or digests.
     " web/cache.py pipeline/cache.py search/index/store.py"
     " pipeline/checkpoint.py extract/encoder/cache.py extract/backend/launch.py"
+    " extract/backend/owner.py"
     # The null device, in place of a closed stream.
     " cli/output.py"
 )

@@ -15,7 +15,7 @@ import filelock
 import pytest
 
 from pulpie_cli import BackendOptions, status, stop
-from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.errors import BadInput, PulpieError
 from pulpie_cli.server.address import bind
 from pulpie_cli.server.options import ServeOptions
 from tests.loopback import page
@@ -82,6 +82,28 @@ def test_stop_waits_for_a_backend_that_is_being_started(start, home):
         start(port=port)
         assert stopping.result(60).was_running
     assert status(backend=backend).backend.state == "stopped"
+
+
+def test_an_owner_only_server_refuses_other_users(start, home, tmp_path, monkeypatch):
+    server = start(owner_only=True)
+    backend = BackendOptions(url=server.origin)
+    for method, path in [("GET", "/api/library"), ("POST", "/mcp"), ("POST", "/api/label")]:
+        for headers in ({}, {"Pulpie-Owner": ""}, {"Pulpie-Owner": "guéss"}):
+            assert server.call(method, path, headers=headers).status_code == 401
+    assert set(wait_for_status(server).json()) == {"service", "version", "status"}
+    assert (home / f"backend-{server.port}.secret").stat().st_mode & 0o077 == 0
+
+    with monkeypatch.context() as other_user:
+        other_user.setenv("PULPIE_HOME", str(tmp_path))
+        assert "another user" in status(backend=backend).backend.problem
+        with pytest.raises(PulpieError, match=r"another user.* PULPIE_URL"):
+            stop(backend=backend)
+
+    token = server.service.tokens.add("browser")
+    assert server.get("/api/library", headers={"Authorization": f"Bearer {token}"}).ok
+    monkeypatch.setenv("PULPIE_TOKEN", "for-another-server")
+    assert status(backend=backend).backend.pid == os.getpid()
+    assert stop(backend=backend).was_running
 
 
 def test_the_default_port_comes_from_pulpie_url_and_must_be_free(source, monkeypatch):

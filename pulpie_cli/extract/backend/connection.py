@@ -9,6 +9,7 @@ import requests
 
 from pulpie_cli.core.errors import BadInput, ModelUnavailable
 from pulpie_cli.extract.backend.options import BackendOptions
+from pulpie_cli.extract.backend.owner import OWNER_HEADER, read_secret
 
 _SERVER_HEADER_PREFIX = "pulpie/"
 _CONNECT_SECONDS = 5.0
@@ -34,10 +35,17 @@ class Answer:
     status: int
     body: dict[str, Any]
     retry_after: str
+    needs_owner: bool = False
+    """Whether the backend serves only its owner, and this caller is someone else."""
 
     @property
     def error(self) -> str:
         """The message of a failed response, with its cause and remedy."""
+        if self.needs_owner:
+            return (
+                "It was started by another user, or with another PULPIE_HOME."
+                " Set PULPIE_URL to a free port, to get a backend of your own."
+            )
         if self.status == HTTPStatus.UNAUTHORIZED:
             return "It needs a valid access token. Put one in PULPIE_TOKEN."
         return str(self.body.get("error", f"It answered with status {self.status}."))
@@ -52,6 +60,9 @@ def request(
     backend: BackendOptions, method: str, path: str, body: bytes | None = None, *, seconds: float
 ) -> Answer:
     """Send one request, with a timeout of `seconds`. Raise unless pulpie answers it."""
+    headers = {"Content-Type": "application/json"} if body else {}
+    if backend.is_local and (secret := read_secret(backend.port)):
+        headers[OWNER_HEADER] = secret
     with requests.Session() as session:
         session.trust_env = not backend.is_loopback  # No proxy can reach our loopback address.
         try:
@@ -59,7 +70,7 @@ def request(
                 method,
                 backend.url + path,
                 data=body,
-                headers={"Content-Type": "application/json"} if body else {},
+                headers=headers,
                 auth=_add_token,
                 timeout=(_CONNECT_SECONDS, seconds),
                 allow_redirects=False,
@@ -68,7 +79,9 @@ def request(
                 if not response.headers.get("Server", "").startswith(_SERVER_HEADER_PREFIX):
                     raise _port_in_use(backend, response.status_code)
                 retry_after = response.headers.get("Retry-After", "")
-                return Answer(response.status_code, _parse_json(response), retry_after)
+                needs_owner = OWNER_HEADER in response.headers.get("WWW-Authenticate", "")
+                payload = _parse_json(response)
+                return Answer(response.status_code, payload, retry_after, needs_owner)
         except OSError as error:  # This includes every error of requests.
             raise _translate_error(backend, error, seconds) from error
 

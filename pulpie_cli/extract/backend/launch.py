@@ -125,7 +125,7 @@ def _spawn(backend: BackendOptions, model: ModelName) -> "subprocess.Popen[bytes
     require_extra("serve", "uvicorn", "The shared backend")
     model.check()
     model.announce_download()
-    command = [sys.executable, "-P", "-m", "pulpie_cli", "serve", "--engine=pulpie"]
+    command = [sys.executable, "-P", "-m", "pulpie_cli", "serve", "--engine=pulpie", "--owner-only"]
     command += [f"--host={backend.host}", f"--port={backend.port}", f"--model={model}"]
     if settings.lookup("idle_timeout") is None:
         command.append(f"--idle-timeout={_DEFAULT_IDLE_SECONDS}")

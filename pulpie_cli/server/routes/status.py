@@ -44,7 +44,10 @@ def status(request: ParsedRequest) -> Response:
             "device": service.health.device,
             "parts": parts,
         }
-    return json_response(body, 200 if is_healthy else 503)
+    response = json_response(body, 200 if is_healthy else 503)
+    if not request.http.state.is_trusted:
+        response.headers["WWW-Authenticate"] = service.challenge
+    return response
 
 
 def stop(request: ParsedRequest) -> Response:
