@@ -13,6 +13,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.confinement import ConfinedPaths, UnconfinedPaths
 from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.version import __version__
+from pulpie_cli.web.credentials import needs_destination
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 
@@ -82,10 +83,10 @@ def build_server(
 
     With a `library`, they keep and look for pages nowhere else.
     """
-    if (fetch.header or fetch.cookie) and not fetch.only_host:
+    if needs_destination(fetch):
         raise BadInput(
             "--header and --cookie would go to any site that a caller names.",
-            remedy="Add --only-host, or use --cookie-file, whose cookies name their sites.",
+            remedy="Name their sites with --auth-host or --only-host, or use --cookie-file.",
         )
     # A bad option stops the start, where the user sees it, and not each call.
     Fetcher(fetch).close()

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from pulpie_cli.core.document import Content, Include, LocalFile, Metadata
+from pulpie_cli.core.document import Content, Include, LocalFile, Metadata, Url
 from pulpie_cli.extract.engines import conversion_key, engine_for, threads_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.checkpoint import Checkpoint
 from pulpie_cli.pipeline.convert import convert_all
 from pulpie_cli.pipeline.filters import skip_reason
-from pulpie_cli.pipeline.items import Conversion, Item, Skipped, Unconverted
+from pulpie_cli.pipeline.items import Conversion, Failed, Item, Skipped, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
 from pulpie_cli.pipeline.runtime import Control, Runtime
 from pulpie_cli.sources.inputs import (
@@ -21,11 +21,13 @@ from pulpie_cli.sources.inputs import (
     InputSource,
     as_location,
     count_items,
+    expand_lists,
     is_collection,
     may_be_many,
 )
 from pulpie_cli.sources.lists import InputList
 from pulpie_cli.sources.local import file_version, validate_base_url
+from pulpie_cli.web.credentials import check_destination, needs_destination
 from pulpie_cli.web.limits import max_read_bytes
 from pulpie_cli.web.options import FetchOptions
 
@@ -65,7 +67,7 @@ class Batch:
             validate_base_url(self.base_url)
         engine_for(self.extract)  # An engine that cannot load is one error, not one for each input.
         source = InputSource(
-            self.inputs,
+            self._checked_inputs(),
             max_read_bytes(self.fetch),
             self.base_url,
             excluded,
@@ -114,6 +116,16 @@ class Batch:
         return hashlib.sha256(
             ascii((identities, Path.cwd(), options, settings)).encode()
         ).hexdigest()
+
+    def _checked_inputs(self) -> Iterable[Input | InputList | Failed]:
+        """Return the inputs, unless they would spread the user's credentials over several sites."""
+        if not needs_destination(self.fetch):
+            return self.inputs
+        # A pipe is read to its end first, as its first site need not be the one that was meant.
+        entries = list(expand_lists(self.inputs))
+        locations = (as_location(entry) for entry in entries if not isinstance(entry, Failed))
+        check_destination(self.fetch, (url.address for url in locations if isinstance(url, Url)))
+        return entries
 
     def _open_runtime(self, jobs: int) -> Runtime:
         include = self.include | Include.METADATA if any(self.bulk.filters) else self.include

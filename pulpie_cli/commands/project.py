@@ -17,7 +17,7 @@ from pulpie_cli.library import project
 from pulpie_cli.library.names import validate_filename
 from pulpie_cli.library.project import LocatedValue, ProjectEntry
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.web.credentials import parse_headers
+from pulpie_cli.web.credentials import options_for_url, parse_headers
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import parse_url
 
@@ -94,11 +94,11 @@ def _make_source(
     groups: dict[type[Options], Any] = {
         CrawlOptions: CrawlOptions(prune=True),
         ExtractOptions: ExtractOptions(engine="builtin", converter="native", no_recipes=False),
-        FetchOptions: fetch,
         SinglePageOptions: SinglePageOptions(),
     }
     with _errors_at(entry.location):
         parse_url(entry.url)
+    groups[FetchOptions] = options_for_url(fetch, entry.url)
     for written_key, written in entry.options.items():
         key = _PLURALS.get(written_key, written_key)
         with _errors_at(written.location):

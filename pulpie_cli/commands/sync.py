@@ -16,6 +16,7 @@ from pulpie_cli.pipeline.runtime import Control
 from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.sources.crawl.options import RunOptions
 from pulpie_cli.text.strings import format_count
+from pulpie_cli.web.credentials import check_destination
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
 
@@ -53,7 +54,9 @@ def sync(
         )
     options = options or SyncOptions()
     wanted = [names] if isinstance(names, str) else names
-    sources = load_sources(path, wanted, fetch or FetchOptions(), options.env)
+    fetch = fetch or FetchOptions()
+    sources = load_sources(path, wanted, fetch, options.env)
+    check_destination(fetch, (source.job.url for source in sources))
     return CrawlRun(_sync_all(sources, options, Control(cancel), progress))
 
 

@@ -44,7 +44,7 @@ def make_item(
 class InputSource(Source):
     """The items in a caller's inputs, with each list, folder and WARC file expanded."""
 
-    inputs: Inputs
+    inputs: Iterable[Input | InputList | Failed]
     max_bytes: int
     """How much of one WARC record to read."""
     base_url: str | None = None
@@ -118,7 +118,7 @@ def may_be_many(inputs: Inputs) -> bool:
     return not isinstance(inputs, Sequence) or len(inputs) > 1 or any(map(is_collection, inputs))
 
 
-def expand_lists(inputs: Inputs) -> Iterator[Input | Failed]:
+def expand_lists(inputs: Iterable[Input | InputList | Failed]) -> Iterator[Input | Failed]:
     """Yield the inputs, with each list replaced by its entries."""
     for given in inputs:
         if not isinstance(given, InputList):

@@ -76,6 +76,11 @@ class Fetcher:
         with self._lock:
             self._credentials.trust(url)
 
+    def extend_cookie_file(self, url: str, alias: str) -> None:
+        """Let the cookie file serve `alias`, another name of the site, if it serves `url`."""
+        with self._lock:
+            self._credentials.extend_cookie_file(url, alias)
+
     def fetch(
         self,
         url: str,

@@ -40,10 +40,8 @@ class AddressGuard:
 
     def __init__(self, options: FetchOptions) -> None:
         self._allow_private = options.allow_private
-        self._allow_hosts = [
-            _HostPattern.parse(host, "--allow-host") for host in options.allow_host
-        ]
-        self._only_hosts = [_HostPattern.parse(host, "--only-host") for host in options.only_host]
+        self._allow_hosts = [HostPattern.parse(host, "--allow-host") for host in options.allow_host]
+        self._only_hosts = [HostPattern.parse(host, "--only-host") for host in options.only_host]
         self._blocked_networks = [_parse_network(network) for network in options.block_network]
         self._private_hosts: set[str] = set()
 
@@ -112,7 +110,7 @@ def _unwrap_ipv4(address: _IpAddress) -> _IpAddress:
 
 
 @dataclass(frozen=True, slots=True)
-class _HostPattern:
+class HostPattern:
     """A pattern such as `example.com` or `*.example.com`, with an optional port."""
 
     host: str
@@ -120,7 +118,7 @@ class _HostPattern:
     is_wildcard: bool
 
     @classmethod
-    def parse(cls, value: str, flag: str) -> "_HostPattern":
+    def parse(cls, value: str, flag: str) -> "HostPattern":
         text = value.removeprefix("*.")
         is_bare_ipv6 = text.count(":") > 1 and "[" not in text and "/" not in text
         try:

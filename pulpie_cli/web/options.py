@@ -29,6 +29,9 @@ class FetchOptions(Options):
         (), "Send this HTTP header, such as Authorization.", metavar="'NAME: VALUE'", short="-H"
     )
     cookie: tuple[str, ...] = option((), "Send this cookie.", metavar="NAME=VALUE")
+    auth_host: tuple[str, ...] = option(
+        (), "Send --header and --cookie only to this host.", metavar="HOST"
+    )
     cookie_file: Path | None = option(
         None, "Send cookies from a Netscape cookies.txt file.", metavar="FILE"
     )

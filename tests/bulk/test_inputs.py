@@ -271,9 +271,10 @@ def test_connection_limit_and_delay_apply_to_a_host(site):
     assert starts[-1] - started >= 0.3
 
 
-def test_a_header_goes_to_each_origin_in_a_list(site, tmp_path):
+def test_a_header_goes_to_each_listed_origin_of_its_host(site, tmp_path):
     with Site() as other:
         site.pages["/"] = other.pages["/"] = article(1)
         (tmp_path / "list").write_text(f"{site.url()}\n{other.url()}")
-        list(get_many([InputList(tmp_path / "list")], fetch=FetchOptions(header=("X-Key: k",))))
+        fetch = FetchOptions(header="X-Key: k", auth_host="127.0.0.1")
+        list(get_many([InputList(tmp_path / "list")], fetch=fetch))
     assert [server.requests[0].headers["X-Key"] for server in (site, other)] == ["k", "k"]
