@@ -85,6 +85,8 @@ class UrlItem(Item):
         )
         if uses_site_apis and (site := sites.loader_for_page(resource)):
             return site(fetcher, extract)
+        if not self.force:
+            sites.check_not_login(resource)
         return resource
 
     def _run_scripts(self, page: Resource, runtime: Runtime) -> Resource:

@@ -1,5 +1,8 @@
+from html import escape
+
 import pytest
 
+from pulpie_cli.core.errors import HttpError, Interstitial
 from tests.loopback import Reply, redirect
 
 PATH = "/r/example/comments/abc/queues/"
@@ -177,3 +180,70 @@ def test_api_failure_falls_back_to_the_page(web, design):
 @pytest.mark.parametrize("design", PAGES)
 def test_saved_page_is_converted_without_the_api(convert, design):
     assert convert(PAGES[design]).markdown == THREAD
+
+
+def feed(subject=URL):
+    def entry(author, title, html):
+        return (
+            f'<entry><author><name>/u/{author}</name></author><link href="{URL}"/>'
+            f'<content type="html">{escape(html)}</content><title>{title}</title>'
+            "<updated>2023-11-14T22:13:20+00:00</updated></entry>"
+        )
+
+    text = '<!-- SC_OFF --><div class="md"><p>{}</p></div><!-- SC_ON -->'.format
+    byline = f' &#32; submitted by <a href="/user/user1">user1</a> <a href="{subject}">[link]</a>'
+    entries = entry("user1", "Queues &amp; stacks", text("Which?") + byline)
+    entries += entry("user3", "/u/user3 on Queues", text("Text of 3."))
+    atom = f'<feed xmlns="http://www.w3.org/2005/Atom"><title>Queues</title>{entries}</feed>'
+    return Reply(atom, content_type="application/atom+xml")
+
+
+@pytest.fixture
+def anonymous(web):
+    """Reddit as it answers a client that is not logged in."""
+    login = redirect("https://old.reddit.com/login/?reason=lor2")
+    web.pages |= {
+        LISTING: Reply("Blocked", status=403),
+        f"www.reddit.com{PATH}": "<title>Reddit</title><p>Please wait for verification.</p>",
+        "old.reddit.com/login/": "<title>Welcome</title>" + "<p>By continuing, you agree.</p>" * 99,
+        **{f"old.reddit.com{path}": login for path in (PATH, "/comments/abc.json", "/r/example/")},
+    }
+    return web
+
+
+@pytest.mark.parametrize("host", ["www.", "old.", ""])
+def test_a_refused_api_falls_back_to_the_feed(anonymous, host):
+    anonymous.pages[f"www.reddit.com{PATH}.rss"] = feed()
+    page = anonymous.get(f"https://{host}reddit.com{PATH}")
+    assert page.markdown == (
+        "# Queues & stacks\n\n**user1** · 2023-11-14\n\nWhich?\n\n"
+        "## Comments\n\n- **user3** · 2023-11-14\n\n  Text of 3.\n"
+    )
+    assert page.source == URL
+    assert "does not nest replies" in page.warnings[0]
+
+
+def test_the_feed_gives_the_subject_of_a_link_post(anonymous):
+    anonymous.pages["www.reddit.com/comments/abc/.rss"] = feed("https://blog.example/a")
+    assert "<https://blog.example/a>" in anonymous.get("https://redd.it/abc").markdown
+
+
+@pytest.mark.parametrize(
+    "url", [URL, f"https://old.reddit.com{PATH}", "https://old.reddit.com/r/example/"]
+)
+def test_a_login_page_is_an_error_that_asks_for_cookies(anonymous, url):
+    with pytest.raises(Interstitial, match=r"only after a login.*--cookie-file"):
+        anonymous.get(url)
+
+
+def test_a_missing_post_is_not_blamed_on_the_login(web):
+    with pytest.raises(HttpError, match="404"):
+        web.get(URL)
+
+
+@pytest.mark.parametrize("url", [f"https://reddit.com{PATH}", "https://redd.it/abc"])
+def test_a_cookie_file_serves_a_link_without_www(web, url, tmp_path):
+    (tmp_path / "cookies.txt").write_text(".reddit.com\tTRUE\t/\tTRUE\t0\treddit_session\t1\n")
+    web.pages[LISTING] = [post(), listing()]
+    web.get(url, fetch={"cookie_file": tmp_path / "cookies.txt"})
+    assert web.requests[0].headers["Cookie"] == "reddit_session=1"

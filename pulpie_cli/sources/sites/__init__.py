@@ -40,6 +40,7 @@ _DISCOURSE_TOPIC_URL = (
     r"(?P<forum>[^?]+?)/t/(?:(?!\d+/)[^/?]+/)?(?P<id>\d+)(?:/\d+|/last)?/?(?:\?.*)?"
 )
 _DISCOURSE_GENERATOR = b'content="Discourse '
+_REDDIT_LOGIN_URL = r"https?://(?:\w+\.)?reddit\.com/(?:account/)?login\b"
 
 
 def may_use_apis(options: ExtractOptions) -> bool:
@@ -69,6 +70,19 @@ def loader_for_page(page: Resource) -> SiteLoader | None:
     return loader_for_url(page.url) if page.redirects else None
 
 
+def may_be_forum_topic(url: str) -> bool:
+    """Tell whether `url` is shaped like a Discourse topic, which only its HTML can confirm."""
+    return "/t/" in url and bool(re.fullmatch(_DISCOURSE_TOPIC_URL, url.partition("#")[0]))
+
+
+def check_not_login(page: Resource) -> None:
+    """Raise Interstitial if Reddit redirected to its login, which is too long to look like one."""
+    if page.redirects and re.match(_REDDIT_LOGIN_URL, page.url):
+        from pulpie_cli.sources.sites.reddit import login_error
+
+        raise login_error(page.redirects[0].url)
+
+
 def _fetch_from_api(
     name: str,
     url_match: re.Match[str],
@@ -83,6 +97,8 @@ def _fetch_from_api(
     try:
         resource: Resource = site.fetch(url_match, fetcher, options)
     except PulpieError as failure:
+        if name == "reddit":  # It has tried the HTML itself, which is most often a login page.
+            raise
         page = page or fetcher.fetch(url_match[0], accept=HTML_FIRST)
         return replace(page, warnings=(f"{failure.cause} Read the page's HTML instead.",))
     return replace(resource, redirects=page.redirects) if page else resource
