@@ -5,13 +5,20 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, get_origin
 
 from pulpie_cli.commands.crawl import CrawlJob
 from pulpie_cli.core.errors import BadInput, PulpieError
-from pulpie_cli.core.options import Options, option, parse_option, value_type
+from pulpie_cli.core.options import (
+    Options,
+    option,
+    override_options,
+    parse_option,
+    spec_of,
+    value_type,
+)
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import project
 from pulpie_cli.library.names import validate_filename
@@ -42,8 +49,8 @@ ALLOWED_OPTIONS: dict[type[Options], tuple[str, ...]] = {
         *("no_links", "no_images", "no_comments", "dedupe", "max_entries", "ocr"),
     ),
     FetchOptions: (
-        *("header", "cookie", "user_agent", "prefer_html", "timeout", "retries"),
-        *("render", "scroll", "wait"),
+        *("header", "cookie", "user_agent", "prefer_html", "prefer_markdown"),
+        *("timeout", "retries", "render", "scroll", "wait"),
     ),
     SinglePageOptions: ("single_page", "filename"),
 }
@@ -106,9 +113,9 @@ def _make_source(
             value = _parse_value(group, key, written, variables)
             if key in _PAIR_SEPARATORS:
                 value = (*value, *getattr(groups[group], key))
-            elif group is FetchOptions and getattr(fetch, key) != getattr(FetchOptions(), key):
+            elif group is FetchOptions and _is_overridden(fetch, key):
                 continue  # The command line said otherwise.
-            groups[group] = replace(groups[group], **{key: value})
+            groups[group] = override_options(groups[group], {key: value})
     page = groups[SinglePageOptions]
     if page.filename is not None:
         with _errors_at(entry.options["filename"].location):
@@ -118,6 +125,13 @@ def _make_source(
     options, extract = groups[CrawlOptions], groups[ExtractOptions]
     job = CrawlJob(entry.url, entry.directory, options, groups[FetchOptions], extract, entry.name)
     return ProjectSource(job, page, "max_pages" in entry.options)
+
+
+def _is_overridden(fetch: FetchOptions, key: str) -> bool:
+    """Tell whether the caller changed this option, or its opposite, from the machine's setting."""
+    opposite = next(spec_of(field).opposite for field in fields(fetch) if field.name == key)
+    default = FetchOptions()
+    return any(getattr(fetch, name) != getattr(default, name) for name in (key, opposite or key))
 
 
 def _group_of(key: str) -> type[Options]:

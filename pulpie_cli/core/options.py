@@ -5,9 +5,9 @@ Path, a Literal of strings or tuple[str, ...]; the first six may also admit None
 """
 
 import math
-from collections.abc import Mapping
-from dataclasses import Field, dataclass, field, fields
-from enum import Enum, auto
+from collections.abc import Callable, Mapping
+from dataclasses import Field, dataclass, field, fields, replace
+from enum import Enum, IntEnum, auto
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
@@ -17,6 +17,7 @@ from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
 
 T = TypeVar("T")
+OptionsT = TypeVar("OptionsT", bound="Options")
 
 _BOOLEANS = {
     **dict.fromkeys(["1", "true", "yes", "on"], True),
@@ -43,6 +44,8 @@ class OptionSpec:
     """Its heading in the help, if not that of its group."""
     implied_by: str | None = None
     """Another setting, which turns this one on by being set."""
+    opposite: str | None = None
+    """The other flag of a pair. Turning one on overrides a setting of the other."""
 
 
 def option(default: T, help: str, **details: Any) -> T:
@@ -65,6 +68,7 @@ class Options:
 
     def __post_init__(self) -> None:
         config = cache(settings.config)  # Read once, and only if a setting was left out.
+        self._resolve_pairs(config)
         for option_field in fields(self):
             value, kind = getattr(self, option_field.name), value_type(option_field)
             if value is _Unset.SETTING:
@@ -75,6 +79,49 @@ class Options:
                 value = Path(value)
             _validate(option_field, value, flag_of(option_field))
             object.__setattr__(self, option_field.name, value)
+
+    def _resolve_pairs(self, config: Callable[[], Mapping[str, object]]) -> None:
+        """Of two opposite flags, keep the one that is on in the more specific place."""
+        declared = {each.name: each for each in fields(self)}
+        for name, option_field in declared.items():
+            if (opposite := spec_of(option_field).opposite) and name < opposite:
+                pair = option_field, declared[opposite]
+                first, second = (
+                    _precedence(each, getattr(self, each.name), config) for each in pair
+                )
+                if first and first == second:
+                    raise BadInput(
+                        f"{flag_of(pair[0])} and {flag_of(pair[1])} are opposites.",
+                        remedy="Give or set only one.",
+                    )
+                object.__setattr__(self, name, first > second)
+                object.__setattr__(self, opposite, second > first)
+
+
+class _Precedence(IntEnum):
+    OFF = 0
+    CONFIG_FILE = 1
+    ENVIRONMENT = 2
+    ARGUMENT = 3
+
+
+def _precedence(
+    flag: Field[Any], value: object, config: Callable[[], Mapping[str, object]]
+) -> _Precedence:
+    """Return where a flag is turned on."""
+    if value is not _Unset.SETTING:
+        return _Precedence.ARGUMENT if value else _Precedence.OFF
+    if not _configured_value(flag, config()):
+        return _Precedence.OFF
+    return _Precedence.ENVIRONMENT if settings.lookup(flag.name, {}) else _Precedence.CONFIG_FILE
+
+
+def override_options(options: OptionsT, values: Mapping[str, Any]) -> OptionsT:
+    """Return a copy of `options` with the fields that are in `values`, and their opposites off."""
+    given = [each for each in fields(options) if each.name in values]
+    opposites = (spec_of(each).opposite for each in given if values[each.name])
+    changes: dict[str, Any] = dict.fromkeys(filter(None, opposites), False)
+    return replace(options, **changes | {each.name: values[each.name] for each in given})
 
 
 def _configured_value(option_field: Field[Any], config: Mapping[str, object]) -> Any:

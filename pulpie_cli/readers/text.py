@@ -6,6 +6,7 @@ from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.errors import empty_file_error
 from pulpie_cli.readers.common.naming import default_title
+from pulpie_cli.readers.detection.suffixes import type_of_header
 from pulpie_cli.text.fences import text_before_fence, unwrap_fence
 from pulpie_cli.text.strings import one_line, strip_controls
 
@@ -17,9 +18,20 @@ _ANSI_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
-    text = _reject_blank(_normalize(resource.text()), resource)
+    text = _normalize(resource.text())
+    if is_served_markdown(resource) and options.detail != "raw":
+        from pulpie_cli.readers.served_markdown import clean_served_markdown
+
+        text = clean_served_markdown(text, resource.url)
+    text = _reject_blank(text, resource)
     title = _find_title(text) or default_title(resource)
     return Document(resource.url, title, text, is_passthrough=True)
+
+
+def is_served_markdown(resource: Resource) -> bool:
+    """Tell whether a site itself called this Markdown, as it does when that stands for a page."""
+    is_from_site = resource.url.startswith(("http://", "https://")) and not resource.is_all_content
+    return is_from_site and type_of_header(resource.content_type) == "text/markdown"
 
 
 def decode_data(resource: Resource) -> str:

@@ -6,7 +6,7 @@ Each parameter is a field of an options class. This module lists those that a re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import Field, fields, replace
-from typing import Any, NamedTuple, TypeVar, get_origin
+from typing import Any, NamedTuple, get_origin
 from urllib.parse import parse_qsl
 
 from starlette.datastructures import UploadFile
@@ -15,7 +15,7 @@ from starlette.requests import Request
 
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.core.options import Options, parse_option, value_type
+from pulpie_cli.core.options import Options, override_options, parse_option, value_type
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.window import Window
@@ -23,7 +23,6 @@ from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.strings import one_line
 from pulpie_cli.web.options import RETRIES, FetchOptions
 
-OptionsT = TypeVar("OptionsT", bound=Options)
 Parameters = Mapping[str, Field[Any]]
 Values = Mapping[str, Any]
 
@@ -51,7 +50,7 @@ CONVERSION_PARAMETERS = parameters_of(
     *("no_links", "no_images", "no_comments", "dedupe", "max_entries", "ocr"),
 ) | parameters_of(
     FetchOptions,
-    *("prefer_html", "timeout", "retries", "no_cache", "cache_ttl"),
+    *("prefer_html", "prefer_markdown", "timeout", "retries", "no_cache", "cache_ttl"),
     *("render", "no_render", "scroll", "wait"),
 )
 OUTPUT_PARAMETERS = parameters_of(FormatOptions) | parameters_of(Window)
@@ -90,12 +89,6 @@ def _unknown_parameter_error(raw_name: str, parameters: Parameters, earlier: Val
     if "?" in earlier.get("url", ""):
         remedy = f"If it is part of the url, write that & as %26. {remedy}"
     return BadInput(f"A request here cannot set {raw_name[:_MAX_QUOTED_CHARS]!r}.", remedy=remedy)
-
-
-def override_options(options: OptionsT, values: Values) -> OptionsT:
-    """Return a copy of `options`, with each field that is in `values` replaced."""
-    names = (field.name for field in fields(options))
-    return replace(options, **{name: values[name] for name in names if name in values})
 
 
 def override_fetch_options(limits: FetchOptions, values: Values) -> FetchOptions:

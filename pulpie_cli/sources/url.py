@@ -9,17 +9,19 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from pulpie_cli.core.document import Redirect, Resource
-from pulpie_cli.core.errors import BadInput, MissingExtra
+from pulpie_cli.core.errors import BadInput, MissingExtra, PulpieError
 from pulpie_cli.pipeline.convert import is_web_page
 from pulpie_cli.pipeline.items import Conversion, Item, NeedsJavaScript
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.readers.detection.compression import decompress_if_gzip
 from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.readers.text import is_served_markdown
 from pulpie_cli.sources import interstitials, sites
-from pulpie_cli.web.fetcher import HTML_FIRST
+from pulpie_cli.web.fetcher import HTML_FIRST, MARKDOWN_FIRST
 from pulpie_cli.web.limits import check_size
 from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.urls import app_route
 
 Fetch = Callable[..., Resource]
 """`Fetcher.fetch`, or a function like it."""
@@ -27,6 +29,9 @@ Fetch = Callable[..., Resource]
 # Most frames are trackers for browsers without scripts, and are never shown.
 _FRAME = re.compile(rb"<[iI]?[fF](?i:rame)\s(?<!<noscript><iframe.)")
 _TEMPORARY_STATUSES = (302, 303, 307)
+# GitBook's Markdown for a missing page has status 200 and this title, in every language.
+_HEADING = re.compile(rb"^# +(.*)", re.MULTILINE)
+_NOT_FOUND = re.compile(rb"404\b|(page )?not found", re.IGNORECASE)
 
 
 @dataclass(kw_only=True)
@@ -55,6 +60,8 @@ class UrlItem(Item):
         return resolve_frames(resource, self.fetch_function(runtime), runtime)
 
     def render(self, page: Resource, problem: NeedsJavaScript, runtime: Runtime) -> Resource:
+        if markdown := self._fetch_markdown(page, runtime):
+            return markdown
         if runtime.fetch.no_render:
             raise problem.as_error("Run its scripts by leaving out --no-render.")
         try:
@@ -79,15 +86,33 @@ class UrlItem(Item):
         uses_site_apis = sites.may_use_apis(extract) and not wants_render
         if uses_site_apis and (site := sites.loader_for_url(self.url)):
             return site(fetcher, extract)
-        accept = HTML_FIRST if extract.needs_html or wants_render else None
-        resource = self.fetch_function(runtime)(
-            self.url, accept=accept, on_redirect=self.on_redirect
-        )
+        needs_html = extract.needs_html or wants_render or sites.may_be_forum_topic(self.url)
+        fetch, accept = self.fetch_function(runtime), HTML_FIRST if needs_html else None
+        resource = fetch(self.url, accept=accept, on_redirect=self.on_redirect)
+        if runtime.fetch.prefer_markdown and _may_be_soft_404(resource):
+            fetch(resource.url, accept=HTML_FIRST)  # It raises if the page is indeed missing.
         if uses_site_apis and (site := sites.loader_for_page(resource)):
             return site(fetcher, extract)
         if not self.force:
             sites.check_not_login(resource)
         return resource
+
+    def _fetch_markdown(self, shell: Resource, runtime: Runtime) -> Resource | None:
+        """Return the site's own Markdown for a page whose HTML is empty, if it has any."""
+        # The site cannot tell which route is meant, as a fragment is not sent.
+        if runtime.fetch.prefer_markdown or runtime.extract.needs_html or app_route(self.url):
+            return None
+        try:
+            markdown = self.fetch_function(runtime)(shell.url, accept=MARKDOWN_FIRST)
+        except PulpieError:
+            return None
+        if not is_served_markdown(markdown) or _may_be_soft_404(markdown):
+            return None
+        from pulpie_cli.readers.served_markdown import clean_served_markdown
+
+        if not clean_served_markdown(markdown.text(), shell.url).strip():
+            return None
+        return replace(markdown, url=shell.url, redirects=shell.redirects)
 
     def _run_scripts(self, page: Resource, runtime: Runtime) -> Resource:
         # The browser follows temporary redirects again, for the cookies that they may set.
@@ -126,6 +151,12 @@ def resolve_frames(resource: Resource, fetch: Fetch | None, runtime: Runtime) ->
     from pulpie_cli.sources import frames
 
     return frames.inline_frames(resource, fetch, runtime.fetch, runtime.extract)
+
+
+def _may_be_soft_404(resource: Resource) -> bool:
+    """Tell whether this is Markdown whose first heading says that the page is missing."""
+    heading = _HEADING.search(resource.body) if is_served_markdown(resource) else None
+    return bool(heading and _NOT_FOUND.match(heading[1]))
 
 
 def _decompress(resource: Resource, options: FetchOptions) -> Resource:

@@ -98,7 +98,7 @@ class Fetcher:
         raise to stop it. `headers` are sent only to the origin of `url`. With a `body` the request
         is a POST, which is neither cached nor redirected.
         """
-        accept = accept or (HTML_FIRST if self.options.prefer_html else MARKDOWN_FIRST)
+        accept = accept or (MARKDOWN_FIRST if self.options.prefer_markdown else HTML_FIRST)
         start = target = parse_url(url)
         extra_headers = {name.title(): value for name, value in (headers or {}).items()}
         redirects: list[Redirect] = []

@@ -39,7 +39,14 @@ class FetchOptions(Options):
     contact: str | None = setting(
         None, "Add this email address or URL to the User-Agent header.", metavar="TEXT"
     )
-    prefer_html: bool = setting(False, "Request HTML even if the site serves Markdown.")
+    prefer_html: bool = setting(
+        False,
+        "Request HTML, and the site's Markdown only for an empty page. This is the default.",
+        opposite="prefer_markdown",
+    )
+    prefer_markdown: bool = setting(
+        False, "Request the site's own Markdown, if it has any.", opposite="prefer_html"
+    )
     proxy: str | None = setting(
         None, "Use this proxy instead of HTTP_PROXY or HTTPS_PROXY.", metavar="URL"
     )

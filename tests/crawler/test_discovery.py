@@ -355,11 +355,11 @@ def test_the_sites_own_markdown_is_used_and_its_menus_still_followed(site, tmp_p
         "/docs/a": html_or_markdown("A", ["b"]),
     }
     site.pages["/docs/b"] = html_or_markdown("B", [])
-    run_crawl(site, tmp_path / "md")
+    run_crawl(site, tmp_path / "md", fetch=FetchOptions(prefer_markdown=True))
     assert (
         body(tmp_path / "md/b.md") == f"# B\n\nSee [home](home.md) and [out]({site.url('/x')}).\n"
     )
-    run_crawl(site, tmp_path / "html", fetch=FetchOptions(prefer_html=True))
+    run_crawl(site, tmp_path / "html")
     assert "This page explains B" in body(tmp_path / "html/b.md")
 
 

@@ -46,12 +46,12 @@ def test_a_page_arrives_with_its_type_and_final_url(site, fetch):
 def test_a_request_identifies_pulpie_and_prefers_markdown(site, fetch):
     site.pages["/"] = "page"
     fetch(site.url())
-    fetch(site.url(), prefer_html=True, user_agent="mine/1")
+    fetch(site.url(), prefer_markdown=True, user_agent="mine/1")
     usual, changed = (request.headers for request in site.requests)
     assert usual["User-Agent"].startswith("pulpie/")
-    assert usual["Accept"].startswith("text/markdown,")
+    assert changed["Accept"].startswith("text/markdown,")
     assert changed["User-Agent"] == "mine/1"
-    assert "markdown" not in changed["Accept"]
+    assert "markdown" not in usual["Accept"]
 
 
 @pytest.mark.parametrize(("location", "path"), [("é".encode(), "/%C3%A9"), (b"\xe9", "/%E9")])

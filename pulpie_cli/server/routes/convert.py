@@ -8,7 +8,7 @@ from starlette.responses import Response
 from pulpie_cli.commands.get import Page, get
 from pulpie_cli.core.document import Content, Url
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.core.options import Options, option
+from pulpie_cli.core.options import Options, option, override_options
 from pulpie_cli.formats.base import Formatter
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.registry import FORMATTERS, create_formatter
@@ -19,7 +19,6 @@ from pulpie_cli.server.parameters import (
     OUTPUT_PARAMETERS,
     Values,
     override_fetch_options,
-    override_options,
     parameters_of,
     upload_name,
 )

@@ -12,14 +12,13 @@ from pulpie_cli.commands.ls import Listed, SiteSummary, ls, summarize_by_site
 from pulpie_cli.commands.rm import Removed, rm
 from pulpie_cli.commands.save import Saved, save
 from pulpie_cli.core.errors import BadInput, LibraryError
-from pulpie_cli.core.options import Options, option
+from pulpie_cli.core.options import Options, option, override_options
 from pulpie_cli.formats.window import Window
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import (
     CONVERSION_PARAMETERS,
     override_fetch_options,
-    override_options,
     parameters_of,
 )
 from pulpie_cli.server.routes.convert import SOURCE_PARAMETERS, parse_source

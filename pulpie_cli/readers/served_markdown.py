@@ -1,0 +1,63 @@
+"""Clean the Markdown that a site gives in place of a page, so that it reads like the page."""
+
+import re
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from pulpie_cli.readers.mdx import strip_mdx
+from pulpie_cli.text.fences import spans_outside_fences
+from pulpie_cli.text.frontmatter import partition_frontmatter
+from pulpie_cli.text.links import UrlResolver
+from pulpie_cli.text.scan import parse_links
+
+# What hosts add for agents, and no reader of the page sees. Each is known by its URL or its tag.
+_INDEX_NOTICE = re.compile(r"\A\n*+(?=(?:>.*\n)*?>.*/llms\.txt)(?:>.*\n)++\n*")
+_INSTRUCTIONS_TAG = re.compile(
+    r"^<AgentInstructions>(?:(?!<AgentInstructions>).)*?</AgentInstructions>\n*",
+    re.DOTALL | re.MULTILINE,
+)
+_INSTRUCTIONS_HEADING = re.compile(r"^(?:(?:---|\*\*\*)\n++)?#{1,2} Agent Instructions\b", re.M)
+_QUESTION_URL = "?ask="
+
+
+def clean_served_markdown(text: str, url: str) -> str:
+    """Return `text` with absolute links, and without MDX code or a host's notes to agents.
+
+    A file that is named as Markdown and has none of those is the author's own, and is unchanged.
+    """
+    path = urlsplit(url).path.lower()
+    if path.endswith(".mdx"):
+        return text
+    original = partition_frontmatter(text)[1]
+    body = _strip_notes_to_agents(original)
+    if path.endswith((".md", ".markdown")) and strip_mdx(body) == original:
+        return text
+    resolver = UrlResolver(url.replace("(", "%28").replace(")", "%29"))
+
+    def resolve(link: str) -> str:
+        return link if link.startswith("#") else resolver(link) or link
+
+    return text[: len(text) - len(original)] + _resolve_links(strip_mdx(body, resolve), resolve)
+
+
+def _strip_notes_to_agents(text: str) -> str:
+    text = _INSTRUCTIONS_TAG.sub("", _INDEX_NOTICE.sub("", text))
+    headings = [
+        heading.start()
+        for start, end in spans_outside_fences(text)
+        for heading in _INSTRUCTIONS_HEADING.finditer(text, start, end)
+    ]
+    if headings and _QUESTION_URL in text[headings[-1] :]:
+        return text[: headings[-1]].rstrip() + "\n"
+    return text
+
+
+def _resolve_links(markdown: str, resolve: Callable[[str], str]) -> str:
+    parts, copied = [], 0
+    for start, end, _ in parse_links(markdown):
+        if markdown[start] == "<":
+            start, end = start + 1, end - 1
+        link = markdown[start:end]
+        parts += [markdown[copied:start], resolve(link)]
+        copied = end
+    return "".join([*parts, markdown[copied:]])
