@@ -168,6 +168,8 @@ def main() -> None:
     parser.add_argument("--model", help="real weights")
     parser.add_argument("--keep", help="keep the random weights here for the next run")
     arguments = vars(parser.parse_args())
+    if not any(Path(arguments["folder"]).glob("*.html")):
+        parser.error(f"{arguments['folder']} holds no HTML files")
     with tempfile.TemporaryDirectory() as scratch:
         job = run_in_subprocess(prepare_job, **arguments | {"keep": arguments["keep"] or scratch})
         library = run_in_subprocess(run_library, **job)
