@@ -9,12 +9,17 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from pulpie_cli.core.document import Content, LocalFile
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.formats.window import Window
 from pulpie_cli.library.confinement import resolve_under_roots
 from pulpie_cli.readers.detection.suffixes import type_of_name
+from pulpie_cli.text.strings import BYTES_PER_TOKEN
 
 DEFAULT_CHARS = 40_000
 MAX_CHARS = 100_000
-MIN_CHARS = 100
+# Codex cuts the middle out of a reply of over about 48,000 bytes, and a character may take four.
+# This leaves room for the notes that follow the text, in a reply of under 40,000 bytes.
+DEFAULT_TEXT_BYTES = 32_000
+_MIN_CHARS = 100
 MAX_URLS = 10
 _MAX_PAGES = 10_000
 _MAX_HITS = 25
@@ -41,7 +46,11 @@ Directory = Annotated[
 ]
 Site = Annotated[str, Field(description="Only pages of this host.")]
 Question = Annotated[str, Field(description="Return only the sections that answer this.")]
-MaxChars = Annotated[int, _clamp(MIN_CHARS, MAX_CHARS)]
+MaxChars = Annotated[
+    int,
+    _clamp(_MIN_CHARS, MAX_CHARS),
+    Field(description="Above the default, some clients cut the reply. Prefer offset."),
+]
 Offset = Annotated[
     int, _clamp(0, _MAX_OFFSET), Field(description="To continue: as the last reply said.")
 ]
@@ -52,6 +61,17 @@ Seconds = Annotated[int, _clamp(1, _MAX_SECONDS), Field(description="Time budget
 Globs = Annotated[Strings, Field(description="URL globs, such as */changelog/*.")]
 Render = Annotated[bool, Field(description="Run the page's scripts, if content is missing.")]
 Ocr = Annotated[bool, Field(description="Read the text of a scan or an image.")]
+
+
+def make_window(max_chars: int, offset: int = 0, query: str = "", *, pages: int = 1) -> Window:
+    """Return one page's share of a reply. Unless `max_chars` is raised, bytes are limited too."""
+    max_tokens = DEFAULT_TEXT_BYTES // BYTES_PER_TOKEN // pages
+    return Window(
+        max_chars=max(max_chars // pages, _MIN_CHARS),
+        max_tokens=max_tokens if max_chars <= DEFAULT_CHARS else None,
+        offset=offset,
+        query=query or None,
+    )
 
 
 def parse_source(

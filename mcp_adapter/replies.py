@@ -1,9 +1,9 @@
 """Format results as text for a model: limited in length, and saying how to get the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from mcp_adapter.arguments import DEFAULT_CHARS, MAX_URLS
+from mcp_adapter.arguments import DEFAULT_TEXT_BYTES, MAX_URLS
 from pulpie_cli.commands.cat import Reading
 from pulpie_cli.commands.get import Page
 from pulpie_cli.commands.grep import Found, Hit
@@ -14,47 +14,71 @@ from pulpie_cli.library.mirror.results import CrawlResult, CrawlSummary
 from pulpie_cli.pipeline.items import Failed, Unconverted
 from pulpie_cli.text.strings import format_count
 
-_MAX_LIST_CHARS = 12_000
-_MAX_NOTES_CHARS = 2_000
-_MAX_LINE_CHARS = 1_000
+Reword = Callable[[str], str]
+"""A function that adapts one of pulpie's messages to the tool that was called."""
+
+# Limits are in bytes of UTF-8, which clients count, or estimate tokens from.
+_MAX_LIST_BYTES = 12_000
+_MAX_NOTES_BYTES = 2_000
+_MAX_LINE_BYTES = 1_000
+_MAX_TITLE_BYTES = 300
+# The pages of one reply share this much for each of: URL, source, warnings and omitted headings.
+_SHARED_NOTE_BYTES = 1_200
+_ELLIPSIS = "…"
 
 
-def truncate(text: str, max_chars: int = _MAX_LINE_CHARS) -> str:
-    return text if len(text) <= max_chars else text[: max_chars - 1] + "…"
+class FailedReply(Exception):
+    """A whole reply, which is to be sent as a tool error."""
 
 
-def _take_fitting(items: Iterable[str], max_chars: int) -> list[str]:
-    """Return as many of the first items as fit in `max_chars` characters, and at least one."""
+def truncate(text: str, max_bytes: int = _MAX_LINE_BYTES) -> str:
+    if _size(text) <= max_bytes:
+        return text
+    start = text.encode(errors="replace")[: max_bytes - _size(_ELLIPSIS)]
+    return start.decode(errors="ignore") + _ELLIPSIS
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _take_fitting(items: Iterable[str], max_bytes: int) -> list[str]:
+    """Return as many of the first items as fit with their separators, and at least one."""
     kept: list[str] = []
     for item in items:
-        if kept and len(item) > max_chars:
+        if kept and _size(item) > max_bytes:
             break
-        kept.append(truncate(item, max_chars))
-        max_chars -= len(item) + 1
+        kept.append(truncate(item, max_bytes))
+        max_bytes -= _size(item) + len("; ")
     return kept
 
 
 def _limit_lines(
-    items: Sequence[str], max_chars: int = _MAX_NOTES_CHARS, rest: str = ""
+    items: Sequence[str], max_bytes: int = _MAX_NOTES_BYTES, rest: str = ""
 ) -> list[str]:
     """Return the lines that fit, and then one that counts the others and ends with `rest`."""
-    kept = _take_fitting(map(truncate, items), max_chars)
+    kept = _take_fitting(map(truncate, items), max_bytes)
     left = len(items) - len(kept)
     return [*kept, f"… and {left:,} more.{rest}"] if left else kept
 
 
-def _warnings(result: Page | Saved) -> list[str]:
-    return _limit_lines([f"Warning: {warning}" for warning in result.warnings])
+def _warnings(result: Page | Saved, reword: Reword) -> list[str]:
+    return [f"Warning: {reword(warning)}" for warning in result.warnings]
 
 
-def format_page(result: Page | Reading, how_to_continue: str = "Call again") -> str:
-    notes = [f"Source: {truncate(result.source)}"] if result.source else []
+def format_page(
+    result: Page | Reading,
+    reword: Reword,
+    how_to_continue: str = "Call again",
+    note_bytes: int = _MAX_NOTES_BYTES,
+) -> str:
+    notes = [f"Source: {truncate(result.source, note_bytes)}"] if result.source else []
     if isinstance(result, Page):
-        notes += _warnings(result)
+        notes += _limit_lines(_warnings(result, reword), note_bytes)
     else:
         notes.append(f"File: {result.path}")
     if result.omitted:
-        notes.append(f"Sections left out: {'; '.join(_limit_lines(result.omitted))}")
+        notes.append(f"Sections left out: {'; '.join(_limit_lines(result.omitted, note_bytes))}")
     if result.next_offset is not None:
         notes.append(
             f"Cut short; the whole has {result.total_chars:,} characters."
@@ -64,36 +88,39 @@ def format_page(result: Page | Reading, how_to_continue: str = "Call again") -> 
     return "\n".join([markdown.rstrip("\n"), "", "---", *notes]) if notes else markdown
 
 
-def _format_one_of_many(result: Page | Unconverted) -> str:
-    if isinstance(result, Page):
-        return format_page(result, "Call fetch_markdown")
-    if isinstance(result, Failed):
-        return f"Error: {truncate(result.error)}"
-    return f"Skipped: {truncate(result.reason)}"
+def format_pages(results: Sequence[Page | Unconverted], requested: int, reword: Reword) -> str:
+    note_bytes = _SHARED_NOTE_BYTES // len(results)
 
+    def format_result(result: Page | Unconverted) -> str:
+        if isinstance(result, Page):
+            return format_page(result, reword, "Call fetch_markdown", note_bytes)
+        if isinstance(result, Failed):
+            return f"Error: {truncate(reword(result.error))}"
+        return f"Skipped: {truncate(reword(result.reason))}"
 
-def format_pages(results: Sequence[Page | Unconverted], requested: int) -> str:
     parts = [
-        f"=== {truncate(result.input)} ===\n{_format_one_of_many(result)}" for result in results
+        f"=== {truncate(result.input, note_bytes)} ===\n{format_result(result)}"
+        for result in results
     ]
     if requested > len(results):
         parts.append(f"Only the first {MAX_URLS} URLs were fetched. Call again with the others.")
     return "\n\n".join(parts)
 
 
-def format_saved(result: Saved) -> str:
+def format_saved(result: Saved, reword: Reword) -> str:
     return "\n".join(
         [
             f"{result.status.capitalize()}: {result.path}",
             f"Title: {truncate(result.title)}",
             f"Source: {truncate(result.source)}",
-            *_warnings(result),
+            *_limit_lines(_warnings(result, reword)),
             *_limit_lines(result.outline, rest=" read_saved with outline=true lists them all."),
         ]
     )
 
 
-def format_crawl(summary: CrawlSummary, problems: Sequence[CrawlResult]) -> str:
+def format_crawl(summary: CrawlSummary, problems: Sequence[CrawlResult], reword: Reword) -> str:
+    """Return a crawl's report, or raise it as FailedReply if the crawl failed."""
     lines = [str(summary), f"Folder: {summary.directory}"]
     if summary.index:
         lines.append(f"Table of contents: {summary.index}")
@@ -101,19 +128,26 @@ def format_crawl(summary: CrawlSummary, problems: Sequence[CrawlResult]) -> str:
         lines.append("Time ran out before the crawl ended. Make the same call again to continue.")
     elif summary.limit_reached:
         lines.append("The site has more pages than max_pages. Raise it, or narrow path_prefix.")
-    lines += _limit_lines(summary.notes)
+    lines += _limit_lines([f"Error: {reword(error)}" for error in summary.errors])
+    lines += _limit_lines([reword(note) for note in summary.notes])
+    errors = set(summary.errors)
+    others = (result for result in problems if result.explanation not in errors)
     # Failures first, since a long list is cut.
-    ordered = sorted(problems, key=lambda result: result.status != "failed")
-    return "\n".join(
-        [*lines, *_limit_lines([f"{result.status}: {result.explanation}" for result in ordered])]
-    )
+    ordered = sorted(others, key=lambda result: result.status != "failed")
+    lines += _limit_lines([f"{result.status}: {reword(result.explanation)}" for result in ordered])
+    if errors:
+        raise FailedReply("\n".join(lines))
+    return "\n".join(lines)
 
 
 def format_listing(found: Sequence[Listed], offset: int) -> str:
     if not found:
         return "No saved page matches. Add pages with save_markdown or crawl_docs."
-    rows = (truncate(f"{page.path} | {page.title} | {page.source}") for page in found[offset:])
-    shown = _take_fitting(rows, _MAX_LIST_CHARS)
+    rows = (
+        f"{page.path} | {truncate(page.title, _MAX_TITLE_BYTES)} | {truncate(page.source)}"
+        for page in found[offset:]
+    )
+    shown = _take_fitting(rows, _MAX_LIST_BYTES)
     sites = [f"{site.site or 'no source'} ({site.pages:,})" for site in summarize_by_site(found)]
     lines = [f"{format_count(len(found), 'page')}: {', '.join(_limit_lines(sites))}", *shown]
     if (end := offset + len(shown)) < len(found):
@@ -125,7 +159,7 @@ def format_hits(found: Found) -> str:
     near = f" Did you mean: {truncate(found.suggestion)}" if found.suggestion else ""
     if not found.hits:
         return f"No match in {_folders(found.folders)}.{near}"
-    shown = _take_fitting(map(_format_hit, found.hits), DEFAULT_CHARS)
+    shown = _take_fitting(map(_format_hit, found.hits), DEFAULT_TEXT_BYTES)
     left = len(found.hits) - len(shown)
     more = f" {format_count(left, 'more hit')} did not fit; narrow the query." if left else ""
     return "\n\n".join([*shown, f"read_saved gives a hit's whole section or page.{more}{near}"])

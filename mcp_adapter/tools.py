@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,6 @@ from mcp_adapter import replies
 from mcp_adapter.arguments import (
     DEFAULT_CHARS,
     MAX_URLS,
-    MIN_CHARS,
     Directory,
     Globs,
     Limit,
@@ -26,8 +26,10 @@ from mcp_adapter.arguments import (
     Site,
     Strings,
     WebUrl,
+    make_window,
     parse_source,
 )
+from mcp_adapter.wording import reword
 from pulpie_cli.commands.cat import find_saved_page, select_reading
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.commands.get import get, get_many
@@ -57,8 +59,9 @@ class Tools:
     roots: Sequence[Path]
     paths: UnconfinedPaths | ConfinedPaths
     isolation: Isolation
+    reword: replies.Reword = str
+    """Like `progress` and `cancel`, it is set anew for each call."""
     progress: Progress | None = None
-    """Like `cancel`, it is set anew for each call."""
     cancel: threading.Event | None = None
 
     def fetch_markdown(
@@ -75,7 +78,7 @@ class Tools:
 
         For a page that you will need again, use save_markdown.
         """
-        window = Window(max_chars=max_chars, offset=offset, query=query or None)
+        window = make_window(max_chars, offset, query)
         return self._with_options(render=render, ocr=ocr)._get(Url(url), window)
 
     def fetch_many(
@@ -88,8 +91,7 @@ class Tools:
         if not urls:
             raise BadInput("urls is empty.", remedy="Give at least one.")
         sources = [Url(url) for url in urls[:MAX_URLS]]
-        share = max_chars // len(sources)
-        window = Window(max_chars=max(share, MIN_CHARS), query=query or None)
+        window = make_window(max_chars, query=query, pages=len(sources))
         results = get_many(
             sources,
             metadata=False,
@@ -99,7 +101,8 @@ class Tools:
             cancel=self.cancel,
             isolation=self.isolation,
         )
-        return replies.format_pages(list(results), len(urls))
+        for_one_url = partial(reword, arguments=("ocr", "render"), other_tool="fetch_markdown")
+        return replies.format_pages(list(results), len(urls), for_one_url)
 
     def convert_content(
         self,
@@ -116,7 +119,7 @@ class Tools:
         or a notebook. Fetches and saves nothing.
         """
         source = parse_source(content, content_type, path, self.roots, is_base64=base64)
-        window = Window(max_chars=max_chars, offset=offset)
+        window = make_window(max_chars, offset)
         return self._with_options(ocr=ocr)._get(source, window, url or None)
 
     def _with_options(self, *, render: bool = False, ocr: bool = False) -> "Tools":
@@ -142,7 +145,7 @@ class Tools:
             cancel=self.cancel,
             isolation=self.isolation,
         )
-        return replies.format_page(page)
+        return replies.format_page(page, self.reword)
 
     def save_markdown(
         self,
@@ -166,7 +169,7 @@ class Tools:
             cancel=self.cancel,
             isolation=self.isolation,
         )
-        return replies.format_saved(saved)
+        return replies.format_saved(saved, self.reword)
 
     def crawl_docs(
         self,
@@ -199,7 +202,7 @@ class Tools:
             isolation=self.isolation,
         )
         problems = [result for result in run if result.error]
-        return replies.format_crawl(run.summary, problems)
+        return replies.format_crawl(run.summary, problems, self.reword)
 
     def list_library(
         self,
@@ -224,7 +227,6 @@ class Tools:
         Try this before fetching. Works offline and writes nothing.
         """
         folder = self.paths.to_read(directory)
-        # The first search indexes the folder, and progress keeps a client from giving up on it.
         return replies.format_hits(
             grep(
                 query,
@@ -247,9 +249,9 @@ class Tools:
         """Read a saved page, one section of it, or its outline. Fetches and writes nothing."""
         name, folder = self.paths.page(page, directory), self.paths.to_read(directory)
         saved, anchor = find_saved_page(name, folder, anywhere=False)
-        window = Window(max_chars=max_chars, offset=offset)
+        window = make_window(max_chars, offset)
         return replies.format_page(
-            select_reading(saved, section or anchor, window, outline=outline)
+            select_reading(saved, section or anchor, window, outline=outline), self.reword
         )
 
     def remove_saved(

@@ -8,7 +8,6 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from mcp_adapter.server import build_server
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.server.errors import error_response
 from pulpie_cli.server.middleware import AdmissionMiddleware
@@ -27,14 +26,7 @@ OPERATIONS = [
 
 def build_app(service: Service) -> ASGIApp:
     """Build the application that serves the API, MCP and the web page."""
-    tools = build_server(
-        service.fetch,
-        service.extract,
-        library=service.library,
-        isolation=service.isolation,
-        at_once=service.options.max_concurrent,
-        per_minute=None,  # The middleware limits the rate of each caller.
-    )
+    tools = service.tools
     mcp = tools.streamable_http_app(
         # With no sessions there is nothing to leak, or to lose in a restart.
         stateless_http=True,

@@ -5,6 +5,7 @@ import logging
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from types import FrameType
 
 import anyio.to_thread
 import uvicorn
@@ -30,6 +31,7 @@ class Server(uvicorn.Server):
     """The HTTP server. Creating it binds the port; `serve_until_stopped` handles requests."""
 
     def __init__(self, options: ServeOptions, fetch: FetchOptions, extract: ExtractOptions) -> None:
+        self._stop_signal: int | None = None
         self._socket, address = bind(options)
         with ExitStack() as on_failure:
             on_failure.enter_context(self._socket)
@@ -61,6 +63,24 @@ class Server(uvicorn.Server):
         threads = anyio.to_thread.current_default_thread_limiter()
         threads.total_tokens += 2 * self.service.options.max_concurrent
         await super().startup(sockets)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Treat the first signal as /api/stop, and force an exit on a second Ctrl-C.
+
+        Passed on at once, it would close the streams of MCP calls before they have their replies.
+        """
+        if self._stop_signal is None:
+            self._stop_signal = sig
+            self.service.stopping.set()
+        else:
+            self.should_exit = True
+            super().handle_exit(sig, frame)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.service.tools.jobs.stop()
+        await super().shutdown(sockets)
+        if self._stop_signal is not None:
+            super().handle_exit(self._stop_signal, None)  # Uvicorn then exits with that signal.
 
     async def on_tick(self, counter: int) -> bool:
         """Return whether to exit. Uvicorn calls this ten times a second."""

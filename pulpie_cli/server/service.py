@@ -14,6 +14,7 @@ from pathlib import Path
 import anyio
 from starlette.requests import Request
 
+from mcp_adapter.server import build_server
 from pulpie_cli.commands.installation import require_tesseract
 from pulpie_cli.commands.rate_limit import RateLimiter
 from pulpie_cli.core import settings
@@ -72,6 +73,14 @@ class Service:
         self.max_body_bytes = max_read_bytes(fetch) + _FORM_OVERHEAD_BYTES
         self.health = HealthMonitor(fetch, self.extract, self.library.root, self.database)
         self.isolation = Isolation()
+        self.tools = build_server(
+            fetch,
+            self.extract,
+            library=self.library,
+            isolation=self.isolation,
+            at_once=options.max_concurrent,
+            per_minute=None,  # The middleware limits the rate of each caller.
+        )
         self.stopping = threading.Event()
 
     @property

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import anyio
 
-from mcp_adapter import calls
+from mcp_adapter import jobs
 from pulpie_cli.commands import rate_limit
 
 
@@ -15,12 +15,12 @@ def test_calls_over_the_rate_limit_wait(monkeypatch):
         clock[0] += seconds
 
     async def start_times():
-        queue, started = calls.CallQueue(1, rate_limit.RateLimiter(per_minute=2)), []
+        queue, started = jobs.CallQueue(1, rate_limit.RateLimiter(per_minute=2)), []
         for _ in range(4):
             async with queue.slot():
                 started.append(clock[0])
         return started
 
     monkeypatch.setattr(rate_limit, "time", SimpleNamespace(monotonic=lambda: clock[0]))
-    monkeypatch.setattr(calls.anyio, "sleep", sleep)
+    monkeypatch.setattr(jobs.anyio, "sleep", sleep)
     assert anyio.run(start_times) == [0, 0, 30, 60]

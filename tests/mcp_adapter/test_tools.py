@@ -10,12 +10,17 @@ import threading
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import pytest
 from anyio.from_thread import start_blocking_portal
+from filelock import FileLock
 from mcp import Client, StdioServerParameters
 
+from mcp_adapter.server import build_server
+from pulpie_cli import ExtractOptions, FetchOptions
 from pulpie_cli.library.confinement import UnconfinedPaths
+from pulpie_cli.search.index.store import index_file
 from tests.loopback import Reply, page, redirect
 
 PULPIE_MCP = ("-c", "from pulpie_cli.cli.mcp import script; script()")
@@ -41,6 +46,7 @@ class Agent:
 @contextmanager
 def connect(home, *arguments):
     environment = {"PULPIE_HOME": str(home), "PULPIE_ENGINE": "builtin"}
+    environment["PYTHONPATH"] = str(Path(__file__).parents[2])  # The client clears the rest.
     server = StdioServerParameters(
         command=sys.executable, args=list(map(str, arguments)), env=environment, cwd=home
     )
@@ -172,6 +178,85 @@ def test_numbers_are_clamped_and_every_reply_is_bounded(agent, site):
     assert len(agent.call("fetch_markdown", url="x" * 50_000, fails=True)) < 2_000
 
 
+@pytest.mark.parametrize("word", ["word", "слово", "文字", "𠮷😀"])
+def test_default_replies_are_limited_in_bytes_and_lose_nothing(word, agent, site, tmp_path):
+    body = "".join(
+        f"<h2>{word * 30} {n}</h2><p>{f'{word} ' * 250}queue #{n};</p>" for n in range(60)
+    )
+    urls = [site.url(f"/{n}?{'q' * 1500}") for n in range(10)]
+    site.missing = page(word * 200, body)
+    here = {"directory": str(tmp_path)}
+    replies = [agent.call("save_markdown", url=urls[0], filename="long", **here)]
+    readers = {
+        "fetch_markdown": {"url": urls[0]},
+        "convert_content": {"content": site.missing},
+        "read_saved": {"page": "long", **here},
+    }
+    for tool, arguments in readers.items():
+        pieces = [agent.call(tool, **arguments)]
+        while offset := re.search(r"offset=(\d+)", pieces[-1]):
+            pieces.append(agent.call(tool, offset=offset[1], **arguments))
+        assert re.findall(r"#(\d+);", "".join(pieces)) == [str(n) for n in range(60)]
+        assert len(pieces[0].encode()) > 25_000
+        replies += pieces
+    for query in ("", "queue"):
+        replies.append(agent.call("fetch_markdown", url=urls[0], query=query))
+        replies.append(agent.call("fetch_many", urls=urls, query=query))
+    replies.append(agent.call("search_library", query="queue", limit=25, **here))
+    for n in range(40):
+        (tmp_path / f"{n}.md").write_text(f"# {word * 400}\n", encoding="utf-8")
+    replies.append(agent.call("list_library", **here))
+    assert max(len(reply.encode()) for reply in replies) < 39_500
+
+
+def test_the_largest_reply_is_within_the_size_that_is_declared(agent):
+    reply = agent.call("convert_content", content=page("Big", "😀" * 150_000), max_chars=10**9)
+    tools = agent.portal.call(agent.client.list_tools).tools
+    (declared,) = {tool.meta["anthropic/maxResultSizeChars"] for tool in tools}
+    assert 190_000 < len(reply.encode("utf-16-le")) // 2 < declared <= 500_000
+
+
+def test_errors_and_warnings_name_tools_and_arguments(agent, docs, tmp_path):
+    here = {"directory": str(tmp_path)}
+    assert agent.call("read_saved", page="absent", fails=True, **here).endswith(
+        "See what is there with list_library, or keep the page with save_markdown."
+    )
+    agent.call("crawl_docs", url=docs.url("/docs/"), **here)
+    with (tmp_path / "locks.md").open("a") as file:
+        file.write("My note.\n")
+    docs.pages["/docs/locks"] = page("Locks", "<p>Changed.</p>")
+    docs.pages["/private"] = Reply(status=401)
+    replies = [
+        agent.call("remove_saved", pages=["locks.md"], fails=True, **here),
+        agent.call("save_markdown", url=docs.url("/docs/locks"), **here),
+        agent.call("crawl_docs", url=docs.url("/docs/"), **here),
+        agent.call("fetch_many", urls=[docs.url("/private")]),
+    ]
+    for reply in replies:
+        assert "ask the user" in reply and not re.search(" --[a-z]|`pulpie ", reply)
+
+
+def test_a_crawl_that_fails_is_an_error_and_says_why(agent, site, tmp_path):
+    names = [f"p{n}" for n in range(2)]
+    site.pages = {f"/docs/{name}": page(name) for name in names}
+    site.pages["/docs/"] = page("Home", links=names)
+    crawl = partial(agent.call, "crawl_docs", url=site.url("/docs/"), directory=str(tmp_path))
+    crawl()
+    site.pages |= {f"/docs/{name}": Reply(status=500) for name in names}
+    assert f"Error: {site.url('/docs/p0')} answered 500" in crawl(fails=True)
+
+
+def test_no_page_is_saved_where_agents_read_instructions(agent, docs, tmp_path):
+    url, rules = docs.url("/docs/"), str(tmp_path / ".cursor" / "rules")
+    for tool, arguments in [
+        ("save_markdown", {"directory": str(tmp_path), "filename": "Claude.md"}),
+        ("save_markdown", {"directory": rules}),
+        ("crawl_docs", {"directory": rules}),
+    ]:
+        assert "instructions" in agent.call(tool, url=url, fails=True, **arguments)
+    assert (list(tmp_path.iterdir()), docs.requests) == ([], [])
+
+
 def test_a_long_list_is_paginated(agent, tmp_path):
     for n in range(300):
         (tmp_path / f"{n:03}.md").write_text(f"# Note {n}\n")
@@ -209,7 +294,7 @@ def test_a_file_is_converted_only_under_a_root(agent, root, tmp_path):
     assert "# Inside" in agent.call("convert_content", path=str(root / "in.html"))
     traversal = root / os.path.relpath(tmp_path / "out.html", root)
     for path in (tmp_path / "out.html", root / "link.html", traversal):
-        assert "--root" in agent.call("convert_content", path=str(path), fails=True)
+        assert "options: root." in agent.call("convert_content", path=str(path), fails=True)
 
 
 @pytest.mark.parametrize("tool", ["fetch_markdown", "save_markdown", "crawl_docs"])
@@ -276,6 +361,56 @@ def test_a_cancelled_crawl_stops_and_unlocks_its_folder(agent, docs, blocked_pag
     docs.pages["/docs/locks"] = page("Locks")
     agent.call("crawl_docs", **arguments)
     assert (tmp_path / "locks.md").exists()
+
+
+@contextmanager
+def connect_with_short_deadline(**limits):
+    server = build_server(FetchOptions(), ExtractOptions(), reply_seconds=1.5, **limits)
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server)) as client,
+    ):
+        yield Agent(portal, client)
+
+
+def call_until_finished(agent, tool, **arguments):
+    while "still working" in (reply := agent.start(tool, **arguments).result(60).content[0].text):
+        pass
+    return reply
+
+
+@pytest.mark.parametrize("tool", ["fetch_markdown", "save_markdown", "crawl_docs"])
+def test_slow_work_reports_progress_and_gives_its_result_to_a_later_call(tool, docs, blocked_page):
+    reports, url = [], docs.url("/docs/locks")
+
+    async def record(done, total, message):
+        reports.append(done)
+
+    with connect_with_short_deadline() as agent:
+        while not reports:
+            assert "same call again" in agent.call(tool, url=url, fails=True, on_progress=record)
+        assert "same call again" in agent.call(tool, url=url, fails=True)
+        blocked_page[1].set()
+        assert re.search("Locks|\\d added", call_until_finished(agent, tool, url=url))
+    assert docs.paths.count("/docs/locks") == 1
+
+
+def test_a_queued_call_is_answered_in_time_and_leaves_no_work(docs, blocked_page):
+    with connect_with_short_deadline(at_once=1) as agent:
+        agent.call("fetch_markdown", url=docs.url("/docs/locks"), fails=True)
+        assert "busy" in agent.call("fetch_markdown", url=docs.url("/docs/queues"), fails=True)
+    assert "/docs/queues" not in docs.paths
+
+
+def test_a_search_that_waited_for_its_index_sees_pages_saved_meanwhile(docs, tmp_path):
+    search = {"query": "join", "directory": str(tmp_path)}
+    lock = FileLock(index_file(tmp_path.resolve()).with_suffix(".lock"))
+    with connect_with_short_deadline() as agent:
+        with lock:
+            assert "still working" in agent.call("search_library", fails=True, **search)
+        url = docs.url("/docs/queues")
+        call_until_finished(agent, "save_markdown", url=url, directory=str(tmp_path))
+        assert "Call join" in call_until_finished(agent, "search_library", **search)
 
 
 def test_pulpie_mcp_refuses_loopback_whatever_the_arguments(home, docs):

@@ -140,3 +140,26 @@ def test_a_second_ctrl_c_abandons_running_requests_and_exits_quietly(site, send_
             client.close()
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(("ending", "exit_status"), [("stop", 0), ("sigterm", -signal.SIGTERM)])
+def test_stopping_ends_a_running_tool_call_with_an_error(site, ending, exit_status):
+    arrived, never = threading.Event(), threading.Event()
+    site.pages["/"] = lambda _: arrived.set() or never.wait(600)
+    command = [sys.executable, "-m", "pulpie_cli", "serve", "--port", "0", "--timeout", "600"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            origin = process.stderr.readline().split()[-1]
+            client, listener = (HTTPConnection(origin.partition("//")[2]) for _ in range(2))
+            # The TypeScript client keeps such a request open, if the server lets it.
+            listener.request("GET", "/mcp", headers={"Accept": "text/event-stream"})
+            listener.getresponse()
+            request_over_mcp(client, site.url())
+            assert arrived.wait(60)
+            stop(backend=BackendOptions(url=origin)) if ending == "stop" else process.terminate()
+            assert b"The server is stopping." in client.getresponse().read()
+            assert (process.wait(60), process.stderr.read()) == (exit_status, "")
+            client.close()
+            listener.close()
+        finally:
+            process.kill()
