@@ -6,6 +6,7 @@ Nothing is evaluated. Whatever does not parse as MDX stays as it is, and so does
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import unescape
 from typing import NamedTuple
 
 from pulpie_cli.text.fences import FENCE_LINE
@@ -40,6 +41,7 @@ _CLOSING_TAG = re.compile(r"</([A-Za-z][\w.-]*)>")
 _COMPONENT_NAME = re.compile(r"[A-Z]\w*[a-z]")
 _FENCE_PROPERTY = re.compile(r" +\w+=\{(?:null|\{.*\})\}")
 _INDENT = re.compile(r"[ \t]*")
+_LIST_ITEM = re.compile(r" {0,3}(?:[-*+]|\d+[.)]) ")
 _CODE_INDENT = 4
 
 _LABEL_ATTRIBUTES = ("title", "label", "name", "path", "query", "body", "header", "caption", "text")
@@ -83,7 +85,8 @@ class _Converter:
         self._has_jsx_divs = "className=" in text or "style={{" in text
         # Where a site writes its code samples without fences, an import after prose is one.
         self._marks_its_code = bool(FENCE_LINE.search(text)) or self._has_components()
-        self._has_prose = self._is_after_removal = self._has_unbalanced_code = False
+        self._has_prose = self._is_in_list = False
+        self._is_after_removal = self._has_unbalanced_code = False
 
     def _has_components(self) -> bool:
         return "/>" in self._text or any(map(_COMPONENT_NAME.match, self._closed_names))
@@ -151,6 +154,8 @@ class _Converter:
             self._lines.append(line)
             self._is_after_removal = False
             self._has_prose |= line[:1] not in ("", "#", ">")
+            is_continued = self._is_in_list and not line[:1].strip()
+            self._is_in_list = is_continued or bool(_LIST_ITEM.match(line))
 
     def _end_block(self) -> None:
         """Leave exactly one blank line in place of what was removed."""
@@ -164,8 +169,10 @@ class _Converter:
         text = self._text
         indent = next(_INDENT.finditer(text, self._position))
         is_blank = text[indent.end() : indent.end() + 1] in ("", "\n")
-        margin = indent[0] if is_blank else self._dedent(f"{indent[0]}x")[:-1]
-        is_code = len(margin.expandtabs(_CODE_INDENT)) >= _CODE_INDENT and not self._open
+        is_comment = text.startswith("{/*", indent.end())  # It is often not indented with the rest.
+        margin = indent[0] if is_blank or is_comment else self._dedent(f"{indent[0]}x")[:-1]
+        is_nested = self._open or self._is_in_list
+        is_code = len(margin.expandtabs(_CODE_INDENT)) >= _CODE_INDENT and not is_nested
         self._position = indent.end()
         parts: list[str] = []
         while True:
@@ -236,6 +243,7 @@ class _Converter:
     def _open_component(self, tag: _Tag, margin: str, *, is_inline: bool) -> str:
         """Return the text that stands for an opening tag. A block's label gets its own line."""
         attributes = tag.attributes
+        margin = margin if self._is_in_list else ""
         label = one_line(next(filter(None, map(attributes.get, _LABEL_ATTRIBUTES)), ""))
         href, src = (
             format_destination(self._resolve(attributes.get(key, ""))) for key in _URL_ATTRIBUTES
@@ -275,7 +283,9 @@ class _Converter:
 def _describe_field(attributes: dict[str, str]) -> str:
     """Return what the tag of an API's parameter says about it, as in ` (string, required)`."""
     facts = (
-        [f"`{attributes['type']}`"] if "type" in attributes and "title" not in attributes else []
+        [f"`{unescape(attributes['type'])}`"]
+        if "type" in attributes and "title" not in attributes
+        else []
     )
     facts += [flag for flag in ("required", "deprecated") if attributes.get(flag) == "true"]
     if "default" in attributes and attributes.keys().isdisjoint(("title", "label")):

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from urllib.parse import urlsplit
+from functools import partial
+from urllib.parse import urljoin, urlsplit
 
 from pulpie_cli.readers.mdx import strip_mdx
 from pulpie_cli.text.fences import spans_outside_fences
 from pulpie_cli.text.frontmatter import partition_frontmatter
-from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.text.scan import parse_links
 
 # What hosts add for agents, and no reader of the page sees. Each is known by its URL or its tag.
@@ -18,25 +18,22 @@ _INSTRUCTIONS_TAG = re.compile(
 )
 _INSTRUCTIONS_HEADING = re.compile(r"^(?:(?:---|\*\*\*)\n++)?#{1,2} Agent Instructions\b", re.M)
 _QUESTION_URL = "?ask="
+_RELATIVE_URL = re.compile(r"(?![a-zA-Z][a-zA-Z0-9+.-]*:)[^#]")
 
 
 def clean_served_markdown(text: str, url: str) -> str:
     """Return `text` with absolute links, and without MDX code or a host's notes to agents.
 
-    A file that is named as Markdown and has none of those is the author's own, and is unchanged.
+    A file that is named as Markdown or text and has none of those is the author's own, and is unchanged.
     """
     path = urlsplit(url).path.lower()
     if path.endswith(".mdx"):
         return text
     original = partition_frontmatter(text)[1]
     body = _strip_notes_to_agents(original)
-    if path.endswith((".md", ".markdown")) and strip_mdx(body) == original:
+    if path.endswith((".md", ".markdown", ".txt")) and strip_mdx(body) == original:
         return text
-    resolver = UrlResolver(url.replace("(", "%28").replace(")", "%29"))
-
-    def resolve(link: str) -> str:
-        return link if link.startswith("#") else resolver(link) or link
-
+    resolve = partial(_resolve_url, url.replace("(", "%28").replace(")", "%29"))
     return text[: len(text) - len(original)] + _resolve_links(strip_mdx(body, resolve), resolve)
 
 
@@ -50,6 +47,13 @@ def _strip_notes_to_agents(text: str) -> str:
     if headings and _QUESTION_URL in text[headings[-1] :]:
         return text[: headings[-1]].rstrip() + "\n"
     return text
+
+
+def _resolve_url(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link) if _RELATIVE_URL.match(link) else link
+    except ValueError:  # such as a bracket in the host
+        return link
 
 
 def _resolve_links(markdown: str, resolve: Callable[[str], str]) -> str:

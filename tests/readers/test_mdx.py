@@ -55,6 +55,14 @@ CONVERTED = {
         "1. A\n\n   <Note>\n     B\n   </Note>\n2. C\n",
         "1. A\n\n   **Note**\n\n   B\n\n2. C\n",
     ),
+    "a component that is indented in a list": (
+        "1. A\n    <Frame>\n      B\n    </Frame>\n",
+        "1. A\n\n    B\n",
+    ),
+    "careless indentation": (
+        '<Steps>\n  A\n      <Step title="B">\n{/* c */}\n    C\n  </Step>\n</Steps>\n',
+        "A\n\n**B**\n\nC\n",
+    ),
     "a card": (
         '<Card\n  title="Start"\n  href="/start"\n>\n  Go.\n</Card>\n',
         "**[Start](https://a.io/start)**\n\nGo.\n",
