@@ -16,6 +16,7 @@ from pulpie_cli.extract.recipes import Recipe, find_recipe
 from pulpie_cli.html import selectors
 from pulpie_cli.html.blocks import HtmlLayout, build_layout
 from pulpie_cli.html.clean import clean_page
+from pulpie_cli.html.css.visibility import mark_hidden
 from pulpie_cli.html.nodes import ancestors, detach, remove_children
 from pulpie_cli.html.parse import finish_loading
 
@@ -73,8 +74,7 @@ def extract_content(
     body = tree.body
     assert body is not None
     selectors.validate(options.drop, "--drop")
-    if options.select or options.drop:
-        finish_loading(tree)
+    finish_loading(tree)
     recipe, roots = None, find_selected(tree, options.select)
     if not roots and engine is not None and not options.no_recipes:
         recipe, roots = find_recipe(tree, head.url, head.generator)
@@ -84,6 +84,7 @@ def extract_content(
     result.removed = {RemovalReason.DROP: dropped, RemovalReason.RECIPE: dropped_by_recipe}
     if roots or engine is None:
         result.roots = roots or [body]
+        mark_hidden(tree)
         result.removed[RemovalReason.OUTSIDE] = selectors.keep_only(body, result.roots)
         remove_nodes(dropped + dropped_by_recipe)
         result.removed[RemovalReason.HIDDEN] = clean_page(tree)
@@ -91,6 +92,7 @@ def extract_content(
     from pulpie_cli.extract.selection import select_blocks  # Imports numpy.
 
     score = engine.prepare(tree, head)
+    mark_hidden(tree)
     result.removed[RemovalReason.MENU] = menus = find_large_menus(body)
     remove_nodes(dropped + dropped_by_recipe + menus)
     result.removed[RemovalReason.HIDDEN] = clean_page(tree)

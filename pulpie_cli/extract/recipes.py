@@ -14,7 +14,6 @@ from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.yaml_files import read_yaml
 from pulpie_cli.html import selectors
-from pulpie_cli.html.parse import finish_loading
 
 _BUNDLED_FOLDER = Path(__file__).with_name("recipes")
 PRECOMPILED_RECIPES = _BUNDLED_FOLDER / "parsed.json"
@@ -52,7 +51,6 @@ def find_recipe(
 ) -> tuple[Recipe | None, list[LexborNode]]:
     """Return the first recipe that matches the page and finds its content, with that content."""
     for recipe in _matching_recipes(tree, url, generator.lower()):
-        finish_loading(tree)
         roots = recipe.find_content(tree)
         if roots or not recipe.content:
             return recipe, roots

@@ -28,6 +28,11 @@ def normalized_text(node: LexborNode) -> str:
     return " ".join(node.text_lexbor().split())
 
 
+def text_length(node: LexborNode) -> int:
+    """Return the length of the node's text, without its white space."""
+    return len("".join(node.text_lexbor().split()))
+
+
 def short_text(node: LexborNode, limit: int) -> str | None:
     """Return the node's normalized text, or None if it has more than `limit` nodes.
 
@@ -55,6 +60,17 @@ def ancestors(node: LexborNode, limit: int = -1) -> Iterator[LexborNode]:
     while limit and parent is not None and parent.is_element_node:
         yield parent
         parent, limit = parent.parent, limit - 1
+
+
+def ids_with_ancestors(nodes: list[LexborNode]) -> set[int]:
+    """Return the `mem_id` of each node, and of each of their ancestors."""
+    found: set[int] = set()
+    for start in nodes:
+        node: LexborNode | None = start
+        while node is not None and node.mem_id not in found:
+            found.add(node.mem_id)
+            node = node.parent
+    return found
 
 
 def previous_sibling(node: LexborNode) -> LexborNode | None:

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from pulpie_cli.core.errors import TooLarge
 from pulpie_cli.html.emails import decode_emails, has_protected_emails
-from pulpie_cli.html.nodes import detach, limit_nesting
+from pulpie_cli.html.nodes import detach, ids_with_ancestors, limit_nesting
 from pulpie_cli.html.prescan import ParserHazard, find_hazard, is_cheap_to_parse
 from pulpie_cli.html.xhtml import is_xhtml, xhtml_to_html
 from pulpie_cli.text.html_tags import format_start_tag
@@ -158,7 +158,7 @@ def _flatten_shadow_dom(tree: LexborHTMLParser) -> str:
     # The styles in a shadow tree do not apply to the page around it.
     for style in tree.css(f"{_SHADOW_ROOT_TAG} style"):
         detach(style)
-    to_expand = _ids_with_ancestors(tree.css(f"{_SHADOW_ROOT_TAG}, slot"))
+    to_expand = ids_with_ancestors(tree.css(f"{_SHADOW_ROOT_TAG}, slot"))
     pieces = ["<!doctype html>"]
     steps: list[_FlattenStep] = [(tree.root, None)] if tree.root else []
     while steps:
@@ -169,16 +169,6 @@ def _flatten_shadow_dom(tree: LexborHTMLParser) -> str:
         else:
             pieces.append(step[0].html or "")
     return "".join(pieces)
-
-
-def _ids_with_ancestors(nodes: list[LexborNode]) -> set[int]:
-    found: set[int] = set()
-    for start in nodes:
-        node: LexborNode | None = start
-        while node is not None and node.mem_id not in found:
-            found.add(node.mem_id)
-            node = node.parent
-    return found
 
 
 def _expand_element(node: LexborNode, host: _ShadowHost | None) -> list[_FlattenStep]:

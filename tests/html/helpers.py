@@ -6,7 +6,8 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from pulpie_cli.html.clean import clean_page
-from pulpie_cli.html.parse import parse_page
+from pulpie_cli.html.css.visibility import mark_hidden
+from pulpie_cli.html.parse import finish_loading, parse_page
 from pulpie_cli.html.render import render_markdown
 
 PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
@@ -15,6 +16,8 @@ BASE_URL = "https://example.com/docs/page.html"
 
 def render_page(html, *, title="Title", base_url=BASE_URL):
     tree = parse_page(f"<!doctype html><body>{html}", max_nesting=100_000, name="It")
+    finish_loading(tree)
+    mark_hidden(tree)
     clean_page(tree)
     return render_markdown(tree.body, base_url=base_url, title=title)
 

@@ -11,7 +11,7 @@ from pulpie_cli.extract.content import remove_nodes
 from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.options import ExtractOptions, keeps_whole_page
 from pulpie_cli.html import selectors
-from pulpie_cli.html.clean import clean_page
+from pulpie_cli.html.clean import clean_fragment
 from pulpie_cli.html.parse import parse_html
 
 # Each row has a module of this package with `extract_thread(tree, head, options)`, the keywords in
@@ -58,7 +58,7 @@ def append_comments(tree: LexborHTMLParser, comments: str, options: ExtractOptio
     if len(tree.tags("h1")) > 1:  # The article's sections are h1s, so this heading must be one too.
         comments = comments.replace("h2>", "h1>", 2)
     section = parse_html(f"<div>{comments}", max_nesting=options.max_nesting, name="A comment")
-    clean_page(section)
+    clean_fragment(section)
     if tree.body and section.body and section.body.first_child:
         tree.body.insert_child(section.body.first_child)
 

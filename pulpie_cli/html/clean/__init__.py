@@ -4,18 +4,26 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pulpie_cli.html.clean import code, controls, formulas, hidden, semantics
 from pulpie_cli.html.clean.index import index_elements
+from pulpie_cli.html.css.visibility import mark_hidden
 from pulpie_cli.html.parse import finish_loading
+
+
+def clean_fragment(tree: LexborHTMLParser) -> None:
+    """Clean HTML that a reader composed, or that was taken out of its page."""
+    finish_loading(tree)
+    mark_hidden(tree, is_fragment=True)
+    clean_page(tree)
 
 
 def clean_page(tree: LexborHTMLParser) -> list[LexborNode]:
     """Remove what a reader never sees, and rewrite the rest as plain elements, in place.
 
-    Afterwards a `pre` holds only its code, each tab's panel follows its label, and a formula is one
-    element of TeX. Return the hidden elements that were removed.
+    The page must have been through `finish_loading` and `mark_hidden`. Afterwards a `pre` holds
+    only its code, each tab's panel follows its label, and a formula is one element of TeX. Return
+    the hidden elements that were removed.
     """
     if tree.body is None:
         return []
-    finish_loading(tree)
     # Most of a page's elements are inside these two, so they go before the page is indexed.
     hidden.remove_svgs(tree.tags("svg"))
     blocks = code.flatten_blocks(tree.tags("pre"))

@@ -110,6 +110,9 @@ def _split_alternatives(block: LexborNode) -> list[LexborNode]:
     versions = [
         child for child in block.iter() if child.tag == "code" and not find_tag(child, _PRE)
     ]
+    for version in versions:
+        if "hidden" in version.attrs:
+            del version.attrs["hidden"]
     for version in versions[1:]:
         blocks[-1].insert_after(create_element(block, "pre", version))
         blocks += filter(None, [blocks[-1].next])

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.clean.index import ElementIndex, Trait
-from pulpie_cli.html.clean.styles import is_hidden_by_style
 from pulpie_cli.html.nodes import (
     ancestors,
     attribute,
@@ -274,7 +273,7 @@ def _insert_label(panel: LexborNode, tab: LexborNode) -> None:
     if not text or first is None:
         return
     if first.tag in _TITLE_TAGS and short_text(first, _MAX_LABEL_NODES) == text:
-        if first.tag in HEADING_LEVELS and not is_hidden_by_style(first):
+        if first.tag in HEADING_LEVELS and "hidden" not in first.attrs:
             return
         if next_sibling(first) is not None:
             detach(first)  # The label again, for printing.

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.clean.controls import expands_text_panel
 from pulpie_cli.html.clean.index import ElementIndex, Trait
-from pulpie_cli.html.clean.styles import is_hidden_by_style
+from pulpie_cli.html.css.visibility import ILLEGIBLE, SHOWN_WHEN_WIDE
 from pulpie_cli.html.images import icon_symbol, image_urls, is_tracker
 from pulpie_cli.html.nodes import (
     ancestors,
@@ -19,13 +19,10 @@ from pulpie_cli.html.nodes import (
     normalized_text,
     previous_sibling,
     short_text,
+    text_length,
 )
 from pulpie_cli.text.html_tags import HEADING_LEVELS
 
-# Utility classes that undo `hidden` on a wide screen.
-_SHOWN_WHEN_WIDE = re.compile(
-    r"(?:^|\s)(?:(?:sm|md|lg|\d?xl):|d-(?:sm|md|lg|xx?l)-)(?:block|flex|grid|inline|table|contents)"
-)
 _COLLAPSIBLE = re.compile(
     r"accordion|collaps|faq|answer|spoiler|tab[-_]*(?:pane|content|item|body|block)|tabpanel"
     r"|until-found|disclosure|expand|read-?more|toggle[-_]*content",
@@ -59,7 +56,9 @@ def remove_non_content(index: ElementIndex) -> None:
         for node in index.nodes[trait]:
             detach(node)
     for node in index.nodes[Trait.SCREEN_READER_ONLY]:
-        if not _fills_cell(node):
+        if _fills_cell(node):
+            index.revealed.add(node.mem_id)
+        else:
             detach(node)
 
 
@@ -76,11 +75,10 @@ def remove_hidden(index: ElementIndex) -> list[LexborNode]:
     hidden = [
         *(node for node in nodes[Trait.HIDDEN] if not _is_open_dialog(node)),
         *(node for node in nodes[Trait.MODAL] if attribute(node, "aria-hidden") == "true"),
-        *(node for node in nodes[Trait.INLINE_STYLE] if is_hidden_by_style(node)),
         *(
             node
             for node in nodes[Trait.HIDDEN_BY_CLASS]
-            if not _SHOWN_WHEN_WIDE.search(attribute(node, "class"))
+            if not SHOWN_WHEN_WIDE.search(attribute(node, "class"))
         ),
     ]
     hidden = [
@@ -109,7 +107,7 @@ def _is_collapsed_panel(node: LexborNode) -> bool:
     """Return whether this is a closed panel of an accordion or of a tab set."""
     attributes = node.attributes
     names = " ".join(attributes.get(name) or "" for name in ("class", "id", "role", "hidden"))
-    if "modal" in names:
+    if "modal" in names or attributes.get("hidden") == ILLEGIBLE:
         return False
     if "aria-labelledby" in attributes and attributes.get("role", node.tag) in ("region", "div"):
         return True
@@ -169,7 +167,7 @@ def _unwrap_noscript_image(noscript: LexborNode) -> bool:
 def _find_hidden_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
     """Return the `mem_id`s of the elements that hide the whole page until a script runs."""
     outermost = _outermost(hidden, {node.mem_id for node in hidden})
-    sizes = [_text_length(node) for node in outermost]
+    sizes = [text_length(node) for node in outermost]
     largest = max(sizes, default=0)
     if largest < _MIN_PAGE_CHARS:
         return set()
@@ -177,7 +175,7 @@ def _find_hidden_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
     titles = wrapper.css("h1")
     main = titles[0] if titles else wrapper.css_first("main, article")
     if not titles or len(titles) < len(body.css("h1")):
-        visible = _text_length(body) - sum(sizes)
+        visible = text_length(body) - sum(sizes)
         is_plainly_page = main is not None or visible < _MIN_PAGE_CHARS
         min_ratio = _MIN_HIDDEN_RATIO if is_plainly_page else _MIN_HIDDEN_RATIO_WITHOUT_MAIN
         if largest < visible * min_ratio:
@@ -203,7 +201,3 @@ def _outermost(nodes: list[LexborNode], ids: set[int]) -> list[LexborNode]:
         if top_level:
             outermost[node.mem_id] = node
     return list(outermost.values())
-
-
-def _text_length(node: LexborNode) -> int:
-    return len("".join(node.text_lexbor().split()))

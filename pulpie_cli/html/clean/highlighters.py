@@ -20,7 +20,8 @@ from pulpie_cli.text.html_tags import name_set
 # A tag that does more than colour a token. Most blocks have none, and need no walk.
 _STRUCTURAL_TAG = re.compile(
     r"""<(?! / | span> | span\ class="(?!ln)(?:\w{1,3}|token\ [a-z\ -]+|hljs-(?!ln)\w+)">
-        | span\ style="(?:color|--)[^";]*(?:;--[^";]*)*;?"> | (?:pre|code|em|strong|b|i)[\ >]
+        | span\ style="(?:color|--)[^";]*(?:;--[^";]*)*;?"> | (?:pre|code|em|strong|b|i)
+          (?:>|\ (?![^<>]*hidden=))
         | (?:span|a)(?:\ (?:id|name|href|title)="[^"]*")+> | span\ class="line"> )""",
     re.VERBOSE,
 )

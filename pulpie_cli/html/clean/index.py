@@ -11,7 +11,6 @@ from enum import IntEnum, auto
 
 from selectolax.lexbor import LexborNode
 
-from pulpie_cli.html.clean.styles import find_hiding_selectors
 from pulpie_cli.html.nodes import limit_nesting, tag_ids
 
 
@@ -92,6 +91,7 @@ _CLASSES = {
         tabs__nav tabs__list tabs__header""",
 }
 _BY_CLASS = {name: trait for trait, text in _CLASSES.items() for name in text.split()}
+_RELEVANT_CLASSES = frozenset(_BY_CLASS)
 
 _SELECTORS = {
     Trait.HIDDEN: "[hidden]",
@@ -104,9 +104,7 @@ _BY_ROLE = {
     "tablist": Trait.TAB_LIST,
     "tooltip": Trait.NEVER_CONTENT,
 }
-_RELEVANT_STYLE = re.compile(
-    r"none|hidden|collapse|clip|-\d{3}|white-space|(?:opacity|size): ?0|: ?(?:block|flex)"
-)
+_RELEVANT_STYLE = re.compile(r"white-?space|display\s*:\s*(?:block|flex)")
 # An element with one of these traits is searched whole, so deeply nested ones are left out of the
 # index. No trait that hides text may be here, or that text would show.
 _SEARCHED_TRAITS = (
@@ -144,22 +142,15 @@ def index_elements(body: LexborNode) -> ElementIndex:
 
 def _index_by_class(body: LexborNode) -> _NodesByTrait:
     found: _NodesByTrait = defaultdict(list)
-    hiding = find_hiding_selectors(body.parser)
-    if ids := {name[1:] for name in hiding if name[0] == "#"}:
-        found[Trait.HIDDEN_BY_CLASS] = [
-            node for node in _select_descendants(body, "[id]") if node.id in ids
-        ]
-    traits = {name[1:]: Trait.HIDDEN_BY_CLASS for name in hiding if name[0] == "."} | _BY_CLASS
-    relevant = frozenset(traits)
     irrelevant: set[str | None] = {None}  # A page repeats a few class attributes many times.
     for node in _select_descendants(body, "[class]"):
         if (class_attribute := node.attrs["class"]) in irrelevant:
             continue
         names = (class_attribute or "").split()
-        if relevant.isdisjoint(names):
+        if _RELEVANT_CLASSES.isdisjoint(names):
             irrelevant.add(class_attribute)
             continue
-        for trait in {traits[name] for name in relevant.intersection(names)}:
+        for trait in {_BY_CLASS[name] for name in _RELEVANT_CLASSES.intersection(names)}:
             found[trait].append(node)
     return found
 

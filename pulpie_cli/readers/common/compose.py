@@ -6,7 +6,7 @@ from html import escape
 
 from pulpie_cli.core.document import Document, Metadata, Resource
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.html.clean import clean_page
+from pulpie_cli.html.clean import clean_fragment
 from pulpie_cli.html.dom import Node
 from pulpie_cli.html.fragments import (
     heading_text,
@@ -42,7 +42,7 @@ def compose_document(
     the markup deep or costly, and skips the check for that, which takes longer than parsing.
     """
     body = parse_flat_fragment(html) if is_flat else _parse(html, resource, options)
-    clean_page(body.parser)
+    clean_fragment(body.parser)
     title, base_url = title or default_title(resource), base_url_of(resource)
     document = replace(
         render_document(body, options, source=resource.url, base_url=base_url, title=title),
