@@ -24,7 +24,7 @@ _RELATIVE_URL = re.compile(r"(?![a-zA-Z][a-zA-Z0-9+.-]*:)[^#]")
 def clean_served_markdown(text: str, url: str) -> str:
     """Return `text` with absolute links, and without MDX code or a host's notes to agents.
 
-    A file that is named as Markdown or text and has none of those is the author's own, and is unchanged.
+    A `.md` or `.txt` file with no such code or notes is the author's own, and is unchanged.
     """
     path = urlsplit(url).path.lower()
     if path.endswith(".mdx"):

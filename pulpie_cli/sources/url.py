@@ -53,6 +53,9 @@ class UrlItem(Item):
             runtime.fetcher.trust(self.url)
         if self.delay:
             runtime.fetcher.set_min_interval(self.url, self.delay)
+        return runtime.fetcher.assemble_page(lambda: self._load_with_frames(runtime))
+
+    def _load_with_frames(self, runtime: Runtime) -> Resource:
         wants_render = is_render_requested(runtime.fetch)
         resource = _decompress(self._download(runtime, wants_render), runtime.fetch)
         if wants_render and is_web_page(resource):
@@ -68,7 +71,7 @@ class UrlItem(Item):
             runtime.fetcher.browser()
         except MissingExtra as missing:
             raise problem.as_error(str(missing)) from None
-        return self._run_scripts(page, runtime)
+        return runtime.fetcher.assemble_page(lambda: self._run_scripts(page, runtime))
 
     def check(self, conversion: Conversion) -> None:
         if not self.force:

@@ -31,11 +31,12 @@ _SCHEMA = """
     PRAGMA synchronous = NORMAL;
     PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS replies (
-        key BLOB PRIMARY KEY, page BLOB, checked REAL,
+        key BLOB PRIMARY KEY, page BLOB, part_of BLOB, checked REAL,
         status INTEGER, fields TEXT, crc INTEGER, body BLOB
     );
     CREATE INDEX IF NOT EXISTS by_age ON replies (checked);
     CREATE INDEX IF NOT EXISTS by_page ON replies (page);
+    CREATE INDEX IF NOT EXISTS by_whole ON replies (part_of) WHERE part_of IS NOT NULL;
 """
 _USED_BYTES = """
     SELECT (page_count - freelist_count) * page_size
@@ -141,10 +142,19 @@ class HttpCache:
             fields = json.dumps({name: getattr(reply, name) for name in _STORED_FIELDS})
             crc = _checksum(reply.status, fields, reply.body)
             row = [*key, time.time(), reply.status, fields, crc, reply.body]
-            database.execute("REPLACE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            database.execute("REPLACE INTO replies VALUES (?, ?, NULL, ?, ?, ?, ?, ?)", row)
             while database.execute(_USED_BYTES).fetchone()[0] > self._max_bytes:
                 if not database.execute(_EVICT_OLDEST).rowcount:
                     break
+
+    def mark_parts(self, urls: Iterable[str], page_url: str) -> None:
+        """Note that a page was made from these responses, so that they are forgotten with it."""
+        page = _digest(source_key(page_url))
+        parts = {_digest(source_key(url)) for url in urls} - {page}
+        with self._locked():
+            if self._database and parts:
+                update = "UPDATE replies SET part_of = ? WHERE page = ? AND part_of IS NOT ?"
+                self._database.executemany(update, [(page, part, page) for part in parts])
 
     def close(self) -> None:
         with self._locked():
@@ -169,7 +179,8 @@ class HttpCache:
 def forget_urls(urls: Iterable[str]) -> None:
     """Erase every cached response for these pages, so that no file of the cache holds their text.
 
-    Any spelling of a page's URL will do. Raises LibraryError if the cache cannot be changed.
+    That includes their frames and their sites' API responses. Any spelling of a URL will do.
+    Raises LibraryError if the cache cannot be changed.
     """
     path = _database_path()
     pages = [(_digest(source_key(url)),) for url in urls]
@@ -179,6 +190,7 @@ def forget_urls(urls: Iterable[str]) -> None:
             with closing(sqlite3.connect(path)) as database:
                 database.executescript(_SCHEMA)
                 database.executemany("DELETE FROM replies WHERE page = ?", pages)
+                database.executemany("DELETE FROM replies WHERE part_of = ?", pages)
                 database.commit()
                 # The rows are now zeros, but the write-ahead log still has their earlier content.
                 is_busy, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()

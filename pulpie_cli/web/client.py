@@ -41,7 +41,7 @@ class HttpClient:
         self.session = GuardedSession(options, guard, stop)
         self._options = options
         self._stop = stop
-        self._cache = HttpCache(options)
+        self.cache = HttpCache(options)
         self.throttles = Throttles(options, guard)
         stop.add_callback(self._close)
 
@@ -53,8 +53,8 @@ class HttpClient:
         # The values of a site's cookies differ from run to run, so in the key they would defeat
         # the cache. Instead, responses to any such cookies are kept apart and always revalidated.
         cookies = self._site_cookies(request)
-        key = self._cache.key(target.url, headers, has_site_cookies=bool(cookies))
-        entry = self._cache.get(key)
+        key = self.cache.key(target.url, headers, has_site_cookies=bool(cookies))
+        entry = self.cache.get(key)
         # A cookie is never stored, so only the site can set it again.
         may_skip_site = entry and not (revalidate or cookies or entry.reply.sets_cookie)
         if entry and may_skip_site and 0 <= entry.age < self._options.cache_ttl:
@@ -63,14 +63,14 @@ class HttpClient:
         response = self._send_with_retries(HttpRequest(target, {**headers, **conditions}), cookies)
         if entry and response.status == HTTPStatus.NOT_MODIFIED:
             if self._can_reuse(entry.reply, response, request):
-                self._cache.refresh(key, entry, response)
+                self.cache.refresh(key, entry, response)
                 return replace(entry.reply, is_no_store=response.is_no_store)
             response = self._send_with_retries(request, cookies)
         if cookies and response.varies_by_cookie:
             # Unlike an ETag, a date does not tell one visitor's page from another's.
             response = replace(response, last_modified="")
         if response.status not in RETRYABLE_STATUSES:
-            self._cache.put(key, response)
+            self.cache.put(key, response)
         return response
 
     def _can_reuse(
@@ -149,7 +149,7 @@ class HttpClient:
     def _close(self) -> None:
         self.throttles.close(stopped_error())
         self.session.close()
-        self._cache.close()
+        self.cache.close()
 
 
 def _prepare(request: HttpRequest) -> requests.PreparedRequest:

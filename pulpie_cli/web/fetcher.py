@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from pulpie_cli.core.document import Redirect, Resource
@@ -28,6 +29,8 @@ PRODUCT = "pulpie"
 HTML_FIRST = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8"
 MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 ANY_TYPE = "*/*"
+
+_fetched_urls: ContextVar[list[str]] = ContextVar("fetched_urls")
 
 RedirectHook = Callable[[Redirect, str], None]
 """A hook that is called with each redirect and its destination. It raises to refuse one."""
@@ -120,6 +123,7 @@ class Fetcher:
             )
             next_target = _redirect_target(response, resource)
             if next_target is None:
+                _fetched_urls.get([]).append(target.url)
                 return resource
             redirects.append(Redirect(target.url, response.status))
             target = next_target
@@ -127,6 +131,18 @@ class Fetcher:
             f"{start.url} redirects more than {self.options.max_redirects} times.",
             remedy="Unless it is a loop, raise --max-redirects; a login page may need --cookie.",
         )
+
+    def assemble_page(self, load: Callable[[], Resource]) -> Resource:
+        """Return the page that `load` gives, and tie all that it fetched to it in the cache."""
+        urls: list[str] = []
+        token = _fetched_urls.set(urls)
+        try:
+            page = load()
+        finally:
+            _fetched_urls.reset(token)
+        if urls and urls != [page.url]:
+            self._client().cache.mark_parts(urls, page.url)
+        return page
 
     def _get(
         self,

@@ -10,6 +10,7 @@ import pytest
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.commands.sync import sync
 from tests.crawler.sites import files, undated_files
+from tests.loopback import page
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 WRITING_COMMANDS = [
@@ -76,6 +77,19 @@ def test_a_read_only_folder_is_reported_and_unchanged(line, run, project):
 def test_a_read_only_folder_can_be_read(line, run, project):
     with read_only(project):
         assert "Apples" in run(line).stdout
+
+
+def test_a_sync_works_with_a_cache_that_fills_up(run, project, site, home):
+    def leave_room_for_small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    site.pages["/docs/a"] = site.pages["/docs/a"].replace(
+        "</main>", f"<p>It has changed.</p></main><!-- {'padding ' * 100_000} -->"
+    )
+    result = run("sync", preexec_fn=leave_room_for_small_files)
+    assert (result.returncode, result.stderr.count("without the cache")) == (0, 1), result.stderr
+    assert "It has changed." in (project / "docs/a.md").read_text()
+    assert_next_sync_matches_a_clean_sync(project)
 
 
 def test_a_sync_works_with_a_read_only_cache(run, project, home):

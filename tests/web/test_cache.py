@@ -1,13 +1,15 @@
+import json
 import os
 from email.utils import parsedate_to_datetime
 
 import pytest
 
+from pulpie_cli import get
 from pulpie_cli.core.errors import HttpError, LibraryError
 from pulpie_cli.web.cache import forget_urls
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
-from tests.loopback import Reply, redirect
+from tests.loopback import Reply, page, redirect
 
 MONDAY = "Mon, 05 Jan 2026 09:00:00 GMT"
 TUESDAY = "Tue, 06 Jan 2026 09:00:00 GMT"
@@ -69,6 +71,20 @@ def test_a_forgotten_page_leaves_no_text_even_while_the_cache_is_in_use(site, ho
         forget_urls([site.url("/a/index.html"), "notes/file.md"])
         assert files_holding(b"secret", home) == []
     assert files_holding(b"public", home)
+
+
+def test_a_pages_frames_and_api_responses_are_forgotten_with_it(site, home):
+    topic = {"slug": "a", "post_stream": {"posts": [{"id": 1, "cooked": "<p>A secret post."}]}}
+    site.pages = {
+        "/": page("Queues", '<iframe src="/frame"></iframe>'),
+        "/frame": "<p>A secret that is shown in a frame.</p>",
+        "/t/a/7": '<meta name="generator" content="Discourse 3">',
+        "/t/7.json": json.dumps(topic),
+    }
+    pages = [get(site.url(path)) for path in ("/", "/t/a/7")]
+    assert all("secret" in each.markdown for each in pages)
+    forget_urls(each.source for each in pages)
+    assert files_holding(b"secret", home) == []
 
 
 def test_forgetting_removes_the_cache_of_an_earlier_release(home):

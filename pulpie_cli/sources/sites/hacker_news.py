@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from html import unescape
 
 from pulpie_cli.core.document import Resource
@@ -81,7 +82,13 @@ def _fetch_comments(item: LooseJson, url: str, fetcher: Fetcher) -> tuple[list[P
 
 def _fetch_items(ids: Sequence[int], fetcher: Fetcher) -> list[LooseJson]:
     with ThreadPoolExecutor(fetcher.options.connections) as pool:
-        return list(pool.map(lambda item_id: get_json(_ITEM_URL.format(item_id), fetcher), ids))
+        # The context tells the fetcher which page these requests belong to.
+        urls = map(_ITEM_URL.format, ids)
+        futures = [pool.submit(copy_context().run, get_json, url, fetcher) for url in urls]
+        try:
+            return [future.result() for future in futures]
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _parse_item(item: LooseJson) -> tuple[Post, list[int]]:
