@@ -26,6 +26,7 @@ from pulpie_cli.readers.pdf.layout.analyze import analyze_layout
 from pulpie_cli.readers.pdf.markup import render_html
 from pulpie_cli.readers.pdf.model import Bookmark, Rect, TextLayer, Word
 from pulpie_cli.readers.pdf.ocr import ocr_page, render_page, snap_font_sizes
+from pulpie_cli.readers.pdf.visibility import drop_unseen_words
 from pulpie_cli.readers.pdf.words import WordExtractor
 from pulpie_cli.text.strings import one_line
 
@@ -155,17 +156,21 @@ class _PageExtractor:
         """Return the page's text layers, and whether it shows text that only OCR can read."""
         with closing(page.get_textpage()) as text_page:
             self._budget.spend(text_page.count_chars() * _BYTES_PER_CHARACTER)
-            directions = WordExtractor(text_page, self._fonts, PageLinks(page)).extract()
+            extractor = WordExtractor(text_page, self._fonts, PageLinks(page))
+            directions = extractor.extract()
         graphics, box = extract_graphics(page), Rect(*page.get_bbox())
+        page_area = (box.x1 - box.x0) * (box.y1 - box.y0)
+        is_mostly_image = graphics.image_area > _MIN_SCAN_COVERAGE * page_area
         layers = []
         for turns, words in sorted(directions.items(), key=lambda item: -len(item[1])):
             bounds = box.rotate(turns)
             rules = [rule.rotate(turns) for rule in graphics.rules]
             dots = [dot.rotate(turns) for dot in graphics.dots]
-            layers.append(TextLayer(index, bounds, _drop_off_page(words, bounds), rules, dots))
+            # The text of a scan is never painted, and may not line up with its picture.
+            faint = [] if is_mostly_image else _drop_off_page(extractor.faint_words[turns], bounds)
+            seen = drop_unseen_words(page, _drop_off_page(words, bounds), faint, turns)
+            layers.append(TextLayer(index, bounds, seen, rules, dots))
         words = [word for layer in layers for word in layer.words]
-        page_area = (box.x1 - box.x0) * (box.y1 - box.y0)
-        is_mostly_image = graphics.image_area > _MIN_SCAN_COVERAGE * page_area
         if not words:
             return [], graphics.image_area > 0 or graphics.path_count >= _MIN_PATHS_IN_OUTLINED_TEXT
         if len(words) <= _MAX_WORDS_ON_SCAN:

@@ -15,6 +15,7 @@ from operator import sub
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from pulpie_cli.readers.pdf import native
 from pulpie_cli.readers.pdf.characters import LINE_END_HYPHEN, RIGHT_TO_LEFT, normalize_text
@@ -30,6 +31,7 @@ _MAX_SLANT = 0.12  # of a quarter turn; steeper text is a watermark or a chart's
 _MIN_SPACE = 0.15  # ems more than the gap between the other letters of a word
 _MIN_RELIABLE_SIZE = 2  # Bitmap fonts report a size of 1 or less.
 _MEAN_LETTER_WIDTH = 0.5  # ems
+_MAX_FAINT_INK = 12  # of 255
 
 
 class _GlyphStyle(NamedTuple):
@@ -44,6 +46,8 @@ class _TextState(NamedTuple):
 
     style: _GlyphStyle
     baseline: float
+    is_faint: bool = False
+    """Whether it is white, transparent or not painted."""
 
 
 class _CharacterEdges(NamedTuple):
@@ -69,6 +73,13 @@ class WordExtractor:
         self._styles: dict[tuple[float, ...], _GlyphStyle] = {}
         self._matrix = (ctypes.c_float * 6)()
         self._matrix_address = ctypes.addressof(self._matrix)
+        self._channels = (ctypes.c_uint * 4)()
+        self._channel_addresses = [
+            ctypes.addressof(self._channels) + index * ctypes.sizeof(ctypes.c_uint)
+            for index in range(4)
+        ]
+        self.faint_words: defaultdict[int, list[Word]] = defaultdict(list)
+        """After `extract`: the words that a white page would not show, grouped likewise."""
         self._boxes = self._read_boxes()
         self._edges: dict[int, _CharacterEdges] = {}
 
@@ -89,6 +100,8 @@ class WordExtractor:
                         if word.text:
                             word.has_space_before, has_space_before = has_space_before, False
                             by_turns[turns].append(word)
+                            if state.is_faint:
+                                self.faint_words[turns].append(word)
         for words in by_turns.values():
             _estimate_sizes(words)
         return by_turns
@@ -166,8 +179,18 @@ class WordExtractor:
             if (style := self._styles.get(key := (font, size, a, b, c, d))) is None:
                 style = self._styles[key] = self._make_style(font, size)
             _, baseline = rotate_point(x, y, style.turns or 0)
-            state = self._states[text_object] = _TextState(style, baseline)
+            state = self._states[text_object] = _TextState(
+                style, baseline, self._is_faint(text_object)
+            )
         return state
+
+    def _is_faint(self, text_object: int) -> bool:
+        if native.object_render_mode(text_object) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            return True
+        if not native.object_fill(text_object, *self._channel_addresses):
+            return False
+        red, green, blue, alpha = self._channels[:]
+        return bool((255 - min(red, green, blue)) * alpha <= 255 * _MAX_FAINT_INK)
 
     def _make_style(self, font: int, size: float) -> _GlyphStyle:
         """Return the style of the text object whose matrix was read last."""
@@ -199,7 +222,7 @@ def _estimate_sizes(words: list[Word]) -> None:
 def _make_word(
     text: str, start: int, end: int, state: _TextState, lefts: list[float], rights: list[float]
 ) -> Word:
-    (font, size, _), y = state
+    (font, size, _), y, _ = state
     letters, x0, x1 = text[start:end], lefts[start], rights[end - 1]
     if not letters.isascii() and RIGHT_TO_LEFT.search(letters):
         x0, x1 = min(lefts[start:end]), max(rights[start:end])
