@@ -18,6 +18,7 @@ from pulpie_cli.html.nodes import attribute, previous_sibling
 # For all sheets together. More is a theme, which takes as long to read as the page does to
 # convert, and counts as a linked sheet.
 _MAX_SHEET_CHARS = 12_000
+_MAX_SHORT_SHEET_CHARS = 2000  # Such a sheet is read all the same, if it may hide something.
 # Past either limit the remaining rules count as conditional, which keeps the work linear.
 _MAX_QUERIES = 200
 _MAX_STEPS = 300_000
@@ -54,7 +55,7 @@ class Cascade:
         count = bisect_right(list(accumulate(lengths)), _MAX_SHEET_CHARS)
         too_long = lengths[count] if count < len(lengths) else _MAX_SHEET_CHARS + 1
         for sheet, media in sheets:
-            if len(sheet) >= too_long:
+            if len(sheet) >= too_long and not _is_short_and_hiding(sheet):
                 self._unread_sheets.append(sheet)
             else:
                 self._has_imports |= "@import" in sheet
@@ -203,6 +204,10 @@ def presentational_style(node: LexborNode) -> Style:
         if value := (attributes.get(key) or "").strip().lower():
             style[name] = value
     return style
+
+
+def _is_short_and_hiding(sheet: str) -> bool:
+    return len(sheet) <= _MAX_SHORT_SHEET_CHARS and ("none" in sheet or "hidden" in sheet)
 
 
 def _is_style_link(link: LexborNode) -> bool:

@@ -150,8 +150,8 @@ def _is_hidden(node: LexborNode, cascade: Cascade) -> bool:
     if _is_out_of_view(style) or (_is_flat(style) and _clips_content(style)):
         return True
     if _is_invisible(style):
-        # A script shows a web component once it has defined it.
-        is_component = "-" in (node.tag or "") or "slot" in node.attrs
+        # A web component is hidden by its tag until a script has defined it.
+        is_component = ("-" in (node.tag or "") and not class_names) or "slot" in node.attrs
         return not ((is_component or _ANIMATED_CLASS.search(class_names)) and cascade.has_scripts)
     return _is_transparent(style) and not _may_fade_in(node, style, cascade)
 
