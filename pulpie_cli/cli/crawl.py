@@ -1,5 +1,6 @@
 """The `pulpie crawl` command."""
 
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -40,7 +41,11 @@ COMMON_FLAGS = (
 
 # Beyond these limits the remaining lines are only counted. --json lists them all.
 _MAX_CHANGES_ON_TERMINAL = 20
-_MAX_SKIPS_PER_REASON = 3
+_MAX_LINES_PER_REASON = 3
+_URL = re.compile(r"https?://\S*[^\s.,:]")
+_LEADING_URL = re.compile(r"\Ahttps?://\S+: ")
+
+QuietFlag = Annotated[bool, typer.Option("--quiet", "-q", help="Print only warnings and errors.")]
 
 
 def command(
@@ -48,6 +53,7 @@ def command(
     *,
     directory: Directory = None,
     json: JsonFlag = False,
+    quiet: QuietFlag = False,
     options: CrawlOptions,
     extract: ExtractOptions,
     fetch: FetchOptions,
@@ -57,7 +63,9 @@ def command(
     Pages are found through links, the site's sitemap and its llms.txt. Run the command again to
     update the folder, or to resume an interrupted crawl.
     """
-    report = CrawlPrinter(json=json, dry_run=options.dry_run, list_urls=options.dry_run)
+    report = CrawlPrinter(
+        json=json, quiet=quiet, dry_run=options.dry_run, list_urls=options.dry_run
+    )
     with output.progress("Crawling") as update:
         run = crawl(
             url, directory=directory, options=options, fetch=fetch, extract=extract, progress=update
@@ -80,8 +88,9 @@ class CrawlPrinter:
     On a terminal, lines are buffered until `finish`, so that they do not garble the progress bar.
     """
 
-    def __init__(self, *, json: bool, dry_run: bool, list_urls: bool = False) -> None:
+    def __init__(self, *, json: bool, quiet: bool, dry_run: bool, list_urls: bool = False) -> None:
         self._json, self._dry_run, self._list_urls = json, dry_run, list_urls
+        self._quiet = quiet
         self._buffer: list[str] = []
         self._problems: list[CrawlResult] = []
 
@@ -93,6 +102,8 @@ class CrawlPrinter:
                 self._problems.append(result)
             if self._json:
                 write(to_json_line(result))
+            elif self._quiet:
+                continue
             elif self._list_urls and result.status in ("added", "updated", "unchanged"):
                 write(f"{result.source}\n")
             elif result.status in ("added", "updated", "removed"):
@@ -107,29 +118,36 @@ class CrawlPrinter:
         output.report("".join(lines))
         # A problem that a summary repeats as an error is printed only there.
         errors = {error for summary in summaries for error in summary.errors}
-        _print_problems(
+        others = (
             page for page in self._problems if errors.isdisjoint([page.error, page.explanation])
         )
+        if not self._quiet:
+            for status, messages in _group_by_status(others).items():
+                _print_grouped(status, messages)
         for summary in summaries:
-            for note in summary.notes:
-                output.info(note)
-            for error in summary.errors:
-                output.error(error)
-            name = f"{summary.name}: " if summary.name else ""
-            where = "; nothing was written to" if self._dry_run else " in"
-            output.info(f"{name}{summary}{where} {summary.directory}")
+            _print_grouped("error", summary.errors)
+            if not self._quiet:
+                for note in summary.notes:
+                    output.info(note)
+                name = f"{summary.name}: " if summary.name else ""
+                where = "; nothing was written to" if self._dry_run else " in"
+                output.info(f"{name}{summary}{where} {summary.directory}")
 
 
-def _print_problems(results: Iterable[CrawlResult]) -> None:
-    """Print every failure, and the first few URLs that were skipped for each reason."""
-    skips_by_reason = defaultdict(list)
+def _group_by_status(results: Iterable[CrawlResult]) -> dict[str, list[str]]:
+    explanations: dict[str, list[str]] = defaultdict(list)
     for result in results:
-        if result.status == "skipped" and result.path is None:
-            skips_by_reason[str(result.error).replace(result.source, "it")].append(result)
-        else:
-            output.info(f"{result.status}: {result.explanation}")
-    for reason, skips in skips_by_reason.items():
-        for result in skips[:_MAX_SKIPS_PER_REASON]:
-            output.info(f"skipped: {result.explanation}")
-        if len(skips) > _MAX_SKIPS_PER_REASON:
-            output.info(f"skipped {len(skips) - _MAX_SKIPS_PER_REASON:,} more: {reason}")
+        explanations[result.status].append(result.explanation)
+    return explanations
+
+
+def _print_grouped(label: str, messages: Iterable[str]) -> None:
+    """Print the first few of the messages that differ only in their URLs, and count the others."""
+    groups = defaultdict(list)
+    for message in messages:
+        groups[_URL.sub("it", _LEADING_URL.sub("", message))].append(message)
+    for reason, group in groups.items():
+        for message in group[:_MAX_LINES_PER_REASON]:
+            output.info(f"{label}: {message}")
+        if len(group) > _MAX_LINES_PER_REASON:
+            output.info(f"{label}: and {len(group) - _MAX_LINES_PER_REASON:,} more: {reason}")

@@ -46,7 +46,10 @@ def command(
     ] = None,
     url: BaseUrl = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Overwrite a file that has local edits.")
+        bool,
+        typer.Option(
+            "--force", help="Overwrite edits, and accept a page that looks like an outage."
+        ),
     ] = False,
     json: JsonFlag = False,
     bulk: BulkOptions,

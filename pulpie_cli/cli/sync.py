@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.crawl import CrawlPrinter
+from pulpie_cli.cli.crawl import CrawlPrinter, QuietFlag
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.web.options import FetchOptions
@@ -21,6 +21,7 @@ COMMON_FLAGS = (
     "--env",
     "--jobs",
     "--json",
+    "--quiet",
     "--timeout",
     "--retries",
 )
@@ -39,6 +40,7 @@ def command(
         ),
     ] = None,
     json: JsonFlag = False,
+    quiet: QuietFlag = False,
     options: SyncOptions,
     fetch: FetchOptions,
 ) -> None:
@@ -47,7 +49,7 @@ def command(
     Run an interrupted sync again to resume it. Exits with 0 on success, 1 if --check finds a
     difference, and 2 on an error.
     """
-    report = CrawlPrinter(json=json, dry_run=options.check)
+    report = CrawlPrinter(json=json, quiet=quiet, dry_run=options.check)
     with output.progress("Syncing") as update:
         run = sync(names or (), file=file, options=options, fetch=fetch, progress=update)
         with closing(run):

@@ -37,7 +37,11 @@ Finish = Callable[[Item, Conversion], T]
 # Most of a job's time goes in waiting for the network.
 _MIN_DEFAULT_JOBS = 8
 _JOBS_PER_CORE = 2
-# This many show that workers are worth starting, and then this process need not load the engine.
+_OPTIONS_THAT_CHANGE_PAGES = (
+    *("header", "cookie", "cookie_file", "user_agent", "prefer_html"),
+    *("render", "no_render", "scroll", "wait"),
+)
+# Count at most this many inputs when deciding whether to start worker processes.
 _MAX_COUNTED_ITEMS = 100
 
 
@@ -88,7 +92,9 @@ class Batch:
         """Yield, in order, what `finish` makes of each item that is not done or filtered out."""
 
         def is_pending(item: Item | Unconverted) -> bool:
-            return not checkpoint.was_done(item.id if isinstance(item, Item) else item.input)
+            if isinstance(item, Item):
+                return not checkpoint.was_done(item.id, item.version)
+            return not checkpoint.was_done(item.input)
 
         def finish_with_metadata(item: Item, conversion: Conversion) -> tuple[str, Metadata, T]:
             return item.id, conversion.document.metadata, finish(item, conversion)
@@ -112,7 +118,14 @@ class Batch:
         identities = [_identify(given) for given in self.inputs]
         if None in identities:
             return None
-        options = self.base_url, self.bulk.filters, self.include, conversion_key(self.extract)
+        fetch = [getattr(self.fetch, name) for name in _OPTIONS_THAT_CHANGE_PAGES]
+        options = (
+            self.base_url,
+            self.bulk.filters,
+            self.include,
+            fetch,
+            conversion_key(self.extract),
+        )
         return hashlib.sha256(
             ascii((identities, Path.cwd(), options, settings)).encode()
         ).hexdigest()

@@ -15,10 +15,8 @@ from pulpie_cli.pipeline.convert import convert
 from pulpie_cli.pipeline.items import Item
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.sources.inputs import Input, display_name, make_item
-from pulpie_cli.sources.interstitials import PageSummary
 from pulpie_cli.sources.url import UrlItem
 from pulpie_cli.web.options import FetchOptions
-from pulpie_cli.web.page_keys import normalize_url
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +27,7 @@ class BrowsedPage:
     title: str
     body: Body
     warnings: tuple[str, ...]
-    summary: PageSummary | None = None
+    to_save: NewPage
 
 
 class BrowseSession:
@@ -50,8 +48,7 @@ class BrowseSession:
     def save(self, page: BrowsedPage) -> tuple[Path, SaveStatus]:
         """Save the page as it was seen, without fetching it again."""
         saver = PageSaver(Destination(self._directory))
-        source = normalize_url(page.source) or page.source
-        path, status, _ = saver.save(NewPage(source, page.title, page.body, page.summary))
+        path, status, _ = saver.save(page.to_save)
         if status == "skipped":
             raise Protected(f"{path} was edited.", remedy="Replace it with `pulpie save --force`.")
         saver.relink_earlier_pages()
@@ -60,7 +57,7 @@ class BrowseSession:
     def _open(self, item: Item) -> BrowsedPage:
         conversion = convert(item, self._runtime)
         page, document = prepare_page(item, conversion), conversion.document
-        return BrowsedPage(document.source, page.title, page.body, document.warnings, page.summary)
+        return BrowsedPage(document.source, page.title, page.body, document.warnings, page)
 
     def __enter__(self) -> Self:
         return self

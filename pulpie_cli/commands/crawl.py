@@ -15,13 +15,14 @@ from pulpie_cli.core.pool import default_pool_size
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.manifest import Manifest
+from pulpie_cli.library.mirror.guard import RefreshGuard
 from pulpie_cli.library.mirror.mirror import Mirror
 from pulpie_cli.library.mirror.previous import PreviousCrawl, read_own_manifest
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlRun, CrawlSummary
 from pulpie_cli.library.names import INDEX, prefix_folder
 from pulpie_cli.library.saver import Destination, PageSaver
 from pulpie_cli.library.writer import LibraryWriter, NewPage
-from pulpie_cli.pipeline.checkpoint import open_checkpoint
+from pulpie_cli.pipeline.checkpoint import discard_checkpoint, open_checkpoint
 from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.pipeline.runtime import Control, Runtime
 from pulpie_cli.sources.crawl.crawler import Crawler, Progress
@@ -32,6 +33,11 @@ from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.page_keys import normalize_url, url_key
+from pulpie_cli.web.query_parameters import (
+    credential_parameters,
+    redact_credentials,
+    remove_parameters,
+)
 from pulpie_cli.web.urls import app_route, parse_url
 
 # One page is read while the next waits, so that no worker process idles.
@@ -90,13 +96,13 @@ def run_crawl(
     with ExitStack() as stack:
         try:
             session = _CrawlSession(job, control, stack)
-            seed, previous = session.start()
+            seed, previous, guard = session.start()
         except Cancelled:
             directory = (job.directory or settings.library_dir()).absolute()
             return CrawlSummary(job.name, directory, None, {}, unfinished=True)
         visitor = session.visitor
-        crawler = Crawler(seed, previous, visitor, session.runtime, job.options, progress)
-        mirror = Mirror(previous, seed, visitor.load_body, job.options, job.name)
+        crawler = Crawler(seed, guard, visitor, session.runtime, job.options, progress)
+        mirror = Mirror(previous, seed, visitor, guard, job.options, job.name)
         yield from mirror.report.count(session.run(seed, crawler, mirror))
     report, folder = mirror.report, previous.writer.path
     if outside := crawler.policy.outside_links:
@@ -125,13 +131,15 @@ def run_single_page(
     )
     with ExitStack() as stack:
         session = _CrawlSession(job, control, stack)
-        visit = session.visit_start(needs_menus=False)
+        visit = session.visit_start_page(needs_nav_links=False)
         visit.raise_if_empty()
         # It is saved under the URL in the project, so that a redirect never makes a second file.
-        body = session.visitor.load_body(visit.url)
-        page = NewPage(visit.url, visit.summary.title, body, visit.summary)
+        source, body = redact_credentials(session.typed_url), session.visitor.load_body(visit.url)
+        page = NewPage(
+            source, visit.summary.title, body, visit.summary, session.visitor.recheck(visit.url)
+        )
         path, status, reason = PageSaver(destination).save(page)
-    yield CrawlResult(visit.url, path, status, reason)
+    yield CrawlResult(source, path, status, reason)
     changed = status in ("added", "updated")
     return CrawlSummary(
         job.name, destination.root, None, {status: 1}, changed=changed, edited=bool(reason)
@@ -143,8 +151,9 @@ class _CrawlSession:
 
     def __init__(self, job: CrawlJob, control: Control, stack: ExitStack) -> None:
         self.is_cancelled = False
-        self._job, self._stack = job, stack
-        self._url = normalize_url(parse_url(job.url).url + app_route(job.url))
+        self._job, self._stack, self._seconds = job, stack, control.seconds
+        url = self.typed_url = normalize_url(parse_url(job.url).url + app_route(job.url))
+        self._url = remove_parameters(url, credential_parameters(url))
         jobs = min(job.options.jobs or job.fetch.connections, job.fetch.connections)
         processes = default_pool_size()
         self.runtime = stack.enter_context(
@@ -159,25 +168,29 @@ class _CrawlSession:
         )
         self.runtime.fetcher.trust(job.url)
         self._executor = self.runtime.executor
-        # Only a crawl with a time limit resumes from a checkpoint. Any other asks for each page.
+        # Only a crawl with a time limit resumes from a checkpoint. Any other asks for each page,
+        # and so makes the pages in a checkpoint older than the saved ones.
+        target = (job.directory or settings.library_dir() / digest(url_key(self._url))) / "crawl"
+        if control.seconds is None and not job.options.dry_run:
+            discard_checkpoint(target)
         self._checkpoint = stack.enter_context(
             open_checkpoint(
-                (job.directory or settings.library_dir()) / digest(url_key(self._url)),
+                target,
                 None if control.seconds is None else digest(repr(job)),
                 max_age=_MAX_RESUME_SECONDS,
                 while_waiting=self._executor.raise_if_cancelled,
             )
         )
-        self._fetcher = PoliteFetcher(self.runtime.fetcher, job.options, jobs)
+        self._fetcher = PoliteFetcher(self.runtime.fetcher, job.options, jobs, url)
         self.visitor = Visitor(
             self.runtime, self._fetcher, self._checkpoint, force=job.options.force
         )
 
-    def visit_start(self, *, needs_menus: bool = True) -> Visit:
-        visit = partial(self.visitor.visit_start, self._url, needs_menus=needs_menus)
+    def visit_start_page(self, *, needs_nav_links: bool = True) -> Visit:
+        visit = partial(self.visitor.visit_start_page, self._url, needs_nav_links=needs_nav_links)
         return self._executor.call(visit)
 
-    def start(self) -> tuple[Seed, PreviousCrawl]:
+    def start(self) -> tuple[Seed, PreviousCrawl, RefreshGuard]:
         """Visit the start page, lock the folder, and check that the two still belong together."""
         try:
             return self._start()
@@ -206,10 +219,10 @@ class _CrawlSession:
             crawler.navigation, is_cancelled=self.is_cancelled, is_complete=seed.listing.is_complete
         )
 
-    def _start(self) -> tuple[Seed, PreviousCrawl]:
+    def _start(self) -> tuple[Seed, PreviousCrawl, RefreshGuard]:
         job, library = self._job, None
         writer, manifest = self._lock_folder(job.directory) if job.directory else (None, None)
-        start, earlier_root = self.visit_start(), manifest.root if manifest else ""
+        start, earlier_root = self.visit_start_page(), manifest.root if manifest else ""
         seed = self._executor.call(
             partial(make_seed, start, earlier_root, self._fetcher, self._checkpoint, job.options)
         )
@@ -218,9 +231,11 @@ class _CrawlSession:
             library = Folder(settings.library_dir()).path
             folder = library / prefix_folder(seed.root)
             writer, manifest = self._lock_folder(folder, library, seed.root)
-        previous = PreviousCrawl(writer, manifest, seed.root, library)
-        previous.check_start(start)
-        return seed, previous
+        previous = PreviousCrawl(writer, manifest, seed.root, library, self._fetcher.credentials)
+        previous.check_start(seed.start)
+        guard = RefreshGuard(previous, self.visitor)
+        guard.check_replacement(start, has_children=len(previous.pages) > 1)
+        return seed, previous, guard
 
     def _lock_folder(
         self, path: Path, boundary: Path | None = None, root: str = ""
@@ -235,5 +250,6 @@ class _CrawlSession:
     def _save_checkpoint(self) -> None:
         """Save a checkpoint so that the next call resumes."""
         self.is_cancelled = True
-        self.visitor.fail_slow_visits(self._job.fetch.timeout)
+        if self._seconds is not None:
+            self.visitor.fail_stalled_visit(self._seconds)
         self._checkpoint.keep()

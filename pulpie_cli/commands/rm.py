@@ -61,8 +61,20 @@ def rm(
     if not dry_run:
         for writer, paths in writers.items():
             remove_pages(writer, {path: chosen[path].source for path in paths})
+        _forget([page.source for page in chosen.values() if page.source])
         purge_from_search(chosen)
     return [Removed(page.path, page.source, page.title) for page in chosen.values()]
+
+
+def _forget(sources: list[str]) -> None:
+    """Remove the text of pages from the cache."""
+    from pulpie_cli.pipeline.cache import forget_conversions
+    from pulpie_cli.pipeline.checkpoint import forget_checkpoints
+    from pulpie_cli.web.cache import forget_urls
+
+    forget_conversions(sources)
+    forget_checkpoints(sources)
+    forget_urls(sources)
 
 
 def _select_pages(

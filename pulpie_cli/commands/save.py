@@ -27,10 +27,12 @@ from pulpie_cli.search.outline import list_headings
 from pulpie_cli.sources.inputs import Input, OneOrMany, as_inputs, make_item
 from pulpie_cli.sources.interstitials import summarize
 from pulpie_cli.sources.local import LocalItem
+from pulpie_cli.sources.recheck import Recheck
 from pulpie_cli.sources.url import UrlItem
 from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.page_keys import normalize_url
+from pulpie_cli.web.query_parameters import credential_parameters, redact, redact_credentials
 
 if TYPE_CHECKING:
     from pulpie_cli.pipeline.isolation import Isolation
@@ -76,7 +78,7 @@ def save(
     item = make_item(source, url, force=force)
     with Runtime(fetch, extract, INCLUDE_FOR_SAVING, control=Control(cancel, isolation)) as runtime:
         conversion = runtime.executor.call(partial(convert, item, runtime))
-    saved = _save(_prepare(item, conversion), saver)
+        saved = _save(_prepare(item, conversion), saver)
     saver.relink_earlier_pages()
     return saved
 
@@ -114,7 +116,10 @@ def save_many(
             if is_many and isinstance(pending, _PendingSave) and isinstance(result, Saved):
                 _defer_relinking(pending, result, saver, checkpoint)
             if not isinstance(result, Failed):
-                checkpoint.mark_done(result.input)
+                checkpoint.mark_done(
+                    result.input,
+                    version=pending.version if isinstance(pending, _PendingSave) else "",
+                )
             yield result
         if is_many:
             _relink_deferred(saver, checkpoint)
@@ -123,15 +128,26 @@ def save_many(
 
 def prepare_page(item: Item, conversion: Conversion) -> NewPage:
     """Make the page to save from an item that was converted with INCLUDE_FOR_SAVING."""
-    document, summary = conversion.document, None
-    if isinstance(item, UrlItem):
-        summary = summarize(conversion, has_links=bool(conversion.links))
+    document = conversion.document
     source = normalize_url(document.source) or document.source
-    return NewPage(source, document.title, conversion.body, summary)
+    if not isinstance(item, UrlItem):
+        return NewPage(redact_credentials(source), document.title, conversion.body)
+    secrets = tuple(
+        value for url in (item.url, source) for value in credential_parameters(url).values()
+    )
+    return NewPage(
+        redact_credentials(source),
+        redact(document.title, secrets),
+        conversion.body,
+        summarize(conversion, has_links=bool(conversion.links)),
+        Recheck(item, conversion.runtime),
+        secrets,
+    )
 
 
 class _PendingSave(NamedTuple):
     input: str
+    version: str
     page: NewPage
     path_hint: PathHint
     outline: tuple[str, ...]
@@ -146,7 +162,9 @@ def _make_destination(
 
 def _prepare(item: Item, conversion: Conversion) -> _PendingSave:
     page, warnings = prepare_page(item, conversion), conversion.document.warnings
-    return _PendingSave(item.id, page, item.path_hint, list_headings(page.body.text), warnings)
+    return _PendingSave(
+        item.id, item.version, page, item.path_hint, list_headings(page.body.text), warnings
+    )
 
 
 def _prepare_unless_saved(root: Path, item: Item, conversion: Conversion) -> _PendingSave:
@@ -180,9 +198,8 @@ def _defer_relinking(
     page, path_hint = pending.page, pending.path_hint
     if saved.status != "skipped" and (path_hint or normalize_url(page.source)):
         linked = saver.count_saved_links(page, path_hint)
-        checkpoint.put_note(
-            str(saved.path), (page.source, page.title, page.body, path_hint, linked)
-        )
+        body = page.body.without_secrets(page.secrets)
+        checkpoint.put_note(str(saved.path), (page.source, page.title, body, path_hint, linked))
 
 
 def _relink_deferred(saver: PageSaver, checkpoint: Checkpoint) -> None:

@@ -1,5 +1,7 @@
 """sync: bring the folders of pulpie.yaml up to date."""
 
+import logging
+import shlex
 import threading
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, replace
@@ -10,8 +12,9 @@ from pulpie_cli.commands.crawl import run_crawl, run_single_page
 from pulpie_cli.commands.project import ProjectSource, load_sources
 from pulpie_cli.core.errors import BadInput, Cancelled, PulpieError
 from pulpie_cli.core.options import option
+from pulpie_cli.library.crawls import find_synced_folders
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlRun, CrawlSummary
-from pulpie_cli.library.project import PROJECT_FILE_NAME, find_project_file
+from pulpie_cli.library.project import PROJECT_FILE_NAME, find_project_file, read_project
 from pulpie_cli.pipeline.runtime import Control
 from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.sources.crawl.options import RunOptions
@@ -19,6 +22,8 @@ from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.credentials import check_destination
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.urls import without_userinfo
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,7 +62,19 @@ def sync(
     fetch = fetch or FetchOptions()
     sources = load_sources(path, wanted, fetch, options.env)
     check_destination(fetch, (source.job.url for source in sources))
+    _warn_of_abandoned_folders(path)
     return CrawlRun(_sync_all(sources, options, Control(cancel), progress))
+
+
+def _warn_of_abandoned_folders(file: Path) -> None:
+    listed = {entry.directory for entry in read_project(file)}
+    for folder, name in find_synced_folders(file.absolute().parent.resolve()):
+        if folder not in listed:
+            _log.warning(
+                "%s was synced from the source %r, and is no longer in %s, so it is not updated. "
+                "To remove it, run: pulpie rm %s",
+                *(folder, name, PROJECT_FILE_NAME, shlex.quote(str(folder))),
+            )
 
 
 def _sync_all(

@@ -78,6 +78,10 @@ class Interstitial(FetchFailed):
     """The site answered with a login, challenge, error or maintenance page in place of the page."""
 
 
+class SoftNotFound(Interstitial):
+    """The site answered 200, with a page that says that there is no such page."""
+
+
 class UnsupportedType(PulpieError):
     """No reader takes this kind of content."""
 

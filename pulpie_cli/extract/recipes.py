@@ -73,7 +73,11 @@ def load_recipes() -> tuple[Recipe, ...]:
     """Return the user's recipes and then the bundled ones, each sorted by name."""
     folder = settings.config_dir() / "recipes"
     files = sorted([*folder.glob("*.yaml"), *folder.glob("*.yml")]) if folder.is_dir() else []
-    return _load_recipes(tuple((file, file.lstat().st_mtime_ns) for file in files))
+    return _load_recipes(
+        tuple(
+            (file, (file.stat() if file.exists() else file.lstat()).st_mtime_ns) for file in files
+        )
+    )
 
 
 @lru_cache(maxsize=1)

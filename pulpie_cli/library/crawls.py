@@ -1,12 +1,20 @@
 """Find the crawls that a saved file belongs to. In the global library, they may overlap."""
 
+import os
+from collections import deque
 from collections.abc import Iterator
-from os.path import normpath
+from contextlib import suppress
 from pathlib import Path
 
+from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.links import Rewrite, UrlLinker
 from pulpie_cli.library.manifest import MANIFEST_NAME, Manifest, read_manifest
+from pulpie_cli.library.pages import is_searched_folder
+from pulpie_cli.library.project import PROJECT_FILE_NAME
+
+# The search is breadth first, and docs lie near the top. This keeps it short in a large repository.
+_MAX_SEARCHED_FOLDERS = 5000
 
 
 def enclosing_crawls(path: Path, boundary: Path) -> Iterator[Path]:
@@ -21,6 +29,27 @@ def nearest_crawl(path: Path) -> Path:
     """Return the folder of the crawl that `path` is in, or else its own folder."""
     crawls = (folder for folder in path.parents if (folder / MANIFEST_NAME).is_file())
     return next(crawls, path.parent)
+
+
+def find_synced_folders(project: Path) -> Iterator[tuple[Path, str]]:
+    """Yield each folder in a project that a sync has filled, with the name of its source."""
+    waiting = deque([project])
+    for _ in range(_MAX_SEARCHED_FOLDERS):
+        if not waiting:
+            return
+        folder = waiting.popleft()
+        with suppress(OSError, LibraryError):
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+            if folder != project and PROJECT_FILE_NAME in entries:
+                continue
+            manifest = (
+                read_manifest(Folder(folder), is_quiet=True) if MANIFEST_NAME in entries else None
+            )
+            if manifest and manifest.name:
+                yield folder, manifest.name
+            waiting += (
+                folder / name for name in sorted(entries) if is_searched_folder(entries[name])
+            )
 
 
 class OverlappingCrawls:
@@ -47,7 +76,9 @@ class OverlappingCrawls:
     def _pages_of(self, crawl: Path) -> set[Path]:
         if crawl not in self._pages:
             manifest = read_manifest(Folder(crawl, boundary=self._library)) or Manifest("", "")
-            self._pages[crawl] = {Path(normpath(crawl / page.path)) for page in manifest.pages}
+            self._pages[crawl] = {
+                Path(os.path.normpath(crawl / page.path)) for page in manifest.pages
+            }
             self.names[crawl] = {
                 key: self._folder.name_of(crawl / name) for key, name in manifest.names.items()
             }

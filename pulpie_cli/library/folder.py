@@ -34,9 +34,8 @@ class StoredFile:
 
     @property
     def is_edited(self) -> bool:
-        # pulpie-mcp wrote no hash.
-        has_hash = "hash" in self.fields or self.fields.get("generator") == frontmatter.GENERATOR
-        return has_hash and self.fields.get("hash") != digest(self.body)
+        """Whether its body may differ from what was written. Without a hash, it always may."""
+        return self.fields.get("hash") != digest(self.body)
 
     @property
     def is_blank(self) -> bool:

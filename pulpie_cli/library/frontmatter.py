@@ -11,6 +11,7 @@ CONTENTS = "contents"
 """The `type` of a crawl's index.md."""
 
 _PULPIE_MCP = "pulpie-mcp"
+_OWN_KEYS = ("title", "source", "fetched", "type", "hash", "generator")
 _UNQUOTED_KEYS = ("generator", "type")
 # A key with the indented or listed lines of its value.
 _ENTRY = re.compile(r"""^(?:["']?(\w+)["']? *:(?!\S))?.*\n(?:[ \t-].*\n)*""", re.MULTILINE)
@@ -22,6 +23,12 @@ def format_frontmatter(fields: Mapping[str, str], body: str, *, replacing: str =
     old_entries = _ENTRY.finditer(frontmatter_source(replacing))
     lines += [entry[0] for entry in old_entries if entry[1] not in fields]
     return f"---\n{''.join(lines)}---\n\n{body}"
+
+
+def has_user_keys(text: str) -> bool:
+    """Tell whether a file's frontmatter has a key or a comment that pulpie did not write."""
+    entries = _ENTRY.finditer(frontmatter_source(text))
+    return any(entry[1] not in _OWN_KEYS and entry[0].strip() for entry in entries)
 
 
 def is_ours(fields: Mapping[str, str]) -> bool:

@@ -81,12 +81,14 @@ def scan_markdown_files(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
             name = entry.name
             if is_markdown(name) and entry.is_file(follow_symlinks=False):
                 yield below, entry
-            elif (
-                entry.is_dir(follow_symlinks=False)
-                and name[0] != "."
-                and name not in _IGNORED_FOLDERS
-            ):
+            elif is_searched_folder(entry):
                 waiting.append(f"{below}{name}/")
+
+
+def is_searched_folder(entry: os.DirEntry[str]) -> bool:
+    """Tell whether an entry is a real folder that is neither hidden nor full of dependencies."""
+    is_ignored = entry.name[0] == "." or entry.name in _IGNORED_FOLDERS
+    return not is_ignored and entry.is_dir(follow_symlinks=False)
 
 
 def read_page(path: Path) -> SavedPage | None:

@@ -22,7 +22,7 @@ def check_removable(root: LibraryWriter, paths: list[Path]) -> None:
     """Raise if a file is not pulpie's or was edited, or if its crawl is of a later format."""
     for path in paths:
         if file := root.read(root.name_of(path)):
-            root.check_changeable(file)
+            root.check_removable(file)
     for crawl in _crawls_of(root, paths):
         read_manifest(Folder(crawl, boundary=root.path), is_quiet=True)
 
@@ -31,7 +31,7 @@ def remove_pages(root: LibraryWriter, sources: dict[Path, str]) -> None:
     """Remove files of `root` that `check_removable` has passed, each given with its source."""
     paths = set(sources)
     for crawl in _crawls_of(root, paths):
-        writer = LibraryWriter(crawl, boundary=root.path)
+        writer = LibraryWriter(crawl, boundary=root.path, force=root.force)
         with writer.lock():
             _remove_from_crawl(writer, paths)
     for path in paths:

@@ -257,8 +257,8 @@ class PageSaver:
 
 
 def _may_relink(file: StoredFile) -> bool:
-    """Tell whether a file is a web page as pulpie wrote it. Only a hash can show that."""
-    is_untouched = file.is_ours and "hash" in file.fields and not file.is_edited
+    """Tell whether a file is a web page as pulpie wrote it."""
+    is_untouched = file.is_ours and not file.is_edited
     is_web_page = bool(normalize_url(file.source)) and not is_named_plain_text(file.source)
     return is_untouched and is_web_page
 

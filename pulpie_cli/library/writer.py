@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +16,7 @@ from pulpie_cli.core.files import (
     translate_os_errors,
     write_atomically,
 )
-from pulpie_cli.library import frontmatter, safeguards
+from pulpie_cli.library import frontmatter
 from pulpie_cli.library.folder import Folder, NameCache, StoredFile
 from pulpie_cli.library.links import Rewrite
 from pulpie_cli.library.manifest import (
@@ -28,8 +28,11 @@ from pulpie_cli.library.manifest import (
     read_manifest,
 )
 from pulpie_cli.library.names import INDEX, fold_case
+from pulpie_cli.library.noise import differs_only_in_noise
+from pulpie_cli.library.safeguards import PageChange
 from pulpie_cli.pipeline.body import Body
 from pulpie_cli.sources.interstitials import PageSummary
+from pulpie_cli.sources.recheck import Recheck
 from pulpie_cli.text.strings import timestamp
 
 Change = Literal["added", "updated", "unchanged"]
@@ -43,7 +46,14 @@ class NewPage:
     title: str
     body: Body
     summary: PageSummary | None = None
-    """What to compare with the saved copy; None if the page cannot be an interstitial."""
+    """What to compare with the saved copy; None if that is done, or the page is no web page."""
+    recheck: Recheck | None = None
+    secrets: tuple[str, ...] = ()
+    """The credentials in the URL that the user gave, which are never written."""
+
+    def to_markdown(self, rewrite_link: Rewrite | None) -> str:
+        body = self.body.without_secrets(self.secrets)
+        return body.relink(rewrite_link) if rewrite_link else body.text
 
 
 class LibraryWriter(Folder):
@@ -95,22 +105,43 @@ class LibraryWriter(Folder):
                 free = name, False
         return free
 
-    def check_replacement(
-        self, url: str, new: PageSummary, old: StoredFile | None, *, has_children: bool = False
-    ) -> None:
-        """Raise Interstitial if a fetched page must not replace `old`. See safeguards."""
-        if old and old.is_ours and not self.force:
-            safeguards.check_replacement(url, new, old, has_children=has_children)
+    def compare(
+        self,
+        old: StoredFile | None,
+        summary: PageSummary,
+        markdown: str,
+        recheck: Recheck,
+        *,
+        is_new_version: bool = False,
+    ) -> PageChange | None:
+        """Return how a fetched page differs from `old`, or None if no safeguard applies."""
+        if self.force or not (old and old.is_ours):
+            return None
+        return PageChange(
+            old, summary, markdown, recheck.read_whole_page, is_new_version=is_new_version
+        )
 
     def check_changeable(self, file: StoredFile) -> None:
-        """Raise Protected if a file is not pulpie's, or was edited."""
+        """Raise Protected if a file is not pulpie's, or may have been edited."""
         if not file.is_ours:
             raise Protected(
                 f"{file.path} was not written by pulpie.", remedy="Move it, or save elsewhere."
             )
         if file.is_edited and not self.force:
+            reason = (
+                "was edited" if "hash" in file.fields else "has no hash to show if it was edited"
+            )
             raise Edited(
-                f"{file.path} was edited, and is left as it is.",
+                f"{file.path} {reason}, and is left as it is.",
+                remedy="Use --force to discard any edits.",
+            )
+
+    def check_removable(self, file: StoredFile) -> None:
+        """Raise as `check_changeable` does, and also if the user has added frontmatter."""
+        self.check_changeable(file)
+        if frontmatter.has_user_keys(file.text) and not self.force:
+            raise Edited(
+                f"{file.path} has frontmatter that was added to it, and is left as it is.",
                 remedy="Use --force to discard the edits.",
             )
 
@@ -127,10 +158,15 @@ class LibraryWriter(Folder):
 
         Leave out the `fsync` only where a later run would restore a blank file.
         """
-        if page.summary:
-            self.check_replacement(page.source, page.summary, old)
+        markdown = page.to_markdown(rewrite_link)
+        if old and page.recheck and old.body != markdown:
+            change = page.summary and self.compare(old, page.summary, markdown, page.recheck)
+            if change:
+                change.check(page.source)
+            is_untouched = old.source == page.source and not old.is_edited
+            if is_untouched and _is_noise(old, page, markdown, rewrite_link):
+                return "unchanged"
         fields = {"title": page.title, "source": page.source, "fetched": timestamp()}
-        markdown = page.body.relink(rewrite_link) if rewrite_link else page.body.text
         return self._save_markdown(name, old, fields, markdown, fsync=fsync)
 
     def relink_page(self, file: StoredFile, body: Body, rewrite_link: Rewrite) -> None:
@@ -169,7 +205,7 @@ class LibraryWriter(Folder):
         return True
 
     def remove_page(self, file: StoredFile) -> None:
-        self.check_changeable(file)
+        self.check_removable(file)
         self.delete(file.path)
 
     def remove_image(self, name: str, saved_hash: str) -> None:
@@ -218,3 +254,16 @@ class LibraryWriter(Folder):
         write_atomically(path, data, temporary_dir=self.path, fsync=fsync)
         if path.parent in self._name_cache:
             self._name_cache[path.parent][fold_case(path.name)] = path.name
+
+
+def _is_noise(old: StoredFile, page: NewPage, markdown: str, rewrite_link: Rewrite | None) -> bool:
+    """Tell whether a page, as `markdown`, differs from its file only in noise."""
+
+    def fetch_again() -> str | None:
+        if not (again := page.recheck and page.recheck.convert_again()):
+            return None
+        return f"{again.document.title}\n{replace(page, body=again.body).to_markdown(rewrite_link)}"
+
+    return differs_only_in_noise(
+        f"{old.title}\n{old.body}", f"{page.title}\n{markdown}", fetch_again
+    )

@@ -3,7 +3,7 @@
 import html
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -16,6 +16,7 @@ from pulpie_cli.text.layout import plain_text
 from pulpie_cli.text.links import image_base
 from pulpie_cli.text.slugs import Slugger
 from pulpie_cli.web.page_keys import is_markdown
+from pulpie_cli.web.query_parameters import redact, remove_session_ids, remove_values
 
 _HAS_SCHEME = re.compile(r"<?[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _LLMS_TXT = re.compile(r"/llms[\w-]*\.txt$")
@@ -36,14 +37,30 @@ class Body(NamedTuple):
         return "".join(self.parts)
 
     @property
+    def words(self) -> str:
+        """The Markdown without its link destinations."""
+        return "".join(self.parts[::2])
+
+    @property
     def urls(self) -> list[str]:
         return list(dict.fromkeys(map(link_url, self.parts[1::2])))
 
     def relink(self, rewrite: Callable[[str], str]) -> str:
         """Return the Markdown with each link destination passed through `rewrite`."""
+        return self.map_links(rewrite).text
+
+    def map_links(self, rewrite: Callable[[str], str]) -> "Body":
+        """Return the body with each link destination passed through `rewrite`."""
         parts = self.parts.copy()
         parts[1::2] = map(rewrite, parts[1::2])
-        return "".join(parts)
+        return Body(parts, self.images)
+
+    def without_secrets(self, secrets: Collection[str]) -> "Body":
+        """Remove the values of credentials from the links and the text."""
+        if not secrets:
+            return self
+        parts = self.map_links(lambda link: remove_values(link, secrets)).parts
+        return Body([redact(part, secrets) for part in parts], self.images)
 
 
 def link_url(destination: str) -> str:
@@ -56,7 +73,9 @@ def body_from_document(document: Document, resource: Resource) -> Body:
     """Make the body of the `document` that was read from `resource`."""
     if not document.is_passthrough:
         markdown = _insert_anchors(document)
-        return split_at_links(markdown, scan.scan_rendered_links(markdown))
+        return split_at_links(markdown, scan.scan_rendered_links(markdown)).map_links(
+            remove_session_ids
+        )
     if is_plain_text(resource):
         return Body([_trim_blank_lines(document.markdown)], [])
     return body_from_markdown(document.markdown, document.source)
@@ -66,7 +85,9 @@ def body_from_markdown(markdown: str, source: str) -> Body:
     """Make a body of Markdown that pulpie did not write, without its frontmatter."""
     text = _trim_blank_lines(parse_frontmatter(markdown).body)
     # Away from its site, a relative link would lead nowhere.
-    return parse_body(text, source if source.startswith("http") else "")
+    return parse_body(text, source if source.startswith("http") else "").map_links(
+        remove_session_ids
+    )
 
 
 def parse_body(markdown: str, base: str = "") -> Body:

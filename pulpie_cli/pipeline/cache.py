@@ -1,7 +1,7 @@
 """The conversion cache, which spares converting the same bytes twice.
 
-An entry is a file named by a hash of all that decides the result. It holds a CRC-32 and then
-JSON. Anything that goes wrong with it is a cache miss.
+An entry is a file named by a hash of its source, and one of all that decides the result. It holds
+a CRC-32 and then JSON. Anything that goes wrong with it is a cache miss.
 """
 
 import hashlib
@@ -9,21 +9,26 @@ import json
 import os
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache, cached_property
 from pathlib import Path
 
+import platformdirs
+
 from pulpie_cli.core import settings
 from pulpie_cli.core.document import Anchor, Document, Include, Resource
 from pulpie_cli.core.errors import LibraryError
-from pulpie_cli.core.files import write_atomically
+from pulpie_cli.core.files import digest, write_atomically
 from pulpie_cli.extract.engines import conversion_key
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.body import Body
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.version import __version__
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
+from pulpie_cli.web.page_keys import source_key
+from pulpie_cli.web.query_parameters import credential_parameters, remove_parameters
 
 _FOLDER = "conversions"
 _MAX_AGE_SECONDS = 60 * 24 * 3600
@@ -45,8 +50,7 @@ class ConversionCache:
 
     def key_for(self, resource: Resource) -> str | None:
         """Return the key of a resource's entry, or None if it must not be cached."""
-        # A page that is being saved is going to the disk in any case.
-        if not self._max_bytes or (resource.is_no_store and Include.BODY not in self._include):
+        if not self._max_bytes or resource.is_no_store:
             return None
         is_html = media_type(resource) == "text/html" and not resource.is_all_content
         inputs = (
@@ -56,7 +60,7 @@ class ConversionCache:
         )
         key = hashlib.sha256(ascii(inputs).encode())
         key.update(resource.body)
-        return key.hexdigest()
+        return f"{_source_prefix(resource.url)}{key.hexdigest()}"
 
     @cached_property
     def _options_key(self) -> str:
@@ -119,14 +123,29 @@ class ConversionCache:
                     path.unlink()
 
 
+def forget_conversions(sources: Iterable[str]) -> None:
+    """Remove every cached conversion of these URLs."""
+    prefixes = tuple(map(_source_prefix, sources))
+    with suppress(OSError):
+        for path in (settings.cache_dir() / _FOLDER).iterdir():
+            if path.name.startswith(prefixes):
+                path.unlink(missing_ok=True)
+
+
+def _source_prefix(source: str) -> str:
+    """Return the start of an entry's name. It ignores what a saved page's source omits."""
+    return digest(source_key(remove_parameters(source, credential_parameters(source)))) + "-"
+
+
 @cache
 def _code_version() -> str:
-    """Return a stamp of pulpie's own files, which may change while the version number does not.
+    """Return a stamp of pulpie's own files, and of the versions of the installed libraries.
 
-    Outside a git checkout it ignores their times, so that a fresh install can use a restored cache.
+    Outside a git checkout it ignores file times, so that a fresh install can use a restored cache.
     """
     package = Path(__file__).parents[1]
     is_checkout = (package.parent / ".git").exists()
+    libraries = sorted(path.name for path in _libraries_folder().glob("*.dist-info"))
     stamps = []
     for parent, folders, files in os.walk(package):
         folders[:] = sorted(name for name in folders if name != "__pycache__")
@@ -134,7 +153,11 @@ def _code_version() -> str:
             with suppress(OSError):
                 status = os.stat(f"{parent}/{name}")  # noqa: PTH116 - Path would triple the time
                 stamps.append((status.st_size, is_checkout and status.st_mtime_ns))
-    return f"{__version__}-{zlib.crc32(repr(stamps).encode())}"
+    return f"{__version__}-{zlib.crc32(repr((libraries, stamps)).encode())}"
+
+
+def _libraries_folder() -> Path:
+    return Path(platformdirs.__file__).parents[1]
 
 
 def _checksum(data: bytes) -> bytes:

@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 
+_FOLDER = "runs"
 # After this, the inputs have probably changed too much to resume.
 _MAX_AGE_SECONDS = 30 * 24 * 3600
 _SCHEMA = """
@@ -82,7 +83,7 @@ class Checkpoint:
     def log_resuming(self) -> None:
         if self.is_resumed:
             done = format_count(self._execute("SELECT count(*) FROM done")[0][0], "input")
-            _log.info("Resuming after %s that an earlier run did; --restart starts over.", done)
+            _log.info("Resuming after %s; --restart starts over.", done)
 
     def was_done(self, name: str, version: str = "") -> bool:
         """Return True once for each time that the interrupted run did this input.
@@ -221,9 +222,24 @@ def open_checkpoint(
             checkpoint.discard()
 
 
+def discard_checkpoint(target: Path) -> None:
+    """Remove the checkpoint of any interrupted run that wrote to `target`."""
+    Checkpoint(settings.cache_dir() / _FOLDER / f"{path_id(target)}.db").discard()
+
+
+def forget_checkpoints(sources: Iterable[str]) -> None:
+    """Remove the checkpoints that may hold the text of these URLs. Their runs then start over."""
+    needles = [json.dumps(source).encode() for source in sources if source]
+    for file in (settings.cache_dir() / _FOLDER).glob("*.db*"):
+        with suppress(OSError):
+            data = file.read_bytes()
+            if any(needle in data for needle in needles):
+                Checkpoint(file.with_suffix(".db")).discard()
+
+
 def _checkpoints_folder() -> Path:
     """Return the folder of checkpoints, after removing those that are too old to resume."""
-    folder = settings.cache_dir() / "runs"
+    folder = settings.cache_dir() / _FOLDER
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for file in folder.iterdir():

@@ -73,16 +73,18 @@ def convert_all(
 
 def read_cached(item: Item, resource: Resource, runtime: Runtime) -> Conversion | NeedsJavaScript:
     """Read a loaded resource, unless the cache has what the same bytes gave before."""
-    key = runtime.cache.key_for(resource) if item.is_cacheable else None
+    # A remote model may answer differently each time. Only a saved page is to stay as it is.
+    may_vary = runtime.is_read_by_endpoint(resource) and Include.BODY not in runtime.include
+    key = runtime.cache.key_for(resource) if item.is_cacheable and not may_vary else None
     if key and (cached := runtime.cache.get(key)):
-        return Conversion(resource, *cached)
+        return Conversion(resource, *cached, runtime)
     task = partial(_read, resource, runtime.extract, runtime.include, runtime.fetch)
     result = runtime.run_reader(task, resource, item.id)
     if isinstance(result, NeedsJavaScript):
         return result
     if key:
         runtime.cache.put(key, *result)
-    return Conversion(resource, *result)
+    return Conversion(resource, *result, runtime)
 
 
 def is_web_page(resource: Resource) -> bool:

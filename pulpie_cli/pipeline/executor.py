@@ -24,7 +24,7 @@ _POLL_SECONDS = 0.05
 
 
 class OrderedExecutor:
-    """A thread pool whose results come in input order, so that timing decides nothing.
+    """A thread pool whose results come in input order, so that output is deterministic.
 
     Waiting for a result raises Cancelled once `cancel` is set or `seconds` have passed. With one
     thread and neither of those, the work runs on the caller's thread.

@@ -30,7 +30,7 @@ def skip_reason(
                 return f"It has no {noun}."
     fingerprint = metadata.get("fingerprint") if options.skip_duplicates else None
     if fingerprint and (original := _find_original(name, str(fingerprint), checkpoint)):
-        return f"It nearly repeats {original}."
+        return f"Near-duplicate of {original}."
     return None
 
 

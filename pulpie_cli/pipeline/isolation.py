@@ -1,14 +1,12 @@
-"""Keep one request from harming a server."""
+"""Run a server's readers in worker processes that can be killed, and limit its browsers."""
 
 import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import Unreadable
 from pulpie_cli.core.pool import LimitExceeded, ProcessPool
 from pulpie_cli.core.worker import UNLIMITED, ResourceLimits
-from pulpie_cli.readers.detection.media_type import media_type
 
 T = TypeVar("T")
 
@@ -29,10 +27,6 @@ class Isolation:
         self._max_seconds = max_seconds
         self._workers = ProcessPool()
         self.browser_slots = threading.Semaphore(_MAX_BROWSERS)
-
-    def applies_to(self, resource: Resource) -> bool:
-        """Tell whether to read this in a worker. A web page needs the one copy of the model."""
-        return media_type(resource).startswith(("application/", "image/", "audio/", "video/"))
 
     def run(
         self,

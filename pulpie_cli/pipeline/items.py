@@ -1,4 +1,4 @@
-"""What a source hands to the pipeline: items to convert, and inputs that gave no item."""
+"""The pipeline's input and result types."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -39,6 +39,8 @@ class Conversion:
     document: Document
     body: Body
     """With Include.BODY, the Markdown is here and not in `document`. Without, this is empty."""
+    runtime: Runtime
+    """What converted it, and can do so again while it is open."""
 
     @property
     def markdown(self) -> str:

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# Text of this size takes about a second to read.
+_MAX_IN_PROCESS_BYTES = 500_000
+
 
 @dataclass(frozen=True, slots=True)
 class Control:
@@ -57,7 +60,7 @@ class Runtime(ExitStack):
         self.cache = ConversionCache(fetch, extract, include)
         self.callback(self.cache.close)
         self.executor = OrderedExecutor(threads, control.cancel, control.seconds)
-        # Under isolation every wait can be interrupted, so a cancelled call can end completely.
+        # Under isolation all long work can be interrupted, so a cancelled call waits for its end.
         self.callback(self.executor.shutdown, wait_if_cancelled=isolation is not None)
         self._pool: LazyPool | None = None
         # The Pulpie model is loaded once, and uses every core or the GPU by itself.
@@ -77,14 +80,23 @@ class Runtime(ExitStack):
 
     def run_reader(self, read: Callable[[], T], resource: Resource, name: str) -> T:
         """Call `read`, which must pickle, in the process that suits `resource`."""
-        is_remote = self._is_read_by_endpoint(resource)
-        if self._isolation and self._isolation.applies_to(resource):
+        is_remote = self.is_read_by_endpoint(resource)
+        if self._isolation and self._needs_worker(resource):
             return self._isolation.run(read, name, self._stop, has_own_timeout=is_remote)
         if self._pool and not is_remote:  # Waiting for an endpoint would only idle a worker.
             return self._pool.run(read, size=len(resource.body), name=name)
         return read()
 
-    def _is_read_by_endpoint(self, resource: Resource) -> bool:
+    def _needs_worker(self, resource: Resource) -> bool:
+        """Tell whether reading this could crash a server, or go on for long after a cancel."""
+        kind = media_type(resource)
+        if not kind.startswith("text/"):
+            return True
+        # Only this process has the Pulpie model.
+        needs_model = kind == "text/html" and running_engine(self.extract) != "builtin"
+        return len(resource.body) > _MAX_IN_PROCESS_BYTES and not needs_model
+
+    def is_read_by_endpoint(self, resource: Resource) -> bool:
         """Tell whether a remote model does the reading."""
         has_endpoint = self.extract.caption_url or self.extract.transcript_url
         return bool(has_endpoint) and media_type(resource).startswith(("image", "audio", "video"))

@@ -1,88 +1,113 @@
-"""Recognize a page that a site serves in place of the real one: a login, challenge or error."""
+"""Recognize a page that a site serves in place of the real one: a login, challenge or error.
+
+This judges a page by itself. library/safeguards.py compares it with its saved copy.
+"""
 
 import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pulpie_cli.core.document import Redirect
-from pulpie_cli.core.errors import Interstitial
+from pulpie_cli.core.document import Redirect, Resource
+from pulpie_cli.core.errors import Interstitial, SoftNotFound
 from pulpie_cli.pipeline.items import Conversion
-from pulpie_cli.web.page_keys import split_url
+from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.web.page_keys import page_stem, split_url
 
 MAX_CHARS = 2000
 """A longer page is no interstitial."""
 
-_CHALLENGE = re.compile(
-    r"just a moment|attention required|checking (your browser|if the site connection)"
-    r"|verify(ing)? (that )?you are (a )?human|are you a (robot|human)|security checkpoint"
-    r"|making sure you.re not a bot|pardon our interruption|ddos.guard",
+# What an outage is served as. A change to any other type, such as a PDF, is taken as real.
+_NOTICE_TYPES = ("text/html", "text/markdown", "text/plain", "application/json")
+# The whole titles that the common bot shields use.
+_CHALLENGE_TITLE = re.compile(
+    r"(just a moment|checking (your browser|if the site connection)\b.*|attention required!.*"
+    r"|verify(ing)? (that )?you are (a )?human|are you a (robot|human)|vercel security checkpoint"
+    r"|making sure you.re not a bot|pardon our interruption|ddos.guard)\W*",
     re.IGNORECASE,
 )
-_OUTAGE = re.compile(
-    r"maintenance|be (right )?back|back (soon|shortly)|unavailable|try again|went wrong|offline"
-    r"|technical difficulties|under construction|coming soon|access denied|forbidden"
-    r"|check back|temporarily|enable (javascript|cookies)"
-    r"|too many requests|rate.limit|captcha|\b(log|sign).?in\b|password|not found|server error"
-    r"|unauthori[sz]ed|bad gateway|\b(40[134]|429|50[0234])\b"
-    r"|(domain|account|site) .{0,20}(sale|expired|suspended)",
-    re.IGNORECASE,
+_SOFT_404_TITLE = re.compile(r"(404\W+)?page not found\W*", re.IGNORECASE)
+_LOGIN_NAME = re.compile(
+    r"log[-_]?in|sign[-_]?in|sso|authorize|maintenance|challenge|captcha", re.IGNORECASE
 )
-_SOFT_404 = re.compile(r"(404\W+)?page not found\W*", re.IGNORECASE)
-_LOGIN_ADDRESS = re.compile(
-    r"(?<=[/.])(log[-_]?in|sign[-_]?in|sso|authorize|maintenance|challenge|captcha)(?=[/.]|$)",
-    re.IGNORECASE,
-)
+_PASSWORD_FIELD = re.compile(rb"""<input\s[^<>]*?\btype\s*=\s*["']?password""", re.IGNORECASE)
 
 
 class PageSummary(NamedTuple):
-    """The facts by which a fetched page is compared with its saved copy."""
+    """The facts, beside its Markdown, by which a fetched page is compared with its saved copy."""
 
     title: str = ""
     chars: int = 0
+    """The length of its Markdown without link destinations."""
     has_links: bool = False
-    outage_phrases: tuple[str, ...] = ()
-    """The phrases in a short page that are typical of an interstitial."""
+    has_password_field: bool = False
     missing_parts: str = ""
     """What went wrong in loading a part of it: a frame, a script's data or a site's API."""
     is_empty: bool = False
+    may_be_notice: bool = True
+    """Whether it is of a media type that an outage is served as."""
 
 
 def summarize(conversion: Conversion, *, has_links: bool) -> PageSummary:
-    text = conversion.markdown
-    patterns = (_CHALLENGE, _OUTAGE) if len(text) <= MAX_CHARS else ()
-    phrases = {found[0].lower() for pattern in patterns for found in pattern.finditer(text)}
-    missing_parts = " ".join(conversion.resource.warnings)
+    resource, chars = conversion.resource, len(conversion.body.words)
     return PageSummary(
-        conversion.document.title, len(text), has_links, tuple(sorted(phrases)), missing_parts
+        title=conversion.document.title,
+        chars=chars,
+        has_links=has_links,
+        has_password_field=chars <= MAX_CHARS and _has_password_field(resource),
+        missing_parts=" ".join(resource.warnings),
+        may_be_notice=media_type(resource) in _NOTICE_TYPES,
     )
 
 
 def check_conversion(conversion: Conversion) -> None:
-    """Raise Interstitial for a short page whose title or address shows it to be one."""
+    """Raise Interstitial for a short page whose title or redirect shows it to be one."""
     if len(conversion.markdown) > MAX_CHARS:
         return
     resource, title = conversion.resource, conversion.document.title
     url = resource.redirects[0].url if resource.redirects else resource.url
-    if resource.redirects:
-        check_redirect(url, resource.redirects[-1], resource.url)
-    if _CHALLENGE.match(title):
+    if resource.redirects and _was_sent_to_login(url, resource):
+        raise login_redirect_error(url, resource.url)
+    if _CHALLENGE_TITLE.fullmatch(title):
         raise Interstitial(
-            f"{url} answers with a challenge to robots.",
+            f"{url} returned a bot check (CAPTCHA).",
             remedy="Slow down with --delay, or pass a browser's cookies with --cookie-file.",
         )
-    if _SOFT_404.fullmatch(title):
-        raise Interstitial(f'{url} answers with "{title}".', remedy="Check the address.")
+    if _SOFT_404_TITLE.fullmatch(title):
+        raise SoftNotFound(f'{url} answers with "{title}".', remedy="Check the address.")
 
 
-def check_redirect(requested: str, redirect: Redirect, target: str) -> None:
-    """Raise Interstitial if `target` is named like a login page, or is told where to return."""
-    path = split_url(requested)[1]
-    address, _, query = target.partition("?")
-    login = _LOGIN_ADDRESS.search(address)
-    is_login = login is not None and login[0].lower() not in requested.lower()
-    has_return_path = len(path) > 1 and path in unquote(query) and path not in address
-    if is_login or (has_return_path and not redirect.is_permanent):
-        raise Interstitial(
-            f"{requested} redirects to {address}, which looks like a login or maintenance page.",
-            remedy="Try again later, or sign in with --cookie or --header.",
-        )
+def is_login_redirect(requested: str, redirect: Redirect, target: str) -> bool:
+    """Tell by the addresses alone whether a redirect leads to a login or maintenance page."""
+    origin, path, _ = split_url(requested)
+    target_origin, target_path, query = split_url(target)
+    has_return_path = len(path) > 1 and path in unquote(query) and path not in target_path
+    if has_return_path and not redirect.is_permanent:
+        return True
+    # Docs about signing in have such names too, and may move within their section.
+    is_same_section = (origin, path.split("/")[1]) == (target_origin, target_path.split("/")[1])
+    if redirect.is_permanent and is_same_section:
+        return False
+    names = target_origin.partition("://")[2].split(".")[0], page_stem(target_path).split("/")[-1]
+    return any(
+        _LOGIN_NAME.fullmatch(name) and name.lower() not in requested.lower() for name in names
+    )
+
+
+def login_redirect_error(requested: str, target: str) -> Interstitial:
+    address = target.partition("?")[0]
+    return Interstitial(
+        f"{requested} redirects to {address}, which looks like a login or maintenance page.",
+        remedy="Try again later, or sign in with --cookie or --header.",
+    )
+
+
+def _was_sent_to_login(requested: str, page: Resource) -> bool:
+    if is_login_redirect(requested, page.redirects[-1], page.url):
+        return True
+    paths = [page_stem(split_url(url)[1]) for url in (requested, page.url)]
+    has_kept_its_name = paths[1].endswith(paths[0].rpartition("/")[2])
+    return not has_kept_its_name and not _LOGIN_NAME.search(paths[0]) and _has_password_field(page)
+
+
+def _has_password_field(page: Resource) -> bool:
+    return _PASSWORD_FIELD.search(page.body) is not None

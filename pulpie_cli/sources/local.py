@@ -131,5 +131,5 @@ def _refuse_asset(resource: Resource) -> None:
     if declared in _ASSETS and media_type(resource) != "text/html":
         raise UnsupportedType(
             f"{name_of(resource)} is {_ASSETS[declared]}, not a page.",
-            remedy="Name it to convert it.",
+            remedy="Give its own path to convert it.",
         )

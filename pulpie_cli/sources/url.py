@@ -6,6 +6,7 @@ All that needs the network is done in loading it, so that reading can run in ano
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 
 from pulpie_cli.core.document import Redirect, Resource
@@ -45,6 +46,8 @@ class UrlItem(Item):
     """The minimum seconds between requests to its host."""
     force: bool = False
     """Whether to accept what looks like a login, challenge or error page."""
+    is_fresh: bool = False
+    """Whether to request it as a new visitor: past the cache, and with no site's cookies."""
 
     def load(self, runtime: Runtime) -> Resource:
         if not self.url:
@@ -79,7 +82,7 @@ class UrlItem(Item):
 
     def fetch_function(self, runtime: Runtime) -> Fetch:
         """Return what fetches the page and its frames."""
-        return runtime.fetcher.fetch
+        return partial(runtime.fetcher.fetch, fresh=self.is_fresh)
 
     def on_redirect(self, redirect: Redirect, target: str) -> None:
         """See a redirect before it is followed. A subclass may raise to refuse it."""

@@ -90,6 +90,10 @@ class HttpClient:
         """Send `request` without the cache."""
         return self._send_with_retries(request, self._site_cookies(request))
 
+    def send_as_new_visitor(self, request: HttpRequest) -> ParsedResponse:
+        """Send `request` without the cache, and without the cookies that sites have set."""
+        return self._send_with_retries(request, "")
+
     def relay(self, request: HttpRequest, *, is_throttled: bool) -> FullResponse:
         """Send a browser's request. It has its own cookies, so the session's jar is left out."""
         adapter, prepared = self.session.adapter, _prepare(request)

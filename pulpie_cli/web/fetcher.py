@@ -90,6 +90,7 @@ class Fetcher:
         *,
         accept: str | None = None,
         revalidate: bool = False,
+        fresh: bool = False,
         on_redirect: RedirectHook | None = None,
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
@@ -99,7 +100,8 @@ class Fetcher:
         `accept` replaces the default Accept header. `revalidate` asks the site even if the cached
         response is fresh. `on_redirect` is called with each redirect and its destination, and may
         raise to stop it. `headers` are sent only to the origin of `url`. With a `body` the request
-        is a POST, which is neither cached nor redirected.
+        is a POST, which is neither cached nor redirected. A `fresh` request skips the cache and the
+        cookies that sites have set.
         """
         accept = accept or (MARKDOWN_FIRST if self.options.prefer_markdown else HTML_FIRST)
         start = target = parse_url(url)
@@ -113,7 +115,9 @@ class Fetcher:
             request_headers |= extra_headers if target.origin == start.origin else {}
             if body is not None:
                 return self._post(HttpRequest(target, request_headers, "POST", body))
-            response = self._get(target, request_headers, revalidate, start if redirects else None)
+            response = self._get(
+                target, request_headers, revalidate, start if redirects else None, fresh=fresh
+            )
             resource = Resource(
                 target.url,
                 response.body,
@@ -150,9 +154,13 @@ class Fetcher:
         headers: dict[str, str],
         revalidate: bool,
         redirected_from: Target | None,
+        *,
+        fresh: bool,
     ) -> ParsedResponse:
         try:
             self._guard.check_host(target.host, target.port)
+            if fresh:
+                return self._client().send_as_new_visitor(HttpRequest(target, headers))
             return self._client().get(target, headers, revalidate=revalidate)
         except Refused as refusal:
             if redirected_from is None:

@@ -5,14 +5,14 @@ from functools import lru_cache
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from pulpie_cli.core.errors import PulpieError
+from pulpie_cli.web.query_parameters import remove_session_ids
 from pulpie_cli.web.urls import app_route, parse_url
 
 _TRACKING = re.compile(
-    r"(utm_\w+|(g|fb|ms|d|y|tw|tt)cl(k)?id|[gw]braid|mc_[ce]id|_g[al]|_hs(enc|mi)|igshid|mkt_tok"
-    r"|ref_src|phpsessid|jsessionid)(=|$)",
+    r"(utm_\w+|(g|fb|ms|d|y|tw|tt)cl(k)?id|[gw]braid|mc_[ce]id|_hs(enc|mi)|igshid|mkt_tok"
+    r"|ref_src)(=|$)",
     re.IGNORECASE,
 )
-_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _UNRESERVED = re.compile(r"[\w/.~-]*", re.ASCII)
 # Most links, whose path needs no change. A sitemap may have a million.
 _PLAIN_URL = re.compile(r"(https?://[\w.:-]+)(/[\w/.~-]*)", re.ASCII)
@@ -29,11 +29,11 @@ def normalize_url(url: str) -> str:
     try:
         if (plain := _PLAIN_URL.fullmatch(url)) and "/." not in plain[2]:
             return _normalize_origin(plain[1]) + plain[2]
-        address, _, query = parse_url(url).url.partition("?")
+        address, _, query = remove_session_ids(parse_url(url).url).partition("?")
     except PulpieError:
         return ""
     query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    return _SESSION_IN_PATH.sub("", address) + (query and f"?{query}") + app_route(url)
+    return address + (query and f"?{query}") + app_route(url)
 
 
 @lru_cache

@@ -25,7 +25,7 @@ CASES = {
     "one language": ({"lang": ("en",)}, {"german": "Its language is de."}),
     "several languages": ({"lang": ("EN-gb,de",)}, {}),
     "metadata": ({"only_with_metadata": True}, dict.fromkeys(PAGES.keys() - {"dated"}, UNDATED)),
-    "duplicates": ({"skip_duplicates": True}, {"english again": "It nearly repeats english."}),
+    "duplicates": ({"skip_duplicates": True}, {"english again": "Near-duplicate of english."}),
 }
 
 

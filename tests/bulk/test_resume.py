@@ -16,6 +16,7 @@ from pulpie_cli import (
     get_into,
     save_many,
 )
+from pulpie_cli.web.options import FetchOptions
 from tests.bulk.corpus import article
 from tests.loopback import Reply, page
 
@@ -61,6 +62,10 @@ def corrupt_checkpoint(home, _):
 
 CHANGES = {
     "other options": ({"format": FormatOptions(frontmatter=True)}, None),
+    "another header": (
+        {"fetch": FetchOptions(allow_private=True, header="Accept-Language: de")},
+        None,
+    ),
     "--restart": ({"bulk": BulkOptions(restart=True)}, None),
     "the partial file is missing": ({}, lambda _, folder: (folder / "out.pulpie.partial").unlink()),
     "the partial file is truncated": (
@@ -130,3 +135,13 @@ def test_a_resumed_save_retries_failures_and_links_earlier_pages(url_list, site,
     assert [result.path.stem for result in results] == ["1", "4", "5", "6", "7", "8", "0"]
     assert "[the last page](8.md)" in (tmp_path / "docs/0.md").read_text()
     assert len(list(save_many(url_list, directory=tmp_path / "docs"))) == 10
+
+
+def test_a_file_that_was_edited_since_is_saved_again(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    for name in "abc":
+        (folder / f"{name}.txt").write_text(name)
+    interrupt(save_many(folder, directory=tmp_path / "out"), after=2)
+    (folder / "a.txt").write_text("Edited.")
+    resumed = save_many(folder, directory=tmp_path / "out")
+    assert [result.status for result in resumed] == ["updated", "added"]

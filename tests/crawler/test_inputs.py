@@ -101,7 +101,7 @@ def test_an_article_is_kept_after_it_leaves_the_feed_and_during_an_outage(site, 
     statuses = run_crawl(site, out, "/feeds/all.xml", prune=True).statuses
     assert statuses == {"/2026/b": "unchanged", "/a": "unchanged", "/c": "removed"}
     site.pages["/feeds/all.xml"], before = page("Welcome"), files(out)
-    with pytest.raises(Interstitial, match="was a feed"):
+    with pytest.raises(Interstitial, match="no longer a feed"):
         run_crawl(site, out, "/feeds/all.xml", prune=True)
     assert files(out) == before
 

@@ -16,7 +16,7 @@ from pulpie_cli.core.pool import LazyPool, WorkerDied
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import link_paragraphs, pages, publish, run_crawl, undated_files
-from tests.loopback import page
+from tests.loopback import Reply, page
 
 NAMES = [f"p{number}" for number in range(12)]
 
@@ -97,7 +97,7 @@ def test_the_run_after_a_kill_matches_a_clean_run(site, out, release, tmp_path, 
     release.set()
     # A page that the killed run wrote belongs to the crawl, though no manifest lists it yet.
     del site.pages["/docs/p0"]
-    site.pages |= {f"/docs/{name}": page(name) for name in NAMES[1:]}
+    site.pages |= {f"/docs/{name}": page(name, link_paragraphs(*NAMES[1:])) for name in NAMES[1:]}
     publish(site, NAMES[1:])
     run_crawl(site, out, prune=True)
     assert undated_files(out) == clean_crawl_files(site, tmp_path / "clean")
@@ -137,3 +137,25 @@ def test_a_local_failure_on_one_page_fails_the_run(site, out, monkeypatch, error
     publish(site, ["a", "b"])
     summary = run_crawl(site, out).summary
     assert (summary.counts, len(summary.errors)) == ({"added": 2, "failed": 1}, 1)
+
+
+def test_a_resumed_crawl_does_not_undo_a_later_one(site, out, release):
+    assert run_crawl(site, out, seconds=1).summary.unfinished
+    release.set()
+    site.pages["/docs/p0"] = page("p0", link_paragraphs(*NAMES) + "<p>This is new.</p>")
+    run_crawl(site, out)
+    assert not run_crawl(site, out, seconds=60).summary.changed
+
+
+def test_a_page_that_outlasts_every_call_does_not_stall_the_crawl(site, out, release):
+    calls = [run_crawl(site, out, seconds=1) for _ in range(4)]
+    assert not calls[-1].summary.unfinished or not calls[-2].summary.unfinished
+    assert len(pages(out)) == 12
+
+
+def test_a_resumed_crawl_asks_again_for_a_page_that_was_unavailable(site, out, release):
+    good, site.pages["/docs/p0"] = site.pages["/docs/p0"], Reply(status=503)
+    assert run_crawl(site, out, seconds=1).statuses["/docs/p0"] == "failed"
+    site.pages["/docs/p0"] = good
+    release.set()
+    assert run_crawl(site, out, seconds=60).statuses["/docs/p0"] == "added"

@@ -165,8 +165,8 @@ OUTAGES = {
 @pytest.mark.parametrize("path", ["/docs/b", "/docs/b/child"])
 def test_an_outage_is_an_error_that_changes_nothing(site, out, before, case, path):
     site.pages[path] = OUTAGES[case]
-    # --force accepts a page that only looks like an outage, but never an error or a redirect.
-    is_page = case in ("maintenance", "challenge", "soft 404")
+    # --force accepts a page that only looks like an outage, but never an error.
+    is_page = case in ("maintenance", "challenge", "soft 404", "permanent login redirect")
     crawled = run_crawl(site, out, prune=True, force=not is_page)
     assert crawled.statuses[path] == "failed"
     assert len(crawled.summary.errors) == 1
@@ -187,7 +187,7 @@ def test_an_outage_at_the_start_stops_the_run(site, out, before, start):
 def test_a_temporary_redirect_of_the_start_page_changes_nothing(site, out, before):
     site.pages["/docs/"] = redirect("/news/")
     publish(site, ["today"], top="/news/")
-    with pytest.raises(PulpieError, match="for now"):
+    with pytest.raises(PulpieError, match="temporarily"):
         run_crawl(site, out, prune=True)
     assert files(out) == before
 

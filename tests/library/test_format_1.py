@@ -124,7 +124,7 @@ def test_a_refresh_changes_no_byte(sample, checkout):
 @pytest.mark.parametrize("checkout", CHECKOUTS)
 def test_the_sample_is_removed_completely(sample, checkout):
     checkout(sample)
-    assert len(rm(site="docs.example.com")) == 2 * len(TITLES)
+    assert len(rm(site="docs.example.com", force=checkout is with_unknown_keys)) == 2 * len(TITLES)
     assert list(files(sample)) == ["pulpie.yaml"]
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from pulpie_cli import cat, crawl, grep, ls, rm
+from pulpie_cli.core.errors import Edited
 from tests.loopback import page
 
 
@@ -31,6 +32,8 @@ def test_a_legacy_folder_is_listed_searched_and_read(site, folder):
 
 def test_a_legacy_folder_is_migrated_by_removing_and_crawling(site, folder):
     site.pages |= {"/docs/": page("Home", links=["queues"]), "/docs/queues": page("Queues")}
-    rm([str(folder)])
+    with pytest.raises(Edited, match="--force"):
+        rm([str(folder)])
+    rm([str(folder)], force=True)
     list(crawl(site.url("/docs/"), directory=folder))
     assert sorted(file.name for file in folder.glob("*.md")) == ["home.md", "index.md", "queues.md"]

@@ -57,10 +57,11 @@ def test_an_edit_is_kept_unless_forced(url, tmp_path, encoding):
     assert save(url, directory=tmp_path, force=True).status == "updated"
 
 
-def test_a_file_written_by_pulpie_mcp_is_updated(site, url, tmp_path):
+def test_a_file_written_by_pulpie_mcp_is_updated_only_by_force(site, url, tmp_path):
     old = f"---\nsource: {site.url('/lib/queue.html')}\ngenerator: pulpie-mcp\n---\nOld.\n"
     (tmp_path / "queue.md").write_text(old)
-    assert save(url, directory=tmp_path).status == "updated"
+    assert save(url, directory=tmp_path).status == "skipped"
+    assert save(url, directory=tmp_path, force=True).status == "updated"
     assert body(tmp_path / "queue.md") == TEXT
 
 

@@ -85,7 +85,7 @@ def commands(open_commands):
 @pytest.mark.parametrize("name", FUNCTIONS + TOOLS)
 @pytest.mark.parametrize(
     ("response", "message"),
-    [(redirect("/login?next=/guide"), "login"), (CHALLENGE, "challenge")],
+    [(redirect("/login?next=/guide"), "login"), (CHALLENGE, "bot check")],
     ids=["login", "challenge"],
 )
 def test_an_interstitial_is_not_taken_for_the_page(site, commands, name, response, message):
@@ -141,9 +141,12 @@ def test_the_same_bytes_are_converted_once(site, commands, name, monkeypatch):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS + TOOLS)
-def test_a_document_is_read_in_a_worker_that_can_be_killed(site, open_commands, name):
-    site.pages["/report.pdf"] = REPORT
-    error = open_commands(max_seconds=0.001).error_of(name, site.url("/report.pdf"))
+@pytest.mark.parametrize(
+    "reply", [REPORT, page("Long", "<p>More.</p>" * 50_000)], ids=["PDF", "HTML"]
+)
+def test_long_work_is_done_in_a_worker_that_can_be_killed(site, open_commands, name, reply):
+    site.pages["/report"] = reply
+    error = open_commands(max_seconds=0.001).error_of(name, site.url("/report"))
     assert "was not read within 0.001 s" in error
 
 

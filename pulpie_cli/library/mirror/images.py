@@ -1,6 +1,6 @@
 """Keep copies of the images that a crawl's pages show."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import PurePosixPath
 
 from pulpie_cli.core.document import Resource
@@ -12,6 +12,7 @@ from pulpie_cli.library.names import image_name
 from pulpie_cli.library.writer import LibraryWriter
 from pulpie_cli.sources.crawl.politeness import Excluded
 from pulpie_cli.web.page_keys import normalize_url, split_url, url_key
+from pulpie_cli.web.query_parameters import remove_parameters
 
 # Not the system's table, which would give other names on other machines.
 _SUFFIXES = {
@@ -25,7 +26,10 @@ _GENERIC_TYPES = ("", "application/octet-stream", "binary/octet-stream")
 class MirrorImages:
     """The images in a crawl's folder."""
 
-    def __init__(self, writer: LibraryWriter, saved: Iterable[ImageEntry]) -> None:
+    def __init__(
+        self, writer: LibraryWriter, saved: Iterable[ImageEntry], ignored_parameters: Container[str]
+    ) -> None:
+        self._ignored_parameters = ignored_parameters
         self.entries = {url_key(image.source): image for image in saved}
         self.has_changed = False
         self._writer = writer
@@ -34,7 +38,7 @@ class MirrorImages:
     def select(self, links: Iterable[str], *, skip_saved: bool) -> list[str]:
         """Record the images that the pages show, and return the URLs to download."""
         for url in filter(None, map(normalize_url, links)):
-            self._in_use.setdefault(url_key(url), url)
+            self._in_use.setdefault(url_key(remove_parameters(url, self._ignored_parameters)), url)
         return [
             url for key, url in self._in_use.items() if not (skip_saved and key in self.entries)
         ]
@@ -44,7 +48,7 @@ class MirrorImages:
         try:
             if isinstance(download, PulpieError):
                 raise download
-            self._save(url, download)
+            self._save(remove_parameters(url, self._ignored_parameters), download)
         except (Excluded, Protected) as error:
             return CrawlResult(url, None, "skipped", str(error))
         except PulpieError as error:

@@ -1,59 +1,73 @@
-"""Bring a folder into line with what a crawler finds.
+"""Sync a folder with what a crawler finds.
 
-A new page is written at once, with absolute links. All else waits for `finalize`: only then is it
-known which links can be relative, and whether the site was really there.
+A first crawl writes each page at once, with absolute links, unless it may only repeat others. All
+else waits for `finalize`, which knows which links can be relative, and whether the site was up.
 """
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from pulpie_cli.core.errors import Edited, LibraryError, Protected, PulpieError
 from pulpie_cli.library import safeguards
 from pulpie_cli.library.crawls import CrawlLinker, OverlappingCrawls
-from pulpie_cli.library.links import toggle_trailing_slash
+from pulpie_cli.library.links import Rewrite, toggle_trailing_slash
 from pulpie_cli.library.manifest import AliasEntry, Manifest, PageEntry
+from pulpie_cli.library.mirror.guard import RefreshGuard
 from pulpie_cli.library.mirror.images import MirrorImages
 from pulpie_cli.library.mirror.naming import PageNamer
 from pulpie_cli.library.mirror.previous import PreviousCrawl
+from pulpie_cli.library.mirror.redundancy import RedundancyFinder
 from pulpie_cli.library.mirror.results import CrawlReport, CrawlResult
 from pulpie_cli.library.writer import NewPage
-from pulpie_cli.pipeline.body import Body
 from pulpie_cli.sources.crawl.findings import Finding, FoundPage, MissedPage
 from pulpie_cli.sources.crawl.navigation import Navigation, merge_orders
 from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.sources.crawl.scope import Scope
 from pulpie_cli.sources.crawl.seed import Seed
+from pulpie_cli.sources.crawl.visitor import Visitor
 from pulpie_cli.text.strings import format_count
 from pulpie_cli.version import __version__
 from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
+from pulpie_cli.web.query_parameters import remove_parameters
 
 # Losing more than both of these at once is more often a broken deploy than a rewrite.
 _MAX_REMOVED_SHARE = 0.25
 _MAX_REMOVED_PAGES = 5
+# A site has a few private or empty pages. With more than both of these, the crawl is shut out.
+_MAX_WITHHELD_SHARE = 0.25
+_MAX_WITHHELD_PAGES = 2
 
 _OVER_LIMIT = "The folder has --max-pages already. Raise that, or remove pages with pulpie rm."
 
 
 class Mirror:
-    """One run's changes to a crawl's folder. `load_body` gives the Markdown of a visited URL."""
+    """One run's changes to a crawl's folder."""
 
     def __init__(
         self,
         previous: PreviousCrawl,
         seed: Seed,
-        load_body: Callable[[str], Body],
+        visitor: Visitor,
+        guard: RefreshGuard,
         options: CrawlOptions,
         name: str,
     ) -> None:
         self.entries = dict(previous.pages)
         """Each page that is in the folder, by key."""
-        self.images = MirrorImages(previous.writer, previous.manifest.images)
+        self.images = MirrorImages(
+            previous.writer, previous.manifest.images, visitor.ignored_parameters
+        )
         self.report = CrawlReport(strict=options.strict)
         self._previous = previous
         self._writer = previous.writer
         self._namer = PageNamer(previous, seed)
-        self._load_body = load_body
+        self._visitor = visitor
+        self._guard = guard
+        self._overlaps = OverlappingCrawls(previous.writer, previous.library)
+        self._start_key = url_key(seed.start.source)
+        self._scope = Scope(seed.root, options)
+        self._redundancy = RedundancyFinder(visitor.load_body)
         self._options = options
         self._manifest = replace(
             previous.manifest,
@@ -66,6 +80,8 @@ class Mirror:
         self._missed: dict[str, MissedPage] = {}
         self._aliases: dict[str, MissedPage] = {}
         self._added: set[str] = set()
+        self._held_back: set[str] = set()
+        self._withheld = 0
         self._name_conflicts: list[FoundPage] = []
         self._over_limit: list[FoundPage] = []
         self._is_marked_unfinished = False
@@ -79,7 +95,12 @@ class Mirror:
         """Take one finding, and yield its result if that is certain already."""
         if isinstance(finding, MissedPage):
             yield from self._record_miss(finding)
-        elif finding.key in self.entries:
+            return
+        # A refresh adds few pages, and one that proved redundant must not come and go each time.
+        is_refresh = bool(self._previous.pages) and not self._previous.manifest.unfinished
+        if self._redundancy.add(finding) or is_refresh:
+            self._held_back.add(finding.key)
+        if finding.key in self.entries:
             self._found[finding.key] = finding
         elif self._namer.owner_of_best_name(finding.source) in self._previous.pages:
             self._name_conflicts.append(finding)  # It may be that saved page at a new address.
@@ -95,8 +116,12 @@ class Mirror:
         """
         earlier = self._previous.manifest
         yield from self._resolve_name_conflicts()
-        may_remove = not self._refuse_identical_pages() and not is_cancelled
-        yield from self._prune(may_remove=may_remove)
+        may_remove = not self._refuse_outage() and not is_cancelled
+        self._check_withheld_count()
+        may_prune = may_remove and self._options.prune and self._check_removal_count()
+        if may_remove:
+            yield from self._leave_out_redundant_pages()
+        pruned = list(self._prune(may_remove=may_prune))
         yield from self._add_pages_over_limit()
         # A part of the site cannot show that an image, an alias or the order has changed.
         has_seen_all = is_complete and may_remove and self.entries.keys() <= self._found.keys()
@@ -104,17 +129,22 @@ class Mirror:
             self.images.prune()
         manifest = replace(
             self._manifest,
-            pages=tuple(self.entries.values()),
+            pages=tuple(self._entries_at_current_urls()),
             aliases=self._alias_entries(() if has_seen_all else earlier.aliases),
             images=tuple(sorted(self.images.entries.values())),
         )
-        yield from self._update_pages(CrawlLinker(self._writer, manifest, self._previous.library))
+        linker = CrawlLinker(self._writer, manifest, self._previous.library)
+        is_new = {key: key not in self._previous.pages for key in self._found}
+        yield from self._update_pages([key for key in is_new if is_new[key]], linker)
+        yield from pruned
+        yield from self._update_pages([key for key in is_new if not is_new[key]], linker)
         if self.entries or earlier.url:
             pages = self._ordered_entries(navigation, () if has_seen_all else earlier.pages)
             self._save_listing(replace(manifest, pages=pages, written_by=self._version_to_record()))
 
     def _record_miss(self, miss: MissedPage) -> Iterator[CrawlResult]:
         key = url_key(miss.url)
+        self._withheld += miss.is_withheld and not miss.is_fatal and key not in self._previous.pages
         if miss.duplicate_of:
             self._aliases[key] = miss
         if key in self._previous.pages:
@@ -127,23 +157,27 @@ class Mirror:
         if len(self.entries) >= (self._options.max_pages or math.inf):
             self._over_limit.append(page)
             return
-        if not self._is_marked_unfinished:
-            # From here on, a kill would leave pages that the manifest does not list.
-            self._writer.save_manifest(replace(self._manifest, unfinished=True))
-            self._is_marked_unfinished = True
         try:
             name, exists = self._namer.assign(page.key, page.source)
-            if not exists:
-                new = NewPage(page.source, page.title, self._load_body(page.url))
+            is_written_now = not exists and page.key not in self._held_back
+            if is_written_now:
+                self._mark_unfinished()
+                new = NewPage(page.source, page.title, self._visitor.load_body(page.url))
                 self._writer.save_page(name, new, None, fsync=False)
         except LibraryError as error:
             yield self._result_for_error(page.source, "", error)
             return
         self._found[page.key] = page
         self.entries[page.key] = PageEntry(name, page.source, page.title)
-        if not exists:
+        if is_written_now:
             self._added.add(page.key)
             yield CrawlResult(page.source, self._writer.locate(name), "added")
+
+    def _mark_unfinished(self) -> None:
+        """Note in the manifest that a kill from here on may leave pages that it does not list."""
+        if not self._is_marked_unfinished:
+            self._writer.save_manifest(replace(self._manifest, unfinished=True))
+            self._is_marked_unfinished = True
 
     def _resolve_name_conflicts(self) -> Iterator[CrawlResult]:
         """Decide on each new page that wants the name of a saved one."""
@@ -168,29 +202,54 @@ class Mirror:
         found = self._found.get(saved_key)
         return len(stems) == 1 and (found is None or found.text_hash == page.text_hash)
 
-    def _refuse_identical_pages(self) -> bool:
-        """Keep the saved copies of pages that now all say the same. Tell if there are any."""
-        copies = Counter(page.text_hash for page in self._found.values())
-        repeated = [page for page in self._found.values() if copies[page.text_hash] > 1]
-        has_refused = False
-        for page in [] if self._writer.force else repeated:
-            old = self._previous.read_copy(page.source)
-            if old and safeguards.differs_much(page.title, page.chars, old):
-                reason = str(safeguards.interstitial_error(page.source, old))
-                miss = MissedPage(page.source, reason, "failed", is_refresh_failure=True)
+    def _refuse_outage(self) -> bool:
+        """Keep the saved copies of pages that an outage seems to have changed. Tell if any are."""
+        affected = self._guard.find_outage()
+        for page in [page for key, page in self._found.items() if key in affected]:
+            reason = str(safeguards.outage_error(page.source))
+            self._missed[page.key] = MissedPage(
+                page.source, reason, "failed", is_refresh_failure=True
+            )
+            del self._found[page.key]
+        return bool(affected)
+
+    def _check_withheld_count(self) -> None:
+        """Fail the run if the site withheld much of itself."""
+        total = self._withheld + len(self.entries)
+        if self._withheld > max(_MAX_WITHHELD_PAGES, total * _MAX_WITHHELD_SHARE):
+            self.report.errors.append(
+                f"{self._withheld:,} of {format_count(total, 'page')} were refused or came empty. "
+                "Sign in with --cookie-file or --header, or leave them out with --exclude."
+            )
+
+    def _leave_out_redundant_pages(self) -> Iterator[CrawlResult]:
+        """Drop the pages that only repeat others. A saved one is left for `_prune` to remove."""
+        if self._options.all_versions or self._options.all_languages:
+            return  # Editions repeat each other, and the user has asked for them all.
+        named = {key for key, page in self._found.items() if self._scope.is_named(page.source)}
+        for page, original in list(self._redundancy.find(self._found, named | {self._start_key})):
+            repeated = original.source if original else "other pages"
+            reason = f"It only repeats {repeated}. To save it, name it with --include."
+            miss = MissedPage(
+                page.source, reason, is_gone=True, duplicate_of=original.key if original else ""
+            )
+            del self._found[page.key]
+            if original:
+                self._aliases[page.key] = miss
+            if self._writer.read(self.entries[page.key].path) is None:
+                del self.entries[page.key]
+                yield CrawlResult(page.source, None, "skipped", reason)
+            elif page.key in self._added:
+                yield self._prune_page(page.key, miss, may_remove=True)
+            else:
                 self._missed[page.key] = miss
-                del self._found[page.key]
-                has_refused = True
-        return has_refused
 
     def _prune(self, *, may_remove: bool) -> Iterator[CrawlResult]:
         """Report each saved page that was not found, and remove those that are gone."""
-        may_remove = may_remove and self._options.prune and self._check_removal_count()
-        overlaps = OverlappingCrawls(self._writer, self._previous.library)
         for key, miss in self._missed.items():
             entry = self.entries[key]
             try:
-                yield self._prune_page(key, miss, overlaps, may_remove=may_remove)
+                yield self._prune_page(key, miss, may_remove=may_remove)
             except LibraryError as error:
                 yield self._result_for_error(entry.source, entry.path, error)
 
@@ -205,9 +264,7 @@ class Mirror:
         )
         return False
 
-    def _prune_page(
-        self, key: str, miss: MissedPage, overlaps: OverlappingCrawls, *, may_remove: bool
-    ) -> CrawlResult:
+    def _prune_page(self, key: str, miss: MissedPage, *, may_remove: bool) -> CrawlResult:
         entry = self.entries[key]
         file = self._writer.read(entry.path)
         if file is None or not file.is_copy_of(entry.source):
@@ -216,7 +273,7 @@ class Mirror:
                 return self.report.fail_run(CrawlResult(miss.url, None, "failed", miss.reason))
             return CrawlResult(miss.url, None, miss.status, miss.reason)
         if miss.is_gone and may_remove:
-            if others := overlaps.sharing(entry.path):
+            if others := self._overlaps.sharing(entry.path):
                 del self.entries[key]
                 reason = f"{miss.reason} Its file stays, for the crawl in {others[0]}."
                 return CrawlResult(entry.source, file.path, "skipped", reason)
@@ -238,9 +295,10 @@ class Mirror:
         for page in self._over_limit:
             yield CrawlResult(page.source, None, "skipped", _OVER_LIMIT)
 
-    def _update_pages(self, linker: CrawlLinker) -> Iterator[CrawlResult]:
-        """Write each page that was found in its final form, with relative links."""
-        for key, page in self._found.items():
+    def _update_pages(self, keys: list[str], linker: CrawlLinker) -> Iterator[CrawlResult]:
+        """Write pages that were found in their final form, with relative links."""
+        for key in keys:
+            page = self._found[key]
             if key in self._added and self._writer.dry_run:
                 continue
             try:
@@ -260,15 +318,33 @@ class Mirror:
         earlier = normalize_url(old.source) if old and old.is_ours else entry.source
         is_same_url = url_key(earlier) == page.key and earlier.startswith(self._manifest.root)
         source = earlier if is_same_url else page.source
+        if old is None:
+            self._mark_unfinished()
+        recheck = None if page.key in self._added else self._visitor.recheck(page.url)
         change = self._writer.save_page(
             entry.path,
-            NewPage(source, page.title, self._load_body(page.url)),
+            NewPage(source, page.title, self._visitor.load_body(page.url), recheck=recheck),
             old,
-            linker.rewriter_for(entry.path),
-            fsync=page.key not in self._added,
+            self._ignoring_parameters(linker.rewriter_for(entry.path)),
+            fsync=page.key in self._previous.pages,
         )
         self.entries[page.key] = PageEntry(entry.path, source, page.title)
         return CrawlResult(source, self._writer.locate(entry.path), change)
+
+    def _entries_at_current_urls(self) -> Iterator[PageEntry]:
+        """Yield the entries, with the new address of each page that has moved."""
+        for key, entry in self.entries.items():
+            yield entry._replace(source=self._found[key].source) if key in self._found else entry
+
+    def _ignoring_parameters(self, rewrite: Rewrite) -> Rewrite:
+        """Extend `rewrite` to links that differ from a saved URL by a session id or the like."""
+        ignored = self._visitor.ignored_parameters
+
+        def rewrite_bare_link(destination: str) -> str:
+            bare = remove_parameters(destination, ignored)
+            return rewritten if (rewritten := rewrite(bare)) != bare else destination
+
+        return rewrite_bare_link if ignored else rewrite
 
     def _result_for_error(self, source: str, name: str, error: PulpieError) -> CrawlResult:
         path = self._writer.path / name if name else None

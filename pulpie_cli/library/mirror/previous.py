@@ -1,18 +1,19 @@
 """What a folder holds of a crawl before this run, and whether the run may change it."""
 
+from collections.abc import Container
 from pathlib import Path
 
 from pulpie_cli.core.errors import Interstitial, LibraryError
 from pulpie_cli.core.files import translate_os_errors
 from pulpie_cli.library.folder import Folder, StoredFile
 from pulpie_cli.library.manifest import MANIFEST_NAME, Manifest, PageEntry, read_manifest
-from pulpie_cli.library.names import INDEX, fold_case, mirror_names
+from pulpie_cli.library.names import INDEX
 from pulpie_cli.library.writer import LibraryWriter
 from pulpie_cli.sources.crawl.editions import is_edition
 from pulpie_cli.sources.crawl.scope import folder_of, is_below
 from pulpie_cli.sources.crawl.visitor import Visit
-from pulpie_cli.sources.interstitials import MAX_CHARS
 from pulpie_cli.web.page_keys import normalize_url, source_key, url_key
+from pulpie_cli.web.query_parameters import remove_parameters
 
 
 def read_own_manifest(folder: Folder, url: str, name: str, root: str = "") -> Manifest | None:
@@ -45,10 +46,16 @@ class PreviousCrawl:
     """The pages that earlier runs saved in the folder of `writer`.
 
     `library` is the global library if the folder is in it, where crawls may share pages.
+    `credentials` are the names of the query parameters that are no part of a page's address.
     """
 
     def __init__(
-        self, writer: LibraryWriter, manifest: Manifest | None, root: str, library: Path | None
+        self,
+        writer: LibraryWriter,
+        manifest: Manifest | None,
+        root: str,
+        library: Path | None,
+        credentials: Container[str],
     ) -> None:
         self.writer = writer
         self.library = library
@@ -58,6 +65,7 @@ class PreviousCrawl:
         self.urls: dict[str, str] = {}
         """The URL at which to request each of them now."""
         self._root = root
+        self._has_new_root = url_key(root) != url_key(self.manifest.root)
         # A damaged manifest cannot tell when its run began.
         self._started = _modified_time(writer.locate(MANIFEST_NAME)) if self.manifest.url else 0
         entries = list(self.manifest.pages)
@@ -67,7 +75,7 @@ class PreviousCrawl:
         # When /v1/ gives way to /v2/, each page is the same page at a new address.
         has_moved = not any(is_below(url_key(entry.source), url_key(root)) for entry in entries)
         for entry in entries:
-            url = entry.source
+            url = remove_parameters(entry.source, credentials)
             if has_moved and is_below(url_key(url), earlier_root):
                 url = root + "/".join(url.split("/")[self.manifest.root.count("/") :])
             self.pages.setdefault(url_key(url), entry)
@@ -87,16 +95,6 @@ class PreviousCrawl:
         is_blank = self.manifest.unfinished and file.is_blank
         return is_blank and _modified_time(file.path) >= self._started
 
-    def name_key(self, url: str) -> str:
-        """Return a key that is equal for URLs that compete for one file name."""
-        return fold_case(mirror_names(url.partition("?")[0])[0])
-
-    def check_replacement(self, visit: Visit, *, has_children: bool = False) -> None:
-        """Raise Interstitial if the visited page must not replace its saved copy."""
-        if visit.summary.chars <= MAX_CHARS or visit.summary.missing_parts:  # Else spare the read.
-            old = self.read_copy(visit.source) or self.read_copy(visit.url)
-            self.writer.check_replacement(visit.url, visit.summary, old, has_children=has_children)
-
     def check_start(self, start: Visit) -> None:
         """Raise Interstitial if the start page no longer leads to the site that was saved."""
         if self.manifest.url == start.url:
@@ -104,7 +102,6 @@ class PreviousCrawl:
             self._check_still_feed(start)
             if not self.writer.force:
                 self._check_links_to_saved_pages(start)
-        self.check_replacement(start, has_children=len(self.pages) > 1)
 
     def _check_temporary_redirect(self, start: Visit) -> None:
         """Allow it to lead to another version or language of what is saved, and nowhere else."""
@@ -116,7 +113,7 @@ class PreviousCrawl:
             return
         if without_editions(self._root) != without_editions(self.manifest.root):
             raise Interstitial(
-                f"{start.url} leads for now to {start.source}, outside what was saved.",
+                f"{start.url} temporarily redirects to {start.source}, outside what was saved.",
                 remedy="Try again later; if the site has moved, crawl its new address.",
             )
 
@@ -126,7 +123,7 @@ class PreviousCrawl:
         was_feed = not all(is_below(url_key(page.source), root) for page in self.manifest.pages)
         if was_feed and url_key(folder_of(start.url)) == root and not start.is_feed:
             raise Interstitial(
-                f"{start.url} was a feed, and is none now.",
+                f"{start.url} is no longer a feed.",
                 remedy="Try again later; if the feed has moved, crawl its new address.",
             )
 
@@ -134,7 +131,8 @@ class PreviousCrawl:
         """Require a start page that has moved to link to some saved page, as no login page does."""
         requested, source = url_key(start.url), url_key(start.source)
         sources = {url_key(page.source) for page in self.manifest.pages}
-        has_moved = requested in sources or not is_below(source, url_key(self.manifest.root))
+        is_outside = not is_below(source, url_key(self.manifest.root))
+        has_moved = requested in sources or is_outside or self._has_new_root
         if source in sources or not has_moved:
             return
         others = self.pages.keys() - {requested, source}

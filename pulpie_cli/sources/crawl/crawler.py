@@ -14,11 +14,13 @@ from pulpie_cli.sources.crawl.findings import Finding, FoundPage, MissedPage
 from pulpie_cli.sources.crawl.frontier import DuplicateFilter, Frontier
 from pulpie_cli.sources.crawl.navigation import Navigation
 from pulpie_cli.sources.crawl.options import CrawlOptions
+from pulpie_cli.sources.crawl.parameters import ParameterLearner
 from pulpie_cli.sources.crawl.policy import LinkPolicy
 from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, folder_of
 from pulpie_cli.sources.crawl.seed import Seed
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
-from pulpie_cli.web.page_keys import is_markdown, split_url, url_key
+from pulpie_cli.text.fences import strip_fenced_blocks
+from pulpie_cli.web.page_keys import is_markdown, page_stem, split_url, url_key
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +28,9 @@ Progress = Callable[[int, int], None]
 """A function that takes the pages done and the pages expected."""
 
 _TOO_DEEP = "It is further from the start than --max-depth."
-_CATCH_ALL = "The site answers with another page in its place. Check the address."
+_DELETED = "The site answers for it as for a page that does not exist."
+_MISSING_PAGE_NAME = "pulpie-no-such-page"
+_CATCH_ALL = "Soft 404: the site returns its fallback page. Check the address."
 
 
 class SavedPages(Protocol):
@@ -38,6 +42,9 @@ class SavedPages(Protocol):
 
     def check_replacement(self, visit: Visit) -> None:
         """Raise Interstitial if the visited page must not replace its saved copy."""
+
+    def is_replaced(self, visit: Visit) -> bool:
+        """Tell whether the visited page has little of its saved text."""
 
     def name_key(self, url: str) -> str:
         """Return a key that is equal for URLs that compete for one file name."""
@@ -57,7 +64,7 @@ class Crawler:
     ) -> None:
         self.found: dict[str, FoundPage] = {}
         self.navigation = Navigation()
-        self.policy = LinkPolicy(seed, options)
+        self.policy = LinkPolicy(seed, options, visitor.ignored_parameters)
         self.limit_reached = False
         self._seed = seed
         self._saved = saved
@@ -67,7 +74,12 @@ class Crawler:
         self._progress = progress
         self._frontier = Frontier(seed.start.source, self.policy.scope.prefix, saved.name_key)
         self._duplicates = DuplicateFilter()
+        self._parameters = ParameterLearner(
+            visitor, self.policy.scope, includes_images=options.images
+        )
+        self._missing_page_answers: dict[str, Visit] = {}
         self._catch_all_hashes = {seed.start.response_hash, *seed.listing.catch_all_hashes}
+        self._found_words: set[str] = set()
         self._missed_keys: set[str] = set()
         self._failed_refreshes: set[str] = set()
         self._has_unreached_saved_page = False
@@ -94,7 +106,7 @@ class Crawler:
         yield from self._process(self._seed.start, is_start=True)
         self._report_progress(0)
         while frontier and frontier.depth != max_depth and not self.limit_reached:
-            yield from self._visit_level(frontier.next_level(), needs_menus=not listed)
+            yield from self._visit_level(frontier.next_level())
         if frontier and not self.limit_reached:
             # A page or a sitemap that failed may have held a shorter way to these.
             is_certain = self._seed.listing.is_complete and not self._has_unreached_saved_page
@@ -118,9 +130,7 @@ class Crawler:
         visited = self._missed_keys | self.found.keys()
         return [url for key, url in self._saved.urls.items() if key not in visited]
 
-    def _visit_level(
-        self, urls: list[str], *, needs_menus: bool = False, is_discovered: bool = True
-    ) -> Iterator[Finding]:
+    def _visit_level(self, urls: list[str], *, is_discovered: bool = True) -> Iterator[Finding]:
         """Visit `urls` in parallel. They are `is_discovered` if the site links to or lists them."""
         wanted = []
         for url in urls:
@@ -129,13 +139,16 @@ class Crawler:
             if reason := self.policy.skip_reason(url):
                 yield MissedPage(url, reason, is_gone=True)
             elif is_markdown(split_url(url)[1]) and (original := self._duplicates.find(url)):
-                reason = f"It is {original.source} again."
+                reason = f"Duplicate of {original.source}."
                 yield MissedPage(url, reason, is_gone=True, duplicate_of=original.key)
             else:
                 wanted.append(url)
         left = len(wanted)
         self._runtime.expect(int(min(left, self._pages_left())) - len(self._saved.urls))
-        visit = partial(self._visitor.visit, scope=self.policy.scope, needs_menus=needs_menus)
+        needs_nav_links = is_discovered and not self._seed.start.is_feed
+        visit = partial(
+            self._visitor.visit, scope=self.policy.scope, needs_nav_links=needs_nav_links
+        )
         remaining = self._pages_left if is_discovered else lambda: math.inf
         for result in self._runtime.executor.map(visit, wanted, remaining=remaining):
             yield from self._process(result, is_discovered=is_discovered)
@@ -159,41 +172,51 @@ class Crawler:
     ) -> Iterator[Finding]:
         """Decide what a visit means, and queue the page's links."""
         url, source, key = visit.url, visit.source, url_key(visit.source)
-        if visit.problem:
-            yield _miss_for_problem(visit, is_referenced=is_discovered or self.policy.has_seen(url))
-            return
-        if not is_start and (miss := self._reject_content(visit)):
+        if not is_start and (miss := self._reject(visit, is_discovered)):
             yield miss
             return
+        if is_discovered:
+            self._parameters.learn_from(visit)
         links = [] if self._seed.start.is_feed else self.policy.resolve_links(visit.links)
         # Saved pages that suddenly say the same are no duplicates: the site is likelier to be down.
         text_hash = "" if key in self._saved.urls else visit.text_hash
         page = self.found.get(key) or self._duplicates.find(source, text_hash)
-        if reason := self.policy.skip_reason(source, visit.language):
+        if is_start and self._seed.is_only_a_list:
+            page = None
+        elif reason := self.policy.skip_reason(source, partial(self._languages_of, visit)):
             yield MissedPage(url, reason, is_gone=is_start or not visit.redirect_statuses)
             links = links if is_start else []
         elif visit.summary.is_empty:
-            yield MissedPage(url, visit.message, is_refresh_failure=True)
+            yield MissedPage(url, visit.message, is_refresh_failure=True, is_withheld=True)
         elif page is None and not is_start and self._is_catch_all(visit):
             yield MissedPage(url, _CATCH_ALL, is_refresh_failure=is_discovered)
             return
+        elif page is None and (reason := self._untranslated_copy_reason(visit)):
+            yield MissedPage(url, reason, is_gone=True)
         elif page is None:
             page = self._keep(visit)
             yield page
         elif "?" in source:
             # Under a parameter that changes nothing, the whole site would be crawled again.
             links = []
-        for address in dict.fromkeys([url, source]):
-            if page and url_key(address) != page.key:
-                yield _miss_for_alias(address, visit, page)
+        yield from _misses_for_aliases(visit, page) if page else ()
         if is_discovered:
-            self.navigation.add_page(page.key if page else key, source, links, visit.next_url)
-            accepted, misses = self.policy.filter_linked(links, source, self._frontier.depth + 1)
-            self._frontier.add_linked(accepted)
-            yield from misses
+            yield from self._follow(visit, page.key if page else key, links)
 
-    def _reject_content(self, visit: Visit) -> MissedPage | None:
-        """Reject plain text that was not asked for, and an interstitial over a saved page."""
+    def _follow(self, visit: Visit, key: str, links: list[str]) -> list[MissedPage]:
+        """Queue the links of the page `key`, and return those that the policy rejects."""
+        self.navigation.add_page(key, visit.source, links, visit.next_url)
+        accepted, misses = self.policy.filter_linked(links, visit.source, self._frontier.depth + 1)
+        self._frontier.add_linked(accepted)
+        return misses
+
+    def _reject(self, visit: Visit, is_discovered: bool) -> MissedPage | None:
+        """Reject a failure, plain text that was not asked for, or a notice over a saved page."""
+        is_referenced = is_discovered or self.policy.has_seen(visit.url)
+        if not is_referenced and self._is_deleted(visit):
+            return MissedPage(visit.url, _DELETED, is_gone=True)
+        if visit.problem:
+            return self._miss_for_problem(visit, is_referenced=is_referenced)
         if visit.is_plain_text and not self.policy.scope.takes_file(visit.source, "text/plain"):
             return MissedPage(visit.url, NOT_A_PAGE, is_refresh_failure=True)
         try:
@@ -202,6 +225,78 @@ class Crawler:
         except Interstitial as error:
             return MissedPage(visit.url, str(error), "failed", is_refresh_failure=True)
         return None
+
+    def _untranslated_copy_reason(self, visit: Visit) -> str:
+        """Return why to skip a page in a language's folder that only repeats one of ours."""
+        is_copy = visit.words_hash in self._found_words and not self._saved.is_replaced(visit)
+        return self.policy.translation_reason(visit.source) if is_copy else ""
+
+    def _languages_of(self, visit: Visit) -> set[str]:
+        """Return the language that a page declares, and the one that it is written in."""
+        from pulpie_cli.extract.metadata.text import detect_language
+
+        text = "" if visit.summary.is_empty else self._visitor.load_body(visit.url).words
+        return {visit.language, detect_language(strip_fenced_blocks(text))}
+
+    def _is_deleted(self, visit: Visit) -> bool:
+        """Tell whether a saved page that nothing refers to now answers as a made-up URL does.
+
+        Some hosts answer 403 for a missing page, or redirect to their home page, or serve it.
+        """
+        start, scope = self._seed.start, self.policy.scope
+        if start.is_feed or not self._may_be_missing(visit):
+            return False
+        # During an outage, every URL answers alike too.
+        if self._failed_refreshes or self._saved.is_replaced(start):
+            return False
+        made_up = _make_up_sibling(visit.url)
+        if made_up not in self._missing_page_answers:
+            self._missing_page_answers[made_up] = self._visitor.probe(made_up, scope)
+        if not _answers_alike(visit, self._missing_page_answers[made_up]):
+            return False
+        # A firewall that has just begun to block the crawl would refuse the start page as well.
+        return visit.problem != "forbidden" or not self._visitor.probe(start.source, scope).problem
+
+    def _may_be_missing(self, visit: Visit) -> bool:
+        if visit.problem:
+            return visit.problem in ("forbidden", "soft_not_found", "out_of_scope")
+        is_moved_for_now = bool(visit.redirect_statuses) and not visit.is_permanent
+        is_home = visit.words_hash == self._seed.start.words_hash
+        return (
+            is_moved_for_now
+            or is_home
+            or self._is_catch_all(visit)
+            or self._saved.is_replaced(visit)
+        )
+
+    def _miss_for_problem(self, visit: Visit, *, is_referenced: bool) -> MissedPage:
+        """Say what a failed visit means. A page that the site still refers to is never gone."""
+        miss = partial(MissedPage, visit.url, visit.message)
+        is_gone = visit.is_permanent and not is_referenced
+        is_saved = url_key(visit.url) in self._saved.urls
+        if (
+            visit.problem == "not_found"
+            and not is_saved
+            and self.policy.scope.names_unwanted_type(visit.url)
+        ):
+            return MissedPage(visit.url, NOT_A_PAGE)
+        match visit.problem:
+            case "not_found":
+                return miss("failed", is_gone=is_gone, is_refresh_failure=not visit.is_permanent)
+            case "out_of_scope":
+                return miss(is_gone=is_gone, is_refresh_failure=not visit.is_permanent)
+            case "excluded":
+                return miss()
+            case "unwanted_document":
+                return miss(is_gone=True)
+        # A feed links to any host, and some of them are always down.
+        is_site_down = visit.problem == "unavailable" and not self._seed.start.is_feed
+        return miss(
+            "failed",
+            is_refresh_failure=True,
+            is_fatal=is_site_down or visit.problem == "local",
+            is_withheld=visit.problem in ("forbidden", "login_required", "unavailable"),
+        )
 
     def _is_catch_all(self, visit: Visit) -> bool:
         """Tell whether this is what the site serves at any address. Its home page may well be."""
@@ -215,37 +310,44 @@ class Crawler:
             source=visit.source,
             title=visit.summary.title,
             text_hash=visit.text_hash,
+            words_hash=visit.words_hash,
+            sample=visit.sample,
+            canonical=visit.canonical,
             chars=visit.summary.chars,
             images=visit.images if self._options.images else (),
         )
         self.found[page.key] = page
         self._duplicates.add(page)
+        self._found_words.add(page.words_hash)
         for warning in visit.warnings:
             _log.warning("%s: %s", visit.source, warning)
         return page
 
 
-def _miss_for_problem(visit: Visit, *, is_referenced: bool) -> MissedPage:
-    """Say what a failed visit means. A page that the site still refers to is never gone."""
-    miss = partial(MissedPage, visit.url, visit.message)
-    is_gone = visit.is_permanent and not is_referenced
-    match visit.problem:
-        case "not_found":
-            return miss("failed", is_gone=is_gone, is_refresh_failure=not visit.is_permanent)
-        case "out_of_scope":
-            return miss(is_gone=is_gone, is_refresh_failure=not visit.is_permanent)
-        case "excluded":
-            return miss()
-        case "unwanted_document":
-            return miss(is_gone=True)
-    return miss("failed", is_refresh_failure=True, is_fatal=visit.problem == "local")
+def _make_up_sibling(url: str) -> str:
+    """Return a URL that cannot exist, in the folder of `url` and with the same ending."""
+    origin, path, _ = split_url(url)
+    stem = page_stem(path)
+    return f"{origin}{stem.rpartition('/')[0]}/{_MISSING_PAGE_NAME}{path[len(stem) :]}"
 
 
-def _miss_for_alias(url: str, visit: Visit, page: FoundPage) -> MissedPage:
-    """Report that `url` redirects to `page`, or has the same text."""
+def _answers_alike(visit: Visit, other: Visit) -> bool:
+    if visit.problem != other.problem or visit.redirect_statuses != other.redirect_statuses:
+        return False
+    if visit.redirect_statuses:
+        return visit.source == other.source
+    return visit.words_hash == other.words_hash
+
+
+def _misses_for_aliases(visit: Visit, page: FoundPage) -> list[MissedPage]:
+    """Report the visit's addresses that redirect to `page`, or have the same text."""
     # A meta refresh, whose status is 200, is how a static site moves a page.
     is_permanent = all(
         status in PERMANENT_STATUSES or status == HTTPStatus.OK
         for status in visit.redirect_statuses
     )
-    return MissedPage(url, f"It is now {page.source}.", is_gone=is_permanent, duplicate_of=page.key)
+    return [
+        MissedPage(url, f"It is now {page.source}.", is_gone=is_permanent, duplicate_of=page.key)
+        for url in dict.fromkeys([visit.url, visit.source])
+        if url_key(url) != page.key
+    ]

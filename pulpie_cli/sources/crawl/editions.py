@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import islice
 
 from pulpie_cli.sources.crawl.options import CrawlOptions
@@ -21,6 +22,7 @@ _AMBIGUOUS_VERSION = re.compile(
     r"stable|latest|current|next|dev|devel|nightly|canary|beta|main|master"
 )
 _PREFERRED_VERSIONS = ("stable", "latest", "current")
+_LANGUAGES_BY_FOLDER = {"cn": "zh", "tw": "zh", "jp": "ja", "kr": "ko", "nb": "no"}
 _LANGUAGE_PARAMETER = re.compile(r"(?:^|&)(?:hl|lang|language|locale)=([^&]*)")
 
 _SAMPLE_PAGES = 50
@@ -67,8 +69,8 @@ class EditionFilter:
                 folder = "/".join(segments[: level + 1])
                 self._pages_in[folder][stem.removeprefix(folder)] = None
 
-    def skip_reason(self, url: str, language: str = "") -> str:
-        """Return why to leave out a page, which may declare a `language`; else nothing."""
+    def skip_reason(self, url: str, languages: Callable[[], set[str]] = set) -> str:
+        """Return why to leave out a page; else nothing. Once it is read, give its `languages`."""
         _, path, query = split_url(url)
         segments = page_stem(path).split("/")
         for level in self._levels(len(segments)):
@@ -76,20 +78,35 @@ class EditionFilter:
             if not self._options.all_versions and _is_version(segment):
                 if self._is_other_edition(head, segment, _PREFERRED_VERSIONS):
                     return _OTHER_VERSION
-            elif not self._options.all_languages and _is_language(segment):
-                is_folder = level + 1 < len(segments)
-                is_unambiguous = (
-                    level == self._first_level and is_folder and _LANGUAGE.fullmatch(segment)
-                )
-                is_known_language = bool(is_unambiguous) or language == segment[:2].lower()
-                if self._is_other_edition(
-                    head, segment, (self._language or "en",), is_known_language
-                ):
-                    return _OTHER_LANGUAGE
+            elif (
+                not self._options.all_languages
+                and _is_language(segment)
+                and self._is_translation(segments, level, languages)
+            ):
+                return _OTHER_LANGUAGE
         parameter = _LANGUAGE_PARAMETER.search(query)
         if parameter and not self._options.all_languages and _is_language(parameter[1]):
             return _OTHER_LANGUAGE if parameter[1][:2].lower() != (self._language or "en") else ""
         return ""
+
+    def _is_translation(
+        self, segments: list[str], level: int, languages: Callable[[], set[str]]
+    ) -> bool:
+        """Tell whether the segment at `level`, which is named like a language, is another one."""
+        head, segment, ours = segments[:level], segments[level], (self._language or "en",)
+        code = segment[:2].lower()
+        own = self._start[level] if self._start[:level] == head and level < len(self._start) else ""
+        is_language_code = bool(_LANGUAGE.fullmatch(segment))
+        if _LANGUAGE.fullmatch(own) or "/".join([*head, segment]) in self._other_editions:
+            return self._is_other_edition(head, segment, ours)
+        is_top_folder = level == self._first_level and level + 1 < len(segments)
+        is_known = (is_language_code and is_top_folder) or not languages().isdisjoint(
+            {code, _LANGUAGES_BY_FOLDER.get(code)}
+        )
+        # `cs/` may hold C#, and repeat every page of `py/`. Only its text can show it to be Czech.
+        return (is_known or is_language_code) and self._is_other_edition(
+            head, segment, ours, is_known
+        )
 
     def _levels(self, segments: int) -> range:
         return range(self._first_level, min(segments, self._first_level + _MAX_LEVELS))

@@ -12,9 +12,12 @@ class FoundPage:
     url: str
     """What was requested."""
     source: str
-    """Where that led."""
+    """Where that led. The other fields are as in a Visit."""
     title: str
     text_hash: str
+    words_hash: str
+    sample: tuple[int, ...]
+    canonical: str
     chars: int
     images: tuple[str, ...]
 
@@ -32,6 +35,8 @@ class MissedPage:
     """Whether the run fails if there is a saved copy, which is now out of date."""
     is_fatal: bool = False
     """Whether the run fails in any case."""
+    is_withheld: bool = False
+    """Whether the site has the page but does not show it. Many such pages fail the run."""
     duplicate_of: str = ""
     """The key of the page that this is another address of."""
 

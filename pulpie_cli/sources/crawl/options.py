@@ -20,7 +20,10 @@ class RunOptions(Options):
         short="-j",
         minimum=1,
     )
-    force: bool = option(False, "Overwrite local edits, and allow mass removals.")
+    force: bool = option(
+        False,
+        "Overwrite edits, allow mass removals, and accept pages that look like an outage.",
+    )
     strict: bool = option(False, "Exit with an error if any page fails.")
 
 

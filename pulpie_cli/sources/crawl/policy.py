@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 
 from pulpie_cli.sources.crawl.editions import EditionFilter
 from pulpie_cli.sources.crawl.findings import MissedPage
@@ -10,6 +10,7 @@ from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, Scope
 from pulpie_cli.sources.crawl.seed import Seed
 from pulpie_cli.web.page_keys import split_url
+from pulpie_cli.web.query_parameters import remove_parameters
 
 _MAX_URL_CHARS = 1000
 _MAX_SEGMENTS = 20
@@ -34,8 +35,11 @@ _ENDLESS = "It looks like one of an endless series. To follow it, use --allow-en
 class LinkPolicy:
     """Filters a crawl's URLs. Each is rejected once; those outside the root are only counted."""
 
-    def __init__(self, seed: Seed, options: CrawlOptions) -> None:
+    def __init__(
+        self, seed: Seed, options: CrawlOptions, ignored_parameters: Container[str]
+    ) -> None:
         start = seed.start
+        self._ignored_parameters = ignored_parameters
         self.scope = Scope(seed.root, options, is_feed=start.is_feed)
         self._is_feed = start.is_feed
         self._editions = EditionFilter(start.source, start.language, self.scope.prefix, options)
@@ -54,7 +58,7 @@ class LinkPolicy:
         resolved, urls = self._resolved, []
         for link in links:
             if (url := resolved.get(link)) is None:
-                url = resolved[link] = self.scope.resolve(link)
+                url = resolved[link] = self._resolve(link)
                 if url:
                     self._editions.add_url(url)
             if url:
@@ -63,7 +67,7 @@ class LinkPolicy:
 
     def filter_listed(self, listed: Iterable[str]) -> tuple[list[str], list[MissedPage]]:
         """Split the URLs of sitemaps or a feed into those to visit and those to report."""
-        urls = list(filter(None, map(self.scope.resolve, listed)))
+        urls = list(filter(None, map(self._resolve, listed)))
         for url in urls:
             self._editions.add_url(url)
         return self._filter(urls)
@@ -82,15 +86,22 @@ class LinkPolicy:
         misses += [MissedPage(url, _ENDLESS) for url in accepted if url in traps]
         return [url for url in accepted if url not in traps], misses
 
-    def skip_reason(self, url: str, language: str = "") -> str:
+    def skip_reason(self, url: str, languages: Callable[[], set[str]] = set) -> str:
         """Return why the crawl leaves out `url`, by all that is known so far; else nothing."""
         if self._is_feed:
             return self.scope.skip_reason(url)
-        return self.scope.skip_reason(url) or self._editions.skip_reason(url, language)
+        return self.scope.skip_reason(url) or self._editions.skip_reason(url, languages)
+
+    def translation_reason(self, url: str) -> str:
+        """Return why to leave out `url`, supposing that a folder named like a language is one."""
+        return self.skip_reason(url, lambda: {name[:2].lower() for name in url.split("/")})
 
     def has_seen(self, url: str) -> bool:
         """Tell whether a link or a sitemap has led to `url`."""
         return url in self._is_accepted
+
+    def _resolve(self, link: str) -> str:
+        return remove_parameters(self.scope.resolve(link), self._ignored_parameters)
 
     def _filter(self, urls: list[str]) -> tuple[list[str], list[MissedPage]]:
         misses = []

@@ -10,6 +10,7 @@ from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.ads import is_ad
 from pulpie_cli.web.fetcher import Fetcher, RedirectHook
 from pulpie_cli.web.page_keys import split_url
+from pulpie_cli.web.query_parameters import credential_parameters, remove_parameters
 from pulpie_cli.web.robots import Robots
 
 _log = logging.getLogger(__name__)
@@ -25,15 +26,24 @@ class Excluded(PulpieError):
 class PoliteFetcher:
     """A fetcher that checks robots.txt, keeps to the delay and makes `jobs` requests at a time."""
 
-    def __init__(self, fetcher: Fetcher, options: CrawlOptions, jobs: int) -> None:
+    def __init__(self, fetcher: Fetcher, options: CrawlOptions, jobs: int, start_url: str) -> None:
         self._fetcher = fetcher
         self._options = options
         self._robots = Robots(fetcher)
         self._slots = threading.Semaphore(jobs)
+        self._lock = threading.Lock()
         self._paced_origins: set[str] = set()
+        self.credentials = credential_parameters(start_url)
+        """Parameters of the start URL that are sent with each request to its origin."""
+        self._start_origin = split_url(start_url)[0]
 
     def fetch(
-        self, url: str, *, accept: str | None = None, on_redirect: RedirectHook | None = None
+        self,
+        url: str,
+        *,
+        accept: str | None = None,
+        on_redirect: RedirectHook | None = None,
+        fresh: bool = False,
     ) -> Resource:
         """Fetch as `Fetcher.fetch` does, checking robots.txt for each redirect too."""
 
@@ -44,7 +54,9 @@ class PoliteFetcher:
 
         self.prepare_request(url)
         with self._slots:
-            return self._fetcher.fetch(url, accept=accept, on_redirect=check_redirect)
+            return self._fetcher.fetch(
+                self._add_credentials(url), accept=accept, on_redirect=check_redirect, fresh=fresh
+            )
 
     def fetch_image(self, url: str) -> Resource | PulpieError:
         """Return an image, or the error that prevented it. Ad and tracker hosts are not asked."""
@@ -61,18 +73,27 @@ class PoliteFetcher:
             raise Excluded(
                 f"robots.txt forbids {url}.", remedy="If the site is yours, use --ignore-robots."
             )
-        if (origin := split_url(url)[0]) not in self._paced_origins:
-            crawl_delay = self._robots.crawl_delay(url) if obeys_robots else 0.0
-            if crawl_delay >= _MIN_LOGGED_DELAY_SECONDS:
-                _log.info("%s asks for %g seconds between requests.", origin, crawl_delay)
-            self._fetcher.set_min_interval(url, max(self._options.delay, crawl_delay))
+        crawl_delay = self._robots.crawl_delay(url) if obeys_robots else 0.0
+        with self._lock:
+            if (origin := split_url(url)[0]) in self._paced_origins:
+                return
             self._paced_origins.add(origin)
+            self._fetcher.set_min_interval(url, max(self._options.delay, crawl_delay))
+        if crawl_delay >= _MIN_LOGGED_DELAY_SECONDS:
+            _log.info("%s asks for %g seconds between requests.", origin, crawl_delay)
 
     def declared_sitemaps(self, url: str) -> tuple[str, ...]:
         """Return the sitemaps that the robots.txt of a URL's site names."""
         with suppress(PulpieError):
             return self._robots.sitemaps(url)
         return ()
+
+    def _add_credentials(self, url: str) -> str:
+        if not self.credentials or split_url(url)[0] != self._start_origin:
+            return url
+        address, hash_mark, fragment = remove_parameters(url, self.credentials).partition("#")
+        query = "&".join(f"{name}={value}" for name, value in self.credentials.items())
+        return f"{address}{'&' if '?' in address else '?'}{query}{hash_mark}{fragment}"
 
     def _refuse_ad(self, url: str) -> None:
         if not self._options.allow_ads and is_ad(url, self._options.ad_host):

@@ -2,13 +2,14 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from pulpie_cli.readers.detection.suffixes import is_document_path, type_of_name
 from pulpie_cli.sources.crawl.editions import is_edition
 from pulpie_cli.sources.crawl.options import CrawlOptions, pattern
-from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
+from pulpie_cli.web.page_keys import is_markdown, normalize_url, page_stem, split_url, url_key
 
 # A fixed list, since much that looks like a suffix is none: /os.path, /releases/3.11, /node.js.
 _FILE_SUFFIX = re.compile(
@@ -59,6 +60,11 @@ class Scope:
     def is_included(self, url: str) -> bool:
         return self._matches(self._include, url)
 
+    def is_named(self, url: str) -> bool:
+        """Tell whether an --include pattern names this page, and not its whole folder."""
+        sibling = f"{url.rstrip('/').rpartition('/')[0]}/-"
+        return self.is_included(url) and not self.is_included(sibling)
+
     def is_unwanted_file(self, url: str) -> bool:
         """Tell whether its name shows a URL to be a file that the crawl does not take."""
         if _is_page(url):
@@ -66,6 +72,15 @@ class Scope:
         kind = type_of_name(path := split_url(url)[1])
         is_readable = is_document_path(path) or kind == "text/plain"
         return not (self.takes_file(url, kind) if is_readable else self.is_included(url))
+
+    def names_unwanted_type(self, url: str) -> bool:
+        """Tell whether a URL looks like a data or source file that the crawl would not take."""
+        path = split_url(url)[1]
+        return (
+            is_document_path(path)
+            and not is_markdown(path)
+            and not self.takes_file(url, type_of_name(path))
+        )
 
     def takes_file(self, url: str, media_type: str) -> bool:
         """Tell whether the options take a file that is no web page."""
@@ -102,6 +117,16 @@ def root_for_prefix(start: str, path_prefix: str) -> str:
     path = urlsplit(path_prefix).path if "://" in path_prefix else path_prefix
     origin, cleaned, _ = split_url(normalize_url(f"{split_url(start)[0]}/{path.strip('/')}"))
     return f"{origin}{cleaned.rstrip('/')}/"
+
+
+def common_root(urls: Iterable[str]) -> str:
+    """Return the deepest folder that holds all of `urls` on the origin that has the most."""
+    parts = [split_url(url) for url in urls]
+    [(origin, _)] = Counter(origin for origin, _, _ in parts).most_common(1)
+    # With a slash after each, `/docs` counts as the top of `/docs/`, and not as a page beside it.
+    folders = {f"{page_stem(path)}/" for its_origin, path, _ in parts if its_origin == origin}
+    root = origin + posixpath.commonpath(list(folders)).rstrip("/") + "/"
+    return parent_of(root) if len(folders) == 1 else root
 
 
 def find_root(typed: str, start: str, links: Iterable[str], earlier: str = "") -> str:

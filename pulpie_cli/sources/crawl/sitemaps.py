@@ -68,8 +68,7 @@ class SiteListing(NamedTuple):
 def read_listing(fetcher: PoliteFetcher, folders: Iterable[str], max_pages: int) -> SiteListing:
     """Read the sitemaps that robots.txt names, and the sitemap.xml and llms.txt of each folder."""
     folders = list(dict.fromkeys(folders))
-    max_urls = _DEFAULT_MAX_URLS if 0 < max_pages <= _DEFAULT_MAX_URLS else _MAX_URLS
-    reader = _ListingReader(fetcher, split_url(folders[0])[0], max_urls)
+    reader = _ListingReader(fetcher, split_url(folders[0])[0], max_pages)
     urls = reader.read_sitemaps(
         [*fetcher.declared_sitemaps(folders[0]), *(f"{f}sitemap.xml" for f in folders)]
     )
@@ -78,11 +77,17 @@ def read_listing(fetcher: PoliteFetcher, folders: Iterable[str], max_pages: int)
     return SiteListing(list(dict.fromkeys(urls)), reader.is_complete, reader.catch_all_hashes)
 
 
+def read_one_sitemap(fetcher: PoliteFetcher, url: str, max_pages: int) -> SiteListing:
+    """Read the sitemap at `url`, and those that it names."""
+    reader = _ListingReader(fetcher, split_url(url)[0], max_pages)
+    return SiteListing(list(dict.fromkeys(reader.read_sitemaps([url]))), reader.is_complete, [])
+
+
 class _ListingReader:
     """Reads a site's lists, within limits that they all share."""
 
-    def __init__(self, fetcher: PoliteFetcher, origin: str, max_urls: int) -> None:
-        self._max_urls = max_urls
+    def __init__(self, fetcher: PoliteFetcher, origin: str, max_pages: int) -> None:
+        self._max_urls = _DEFAULT_MAX_URLS if 0 < max_pages <= _DEFAULT_MAX_URLS else _MAX_URLS
         self._fetcher = fetcher
         self._origin = origin
         self.is_complete = True

@@ -6,20 +6,26 @@ This runs on many threads, so it decides nothing that depends on another page.
 import html
 import re
 import time
+from collections.abc import Collection, Container
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 from typing import Literal, NamedTuple
 from urllib.parse import urljoin
 
 from pulpie_cli.core.document import PERMANENT_STATUSES, Redirect, Resource
 from pulpie_cli.core.errors import (
+    ConnectionFailed,
     EmptyPage,
     FetchFailed,
+    FetchTimeout,
     HttpError,
+    Interstitial,
     LibraryError,
     ModelUnavailable,
     PulpieError,
+    SoftNotFound,
     UnsupportedType,
 )
 from pulpie_cli.core.files import digest
@@ -33,18 +39,43 @@ from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import is_document_path
 from pulpie_cli.sources.crawl.politeness import Excluded, PoliteFetcher
 from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, Scope
-from pulpie_cli.sources.interstitials import PageSummary, check_redirect, summarize
+from pulpie_cli.sources.interstitials import (
+    PageSummary,
+    is_login_redirect,
+    login_redirect_error,
+    summarize,
+)
+from pulpie_cli.sources.recheck import Recheck
 from pulpie_cli.sources.url import Fetch, UrlItem
+from pulpie_cli.text.comparison import sample_lines
 from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.web.fetcher import HTML_FIRST
 from pulpie_cli.web.page_keys import is_markdown, normalize_url, split_url
+from pulpie_cli.web.query_parameters import redact, remove_parameters, remove_values
 
-Problem = Literal["not_found", "out_of_scope", "excluded", "unwanted_document", "failed", "local"]
-"""Why a URL gave no page. A `local` problem is this machine's, and so fails the whole run."""
+Problem = Literal[
+    "not_found",
+    "soft_not_found",
+    "forbidden",
+    "login_required",
+    "unavailable",
+    "out_of_scope",
+    "excluded",
+    "unwanted_document",
+    "failed",
+    "local",
+]
+"""Why a URL gave no page. `unavailable` may pass by itself, and `local` is this machine's."""
 
 _PAGE_TYPES = ("text/html", "text/markdown", "text/plain")
+_TEMPORARY_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _HEAD_BYTES = 32_000
-_NEXT_LINK = re.compile(rb"""<link\s(?=[^<>]*\brel=["']?next\b)[^<>]*\bhref=["']?([^"'\s<>]+)""")
+_LINK_ELEMENT = rb"""<link\s(?=[^<>]*\brel=["']?%s\b)[^<>]*\bhref=["']?([^"'\s<>]+)"""
+_NEXT_LINK = re.compile(_LINK_ELEMENT % b"next")
+_CANONICAL_LINK = re.compile(_LINK_ELEMENT % b"canonical")
+_SITEMAP_START = re.compile(
+    rb"\A\W*(?:<[?!][^<>]*>\s*)*<(?:\w+:)?(?:urlset|sitemapindex)[\s>]|\A\W*(?:https?://\S+\s*\n){2}"
+)
 # pulpie serializes a rendered page itself, so its attributes are always quoted in this way.
 # A route's query is left off, because it most often names a heading.
 _ROUTE_LINK = re.compile(r'<a\s[^>]*?(?<=\s)href="([^"#]*#!?/[^"?]*)')
@@ -67,15 +98,21 @@ class Visit(NamedTuple):
     response_hash: str = ""
     text_hash: str = ""
     """A hash of the Markdown that is the same at each of the page's addresses."""
+    words_hash: str = ""
+    """A hash of the Markdown without its link destinations."""
+    sample: tuple[int, ...] = ()
+    """A few hashes of its lines, by which a page that contains it can be found."""
     summary: PageSummary = PageSummary()
     language: str = ""
     links: tuple[str, ...] = ()
     next_url: str = ""
     """The target of its `<link rel="next">`."""
+    canonical: str = ""
     images: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     is_plain_text: bool = False
     is_feed: bool = False
+    is_sitemap: bool = False
 
     @property
     def is_permanent(self) -> bool:
@@ -106,9 +143,10 @@ class CrawlItem(UrlItem):
     fetcher: PoliteFetcher
     scope: Scope | None
     """Which redirects and files to take; None for all."""
-    redirects: list[tuple[int, str]] = field(default_factory=list)
+    ignored_parameters: Container[str]
+    redirects: list[tuple[int, str]] = field(default_factory=list, init=False)
     """The status and target of each."""
-    resource: Resource | None = None
+    resource: Resource | None = field(default=None, init=False)
 
     def load(self, runtime: Runtime) -> Resource:
         self.fetcher.prepare_request(self.url)
@@ -118,17 +156,19 @@ class CrawlItem(UrlItem):
         return self._accept(super().render(page, problem, runtime))
 
     def fetch_function(self, runtime: Runtime) -> Fetch:
-        return self.fetcher.fetch
+        return partial(self.fetcher.fetch, fresh=self.is_fresh)
 
     def on_redirect(self, redirect: Redirect, target: str) -> None:
-        url = normalize_url(target)
+        url = remove_parameters(normalize_url(target), self.ignored_parameters)
         self.redirects.append((redirect.status, url))
-        check_redirect(self.url, redirect, target)
         if self.scope and (reason := self.scope.skip_reason(url)):
+            # Within the scope, the page that it leads to will show whether it is a login page.
+            if not self.force and is_login_redirect(self.url, redirect, target):
+                raise login_redirect_error(self.url, target)
             raise RedirectOutOfScope(f"It redirects to {url}.", remedy=reason)
         self.fetcher.prepare_request(target)
 
-    def start_visit(self) -> Visit:
+    def to_visit(self) -> Visit:
         """Return a Visit with the facts that the request alone gives."""
         source = self.redirects[-1][1] if self.redirects else self.url
         visit = Visit(self.url, source, tuple(status for status, _ in self.redirects))
@@ -136,6 +176,7 @@ class CrawlItem(UrlItem):
             return visit
         # A route is a page of its own only where scripts have run.
         source = normalize_url(page.url) if page.is_rendered else source.partition("#")[0]
+        source = remove_parameters(source, self.ignored_parameters)
         return visit._replace(source=source, response_hash=digest(page.body))
 
     def _accept(self, resource: Resource) -> Resource:
@@ -164,60 +205,89 @@ class Visitor:
         self._checkpoint = checkpoint
         self._force = force
         self._start_times: dict[str, float] = {}
+        self._has_progressed = False
+        self.ignored_parameters = set(fetcher.credentials)
+        """The query parameters that are no part of a page's address."""
 
-    def visit(self, url: str, scope: Scope, *, needs_menus: bool) -> Visit:
+    def visit(self, url: str, scope: Scope, *, needs_nav_links: bool = True) -> Visit:
         """Visit a URL. An error is returned as the Visit's `problem`.
 
-        Markdown has no menus, so if the crawl `needs_menus` to find pages, a page that comes as
-        Markdown is fetched as HTML too.
+        Markdown has no menus, so if the crawl `needs_nav_links`, a page that comes as Markdown
+        is fetched as HTML too.
         """
-        return self._visit(url, scope, needs_menus)[0]
+        return self._visit(url, scope, needs_nav_links)[0]
 
-    def visit_start(self, url: str, *, needs_menus: bool = True) -> Visit:
+    def visit_start_page(self, url: str, *, needs_nav_links: bool = True) -> Visit:
         """Visit the URL that the user named. An error is raised."""
-        visit, error = self._visit(url, None, needs_menus)
+        visit, error = self._visit(url, None, needs_nav_links)
         if visit.problem:
             raise error or FetchFailed(visit.cause, remedy=visit.remedy)
         return visit
+
+    def probe(self, url: str, scope: Scope) -> Visit:
+        """Visit a URL now, to learn how the site behaves. The crawl's own thread may call this."""
+        return self._runtime.executor.call(partial(self.visit, url, scope, needs_nav_links=False))
+
+    def recheck(self, url: str) -> Recheck:
+        """Return the means to request a visited URL again."""
+        return Recheck(self._make_item(url, None), self._runtime)
 
     def load_body(self, url: str) -> Body:
         """Return the Markdown of a page that was visited."""
         return Body._make(self._checkpoint.get_note(f"body {url}"))
 
-    def fail_slow_visits(self, seconds: float) -> None:
-        """Record as failed what has taken this long, or it would use up the next call too."""
-        for url, started in self._start_times.copy().items():
-            if time.monotonic() - started > seconds:
+    def fail_stalled_visit(self, seconds: float) -> None:
+        """Record the oldest request as failed if a whole call of `seconds` has finished no visit.
+
+        Otherwise it would use up every later call too.
+        """
+        waiting = sorted((started, url) for url, started in self._start_times.copy().items())
+        for started, url in [] if self._has_progressed else waiting[:1]:
+            if time.monotonic() - started > seconds / 2:
                 cause = f"{url} did not answer within {seconds:g} seconds."
-                self._record(Visit(url, url, (), "failed", cause, "Try again later."))
+                visit = Visit(url, url, (), "unavailable", cause, "Allow more time, or try later.")
+                self._checkpoint.put_note(f"visit {url}", visit)
 
     def _visit(
-        self, url: str, scope: Scope | None, needs_menus: bool
+        self, url: str, scope: Scope | None, needs_nav_links: bool
     ) -> tuple[Visit, PulpieError | None]:
         if self._checkpoint.is_resumed and (note := self._checkpoint.get_note(f"visit {url}")):
             earlier = Visit._make(note)
             return earlier._replace(summary=PageSummary._make(earlier.summary)), None
         self._start_times[url] = time.monotonic()
-        item = CrawlItem(
-            id=url, url=url, is_trusted=False, force=self._force, fetcher=self._fetcher, scope=scope
-        )
+        item = self._make_item(url, scope)
         failure = None
         try:
-            visit = self._convert(item, needs_menus)
+            visit = self._convert(item, needs_nav_links)
         except PulpieError as error:
             visit, failure = _describe_error(item, error), error
+        if secrets := self._fetcher.credentials.values():
+            visit = _redact_visit(visit, secrets)
         self._record(visit)
         del self._start_times[url]
         return visit, failure
 
-    def _convert(self, item: CrawlItem, needs_menus: bool) -> Visit:
+    def _make_item(self, url: str, scope: Scope | None) -> CrawlItem:
+        return CrawlItem(
+            id=url,
+            url=url,
+            is_trusted=False,
+            force=self._force,
+            fetcher=self._fetcher,
+            scope=scope,
+            ignored_parameters=self.ignored_parameters,
+        )
+
+    def _convert(self, item: CrawlItem, needs_nav_links: bool) -> Visit:
         conversion = convert(item, self._runtime)
-        self._checkpoint.put_note(f"body {item.url}", conversion.body)
-        visit = _describe_page(item.start_visit(), conversion)
+        self._checkpoint.put_note(
+            f"body {item.url}", conversion.body.without_secrets(self._fetcher.credentials.values())
+        )
+        visit = _describe_page(item.to_visit(), conversion)
         is_negotiated_markdown = "markdown" in conversion.resource.content_type and not is_markdown(
             split_url(item.url)[1]
         )
-        if needs_menus and is_negotiated_markdown:
+        if needs_nav_links and is_negotiated_markdown:
             return self._add_html_links(visit, item, conversion.resource.url)
         return visit
 
@@ -243,19 +313,26 @@ class Visitor:
         )
 
     def _record(self, visit: Visit) -> None:
-        if self._checkpoint.is_persistent:
+        # A page that was unavailable may be back by the next call.
+        if self._checkpoint.is_persistent and visit.problem != "unavailable":
             self._checkpoint.put_note(f"visit {visit.url}", visit)
+            self._has_progressed = True
 
 
 def _describe_page(visit: Visit, conversion: Conversion) -> Visit:
     resource, document = conversion.resource, conversion.document
     links = (*_find_routes(resource), *conversion.links)
+    words = conversion.body.words
     return visit._replace(
+        words_hash=digest(words),
+        sample=tuple(sample_lines(words)),
+        canonical=_find_link(_CANONICAL_LINK, resource),
+        is_sitemap=_SITEMAP_START.match(resource.body, 0, _HEAD_BYTES) is not None,
         text_hash=digest(conversion.markdown.replace(resource.url, "")),
         summary=summarize(conversion, has_links=bool(links)),
         language=str(document.metadata.get("language", "")),
         links=links,
-        next_url=_find_next_url(resource),
+        next_url=_find_link(_NEXT_LINK, resource),
         images=tuple(conversion.body.images),
         warnings=document.warnings,
         is_plain_text=document.is_passthrough and is_plain_text(resource),
@@ -264,17 +341,43 @@ def _describe_page(visit: Visit, conversion: Conversion) -> Visit:
 
 
 def _describe_error(item: CrawlItem, error: PulpieError) -> Visit:
-    visit = item.start_visit()._replace(cause=error.cause, remedy=error.remedy)
+    visit = item.to_visit()._replace(cause=error.cause, remedy=error.remedy)
     if isinstance(error, EmptyPage) and item.resource:  # Its links are still worth following.
         links = (*_find_routes(item.resource), *error.links)
         return visit._replace(links=links, summary=PageSummary(is_empty=True))
     return visit._replace(problem=_classify(error))
 
 
+def _redact_visit(visit: Visit, secrets: Collection[str]) -> Visit:
+    def clean(url: str) -> str:
+        return remove_values(url, secrets)
+
+    return visit._replace(
+        cause=redact(visit.cause, secrets),
+        summary=visit.summary._replace(title=redact(visit.summary.title, secrets)),
+        links=tuple(map(clean, visit.links)),
+        images=tuple(map(clean, visit.images)),
+        next_url=clean(visit.next_url),
+        canonical=clean(visit.canonical),
+    )
+
+
 def _classify(error: PulpieError) -> Problem:
     match error:
         case HttpError(status=HTTPStatus.NOT_FOUND | HTTPStatus.GONE):
             return "not_found"
+        case SoftNotFound():
+            return "soft_not_found"
+        case HttpError(status=HTTPStatus.FORBIDDEN):
+            return "forbidden"
+        case HttpError(status=HTTPStatus.UNAUTHORIZED) | Interstitial():
+            return "login_required"
+        case HttpError(status=status) if (
+            status in _TEMPORARY_STATUSES or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+        ):
+            return "unavailable"
+        case FetchTimeout() | ConnectionFailed():
+            return "unavailable"
         case RedirectOutOfScope():
             return "out_of_scope"
         case UnwantedDocument():
@@ -286,9 +389,9 @@ def _classify(error: PulpieError) -> Problem:
     return "failed"
 
 
-def _find_next_url(page: Resource) -> str:
-    """Return the URL in a page's `<link rel="next">`, which books and manuals have."""
-    if found := _NEXT_LINK.search(page.body, 0, _HEAD_BYTES):
+def _find_link(element: re.Pattern[bytes], page: Resource) -> str:
+    """Return the URL of a `<link>` in a page's head, if it has one."""
+    if found := element.search(page.body, 0, _HEAD_BYTES):
         with suppress(ValueError):
             return normalize_url(urljoin(page.url, html.unescape(found[1].decode())))
     return ""
