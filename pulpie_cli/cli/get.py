@@ -13,7 +13,7 @@ from pulpie_cli.cli import output
 from pulpie_cli.cli.batch import BaseUrl, InputLists, Sources, collect_inputs, track_results
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.commands.get import Page, get_into, get_many
-from pulpie_cli.commands.output import ResultWriter
+from pulpie_cli.commands.result_writer import ResultWriter
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.base import NON_MARKDOWN_DETAILS, Formatter

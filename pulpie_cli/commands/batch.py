@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from pulpie_cli.core.document import Content, Include, LocalFile, Metadata, Url
-from pulpie_cli.extract.engines import conversion_key, engine_for, threads_for
+from pulpie_cli.extract.engines import conversion_key, load_engine, threads_for
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.checkpoint import Checkpoint
 from pulpie_cli.pipeline.convert import convert_all
 from pulpie_cli.pipeline.filters import skip_reason
 from pulpie_cli.pipeline.items import Conversion, Failed, Item, Skipped, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.runtime import Control, Runtime
+from pulpie_cli.pipeline.runtime import RunLimits, Runtime
 from pulpie_cli.sources.inputs import (
     Input,
     Inputs,
@@ -57,7 +57,7 @@ class Batch:
     include: Include
     force: bool = False
     """Whether to accept what looks like a login, challenge or error page."""
-    control: Control = field(default_factory=Control)
+    control: RunLimits = field(default_factory=RunLimits)
 
     @property
     def is_many(self) -> bool:
@@ -69,7 +69,9 @@ class Batch:
         """Convert the inputs, apart from any `excluded` paths in a folder."""
         if self.base_url:
             validate_base_url(self.base_url)
-        engine_for(self.extract)  # An engine that cannot load is one error, not one for each input.
+        load_engine(
+            self.extract
+        )  # An engine that cannot load is one error, not one for each input.
         source = InputSource(
             self._checked_inputs(),
             max_read_bytes(self.fetch),
@@ -93,8 +95,8 @@ class Batch:
 
         def is_pending(item: Item | Unconverted) -> bool:
             if isinstance(item, Item):
-                return not checkpoint.was_done(item.id, item.version)
-            return not checkpoint.was_done(item.input)
+                return not checkpoint.consume_done(item.id, item.version)
+            return not checkpoint.consume_done(item.input)
 
         def finish_with_metadata(item: Item, conversion: Conversion) -> tuple[str, Metadata, T]:
             return item.id, conversion.document.metadata, finish(item, conversion)

@@ -24,7 +24,7 @@ from pulpie_cli.library.saver import Destination, PageSaver
 from pulpie_cli.library.writer import LibraryWriter, NewPage
 from pulpie_cli.pipeline.checkpoint import discard_checkpoint, open_checkpoint
 from pulpie_cli.pipeline.isolation import Isolation
-from pulpie_cli.pipeline.runtime import Control, Runtime
+from pulpie_cli.pipeline.runtime import RunLimits, Runtime
 from pulpie_cli.sources.crawl.crawler import Crawler, Progress
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.politeness import PoliteFetcher
@@ -86,11 +86,11 @@ def crawl(
         fetch or FetchOptions(),
         extract or ExtractOptions(),
     )
-    return CrawlRun(run_crawl(job, Control(cancel, isolation, seconds), progress))
+    return CrawlRun(run_crawl(job, RunLimits(cancel, isolation, seconds), progress))
 
 
 def run_crawl(
-    job: CrawlJob, control: Control, progress: Progress | None
+    job: CrawlJob, control: RunLimits, progress: Progress | None
 ) -> Generator[CrawlResult, None, CrawlSummary]:
     """Crawl a site into its folder: yield a result for each URL, and return the summary."""
     with ExitStack() as stack:
@@ -116,13 +116,13 @@ def run_crawl(
         notes=tuple(report.notes),
         changed=report.has_changed_pages or report.has_changed_other_files,
         edited=report.has_kept_edits,
-        limit_reached=crawler.limit_reached or mirror.is_full,
+        limit_reached=crawler.limit_reached or mirror.hit_max_pages,
         unfinished=session.is_cancelled,
     )
 
 
 def run_single_page(
-    job: CrawlJob, control: Control, filename: str | None
+    job: CrawlJob, control: RunLimits, filename: str | None
 ) -> Generator[CrawlResult, None, CrawlSummary]:
     """Save just the job's first page, which is fetched as a crawl would fetch it."""
     # Its links stay absolute, so that the order of a project's sources makes no diff.
@@ -149,7 +149,7 @@ def run_single_page(
 class _CrawlSession:
     """The runtime, checkpoint and locks of one run. They stay open until `stack` closes."""
 
-    def __init__(self, job: CrawlJob, control: Control, stack: ExitStack) -> None:
+    def __init__(self, job: CrawlJob, control: RunLimits, stack: ExitStack) -> None:
         self.is_cancelled = False
         self._job, self._stack, self._seconds = job, stack, control.seconds
         url = self.typed_url = normalize_url(parse_url(job.url).url + app_route(job.url))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pulpie_cli.commands.batch import Batch
-from pulpie_cli.commands.output import PartialFile, ResultWriter
+from pulpie_cli.commands.result_writer import PartialFile, ResultWriter
 from pulpie_cli.core.document import Include, LocalFile, Metadata
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.options import ExtractOptions
@@ -20,7 +20,7 @@ from pulpie_cli.pipeline.checkpoint import Checkpoint, open_checkpoint
 from pulpie_cli.pipeline.convert import convert
 from pulpie_cli.pipeline.items import Conversion, Failed, Item, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.runtime import Control, Runtime
+from pulpie_cli.pipeline.runtime import RunLimits, Runtime
 from pulpie_cli.search.excerpts import select_excerpt
 from pulpie_cli.sources.inputs import Input, Inputs, OneOrMany, as_inputs, as_location, make_item
 from pulpie_cli.sources.lists import InputList
@@ -71,7 +71,7 @@ def get(
     """
     fetch, extract = fetch or FetchOptions(), extract or ExtractOptions()
     item, include = make_item(source, url, force=_is_raw(extract)), include_flags(metadata, explain)
-    with Runtime(fetch, extract, include, control=Control(cancel, isolation)) as runtime:
+    with Runtime(fetch, extract, include, control=RunLimits(cancel, isolation)) as runtime:
         conversion = runtime.executor.call(partial(convert, item, runtime))
     return make_page(window or Window(), item, conversion)
 
@@ -94,7 +94,7 @@ def get_many(
     A source may also be an InputList, a folder or a WARC file.
     """
     batch = _make_batch(sources, url, bulk, fetch, extract, include_flags(metadata, explain))
-    batch = replace(batch, control=Control(cancel, isolation))
+    batch = replace(batch, control=RunLimits(cancel, isolation))
     with closing(Checkpoint()) as checkpoint:
         yield from batch.run(partial(make_page, window or Window()), checkpoint)
 
@@ -120,15 +120,15 @@ def get_into(
     include = include_flags(format.needs_metadata, explain)
     batch = _make_batch(sources, url, bulk, fetch, extract, include)
     _refuse_to_replace_input(file, batch.inputs)
-    form = create_formatter(format, window, many=batch.is_many, detail=batch.extract.detail)
+    formatter = create_formatter(format, window, many=batch.is_many, detail=batch.extract.detail)
     run_key = batch.run_key(format, window)
     with open_checkpoint(file, run_key, restart=batch.bulk.restart) as checkpoint:
         output, is_finished = PartialFile(file, checkpoint), False
         try:
-            writer = ResultWriter(form, output.write, has_begun=output.size > 0)
+            writer = ResultWriter(formatter, output.write, has_begun=output.size > 0)
             checkpoint.log_resuming()
             yield from checkpoint.failures()
-            finish = partial(make_page, form.page_window)
+            finish = partial(make_page, formatter.page_window)
             for result in batch.run(finish, checkpoint, excluded=[file, output.path]):
                 writer.write(result)
                 error = result.error if isinstance(result, Failed) else None

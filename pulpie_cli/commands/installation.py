@@ -13,7 +13,7 @@ from pulpie_cli.core.errors import MissingExtra, PulpieError, require_extra
 from pulpie_cli.core.programs import find_program
 from pulpie_cli.extract.backend.options import log_file
 from pulpie_cli.extract.encoder.options import ModelName
-from pulpie_cli.extract.engines import wanted_engine
+from pulpie_cli.extract.engines import preferred_engine_name
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import FORMATS, InputFormat
 from pulpie_cli.version import __version__
@@ -81,7 +81,7 @@ def inspect_installation(
     }
     return Installation(
         version=__version__,
-        engine=wanted_engine(extract),
+        engine=preferred_engine_name(extract),
         model=str(model),
         device=_detect_device() if extras["model"].available else "cpu",
         engines=(

@@ -22,7 +22,7 @@ from pulpie_cli.pipeline.checkpoint import Checkpoint, open_checkpoint
 from pulpie_cli.pipeline.convert import convert
 from pulpie_cli.pipeline.items import Conversion, Failed, Item, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.runtime import Control, Runtime
+from pulpie_cli.pipeline.runtime import RunLimits, Runtime
 from pulpie_cli.search.outline import list_headings
 from pulpie_cli.sources.inputs import Input, OneOrMany, as_inputs, make_item
 from pulpie_cli.sources.interstitials import summarize
@@ -76,7 +76,9 @@ def save(
     saver = PageSaver(_make_destination(directory, filename, force))
     fetch, extract = fetch or FetchOptions(), extract or ExtractOptions()
     item = make_item(source, url, force=force)
-    with Runtime(fetch, extract, INCLUDE_FOR_SAVING, control=Control(cancel, isolation)) as runtime:
+    with Runtime(
+        fetch, extract, INCLUDE_FOR_SAVING, control=RunLimits(cancel, isolation)
+    ) as runtime:
         conversion = runtime.executor.call(partial(convert, item, runtime))
         saved = _save(_prepare(item, conversion), saver)
     saver.relink_earlier_pages()
@@ -199,12 +201,12 @@ def _defer_relinking(
     if saved.status != "skipped" and (path_hint or normalize_url(page.source)):
         linked = saver.count_saved_links(page, path_hint)
         body = page.body.without_secrets(page.secrets)
-        checkpoint.put_note(str(saved.path), (page.source, page.title, body, path_hint, linked))
+        checkpoint.put(str(saved.path), (page.source, page.title, body, path_hint, linked))
 
 
 def _relink_deferred(saver: PageSaver, checkpoint: Checkpoint) -> None:
     """Save again each page that links to more saved pages than it did when it was written."""
-    for source, title, body, folders, linked in checkpoint.notes():
+    for source, title, body, folders, linked in checkpoint.values():
         page, path_hint = NewPage(source, title, Body._make(body)), tuple(folders)
         if saver.count_saved_links(page, path_hint) > linked:
             with suppress(PulpieError):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pulpie_cli.commands.installation import Installation, inspect_installation
 from pulpie_cli.core.errors import ModelUnavailable
-from pulpie_cli.extract.backend.connection import Absent, Foreign, ask_status
+from pulpie_cli.extract.backend.connection import BackendDown, PortInUse, request_status
 from pulpie_cli.extract.backend.launch import is_starting
 from pulpie_cli.extract.backend.options import BackendOptions
 from pulpie_cli.extract.options import ExtractOptions
@@ -50,10 +50,10 @@ def status(
 
 def _probe_backend(options: BackendOptions) -> BackendStatus:
     try:
-        answer = ask_status(options)
-    except Absent:
+        answer = request_status(options)
+    except BackendDown:
         return BackendStatus(options.url, "starting" if is_starting(options) else "stopped")
-    except Foreign as error:
+    except PortInUse as error:
         return BackendStatus(options.url, "foreign", str(error))
     except ModelUnavailable as error:
         return BackendStatus(options.url, "unreachable", str(error))

@@ -6,8 +6,19 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from pulpie_cli.core.errors import PulpieError
-from pulpie_cli.extract.backend.connection import Absent, Answer, Silent, ask_status, request
-from pulpie_cli.extract.backend.launch import POLL_SECONDS, Deadline, is_starting, too_slow
+from pulpie_cli.extract.backend.connection import (
+    BackendDown,
+    BackendResponse,
+    BackendTimeout,
+    request,
+    request_status,
+)
+from pulpie_cli.extract.backend.launch import (
+    POLL_SECONDS,
+    Deadline,
+    is_starting,
+    start_timeout_error,
+)
 from pulpie_cli.extract.backend.options import BackendOptions
 
 _STOP_TIMEOUT_SECONDS = 30.0
@@ -30,29 +41,33 @@ def stop(*, backend: BackendOptions | None = None) -> Stopped:
     backend = backend or BackendOptions()
     try:
         initial = _wait_for_status(backend)
-    except Absent:
+    except BackendDown:
         return Stopped(backend.url, was_running=False)
     deadline = Deadline(_STOP_TIMEOUT_SECONDS)
     try:
-        answer = request(backend, "POST", "/api/stop", seconds=deadline.left)
+        answer = request(backend, "POST", "/api/stop", seconds=deadline.remaining)
         if answer.status != HTTPStatus.ACCEPTED:
             raise PulpieError(f"The server at {backend.url} says: {answer.error}", remedy="")
         # Compare process ids, since a client may start a new server at once.
-        while ask_status(backend, deadline.left).body.get("pid") == initial.body.get("pid"):
+        while request_status(backend, deadline.remaining).body.get("pid") == initial.body.get(
+            "pid"
+        ):
             if deadline.has_passed:
-                raise Silent(f"The server at {backend.url} has not stopped.", remedy="Try again.")
+                raise BackendTimeout(
+                    f"The server at {backend.url} has not stopped.", remedy="Try again."
+                )
             time.sleep(POLL_SECONDS)
-    except Absent:
+    except BackendDown:
         pass
     return Stopped(backend.url, was_running=True)
 
 
-def _wait_for_status(backend: BackendOptions) -> Answer:
+def _wait_for_status(backend: BackendOptions) -> BackendResponse:
     deadline = Deadline(backend.start_timeout)
     while is_starting(backend):
-        with suppress(Absent):
-            return ask_status(backend)
+        with suppress(BackendDown):
+            return request_status(backend)
         if deadline.has_passed:
-            raise too_slow(backend)
+            raise start_timeout_error(backend)
         time.sleep(POLL_SECONDS)
-    return ask_status(backend)
+    return request_status(backend)

@@ -15,7 +15,7 @@ from pulpie_cli.core.options import option
 from pulpie_cli.library.crawls import find_synced_folders
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlRun, CrawlSummary
 from pulpie_cli.library.project import PROJECT_FILE_NAME, find_project_file, read_project
-from pulpie_cli.pipeline.runtime import Control
+from pulpie_cli.pipeline.runtime import RunLimits
 from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.sources.crawl.options import RunOptions
 from pulpie_cli.text.strings import format_count
@@ -63,7 +63,7 @@ def sync(
     sources = load_sources(path, wanted, fetch, options.env)
     check_destination(fetch, (source.job.url for source in sources))
     _warn_of_abandoned_folders(path)
-    return CrawlRun(_sync_all(sources, options, Control(cancel), progress))
+    return CrawlRun(_sync_all(sources, options, RunLimits(cancel), progress))
 
 
 def _warn_of_abandoned_folders(file: Path) -> None:
@@ -78,7 +78,10 @@ def _warn_of_abandoned_folders(file: Path) -> None:
 
 
 def _sync_all(
-    sources: list[ProjectSource], options: SyncOptions, control: Control, progress: Progress | None
+    sources: list[ProjectSource],
+    options: SyncOptions,
+    control: RunLimits,
+    progress: Progress | None,
 ) -> Generator[CrawlResult, None, list[CrawlSummary]]:
     summaries = []
     for source in sources:
@@ -94,7 +97,7 @@ def _sync_all(
 
 
 def _sync_source(
-    source: ProjectSource, options: SyncOptions, control: Control, progress: Progress | None
+    source: ProjectSource, options: SyncOptions, control: RunLimits, progress: Progress | None
 ) -> Generator[CrawlResult, None, CrawlSummary]:
     if control.cancel and control.cancel.is_set():
         raise Cancelled

@@ -27,9 +27,9 @@ _THREADS_FOR_CPU = 4
 _THREADS_FOR_GPU = 16
 
 
-def engine_for(options: ExtractOptions) -> Engine:
+def load_engine(options: ExtractOptions) -> Engine:
     """Return the engine that `options` name. It is loaded once, whichever thread asks first."""
-    if wanted_engine(options) == "builtin":
+    if preferred_engine_name(options) == "builtin":
         return _load_builtin()
     from pulpie_cli.extract.backend.options import BackendOptions
     from pulpie_cli.extract.encoder.options import EncoderOptions
@@ -39,7 +39,7 @@ def engine_for(options: ExtractOptions) -> Engine:
         return (_load_auto if options.engine == "auto" else _load_pulpie)(options.model, location)
 
 
-def wanted_engine(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
+def preferred_engine_name(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
     """Return the name of the engine that will be tried first, without loading it."""
     if options.engine == "auto":
         return "pulpie" if _has_model_extra() else "builtin"
@@ -48,7 +48,7 @@ def wanted_engine(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
 
 def load_labeller(options: ExtractOptions) -> "Labeller | None":
     """Return the pulpie engine's model, or None if the builtin engine is used."""
-    return getattr(engine_for(options), "labeller", None)
+    return getattr(load_engine(options), "labeller", None)
 
 
 def threads_for(options: ExtractOptions) -> int:
@@ -59,9 +59,9 @@ def threads_for(options: ExtractOptions) -> int:
     return _THREADS_FOR_CPU if labeller.device == "cpu" else _THREADS_FOR_GPU
 
 
-def running_engine(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
+def active_engine_name(options: ExtractOptions) -> Literal["builtin", "pulpie"]:
     """Return the name of the engine that will run. For `auto`, this loads the model."""
-    return engine_for(options).name
+    return load_engine(options).name
 
 
 def conversion_key(options: ExtractOptions) -> str:
@@ -69,7 +69,7 @@ def conversion_key(options: ExtractOptions) -> str:
     recipes = () if options.no_recipes else load_recipes()
     labeller = load_labeller(options)
     weights = labeller and (labeller.revision, labeller.dtype)
-    inputs = (__version__, running_engine(options), weights, options, recipes)
+    inputs = (__version__, active_engine_name(options), weights, options, recipes)
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
 

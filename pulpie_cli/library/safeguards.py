@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pulpie_cli.core.errors import Interstitial
 from pulpie_cli.library.folder import StoredFile
-from pulpie_cli.sources.interstitials import MAX_CHARS, PageSummary
+from pulpie_cli.sources.interstitials import MAX_INTERSTITIAL_CHARS, PageSummary
 from pulpie_cli.text.comparison import Shingle, share_in, shingles, visible_text
 
 # Shares of the saved copy's length. An edit rarely takes a quarter of a page, and a paywall or a
@@ -95,7 +95,7 @@ class PageChange:
     @property
     def is_replaced(self) -> bool:
         """Whether the page is short, and has little of its old text."""
-        return len(self._new_text) <= MAX_CHARS and self._kept_share < _MOSTLY_KEPT
+        return len(self._new_text) <= MAX_INTERSTITIAL_CHARS and self._kept_share < _MOSTLY_KEPT
 
     @property
     def added_text_hash(self) -> int | None:
@@ -136,7 +136,7 @@ class PageChange:
 
     def _looks_like_notice(self, has_children: bool) -> bool:
         summary = self._summary
-        if len(self._new_text) <= MAX_CHARS and self._has_new_phrase(summary.title):
+        if len(self._new_text) <= MAX_INTERSTITIAL_CHARS and self._has_new_phrase(summary.title):
             return True
         if not self.is_replaced:
             return False

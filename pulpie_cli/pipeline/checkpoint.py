@@ -85,7 +85,7 @@ class Checkpoint:
             done = format_count(self._execute("SELECT count(*) FROM done")[0][0], "input")
             _log.info("Resuming after %s; --restart starts over.", done)
 
-    def was_done(self, name: str, version: str = "") -> bool:
+    def consume_done(self, name: str, version: str = "") -> bool:
         """Return True once for each time that the interrupted run did this input.
 
         An input that was marked with a version counts only at that version.
@@ -124,16 +124,16 @@ class Checkpoint:
             f"SELECT fingerprint, input FROM fingerprints WHERE {matches} ORDER BY rowid", *bands
         )
 
-    def put_note(self, key: str, value: object) -> None:
+    def put(self, key: str, value: object) -> None:
         """Store any JSON value, replacing the key's earlier one."""
         self._execute("REPLACE INTO notes VALUES (?, ?)", key, json.dumps(value).encode())
 
-    def get_note(self, key: str) -> Any:
+    def get(self, key: str) -> Any:
         """Return the value stored under `key`, or None."""
         rows = self._execute("SELECT value FROM notes WHERE key = ?", key)
         return json.loads(rows[0][0]) if rows else None
 
-    def notes(self) -> Iterator[Any]:
+    def values(self) -> Iterator[Any]:
         """Yield every stored value, oldest first, holding one in memory at a time."""
         following = "SELECT rowid, value FROM notes WHERE rowid > ? ORDER BY rowid LIMIT 1"
         row_id = 0

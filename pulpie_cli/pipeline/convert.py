@@ -30,10 +30,10 @@ T = TypeVar("T")
 def convert(item: Item, runtime: Runtime) -> Conversion:
     """Convert one item. Every command and front end gets its Documents from here."""
     resource = item.load(runtime)
-    result = read_cached(item, resource, runtime)
+    result = read_with_cache(item, resource, runtime)
     if isinstance(result, NeedsJavaScript) and not resource.is_rendered:
         resource = item.render(resource, result, runtime)
-        result = read_cached(item, resource, runtime)
+        result = read_with_cache(item, resource, runtime)
     if isinstance(result, NeedsJavaScript):
         hint = "Give it time with --wait, or check that it needs no login."
         raise EmptyPage(
@@ -71,7 +71,9 @@ def convert_all(
     return runtime.executor.map(attempt, items, size_of=size_of)
 
 
-def read_cached(item: Item, resource: Resource, runtime: Runtime) -> Conversion | NeedsJavaScript:
+def read_with_cache(
+    item: Item, resource: Resource, runtime: Runtime
+) -> Conversion | NeedsJavaScript:
     """Read a loaded resource, unless the cache has what the same bytes gave before."""
     # A remote model may answer differently each time. Only a saved page is to stay as it is.
     may_vary = runtime.is_read_by_endpoint(resource) and Include.BODY not in runtime.include

@@ -36,7 +36,7 @@ def skip_reason(
 
 def _find_original(name: str, fingerprint: str, checkpoint: Checkpoint) -> str | None:
     """Return the earlier page that this one repeats. If there is none, record this one."""
-    from pulpie_cli.extract.metadata.fingerprint import NEAR, distance
+    from pulpie_cli.extract.metadata.fingerprint import MAX_DUPLICATE_DISTANCE, hamming_distance
 
     number = int(fingerprint, 16)
     bands = [
@@ -44,9 +44,11 @@ def _find_original(name: str, fingerprint: str, checkpoint: Checkpoint) -> str |
         for band in range(_BANDS)
     ]
     # Two numbers within NEAR bits of each other are within a third of that in some band.
-    nearby = [band ^ mask for mask in _bit_masks(NEAR // _BANDS) for band in bands]
+    nearby = [
+        band ^ mask for mask in _bit_masks(MAX_DUPLICATE_DISTANCE // _BANDS) for band in bands
+    ]
     for other, original in checkpoint.find_fingerprints(nearby):
-        if distance(fingerprint, other) <= NEAR:
+        if hamming_distance(fingerprint, other) <= MAX_DUPLICATE_DISTANCE:
             return original
     checkpoint.add_fingerprint(bands, fingerprint, name)
     return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from pulpie_cli.core.document import Include, Resource
-from pulpie_cli.extract.engines import running_engine
+from pulpie_cli.extract.engines import active_engine_name
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.cache import ConversionCache
 from pulpie_cli.pipeline.executor import OrderedExecutor
@@ -26,7 +26,7 @@ _MAX_IN_PROCESS_BYTES = 500_000
 
 
 @dataclass(frozen=True, slots=True)
-class Control:
+class RunLimits:
     """How a caller stops and limits a command."""
 
     cancel: threading.Event | None = None
@@ -47,12 +47,12 @@ class Runtime(ExitStack):
         extract: ExtractOptions,
         include: Include = Include.NOTHING,
         *,
-        control: Control | None = None,
+        control: RunLimits | None = None,
         threads: int = 1,
         processes: int = 1,
     ) -> None:
         super().__init__()
-        control = control or Control()
+        control = control or RunLimits()
         self.fetch, self.extract, self.include = fetch, extract, include
         self._isolation = isolation = control.isolation
         self._stop = threading.Event()
@@ -64,7 +64,7 @@ class Runtime(ExitStack):
         self.callback(self.executor.shutdown, wait_if_cancelled=isolation is not None)
         self._pool: LazyPool | None = None
         # The Pulpie model is loaded once, and uses every core or the GPU by itself.
-        if processes > 1 and running_engine(extract) == "builtin":
+        if processes > 1 and active_engine_name(extract) == "builtin":
             from pulpie_cli.core import pool
 
             self._pool = self.enter_context(pool.LazyPool(processes))
@@ -93,7 +93,7 @@ class Runtime(ExitStack):
         if not kind.startswith("text/"):
             return True
         # Only this process has the Pulpie model.
-        needs_model = kind == "text/html" and running_engine(self.extract) != "builtin"
+        needs_model = kind == "text/html" and active_engine_name(self.extract) != "builtin"
         return len(resource.body) > _MAX_IN_PROCESS_BYTES and not needs_model
 
     def is_read_by_endpoint(self, resource: Resource) -> bool:

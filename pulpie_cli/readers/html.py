@@ -8,7 +8,7 @@ from pulpie_cli.core.errors import EmptyPage, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Extraction, extract_content, find_selected, remove_nodes
 from pulpie_cli.extract.empty_pages import Scripting, classify_scripting, empty_page_error, is_blank
-from pulpie_cli.extract.engines import engine_for
+from pulpie_cli.extract.engines import load_engine
 from pulpie_cli.extract.head import find_page_links, read_head
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.prediction import Engine
@@ -77,7 +77,7 @@ class _HtmlPage:
         is_composed = self.resource.is_all_content
         is_thread = not is_composed and sites.rewrite_thread(tree, head, options)
         keeps_everything = is_composed or is_thread or options.detail in ("full", "raw")
-        engine = None if keeps_everything else engine or engine_for(options)
+        engine = None if keeps_everything else engine or load_engine(options)
         comments = "" if keeps_everything else sites.take_comments(tree, head, options)
         extraction = extract_content(tree, head, engine, options)
         if comments:

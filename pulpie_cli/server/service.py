@@ -20,7 +20,7 @@ from pulpie_cli.commands.rate_limit import RateLimiter
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError, PulpieError
 from pulpie_cli.extract.backend.owner import OWNER_HEADER
-from pulpie_cli.extract.engines import engine_for
+from pulpie_cli.extract.engines import load_engine
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.confinement import ConfinedPaths
 from pulpie_cli.pipeline.isolation import Isolation
@@ -183,7 +183,7 @@ class HealthMonitor:
         return {"engine": self.engine or Part(True, "loading"), **results}
 
     def _check_engine(self) -> str:
-        engine = engine_for(self._extract)
+        engine = load_engine(self._extract)
         self.device = getattr(engine, "runs_on", None)
         return engine.name
 

@@ -13,7 +13,7 @@ from pulpie_cli.pipeline.items import Conversion
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.web.page_keys import page_stem, split_url
 
-MAX_CHARS = 2000
+MAX_INTERSTITIAL_CHARS = 2000
 """A longer page is no interstitial."""
 
 # What an outage is served as. A change to any other type, such as a PDF, is taken as real.
@@ -53,7 +53,7 @@ def summarize(conversion: Conversion, *, has_links: bool) -> PageSummary:
         title=conversion.document.title,
         chars=chars,
         has_links=has_links,
-        has_password_field=chars <= MAX_CHARS and _has_password_field(resource),
+        has_password_field=chars <= MAX_INTERSTITIAL_CHARS and _has_password_field(resource),
         missing_parts=" ".join(resource.warnings),
         may_be_notice=media_type(resource) in _NOTICE_TYPES,
     )
@@ -61,7 +61,7 @@ def summarize(conversion: Conversion, *, has_links: bool) -> PageSummary:
 
 def check_conversion(conversion: Conversion) -> None:
     """Raise Interstitial for a short page whose title or redirect shows it to be one."""
-    if len(conversion.markdown) > MAX_CHARS:
+    if len(conversion.markdown) > MAX_INTERSTITIAL_CHARS:
         return
     resource, title = conversion.resource, conversion.document.title
     url = resource.redirects[0].url if resource.redirects else resource.url

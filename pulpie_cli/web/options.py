@@ -84,7 +84,10 @@ class FetchOptions(Options):
         minimum=0,
     )
     max_cache_mb: float = setting(
-        1000.0, "Maximum size of the HTTP cache.", metavar="MB", minimum=0
+        1000.0,
+        "Maximum size of the HTTP cache, and of the conversion cache.",
+        metavar="MB",
+        minimum=0,
     )
 
     render: bool = option(

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from pulpie_cli import BadInput, BulkOptions, Content, Skipped, get_many, save_many
-from pulpie_cli.extract.metadata.fingerprint import NEAR
+from pulpie_cli.extract.metadata.fingerprint import MAX_DUPLICATE_DISTANCE
 from pulpie_cli.pipeline.checkpoint import Checkpoint
 from pulpie_cli.pipeline.filters import skip_reason
 from tests.bulk.corpus import article
@@ -78,9 +78,9 @@ def test_a_page_is_compared_with_few_of_those_before_it():
 def test_near_fingerprints_match_and_distant_ones_do_not():
     rng, options, checkpoint = random.Random(3), BulkOptions(skip_duplicates=True), Checkpoint()
     for trial in range(200):
-        number, flips = rng.getrandbits(64), trial % (NEAR + 3)
+        number, flips = rng.getrandbits(64), trial % (MAX_DUPLICATE_DISTANCE + 3)
         other = number ^ sum(1 << bit for bit in rng.sample(range(64), flips))
         assert skip_reason("first", {"fingerprint": f"{number:016x}"}, options, checkpoint) is None
         found = skip_reason("second", {"fingerprint": f"{other:016x}"}, options, checkpoint)
-        assert bool(found) == (flips <= NEAR)
+        assert bool(found) == (flips <= MAX_DUPLICATE_DISTANCE)
     checkpoint.close()

@@ -6,7 +6,7 @@ from statistics import mean
 import pytest
 
 from pulpie_cli.core.document import Include, Resource
-from pulpie_cli.extract.metadata.fingerprint import NEAR, distance
+from pulpie_cli.extract.metadata.fingerprint import MAX_DUPLICATE_DISTANCE, hamming_distance
 from pulpie_cli.extract.metadata.text import detect_language, read_text_metadata
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
@@ -66,10 +66,10 @@ def test_near_duplicates_are_near_and_others_far(gap):
     for _ in range(20):
         words, others = (rng.choices(vocabulary, k=600) for _ in range(2))
         whole, edited, other = (fingerprint(gap.join(w)) for w in (words, words[4:], others))
-        near.append(distance(whole, edited))
-        far.append(distance(whole, other))
-    assert 0 < mean(near) < NEAR / 2
-    assert min(far) > 2 * NEAR
+        near.append(hamming_distance(whole, edited))
+        far.append(hamming_distance(whole, other))
+    assert 0 < mean(near) < MAX_DUPLICATE_DISTANCE / 2
+    assert min(far) > 2 * MAX_DUPLICATE_DISTANCE
 
 
 SENTENCES = {

@@ -10,7 +10,6 @@ import pytest
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.commands.sync import sync
 from tests.crawler.sites import files, undated_files
-from tests.loopback import page
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 WRITING_COMMANDS = [

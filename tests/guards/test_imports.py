@@ -70,7 +70,7 @@ WRITE_METHODS = {
 WRITE_METHODS |= {"rm_file", "extractall", "unpack_archive", "copyfile"}
 WRITING_MODULES = (
     # The user's files: saved pages, and the output of -o.
-    "core/files.py library/writer.py commands/output.py"
+    "core/files.py library/writer.py commands/result_writer.py"
     " commands/cluster/storage.py"
     # pulpie's own folders, under fixed names or digests.
     " web/cache.py pipeline/cache.py search/index/store.py"

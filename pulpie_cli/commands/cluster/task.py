@@ -10,7 +10,7 @@ from typing import Literal
 from pulpie_cli.commands.batch import Batch
 from pulpie_cli.commands.cluster import storage
 from pulpie_cli.commands.get import include_flags, make_page
-from pulpie_cli.commands.output import ResultWriter
+from pulpie_cli.commands.result_writer import ResultWriter
 from pulpie_cli.core.errors import BadInput, Unreadable
 from pulpie_cli.extract.engines import threads_for
 from pulpie_cli.extract.options import ExtractOptions
@@ -69,7 +69,7 @@ def convert_shard(shard: str, job: ShardJob) -> Shard:
     name, target = display_name(shard), storage.output_path(shard, job.directory)
     if storage.exists(target):
         return Shard(name, display_name(target), "unchanged")
-    form = create_formatter(job.format, job.window, many=True)
+    formatter = create_formatter(job.format, job.window, many=True)
     # The cluster has a worker for each core, so this one starts no processes.
     bulk = replace(job.bulk, jobs=threads_for(job.extract))
     batch = Batch(
@@ -81,9 +81,9 @@ def convert_shard(shard: str, job: ShardJob) -> Shard:
         storage.open_atomically(target) as file,
         closing(Checkpoint()) as checkpoint,
     ):
-        writer = ResultWriter(form, lambda text: file.write(strip_controls(text).encode()))
+        writer = ResultWriter(formatter, lambda text: file.write(strip_controls(text).encode()))
         items = WarcSource(name, lambda: nullcontext(archive), max_read_bytes(job.limits)).items()
-        finish = partial(make_page, form.page_window)
+        finish = partial(make_page, formatter.page_window)
         for result in batch.convert(items, finish, checkpoint, jobs=bulk.jobs or 1):
             if isinstance(result, Failed) and result.input == name:
                 # An output would make a later run skip the repaired shard.

@@ -8,8 +8,14 @@ from http import HTTPStatus
 from typing import Any
 
 from pulpie_cli.core.errors import ModelUnavailable, TooLarge, Unreadable
-from pulpie_cli.extract.backend.connection import Absent, Answer, Silent, ask_status, request
-from pulpie_cli.extract.backend.launch import Deadline, ensure_backend, too_slow
+from pulpie_cli.extract.backend.connection import (
+    BackendDown,
+    BackendResponse,
+    BackendTimeout,
+    request,
+    request_status,
+)
+from pulpie_cli.extract.backend.launch import Deadline, ensure_backend, start_timeout_error
 from pulpie_cli.extract.backend.options import BackendOptions, log_file
 from pulpie_cli.extract.encoder.labels import LabelledPage
 from pulpie_cli.extract.encoder.options import ModelName
@@ -48,13 +54,13 @@ class RemoteLabeller:
     def _retry_once(self, attempt: Callable[[], _ResponseBody]) -> _ResponseBody:
         try:
             return attempt()
-        except Absent:
+        except BackendDown:
             if not self._backend.is_local:
                 raise
         # It crashed or just exited. Retry only once, since this page may be what crashes it.
         try:
             return attempt()
-        except Absent as error:
+        except BackendDown as error:
             raise ModelUnavailable(
                 f"The backend at {self._backend.url} went down twice without answering.",
                 remedy=f"Check for free memory, and see {log_file()}.",
@@ -66,37 +72,37 @@ class RemoteLabeller:
             self._wait_for_model(status)
         return self._post(html, Deadline(_LABEL_SECONDS))
 
-    def _find_backend(self) -> Answer | None:
+    def _find_backend(self) -> BackendResponse | None:
         """Return the backend's status, or None if it is not running and can be started here."""
         backend = self._backend
         try:
-            return ask_status(backend, min(_STATUS_SECONDS, max(backend.start_timeout, 1)))
-        except Absent:
+            return request_status(backend, min(_STATUS_SECONDS, max(backend.start_timeout, 1)))
+        except BackendDown:
             if not backend.is_local:
                 raise
             return None
 
-    def _wait_for_model(self, status: Answer | None) -> _ResponseBody:
+    def _wait_for_model(self, status: BackendResponse | None) -> _ResponseBody:
         """Send an empty page, which the backend answers as soon as it has loaded the model."""
         deadline = Deadline(self._backend.start_timeout)
         with nullcontext() if status else ensure_backend(self._backend, self._model, deadline):
             try:
                 return self._post("", deadline)
-            except Silent:
-                raise too_slow(self._backend) from None
+            except BackendTimeout:
+                raise start_timeout_error(self._backend) from None
 
     def _post(self, html: str, deadline: Deadline) -> _ResponseBody:
         """Send a page, and retry while the backend's queue is full."""
         message = json.dumps({"model": str(self._model), "html": html}, ensure_ascii=False)
         body = message.encode(errors="replace")
         while True:
-            response = request(self._backend, "POST", LABEL_PATH, body, seconds=deadline.left)
+            response = request(self._backend, "POST", LABEL_PATH, body, seconds=deadline.remaining)
             if response.status != HTTPStatus.TOO_MANY_REQUESTS or deadline.has_passed:
                 return self._check_response(response)
             delay = int(response.retry_after) if response.retry_after.isdecimal() else 1
-            time.sleep(min(delay, _MAX_RETRY_AFTER_SECONDS, deadline.left))
+            time.sleep(min(delay, _MAX_RETRY_AFTER_SECONDS, deadline.remaining))
 
-    def _check_response(self, response: Answer) -> _ResponseBody:
+    def _check_response(self, response: BackendResponse) -> _ResponseBody:
         subject = f"The backend at {self._backend.url}"
         if response.status != HTTPStatus.OK:
             kind = _PAGE_ERRORS.get(response.status, ModelUnavailable)

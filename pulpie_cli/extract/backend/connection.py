@@ -16,20 +16,20 @@ _CONNECT_SECONDS = 5.0
 _STATUS_SECONDS = 5.0
 
 
-class Absent(ModelUnavailable):
+class BackendDown(ModelUnavailable):
     """Nothing is listening, or the connection closed before a response."""
 
 
-class Silent(ModelUnavailable):
+class BackendTimeout(ModelUnavailable):
     """The request was accepted, but got no response in time."""
 
 
-class Foreign(ModelUnavailable):
+class PortInUse(ModelUnavailable):
     """Another program is listening on the port."""
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class BackendResponse:
     """A response from the backend. `body` is empty unless it is a JSON object."""
 
     status: int
@@ -51,14 +51,14 @@ class Answer:
         return str(self.body.get("error", f"It answered with status {self.status}."))
 
 
-def ask_status(backend: BackendOptions, seconds: float = _STATUS_SECONDS) -> Answer:
+def request_status(backend: BackendOptions, seconds: float = _STATUS_SECONDS) -> BackendResponse:
     """Request the backend's status. Do this first, so that another program gets nothing else."""
     return request(backend, "GET", "/api/status", seconds=seconds)
 
 
 def request(
     backend: BackendOptions, method: str, path: str, body: bytes | None = None, *, seconds: float
-) -> Answer:
+) -> BackendResponse:
     """Send one request, with a timeout of `seconds`. Raise unless pulpie answers it."""
     headers = {"Content-Type": "application/json"} if body else {}
     if backend.is_local and (secret := read_secret(backend.port)):
@@ -81,7 +81,7 @@ def request(
                 retry_after = response.headers.get("Retry-After", "")
                 needs_owner = OWNER_HEADER in response.headers.get("WWW-Authenticate", "")
                 payload = _parse_json(response)
-                return Answer(response.status_code, payload, retry_after, needs_owner)
+                return BackendResponse(response.status_code, payload, retry_after, needs_owner)
         except OSError as error:  # This includes every error of requests.
             raise _translate_error(backend, error, seconds) from error
 
@@ -102,9 +102,9 @@ def _parse_json(response: requests.Response) -> dict[str, Any]:
     return body if isinstance(body, dict) else {}
 
 
-def _port_in_use(backend: BackendOptions, status: int | None = None) -> Foreign:
+def _port_in_use(backend: BackendOptions, status: int | None = None) -> PortInUse:
     answer = f"status {status}" if status else "no HTTP"
-    return Foreign(
+    return PortInUse(
         f"The program at {backend.url} is not pulpie (it answered with {answer}).",
         remedy="Set PULPIE_URL to a free port."
         if backend.is_local
@@ -114,7 +114,7 @@ def _port_in_use(backend: BackendOptions, status: int | None = None) -> Foreign:
 
 def _translate_error(backend: BackendOptions, error: OSError, seconds: float) -> ModelUnavailable:
     if isinstance(error, requests.ReadTimeout):
-        return Silent(
+        return BackendTimeout(
             f"The program at {backend.url} did not answer within {seconds:.3g} seconds.",
             remedy="Try again, or set PULPIE_URL to a free port.",
         )
@@ -125,7 +125,7 @@ def _translate_error(backend: BackendOptions, error: OSError, seconds: float) ->
         )
     if "BadStatusLine" in str(error):
         return _port_in_use(backend)
-    return Absent(
+    return BackendDown(
         f"No backend answers at {backend.url}.",
         remedy="Run `pulpie serve` there, or check PULPIE_URL.",
     )

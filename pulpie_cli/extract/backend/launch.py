@@ -14,7 +14,7 @@ import filelock
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import ModelUnavailable, require_extra
-from pulpie_cli.extract.backend.connection import Absent, Silent, ask_status
+from pulpie_cli.extract.backend.connection import BackendDown, BackendTimeout, request_status
 from pulpie_cli.extract.backend.options import BackendOptions, log_file
 from pulpie_cli.extract.encoder.options import ModelName
 from pulpie_cli.text.decoding import decode
@@ -40,7 +40,7 @@ class Deadline:
         return time.monotonic() >= self._end
 
     @property
-    def left(self) -> float:
+    def remaining(self) -> float:
         """The seconds that remain. Never zero, which is not a valid timeout for a socket."""
         return max(self._end - time.monotonic(), POLL_SECONDS)
 
@@ -49,7 +49,7 @@ class StartTimeout(ModelUnavailable):
     """The backend was not ready in time. It may still be starting."""
 
 
-def too_slow(backend: BackendOptions) -> StartTimeout:
+def start_timeout_error(backend: BackendOptions) -> StartTimeout:
     """Return the error for a backend that was not ready within the start timeout."""
     return StartTimeout(
         f"The backend at {backend.url} was not ready within {backend.start_timeout:g} seconds.",
@@ -100,9 +100,9 @@ def _lock(backend: BackendOptions, deadline: Deadline) -> Iterator[None]:
     path = _lock_file(backend)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        held = filelock.FileLock(path).acquire(deadline.left, POLL_SECONDS)
+        held = filelock.FileLock(path).acquire(deadline.remaining, POLL_SECONDS)
     except filelock.Timeout:
-        raise too_slow(backend) from None
+        raise start_timeout_error(backend) from None
     except OSError as error:
         raise _cannot_start(error) from error
     with held:
@@ -111,11 +111,11 @@ def _lock(backend: BackendOptions, deadline: Deadline) -> Iterator[None]:
 
 def _is_listening(backend: BackendOptions, deadline: Deadline) -> bool:
     try:
-        ask_status(backend, deadline.left)
-    except Absent:
+        request_status(backend, deadline.remaining)
+    except BackendDown:
         return False
-    except Silent:
-        raise too_slow(backend) from None
+    except BackendTimeout:
+        raise start_timeout_error(backend) from None
     return True
 
 
@@ -169,7 +169,7 @@ def _wait_until_listening(
                 remedy=f"See {log_file()}.",
             )
         if deadline.has_passed:
-            raise too_slow(backend)
+            raise start_timeout_error(backend)
         time.sleep(POLL_SECONDS)
 
 

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Sequence
 from zlib import crc32
 
-NEAR = 8
+MAX_DUPLICATE_DISTANCE = 8
 """Two texts whose fingerprints are at most this far apart are near-duplicates."""
 
 _MULTIPLIER = 0x9E3779B1
@@ -47,6 +47,6 @@ def fingerprint(words: Sequence[bytes]) -> str:
     return f"{sum((2 * ones > count) << place for place, ones in enumerate(votes)):016x}"
 
 
-def distance(one: str, other: str) -> int:
+def hamming_distance(one: str, other: str) -> int:
     """Return the Hamming distance of two fingerprints. For unrelated texts it is about 32."""
     return (int(one, 16) ^ int(other, 16)).bit_count()

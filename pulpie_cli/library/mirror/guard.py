@@ -8,7 +8,7 @@ from pulpie_cli.library.mirror.previous import PreviousCrawl
 from pulpie_cli.library.names import fold_case, mirror_names
 from pulpie_cli.library.safeguards import OutageDetector, PageChange
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
-from pulpie_cli.sources.interstitials import MAX_CHARS
+from pulpie_cli.sources.interstitials import MAX_INTERSTITIAL_CHARS
 from pulpie_cli.version import __version__
 from pulpie_cli.web.page_keys import url_key
 
@@ -80,7 +80,7 @@ class RefreshGuard:
     def _is_plainly_intact(self, visit: Visit) -> bool:
         """Tell from its title and size, without reading its file, that a page has lost nothing."""
         entry, summary = self._previous.pages.get(url_key(visit.source)), visit.summary
-        if not entry or entry.title != summary.title or summary.chars <= MAX_CHARS:
+        if not entry or entry.title != summary.title or summary.chars <= MAX_INTERSTITIAL_CHARS:
             return False
         with suppress(OSError, LibraryError):
             return (

@@ -18,7 +18,7 @@ from pulpie_cli.library.mirror.images import MirrorImages
 from pulpie_cli.library.mirror.naming import PageNamer
 from pulpie_cli.library.mirror.previous import PreviousCrawl
 from pulpie_cli.library.mirror.redundancy import RedundancyFinder
-from pulpie_cli.library.mirror.results import CrawlReport, CrawlResult
+from pulpie_cli.library.mirror.results import CrawlResult, CrawlTally
 from pulpie_cli.library.writer import NewPage
 from pulpie_cli.sources.crawl.findings import Finding, FoundPage, MissedPage
 from pulpie_cli.sources.crawl.navigation import Navigation, merge_orders
@@ -58,7 +58,7 @@ class Mirror:
         self.images = MirrorImages(
             previous.writer, previous.manifest.images, visitor.ignored_parameters
         )
-        self.report = CrawlReport(strict=options.strict)
+        self.report = CrawlTally(strict=options.strict)
         self._previous = previous
         self._writer = previous.writer
         self._namer = PageNamer(previous, seed)
@@ -87,7 +87,7 @@ class Mirror:
         self._is_marked_unfinished = False
 
     @property
-    def is_full(self) -> bool:
+    def hit_max_pages(self) -> bool:
         """Whether a page was left out because the folder has --max-pages."""
         return bool(self._over_limit)
 

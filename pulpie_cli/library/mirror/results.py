@@ -64,7 +64,7 @@ class CrawlSummary:
         return ", ".join(f"{self.counts.get(status, 0):,} {status}" for status in statuses)
 
 
-class CrawlReport:
+class CrawlTally:
     """The counts, errors and notes of a run so far."""
 
     def __init__(self, *, strict: bool) -> None:

@@ -10,6 +10,7 @@ from typing import Protocol
 from pulpie_cli.core.document import PERMANENT_STATUSES
 from pulpie_cli.core.errors import Interstitial
 from pulpie_cli.pipeline.runtime import Runtime
+from pulpie_cli.sources.crawl.deletions import DeletionProbe
 from pulpie_cli.sources.crawl.findings import Finding, FoundPage, MissedPage
 from pulpie_cli.sources.crawl.frontier import DuplicateFilter, Frontier
 from pulpie_cli.sources.crawl.navigation import Navigation
@@ -20,7 +21,7 @@ from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, folder_of
 from pulpie_cli.sources.crawl.seed import Seed
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.text.fences import strip_fenced_blocks
-from pulpie_cli.web.page_keys import is_markdown, page_stem, split_url, url_key
+from pulpie_cli.web.page_keys import is_markdown, split_url, url_key
 
 _log = logging.getLogger(__name__)
 
@@ -29,7 +30,6 @@ Progress = Callable[[int, int], None]
 
 _TOO_DEEP = "It is further from the start than --max-depth."
 _DELETED = "The site answers for it as for a page that does not exist."
-_MISSING_PAGE_NAME = "pulpie-no-such-page"
 _CATCH_ALL = "Soft 404: the site returns its fallback page. Check the address."
 
 
@@ -77,7 +77,7 @@ class Crawler:
         self._parameters = ParameterLearner(
             visitor, self.policy.scope, includes_images=options.images
         )
-        self._missing_page_answers: dict[str, Visit] = {}
+        self._deletions = DeletionProbe(visitor, self.policy.scope, seed.start)
         self._catch_all_hashes = {seed.start.response_hash, *seed.listing.catch_all_hashes}
         self._found_words: set[str] = set()
         self._missed_keys: set[str] = set()
@@ -114,7 +114,7 @@ class Crawler:
                 if url_key(url) not in self.found:
                     yield MissedPage(url, _TOO_DEEP, is_gone=is_certain)
         elif self._options.prune or not self.limit_reached:
-            yield from self._visit_level(self._unvisited_saved_urls(), is_discovered=False)
+            yield from self._visit_level(self._unvisited_saved_urls(), is_linked=False)
 
     def _walk_feed(self) -> Iterator[Finding]:
         """Visit a feed's entries in order. One that has dropped off it is kept while it exists."""
@@ -124,14 +124,14 @@ class Crawler:
         articles = [url for url in dict.fromkeys(entries) if url != feed]
         self.navigation.add_page(url_key(feed), feed, articles, "")
         yield from self._visit_level(articles)
-        yield from self._visit_level(self._unvisited_saved_urls(), is_discovered=False)
+        yield from self._visit_level(self._unvisited_saved_urls(), is_linked=False)
 
     def _unvisited_saved_urls(self) -> list[str]:
         visited = self._missed_keys | self.found.keys()
         return [url for key, url in self._saved.urls.items() if key not in visited]
 
-    def _visit_level(self, urls: list[str], *, is_discovered: bool = True) -> Iterator[Finding]:
-        """Visit `urls` in parallel. They are `is_discovered` if the site links to or lists them."""
+    def _visit_level(self, urls: list[str], *, is_linked: bool = True) -> Iterator[Finding]:
+        """Visit `urls` in parallel. They are `is_linked` if the site links to or lists them."""
         wanted = []
         for url in urls:
             if url_key(url) in self.found:
@@ -145,13 +145,13 @@ class Crawler:
                 wanted.append(url)
         left = len(wanted)
         self._runtime.expect(int(min(left, self._pages_left())) - len(self._saved.urls))
-        needs_nav_links = is_discovered and not self._seed.start.is_feed
+        needs_nav_links = is_linked and not self._seed.start.is_feed
         visit = partial(
             self._visitor.visit, scope=self.policy.scope, needs_nav_links=needs_nav_links
         )
-        remaining = self._pages_left if is_discovered else lambda: math.inf
+        remaining = self._pages_left if is_linked else lambda: math.inf
         for result in self._runtime.executor.map(visit, wanted, remaining=remaining):
-            yield from self._process(result, is_discovered=is_discovered)
+            yield from self._process(result, is_linked=is_linked)
             left -= 1
             self._report_progress(left)
         self.limit_reached |= left > 0
@@ -168,14 +168,14 @@ class Crawler:
             self._progress(len(self.found), len(self.found) + int(left))
 
     def _process(
-        self, visit: Visit, *, is_start: bool = False, is_discovered: bool = True
+        self, visit: Visit, *, is_start: bool = False, is_linked: bool = True
     ) -> Iterator[Finding]:
         """Decide what a visit means, and queue the page's links."""
         url, source, key = visit.url, visit.source, url_key(visit.source)
-        if not is_start and (miss := self._reject(visit, is_discovered)):
+        if not is_start and (miss := self._reject(visit, is_linked)):
             yield miss
             return
-        if is_discovered:
+        if is_linked:
             self._parameters.learn_from(visit)
         links = [] if self._seed.start.is_feed else self.policy.resolve_links(visit.links)
         # Saved pages that suddenly say the same are no duplicates: the site is likelier to be down.
@@ -189,7 +189,7 @@ class Crawler:
         elif visit.summary.is_empty:
             yield MissedPage(url, visit.message, is_refresh_failure=True, is_withheld=True)
         elif page is None and not is_start and self._is_catch_all(visit):
-            yield MissedPage(url, _CATCH_ALL, is_refresh_failure=is_discovered)
+            yield MissedPage(url, _CATCH_ALL, is_refresh_failure=is_linked)
             return
         elif page is None and (reason := self._untranslated_copy_reason(visit)):
             yield MissedPage(url, reason, is_gone=True)
@@ -200,7 +200,7 @@ class Crawler:
             # Under a parameter that changes nothing, the whole site would be crawled again.
             links = []
         yield from _misses_for_aliases(visit, page) if page else ()
-        if is_discovered:
+        if is_linked:
             yield from self._follow(visit, page.key if page else key, links)
 
     def _follow(self, visit: Visit, key: str, links: list[str]) -> list[MissedPage]:
@@ -210,9 +210,9 @@ class Crawler:
         self._frontier.add_linked(accepted)
         return misses
 
-    def _reject(self, visit: Visit, is_discovered: bool) -> MissedPage | None:
+    def _reject(self, visit: Visit, is_linked: bool) -> MissedPage | None:
         """Reject a failure, plain text that was not asked for, or a notice over a saved page."""
-        is_referenced = is_discovered or self.policy.has_seen(visit.url)
+        is_referenced = is_linked or self.policy.has_seen(visit.url)
         if not is_referenced and self._is_deleted(visit):
             return MissedPage(visit.url, _DELETED, is_gone=True)
         if visit.problem:
@@ -239,35 +239,15 @@ class Crawler:
         return {visit.language, detect_language(strip_fenced_blocks(text))}
 
     def _is_deleted(self, visit: Visit) -> bool:
-        """Tell whether a saved page that nothing refers to now answers as a made-up URL does.
-
-        Some hosts answer 403 for a missing page, or redirect to their home page, or serve it.
-        """
-        start, scope = self._seed.start, self.policy.scope
-        if start.is_feed or not self._may_be_missing(visit):
-            return False
+        """Tell whether a saved page that nothing refers to is gone, though it does not say so."""
+        start = self._seed.start
         # During an outage, every URL answers alike too.
-        if self._failed_refreshes or self._saved.is_replaced(start):
+        if start.is_feed or self._failed_refreshes or self._saved.is_replaced(start):
             return False
-        made_up = _make_up_sibling(visit.url)
-        if made_up not in self._missing_page_answers:
-            self._missing_page_answers[made_up] = self._visitor.probe(made_up, scope)
-        if not _answers_alike(visit, self._missing_page_answers[made_up]):
-            return False
-        # A firewall that has just begun to block the crawl would refuse the start page as well.
-        return visit.problem != "forbidden" or not self._visitor.probe(start.source, scope).problem
-
-    def _may_be_missing(self, visit: Visit) -> bool:
-        if visit.problem:
-            return visit.problem in ("forbidden", "soft_not_found", "out_of_scope")
-        is_moved_for_now = bool(visit.redirect_statuses) and not visit.is_permanent
-        is_home = visit.words_hash == self._seed.start.words_hash
-        return (
-            is_moved_for_now
-            or is_home
-            or self._is_catch_all(visit)
-            or self._saved.is_replaced(visit)
+        has_other_text = not visit.problem and (
+            self._is_catch_all(visit) or self._saved.is_replaced(visit)
         )
+        return self._deletions.is_deleted(visit, has_other_text=has_other_text)
 
     def _miss_for_problem(self, visit: Visit, *, is_referenced: bool) -> MissedPage:
         """Say what a failed visit means. A page that the site still refers to is never gone."""
@@ -322,21 +302,6 @@ class Crawler:
         for warning in visit.warnings:
             _log.warning("%s: %s", visit.source, warning)
         return page
-
-
-def _make_up_sibling(url: str) -> str:
-    """Return a URL that cannot exist, in the folder of `url` and with the same ending."""
-    origin, path, _ = split_url(url)
-    stem = page_stem(path)
-    return f"{origin}{stem.rpartition('/')[0]}/{_MISSING_PAGE_NAME}{path[len(stem) :]}"
-
-
-def _answers_alike(visit: Visit, other: Visit) -> bool:
-    if visit.problem != other.problem or visit.redirect_statuses != other.redirect_statuses:
-        return False
-    if visit.redirect_statuses:
-        return visit.source == other.source
-    return visit.words_hash == other.words_hash
 
 
 def _misses_for_aliases(visit: Visit, page: FoundPage) -> list[MissedPage]:

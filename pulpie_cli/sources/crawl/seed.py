@@ -57,13 +57,13 @@ def make_seed(
             is_same_root = earlier_root and _is_mostly_below(listed.urls, earlier_root)
             root = root or (earlier_root if is_same_root else common_root(listed.urls))
             return Seed(start, root, listed)
-    if checkpoint.is_resumed and (note := checkpoint.get_note(_LISTING_NOTE)):
+    if checkpoint.is_resumed and (note := checkpoint.get(_LISTING_NOTE)):
         listing = SiteListing._make(note)
     else:
         folders = filter(None, [root, folder, parent_of(folder), f"{split_url(start.source)[0]}/"])
         listing = read_listing(fetcher, folders, options.max_pages)
         if checkpoint.is_persistent:
-            checkpoint.put_note(_LISTING_NOTE, listing)
+            checkpoint.put(_LISTING_NOTE, listing)
     links = [*start.links, *listing.urls]
     return Seed(start, root or find_root(start.url, start.source, links, earlier_root), listing)
 

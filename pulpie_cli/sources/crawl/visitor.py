@@ -32,7 +32,7 @@ from pulpie_cli.core.files import digest
 from pulpie_cli.core.pool import WorkerFailed
 from pulpie_cli.pipeline.body import Body, is_plain_text
 from pulpie_cli.pipeline.checkpoint import Checkpoint
-from pulpie_cli.pipeline.convert import convert, read_cached
+from pulpie_cli.pipeline.convert import convert, read_with_cache
 from pulpie_cli.pipeline.items import Conversion, NeedsJavaScript
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.detection.media_type import media_type
@@ -234,7 +234,7 @@ class Visitor:
 
     def load_body(self, url: str) -> Body:
         """Return the Markdown of a page that was visited."""
-        return Body._make(self._checkpoint.get_note(f"body {url}"))
+        return Body._make(self._checkpoint.get(f"body {url}"))
 
     def fail_stalled_visit(self, seconds: float) -> None:
         """Record the oldest request as failed if a whole call of `seconds` has finished no visit.
@@ -246,12 +246,12 @@ class Visitor:
             if time.monotonic() - started > seconds / 2:
                 cause = f"{url} did not answer within {seconds:g} seconds."
                 visit = Visit(url, url, (), "unavailable", cause, "Allow more time, or try later.")
-                self._checkpoint.put_note(f"visit {url}", visit)
+                self._checkpoint.put(f"visit {url}", visit)
 
     def _visit(
         self, url: str, scope: Scope | None, needs_nav_links: bool
     ) -> tuple[Visit, PulpieError | None]:
-        if self._checkpoint.is_resumed and (note := self._checkpoint.get_note(f"visit {url}")):
+        if self._checkpoint.is_resumed and (note := self._checkpoint.get(f"visit {url}")):
             earlier = Visit._make(note)
             return earlier._replace(summary=PageSummary._make(earlier.summary)), None
         self._start_times[url] = time.monotonic()
@@ -280,7 +280,7 @@ class Visitor:
 
     def _convert(self, item: CrawlItem, needs_nav_links: bool) -> Visit:
         conversion = convert(item, self._runtime)
-        self._checkpoint.put_note(
+        self._checkpoint.put(
             f"body {item.url}", conversion.body.without_secrets(self._fetcher.credentials.values())
         )
         visit = _describe_page(item.to_visit(), conversion)
@@ -295,7 +295,7 @@ class Visitor:
         page = Visit(url, url)
         try:
             resource = self._fetcher.fetch(url, accept=HTML_FIRST)
-            result = read_cached(item, resource, self._runtime)
+            result = read_with_cache(item, resource, self._runtime)
             if isinstance(result, Conversion):
                 page = _describe_page(page, result)
             else:
@@ -315,7 +315,7 @@ class Visitor:
     def _record(self, visit: Visit) -> None:
         # A page that was unavailable may be back by the next call.
         if self._checkpoint.is_persistent and visit.problem != "unavailable":
-            self._checkpoint.put_note(f"visit {visit.url}", visit)
+            self._checkpoint.put(f"visit {visit.url}", visit)
             self._has_progressed = True
 
 

@@ -20,21 +20,22 @@ class ResultWriter:
     """
 
     def __init__(
-        self, form: Formatter, write: Callable[[str], object], *, has_begun: bool = False
+        self, formatter: Formatter, write: Callable[[str], object], *, has_begun: bool = False
     ) -> None:
-        self._form, self._write, self._has_begun = form, write, has_begun
+        self._formatter, self._write, self._has_begun = formatter, write, has_begun
         self._has_failure = False
 
     def write(self, result: ConvertedPage | Unconverted) -> None:
-        form = self._form
+        formatter = self._formatter
         if not isinstance(result, Unconverted):
             self._write(
-                (form.separator if self._has_begun else form.opening) + form.format_page(result)
+                (formatter.separator if self._has_begun else formatter.opening)
+                + formatter.format_page(result)
             )
             self._has_begun = True
             return
         self._has_failure |= isinstance(result, Failed)
-        if form.options.format == "json":
+        if formatter.options.format == "json":
             from pulpie_cli.formats.json import to_json_line
 
             self._write(to_json_line(result))
@@ -43,7 +44,7 @@ class ResultWriter:
         """End the output, and return whether there is one."""
         if self._has_failure and not self._has_begun:
             return False
-        self._write(("" if self._has_begun else self._form.opening) + self._form.closing)
+        self._write(("" if self._has_begun else self._formatter.opening) + self._formatter.closing)
         return True
 
 
