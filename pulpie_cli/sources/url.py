@@ -66,6 +66,9 @@ class UrlItem(Item):
         return resolve_frames(resource, self.fetch_function(runtime), runtime)
 
     def render(self, page: Resource, problem: NeedsJavaScript, runtime: Runtime) -> Resource:
+        return runtime.fetcher.assemble_page(lambda: self._fill_shell(page, problem, runtime))
+
+    def _fill_shell(self, page: Resource, problem: NeedsJavaScript, runtime: Runtime) -> Resource:
         if markdown := self._fetch_markdown(page, runtime):
             return markdown
         if runtime.fetch.no_render:
@@ -74,7 +77,7 @@ class UrlItem(Item):
             runtime.fetcher.browser()
         except MissingExtra as missing:
             raise problem.as_error(str(missing)) from None
-        return runtime.fetcher.assemble_page(lambda: self._run_scripts(page, runtime))
+        return self._run_scripts(page, runtime)
 
     def check(self, conversion: Conversion) -> None:
         if not self.force:
