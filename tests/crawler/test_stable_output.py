@@ -236,3 +236,12 @@ def test_a_small_compilation_that_comes_first_is_removed_at_the_end(site, out):
     publish(site, ["everything", *PARTS])
     assert run_crawl(site, out).statuses["/docs/everything"] == "removed"
     assert not run_crawl(site, out).summary.changed
+
+
+def test_a_compilation_is_recognized_though_a_part_has_another_title(site, out):
+    site.pages |= {f"/docs/{part}": bare_page(part, section(part)) for part in PARTS}
+    site.pages["/docs/workers"] = site.pages["/docs/workers"].replace("workers<", "The manual<")
+    site.pages["/docs/all"] = REPEATS["all"]
+    publish(site, ["all", *PARTS])
+    assert run_crawl(site, out, include="*").statuses["/docs/all"] == "skipped"
+    assert run_crawl(site, out, include=("*", "all")).statuses["/docs/all"] == "added"

@@ -13,7 +13,7 @@ from pulpie_cli.web.page_keys import page_stem, split_url, url_key
 # Shorter pages can be equal by chance, as two stubs are, unless they declare one canonical URL.
 _MIN_COPY_CHARS = 500
 # A page is taken to be inside another if this share of its sampled lines is.
-_MIN_SAMPLE_SHARE = 0.75
+_MIN_SAMPLE_SHARE = 0.35
 # The share of a page that others must have. The rest is its own title, contents list and numbering.
 _MIN_COVERAGE = 0.95
 _MIN_PRINT_COVERAGE = 0.85
@@ -123,17 +123,18 @@ class RedundancyFinder:
         body = self._load_body(page.url)
         text, is_print = visible_text(body.text), _is_print_view(page)
         headings = {_normalize_heading(heading) for heading in _HEADING.findall(text)}
-        # A class that lists its inherited members repeats other pages too, but not their titles.
-        parts = [
+        contained = (*self._pages_sampled_in(body.words), *self._unsampled)
+        kept = [
             part
-            for part in (*self._pages_sampled_in(body.words), *self._unsampled)
-            if part is not page
-            and part.key in others
-            and _normalize_heading(part.title) in headings
+            for part in contained
+            if part.chars <= page.chars and part is not page and part.key in others
         ]
+        # A class that lists its inherited members repeats other pages too, but not their titles.
+        titled = {part.key for part in kept if _normalize_heading(part.title) in headings}
+        parts = [part for part in kept if part.sample or part.key in titled]
         part_chars = sum(part.chars for part in parts)
         is_plausible = page.chars / 2 <= part_chars <= page.chars * _MAX_PARTS_RATIO
-        if len(parts) < (1 if is_print else 2) or not is_plausible:
+        if len(titled) < max(1 if is_print else 2, len(parts) / 2) or not is_plausible:
             return []
         coverage = share_in(set(shingles(text)), self._shingles_of(parts))
         return parts if coverage >= (_MIN_PRINT_COVERAGE if is_print else _MIN_COVERAGE) else []

@@ -63,7 +63,10 @@ class Scope:
     def is_named(self, url: str) -> bool:
         """Tell whether an --include pattern names this page, and not its whole folder."""
         sibling = f"{url.rstrip('/').rpartition('/')[0]}/-"
-        return self.is_included(url) and not self.is_included(sibling)
+        return any(
+            self._matches([regex], url) and not self._matches([regex], sibling)
+            for regex in self._include
+        )
 
     def is_unwanted_file(self, url: str) -> bool:
         """Tell whether its name shows a URL to be a file that the crawl does not take."""
