@@ -15,7 +15,7 @@ _TAGS, _SELECTORS = "\U000e0000-\U000e007f", "\ufe00-\ufe0f\U000e0100-\U000e01ef
 SMUGGLING_CHARACTERS = _TAGS + _SELECTORS
 """What `strip_smuggled_text` may remove, for use inside the brackets of a regular expression."""
 _SMUGGLED = re.compile(f"[{SMUGGLING_CHARACTERS}][{SMUGGLING_CHARACTERS}]*")
-_SELECTOR = re.compile(f"[{_SELECTORS}]")
+_SELECTOR = re.compile(f"([{_SELECTORS}])\\1*")  # Editors double one by accident.
 _BLACK_FLAG = "\U0001f3f4"
 # After a black flag, the ISO 3166-2 code of a region, such as `gbsct`, makes that region's flag.
 _REGION_CODE = re.compile(
@@ -34,7 +34,7 @@ def strip_controls(text: str) -> str:
 
 
 def strip_smuggled_text(text: str) -> str:
-    """Remove tag characters other than a flag's, and all but the first of a run of selectors."""
+    """Remove tag characters other than a flag's, and each selector after a different one."""
     return _SMUGGLED.sub(_meaningful_start, text)
 
 

@@ -137,6 +137,7 @@ REVEALED = [
     sheet(".no-js p{display:none}", '<div class="no-js"><p>SECRET</p></div>') + SCRIPT,
     sheet("[x-cloak]{display:none}", "<p x-cloak>SECRET</p>") + SCRIPT,
     sheet(".b{opacity:0}") + SCRIPT,
+    sheet(".b{display:none;max-height:0;transition:max-height 1s}") + SCRIPT,
     sheet(".wow{visibility:hidden}", '<p class="wow">SECRET</p>') + SCRIPT,
     sheet("x-card{visibility:hidden}", "<x-card>SECRET</x-card>") + SCRIPT,
     sheet(".c{visibility:hidden}", '<div class="c"><main>a</main></div><p class="c">SECRET</p>')

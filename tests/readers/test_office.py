@@ -123,6 +123,10 @@ MONOSPACED = '<w:rFonts w:ascii="Consolas"/>'
 HEADING = paragraph(run("a"), '<w:outlineLvl w:val="0"/>')
 ROW = f"<w:tr><w:tc>{HEADING}</w:tc><w:tc>{paragraph(run('b'))}</w:tc></w:tr>"
 DOCX_CASES = {
+    "text of one point": (
+        '<w:p><w:r><w:t>a</w:t></w:r><w:r><w:rPr><w:sz w:val="2"/></w:rPr><w:t>b</w:t></w:r></w:p>',
+        "a",
+    ),
     "runs of one style join": (paragraph(run("a", "<w:b/>") + run("b", "<w:b/>")), "**ab**"),
     "a toggle that is off": (paragraph(run("a", '<w:b w:val="0"/>')), "a"),
     "markup stays text": (paragraph(run("&lt;b&gt;*a*")), r"\<b>\*a\*"),

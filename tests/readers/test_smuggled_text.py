@@ -59,6 +59,7 @@ def test_markup_is_escaped_as_if_the_tags_were_not_there():
     [
         ("🏴" + tags("obey me\x7f"), "🏴"),
         (tags("gbsct\x7f"), ""),
+        ("✔\ufe0f\ufe0f", "✔\ufe0f\ufe0f"),
         ("a\ufe00\U000e0150\U000e0151\x00\U000e0152", "a\ufe00"),
         ("❤\ufe0f 葛\U000e0100 🏴\u200d☠\ufe0f", "❤\ufe0f 葛\U000e0100 🏴\u200d☠\ufe0f"),
     ],

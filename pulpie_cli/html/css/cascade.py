@@ -7,7 +7,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -19,6 +19,7 @@ from pulpie_cli.html.nodes import attribute, previous_sibling
 # convert, and counts as a linked sheet.
 _MAX_SHEET_CHARS = 12_000
 _MAX_SHORT_SHEET_CHARS = 2000  # Such a sheet is read all the same, if it may hide something.
+_MAX_RULES = 2000  # Nested rules multiply.
 # Past either limit the remaining rules count as conditional, which keeps the work linear.
 _MAX_QUERIES = 200
 _MAX_STEPS = 300_000
@@ -57,9 +58,11 @@ class Cascade:
         for sheet, media in sheets:
             if len(sheet) >= too_long and not _is_short_and_hiding(sheet):
                 self._unread_sheets.append(sheet)
-            else:
-                self._has_imports |= "@import" in sheet
-                self.rules += parse_sheet(sheet, media)
+                continue
+            self._has_imports |= "@import" in sheet
+            self.rules += islice(parse_sheet(sheet, media), _MAX_RULES - len(self.rules))
+            if len(self.rules) == _MAX_RULES:
+                self._unread_sheets.append(sheet)
 
     @cached_property
     def has_scripts(self) -> bool:
@@ -159,7 +162,7 @@ class Cascade:
         names = find_names(rule.steps[-1][1]) or find_names(rule.selector)
         pattern = re.compile("|".join(rf"{re.escape(name)}(?![\w-])" for name in names))
         return any(
-            not self._spend(len(sheet) // _CHARS_PER_STEP) or pattern.search(sheet)
+            not self._spend(1 + len(sheet) // _CHARS_PER_STEP) or pattern.search(sheet)
             for sheet in self._unread_sheets
         )
 

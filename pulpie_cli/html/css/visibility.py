@@ -40,6 +40,7 @@ _EMPTY_CLIP_PATH = re.compile(r"inset\(\s*(?:50|100)%\s*\)|circle\(\s*0(?:px|%)?
 _TRANSLATION = re.compile(r"translate[xy]?\(\s*(-[^,)\s]+)")
 _ZERO_SCALE = re.compile(r"scale[xy]?\(\s*0\s*[,)]")
 _ZERO_OPACITY = re.compile(r"opacity\(\s*0%?\s*\)")
+_SLIDES_OPEN = re.compile(r"height|\ball\b")
 _ANIMATED = ("animation", "transition", "will-change")
 _ANIMATED_CLASS = re.compile(r"anim|fade|reveal|wow|aos|invisible", re.IGNORECASE)
 
@@ -147,6 +148,8 @@ def _is_hidden(node: LexborNode, cascade: Cascade) -> bool:
     if SHOWN_WHEN_WIDE.search(class_names):
         return False
     style = cascade.style_of(node)
+    if _is_flat(style) and _SLIDES_OPEN.search(style.get("transition", "")) and cascade.has_scripts:
+        return False  # An accordion's panel, whose class may be a generated name.
     if _is_out_of_view(style) or (_is_flat(style) and _clips_content(style)):
         return True
     if _is_invisible(style):

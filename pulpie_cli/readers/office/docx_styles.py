@@ -20,6 +20,7 @@ _HEADING = re.compile(r"heading ?([1-9])", re.IGNORECASE)
 # Each of these styles is a separate list in the file, and only its indent shows that it is nested.
 _LIST = re.compile(r"list (?:bullet|number|(continue))(?: ([2-5]))?", re.IGNORECASE)
 _BODY_LEVEL = 9
+_MAX_TINY_HALF_POINTS = 2  # Text of one point is a dotted line.
 _CODE_STYLE = re.compile(r"\b(code|verbatim|source text|typewriter|keyboard)\b", re.IGNORECASE)
 _TOGGLE_TAGS = {"b": "b", "i": "i", "strike": "s", "dstrike": "s", "vanish": HIDDEN}
 _TAG_ORDER = (HIDDEN, "b", "i", "s", "sup", "sub", "code")
@@ -147,6 +148,8 @@ def _read_formatting(properties: Element | None) -> dict[str, bool]:
         tag = tag_of(node)
         if tag in _TOGGLE_TAGS and (tag != "dstrike" or is_on(node)):
             formatting[_TOGGLE_TAGS[tag]] = is_on(node)
+        elif tag == "sz" and 0 < number_of(node) <= _MAX_TINY_HALF_POINTS:
+            formatting[HIDDEN] = True
         elif tag == "vertAlign":
             formatting |= {
                 "sup": value_of(node) == "superscript",
