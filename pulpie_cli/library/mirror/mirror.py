@@ -229,7 +229,7 @@ class Mirror:
         named = {key for key, page in self._found.items() if self._scope.is_named(page.source)}
         for page, original in list(self._redundancy.find(self._found, named | {self._start_key})):
             repeated = original.source if original else "other pages"
-            reason = f"It only repeats {repeated}. To save it too, give --include '*' and one that names it."
+            reason = f"It only repeats {repeated}. To keep it, use --include '*' --include NAME."
             miss = MissedPage(
                 page.source, reason, is_gone=True, duplicate_of=original.key if original else ""
             )
