@@ -21,8 +21,13 @@ _BOUND_PREFIX = re.compile(
 _MAX_PREFIXES = 10
 
 _ATTRIBUTES = r"""(?:\s++[^\s"'<>/=]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))?+)*+\s*+"""
-_NOT_VOID = rf"(?!(?:{'|'.join(sorted(_VOID_TAGS))})[\s/])"
-_SELF_CLOSED = re.compile(rf"<{_NOT_VOID}(?P<name>[a-zA-Z][\w:.-]*+){_ATTRIBUTES}/>")
+# What an HTML parser would misread. Most pages have only void and SVG elements that close
+# themselves, and CDATA inside the comments of scripts.
+_HARMLESS = "|".join(sorted(_VOID_TAGS | name_set("circle line path polygon rect stop use")))
+_XML_SYNTAX = re.compile(
+    rf"<(?:(?!(?:{_HARMLESS})[\s/])[a-zA-Z][\w:.-]*+{_ATTRIBUTES}/>"
+    r"|(?<!/[/*]<)(?<!/[/*] <)!\[CDATA\[)"
+)
 # Comments and the text of scripts are matched so as to skip what looks like markup in them.
 _TOKEN = re.compile(
     r"<(?:!--.*?(?:-->|\Z)"
@@ -51,7 +56,7 @@ def xhtml_to_html(markup: str) -> str:
     markup = _INTERNAL_SUBSET.sub(r"\1>", start, count=1) + rest
     for prefix in sorted(set(_BOUND_PREFIX.findall(markup)))[:_MAX_PREFIXES]:
         markup = markup.replace(f"<{prefix}:", "<").replace(f"</{prefix}:", "</")
-    if "<![CDATA[" not in markup and not _SELF_CLOSED.search(markup):
+    if not _XML_SYNTAX.search(markup):
         return markup
     unclosed = _count_unclosed(markup)
 

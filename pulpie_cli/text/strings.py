@@ -11,8 +11,8 @@ BYTES_PER_TOKEN = 4
 _CONTROL_CHARACTERS = "\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff"
 _CONTROLS = re.compile(f"[{_CONTROL_CHARACTERS}]")
 # Tag characters and runs of variation selectors spell text that a model reads and no font draws.
-_TAGS, _SELECTORS = "\U000e0000-\U000e007f", "\ufe00-\ufe0f\U000e0100-\U000e01ef"
-SMUGGLING_CHARACTERS = _TAGS + _SELECTORS
+_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+SMUGGLING_CHARACTERS = "\ufe00-\ufe0f\U000e0000-\U000e01ef"
 """What `strip_smuggled_text` may remove, for use inside the brackets of a regular expression."""
 _SMUGGLED = re.compile(f"[{SMUGGLING_CHARACTERS}][{SMUGGLING_CHARACTERS}]*")
 _SELECTOR = re.compile(f"([{_SELECTORS}])\\1*")  # Editors double one by accident.
