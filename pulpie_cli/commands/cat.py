@@ -39,7 +39,8 @@ def cat(
     """Read a saved page, named by its path or its URL, without frontmatter. It fetches nothing.
 
     `section` (an anchor or a heading), or a `#fragment` on `page`, picks one section with its
-    subsections. `outline` gives just the headings, each with its anchor.
+    subsections, or the paragraph, list item or table row that has that anchor. `outline` gives
+    just the headings, each with its anchor.
     """
     saved, anchor = find_saved_page(page, directory, anywhere=True)
     return select_reading(saved, section or anchor, window or Window(), outline=outline)

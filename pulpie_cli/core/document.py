@@ -99,10 +99,13 @@ Metadata = Mapping[str, str | int | float | bool | tuple[str, ...]]
 
 
 class Anchor(NamedTuple):
-    """An id by which the site links to a heading."""
+    """An id by which the site links to a part of the page."""
 
     line: int
-    """Index of the heading's line in `Document.markdown.split("\\n")`."""
+    """Index in `Document.markdown.split("\\n")` of the line that it leads to.
+
+    For an id that names a whole list or table, this is the blank line before that.
+    """
     id: str
 
 
@@ -118,7 +121,7 @@ class Document:
     metadata: Metadata = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     anchors: tuple[Anchor, ...] = ()
-    """In line order; a heading may have several."""
+    """In line order; a line may have several."""
     links: tuple[str, ...] = ()
     """With Include.LINKS: each URL that the whole page links to, in order, without fragments."""
     explanation: tuple[str, ...] = ()

@@ -16,6 +16,7 @@ from pulpie_cli.library.names import INDEX
 from pulpie_cli.library.pages import SavedPage, read_head, read_page
 from pulpie_cli.pipeline.body import link_url, parse_body
 from pulpie_cli.text import scan
+from pulpie_cli.text.anchors import remove_anchors
 from pulpie_cli.text.escaping import escape
 from pulpie_cli.text.layout import Layout
 from pulpie_cli.text.links import format_destination
@@ -67,7 +68,8 @@ class Bundle:
             return replace_url(link, format_destination(source) if source else quote_path(target))
 
         layout = Layout(page.body.rstrip("\n") + "\n")
-        text = _remove_anchors(layout) if _is_web(page.source) else layout.markdown
+        # Anchors would only cost tokens, once links lead to the site.
+        text = remove_anchors(layout.markdown) if _is_web(page.source) else layout.markdown
         return parse_body(text).relink(rewrite) + layout.closer
 
     def _read_source(self, name: str) -> str:
@@ -92,16 +94,6 @@ def _resolve_path(page: str, path: str) -> str:
 
 def _is_web(source: str) -> bool:
     return source.startswith(("http://", "https://"))
-
-
-def _remove_anchors(layout: Layout) -> str:
-    """Remove the anchors before headings, which would only cost tokens once links lead away."""
-    markdown, kept, done = layout.markdown, [], 0
-    for heading in layout.headings:
-        if heading.ids:
-            kept.append(markdown[done : heading.start])
-            done = markdown.index("\n", heading.start) + 1
-    return "".join(kept) + markdown[done:]
 
 
 def _add_header(page: SavedPage, text: str) -> str:

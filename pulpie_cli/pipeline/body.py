@@ -1,9 +1,9 @@
 """Markdown in the form that is saved: with anchors, and split so that links can be rewritten."""
 
-import html
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -11,6 +11,7 @@ from pulpie_cli.core.document import Document, Resource
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_name
 from pulpie_cli.text import scan
+from pulpie_cli.text.anchors import format_anchor, place_anchors
 from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.text.layout import plain_text
 from pulpie_cli.text.links import image_base
@@ -21,7 +22,6 @@ from pulpie_cli.web.query_parameters import redact, remove_session_ids, remove_v
 _HAS_SCHEME = re.compile(r"<?[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _LLMS_TXT = re.compile(r"/llms[\w-]*\.txt$")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
-_LIST_MARKER = re.compile(r"[^> ]")
 
 
 class Body(NamedTuple):
@@ -143,24 +143,22 @@ def _make_absolute(destination: str, base: str) -> str:
 
 
 def _insert_anchors(document: Document) -> str:
-    """Add an `<a id>` line before each heading whose id on the site differs from its slug."""
+    """Add an `<a id>` for each of the site's ids, except those that are a heading's slug."""
     markdown = document.markdown
     if not document.anchors:
         return markdown
-    ids_by_line = defaultdict(list)
+    starts = [0, *accumulate(len(line) + 1 for line in markdown.split("\n"))]
+    ids_at: defaultdict[int, list[str]] = defaultdict(list)
     for anchor in document.anchors:
-        ids_by_line[anchor.line].append(anchor.id)
-    slugger, pieces = Slugger(), []
-    line = counted = copied = 0
-    for start, margin, text in scan.scan_rendered_headings(markdown):
-        line, counted = line + markdown.count("\n", counted, start), start
-        slug = slugger(plain_text(text))
-        if ids := [id_ for id_ in dict.fromkeys(ids_by_line[line]) if id_ != slug]:
-            tags = "".join(f'<a id="{_escape_attribute(id_)}"></a>' for id_ in ids)
-            pieces += [markdown[copied:start], f"{margin}{tags}\n", _LIST_MARKER.sub(" ", margin)]
-            copied = start + len(margin)
+        ids_at[starts[anchor.line]].append(anchor.id)
+    slugger = Slugger()
+    slugs = {
+        start: slugger(plain_text(text)) for start, _, text in scan.scan_rendered_headings(markdown)
+    }
+    pieces, copied = [], 0
+    for start, ids in sorted(ids_at.items()):
+        if tags := "".join(format_anchor(id_) for id_ in ids if id_ != slugs.get(start)):
+            position, text = place_anchors(markdown, start, tags, is_heading=start in slugs)
+            pieces += [markdown[copied:position], text]
+            copied = position
     return "".join([*pieces, markdown[copied:]])
-
-
-def _escape_attribute(value: str) -> str:
-    return re.sub(r"[`\[\]\n]", lambda mark: f"&#{ord(mark[0])};", html.escape(value))

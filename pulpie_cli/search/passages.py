@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pulpie_cli.text.layout import ANCHOR_LINE, Layout, OutlineHeading
+from pulpie_cli.text.anchors import ANCHOR_LINE, remove_anchors
+from pulpie_cli.text.layout import Layout, OutlineHeading
 
 # Most sections are far shorter; five hits come to about 7,000 characters.
 MAX_PASSAGE_CHARS = 2800
@@ -27,6 +28,7 @@ class Passage:
     line: int
     """The index of the line on which `text` starts."""
     text: str
+    """Its Markdown, without anchors."""
     opens_section: bool
 
     @property
@@ -53,8 +55,8 @@ def split_passages(layout: Layout, max_chars: int = MAX_PASSAGE_CHARS) -> Iterat
             text, end = layout.take_chunk(start, stop, size)
             line = layout.line_at(start)
             if anchors := ANCHOR_LINE.match(text):
-                text, line = text[anchors.end() :], line + 1
-            if text.strip():
+                line += 1 + text.startswith("\n", anchors.end())
+            if (text := remove_anchors(text)).strip():
                 opens_section = start == section_start
                 yield Passage(parents, headings, start, end, line, text.rstrip(), opens_section)
             start = end

@@ -25,6 +25,8 @@ BLOCK_TAGS = name_set(
 
 VERBATIM_ATTRIBUTE = "data-pulpie-verbatim"
 """Marks a `pre` that holds the text of a file, whose no-break spaces are kept."""
+CODE_IDS_ATTRIBUTE = "data-pulpie-ids"
+"""Holds the ids that were inside a `pre` before it was flattened, one on each line."""
 TEX_TAG = "tex-math"
 """The element in which `clean_page` leaves a formula: TeX between its dollar signs."""
 

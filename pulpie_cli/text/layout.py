@@ -1,12 +1,13 @@
 """Locate the headings and blocks of a Markdown page, and cut it into chunks that still parse."""
 
-import html
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from pulpie_cli.text.anchors import ANCHOR_LINE, find_ids
 from pulpie_cli.text.fences import closing_fence, is_unclosed_fence
 from pulpie_cli.text.slugs import Slugger
 
@@ -25,8 +26,6 @@ PATH_SEPARATOR = " > "
 """Goes between the headings that a passage is under."""
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_ANCHOR = re.compile(r'<a (?:id|name)="([^"]*)"></a>')
-ANCHOR_LINE = re.compile(rf"^[ >]*(?:{_ANCHOR.pattern})+[ \t]*(?:\r\n?|\n)", re.MULTILINE)
 _INLINE_MARKUP = re.compile(r"[\\`*_\[<&~\n]")
 _CODE_SPAN = re.compile(r"`([^`\s](?:[^`\n]*[^`\s])?)`")
 # The HTML blocks that no blank line ends, and what does (CommonMark, 4.6).
@@ -59,6 +58,16 @@ class OutlineHeading:
         return self.ids[0] if self.ids else self.slug
 
 
+class LayoutAnchor(NamedTuple):
+    """An `<a id="..."></a>`, and its position in the page."""
+
+    id: str
+    start: int
+    """The offset of its paragraph or row."""
+    position: int
+    """The index of its token."""
+
+
 class _SplittableBlock(NamedTuple):
     """A fenced code block or a table, as the offsets of its start, its body and its end.
 
@@ -84,7 +93,7 @@ class Layout:
         self._lists: list[range] = []
         # Where blocks start, best places to cut first: top level, list items, any other.
         self._block_starts: tuple[list[int], ...] = ([], [], [])
-        tokens = _get_parser(inline=False).parse(markdown)
+        self.tokens = tokens = _get_parser(inline=False).parse(markdown)
         self.closer = _closing_line(tokens[-1]) if tokens else ""
         """The line that ends a block which the page leaves open, so that text can follow it."""
         self._locate_blocks(tokens)
@@ -109,7 +118,7 @@ class Layout:
             before = tokens[max(0, index - 2) : index]
             # A heading stays with the block below it, and so if possible does a lead-in.
             if not before or before[-1].type != "heading_close":
-                has_lead_in = bool(before) and before[0].content.endswith((":", "**"))
+                has_lead_in = bool(before) and is_lead_in(before[0].content)
                 self._block_starts[2 if has_lead_in else min(token.level, 2)].append(start)
         for offsets in self._block_starts:
             offsets.sort()
@@ -118,9 +127,9 @@ class Layout:
         self, token: "Token", text: str, slug: str, first: int, last: int
     ) -> OutlineHeading:
         top = first
-        while top and ANCHOR_LINE.fullmatch(self._join_lines(top - 1, top)):
+        while top and ANCHOR_LINE.fullmatch(self.join_lines(top - 1, top)):
             top -= 1
-        ids = tuple(map(html.unescape, _ANCHOR.findall(self._join_lines(top, first))))
+        ids = tuple(find_ids(self.join_lines(top, first)))
         level, start, end = int(token.tag[1]), self._line_starts[top], self._line_starts[last]
         return OutlineHeading(
             level, text[:MAX_HEADING_CHARS], slug, ids, first, start, end, token.level > 0
@@ -128,18 +137,26 @@ class Layout:
 
     def _locate_splittable(self, token: "Token", first: int, last: int) -> _SplittableBlock:
         body = first + (1 if token.type == "fence" else 2)
-        opener, closer = self._join_lines(first, body), ""
+        opener, closer = self.join_lines(first, body), ""
         if token.type == "fence":
             closer = closing_fence(opener, token.markup) + "\n"
         start, body_start, end = (self._line_starts[line] for line in (first, body, last))
         return _SplittableBlock(start, body_start, end, opener, closer)
 
-    def _join_lines(self, first: int, last: int) -> str:
+    def join_lines(self, first: int, last: int) -> str:
+        """Return the lines from index `first` up to `last`."""
         return self.markdown[self._line_starts[first] : self._line_starts[last]]
 
     @property
     def section_headings(self) -> list[OutlineHeading]:
         return [heading for heading in self.headings if not heading.is_nested]
+
+    def find_anchors(self) -> Iterator[LayoutAnchor]:
+        """Yield the page's anchors in order, with those of its headings."""
+        for position, token in enumerate(self.tokens):
+            if token.type == "inline" and token.map:
+                for name in find_ids(token.content):
+                    yield LayoutAnchor(name, self._line_starts[token.map[0]], position)
 
     def line_at(self, offset: int) -> int:
         """Return the index of the line that holds `offset`."""
@@ -223,6 +240,11 @@ class Layout:
 def line_starts(markdown: str) -> list[int]:
     """Return the offset of each line, as the parser counts lines, and then that of the end."""
     return [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
+
+
+def is_lead_in(paragraph: str) -> bool:
+    """Return whether a paragraph only introduces the next block, as a label or anchors do."""
+    return paragraph.endswith((":", "**", '"></a>'))
 
 
 def close_last_block(markdown: str) -> str:

@@ -32,6 +32,10 @@ CODE_SPAN = "\ud822"
 """Stands for a finished code span."""
 HEADING = "\ud823"
 """Stands for the hashes of a heading, which are counted once the page's title is known."""
+ANCHOR = MarkPair("\ud82d", "\ud82e")
+"""Encloses the number of an id that leads to this line."""
+ANCHOR_BEFORE_BLOCK = "\ud82f"
+"""Follows that number if the id names the whole list or table that this line starts."""
 
 # For use inside the brackets of a regular expression.
 OPENING = "\ud800-\ud80f"

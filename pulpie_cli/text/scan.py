@@ -14,7 +14,7 @@ _DEFINITION = re.compile(rf"\]:\s*({_DESTINATION})")
 _INLINE = r"""
     \\.
     | `(?P<ticks>`*+) (?: (?: [^`{line_end}]++ | (?!`(?P=ticks)(?!`))`++ )*+ `(?P=ticks) )?
-    | <code>[^<]*+ | \$[^\s$`]++\$
+    | <code>[^<]*+ | <a\ id="[^"\n]*+ | \$[^\s$`]++\$
     | \[
     | \] (?: \(\s*+ (?P<destination>{destination}) (?=\s*\)|\s+["'(]) )?
 """

@@ -42,7 +42,9 @@ def check_conversion(resource: Resource, choice: int, reader: Reader = read) -> 
     if not document.is_passthrough:
         assert document.markdown.startswith("# "), "no title"
         lines = document.markdown.split("\n")
-        assert all("#" in lines[anchor.line] for anchor in document.anchors), "a stray anchor"
+        assert all(0 <= anchor.line < len(lines) - 1 for anchor in document.anchors), (
+            "a stray anchor"
+        )
     return document
 
 

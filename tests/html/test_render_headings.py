@@ -72,6 +72,7 @@ def test_anchors_name_the_lines_of_their_headings():
     lines = rendered.markdown.split("\n")
     assert {name: lines[line][:10] for line, name in rendered.anchors} == {
         "top": "# T",
+        "text": "c",
         **dict.fromkeys(["own", "label", "outer", "old"], "## S"),
         "asyncio.Queue.join": "### `async",
         "by link": "## U",

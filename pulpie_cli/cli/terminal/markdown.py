@@ -161,7 +161,7 @@ class TerminalRenderer:
 
 def _is_loose_item(item: list[MarkdownBlock]) -> bool:
     """Return whether a list item has blank lines inside it."""
-    return sum(not isinstance(block, blocks.ListBlock) for block in item) > 1
+    return sum(not isinstance(block, blocks.ListBlock | blocks.AnchorTarget) for block in item) > 1
 
 
 def _render_indented(

@@ -32,7 +32,7 @@ from pulpie_cli.html.nodes import (
     short_text,
     tag_ids,
 )
-from pulpie_cli.text.html_tags import name_set
+from pulpie_cli.text.html_tags import CODE_IDS_ATTRIBUTE, name_set
 
 _PRESERVES_WHITESPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
@@ -81,6 +81,7 @@ def _flatten_block(block: LexborNode, language: str) -> None:
     has_markup = not is_leaf(block)
     if has_markup:
         _remove_line_numbers(block)
+        _record_ids(block)
     code = read_code(_skip_header(block))
     if has_markup:
         for inner in block.css("pre")[1:]:
@@ -88,6 +89,13 @@ def _flatten_block(block: LexborNode, language: str) -> None:
     remove_children(block)
     block.insert_child(code)
     block.attrs["data-language"] = language or ("pycon" if code.startswith(">>> ") else "")
+
+
+def _record_ids(block: LexborNode) -> None:
+    """Keep the ids inside a block on the block itself, so that links to them still lead there."""
+    inside = (node for node in block.css("[id], a[name]") if node.mem_id != block.mem_id)
+    if names := [node.id or attribute(node, "name") for node in inside]:
+        block.attrs[CODE_IDS_ATTRIBUTE] = "\n".join(names)
 
 
 def _skip_header(block: LexborNode) -> LexborNode:

@@ -3,6 +3,7 @@
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.render import code, footnotes, headings, inline, lists, quotes, tables
+from pulpie_cli.html.render.anchors import AnchorTracker, strip_marks
 from pulpie_cli.html.render.headings import RenderedPage, assemble_page
 from pulpie_cli.html.render.writer import CUSTOM_ELEMENT, BlockKind, ElementRule, MarkdownWriter
 from pulpie_cli.text.filters import NO_FILTER, DuplicateDetector, OutputFilter
@@ -46,13 +47,16 @@ def render_markdown(
 
     URLs are made absolute against `base_url`, or left as written if that is empty.
     """
-    writer = MarkdownWriter(RULES, base_url, output_filter)
-    writer.overrides.update(footnotes.build_overrides(root))
+    notes = footnotes.build_overrides(root)
+    writer = MarkdownWriter(RULES, base_url, output_filter, AnchorTracker(root, notes))
+    writer.overrides.update(notes)
     writer.write_node(root)
-    blocks = writer.take_blocks(0)
+    blocks = writer.finish()
     if output_filter.dedupe:
         is_duplicate = DuplicateDetector().is_duplicate
         blocks = [
-            b for b in blocks if b.kind is not BlockKind.PARAGRAPH or not is_duplicate(b.text)
+            b
+            for b in blocks
+            if b.kind is not BlockKind.PARAGRAPH or not is_duplicate(strip_marks(b.text))
         ]
-    return assemble_page(blocks, writer.headings, title)
+    return assemble_page(blocks, writer.headings, title, writer.anchors)

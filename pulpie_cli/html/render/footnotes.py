@@ -19,6 +19,7 @@ from pulpie_cli.html.nodes import (
     short_text,
     tag_ids,
 )
+from pulpie_cli.html.render.anchors import add_marks, split_marks
 from pulpie_cli.html.render.inline import skip_element
 from pulpie_cli.html.render.line import HARD_BREAK
 from pulpie_cli.html.render.writer import BlockKind, ElementRule, MarkdownWriter
@@ -137,10 +138,11 @@ def _write_note(label: str, shown: str, node: LexborNode, writer: MarkdownWriter
     paragraphs = [
         b.text for b in takewhile(lambda block: block.kind is BlockKind.PARAGRAPH, blocks)
     ]
+    text, ids = split_marks(HARD_BREAK.join(paragraphs))
     mark = re.escape(shown)
     own_mark = rf"^(?:<sup>\[?{mark}\]?\s*</sup>|\[{mark}\]|\[\]|{mark}\\[.)]|[.:])(?:\s|\\\n)*"
-    text = re.sub(own_mark, "", HARD_BREAK.join(paragraphs))
+    text = re.sub(own_mark, "", text)
     guard = " <!-- -->" if _LINK_DEFINITION.fullmatch(text) else ""
-    writer.add_block(BlockKind.FOOTNOTE, f"[^{label}]: {text}{guard}".rstrip())
+    writer.add_block(BlockKind.FOOTNOTE, add_marks(f"[^{label}]: {text}{guard}".rstrip(), ids))
     writer.blocks += blocks[len(paragraphs) :]
     return True

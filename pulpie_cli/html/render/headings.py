@@ -18,6 +18,7 @@ from pulpie_cli.html.nodes import (
     short_text,
     tag_ids,
 )
+from pulpie_cli.html.render.anchors import AnchorTracker, add_marks, split_marks, strip_marks
 from pulpie_cli.html.render.inline import skip_element, unwrap_element, write_bold_line
 from pulpie_cli.html.render.writer import (
     BlockKind,
@@ -89,12 +90,13 @@ def write_as_heading(
             ids[unquote(fragment)] = None
             is_icon = text and not link.text_lexbor().strip()
             writer.overrides[link.mem_id] = skip_element if is_icon else unwrap_element
-    markdown = writer.render_inline(node, " ", style)
+    markdown, marked_ids = split_marks(writer.render_inline(node, " ", style))
     if not markdown:
         return False
     if is_all_bold(markdown):
         markdown = markdown[2:-2]
-    writer.add_block(BlockKind.HEADING, f"{HEADING} {_escape_closing_hashes(markdown)}")
+    line = f"{HEADING} {_escape_closing_hashes(markdown)}"
+    writer.add_block(BlockKind.HEADING, add_marks(line, marked_ids))
     names = [name for name in dict.fromkeys(map(one_line, ids)) if name]
     writer.headings.append(RenderedHeading(level, node, names, is_definition, writer.is_nested))
     return True
@@ -156,7 +158,7 @@ class RenderedPage:
 
 
 def assemble_page(
-    blocks: list[RenderedBlock], headings: list[RenderedHeading], title: str
+    blocks: list[RenderedBlock], headings: list[RenderedHeading], title: str, anchors: AnchorTracker
 ) -> RenderedPage:
     """Join the blocks under one `#` heading: the page's own title if it shows one, else `title`.
 
@@ -165,9 +167,9 @@ def assemble_page(
     title = one_line(title) or _UNTITLED
     if found := _find_title_heading(blocks, headings, title):
         top, first_line = headings.pop(found[0]), blocks.pop(found[1]).text.replace(HEADING, "#")
-        title, anchors = _plain_text(top), [Anchor(0, name) for name in top.ids]
+        title, heading_ids = _plain_text(top), {0: top.ids}
     else:
-        first_line, anchors = f"# {_escape_closing_hashes(escape(title))}", []
+        first_line, heading_ids = f"# {_escape_closing_hashes(escape(title))}", {}
 
     start, *sections = "\n\n".join(filter(None, (first_line, join_blocks(blocks)))).split(HEADING)
     written = [start]
@@ -175,10 +177,10 @@ def assemble_page(
     for heading, section in zip(headings, sections, strict=True):
         shift = shift or heading.level == 1
         written += "#" * min(heading.level + shift, _MAX_LEVEL), section
-        if not heading.is_nested:  # An anchor's line would break the list or quote around it.
-            anchors += [Anchor(line, name) for name in heading.ids]
+        heading_ids[line] = heading.ids
         line += section.count("\n")
-    return RenderedPage("".join(written) + "\n", title, tuple(anchors))
+    markdown, located = anchors.resolve("".join(written) + "\n", heading_ids, title)
+    return RenderedPage(markdown, title, located)
 
 
 def _find_title_heading(
@@ -193,7 +195,7 @@ def _find_title_heading(
         if heading.is_definition or not _plain_text(heading):
             continue
         chars_above = sum(
-            len(_LINK_DESTINATION.sub("", text))
+            len(_LINK_DESTINATION.sub("", strip_marks(text)))
             for kind, text, _ in blocks[:position]
             if kind is not BlockKind.RULE
         )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.nodes import ancestors, find_tag, is_leaf, tag_ids
+from pulpie_cli.html.render.anchors import AnchorTracker, add_marks
 from pulpie_cli.html.render.line import HARD_BREAK, LineBuffer
 from pulpie_cli.text.filters import OutputFilter
 from pulpie_cli.text.html_tags import BLOCK_TAGS
@@ -72,9 +73,14 @@ class MarkdownWriter:
     """The state of one rendering: the blocks so far, the current line, and where the walk is."""
 
     def __init__(
-        self, rules: Mapping[str, ElementRule], base_url: str, output_filter: OutputFilter
+        self,
+        rules: Mapping[str, ElementRule],
+        base_url: str,
+        output_filter: OutputFilter,
+        anchors: AnchorTracker,
     ) -> None:
         self.output_filter = output_filter
+        self.anchors = anchors
         self._rules = rules
         # Each tag's rule and whether it is a block. The key is `tag_id`, as `tag` is slow to read.
         self._rules_by_tag_id: dict[int, tuple[ElementRule | None, bool]] = {}
@@ -109,6 +115,7 @@ class MarkdownWriter:
     def write_node(self, node: LexborNode) -> None:
         """Write a node by its rule."""
         rule = self.overrides.get(node.mem_id) or self._rule_for(node.tag or "")
+        self._visit(node)
         if node.is_text_node:
             self.line.pieces.append(node.text_lexbor())
         elif rule is None or not rule(node, self):
@@ -117,7 +124,9 @@ class MarkdownWriter:
     def write_children(self, parent: LexborNode) -> None:
         """Write everything inside a node."""
         rules, overrides, pieces = self._rules_by_tag_id, self.overrides, self.line.pieces
+        anchors, unvisited = self.anchors, self.anchors.unvisited
         resume: list[tuple[LexborNode | None, bool]] = []
+        self._visit(parent)
         self._depth += 1
         node = parent.first_child
         while node is not None or resume:
@@ -133,13 +142,44 @@ class MarkdownWriter:
                 rule, is_block = rules.get(node.tag_id) or self._cache_rule(node)
                 if is_block and pieces:
                     self.end_line()
-                rule = overrides.get(node.mem_id, rule)
-                if rule and rule(node, self):
+                if (key := node.mem_id) in unvisited:
+                    anchors.visit(node, len(pieces))
+                rule = overrides.get(key, rule)
+                if rule and (
+                    self._write_with_ids(rule, node)
+                    if is_block and anchors.pending
+                    else rule(node, self)
+                ):
                     node = node.next
                 else:
                     resume.append((node.next, is_block))
                     node = node.first_child
         self._depth -= 1
+
+    def _visit(self, node: LexborNode) -> None:
+        if node.mem_id in self.anchors.unvisited:
+            self.anchors.visit(node, len(self.line.pieces))
+
+    def _write_with_ids(self, rule: ElementRule, node: LexborNode) -> bool:
+        """Apply the rule for a block, and give the pending ids to the first line that it writes."""
+        ids, start = self.anchors.take_pending(), len(self.blocks)
+        is_written = rule(node, self)
+        for index in range(start, len(self.blocks)):
+            block = self.blocks[index]
+            if block.text and block.kind is not BlockKind.RULE:
+                text = add_marks(block.text, ids, before_block=self._can_precede(index))
+                self.blocks[index] = block._replace(text=text)
+                return is_written
+        self.anchors.put_back(ids)
+        return is_written
+
+    def _can_precede(self, index: int) -> bool:
+        """Return whether anchors may be a paragraph of their own before the block at `index`."""
+        kind = self.blocks[index].kind
+        if self.is_nested or self.in_list or kind not in (BlockKind.LIST, BlockKind.OTHER):
+            return False
+        # Two lists in a row may read as one, which a paragraph would split.
+        return not (index and kind is self.blocks[index - 1].kind is BlockKind.LIST)
 
     def _cache_rule(self, node: LexborNode) -> tuple[ElementRule | None, bool]:
         tag = node.tag or ""
@@ -154,7 +194,12 @@ class MarkdownWriter:
         if style in self.line.spans:
             return False
         self.line.open(style, target)
-        if is_leaf(node) or (style is CODE and _is_plain_code(node)):
+        if is_leaf(node):
+            self._visit(node)
+            self.line.pieces.append(node.text_lexbor())
+        elif style is CODE and _is_plain_code(node):
+            if self.anchors.unvisited:
+                self.anchors.visit_all(node, len(self.line.pieces))
             self.line.pieces.append(node.text_lexbor())
         else:
             self.write_children(node)
@@ -174,13 +219,27 @@ class MarkdownWriter:
 
     def end_line(self) -> None:
         """Make a paragraph of the inline content so far."""
-        if self.line.pieces and (text := self.line.take(starts_block=not self.inline_only)):
-            self.blocks.append(RenderedBlock(BlockKind.PARAGRAPH, text))
+        if not self.line.pieces:
+            return
+        ids = self.anchors.take_for_line(self.line.pieces)
+        if text := self.line.take(starts_block=not self.inline_only):
+            self.blocks.append(RenderedBlock(BlockKind.PARAGRAPH, add_marks(text, ids)))
+        elif ids:
+            self.anchors.put_back(ids)
 
     def add_block(self, kind: BlockKind, text: str) -> None:
         """End the current line, and add a finished block."""
         self.end_line()
         self.blocks.append(RenderedBlock(kind, text))
+
+    def finish(self) -> list[RenderedBlock]:
+        """Return the page's blocks. The anchors that no text follows go to the last of them."""
+        blocks = self.take_blocks(0)
+        while blocks and blocks[-1].kind is BlockKind.RULE:
+            blocks.pop()
+        if blocks and (ids := self.anchors.take_links()):
+            blocks[-1] = blocks[-1]._replace(text=add_marks(blocks[-1].text, ids))
+        return blocks
 
     def mark(self) -> int:
         """End the current line, and return a position to pass to `take_blocks`."""
@@ -210,7 +269,10 @@ class MarkdownWriter:
             self.write_children(node)
         blocks = self.take_blocks(mark)
         self.inline_only = was_inline_only
-        return separator.join([block.text for block in blocks]).replace(HARD_BREAK, separator)
+        text = separator.join([block.text for block in blocks]).replace(HARD_BREAK, separator)
+        return (
+            add_marks(text, self.anchors.take_pending()) if text and self.anchors.pending else text
+        )
 
 
 def _is_plain_code(code: LexborNode) -> bool:

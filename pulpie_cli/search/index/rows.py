@@ -32,10 +32,13 @@ def _passage_rows(page: SavedPage) -> Iterator[PassageRow]:
     layout = Layout(page.body)
     is_release_notes = looks_like_release_notes(layout, page.title)
     seen_fragments: set[str] = set()
+    later_anchors = list(layout.find_anchors())[::-1]
     for passage in split_passages(layout):
         # A link leads to the first passage under its heading; `#` alone is the top of the page.
         headings = passage.parents + passage.headings
-        anchors = (anchor for heading in headings for anchor in (heading.slug, *heading.ids))
+        anchors = [anchor for heading in headings for anchor in (heading.slug, *heading.ids)]
+        while later_anchors and later_anchors[-1].start < passage.end:
+            anchors.append(later_anchors.pop().id)
         fragments = {f"#{anchor}" for anchor in ("", *anchors)} - seen_fragments
         seen_fragments |= fragments
         path = PATH_SEPARATOR.join(heading.text for heading in passage.heading_path)

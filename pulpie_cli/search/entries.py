@@ -1,0 +1,82 @@
+"""Select the entry that an anchor leads to, when that is not a heading."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from pulpie_cli.text.anchors import ANCHOR_LINE, LEADING_ANCHOR
+from pulpie_cli.text.layout import Layout, LayoutAnchor, is_lead_in
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_MARGIN = re.compile(r"[ >]*")
+_TABLE_HEADER_LINES = 2
+
+
+def select_entry(layout: Layout, anchor: LayoutAnchor) -> str:
+    """Return the entry that an anchor of the layout leads to.
+
+    That is a table's row under its header, or a list item, or else the anchor's block and those
+    after it, up to the next that starts with an anchor, or a heading or a thematic break.
+    """
+    tokens = layout.tokens
+    *outer, block = _enclosing_blocks(tokens, anchor.position)
+    line = _lines_of(tokens[anchor.position]).start
+    if table := next((tokens[at] for at in outer if tokens[at].type == "table_open"), None):
+        lines = _lines_of(table)
+        if line == lines.start:
+            return _outdent(layout.join_lines(lines.start, lines.stop))
+        header = layout.join_lines(lines.start, lines.start + _TABLE_HEADER_LINES)
+        return _outdent(header + layout.join_lines(line, line + 1))
+    if outer and outer[-1] == block - 1:  # It opens a list item or a quote, and so names that.
+        lines = _lines_of(tokens[outer[-1]])
+        return _outdent(layout.join_lines(lines.start, lines.stop))
+    return _outdent(layout.join_lines(line, _find_stop_line(tokens, block)))
+
+
+def _enclosing_blocks(tokens: "list[Token]", position: int) -> list[int]:
+    """Return the positions of the blocks around an inline token, outermost first."""
+    opened: list[int] = []
+    for index, token in enumerate(tokens[:position]):
+        if token.nesting > 0:
+            opened.append(index)
+        elif token.nesting < 0:
+            opened.pop()
+    return opened
+
+
+def _find_stop_line(tokens: "list[Token]", first: int) -> int:
+    """Return the line at which an entry that starts with the paragraph at `first` stops."""
+    stop, awaits_text = 0, True
+    for index in _following_blocks(tokens, first):
+        token = tokens[index]
+        text = tokens[index + 1].content if token.type == "paragraph_open" else ""
+        is_anchor_line = ANCHOR_LINE.fullmatch(text + "\n")
+        starts_entry = is_anchor_line or LEADING_ANCHOR.match(text) or token.type == "hr"
+        if token.type == "heading_open" or (starts_entry and not awaits_text):
+            break
+        stop = _lines_of(token).stop
+        awaits_text = awaits_text and (token.type == "hr" or is_lead_in(text))
+    return stop
+
+
+def _following_blocks(tokens: "list[Token]", first: int) -> Iterator[int]:
+    """Yield the position of a block, and those of the later ones in the same container."""
+    level = tokens[first].level
+    for index in range(first, len(tokens)):
+        if tokens[index].level < level:
+            return
+        if tokens[index].level == level and tokens[index].nesting >= 0:
+            yield index
+
+
+def _lines_of(token: "Token") -> range:
+    return range(*token.map or (0, 0))
+
+
+def _outdent(text: str) -> str:
+    """Take text out of the lists and quotes around it, where it could read as indented code."""
+    margin = _MARGIN.match(text)
+    width = margin.end() if margin else 0
+    return re.sub(rf"(?m)^[ >]{{0,{width}}}", "", text).rstrip() + "\n"
