@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from pulpie_cli.core.errors import Protected as Protected
     from pulpie_cli.core.errors import PulpieError as PulpieError
     from pulpie_cli.core.errors import Refused as Refused
+    from pulpie_cli.core.errors import SoftNotFound as SoftNotFound
     from pulpie_cli.core.errors import TooLarge as TooLarge
     from pulpie_cli.core.errors import TooManyRedirects as TooManyRedirects
     from pulpie_cli.core.errors import Unreadable as Unreadable
@@ -103,7 +104,7 @@ _NAMES_BY_MODULE = {
     "core.errors": (
         "BadInput Cancelled ConnectionFailed Edited EmptyPage FetchFailed FetchTimeout HttpError"
         " Interstitial LibraryError MissingExtra ModelUnavailable Protected PulpieError Refused"
-        " TooLarge TooManyRedirects Unreadable UnsupportedType"
+        " SoftNotFound TooLarge TooManyRedirects Unreadable UnsupportedType"
     ),
     "extract.backend.options": "BackendOptions",
     "extract.options": "ExtractOptions",
