@@ -10,6 +10,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from pulpie_cli.core.errors import TooLarge
+from pulpie_cli.html.confluence import convert_storage_format, is_storage_format
 from pulpie_cli.html.emails import decode_emails, has_protected_emails
 from pulpie_cli.html.nodes import detach, ids_with_ancestors, limit_nesting
 from pulpie_cli.html.prescan import ParserHazard, find_hazard, is_cheap_to_parse
@@ -39,9 +40,12 @@ def parse_page(
     html: str, *, max_nesting: int, name: str, content_type: str = ""
 ) -> LexborHTMLParser:
     """Parse a whole page of HTML or XHTML as `parse_html` does, and flatten its shadow DOM."""
-    if is_xhtml(html, content_type):
+    is_confluence = is_storage_format(html)
+    if is_confluence or is_xhtml(html, content_type):
         html = xhtml_to_html(html)
     tree = parse_html(html, max_nesting=max_nesting, name=name)
+    if is_confluence:
+        convert_storage_format(tree)
     # The cheaper test comes first.
     if tree.tags("template") and ("shadowroot" in html or "shadowRootMode" in html):
         tree = parse_html(_rename_shadow_templates(html), max_nesting=max_nesting, name=name)

@@ -7,6 +7,7 @@ from pulpie_cli.core.document import Document, Include, Metadata, Resource
 from pulpie_cli.core.errors import EmptyPage, require_extra
 from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.content import Extraction, extract_content, find_selected, remove_nodes
+from pulpie_cli.extract.embedded_body import reveal_embedded_body
 from pulpie_cli.extract.empty_pages import Scripting, classify_scripting, empty_page_error, is_blank
 from pulpie_cli.extract.engines import load_engine
 from pulpie_cli.extract.head import find_page_links, read_head
@@ -76,6 +77,8 @@ class _HtmlPage:
             explainer = Explainer(tree)
         is_composed = self.resource.is_all_content
         is_thread = not is_composed and sites.rewrite_thread(tree, head, options)
+        if not (is_composed or is_thread):
+            reveal_embedded_body(tree, head)
         keeps_everything = is_composed or is_thread or options.detail in ("full", "raw")
         engine = None if keeps_everything else engine or load_engine(options)
         comments = "" if keeps_everything else sites.take_comments(tree, head, options)

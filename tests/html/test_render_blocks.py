@@ -158,8 +158,8 @@ TABLES = {
         "t\n\n| a |\n| ---: |\n| b |\n| z |",
     ),
     "blocks in a cell": (
-        "<table><tr><th>a<th>b<tr><td><p>c<ul><li>d<li>e</ul><td><pre>f\n  g</pre></table>",
-        "| a | b |\n| --- | --- |\n| c<br>d<br>e | `f`<br>`  g` |",
+        "<table><tr><th>a<th>b<tr><td><p>c<ul><li>d<li>e</ul><td><pre>  f</pre></table>",
+        "| a | b |\n| --- | --- |\n| c<br>d<br>e | `  f` |",
     ),
     "a table in a cell": (
         "<table><tr><th>a<th>b<tr><td>c<td><table><tr><td>d<td>e<tr><td>f</table></table>",

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.html.clean.highlighters import (
     KNOWN_LANGUAGES,
     detect_language,
+    evident_language,
     language_synonyms,
     read_code,
 )
@@ -25,8 +26,10 @@ from pulpie_cli.html.nodes import (
     detach,
     find_tag,
     is_leaf,
+    leading_elements,
     limit_nesting,
     next_sibling,
+    normalized_text,
     previous_sibling,
     remove_children,
     short_text,
@@ -37,6 +40,7 @@ from pulpie_cli.text.html_tags import CODE_IDS_ATTRIBUTE, name_set
 _PRESERVES_WHITESPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
 _SHOWN_AS_BLOCK = re.compile(r"\b(?:block|grid|pre|hljs|language-)")
+_JAVADOC_CELL = re.compile(r"col-(?:first|second|constructor-name)\b")
 _NO_MARGIN = re.compile(r"margin\s*:\s*0(?![.\d])")
 _PRE = tag_ids("pre")
 _BREAKS = tag_ids("br div")
@@ -44,6 +48,8 @@ _LINE_SELECTOR = """br, div.line, .cm-line, .view-line, .crayon-line, .CodeMirro
     td.blob-code, td.hljs-ln-code, .RktBlk tr"""
 _PROSE_SELECTOR = "p, h1, h2, h3, h4, ul"
 _MAX_HEADER_CHARS = 80
+_HEADER_NAME = re.compile(r"lang|label|title|header|caption|file-?name|toolbar", re.IGNORECASE)
+_MAX_TREE_WRAPPERS = 60  # Three for each level.
 _MIN_SPLIT_LINES = 3  # Two may be a command and its output.
 
 _BOX_TAGS = name_set("div figure span header figcaption")
@@ -82,13 +88,16 @@ def _flatten_block(block: LexborNode, language: str) -> None:
     if has_markup:
         _remove_line_numbers(block)
         _record_ids(block)
-    code = read_code(_skip_header(block))
+    content, label = _split_header(block) if has_markup else (block, "")
+    code, is_diff = read_code(content)
     if has_markup:
         for inner in block.css("pre")[1:]:
             detach(inner)
     remove_children(block)
     block.insert_child(code)
-    block.attrs["data-language"] = language or ("pycon" if code.startswith(">>> ") else "")
+    block.attrs["data-language"] = (
+        "diff" if is_diff else language or label or evident_language(code)
+    )
 
 
 def _record_ids(block: LexborNode) -> None:
@@ -98,15 +107,43 @@ def _record_ids(block: LexborNode) -> None:
         block.attrs[CODE_IDS_ATTRIBUTE] = "\n".join(names)
 
 
-def _skip_header(block: LexborNode) -> LexborNode:
-    """Return the block's one `code` if a title bar precedes it in the `pre`, else the block."""
-    if block.first_child is None or block.first_child.tag != "div":
-        return block
-    inner = block.css("code")
+def _split_header(block: LexborNode) -> tuple[LexborNode, str]:
+    """Return the part of a `pre` that is below its title bar, and the language that the bar names.
+
+    Without a bar, that is the block itself.
+    """
+    first = block.first_child
+    if first is None or first.tag not in _BOX_TAGS:
+        return block, ""
+    if first.tag == "span" and not _HEADER_NAME.search(attribute(first, "class")):
+        return block, ""
+    inner = block.css("code, .cm-content")
+    if len(inner) > 1 and "cm-content" in classes(inner[0]):
+        inner = inner[:1]
     if len(inner) != 1 or _is_in_sentence(inner[0]):
-        return block
-    rest = len(block.text_lexbor().strip()) - len(inner[0].text_lexbor().strip())
-    return inner[0] if rest <= _MAX_HEADER_CHARS else block
+        return block, _remove_language_bar(block)
+    header = block.text(separator=" ").replace(inner[0].text(separator=" "), "", 1)
+    if len(block.text_lexbor().strip()) - len(inner[0].text_lexbor().strip()) > _MAX_HEADER_CHARS:
+        return block, ""
+    return inner[0], _named_language(set(header.lower().split()))
+
+
+def _remove_language_bar(block: LexborNode) -> str:
+    """Remove a bar of buttons and a language's name from the top of a `pre`. Return the name."""
+    for bar in leading_elements(block, _MAX_TOOLBAR_NODES):
+        language = _named_language(_toolbar_words(bar))
+        if language and (_HEADER_NAME.search(attribute(bar, "class")) or bar.css_first("button")):
+            is_all = short_text(block, _MAX_TOOLBAR_NODES) == normalized_text(bar)
+            if not is_all:
+                detach(bar)
+                return language
+    return ""
+
+
+def _named_language(words: set[str]) -> str:
+    """Return the language that a toolbar's words name, if they say nothing else."""
+    rest = words - _TOOLBAR_WORDS
+    return rest.pop() if len(rest) == 1 and rest <= KNOWN_LANGUAGES else ""
 
 
 def _split_alternatives(block: LexborNode) -> list[LexborNode]:
@@ -191,6 +228,8 @@ def _is_block_container(container: LexborNode) -> bool:
     parent = container.parent
     if parent is None or parent.tag in ("th", "dt", "a", "code"):
         return False
+    if _JAVADOC_CELL.match(attribute(parent, "class")):  # Its newlines only wrap a signature.
+        return False
     is_set_apart = parent.tag != "td" and (has_breaks or parent.tag in _BOX_TAGS)
     return is_set_apart or _SHOWN_AS_BLOCK.search(_style_and_class(container)) is not None
 
@@ -214,9 +253,11 @@ def _convert_to_pre(container: LexborNode, language_cache: dict[int, str]) -> No
     has_lines = container.css_first(f"{_LINE_SELECTOR}, div > div") is not None
     is_preformatted = _PRESERVES_WHITESPACE.search(_style_and_class(container)) is not None
     keeps_newlines = is_preformatted or not has_lines
-    block = create_element(container, "pre", read_code(container, keeps_newlines=keeps_newlines))
-    language = _container_language(container, language_cache)
-    block.attrs["data-language"] = _remove_toolbar(container, language)
+    _indent_tree_view(container)
+    code, is_diff = read_code(container, keeps_newlines=keeps_newlines)
+    block = create_element(container, "pre", code)
+    language = _remove_toolbar(container, _container_language(container, language_cache))
+    block.attrs["data-language"] = "diff" if is_diff else language
     for inner in container.css("code"):  # So that they are not made blocks too.
         if inner.mem_id != container.mem_id:
             detach(inner)
@@ -224,6 +265,16 @@ def _convert_to_pre(container: LexborNode, language_cache: dict[int, str]) -> No
     container.insert_child(block)  # The container stays, with whatever hides or names it.
     if container.tag in ("table", "code"):
         container.unwrap()
+
+
+def _indent_tree_view(container: LexborNode) -> None:
+    """Indent the lines of a JSON viewer, which shows each level as a nested list."""
+    for line in container.css("ul.collapsible > li > div"):
+        depth = sum(outer.tag == "li" for outer in ancestors(line, _MAX_TREE_WRAPPERS))
+        if (first := line.first_child) is not None:
+            first.insert_before("  " * depth)
+        if (item := line.parent) is not None and item.next is None and depth > 1:
+            next(ancestors(item)).insert_after("  " * (depth - 1))  # Before the closing bracket.
 
 
 def _preserve_newlines(node: LexborNode, language_cache: dict[int, str]) -> None:
@@ -282,8 +333,7 @@ def _remove_toolbar(block: LexborNode, language: str) -> str:
         for node in neighbours:
             words = _toolbar_words(node)
             rest = words - _TOOLBAR_WORDS
-            if not language and len(rest) == 1 and rest <= KNOWN_LANGUAGES:
-                (language,) = rest
+            language = language or _named_language(words)
             is_label = rest <= language_synonyms(language) or "lang" in classes(node)
             if words - {"code"} and is_label:
                 detach(node)

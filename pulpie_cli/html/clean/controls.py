@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -49,6 +50,18 @@ _MAX_TASK_WRAPPERS = 3
 _MIN_QUESTION_WORDS = 3
 _QUESTION = re.compile(r"accordion|faq|question|collaps", re.IGNORECASE)
 
+_ENDPOINT = re.compile(r"(?i:get|post|put|patch|delete|del|head|options) ?(?:/|https?://)")
+_STATUS = re.compile(r"(?:[1-5]XX|20[0-7]|30[1-8]|4[0-2]\d|50[0-4])(?!\S)")
+_IDENTIFIER = re.compile(r"[a-z_$][\w$.\[\]-]*|X(?:-\w+)+", re.ASCII)
+_COMPOUND_NAME = re.compile(r"[a-z]_[a-z]|[a-z]{2}[A-Z][a-z]")
+_FIELD_SELECTOR = """:is(code, [class*=property-name], [class*=prop-name], [class*=param-name],
+    [class*=field-name])"""
+
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
+_NAMED_BY_ICON = name_set("label button td th")
+_MAX_GLYPHS = 5
+_MAX_ICON_WRAPPERS = 3
+
 _PANEL_REFERENCES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _TITLE_TAGS = ("div", *HEADING_LEVELS)
 _PANEL_TAGS = name_set("div section pre figure")
@@ -68,8 +81,13 @@ def clean_controls(index: ElementIndex) -> None:
         if _is_permalink_mark(link):
             remove_children(link)  # Its id and its target still name the heading.
     for button in index.nodes[Trait.BUTTON]:
-        if not _is_content_button(button):
+        if _is_api_button(button):
+            for part in child_elements(button):
+                part.insert_after(" ")
+        elif not _is_content_button(button):
             detach(button)
+    for form in index.nodes[Trait.FORM]:
+        _convert_parameter_form(form)
     for field in index.nodes[Trait.INPUT]:
         _clean_field(field)
     for quotation in index.nodes[Trait.QUOTATION]:  # A browser supplies these marks.
@@ -120,6 +138,65 @@ def _is_content_button(button: LexborNode) -> bool:
     ]
     in_paragraph = button.parent is not None and button.parent.tag == "p"
     return all(in_text) or (in_paragraph and any(in_text) and not _UI_COMMAND.match(text))
+
+
+def _is_api_button(button: LexborNode) -> bool:
+    """Return whether a button shows an endpoint, a status code or a field's name."""
+    if not short_text(button, _MAX_BUTTON_NODES):
+        return False
+    text = " ".join(button.text(separator=" ").split())
+    if _ENDPOINT.match(text):
+        return True
+    attributes = button.attributes
+    if "aria-haspopup" in attributes:
+        return False
+    expands = "aria-expanded" in attributes or "expand" in attribute(button, "aria-label")
+    if _STATUS.match(text):
+        return (
+            expands
+            or button.css_first("p, code, strong, [class*=status], [class*=code]") is not None
+        )
+    if expands and _IDENTIFIER.fullmatch(text) and _is_in_first_cell(button):
+        return True
+    return button.css_first(_FIELD_SELECTOR) is not None
+
+
+def _is_in_first_cell(button: LexborNode) -> bool:
+    cells = (outer for outer in ancestors(button, _MAX_BUTTON_WRAPPERS) if outer.tag == "td")
+    return any(previous_sibling(cell) is None for cell in cells)
+
+
+def _convert_parameter_form(form: LexborNode) -> None:
+    """Make plain content of a form that documents an API's parameters, with their names as code."""
+    labels = [(label, short_text(label, _MAX_LABEL_NODES) or "") for label in form.css("label")]
+    names = [(label, text) for label, text in labels if _IDENTIFIER.fullmatch(text)]
+    is_named = "param" in f"{attribute(form, 'class')} {attribute(form, 'name')}".lower()
+    if not (any(_COMPOUND_NAME.search(text) for _, text in names) or (names and is_named)):
+        return
+    if 2 * len(names) > len(labels):
+        for label, text in names:
+            label.insert_before(create_element(label, "code", text))
+            label.insert_before(" ")
+            detach(label)
+        form.unwrap()
+
+
+def name_icons(index: ElementIndex) -> None:
+    """Remove the glyphs of icon fonts. One that is all of a label or a cell becomes its title."""
+    if not _PRIVATE_USE.search(index.body.text_lexbor()):
+        return
+    for node in list(index.body.traverse(include_text=True)):
+        text = (node.text_content or "").strip()
+        if not text or len(text) > _MAX_GLYPHS or _PRIVATE_USE.sub("", text).strip():
+            continue
+        owners = list(ancestors(node, _MAX_ICON_WRAPPERS))
+        if not owners[0].attributes or owners[0].tag in ("pre", "code", "a"):
+            continue  # Nothing gives it an icon font, or it is a permalink's mark.
+        owners = [owner for owner in owners if short_text(owner, _MAX_LABEL_NODES) == text]
+        if any(o.tag in _NAMED_BY_ICON or attribute(o, "role") == "tab" for o in owners):
+            names = (attribute(owner, name) for owner in owners for name in ("aria-label", "title"))
+            node.insert_before(next(filter(None, names), ""))
+        detach(node)
 
 
 def _is_linked_summary(button: LexborNode) -> bool:
@@ -181,14 +258,37 @@ def expand_tabs(index: ElementIndex) -> None:
             index.revealed.add(panel.mem_id)
             _insert_label(panel, tab)
             detach(tab)
-    # Tabs made of radio buttons have each label before its panel already.
-    for field in index.nodes[Trait.INPUT]:
-        label = next_sibling(field) if attribute(field, "type") == "radio" else None
-        if label is None or label.tag != "label" or (content := next_sibling(label)) is None:
-            continue
-        if content.tag in ("div", "section") and "tab" in attribute(content, "class"):
-            _insert_label(content, label)
+    radios = [field for field in index.nodes[Trait.INPUT] if attribute(field, "type") == "radio"]
+    seen: set[int] = set()
+    for radio in radios:
+        if radio.mem_id not in seen:
+            _expand_radio_tabs(radio, index, seen)
+
+
+def _expand_radio_tabs(first: LexborNode, index: ElementIndex, seen: set[int]) -> None:
+    """Label the panels that follow a run of radio buttons with labels, and add those to `seen`."""
+    labels: list[LexborNode] = []
+    radio: LexborNode | None = first
+    while radio is not None and attribute(radio, "type") == "radio":
+        seen.add(radio.mem_id)
+        if (label := next_sibling(radio)) is None or label.tag != "label":
+            return
+        labels.append(label)
+        radio = next_sibling(label)
+    panels = _next_elements(labels[-1], len(labels))
+    if len(panels) < len(labels) or any(panel.tag not in ("div", "section") for panel in panels):
+        return
+    named = panels if len(labels) == 1 else [first, *panels]
+    is_named = any("tab" in attribute(node, "class") for node in named)
+    if is_named or (len(labels) > 1 and all(map(_opens_with_listing, panels))):
+        for label, panel in zip(labels, panels, strict=True):
+            index.revealed.add(panel.mem_id)
+            _insert_label(panel, label)
             detach(label)
+
+
+def _opens_with_listing(panel: LexborNode) -> bool:
+    return any(inner.tag == "pre" for inner in leading_elements(panel, _MAX_LABEL_NODES))
 
 
 def _find_tabs(tab_list: LexborNode) -> list[LexborNode]:
@@ -268,8 +368,15 @@ def _next_elements(node: LexborNode, limit: int) -> list[LexborNode]:
     return found
 
 
+def _icon_name(tab: LexborNode) -> str:
+    """Return the name of a tab that shows only a picture."""
+    inside = islice(tab.traverse(), _MAX_LABEL_NODES)
+    names = (attribute(node, name) for node in inside for name in ("aria-label", "title", "alt"))
+    return next(filter(None, names), "")
+
+
 def _insert_label(panel: LexborNode, tab: LexborNode) -> None:
-    text, first = normalized_text(tab), first_content_child(panel)
+    text, first = normalized_text(tab) or _icon_name(tab), first_content_child(panel)
     if not text or first is None:
         return
     if first.tag in _TITLE_TAGS and short_text(first, _MAX_LABEL_NODES) == text:

@@ -29,6 +29,8 @@ _COLLAPSIBLE = re.compile(
     re.IGNORECASE,
 )
 _NAVIGATION = re.compile(r"nav|menu|dropdown", re.IGNORECASE)
+_INVISIBLE = re.compile(r"visibility\s*:\s*hidden")
+_CONTENT_NAME = re.compile(r"content|article|post|entry", re.IGNORECASE)
 _MIN_PAGE_CHARS = 200  # A page that shows fewer is waiting for a script.
 # A hidden element is taken for the page if it has this many times the visible text.
 _MIN_HIDDEN_RATIO = 2
@@ -169,18 +171,28 @@ def _find_hidden_page(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
     outermost = _outermost(hidden, {node.mem_id for node in hidden})
     sizes = [text_length(node) for node in outermost]
     largest = max(sizes, default=0)
-    if largest < _MIN_PAGE_CHARS:
+    if not largest:
         return set()
     wrapper = outermost[sizes.index(largest)]
+    # In UTF-8, a script that says as much in fewer characters takes more bytes for each.
+    if len("".join(wrapper.text_lexbor().split()).encode()) < _MIN_PAGE_CHARS:
+        return set()
     titles = wrapper.css("h1")
     main = titles[0] if titles else wrapper.css_first("main, article")
     if not titles or len(titles) < len(body.css("h1")):
         visible = text_length(body) - sum(sizes)
-        is_plainly_page = main is not None or visible < _MIN_PAGE_CHARS
+        is_plainly_page = main is not None or visible < _MIN_PAGE_CHARS or _awaits_script(wrapper)
         min_ratio = _MIN_HIDDEN_RATIO if is_plainly_page else _MIN_HIDDEN_RATIO_WITHOUT_MAIN
         if largest < visible * min_ratio:
             return set()
     return {node.mem_id for node in (wrapper, *ancestors(main or wrapper))}
+
+
+def _awaits_script(node: LexborNode) -> bool:
+    """Return whether an element is named as content, and keeps its room while it is invisible."""
+    is_invisible = _INVISIBLE.search(attribute(node, "style")) is not None
+    is_content = _CONTENT_NAME.search(f"{node.id} {attribute(node, 'class')}") is not None
+    return is_invisible and is_content and bool(node.parser.tags("script"))
 
 
 def _outermost(nodes: list[LexborNode], ids: set[int]) -> list[LexborNode]:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from pulpie_cli.html.clean.diffs import REMOVED, change_sign, format_diff
 from pulpie_cli.html.nodes import (
     ancestors,
     attribute,
+    detach,
     find_tag,
     is_leaf,
     next_sibling,
@@ -19,7 +21,8 @@ from pulpie_cli.text.html_tags import name_set
 
 # A tag that does more than colour a token. Most blocks have none, and need no walk.
 _STRUCTURAL_TAG = re.compile(
-    r"""<(?! / | span> | span\ class="(?!ln)(?:\w{1,3}|token\ [a-z\ -]+|hljs-(?!ln)\w+)">
+    r"""<(?! / | span> | span\ class="(?!ln|del|ins)(?:\w{1,3}|hljs-(?!ln)\w+)">
+        | span\ class="token\ [a-z\ -]+">
         | span\ style="(?:color|--)[^";]*(?:;--[^";]*)*;?"> | (?:pre|code|em|strong|b|i)
           (?:>|\ (?![^<>]*hidden=))
         | (?:span|a)(?:\ (?:id|name|href|title)="[^"]*")+> | span\ class="line"> )""",
@@ -37,7 +40,8 @@ _GUTTER = re.compile(
 _HOLDS_CODE = re.compile(r"(?:^|\s)(?:line|code-line|[\w-]*code|[\w-]*content)\s")
 _DECORATION = re.compile(
     r"(?:^|\s)(?:hidden|boring|sr-only|visually-hidden|copy(?:-?(?:button|btn|code))?|md-annotation)(?:\s|$)"
-    r"|code-annotation-(?:anchor|gutter)|popup|popper__popper|tooltip-?(?:text|content)|display\s*:\s*none",
+    r"|code-annotation-(?:anchor|gutter)|popup|popper__popper|tooltip-?(?:text|content)"
+    r"|dropdown-menu|display\s*:\s*none",
     re.IGNORECASE,
 )
 _INLINE = re.compile(r"display:\s*inline")
@@ -46,6 +50,20 @@ _MAX_GUTTER_NODES = 20_000
 _MAX_GUTTER_DEPTH = 12
 _SOURCE_NEWLINE = re.compile(r"(?:(?<![ \t])[ \t]+)?\n[ \t]*")
 _ROLE_CACHE_SIZE = 512
+_ADJACENT_CODE = re.compile(r"</code>\s*<code")
+_DEAD_LINK = re.compile(r"""href="(?:#|javascript:(?:void[^"]*|;)?)"|role="button\"""")
+_DEAD_LINKS = 'a:is([href="#"], [href^="javascript:"]), [role=button]'
+_CONTROL_NAME = re.compile(r"toggle|copy|button|btn|show|hide|expand|collaps|\brun", re.IGNORECASE)
+_STARTS_CODE = re.compile(r"[\w$#]|>>>|\.\.\. ")
+_MAX_LABEL_NODES = 6
+
+
+class Listing(NamedTuple):
+    """The text of a code block."""
+
+    code: str
+    is_diff: bool = False
+    """Whether signs were added to its lines, so that it is no longer in its own language."""
 
 
 class _CodeRole(NamedTuple):
@@ -57,33 +75,46 @@ class _CodeRole(NamedTuple):
     may_be_gutter: bool = False
     is_block: bool = False
     is_line: bool = False
+    sign: str = ""
+    """Whether a diff removes or adds it."""
 
 
 _PLAIN_TOKEN = _CodeRole()
 
 
-def read_code(block: LexborNode, *, keeps_newlines: bool = True) -> str:
+def read_code(block: LexborNode, *, keeps_newlines: bool = True) -> Listing:
     """Return the code as it is shown, without line numbers, controls or pop-ups.
 
     Without `keeps_newlines`, only elements end lines, as is the case outside a `pre`.
     """
     if keeps_newlines and is_leaf(block):
-        return block.text_lexbor()
-    markup, plain = block.html or "", block.text_lexbor()
+        return Listing(block.text_lexbor())
+    markup = block.html or ""
+    if "<a " in markup or "role=" in markup:
+        _remove_toggles(block, markup)
+    plain = block.text_lexbor()
     if "\n" not in plain and "<br" in markup:
         _restore_blank_lines(block)
     # Where nothing else ends a line, a style sheet must be making blocks of the line spans.
     spans_are_lines = "\n" not in plain.strip() and "<br" not in markup
     needs_lines = not keeps_newlines or (spans_are_lines and 'class="line"' in markup)
+    if "\n" not in plain.strip() and _ADJACENT_CODE.search(markup):
+        needs_lines = _mark_code_lines(block) or needs_lines
     if not needs_lines and not _STRUCTURAL_TAG.search(markup, 1):
-        return plain
+        return Listing(plain)
+    return _walk_code(block, keeps_newlines, spans_are_lines)
+
+
+def _walk_code(block: LexborNode, keeps_newlines: bool, spans_are_lines: bool) -> Listing:
     lines = _CodeLines()
-    resume: list[tuple[LexborNode | None, int | None]] = []
+    resume: list[tuple[LexborNode | None, int | None, str]] = []
     node = block.first_child
     while node is not None or resume:
         if node is None:
-            node, start = resume.pop()
+            node, start, sign = resume.pop()
             lines.end(start)
+            if sign != lines.sign:
+                lines.change_sign(sign)
         elif node.is_text_node:
             text = node.text_lexbor()
             lines.add(text if keeps_newlines else _SOURCE_NEWLINE.sub("", text))
@@ -100,9 +131,41 @@ def read_code(block: LexborNode, *, keeps_newlines: bool = True) -> str:
         else:
             is_block = role.is_block or (role.is_line and spans_are_lines)
             start = lines.start(counts_if_empty=role.is_line) if is_block else None
-            resume.append((node.next, start))
+            resume.append((node.next, start, lines.sign))
+            if role.sign:
+                lines.change_sign(role.sign)
             node = node.first_child
-    return "".join(lines.pieces)
+    return lines.finish()
+
+
+def _remove_toggles(block: LexborNode, markup: str) -> None:
+    """Remove the links that only run a script, such as one that shows a pop-up."""
+    if _DEAD_LINK.search(markup):
+        for link in block.css(_DEAD_LINKS):
+            if link.mem_id != block.mem_id and _is_toggle(link):
+                detach(link)
+
+
+def _is_toggle(link: LexborNode) -> bool:
+    """Return whether a link is a control. A name in the code may be a link to nowhere too."""
+    attributes = link.attributes
+    names = f"{attributes.get('class')} {attributes.get('role')}"
+    if not short_text(link, _MAX_LABEL_NODES) or "dropdown" in names:
+        return False
+    if "onclick" in attributes or _CONTROL_NAME.search(names):
+        return True
+    # Code would have a space or an operator after a name.
+    return link.next is not None and _STARTS_CODE.match(link.next.text_lexbor()) is not None
+
+
+def _mark_code_lines(block: LexborNode) -> bool:
+    """Make a line of each child, if they are all `code` elements. Return whether they are."""
+    children = list(block.iter(include_text=True, skip_empty=True))
+    if any(child.tag != "code" for child in children):
+        return False
+    for child in children:
+        child.attrs["data-line"] = ""
+    return True
 
 
 def _restore_blank_lines(block: LexborNode) -> None:
@@ -116,6 +179,8 @@ def _restore_blank_lines(block: LexborNode) -> None:
 def _role_of(node: LexborNode) -> _CodeRole:
     attributes = node.attributes
     hints = f"{attributes.get('class') or ''} {attributes.get('style') or ''}"
+    if "data-diff" in attributes:
+        hints += f" diff {attributes['data-diff']}"
     return _classify_element(node.tag, hints, _RELEVANT_ATTRIBUTES.intersection(attributes))
 
 
@@ -129,8 +194,10 @@ def _classify_element(tag: str | None, hints: str, attributes: frozenset[str]) -
         or "hidden" in attributes
         or bool(_DECORATION.search(hints)),
         may_be_gutter=bool(is_excluded or _GUTTER.search(hints)) and not is_code,
-        is_block=tag in _BLOCK_TAGS and not _INLINE.search(hints),
+        is_block=(tag in _BLOCK_TAGS and not _INLINE.search(hints))
+        or (tag == "code" and "data-line" in attributes),
         is_line=tag in _LINE_TAGS or "data-line" in attributes or bool(_LINE.search(hints)),
+        sign=change_sign(tag, hints),
     )
 
 
@@ -148,7 +215,24 @@ class _CodeLines:
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
+        self.sign = ""
+        self._sign_changes: dict[int, str] = {}  # By the index of the first piece with that sign.
         self._just_ended = False
+
+    def change_sign(self, sign: str) -> None:
+        """Mark the text that follows as removed, as added or as neither."""
+        self.sign = self._sign_changes[len(self.pieces)] = sign
+
+    def finish(self) -> Listing:
+        if REMOVED in self._sign_changes.values():
+            sign = ""
+            signed = [
+                (piece, sign := self._sign_changes.get(index, sign))
+                for index, piece in enumerate(self.pieces)
+            ]
+            if (diff := format_diff(signed)) is not None:
+                return Listing(diff, is_diff=True)
+        return Listing("".join(self.pieces))
 
     def add(self, text: str, *, is_break: bool = False) -> None:
         if self._just_ended and not is_break:
@@ -237,6 +321,10 @@ _NOT_LOCALE = re.compile(r"[a-z]{4,}")  # A locale's language code has two or th
 _CODE = tag_ids("code")
 _CELL = tag_ids("td")
 _PAGE_TAGS = tag_ids("body main article")
+_PAGE_KEY = 0  # The cache's key for the page's default. No node has this `mem_id`.
+_LOCALE_LETTERS = 2
+_SHEBANG = re.compile(r"#! ?/(?:\w+/)+(?:env +)?([a-z]+)")
+_OPENINGS = {">>> ": "pycon", "<?php": "php", "<?xml ": "xml"}
 _MAX_WRAPPERS = 4
 _TABLE_WRAPPERS = 4  # A table that sets line numbers beside the code adds these.
 
@@ -264,9 +352,45 @@ def detect_language(block: LexborNode, cache: dict[int, str]) -> str:
             break
         if (name := cache.get(key := node.mem_id)) is None:
             name = cache[key] = _declared_language(node).lower()
+        if name == "default" and "highlight-default" in attribute(node, "class"):
+            return _sphinx_default(block)
         if name:
             return "" if name in _NO_LANGUAGE else name
+    if _PAGE_KEY not in cache:
+        cache[_PAGE_KEY] = _page_language(block)
+    return cache[_PAGE_KEY]
+
+
+def _sphinx_default(block: LexborNode) -> str:
+    """Return the language of a block that Sphinx read with its default lexer, which is Python's.
+
+    Where that fails, it writes an empty `span` and then plain text.
+    """
+    first = block.first_child
+    if first is not None and first.tag == "span" and not first.attributes:
+        rest = first.next
+        if rest is not None and rest.is_text_node and rest.next is None:
+            return ""
+    return "pycon" if block.text_lexbor().startswith(">>>") else "python"
+
+
+def _page_language(block: LexborNode) -> str:
+    """Return the language that the page sets for all its code, as Prism lets it."""
+    for node in ancestors(block):
+        if node.tag_id in _PAGE_TAGS and (match := _PREFIXED.search(attribute(node, "class"))):
+            # A name of two letters is more likely that of the page's human language.
+            name = match[1].lower()
+            if name in KNOWN_LANGUAGES and (len(name) > _LOCALE_LETTERS or name == "js"):
+                return name
     return ""
+
+
+def evident_language(code: str) -> str:
+    """Return the language that the code's own first line makes certain, or an empty string."""
+    if match := _SHEBANG.match(code):
+        name = "javascript" if match[1] == "node" else match[1]
+        return name if name in KNOWN_LANGUAGES else ""
+    return next((name for start, name in _OPENINGS.items() if code.startswith(start)), "")
 
 
 def language_synonyms(language: str) -> frozenset[str]:
@@ -297,6 +421,8 @@ def _declared_language(node: LexborNode) -> str:
             or (is_code and f"lang-{name}" in class_attribute)
         ):
             return str(name)
+    if "redoc-json" in class_attribute:
+        return "json"
     if is_code or "highlight" in class_attribute or "code" in class_attribute:
         bare = (*class_attribute.split(), attribute(node, "lang"))
         return next((name for name in bare if name.lower() in KNOWN_LANGUAGES), "")

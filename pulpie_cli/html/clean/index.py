@@ -12,6 +12,7 @@ from enum import IntEnum, auto
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.nodes import limit_nesting, tag_ids
+from pulpie_cli.text.html_tags import name_set
 
 
 class Trait(IntEnum):
@@ -20,12 +21,15 @@ class Trait(IntEnum):
     BADGE = auto()
     BUTTON = auto()
     CODE_CONTAINER = auto()
+    EDITOR_LIST = auto()
     FILE_NAME = auto()
+    FORM = auto()
     FORMULA = auto()
     GRID = auto()
     HEADING = auto()
     HIDDEN = auto()
     HIDDEN_BY_CLASS = auto()
+    INLINE_NOTE = auto()
     INPUT = auto()
     LOCAL_LINK = auto()
     MODAL = auto()
@@ -33,12 +37,15 @@ class Trait(IntEnum):
     OBJECT = auto()
     CELL_PROMPT = auto()
     QUOTATION = auto()
+    ROW = auto()
     SCRIPT = auto()
     SIGNATURE = auto()
     PRESERVES_WHITESPACE = auto()
     SCREEN_READER_ONLY = auto()
     INLINE_STYLE = auto()
+    STRUCK = auto()
     TAB_LIST = auto()
+    TASK_LIST = auto()
     NEVER_CONTENT = auto()
 
 
@@ -48,6 +55,7 @@ _NodesByTrait = defaultdict[Trait, list[LexborNode]]
 _TAGS = {
     Trait.BUTTON: "button",
     Trait.CODE_CONTAINER: "code",
+    Trait.FORM: "form",
     Trait.FORMULA: "math",
     Trait.HIDDEN: "dialog",
     Trait.INPUT: "input textarea",
@@ -57,9 +65,23 @@ _TAGS = {
     Trait.SCRIPT: "script",
     Trait.NEVER_CONTENT: "style template select datalist canvas title noembed noframes",
 }
+_CUSTOM_TAGS = {"mjx-container": Trait.FORMULA, "d-footnote": Trait.INLINE_NOTE}
 _BY_TAG = {number: trait for trait, text in _TAGS.items() for number in tag_ids(text)}
 
+TASK_LIST_CLASSES = name_set(
+    "inline-task-list task-list tasklist todo-list to-do-list checklist check-list"
+)
+_INDENTED = " ".join(
+    f"ql-indent-{level} public-DraftStyleDefault-depth{level}" for level in range(1, 10)
+)
 _CLASSES = {
+    Trait.EDITOR_LIST: f"{_INDENTED} li-bullet-0",
+    Trait.INLINE_NOTE: """ltx_note footnote inline-footnote footnote-inline inline-note
+        modern-footnotes-footnote__note""",
+    Trait.ROW: "ltx_tr table-row tableRow divTableRow div-table-row rTableRow",
+    Trait.STRUCK: """line-through text-decoration-line-through strike strikethrough strikeout
+        strike-through ltx_ulem_sout""",
+    Trait.TASK_LIST: " ".join(TASK_LIST_CLASSES),
     Trait.CODE_CONTAINER: """fragment cm-content CodeMirror-code view-lines syntaxhighlighter
         crayon-pre urvanov-syntax-highlighter-pre w3-code js-file-line-container
         hljs-ln tab-size blob-wrapper code-block codeblock mermaid RktBlk""",
@@ -73,7 +95,7 @@ _CLASSES = {
     Trait.MODAL: "modal",
     Trait.CELL_PROMPT: "prompt input_prompt output_prompt jp-InputPrompt jp-OutputPrompt",
     Trait.SIGNATURE: """member-signature type-signature tsd-signature code-header memproto attr src
-        symbol""",
+        symbol signature""",
     Trait.PRESERVES_WHITESPACE: "whitespace-pre whitespace-pre-line whitespace-pre-wrap",
     Trait.SCREEN_READER_ONLY: """sr-only sr-only-focusable screen-reader-text screen-reader-only
         screenreader-only visually-hidden visuallyhidden visually-hidden-focusable
@@ -94,30 +116,41 @@ _BY_CLASS = {name: trait for trait, text in _CLASSES.items() for name in text.sp
 _RELEVANT_CLASSES = frozenset(_BY_CLASS)
 
 _SELECTORS = {
+    Trait.EDITOR_LIST: """:is(li, ul, ol):is([data-list], [data-checked], [aria-checked],
+        [data-task], [data-task-state], [aria-level], [data-aria-level], [data-indent],
+        [class*=lst-kix])""",
     Trait.HIDDEN: "[hidden]",
     Trait.LOCAL_LINK: 'a[href*="#"]',
 }
 _BY_ROLE = {
+    "doc-footnote": Trait.INLINE_NOTE,
     "grid": Trait.GRID,
     "heading": Trait.HEADING,
     "table": Trait.GRID,
     "tablist": Trait.TAB_LIST,
     "tooltip": Trait.NEVER_CONTENT,
 }
-_RELEVANT_STYLE = re.compile(r"white-?space|display\s*:\s*(?:block|flex)")
+_RELEVANT_STYLE = re.compile(
+    r"white-?space|display\s*:\s*(?:block|flex|table-row)|line-through|mso-list"
+)
 # An element with one of these traits is searched whole, so deeply nested ones are left out of the
 # index. No trait that hides text may be here, or that text would show.
 _SEARCHED_TRAITS = (
     Trait.BUTTON,
     Trait.CODE_CONTAINER,
+    Trait.FORM,
     Trait.FORMULA,
     Trait.GRID,
     Trait.HEADING,
+    Trait.INLINE_NOTE,
     Trait.LOCAL_LINK,
     Trait.OBJECT,
+    Trait.ROW,
     Trait.SIGNATURE,
     Trait.PRESERVES_WHITESPACE,
+    Trait.STRUCK,
     Trait.TAB_LIST,
+    Trait.TASK_LIST,
 )
 
 
@@ -158,7 +191,9 @@ def _index_by_class(body: LexborNode) -> _NodesByTrait:
 def _index_by_tag(body: LexborNode) -> _NodesByTrait:
     found: _NodesByTrait = defaultdict(list)
     # A custom tag has a number of its own in each page.
-    traits = _BY_TAG | {body.parser.create_node("mjx-container").tag_id: Trait.FORMULA}
+    traits = _BY_TAG | {
+        body.parser.create_node(tag).tag_id: trait for tag, trait in _CUSTOM_TAGS.items()
+    }
     for node in body.traverse():
         if node.tag_id in traits:
             found[traits[node.tag_id]].append(node)

@@ -1,26 +1,32 @@
 """Rewrite elements that CSS or an ARIA role makes into tables, headings, images or code."""
 
 import re
-from html import escape
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pulpie_cli.html.clean.grids import find_grids, format_grid
 from pulpie_cli.html.clean.index import ElementIndex, Trait
 from pulpie_cli.html.nodes import (
     attribute,
     child_elements,
     classes,
+    create_element,
     detach,
-    has_descendant,
+    limit_nesting,
     normalized_text,
 )
-from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS
+from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS, TEX_TAG
 
-_CELL_TAGS = {"columnheader": "th", "rowheader": "td", "cell": "td", "gridcell": "td"}
 _BADGE_AFFIXES = {"classifier": (" : ", ""), "sidenote": (" (", ")"), "marginnote": (" (", ")")}
 _DISPLAY_BLOCK = re.compile(r"display\s*:\s*block")
 _DISPLAY_FLEX = re.compile(r"display\s*:\s*flex")
 _IMAGE_EXTENSION = re.compile(r"\.(?:svg|png|jpe?g|gif|webp)(?:$|[?#])", re.IGNORECASE)
+_LINE_THROUGH = re.compile(r"text-decoration(?:-line)?\s*:[^;]{0,60}line-through", re.IGNORECASE)
+_STRUCK_CLASS_RULE = re.compile(
+    rf"\s*(\.[a-zA-Z_][\w-]*)\s*\{{[^{{]*?{_LINE_THROUGH.pattern}", re.ASCII
+)
+_MAX_STRUCK_CLASSES = 20
+_NEVER_STRUCK = ("pre", TEX_TAG)  # Their text is written as it is.
 _MAX_ALT_CHARS = 300
 _PDOC_KINDS = {"function", "class", "variable"}
 _BLOCK_SELECTOR = "p, pre, ul, ol, dl, h1, h2, h3, h4, h5, h6"
@@ -42,21 +48,54 @@ def restore_semantics(index: ElementIndex) -> None:
     for embedded in nodes[Trait.OBJECT]:
         _convert_object_to_image(embedded)
     for styled in nodes[Trait.INLINE_STYLE]:
-        style = attribute(styled, "style")
-        if _DISPLAY_FLEX.search(style):
-            for item in child_elements(styled):
-                item.insert_after(" ")
-        elif styled.tag not in BLOCK_TAGS and _DISPLAY_BLOCK.search(style):
-            styled.insert_before(styled.parser.create_node("div"))
-            styled.insert_after(styled.parser.create_node("div"))
-    for trait, to_html in (
-        (Trait.SIGNATURE, _signature_html),
-        (Trait.HEADING, _heading_html),
-        (Trait.GRID, _table_html),
-    ):
+        _apply_display(styled)
+    for trait, to_html in ((Trait.SIGNATURE, _signature_html), (Trait.HEADING, _heading_html)):
         for node in nodes[trait]:
             if node.parent is not None and (html := to_html(node)):
                 _replace_children(node, html)
+    for node, rows in find_grids(index):
+        if node.parent is not None and (html := format_grid(node, rows)):
+            _replace_children(node, html)
+
+
+def _apply_display(node: LexborNode) -> None:
+    """Set apart the items of a flex row, or an inline element that is shown as a block."""
+    style = attribute(node, "style")
+    if _DISPLAY_FLEX.search(style):
+        for item in child_elements(node):
+            item.insert_after(" ")
+    elif node.tag not in BLOCK_TAGS and _DISPLAY_BLOCK.search(style):
+        node.insert_before(node.parser.create_node("div"))
+        node.insert_after(node.parser.create_node("div"))
+
+
+def find_struck_by_style_sheet(tree: LexborHTMLParser) -> list[LexborNode]:
+    """Return the elements with a class that the page's own styles strike out."""
+    names: dict[str, None] = {}
+    for style in tree.tags("style"):
+        if "line-through" in (sheet := style.text_lexbor()):
+            for rule in sheet.split("}"):
+                if "line-through" in rule and (match := _STRUCK_CLASS_RULE.match(rule)):
+                    names[match[1]] = None
+    selectors = ", ".join(list(names)[:_MAX_STRUCK_CLASSES])
+    return tree.css(f"body :is({selectors})") if names else []
+
+
+def strike_out(index: ElementIndex, by_style_sheet: list[LexborNode]) -> None:
+    """Put the text that is struck out by a style in `del` elements."""
+    styled = index.nodes[Trait.INLINE_STYLE]
+    inline = [node for node in styled if _LINE_THROUGH.search(attribute(node, "style"))]
+    boxes = (*index.nodes[Trait.STRUCK], *limit_nesting(inline), *limit_nesting(by_style_sheet))
+    texts = {
+        node.mem_id: node
+        for box in boxes
+        for node in box.traverse(include_text=True)
+        if node.is_text_node and (parent := node.parent) and parent.tag not in _NEVER_STRUCK
+        if parent.tag not in BLOCK_TAGS or not node.is_empty_text_node
+    }
+    for node in texts.values():
+        node.insert_before(create_element(node, "del", node.text_lexbor()))
+        detach(node)
 
 
 def _convert_object_to_image(node: LexborNode) -> None:
@@ -82,7 +121,7 @@ def _replace_children(node: LexborNode, html: str) -> None:
 def _signature_html(node: LexborNode) -> str:
     """Return an API signature as code, in a heading if its generator gives the definition none.
 
-    Like `_heading_html` and `_table_html`, it returns an empty string to leave the element alone.
+    Like `_heading_html`, it returns an empty string to leave the element alone.
     """
     if node.css_first(_BLOCK_SELECTOR) is not None and node.tag not in ("p", *HEADING_LEVELS):
         return ""
@@ -92,6 +131,8 @@ def _signature_html(node: LexborNode) -> str:
         return f"<code>{' '.join(cell.inner_html or '' for cell in cells)}</code>" if cells else ""
     if "attr" in class_names:
         return _pdoc_definition_html(node) if _PDOC_KINDS.intersection(class_names) else ""
+    if "signature" in class_names and node.tag != "h1":  # ExDoc's is. Others sign a post.
+        return ""
     if "symbol" in class_names and "monospace" not in class_names:  # Dokka's has both.
         return ""
     if "src" in class_names:  # Haddock
@@ -117,39 +158,3 @@ def _heading_html(node: LexborNode) -> str:
     is_title = "headertitle" in classes(node)  # Doxygen
     tag = "h1" if is_title else f"h{attribute(node, 'aria-level') or 2}"
     return f"<{tag}>{node.inner_html}</{tag}>" if tag in HEADING_LEVELS else ""
-
-
-def _table_html(node: LexborNode) -> str:
-    """Return a grid as a table, if it has two rows or more and its cells hold all of its text."""
-    if has_descendant(node, "table, [role=table], [role=grid], [role=row] [role=row]"):
-        return ""
-    rows = _aria_rows(node) if attribute(node, "role") else _javadoc_rows(node)
-    kept = sum(len("".join(cell.text_lexbor().split())) for row in rows for _, cell in row)
-    if len(rows) < 2 or kept != len("".join(node.text_lexbor().split())):
-        return ""
-    cells_by_row = ("".join(_cell_html(*cell) for cell in row) for row in rows)
-    return f"<table>{''.join(f'<tr>{cells}' for cells in cells_by_row)}</table>"
-
-
-def _cell_html(tag: str, node: LexborNode) -> str:
-    return f'<{tag} colspan="{escape(attribute(node, "aria-colspan"))}">{node.inner_html}</{tag}>'
-
-
-def _aria_rows(node: LexborNode) -> list[list[tuple[str, LexborNode]]]:
-    return [
-        [
-            (_CELL_TAGS[role], cell)
-            for cell in row.css("[role]")
-            if (role := attribute(cell, "role")) in _CELL_TAGS
-        ]
-        for row in node.css("[role=row]")
-    ]
-
-
-def _javadoc_rows(node: LexborNode) -> list[list[tuple[str, LexborNode]]]:
-    """Split Javadoc's flat list of cells into the rows that its CSS grid shows."""
-    cells = [
-        ("th" if "table-header" in classes(cell) else "td", cell) for cell in child_elements(node)
-    ]
-    width = sum(tag == "th" for tag, _ in cells)
-    return [cells[start : start + width] for start in range(0, len(cells), width)] if width else []

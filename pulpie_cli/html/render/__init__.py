@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborNode
 from pulpie_cli.html.render import code, footnotes, headings, inline, lists, quotes, tables
 from pulpie_cli.html.render.anchors import AnchorTracker, strip_marks
 from pulpie_cli.html.render.headings import RenderedPage, assemble_page
+from pulpie_cli.html.render.outline import nest_headings
 from pulpie_cli.html.render.writer import CUSTOM_ELEMENT, BlockKind, ElementRule, MarkdownWriter
 from pulpie_cli.text.filters import NO_FILTER, DuplicateDetector, OutputFilter
 from pulpie_cli.text.html_tags import HEADING_LEVELS, TEX_TAG
@@ -34,7 +35,7 @@ RULES: dict[str, ElementRule] = {
     "summary": inline.write_label,
     "sup": inline.write_superscript,
     "table": tables.write_table,
-    "tr": tables.write_nested_row,
+    "tr": tables.write_row,
     CUSTOM_ELEMENT: inline.write_custom_element,
     TEX_TAG: code.write_formula,
 }
@@ -52,6 +53,7 @@ def render_markdown(
     writer.overrides.update(notes)
     writer.write_node(root)
     blocks = writer.finish()
+    nest_headings(writer.headings)
     if output_filter.dedupe:
         is_duplicate = DuplicateDetector().is_duplicate
         blocks = [

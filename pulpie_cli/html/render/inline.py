@@ -1,7 +1,7 @@
 """Rules for inline content: emphasis, breaks, links, images and embedded media."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -40,6 +40,13 @@ _WORDS_TOUCH = re.compile(r"[a-z][A-Z\d$€£]|\d[A-Z$€£]")
 _ITEM_CLASS = re.compile(r"\b(?:item|tag|chip|pill)\b")
 _SPACED_ROW = re.compile(r"(?:^|\s)(?:gap|space-x|justify-between)\b")  # Tailwind, Bootstrap
 _MAX_NODES_BEFORE_TEXT = 5
+# What highlighters and docs generators call a `span` of code.
+_CODE_CLASS = re.compile(
+    r"(?:^|\s)(?:code|codeph|inline-?[cC]ode|code-inline|mw-geshi|geshi(?:filter)?|mw-highlight|hljs"
+    r"|monospaced?|lstinline|ltx_font_typewriter|docutils literal"
+    r"|source-(?:c|cpp|java|javascript|python|bash|php|lua|sql))(?:\s|$)"
+)
+_CLASS_CACHE_SIZE = 512
 
 # Parsers decode escapes and punycode in the text of an autolink, so those take the long form.
 _SAFE_AUTOLINK = re.compile(r"https?://(?!.*xn--)[!#$&-;=?-Z_a-z~]+")
@@ -119,9 +126,11 @@ def skip_element(_node: LexborNode, _writer: MarkdownWriter) -> bool:
 
 
 def write_inline_container(node: LexborNode, writer: MarkdownWriter) -> bool:
-    """Write a `span` or the like as a paragraph, if its attributes make it one."""
+    """Write a `span` or the like as code or as a paragraph, if its attributes make it so."""
     attributes = node.attributes
     names = attributes.get("class") or ""
+    if names and _is_code_class(names) and writer.write_span(node, CODE):
+        return True
     is_block = "block" in names and "block" in names.split() and "inline" not in names
     if not (is_block or attributes.get("data-as") == "p") or CODE in writer.line.spans:
         _separate_from_previous(node, writer)
@@ -135,6 +144,11 @@ def write_inline_container(node: LexborNode, writer: MarkdownWriter) -> bool:
     writer.write_children(node)
     separate()
     return True
+
+
+@lru_cache(_CLASS_CACHE_SIZE)
+def _is_code_class(names: str) -> bool:
+    return _CODE_CLASS.search(names) is not None
 
 
 def write_custom_element(node: LexborNode, writer: MarkdownWriter) -> bool:

@@ -303,6 +303,9 @@ def _qualify_name(term: LexborNode, parts: list[LexborNode]) -> None:
         return
     shown = list(takewhile(_is_name_part, dropwhile(lambda part: not _is_name_part(part), parts)))
     short_name = "".join(map(normalized_text, shown))
+    before = "".join(map(normalized_text, takewhile(lambda p: not _is_name_part(p), parts)))
+    if before.endswith("."):  # It shows its class already, as a link.
+        return
     if short_name and full_name.endswith(f".{short_name}"):
         shown[0].insert_before(full_name.removesuffix(short_name))
 

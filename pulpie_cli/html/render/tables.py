@@ -13,18 +13,31 @@ from pulpie_cli.html.nodes import (
     first_content_child,
     has_descendant,
     leading_elements,
+    normalized_text,
+    short_text,
 )
+from pulpie_cli.html.render.anchors import add_marks, split_marks
 from pulpie_cli.html.render.writer import BlockKind, MarkdownWriter
 from pulpie_cli.text.escaping import escape
 from pulpie_cli.text.filters import format_omitted_rows
-from pulpie_cli.text.strings import one_line
+from pulpie_cli.text.html_tags import TEX_TAG
+from pulpie_cli.text.marks import STRONG
+from pulpie_cli.text.strings import one_line, strip_controls
 
 _MAX_SPANNED_COLUMNS = 100  # Spans end at this column, so a table's text cannot explode.
 _MAX_REPEATED_CELL_CHARS = 200
 _MAX_CELL_CHARS = 1000  # Without a header, a longer cell is a column of the page.
 _MAX_SINGLE_ROW_CELL_CHARS = 120
 _MAX_NODES_BEFORE_ICON = 8
-_LAYOUT_SELECTOR = "table, h1, h2, h3, pre, blockquote, nav, form, p + p + p"
+_MAX_TERM_CHARS = 60
+_MAX_TERM_NODES = 12
+_MAX_DASH_NODES = 4
+_MAX_EQUATION_CELL_NODES = 20
+_DASHES = ("-", "–", "—", ":")
+_EQUATION_CLASS = re.compile(r"eqn|equation|numblk", re.IGNORECASE)
+_EQUATION_NUMBER = re.compile(r"\(\s*([A-Z]?\.?\d[\w.]*)\s*\)")
+_PAGE_SELECTOR = "h1, h2, h3, pre, blockquote, nav, form, p + p + p"
+_LAYOUT_SELECTOR = f"table, {_PAGE_SELECTOR}"
 _SPAN = re.compile(r"\s*(\d{1,9})")
 _ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(right|center)")
 _DELIMITERS = {"": "---", "right": "---:", "center": ":---:"}
@@ -40,11 +53,24 @@ class _RowSpan(NamedTuple):
 
 
 def write_table(node: LexborNode, writer: MarkdownWriter) -> bool:
-    if not writer.can_nest or not _is_data(node, rows := _read_rows(node)):
+    if not writer.can_nest:
+        return False
+    rows = _read_rows(node)
+    if equations := _read_equations(node, rows):
+        writer.anchors.visit_all(node, 0)
+        for tex in equations:
+            ids, is_top = writer.anchors.take_pending(), not (writer.is_nested or writer.in_list)
+            text = add_marks(f"$$\n{tex}\n$$", ids, before_block=is_top)
+            writer.add_block(BlockKind.OTHER, text)
+        return True
+    if not _is_data(node, rows):
         return False
     for caption in child_elements(node):
         if caption.tag == "caption":
             writer.write_children(caption)
+    if _holds_listings(node, rows):
+        _write_records(rows, writer)
+        return True
     grid = _build_grid(rows, writer)
     header = grid.pop(0) if _has_header(rows) or _is_bold(rows[0]) else []
     grid = [header, *filter(any, grid)]
@@ -65,14 +91,108 @@ def write_table(node: LexborNode, writer: MarkdownWriter) -> bool:
     return True
 
 
-def write_nested_row(node: LexborNode, writer: MarkdownWriter) -> bool:
-    """Write a row of a table that is inside a cell as one line of that cell."""
-    if not writer.inline_only or node.css_first("table") is not None:
+def write_row(node: LexborNode, writer: MarkdownWriter) -> bool:
+    """Write a row that is not part of a GFM table. Inside a cell, it is one line of that cell."""
+    if not writer.inline_only:
+        return writer.can_recurse and _write_term_row(node, writer)
+    if node.css_first("table") is not None:
         return False
     cells = [writer.render_inline(cell, " ") for cell in child_elements(node)]
     if any(cells):
         writer.add_block(BlockKind.PARAGRAPH, " ".join(filter(None, cells)))
     return True
+
+
+def _write_term_row(node: LexborNode, writer: MarkdownWriter) -> bool:
+    """Write a row of a name, a dash and a description as one paragraph."""
+    match child_elements(node):
+        case [term, dash, description] if (mark := short_text(dash, _MAX_DASH_NODES)) in _DASHES:
+            writer.write_children(term)
+            if writer.line.pieces:
+                writer.line.pieces.append(f" {mark} ")
+            writer.write_children(description)
+            writer.end_line()
+            return True
+    return False
+
+
+def _read_equations(node: LexborNode, rows: list[_Row]) -> list[str]:
+    """Return the TeX of each row, if the table only lines up equations and their numbers."""
+    equations: list[str] = []
+    is_marked = _EQUATION_CLASS.search(attribute(node, "class")) is not None
+    for row in rows:
+        parts: list[str] = []
+        tag = ""
+        for cell in row:
+            if (text := short_text(cell, _MAX_EQUATION_CELL_NODES)) is None or cell.tag == "th":
+                return []
+            if number := _EQUATION_NUMBER.fullmatch(text):
+                tag, is_marked = rf" \tag{{{number[1]}}}", True
+            elif text.startswith("$") and (formulas := cell.css(TEX_TAG)):
+                if "".join(text.split()) != "".join("".join(f.text() for f in formulas).split()):
+                    return []
+                parts += (normalized_text(formula).strip("$ ") for formula in formulas)
+            elif text:
+                return []
+        if parts:
+            # A line that starts with an operator could be read as a list item or a quote.
+            tex = strip_controls(" ".join(parts))
+            equations.append(("{}" if tex[:1] in "-+*>#=<|_`~" else "") + tex + tag)
+    return equations if is_marked else []
+
+
+def _holds_listings(node: LexborNode, rows: list[_Row]) -> bool:
+    """Return whether a table has code that its cells could not hold: a GFM cell is one line."""
+    listings = node.css("pre")
+    if any("\n" in listing.text_lexbor().strip() for listing in listings):
+        return True
+    return bool(listings) and len(listings) >= sum(map(len, rows[1:]))
+
+
+def _write_records(rows: list[_Row], writer: MarkdownWriter) -> None:
+    """Write each row as its cells in turn, each after its column's header in bold."""
+    labels: dict[int, str] = {}
+    placed = _place_cells(rows)
+    if _has_header(rows):
+        for column, cell in placed.pop(0):
+            if len(cell.text_lexbor()) > _MAX_REPEATED_CELL_CHARS or cell.css_first("pre"):
+                writer.write_children(cell)
+                writer.end_line()
+            else:
+                labels[column], ids = split_marks(writer.render_inline(cell, " ", STRONG))
+                writer.anchors.put_back(ids)
+    shown = placed[: writer.output_filter.max_rows or None]
+    for index, row in enumerate(shown):
+        if index:
+            writer.add_block(BlockKind.RULE, "---")
+        for column, cell in row:
+            if not (blocks := writer.render_blocks(cell)):
+                continue
+            if (label := labels.get(column, "")) and blocks[0].kind is BlockKind.PARAGRAPH:
+                blocks[0] = blocks[0]._replace(text=f"{label}: {blocks[0].text}")
+            elif label:
+                writer.add_block(BlockKind.PARAGRAPH, label)
+            writer.blocks += blocks
+    if omitted := len(placed) - len(shown):
+        writer.add_block(BlockKind.OTHER, format_omitted_rows(omitted))
+
+
+def _place_cells(rows: list[_Row]) -> list[list[tuple[int, LexborNode]]]:
+    """Return the cells of each row, each after the index of its first column."""
+    placed: list[list[tuple[int, LexborNode]]] = []
+    taken_until: dict[int, int] = {}
+    for index, row in enumerate(rows):
+        placed.append([])
+        column = 0
+        for cell in row:
+            while taken_until.get(column, 0) > index:
+                column += 1
+            placed[-1].append((column, cell))
+            end = column + (_parse_span(attribute(cell, "colspan")) or 1)
+            for spanned in range(column, min(end, _MAX_SPANNED_COLUMNS)):
+                taken_until[spanned] = index + _parse_span(attribute(cell, "rowspan"))
+            column = end
+    return placed
 
 
 def is_data_table(node: LexborNode) -> bool:
@@ -100,12 +220,24 @@ def _is_data(node: LexborNode, rows: list[_Row]) -> bool:
     is_column = max(map(len, rows)) == 1
     if len(rows) > 1 and (_has_header(rows) or any(cell.tag == "th" for cell in rows[0])):
         return not has_descendant(node, "pre, table, h1" if is_column else "h1, td td td")
-    if is_column or has_descendant(node, _LAYOUT_SELECTOR):
+    if is_column:
+        return False
+    if has_descendant(node, _LAYOUT_SELECTOR) and not _is_term_list(node, rows):
         return False
     lengths = [len(" ".join(cell.text().split())) for row in rows for cell in row]
     if len(rows) == 1:
         return all(0 < length <= _MAX_SINGLE_ROW_CELL_CHARS for length in lengths)
     return max(lengths) <= _MAX_CELL_CHARS
+
+
+def _is_term_list(node: LexborNode, rows: list[_Row]) -> bool:
+    """Return whether each row describes a short term, though a description may hold a table."""
+    if len(rows) == 1 or len(set(map(len, rows))) > 1:
+        return False
+    terms = (short_text(row[0], _MAX_TERM_NODES) for row in rows)
+    if not all(term and len(term) <= _MAX_TERM_CHARS for term in terms):
+        return False
+    return not has_descendant(node, f"table table table, {_PAGE_SELECTOR}")
 
 
 def _has_header(rows: list[_Row]) -> bool:
