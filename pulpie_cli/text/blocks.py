@@ -111,6 +111,8 @@ class Table(NamedTuple):
     rows: list[list[list[InlineSpan]]]
     alignments: list[str]
     """For each column: left, center, right, or empty."""
+    anchors: tuple[tuple[int, str], ...] = ()
+    """The id of each anchor in a cell, after the number of its row. The header's is 0."""
 
 
 class Footnote(NamedTuple):
@@ -194,13 +196,16 @@ def _parse_block(token: Token, tokens: Iterator[Token]) -> MarkdownBlock:
 
 def _parse_table(tokens: Iterator[Token]) -> Table:
     rows = [
-        [(cell, _collect_spans(cell, tokens).spans) for cell in _child_tokens(tokens)]
+        [(cell, _collect_spans(cell, tokens)) for cell in _child_tokens(tokens)]
         for _group in _child_tokens(tokens)
         for _row in _child_tokens(tokens)
     ]
     alignments = [str(cell.attrs.get("style", "")).partition(":")[2] for cell, _ in rows[0]]
-    header, *body = ([spans for _, spans in row] for row in rows)
-    return Table(header if any(header) else [], body, alignments)
+    header, *body = ([content.spans for _, content in row] for row in rows)
+    anchors = tuple(
+        (number, name) for number, row in enumerate(rows) for _, cell in row for name in cell.ids
+    )
+    return Table(header if any(header) else [], body, alignments, anchors)
 
 
 def _child_tokens(tokens: Iterator[Token]) -> Iterator[Token]:

@@ -1,5 +1,6 @@
 """A page's anchors: which are saved and where, and what reading one of them gives."""
 
+import json
 import random
 import re
 
@@ -15,6 +16,7 @@ from pulpie_cli.text.anchors import remove_anchors
 from pulpie_cli.text.blocks import markdown_to_text
 from pulpie_cli.text.layout import Layout
 from pulpie_cli.text.parser import extended_parser
+from tests.loopback import page
 
 URL = "https://example.com/page"
 
@@ -66,6 +68,14 @@ KEPT = {
         "{VALmap}\n\n```\nval map\n```",
     ),
     "code that opens an item": ("<ul><li><pre id=x>a</pre></ul>", "- {x}\n  ```\n  a\n  ```"),
+    "a displayed formula": (
+        "<p id=x><script type='math/tex; mode=display'>a</script>",
+        "{x}\n\n$$\na\n$$",
+    ),
+    "a formula in a paragraph": (
+        "<p>So <span id=x><script type='math/tex; mode=display'>a</script></span> holds",
+        "So\n\n{x}\n\n$$\na\n$$\n\nholds",
+    ),
     "a heading in a quote": ("<blockquote><h2 id=x>A</h2></blockquote>", "> {x}\n> ## A"),
     "the first of two with one id": ("<p id=x>a<p id=x>b", "{x}a\n\nb"),
     "an id with markup in it": ("<p id='a|[b]`\"'>c", "{a&#124;&#91;b&#93;&#96;&quot;}c"),
@@ -73,6 +83,12 @@ KEPT = {
     "a generated id that the page links to": (
         "<p id=3f4e5d6c>a <a href=#3f4e5d6c>here</a>",
         f"{{3f4e5d6c}}a [here]({URL}#3f4e5d6c)",
+    ),
+    "a generated id with a permalink": ("<p id=3f4e5d6c>a <a href=#3f4e5d6c>¶</a>", "{3f4e5d6c}a"),
+    "a heading's only id": ("<h2 id=3f4e5d6c>A</h2>", "{3f4e5d6c}\n## A"),
+    "a line of a split listing": (
+        "<pre>a</pre><pre>  <a name=x>b</a></pre><pre id=y>c</pre>",
+        "{x}{y}\n\n```\na\n  b\nc\n```",
     ),
     "the only section": (
         "<div id=x><h2>Usage</h2><p>At some length.</div>",
@@ -84,6 +100,7 @@ LEFT_OUT = {
     "the number of one line": "<pre><a id=__codelineno-0-1></a><span id=cb1-1>a</span></pre>",
     "ids from frameworks": "<p id=':r1:'>a<p id=radix-7>b<p id=mwAQ>c<p id=ember12>d",
     "a UUID": "<p id=block-0b9c2f1e-77aa-4c1d-9e0f-5a6b7c8d9e0f>a",
+    "a heading's second, generated id": "<h2 id=a><span id=edit-a-id31>A</span></h2>",
     "a form's label": "<p><label id=x>Name</label>",
     "footnotes": "<p>a<sup id=r><a href=#n>1</a></sup><ol><li id=n>The note. <a href=#r>↩</a></ol>",
     "a wrapper below the title": "<div id=x><h2>One</h2><p>Some text.<h2>Two</h2><p>More.</div>",
@@ -146,6 +163,20 @@ def test_passages_have_no_anchors_but_those_in_code():
     printed, saved = convert(ENTRIES + '<pre>&lt;a id="x">&lt;/a></pre>')
     passages = split_passages(Layout(saved))
     assert "\n\n".join(passage.text for passage in passages) + "\n" == printed
+
+
+def test_a_crawled_link_leads_to_its_entry_and_hits_have_no_anchors(site, pulpie):
+    site.pages |= {
+        "/docs/": page("Home", '<p>See <a href="codes#r2">the second code</a>.'),
+        "/docs/codes": page("Codes", f"<p id=about>Quokkas have two codes.</p>{TABLE}"),
+    }
+    assert pulpie("crawl", site.url("/docs/"), "-d", "out").returncode == 0
+    assert "(codes.md#r2)" in pulpie("cat", site.url("/docs/"), "-d", "out").stdout
+    row = pulpie("cat", site.url("/docs/codes#r2"), "-d", "out").stdout
+    assert shorten(row) == HEADER + "| {r2}b | 2 |"
+    (hit,) = pulpie("grep", "quokkas", "-d", "out", "--json").stdout.splitlines()
+    assert "Quokkas have two codes.\n\n| K | V |" in json.loads(hit)["text"]
+    assert "<a " not in hit + pulpie("cat", "--all", "-d", "out").stdout
 
 
 def _random_html(rng, depth):

@@ -126,6 +126,13 @@ def test_nulls_zeros_and_single_values_for_lists_are_accepted(agent, site, tmp_p
     assert "# A" in agent.call("fetch_many", urls=site.url("/x/a"), max_chars=None)
 
 
+def test_read_saved_gives_the_entry_of_an_anchor(agent, site, tmp_path):
+    site.pages["/"] = page("Flags", "<ul><li id=a>The first flag.<li id=b>The second flag.</ul>")
+    agent.call("save_markdown", url=site.url(), directory=str(tmp_path))
+    entry = agent.call("read_saved", page=f"{site.url()}#b", directory=str(tmp_path))
+    assert "The second flag." in entry and "The first flag." not in entry
+
+
 def test_an_unknown_argument_is_reported_and_stops_a_removal(agent, docs, tmp_path):
     url, folder = docs.url("/docs/locks"), {"directory": str(tmp_path)}
     saved = agent.start("save_markdown", url=url, name="a.md", **folder).result(60)

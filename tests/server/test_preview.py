@@ -13,6 +13,7 @@ CASES = {
     "a heading has its slug": ("## A `b`", '<h2 id="md-a-b">A <code>b</code></h2>'),
     "a fragment follows it": ("[x](#a-b)", '<p><a href="#md-a-b">x</a></p>'),
     "a saved anchor": ('<a id="url"></a>', '<p><span id="md-url"></span></p>'),
+    "an escaped anchor": ('<a id="&lt;init&gt;"></a>', '<p><span id="md-&lt;init&gt;"></span></p>'),
     "a saved page": ("[x](../a.md#b)", '<p><a data-page="../a.md#b">x</a></p>'),
     "a path of the server is no link": ("[x](/api?url=u)", "<p><a>x</a></p>"),
     "an image is a link": (

@@ -1,6 +1,6 @@
 """Fit styled text to a width without losing any of it: wrapping, indentation and tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -40,10 +40,13 @@ def indent(lines: Iterable[Text], first: Text, rest: Text | None = None) -> Iter
         yield first
 
 
-def draw_table(header: _Row, rows: list[_Row], alignments: list[str], width: int) -> Iterator[Text]:
+def draw_table(
+    header: _Row, rows: list[_Row], alignments: list[str], width: int, on_row: Callable[[int], None]
+) -> Iterator[Text]:
     """Draw a grid or, if the columns do not fit side by side, each row as a list of its cells.
 
-    Rich's own Table would truncate words, and squeeze narrow columns to nothing.
+    `on_row` is called before each of `rows` is drawn, with its number from 1. Rich's own Table
+    would truncate words, and squeeze narrow columns to nothing.
     """
     for cell in header:
         cell.stylize_before("bold")
@@ -53,9 +56,8 @@ def draw_table(header: _Row, rows: list[_Row], alignments: list[str], width: int
     columns = [list(column) for column in zip(*all_rows, strict=True)]
     widths = _allocate_widths(columns, width - _COLUMN_GAP * len(alignments) - 1)
     if widths is None:
-        yield from (
-            _draw_stacked(header, rows, width) if rows else _draw_stacked([], [header], width)
-        )
+        names, records = (header, rows) if rows else ([], [header])
+        yield from _draw_stacked(names, records, width, on_row)
         return
     drawn_rows = [list(_draw_row(row, widths, alignments)) for row in all_rows]
     has_wrapped_row = any(len(lines) > 1 for lines in drawn_rows)
@@ -63,6 +65,8 @@ def draw_table(header: _Row, rows: list[_Row], alignments: list[str], width: int
     for index, lines in enumerate(drawn_rows):
         if index and (has_wrapped_row or (index == 1 and header)):
             yield _draw_border("├┼┤", widths)
+        if number := index + (not header):
+            on_row(number)
         yield from lines
     yield _draw_border("└┴┘", widths)
 
@@ -104,10 +108,13 @@ def _draw_border(corners: str, widths: list[int]) -> Text:
     return Text(left + middle.join("─" * (width + 2) for width in widths) + right, _BORDER_STYLE)
 
 
-def _draw_stacked(header: _Row, rows: list[_Row], width: int) -> Iterator[Text]:
+def _draw_stacked(
+    header: _Row, rows: list[_Row], width: int, on_row: Callable[[int], None]
+) -> Iterator[Text]:
     """Draw each row as a box of `column: cell` lines."""
     border = Text("│ ", _BORDER_STYLE)
     for index, row in enumerate(rows):
+        on_row(index + 1)
         yield Text(("├" if index else "┌") + "─" * (width - 1), _BORDER_STYLE)
         for name, cell in zip_longest(header, row, fillvalue=Text()):
             # An empty cell is shown in the first row only, so that its column's name is not lost.

@@ -1,5 +1,6 @@
 """Render Markdown as lines of styled text. A page's text is never parsed as Rich markup."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from urllib.parse import quote
@@ -111,9 +112,8 @@ class TerminalRenderer:
                 yield from _render_indented(partial(self._render_blocks, children), width, marker)
             case blocks.ListBlock():
                 yield from self._render_list(block, width)
-            case blocks.Table(header, rows, alignments):
-                cells = [[self._render_inline(cell) for cell in row] for row in [header, *rows]]
-                yield from draw_table(cells[0], cells[1:], alignments, width)
+            case blocks.Table():
+                yield from self._render_table(block, width)
             case blocks.ThematicBreak():
                 yield Text("─" * min(width, _MAX_PROSE_WIDTH), "dim")
 
@@ -124,6 +124,18 @@ class TerminalRenderer:
         text = Text.assemble(("#" * heading.level + " ", "dim"), self._render_inline(heading.spans))
         text.stylize_before(_HEADING_STYLES.get(heading.level, "bold"))
         yield from wrap(text, width)
+
+    def _render_table(self, table: blocks.Table, width: int) -> Iterator[Text]:
+        ids_by_row = defaultdict(list)
+        for row, name in table.anchors:
+            ids_by_row[row].append(name)
+
+        def record_anchors(row: int) -> None:
+            self.anchor_lines.update(dict.fromkeys(ids_by_row[row], self._line_count))
+
+        record_anchors(0)
+        header, *rows = (list(map(self._render_inline, row)) for row in [table.header, *table.rows])
+        yield from draw_table(header, rows, table.alignments, width, record_anchors)
 
     def _render_list(self, block: blocks.ListBlock, width: int) -> Iterator[Text]:
         start = block.start or 0

@@ -76,6 +76,7 @@ def flatten_blocks(blocks: list[LexborNode]) -> list[LexborNode]:
             _flatten_block(block, detect_language(block, language_cache))
     for run in _find_split_listings([block for block in blocks if block.parent is not None]):
         code = "\n".join(line.text_lexbor().strip("\n") for line in run)
+        _merge_ids(run)
         for line in run[1:]:
             detach(line)
         remove_children(run[0])
@@ -105,6 +106,13 @@ def _record_ids(block: LexborNode) -> None:
     inside = (node for node in block.css("[id], a[name]") if node.mem_id != block.mem_id)
     if names := [node.id or attribute(node, "name") for node in inside]:
         block.attrs[CODE_IDS_ATTRIBUTE] = "\n".join(names)
+
+
+def _merge_ids(lines: list[LexborNode]) -> None:
+    """Give the first line of a split listing the ids of the others."""
+    names = (name for line in lines for name in (line.id, attribute(line, CODE_IDS_ATTRIBUTE)))
+    if merged := "\n".join(filter(None, names)):
+        lines[0].attrs[CODE_IDS_ATTRIBUTE] = merged
 
 
 def _split_header(block: LexborNode) -> tuple[LexborNode, str]:

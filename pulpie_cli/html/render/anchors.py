@@ -7,7 +7,7 @@ page.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from enum import Enum, auto
 from urllib.parse import unquote
 
@@ -33,10 +33,11 @@ _GENERATED_ID = re.compile(
     | (?:radix|headlessui|react-aria|mui|yui|mjx|MathJax|docs-internal-guid)[-_\d]
     | (?:ember|ext-gen|ui-id-)\d
     | mw[A-Z][\w-]{1,3}$                        # MediaWiki numbers every element.
-    | (?:.*[-_])?(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,}(?:[-_]|$)    # A hash or a UUID.
+    | .*-id\d{2,}$                              # XSLT's generate-id.
     """,
     re.VERBOSE,
 )
+_HASH = re.compile(r"(?:.*[-_])?(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,}(?:[-_]|$)")
 _MAX_ID_CHARS = 500  # Those of Javadoc and rustdoc spell out a whole signature.
 _WORD = re.compile(r"[^\W_]+")
 _DIGITS = "0123456789"
@@ -54,9 +55,9 @@ class _Role(Enum):
 
     TARGET = auto()
     INTERNAL = auto()
-    """It is generated, or for the page's scripts or footnotes. Only a heading keeps it."""
-    ONLY_SECTION = auto()
-    """It names one heading and nearly all of the text. It is a wrapper if that is the title."""
+    """It is generated, or for the page's scripts or footnotes."""
+    SECTION_OR_WRAPPER = auto()
+    """It names a section if it starts with a heading below the title, and else the layout."""
     WRAPPER = auto()
     """It names the layout around the whole content."""
 
@@ -74,31 +75,29 @@ class AnchorTracker:
         """The ids that the walk has reached, and that belong to the next text."""
         # Those reached within the current line, each with the number of pieces before it.
         self._in_line: list[tuple[int, int]] = []
-        self._links: set[str] = set()
         self._footnotes = frozenset(footnotes)
+        self._root = root
+        self._box_ids: set[int] = set()
         elements = root.css(f"[id], a[name], [{CODE_IDS_ATTRIBUTE}]")
         for node in elements:
             self._register(node)
         self._roles.update(_find_wrappers(root, elements))
 
     def _register(self, node: LexborNode) -> None:
-        attributes, is_link = node.attributes, node.tag == "a"
-        names = [attributes.get("id"), attributes.get("name") if is_link else None]
+        attributes, tag, host = node.attributes, node.tag, node
+        names = [attributes.get("id"), attributes.get("name") if tag == "a" else None]
         if code_ids := attributes.get(CODE_IDS_ATTRIBUTE):
             names += _without_line_numbers(code_ids.split("\n"), node.text_lexbor())
-        while _is_passed_over(node) and (children := child_elements(node)):
-            node = children[0]
-        is_internal = node.tag_id in _CONTROLS or node.mem_id in self._footnotes
-        # An `a` that leads nowhere has no other purpose, whatever its name.
-        is_target = is_link and "href" not in attributes
+        while _is_passed_over(host) and (children := child_elements(host)):
+            host = children[0]
         for name in map(one_line, filter(None, names)):
             if name and name not in self._roles and len(name) <= _MAX_ID_CHARS:
-                is_generated = not is_target and _GENERATED_ID.match(name)
-                self._roles[name] = _Role.INTERNAL if is_internal or is_generated else _Role.TARGET
-                self.unvisited.setdefault(node.mem_id, []).append(len(self._names))
+                is_internal = node.mem_id in self._footnotes or _is_internal(node, name)
+                self._roles[name] = _Role.INTERNAL if is_internal else _Role.TARGET
+                self.unvisited.setdefault(host.mem_id, []).append(len(self._names))
+                if tag not in ("a", "span"):
+                    self._box_ids.add(len(self._names))
                 self._names.append(name)
-                if is_link:
-                    self._links.add(name)
 
     def visit(self, node: LexborNode, position: int) -> None:
         """Make an element's ids pending. `position` is the number of pieces in the current line."""
@@ -133,9 +132,9 @@ class AnchorTracker:
         taken, self.pending = self.pending, []
         return taken
 
-    def take_links(self) -> list[int]:
-        """Remove the pending ids, and return those of `a` elements, and not of empty boxes."""
-        return [number for number in self.take_pending() if self._names[number] in self._links]
+    def take_trailing(self) -> list[int]:
+        """Remove the pending ids, and return all but those of boxes that a script would fill."""
+        return [number for number in self.take_pending() if number not in self._box_ids]
 
     def put_back(self, numbers: list[int]) -> None:
         """Make ids pending again, since what they were taken for wrote nothing."""
@@ -150,33 +149,52 @@ class AnchorTracker:
         `heading_ids` has the line of each heading, with the ids that it is best known by.
         """
         found = [Anchor(line, name) for line, names in heading_ids.items() for name in names]
-        found += self._locate_marks(text, heading_ids)
+        found += self._locate_marks(text)
         markdown = strip_marks(text)
-        kept = [self._is_useful(anchor, anchor.line in heading_ids, title) for anchor in found]
-        linked = set() if all(kept) else set(map(unquote, _FRAGMENT.findall(markdown)))
+        # A generated id is all that the site's table of contents can use, if there is no other.
+        named = {anchor.line for anchor in found if self._role_of(anchor) is _Role.TARGET}
+        unnamed = heading_ids.keys() - named
+        kept = [self._is_useful(anchor, heading_ids, unnamed, title) for anchor in found]
+        linked = set() if all(kept) else self._find_fragments(markdown)
         anchors: dict[str, Anchor] = {}
         for anchor, is_useful in zip(found, kept, strict=True):
             if is_useful or anchor.id in linked:
                 anchors.setdefault(anchor.id, anchor)
         return markdown, tuple(sorted(anchors.values(), key=lambda anchor: anchor.line))
 
-    def _is_useful(self, anchor: Anchor, is_on_heading: bool, title: str) -> bool:
-        """Return whether another page may well link to an anchor."""
-        role = self._roles.get(anchor.id, _Role.TARGET)
+    def _role_of(self, anchor: Anchor) -> _Role:
+        return self._roles.get(anchor.id, _Role.TARGET)
+
+    def _is_useful(
+        self, anchor: Anchor, headings: Container[int], unnamed: Container[int], title: str
+    ) -> bool:
+        """Return whether another page may well link to an anchor.
+
+        `headings` has the lines of the headings, and `unnamed` those with only generated ids.
+        """
+        role = self._role_of(anchor)
         if role is _Role.TARGET:
             return True
         if role is _Role.INTERNAL:
-            return is_on_heading
+            return anchor.line in unnamed
         if anchor.line:
-            return role is _Role.ONLY_SECTION and is_on_heading
+            return role is _Role.SECTION_OR_WRAPPER and anchor.line in headings
         return set(_WORD.findall(anchor.id.lower())) <= set(_WORD.findall(title.lower()))
 
-    def _locate_marks(self, text: str, heading_ids: dict[int, list[str]]) -> Iterator[Anchor]:
+    def _find_fragments(self, markdown: str) -> set[str]:
+        """Return the fragments of the page's links, and those of its emptied permalinks."""
+        permalinks = (
+            attribute(link, "href")[1:]
+            for link in self._root.css('a[href^="#"]:empty')
+            if link.mem_id not in self._footnotes
+        )
+        return set(map(unquote, (*_FRAGMENT.findall(markdown), *permalinks)))
+
+    def _locate_marks(self, text: str) -> Iterator[Anchor]:
         line = counted = 0
         for mark in _MARK.finditer(text):
             line, counted = line + text.count("\n", counted, mark.start()), mark.start()
-            is_before = bool(mark[2]) and line not in heading_ids
-            yield Anchor(line - is_before, self._names[int(mark[1])])
+            yield Anchor(line - 1 if mark[2] else line, self._names[int(mark[1])])
 
 
 def add_marks(text: str, numbers: list[int], *, before_block: bool = False) -> str:
@@ -206,6 +224,14 @@ def _without_line_numbers(names: list[str], code: str) -> list[str]:
     return [name for name in names if series[name.rstrip(_DIGITS)] < min_length]
 
 
+def _is_internal(node: LexborNode, name: str) -> bool:
+    """Return whether an element's id is for the page's own scripts, or is generated."""
+    if node.tag == "a" and "href" not in node.attributes:
+        return False  # It is only there to be linked to, whatever its name.
+    is_hash = node.first_child is not None and _HASH.match(name)
+    return node.tag_id in _CONTROLS or bool(is_hash or _GENERATED_ID.match(name))
+
+
 def _is_passed_over(node: LexborNode) -> bool:
     """Return whether this only groups the cells of a table, or the parts of a definition."""
     if node.tag_id in _ROW_GROUPS:
@@ -214,7 +240,7 @@ def _is_passed_over(node: LexborNode) -> bool:
 
 
 def _find_wrappers(root: LexborNode, elements: list[LexborNode]) -> Iterator[tuple[str, _Role]]:
-    """Yield the id and role of each element that is for layout and holds nearly all the text."""
+    """Yield the id and role of each box that holds nearly all the text or has a layout's name."""
     boxes = [node for node in elements if node.first_child is not None and _may_wrap(node)]
     min_chars = _MIN_WRAPPER_SHARE * _count_chars(root) if boxes else 0
     for box in limit_nesting(boxes):
@@ -224,7 +250,9 @@ def _find_wrappers(root: LexborNode, elements: list[LexborNode]) -> Iterator[tup
         elif _count_chars(box) >= min_chars and box.css_first("h1, h2, h3, h4, p ~ p") is not None:
             tags = [heading.tag or "" for heading in box.css(", ".join(HEADING_LEVELS))]
             is_section = all(tag > tags[0] for tag in tags[1:]) and not _LAYOUT_ID.fullmatch(name)
-            yield name, _Role.ONLY_SECTION if is_section else _Role.WRAPPER
+            yield name, _Role.SECTION_OR_WRAPPER if is_section else _Role.WRAPPER
+        elif _LAYOUT_ID.fullmatch(name):
+            yield name, _Role.SECTION_OR_WRAPPER
 
 
 def _may_wrap(node: LexborNode) -> bool:

@@ -146,9 +146,7 @@ class MarkdownWriter:
                     anchors.visit(node, len(pieces))
                 rule = overrides.get(key, rule)
                 if rule and (
-                    self._write_with_ids(rule, node)
-                    if is_block and anchors.pending
-                    else rule(node, self)
+                    self._write_with_ids(rule, node) if anchors.pending else rule(node, self)
                 ):
                     node = node.next
                 else:
@@ -161,7 +159,7 @@ class MarkdownWriter:
             self.anchors.visit(node, len(self.line.pieces))
 
     def _write_with_ids(self, rule: ElementRule, node: LexborNode) -> bool:
-        """Apply the rule for a block, and give the pending ids to the first line that it writes."""
+        """Apply a rule, and give the pending ids to the first block that it writes, if any."""
         ids, start = self.anchors.take_pending(), len(self.blocks)
         is_written = rule(node, self)
         for index in range(start, len(self.blocks)):
@@ -229,7 +227,10 @@ class MarkdownWriter:
 
     def add_block(self, kind: BlockKind, text: str) -> None:
         """End the current line, and add a finished block."""
+        splits_line = bool(self.line.pieces)
         self.end_line()
+        if splits_line and kind is BlockKind.OTHER:  # Such as a formula within a paragraph.
+            text = add_marks(text, self.anchors.take_pending())
         self.blocks.append(RenderedBlock(kind, text))
 
     def finish(self) -> list[RenderedBlock]:
@@ -237,7 +238,7 @@ class MarkdownWriter:
         blocks = self.take_blocks(0)
         while blocks and blocks[-1].kind is BlockKind.RULE:
             blocks.pop()
-        if blocks and (ids := self.anchors.take_links()):
+        if blocks and (ids := self.anchors.take_trailing()):
             blocks[-1] = blocks[-1]._replace(text=add_marks(blocks[-1].text, ids))
         return blocks
 

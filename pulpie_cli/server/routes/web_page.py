@@ -6,7 +6,7 @@ A preview is inert HTML: it runs nothing, loads nothing, and reuses no id of the
 import re
 from collections.abc import Sequence
 from functools import cache
-from html import escape
+from html import escape, unescape
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -116,7 +116,7 @@ class _InertRenderer(RendererHTML):
     def html_inline(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
         html = tokens[idx].content.strip()
         if anchor := _ANCHOR.fullmatch(html):
-            return f'<span id="{_ID_PREFIX}{escape(anchor[1])}"></span>'
+            return f'<span id="{_ID_PREFIX}{escape(unescape(anchor[1]))}"></span>'
         closes_anchor = html == "</a>" and idx and _ANCHOR.fullmatch(tokens[idx - 1].content)
         is_comment = html.startswith("<!--") and html.find("-->") == len(html) - len("-->")
         return "" if closes_anchor or is_comment else _HARMLESS_TAG.sub(r"<\1>", escape(html))

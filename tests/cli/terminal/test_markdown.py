@@ -61,3 +61,17 @@ def test_a_page_cannot_inject_escape_sequences():
     written = console.file.getvalue()
     assert "\x1b]8;" in written
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", allowed.sub("", written))
+
+
+@pytest.mark.parametrize("width", [14, 60], ids=["stacked", "grid"])
+def test_an_anchor_leads_to_the_line_of_its_item_or_row(width):
+    page = (
+        '- one\n- <a id="two"></a>two\n\n'
+        '| key | value |\n|-|-|\n| first | alpha |\n| <a id="row"></a>row | omega |'
+    )
+    renderer = TerminalRenderer(width)
+    lines = [line.plain for line in renderer.render(parse_markdown(page))]
+    assert lines[:2] == ["• one", "• two"]
+    assert renderer.anchor_lines["two"] == 1
+    from_row = "".join(lines[renderer.anchor_lines["row"] :])
+    assert "omega" in from_row and "alpha" not in from_row
