@@ -121,7 +121,7 @@ class Document:
     metadata: Metadata = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     anchors: tuple[Anchor, ...] = ()
-    """In line order; a line may have several."""
+    """In line order, and for a web page only with Include.BODY; a line may have several."""
     links: tuple[str, ...] = ()
     """With Include.LINKS: each URL that the whole page links to, in order, without fragments."""
     explanation: tuple[str, ...] = ()

@@ -88,7 +88,12 @@ class _HtmlPage:
         if not options.select and is_blank(body, self.scripting):
             raise empty_page_error(name_of(self.resource), self.scripting, self.links)
         document = render_document(
-            body, options, source=self.resource.url, base_url=head.base_url, title=self.title
+            body,
+            options,
+            source=self.resource.url,
+            base_url=head.base_url,
+            title=self.title,
+            with_anchors=Include.BODY in self.include,
         )
         if options.converter == "html2text":
             document = with_text(document, _run_html2text(body, head.base_url))

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from pulpie_cli.core.document import Resource
+from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.body import body_from_document
 from pulpie_cli.readers.registry import read
@@ -21,11 +21,12 @@ from tests.loopback import page
 URL = "https://example.com/page"
 
 
-def convert(html, **options):
+def convert(html):
     """Return a page as `get` prints it and as it is saved."""
     resource = Resource(URL, f"<!doctype html><title>T</title>{html}".encode(), "text/html")
-    document = read(resource, ExtractOptions(detail="full", **options))
-    return document.markdown, body_from_document(document, resource).text
+    options = ExtractOptions(detail="full")
+    saved = body_from_document(read(resource, options, Include.BODY), resource)
+    return read(resource, options).markdown, saved.text
 
 
 def shorten(markdown):

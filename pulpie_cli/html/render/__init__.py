@@ -42,14 +42,23 @@ RULES: dict[str, ElementRule] = {
 
 
 def render_markdown(
-    root: LexborNode, *, base_url: str, title: str, output_filter: OutputFilter = NO_FILTER
+    root: LexborNode,
+    *,
+    base_url: str,
+    title: str,
+    output_filter: OutputFilter = NO_FILTER,
+    with_anchors: bool = True,
 ) -> RenderedPage:
     """Return `root` as Markdown under one `#` heading: its own title if it has one, else `title`.
 
-    URLs are made absolute against `base_url`, or left as written if that is empty.
+    URLs are made absolute against `base_url`, or left as written if that is empty. Finding the
+    anchors takes time, and does not change the Markdown.
     """
     notes = footnotes.build_overrides(root)
-    writer = MarkdownWriter(RULES, base_url, output_filter, AnchorTracker(root, notes))
+    anchors = AnchorTracker(root, notes)
+    if with_anchors:
+        anchors.find_ids()
+    writer = MarkdownWriter(RULES, base_url, output_filter, anchors)
     writer.overrides.update(notes)
     writer.write_node(root)
     blocks = writer.finish()
@@ -61,4 +70,4 @@ def render_markdown(
             for b in blocks
             if b.kind is not BlockKind.PARAGRAPH or not is_duplicate(strip_marks(b.text))
         ]
-    return assemble_page(blocks, writer.headings, title, writer.anchors)
+    return assemble_page(blocks, writer.headings, title, anchors)

@@ -66,7 +66,7 @@ class AnchorTracker:
     """The ids of one page, from the elements that have them to the lines that they lead to."""
 
     def __init__(self, root: LexborNode, footnotes: Iterable[int]) -> None:
-        """Find the ids below `root`. `footnotes` has the `mem_id`s of notes and references."""
+        """Start with no ids. `footnotes` has the `mem_id`s of notes and references to them."""
         self._names: list[str] = []
         self._roles: dict[str, _Role] = {}
         self.unvisited: dict[int, list[int]] = {}
@@ -77,11 +77,16 @@ class AnchorTracker:
         self._in_line: list[tuple[int, int]] = []
         self._footnotes = frozenset(footnotes)
         self._root = root
+        self._is_tracking = False
         self._box_ids: set[int] = set()
-        elements = root.css(f"[id], a[name], [{CODE_IDS_ATTRIBUTE}]")
+
+    def find_ids(self) -> None:
+        """Find the ids to follow. Without this, the page has no anchors."""
+        self._is_tracking = True
+        elements = self._root.css(f"[id], a[name], [{CODE_IDS_ATTRIBUTE}]")
         for node in elements:
             self._register(node)
-        self._roles.update(_find_wrappers(root, elements))
+        self._roles.update(_find_wrappers(self._root, elements))
 
     def _register(self, node: LexborNode) -> None:
         attributes, tag, host = node.attributes, node.tag, node
@@ -148,6 +153,8 @@ class AnchorTracker:
 
         `heading_ids` has the line of each heading, with the ids that it is best known by.
         """
+        if not self._is_tracking:
+            return text, ()
         found = [Anchor(line, name) for line, names in heading_ids.items() for name in names]
         found += self._locate_marks(text)
         markdown = strip_marks(text)

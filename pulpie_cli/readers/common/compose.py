@@ -99,11 +99,21 @@ def alt_text_html(alt_text: str, options: ExtractOptions) -> str:
 
 
 def render_document(
-    content: Node, options: ExtractOptions, *, source: str, base_url: str, title: str
+    content: Node,
+    options: ExtractOptions,
+    *,
+    source: str,
+    base_url: str,
+    title: str,
+    with_anchors: bool = True,
 ) -> Document:
     """Render `content` as Markdown. `title` is used unless the content starts with a heading."""
     rendered = render_markdown(
-        content, base_url=base_url, title=title, output_filter=output_filter_for(options)
+        content,
+        base_url=base_url,
+        title=title,
+        output_filter=output_filter_for(options),
+        with_anchors=with_anchors,
     )
     return Document(source, rendered.title, rendered.markdown, anchors=rendered.anchors)
 
