@@ -12,6 +12,7 @@ from pulpie_cli.commands.rm import Removed
 from pulpie_cli.commands.save import Saved
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlSummary
 from pulpie_cli.pipeline.items import Failed, Unconverted
+from pulpie_cli.text.layout import close_last_block
 from pulpie_cli.text.strings import format_count
 
 Reword = Callable[[str], str]
@@ -85,7 +86,11 @@ def format_page(
             f" {how_to_continue} with offset={result.next_offset} for more."
         )
     markdown = result.markdown or f"Nothing here; the whole has {result.total_chars:,} characters."
-    return "\n".join([markdown.rstrip("\n"), "", "---", *notes]) if notes else markdown
+    return (
+        "\n".join([close_last_block(markdown).rstrip("\n"), "", "---", *notes])
+        if notes
+        else markdown
+    )
 
 
 def format_pages(results: Sequence[Page | Unconverted], requested: int, reword: Reword) -> str:

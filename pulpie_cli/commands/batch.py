@@ -14,7 +14,7 @@ from pulpie_cli.pipeline.convert import convert_all
 from pulpie_cli.pipeline.filters import skip_reason
 from pulpie_cli.pipeline.items import Conversion, Failed, Item, Skipped, Unconverted
 from pulpie_cli.pipeline.options import BulkOptions
-from pulpie_cli.pipeline.runtime import RunLimits, Runtime
+from pulpie_cli.pipeline.runtime import LayoutFinder, RunLimits, Runtime, no_layouts
 from pulpie_cli.sources.inputs import (
     Input,
     Inputs,
@@ -57,6 +57,7 @@ class Batch:
     include: Include
     force: bool = False
     """Whether to accept what looks like a login, challenge or error page."""
+    find_layouts: LayoutFinder = no_layouts
     control: RunLimits = field(default_factory=RunLimits)
 
     @property
@@ -102,6 +103,7 @@ class Batch:
             return item.id, conversion.document.metadata, finish(item, conversion)
 
         with self._open_runtime(jobs) as runtime:
+            runtime.find_layouts = self.find_layouts
             for outcome in convert_all(filter(is_pending, items), runtime, finish_with_metadata):
                 if isinstance(outcome, Unconverted):
                     yield outcome

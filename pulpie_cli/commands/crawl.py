@@ -28,6 +28,7 @@ from pulpie_cli.pipeline.runtime import RunLimits, Runtime
 from pulpie_cli.sources.crawl.crawler import Crawler, Progress
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.politeness import PoliteFetcher
+from pulpie_cli.sources.crawl.sampling import LayoutLearner
 from pulpie_cli.sources.crawl.seed import Seed, make_seed
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.text.strings import format_count
@@ -105,6 +106,8 @@ def run_crawl(
         mirror = Mirror(previous, seed, visitor, guard, job.options, job.name)
         yield from mirror.report.count(session.run(seed, crawler, mirror))
     report, folder = mirror.report, previous.writer.path
+    if session.learner.has_relearned:
+        report.notes.append(f"The layout of {seed.root} has changed, so it was learned again.")
     if outside := crawler.policy.outside_links:
         report.notes.append(f"Not followed: {format_count(outside, 'link')} outside {seed.root}")
     return CrawlSummary(
@@ -185,6 +188,7 @@ class _CrawlSession:
         self.visitor = Visitor(
             self.runtime, self._fetcher, self._checkpoint, force=job.options.force
         )
+        self.learner = LayoutLearner(self.visitor, self.runtime, self._checkpoint, job.options)
 
     def visit_start_page(self, *, needs_nav_links: bool = True) -> Visit:
         visit = partial(self.visitor.visit_start_page, self._url, needs_nav_links=needs_nav_links)
@@ -216,7 +220,10 @@ class _CrawlSession:
         if not (crawler.found or self.is_cancelled):
             seed.start.raise_if_empty()
         yield from mirror.finalize(
-            crawler.navigation, is_cancelled=self.is_cancelled, is_complete=seed.listing.is_complete
+            crawler.navigation,
+            self.learner.layouts,
+            is_cancelled=self.is_cancelled,
+            is_complete=seed.listing.is_complete,
         )
 
     def _start(self) -> tuple[Seed, PreviousCrawl, RefreshGuard]:
@@ -234,8 +241,9 @@ class _CrawlSession:
         previous = PreviousCrawl(writer, manifest, seed.root, library, self._fetcher.credentials)
         previous.check_start(seed.start)
         guard = RefreshGuard(previous, self.visitor)
-        guard.check_replacement(start, has_children=len(previous.pages) > 1)
-        return seed, previous, guard
+        seed = self.learner.use_known(previous.manifest.layouts, seed)
+        guard.check_replacement(seed.start, has_children=len(previous.pages) > 1)
+        return self.learner.learn_if_needed(seed), previous, guard
 
     def _lock_folder(
         self, path: Path, boundary: Path | None = None, root: str = ""

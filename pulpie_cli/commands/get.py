@@ -161,8 +161,21 @@ def make_page(window: Window, item: Item, conversion: Conversion) -> Page:
         next_offset=excerpt.next_offset,
         total_chars=excerpt.total_chars,
         omitted=excerpt.omitted,
-        explanation=document.explanation,
+        explanation=document.explanation
+        and (*document.explanation, *_explain_layouts(document.source)),
     )
+
+
+def _explain_layouts(url: str) -> list[str]:
+    """Describe what the crawls of the project and the global library have learned of a page."""
+    from pulpie_cli.library.layouts import LayoutStore, describe_layouts
+    from pulpie_cli.library.project import project_folders
+
+    folders = []
+    with suppress(BadInput):
+        folders = project_folders(Path.cwd())
+    crawls = LayoutStore(folders, includes_library=True).find_crawls(url)
+    return [line for folder, layouts in crawls for line in describe_layouts(folder, layouts)]
 
 
 def _make_batch(

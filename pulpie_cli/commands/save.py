@@ -1,7 +1,7 @@
 """save: keep a page as a file in the library."""
 
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pulpie_cli.commands.batch import Batch
 from pulpie_cli.core.document import Include, LocalFile
-from pulpie_cli.core.errors import BadInput, PulpieError, UnsupportedType
+from pulpie_cli.core.errors import BadInput, Interstitial, PulpieError, UnsupportedType
 from pulpie_cli.core.settings import parse_directory
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library import frontmatter
+from pulpie_cli.library.layouts import LayoutStore
 from pulpie_cli.library.links import PathHint
+from pulpie_cli.library.safeguards import OutageDetector, PageChange, outage_error
 from pulpie_cli.library.saver import Destination, PageSaver, SaveStatus
 from pulpie_cli.library.writer import NewPage
 from pulpie_cli.pipeline.body import Body
@@ -32,7 +34,12 @@ from pulpie_cli.sources.url import UrlItem
 from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.web.options import FetchOptions
 from pulpie_cli.web.page_keys import normalize_url
-from pulpie_cli.web.query_parameters import credential_parameters, redact, redact_credentials
+from pulpie_cli.web.query_parameters import (
+    credential_parameters,
+    redact,
+    redact_credentials,
+    site_tokens,
+)
 
 if TYPE_CHECKING:
     from pulpie_cli.pipeline.isolation import Isolation
@@ -73,12 +80,14 @@ def save(
     never replaced. Only `force` replaces one that was edited, or saves what looks like a login or
     maintenance page. Setting `cancel` stops the work, and raises Cancelled.
     """
-    saver = PageSaver(_make_destination(directory, filename, force))
+    destination = _make_destination(directory, filename, force)
+    saver = PageSaver(destination)
     fetch, extract = fetch or FetchOptions(), extract or ExtractOptions()
     item = make_item(source, url, force=force)
     with Runtime(
         fetch, extract, INCLUDE_FOR_SAVING, control=RunLimits(cancel, isolation)
     ) as runtime:
+        runtime.find_layouts = _layouts_in(destination).find
         conversion = runtime.executor.call(partial(convert, item, runtime))
         saved = _save(_prepare(item, conversion), saver)
     saver.relink_earlier_pages()
@@ -103,8 +112,10 @@ def save_many(
     """
     inputs = as_inputs(sources)
     options = bulk or BulkOptions(), fetch or FetchOptions(), extract or ExtractOptions()
-    batch = Batch(inputs, url, *options, INCLUDE_FOR_SAVING, force=force)
-    destination, is_many = _make_destination(directory, filename, force), batch.is_many
+    destination = _make_destination(directory, filename, force)
+    find_layouts = _layouts_in(destination).find
+    batch = Batch(inputs, url, *options, INCLUDE_FOR_SAVING, force=force, find_layouts=find_layouts)
+    is_many = batch.is_many
     is_one_page_or_folder = isinstance(inputs, Sequence) and len(inputs) == 1
     if (filename is not None and is_many) or (url is not None and not is_one_page_or_folder):
         raise BadInput("--filename and --url describe one page.", remedy="Give only one source.")
@@ -113,15 +124,10 @@ def save_many(
     with open_checkpoint(root, batch.run_key(force), restart=batch.bulk.restart) as checkpoint:
         checkpoint.log_resuming()
         # Pages are written here, in order, so that timing never decides which gets a name.
-        for pending in batch.run(partial(_prepare_unless_saved, root), checkpoint, excluded=[root]):
-            result = pending if isinstance(pending, Unconverted) else _try_to_save(pending, saver)
-            if is_many and isinstance(pending, _PendingSave) and isinstance(result, Saved):
-                _defer_relinking(pending, result, saver, checkpoint)
+        prepared = batch.run(partial(_prepare_unless_saved, root), checkpoint, excluded=[root])
+        for version, result in _save_in_order(prepared, saver, checkpoint if is_many else None):
             if not isinstance(result, Failed):
-                checkpoint.mark_done(
-                    result.input,
-                    version=pending.version if isinstance(pending, _PendingSave) else "",
-                )
+                checkpoint.mark_done(result.input, version=version)
             yield result
         if is_many:
             _relink_deferred(saver, checkpoint)
@@ -134,9 +140,8 @@ def prepare_page(item: Item, conversion: Conversion) -> NewPage:
     source = normalize_url(document.source) or document.source
     if not isinstance(item, UrlItem):
         return NewPage(redact_credentials(source), document.title, conversion.body)
-    secrets = tuple(
-        value for url in (item.url, source) for value in credential_parameters(url).values()
-    )
+    secrets = (*credential_parameters(item.url).values(), *credential_parameters(source).values())
+    secrets += site_tokens(source, conversion.body.urls)
     return NewPage(
         redact_credentials(source),
         redact(document.title, secrets),
@@ -162,6 +167,11 @@ def _make_destination(
     return Destination(None if directory is None else parse_directory(directory), filename, force)
 
 
+def _layouts_in(destination: Destination) -> LayoutStore:
+    folders = [destination.root] if destination.directory else []
+    return LayoutStore(folders, includes_library=not folders)
+
+
 def _prepare(item: Item, conversion: Conversion) -> _PendingSave:
     page, warnings = prepare_page(item, conversion), conversion.document.warnings
     return _PendingSave(
@@ -179,11 +189,66 @@ def _prepare_unless_saved(root: Path, item: Item, conversion: Conversion) -> _Pe
     return _prepare(item, conversion)
 
 
-def _try_to_save(pending: _PendingSave, saver: PageSaver) -> Saved | Failed:
+def _save_in_order(
+    prepared: Iterable[_PendingSave | Unconverted], saver: PageSaver, checkpoint: Checkpoint | None
+) -> Iterator[tuple[str, Saved | Unconverted]]:
+    """Save the pages, and yield each input's version and result. A batch gives its `checkpoint`.
+
+    A change that may be part of an outage waits until the others are known, as do later results.
+    """
+    detector, compared = OutageDetector(), 0
+    waiting: list[tuple[str, _PendingSave | Saved | Unconverted]] = []
+    for pending in prepared:
+        result: _PendingSave | Saved | Unconverted = pending
+        if isinstance(pending, _PendingSave):
+            try:
+                change = saver.compare(pending.page) if checkpoint else None
+                compared += change is not None
+                if not (change and _is_suspect(pending, change, detector)):
+                    result = _try_to_save(pending, saver, checkpoint)
+            except PulpieError as error:
+                result = Failed(pending.input, str(error))
+        version = pending.version if isinstance(pending, _PendingSave) else ""
+        if waiting or isinstance(result, _PendingSave):
+            waiting.append((version, result))
+        else:
+            yield version, result
+    affected = detector.find_affected(compared, lambda _: False)
+    for version, result in waiting:
+        if isinstance(result, _PendingSave) and result.input in affected:
+            yield version, Failed(result.input, str(outage_error(result.page.source)))
+        elif isinstance(result, _PendingSave):
+            checked = result._replace(page=replace(result.page, summary=None, recheck=None))
+            yield version, _try_to_save(checked, saver, checkpoint)
+        else:
+            yield version, result
+
+
+def _is_suspect(pending: _PendingSave, change: PageChange, detector: OutageDetector) -> bool:
+    """Tell whether other pages must decide on a change. Raise if it is refused by itself."""
     try:
-        return _save(pending, saver)
+        change.check(pending.page.source)
+    except Interstitial:
+        detector.add_refused(pending.input, change)
+        raise
+    is_doubtful = change.is_shrunk or change.added_lines
+    return (
+        bool(is_doubtful)
+        and not change.is_caused_by_conversion
+        and detector.add(pending.input, change)
+    )
+
+
+def _try_to_save(
+    pending: _PendingSave, saver: PageSaver, checkpoint: Checkpoint | None
+) -> Saved | Failed:
+    try:
+        saved = _save(pending, saver)
     except PulpieError as error:
         return Failed(pending.input, str(error))
+    if checkpoint:
+        _defer_relinking(pending, saved, saver, checkpoint)
+    return saved
 
 
 def _save(pending: _PendingSave, saver: PageSaver) -> Saved:

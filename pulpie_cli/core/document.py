@@ -57,6 +57,22 @@ class Redirect(NamedTuple):
         return self.status in PERMANENT_STATUSES
 
 
+class SiteLayout(NamedTuple):
+    """Where the pages of one template of a site have their content, as a crawl has learned it."""
+
+    recipe: str = ""
+    """The recipe whose content `drop` applies in. Such a layout has nothing else."""
+    detect: str = ""
+    """A selector that matches on such a page, if `content` alone does not show that."""
+    content: str = ""
+    drop: tuple[str, ...] = ()
+    title: str = ""
+    """The selector of a page's own title, if that is not its first h1."""
+    title_prefix: str = ""
+    """What the site puts before each page's `<title>`."""
+    title_suffix: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Resource:
     """The bytes of one input, before they are parsed."""
@@ -78,6 +94,8 @@ class Resource:
     """The name of content that has no address, such as an upload's file name."""
     is_no_store: bool = False
     """Whether its origin asked that no copy be cached."""
+    layouts: tuple[SiteLayout, ...] = ()
+    """The known layouts of its site."""
 
     def text(self) -> str:
         """Decode the body as a browser would."""

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pulpie_cli.core.document import SiteLayout
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.extract.head import PageHead
+from pulpie_cli.extract.layout.apply import LEARNED, find_boilerplate, find_layout
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.prediction import Engine, Prediction
 from pulpie_cli.extract.recipes import Recipe, find_recipe
@@ -53,6 +55,7 @@ class Extraction:
     """A record of how a page's content was found, for its metadata and for --explain."""
 
     recipe: Recipe | None = None
+    site_layout: SiteLayout | None = None
     roots: Sequence[LexborNode] = ()
     """The elements that were kept whole, if no engine was used."""
     selection: Selection | None = None
@@ -62,25 +65,41 @@ class Extraction:
     is_too_long: bool = False
     """Whether the whole page was kept because it has too many blocks to score."""
 
+    @property
+    def recipe_name(self) -> str:
+        """The name of what found the content in place of an engine, or of what cleaned it."""
+        if self.site_layout and self.site_layout.content:
+            return LEARNED
+        return self.recipe.name if self.recipe else ""
+
 
 def extract_content(
-    tree: LexborHTMLParser, head: PageHead, engine: Engine | None, options: ExtractOptions
+    tree: LexborHTMLParser,
+    head: PageHead,
+    engine: Engine | None,
+    options: ExtractOptions,
+    layouts: Sequence[SiteLayout] = (),
 ) -> Extraction:
     """Remove everything but the content from `tree`, which must have a body.
 
-    The content is what --select matches, or else what a recipe matches, or else what the engine
-    finds. With no engine, recipes are skipped too and the whole page is content.
+    The content is what --select matches, or else what a recipe or one of the site's `layouts`
+    matches, or else what the engine finds. With no engine, the whole page is content.
     """
     body = tree.body
     assert body is not None
     selectors.validate(options.drop, "--drop")
     finish_loading(tree)
-    recipe, roots = None, find_selected(tree, options.select)
+    recipe, site_layout, roots = None, None, find_selected(tree, options.select)
     if not roots and engine is not None and not options.no_recipes:
         recipe, roots = find_recipe(tree, head.url, head.generator)
+        if recipe and roots:
+            site_layout = next((known for known in layouts if known.recipe == recipe.name), None)
+        else:
+            site_layout, roots = find_layout(tree, layouts)
     dropped = selectors.find(tree, options.drop)
     dropped_by_recipe = selectors.find(tree, recipe.drop if recipe else ())
-    result = Extraction(recipe)
+    dropped_by_recipe += find_boilerplate(tree, site_layout)
+    result = Extraction(recipe, site_layout)
     result.removed = {RemovalReason.DROP: dropped, RemovalReason.RECIPE: dropped_by_recipe}
     if roots or engine is None:
         result.roots = roots or [body]

@@ -69,6 +69,12 @@ def _matching_recipes(tree: LexborHTMLParser, url: str, generator: str) -> Itera
         yield from (r for r in detectable if tree.css_first(", ".join(r.detect)))
 
 
+def is_user_recipe(name: str) -> bool:
+    """Tell whether a recipe is from the user's own folder."""
+    folder = settings.config_dir() / "recipes"
+    return bool(name) and any((folder / f"{name}{suffix}").exists() for suffix in (".yaml", ".yml"))
+
+
 def load_recipes() -> tuple[Recipe, ...]:
     """Return the user's recipes and then the bundled ones, each sorted by name."""
     folder = settings.config_dir() / "recipes"

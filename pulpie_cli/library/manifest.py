@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from pulpie_cli.core.document import SiteLayout
 from pulpie_cli.core.errors import LibraryError, Protected
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.links import quote_path
@@ -23,6 +24,12 @@ FORMAT = 1
 # A manifest may come from a stranger's repository, so it can name only what pulpie would write.
 _PAGE_PATH = re.compile(r"(\.\./)?([^./\\:][^/\\:]*/)*[^./\\:][^/\\:]*\.md")
 _IMAGE_PATH = re.compile(r"images/[^./\\:]+-[0-9a-f]{8}\.\w+")
+_SIMPLE_SELECTOR = (
+    r"[a-z][a-z\d]*(?:[#.][A-Za-z_][\w-]*|\[role=[A-Za-z_][\w-]*\]|:(?:first|last)-of-type)*"
+)
+_SELECTOR = re.compile(
+    rf"{_SIMPLE_SELECTOR}(?: > {_SIMPLE_SELECTOR}){{0,3}}|body:not\(:has\([a-z]+(?:, [a-z]+)*\)\)"
+)
 # Not the renderer's escaping, which may change: that would make a diff of every index.md.
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 
@@ -64,6 +71,8 @@ class Manifest:
     """In the order of the site's navigation."""
     aliases: tuple[AliasEntry, ...] = ()
     images: tuple[ImageEntry, ...] = ()
+    layouts: tuple[SiteLayout, ...] | None = None
+    """What the crawl has learned of the site's templates; None if it has not tried."""
 
     @property
     def names(self) -> dict[str, str]:
@@ -107,6 +116,10 @@ def format_manifest(manifest: Manifest) -> str:
         "unfinished": manifest.unfinished,
     }
     lines = [f'  "{key}": {_to_json(value)}' for key, value in header.items() if value]
+    if manifest.layouts is not None:
+        layouts = ({k: v for k, v in layout._asdict().items() if v} for layout in manifest.layouts)
+        listed = ",".join(f"\n    {_to_json(layout)}" for layout in layouts)
+        lines.append(f'  "layouts": [{listed}\n  ]')
     for key in ("pages", "aliases", "images"):
         if listed := ",\n".join(
             f"    {_to_json(entry._asdict())}" for entry in getattr(manifest, key)
@@ -165,7 +178,18 @@ def _from_record(record: Any, folder: Folder) -> Manifest:
         pages=tuple(map(PageEntry._make, entries("pages", _PAGE_PATH, "title"))),
         aliases=tuple(map(AliasEntry._make, entries("aliases", _PAGE_PATH))),
         images=tuple(map(ImageEntry._make, entries("images", _IMAGE_PATH, "hash"))),
+        layouts=tuple(filter(None, map(_parse_layout, record["layouts"])))
+        if "layouts" in record
+        else None,
     )
+
+
+def _parse_layout(record: dict[str, Any]) -> SiteLayout | None:
+    """Return None for a layout with any selector that pulpie would not have written."""
+    texts = {key: str(record.get(key, "")) for key in SiteLayout._fields if key != "drop"}
+    layout = SiteLayout(drop=tuple(map(str, record.get("drop", ()))), **texts)
+    selectors = filter(None, (layout.detect, layout.content, layout.title, *layout.drop))
+    return layout if all(map(_SELECTOR.fullmatch, selectors)) else None
 
 
 def _is_allowed_path(path: str, path_pattern: re.Pattern[str], folder: Folder) -> bool:

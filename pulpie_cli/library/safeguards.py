@@ -13,14 +13,16 @@ from typing import NamedTuple
 from pulpie_cli.core.errors import Interstitial
 from pulpie_cli.library.folder import StoredFile
 from pulpie_cli.sources.interstitials import MAX_INTERSTITIAL_CHARS, PageSummary
-from pulpie_cli.text.comparison import Shingle, share_in, shingles, visible_text
+from pulpie_cli.text.comparison import Shingle, mask_ids, share_in, shingles, visible_text
 
 # Shares of the saved copy's length. An edit rarely takes a quarter of a page, and a paywall or a
 # notice usually takes far more.
 _SHRUNK = 0.75
+_CUT = 2 / 3
 _HALVED = 0.5
 _GUTTED = 1 / 3
 # Shares of the saved copy's text that are still there.
+_NEARLY_ALL_KEPT = 0.85
 _MOSTLY_KEPT = 0.5
 _BARELY_KEPT = 0.2
 # So little loss is an edit, even if it is most of a tiny page.
@@ -29,9 +31,9 @@ _MIN_LOST_BYTES = 100
 _MIN_CUT_BYTES = 300
 # Two renderings of the same text differ by up to this much, in their markup and line breaks.
 _SAME_TEXT = 0.8
-# More shrunk pages than both of these are more often an outage than a rewrite.
-_MAX_SHRUNK_PAGES = 2
-_MAX_SHRUNK_SHARE = 0.25
+# A few pages may shrink, be private or be alike. More than both of these is an outage.
+_MAX_AFFECTED_PAGES = 2
+_MAX_AFFECTED_SHARE = 0.25
 
 _TITLE_HEADING = re.compile(r"\A\s*# .*")
 # In English, these catch a notice even over a page that is too short for its length to tell.
@@ -94,19 +96,16 @@ class PageChange:
 
     @property
     def is_replaced(self) -> bool:
-        """Whether the page is short, and has little of its old text."""
-        return len(self._new_text) <= MAX_INTERSTITIAL_CHARS and self._kept_share < _MOSTLY_KEPT
+        """Whether the page has little of its old text."""
+        return self._kept_share < _MOSTLY_KEPT
 
     @property
-    def added_text_hash(self) -> int | None:
-        """A hash of the text that has replaced the page's own, but for ids and times; or None."""
-        if not self.is_replaced:
-            return None
-        added = set(self._new_text.split("\n")) - set(self._old_text.split("\n"))
-        wording = frozenset(
-            words for words in shingles("\n".join(added)) if all(map(str.isalpha, words))
-        )
-        return hash(wording) if wording else None
+    def added_lines(self) -> dict[int, int]:
+        """The length of each new line by its hash; none unless the page has also lost text."""
+        if self._kept_share >= _NEARLY_ALL_KEPT:
+            return {}
+        added = map(mask_ids, set(self._new_text.split("\n")) - set(self._old_text.split("\n")))
+        return {hash(line): len(line) for line in added if line.strip()}
 
     @cached_property
     def is_caused_by_conversion(self) -> bool:
@@ -119,12 +118,11 @@ class PageChange:
         return share_in(lost, set(shingles(visible_text(self._read_whole_page())))) >= _SAME_TEXT
 
     def _has_lost_its_text(self) -> bool:
-        if self._lost_bytes < _MIN_LOST_BYTES or not self._is_shorter_than(_HALVED):
-            return False
-        is_cut = self._lost_bytes >= _MIN_CUT_BYTES and (
-            self._is_shorter_than(_GUTTED) or self._is_teaser()
-        )
-        return is_cut or self._kept_share < _BARELY_KEPT
+        is_cut = self._lost_bytes >= _MIN_CUT_BYTES and self._is_shorter_than(_CUT)
+        if is_cut and (self._is_shorter_than(_GUTTED) or self._is_teaser()):
+            return True
+        is_halved = self._lost_bytes >= _MIN_LOST_BYTES and self._is_shorter_than(_HALVED)
+        return is_halved and self._kept_share < _BARELY_KEPT
 
     def _is_teaser(self) -> bool:
         """Tell whether the page is the start of the old one, and then something new."""
@@ -136,7 +134,9 @@ class PageChange:
 
     def _looks_like_notice(self, has_children: bool) -> bool:
         summary = self._summary
-        if len(self._new_text) <= MAX_INTERSTITIAL_CHARS and self._has_new_phrase(summary.title):
+        if len(self._new_text) > MAX_INTERSTITIAL_CHARS:
+            return False
+        if self._has_new_phrase(summary.title):
             return True
         if not self.is_replaced:
             return False
@@ -158,11 +158,16 @@ class PageChange:
     def _lost_bytes(self) -> int:
         return self._old_size - self._new_size
 
-    @property
+    @cached_property
     def _kept_share(self) -> float:
         if self._new_text == self._old_text:
             return 1.0
-        return share_in(self._old_shingles, self._new_shingles)
+        # Whole lines are quick to compare, and show of most edits that they are small.
+        lost_lines = set(self._old_text.split("\n")) - set(self._new_text.split("\n"))
+        share = 1 - sum(map(len, lost_lines)) / max(len(self._old_text), 1)
+        return (
+            share if share >= _NEARLY_ALL_KEPT else share_in(self._old_shingles, self._new_shingles)
+        )
 
     @cached_property
     def _old_shingles(self) -> set[Shingle]:
@@ -175,8 +180,8 @@ class PageChange:
 
 class _Suspect(NamedTuple):
     is_shrunk: bool
-    added_text_hash: int | None
-    """Set if the page was replaced."""
+    is_replaced: bool
+    added_lines: dict[int, int]
     text_hash: str | None
     """Set if the page has another title."""
 
@@ -188,16 +193,16 @@ class OutageDetector:
         self._suspects: dict[str, _Suspect] = {}
         self._refused: dict[str, _Suspect] = {}
 
-    def add(self, key: str, change: PageChange, text_hash: str | None) -> bool:
+    def add(self, key: str, change: PageChange, text_hash: str | None = None) -> bool:
         """Record a change, and return whether it is suspect. Give `text_hash` for a new title."""
-        suspect = _Suspect(change.is_shrunk, change.added_text_hash, text_hash)
+        suspect = _Suspect(change.is_shrunk, change.is_replaced, change.added_lines, text_hash)
         if any(suspect):
             self._suspects[key] = suspect
         return any(suspect)
 
     def add_refused(self, key: str, change: PageChange) -> None:
         """Record that a page was refused by itself, which makes others like it more suspect."""
-        self._refused[key] = _Suspect(True, change.added_text_hash, None)
+        self._refused[key] = _Suspect(True, change.is_replaced, change.added_lines, None)
 
     def find_affected(self, saved_pages: int, is_explained: Callable[[str], bool]) -> set[str]:
         """Return the keys of the pages to refuse, apart from those whose change `is_explained`."""
@@ -206,20 +211,30 @@ class OutageDetector:
         return self._find_among(unexplained, saved_pages)
 
     def _find_among(self, suspects: Mapping[str, _Suspect], saved_pages: int) -> set[str]:
-        additions = Counter(
-            suspect.added_text_hash for suspect in (*suspects.values(), *self._refused.values())
-        )
-        texts = Counter(suspect.text_hash for suspect in suspects.values())
+        everyone = [*suspects.values(), *self._refused.values()]
+        lines = Counter(line for suspect in everyone for line in suspect.added_lines)
+        texts = Counter(suspect.text_hash for suspect in everyone)
+
+        def has_gained_common_text(suspect: _Suspect) -> bool:
+            common = sum(size for line, size in suspect.added_lines.items() if lines[line] > 1)
+            return common > 0 and 2 * common >= sum(suspect.added_lines.values())
+
+        converging = {key for key, suspect in suspects.items() if has_gained_common_text(suspect)}
         alike = {
             key
             for key, suspect in suspects.items()
-            if (suspect.added_text_hash and additions[suspect.added_text_hash] > 1)
+            if (suspect.is_replaced and key in converging)
             or (suspect.text_hash and texts[suspect.text_hash] > 1)
         }
-        shrunk = {key for key, suspect in suspects.items() if suspect.is_shrunk}
-        limit = max(_MAX_SHRUNK_PAGES, saved_pages * _MAX_SHRUNK_SHARE)
-        is_widespread = len(shrunk | alike | self._refused.keys()) > limit
-        return alike | shrunk if is_widespread else alike
+        changed = (
+            alike | converging | {key for key, suspect in suspects.items() if suspect.is_shrunk}
+        )
+        return changed if is_widespread(len(changed | self._refused.keys()), saved_pages) else alike
+
+
+def is_widespread(pages: int, total: int) -> bool:
+    """Tell whether so many of a site's pages are more likely an outage than a coincidence."""
+    return pages > max(_MAX_AFFECTED_PAGES, total * _MAX_AFFECTED_SHARE)
 
 
 def outage_error(url: str) -> Interstitial:

@@ -25,6 +25,7 @@ from pulpie_cli.library.links import (
 )
 from pulpie_cli.library.manifest import MANIFEST_NAME, Manifest, read_manifest
 from pulpie_cli.library.project import project_folders
+from pulpie_cli.library.safeguards import PageChange
 from pulpie_cli.library.writer import Change, LibraryWriter, NewPage
 from pulpie_cli.pipeline.body import Body, is_named_plain_text, parse_body, split_at_links
 from pulpie_cli.text import scan
@@ -128,6 +129,17 @@ class PageSaver:
                 return SaveOutcome(path, writer.save_page(name, page, old, rewrite))
             except Protected as error:
                 return SaveOutcome(path, "skipped", str(error))
+
+    def compare(self, page: NewPage) -> PageChange | None:
+        """Return how a web page differs from its saved copy, if a safeguard applies to it."""
+        if not (page.summary and page.recheck):
+            return None
+        paths = [self._root.path / name for name in self._candidate_names(page, ())]
+        if in_crawl := self._find_in_crawl(page.source, paths[0]):
+            paths = [in_crawl[0].locate(in_crawl[1])]
+        files = (self._root.read_ignoring_case(self._root.name_of(path)) for path in paths)
+        old = next((file for file in files if file and file.is_copy_of(page.source)), None)
+        return self._root.compare(old, page.summary, page.body.text, page.recheck)
 
     def relink_earlier_pages(self) -> None:
         """Make the links from earlier pages to those that this has added relative too."""

@@ -164,7 +164,9 @@ class LibraryWriter(Folder):
             if change:
                 change.check(page.source)
             is_untouched = old.source == page.source and not old.is_edited
-            if is_untouched and _is_noise(old, page, markdown, rewrite_link):
+            if is_untouched and _is_noise(
+                old, page, markdown, rewrite_link, trusts_wording=not self.force
+            ):
                 return "unchanged"
         fields = {"title": page.title, "source": page.source, "fetched": timestamp()}
         return self._save_markdown(name, old, fields, markdown, fsync=fsync)
@@ -256,7 +258,14 @@ class LibraryWriter(Folder):
             self._name_cache[path.parent][fold_case(path.name)] = path.name
 
 
-def _is_noise(old: StoredFile, page: NewPage, markdown: str, rewrite_link: Rewrite | None) -> bool:
+def _is_noise(
+    old: StoredFile,
+    page: NewPage,
+    markdown: str,
+    rewrite_link: Rewrite | None,
+    *,
+    trusts_wording: bool,
+) -> bool:
     """Tell whether a page, as `markdown`, differs from its file only in noise."""
 
     def fetch_again() -> str | None:
@@ -265,5 +274,8 @@ def _is_noise(old: StoredFile, page: NewPage, markdown: str, rewrite_link: Rewri
         return f"{again.document.title}\n{replace(page, body=again.body).to_markdown(rewrite_link)}"
 
     return differs_only_in_noise(
-        f"{old.title}\n{old.body}", f"{page.title}\n{markdown}", fetch_again
+        f"{old.title}\n{old.body}",
+        f"{page.title}\n{markdown}",
+        fetch_again,
+        trusts_wording=trusts_wording,
     )

@@ -28,7 +28,7 @@ from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.version import __version__
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 from pulpie_cli.web.page_keys import source_key
-from pulpie_cli.web.query_parameters import credential_parameters, remove_parameters
+from pulpie_cli.web.query_parameters import credential_parameters, without_credentials
 
 _FOLDER = "conversions"
 _MAX_AGE_SECONDS = 60 * 24 * 3600
@@ -50,13 +50,13 @@ class ConversionCache:
 
     def key_for(self, resource: Resource) -> str | None:
         """Return the key of a resource's entry, or None if it must not be cached."""
-        if not self._max_bytes or resource.is_no_store:
+        if not self._max_bytes or resource.is_no_store or credential_parameters(resource.url):
             return None
         is_html = media_type(resource) == "text/html" and not resource.is_all_content
         inputs = (
             self._html_options_key if is_html else self._options_key,
             *(resource.url, resource.name, resource.content_type, resource.warnings),
-            *(resource.is_all_content, resource.is_rendered),
+            *(resource.is_all_content, resource.is_rendered, resource.layouts),
         )
         key = hashlib.sha256(ascii(inputs).encode())
         key.update(resource.body)
@@ -134,7 +134,7 @@ def forget_conversions(sources: Iterable[str]) -> None:
 
 def _source_prefix(source: str) -> str:
     """Return the start of an entry's name. It ignores what a saved page's source omits."""
-    return digest(source_key(remove_parameters(source, credential_parameters(source)))) + "-"
+    return digest(source_key(without_credentials(source))) + "-"
 
 
 @cache

@@ -75,6 +75,7 @@ def read_with_cache(
     item: Item, resource: Resource, runtime: Runtime
 ) -> Conversion | NeedsJavaScript:
     """Read a loaded resource, unless the cache has what the same bytes gave before."""
+    resource = replace(resource, layouts=runtime.find_layouts(resource.url))
     # A remote model may answer differently each time. Only a saved page is to stay as it is.
     may_vary = runtime.is_read_by_endpoint(resource) and Include.BODY not in runtime.include
     key = runtime.cache.key_for(resource) if item.is_cacheable and not may_vary else None

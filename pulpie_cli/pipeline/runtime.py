@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from pulpie_cli.core.document import Include, Resource
+from pulpie_cli.core.document import Include, Resource, SiteLayout
 from pulpie_cli.extract.engines import active_engine_name
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.cache import ConversionCache
@@ -20,9 +20,14 @@ if TYPE_CHECKING:
     from pulpie_cli.pipeline.isolation import Isolation
 
 T = TypeVar("T")
+LayoutFinder = Callable[[str], tuple[SiteLayout, ...]]
 
 # Text of this size takes about a second to read.
 _MAX_IN_PROCESS_BYTES = 500_000
+
+
+def no_layouts(url: str) -> tuple[SiteLayout, ...]:
+    return ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,8 @@ class Runtime(ExitStack):
         super().__init__()
         control = control or RunLimits()
         self.fetch, self.extract, self.include = fetch, extract, include
+        self.find_layouts: LayoutFinder = no_layouts
+        """Gives the layouts to read the page at a URL with."""
         self._isolation = isolation = control.isolation
         self._stop = threading.Event()
         # These close in reverse order: first what threads may be waiting on, and then the threads.

@@ -11,6 +11,7 @@ from pulpie_cli.extract.embedded_body import reveal_embedded_body
 from pulpie_cli.extract.empty_pages import Scripting, classify_scripting, empty_page_error, is_blank
 from pulpie_cli.extract.engines import load_engine
 from pulpie_cli.extract.head import find_page_links, read_head
+from pulpie_cli.extract.layout.apply import set_title
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.prediction import Engine
 from pulpie_cli.extract.sites import registry as sites
@@ -82,7 +83,9 @@ class _HtmlPage:
         keeps_everything = is_composed or is_thread or options.detail in ("full", "raw")
         engine = None if keeps_everything else engine or load_engine(options)
         comments = "" if keeps_everything else sites.take_comments(tree, head, options)
-        extraction = extract_content(tree, head, engine, options)
+        extraction = extract_content(tree, head, engine, options, self.resource.layouts)
+        if extraction.site_layout and extraction.site_layout.content:
+            self.title = set_title(tree, head, extraction.site_layout) or self.title
         if comments:
             sites.append_comments(tree, comments, options)
         if not options.select and is_blank(body, self.scripting):
@@ -124,7 +127,7 @@ class _HtmlPage:
     def _collect_metadata(
         self, extraction: Extraction, is_thread: bool, document: Document
     ) -> Metadata:
-        head, recipe = self.head, extraction.recipe.name if extraction.recipe else ""
+        head, recipe = self.head, extraction.recipe_name
         if Include.METADATA not in self.include:
             language = primary_language(head.language)
             return {k: v for k, v in {"language": language, "recipe": recipe}.items() if v}
@@ -132,7 +135,7 @@ class _HtmlPage:
 
         # A page's author and type must not depend on how much of the page was asked for.
         is_composed = self.resource.is_all_content
-        needs_no_engine = extraction.recipe or extraction.is_too_long or is_composed
+        needs_no_engine = recipe or extraction.is_too_long or is_composed
         skipped_engine = not (extraction.selection or needs_no_engine)
         main_content = self._extract_for_metadata() if skipped_engine else extraction
         metadata = read_page_metadata(

@@ -16,6 +16,8 @@ from pulpie_cli.web.page_keys import page_stem, split_url
 MAX_INTERSTITIAL_CHARS = 2000
 """A longer page is no interstitial."""
 
+# A longer page may only have a sign-in box in its header.
+_MAX_FORM_CHARS = 300
 # What an outage is served as. A change to any other type, such as a PDF, is taken as real.
 _NOTICE_TYPES = ("text/html", "text/markdown", "text/plain", "application/json")
 # The whole titles that the common bot shields use.
@@ -67,6 +69,11 @@ def check_conversion(conversion: Conversion) -> None:
     url = resource.redirects[0].url if resource.redirects else resource.url
     if resource.redirects and _was_sent_to_login(url, resource):
         raise login_redirect_error(url, resource.url)
+    is_only_a_form = len(conversion.markdown) <= _MAX_FORM_CHARS and _has_password_field(resource)
+    if is_only_a_form and not _LOGIN_NAME.search(url):
+        raise Interstitial(
+            f"{url} answers with a sign-in form.", remedy="Sign in with --cookie-file or --header."
+        )
     if _CHALLENGE_TITLE.fullmatch(title):
         raise Interstitial(
             f"{url} returned a bot check (CAPTCHA).",
@@ -81,7 +88,9 @@ def is_login_redirect(requested: str, redirect: Redirect, target: str) -> bool:
     origin, path, _ = split_url(requested)
     target_origin, target_path, query = split_url(target)
     has_return_path = len(path) > 1 and path in unquote(query) and path not in target_path
-    if has_return_path and not redirect.is_permanent:
+    # Some sites send a missing page to their home page, and say which it was.
+    is_home = origin == target_origin and path.startswith(f"{page_stem(target_path)}/")
+    if has_return_path and not redirect.is_permanent and not is_home:
         return True
     # Docs about signing in have such names too, and may move within their section.
     is_same_section = (origin, path.split("/")[1]) == (target_origin, target_path.split("/")[1])

@@ -19,6 +19,7 @@ from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.web.messages import ParsedResponse
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 from pulpie_cli.web.page_keys import source_key
+from pulpie_cli.web.query_parameters import without_credentials
 
 _log = logging.getLogger(__name__)
 
@@ -99,7 +100,7 @@ class HttpCache:
         parts = [url, sorted(headers.items()), self._scope]
         if has_site_cookies:
             parts.append("site cookies")
-        return CacheKey(_digest(parts), _digest(source_key(url)))
+        return CacheKey(_digest(parts), _page_id(url))
 
     def get(self, key: CacheKey) -> CacheEntry | None:
         """Return the entry for `key`, however old it is."""
@@ -149,8 +150,8 @@ class HttpCache:
 
     def mark_parts(self, urls: Iterable[str], page_url: str) -> None:
         """Note that a page was made from these responses, so that they are forgotten with it."""
-        page = _digest(source_key(page_url))
-        parts = {_digest(source_key(url)) for url in urls} - {page}
+        page = _page_id(page_url)
+        parts = {_page_id(url) for url in urls} - {page}
         with self._locked():
             if self._database and parts:
                 update = "UPDATE replies SET part_of = ? WHERE page = ? AND part_of IS NOT ?"
@@ -183,7 +184,7 @@ def forget_urls(urls: Iterable[str]) -> None:
     Raises LibraryError if the cache cannot be changed.
     """
     path = _database_path()
-    pages = [(_digest(source_key(url)),) for url in urls]
+    pages = [(_page_id(url),) for url in urls]
     try:
         _remove_other_versions(path)
         if pages and path.is_file():
@@ -216,6 +217,11 @@ def _remove_other_versions(path: Path) -> None:
     for file in path.parent.glob(_FILES_OF_ANY_VERSION):
         if not file.name.startswith(path.name):
             file.unlink(missing_ok=True)
+
+
+def _page_id(url: str) -> bytes:
+    """Return an id that is the same for each spelling of a page's URL, with a token or without."""
+    return _digest(source_key(without_credentials(url)))
 
 
 def _checksum(status: int, fields: str, body: bytes) -> int:

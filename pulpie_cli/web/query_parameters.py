@@ -44,8 +44,30 @@ def credential_parameters(url: str) -> dict[str, str]:
     return {
         name: value
         for name, value in query_parameters(url)
-        if value and (_CREDENTIAL.fullmatch(name) or _is_likely(_MAYBE_CREDENTIAL, name, value))
+        if value.startswith(_REDACTED)
+        or (value and _CREDENTIAL.fullmatch(name))
+        or _is_likely(_MAYBE_CREDENTIAL, name, value)
     }
+
+
+def site_tokens(page_url: str, urls: Iterable[str]) -> tuple[str, ...]:
+    """Return the tokens that a site has put into its links to itself.
+
+    Those in links to other sites are content, such as the key in an example.
+    """
+    origin = "/".join(page_url.split("/")[:3]) + "/"
+    pairs = (
+        pair
+        for url in urls
+        if "?" in url and url.startswith(origin)
+        for pair in query_parameters(url)
+    )
+    return tuple({value: None for name, value in pairs if _is_likely(_CREDENTIAL, name, value)})
+
+
+def without_credentials(url: str) -> str:
+    """Return a URL without any credential, also one that `redact_credentials` has made a hash."""
+    return remove_parameters(url, credential_parameters(url))
 
 
 def redact_credentials(url: str) -> str:

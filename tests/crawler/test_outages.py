@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from pulpie_cli import ExtractOptions, Interstitial, PulpieError, crawl, save
+from pulpie_cli import ExtractOptions, Failed, Interstitial, PulpieError, crawl, save, save_many
 from tests.crawler.sites import body, files, pages, run_crawl
 from tests.loopback import Reply, redirect
 
@@ -65,7 +65,7 @@ def test_an_outage_fails_a_crawl_and_changes_nothing(site, out, language, outage
         errors = run_crawl(site, out, prune=True).summary.errors
     except Interstitial as error:
         errors = [str(error)]
-    assert "--force" in errors[0]
+    assert ("sign-in" if outage == "sign-in form" else "--force") in errors[0]
     assert files(out) == before
 
 
@@ -75,7 +75,7 @@ def test_an_outage_fails_a_save_unless_it_is_forced(site, out, language, outage)
     save(site.url("/a"), directory=out)
     before = files(out)
     site.pages["/a"] = OUTAGES[outage]("a", language)
-    with pytest.raises(Interstitial, match="--force"):
+    with pytest.raises(Interstitial):
         save(site.url("/a"), directory=out)
     assert files(out) == before
     assert save(site.url("/a"), directory=out, force=True).status == "updated"
@@ -187,6 +187,13 @@ MISSING_PAGES = {
     "the home page with a nonce": lambda site: (
         lambda _: f"{site.pages['/docs/']}<!-- {next(request_ids)} -->"
     ),
+    "the home page with a request id": lambda site: (
+        lambda _: site.pages["/docs/"].replace("</main>", f"<p>Id {next(request_ids)}f</p></main>")
+    ),
+    "a redirect that names it": lambda site: lambda request: redirect(f"/?missing={request.path}"),
+    "a page that names it": lambda site: (
+        lambda request: article("Nicht gefunden", [f"Die Seite {request.path} gibt es nicht."])
+    ),
     "a page that says so": lambda site: article("Nicht gefunden", ["Diese Seite gibt es nicht."]),
 }
 
@@ -254,3 +261,62 @@ def test_a_sitemap_that_becomes_a_web_page_moves_nothing(site, out):
     with pytest.raises(PulpieError):
         run_crawl(site, out, "/map.xml", prune=True)
     assert files(out) == before
+
+
+LONG_NOTICE = paragraphs("pitch", 12)
+ALIKE_CHANGES = {
+    "a long error": lambda name: article(name, [*LONG_NOTICE, f"Trace {next(request_ids)}f"]),
+    "a long pitch": lambda name: article(name, [*paragraphs(name, 1), *LONG_NOTICE]),
+    "a late paywall": lambda name: article(name, [*paragraphs(name, 4), "Jetzt weiterlesen."]),
+}
+
+
+@pytest.mark.parametrize("change", ALIKE_CHANGES)
+def test_pages_that_change_alike_are_refused_by_crawl_and_by_save(site, out, change):
+    publish_all(site, lambda name: article(name, paragraphs(name, 5)))
+    urls = [site.url(f"/docs/{name}") for name in NAMES]
+    run_crawl(site, out / "crawl")
+    list(save_many(urls, directory=out / "save"))
+    before = files(out)
+    publish_all(site, ALIKE_CHANGES[change], NAMES[:6])
+    assert len(run_crawl(site, out / "crawl").summary.errors) == 6
+    results = list(save_many(urls, directory=out / "save"))
+    assert [isinstance(result, Failed) for result in results] == [True] * 6 + [False] * 2
+    assert [result.input for result in results] == urls
+    assert files(out) == before
+
+
+def test_pages_that_are_all_edited_are_accepted(site, out):
+    publish_all(site, lambda name: article(name, paragraphs(name)))
+    urls = [site.url(f"/docs/{name}") for name in NAMES]
+    run_crawl(site, out / "crawl")
+    list(save_many(urls, directory=out / "save"))
+    publish_all(
+        site,
+        lambda name: article(
+            name, [*paragraphs(name, 3), "New in 2.0:", *paragraphs(f"new {name}", 3)]
+        ),
+    )
+    assert run_crawl(site, out / "crawl").summary.counts == {"updated": 9}
+    assert {result.status for result in save_many(urls, directory=out / "save")} == {"updated"}
+
+
+def test_a_first_crawl_does_not_save_one_notice_as_every_page(site, out):
+    publish_all(site, lambda name: OUTAGES["notice with a request id"](name, "en"))
+    site.pages["/docs/"] = article("home", paragraphs("home"))
+    summary = run_crawl(site, out).summary
+    assert (summary.counts, pages(out)) == ({"added": 1, "failed": 8}, {"home.md"})
+    assert summary.errors
+
+
+def test_a_private_page_does_not_stop_the_pruning_of_a_deleted_one(site, out, unlinked):
+    site.pages |= {"/docs/p1": Reply(status=401), "/robots.txt": Reply(status=404)}
+    site.missing = site.pages["/docs/"]
+    del site.pages["/docs/old"]
+    assert run_crawl(site, out, prune=True).statuses["/docs/old"] == "removed"
+
+
+def test_a_move_leaves_nothing_for_the_next_run_to_change(site, out, unlinked):
+    site.pages |= {"/docs/old": redirect("/docs/p1", 301)}
+    assert run_crawl(site, out, prune=True).statuses["/docs/old"] == "removed"
+    assert not run_crawl(site, out, prune=True).summary.changed

@@ -4,7 +4,7 @@ import pytest
 
 from pulpie_cli import Edited, crawl, get, rm, save
 from tests.crawler.sites import body, files, link_paragraphs, pages, publish, run_crawl
-from tests.loopback import Reply, page
+from tests.loopback import Reply, page, redirect
 
 TOKEN = "a1b2c3d4e5f6a7b8c9d0"
 PRIVATE = "<p>The launch code is xyzzy, and only the staff may know of it.</p>"
@@ -79,3 +79,28 @@ def test_frontmatter_that_the_user_added_protects_a_page_from_removal(site, out,
     assert (
         run_crawl(site, out, prune=True, exclude="*/a", force=True).statuses["/docs/a"] == "removed"
     )
+
+
+def test_a_token_that_the_site_adds_is_sent_back_and_reaches_no_file(site, out):
+    query = f"?access_token={TOKEN}"
+    site.pages = {"/docs/": redirect(f"/docs/{query}"), f"/docs/a{query}": page("A")}
+    site.pages[f"/docs/{query}"] = page("Home", link_paragraphs(f"a{query}"))
+    run_crawl(site, out / "crawl")
+    save(site.url("/docs/"), directory=out / "save")
+    assert "(a.md)" in body(out / "crawl" / "home.md")
+    assert files_with(TOKEN, out) == []
+
+
+def test_a_removed_page_that_needed_a_token_is_no_longer_in_the_cache(site, out, home, query):
+    site.pages[f"/docs/a{query}"] = Reply(page("A", PRIVATE), headers={"ETag": '"1"'})
+    rm(save(site.url(f"/docs/a{query}"), directory=out).path, directory=out)
+    assert files_with("xyzzy", home) == files_with(TOKEN, home) == []
+
+
+def test_a_title_that_the_user_changed_is_an_edit(site, out):
+    publish(site, ["a"])
+    run_crawl(site, out)
+    file = out / "a.md"
+    file.write_text(file.read_text().replace('title: "About a"', 'title: "Mine"'))
+    for options in ({}, {"prune": True, "exclude": "*/a"}):
+        assert "edited title" in run_crawl(site, out, **options).reasons["/docs/a"]

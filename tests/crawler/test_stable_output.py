@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from datetime import datetime
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.loopback import Reply, page
 
 AGES = iter(["45 minutes ago", "an hour ago", "3 days ago"] * 100)
 GERMAN_AGES = iter(["vor 45 Minuten", "vor 2 Stunden", "vor 3 Tagen"] * 100)
+NUMBERS = iter(range(2, 1000))
 NOISE = {
     "session id": lambda: link_paragraphs(f"/x?PHPSESSID={secrets.token_hex()}&a=1"),
     "linker id": lambda: link_paragraphs(f"https://example.com/?_gl=1*{secrets.token_hex()}"),
@@ -20,6 +22,9 @@ NOISE = {
     "heading id": lambda: f'<h2 id="h-{secrets.token_hex(4)}">Usage</h2><p>Call it as shown.</p>',
     "request id": lambda: f"<p>This page was served as request {secrets.token_hex()} today.</p>",
     "age": lambda: f"<p>Last updated {next(AGES)}</p>",
+    "age in a sentence": lambda: (
+        f"<p>This page was last updated 2 hours, {next(NUMBERS)} minutes ago.</p>"
+    ),
     "age in German": lambda: f"<p>Zuletzt geändert {next(GERMAN_AGES)}.</p>",
     "clock": lambda: f"<p>This page was generated on {time.ctime()}.</p>",
 }
@@ -46,6 +51,11 @@ CHANGES = {
     "beside noise": "<p>Request {noise} has the limit {value}.</p>",
     "an age in prose": "<p>Files that were changed {value} days ago are deleted at night.</p>",
     "an age in code": "<pre>git log --since '{value} days ago'</pre>",
+    "an age in a list": "<ul><li>Logs older than {value} days ago are deleted</li></ul>",
+    "an age in a code span": "<p><code>{value} weeks ago</code></p>",
+    "a deadline in Chinese": "<p>证书必须在到期{value}天前续订。</p>",
+    "a count in French": "<p>Il y a {value} modes.</p>",
+    "beside a clock": "<p>The current release is {value}, as is known. Generated {time}</p>",
     "a link's query": '<p>There is more to read on <a href="/x?v={value}">this page</a>.</p>',
 }
 
@@ -54,7 +64,10 @@ CHANGES = {
 def test_a_change_that_looks_like_noise_is_saved(site, out, case):
     for value in (30, 60):
         site.pages["/a"] = lambda _, value=value: page(
-            "A", CHANGES[case].format(value=value, noise=secrets.token_hex())
+            "A",
+            CHANGES[case].format(
+                value=value, noise=secrets.token_hex(), time=datetime.now().time()
+            ),
         )
         saved = save(site.url("/a"), directory=out)
     assert saved.status == "updated"
@@ -69,7 +82,8 @@ def test_a_session_id_in_links_adds_no_copies(site, out, name, is_in_cookie):
         path = request.path.partition("?")[0]
         if path not in ("/docs/", "/docs/a", "/docs/b"):
             return Reply(status=404)
-        return Reply(page(path, link_paragraphs(*links)), headers={"Set-Cookie": session})
+        content = link_paragraphs(*links) + NOISE["request id"]()
+        return Reply(page(path, content), headers={"Set-Cookie": session})
 
     site.missing = respond
     run_crawl(site, out)
@@ -155,6 +169,8 @@ def test_a_page_that_only_repeats_others_is_left_out(site, out, name):
 
 NO_REPEATS = {
     "it has a part of its own": "".join(section(name, 2) for name in [*PARTS, "more"]),
+    "it has an introduction": f"<p>{paragraphs('own')[0]} {paragraphs('own')[1]}</p>"
+    + "".join(section(name, 2) for name in PARTS),
     "it inherits their members": "<h1>Child</h1>"
     + "".join(section(name).partition("</h1>")[2] for name in PARTS),
 }

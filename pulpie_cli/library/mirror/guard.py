@@ -1,19 +1,14 @@
 """Apply the safeguards to each page of a crawl, and to the crawl as a whole."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
-from pulpie_cli.core.errors import Interstitial, LibraryError
+from pulpie_cli.core.errors import Interstitial
 from pulpie_cli.library.mirror.previous import PreviousCrawl
 from pulpie_cli.library.names import fold_case, mirror_names
 from pulpie_cli.library.safeguards import OutageDetector, PageChange
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
-from pulpie_cli.sources.interstitials import MAX_INTERSTITIAL_CHARS
 from pulpie_cli.version import __version__
 from pulpie_cli.web.page_keys import url_key
-
-# A page with this many characters for each byte of its file has not shrunk enough to matter.
-_MIN_INTACT_SHARE = 0.75
 
 
 class RefreshGuard:
@@ -48,7 +43,7 @@ class RefreshGuard:
             self._suspect_visits[key] = visit._replace(links=())
 
     def is_replaced(self, visit: Visit) -> bool:
-        """Tell whether a page is now short, and has little of its saved text."""
+        """Tell whether a page has little of its saved text."""
         change = self._compare(visit)
         return change is not None and change.is_replaced
 
@@ -63,8 +58,6 @@ class RefreshGuard:
 
     def _compare(self, visit: Visit) -> PageChange | None:
         previous = self._previous
-        if self._is_plainly_intact(visit):
-            return None
         old = previous.read_copy(visit.source) or previous.read_copy(visit.url)
         markdown = (
             "" if not old or visit.summary.is_empty else self._visitor.load_body(visit.url).text
@@ -76,15 +69,3 @@ class RefreshGuard:
             self._visitor.recheck(visit.url),
             is_new_version=previous.manifest.written_by not in ("", __version__),
         )
-
-    def _is_plainly_intact(self, visit: Visit) -> bool:
-        """Tell from its title and size, without reading its file, that a page has lost nothing."""
-        entry, summary = self._previous.pages.get(url_key(visit.source)), visit.summary
-        if not entry or entry.title != summary.title or summary.chars <= MAX_INTERSTITIAL_CHARS:
-            return False
-        with suppress(OSError, LibraryError):
-            return (
-                summary.chars
-                >= _MIN_INTACT_SHARE * self._previous.writer.locate(entry.path).stat().st_size
-            )
-        return False

@@ -5,12 +5,15 @@ else waits for `finalize`, which knows which links can be relative, and whether 
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pulpie_cli.core.document import SiteLayout
 from pulpie_cli.core.errors import Edited, LibraryError, Protected, PulpieError
 from pulpie_cli.library import safeguards
 from pulpie_cli.library.crawls import CrawlLinker, OverlappingCrawls
+from pulpie_cli.library.folder import StoredFile
 from pulpie_cli.library.links import Rewrite, toggle_trailing_slash
 from pulpie_cli.library.manifest import AliasEntry, Manifest, PageEntry
 from pulpie_cli.library.mirror.guard import RefreshGuard
@@ -26,7 +29,7 @@ from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.sources.crawl.scope import Scope
 from pulpie_cli.sources.crawl.seed import Seed
 from pulpie_cli.sources.crawl.visitor import Visitor
-from pulpie_cli.text.strings import format_count
+from pulpie_cli.text.strings import format_count, one_line
 from pulpie_cli.version import __version__
 from pulpie_cli.web.page_keys import normalize_url, page_stem, split_url, url_key
 from pulpie_cli.web.query_parameters import remove_parameters
@@ -34,9 +37,6 @@ from pulpie_cli.web.query_parameters import remove_parameters
 # Losing more than both of these at once is more often a broken deploy than a rewrite.
 _MAX_REMOVED_SHARE = 0.25
 _MAX_REMOVED_PAGES = 5
-# A site has a few private or empty pages. With more than both of these, the crawl is shut out.
-_MAX_WITHHELD_SHARE = 0.25
-_MAX_WITHHELD_PAGES = 2
 
 _OVER_LIMIT = "The folder has --max-pages already. Raise that, or remove pages with pulpie rm."
 
@@ -108,7 +108,12 @@ class Mirror:
             yield from self._add_page(finding)
 
     def finalize(
-        self, navigation: Navigation, *, is_cancelled: bool, is_complete: bool
+        self,
+        navigation: Navigation,
+        layouts: tuple[SiteLayout, ...] | None,
+        *,
+        is_cancelled: bool,
+        is_complete: bool,
     ) -> Iterator[CrawlResult]:
         """Prune, relink and update the pages, and write index.md and the manifest.
 
@@ -117,6 +122,7 @@ class Mirror:
         earlier = self._previous.manifest
         yield from self._resolve_name_conflicts()
         may_remove = not self._refuse_outage() and not is_cancelled
+        yield from self._refuse_repeated_notice()
         self._check_withheld_count()
         may_prune = may_remove and self._options.prune and self._check_removal_count()
         if may_remove:
@@ -140,12 +146,17 @@ class Mirror:
         yield from self._update_pages([key for key in is_new if not is_new[key]], linker)
         if self.entries or earlier.url:
             pages = self._ordered_entries(navigation, () if has_seen_all else earlier.pages)
+            # A layout is recorded with the pages that it changes, and not if it is an outage's.
+            has_failures = any(miss.is_refresh_failure for miss in self._missed.values())
+            is_settled = earlier.layouts is None or not has_failures
+            if is_settled and (layouts or self.report.has_changed_pages):
+                manifest = replace(manifest, layouts=layouts)
             self._save_listing(replace(manifest, pages=pages, written_by=self._version_to_record()))
 
     def _record_miss(self, miss: MissedPage) -> Iterator[CrawlResult]:
         key = url_key(miss.url)
         self._withheld += miss.is_withheld and not miss.is_fatal and key not in self._previous.pages
-        if miss.duplicate_of:
+        if miss.duplicate_of and miss.is_referenced:
             self._aliases[key] = miss
         if key in self._previous.pages:
             self._missed.setdefault(key, miss)
@@ -213,10 +224,33 @@ class Mirror:
             del self._found[page.key]
         return bool(affected)
 
+    def _refuse_repeated_notice(self) -> Iterator[CrawlResult]:
+        """Leave out the new pages that all show one notice, if they are much of the site."""
+        copies = Counter(page.notice_hash for page in self._found.values())
+        for page in [] if self._writer.force else list(self._found.values()):
+            original = self._found.get(url_key(page.canonical)) if page.canonical else None
+            is_copy = original is not None and original.notice_hash == page.notice_hash
+            count = copies[page.notice_hash] if page.notice_hash and not is_copy else 0
+            if page.key in self._previous.pages or not safeguards.is_widespread(
+                count, copies.total()
+            ):
+                continue
+            del self._found[page.key]
+            if (
+                file := self._writer.read(self.entries.pop(page.key).path)
+            ) and page.key in self._added:
+                self._writer.remove_page(file)
+                self.report.counts["added"] -= 1
+            reason = (
+                f"{page.source} shows the same notice as many other pages. "
+                "Try again later. If that is really its text, use --force."
+            )
+            yield self.report.fail_run(CrawlResult(page.source, None, "failed", reason))
+
     def _check_withheld_count(self) -> None:
         """Fail the run if the site withheld much of itself."""
         total = self._withheld + len(self.entries)
-        if self._withheld > max(_MAX_WITHHELD_PAGES, total * _MAX_WITHHELD_SHARE):
+        if safeguards.is_widespread(self._withheld, total):
             self.report.errors.append(
                 f"{self._withheld:,} of {format_count(total, 'page')} were refused or came empty. "
                 "Sign in with --cookie-file or --header, or leave them out with --exclude."
@@ -277,6 +311,7 @@ class Mirror:
                 del self.entries[key]
                 reason = f"{miss.reason} Its file stays, for the crawl in {others[0]}."
                 return CrawlResult(entry.source, file.path, "skipped", reason)
+            self._check_title(file, entry.title)
             self._writer.remove_page(file)
             del self.entries[key]
             return CrawlResult(entry.source, file.path, "removed")
@@ -318,6 +353,8 @@ class Mirror:
         earlier = normalize_url(old.source) if old and old.is_ours else entry.source
         is_same_url = url_key(earlier) == page.key and earlier.startswith(self._manifest.root)
         source = earlier if is_same_url else page.source
+        if old and old.is_ours and old.title != page.title:
+            self._check_title(old, entry.title)
         if old is None:
             self._mark_unfinished()
         recheck = None if page.key in self._added else self._visitor.recheck(page.url)
@@ -330,6 +367,15 @@ class Mirror:
         )
         self.entries[page.key] = PageEntry(entry.path, source, page.title)
         return CrawlResult(source, self._writer.locate(entry.path), change)
+
+    def _check_title(self, file: StoredFile, saved_title: str) -> None:
+        """Raise if the user has changed a file's title, which its hash does not cover."""
+        is_in_body = file.body.startswith(f"# {file.title}\n")
+        if one_line(file.title) != saved_title and not (is_in_body or self._writer.force):
+            raise Edited(
+                f"{file.path} has an edited title, and is left as it is.",
+                remedy="Use --force to discard the edits.",
+            )
 
     def _entries_at_current_urls(self) -> Iterator[PageEntry]:
         """Yield the entries, with the new address of each page that has moved."""

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from pulpie_cli.pipeline.body import Body
 from pulpie_cli.sources.crawl.findings import FoundPage
-from pulpie_cli.text.comparison import Shingle, line_hashes, share_in, shingles, visible_text
+from pulpie_cli.text.comparison import Shingle, line_hashes, shingles, visible_text
 from pulpie_cli.web.page_keys import page_stem, split_url, url_key
 
 # Shorter pages can be equal by chance, as two stubs are, unless they declare one canonical URL.
 _MIN_COPY_CHARS = 500
 # A page is taken to be inside another if this share of its sampled lines is.
 _MIN_SAMPLE_SHARE = 0.35
-# The share of a page that others must have. The rest is its own title, contents list and numbering.
-_MIN_COVERAGE = 0.95
-_MIN_PRINT_COVERAGE = 0.85
+# A page may have this much of its own: a line that says what it is, or differences in rendering.
+_MAX_OWN_WORDS = 40
+_MAX_OWN_SHARE = 0.01
 # A line that is on more pages than this comes from a template, and is no evidence.
 _MAX_PAGES_PER_LINE = 50
 # The parts of a page cannot be much longer than it is. This keeps the cost linear.
@@ -27,6 +27,7 @@ _MAX_CHARS_WRITTEN_AT_ONCE = 20_000
 _PRINT_URL = re.compile(r"(?<![a-z])print(able|view|er)?(?![a-z])", re.IGNORECASE)
 _ALL_IN_ONE_URL = re.compile(r"(?<![a-z])(all|full|book|single|one)(?![a-z])|(single|one)page")
 _HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
+_HEADING_OR_ITEM = re.compile(r"^(#+ .*| *(-|\d+\.) [\d.: ]*\[.*)$", re.MULTILINE)
 _NUMBERING = re.compile(r"\A[\d.\s\\-]+")
 
 
@@ -136,8 +137,10 @@ class RedundancyFinder:
         is_plausible = page.chars / 2 <= part_chars <= page.chars * _MAX_PARTS_RATIO
         if len(titled) < max(1 if is_print else 2, len(parts) / 2) or not is_plausible:
             return []
-        coverage = share_in(set(shingles(text)), self._shingles_of(parts))
-        return parts if coverage >= (_MIN_PRINT_COVERAGE if is_print else _MIN_COVERAGE) else []
+        # Its headings and its list of contents are not text of its own.
+        own = set(shingles(_HEADING_OR_ITEM.sub("", text)))
+        unexplained = len(own - self._shingles_of(parts))
+        return parts if unexplained <= max(_MAX_OWN_WORDS, _MAX_OWN_SHARE * len(own)) else []
 
     def _pages_sampled_in(self, text: str) -> list[FoundPage]:
         lines = line_hashes(text)

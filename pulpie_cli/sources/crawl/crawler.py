@@ -173,6 +173,8 @@ class Crawler:
         """Decide what a visit means, and queue the page's links."""
         url, source, key = visit.url, visit.source, url_key(visit.source)
         if not is_start and (miss := self._reject(visit, is_linked)):
+            if is_linked and miss.is_refresh_failure and key in self._saved.urls:
+                self._deletions.add_failure(visit)
             yield miss
             return
         if is_linked:
@@ -199,7 +201,9 @@ class Crawler:
         elif "?" in source:
             # Under a parameter that changes nothing, the whole site would be crawled again.
             links = []
-        yield from _misses_for_aliases(visit, page) if page else ()
+        yield from (
+            _misses_for_aliases(visit, page, is_linked or self.policy.has_seen(url)) if page else ()
+        )
         if is_linked:
             yield from self._follow(visit, page.key if page else key, links)
 
@@ -241,8 +245,8 @@ class Crawler:
     def _is_deleted(self, visit: Visit) -> bool:
         """Tell whether a saved page that nothing refers to is gone, though it does not say so."""
         start = self._seed.start
-        # During an outage, every URL answers alike too.
-        if start.is_feed or self._failed_refreshes or self._saved.is_replaced(start):
+        # If the start page has become a notice, every URL may answer alike.
+        if start.is_feed or self._saved.is_replaced(start):
             return False
         has_other_text = not visit.problem and (
             self._is_catch_all(visit) or self._saved.is_replaced(visit)
@@ -291,6 +295,7 @@ class Crawler:
             title=visit.summary.title,
             text_hash=visit.text_hash,
             words_hash=visit.words_hash,
+            notice_hash=visit.notice_hash,
             sample=visit.sample,
             canonical=visit.canonical,
             chars=visit.summary.chars,
@@ -304,7 +309,7 @@ class Crawler:
         return page
 
 
-def _misses_for_aliases(visit: Visit, page: FoundPage) -> list[MissedPage]:
+def _misses_for_aliases(visit: Visit, page: FoundPage, is_referenced: bool) -> list[MissedPage]:
     """Report the visit's addresses that redirect to `page`, or have the same text."""
     # A meta refresh, whose status is 200, is how a static site moves a page.
     is_permanent = all(
@@ -312,7 +317,13 @@ def _misses_for_aliases(visit: Visit, page: FoundPage) -> list[MissedPage]:
         for status in visit.redirect_statuses
     )
     return [
-        MissedPage(url, f"It is now {page.source}.", is_gone=is_permanent, duplicate_of=page.key)
+        MissedPage(
+            url,
+            f"It is now {page.source}.",
+            is_gone=is_permanent,
+            is_referenced=is_referenced,
+            duplicate_of=page.key,
+        )
         for url in dict.fromkeys([visit.url, visit.source])
         if url_key(url) != page.key
     ]

@@ -7,6 +7,8 @@ from pulpie_cli.sources.crawl.scope import Scope
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.web.page_keys import page_stem, split_url
 
+# An outage shows in the first few.
+_MAX_FAILURES = 20
 _MISSING_PAGE_NAME = "pulpie-no-such-page"
 
 
@@ -18,6 +20,12 @@ class DeletionProbe:
         self._scope = scope
         self._start = start
         self._answers: dict[str, Visit] = {}
+        self._failures: list[Visit] = []
+
+    def add_failure(self, visit: Visit) -> None:
+        """Record the visit to a saved page that is still linked, and could not be refreshed."""
+        if len(self._failures) < _MAX_FAILURES:
+            self._failures.append(visit)
 
     def is_deleted(self, visit: Visit, *, has_other_text: bool) -> bool:
         """Tell whether a saved page now answers as a page that cannot exist does."""
@@ -26,12 +34,26 @@ class DeletionProbe:
         made_up = _make_up_sibling(visit.url)
         if made_up not in self._answers:
             self._answers[made_up] = self._visitor.probe(made_up, self._scope)
-        if not _answers_alike(visit, self._answers[made_up]):
+        answer = self._answers[made_up]
+        # During an outage, pages that are still linked answer so too.
+        if not self._answer_alike(visit, answer) or any(
+            self._answer_alike(answer, other) for other in self._failures
+        ):
             return False
         if visit.problem == "forbidden":
             # A firewall that has just begun to block the crawl would refuse the start page as well.
             return not self._visitor.probe(self._start.source, self._scope).problem
         return True
+
+    def _answer_alike(self, visit: Visit, other: Visit) -> bool:
+        if (visit.problem, tuple(visit.redirect_statuses)) != (
+            other.problem,
+            tuple(other.redirect_statuses),
+        ):
+            return False
+        if visit.redirect_statuses:  # The query may say which page was missing.
+            return visit.source.partition("?")[0] == other.source.partition("?")[0]
+        return bool(visit.problem) or self._visitor.have_same_text(visit, other)
 
     def _may_be_deleted(self, visit: Visit, has_other_text: bool) -> bool:
         if visit.problem:
@@ -45,11 +67,3 @@ def _make_up_sibling(url: str) -> str:
     origin, path, _ = split_url(url)
     stem = page_stem(path)
     return f"{origin}{stem.rpartition('/')[0]}/{_MISSING_PAGE_NAME}{path[len(stem) :]}"
-
-
-def _answers_alike(visit: Visit, other: Visit) -> bool:
-    if visit.problem != other.problem or visit.redirect_statuses != other.redirect_statuses:
-        return False
-    if visit.redirect_statuses:
-        return visit.source == other.source
-    return visit.words_hash == other.words_hash

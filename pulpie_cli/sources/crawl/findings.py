@@ -16,6 +16,7 @@ class FoundPage:
     title: str
     text_hash: str
     words_hash: str
+    notice_hash: str
     sample: tuple[int, ...]
     canonical: str
     chars: int
@@ -37,6 +38,8 @@ class MissedPage:
     """Whether the run fails in any case."""
     is_withheld: bool = False
     """Whether the site has the page but does not show it. Many such pages fail the run."""
+    is_referenced: bool = True
+    """Whether the site still links to it or lists it."""
     duplicate_of: str = ""
     """The key of the page that this is another address of."""
 

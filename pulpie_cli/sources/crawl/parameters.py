@@ -51,7 +51,7 @@ class ParameterLearner:
             self._visitor.probe(address, self._scope)
             for address in (url, remove_parameters(url, {name}))
         )
-        return bool(with_it.words_hash) and with_it.words_hash == without_it.words_hash
+        return self._visitor.have_same_text(with_it, without_it)
 
 
 def _is_same_set(images: Iterable[str], others: Iterable[str], name: str) -> bool:

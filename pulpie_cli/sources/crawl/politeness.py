@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Container
 from contextlib import suppress
 
 from pulpie_cli.core.document import Redirect, Resource
@@ -9,8 +10,12 @@ from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.ads import is_ad
 from pulpie_cli.web.fetcher import Fetcher, RedirectHook
-from pulpie_cli.web.page_keys import split_url
-from pulpie_cli.web.query_parameters import credential_parameters, remove_parameters
+from pulpie_cli.web.page_keys import normalize_url, split_url
+from pulpie_cli.web.query_parameters import (
+    credential_parameters,
+    query_parameters,
+    remove_parameters,
+)
 from pulpie_cli.web.robots import Robots
 
 _log = logging.getLogger(__name__)
@@ -35,6 +40,7 @@ class PoliteFetcher:
         self._paced_origins: set[str] = set()
         self.credentials = credential_parameters(start_url)
         """Parameters of the start URL that are sent with each request to its origin."""
+        self._tokens_by_url: dict[str, dict[str, str]] = {}
         self._start_origin = split_url(start_url)[0]
 
     def fetch(
@@ -88,11 +94,20 @@ class PoliteFetcher:
             return self._robots.sitemaps(url)
         return ()
 
+    def remember_tokens(self, url: str, tokens: Container[str]) -> dict[str, str]:
+        """Send the `tokens` in a link when its URL is requested without them, and return them."""
+        found = {name: value for name, value in query_parameters(url) if value in tokens}
+        if found:
+            self._tokens_by_url[normalize_url(remove_parameters(url, found))] = found
+        return found
+
     def _add_credentials(self, url: str) -> str:
-        if not self.credentials or split_url(url)[0] != self._start_origin:
+        credentials = self.credentials if split_url(url)[0] == self._start_origin else {}
+        credentials = credentials | self._tokens_by_url.get(url, {})
+        if not credentials:
             return url
-        address, hash_mark, fragment = remove_parameters(url, self.credentials).partition("#")
-        query = "&".join(f"{name}={value}" for name, value in self.credentials.items())
+        address, hash_mark, fragment = remove_parameters(url, credentials).partition("#")
+        query = "&".join(f"{name}={value}" for name, value in credentials.items())
         return f"{address}{'&' if '?' in address else '?'}{query}{hash_mark}{fragment}"
 
     def _refuse_ad(self, url: str) -> None:

@@ -32,7 +32,7 @@ from pulpie_cli.core.files import digest
 from pulpie_cli.core.pool import WorkerFailed
 from pulpie_cli.pipeline.body import Body, is_plain_text
 from pulpie_cli.pipeline.checkpoint import Checkpoint
-from pulpie_cli.pipeline.convert import convert, read_with_cache
+from pulpie_cli.pipeline.convert import convert, is_web_page, read_with_cache
 from pulpie_cli.pipeline.items import Conversion, NeedsJavaScript
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.detection.media_type import media_type
@@ -40,6 +40,7 @@ from pulpie_cli.readers.detection.suffixes import is_document_path
 from pulpie_cli.sources.crawl.politeness import Excluded, PoliteFetcher
 from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, Scope
 from pulpie_cli.sources.interstitials import (
+    MAX_INTERSTITIAL_CHARS,
     PageSummary,
     is_login_redirect,
     login_redirect_error,
@@ -47,11 +48,11 @@ from pulpie_cli.sources.interstitials import (
 )
 from pulpie_cli.sources.recheck import Recheck
 from pulpie_cli.sources.url import Fetch, UrlItem
-from pulpie_cli.text.comparison import sample_lines
+from pulpie_cli.text.comparison import are_alike, mask_ids, sample_lines
 from pulpie_cli.text.links import UrlResolver
 from pulpie_cli.web.fetcher import HTML_FIRST
 from pulpie_cli.web.page_keys import is_markdown, normalize_url, split_url
-from pulpie_cli.web.query_parameters import redact, remove_parameters, remove_values
+from pulpie_cli.web.query_parameters import redact, remove_parameters, remove_values, site_tokens
 
 Problem = Literal[
     "not_found",
@@ -100,6 +101,8 @@ class Visit(NamedTuple):
     """A hash of the Markdown that is the same at each of the page's addresses."""
     words_hash: str = ""
     """A hash of the Markdown without its link destinations."""
+    notice_hash: str = ""
+    """For a short page, a hash of its title and words that ignores ids and times."""
     sample: tuple[int, ...] = ()
     """A few hashes of its lines, by which a page that contains it can be found."""
     summary: PageSummary = PageSummary()
@@ -113,6 +116,9 @@ class Visit(NamedTuple):
     is_plain_text: bool = False
     is_feed: bool = False
     is_sitemap: bool = False
+    is_web_page: bool = False
+    recipe: str = ""
+    """The name of the recipe or layout that found its content."""
 
     @property
     def is_permanent(self) -> bool:
@@ -204,6 +210,7 @@ class Visitor:
         self._fetcher = fetcher
         self._checkpoint = checkpoint
         self._force = force
+        self._samples: dict[str, Visit] = {}
         self._start_times: dict[str, float] = {}
         self._has_progressed = False
         self.ignored_parameters = set(fetcher.credentials)
@@ -219,14 +226,55 @@ class Visitor:
 
     def visit_start_page(self, url: str, *, needs_nav_links: bool = True) -> Visit:
         """Visit the URL that the user named. An error is raised."""
-        visit, error = self._visit(url, None, needs_nav_links)
+        visit, error = self._visit(url, None, needs_nav_links, is_sample=True)
         if visit.problem:
             raise error or FetchFailed(visit.cause, remedy=visit.remedy)
         return visit
 
+    def visit_sample(self, url: str, scope: Scope) -> Visit:
+        """Visit a URL ahead of the crawl, and keep its response for `read_again`."""
+        return self._visit(url, scope, True, is_sample=True)[0]
+
+    @property
+    def samples(self) -> list[Visit]:
+        return list(self._samples.values())
+
+    def load_sample(self, url: str) -> Resource | None:
+        """Return the response to the start page or a sample, if it is a web page."""
+        if not (note := self._checkpoint.get(f"page {url}")):
+            return None
+        final_url, body, content_type, is_rendered, warnings, is_no_store = note
+        return Resource(
+            final_url,
+            body.encode("latin-1"),
+            content_type,
+            is_rendered=is_rendered,
+            warnings=tuple(warnings),
+            is_no_store=is_no_store,
+        )
+
+    def read_again(self, visit: Visit) -> Visit:
+        """Read a sample with the runtime's present layouts, and without another request."""
+        if page := self.load_sample(visit.url):
+            with suppress(EmptyPage):
+                result = read_with_cache(self._make_item(visit.url, None), page, self._runtime)
+                if isinstance(result, Conversion):
+                    visit = self._record(self._keep_page(visit, result), is_sample=True)
+        return visit
+
     def probe(self, url: str, scope: Scope) -> Visit:
         """Visit a URL now, to learn how the site behaves. The crawl's own thread may call this."""
-        return self._runtime.executor.call(partial(self.visit, url, scope, needs_nav_links=False))
+        return self._runtime.executor.call(partial(self._request, url, scope, False))[0]
+
+    def have_same_text(self, visit: Visit, other: Visit) -> bool:
+        """Tell whether two visits gave nearly the same page. Each may name its own address."""
+        if not (visit.words_hash and other.words_hash):
+            return False
+        texts = [
+            self.load_body(page.url).text.replace(split_url(page.url)[1], "")
+            for page in (visit, other)
+        ]
+        return are_alike(*texts)
 
     def recheck(self, url: str) -> Recheck:
         """Return the means to request a visited URL again."""
@@ -249,23 +297,47 @@ class Visitor:
                 self._checkpoint.put(f"visit {url}", visit)
 
     def _visit(
-        self, url: str, scope: Scope | None, needs_nav_links: bool
+        self, url: str, scope: Scope | None, needs_nav_links: bool, *, is_sample: bool = False
     ) -> tuple[Visit, PulpieError | None]:
+        if url in self._samples:
+            return self._samples[url], None
         if self._checkpoint.is_resumed and (note := self._checkpoint.get(f"visit {url}")):
             earlier = Visit._make(note)
-            return earlier._replace(summary=PageSummary._make(earlier.summary)), None
+            earlier = earlier._replace(summary=PageSummary._make(earlier.summary))
+            if is_sample:
+                self._samples[url] = earlier
+            return earlier, None
         self._start_times[url] = time.monotonic()
+        visit, failure = self._request(url, scope, needs_nav_links, is_sample=is_sample)
+        visit = self._record(visit, is_sample=is_sample)
+        del self._start_times[url]
+        return visit, failure
+
+    def _request(
+        self, url: str, scope: Scope | None, needs_nav_links: bool, *, is_sample: bool = False
+    ) -> tuple[Visit, PulpieError | None]:
         item = self._make_item(url, scope)
-        failure = None
         try:
             visit = self._convert(item, needs_nav_links)
         except PulpieError as error:
-            visit, failure = _describe_error(item, error), error
-        if secrets := self._fetcher.credentials.values():
-            visit = _redact_visit(visit, secrets)
-        self._record(visit)
-        del self._start_times[url]
-        return visit, failure
+            return _describe_error(item, error), error
+        if is_sample and visit.is_web_page and (page := item.resource):
+            response = page.url, page.body.decode("latin-1"), page.content_type
+            self._checkpoint.put(
+                f"page {url}", (*response, page.is_rendered, page.warnings, page.is_no_store)
+            )
+        return visit, None
+
+    def _keep_page(self, visit: Visit, conversion: Conversion) -> Visit:
+        """Store a page's Markdown, and describe the page. Neither has a token of its site."""
+        url, links = conversion.resource.url, (*conversion.links, *conversion.body.images)
+        tokens = site_tokens(url, (url, *links))
+        for link in (url, *links) if tokens else ():
+            self.ignored_parameters.update(self._fetcher.remember_tokens(link, tokens))
+        secrets = (*self._fetcher.credentials.values(), *tokens)
+        self._checkpoint.put(f"body {visit.url}", conversion.body.without_secrets(secrets))
+        visit = _describe_page(visit, conversion)
+        return _redact_visit(visit, secrets) if secrets else visit
 
     def _make_item(self, url: str, scope: Scope | None) -> CrawlItem:
         return CrawlItem(
@@ -280,10 +352,7 @@ class Visitor:
 
     def _convert(self, item: CrawlItem, needs_nav_links: bool) -> Visit:
         conversion = convert(item, self._runtime)
-        self._checkpoint.put(
-            f"body {item.url}", conversion.body.without_secrets(self._fetcher.credentials.values())
-        )
-        visit = _describe_page(item.to_visit(), conversion)
+        visit = self._keep_page(item.to_visit(), conversion)
         is_negotiated_markdown = "markdown" in conversion.resource.content_type and not is_markdown(
             split_url(item.url)[1]
         )
@@ -312,11 +381,17 @@ class Visitor:
             summary=visit.summary._replace(has_links=bool(links)),
         )
 
-    def _record(self, visit: Visit) -> None:
+    def _record(self, visit: Visit, *, is_sample: bool) -> Visit:
+        """Remember a visit for as long as it may be needed, and return it without secrets."""
+        if secrets := self._fetcher.credentials.values():
+            visit = _redact_visit(visit, secrets)
+        if is_sample:
+            self._samples[visit.url] = visit
         # A page that was unavailable may be back by the next call.
         if self._checkpoint.is_persistent and visit.problem != "unavailable":
             self._checkpoint.put(f"visit {visit.url}", visit)
             self._has_progressed = True
+        return visit
 
 
 def _describe_page(visit: Visit, conversion: Conversion) -> Visit:
@@ -325,8 +400,13 @@ def _describe_page(visit: Visit, conversion: Conversion) -> Visit:
     words = conversion.body.words
     return visit._replace(
         words_hash=digest(words),
+        notice_hash=digest(document.title + mask_ids(words))
+        if len(words) <= MAX_INTERSTITIAL_CHARS
+        else "",
         sample=tuple(sample_lines(words)),
         canonical=_find_link(_CANONICAL_LINK, resource),
+        is_web_page=is_web_page(resource),
+        recipe=str(document.metadata.get("recipe", "")),
         is_sitemap=_SITEMAP_START.match(resource.body, 0, _HEAD_BYTES) is not None,
         text_hash=digest(conversion.markdown.replace(resource.url, "")),
         summary=summarize(conversion, has_links=bool(links)),
@@ -353,6 +433,7 @@ def _redact_visit(visit: Visit, secrets: Collection[str]) -> Visit:
         return remove_values(url, secrets)
 
     return visit._replace(
+        source=clean(visit.source),
         cause=redact(visit.cause, secrets),
         summary=visit.summary._replace(title=redact(visit.summary.title, secrets)),
         links=tuple(map(clean, visit.links)),

@@ -1,0 +1,61 @@
+"""Learn where a site's pages have their own titles, as opposed to the site's or a section's."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile, takewhile
+
+from pulpie_cli.core.document import SiteLayout
+from pulpie_cli.extract.layout.outline import PageText
+
+_SEPARATOR = re.compile(r"\s+(?:[|–—·•»/-]|--|::)\s+|:\s+")
+# A home page often has only the site's name, so not every title needs to have the affix.
+_MIN_AFFIX_SHARE = 0.7
+_MIN_DISTINCT_SHARE = 0.8
+_FIRST_SECTION = re.compile(r"1\.?\s")
+
+
+def learn_titles(layout: SiteLayout, pages: Sequence[tuple[str, list[PageText]]]) -> SiteLayout:
+    """Add the rules for titles to a layout. Each page is its `<title>` and its content's texts."""
+    titles = [title for title, _ in pages]
+    prefix = _commonest(
+        [title[: mark.end()] for mark in _SEPARATOR.finditer(title)] for title in titles
+    )
+    suffix = _commonest(
+        [title[mark.start() :] for mark in _SEPARATOR.finditer(title)] for title in titles
+    )
+    if not _are_distinct(titles):
+        prefix = suffix = ""
+    return layout._replace(title=_choose_source(pages), title_prefix=prefix, title_suffix=suffix)
+
+
+def _choose_source(pages: Sequence[tuple[str, list[PageText]]]) -> str:
+    """Return the selector of the title; nothing if the first h1 serves, as it does by default."""
+    first_h1s = [_first_heading(texts, "h1") for _, texts in pages]
+    if _are_distinct(["" if _FIRST_SECTION.match(text) else text for text in first_h1s]):
+        return ""
+    if _are_distinct([title for title, _ in pages]):
+        return "title"
+    tags = (
+        tag
+        for tag in ("h2", "h3")
+        if _are_distinct([_first_heading(texts, tag) for _, texts in pages])
+    )
+    return next(tags, "")
+
+
+def _first_heading(texts: list[PageText], tag: str) -> str:
+    from_heading = dropwhile(lambda text: text.context != tag, texts)
+    return " ".join(text.text for text in takewhile(lambda text: text.context == tag, from_heading))
+
+
+def _are_distinct(titles: list[str]) -> bool:
+    return len(set(titles) - {""}) >= _MIN_DISTINCT_SHARE * len(titles)
+
+
+def _commonest(affixes_by_page: Iterable[list[str]]) -> str:
+    """Return the longest affix that most pages have."""
+    pages = list(affixes_by_page)
+    counts = Counter(affix for affixes in pages for affix in affixes)
+    common = (affix for affix, count in counts.items() if count >= _MIN_AFFIX_SHARE * len(pages))
+    return max(common, key=len, default="")

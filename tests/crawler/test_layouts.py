@@ -1,0 +1,160 @@
+"""A crawl learns its site's layout, keeps it in the manifest, and uses it from then on."""
+
+import json
+
+import pytest
+
+from pulpie_cli import ExtractOptions, crawl, get, save
+from tests.crawler.sites import body, files, run_crawl, undated_files
+from tests.crawler.test_outages import paragraphs
+
+NAMES = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta"]
+MENU = "".join(f'<li><a href="/docs/{name}">All about {name}</a></li>' for name in NAMES)
+FOOTER = "Copyright 2026 The Example Foundation. Licensed under the usual terms and conditions."
+
+
+@pytest.fixture(autouse=True)
+def _main_element_recipe():
+    """Do without the recipe of the other crawler tests."""
+
+
+def content(name, heading="<h1>{}</h1>"):
+    text = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs(name, 3))
+    return (
+        f'{heading.format(name)}<div class="warning">This interface may change at any time.</div>'
+        f"<div><a href='/docs/alpha'>{name}(x)</a> -&gt; ok</div>{text}"
+        '<div class="see"><h2>See also</h2><a href="/docs/beta">The second page</a></div>'
+    )
+
+
+def in_columns(name, inner, title="{} - Example Manual"):
+    return (
+        f'<title>{title.format(name)}</title><div id="top"><h1>Example Manual</h1></div>'
+        f'<div id="left"><ul>{MENU}</ul></div><div id="right">'
+        '<div class="bottomlang">Languages: <a href="/de/">de</a> <a href="/fr/">fr</a></div>'
+        f'{inner}<div class="footer">{FOOTER}</div></div>'
+    )
+
+
+def in_body(name, inner, title="Example: {}"):
+    menu = f'<ul class="menu">{MENU}</ul>'
+    return f"<title>{title.format(name)}</title>{menu}{inner}<address>{FOOTER}</address>"
+
+
+def publish(site, template=in_columns, heading="<h1>{}</h1>", **details):
+    for name in ["", *NAMES]:
+        site.pages[f"/docs/{name}"] = template(
+            name or "home", content(name or "home", heading), **details
+        )
+
+
+def layouts(folder):
+    return json.loads((folder / ".pulpie.json").read_text()).get("layouts")
+
+
+@pytest.mark.parametrize("template", [in_columns, in_body])
+def test_pages_lose_their_boilerplate_and_keep_what_only_repeats(site, out, template):
+    publish(site, template)
+    run_crawl(site, out)
+    text = body(out / "gamma.md")
+    assert text.startswith("# gamma\n")
+    assert all(kept in text for kept in ("may change at any time", "gamma(x)", "The second page"))
+    assert not any(dropped in text for dropped in ("All about", "Copyright", "Languages", "Manual"))
+    assert all(site.paths.count(f"/docs/{name}") == 1 for name in ["", *NAMES])
+
+
+def test_the_layout_is_readable_and_the_same_at_any_jobs(site, out):
+    publish(site)
+    run_crawl(site, out / "one", jobs=1)
+    run_crawl(site, out / "four", jobs=4)
+    assert undated_files(out / "one") == undated_files(out / "four")
+    assert layouts(out / "one") == [
+        {
+            "content": "div#right",
+            "drop": ["div.footer", "div.bottomlang"],
+            "title_suffix": " - Example Manual",
+        }
+    ]
+
+
+TITLES = {
+    "no heading": ("", {}),
+    "a first section": ("<h1>1. Syntax</h1>", {}),
+    "the section's name": ("<h1>Reference</h1><h2>{}</h2>", {}),
+    "one title for the site": ("<h1>Reference</h1><h2>{}</h2>", {"title": "Example Manual"}),
+}
+
+
+@pytest.mark.parametrize("case", TITLES)
+@pytest.mark.parametrize("template", [in_columns, in_body])
+def test_a_title_is_the_pages_own(site, out, template, case):
+    heading, details = TITLES[case]
+    publish(site, template, heading, **details)
+    run_crawl(site, out)
+    assert body(out / "gamma.md").startswith("# gamma\n")
+
+
+def test_a_new_page_changes_no_other_and_another_template_goes_to_the_engine(site, out):
+    publish(site)
+    run_crawl(site, out)
+    before = files(out)
+    site.pages["/docs/"] = site.pages["/docs/"].replace("</ul>", '<a href="new">x</a></ul>')
+    prose = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs("new"))
+    site.pages["/docs/new"] = f'<div id="right">Advert</div><main><h1>New</h1>{prose}</main>'
+    assert run_crawl(site, out).summary.counts == {"added": 1, "unchanged": 9}
+    assert paragraphs("new")[2] in body(out / "new.md")
+    assert files(out)["gamma.md"] == before["gamma.md"]
+
+
+def test_a_redesign_is_learned_again_and_said_so(site, out):
+    publish(site)
+    run_crawl(site, out)
+    publish(site, in_body)
+    summary = run_crawl(site, out).summary
+    assert any("learned again" in note for note in summary.notes)
+    assert layouts(out)[0]["content"] == "body" and "All about" not in body(out / "gamma.md")
+    assert not run_crawl(site, out).summary.changed
+
+
+def test_an_outage_does_not_replace_the_layout(site, out):
+    publish(site)
+    run_crawl(site, out)
+    before = files(out)
+    for name in NAMES:
+        site.pages[f"/docs/{name}"] = f"<div id=e><h1>Fehler</h1><p>Seite {name} fehlt gerade."
+    assert run_crawl(site, out).summary.errors
+    assert files(out) == before
+
+
+@pytest.mark.parametrize("is_global", [False, True])
+def test_save_into_the_folder_uses_the_layout(site, out, is_global):
+    publish(site)
+    directory = None if is_global else out
+    assert not run_crawl(site, directory).summary.errors
+    assert save(site.url("/docs/gamma"), directory=directory).status == "unchanged"
+
+
+def test_explain_shows_the_layout(site):
+    publish(site)
+    run_crawl(site, None)
+    assert (
+        "content: div#right; drop: div.footer"
+        in get(site.url("/docs/gamma"), explain=True).explanation[-1]
+    )
+
+
+def test_no_recipes_learns_nothing(site, out):
+    publish(site)
+    assert crawl(
+        site.url("/docs/"), directory=out, extract=ExtractOptions(no_recipes=True)
+    ).summary.changed
+    assert layouts(out) is None
+
+
+def test_a_selector_that_pulpie_would_not_write_is_ignored(site, out):
+    publish(site)
+    run_crawl(site, out)
+    manifest = out / ".pulpie.json"
+    manifest.write_text(manifest.read_text().replace("div#right", "div[[:has("))
+    assert not run_crawl(site, out).summary.errors
+    assert paragraphs("gamma")[0] in body(out / "gamma.md")
