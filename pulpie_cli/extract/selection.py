@@ -9,6 +9,7 @@ from pulpie_cli.extract.boilerplate import is_banner, is_main, is_site_chrome, v
 from pulpie_cli.extract.gaps import fill_gaps, restore_prose
 from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.sections import complete_lists, drop_site_banner, keep_sections
 from pulpie_cli.extract.title import find_title_block
 from pulpie_cli.html.blocks import HtmlBlock, HtmlBox, HtmlLayout
 
@@ -47,7 +48,10 @@ def select_blocks(
         _drop_banners(layout, kept)
     if any(kept) and not options.precision:
         restore_prose(layout, kept)
+        keep_sections(layout, kept)
     fill_gaps(layout, kept, (scored | accepted).tolist())
+    complete_lists(layout, kept)
+    drop_site_banner(layout, kept, head)
     if options.detail == "structured":
         _keep_all_but_site_chrome(layout, kept)
     if not options.recall:

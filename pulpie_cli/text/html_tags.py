@@ -27,6 +27,8 @@ VERBATIM_ATTRIBUTE = "data-pulpie-verbatim"
 """Marks a `pre` that holds the text of a file, whose no-break spaces are kept."""
 CODE_IDS_ATTRIBUTE = "data-pulpie-ids"
 """Holds the ids that were inside a `pre` before it was flattened, one on each line."""
+CODE_CHANGES_ATTRIBUTE = "data-pulpie-changes"
+"""The numbers of the lines that a diff in a `pre` removes and adds."""
 TEX_TAG = "tex-math"
 """The element in which `clean_page` leaves a formula: TeX between its dollar signs."""
 

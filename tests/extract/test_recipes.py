@@ -139,3 +139,10 @@ def test_select_and_drop():
 def test_an_invalid_option_is_reported(options, message):
     with pytest.raises(BadInput, match=message):
         convert(**options)
+
+
+def test_an_inner_page_of_hugo_book_needs_no_generator_tag():
+    html = """<main><aside class="book-menu">Menu</aside><div class="book-page">
+        <article class="markdown"><h1>Queues</h1><p>Text.</p></article><footer>Edit</footer>"""
+    result = get(Content(html.encode()))
+    assert (result.metadata["recipe"], result.markdown) == ("hugo-book", "# Queues\n\nText.\n")

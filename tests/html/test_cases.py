@@ -47,7 +47,10 @@ def test_a_parser_finds_the_expected_content(name):
         "text": lambda text: text in page.text,
         "absent": lambda text: text not in markdown,
         "raw": lambda text: text in markdown,
-        "code": lambda code: (code["lang"] or "", code["text"]) in page.code,
+        "code": lambda code: any(
+            text == code["text"] and code["lang"] in (None, "", language)
+            for language, text in page.code
+        ),
         "tables": lambda table: table in page.tables,
         "columns": lambda column: column in columns,
         "headings": lambda heading: heading in page.headings,

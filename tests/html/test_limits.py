@@ -37,6 +37,11 @@ def test_limit_nesting_drops_exactly_the_nodes_nested_too_deep(seed):
         '<div class="tabs">',
         '<div class="member-signature">',
         '<span class="math">',
+        '<span class="footnote">',
+        '<span class="line-through">',
+        '<div class="table-row">',
+        '<ul><li class="ql-indent-1">',
+        '<ac:structured-macro ac:name="section"><ac:rich-text-body>',
     ],
 )
 def test_deep_nesting_loses_no_text(opening):

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
+from pulpie_cli.html.clean.diffs import move_signs_to_info
 from pulpie_cli.html.clean.highlighters import (
     KNOWN_LANGUAGES,
     detect_language,
@@ -35,7 +36,7 @@ from pulpie_cli.html.nodes import (
     short_text,
     tag_ids,
 )
-from pulpie_cli.text.html_tags import CODE_IDS_ATTRIBUTE, name_set
+from pulpie_cli.text.html_tags import CODE_CHANGES_ATTRIBUTE, CODE_IDS_ATTRIBUTE, name_set
 
 _PRESERVES_WHITESPACE = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _MONOSPACE = re.compile(r"monospace|font-mono|courier|consolas|menlo", re.IGNORECASE)
@@ -91,6 +92,8 @@ def _flatten_block(block: LexborNode, language: str) -> None:
         _record_ids(block)
     content, label = _split_header(block) if has_markup else (block, "")
     code, is_diff = read_code(content)
+    if is_diff and language == "diff":
+        code, block.attrs[CODE_CHANGES_ATTRIBUTE] = move_signs_to_info(code)
     if has_markup:
         for inner in block.css("pre")[1:]:
             detach(inner)

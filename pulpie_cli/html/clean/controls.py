@@ -38,6 +38,7 @@ _PERMALINK_TEXT = re.compile(
     r"|(?:perma(?:nent )?|direct |copy |anchor |heading )?(?:link|anchor)(?: (?:to|for) .*)?",
     re.IGNORECASE,
 )
+_TO_TOP = re.compile(r"^top$|to[-_]?top", re.IGNORECASE)
 _ALSO_OPERATORS = ("#", "^", "§", "¶", "∞", "↑")
 _TEXT_TAGS = name_set("td th li dt p h1 h2 h3 h4 h5 h6")
 _UI_COMMAND = re.compile(r"copy|(show|read|see|view) (more|less|all)|more|close", re.IGNORECASE)
@@ -78,7 +79,7 @@ def clean_controls(index: ElementIndex) -> None:
     Each `q` gets its quotation marks too.
     """
     for link in index.nodes[Trait.LOCAL_LINK]:
-        if _is_permalink_mark(link):
+        if _is_permalink_mark(link) or _is_arrow_to_top(link):
             remove_children(link)  # Its id and its target still name the heading.
     for button in index.nodes[Trait.BUTTON]:
         if _is_api_button(button):
@@ -102,6 +103,14 @@ def _is_permalink_mark(link: LexborNode) -> bool:
     if not _PERMALINK_MARKS.fullmatch(text) or find_tag(link, _CODE) is not None:
         return False
     return not (text in _ALSO_OPERATORS and _is_part_of_text(link))
+
+
+def _is_arrow_to_top(link: LexborNode) -> bool:
+    """Return whether a link is only a picture, in a box that is named for the top of the page."""
+    picture, box = link.first_child, link.parent
+    if picture is None or picture.next is not None or picture.tag != "img" or box is None:
+        return False
+    return attribute(link, "href").startswith("#") and bool(_TO_TOP.search(attribute(box, "class")))
 
 
 def _is_part_of_text(link: LexborNode) -> bool:

@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pulpie_cli.html.nodes import (
     ancestors,
     attribute,
+    classes,
     create_element,
     detach,
     first_content_child,
@@ -17,6 +18,7 @@ _MIN_WORD_LABELS = 2  # A logo or an icon has one at most.
 _MAX_GROUP_DEPTH = 24
 _MAX_WRAPPERS = 2
 _NOT_DRAWN = name_set("defs symbol mask clipPath pattern text foreignObject")
+_HIDING_CLASSES = name_set("hidden d-none sr-only visually-hidden")
 _CONTROLS = name_set("a button mjx-container")
 
 
@@ -51,6 +53,7 @@ def _is_hidden(node: LexborNode) -> bool:
     get = node.attributes.get
     return (
         get("hidden", "shown") != "shown"
+        or not _HIDING_CLASSES.isdisjoint(classes(node))
         or get("display") == "none"
         or get("visibility") == "hidden"
         or "0" in (get("opacity"), get("font-size"))

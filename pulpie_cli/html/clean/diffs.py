@@ -57,3 +57,17 @@ def format_diff(pieces: Iterable[tuple[str, str]]) -> str | None:
             written.append(ADDED + new)
         needs_signs |= REMOVED in signs and (not old.startswith(REMOVED) or old.startswith("--"))
     return "\n".join(written) if needs_signs else None
+
+
+def move_signs_to_info(diff: str) -> tuple[str, str]:
+    """Return a diff without its signs, and their line numbers as `del={1} ins={2,3}`.
+
+    That is how Expressive Code marks lines in a fence's info string.
+    """
+    lines = diff.lstrip("\n").split("\n")
+    numbers = {
+        name: ",".join(str(number) for number, line in enumerate(lines, 1) if line[:1] == sign)
+        for name, sign in (("del", REMOVED), ("ins", ADDED))
+    }
+    info = " ".join(f"{name}={{{text}}}" for name, text in numbers.items() if text)
+    return "\n".join(line[1:] for line in lines), info

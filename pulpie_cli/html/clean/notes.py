@@ -29,7 +29,7 @@ def move_inline_notes(index: ElementIndex) -> None:
     for number, note in reversed(list(enumerate(notes, 1))):
         blocks = (outer for outer in ancestors(note, _MAX_WRAPPERS) if outer.tag in BLOCK_TAGS)
         block = next((outer for outer in blocks if outer.tag not in _PARTS), None)
-        if block is None or block.tag == "body":
+        if block is None or block.parent is None or block.tag == "body":
             continue
         name, mark = note.id or f"inline-note-{number}", _remove_marks(note) or str(number)
         definition = note.parser.create_node("div")

@@ -1,13 +1,17 @@
 """Rules for code and formulas, whose text is written exactly as it is."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from pulpie_cli.html.nodes import attribute
 from pulpie_cli.html.render.writer import BlockKind, MarkdownWriter
 from pulpie_cli.text.fences import code_span, fence_code
-from pulpie_cli.text.html_tags import VERBATIM_ATTRIBUTE
+from pulpie_cli.text.html_tags import CODE_CHANGES_ATTRIBUTE, VERBATIM_ATTRIBUTE
 from pulpie_cli.text.marks import BREAK, CODE
 from pulpie_cli.text.strings import strip_controls
+
+_CHANGES = re.compile(r"del=\{[\d,]+\}(?: ins=\{[\d,]+\})?")
 
 
 def write_inline_code(node: LexborNode, writer: MarkdownWriter) -> bool:
@@ -29,7 +33,10 @@ def write_code_block(node: LexborNode, writer: MarkdownWriter) -> bool:
             writer.line.pieces.append(BREAK)
         writer.end_line()
     else:
-        writer.add_block(BlockKind.OTHER, fence_code(code, attribute(node, "data-language")))
+        info, changes = attribute(node, "data-language"), attribute(node, CODE_CHANGES_ATTRIBUTE)
+        if _CHANGES.fullmatch(changes):
+            info += f" {changes}"
+        writer.add_block(BlockKind.OTHER, fence_code(code, info))
     return True
 
 

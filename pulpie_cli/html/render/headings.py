@@ -47,6 +47,7 @@ _MAX_LEVEL = 6
 _MAX_CHARS_ABOVE_TITLE = 300  # Room for a date, a byline and a category.
 _MAX_TITLE_CANDIDATES = 3
 _LINK_DESTINATION = re.compile(r"\]\([^()]*\)")
+_FIRST_SECTION = re.compile(r"1\.0?\s")
 _NOT_WORD = re.compile(r"\W+")
 
 
@@ -218,7 +219,8 @@ def _is_title(heading: RenderedHeading, title: str, chars_above: int, levels: li
     is_alone = levels.count(heading.level) == 1
     if heading.level == 1:
         shared = set(words.split()) & set(title_words.split())
-        return is_alone or 2 * len(shared) >= len(set(words.split()))
+        is_first_section = title != _UNTITLED and _FIRST_SECTION.match(_plain_text(heading))
+        return (is_alone and not is_first_section) or 2 * len(shared) >= len(set(words.split()))
     if chars_above > _MAX_CHARS_ABOVE_TITLE or 1 in levels:
         return False
     if words == title_words:
