@@ -108,6 +108,10 @@ TABLES = {
         "<table><tr><th>Name<th>Use<tr><td rowspan=2>a<td><pre>b\nc</pre><tr><td>d</table>",
         "**Name**: a\n\n**Use**\n\n```\nb\nc\n```\n\n---\n\n**Use**: d",
     ),
+    "a heading beside a listing": (
+        "<table><tr><th>a<th>b<tr><td><h2>c</h2><td><pre>d\ne</pre></table>",
+        "**a**\n\n## c\n\n**b**\n\n```\nd\ne\n```",
+    ),
     "a wrapped signature in Javadoc's summary": (
         '<div class="summary-table"><div class="table-header">a</div><div class="table-header">b'
         '</div><div class="col-first"><code>f(x,\n y)</code></div><div>d</div></div>',

@@ -166,7 +166,9 @@ def _write_records(rows: list[_Row], writer: MarkdownWriter) -> None:
         if index:
             writer.add_block(BlockKind.RULE, "---")
         for column, cell in row:
-            if not (blocks := writer.render_blocks(cell)):
+            mark = writer.mark()
+            writer.write_children(cell)
+            if not (blocks := writer.take_blocks(mark)):
                 continue
             if (label := labels.get(column, "")) and blocks[0].kind is BlockKind.PARAGRAPH:
                 blocks[0] = blocks[0]._replace(text=f"{label}: {blocks[0].text}")
