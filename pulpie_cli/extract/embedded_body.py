@@ -57,10 +57,12 @@ def reveal_embedded_body(tree: LexborHTMLParser, head: PageHead) -> None:
         return
     if _reveal_noscript(tree, paragraphs):
         return
+    found = [each for script in tree.tags("script") for each in _read_candidates(script)]
+    if not found:
+        return
     headings = tree.tags("h1")
     titles = {head.title, head.social_title, declared_title(head), *(h.text() for h in headings)}
     titles = set(map(_letters, titles)) - {""}
-    found = (each for script in tree.tags("script") for each in _read_candidates(script))
     candidates = [each for each in found if not each.title or _letters(each.title) in titles]
     candidates.sort(key=lambda each: (not each.title, -len(each.source)))
     shown = _shown_letters(tree) if candidates else ""
@@ -80,9 +82,11 @@ def reveal_embedded_body(tree: LexborHTMLParser, head: PageHead) -> None:
 
 def _find_teaser(tree: LexborHTMLParser) -> list[LexborNode] | None:
     """Return the page's paragraphs, or None if they are more than a teaser."""
+    fallbacks = limit_nesting(tree.tags("noscript"))
+    unseen = {inner.mem_id for node in fallbacks for inner in node.traverse()}
     size, paragraphs = 0, []
     for paragraph in tree.tags("p"):
-        if all(outer.tag != "noscript" for outer in ancestors(paragraph, _MAX_BLOCK_DEPTH)):
+        if paragraph.mem_id not in unseen:
             paragraphs.append(paragraph)
             if (size := size + len(paragraph.text_lexbor().strip())) > _MAX_TEASER_CHARS:
                 return None

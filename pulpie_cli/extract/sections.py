@@ -4,13 +4,14 @@ Each step changes `kept`, which has a flag for each block.
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from pulpie_cli.extract.boilerplate import has_boilerplate, is_main, may_be_boilerplate
 from pulpie_cli.extract.head import PageHead
 from pulpie_cli.html.blocks import HtmlBlock, HtmlBox, HtmlLayout
+from pulpie_cli.text.html_tags import HEADING_LEVELS
 
 _ID = re.compile(r" #\S+")
 _BANNER = re.compile(r" xheader\b|[ #](?:(?:site|page)[_-]?)?(?:header|banner|masthead)(?!\S)")
@@ -32,33 +33,37 @@ def keep_sections(layout: HtmlLayout, kept: list[bool]) -> None:
     """Keep the summary under the title, and each section or heading that is like the kept ones."""
     _keep_summary(layout, kept)
     blocks = layout.blocks
-    text_before = [0, *accumulate(len(block.text) for block in blocks)]
-    kept_before = [0, *accumulate(len(b.text) * keep for b, keep in zip(blocks, kept, strict=True))]
-    sections = [box for box in layout.boxes[:-1] if _is_section(box, blocks)]
-    is_content = [
-        kept_before[box.end] - kept_before[box.start]
-        > _MIN_CONTENT_SHARE * (text_before[box.end] - text_before[box.start])
-        for box in sections
-    ]
-    kinds = [(box.parent, _ID.sub("", box.names), blocks[box.start].kind) for box in sections]
-    counts = Counter(kind for kind, flag in zip(kinds, is_content, strict=True) if flag)
-    for box, kind, flag in zip(sections, kinds, is_content, strict=True):
-        if counts[kind] < _MIN_KEPT_SIBLINGS or all(kept[box.start : box.end]):
-            continue
-        end = box.start
-        while end < box.end and blocks[end].kind == blocks[box.start].kind:
-            end += 1
+    siblings = defaultdict(list)
+    for box in layout.boxes[:-1]:
+        kind = blocks[box.start].kind
+        if kind in HEADING_LEVELS and blocks[box.end - 1].kind != kind:
+            siblings[box.parent, kind, _ID.sub("", box.names)].append(box)
+    for sections in siblings.values():
+        if len(sections) > _MIN_KEPT_SIBLINGS:
+            _keep_like_siblings(sections, layout, kept)
+
+
+def _keep_like_siblings(sections: list[HtmlBox], layout: HtmlLayout, kept: list[bool]) -> None:
+    """Where some sections of one kind are content, keep their headings and the other sections."""
+    blocks = layout.blocks
+    is_content = [_is_content(blocks[s.start : s.end], kept[s.start : s.end]) for s in sections]
+    if sum(is_content) < _MIN_KEPT_SIBLINGS:
+        return
+    for box, is_kept in zip(sections, is_content, strict=True):
+        start, heading = box.start, blocks[box.start]
+        if is_kept:
+            while blocks[start].kind == heading.kind:
+                kept[start], start = True, start + 1
         # A manual lets readers link to its sections. A page builder's bands have no anchors.
-        if not flag and _has_anchor(blocks[box.start], layout):
-            end = box.start if has_boilerplate(layout, box.start, box.end) else box.end
-        elif not flag:
-            continue
-        kept[box.start : end] = [True] * (end - box.start)
+        elif _has_anchor(heading, layout) and not has_boilerplate(layout, start, box.end):
+            kept[start : box.end] = [True] * (box.end - start)
 
 
-def _is_section(box: HtmlBox, blocks: Sequence[HtmlBlock]) -> bool:
-    first = blocks[box.start]
-    return first.kind.startswith("h") and blocks[box.end - 1].kind != first.kind
+def _is_content(blocks: Sequence[HtmlBlock], kept: Sequence[bool]) -> bool:
+    if all(kept) or not any(kept):
+        return kept[0]
+    sizes = [len(block.text) for block in blocks]
+    return sum(compress(sizes, kept)) > _MIN_CONTENT_SHARE * sum(sizes)
 
 
 def _has_anchor(heading: HtmlBlock, layout: HtmlLayout) -> bool:
@@ -96,20 +101,21 @@ def complete_lists(layout: HtmlLayout, kept: list[bool]) -> None:
     """Keep or drop each table of contents whole, and keep the item above each kept sublist."""
     blocks = layout.blocks
     kept_before = [0, *accumulate(kept)]
-    links_before = [0, *accumulate(" xlocal" in b.inner_names and b.link_chars > 0 for b in blocks)]
-    outer_start = len(blocks)
+    contents_start = len(blocks)
     for box in reversed(layout.boxes):  # Each comes before those in it.
         size, count = box.end - box.start, kept_before[box.end] - kept_before[box.start]
-        if box.start >= outer_start or not 0 < count < size:
+        if box.start >= contents_start or not 0 < count < size:
             continue
-        links = links_before[box.end] - links_before[box.start]
-        if links >= max(_MIN_CONTENTS_LINKS, _MIN_LOCAL_LINK_SHARE * size) and _LIST.search(
-            box.names
-        ):
+        if _LIST.search(box.names) and _is_table_of_contents(blocks[box.start : box.end]):
             kept[box.start : box.end] = [count > _MIN_KEPT_CONTENTS_SHARE * size] * size
-            outer_start = box.start
+            contents_start = box.start
         elif box.names.startswith(" xli") and box is layout.boxes[blocks[box.start].parent]:
             kept[box.start] |= " xli" in blocks[box.start + 1].names
+
+
+def _is_table_of_contents(blocks: Sequence[HtmlBlock]) -> bool:
+    links = sum(" xlocal" in block.inner_names and block.link_chars > 0 for block in blocks)
+    return links >= max(_MIN_CONTENTS_LINKS, _MIN_LOCAL_LINK_SHARE * len(blocks))
 
 
 def drop_site_banner(layout: HtmlLayout, kept: list[bool], head: PageHead) -> None:

@@ -15,7 +15,7 @@ _TARGET_NAMES = ("ri:content-title", "ri:filename", "ri:username", "ri:space-key
 
 def is_storage_format(markup: str) -> bool:
     """Return whether the markup has Confluence's own elements, which makes it XML."""
-    return _START_TAG.search(markup) is not None
+    return "<ac:" in markup and _START_TAG.search(markup) is not None
 
 
 def convert_storage_format(tree: LexborHTMLParser) -> None:

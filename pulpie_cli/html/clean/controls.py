@@ -16,6 +16,7 @@ from pulpie_cli.html.nodes import (
     detach,
     find_tag,
     first_content_child,
+    is_leaf,
     leading_elements,
     next_sibling,
     normalized_text,
@@ -55,8 +56,7 @@ _ENDPOINT = re.compile(r"(?i:get|post|put|patch|delete|del|head|options) ?(?:/|h
 _STATUS = re.compile(r"(?:[1-5]XX|20[0-7]|30[1-8]|4[0-2]\d|50[0-4])(?!\S)")
 _IDENTIFIER = re.compile(r"[a-z_$][\w$.\[\]-]*|X(?:-\w+)+", re.ASCII)
 _COMPOUND_NAME = re.compile(r"[a-z]_[a-z]|[a-z]{2}[A-Z][a-z]")
-_FIELD_SELECTOR = """:is(code, [class*=property-name], [class*=prop-name], [class*=param-name],
-    [class*=field-name])"""
+_FIELD_MARKUP = re.compile(r"<code|(?:property|prop|param|field)-name")
 
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 _NAMED_BY_ICON = name_set("label button td th")
@@ -167,7 +167,9 @@ def _is_api_button(button: LexborNode) -> bool:
         )
     if expands and _IDENTIFIER.fullmatch(text) and _is_in_first_cell(button):
         return True
-    return button.css_first(_FIELD_SELECTOR) is not None
+    if is_leaf(button):
+        return False
+    return _FIELD_MARKUP.search(button.inner_html or "") is not None
 
 
 def _is_in_first_cell(button: LexborNode) -> bool:
