@@ -61,7 +61,7 @@ class SiteLayout(NamedTuple):
     """Where the pages of one template of a site have their content, as a crawl has learned it."""
 
     recipe: str = ""
-    """The recipe whose content `drop` applies in. Such a layout has nothing else."""
+    """The recipe that finds the content, in place of `content`. With neither, the engine does."""
     detect: str = ""
     """A selector that matches on such a page, if `content` alone does not show that."""
     content: str = ""

@@ -56,11 +56,11 @@ class Explainer:
         self, extraction: Extraction, engine: str | None, has_comments: bool
     ) -> tuple[str, ...]:
         """Return the lines of the explanation."""
-        selection, recipe = extraction.selection, extraction.recipe
+        selection, recipe = extraction.selection, extraction.recipe_name
         container, kept = _find_kept_nodes(selection) if selection else (None, extraction.roots)
         containers = self._find_parts([container] if container else [])
         return (
-            f"Recipe: {recipe.name if recipe else 'none'}",
+            f"Recipe: {recipe or 'none'}",
             f"Engine: {_describe_engine(engine, extraction)}",
             *(f"Content: within {self._selectors.build(part.node)}" for part in containers),
             *self._list_parts("Kept", list(self._find_parts(kept)), _MAX_KEPT_LINES),
@@ -114,7 +114,7 @@ def _describe_engine(engine: str | None, extraction: Extraction) -> str:
     if extraction.is_too_long:
         return f"{engine}, not asked: the page has too many blocks"
     if extraction.roots:
-        source = "the recipe" if extraction.recipe else "--select"
+        source = "the recipe" if extraction.recipe_name else "--select"
         return f"{engine}, not asked: {source} names the content"
     return engine
 

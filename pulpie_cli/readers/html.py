@@ -84,7 +84,7 @@ class _HtmlPage:
         engine = None if keeps_everything else engine or load_engine(options)
         comments = "" if keeps_everything else sites.take_comments(tree, head, options)
         extraction = extract_content(tree, head, engine, options, self.resource.layouts)
-        if extraction.site_layout and extraction.site_layout.content:
+        if extraction.site_layout:
             self.title = set_title(tree, head, extraction.site_layout) or self.title
         if comments:
             sites.append_comments(tree, comments, options)

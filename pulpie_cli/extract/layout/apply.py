@@ -22,13 +22,13 @@ _WORD = re.compile(r"\w+")
 def find_layout(
     tree: LexborHTMLParser, layouts: Sequence[SiteLayout]
 ) -> tuple[SiteLayout | None, list[LexborNode]]:
-    """Return the first layout that fits the page, with the page's content root."""
+    """Return the first layout that fits the page, with the content root if it names one."""
     for layout in layouts:
         if layout.content and (not layout.detect or tree.css_first(layout.detect)):
             roots = tree.css(layout.content)
             if len(roots) == 1 and _holds_content(roots[0], tree):
                 return layout, roots
-    return None, []
+    return next((layout for layout in layouts if not (layout.content or layout.recipe)), None), []
 
 
 def _holds_content(root: LexborNode, tree: LexborHTMLParser) -> bool:
@@ -73,6 +73,8 @@ def set_title(tree: LexborHTMLParser, head: PageHead, layout: SiteLayout) -> str
         title = " ".join(heading.text().split()) or title
     headings = tree.body.css("h1, h2, h3")[:_MAX_TITLE_HEADINGS]
     first_h1 = tree.body.css_first("h1")
+    if title and headings and not first_h1 and _says(headings[0], title):
+        return " ".join(headings[0].text().split())  # So that the heading is not said twice.
     if not (layout.title and title and first_h1) or _says(first_h1, title):
         return title
     # The h1 is the site's name, or the first section's, and would be taken for the title.

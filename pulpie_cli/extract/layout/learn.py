@@ -6,7 +6,7 @@ is dropped only if it lies before or after that text, and both repeats and looks
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import accumulate
 from statistics import median
 
@@ -24,10 +24,13 @@ _MAX_LOST_SHARE = 0.02
 # A menu may hold this share of text that looks like the page's own.
 _MAX_PROSE_SHARE = 0.05
 _MIN_MENU_LINKS = 10
+_MIN_BAR_LINKS = 4
 _MAX_PAGER_CHARS = 300
-# With more boilerplate than this left on a typical page, the engine does better.
-_MAX_LEFTOVER_CHARS = 200
+# With more boilerplate than this left on more of the pages than this, the engine does better.
+_MAX_LEFTOVER_CHARS = 150
+_MAX_UNCLEAN_SHARE = 0.25
 _MOST = 0.5
+_NEARLY_ALL = 0.9
 
 _CHROME_NAME = re.compile(
     r"nav|menu|footer|masthead|breadcrumb|sidebar|pager|pagination|toolbar|copyright|colophon"
@@ -38,6 +41,7 @@ _CONTENT_NAME = re.compile(
     r"admonition|callout|note|warning|caution|important|danger|(?<![a-z])tip|example|deprecat",
     re.IGNORECASE,
 )
+_IMPRINT = re.compile(r"©|copyright|generated|last (updated|modified)|powered by", re.IGNORECASE)
 _PLAIN_PAGE = "body:not(:has(nav, header, footer, aside))"
 
 Measure = Callable[[PageElement], int]
@@ -57,10 +61,6 @@ class _SamplePage:
         def is_own(text: PageText) -> bool:
             return not text.is_link and text.key not in repeated
 
-        def is_prose(text: PageText) -> bool:
-            is_long = not text.context and len(text.text) >= _MIN_PROSE_CHARS
-            return is_own(text) and not text.is_rejected and (is_long or text.context == "pre")
-
         self.size = self._measure(lambda _: True)
         self.links = self._measure(lambda text: text.is_link)
         self.repeated = self._measure(lambda text: text.key in repeated)
@@ -71,8 +71,7 @@ class _SamplePage:
             lambda text: text.context.startswith("h") and is_own(text)
         )
         self.own = self._measure(lambda text: is_own(text) and not text.is_rejected)
-        self.prose = self._measure(is_prose)
-        self.boilerplate = self._measure(lambda text: text.is_rejected and text.key in repeated)
+        self.prose = self._measure(lambda text: _is_prose(text, repeated))
 
     def _measure(self, counts: Callable[[PageText], bool]) -> Measure:
         sizes = (
@@ -81,10 +80,26 @@ class _SamplePage:
         before = [0, *accumulate(sizes)]
         return lambda element: before[element.end] - before[element.start]
 
+    def prose_before(self, element: PageElement) -> int:
+        return self.prose(PageElement("", "", [], 0, element.start))
+
     def is_at_edge(self, element: PageElement) -> bool:
         """Tell whether an element lies before all the prose outside it, or after all of it."""
-        before = self.prose(PageElement("", "", [], 0, element.start))
+        before = self.prose_before(element)
         return before == 0 or before + self.prose(element) == self.prose(self.body)
+
+    def may_be_content(self, element: PageElement) -> bool:
+        has_prose = self.prose(element) > _MAX_PROSE_SHARE * self.size(element)
+        is_everything = self.size(element) >= self.size(self.root)
+        return bool(
+            has_prose or is_everything or self.code(element) or _CONTENT_NAME.search(element.names)
+        )
+
+    def count_links(self, element: PageElement) -> int:
+        return sum(text.is_link for text in self.outline.texts[element.start : element.end])
+
+    def text_of(self, element: PageElement) -> str:
+        return " ".join(text.text for text in self.outline.texts[element.start : element.end])
 
     def in_root(self, selector: str) -> list[PageElement]:
         """Return the matches of a selector that have any text within the root."""
@@ -96,8 +111,11 @@ class _SamplePage:
         ]
 
 
+_Matches = list[tuple[_SamplePage, PageElement]]
+
+
 def learn_layouts(outlines: Sequence[PageOutline]) -> tuple[SiteLayout, ...]:
-    """Return a layout for each template in a sample; none if most of the sample fits none."""
+    """Return a layout for each template in a sample. If most pages fit none, no root is trusted."""
     outlines = [outline for outline in outlines if outline.texts]
     counts = Counter(key for outline in outlines for key in {text.key for text in outline.texts})
     min_count = max(_MIN_TEMPLATE_PAGES, _MIN_REPEAT_SHARE * len(outlines))
@@ -106,18 +124,30 @@ def learn_layouts(outlines: Sequence[PageOutline]) -> tuple[SiteLayout, ...]:
     for outline in outlines:
         by_recipe[outline.recipe].append(_SamplePage(outline, repeated))
     unknown = by_recipe.pop("", [])
-    layouts, fitted = _learn_templates(unknown)
-    if fitted + sum(map(len, by_recipe.values())) < _MOST * len(outlines):
-        return ()
-    for recipe, pages in sorted(by_recipe.items()):
-        if len(pages) >= _MIN_TEMPLATE_PAGES and (drop := _find_drops(pages)):
-            layouts.append(SiteLayout(recipe=recipe, drop=drop))
+    layouts, unfitted = _learn_templates(unknown, repeated)
+    if len(unfitted) > _MOST * len(outlines):
+        layouts, unfitted = [], unknown
+    # A recipe or the engine finds the content of the other pages, but may be wrong on their titles.
+    for recipe, pages in sorted({**by_recipe, "": unfitted}.items()):
+        if len(pages) >= _MIN_TEMPLATE_PAGES:
+            layout = _add_titles(
+                SiteLayout(recipe, drop=_find_drops(pages) if recipe else ()), pages
+            )
+            layouts += [layout] if layout.drop or layout.title else []
     return tuple(layouts)
 
 
-def _learn_templates(pages: list[_SamplePage]) -> tuple[list[SiteLayout], int]:
-    """Return the layouts, the commonest first, and how many pages they fit."""
-    layouts, fitted = [], 0
+def _add_titles(layout: SiteLayout, pages: list[_SamplePage]) -> SiteLayout:
+    return learn_titles(
+        layout, [(page.outline.title, _kept_texts(page, layout.drop)) for page in pages]
+    )
+
+
+def _learn_templates(
+    pages: list[_SamplePage], repeated: Container[str]
+) -> tuple[list[SiteLayout], list[_SamplePage]]:
+    """Return the layouts, the commonest first, and the pages that fit none."""
+    layouts, unfitted = [], []
     while len(pages) >= _MIN_TEMPLATE_PAGES:
         content = _find_root(pages)
         members = [page for page in pages if content in page.matches]
@@ -127,16 +157,17 @@ def _learn_templates(pages: list[_SamplePage]) -> tuple[list[SiteLayout], int]:
         detect = "" if content != "body" else _find_landmark(members, drop)
         if detect in drop:
             members = [page for page in members if detect in page.matches]
-        if median(_leftover(page, drop) for page in members) <= _MAX_LEFTOVER_CHARS:
-            layout = SiteLayout(detect=detect, content=content, drop=drop)
+        unclean = sum(
+            _count_leftover(page, drop, repeated) > _MAX_LEFTOVER_CHARS for page in members
+        )
+        if unclean <= _MAX_UNCLEAN_SHARE * len(members):
             layouts.append(
-                learn_titles(
-                    layout, [(page.outline.title, _kept_texts(page, drop)) for page in members]
-                )
+                _add_titles(SiteLayout(detect=detect, content=content, drop=drop), members)
             )
-            fitted += len(members)
+        else:
+            unfitted += members
         pages = [page for page in pages if page not in members]
-    return layouts, fitted
+    return layouts, unfitted + pages
 
 
 def _find_root(pages: list[_SamplePage]) -> str:
@@ -157,16 +188,14 @@ def _find_root(pages: list[_SamplePage]) -> str:
     return min(candidates)[-1]
 
 
-def _holds_content(roots: list[tuple[_SamplePage, PageElement]]) -> bool:
-    if any(page.prose(root) < page.prose(page.body) for page, root in roots):
-        return False
-    if not all(page.size(root) for page, root in roots if page.own(page.body)):
-        return False
-    kept, total = (
-        sum(page.own(pick(page, root)) for page, root in roots)
-        for pick in (lambda _, root: root, lambda page, _: page.body)
-    )
-    return total - kept <= _MAX_LOST_SHARE * total
+def _holds_content(roots: _Matches) -> bool:
+    for page, root in roots:
+        if page.prose(root) < page.prose(page.body) or (
+            page.own(page.body) and not page.size(root)
+        ):
+            return False
+    total = sum(page.own(page.body) for page, _ in roots)
+    return total - sum(page.own(root) for page, root in roots) <= _MAX_LOST_SHARE * total
 
 
 def _find_drops(pages: list[_SamplePage]) -> tuple[str, ...]:
@@ -193,51 +222,38 @@ def _find_drops(pages: list[_SamplePage]) -> tuple[str, ...]:
     return tuple(chosen)
 
 
-def _is_boilerplate(found: list[tuple[_SamplePage, PageElement]], selector: str) -> bool:
-    for page, element in found:
-        has_content = page.code(element) or page.prose(element) > _MAX_PROSE_SHARE * page.size(
-            element
-        )
-        is_root = page.size(element) >= page.size(page.root)
-        if (
-            has_content
-            or is_root
-            or _CONTENT_NAME.search(element.names)
-            or not page.is_at_edge(element)
-        ):
-            return False
-
-    def share(measure: Callable[[_SamplePage], Measure]) -> float:
-        """Return the typical share of a kind of text in the elements."""
-        return median(measure(page)(element) / page.size(element) for page, element in found)
-
-    is_repeated, is_rejected = (
-        share(kind) >= _MOST for kind in (lambda p: p.repeated, lambda p: p.rejected)
+def _is_boilerplate(found: _Matches, selector: str) -> bool:
+    """Tell whether all that a selector matches in the sample can be dropped."""
+    if any(page.may_be_content(element) for page, element in found):
+        return False
+    repeated, rejected, links, headings = (
+        float(median(getattr(page, kind)(element) / page.size(element) for page, element in found))
+        for kind in ("repeated", "rejected", "links", "headings")
     )
-    is_links = share(lambda page: page.links) >= _MOST
-    if any(page.own_headings(element) for page, element in found) and not (
-        is_repeated and is_links
-    ):
+    link_count = median(page.count_links(element) for page, element in found)
+    if not all(page.is_at_edge(element) for page, element in found):
+        # Between sections there may be a bar of buttons, which is the same each time.
+        return (
+            repeated >= _NEARLY_ALL
+            and link_count >= _MIN_BAR_LINKS
+            and not headings
+            and links >= _MOST
+        )
+    is_menu = repeated >= _MOST and links >= _MOST
+    if not is_menu and any(page.own_headings(element) for page, element in found):
         return False
     if ":" not in selector and all(_CHROME_NAME.search(element.names) for _, element in found):
-        return is_repeated or is_rejected or is_links
-    if share(lambda page: page.headings):
+        return max(repeated, rejected, links) >= _MOST
+    if headings:
         # "See also" repeats too, with the same few links. A menu has more.
-        links = median(
-            sum(text.is_link for text in page.outline.texts[element.start : element.end])
-            for page, element in found
+        is_banner = rejected >= _MOST and not any(
+            page.prose_before(element) for page, element in found
         )
-        is_banner = (
-            all(
-                page.prose(PageElement("", "", [], 0, element.start)) == 0
-                for page, element in found
-            )
-            and is_rejected
-        )
-        return is_repeated and (is_banner or (is_links and links >= _MIN_MENU_LINKS))
+        return (is_banner and repeated >= _MOST) or (is_menu and link_count >= _MIN_MENU_LINKS)
     is_short = all(page.size(element) <= _MAX_PAGER_CHARS for page, element in found)
-    is_pager = is_short and is_links and is_rejected and share(lambda page: page.repeated) > 0
-    return is_pager or (is_repeated and (is_rejected or is_links))
+    is_pager = is_short and repeated > 0 and min(links, rejected) >= _MOST
+    is_imprint = is_short and all(_IMPRINT.search(page.text_of(element)) for page, element in found)
+    return is_pager or is_menu or (repeated >= _MOST and (rejected >= _MOST or is_imprint))
 
 
 def _is_inside(element: PageElement, page: _SamplePage, selectors: Iterable[str]) -> bool:
@@ -267,11 +283,20 @@ def _kept_texts(page: _SamplePage, drop: tuple[str, ...]) -> list[PageText]:
     return [text for text in kept if not text.is_gone]
 
 
-def _leftover(page: _SamplePage, drop: tuple[str, ...]) -> int:
-    """Return how much repeated text that the engine rejects a layout would leave on a page."""
-    dropped = {
-        (element.start, element.end): element
-        for selector in drop
-        for element in page.in_root(selector)
-    }
-    return page.boilerplate(page.root) - sum(map(page.boilerplate, dropped.values()))
+def _count_leftover(page: _SamplePage, drop: tuple[str, ...], repeated: Container[str]) -> int:
+    """Count the characters of boilerplate that a layout would leave before and after the prose."""
+    texts = _kept_texts(page, drop)
+    prose = [at for at, text in enumerate(texts) if _is_prose(text, repeated)]
+    edges = texts[: prose[0]] + texts[prose[-1] + 1 :] if prose else texts
+    return sum(
+        len(text.text)
+        for text in edges
+        if text.key in repeated and (text.is_link or text.is_rejected)
+    )
+
+
+def _is_prose(text: PageText, repeated: Container[str]) -> bool:
+    """Tell whether a text is the page's own code, or part of a sentence that the engine keeps."""
+    is_long = not text.context and len(text.text) >= _MIN_PROSE_CHARS
+    is_own = not (text.is_link or text.is_rejected or text.key in repeated)
+    return is_own and (is_long or text.context == "pre")

@@ -19,7 +19,10 @@ _UNSEEN_TAGS = frozenset({"script", "style", "template", "noscript", "svg", "sel
 _LANDMARK_TAGS = frozenset({"main", "article", "nav", "header", "footer", "aside", "address"})
 # A name that needs no escaping in a selector.
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]{0,60}", re.ASCII)
+# A link or a span directly in one of these is a part of the page, and not of a sentence.
+_WRAPPER_TAGS = _LANDMARK_TAGS | {"body", "div", "section"}
 _MAX_CLASSES = 4
+_MAX_IMAGE_NAME_CHARS = 30
 _DIGITS = re.compile(r"\d+")
 
 
@@ -87,7 +90,7 @@ def outline_page(page: Resource, options: ExtractOptions) -> PageOutline:
 def _text_ids(nodes: Iterable[LexborNode]) -> Iterator[int]:
     for node in nodes:
         below = node.traverse(include_text=True) if node.first_child else (node,)
-        yield from (descendant.mem_id for descendant in below if descendant.is_text_node)
+        yield from (descendant.mem_id for descendant in below)
 
 
 def _walk(body: LexborNode, outline: PageOutline) -> dict[int, PageText]:
@@ -109,9 +112,12 @@ def _walk(body: LexborNode, outline: PageOutline) -> dict[int, PageText]:
                 )
                 outline.texts.append(text)
         elif node.is_element_node and (tag := node.tag or "") not in _UNSEEN_TAGS:
-            element = (
-                _describe(node, tag, parent, len(outline.texts)) if tag in BLOCK_TAGS else None
-            )
+            if tag == "img" and is_link:  # A logo or a button, which repeats as a text does.
+                name = (node.attributes.get("src") or "").rpartition("/")[2][:_MAX_IMAGE_NAME_CHARS]
+                texts[node.mem_id] = PageText(name, name, True, "")
+                outline.texts.append(texts[node.mem_id])
+            is_named = tag in BLOCK_TAGS or (parent is not None and parent.tag in _WRAPPER_TAGS)
+            element = _describe(node, tag, parent, len(outline.texts)) if is_named else None
             if element:
                 outline.elements.append(element)
                 siblings.append(element)

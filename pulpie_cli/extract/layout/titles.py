@@ -30,12 +30,13 @@ def learn_titles(layout: SiteLayout, pages: Sequence[tuple[str, list[PageText]]]
 
 
 def _choose_source(pages: Sequence[tuple[str, list[PageText]]]) -> str:
-    """Return the selector of the title; nothing if the first h1 serves, as it does by default."""
-    first_h1s = [_first_heading(texts, "h1") for _, texts in pages]
-    if _are_distinct(["" if _FIRST_SECTION.match(text) else text for text in first_h1s]):
-        return ""
+    """Return the selector of the title; nothing if any h1, or else `<title>`, serves."""
+    h1s = list(filter(None, (_first_heading(texts, "h1") for _, texts in pages)))
+    are_h1s_own = _are_distinct(["" if _FIRST_SECTION.match(text) else text for text in h1s])
     if _are_distinct([title for title, _ in pages]):
-        return "title"
+        return "" if are_h1s_own else "title"
+    if are_h1s_own and 2 * len(h1s) >= len(pages):
+        return ""
     tags = (
         tag
         for tag in ("h2", "h3")

@@ -56,7 +56,11 @@ class LayoutLearner:
 
     def learn_if_needed(self, seed: Seed) -> Seed:
         """Learn the layouts, unless the known ones still fit. Return the seed as read with them."""
-        is_settled = self.layouts == () or self._checkpoint.get(_CHECKPOINT_KEY) is not None
+        # Only a content root can stop fitting.
+        has_no_root = self.layouts is not None and not any(
+            layout.content for layout in self.layouts
+        )
+        is_settled = has_no_root or self._checkpoint.get(_CHECKPOINT_KEY) is not None
         if is_settled or not self._applies_to(seed):
             return seed
         sample, earlier = self._visit_sample(seed), self.layouts
