@@ -65,7 +65,7 @@ KEPT = {
     ),
     "a code block": ("<div id=x><pre>a</pre></div>", "{x}\n\n```\na\n```"),
     "inside a code block": (
-        "<pre>val <span id=VALmap>map</span></pre>",
+        "<pre>val <a name=VALmap id=VALmap>map</a></pre>",
         "{VALmap}\n\n```\nval map\n```",
     ),
     "code that opens an item": ("<ul><li><pre id=x>a</pre></ul>", "- {x}\n  ```\n  a\n  ```"),

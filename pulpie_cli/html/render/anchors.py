@@ -226,7 +226,7 @@ def strip_marks(text: str) -> str:
 
 def _without_line_numbers(names: list[str], code: str) -> list[str]:
     """Return the ids in a code block, except a numbered series that names most of its lines."""
-    series = Counter(name.rstrip(_DIGITS) for name in names)
+    series = Counter(name.rstrip(_DIGITS) for name in set(names))
     min_length = max(_MIN_NUMBERED_LINES, code.count("\n") // 2)
     return [name for name in names if series[name.rstrip(_DIGITS)] < min_length]
 
