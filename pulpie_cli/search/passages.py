@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
-from pulpie_cli.text.anchors import ANCHOR_LINE, remove_anchors
+from pulpie_cli.text.anchors import ANCHOR_LINE, count_anchor_chars, remove_anchors
 from pulpie_cli.text.layout import Layout, OutlineHeading
 
 # Most sections are far shorter; five hits come to about 7,000 characters.
@@ -46,13 +47,20 @@ class _PageSection(NamedTuple):
 def split_passages(layout: Layout, max_chars: int = MAX_PASSAGE_CHARS) -> Iterator[Passage]:
     """Yield the passages of a page, in order."""
     for parents, headings, section_start, stop in _split_sections(layout):
-        length = stop - section_start
-        count = math.ceil(length / max_chars)
+        # The anchors in its text are removed, so they must not decide where it is cut.
+        text_start = headings[-1].end if headings else section_start
+        anchor_chars = partial(count_anchor_chars, layout.markdown)
+        length = stop - section_start - anchor_chars(text_start, stop)
+        count = math.ceil(length / max_chars) or 1
         target_chars = min(max_chars, math.ceil(_SIZE_TOLERANCE * length / count))
         start = section_start
         while start < stop:
-            size = max_chars if stop - start <= max_chars else target_chars
-            text, end = layout.take_chunk(start, stop, size)
+            first = max(start, text_start)
+            size, reach = (
+                (target_chars, start + target_chars) if length > max_chars else (max_chars, stop)
+            )
+            text, end = layout.take_chunk(start, stop, size + anchor_chars(first, reach))
+            length -= end - start - anchor_chars(first, end)
             line = layout.line_at(start)
             if anchors := ANCHOR_LINE.match(text):
                 line += 1 + text.startswith("\n", anchors.end())

@@ -6,6 +6,7 @@ import re
 from pulpie_cli.text.fences import FENCE_LINE, LINE_PREFIX, spans_outside_fences
 
 _TAG = r'<a (?:id|name)="([^"\n]*+)"></a>'
+_ANCHOR = re.compile(_TAG)
 _TAG_OR_CODE = re.compile(rf"{_TAG}|\\.|(?<!`)(`++)(?:[^`]++|(?!\2(?!`))`++)*+\2")
 _LINE_END = r"[ \t]*(?:\r\n?|\n)"
 # What comes before the text of a line: its margin, and a task's box or a row's first bar.
@@ -57,6 +58,11 @@ def find_ids(inline: str) -> list[str]:
     if "></a>" not in inline:
         return []
     return [html.unescape(match[1]) for match in _TAG_OR_CODE.finditer(inline) if match[1]]
+
+
+def count_anchor_chars(markdown: str, start: int, stop: int) -> int:
+    """Return how many of the characters between two offsets belong to anchors."""
+    return sum(len(anchor[0]) for anchor in _ANCHOR.finditer(markdown, start, stop))
 
 
 def remove_anchors(markdown: str) -> str:

@@ -166,6 +166,12 @@ def test_passages_have_no_anchors_but_those_in_code():
     assert "\n\n".join(passage.text for passage in passages) + "\n" == printed
 
 
+def test_anchors_do_not_split_a_passage_that_fits_without_them():
+    printed, saved = convert("".join(f"<p id=entry-{n}>Some words here." for n in range(20)))
+    (passage,) = split_passages(Layout(saved), len(printed))
+    assert passage.text + "\n" == printed
+
+
 def test_a_crawled_link_leads_to_its_entry_and_hits_have_no_anchors(site, pulpie):
     site.pages |= {
         "/docs/": page("Home", '<p>See <a href="codes#r2">the second code</a>.'),
