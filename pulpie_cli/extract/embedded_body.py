@@ -40,6 +40,7 @@ _TEXT_KEYS = ("html", "rendered", "markdown", "text", "value", "content", "child
 _ASSIGNMENT = re.compile(r"\s*(?:window\.|self\.|var |let |const )[\w$.]+\s*=\s*(?=\{\s*\")")
 _HTML_BLOCK = re.compile(r"<(?:p|div|h[1-6]|ul|ol|br)[\s/>]", re.IGNORECASE)
 _MARKDOWN_BLOCK = re.compile(r"^(?:#{1,6} |```|[-*] )|\]\(|\*\*", re.MULTILINE)
+_PLAIN_WORDS = re.compile(r"\w[\w ]{11}")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -63,7 +64,12 @@ def reveal_embedded_body(tree: LexborHTMLParser, head: PageHead) -> None:
     headings = tree.tags("h1")
     titles = {head.title, head.social_title, declared_title(head), *(h.text() for h in headings)}
     titles = set(map(_letters, titles)) - {""}
-    candidates = [each for each in found if not each.title or _letters(each.title) in titles]
+    opening = _find_opening(paragraphs)
+    candidates = [
+        each
+        for each in found
+        if (_letters(each.title) in titles if each.title else opening and opening in each.source)
+    ]
     candidates.sort(key=lambda each: (not each.title, -len(each.source)))
     shown = _shown_letters(tree) if candidates else ""
     for title, source in candidates[:_MAX_CANDIDATES]:
@@ -91,6 +97,13 @@ def _find_teaser(tree: LexborHTMLParser) -> list[LexborNode] | None:
             if (size := size + len(paragraph.text_lexbor().strip())) > _MAX_TEASER_CHARS:
                 return None
     return paragraphs
+
+
+def _find_opening(paragraphs: list[LexborNode]) -> str:
+    """Return a few plain words of the longest paragraph, which its source has in any format."""
+    longest = max((paragraph.text_lexbor() for paragraph in paragraphs), key=len, default="")
+    words = _PLAIN_WORDS.search(longest)
+    return words[0] if words else ""
 
 
 def _has_room(body: LexborNode, paragraphs: list[LexborNode]) -> bool:

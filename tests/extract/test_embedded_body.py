@@ -56,6 +56,10 @@ def test_the_article_is_given_once(source, page):
     assert convert(PAGES[page], SOURCES[source]) == ARTICLE
 
 
+def test_a_body_with_no_title_continues_the_teaser():
+    assert convert(PAGES["a teaser"], script({"props": {"html": HTML}})) == ARTICLE
+
+
 def test_markdown_in_the_data_keeps_its_structure():
     body = "\n\n".join([*PARAGRAPHS[:2], "## Repairs", PARAGRAPHS[2]])
     markdown = convert(
