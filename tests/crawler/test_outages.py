@@ -320,3 +320,14 @@ def test_a_move_leaves_nothing_for_the_next_run_to_change(site, out, unlinked):
     site.pages |= {"/docs/old": redirect("/docs/p1", 301)}
     assert run_crawl(site, out, prune=True).statuses["/docs/old"] == "removed"
     assert not run_crawl(site, out, prune=True).summary.changed
+
+
+@pytest.mark.parametrize("reply", [redirect("/docs/"), Reply(status=403)])
+def test_a_site_with_only_its_start_page_left_fails_and_loses_nothing(site, out, reply):
+    publish_all(site, lambda name: article(name, paragraphs(name)), ["", "p0", "p1", "p2"])
+    run_crawl(site, out)
+    before, home = pages(out), site.pages["/docs/"]
+    site.pages = {"/docs/": home if reply.status == 302 else home.replace("href", "name")}
+    site.missing = reply
+    assert run_crawl(site, out, prune=True).summary.errors
+    assert pages(out) == before

@@ -1,5 +1,6 @@
 import pytest
 
+from pulpie_cli import Content, ExtractOptions, get
 from tests.html.helpers import render_body
 
 ARTICLE = "The whole of the article waits for a script. " * 10
@@ -195,3 +196,13 @@ def test_streamed_segments_may_be_nested():
 
 def test_an_unclosed_formula_does_not_swallow_the_next():
     assert render_body(rf"{MATHJAX}<p>\( or \(x\)</p>") == r"\\( or $x$"
+
+
+@pytest.mark.parametrize(("wrapper", "is_kept"), [("main", True), ("nav", False)])
+def test_a_list_that_a_click_expands_is_content_outside_a_menu(wrapper, is_kept):
+    html = (
+        f"<style>li ul {{ display: none }}</style><h1>Docs</h1><{wrapper}><ul><li>"
+        f"<a onclick='showhide(1)'>Tools</a><ul><li>The shell</li></ul></li></ul></{wrapper}>"
+    )
+    page = get(Content(html.encode(), "text/html"), extract=ExtractOptions(detail="full"))
+    assert ("The shell" in page.markdown) == is_kept

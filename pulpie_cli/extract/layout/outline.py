@@ -152,7 +152,7 @@ def _close(element: PageElement | None, children: list[PageElement], end: int) -
     if not element.selectors:
         return
     counts, seen = Counter(child.tag for child in children), Counter[str]()
-    for child in children:
+    for child in (child for child in children if child.tag in BLOCK_TAGS):
         seen[child.tag] += 1
         for position, number in (("first", 1), ("last", counts[child.tag])):
             if seen[child.tag] == number:

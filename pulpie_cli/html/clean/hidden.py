@@ -29,6 +29,10 @@ _COLLAPSIBLE = re.compile(
     re.IGNORECASE,
 )
 _NAVIGATION = re.compile(r"nav|menu|dropdown", re.IGNORECASE)
+_PANEL_TAGS = frozenset({"div", "dd", "ul", "ol", "dl", "table", "section"})
+_SCRIPTED_CONTROL = '[onclick], a[href^="javascript:"]'
+_EXPANDS = re.compile(r"toggle|show|expand|collapse|fold", re.IGNORECASE)
+_MAX_MENU_DEPTH = 4
 _INVISIBLE = re.compile(r"visibility\s*:\s*hidden")
 _CONTENT_NAME = re.compile(r"content|article|post|entry", re.IGNORECASE)
 _MIN_PAGE_CHARS = 200  # A page that shows fewer is waiting for a script.
@@ -126,6 +130,9 @@ def _is_collapsed_panel(node: LexborNode) -> bool:
 
 def _is_toggle_for(control: LexborNode, node: LexborNode) -> bool:
     """Return whether `control` is a button, question or heading that expands the node."""
+    link = control.css_first(_SCRIPTED_CONTROL) if node.tag in _PANEL_TAGS else None
+    if link is not None and _EXPANDS.search(attribute(link, "onclick") + attribute(link, "href")):
+        return not any(_is_navigation(part) for part in (node, *ancestors(node, _MAX_MENU_DEPTH)))
     if node.tag not in ("div", "dd") or control.tag == "p":
         return False
     if control.tag == "button" and expands_text_panel(control):
@@ -133,6 +140,12 @@ def _is_toggle_for(control: LexborNode, node: LexborNode) -> bool:
     if control.tag in HEADING_LEVELS and control.css_first("[aria-expanded]") is not None:
         return True
     return (short_text(control, _MAX_QUESTION_NODES) or "").rstrip(" +").endswith(("?", "？"))
+
+
+def _is_navigation(node: LexborNode) -> bool:
+    return bool(
+        _NAVIGATION.search(f"{node.tag} {attribute(node, 'class')} {attribute(node, 'id')}")
+    )
 
 
 def _is_alternative_sample(node: LexborNode, previous: LexborNode) -> bool:

@@ -30,6 +30,7 @@ Progress = Callable[[int, int], None]
 
 _TOO_DEEP = "It is further from the start than --max-depth."
 _DELETED = "The site answers for it as for a page that does not exist."
+_SENT_HOME = "It temporarily redirects to the start page. Try again later."
 _CATCH_ALL = "Soft 404: the site returns its fallback page. Check the address."
 
 
@@ -221,6 +222,8 @@ class Crawler:
             return MissedPage(visit.url, _DELETED, is_gone=True)
         if visit.problem:
             return self._miss_for_problem(visit, is_referenced=is_referenced)
+        if is_linked and not visit.is_permanent and self._is_sent_home(visit):
+            return MissedPage(visit.url, _SENT_HOME, is_refresh_failure=True)
         if visit.is_plain_text and not self.policy.scope.takes_file(visit.source, "text/plain"):
             return MissedPage(visit.url, NOT_A_PAGE, is_refresh_failure=True)
         try:
@@ -247,6 +250,9 @@ class Crawler:
         start = self._seed.start
         # If the start page has become a notice, every URL may answer alike.
         if start.is_feed or self._saved.is_replaced(start):
+            return False
+        # A site that has lost the links to most of its pages is more likely broken.
+        if 2 * len(self.found) < len(self._saved.urls) and not self._options.force:
             return False
         has_other_text = not visit.problem and (
             self._is_catch_all(visit) or self._saved.is_replaced(visit)
@@ -281,6 +287,14 @@ class Crawler:
             is_fatal=is_site_down or visit.problem == "local",
             is_withheld=visit.problem in ("forbidden", "login_required", "unavailable"),
         )
+
+    def _is_sent_home(self, visit: Visit) -> bool:
+        """Tell whether another saved page has led to the start page."""
+        start, key = self._seed.start, url_key(visit.url)
+        is_other_page = key in self._saved.urls and key not in map(
+            url_key, (start.url, start.source)
+        )
+        return is_other_page and visit.source == start.source
 
     def _is_catch_all(self, visit: Visit) -> bool:
         """Tell whether this is what the site serves at any address. Its home page may well be."""
