@@ -6,7 +6,6 @@ MODEL_VENV ?= .venv-model
 # PIP_EXTRA_INDEX_URL at PyTorch's CPU builds.
 TORCH ?= torch==2.13.0
 
-SCORER ?= $(DATA)/../tools/score.py
 
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := $(VENV)/$(SCRIPTS)
@@ -43,7 +42,7 @@ docs: $(VENV)/.ready ## Regenerate man/, completions/ and docs' reference tables
 
 bench: $(VENV)/.ready ## Measure quality and speed beside other tools; needs DATA=folder
 	$(if $(DATA),,$(error Name the folder of evaluation data: make bench DATA=path))
-	$(BIN)/python bench/extraction.py "$(DATA)" "$(SCORER)"
+	$(BIN)/python bench/extraction.py "$(DATA)"
 
 $(VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -1,9 +1,9 @@
 """Compare the quality and speed of extraction with other tools.
 
-    python bench/extraction.py DATA SCORER [--only quality|speed]
+    python bench/extraction.py DATA [--only quality|speed]
 
-DATA holds wcxb, docsites and cases, as folders or as .tar.xz archives. SCORER is the score.py that
-comes with them. The peers are installed under data/peers, with pip and npm. Needs a POSIX system.
+DATA holds wcxb, docsites and cases, as folders or as .tar.xz archives. The peers are installed
+under data/peers, with pip and npm. Needs a POSIX system.
 """
 
 import json
@@ -53,11 +53,11 @@ def dataset_folder(data: Path, name: str) -> Path:
     return WORK / name
 
 
-def measure_quality(scratch: Path, data: Path, scorer: Path) -> None:
+def measure_quality(scratch: Path, data: Path) -> None:
     """Print each tool's scores on the docs set, the cases and WCXB."""
 
     def score(command: Command, suite: str, name: str) -> dict[str, float]:
-        scoring = [sys.executable, scorer, suite, dataset_folder(data, name)]
+        scoring = [sys.executable, BENCH / "score.py", suite, dataset_folder(data, name)]
         scoring += ["--command", shlex.join(map(str, command))]
         output = subprocess.check_output(scoring, env=environment(scratch))
         return json.loads(output.splitlines()[-1])
@@ -136,12 +136,11 @@ def measure_startup(scratch: Path, page: Path) -> None:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("scorer", type=Path)
     parser.add_argument("--only", choices=["quality", "speed"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.only != "speed":
-            measure_quality(Path(scratch), arguments.data, arguments.scorer)
+            measure_quality(Path(scratch), arguments.data)
         if arguments.only != "quality":
             measure_speed(Path(scratch), arguments.data)
 

@@ -40,6 +40,8 @@ _TEXT_KEYS = ("html", "rendered", "markdown", "text", "value", "content", "child
 _ASSIGNMENT = re.compile(r"\s*(?:window\.|self\.|var |let |const )[\w$.]+\s*=\s*(?=\{\s*\")")
 _HTML_BLOCK = re.compile(r"<(?:p|div|h[1-6]|ul|ol|br)[\s/>]", re.IGNORECASE)
 _MARKDOWN_BLOCK = re.compile(r"^(?:#{1,6} |```|[-*] )|\]\(|\*\*", re.MULTILINE)
+# The site means to show the rest only to its subscribers.
+_PAYWALLED = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _PLAIN_WORDS = re.compile(r"\w[\w ]{11}")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -59,7 +61,7 @@ def reveal_embedded_body(tree: LexborHTMLParser, head: PageHead) -> None:
     if _reveal_noscript(tree, paragraphs):
         return
     found = [each for script in tree.tags("script") for each in _read_candidates(script)]
-    if not found:
+    if not found or any(_PAYWALLED.search(script.text()) for script in tree.tags("script")):
         return
     headings = tree.tags("h1")
     titles = {head.title, head.social_title, declared_title(head), *(h.text() for h in headings)}

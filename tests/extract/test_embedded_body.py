@@ -75,8 +75,9 @@ def test_markdown_in_the_data_keeps_its_structure():
         script({"terms": {"text": " ".join(reversed(PARAGRAPHS))}}),
         f"<noscript><p>This site needs JavaScript.</p>{HTML}</noscript>",
         script({"title": TITLE, "content": HTML})[:-20] + "</script>",
+        script({"headline": TITLE, "articleBody": HTML, "isAccessibleForFree": False}),
     ],
-    ids=["another article", "other text", "a notice", "broken JSON"],
+    ids=["another article", "other text", "a notice", "broken JSON", "for subscribers"],
 )
 def test_other_data_stays_out(data):
     assert convert(PAGES["a teaser"], data) == f"# {TITLE}\n\n{PARAGRAPHS[0]}\n"

@@ -13,7 +13,6 @@ from tests.project.manual import PAGES, tokens_of
 SOURCE_FOLDERS = ("pulpie_cli", "mcp_adapter", "tests", "bench", "scripts", "training")
 # Flags that belong to no command, or to another program.
 OTHER_FLAGS = {"--help", "--version", "--every-way", "--rounds", "--list-langs", "--data-urlencode"}
-EXTERNAL_FILES = {"score.py"}
 # A variable, a builtin, and a class of the guide's own example.
 NAMES_FROM_ELSEWHERE = {"PULPIE_HOME", "set", "Count"}
 
@@ -68,9 +67,7 @@ def test_each_flag_that_is_mentioned_exists():
 
 def test_each_source_file_that_is_mentioned_exists():
     files = [file.as_posix() for folder in SOURCE_FOLDERS for file in (ROOT / folder).rglob("*")]
-    named = (
-        mention for mention in mentions(r"^[\w/]+\.(?:py|sh)$") if mention[1] not in EXTERNAL_FILES
-    )
+    named = mentions(r"^[\w/]+\.(?:py|sh)$")
     assert {
         mention for mention in named if not any(f.endswith(f"/{mention[1]}") for f in files)
     } == set()

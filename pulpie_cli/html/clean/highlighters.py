@@ -58,7 +58,7 @@ _STARTS_CODE = re.compile(r"[\w$#]|>>>|\.\.\. ")
 _MAX_LABEL_NODES = 6
 
 
-class Listing(NamedTuple):
+class CodeListing(NamedTuple):
     """The text of a code block."""
 
     code: str
@@ -82,13 +82,13 @@ class _CodeRole(NamedTuple):
 _PLAIN_TOKEN = _CodeRole()
 
 
-def read_code(block: LexborNode, *, keeps_newlines: bool = True) -> Listing:
+def read_code(block: LexborNode, *, keeps_newlines: bool = True) -> CodeListing:
     """Return the code as it is shown, without line numbers, controls or pop-ups.
 
     Without `keeps_newlines`, only elements end lines, as is the case outside a `pre`.
     """
     if keeps_newlines and is_leaf(block):
-        return Listing(block.text_lexbor())
+        return CodeListing(block.text_lexbor())
     markup = block.html or ""
     if "<a " in markup or "role=" in markup:
         _remove_toggles(block, markup)
@@ -101,11 +101,11 @@ def read_code(block: LexborNode, *, keeps_newlines: bool = True) -> Listing:
     if "\n" not in plain.strip() and _ADJACENT_CODE.search(markup):
         needs_lines = _mark_code_lines(block) or needs_lines
     if not needs_lines and not _STRUCTURAL_TAG.search(markup, 1):
-        return Listing(plain)
+        return CodeListing(plain)
     return _walk_code(block, keeps_newlines, spans_are_lines)
 
 
-def _walk_code(block: LexborNode, keeps_newlines: bool, spans_are_lines: bool) -> Listing:
+def _walk_code(block: LexborNode, keeps_newlines: bool, spans_are_lines: bool) -> CodeListing:
     lines = _CodeLines()
     resume: list[tuple[LexborNode | None, int | None, str]] = []
     node = block.first_child
@@ -223,7 +223,7 @@ class _CodeLines:
         """Mark the text that follows as removed, as added or as neither."""
         self.sign = self._sign_changes[len(self.pieces)] = sign
 
-    def finish(self) -> Listing:
+    def finish(self) -> CodeListing:
         if REMOVED in self._sign_changes.values():
             sign = ""
             signed = [
@@ -231,8 +231,8 @@ class _CodeLines:
                 for index, piece in enumerate(self.pieces)
             ]
             if (diff := format_diff(signed)) is not None:
-                return Listing(diff, is_diff=True)
-        return Listing("".join(self.pieces))
+                return CodeListing(diff, is_diff=True)
+        return CodeListing("".join(self.pieces))
 
     def add(self, text: str, *, is_break: bool = False) -> None:
         if self._just_ended and not is_break:

@@ -26,7 +26,7 @@ from pulpie_cli.library.writer import NewPage
 from pulpie_cli.sources.crawl.findings import Finding, FoundPage, MissedPage
 from pulpie_cli.sources.crawl.navigation import Navigation, merge_orders
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.sources.crawl.scope import Scope
+from pulpie_cli.sources.crawl.scope import CrawlScope
 from pulpie_cli.sources.crawl.seed import Seed
 from pulpie_cli.sources.crawl.visitor import Visitor
 from pulpie_cli.text.strings import format_count, one_line
@@ -66,7 +66,7 @@ class Mirror:
         self._guard = guard
         self._overlaps = OverlappingCrawls(previous.writer, previous.library)
         self._start_key = url_key(seed.start.source)
-        self._scope = Scope(seed.root, options)
+        self._scope = CrawlScope(seed.root, options)
         self._redundancy = RedundancyFinder(visitor.load_body)
         self._options = options
         self._manifest = replace(

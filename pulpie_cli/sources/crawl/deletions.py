@@ -3,7 +3,7 @@
 Some hosts answer 403, or redirect to their home page, or serve that or another page in its place.
 """
 
-from pulpie_cli.sources.crawl.scope import Scope
+from pulpie_cli.sources.crawl.scope import CrawlScope
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.web.page_keys import page_stem, split_url
 
@@ -15,7 +15,7 @@ _MISSING_PAGE_NAME = "pulpie-no-such-page"
 class DeletionProbe:
     """Compares a page's response with that for a made-up URL beside it, which it requests once."""
 
-    def __init__(self, visitor: Visitor, scope: Scope, start: Visit) -> None:
+    def __init__(self, visitor: Visitor, scope: CrawlScope, start: Visit) -> None:
         self._visitor = visitor
         self._scope = scope
         self._start = start

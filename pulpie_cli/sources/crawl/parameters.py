@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pulpie_cli.sources.crawl.scope import Scope
+from pulpie_cli.sources.crawl.scope import CrawlScope
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.web.query_parameters import query_parameters, remove_parameters
 
@@ -18,7 +18,7 @@ class ParameterLearner:
     gives the same page without it. The second test spares the id in a link to a random article.
     """
 
-    def __init__(self, visitor: Visitor, scope: Scope, *, includes_images: bool) -> None:
+    def __init__(self, visitor: Visitor, scope: CrawlScope, *, includes_images: bool) -> None:
         self._visitor = visitor
         self._scope = scope
         self._includes_images = includes_images

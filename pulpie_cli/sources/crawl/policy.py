@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from pulpie_cli.sources.crawl.editions import EditionFilter
 from pulpie_cli.sources.crawl.findings import MissedPage
 from pulpie_cli.sources.crawl.options import CrawlOptions
-from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, Scope
+from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, CrawlScope
 from pulpie_cli.sources.crawl.seed import Seed
 from pulpie_cli.web.page_keys import split_url
 from pulpie_cli.web.query_parameters import remove_parameters
@@ -40,7 +40,7 @@ class LinkPolicy:
     ) -> None:
         start = seed.start
         self._ignored_parameters = ignored_parameters
-        self.scope = Scope(seed.root, options, is_feed=start.is_feed)
+        self.scope = CrawlScope(seed.root, options, is_feed=start.is_feed)
         self._is_feed = start.is_feed
         self._editions = EditionFilter(start.source, start.language, self.scope.prefix, options)
         self._traps = None if options.allow_endless else TrapFilter()

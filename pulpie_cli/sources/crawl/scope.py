@@ -26,7 +26,7 @@ _OUTSIDE = "It is outside the crawl. Widen it with --path-prefix."
 NOT_A_PAGE = "It is not a web page. To take it, give --documents or name it with --include."
 
 
-class Scope:
+class CrawlScope:
     """The URLs below `root` that --include and --exclude take. A feed's scope has no root."""
 
     def __init__(self, root: str, options: CrawlOptions, *, is_feed: bool = False) -> None:

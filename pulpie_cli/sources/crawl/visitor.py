@@ -38,7 +38,7 @@ from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import is_document_path
 from pulpie_cli.sources.crawl.politeness import Excluded, PoliteFetcher
-from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, Scope
+from pulpie_cli.sources.crawl.scope import NOT_A_PAGE, CrawlScope
 from pulpie_cli.sources.interstitials import (
     MAX_INTERSTITIAL_CHARS,
     PageSummary,
@@ -147,7 +147,7 @@ class CrawlItem(UrlItem):
     """A URL of a crawl. It is fetched politely, and remembers its redirects and its response."""
 
     fetcher: PoliteFetcher
-    scope: Scope | None
+    scope: CrawlScope | None
     """Which redirects and files to take; None for all."""
     ignored_parameters: Container[str]
     redirects: list[tuple[int, str]] = field(default_factory=list, init=False)
@@ -216,7 +216,7 @@ class Visitor:
         self.ignored_parameters = set(fetcher.credentials)
         """The query parameters that are no part of a page's address."""
 
-    def visit(self, url: str, scope: Scope, *, needs_nav_links: bool = True) -> Visit:
+    def visit(self, url: str, scope: CrawlScope, *, needs_nav_links: bool = True) -> Visit:
         """Visit a URL. An error is returned as the Visit's `problem`.
 
         Markdown has no menus, so if the crawl `needs_nav_links`, a page that comes as Markdown
@@ -231,7 +231,7 @@ class Visitor:
             raise error or FetchFailed(visit.cause, remedy=visit.remedy)
         return visit
 
-    def visit_sample(self, url: str, scope: Scope) -> Visit:
+    def visit_sample(self, url: str, scope: CrawlScope) -> Visit:
         """Visit a URL ahead of the crawl, and keep its response for `read_again`."""
         return self._visit(url, scope, True, is_sample=True)[0]
 
@@ -262,7 +262,7 @@ class Visitor:
                     visit = self._record(self._keep_page(visit, result), is_sample=True)
         return visit
 
-    def probe(self, url: str, scope: Scope) -> Visit:
+    def probe(self, url: str, scope: CrawlScope) -> Visit:
         """Visit a URL now, to learn how the site behaves. The crawl's own thread may call this."""
         return self._runtime.executor.call(partial(self._request, url, scope, False))[0]
 
@@ -297,7 +297,7 @@ class Visitor:
                 self._checkpoint.put(f"visit {url}", visit)
 
     def _visit(
-        self, url: str, scope: Scope | None, needs_nav_links: bool, *, is_sample: bool = False
+        self, url: str, scope: CrawlScope | None, needs_nav_links: bool, *, is_sample: bool = False
     ) -> tuple[Visit, PulpieError | None]:
         if url in self._samples:
             return self._samples[url], None
@@ -314,7 +314,7 @@ class Visitor:
         return visit, failure
 
     def _request(
-        self, url: str, scope: Scope | None, needs_nav_links: bool, *, is_sample: bool = False
+        self, url: str, scope: CrawlScope | None, needs_nav_links: bool, *, is_sample: bool = False
     ) -> tuple[Visit, PulpieError | None]:
         item = self._make_item(url, scope)
         try:
@@ -339,7 +339,7 @@ class Visitor:
         visit = _describe_page(visit, conversion)
         return _redact_visit(visit, secrets) if secrets else visit
 
-    def _make_item(self, url: str, scope: Scope | None) -> CrawlItem:
+    def _make_item(self, url: str, scope: CrawlScope | None) -> CrawlItem:
         return CrawlItem(
             id=url,
             url=url,
