@@ -22,7 +22,7 @@ from pulpie_cli.core.document import Include, Resource
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.registry import read
-from training.wcxb import load_pages
+from training.datasets import load_wcxb
 
 LABELS = {"title": "title", "author": "author", "published": "publish_date"}
 HALVES = ("developed on", "held out")
@@ -65,7 +65,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--misses", choices=LABELS, help="list pulpie's misses in the first half")
     arguments = parser.parse_args()
-    pages = [p for p in load_pages(arguments.data) if not (arguments.misses and p.fold(2))]
+    pages = [p for p in load_wcxb(arguments.data) if not (arguments.misses and p.fold(2))]
     truths = [
         json.loads((arguments.data / "ground-truth" / f"{p.file.stem}.json").read_bytes())
         for p in pages

@@ -1,66 +1,59 @@
-"""Train the builtin engine on WCXB, and score it in cross-validation by site.
+"""Train the builtin engine, and score it in cross-validation by site.
 
-    python -m training WCXB_FOLDER                     report on five folds
-    python -m training WCXB_FOLDER --write             and then replace the bundled weights
-    python -m training WCXB_FOLDER --write --folds 0   only that
+    python -m training DATA                     report on five folds
+    python -m training DATA --write             and then replace the bundled weights
+    python -m training DATA --write --folds 0   only that
 
-It needs torch. The same seed gives the same weights on the same machine.
+DATA holds wcxb/, trafilatura/ and fundus/: see `bench/main_content.py --help`. It needs torch, and
+uses the GPU if there is one. On a CPU, the same seed gives the same weights on the same machine.
 """
 
 import argparse
-import os
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import torch
 
-from pulpie_cli.extract.builtin.engine import BUNDLED_WEIGHTS, BuiltinEngine
-from training.evaluate import format_scores, score_page
+from pulpie_cli.extract.builtin.engine import BUNDLED_WEIGHTS
+from training.datasets import LOADERS, load_pages
+from training.evaluate import cross_validate, format_scores
+from training.examples import build_example
 from training.fit import Hyperparameters, fit
-from training.wcxb import TrainingExample, WcxbPage, build_example, load_pages
-
-
-def train(
-    examples: list[TrainingExample], config: Hyperparameters, file: Path, held_out: list[WcxbPage]
-) -> dict[WcxbPage, float]:
-    """Write a model that has seen no site of `held_out`, and score it on those pages."""
-    sites = {page.site for page in held_out}
-    np.savez(file, **fit([e for e in examples if e.page.site not in sites], config))
-    engine = BuiltinEngine(file)
-    return {page: score_page(page, engine) for page in held_out}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("data", type=Path, help="the folder that holds html/ and ground-truth/")
+    parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--folds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--write", action="store_true", help="train on all pages, for the wheel")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep each fold's model here")
     arguments = parser.parse_args()
-    pages, config, folds = (
-        load_pages(arguments.data),
-        Hyperparameters(seed=arguments.seed),
-        arguments.folds,
-    )
-    if not pages:
-        parser.error(f"{arguments.data / 'html'} holds no pages")
-    with ProcessPoolExecutor(os.cpu_count()) as pool, tempfile.TemporaryDirectory() as scratch:
+    pages, folds = load_pages(arguments.data), arguments.folds
+    if missing := LOADERS.keys() - {page.dataset for page in pages}:
+        parser.error(f"{arguments.data} holds no pages of {', '.join(sorted(missing))}")
+    if folds < 2 and not (folds == 0 and arguments.write):
+        parser.error("give two folds or more, or --folds 0 with --write")
+    with ProcessPoolExecutor() as pool:
+        examples = list(filter(None, pool.map(build_example, pages, chunksize=16)))
+    # The model after the last fold's leaves nothing out.
+    models = np.arange(folds + arguments.write)
+    included = np.not_equal.outer([e.page.fold(folds) if folds else -1 for e in examples], models)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    trained = fit(examples, included, Hyperparameters(seed=arguments.seed), device)
+    if arguments.write:
+        np.savez(BUNDLED_WEIGHTS, **trained.pop())
+    with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        examples = list(filter(None, pool.map(build_example, pages, chunksize=16)))
-        jobs = [(BUNDLED_WEIGHTS, [])] if arguments.write else []
-        jobs += [
-            (folder / f"{fold}.npz", [page for page in pages if page.fold(folds) == fold])
-            for fold in range(folds)
-        ]
-        runs = [pool.submit(train, examples, config, *job) for job in jobs]
-        scores = {page: value for run in runs for page, value in run.result().items()}
-    if scores:
-        print(format_scores(scores))
+        for fold, arrays in enumerate(trained):
+            np.savez(folder / f"{fold}.npz", **arrays)
+        if folds:
+            print(format_scores(cross_validate(pages, folder)))
 
 
 if __name__ == "__main__":

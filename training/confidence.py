@@ -1,10 +1,10 @@
 """Fit the weights of `confidence`, and show how well it predicts word F1 on unseen sites.
 
-    python -m training WCXB_FOLDER --keep MODELS
-    python -m training.confidence WCXB_FOLDER MODELS
+    python -m training DATA --keep MODELS
+    python -m training.confidence DATA MODELS
 
-Each page is read by the model that did not see its site, and its confidence comes from weights
-that were fitted on the other folds. This needs no torch.
+Each page of WCXB is read by the model that did not see its site, and its confidence comes from
+weights that were fitted on the other folds. This needs no torch.
 """
 
 import argparse
@@ -20,8 +20,9 @@ from pulpie_cli.extract.builtin.engine import BuiltinEngine
 from pulpie_cli.extract.metadata.page_type import confidence_features
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers import html
-from training.evaluate import visible_text, word_f1
-from training.wcxb import WcxbPage, load_pages, run_engine
+from training.datasets import LabelledPage, load_wcxb
+from training.evaluate import load_fold_engines, visible_text, word_f1
+from training.examples import run_engine
 
 _BIN_EDGES = (0, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01)
 _NEWTON_STEPS = 25
@@ -38,7 +39,7 @@ class PageResult(NamedTuple):
     has_right_type: bool
 
 
-def evaluate_page(page: WcxbPage, fold: int, engine: BuiltinEngine) -> PageResult | None:
+def evaluate_page(page: LabelledPage, fold: int, engine: BuiltinEngine) -> PageResult | None:
     """Convert the page and score the result. Return None if the conversion fails."""
     options = ExtractOptions()
     try:
@@ -108,11 +109,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("models", type=Path)
     arguments = parser.parse_args()
-    folds = len(list(arguments.models.glob("*.npz")))
-    if folds < 2:
-        parser.error(f"{arguments.models} does not hold a model for each fold")
-    engines = [BuiltinEngine(arguments.models / f"{fold}.npz") for fold in range(folds)]
-    pages = ((page, page.fold(folds)) for page in load_pages(arguments.data))
+    engines = load_fold_engines(arguments.models)
+    folds = len(engines)
+    pages = ((page, page.fold(folds)) for page in load_wcxb(arguments.data / "wcxb"))
     results = (evaluate_page(page, fold, engines[fold]) for page, fold in pages)
     print_report(list(filter(None, results)), folds)
 

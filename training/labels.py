@@ -105,3 +105,39 @@ def _match_short_lines(
             start = min(free, key=lambda start: abs(start - neighbour))
             is_matched[start : start + size] = True
         main_at += size
+
+
+def match_snippets(
+    texts: Sequence[str], wanted: Sequence[str], unwanted: Sequence[str]
+) -> np.ndarray:
+    """Return 1 for each text that holds a wanted snippet, 0 for an unwanted one, and else NaN."""
+    # White space is ignored, since the text of a block has a space at each inline tag.
+    squeezed = ["".join(text.split()) for text in texts]
+    page, ends = "".join(squeezed), np.cumsum([len(text) for text in squeezed])
+    labels = np.full(len(texts), np.nan, np.float32)
+    for label, snippets in ((0, unwanted), (1, wanted)):
+        for snippet in filter(None, ("".join(each.split()) for each in snippets)):
+            spans = [
+                np.searchsorted(ends, [match.start(), match.end() - 1], side="right")
+                for match in re.finditer(re.escape(snippet), page)
+            ]
+            # Of a wanted snippet's copies, all but one may be in a menu or a teaser.
+            for first, last in spans if label == 0 or len(spans) == 1 else ():
+                labels[first : last + 1] = label
+    return labels
+
+
+def spread_labels(labels: np.ndarray, styles: np.ndarray) -> np.ndarray:
+    """Return the labels from `match_snippets`, extended to the blocks that they imply.
+
+    Those are the blocks between two wanted ones of their style, and the blocks outside the wanted
+    ones whose style is only ever unwanted.
+    """
+    spread, indexes = labels.copy(), np.arange(len(labels))
+    wanted = np.flatnonzero(labels == 1)
+    if len(wanted):
+        is_inside = (wanted[0] <= indexes) & (indexes <= wanted[-1])
+        is_wanted, is_unwanted = (np.isin(styles, styles[labels == label]) for label in (1, 0))
+        spread[np.isnan(labels) & is_inside & is_wanted & ~is_unwanted] = 1
+        spread[np.isnan(labels) & ~is_inside & is_unwanted & ~is_wanted] = 0
+    return spread

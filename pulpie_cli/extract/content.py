@@ -120,7 +120,7 @@ def extract_content(
         result.roots, result.warnings, result.is_too_long = [body], (_TOO_MANY_BLOCKS,), True
     elif layout.blocks:
         prediction = score(layout)
-        kept, result.warnings = select_blocks(layout, prediction.scores, head, options)
+        kept, result.warnings = select_blocks(layout, prediction, head, options)
         result.selection = Selection(layout, kept, prediction)
         result.removed[RemovalReason.ENGINE] = prune_blocks(layout, kept)
     return result

@@ -19,6 +19,8 @@ from pulpie_cli.text.html_tags import name_set
 _ARTICLE_OR_SECTION = re.compile(r" x(article|section)(?= |$)")
 _NO_CLASSES = re.compile(r"(\s+(x[a-z0-9]+|#\S+))*\s*")
 _QUOTE_OR_FIGURE = re.compile(r" x(blockquote|figure)\b")
+_CAPTION = re.compile("caption| xfigure", re.IGNORECASE)
+_LIST_TAGS = name_set("ul ol dl li dt dd")
 _PROSE_TAGS = name_set("p ul ol dl li dt dd figure figcaption blockquote details section")
 
 _MIN_CONTENT_BOX_SHARE = 0.7  # A box is content if this much of its other text is kept.
@@ -26,16 +28,22 @@ _MIN_DOCS_BODY_SHARE = 0.95  # The body of a docs page holds this much of the ke
 _MIN_INLINE_CODE_BLOCKS = 3  # With this many, a page counts as docs.
 _MAX_SIMPLE_MAIN_BLOCKS = 40
 _MAX_SHORT_PAGE_BLOCKS = 100
+# To be restored to an article, a part must score this much: after its text, or with a class in it.
+_MIN_TAIL_SCORE = 0.5
+_MIN_NAMED_SCORE = 0.1
 
 _MIN_NEIGHBOUR_SHARE = 0.5  # Of the text on one side of a gap.
 _MIN_TABLE_SHARE = 0.3  # A table is content if this much of its text is kept.
 
 
-def restore_prose(layout: HtmlLayout, kept: list[bool]) -> None:
+def restore_prose(
+    layout: HtmlLayout, kept: list[bool], article_scores: Sequence[float] | None
+) -> None:
     """Keep the dropped parts that the page's author wrote. At least one block must be kept.
 
     To an engine, a list of links or a caption looks like a menu. But a site's templates name their
-    parts, so a part of the content that has no such name is the author's.
+    parts, so a part of the content that has no such name is the author's. `article_scores`
+    are the engine's scores, if the page is an article, where they are most reliable.
     """
     content = _ContentRegion(layout, kept)
     start, end = content.start, content.end
@@ -43,6 +51,8 @@ def restore_prose(layout: HtmlLayout, kept: list[bool]) -> None:
         kept[box.start : box.end] = [True] * (box.end - box.start)
         return
     for start, end, part in _dropped_parts(layout, content.kept_before):
+        if article_scores and content.is_article_extra(start, part, max(article_scores[start:end])):
+            continue
         if content.surrounds(start, end, part) and content.is_by_author(start, end, part):
             kept[start:end] = [True] * (end - start)
 
@@ -78,6 +88,20 @@ class _ContentRegion:
         kept_size = self.kept_before[box.end] - self.kept_before[box.start]
         return kept_size >= _MIN_CONTENT_BOX_SHARE * other_size
 
+    def is_article_extra(self, start: int, part: HtmlBlock | HtmlBox, score: float) -> bool:
+        """Return whether a dropped part of an article is a teaser, a credit or an appeal.
+
+        Editors write those with no class too, above all after the text. `score` is the part's best.
+        """
+        is_attribution = _QUOTE_OR_FIGURE.match(self.layout.boxes[part.parent].names)
+        if is_attribution or is_note(part.names) or _is_plain_list(part):
+            return False
+        if start >= self.end:
+            return score < _MIN_TAIL_SCORE
+        return score < _MIN_NAMED_SCORE and not (
+            _is_plain_prose(part) or _CAPTION.search(part.names)
+        )
+
     def is_by_author(self, start: int, end: int, part: HtmlBlock | HtmlBox) -> bool:
         """Return whether a dropped part looks like the author's, and not the site template's."""
         layout, box = self.layout, self.layout.boxes[part.parent]
@@ -88,6 +112,11 @@ class _ContentRegion:
         looks_authored = (self.is_lenient and not is_page_footer) or _is_plain_prose(part)
         is_candidate = (is_inside and looks_authored) or is_note(part.names)
         return is_candidate and not has_boilerplate(layout, start, end)
+
+
+def has_code(blocks: Sequence[HtmlBlock]) -> bool:
+    """Return whether the page has a code block, or several blocks with inline code."""
+    return any(block.kind == "pre" for block in blocks) or _has_inline_code(blocks)
 
 
 def _has_inline_code(blocks: Sequence[HtmlBlock]) -> bool:
@@ -149,6 +178,11 @@ def _is_plain_prose(part: HtmlBlock | HtmlBox) -> bool:
     return _node_of(part).tag in _PROSE_TAGS and _NO_CLASSES.fullmatch(part.names) is not None
 
 
+def _is_plain_list(part: HtmlBlock | HtmlBox) -> bool:
+    """Return whether the part is a list or an item with no class, as an article's sources are."""
+    return _node_of(part).tag in _LIST_TAGS and _is_plain_prose(part)
+
+
 def _node_of(part: HtmlBlock | HtmlBox) -> LexborNode:
     return part.node if isinstance(part, HtmlBox) else part.nodes[0]
 
@@ -157,6 +191,7 @@ def fill_gaps(layout: HtmlLayout, kept: list[bool], scored: list[bool]) -> None:
     """Keep the tables, code, headings and unscored blocks that are inside the content."""
     filler = _GapFiller(layout, kept, scored)
     filler.complete_tables()
+    filler.keep_table_notes()
     filler.keep_code()
     filler.keep_headings()
     filler.keep_unscored()
@@ -186,6 +221,26 @@ class _GapFiller:
             keep = share >= _MIN_TABLE_SHARE or self._is_in_content(box.start, box.end, box.parent)
             if (keep or share) and is_data_table(box.table):
                 self.kept[box.start : box.end] = [keep] * (box.end - box.start)
+
+    def keep_table_notes(self) -> None:
+        """Keep the line above and below each kept data table of a short page.
+
+        Beside so many cells, a line looks too slight to be content, but it says what they mean.
+        """
+        if len(self.blocks) > _MAX_SHORT_PAGE_BLOCKS:
+            return
+        for box in self.boxes:
+            if box.table is None or not all(self.kept[box.start : box.end]):
+                continue
+            for index in (box.start - 1, box.end):
+                if 0 <= index < len(self.blocks) and not self.kept[index]:
+                    self.kept[index] = self._is_note_of(index, box) and is_data_table(box.table)
+
+    def _is_note_of(self, index: int, table: HtmlBox) -> bool:
+        """Return whether a block is unlinked text in the same box as a table, and no footer."""
+        block = self.blocks[index]
+        is_plain = bool(block.text) and not block.link_chars and "©" not in block.text
+        return is_plain and block.parent == table.parent and not may_be_boilerplate(block.names)
 
     def keep_code(self) -> None:
         """Keep the code blocks that are inside the content."""

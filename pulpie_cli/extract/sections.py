@@ -55,7 +55,7 @@ def _keep_like_siblings(sections: list[HtmlBox], layout: HtmlLayout, kept: list[
             while blocks[start].kind == heading.kind:
                 kept[start], start = True, start + 1
         # A manual lets readers link to its sections. A page builder's bands have no anchors.
-        elif _has_anchor(heading, layout) and not has_boilerplate(layout, start, box.end):
+        if _has_anchor(heading, layout) and not has_boilerplate(layout, start, box.end):
             kept[start : box.end] = [True] * (box.end - start)
 
 

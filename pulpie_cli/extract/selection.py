@@ -6,15 +6,21 @@ import numpy as np
 
 from pulpie_cli.extract.arrays import Floats, Mask
 from pulpie_cli.extract.boilerplate import is_banner, is_main, is_site_chrome, variant_classes
-from pulpie_cli.extract.gaps import fill_gaps, restore_prose
+from pulpie_cli.extract.gaps import fill_gaps, has_code, restore_prose
 from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.prediction import Prediction
 from pulpie_cli.extract.sections import complete_lists, drop_site_banner, keep_sections
 from pulpie_cli.extract.title import find_title_block
 from pulpie_cli.html.blocks import HtmlBlock, HtmlBox, HtmlLayout
 
 _PRECISION_THRESHOLD = 0.75
 _RECALL_THRESHOLD = 0.1
+_MIN_ARTICLE_PROBABILITY = 0.5
+# For links and short lines. A doubtful one is mostly a teaser in an article, but an item in a
+# listing. Prose keeps the usual threshold, since a lost paragraph does more harm than a teaser.
+_ARTICLE_THRESHOLD = 0.7
+_MIN_PROSE_CHARS = 80
 # Shares of the page's unlinked text. A selection below the first is widened to the second.
 _MIN_KEPT_SHARE = 0.04
 _WIDENED_SHARE = 0.25
@@ -27,15 +33,20 @@ _MIN_DUPLICATE_CHARS = 40  # A label or a price may repeat by chance.
 
 
 def select_blocks(
-    layout: HtmlLayout, scores: Floats, head: PageHead, options: ExtractOptions
+    layout: HtmlLayout, prediction: Prediction, head: PageHead, options: ExtractOptions
 ) -> tuple[list[bool], tuple[str, ...]]:
     """Return whether to keep each block, and any warnings."""
-    blocks = layout.blocks
+    blocks, scores = layout.blocks, prediction.scores
+    is_article = prediction.page_types.get("article", 0) >= _MIN_ARTICLE_PROBABILITY
+    is_article = is_article and not has_code(blocks)  # A manual may read like an article.
     sizes = np.array([len(block.text) for block in blocks], np.float32)
     unlinked = sizes - np.array([block.link_chars for block in blocks], np.float32)
     scored = ~np.isnan(scores) & (sizes > 0)
     scores = np.where(scored, scores, 0)
     accepted = scored & (scores >= _choose_threshold(scores, sizes, options))
+    if is_article and not options.recall:
+        is_prose = (unlinked >= _MIN_PROSE_CHARS) & (unlinked >= sizes / 2)
+        accepted &= is_prose | (scores >= min(_ARTICLE_THRESHOLD, scores.max()))
     warnings: tuple[str, ...] = ()
     if sizes[accepted].sum() < _MIN_KEPT_SHARE * unlinked.sum():
         accepted, warnings = accepted | _top_scoring(scores, unlinked), (_WIDENED_WARNING,)
@@ -47,7 +58,7 @@ def select_blocks(
     if not options.recall:
         _drop_banners(layout, kept)
     if any(kept) and not options.precision:
-        restore_prose(layout, kept)
+        restore_prose(layout, kept, scores.tolist() if is_article and not options.recall else None)
         keep_sections(layout, kept)
     fill_gaps(layout, kept, (scored | accepted).tolist())
     complete_lists(layout, kept)

@@ -1,5 +1,6 @@
 """The builtin engine and its training."""
 
+import json
 import random
 
 import numpy as np
@@ -9,12 +10,16 @@ from selectolax.lexbor import LexborHTMLParser
 from pulpie_cli.commands.get import get
 from pulpie_cli.core.document import Content
 from pulpie_cli.extract.builtin.engine import BUNDLED_WEIGHTS, BuiltinEngine
-from pulpie_cli.extract.builtin.features import page_type_hints
+from pulpie_cli.extract.builtin.features import compute_features, page_type_hints
+from pulpie_cli.extract.builtin.model import BlockNetwork, build_inputs
 from pulpie_cli.extract.builtin.tokens import tokenize_names, tokenize_words
 from pulpie_cli.extract.head import read_head
 from pulpie_cli.html.blocks import build_layout
 from tests.html.test_blocks import random_html
-from training.labels import count_matched_words
+from training.datasets import LabelledPage, load_pages, site_of
+from training.evaluate import format_scores, score_page, score_text
+from training.examples import build_example
+from training.labels import count_matched_words, match_snippets, spread_labels
 
 SENTENCES = {
     "English": "The ferry leaves at dawn, and on most days the crossing takes about two hours.",
@@ -89,11 +94,63 @@ def test_training_labels_tell_a_heading_from_its_copy_in_a_menu():
     assert count_matched_words(texts, main_text).tolist() == [0, 0, 6, 1, 5, 0]
 
 
+def test_snippets_label_their_blocks_and_those_that_they_imply():
+    texts = ["Home", "Tides", "Tides", "The sea rises .", "Twice", "It falls", "Share", "Login"]
+    styles = np.array([0, 0, 1, 2, 2, 2, 2, 0])
+    labels = match_snippets(texts, wanted=["sea rises.", "falls", "Tides"], unwanted=["Login"])
+    assert np.nan_to_num(labels, nan=-1).tolist() == [-1, -1, -1, 1, -1, 1, -1, 0]
+    spread = spread_labels(labels, styles)
+    assert np.nan_to_num(spread, nan=-1).tolist() == [0, 0, -1, 1, 1, 1, -1, 0]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://news.example.org/a",
+        "https://web.archive.org/web/20200101/http://www.example.org/a",
+        "hard::blog.example.org.a-story.html",
+    ],
+)
+def test_a_site_has_one_name_however_its_page_is_listed(url):
+    assert site_of(url) == "example.org"
+
+
+def test_each_data_set_is_loaded_and_scored_by_its_own_measure(tmp_path):
+    fundus = "fundus/tests/resources/parser/test_data/de"
+    body = {"summary": ["b"], "sections": [{"headline": ["c"], "paragraphs": ["d"]}]}
+    snippets = {"file": "1.html", "with": ["a  b", "c"], "without": ["menu", "advert"]}
+    truth = {"url": "https://a.example", "_internal": {}, "ground_truth": {"main_content": "a b"}}
+    files = {
+        "wcxb/html/1.html": "",
+        "wcxb/ground-truth/1.json": truth,
+        "trafilatura/tests/eval/1.html": "",
+        "trafilatura/tests/evaldata.json": {"https://b.example": snippets},
+        f"{fundus}/Post_2026_01_01.html.gz": "",
+        f"{fundus}/Post.json": {"V1": {"title": "a", "body": body}},
+        f"{fundus}/meta.info": {"Post_2026_01_01.html.gz": {"url": "https://c.example"}},
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(json.dumps(content))
+    scores = {page: score_text(page, "menu a\nb") for page in load_pages(tmp_path)}
+    assert format_scores(scores).splitlines()[2:] == [
+        "| fundus | 1 | 0.5714 |",
+        "| trafilatura | 1 | 0.5000 |",
+        "| wcxb | 1 | 0.8000 |",
+        "| wcxb, article | 1 | 0.8000 |",
+    ]
+
+
+def test_a_text_has_about_the_same_size_in_any_script():
+    tree = LexborHTMLParser("".join(f"<p>{text}" for text in SENTENCES.values()))
+    sizes = compute_features(build_layout(tree.body), read_head(tree, "")).weights ** 2
+    assert sizes[1] == pytest.approx(sizes[0], rel=0.15)
+    assert sizes[2] == pytest.approx(sizes[0], rel=0.5)
+
+
 @pytest.mark.model
 def test_training_learns_and_is_repeatable(tmp_path):
-    from training.evaluate import score_page
     from training.fit import Hyperparameters, fit
-    from training.wcxb import WcxbPage, build_example
 
     def make_page(number):
         rng = random.Random(number)
@@ -106,15 +163,38 @@ def test_training_learns_and_is_repeatable(tmp_path):
         ]
         file = tmp_path / f"{number}.html"
         file.write_text("".join(parts).replace("class=b", "class=sidebar"))
-        return WcxbPage(file, f"site{number}", "article", "\n".join(texts["a"]))
+        return LabelledPage("wcxb", file, f"site{number}", "article", "\n".join(texts["a"]))
 
     pages = [make_page(number) for number in range(24)]
     examples = [build_example(page) for page in pages[4:]]
     few_pages = {"pages_per_step": 2, "min_word_sites": 2, "min_name_sites": 2, "ema_decay": 0.5}
     config = Hyperparameters(16, epochs=15, learning_rate=0.02, embedding_dropout=0, **few_pages)
-    first, second = fit(examples, config), fit(examples, config)
+    included = np.array([[True, False]] * len(examples))
+    (first, untaught), (second, _) = (fit(examples, included, config) for _ in range(2))
     assert all(np.array_equal(first[name], second[name]) for name in first)
+    assert not untaught["output.bias"].any()  # No label reaches a model that leaves its page out.
     np.savez(tmp_path / "weights.npz", **first)
-    assert (
-        min(score_page(page, BuiltinEngine(tmp_path / "weights.npz")) for page in pages[:4]) > 0.95
-    )
+    engine = BuiltinEngine(tmp_path / "weights.npz")
+    assert min(score_page(page, engine).numerator for page in pages[:4]) > 0.95
+
+
+@pytest.mark.model
+def test_a_batch_in_torch_gives_the_scores_of_its_pages_in_numpy():
+    import torch
+
+    from training.batches import join_pages
+    from training.fit import Hyperparameters, TorchNetwork
+
+    rng, arrays, pages = random.Random(0), dict(np.load(BUNDLED_WEIGHTS)), []
+    words, names = arrays.pop("words.keys"), arrays.pop("names.keys")
+    while len(pages) < 10:
+        html = f"<nav><p>The menu<p><b>Home</b></nav>{random_html(rng, iter(range(999)))}"
+        tree = LexborHTMLParser(html)
+        features = compute_features(build_layout(tree.body), read_head(tree, ""))
+        pages.append(build_inputs(features, words, names))
+    batch = join_pages(pages, "cpu")
+    parameters = {name: torch.from_numpy(array)[None] for name, array in arrays.items()}
+    config = Hyperparameters(dropout=0, feature_dropout=0, token_dropout=0, embedding_dropout=0)
+    logits = TorchNetwork(parameters, config, batch).forward(batch.inputs).blocks[:, 0]
+    expected = np.concatenate([BlockNetwork(arrays).forward(page).blocks for page in pages])
+    assert logits.numpy() == pytest.approx(expected, abs=0.01)

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 from pulpie_cli.extract.content import find_large_menus
 from pulpie_cli.extract.head import read_head
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.extract.prediction import Prediction
 from pulpie_cli.extract.selection import select_blocks
 from pulpie_cli.html.blocks import build_layout
 
@@ -14,12 +15,14 @@ SCORES = {"+": 0.99, "~": 0.6, "?": 0.2, "-": 0.01, "*": np.nan}
 MENU = "<nav><p>menu-</p><p>more-</p></nav>"
 
 
-def select(html, **options):
+def select(html, page_type="service", **options):
     """Return the first word of each block that is kept, and the warnings."""
     tree = LexborHTMLParser(html)
     layout = build_layout(tree.body)
     scores = np.array([SCORES.get(block.text[-1:], 0) for block in layout.blocks], np.float32)
-    kept, warnings = select_blocks(layout, scores, read_head(tree, ""), ExtractOptions(**options))
+    kept, warnings = select_blocks(
+        layout, Prediction(scores, {page_type: 1}), read_head(tree, ""), ExtractOptions(**options)
+    )
     names = [block.text[:-1].partition(" ")[0] or "img" for block in layout.blocks]
     return " ".join(name for name, keep in zip(names, kept, strict=True) if keep), warnings
 
@@ -47,6 +50,14 @@ CASES = {
         "a c d e f b",
     ),
     "a table has no gaps": (table("c+", "d-", "e+", "f-"), "c d e f"),
+    "a line beside a table stays": (
+        f"<div class=lead>a-</div>{table('c+', 'd+', 'e+', 'f+')}<div class=small>b-</div>",
+        "a c d e f b",
+    ),
+    "a link or a footer beside a table goes": (
+        f"<div><a href=/>a-</a></div>{table('c+', 'd+', 'e+', 'f+')}<div class=footer>b-</div>",
+        "c d e f",
+    ),
     "a heading stays with its text": ("<p>a+</p><h2>h-</h2><h3>i-</h3><p>b+</p>", "a h i b"),
     "a heading goes with its text": (
         "<p>a+</p><div class=related><h2>h-</h2><p>ad-</p></div><p>b+</p>",
@@ -130,6 +141,27 @@ CASES = {
 def test_gaps_are_filled_and_boilerplate_is_dropped(case):
     html, expected = CASES[case]
     assert select(f"{MENU}<div>{html}</div>{MENU}") == (expected, ())
+
+
+@pytest.mark.parametrize(("page_type", "expected"), [("article", "a"), ("listing", "a b")])
+def test_the_threshold_is_higher_for_an_article(page_type, expected):
+    html = f"<p>a {'sure ' * 20}+</p><div class=widget>b~</div>"
+    assert select(html, page_type) == (expected, ())
+
+
+ARTICLE_ENDINGS = {
+    "a link to another story goes": ("<p><a href=/next>b-</a></p>", "a"),
+    "teasers go, whatever they are called": ("<div class=weiter><h2>b-</h2><p>c-</p></div>", "a"),
+    "a list of sources stays": ("<ol><li>b-<li>c-</ol>", "a b c"),
+    "a note stays": ("<div class=footnotes>b-</div>", "a b"),
+    "what follows code stays": ("<pre>b+</pre><p><a href=/next>c-</a></p>", "a b c"),
+}
+
+
+@pytest.mark.parametrize("case", ARTICLE_ENDINGS)
+def test_little_is_restored_after_an_article(case):
+    html, expected = ARTICLE_ENDINGS[case]
+    assert select(f"{MENU}<div><p>a long text+</p>{html}</div>{MENU}", "article") == (expected, ())
 
 
 @pytest.mark.parametrize(

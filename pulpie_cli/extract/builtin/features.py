@@ -25,6 +25,7 @@ _CHARACTER_CLASSES = (
     b",;",
     b"|/@#*_=<>{}[]",
     b"$%",
+    bytes(range(0xC0, 0x100)),  # The first byte of any other character than ASCII.
 )
 _ENDINGS = (
     (".", "!", "。", "！", "।", '."', ".”", ".)"),
@@ -32,13 +33,16 @@ _ENDINGS = (
     (":", "："),
     ("...", "…", "…]", "...]"),
 )
-_MIN_PROSE_BYTES = 80  # About one full sentence.
+_MIN_PROSE_SIZE = 80  # About one full sentence.
+_MIN_TEASER_SIZE = 25  # A linked block this long is a headline, and not a menu's entry.
 _MIN_TOPIC_KEY = 1 << 32  # Five letters or more, and so rarely a function word.
+_FIRST_WIDE_BYTE, _LAST_WIDE_BYTE = 0xE3, 0xED  # In UTF-8, these begin U+3000 to U+D7FF.
 _HASH_BITS = 16
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _CLASS_CODES = {byte: code for code, group in enumerate(_CHARACTER_CLASSES, 1) for byte in group}
 _CLASS_OF_BYTE = np.array([_CLASS_CODES.get(byte, 0) for byte in range(256)], np.intp)
 _ENDING_CODES = {ending: code for code, group in enumerate(_ENDINGS, 1) for ending in group}
+_LAST_CHARACTERS = frozenset(ending[-1] for ending in _ENDING_CODES)
 
 _URL_PATH = re.compile(r"(?:(?:https?:)?//[^/?#]*)?([^?#]*)")
 _WORD = re.compile("[a-z]+")
@@ -93,15 +97,22 @@ def compute_features(layout: HtmlLayout, head: PageHead) -> PageFeatures:
         overlaps[0] * overlaps[1] + (kinds == 1) * 0.6 + (kinds == 2) * 0.1 - page.linked * 0.2
     )
     title = int(title_scores.argmax())
+    topics = _topic_scores(words, page)
     columns = [
         *_one_hot(kinds, max(_KIND_CODES.values())),
         *overlaps,
         *_text_columns(texts, words, page),
+        topics,
         *page.block_columns(title),
+        *page.body_columns(title),
+    ]
+    box_columns = [
+        *page.box_columns(title, overlaps[3::2]),
+        *page.teaser_columns(is_heading, topics),
     ]
     return PageFeatures(
         blocks=np.array(columns, np.float32).T,
-        boxes=np.array(page.box_columns(title, overlaps[3::2]), np.float32).T,
+        boxes=np.array(box_columns, np.float32).T,
         words=words,
         names=names,
         weights=np.sqrt(page.sizes + 4, dtype=np.float32),
@@ -190,22 +201,22 @@ def _bigram_keys(keys: Keys) -> Keys:
 
 
 def _text_columns(texts: list[str], words: TokenizedTexts, page: "_PageGeometry") -> list[Numbers]:
-    """Return the columns for each block's characters, punctuation, topic words and repetition."""
+    """Return the columns for each block's characters, punctuation and repetition."""
     count, kinds = len(texts), len(_CHARACTER_CLASSES) + 1
-    owners = np.repeat(np.arange(count) * kinds, page.sizes + 1)
+    owners = np.repeat(np.arange(count) * kinds, page.byte_sizes + 1)
     classes = owners + _CLASS_OF_BYTE.take(words.data[: len(owners)])
     class_counts = np.bincount(classes, minlength=count * kinds).reshape(count, kinds).T[1:]
     ending = _ENDING_CODES.get
-    endings = [ending(text[-3:]) or ending(text[-2:]) or ending(text[-1:], 0) for text in texts]
+    endings = [
+        text[-1:] in _LAST_CHARACTERS
+        and (ending(text[-3:]) or ending(text[-2:]) or ending(text[-1], 0))
+        for text in texts
+    ]
     word_counts = np.diff(words.bounds)
     capitals = _sum_per_text(words.data[words.starts] - ord("A") < 26, words)
-    # How often the page's unlinked prose uses this block's longer words.
-    buckets, is_topic = _hash_buckets(words.keys), words.keys > _MIN_TOPIC_KEY
-    uses = np.bincount(buckets, np.repeat(page.prose > 0, word_counts))
-    topic_scores = _sum_per_text(np.log(np.maximum(uses, 1))[buckets] * is_topic, words)
     _, first, same, copies = np.unique(
         _sum_per_text(words.keys * _HASH_MULTIPLIER >> np.uint64(7), words)
-        + page.sizes.astype(np.uint64),
+        + page.byte_sizes.astype(np.uint64),
         return_index=True,
         return_inverse=True,
         return_counts=True,
@@ -215,22 +226,40 @@ def _text_columns(texts: list[str], words: TokenizedTexts, page: "_PageGeometry"
         np.log1p(class_counts[2]),
         *_one_hot(np.array(endings), len(_ENDINGS)),
         capitals / np.maximum(word_counts, 1),
-        topic_scores / (_sum_per_text(is_topic, words) + 1),
         np.log(copies[same]),
         first[same] < np.arange(count),
     ]
 
 
+def _topic_scores(words: TokenizedTexts, page: "_PageGeometry") -> Numbers:
+    """Return how often the page's unlinked prose uses each block's longer words."""
+    buckets, is_topic = _hash_buckets(words.keys), words.keys > _MIN_TOPIC_KEY
+    uses = np.bincount(buckets, np.repeat(page.prose > 0, np.diff(words.bounds)))
+    scores = _sum_per_text(np.log(np.maximum(uses[buckets], 1)) * is_topic, words)
+    return scores / (_sum_per_text(is_topic, words) + 1)  # type: ignore[no-any-return]
+
+
+def _text_sizes(texts: list[str], words: TokenizedTexts) -> Numbers:
+    """Return each text's length, in a unit that is about equal for a text and its translation.
+
+    A letter of any alphabet counts 1, and a Chinese, Japanese or Korean character counts 3.
+    """
+    wide = np.flatnonzero(words.data - _FIRST_WIDE_BYTE <= _LAST_WIDE_BYTE - _FIRST_WIDE_BYTE)
+    wide_counts: Indices = np.diff(np.searchsorted(wide, words.separators))
+    return np.array(list(map(len, texts)), np.intp) + 2 * wide_counts
+
+
 class _PageGeometry:
-    """The sizes and positions of blocks and boxes. Sizes are in bytes, which suits every script."""
+    """The sizes and positions of blocks and boxes."""
 
     def __init__(self, layout: HtmlLayout, words: TokenizedTexts, names: TokenizedTexts) -> None:
         blocks, boxes = layout.blocks, layout.boxes
         self.count = count = len(blocks)
-        self.sizes = np.diff(words.separators) - 1
+        self.byte_sizes = np.diff(words.separators) - 1
+        self.sizes = _text_sizes([block.text for block in blocks], words)
         self.linked = np.array([block.link_chars / (len(block.text) or 1) for block in blocks])
         self.unlinked = self.sizes * (1 - self.linked)
-        self.prose = self.unlinked * (self.unlinked >= _MIN_PROSE_BYTES)
+        self.prose = self.unlinked * (self.unlinked >= _MIN_PROSE_SIZE)
         self.block_parents = np.array([block.parent for block in blocks])
         self.box_parents = np.array([box.parent for box in boxes]) % len(boxes)
         self.box_parents[-1] = len(boxes) - 1
@@ -246,6 +275,9 @@ class _PageGeometry:
         parent_hashes = box_hashes[self.block_parents]
         block_hashes = name_hashes[count : 2 * count] + parent_hashes * np.uint64(3)
         self.styles = np.unique(block_hashes, return_inverse=True)[1]
+        self.own_prose = np.bincount(self.block_parents, self.prose, len(boxes))
+        # The likely body of the text: the box with the most prose directly in it.
+        self.body = int(self.own_prose.argmax())
 
     def block_columns(self, title: int) -> list[Numbers]:
         """Return the columns for each block. `title` is the index of the likely title."""
@@ -273,6 +305,65 @@ class _PageGeometry:
             np.sqrt(style_shares)[self.styles],
         ]
 
+    def body_columns(self, title: int) -> list[Numbers]:
+        """Return the columns that place each block in relation to the likely body of the text."""
+        indexes = np.arange(self.count)
+        start, end = self.starts[self.body], self.ends[self.body]
+        style_prose = np.bincount(self.styles, self.prose)
+        has_main_style = self.styles == style_prose.argmax()
+        main_before = (self.prose * has_main_style).cumsum()
+        first, last = np.flatnonzero(has_main_style)[[0, -1]]
+        links_before = (self.linked > 0.9).cumsum()
+        return [
+            (start <= indexes) & (indexes < end),
+            indexes >= end,
+            style_prose[self.styles] / (style_prose.max() + 1),
+            main_before / (main_before[-1] + 1),
+            np.log1p(np.maximum(indexes - last, 0)) / 3,
+            np.log1p(np.maximum(first - indexes, 0)) / 3,
+            np.log1p(abs(links_before - links_before[title])) / 3,
+            (np.bincount(self.styles, self.linked) / np.bincount(self.styles))[self.styles],
+            self._levels_apart(title, title + 1),
+            self._levels_apart(start, end),
+        ]
+
+    def _levels_apart(self, start: int, end: int) -> Numbers:
+        """Return, for each block, the log of how many boxes hold `blocks[start:end]` but not it."""
+        around = (self.starts <= start) & (end <= self.ends)
+        indexes = np.arange(self.count)
+        closed = np.searchsorted(self.ends[around], indexes, side="right")
+        unopened = np.searchsorted(-self.starts[around], -indexes)
+        return np.log1p(closed + unopened)  # type: ignore[no-any-return]
+
+    def teaser_columns(self, is_heading: Numbers, topics: Numbers) -> list[Numbers]:
+        """Return the columns that tell a box of links to other articles from the article."""
+        starts, ends = self.starts, self.ends
+        lengths, is_link = ends - starts, self.linked > 0.9
+        headlines, linked_headings, links, pictures, size, topic = (
+            _range_sums(values.astype(np.float64), starts, ends)
+            for values in (
+                is_link & (self.sizes >= _MIN_TEASER_SIZE),
+                is_link & is_heading,
+                self.linked > 0,
+                self.sizes == 0,
+                self.sizes,
+                topics * self.sizes,
+            )
+        )
+        # Cards are siblings of one length, whatever their classes are.
+        shapes = np.unique(self.box_parents * (self.count + 1) + lengths, return_inverse=True)[1]
+        body_start, body_end = starts[self.body], ends[self.body]
+        return [
+            np.sqrt(headlines / lengths),
+            np.sqrt(linked_headings / lengths),
+            links / lengths,
+            pictures / lengths,
+            topic / (size + 1),
+            np.log(np.bincount(shapes))[shapes] / 2,
+            (starts <= body_start) & (body_end <= ends),
+            starts >= body_end,
+        ]
+
     def box_columns(self, title: int, overlaps: list[Numbers]) -> list[Numbers]:
         """Return the columns for each box. `overlaps` are block columns, to sum over the box."""
         starts, ends, parents = self.starts, self.ends, self.box_parents
@@ -281,7 +372,7 @@ class _PageGeometry:
         )
         boxes = len(starts)
         own_blocks = np.bincount(self.block_parents, minlength=boxes)
-        own_prose = np.bincount(self.block_parents, self.prose, boxes)
+        own_prose = self.own_prose
         return [
             *(_range_sums(shares, starts, ends) / (shares.sum() + 0.3) for shares in overlaps),
             np.log(ends - starts) / 3,

@@ -49,7 +49,7 @@ class BuiltinModel:
         """Score the blocks, and predict the page type."""
         inputs = build_inputs(compute_features(layout, head), self._words, self._names)
         outputs = self._network.forward(inputs)
-        page_types = self._network.softmax(outputs.page_types[-1])
+        page_types = self._network.softmax(outputs.page_types[-1])[0]
         return Prediction(
             (1 + np.tanh(outputs.blocks / 2)) / 2,  # A sigmoid that cannot overflow.
             dict(zip(PAGE_TYPES, page_types.tolist(), strict=True)),
@@ -83,14 +83,22 @@ class NetworkInputs(NamedTuple):
     """For each block, how many boxes close before it."""
     by_style: Array
     """The blocks, with those of one style together."""
-    style_bounds: Array
+    style_starts: Array
+    style_ends: Array
     styles: Array
     headings: Array
+    previous: Array
+    following: Array
+    window_starts: Array
+    window_ends: Array
+    roots: Array
+    """The outermost box of each page. Training joins several pages."""
 
 
 def build_inputs(features: PageFeatures, words: Keys, names: Keys) -> NetworkInputs:
     """Return the network's inputs. `words` and `names` are the vocabularies, sorted."""
-    indexes = np.arange(len(features.blocks))
+    count = len(features.blocks)
+    indexes, style_bounds = np.arange(count), _offsets(np.bincount(features.styles))
     by_start = np.argsort(features.box_starts, kind="stable")
     return NetworkInputs(
         blocks=features.blocks,
@@ -106,9 +114,15 @@ def build_inputs(features: PageFeatures, words: Keys, names: Keys) -> NetworkInp
         opened=np.searchsorted(features.box_starts[by_start], indexes, side="right"),
         closed=np.searchsorted(features.box_ends, indexes, side="right"),
         by_style=np.argsort(features.styles, kind="stable"),
-        style_bounds=_offsets(np.bincount(features.styles)),
+        style_starts=style_bounds[:-1],
+        style_ends=style_bounds[1:],
         styles=features.styles,
         headings=features.headings,
+        previous=np.maximum(indexes - 1, 0),
+        following=np.minimum(indexes + 1, count - 1),
+        window_starts=np.maximum(indexes - _WINDOW_BLOCKS, 0),
+        window_ends=np.minimum(indexes + 1 + _WINDOW_BLOCKS, count),
+        roots=np.array([len(features.boxes) - 1]),
     )
 
 
@@ -152,12 +166,6 @@ class BlockNetwork:
         )
         boxes = self.layer("boxes", [self.standardize("boxes", page.boxes), box_names])
         indexes = self.arange(count)
-        previous, following = (indexes - 1).clip(min=0), (indexes + 1).clip(max=count - 1)
-        earlier, later = (
-            (indexes - _WINDOW_BLOCKS).clip(min=0),
-            (indexes + 1 + _WINDOW_BLOCKS).clip(max=count),
-        )
-        style_starts, style_ends = page.style_bounds[:-1], page.style_bounds[1:]
         weight_sums, style_weight_sums = (
             self.prefix_sums(page.weights),
             self.prefix_sums(page.weights[page.by_style]),
@@ -167,29 +175,30 @@ class BlockNetwork:
             weighted = blocks * page.weights
             totals = self.prefix_sums(weighted)
             inside = self.range_means(totals, weight_sums, page.box_starts, page.box_ends)
-            page_types.append(
-                self.linear(f"type{number}", self.concat([inside[-1:], boxes[-1:]])[0])
-            )
+            roots = self.concat([self.take(inside, page.roots), self.take(boxes, page.roots)])
+            page_types.append(self.linear(f"type{number}", roots))
             page_type = self.softmax(page_types[-1])
             parents, first = self.take(inside, page.box_parents), self.take(blocks, page.box_starts)
             boxes = boxes + self.layer(f"boxes{number}", [boxes, inside, parents, first], page_type)
             ancestors = self.take(self.prefix_sums(self.take(boxes, page.by_start)), page.opened)
             ancestors = ancestors - self.take(self.prefix_sums(boxes), page.closed)
             style_totals = self.prefix_sums(self.take(weighted, page.by_style))
-            styles = self.range_means(style_totals, style_weight_sums, style_starts, style_ends)
+            styles = self.range_means(
+                style_totals, style_weight_sums, page.style_starts, page.style_ends
+            )
             context = [
                 blocks,
-                self.take(blocks, previous),
-                self.take(blocks, following),
-                self.range_means(totals, weight_sums, earlier, indexes),
-                self.range_means(totals, weight_sums, indexes + 1, later),
+                self.take(blocks, page.previous),
+                self.take(blocks, page.following),
+                self.range_means(totals, weight_sums, page.window_starts, indexes),
+                self.range_means(totals, weight_sums, indexes + 1, page.window_ends),
                 self.take(styles, page.styles),
                 self.take(blocks, page.headings),
                 self.take(boxes, page.block_parents),
                 ancestors / (ancestors + 4) * 2,  # Bounded, however deep the page is.
             ]
             blocks = blocks + self.layer(f"blocks{number}", context, page_type)
-        return NetworkOutputs(self.linear("output", blocks)[:, 0], page_types)
+        return NetworkOutputs(self.linear("output", blocks)[..., 0], page_types)
 
     def standardize(self, name: str, features: Array) -> Array:
         return (features - self.parameters[f"{name}.mean"]) * self.parameters[f"{name}.scale"]
@@ -228,7 +237,12 @@ class BlockNetwork:
         """Return an array whose row i is the sum of the rows before i."""
         precision = np.float32 if len(values) <= _MAX_FLOAT32_ROWS else np.float64
         totals = np.zeros((len(values) + 1, values.shape[1]), precision)
-        np.cumsum(values, axis=0, dtype=precision, out=totals[1:])
+        totals[1:] = values
+        # numpy sums one column at a time. As complex numbers, it sums two in the same time.
+        columns = (
+            totals if values.shape[1] % 2 else totals.view(np.result_type(precision, np.complex64))
+        )
+        columns.cumsum(axis=0, out=columns)
         return totals
 
     def softmax(self, logits: Array) -> Array:
