@@ -79,11 +79,11 @@ def take_comments(
     tree: LexborHTMLParser, head: PageHead, candidates: list[LexborNode]
 ) -> list[Post]:
     """Return the comments among `candidates` in page order, and remove their section."""
-    if _FORUM_SCHEMA_TYPES.intersection(head.declared_types) or tree.css_first(_FORUM_SELECTOR):
-        return []
     # A selector list gives a node once for each part that it matches.
     marked = {node.mem_id: node for node in candidates if _is_marked_as_comment(node)}
-    title_ancestors = {ancestor.mem_id for h1 in tree.css("h1")[:1] for ancestor in ancestors(h1)}
+    if not marked or _is_forum(tree, head):
+        return []
+    title_ancestors = {ancestor.mem_id for h1 in tree.tags("h1")[:1] for ancestor in ancestors(h1)}
     found = _parse_and_empty([node for key, node in marked.items() if key not in title_ancestors])
     comments = _assign_parents(found, set(marked))
     sections = {
@@ -96,6 +96,11 @@ def take_comments(
         if key not in title_ancestors and len(_text_of(section)) <= _MAX_SECTION_LEFTOVER_CHARS:
             detach(section)
     return comments
+
+
+def _is_forum(tree: LexborHTMLParser, head: PageHead) -> bool:
+    is_declared = not _FORUM_SCHEMA_TYPES.isdisjoint(head.declared_types)
+    return is_declared or tree.css_first(_FORUM_SELECTOR) is not None
 
 
 def _parse_and_empty(marked: list[LexborNode]) -> list[_FoundComment]:

@@ -21,7 +21,10 @@ _FORUMS = (
     ("hacker_news", ("hacker news", "ycombinator"), "table.fatitem"),
     ("reddit", ("reddit", " : r/"), ".commentarea, shreddit-post[view-context=CommentsPage]"),
 )
-_COMMENT_SELECTOR = ".comment, .js-comment, [id*='comment-'], [itemtype$='schema.org/Comment']"
+# The substring test spares most elements the two tests of their class names, which cost more.
+_COMMENT_SELECTOR = (
+    "[class*=comment]:is(.comment, .js-comment), [id*='comment-'], [itemtype$='schema.org/Comment']"
+)
 
 
 def rewrite_thread(tree: LexborHTMLParser, head: PageHead, options: ExtractOptions) -> bool:
@@ -43,14 +46,15 @@ def rewrite_thread(tree: LexborHTMLParser, head: PageHead, options: ExtractOptio
 
 def take_comments(tree: LexborHTMLParser, head: PageHead, options: ExtractOptions) -> str:
     """Remove readers' comments from an article's page, and return them as a section of HTML."""
-    if keeps_whole_page(options) or tree.css_first(_COMMENT_SELECTOR) is None:
+    if keeps_whole_page(options) or not (candidates := tree.css(_COMMENT_SELECTOR)):
         return ""
     from pulpie_cli.extract.sites import blog_comments, thread
 
-    _apply_drop(tree, options)
-    return thread.comments_html(
-        blog_comments.take_comments(tree, head, tree.css(_COMMENT_SELECTOR)), options, head.url
-    )
+    if options.drop:
+        _apply_drop(tree, options)
+        candidates = tree.css(_COMMENT_SELECTOR)
+    comments = blog_comments.take_comments(tree, head, candidates)
+    return thread.comments_html(comments, options, head.url)
 
 
 def append_comments(tree: LexborHTMLParser, comments: str, options: ExtractOptions) -> None:
