@@ -226,7 +226,7 @@ def _close_noscript_frames(tree: LexborHTMLParser) -> None:
 
 def _insert_streamed_segments(tree: LexborHTMLParser) -> None:
     """Move each hidden segment `S:n` that React streams to its placeholder, `B:n` or `P:n`."""
-    segments = tree.css('[id^="S:"][hidden]')
+    segments = tree.css('[id^="S:"][hidden]') if tree.tags("template") else []
     if not segments:
         return
     placeholders = _find_placeholders(tree)

@@ -48,12 +48,15 @@ _MAX_NODES_BEFORE_SAMPLE = 40
 def remove_svgs(svgs: list[LexborNode]) -> None:
     """Remove inline SVG. An icon that is all of a table cell leaves its name behind."""
     for svg in svgs:
-        title = first_content_child(svg)
-        name = normalized_text(title) if title is not None and title.tag == "title" else ""
-        name = attribute(svg, "aria-label") or name or icon_symbol(svg)
-        if name and _fills_cell(svg):
+        if _fills_cell(svg) and (name := _icon_name(svg)):
             svg.insert_before(name)
         detach(svg)
+
+
+def _icon_name(svg: LexborNode) -> str:
+    title = first_content_child(svg)
+    name = normalized_text(title) if title is not None and title.tag == "title" else ""
+    return attribute(svg, "aria-label") or name or icon_symbol(svg)
 
 
 def remove_non_content(index: ElementIndex) -> None:
