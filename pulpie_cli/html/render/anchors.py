@@ -22,7 +22,6 @@ from pulpie_cli.text.strings import one_line
 
 _MARK = re.compile(rf"{ANCHOR.open}(\d+)({ANCHOR_BEFORE_BLOCK}?){ANCHOR.close}")
 _CONTENT = re.compile(f"[^{marks.BLANK}{marks.OPENING}{marks.CLOSING}]")
-_FIRST_LINE_END = re.compile(r"\\?\n|\Z")
 _FRAGMENT = re.compile(r"#([^\s#()<>]++)>?\)")
 
 _GENERATED_ID = re.compile(
@@ -206,11 +205,13 @@ class AnchorTracker:
 
 def add_marks(text: str, numbers: list[int], *, before_block: bool = False) -> str:
     """Mark the first line of a block with ids. `before_block` says that they name all of it."""
-    if not numbers or (end := _FIRST_LINE_END.search(text)) is None:
+    if not numbers:
         return text
+    first_line, newline, _ = text.partition("\n")
+    end = len(first_line.removesuffix("\\") if newline else first_line)  # Before a hard break.
     flag = ANCHOR_BEFORE_BLOCK if before_block else ""
     added = "".join(f"{ANCHOR.open}{number}{flag}{ANCHOR.close}" for number in numbers)
-    return text[: end.start()] + added + text[end.start() :]
+    return text[:end] + added + text[end:]
 
 
 def split_marks(text: str) -> tuple[str, list[int]]:

@@ -58,7 +58,7 @@ _MIN_DATA_URL_CHARS = 500  # Shorter ones are placeholders.
 
 
 def write_strong(node: LexborNode, writer: MarkdownWriter) -> bool:
-    if CODE in writer.line.spans or _NOT_BOLD.search(attribute(node, "style")):
+    if CODE in writer.line.spans or _NOT_BOLD.search(node.attributes.get("style") or ""):
         return False
     return writer.write_span(node, STRONG)
 

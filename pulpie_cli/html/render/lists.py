@@ -156,7 +156,7 @@ def _opens_with_heading(node: LexborNode) -> bool:
 
 
 def _number_attribute(node: LexborNode, name: str) -> int | None:
-    match = _NUMBER.fullmatch(attribute(node, name))
+    match = _NUMBER.fullmatch(node.attributes.get(name) or "")
     return int(match[1]) if match else None
 
 
