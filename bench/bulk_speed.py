@@ -1,11 +1,13 @@
 """Measure bulk conversion: use of cores, speed compared with trafilatura, and memory.
 
 python bench/bulk_speed.py peer FOLDER     a folder of HTML files; needs Linux's taskset
+python bench/bulk_speed.py serial FOLDER   the same in one process each, by CPU time
 python bench/bulk_speed.py scale [PAGES]   generated pages in a WARC file
 """
 
 import io
 from pathlib import Path
+from statistics import median
 
 import peers
 from measuring import PULPIE, measure
@@ -34,6 +36,26 @@ def peer(scratch: Path, folder: Path) -> None:
     one_core, two_cores, peer_seconds = seconds
     print(f"\nTwo cores give {one_core / two_cores:.2f} times one (target: 1.7)")
     print(f"pulpie is {peer_seconds / two_cores:.2f} times as fast as trafilatura (target: 3)")
+
+
+def serial(scratch: Path, folder: Path, rounds: int = 3) -> None:
+    """Compare the whole process of `get --json --jobs 1` with trafilatura's Markdown.
+
+    The two take turns, so that a busy machine slows both alike.
+    """
+    files = sorted(folder.iterdir())
+    pulpie = (*PULPIE, "get", folder, "--json", "--jobs", 1)
+    trafilatura = (peers.trafilatura("python"), peers.BENCH / "trafilatura_get.py", "get", *files)
+    header(f"{len(files):,} pages, CPU ms a page", "pulpie", "trafilatura", "Ratio")
+    ratios = []
+    for number in range(1, rounds + 1):
+        ours, theirs = (
+            1000 * measure(scratch, *command).cpu_seconds / len(files)
+            for command in (pulpie, trafilatura)
+        )
+        ratios.append(theirs / ours)
+        row(f"Round {number}", f"{ours:.1f}", f"{theirs:.1f}", f"{ratios[-1]:.2f}")
+    print(f"\npulpie is {median(ratios):.2f} times as fast as trafilatura (target: 2.2)")
 
 
 def write_archive(path: Path, count: int) -> None:
@@ -68,4 +90,4 @@ def scale(scratch: Path, pages: int = 10_000) -> None:
 
 
 if __name__ == "__main__":
-    run_subcommand(__doc__, peer, scale)
+    run_subcommand(__doc__, peer, serial, scale)
