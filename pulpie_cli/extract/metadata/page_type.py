@@ -7,7 +7,7 @@ from pulpie_cli.extract.content import Extraction, Selection
 from pulpie_cli.extract.head import PageHead
 from pulpie_cli.extract.prediction import Prediction
 
-CONFIDENCE_WEIGHTS = {"bias": -0.232, "expected": 0.674, "article": 0.623}
+CONFIDENCE_WEIGHTS = {"bias": -0.254, "expected": 0.652, "article": 0.782}
 """A logistic regression on word F1 for unseen sites, from `python -m training.confidence`."""
 
 # The mean word F1 of such pages.
