@@ -20,6 +20,7 @@ _ARTICLE_OR_SECTION = re.compile(r" x(article|section)(?= |$)")
 _NO_CLASSES = re.compile(r"(\s+(x[a-z0-9]+|#\S+))*\s*")
 _QUOTE_OR_FIGURE = re.compile(r" x(blockquote|figure)\b")
 _CAPTION = re.compile("caption| xfigure", re.IGNORECASE)
+_ANCHORED_HEADING = re.compile(r" xh[2-6] (?:(?! x)[^#])*#")
 _LIST_TAGS = name_set("ul ol dl li dt dd")
 _PROSE_TAGS = name_set("p ul ol dl li dt dd figure figcaption blockquote details section")
 
@@ -27,6 +28,7 @@ _MIN_CONTENT_BOX_SHARE = 0.7  # A box is content if this much of its other text 
 _MIN_DOCS_BODY_SHARE = 0.95  # The body of a docs page holds this much of the kept text.
 _MIN_INLINE_CODE_BLOCKS = 3  # With this many, a page counts as docs.
 _MAX_SIMPLE_MAIN_BLOCKS = 40
+_MAX_ENTRY_BLOCKS = 40
 _MAX_SHORT_PAGE_BLOCKS = 100
 # To be restored to an article, a part must score this much: after its text, or with a class in it.
 _MIN_TAIL_SCORE = 0.5
@@ -45,6 +47,7 @@ def restore_prose(
     parts, so a part of the content that has no such name is the author's. `article_scores`
     are the engine's scores, if the page is an article, where they are most reliable.
     """
+    _complete_entries(layout, kept)
     content = _ContentRegion(layout, kept)
     start, end = content.start, content.end
     if box := _find_simple_main(layout, start, end) or _find_contents_box(layout, start, end):
@@ -54,6 +57,20 @@ def restore_prose(
         if article_scores and content.is_article_extra(start, part, max(article_scores[start:end])):
             continue
         if content.surrounds(start, end, part) and content.is_by_author(start, end, part):
+            kept[start:end] = [True] * (end - start)
+
+
+def _complete_entries(layout: HtmlLayout, kept: list[bool]) -> None:
+    """Keep the rest of each short, partly kept `article` whose subheading has an anchor.
+
+    That is an entry of a reference, whose signature and types an engine may take for labels.
+    """
+    for box in layout.boxes:
+        start, end, first = box.start, box.end, layout.blocks[box.start]
+        if " xarticle" not in box.names or end - start > _MAX_ENTRY_BLOCKS or first.kind == "h1":
+            continue
+        has_anchor = _ANCHORED_HEADING.search(layout.boxes[first.parent].names + first.names)
+        if has_anchor and any(kept[start:end]) and not has_boilerplate(layout, start, end):
             kept[start:end] = [True] * (end - start)
 
 

@@ -81,6 +81,11 @@ CASES = {
         "<pre>a+</pre><dl class=api><dt class=sig>b-<dt class=sig>c-<dd><p>d+<p class=new>e-</dl>",
         "a b c d e",
     ),
+    "an entry with an anchor is whole on a long page": (
+        f"<p>a {'text ' * 9}+<article><h4 id=open>b-</h4><div class=types>c-</div><p>d+</article>"
+        + "<nav>menu-</nav>" * 100,
+        "a b c d",
+    ),
     "inline code marks docs too": (
         "<p><code>a+</code></p>" * 3 + "<div class=table><p class=title>b-<p class=x>c-<p>d+</div>",
         "a a a b c d",
