@@ -90,7 +90,7 @@ complete -c pulpie -n '__pulpie_is_running save' -s i -l input-list -r -F -d 'Re
 complete -c pulpie -n '__pulpie_is_running save' -s d -l directory -x -a '(__fish_complete_directories)' -d 'Use this folder instead of the library.'
 complete -c pulpie -n '__pulpie_is_running save' -l filename -x -d 'Save under this file name.'
 complete -c pulpie -n '__pulpie_is_running save' -l url -x -d 'Base URL: where a file, a folder or stdin came from.'
-complete -c pulpie -n '__pulpie_is_running save' -l force -d 'Overwrite edits, and accept a page that looks like an outage.'
+complete -c pulpie -n '__pulpie_is_running save' -l force -d 'Overwrite edits, and accept an apparent outage.'
 complete -c pulpie -n '__pulpie_is_running save' -l json -d 'Print JSON, one object per line.'
 complete -c pulpie -n '__pulpie_is_running save' -s j -l jobs -x -d 'Convert up to N inputs in parallel. Default: two per CPU core, and at least 8.'
 complete -c pulpie -n '__pulpie_is_running save' -l delay -x -d 'Rate limit: minimum time between requests to one host. Default: 0.'

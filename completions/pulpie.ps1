@@ -134,7 +134,7 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             '--directory Use this folder instead of the library.'
             '--filename Save under this file name.'
             '--url Base URL: where a file, a folder or stdin came from.'
-            '--force Overwrite edits, and accept a page that looks like an outage.'
+            '--force Overwrite edits, and accept an apparent outage.'
             '--json Print JSON, one object per line.'
             '-j Convert up to N inputs in parallel. Default: two per CPU core, and at least 8.'
             '--jobs Convert up to N inputs in parallel. Default: two per CPU core, and at least 8.'

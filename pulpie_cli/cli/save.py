@@ -47,9 +47,7 @@ def command(
     url: BaseUrl = None,
     force: Annotated[
         bool,
-        typer.Option(
-            "--force", help="Overwrite edits, and accept a page that looks like an outage."
-        ),
+        typer.Option("--force", help="Overwrite edits, and accept an apparent outage."),
     ] = False,
     json: JsonFlag = False,
     bulk: BulkOptions,

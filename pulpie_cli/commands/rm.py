@@ -61,8 +61,10 @@ def rm(
     if not dry_run:
         for writer, paths in writers.items():
             remove_pages(writer, {path: chosen[path].source for path in paths})
-        _forget([page.source for page in chosen.values() if page.source])
-        purge_from_search(chosen)
+        try:
+            _forget([page.source for page in chosen.values() if page.source])
+        finally:
+            purge_from_search(chosen)
     return [Removed(page.path, page.source, page.title) for page in chosen.values()]
 
 

@@ -71,7 +71,7 @@ def test_a_mislabelled_page_reads_as_a_browser_shows_it(encoding, label, shown, 
 
 
 def test_a_sync_with_these_faults_fails_and_changes_nothing(run, site, project):
-    site.pages |= {f"/docs/{name}": PAGE for name in NAMES}
+    site.pages |= {f"/docs/{name}": page(name) if name in FAILING else PAGE for name in NAMES}
     publish(site, NAMES)
     assert run("sync").returncode == 0
     before = files(project)

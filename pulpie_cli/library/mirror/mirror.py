@@ -37,6 +37,8 @@ from pulpie_cli.web.query_parameters import remove_parameters
 # Losing more than both of these at once is more often a broken deploy than a rewrite.
 _MAX_REMOVED_SHARE = 0.25
 _MAX_REMOVED_PAGES = 5
+# Two pages may be alike by chance.
+_MIN_NOTICE_PAGES = 3
 
 _OVER_LIMIT = "The folder has --max-pages already. Raise that, or remove pages with pulpie rm."
 
@@ -225,15 +227,14 @@ class Mirror:
         return bool(affected)
 
     def _refuse_repeated_notice(self) -> Iterator[CrawlResult]:
-        """Leave out the new pages that all show one notice, if they are much of the site."""
+        """Leave out the new pages that all show one notice, if they are most of the site."""
         copies = Counter(page.notice_hash for page in self._found.values())
         for page in [] if self._writer.force else list(self._found.values()):
             original = self._found.get(url_key(page.canonical)) if page.canonical else None
             is_copy = original is not None and original.notice_hash == page.notice_hash
             count = copies[page.notice_hash] if page.notice_hash and not is_copy else 0
-            if page.key in self._previous.pages or not safeguards.is_widespread(
-                count, copies.total()
-            ):
+            is_most_of_site = count >= _MIN_NOTICE_PAGES and 2 * count > copies.total()
+            if page.key in self._previous.pages or not is_most_of_site:
                 continue
             del self._found[page.key]
             if (
