@@ -261,3 +261,9 @@ def test_a_compilation_is_recognized_though_a_part_has_another_title(site, out):
     publish(site, ["all", *PARTS])
     assert run_crawl(site, out, include="*").statuses["/docs/all"] == "skipped"
     assert run_crawl(site, out, include=("*", "all")).statuses["/docs/all"] == "added"
+
+
+def test_a_few_short_pages_that_are_equal_by_chance_are_all_saved(site, out):
+    site.pages |= dict.fromkeys(["/docs/x", "/docs/y", "/docs/z"], page("Overview"))
+    publish(site, list("abcxyz"))
+    assert run_crawl(site, out).summary.counts == {"added": 7}

@@ -228,12 +228,15 @@ class Mirror:
 
     def _refuse_repeated_notice(self) -> Iterator[CrawlResult]:
         """Leave out the new pages that all show one notice, if they are most of the site."""
-        copies = Counter(page.notice_hash for page in self._found.values())
+        copies, total = (
+            Counter(page.notice_hash for page in self._found.values()),
+            len(self.entries),
+        )
         for page in [] if self._writer.force else list(self._found.values()):
             original = self._found.get(url_key(page.canonical)) if page.canonical else None
             is_copy = original is not None and original.notice_hash == page.notice_hash
             count = copies[page.notice_hash] if page.notice_hash and not is_copy else 0
-            is_most_of_site = count >= _MIN_NOTICE_PAGES and 2 * count > copies.total()
+            is_most_of_site = count >= _MIN_NOTICE_PAGES and 2 * count > total
             if page.key in self._previous.pages or not is_most_of_site:
                 continue
             del self._found[page.key]

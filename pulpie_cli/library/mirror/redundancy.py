@@ -21,6 +21,7 @@ _MAX_OWN_SHARE = 0.01
 _MAX_PAGES_PER_LINE = 50
 # The parts of a page cannot be much longer than it is. This keeps the cost linear.
 _MAX_PARTS_RATIO = 3
+_MAX_PART_SHARE = 0.9
 # A page this long is held back until the end of the crawl, since it may prove to repeat later ones.
 _MAX_CHARS_WRITTEN_AT_ONCE = 20_000
 
@@ -124,11 +125,13 @@ class RedundancyFinder:
         body = self._load_body(page.url)
         text, is_print = visible_text(body.text), _is_print_view(page)
         headings = {_normalize_heading(heading) for heading in _HEADING.findall(text)}
+        # A print view may be of one page. Any other compilation is clearly longer than each part.
+        max_chars = page.chars if is_print else page.chars * _MAX_PART_SHARE
         contained = (*self._pages_sampled_in(body.words), *self._unsampled)
         kept = [
             part
             for part in contained
-            if part.chars <= page.chars and part is not page and part.key in others
+            if part.chars <= max_chars and part is not page and part.key in others
         ]
         # A class that lists its inherited members repeats other pages too, but not their titles.
         titled = {part.key for part in kept if _normalize_heading(part.title) in headings}
