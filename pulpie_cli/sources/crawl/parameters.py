@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from pulpie_cli.sources.crawl.scope import CrawlScope
 from pulpie_cli.sources.crawl.visitor import Visit, Visitor
+from pulpie_cli.web.page_keys import site_of
 from pulpie_cli.web.query_parameters import query_parameters, remove_parameters
 
 # Each name may cost three requests, and a site that has more generates them.
@@ -25,7 +26,9 @@ class ParameterLearner:
         self._tested: set[str] = set()
 
     def learn_from(self, visit: Visit) -> None:
-        links = [link for link in visit.links if "?" in link and self._scope.resolve(link)]
+        own_site = site_of(self._scope.root)
+        queries = (link for link in visit.links if "?" in link and own_site in link)
+        links = [link for link in queries if self._scope.resolve(link)]
         images = visit.images if self._includes_images else ()
         values = _values_by_name([*links, *images])
         names = sorted(values.keys() - self._tested - self._visitor.ignored_parameters)
