@@ -1,0 +1,1 @@
+"""Write API reference pages from Python source and TypeScript declarations."""

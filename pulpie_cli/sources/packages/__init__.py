@@ -1,0 +1,1 @@
+"""Packages as sources: a project's dependencies, their releases, and where their docs are."""

@@ -1,0 +1,55 @@
+"""A dependency of a project, and the release that it resolves to."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pulpie_cli.core.tree import FileTree
+
+Ecosystem = Literal["pypi", "npm"]
+
+
+@dataclass(frozen=True, slots=True)
+class Dependency:
+    """A package that is asked for, by a project or by name."""
+
+    ecosystem: Ecosystem
+    name: str
+    """Normalized, as the index knows it."""
+    version: str = ""
+    """The locked or installed version. If empty, the newest that fits `specifier` is taken."""
+    specifier: str = ""
+    """A range in the ecosystem's own syntax, such as `>=3,<4` or `^5`."""
+    hashes: tuple[str, ...] = ()
+    """What the lock file allows for the release's archives, as `sha256:HEX` or `sha512:HEX`."""
+    note: str = ""
+    """How the version was chosen, if no lock file pins it."""
+
+    @property
+    def package(self) -> str:
+        return f"{self.ecosystem}:{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """One version of a package, with the files of its archive."""
+
+    ecosystem: Ecosystem
+    name: str
+    version: str
+    tree: FileTree
+    """Without the archive's top folder."""
+    hash: str
+    """Of the archive, as `sha256:HEX` or `sha512:HEX`."""
+    readme: str = ""
+    """The file of `tree` that is its README."""
+    repository: str = ""
+    """An http or https URL that git can fetch."""
+    repository_folder: str = ""
+    """The package's own folder in a repository of several."""
+    docs_urls: tuple[str, ...] = ()
+    """Sites that its metadata names, the likeliest for docs first."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def package(self) -> str:
+        return f"{self.ecosystem}:{self.name}"
