@@ -12,7 +12,9 @@ from pulpie_cli.text.parser import create_parser
 from pulpie_cli.text.strings import strip_controls
 
 # A text with none of these is paragraphs and lists, and needs no parser.
-_MAY_HAVE_BLOCKS = re.compile(r"```|~~~|>>>|\n\n {4}|\A {4}|#+ |^[ >]*(?:=+|-+) *$|\t", re.MULTILINE)
+_MAY_HAVE_BLOCKS = re.compile(
+    r"```|~~~|>>>|\n\n {4}|\A {4}|#+ |^[ >]*(?:=+|-+) *$|\t", re.MULTILINE
+)
 _MARGIN = re.compile(r"[ >]*")
 _ITEM_MARGIN = re.compile(r"(?: *(?:>(?!>>)|[-*+] |\d+[.)] ))* *")
 _HTML_TAGS = (
@@ -89,7 +91,11 @@ def _rewrite_blocks(lines: list[str], language: str) -> Iterator[tuple[int, int,
         elif token.type == "heading_open":
             title = _tidy_inline(" ".join(tokens[index + 1].content.strip("*").split()))
             margin = _margin(_ITEM_MARGIN, lines[start])
-            blank = "" if end < len(lines) and not lines[end].strip("> ") else f"\n{margin}".rstrip(" -*+")
+            blank = (
+                ""
+                if end < len(lines) and not lines[end].strip("> ")
+                else f"\n{margin}".rstrip(" -*+")
+            )
             yield start, end, f"{margin}**{title}**{blank}" if title else ""
 
 

@@ -44,6 +44,8 @@ class ApiObject:
     """One, or one for each overload. Those of a class are its constructor's, if that is known."""
     init_docstring: str = ""
     """Of a class, the docstring of its `__init__` or `__new__`."""
+    has_generated_constructor: bool = False
+    """Whether it is a dataclass or the like, whose parameters are its fields."""
     bases: tuple[str, ...] = ()
     """Full names, other than those of builtins."""
     annotation: str = ""
@@ -178,9 +180,15 @@ class PythonApi:
         )
         if symbol.kind != "class":
             return described
-        signatures, init_docstring = self._constructor(symbol)
-        bases = tuple(self._base_name(base) for base in symbol.bases)
-        return replace(described, signatures=signatures, init_docstring=init_docstring, bases=bases)
+        described = replace(described, bases=tuple(map(self._base_name, symbol.bases)))
+        constructor = self._constructor(symbol)
+        if constructor is None:
+            return described
+        if constructor.kind == "class":
+            fields = self._record_signature(constructor)
+            return replace(described, signatures=(fields,), has_generated_constructor=True)
+        signatures = tuple(Signature(each.parameters) for each in constructor.signatures)
+        return replace(described, signatures=signatures, init_docstring=constructor.docstring)
 
     def _kind(self, symbol: Symbol, *, is_in_class: bool) -> ApiKind:
         if symbol.kind == "module":
@@ -205,19 +213,16 @@ class PythonApi:
         bases = (base for ancestor in self._lineage(cls) for base in ancestor.bases)
         return [base.rpartition(".")[2] for base in bases if not self._resolve(base)]
 
-    def _constructor(self, cls: Symbol) -> tuple[tuple[Signature, ...], str]:
-        """Return the signatures and the docstring of what builds an instance."""
+    def _constructor(self, cls: Symbol) -> Symbol | None:
+        """Return the method that builds an instance, or the class whose fields it is built from."""
         for ancestor in self._lineage(cls):
             for name in ("__init__", "__new__"):
                 entry = ancestor.members.get(name)
                 if entry and (method := self._follow(entry)) and method.kind == "function":
-                    signatures = tuple(Signature(each.parameters) for each in method.signatures)
-                    return signatures, method.docstring
+                    return method
             if "dataclass" in ancestor.labels:
-                return (self._record_signature(ancestor),), ""
-        if _RECORD_BASES.intersection(self._outside_bases(cls)):
-            return (self._record_signature(cls),), ""
-        return (), ""
+                return ancestor
+        return cls if _RECORD_BASES.intersection(self._outside_bases(cls)) else None
 
     def _record_signature(self, cls: Symbol) -> Signature:
         fields = {

@@ -83,7 +83,9 @@ def expand_sections(docstring: str, *, is_rst: bool = True) -> str:
 
 def format_list(title: str, entries: list[tuple[str, str, str]]) -> str:
     """Return a section that lists each name with its type and description."""
-    return _format_list(title, [_Entry(name, kind, text.split("\n")) for name, kind, text in entries])
+    return _format_list(
+        title, [_Entry(name, kind, text.split("\n")) for name, kind, text in entries]
+    )
 
 
 def _canonical_title(text: str) -> str:

@@ -1,0 +1,156 @@
+"""Write a Python object and its members as Markdown."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from pulpie_cli.readers.api.docstrings import docstring_to_markdown
+from pulpie_cli.readers.api.python import ApiObject, PythonApi
+from pulpie_cli.readers.api.python_symbols import Signature
+from pulpie_cli.readers.api.sections import format_list
+from pulpie_cli.text.anchors import format_anchor
+from pulpie_cli.text.fences import code_span, fence_code
+
+_MAX_HEADING_LEVEL = 6
+_MAX_SIGNATURE_WIDTH = 88
+# Classes nest deeper only where one refers to itself.
+_MAX_CLASS_NESTING = 3
+# More overloads than this are generated, one for each value of a literal.
+_MAX_OVERLOADS = 12
+_CONSTRUCTORS = ("__init__", "__new__")
+_DECORATORS = ("final", "classmethod", "staticmethod", "abstractmethod")
+_VARIABLES = ("attribute", "data")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RenderOptions:
+    """Which parts of an object to write."""
+
+    heading: bool = True
+    """Without its own heading, an object's members take its level."""
+    members: tuple[str, ...] | None = None
+    """The members to write, in this order. If None, those that `is_wanted` or else are public."""
+    is_wanted: Callable[[str], bool] | None = None
+    """Tells by its name whether to write a member, at any depth."""
+    inherited: bool = False
+    """Whether to write all inherited members, and not only those from private classes."""
+    keep_references: bool = False
+    """Whether links such as `[text][package.name]` stay for the caller to resolve."""
+
+
+DEFAULT_OPTIONS = RenderOptions()
+
+
+def render_object(
+    api: PythonApi, subject: ApiObject, level: int, options: RenderOptions = DEFAULT_OPTIONS
+) -> str:
+    """Return an object and its members as Markdown, each under its dotted name and its anchor."""
+    return "\n\n".join(filter(None, _render(api, subject, level, options, 0)))
+
+
+def format_heading(name: str, level: int) -> str:
+    """Return the heading for a qualified name, below an anchor whose id is that name."""
+    return f"{format_anchor(name)}\n{'#' * min(level, _MAX_HEADING_LEVEL)} {code_span(name)}"
+
+
+def _render(
+    api: PythonApi, subject: ApiObject, level: int, options: RenderOptions, nesting: int
+) -> Iterator[str]:
+    members = _select_members(api, subject, options) if nesting < _MAX_CLASS_NESTING else []
+    # A heading would add nothing to an attribute that has no docstring.
+    is_bare = [_is_bare_attribute(member) and options.members is None for member in members]
+    if options.heading:
+        yield format_heading(subject.name, level)
+    if subject.kind != "module":
+        bare = [member for member, flag in zip(members, is_bare, strict=True) if flag]
+        yield fence_code(_format_declaration(subject, bare), "python")
+    for docstring in _docstrings(subject):
+        yield docstring_to_markdown(docstring, keep_references=options.keep_references)
+    member_options = replace(options, heading=True, members=None)
+    for member, flag in zip(members, is_bare, strict=True):
+        if not flag:
+            yield from _render(api, member, level + options.heading, member_options, nesting + 1)
+
+
+def _select_members(api: PythonApi, parent: ApiObject, options: RenderOptions) -> list[ApiObject]:
+    if options.members is not None:
+        named = (api.find(f"{parent.name}.{name}") for name in options.members)
+        return [member for member in named if member]
+    if parent.kind == "module":
+        members = [member for member in api.public_members(parent) if member.kind != "module"]
+    else:
+        members = [
+            member
+            for member in api.members(parent, inherited=True)
+            if (options.inherited or not member.is_inherited or _has_private_owner(member))
+            and member.short_name not in _CONSTRUCTORS
+        ]
+    if options.is_wanted:
+        return [member for member in members if options.is_wanted(member.short_name)]
+    return [member for member in members if parent.kind == "module" or _is_public(member)]
+
+
+def _has_private_owner(member: ApiObject) -> bool:
+    return member.defined_as.split(".")[-2].startswith("_")
+
+
+def _is_public(member: ApiObject) -> bool:
+    name = member.short_name
+    if name.startswith("__") and name.endswith("__"):
+        return member.kind == "method" and (bool(member.symbol.docstring) or name == "__call__")
+    return not name.startswith("_") and ":meta private:" not in member.docstring
+
+
+def _is_bare_attribute(member: ApiObject) -> bool:
+    return member.kind == "attribute" and not member.docstring
+
+
+def _docstrings(subject: ApiObject) -> Iterator[str]:
+    yield subject.docstring
+    if subject.init_docstring != subject.docstring:
+        yield subject.init_docstring
+    documented = {
+        parameter.name: (parameter.name, "", parameter.doc)
+        for signature in subject.signatures
+        for parameter in signature.parameters
+        if parameter.doc
+    }
+    yield format_list("Parameters", list(documented.values()))
+
+
+def _format_declaration(subject: ApiObject, attributes: list[ApiObject]) -> str:
+    """Return the object as a stub would declare it."""
+    name = subject.short_name
+    if subject.kind in _VARIABLES:
+        return _format_variable(subject)
+    if subject.kind == "property":
+        returns = f" -> {subject.annotation}" if subject.annotation else ""
+        return f"@property\ndef {name}(){returns}"
+    signatures = subject.signatures[:_MAX_OVERLOADS]
+    more = len(subject.signatures) - len(signatures)
+    omitted = [f"# and {more} more overloads"] if more else []
+    if subject.kind in ("function", "method"):
+        lines = [f"@{each}" for each in _DECORATORS if each in subject.modifiers]
+        start = f"{'async ' if 'async' in subject.modifiers else ''}def {name}"
+        return "\n".join([*lines, *(_wrap(start, each) for each in signatures), *omitted])
+    bases = ", ".join(base.rpartition(".")[2] for base in subject.bases if base)
+    body = [*(_wrap("def __init__", each, "    ") for each in signatures), *omitted]
+    if subject.has_generated_constructor:  # Its parameters are the fields, which follow.
+        body = []
+    body += [f"    {_format_variable(attribute)}" for attribute in attributes]
+    header = f"class {name}({bases})" if bases else f"class {name}"
+    return "\n".join([f"{header}:", *body]) if body else header
+
+
+def _format_variable(variable: ApiObject) -> str:
+    text = variable.short_name + (f": {variable.annotation}" if variable.annotation else "")
+    return f"{text} = {variable.value}" if variable.value else text
+
+
+def _wrap(start: str, signature: Signature, margin: str = "") -> str:
+    """Return a signature on one line if it fits, and otherwise with a parameter on each."""
+    line = f"{margin}{start}{signature}"
+    if len(line) <= _MAX_SIGNATURE_WIDTH or not signature.parameters:
+        return line
+    parameters = "".join(f"{margin}    {parameter},\n" for parameter in signature.parameters)
+    returns = f" -> {signature.returns}" if signature.returns else ""
+    return f"{margin}{start}(\n{parameters}{margin}){returns}"
