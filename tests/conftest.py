@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.git_server import GitServer
 from tests.loopback import Site
 
 
@@ -48,6 +49,15 @@ def site(monkeypatch):
     monkeypatch.setenv("PULPIE_ALLOW_PRIVATE", "1")
     with Site() as served:
         yield served
+
+
+@pytest.fixture
+def git_server(site, tmp_path_factory, monkeypatch):
+    """Real git repositories served on `site`, with a git configuration of the test's own."""
+    server = GitServer(site, tmp_path_factory.mktemp("git"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(server.user_config))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    return server
 
 
 @pytest.fixture

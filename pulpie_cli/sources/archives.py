@@ -15,19 +15,20 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZipFile, ZipInfo
 
-from pulpie_cli.core.errors import TooLarge, Unreadable
+from pulpie_cli.core.errors import Unreadable
 from pulpie_cli.core.files import translate_os_errors
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.common.archive import BOUNDED_COMPRESSION_METHODS, ZIP_ERRORS
-from pulpie_cli.sources.trees import MAX_PATH_CHARS, SharedFile, TreeBuilder, check_file_size
+from pulpie_cli.sources.trees import (
+    MAX_PATH_CHARS,
+    SharedFile,
+    TreeBuilder,
+    check_file_size,
+    check_unpacked_size,
+)
 
 ARCHIVE_SUFFIXES = (".zip", ".whl", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
-_MAX_UNPACKED_BYTES = 4_000_000_000
-"""The largest wheels, with GPU libraries, unpack to about half of this."""
-_MAX_COMPRESSION_RATIO = 100
-"""Source code packs 4 to 10 times, and built HTML up to 40 times."""
-_ALWAYS_ALLOWED_BYTES = 100_000_000
 _MAX_TAR_HEADER_BYTES = 1 << 16
 _CHUNK_BYTES = 1 << 20
 
@@ -38,7 +39,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
 }
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _SIGNATURE_BYTES = 6
-_MODE_SHIFT = 16
+ZIP_MODE_SHIFT = 16
 _MACOS_METADATA = ("__MACOSX", "._", ".DS_Store")
 _SKIPPED_PREFIXES = (".", "~$")  # Office keeps the latter beside a document that is open.
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
@@ -55,14 +56,13 @@ def open_archive(path: Path, *, name: str = "", strip_top_folder: bool = True) -
         size = os.fstat(archive.file.fileno()).st_size
         signature = archive.read(0, _SIGNATURE_BYTES)
         archive.file.seek(0)
-    limit = min(_MAX_UNPACKED_BYTES, max(_ALWAYS_ALLOWED_BYTES, size * _MAX_COMPRESSION_RATIO))
     builder = TreeBuilder(name)
     if signature.startswith(_ZIP_SIGNATURES):
-        _ZipReader(archive, name).add_entries(builder, limit)
+        _ZipReader(archive, name).add_entries(builder, size)
     else:
         for start, decompress in _DECOMPRESSORS.items():
             if signature.startswith(start):
-                archive = _decompress(decompress(archive.file), name, limit)
+                archive = _decompress(decompress(archive.file), name, size)
         _add_tar_entries(archive, name, builder)
     if strip_top_folder:
         builder.strip_top_folder()
@@ -110,14 +110,16 @@ class _ZipReader:
         with _translate_damage(name):
             self._zip = ZipFile(archive.file)
 
-    def add_entries(self, builder: TreeBuilder, limit: int) -> None:
+    def add_entries(self, builder: TreeBuilder, packed_bytes: int) -> None:
         # zipfile reads no more than an entry declares, so the sizes can be trusted.
-        _check_unpacked_size(self._name, sum(e.file_size for e in self._zip.infolist()), limit)
+        check_unpacked_size(
+            self._name, sum(e.file_size for e in self._zip.infolist()), packed_bytes
+        )
         for entry in self._zip.infolist():
             builder.count_entry()
             if entry.filename.endswith(("/", "\\")) or _is_macos_metadata(entry.filename):
                 continue
-            kind = stat.S_IFMT(entry.external_attr >> _MODE_SHIFT)
+            kind = stat.S_IFMT(entry.external_attr >> ZIP_MODE_SHIFT)
             if kind == stat.S_IFLNK and entry.file_size <= MAX_PATH_CHARS:
                 builder.add_symlink(entry.filename, self._read(entry).decode(errors="replace"))
             elif kind in (0, stat.S_IFREG):
@@ -135,7 +137,7 @@ class _ZipReader:
             return file.read(entry.file_size)
 
 
-def _decompress(stream: io.BufferedIOBase, name: str, limit: int) -> SharedFile:
+def _decompress(stream: io.BufferedIOBase, name: str, packed_bytes: int) -> SharedFile:
     """Copy a stream to a nameless temporary file, in which any entry can be read at once."""
     with translate_os_errors("unpack", name):
         unpacked = SharedFile(tempfile.TemporaryFile())  # noqa: SIM115 - SharedFile closes it
@@ -145,7 +147,7 @@ def _decompress(stream: io.BufferedIOBase, name: str, limit: int) -> SharedFile:
             if not chunk:
                 unpacked.file.seek(0)
                 return unpacked
-            _check_unpacked_size(name, unpacked.file.tell() + len(chunk), limit)
+            check_unpacked_size(name, unpacked.file.tell() + len(chunk), packed_bytes)
             unpacked.file.write(chunk)
 
 
@@ -193,14 +195,6 @@ def _read_tar_entry(archive: SharedFile, name: str, entry: tarfile.TarInfo) -> b
 
 def _is_macos_metadata(name: str) -> bool:
     return any(part.startswith(_MACOS_METADATA) for part in name.split("/"))
-
-
-def _check_unpacked_size(name: str, size: int, limit: int) -> None:
-    if size > limit:
-        raise TooLarge(
-            f"{name} unpacks to over {limit // 1_000_000:,} MB.",
-            remedy="If you trust it, unpack it and add the folder that holds the docs.",
-        )
 
 
 @contextmanager

@@ -17,6 +17,11 @@ MAX_ENTRIES = 200_000
 MAX_FILE_BYTES = 100_000_000
 """A file is read whole. A larger one may be in a tree, as long as nothing reads it."""
 MAX_PATH_CHARS = 1024
+_MAX_UNPACKED_BYTES = 4_000_000_000
+"""The largest wheels, with GPU libraries, unpack to about half of this."""
+_MAX_COMPRESSION_RATIO = 100
+"""Source code packs 4 to 10 times, and built HTML up to 40 times."""
+_ALWAYS_ALLOWED_BYTES = 100_000_000
 _MAX_LINK_HOPS = 16
 _MAX_LINKED_FILES = 20_000
 """Of the files that links to folders add, since each such link may repeat the whole tree."""
@@ -36,11 +41,7 @@ class TreeBuilder:
     def count_entry(self) -> None:
         """Count an entry of any kind, and raise TooLarge past the limit."""
         self._entries += 1
-        if self._entries > MAX_ENTRIES:
-            raise TooLarge(
-                f"{self._subject} has over {MAX_ENTRIES:,} entries.",
-                remedy="Add only the folder that holds the docs.",
-            )
+        check_entry_count(self._subject, self._entries)
 
     def add_file(self, name: str, load: Loader) -> None:
         if path := _safe_path(name):
@@ -118,6 +119,25 @@ def check_file_size(name: str, size: int) -> None:
         raise TooLarge(
             f"{name} is over {MAX_FILE_BYTES // 1_000_000} MB.",
             remedy="Add a folder that does not hold it.",
+        )
+
+
+def check_unpacked_size(name: str, size: int, packed_bytes: int) -> None:
+    """Raise TooLarge if `size` is more than `packed_bytes` of real files would unpack to."""
+    plausible = max(_ALWAYS_ALLOWED_BYTES, packed_bytes * _MAX_COMPRESSION_RATIO)
+    if size > (limit := min(plausible, _MAX_UNPACKED_BYTES)):
+        raise TooLarge(
+            f"{name} unpacks to over {limit // 1_000_000:,} MB.",
+            remedy="If you trust it, unpack it and add the folder that holds the docs.",
+        )
+
+
+def check_entry_count(name: str, entries: int) -> None:
+    """Raise TooLarge if a tree has too many files and folders."""
+    if entries > MAX_ENTRIES:
+        raise TooLarge(
+            f"{name} has over {MAX_ENTRIES:,} entries.",
+            remedy="Add only the folder that holds the docs.",
         )
 
 

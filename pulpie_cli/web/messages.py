@@ -76,6 +76,12 @@ def is_success(status: int) -> bool:
     return HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES
 
 
+def is_lasting(status: int) -> bool:
+    """Tell whether an error status is the site's own answer, which a later request gets too."""
+    is_temporary = status in RETRYABLE_STATUSES or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return not is_temporary and status != HTTPStatus.PROXY_AUTHENTICATION_REQUIRED
+
+
 def status_error(url: str, status: int) -> HttpError:
     """Return the error for an unsuccessful status, with a remedy that suits it."""
     phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")

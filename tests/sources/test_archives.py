@@ -13,7 +13,7 @@ import pytest
 
 from pulpie_cli.core.errors import PulpieError, TooLarge, Unreadable
 from pulpie_cli.core.tree import FileTree
-from pulpie_cli.sources import archives, trees
+from pulpie_cli.sources import trees
 from pulpie_cli.sources.archives import open_archive, open_folder
 
 LINK = "-> "
@@ -102,7 +102,7 @@ def test_limits_hold(suffix: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatc
     monkeypatch.setattr(trees, "MAX_ENTRIES", 1)
     with pytest.raises(TooLarge, match="over 1 entries"):
         open_archive(path)
-    monkeypatch.setattr(archives, "_ALWAYS_ALLOWED_BYTES", 1_000_000)
+    monkeypatch.setattr(trees, "_ALWAYS_ALLOWED_BYTES", 1_000_000)
     with pytest.raises(TooLarge, match="unpacks to over 1 MB"):
         open_archive(path)
 
