@@ -105,7 +105,7 @@ def _fence_indented(token: Token, first_line: str, language: str) -> str:
     code = textwrap.dedent(token.content).strip("\n")
     first_code_line = token.content.partition("\n")[0]
     prefix = first_line.removesuffix(first_code_line)
-    if not token.content.startswith(_PROMPT) or prefix.endswith("    ") and not token.level:
+    if not token.content.startswith(_PROMPT) or (prefix.endswith("    ") and not token.level):
         prefix = prefix.removesuffix("    ")
     fenced = fence_code(code, "pycon" if code.startswith(_PROMPT) else language).split("\n")
     margin = re.sub(r"[^> ]", " ", prefix)

@@ -73,12 +73,19 @@ class PythonApi:
         self.layout = PythonLayout(tree, package)
         self.unreadable: dict[str, str] = {}
         """Why each file that a lookup needed could not be parsed."""
-        self.parsed_chars = 0
+        self._parsed_chars = 0
+        self._is_loaded = False
         self._modules: dict[str, Symbol] = {}
         self._star_names: dict[Symbol, dict[str, Symbol]] = {}
         self._lineages: dict[Symbol, list[Symbol]] = {}
         self._targets: dict[Symbol, Symbol | None] = {}
         self._depth = 0
+
+    def load(self, modules: list[str], max_chars: int) -> None:
+        """Parse modules in this order up to a limit, beyond which all others count as missing."""
+        for name in modules:
+            self._module(name)
+            self._is_loaded = self._parsed_chars > max_chars
 
     def find(self, name: str) -> ApiObject | None:
         """Return the object with this dotted name, through any re-exports and base classes."""
@@ -92,7 +99,9 @@ class PythonApi:
     def find_module(self, name: str) -> ApiObject | None:
         """Return the module with this name, even if its package has a function of the same name."""
         module = self._module(name)
-        return self._describe(name, module) if module else self.find(name)
+        if module is None:
+            return None if name in self.layout.modules else self.find(name)
+        return self._describe(name, module)
 
     def members(self, parent: ApiObject, *, inherited: bool = False) -> list[ApiObject]:
         """Return the members of a module or class in source order, private ones included.
@@ -352,7 +361,7 @@ class PythonApi:
 
     def _module(self, name: str) -> Symbol | None:
         files = self.layout.modules.get(name)
-        if files and name not in self._modules:
+        if files and name not in self._modules and not self._is_loaded:
             source, stub = self._read(name, files.source), self._read(name, files.stub)
             merged = merge_stub(source, stub) if source and stub else source or stub
             self._modules[name] = merged or Symbol("module", name, files.source or files.stub)
@@ -365,7 +374,7 @@ class PythonApi:
         if len(code) > _MAX_MODULE_CHARS:
             self.unreadable[file] = f"it has over {_MAX_MODULE_CHARS:,} characters"
             return None
-        self.parsed_chars += len(code)
+        self._parsed_chars += len(code)
         try:
             return read_module(name, file, code)
         except SyntaxError as error:

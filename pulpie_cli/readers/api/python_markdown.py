@@ -4,18 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from pulpie_cli.readers.api.docstrings import docstring_to_markdown
+from pulpie_cli.readers.api.pages import MAX_OVERLOADS, format_heading
 from pulpie_cli.readers.api.python import ApiObject, PythonApi
 from pulpie_cli.readers.api.python_symbols import Signature
 from pulpie_cli.readers.api.sections import format_list
-from pulpie_cli.text.anchors import format_anchor
-from pulpie_cli.text.fences import code_span, fence_code
+from pulpie_cli.text.fences import fence_code
 
-_MAX_HEADING_LEVEL = 6
 _MAX_SIGNATURE_WIDTH = 88
 # Classes nest deeper only where one refers to itself.
 _MAX_CLASS_NESTING = 3
-# More overloads than this are generated, one for each value of a literal.
-_MAX_OVERLOADS = 12
 _CONSTRUCTORS = ("__init__", "__new__")
 _DECORATORS = ("final", "classmethod", "staticmethod", "abstractmethod")
 _VARIABLES = ("attribute", "data")
@@ -45,11 +42,6 @@ def render_object(
 ) -> str:
     """Return an object and its members as Markdown, each under its dotted name and its anchor."""
     return "\n\n".join(filter(None, _render(api, subject, level, options, 0)))
-
-
-def format_heading(name: str, level: int) -> str:
-    """Return the heading for a qualified name, below an anchor whose id is that name."""
-    return f"{format_anchor(name)}\n{'#' * min(level, _MAX_HEADING_LEVEL)} {code_span(name)}"
 
 
 def _render(
@@ -125,7 +117,7 @@ def _format_declaration(subject: ApiObject, attributes: list[ApiObject]) -> str:
     if subject.kind == "property":
         returns = f" -> {subject.annotation}" if subject.annotation else ""
         return f"@property\ndef {name}(){returns}"
-    signatures = subject.signatures[:_MAX_OVERLOADS]
+    signatures = subject.signatures[:MAX_OVERLOADS]
     more = len(subject.signatures) - len(signatures)
     omitted = [f"# and {more} more overloads"] if more else []
     if subject.kind in ("function", "method"):

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import logging
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,9 @@ from pathlib import Path
 from typing import Literal
 
 import griffe
+
+# It logs each annotation that it cannot read, which the user can do nothing about.
+logging.getLogger("griffe").disabled = True
 
 Expression = str | griffe.Expr | None
 

@@ -1,0 +1,148 @@
+"""Choose the entry points of an npm package, and the one page for each of its declarations."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from pulpie_cli.core.tree import FileTree
+from pulpie_cli.readers.api.jsdoc import is_hidden, jsdoc_to_markdown
+from pulpie_cli.readers.api.npm import NpmApi, PackageLoader
+from pulpie_cli.readers.api.npm_layout import NpmLayout, is_typed
+from pulpie_cli.readers.api.npm_markdown import is_public, render_declarations
+from pulpie_cli.readers.api.npm_symbols import Binding, Declaration
+from pulpie_cli.readers.api.pages import ReferenceModule, ReferencePlan, ReferenceSection
+from pulpie_cli.text.fences import code_span
+
+_MAX_NAMESPACE_DEPTH = 4
+# How far to follow types that are used but not exported: a function's options, and theirs.
+_MAX_TYPE_DEPTH = 2
+_TYPE_NAME = re.compile(r"(?<![\w$.'\"`])(?:[\w$]+\.)*_?\$?[A-Z][\w$]+")
+_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+_TYPES_SCOPE = "@types/"
+
+
+def plan_npm_reference(
+    tree: FileTree, package: str, load_package: PackageLoader | None
+) -> ReferencePlan:
+    """Plan a reference that has each declaration once, under the first name that exports it."""
+    layout = NpmLayout(tree, _import_name(package.removeprefix("npm:")))
+    has_types = any(map(is_typed, layout.entry_points().values()))
+    if load_package and not has_types:
+        types_name = _TYPES_SCOPE + layout.name.removeprefix("@").replace("/", "__")
+        if types := load_package(types_name, layout.version.partition(".")[0]):
+            layout = NpmLayout(types, layout.name)
+    return _Planner(NpmApi(layout, load_package)).plan(layout)
+
+
+def _import_name(package: str) -> str:
+    """Return the name of the package that an `@types` package describes, or else `package`."""
+    if not package.startswith(_TYPES_SCOPE):
+        return package
+    name = package.removeprefix(_TYPES_SCOPE)
+    return "@" + name.replace("__", "/", 1) if "__" in name else name
+
+
+def _rank(name: str, declarations: list[Declaration]) -> int:
+    """Put a namespace, which may repeat all else, last, and an alias after the declared name."""
+    if not any(each.text for each in declarations):
+        return 2
+    return 0 if name in (declarations[0].name, "default") else 1
+
+
+class _Planner:
+    """Gives each declaration its section, and remembers where that is."""
+
+    def __init__(self, api: NpmApi) -> None:
+        self._api = api
+        self._homes: dict[Declaration, str] = {}
+        self._placed: list[tuple[ReferenceModule, Declaration]] = []
+        self._names: set[str] = set()
+
+    def plan(self, layout: NpmLayout) -> ReferencePlan:
+        plan = ReferencePlan()
+        for name, module in self._modules(layout, plan):
+            page = ReferenceModule(name, module.scope.file, jsdoc_to_markdown(module.doc))
+            self._homes.setdefault(module, name)
+            self._add(page, name, self._api.value_of(module), 0)
+            plan.modules.append(page)
+        for _ in range(_MAX_TYPE_DEPTH):
+            self._add_unexported_types()
+        if plan.modules and (missing := list(self._api.missing_packages)):
+            names = ", ".join(map(code_span, missing))
+            note = f"It also exports declarations of {names}, which this reference leaves out."
+            first = plan.modules[0]
+            first.introduction = f"{first.introduction}\n\n{note}".strip()
+        return plan
+
+    def _modules(self, layout: NpmLayout, plan: ReferencePlan) -> Iterator[tuple[str, Declaration]]:
+        entries = layout.entry_points()
+        has_types = any(map(is_typed, entries.values()))
+        seen = set()
+        for subpath, file in entries.items():
+            if has_types and not is_typed(file):  # Such as a bundle for browsers.
+                continue
+            if self._api.is_exhausted:
+                plan.omitted += 1
+                continue
+            module = self._api.module(layout, file)
+            scope = module.scope
+            # In a file that is no module, `declare module` blocks are the package's modules.
+            blocks = [] if scope.imports or scope.star_exports else scope.modules
+            found = [
+                (name, Declaration("namespace", name, scope, doc=body.doc, body=body))
+                for name, body in blocks
+                if "*" not in name and not name.startswith(".")
+            ]
+            own_name = layout.name + subpath[1:]
+            if own_name not in dict(found):
+                found.insert(0, (own_name, module))
+            for name, each in found:
+                if name not in seen:
+                    seen.add(name)
+                    yield name, each
+
+    def _add(self, page: ReferenceModule, name: str, owners: list[Declaration], depth: int) -> None:
+        """Add the section of a name, and then those of the names inside it."""
+        shown = [each for each in owners if (each.text or (each.doc and depth)) and is_public(each)]
+        if shown and all(each in self._homes for each in shown):
+            page.aliases[name] = self._homes[shown[0]]
+        elif shown:
+            self._place(page, name, shown)
+        exports = self._api.exports(owners) if depth < _MAX_NAMESPACE_DEPTH else {}
+        for member in sorted(exports, key=lambda each: _rank(each, exports[each])):
+            declarations = [each for each in exports[member] if not is_hidden(each.doc)]
+            is_default = member == "default" and name not in self._names
+            member_name = name if is_default else f"{name}.{member}"
+            if not declarations or member.startswith("__"):
+                continue
+            if all(each in self._homes for each in declarations):
+                page.aliases[member_name] = self._homes[declarations[0]]
+                continue
+            namespaces = [each for each in declarations if each.body and not each.doc]
+            self._homes.update({each: page.name for each in namespaces if each not in self._homes})
+            self._add(page, member_name, declarations, depth + 1)
+
+    def _place(
+        self, page: ReferenceModule, name: str, declarations: list[Declaration], note: str = ""
+    ) -> None:
+        self._names.add(name)
+        self._homes.update(dict.fromkeys(declarations, name))
+        self._placed += [(page, each) for each in declarations]
+        render = partial(render_declarations, name, declarations, note=note)
+        page.sections.append(ReferenceSection(name, render))
+
+    def _add_unexported_types(self) -> None:
+        """Add the types that the latest sections mention, and that no entry point exports."""
+        placed, self._placed = self._placed, []
+        for page, user in placed:
+            code = " ".join([user.text, *(each.text for each in user.members if is_public(each))])
+            for type_name in dict.fromkeys(_TYPE_NAME.findall(_COMMENT.sub("", code))):
+                found = self._api.resolve(user.scope, Binding("", type_name), may_load=False)
+                found = [each for each in found if each.text and each.scope.file.endswith("ts")]
+                name = f"{page.name}.{type_name.rpartition('.')[2]}"
+                if (
+                    found
+                    and name not in self._names
+                    and not any(each in self._homes for each in found)
+                ):
+                    self._place(page, name, found, "Not exported.")
