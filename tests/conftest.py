@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.git_server import GitServer
+from tests.indexes import npm_registry, package_settings, pypi  # noqa: F401 - fixtures
 from tests.loopback import Site
 
 

@@ -9,6 +9,7 @@ from pulpie_cli.core.options import Options, option, setting
 BYTES_PER_MB = 1_000_000
 TIMEOUT = 30.0
 RETRIES = 2
+MAX_DOCUMENT_MB = 50.0
 
 _JAVASCRIPT = "JavaScript"
 
@@ -74,7 +75,7 @@ class FetchOptions(Options):
     max_redirects: int = setting(10, "Maximum redirects to follow.", metavar="N", minimum=0)
     max_html_mb: float = setting(20.0, "Maximum size of an HTML page.", metavar="MB", minimum=0)
     max_document_mb: float = setting(
-        50.0, "Maximum size of any other file.", metavar="MB", minimum=0
+        MAX_DOCUMENT_MB, "Maximum size of any other file.", metavar="MB", minimum=0
     )
     no_cache: bool = setting(False, "Do not read or write the cache.")
     cache_ttl: float = setting(

@@ -25,6 +25,7 @@ RESTRICTED_IMPORTS = {
     # For the guarded session; for YouTube's library, which is handed one; for the backend.
     "requests": (
         "web/* web/model_endpoint.py sources/sites/youtube.py extract/backend/connection.py"
+        " sources/packages/indexes/*"  # Only to read .netrc and NO_PROXY.
     ),
     "youtube_transcript_api": "sources/sites/youtube.py",
     # The model hub and the cluster.
@@ -37,7 +38,11 @@ RESTRICTED_IMPORTS = {
     # Given bytes, never an address; test_addresses.py checks that they follow none.
     "feedparser": "readers/feed.py",
     "lxml": "readers/common/archive.py readers/common/elements.py readers/xml.py readers/office/*",
-    "urllib.request": "sources/inputs.py web/transport/session.py",  # url2pathname, getproxies.
+    "pypi_simple": "sources/packages/pypi.py sources/packages/indexes/python.py",
+    # For url2pathname and getproxies.
+    "urllib.request": (
+        "sources/inputs.py sources/packages/indexes/client.py web/transport/session.py"
+    ),
     # Servers, which only listen.
     "anyio": "server/* mcp_adapter/*",
     "mcp": "server/* mcp_adapter/*",
@@ -45,6 +50,7 @@ RESTRICTED_IMPORTS = {
     # Our own workers and backend, Tesseract, and the user's pager.
     "subprocess": (
         "core/pool.py extract/backend/launch.py readers/common/ocr.py cli/terminal/pager.py"
+        " sources/packages/indexes/npmrc.py"  # `npm config list`
     ),
     **dict.fromkeys(["ftplib", "imaplib", "poplib", "smtplib", "xmlrpc", "webbrowser"], ""),
     **dict.fromkeys(["_socket", "socketserver", "http.server", "logging.handlers", "xml.sax"], ""),
@@ -55,6 +61,7 @@ OFFLINE_PACKAGES = """
     certifi filelock gcld3 html2text idna markdown_it mdit_py_plugins numpy onnxruntime platformdirs
     protego psutil pydantic pygments pypdfium2 rich selectolax sqlite_utils starlette Stemmer torch
     typer typing_extensions w3lib warcio xlrd yaml
+    nodesemver packaging
 """
 
 WRITE_METHODS = {
@@ -75,7 +82,7 @@ WRITING_MODULES = (
     # pulpie's own folders, under fixed names or digests.
     " web/cache.py pipeline/cache.py search/index/store.py"
     " pipeline/checkpoint.py extract/encoder/cache.py extract/backend/launch.py"
-    " extract/backend/owner.py"
+    " extract/backend/owner.py sources/packages/archive_cache.py"
     # The null device, in place of a closed stream.
     " cli/output.py"
 )

@@ -1,11 +1,12 @@
 """A dependency of a project, and the release that it resolves to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pulpie_cli.core.tree import FileTree
 
 Ecosystem = Literal["pypi", "npm"]
+DependencyKind = Literal["index", "git", "url", "local"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,10 @@ class Dependency:
     """What the lock file allows for the release's archives, as `sha256:HEX` or `sha512:HEX`."""
     note: str = ""
     """How the version was chosen, if no lock file pins it."""
+    kind: DependencyKind = "index"
+    """Where the project takes it from. Any but `index` is not the index's package of that name."""
+    index: str = field(default="", repr=False)
+    """The URL of the index that the project's files name for it. It is never shown or saved."""
 
     @property
     def package(self) -> str:

@@ -1,0 +1,1 @@
+"""The manifests, lock files and node_modules of Node.js projects."""

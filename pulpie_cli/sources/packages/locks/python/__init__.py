@@ -1,0 +1,1 @@
+"""The manifests, lock files and environments of Python projects."""

@@ -1,0 +1,162 @@
+"""Read pip's requirements files, with the files that they include."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pulpie_cli.core.errors import BadInput
+from pulpie_cli.sources.packages.hashes import is_hash
+from pulpie_cli.sources.packages.locks.files import (
+    broken_file_error,
+    incomplete_file_error,
+    read_project_file,
+)
+from pulpie_cli.sources.packages.locks.python.entries import (
+    PythonEntry,
+    kind_of_location,
+    python_dependency,
+)
+
+_log = logging.getLogger(__name__)
+
+_FILE_NAME = re.compile(r"(?:.*[-_.])?requirements(?:[-_.].*)?\.(?:txt|in)", re.IGNORECASE)
+_COMMENT = re.compile(r"(?:^|(?<=\s))#")
+_OPTION = re.compile(r"""(--[\w-]+|-\w)[\s=]*["']?(.*?)["']?""")
+_TRAILING_OPTIONS = re.compile(r"(?<=\s)--?[A-Za-z]")
+_HASH = re.compile(r"--hash[\s=]*(\S*)")
+_LOCATION = re.compile(
+    r"[./\\~$]|[\w+.-]+:|git@|[\w.-]+[/\\]|[\w.+-]+\.(?:whl|zip|tgz|tar\.\w+)(?![\w.-])"
+)
+_NAME_IN_LOCATION = re.compile(r"[#&]egg=([\w.-]+)|(?:^|[/\\])([\w.]+)-\d[^/\\]*\.(?:whl|tar\.gz)")
+_NAMED_URL = re.compile(r"[\w.\[\],-]+\s*@\s*[\w+]+:/")
+_VIA = re.compile(r"\s*via\b")
+# pip-compile and uv name the input file, or the project with its file, for a direct dependency.
+_VIA_INPUT = re.compile(r"(?<!\S)-r\s|\.(?:toml|py|cfg)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class RequirementsLine:
+    """A requirement in a file."""
+
+    entry: PythonEntry
+    is_indirect: bool
+    """Whether a comment says that only other packages need it."""
+
+
+@dataclass(slots=True)
+class RequirementsFile:
+    """The requirements in one file, without those of the files that it includes."""
+
+    path: Path
+    is_constraints: bool
+    lines: list[RequirementsLine] = field(default_factory=list)
+    index: str = ""
+
+
+def find_requirements_files(folder: Path) -> list[Path]:
+    """Return the files such as requirements.txt and requirements/dev.in, the main one first."""
+    paths = [path for path in folder.glob("*") if _FILE_NAME.fullmatch(path.name)]
+    paths += [path for path in folder.glob("requirements/*") if path.suffix in (".txt", ".in")]
+    files = sorted(filter(Path.is_file, paths))
+    return sorted(files, key=lambda path: path.stem not in ("requirements", "base"))
+
+
+def read_requirements(folder: Path) -> list[RequirementsFile]:
+    """Return a project's files and all that they include from its repository, each once."""
+    repository = next((p for p in (folder, *folder.parents) if (p / ".git").exists()), folder)
+    files: dict[Path, RequirementsFile] = {}
+    pending = [(path, "constraint" in path.name, "") for path in find_requirements_files(folder)]
+    pending.reverse()
+    while pending:
+        written, is_constraints, index = pending.pop()
+        path = written.resolve()
+        if not path.is_relative_to(repository):
+            _log.warning("Leaving out %s, which is outside the project.", written)
+        elif path not in files:
+            file = files[path] = RequirementsFile(path, is_constraints, index=index)
+            includes = _read_file(file)
+            pending += [(other, only, file.index) for other, only in reversed(includes)]
+    return list(files.values())
+
+
+def _read_file(file: RequirementsFile) -> list[tuple[Path, bool]]:
+    """Fill in `file`, and return each file that it includes and whether that holds constraints."""
+    includes = []
+    for number, line, comment in _logical_lines(file.path):
+        option = _OPTION.fullmatch(line)
+        flag, value = option.groups() if option else ("", line)
+        if flag in ("-r", "--requirement", "-c", "--constraint"):
+            if included := _find_include(file.path, number, value):
+                includes.append((included, file.is_constraints or flag in ("-c", "--constraint")))
+        elif flag in ("-i", "--index-url"):
+            file.index = value.partition(" ")[0]
+        elif flag in ("", "-e", "--editable"):
+            try:
+                entry = _parse_requirement(value, is_editable=bool(flag))
+            except ValueError:
+                raise broken_file_error(
+                    file.path, f"has no valid requirement at line {number}"
+                ) from None
+            if entry:
+                is_indirect = bool(_VIA.match(comment)) and not _VIA_INPUT.search(comment)
+                file.lines.append(RequirementsLine(entry, is_indirect))
+    return includes
+
+
+def _find_include(path: Path, number: int, reference: str) -> Path | None:
+    if "://" in reference:
+        _log.warning("Leaving out the URL that %s includes at line %d.", path, number)
+        return None
+    included = path.parent / reference.replace("\\", "/")
+    try:
+        if included.is_file():
+            return included
+    except OSError:
+        pass
+    raise BadInput(
+        f"{path} includes a file at line {number} that does not exist.",
+        remedy="Correct that line, or restore the file.",
+    )
+
+
+def _logical_lines(path: Path) -> Iterator[tuple[int, str, str]]:
+    """Yield the number and text of each line, joined with its continuations, and its comments.
+
+    Indented comments on the lines below belong to it too, as pip-compile writes `# via` there.
+    """
+    start, parts, comments, is_continued = 0, list[str](), list[str](), False
+    for number, line in enumerate(read_project_file(path).rstrip().split("\n"), 1):
+        code, *comment = _COMMENT.split(line, maxsplit=1)
+        if not is_continued and (code.strip() or not line[:1].isspace()):
+            if text := "".join(parts).strip():
+                yield start, text, " ".join(comments)
+            start, parts, comments = number, [], []
+        is_continued = not comment and code.rstrip().endswith("\\")
+        parts.append(code.rstrip()[:-1] if is_continued else code)
+        comments += comment
+    if is_continued:
+        raise incomplete_file_error(path)
+    if text := "".join(parts).strip():
+        yield start, text, " ".join(comments)
+
+
+def _parse_requirement(line: str, *, is_editable: bool) -> PythonEntry | None:
+    """Parse a line, or raise ValueError. Return None for a path or a URL that names no package."""
+    text = _TRAILING_OPTIONS.split(line, maxsplit=1)[0].strip()
+    if (is_editable or _LOCATION.match(text)) and not _NAMED_URL.match(text):
+        kind = kind_of_location(text)
+        if match := _NAME_IN_LOCATION.search(text):
+            name = match[1] or match[2]
+        elif kind == "git":
+            repository = text.partition("#")[0].rstrip("/").rpartition("/")[2]
+            name = repository.partition("@")[0].removesuffix(".git")
+        else:
+            return None
+        return PythonEntry(python_dependency(name, kind=kind))
+    entry = PythonEntry.parse(text)
+    hashes = tuple(sorted(map(str.lower, _HASH.findall(line))))
+    if not all(map(is_hash, hashes)):
+        raise ValueError("not a hash")
+    return replace(entry, dependency=replace(entry.dependency, hashes=hashes))
