@@ -1,9 +1,7 @@
 """Markdown in the form that is saved: with anchors, and split so that links can be rewritten."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -11,11 +9,9 @@ from pulpie_cli.core.document import Document, Resource
 from pulpie_cli.readers.detection.media_type import media_type
 from pulpie_cli.readers.detection.suffixes import type_of_name
 from pulpie_cli.text import scan
-from pulpie_cli.text.anchors import format_anchor, place_anchors
 from pulpie_cli.text.frontmatter import parse_frontmatter
-from pulpie_cli.text.layout import plain_text
 from pulpie_cli.text.links import image_base
-from pulpie_cli.text.slugs import Slugger
+from pulpie_cli.text.targets import insert_anchors
 from pulpie_cli.web.page_keys import is_markdown
 from pulpie_cli.web.query_parameters import redact, remove_session_ids, remove_values
 
@@ -72,7 +68,7 @@ def link_url(destination: str) -> str:
 def body_from_document(document: Document, resource: Resource) -> Body:
     """Make the body of the `document` that was read from `resource`."""
     if not document.is_passthrough:
-        markdown = _insert_anchors(document)
+        markdown = insert_anchors(document.markdown, document.anchors)
         return split_at_links(markdown, scan.scan_rendered_links(markdown)).map_links(
             remove_session_ids
         )
@@ -140,25 +136,3 @@ def _make_absolute(destination: str, base: str) -> str:
         )
     except ValueError:
         return destination
-
-
-def _insert_anchors(document: Document) -> str:
-    """Add an `<a id>` for each of the site's ids, except those that are a heading's slug."""
-    markdown = document.markdown
-    if not document.anchors:
-        return markdown
-    starts = [0, *accumulate(len(line) + 1 for line in markdown.split("\n"))]
-    ids_at: defaultdict[int, list[str]] = defaultdict(list)
-    for anchor in document.anchors:
-        ids_at[starts[anchor.line]].append(anchor.id)
-    slugger = Slugger()
-    slugs = {
-        start: slugger(plain_text(text)) for start, _, text in scan.scan_rendered_headings(markdown)
-    }
-    pieces, copied = [], 0
-    for start, ids in sorted(ids_at.items()):
-        if tags := "".join(format_anchor(id_) for id_ in ids if id_ != slugs.get(start)):
-            position, text = place_anchors(markdown, start, tags, is_heading=start in slugs)
-            pieces += [markdown[copied:position], text]
-            copied = position
-    return "".join([*pieces, markdown[copied:]])

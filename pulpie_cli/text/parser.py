@@ -30,6 +30,11 @@ def create_parser() -> MarkdownIt:
 @cache
 def extended_parser() -> MarkdownIt:
     """Return the shared parser that also reads footnotes, formulas and MDX components."""
+    return create_extended_parser()
+
+
+def create_extended_parser() -> MarkdownIt:
+    """Return a new parser like `extended_parser`, for a caller that adds rules of its own."""
     # Slow to import, and `create_parser` does not need them.
     from mdit_py_plugins.dollarmath import dollarmath_plugin
     from mdit_py_plugins.footnote import footnote_plugin
