@@ -1,7 +1,6 @@
 """Choose a sample of a site's pages, and learn the site's layout from them."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -9,7 +8,7 @@ from itertools import islice
 from pulpie_cli.core.document import Resource, SiteLayout
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.core.files import digest
-from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.core.pool import WorkerFailed
 from pulpie_cli.extract.recipes import is_user_recipe
 from pulpie_cli.pipeline.checkpoint import Checkpoint
 from pulpie_cli.pipeline.runtime import Runtime
@@ -69,13 +68,32 @@ class LayoutLearner:
             return seed
         executor = self._runtime.executor
         pages = list(filter(None, (self._visitor.load_sample(visit.url) for visit in sample)))
-        layouts = executor.call(partial(_learn_from, pages, self._runtime.extract))
+        layouts = self._learn_from(pages)
         self.has_relearned = bool(earlier) and layouts != earlier
         seed = self._use(layouts, seed)
         if layouts != (earlier or ()):
             list(executor.map(self._visitor.read_again, self._visitor.samples))
         self._checkpoint.put(_CHECKPOINT_KEY, layouts)
         return seed
+
+    def _learn_from(self, pages: list[Resource]) -> Layouts:
+        """Return the layouts of a sample's pages, which are outlined in parallel."""
+        from pulpie_cli.extract.layout.learn import learn_layouts
+        from pulpie_cli.extract.layout.outline import PageOutline, outline_page
+
+        runtime = self._runtime
+
+        def outline(page: Resource) -> PageOutline | None:
+            task = partial(outline_page, page, runtime.extract)
+            try:
+                return runtime.run_reader(task, page, page.url)
+            except WorkerFailed:
+                raise  # What is learned must not depend on this machine.
+            except PulpieError:
+                return None
+
+        outlines = list(filter(None, runtime.executor.map(outline, _without_long(pages))))
+        return runtime.executor.call(partial(learn_layouts, outlines))
 
     def _applies_to(self, seed: Seed) -> bool:
         """Tell whether the user and the kind of crawl leave it to a layout to find the content."""
@@ -115,6 +133,8 @@ class LayoutLearner:
                 and len(waiting) + 1 < _MIN_SAMPLE_PAGES
             ):
                 break
+            if self.layouts is None:  # Then it is a first crawl, and no page is in the cache.
+                self._runtime.expect(min(len(waiting), options.max_pages or len(waiting)))
             urls = _choose(waiting, policy, min(_PAGES_PER_ROUND, limit - len(visits)))
             seen.update(urls)
             latest = list(self._runtime.executor.map(visit, urls))
@@ -128,15 +148,9 @@ def _choose(urls: Iterable[str], policy: LinkPolicy, count: int) -> list[str]:
     return list(islice((url for url in ordered if not policy.skip_reason(url)), count))
 
 
-def _learn_from(pages: list[Resource], extract: ExtractOptions) -> tuple[SiteLayout, ...]:
-    """Return the layouts of a sample's pages."""
-    from pulpie_cli.extract.layout.learn import learn_layouts
-    from pulpie_cli.extract.layout.outline import outline_page
-
-    by_size = sorted(pages, key=lambda page: len(page.body))
-    small = [page for page in pages if len(page.body) <= _MAX_PAGE_BYTES]
-    outlines = []
-    for page in small if len(small) >= _MIN_SAMPLE_PAGES else by_size[:_MIN_SAMPLE_PAGES]:
-        with suppress(PulpieError):
-            outlines.append(outline_page(page, extract))
-    return learn_layouts(outlines)
+def _without_long(pages: list[Resource]) -> list[Resource]:
+    """Return the pages that are quick to outline, or else the shortest few."""
+    short = [page for page in pages if len(page.body) <= _MAX_PAGE_BYTES]
+    if len(short) >= _MIN_SAMPLE_PAGES:
+        return short
+    return sorted(pages, key=lambda page: len(page.body))[:_MIN_SAMPLE_PAGES]
