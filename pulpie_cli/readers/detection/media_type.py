@@ -25,6 +25,7 @@ from pulpie_cli.text.decoding import decode
 
 _SNIFFED_BYTES = 2048
 _UNKNOWN_TYPES = frozenset({"", BINARY, "binary/octet-stream", "*/*"})
+_MARKUP_TYPES = ("text/markdown", "text/x-rst")
 _TABLE_TYPES = ("text/csv", TSV)
 _JSON_BASED_TYPES = ("application/jsonl", NOTEBOOK)
 _STRUCTURED_TYPES = ("application/json", "application/xml", *_JSON_BASED_TYPES, *FEEDS)
@@ -76,7 +77,7 @@ def _is_binary(start: str) -> bool:
 def _type_of_text(body: bytes, start: str, header_type: str, name_type: str) -> str:
     """Return the type of a text whose first characters are `start`."""
     claimed = _claimed_type(start, header_type, name_type)
-    if claimed in LANGUAGES or claimed == "text/markdown" or claimed == name_type == "text/plain":
+    if claimed in LANGUAGES or claimed in _MARKUP_TYPES or claimed == name_type == "text/plain":
         return claimed
     if sniffed := _sniff_markup(body, start, claimed):
         is_more_specific = sniffed == "application/json" and claimed in _JSON_BASED_TYPES

@@ -71,7 +71,8 @@ LANGUAGES = {f"text/x-{language}": language for language in _SOURCE_CODE}
 _PAGES = {
     "text/html": ".html .htm .xhtml",
     "text/markdown": ".md .markdown .mdx",
-    "text/plain": ".txt .rst",
+    "text/plain": ".txt",
+    "text/x-rst": ".rst",
     "application/rss+xml": ".rss",
     "application/atom+xml": ".atom",
 }
@@ -126,7 +127,7 @@ SERVER_SCRIPTS = ("text/x-php", "text/x-perl")
 _ALIASES = {
     "text/html": "application/xhtml+xml",
     "text/markdown": "text/x-markdown",
-    "text/plain": "text/x-rst",
+    "text/x-rst": "text/prs.fallenstein.rst",
     "application/pdf": "application/x-pdf",
     "application/xml": "text/xml",
     "application/json": "text/json",
