@@ -30,10 +30,12 @@ _BLOCK_END = re.compile(r"\n(?=[ \t]*\n[^\s)\]}])|\Z")
 _INLINE_TOKEN = re.compile(
     r"\\.|(`++)(?:(?:[^`\n]++|(?!\1(?!`))`++)*+\1)?"
     r"""|(?P<comment>\{\s*/\*)|\{(?P<variable>\w+)\}|(?P<space>\{["'] ["']\})"""
+    r"|(?P<expression>\{)|(?P<html_comment><!--)"
     r"|<(?P<slash>/?)(?P<name>[A-Za-z][\w.-]*+)(?=[\s/>])|(?P<end>\n|\Z)"
 )
 _ATTRIBUTE = re.compile(
-    r"""\s*+(?:(?P<key>[\w:-]++)(?:=(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?=\{)))?|(?=\{))"""
+    r"""\s*+(?:(?P<key>[\w:#@-][\w:.-]*+)"""
+    r"""(?:=(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?=\{)))?|(?=\{))"""
 )
 _LITERAL = re.compile(r"""\{\s*(?:(["'`])([^\n]*)\1|([\w.-]+))\s*\}""")
 _TAG_END = re.compile(r"\s*+(/?)>")
@@ -51,19 +53,24 @@ _URL_ATTRIBUTES = ("href", "src")
 
 def strip_mdx(text: str, resolve: Callable[[str], str] = str) -> str:
     """Return `text` as plain Markdown. The URLs in its tags are passed through `resolve`."""
-    return _Converter(text, resolve).convert()
+    return MdxConverter(text, resolve).convert()
 
 
-class _Tag(NamedTuple):
+class JsxTag(NamedTuple):
+    """The tag of a component or of an HTML element."""
+
     name: str
     attributes: dict[str, str]
     """Those whose value is written out. One with no value is "true"."""
-    has_code: bool
+    expressions: dict[str, str]
+    """The code between the braces of each attribute that has them. A spread has the key ""."""
     is_self_closing: bool
 
 
 @dataclass(slots=True)
-class _OpenComponent:
+class OpenComponent:
+    """A component whose closing tag has not come yet."""
+
     name: str
     margin: int
     """The indentation of its tag in the output."""
@@ -72,14 +79,17 @@ class _OpenComponent:
     closing_text: str = ""
 
 
-class _Converter:
-    """Converts one text, a line at a time. A tag or a statement may span many."""
+class MdxConverter:
+    """Converts one text, a line at a time. A tag or a statement may span many.
+
+    A subclass that knows more of the site overrides what becomes of statements and components.
+    """
 
     def __init__(self, text: str, resolve: Callable[[str], str]) -> None:
         self._text, self._resolve = text, resolve
         self._position = 0
         self._lines: list[str] = []
-        self._open: list[_OpenComponent] = []
+        self._open: list[OpenComponent] = []
         self._constants: dict[str, str] = {}
         self._closed_names = set(_CLOSING_TAG.findall(text))
         self._has_jsx_divs = "className=" in text or "style={{" in text
@@ -122,11 +132,14 @@ class _Converter:
             return False
         end = self._find_code_end(self._position, is_block=True)
         end = end or next(_BLOCK_END.finditer(self._text, self._position)).start()
-        for name, _, value in _STRING_CONSTANT.findall(self._text, self._position, end):
-            self._constants[name] = value
+        self._read_statements(self._text[self._position : end])
         self._position = end + 1
         self._end_block()
         return True
+
+    def _read_statements(self, code: str) -> None:
+        for name, _, value in _STRING_CONSTANT.findall(code):
+            self._constants[name] = value
 
     def _find_code_end(self, start: int, *, is_block: bool = False) -> int | None:
         """Return where a block of statements or an expression in braces ends, if it does."""
@@ -172,7 +185,8 @@ class _Converter:
         is_comment = text.startswith("{/*", indent.end())  # It is often not indented with the rest.
         margin = indent[0] if is_blank or is_comment else self._dedent(f"{indent[0]}x")[:-1]
         is_nested = self._open or self._is_in_list
-        is_code = len(margin.expandtabs(_CODE_INDENT)) >= _CODE_INDENT and not is_nested
+        is_indented = len(margin.expandtabs(_CODE_INDENT)) >= _CODE_INDENT
+        is_code = is_indented and not is_nested and self._allows_indented_code()
         self._position = indent.end()
         parts: list[str] = []
         while True:
@@ -189,6 +203,9 @@ class _Converter:
         else:
             self._end_block()
 
+    def _allows_indented_code(self) -> bool:
+        return True
+
     def _convert_token(self, token: re.Match[str], margin: str, line: list[str]) -> str:
         if token["comment"] and (end := self._find_code_end(token.start())):
             self._position = end
@@ -204,17 +221,16 @@ class _Converter:
         if tag is None:
             return source
         if token["slash"]:
-            is_open = self._open and self._open[-1].name == tag.name
-            return self._open.pop().closing_text if is_open else source
+            return self._close_component(tag, source, is_inline=bool(line))
         if self._is_component(tag):
             return self._open_component(tag, margin, is_inline=bool(line))
         return self._format_html_tag(tag, source) if tag.name.islower() else source
 
     # Tags
 
-    def _parse_tag(self, name: str) -> _Tag | None:
+    def _parse_tag(self, name: str) -> JsxTag | None:
         """Parse the rest of a tag, and move past as much of it as is valid."""
-        attributes, has_code = {}, False
+        attributes, expressions = {}, {}
         while not (end := _TAG_END.match(self._text, self._position)):
             attribute = _ATTRIBUTE.match(self._text, self._position)
             if not attribute or "\n\n" in attribute[0]:
@@ -224,23 +240,24 @@ class _Converter:
                 if not (code_end := self._find_code_end(position)):
                     return None
                 literal = _LITERAL.fullmatch(self._text, position, code_end)
-                value, position, has_code = literal and (literal[2] or literal[3]), code_end, True
+                expressions[attribute["key"] or ""] = self._text[position + 1 : code_end - 1]
+                value, position = literal and (literal[2] or literal[3]), code_end
             elif "=" not in attribute[0]:
                 value = "true"
             if attribute["key"] and value:
                 attributes[attribute["key"]] = value
             self._position = position
         self._position = end.end()
-        return _Tag(name, attributes, has_code, bool(end[1]))
+        return JsxTag(name, attributes, expressions, bool(end[1]))
 
-    def _is_component(self, tag: _Tag) -> bool:
+    def _is_component(self, tag: JsxTag) -> bool:
         """Tell a component from HTML, and from text such as `List<String>`."""
         if tag.name == "div":
             return self._has_jsx_divs
         is_closed = tag.is_self_closing or tag.name in self._closed_names
         return is_closed and bool(_COMPONENT_NAME.match(tag.name))
 
-    def _open_component(self, tag: _Tag, margin: str, *, is_inline: bool) -> str:
+    def _open_component(self, tag: JsxTag, margin: str, *, is_inline: bool) -> str:
         """Return the text that stands for an opening tag. A block's label gets its own line."""
         attributes = tag.attributes
         margin = margin if self._is_in_list else ""
@@ -252,7 +269,7 @@ class _Converter:
         if not tag.is_self_closing:
             dedent = self._open[-1].dedent if is_inline and self._open else None
             closing_text = f"]({href})" if is_link else ""
-            self._open.append(_OpenComponent(tag.name, len(margin), dedent, closing_text))
+            self._open.append(OpenComponent(tag.name, len(margin), dedent, closing_text))
         if src:
             return f"![{one_line(attributes.get('alt', label))}]({src})"
         if is_link:
@@ -266,14 +283,19 @@ class _Converter:
             self._end_block()
         return ""
 
-    def _format_html_tag(self, tag: _Tag, source: str) -> str:
+    def _close_component(self, tag: JsxTag, source: str, *, is_inline: bool) -> str:
+        """Return the text that stands for a closing tag."""
+        is_open = self._open and self._open[-1].name == tag.name
+        return self._open.pop().closing_text if is_open else source
+
+    def _format_html_tag(self, tag: JsxTag, source: str) -> str:
         """Return an HTML tag with resolved URLs, and without JSX's attributes."""
         attributes = {
             key: self._resolve(value) if key in _URL_ATTRIBUTES else value
             for key, value in tag.attributes.items()
             if key != "className"
         }
-        if attributes == tag.attributes and not tag.has_code:
+        if attributes == tag.attributes and not tag.expressions:
             return source
         quoted = {key: value.replace('"', "&quot;") for key, value in attributes.items()}
         written = "".join(f' {key}="{value}"' for key, value in quoted.items())

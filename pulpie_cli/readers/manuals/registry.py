@@ -1,7 +1,6 @@
 """Choose the builder for a manual's sources, and run it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from pulpie_cli.readers.manuals import markdown
 from pulpie_cli.readers.manuals.page import ManualPage, ManualSources
@@ -14,4 +13,4 @@ def build_manual(sources: ManualSources) -> Iterator[ManualPage]:
 
 def build_readme(sources: ManualSources, path: str) -> ManualPage:
     """Build the README at `path` of the tree, as the page `readme.md`."""
-    return replace(markdown.build_page(sources, path), path="readme.md")
+    return markdown.build_page(sources, path, "readme.md", sources.package or "README")

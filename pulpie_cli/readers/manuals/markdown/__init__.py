@@ -1,39 +1,51 @@
-"""Build a manual whose sources are Markdown."""
+"""Build a manual whose sources are Markdown, for MkDocs, VitePress, Docusaurus and the like.
+
+A page's includes, templates, API stubs and components are resolved as text. It is then parsed into
+HTML, which the renderer of web pages writes, so that it reads like a page saved from the site.
+"""
 
 import posixpath
 from collections.abc import Iterator
 
 from pulpie_cli.core.tree import FileTree
+from pulpie_cli.readers.manuals.markdown.context import ManualContext
+from pulpie_cli.readers.manuals.markdown.order import read_navigation, sort_pages
+from pulpie_cli.readers.manuals.markdown.pages import build_pages
+from pulpie_cli.readers.manuals.markdown.routes import RouteTable, SourcePage, name_pages
+from pulpie_cli.readers.manuals.markdown.selection import is_translation, select_pages
+from pulpie_cli.readers.manuals.markdown.settings import look_up, split_frontmatter
+from pulpie_cli.readers.manuals.markdown.site import Site, find_sites, is_own_site, site_at
 from pulpie_cli.readers.manuals.page import ManualPage, ManualSources
-from pulpie_cli.readers.mdx import strip_mdx
-from pulpie_cli.text.frontmatter import parse_frontmatter
-
-_SUFFIXES = (".md", ".mdx", ".markdown")
-_CONFIGS = ("mkdocs.yml", "mkdocs.yaml", "docusaurus.config.js", "docusaurus.config.ts")
 
 
 def find_roots(tree: FileTree) -> list[str]:
     """Return the folders that a generator's configuration marks as manuals, shallowest first."""
-    roots = {
-        posixpath.join(posixpath.dirname(path), "docs")
-        for path in tree.paths
-        if posixpath.basename(path) in _CONFIGS
-    }
-    roots |= {
-        path.partition(".vitepress/")[0].rstrip("/") for path in tree.paths if ".vitepress/" in path
-    }
-    return sorted(filter(tree.under, roots), key=lambda root: (root.count("/"), root))
+    roots = {site.root for site in find_sites(tree) if is_own_site(site)}
+    originals = (root for root in roots if not is_translation(tree, root))
+    return sorted(originals, key=lambda root: (root.count("/"), root))
 
 
 def build(sources: ManualSources) -> Iterator[ManualPage]:
     """Yield the pages of the manual, in its own order."""
-    for path in sources.tree.under(sources.root):
-        if path.lower().endswith(_SUFFIXES):
-            yield build_page(sources, path)
+    tree = sources.tree
+    site, files = select_pages(sources, site_at(tree, sources.root))
+    names = {file: file.removeprefix(f"{site.root}/") for file in files}
+    paths = name_pages(list(names.values()), site)
+    pages = [
+        SourcePage(file, name, paths[name], *split_frontmatter(tree.text(file)))
+        for file, name in names.items()
+    ]
+    pages = [
+        page for page in pages if not site.generator or look_up(page.fields, "draft") != "true"
+    ]
+    listed = read_navigation(tree, site, RouteTable(pages))
+    return build_pages(ManualContext(sources, site), sort_pages(pages, listed, tree, site), listed)
 
 
-def build_page(sources: ManualSources, path: str) -> ManualPage:
-    """Build one Markdown file of the tree."""
-    fields, body, _ = parse_frontmatter(sources.tree.text(path))
-    name = posixpath.splitext(path.removeprefix(f"{sources.root}/"))[0]
-    return ManualPage(f"{name}.md", fields.get("title", name), strip_mdx(body), path)
+def build_page(sources: ManualSources, file: str, path: str, title: str) -> ManualPage:
+    """Build a file that is part of no site as the page `path`, with `title` if it has none."""
+    folder = posixpath.dirname(file)
+    fields, body = split_frontmatter(sources.tree.text(file))
+    page = SourcePage(file, posixpath.basename(file), path, fields, body)
+    manual = ManualContext(sources, Site(folder, folder=folder))
+    return next(build_pages(manual, [page], {page: title}))
