@@ -49,6 +49,7 @@ FORMATS = (
     InputFormat("CSV and TSV", "sheets.delimited", ("text/csv", signatures.TSV)),
     InputFormat("EPUB", "epub", (signatures.EPUB,)),
     InputFormat("JSON", "json", ("application/json", "application/jsonl")),
+    InputFormat("OpenAPI", "openapi", (signatures.OPENAPI,)),
     InputFormat("XML", "xml", ("application/xml",)),
     InputFormat("Notebooks", "notebook", (signatures.NOTEBOOK,)),
     InputFormat("Source text", "code", tuple(LANGUAGES)),

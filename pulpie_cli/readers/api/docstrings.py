@@ -2,8 +2,8 @@
 
 import re
 
-from pulpie_cli.readers.api.prose import tidy_markdown
 from pulpie_cli.readers.api.sections import expand_sections
+from pulpie_cli.readers.common.prose import tidy_markdown
 from pulpie_cli.text.fences import code_span, spans_outside_fences
 
 _ROLE = re.compile(r"(?<![\w`]):(?:[\w+-]+:){1,3}`(?P<target>[^`]{1,300})`")

@@ -4,8 +4,8 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from pulpie_cli.readers.api.prose import tidy_markdown
 from pulpie_cli.readers.api.sections import format_list
+from pulpie_cli.readers.common.prose import tidy_markdown
 from pulpie_cli.text.fences import FENCE_LINE, code_span, fence_code, spans_outside_fences
 
 _TAG_START = re.compile(r"^[ \t]?@([a-zA-Z]\w*)(?![\w/(.-])[ \t]*", re.MULTILINE)

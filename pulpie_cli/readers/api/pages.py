@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
 from pulpie_cli.readers.manuals.page import ManualPage
 from pulpie_cli.text.anchors import format_anchor
 from pulpie_cli.text.fences import code_span
@@ -20,7 +21,6 @@ _MAX_MODULES = 2000
 # When a page is this long, each of its long sections becomes a page of its own.
 _LONG_PAGE_CHARS = 200_000
 _LONG_SECTION_CHARS = 15_000
-_MAX_HEADING_LEVEL = 6
 _MAX_FILE_NAME_CHARS = 150
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w.$-]+")
 
@@ -57,7 +57,7 @@ class ReferencePlan:
 
 def format_heading(name: str, level: int) -> str:
     """Return the heading for a qualified name, below an anchor whose id is that name."""
-    heading = f"{'#' * min(level, _MAX_HEADING_LEVEL)} {code_span(one_line(name) or '_')}"
+    heading = f"{'#' * min(level, MAX_HEADING_LEVEL)} {code_span(one_line(name) or '_')}"
     return f"{format_anchor(name)}\n{heading}" if level > 1 else heading
 
 

@@ -9,6 +9,7 @@ from pulpie_cli.readers.detection.signatures import (
     FEEDS,
     NOTEBOOK,
     OLE,
+    OPENAPI,
     TSV,
     XLS,
     XLSX,
@@ -43,6 +44,9 @@ _JSON = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*(\{\s*"|\[|("[^"\n]*"|-?[\d.]+)
 _JSON_FEED = re.compile(rb'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 _NOTEBOOK = re.compile(rb'"nbformat"\s*:\s*\d')
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*)"')
+_OPENAPI_KEY = r"""(?:openapi["']?\s*:\s*["']?3|swagger["']?\s*:\s*["']?2)\b"""
+_OPENAPI = re.compile(_OPENAPI_KEY)
+_OPENAPI_START = re.compile(rf"(?:(?:#.*|---)?\r?\n)*+{_OPENAPI_KEY}")
 _FRAGMENT = re.compile(r"\s*<(!--|[a-z][a-z0-9-]*[\s/>])|[^#`\n]*</(a|b|p|div|span)>", re.I)
 _SHEBANG = re.compile(r"#!.*?\b(?:(python|ruby|perl)|(node)|(?:ba|da|z|k)?sh\b)")
 _SCRIPT_SOURCE = re.compile(r"\s*(<\?php|#|package |use )")
@@ -66,7 +70,16 @@ def media_type(resource: Resource) -> str:
         return BINARY if not claimed or claimed.startswith("text/") else claimed
     if header_type == "text/markdown" or resource.is_all_content:
         return header_type or "text/html"
-    return _type_of_text(resource.body, start, header_type, name_type)
+    text_type = _type_of_text(resource.body, start, header_type, name_type)
+    return OPENAPI if _is_openapi(resource.body, start, text_type) else text_type
+
+
+def _is_openapi(body: bytes, start: str, text_type: str) -> bool:
+    """Return whether JSON or YAML has the key that states a version of OpenAPI or Swagger."""
+    if text_type in ("application/json", "text/x-yaml") or text_type.endswith("+yaml"):
+        # Where keys are sorted, it comes late.
+        return bool(_OPENAPI.search(start) or _OPENAPI.search(body.decode("latin-1")))
+    return text_type == "text/plain" and bool(_OPENAPI_START.match(start))
 
 
 def _is_binary(start: str) -> bool:

@@ -17,6 +17,7 @@ ODP = "application/vnd.oasis.opendocument.presentation"
 EPUB = "application/epub+zip"
 NOTEBOOK = "application/x-ipynb+json"
 TSV = "text/tab-separated-values"
+OPENAPI = "application/vnd.oai.openapi"
 FEEDS = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 ENCRYPTED = "application/encrypted"
 ZIP, OLE, GZIP = "application/zip", "application/x-ole-storage", "application/gzip"

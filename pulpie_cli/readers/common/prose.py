@@ -7,6 +7,7 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
 from pulpie_cli.text.fences import closing_fence, code_span, fence_code, is_unclosed_fence
 from pulpie_cli.text.parser import create_parser
 from pulpie_cli.text.strings import strip_controls
@@ -36,16 +37,16 @@ _PROMPT = ">>>"
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
-def tidy_markdown(text: str, language: str = "") -> str:
-    """Return `text` with its code fenced, its headings as bold lines, and nothing left open.
+def tidy_markdown(text: str, language: str = "", *, top_level: int = 0) -> str:
+    """Return `text` with its code fenced, stray angle brackets escaped, and nothing left open.
 
-    `language` is that of indented code. Angle brackets that are no HTML are escaped.
+    `language` is that of indented code. Headings start at `top_level`, or else are bold lines.
     """
     text = strip_controls(text).strip("\n").rstrip()
     if not _MAY_HAVE_BLOCKS.search(text):
         return _tidy_inline(text)
     lines, pieces, done = text.expandtabs(4).split("\n"), [], 0
-    for start, end, replacement in _rewrite_blocks(lines, language):
+    for start, end, replacement in _rewrite_blocks(lines, language, top_level):
         pieces += [_tidy_inline("\n".join(lines[done:start]))] if done < start else []
         pieces.append(replacement)
         done = end
@@ -74,9 +75,13 @@ def _doctest_rule(state, start: int, end: int, silent: bool) -> bool:  # type: i
     return True
 
 
-def _rewrite_blocks(lines: list[str], language: str) -> Iterator[tuple[int, int, str]]:
+def _rewrite_blocks(
+    lines: list[str], language: str, top_level: int
+) -> Iterator[tuple[int, int, str]]:
     """Yield the line range of each heading and code block, and the text that replaces it."""
     tokens = _block_parser().parse("\n".join(lines) + "\n")
+    levels = [int(token.tag[1]) for token in tokens if token.type == "heading_open"]
+    shift = top_level - min(levels, default=0)
     for index, token in enumerate(tokens):
         if not token.map:
             continue
@@ -96,7 +101,9 @@ def _rewrite_blocks(lines: list[str], language: str) -> Iterator[tuple[int, int,
                 if end < len(lines) and not lines[end].strip("> ")
                 else f"\n{margin}".rstrip(" -*+")
             )
-            yield start, end, f"{margin}**{title}**{blank}" if title else ""
+            hashes = "#" * min(int(token.tag[1]) + shift, MAX_HEADING_LEVEL)
+            heading = f"{hashes} {title}" if top_level else f"**{title}**"
+            yield start, end, f"{margin}{heading}{blank}" if title else ""
 
 
 def _fence_indented(token: Token, first_line: str, language: str) -> str:
