@@ -1,38 +1,112 @@
 """Find the docs of a release, by the first route that has them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
+from pulpie_cli.core.errors import FetchFailed, PulpieError
 from pulpie_cli.core.provenance import Provenance
-from pulpie_cli.core.tree import FileTree
 from pulpie_cli.pipeline.runtime import Runtime
-from pulpie_cli.sources.manual_root import find_manual_root
+from pulpie_cli.sources.manual_root import find_built_root, find_manual_root
+from pulpie_cli.sources.packages.found import FoundDocs, is_lasting_failure, make_provenance
+from pulpie_cli.sources.packages.locations import (
+    BUNDLED_TABLE,
+    DocsLocation,
+    find_locations,
+    user_table,
+)
 from pulpie_cli.sources.packages.model import Release
+from pulpie_cli.sources.packages.repository_docs import (
+    GIT_PREFIX,
+    find_in_docs_repository,
+    find_in_own_repository,
+    open_pinned_commit,
+)
+from pulpie_cli.sources.packages.site_docs import SiteFinder, may_be_docs, read_inventory_header
+from pulpie_cli.sources.packages.versions import version_numbers
 
+__all__ = ["FoundDocs", "find_docs"]
 
-@dataclass(frozen=True, slots=True)
-class FoundDocs:
-    """Where a release's manual is: in a tree, at a site, or nowhere, which leaves its README."""
-
-    provenance: Provenance
-    tree: FileTree | None = None
-    root: str = ""
-    """The folder of `tree` that holds the manual."""
-    is_built: bool = False
-    """Whether `root` holds built HTML, and not sources."""
-    site: str = ""
-    """The URL to crawl."""
-    notes: tuple[str, ...] = ()
-    """Why each better route was passed over."""
+_MAX_SITES = 3
 
 
 def find_docs(release: Release, runtime: Runtime, pinned: Provenance | None = None) -> FoundDocs:
-    """Return the best docs of `release`. `pinned` is what an earlier run found for this version."""
-    provenance = Provenance(
-        origin=release.package,
-        match="exact",
-        package=release.package,
-        version=release.version,
-        hash=release.hash,
-    )
-    root = find_manual_root(release.tree, release.name)
-    return FoundDocs(provenance) if root is None else FoundDocs(provenance, release.tree, root)
+    """Return the best docs of `release`. `pinned` is what an earlier run found for this version.
+
+    A route that fails for a passing reason raises, so that a bad connection never picks worse docs.
+    """
+    if pinned:
+        return _follow_pinned(release, runtime, pinned)
+    notes: list[str] = []
+    for route in _list_routes(release, runtime):
+        try:
+            if found := route():
+                return replace(found, notes=tuple(notes))
+        except PulpieError as error:
+            if is_lasting_failure(error):
+                notes.append(str(error).strip())
+            elif isinstance(error, FetchFailed):
+                skip = f'To do without, add "{release.package}: []" to {user_table()}.'
+                raise FetchFailed(error.cause, remedy=f"{error.remedy} {skip}") from error
+            else:
+                raise
+    return FoundDocs(make_provenance(release, release.package, "exact"), notes=tuple(notes))
+
+
+def _list_routes(release: Release, runtime: Runtime) -> Iterator[Callable[[], FoundDocs | None]]:
+    """Yield the routes, best first. An entry in the user's table replaces all but the archive."""
+    follow = partial(_follow_location, release, runtime)
+    chosen = find_locations(user_table(), release)
+    yield from (partial(follow, location) for location in chosen or ())
+    yield partial(_find_in_archive, release)
+    if chosen is not None:
+        return
+    for location in find_locations(BUNDLED_TABLE, release) or [DocsLocation()]:
+        yield partial(follow, location)
+    for url in list(filter(may_be_docs, release.docs_urls))[:_MAX_SITES]:
+        yield SiteFinder(release, url, runtime).find
+
+
+def _follow_location(release: Release, runtime: Runtime, location: DocsLocation) -> FoundDocs:
+    if location.site:
+        found = SiteFinder(release, location.site, runtime).find(is_known_docs=True)
+        if location.is_of_series and found.provenance.match == "unversioned":
+            return replace(found, provenance=replace(found.provenance, match="series"))
+        return found
+    find = find_in_docs_repository if location.git else find_in_own_repository
+    return find(release, location, runtime)
+
+
+def _follow_pinned(release: Release, runtime: Runtime, pinned: Provenance) -> FoundDocs:
+    pinned = replace(pinned, hash=release.hash)
+    if pinned.origin.startswith(GIT_PREFIX) and pinned.commit:
+        locations = find_locations(user_table(), release) or find_locations(BUNDLED_TABLE, release)
+        return open_pinned_commit(pinned, locations or [], runtime)
+    if not pinned.origin.startswith(("http://", "https://")):
+        return _find_in_archive(release) or FoundDocs(
+            make_provenance(release, release.package, "exact")
+        )
+    if pinned.match == "unversioned":
+        return FoundDocs(pinned, site=pinned.origin)
+    # The site may have moved on to another version, and the label must follow.
+    locations = find_locations(user_table(), release) or []
+    is_of_series = any(each.site and each.is_of_series for each in locations)
+    location = DocsLocation(site=pinned.origin, is_of_series=is_of_series)
+    return _follow_location(release, runtime, location)
+
+
+def _find_in_archive(release: Release) -> FoundDocs | None:
+    tree, provenance = release.tree, make_provenance(release, release.package, "exact")
+    root = find_manual_root(tree, release.name)
+    built = find_built_root(tree, release.name, root)
+    if built is not None and not _is_stale(release, built):
+        return FoundDocs(provenance, tree, built, is_built=True)
+    return None if root is None else FoundDocs(provenance, tree, root)
+
+
+def _is_stale(release: Release, built: str) -> bool:
+    """Tell whether a built manual is of another version: one that was left in the build folder."""
+    inventory = release.tree.find(built, "objects.inv")
+    _, stated = read_inventory_header(release.tree.read(inventory) if inventory else b"")
+    numbers = version_numbers(stated)
+    return any(numbers) and numbers != version_numbers(release.version)[: len(numbers)]
