@@ -28,7 +28,8 @@ _SIMPLE_SELECTOR = (
     r"[a-z][a-z\d]*(?:[#.][A-Za-z_][\w-]*|\[role=[A-Za-z_][\w-]*\]|:(?:first|last)-of-type)*"
 )
 _SELECTOR = re.compile(
-    rf"{_SIMPLE_SELECTOR}(?: > {_SIMPLE_SELECTOR}){{0,3}}|body:not\(:has\([a-z]+(?:, [a-z]+)*\)\)"
+    rf"{_SIMPLE_SELECTOR}(?: [>+] {_SIMPLE_SELECTOR}){{0,32}}"
+    r"|body:not\(:has\([a-z]+(?:, [a-z]+)*\)\)"
 )
 # Not the renderer's escaping, which may change: that would make a diff of every index.md.
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")

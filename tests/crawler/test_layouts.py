@@ -41,6 +41,23 @@ def in_body(name, inner, title="Example: {}"):
     return f"<title>{title.format(name)}</title>{menu}{inner}<address>{FOOTER}</address>"
 
 
+def in_tables(name, inner, title="{} - Example Manual"):
+    menu = "".join(
+        f"<a href='/docs/{n}'>All about {n}, and what it is for</a><br>" for n in NAMES * 3
+    )
+    return (
+        f"<title>{title.format(name)}</title><table><tr><td><h1>Example Manual</h1></table>"
+        f"<table><tr><td>{menu}<td>{inner}<td>{menu}</table>"
+    )
+
+
+def with_small_print(name, inner, title="{} - Example Manual"):
+    return (
+        f"<meta name=generator content=texi2any><title>{title.format(name)}</title>{inner}"
+        f"<ul class=nav>{MENU}</ul><font>Manual, Ausgabe vom 14. Mai</font>"
+    )
+
+
 def publish(site, template=in_columns, heading="<h1>{}</h1>", **details):
     for name in ["", *NAMES]:
         site.pages[f"/docs/{name}"] = template(
@@ -52,7 +69,7 @@ def layouts(folder):
     return json.loads((folder / ".pulpie.json").read_text()).get("layouts")
 
 
-@pytest.mark.parametrize("template", [in_columns, in_body])
+@pytest.mark.parametrize("template", [in_columns, in_body, in_tables, with_small_print])
 def test_pages_lose_their_boilerplate_and_keep_what_only_repeats(site, out, template):
     publish(site, template)
     run_crawl(site, out)
@@ -86,12 +103,62 @@ TITLES = {
 
 
 @pytest.mark.parametrize("case", TITLES)
-@pytest.mark.parametrize("template", [in_columns, in_body])
+@pytest.mark.parametrize("template", [in_columns, in_body, in_tables])
 def test_a_title_is_the_pages_own(site, out, template, case):
     heading, details = TITLES[case]
     publish(site, template, heading, **details)
     run_crawl(site, out)
     assert body(out / "gamma.md").startswith("# gamma\n")
+
+
+def test_a_prefix_that_only_some_titles_have_is_not_their_title(site, out):
+    publish(site, in_body, "", title="{}")
+    for name in NAMES[:4]:
+        site.pages[f"/docs/{name}"] = in_body(name, content(name, ""), "Commands - {}")
+    run_crawl(site, out)
+    assert body(out / "gamma.md").startswith("# gamma\n")
+    assert body(out / "theta.md").startswith("# theta\n")
+
+
+def test_a_root_that_is_a_path_is_read_from_the_manifest(site, out):
+    publish(site, in_tables)
+    run_crawl(site, out)
+    assert layouts(out)[0]["content"].endswith("> tr > td:first-of-type + td")
+    assert save(site.url("/docs/gamma"), directory=out).status == "unchanged"
+
+
+def test_a_page_with_a_root_of_its_own_is_kept_whole_between_the_sites_menus(site, out):
+    publish(site, lambda name, inner: in_body(name, f"<div class=section>{inner}</div>"))
+    links = "".join(f"<li><a href='/docs/{name}'>Contents: {name}</a>" for name in NAMES)
+    site.pages["/docs/"] = in_body("home", f"<div class=book><h1>Book</h1><ul>{links}</ul></div>")
+    run_crawl(site, out)
+    assert [layout["content"] for layout in layouts(out)] == ["div.section", "body"]
+    assert "Contents: theta" in body(out / "home.md") and "All about" not in body(out / "home.md")
+
+
+def test_a_class_in_the_menu_is_not_dropped_from_the_content(site, out):
+    def template(name, inner):
+        menu = f"<nav><div class=wide><ul>{MENU}</ul></div><p>Example</p></nav>"
+        extra = "<div class=wide><a href='/docs/beta'>Only here</a></div>" * (name == "gamma")
+        return f"<title>{name}</title>{menu}{inner}{extra}"
+
+    publish(site, template)
+    run_crawl(site, out)
+    assert "Only here" in body(out / "gamma.md") and "All about" not in body(out / "gamma.md")
+
+
+def test_numbered_entries_of_a_pages_contents_are_not_a_pager(site, out):
+    def template(name, inner):
+        chapter = ["home", *NAMES].index(name) + 1
+        lines = "".join(
+            f"<div class=line><a href='#s{n}'>{chapter}.{n} <b>{name} {topic}</b></a></div>"
+            for n, topic in enumerate(NAMES)
+        )
+        return in_body(name, lines + inner)
+
+    publish(site, template)
+    run_crawl(site, out)
+    assert "gamma theta" in body(out / "gamma.md")
 
 
 def test_a_new_page_changes_no_other_and_another_template_goes_to_the_engine(site, out):

@@ -14,7 +14,7 @@ LEARNED = "learned"
 """The name of a learned layout, where results name a recipe."""
 
 # A part that is named only by its position is dropped only while it is as short as boilerplate is.
-_MAX_POSITIONAL_CHARS = 500
+MAX_POSITIONAL_CHARS = 500
 _MAX_TITLE_HEADINGS = 3
 _WORD = re.compile(r"\w+")
 
@@ -57,7 +57,7 @@ def find_boilerplate(tree: LexborHTMLParser, layout: SiteLayout | None) -> list[
     found = []
     for selector in layout.drop if layout else ():
         for node in selectors.find(tree, [selector]):
-            is_too_long = ":" in selector and len(node.text(strip=True)) > _MAX_POSITIONAL_CHARS
+            is_too_long = ":" in selector and len(node.text(strip=True)) > MAX_POSITIONAL_CHARS
             if not is_too_long and not node.css_first("pre"):
                 found.append(node)
     return found

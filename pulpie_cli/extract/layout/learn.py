@@ -11,7 +11,8 @@ from itertools import accumulate
 from statistics import median
 
 from pulpie_cli.core.document import SiteLayout
-from pulpie_cli.extract.layout.outline import PageElement, PageOutline, PageText
+from pulpie_cli.extract.layout.apply import MAX_POSITIONAL_CHARS
+from pulpie_cli.extract.layout.outline import PageElement, PageOutline, PageText, find_path
 from pulpie_cli.extract.layout.titles import learn_titles
 
 # A template, or a text that repeats, is on at least this many pages.
@@ -56,6 +57,8 @@ class _SamplePage:
         for element in outline.elements:
             for selector in element.selectors:
                 self.matches[selector].append(element)
+        self.outline_selectors = list(self.matches)
+        """The keys of `matches`, without the paths that are added later."""
         self.body = self.root = outline.elements[0]
 
         def is_own(text: PageText) -> bool:
@@ -133,46 +136,83 @@ def learn_layouts(outlines: Sequence[PageOutline]) -> tuple[SiteLayout, ...]:
             layout = _add_titles(
                 SiteLayout(recipe, drop=_find_drops(pages) if recipe else ()), pages
             )
-            layouts += [layout] if layout.drop or layout.title else []
+            layouts += [layout] if layout.drop or layout.title or layout.title_prefix else []
     return tuple(layouts)
 
 
 def _add_titles(layout: SiteLayout, pages: list[_SamplePage]) -> SiteLayout:
-    return learn_titles(
-        layout, [(page.outline.title, _kept_texts(page, layout.drop)) for page in pages]
-    )
+    titled = []
+    for page in pages:
+        texts = _kept_texts(page, layout.drop)
+        if not layout.content:
+            texts = [text for text in texts if not text.is_rejected]
+        titled.append((page.outline.title, texts))
+    return learn_titles(layout, titled)
 
 
 def _learn_templates(
     pages: list[_SamplePage], repeated: Container[str]
 ) -> tuple[list[SiteLayout], list[_SamplePage]]:
     """Return the layouts, the commonest first, and the pages that fit none."""
-    layouts, unfitted = [], []
-    while len(pages) >= _MIN_TEMPLATE_PAGES:
-        content = _find_root(pages)
-        members = [page for page in pages if content in page.matches]
-        for page in members:
-            page.root = page.matches[content][0]
-        drop = _find_drops(members)
-        detect = "" if content != "body" else _find_landmark(members, drop)
-        if detect in drop:
-            members = [page for page in members if detect in page.matches]
-        unclean = sum(
-            _count_leftover(page, drop, repeated) > _MAX_LEFTOVER_CHARS for page in members
-        )
-        if unclean <= _MAX_UNCLEAN_SHARE * len(members):
-            layouts.append(
-                _add_titles(SiteLayout(detect=detect, content=content, drop=drop), members)
-            )
+    layouts, unfitted, waiting = [], [], pages
+    while len(waiting) >= _MIN_TEMPLATE_PAGES:
+        layout, members = _fit_layout(waiting, _find_root(waiting, _named_selectors), repeated)
+        if not layout and (path := _find_root(waiting, _add_paths)) != "body":
+            by_path, its_members = _fit_layout(waiting, path, repeated)
+            layout, members = (by_path, its_members) if by_path else (layout, members)
+        if layout:
+            layouts.append(layout)
         else:
             unfitted += members
-        pages = [page for page in pages if page not in members]
-    return layouts, unfitted + pages
+        waiting = [page for page in waiting if page not in members]
+    unfitted += waiting
+    if layouts and (unfitted or len(layouts) > 1) and all(it.content != "body" for it in layouts):
+        # Chapters, prefaces and indexes may each have a root of their own, between the same menus.
+        frame, members = _fit_layout(pages, "body", repeated)
+        if frame and frame.detect in frame.drop and len(members) >= _NEARLY_ALL * len(pages):
+            layouts.append(frame)
+            unfitted = [page for page in unfitted if page not in members]
+    for page in unfitted:
+        page.root = page.body
+    return layouts, unfitted
 
 
-def _find_root(pages: list[_SamplePage]) -> str:
+def _fit_layout(
+    pages: list[_SamplePage], content: str, repeated: Container[str]
+) -> tuple[SiteLayout | None, list[_SamplePage]]:
+    """Return the layout with this root, or None if it would not be clean, and its pages."""
+    members = [page for page in pages if content in page.matches]
+    for page in members:
+        page.root = page.matches[content][0]
+    drop = _find_drops(members)
+    detect = "" if content != "body" else _find_landmark(members, drop)
+    if detect in drop:
+        members = [page for page in members if detect in page.matches]
+    unclean = sum(_count_leftover(page, drop, repeated) > _MAX_LEFTOVER_CHARS for page in members)
+    if unclean > _MAX_UNCLEAN_SHARE * len(members):
+        return None, members
+    return _add_titles(SiteLayout(detect=detect, content=content, drop=drop), members), members
+
+
+def _named_selectors(page: _SamplePage) -> list[str]:
+    return [selector for selector in page.outline_selectors if ":" not in selector]
+
+
+def _add_paths(page: _SamplePage) -> list[str]:
+    """Name by their paths the columns that may hold a page's content, as in a layout of tables."""
+    paths = ["body"]
+    for element in page.outline.elements:
+        is_column = element.tag in ("td", "div")
+        holds_most = page.own(element) >= _MOST * page.own(page.body) and page.size(element)
+        if is_column and holds_most and (path := find_path(element)):
+            page.matches[path] = [element]
+            paths.append(path)
+    return paths
+
+
+def _find_root(pages: list[_SamplePage], selectors_of: Callable[[_SamplePage], list[str]]) -> str:
     """Return the selector of the smallest element that holds the content of most of the pages."""
-    counts = Counter(selector for page in pages for selector in page.matches if ":" not in selector)
+    counts = Counter(selector for page in pages for selector in selectors_of(page))
     candidates = []
     for order, (selector, count) in enumerate(counts.items()):
         roots = [(page, page.matches[selector]) for page in pages if selector in page.matches]
@@ -200,7 +240,7 @@ def _holds_content(roots: _Matches) -> bool:
 
 def _find_drops(pages: list[_SamplePage]) -> tuple[str, ...]:
     """Return selectors for the boilerplate inside the pages' roots, without redundant ones."""
-    counts = Counter(selector for page in pages for selector in page.matches)
+    counts = Counter(selector for page in pages for selector in page.outline_selectors)
     candidates = []
     for order, (selector, count) in enumerate(counts.items()):
         # A position means the same only if every page has the same thing there.
@@ -212,14 +252,39 @@ def _find_drops(pages: list[_SamplePage]) -> tuple[str, ...]:
         if count < min_pages:
             continue
         found = [(page, element) for page in pages for element in page.in_root(selector)]
-        if len({id(page) for page, _ in found}) >= min_pages and _is_boilerplate(found, selector):
-            size = sum(page.size(element) for page, element in found)
-            candidates.append((":" in selector, -size, order, selector, found))
+        sizes = [page.size(element) for page, element in found]
+        is_too_long = ":" in selector and sizes and median(sizes) > MAX_POSITIONAL_CHARS
+        if not is_too_long and _count_pages(found) >= min_pages:
+            candidates.append((":" in selector, -sum(sizes), order, selector, found))
+    candidates.sort(key=lambda candidate: candidate[:3])
     chosen: list[str] = []
-    for *_, selector, found in sorted(candidates, key=lambda candidate: candidate[:3]):
-        if not all(_is_inside(element, page, chosen) for page, element in found):
-            chosen.append(selector)
+    for is_beyond_only in (False, True):
+        for *_, selector, found in candidates:
+            # What is dropped anyway says nothing about the selector's other matches.
+            rest = [match for match in found if not _is_inside(match[1], match[0], chosen)]
+            if _count_pages(rest) >= _MIN_TEMPLATE_PAGES and (
+                _is_beyond(rest, chosen) if is_beyond_only else _is_boilerplate(rest, selector)
+            ):
+                chosen.append(selector)
     return tuple(chosen)
+
+
+def _count_pages(found: _Matches) -> int:
+    return len({id(page) for page, _ in found})
+
+
+def _is_beyond(found: _Matches, drop: Sequence[str]) -> bool:
+    """Tell whether each match is a line that repeats below a dropped footer, at the page's end."""
+    for page, element in found:
+        dropped = (other for selector in drop for other in page.in_root(selector))
+        start = max((other.end for other in dropped if other.end <= element.start), default=0)
+        below = PageElement("", "", [], start, page.root.end)
+        above = PageElement("", "", [], page.root.start, start)
+        is_at_end = page.repeated(below) == page.size(below) and not page.headings(below)
+        follows_content = page.repeated(above) < page.size(above)
+        if page.may_be_content(element) or not (is_at_end and follows_content):
+            return False
+    return True
 
 
 def _is_boilerplate(found: _Matches, selector: str) -> bool:

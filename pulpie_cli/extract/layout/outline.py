@@ -21,9 +21,14 @@ _LANDMARK_TAGS = frozenset({"main", "article", "nav", "header", "footer", "aside
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]{0,60}", re.ASCII)
 # A link or a span directly in one of these is a part of the page, and not of a sentence.
 _WRAPPER_TAGS = _LANDMARK_TAGS | {"body", "div", "section"}
+_SMALL_PRINT_TAGS = frozenset({"font", "small"})
 _MAX_CLASSES = 4
+# Each table that lays out a page takes four steps, and has a few columns and spacers.
+_MAX_PATH_STEPS = 32
+_MAX_COLUMNS = 4
 _MAX_IMAGE_NAME_CHARS = 30
 _DIGITS = re.compile(r"\d+")
+_SECTION_NUMBER = re.compile(r"\d+(?:[.-]\d{1,3})+\.?")
 
 
 @dataclass(slots=True)
@@ -53,6 +58,9 @@ class PageElement:
     """Each way to name it, best first."""
     start: int
     end: int = 0
+    parent: "PageElement | None" = field(default=None, compare=False, repr=False)
+    step: str = ""
+    """The selector that tells it from its siblings by position, if a cheap one does."""
 
 
 @dataclass(slots=True)
@@ -107,9 +115,8 @@ def _walk(body: LexborNode, outline: PageOutline) -> dict[int, PageText]:
             node, parent, siblings, is_link, context = stack.pop()
         elif node.is_text_node:
             if words := " ".join(node.text_lexbor().split()):
-                text = texts[node.mem_id] = PageText(
-                    words, _DIGITS.sub("0", words), is_link, context
-                )
+                key = words if _SECTION_NUMBER.fullmatch(words) else _DIGITS.sub("0", words)
+                text = texts[node.mem_id] = PageText(words, key, is_link, context)
                 outline.texts.append(text)
         elif node.is_element_node and (tag := node.tag or "") not in _UNSEEN_TAGS:
             if tag == "img" and is_link:  # A logo or a button, which repeats as a text does.
@@ -141,7 +148,7 @@ def _describe(node: LexborNode, tag: str, parent: PageElement | None, start: int
     selectors += [tag] if tag in _LANDMARK_TAGS else []
     if parent and parent.tag == "body":  # The same class may mean something else further down.
         selectors += [f"body > {selector}" for selector in selectors]
-    return PageElement(tag, " ".join([tag, id_, role, *classes]), selectors, start)
+    return PageElement(tag, " ".join([tag, id_, role, *classes]), selectors, start, parent=parent)
 
 
 def _close(element: PageElement | None, children: list[PageElement], end: int) -> None:
@@ -149,11 +156,29 @@ def _close(element: PageElement | None, children: list[PageElement], end: int) -
     if element is None:
         return
     element.end = end
-    if not element.selectors:
-        return
     counts, seen = Counter(child.tag for child in children), Counter[str]()
-    for child in (child for child in children if child.tag in BLOCK_TAGS):
-        seen[child.tag] += 1
-        for position, number in (("first", 1), ("last", counts[child.tag])):
-            if seen[child.tag] == number:
-                child.selectors.append(f"{element.selectors[0]} > {child.tag}:{position}-of-type")
+    previous = None
+    for child in children:
+        tag = child.tag
+        seen[tag] += 1
+        positions = (("first", 1), ("last", counts[tag]))
+        steps = [f"{tag}:{name}-of-type" for name, number in positions if seen[tag] == number]
+        if element.selectors and (tag in BLOCK_TAGS or tag in _SMALL_PRINT_TAGS):
+            child.selectors += (f"{element.selectors[0]} > {step}" for step in steps)
+        if steps:
+            child.step = tag if counts[tag] == 1 else steps[0]
+        elif previous and previous.tag == tag and previous.step:
+            child.step = f"{previous.step} + {tag}" if seen[tag] <= _MAX_COLUMNS else ""
+        previous = child
+
+
+def find_path(element: PageElement) -> str:
+    """Return a selector that leads to an element by position, from its nearest named ancestor."""
+    steps: list[str] = []
+    while element.step and element.parent and len(steps) < _MAX_PATH_STEPS:
+        steps.insert(0, element.step)
+        element = element.parent
+        if element.selectors and ":" not in element.selectors[0]:
+            path = " > ".join([element.selectors[0], *steps])
+            return path if path.count(">") + path.count("+") <= _MAX_PATH_STEPS else ""
+    return ""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
 from pulpie_cli.core.document import SiteLayout
@@ -11,6 +11,7 @@ from pulpie_cli.extract.layout.outline import PageText
 _SEPARATOR = re.compile(r"\s+(?:[|–—·•»/-]|--|::)\s+|:\s+")
 # A home page often has only the site's name, so not every title needs to have the affix.
 _MIN_AFFIX_SHARE = 0.7
+_MIN_SECTION_PAGES = 3
 _MIN_DISTINCT_SHARE = 0.8
 _FIRST_SECTION = re.compile(r"1\.?\s")
 
@@ -18,12 +19,14 @@ _FIRST_SECTION = re.compile(r"1\.?\s")
 def learn_titles(layout: SiteLayout, pages: Sequence[tuple[str, list[PageText]]]) -> SiteLayout:
     """Add the rules for titles to a layout. Each page is its `<title>` and its content's texts."""
     titles = [title for title, _ in pages]
-    prefix = _commonest(
-        [title[: mark.end()] for mark in _SEPARATOR.finditer(title)] for title in titles
+    prefixes = [[title[: mark.end()] for mark in _SEPARATOR.finditer(title)] for title in titles]
+    suffixes = [[title[mark.start() :] for mark in _SEPARATOR.finditer(title)] for title in titles]
+    prefix, suffix = (
+        _commonest(all_, _MIN_AFFIX_SHARE * len(titles)) for all_ in (prefixes, suffixes)
     )
-    suffix = _commonest(
-        [title[mark.start() :] for mark in _SEPARATOR.finditer(title)] for title in titles
-    )
+    if not (prefix or _commonest(suffixes, _MIN_SECTION_PAGES)):
+        # Only one section's titles may have a prefix. Its last part would pass for the site's name.
+        prefix = _commonest(prefixes, _MIN_SECTION_PAGES)
     if not _are_distinct(titles):
         prefix = suffix = ""
     return layout._replace(title=_choose_source(pages), title_prefix=prefix, title_suffix=suffix)
@@ -54,9 +57,8 @@ def _are_distinct(titles: list[str]) -> bool:
     return len(set(titles) - {""}) >= _MIN_DISTINCT_SHARE * len(titles)
 
 
-def _commonest(affixes_by_page: Iterable[list[str]]) -> str:
-    """Return the longest affix that most pages have."""
-    pages = list(affixes_by_page)
-    counts = Counter(affix for affixes in pages for affix in affixes)
-    common = (affix for affix, count in counts.items() if count >= _MIN_AFFIX_SHARE * len(pages))
+def _commonest(affixes_by_page: list[list[str]], min_pages: float) -> str:
+    """Return the longest affix that enough pages have."""
+    counts = Counter(affix for affixes in affixes_by_page for affix in affixes)
+    common = (affix for affix, count in counts.items() if count >= min_pages)
     return max(common, key=len, default="")
