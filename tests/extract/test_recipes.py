@@ -146,3 +146,25 @@ def test_an_inner_page_of_hugo_book_needs_no_generator_tag():
         <article class="markdown"><h1>Queues</h1><p>Text.</p></article><footer>Edit</footer>"""
     result = get(Content(html.encode()))
     assert (result.metadata["recipe"], result.markdown) == ("hugo-book", "# Queues\n\nText.\n")
+
+
+KEPT_BY_RECIPES = {
+    "javadoc": "<main><h1>A</h1><div class=inherited-list>{}</div></main>",
+    "haddock": "<div id=content><div id=module-header><table class=info><tr><td>{}</table>",
+    "docbook": "<div class=set><h1>A</h1><p>{}</p></div>",
+}
+
+
+@pytest.mark.parametrize("name", KEPT_BY_RECIPES)
+def test_a_bundled_recipe_keeps_what_the_page_says(name):
+    generator = {"docbook": "DocBook XSL"}.get(name, name)
+    body = KEPT_BY_RECIPES[name].format("Worth knowing")
+    result = get(Content(f"<html><meta name=generator content='{generator}'>{body}".encode()))
+    assert result.metadata["recipe"] == name
+    assert "Worth knowing" in result.markdown
+
+
+def test_a_title_that_links_to_its_own_page_is_plain():
+    html = b"<html><h1><a href='intro.html'>Intro</a></h1><p>Some words.</p>"
+    result = get(Content(html), url="https://docs.example.com/intro.html")
+    assert result.markdown == "# Intro\n\nSome words.\n"

@@ -112,6 +112,16 @@ TABLES = {
         "<table><tr><th>a<th>b<tr><td><h2>c</h2><td><pre>d\ne</pre></table>",
         "**a**\n\n## c\n\n**b**\n\n```\nd\ne\n```",
     ),
+    "Doxygen's members": (
+        '<table class="memberdecls"><tr class="heading"><td colspan="2"><h2>Functions</h2>'
+        '<tr class="memitem:a1"><td class="memTemplParams" colspan="2">template&lt;class T&gt; '
+        '<tr class="memitem:a1"><td>T&#160;<td>f (T x)'
+        '<tr class="memdesc:a1"><td>&#160;<td>Copies.<br><tr class="separator:a1"><td>&#160;'
+        '<tr class="memitem:a2"><td>void&#160;<td>g ()'
+        '<tr class="inherit_header"><td colspan="2">Inherited from B</table>',
+        "## Functions\n\n- template\\<class T> T f (T x)\\\n  Copies.\n- void g ()"
+        "\n\nInherited from B",
+    ),
     "a wrapped signature in Javadoc's summary": (
         '<div class="summary-table"><div class="table-header">a</div><div class="table-header">b'
         '</div><div class="col-first"><code>f(x,\n y)</code></div><div>d</div></div>',
@@ -147,6 +157,11 @@ TABLES = {
     ),
 }
 LISTS = {
+    "DocBook's contents": (
+        '<dl><dt><span><a href="http://a">A</a></span><dt><a href="http://b">B</a>'
+        '<dd><dl><dt><a href="http://c">C</a></dl><dt><a href="http://d">D</a></dl>',
+        "- [A](http://a)\n- [B](http://b)\n  - [C](http://c)\n- [D](http://d)",
+    ),
     "Google Docs": (
         '<ol class="lst-kix_a-0 start"><li>a</ol><ul class="lst-kix_b-1"><li>b</ul>'
         '<ol class="lst-kix_a-0" start="2"><li>c</ol>',
@@ -181,6 +196,10 @@ LISTS = {
     "a checklist of features": ('<ul class="checklist"><li>a<li>b</ul>', "- a\n- b"),
 }
 TEXT = {
+    "a heading that links back to the contents": (
+        '<h2 id="a"><a class="toc-backref" href="#id5">A</a></h2>',
+        "## A",
+    ),
     "struck by a class": (
         '<p>a <span class="line-through">b <b>c</b></span></p>',
         "a ~~b~~ **~~c~~**",

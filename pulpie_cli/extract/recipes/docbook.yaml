@@ -1,8 +1,8 @@
 # Also GTK-Doc, which builds on these style sheets.
 generator: [DocBook XSL, GTK-Doc]
 content:
-  - body > .refentry, body > .chapter, body > .sect1, body > .section, body > .book, body > .part,
-    body > .article, body > .appendix, body > .preface, body > .reference, body > .footnotes
+  - body > :is(.refentry, .chapter, .sect1, .sect2, .sect3, .section, .set, .book, .part, .article,
+    .appendix, .preface, .reference, .glossary, .bibliography, .index, .colophon, .footnotes)
   - "#docContent"
   - body:has(> .navheader)
 drop: [.navheader, .navfooter]

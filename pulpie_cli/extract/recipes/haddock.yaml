@@ -1,3 +1,3 @@
 detect: "#module-header"
 content: "#content:has(> #module-header)"
-drop: ["#table-of-contents", "#synopsis", table.info, a.link, a.selflink]
+drop: ["#table-of-contents", "#synopsis", "#module-header > p.caption", a.link, a.selflink]

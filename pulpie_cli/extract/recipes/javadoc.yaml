@@ -1,3 +1,3 @@
 generator: javadoc
 content: main
-drop: [.table-tabs, .inherited-list]
+drop: [.table-tabs]

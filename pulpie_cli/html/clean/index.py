@@ -32,6 +32,7 @@ class Trait(IntEnum):
     INLINE_NOTE = auto()
     INPUT = auto()
     LOCAL_LINK = auto()
+    MEMBER_LIST = auto()
     MODAL = auto()
     NOSCRIPT = auto()
     OBJECT = auto()
@@ -92,6 +93,7 @@ _CLASSES = {
     Trait.FILE_NAME: "code-with-filename-file",
     Trait.GRID: "summary-table",
     Trait.HEADING: "headertitle",
+    Trait.MEMBER_LIST: "memberdecls",
     Trait.MODAL: "modal",
     Trait.CELL_PROMPT: "prompt input_prompt output_prompt jp-InputPrompt jp-OutputPrompt",
     Trait.SIGNATURE: """member-signature type-signature tsd-signature code-header memproto attr src
@@ -144,6 +146,7 @@ _SEARCHED_TRAITS = (
     Trait.HEADING,
     Trait.INLINE_NOTE,
     Trait.LOCAL_LINK,
+    Trait.MEMBER_LIST,
     Trait.OBJECT,
     Trait.ROW,
     Trait.SIGNATURE,

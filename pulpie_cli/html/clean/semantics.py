@@ -15,7 +15,7 @@ from pulpie_cli.html.nodes import (
     limit_nesting,
     normalized_text,
 )
-from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS, TEX_TAG
+from pulpie_cli.text.html_tags import BLOCK_TAGS, HEADING_LEVELS, TEX_TAG, format_start_tag
 
 _BADGE_AFFIXES = {"classifier": (" : ", ""), "sidenote": (" (", ")"), "marginnote": (" (", ")")}
 _DISPLAY_BLOCK = re.compile(r"display\s*:\s*block")
@@ -56,6 +56,35 @@ def restore_semantics(index: ElementIndex) -> None:
     for node, rows in find_grids(index):
         if node.parent is not None and (html := format_grid(node, rows)):
             _replace_children(node, html)
+    for table in nodes[Trait.MEMBER_LIST]:
+        if table.parent is not None and table.tag == "table":
+            box = table.parser.create_node("div")
+            box.inner_html = _member_list_html(table)
+            table.insert_before(box)
+            detach(table)
+
+
+def _member_list_html(table: LexborNode) -> str:
+    """Return Doxygen's table of members as a list, with each declaration on one line."""
+    parts: list[str] = []
+    in_list = follows_template = False
+    for row in (row for group in child_elements(table) for row in child_elements(group)):
+        cells = child_elements(row)
+        html = " ".join(cell.inner_html or "" for cell in cells)
+        html = html.replace("&nbsp;", " ").strip()
+        anchor = format_start_tag("a", [("id", row.id)]) + "</a>" if row.id else ""
+        kind = attribute(row, "class")
+        if kind.startswith("memitem"):
+            opening = " " if follows_template else "<li>" if in_list else "<ul><li>"
+            parts.append(opening + anchor + html)
+            in_list = True
+            follows_template = any("memTemplParams" in classes(cell) for cell in cells)
+        elif in_list and kind.startswith("memdesc"):
+            parts.append(f"<br>{html}")
+        elif html:
+            parts.append(f"{'</ul>' * in_list}<div>{anchor}{html}</div>")
+            in_list = False
+    return "".join(parts)
 
 
 def _apply_display(node: LexborNode) -> None:

@@ -36,6 +36,7 @@ _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
 _LINK = tag_ids("a")
 _PERMALINK_SIGNS = ("#", "¶", "§", "🔗")
 _PERMALINK_SELECTOR = "span:is([aria-hidden], [class*=anchor], [class*=hash], [class*=link])"
+_CONTENTS_BACKLINK = "toc-backref"  # docutils links each heading to its line in the contents.
 _MAX_WRAPPERS = 6  # DocBook has four between a section and its heading.
 _MAX_ANCHORS = 8
 _MAX_ANCHOR_NODES = 4
@@ -84,10 +85,12 @@ def write_as_heading(
         text = node.text_lexbor().strip()
     for link in limit_nesting([inner for inner in inside if inner.tag_id in _LINK]):
         page, _, fragment = attribute(link, "href").partition("#")
-        if not fragment or link.text_lexbor().strip() not in ("", text):
+        if not (page or fragment) or link.text_lexbor().strip() not in ("", text):
             continue
         is_local = not page or writer.resolve(page) == writer.resolve.page
-        if is_local and (not ids or unquote(fragment) in ids):
+        if is_local and (not fragment or attribute(link, "class") == _CONTENTS_BACKLINK):
+            writer.overrides[link.mem_id] = unwrap_element
+        elif is_local and (not ids or unquote(fragment) in ids):
             ids[unquote(fragment)] = None
             is_icon = text and not link.text_lexbor().strip()
             writer.overrides[link.mem_id] = skip_element if is_icon else unwrap_element

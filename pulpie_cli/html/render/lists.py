@@ -314,16 +314,27 @@ def _is_name_part(part: LexborNode) -> bool:
     return not _NAME_CLASSES.isdisjoint(classes(part))
 
 
+def _is_outline_part(part: LexborNode) -> bool:
+    """Tell whether a term is a link, or a description only a list, as in DocBook's contents."""
+    if part.tag == "dd":
+        return [child.tag for child in part.iter(include_text=True, skip_empty=True)] == ["dl"]
+    leading = leading_elements(part, _MAX_NODES_BEFORE_TERM) if part.tag == "dt" else ()
+    return any(attribute(inner, "href") for inner in leading)
+
+
 def _write_terms_as_items(parts: list[LexborNode], writer: MarkdownWriter) -> None:
     items: list[str] = []
+    is_outline = all(map(_is_outline_part, parts))
     outer = writer.in_list, writer.is_nested
     writer.in_list, writer.is_nested = False, True
     mark, is_described = writer.mark(), False
     for part in parts:
         if part.tag == "dt" and is_described:
             items.append(_join_item(writer.take_blocks(mark)))
-        is_described = part.tag == "dd" or (is_described and part.tag != "dt")
-        if part.tag != "dt" or not write_label(part, writer):
+        is_described = is_outline or part.tag == "dd" or (is_described and part.tag != "dt")
+        if is_outline and part.tag == "dt":
+            writer.write_children(part)
+        elif part.tag != "dt" or not write_label(part, writer):
             writer.write_node(part)
         writer.end_line()
     items.append(_join_item(writer.take_blocks(mark)))
