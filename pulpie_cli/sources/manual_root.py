@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from pulpie_cli.core.tree import FileTree
-from pulpie_cli.readers.manuals import markdown
+from pulpie_cli.readers.manuals import markdown, sphinx
 
 # Lists of what may lead to a manual, since the folders that hold other projects have any name.
 _HOME = re.compile(
@@ -42,7 +42,7 @@ def find_manual_root(tree: FileTree, package: str = "", folder: str = "") -> str
 
     `folder` is the package's own in a repository of several. A manual there comes first.
     """
-    configured = markdown.find_roots(tree)
+    configured = [*sphinx.find_roots(tree), *markdown.find_roots(tree)]
     for scope in dict.fromkeys([folder, ""]):
         roots = [root for root in configured if _is_own(root, scope, package)]
         for home in _find_homes(tree, scope, package):
