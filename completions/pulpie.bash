@@ -7,7 +7,15 @@ _pulpie() {
     [[ $word == = ]] && word=
     [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD-2]}
     case $command in
-        '') flags='--version -h --help' words='get save crawl sync ls grep cat rm browse mcp serve token status stop' ;;
+        '') flags='--version -h --help' words='add get save crawl sync ls grep cat rm browse mcp serve token status stop' ;;
+        add)
+            flags='--name -d --directory --global --agents --dry-run --json -q --quiet --allow-private --allow-host --only-host --block-network -H --header --cookie --auth-host --cookie-file --user-agent --contact --prefer-html --prefer-markdown --proxy --ca-cert --insecure --timeout --retries --connections --max-rate --max-retry-after --max-redirects --max-html-mb --max-document-mb --no-cache --cache-ttl --max-cache-mb --render --no-render --scroll --wait --browser -h --help'
+            case $before in
+                --name|--allow-host|--only-host|--block-network|-H|--header|--cookie|--auth-host|--user-agent|--contact|--proxy|--timeout|--retries|--connections|--max-rate|--max-retry-after|--max-redirects|--max-html-mb|--max-document-mb|--cache-ttl|--max-cache-mb|--scroll|--wait) ;;
+                -d|--directory) paths=folders ;;
+                --cookie-file|--ca-cert|--browser) paths=files ;;
+                *) paths=files ;;
+            esac ;;
         get)
             flags='-i --input-list --url -o --output --json --explain --cluster --format --frontmatter --fields --max-chars --offset --query --max-tokens -j --jobs --delay --restart --lang --only-with-metadata --skip-duplicates --engine --model --shared --converter --select --drop --precision --recall --no-recipes --max-nesting --detail --no-links --no-images --no-comments --dedupe --max-entries --ocr --ocr-language --max-archive-mb --caption-url --caption-model --transcript-url --transcript-model --allow-private --allow-host --only-host --block-network -H --header --cookie --auth-host --cookie-file --user-agent --contact --prefer-html --prefer-markdown --proxy --ca-cert --insecure --timeout --retries --connections --max-rate --max-retry-after --max-redirects --max-html-mb --max-document-mb --no-cache --cache-ttl --max-cache-mb --render --no-render --scroll --wait --browser -h --help'
             case $before in
@@ -42,7 +50,7 @@ _pulpie() {
                 *) ;;
             esac ;;
         sync)
-            flags='-f --file --json -q --quiet -j --jobs --force --strict --check --env --allow-private --allow-host --only-host --block-network -H --header --cookie --auth-host --cookie-file --user-agent --contact --prefer-html --prefer-markdown --proxy --ca-cert --insecure --timeout --retries --connections --max-rate --max-retry-after --max-redirects --max-html-mb --max-document-mb --no-cache --cache-ttl --max-cache-mb --render --no-render --scroll --wait --browser -h --help'
+            flags='-f --file --global --json -q --quiet -j --jobs --force --strict --check --agents --env --allow-private --allow-host --only-host --block-network -H --header --cookie --auth-host --cookie-file --user-agent --contact --prefer-html --prefer-markdown --proxy --ca-cert --insecure --timeout --retries --connections --max-rate --max-retry-after --max-redirects --max-html-mb --max-document-mb --no-cache --cache-ttl --max-cache-mb --render --no-render --scroll --wait --browser -h --help'
             case $before in
                 -f|--file|--cookie-file|--ca-cert|--browser) paths=files ;;
                 -j|--jobs|--env|--allow-host|--only-host|--block-network|-H|--header|--cookie|--auth-host|--user-agent|--contact|--proxy|--timeout|--retries|--connections|--max-rate|--max-retry-after|--max-redirects|--max-html-mb|--max-document-mb|--cache-ttl|--max-cache-mb|--scroll|--wait) ;;
@@ -70,10 +78,10 @@ _pulpie() {
                 *) paths=files ;;
             esac ;;
         rm)
-            flags='-d --directory --site --dry-run --force --json -h --help'
+            flags='-d --directory --site --source --global --dry-run --force --json -h --help'
             case $before in
                 -d|--directory) paths=folders ;;
-                --site) ;;
+                --site|--source) ;;
                 *) paths=files ;;
             esac ;;
         browse)

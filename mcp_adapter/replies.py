@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from mcp_adapter.arguments import DEFAULT_TEXT_BYTES, MAX_URLS
+from pulpie_cli.commands.add import Added, NotAdded
 from pulpie_cli.commands.cat import Reading
 from pulpie_cli.commands.get import Page
 from pulpie_cli.commands.grep import Found, Hit
@@ -145,9 +146,28 @@ def format_crawl(summary: CrawlSummary, problems: Sequence[CrawlResult], reword:
     return "\n".join(lines)
 
 
+def format_added(results: Sequence[Added | NotAdded], reword: Reword) -> str:
+    """Return a line for each source, or raise them as FailedReply if any failed."""
+    lines, errors = [], []
+    notes: list[str] = []
+    for result in results:
+        if isinstance(result, NotAdded):
+            errors.append(f"Error: {result.name}: {reword(result.error)}")
+            continue
+        lines.append(f"{result} in {result.directory}")
+        errors += [f"Error: {reword(error)}" for error in result.summary.errors]
+        notes += map(reword, (*result.summary.notes, *result.summary.warnings))
+    reply = "\n".join(
+        [*_limit_lines(lines, _MAX_LIST_BYTES), *_limit_lines(errors), *_limit_lines(notes)]
+    )
+    if errors:
+        raise FailedReply(reply)
+    return reply
+
+
 def format_listing(found: Sequence[Listed], offset: int) -> str:
     if not found:
-        return "No saved page matches. Add pages with save_markdown or crawl_docs."
+        return "No saved page matches. Add pages with add_docs, save_markdown or crawl_docs."
     rows = (
         f"{page.path} | {truncate(page.title, _MAX_TITLE_BYTES)} | {truncate(page.source)}"
         for page in found[offset:]

@@ -30,7 +30,7 @@ _INSTRUCTIONS = """\
 pulpie turns web pages and documents into faithful Markdown and keeps them as a searchable library.
 
 Search what is saved (search_library) before you fetch. Read a page once with fetch_markdown. \
-Keep a page with save_markdown, or a docs site with crawl_docs, if you will consult it again.
+Keep a dependency's docs with add_docs, a page with save_markdown, or a site with crawl_docs.
 
 {where}
 
@@ -59,11 +59,12 @@ def _hints(
     )
 
 
-# Each is a method of Tools. Nine at most, since each costs an agent context.
+# Each is a method of Tools. Ten at most, since each costs an agent context.
 _TOOLS = {
     "fetch_markdown": _hints(fetches=True),
     "save_markdown": _hints(fetches=True, writes=True),
     "crawl_docs": _hints(fetches=True, writes=True),
+    "add_docs": _hints(fetches=True, writes=True),
     "list_library": _hints(),
     "search_library": _hints(),
     "read_saved": _hints(),

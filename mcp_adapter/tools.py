@@ -30,6 +30,7 @@ from mcp_adapter.arguments import (
     parse_source,
 )
 from mcp_adapter.wording import reword
+from pulpie_cli.commands.add import add
 from pulpie_cli.commands.cat import find_saved_page, select_reading
 from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.commands.get import get, get_many
@@ -41,13 +42,18 @@ from pulpie_cli.core.document import Location, Url
 from pulpie_cli.core.errors import BadInput, Cancelled
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.formats.window import Window
-from pulpie_cli.library.confinement import ConfinedPaths, UnconfinedPaths
+from pulpie_cli.library.confinement import ConfinedPaths, PathLimits, UnconfinedPaths
 from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.options import FetchOptions
 
 PageName = Annotated[str, Field(description="A saved page's path or URL; #anchor for a section.")]
+_SOURCE_HELP = (
+    "NAME, pypi:NAME@VERSION, npm:NAME@VERSION, git+https://URL@REF#PATH, a URL or a path. "
+    "Omit for all of the project's dependencies."
+)
+_PROJECT_HELP = "The project's absolute path. Omit for the global library."
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,6 +209,31 @@ class Tools:
         )
         problems = [result for result in run if result.error]
         return replies.format_crawl(run.summary, problems, self.reword)
+
+    def add_docs(
+        self,
+        source: Annotated[str, Field(description=_SOURCE_HELP)] = "",
+        project: Annotated[str, Field(description=_PROJECT_HELP)] = "",
+        name: str = "",
+    ) -> str:
+        """Save or refresh a package's manual and API reference at the version that a project
+        uses, to search with search_library. Lists it in the project's pulpie.yaml.
+        """
+        if not (source or project):
+            raise BadInput("Neither source nor project is given.", remedy="Give one or both.")
+        folder = self.paths.to_project(project)
+        results = add(
+            [source] if source else [],
+            name=name or None,
+            project=folder,
+            is_global=folder is None,
+            fetch=self.fetch,
+            progress=self.progress,
+            cancel=self.cancel,
+            isolation=self.isolation,
+            limits=PathLimits(self.roots, self.paths.to_write),
+        )
+        return replies.format_added(list(results), self.reword)
 
     def list_library(
         self,

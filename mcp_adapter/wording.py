@@ -10,6 +10,7 @@ from pulpie_cli.web.options import FetchOptions
 
 # `get` is missing on purpose: a message suggests it only for what a server will not do.
 _TOOLS_BY_COMMAND = {
+    "add": "add_docs",
     "cat": "read_saved",
     "crawl": "crawl_docs",
     "grep": "search_library",

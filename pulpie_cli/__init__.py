@@ -14,6 +14,9 @@ from pulpie_cli.version import __version__ as __version__
 
 # What type checkers see. A test keeps it equal to the table below.
 if TYPE_CHECKING:
+    from pulpie_cli.commands.add import Added as Added
+    from pulpie_cli.commands.add import NotAdded as NotAdded
+    from pulpie_cli.commands.add import add as add
     from pulpie_cli.commands.cat import Reading as Reading
     from pulpie_cli.commands.cat import cat as cat
     from pulpie_cli.commands.cat import cat_all as cat_all
@@ -65,6 +68,7 @@ if TYPE_CHECKING:
     from pulpie_cli.core.errors import TooManyRedirects as TooManyRedirects
     from pulpie_cli.core.errors import Unreadable as Unreadable
     from pulpie_cli.core.errors import UnsupportedType as UnsupportedType
+    from pulpie_cli.core.provenance import Provenance as Provenance
     from pulpie_cli.extract.backend.options import BackendOptions as BackendOptions
     from pulpie_cli.extract.options import ExtractOptions as ExtractOptions
     from pulpie_cli.formats.options import FormatOptions as FormatOptions
@@ -85,6 +89,8 @@ _NAMES_BY_MODULE = {
     "pipeline.isolation": "Isolation",
     "sources.lists": "InputList",
     "pipeline.options": "BulkOptions",
+    "commands.add": "Added NotAdded add",
+    "core.provenance": "Provenance",
     "commands.cat": "Reading cat cat_all",
     "commands.cluster.client": "get_shards",
     "commands.cluster.task": "Shard",

@@ -42,6 +42,7 @@ COMMON_FLAGS = (
 # Beyond these limits the remaining lines are only counted. --json lists them all.
 _MAX_CHANGES_ON_TERMINAL = 20
 _MAX_LINES_PER_REASON = 3
+_MAX_WARNINGS = 10
 _URL = re.compile(r"https?://\S*[^\s.,:]")
 _LEADING_URL = re.compile(r"\Ahttps?://\S+: ")
 
@@ -125,13 +126,22 @@ class CrawlPrinter:
             for status, messages in _group_by_status(others).items():
                 _print_grouped(status, messages)
         for summary in summaries:
-            _print_grouped("error", summary.errors)
+            print_messages(summary, quiet=self._quiet)
             if not self._quiet:
-                for note in summary.notes:
-                    output.info(note)
                 name = f"{summary.name}: " if summary.name else ""
                 where = "; nothing was written to" if self._dry_run else " in"
                 output.info(f"{name}{summary}{where} {summary.directory}")
+
+
+def print_messages(summary: CrawlSummary, *, quiet: bool) -> None:
+    """Print a summary's errors and first warnings, and its notes unless `quiet`."""
+    _print_grouped("error", summary.errors)
+    for warning in summary.warnings[:_MAX_WARNINGS]:
+        output.warning(warning)
+    if (hidden := len(summary.warnings) - _MAX_WARNINGS) > 0:
+        output.warning(f"and {hidden:,} more in {summary.name}")
+    for note in () if quiet else summary.notes:
+        output.info(note)
 
 
 def _group_by_status(results: Iterable[CrawlResult]) -> dict[str, list[str]]:

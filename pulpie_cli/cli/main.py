@@ -18,6 +18,7 @@ from pulpie_cli.version import __version__
 # Each is a module of this package, with a function `command` and its `EXAMPLES`. A module whose
 # options do not all fit on one screen also has `COMMON_FLAGS`: those that `-h` shows.
 COMMANDS = (
+    "add",
     "get",
     "save",
     "crawl",
@@ -35,6 +36,7 @@ COMMANDS = (
 )
 
 EXAMPLES = (
+    "pulpie add",
     "pulpie get https://docs.python.org/3/library/queue.html",
     "pulpie crawl https://docs.python.org/3/tutorial/",
     'pulpie grep "list comprehension"',

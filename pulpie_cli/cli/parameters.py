@@ -29,6 +29,9 @@ Directory = Annotated[
         help="Use this folder instead of the library.",
     ),
 ]
+GlobalFlag = Annotated[
+    bool, typer.Option("--global", help="Use the global library instead of the project.")
+]
 SiteFilter = Annotated[
     str | None,
     typer.Option(

@@ -85,7 +85,9 @@ def schedule_forced_exit(status: int) -> None:
     """Exit with `status` after a grace period, even if threads are still running.
 
     Python would otherwise wait for every abandoned worker. This is safe because writes are atomic.
+    Another Ctrl-C exits at once.
     """
+    signal.signal(signal.SIGINT, lambda *_: os._exit(status))
     timer = threading.Timer(_EXIT_GRACE_SECONDS, os._exit, [status])
     timer.daemon = True
     timer.start()

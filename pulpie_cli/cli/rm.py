@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.parameters import Directory, JsonFlag, SiteFilter, expand_wildcards
+from pulpie_cli.cli.parameters import Directory, GlobalFlag, JsonFlag, SiteFilter, expand_wildcards
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.formats.json import to_json_line
 
 EXAMPLES = (
     "pulpie rm https://docs.python.org/3/library/queue.html",
     "pulpie rm --site docs.python.org --dry-run",
-    "pulpie rm docs/reference/example",
+    "pulpie rm --source flask",
 )
 
 
@@ -24,6 +24,13 @@ def command(
     *,
     directory: Directory = None,
     site: SiteFilter = None,
+    source: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--source", metavar="NAME", help="Remove this source's pages and its entry. Repeatable."
+        ),
+    ] = None,
+    is_global: GlobalFlag = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the pages without removing them.")
     ] = False,
@@ -32,12 +39,20 @@ def command(
     ] = False,
     json: JsonFlag = False,
 ) -> None:
-    """Remove saved pages, or all the pages of a site.
+    """Remove saved pages, a site, or a source that was added.
 
     Files that pulpie did not write are never removed.
     """
     targets = expand_wildcards(pages or ())
-    removed = rm(targets, directory=directory, site=site, dry_run=dry_run, force=force)
+    removed = rm(
+        targets,
+        directory=directory,
+        site=site,
+        source=source or (),
+        is_global=is_global,
+        dry_run=dry_run,
+        force=force,
+    )
     verb = "would remove" if dry_run else "removed"
     for page in removed:
         output.write(to_json_line(page) if json else f"{verb} {page.path}\n")

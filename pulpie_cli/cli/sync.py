@@ -8,7 +8,7 @@ import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.crawl import CrawlPrinter, QuietFlag
-from pulpie_cli.cli.parameters import JsonFlag
+from pulpie_cli.cli.parameters import GlobalFlag, JsonFlag
 from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.web.options import FetchOptions
 
@@ -16,6 +16,8 @@ EXAMPLES = ("pulpie sync", "pulpie sync --check", "pulpie sync internal --env DO
 COMMON_FLAGS = (
     "--file",
     "--check",
+    "--global",
+    "--agents",
     "--force",
     "--strict",
     "--env",
@@ -39,19 +41,27 @@ def command(
             "--file", "-f", metavar="FILE", help="Use this file instead of the nearest pulpie.yaml."
         ),
     ] = None,
+    is_global: GlobalFlag = False,
     json: JsonFlag = False,
     quiet: QuietFlag = False,
     options: SyncOptions,
     fetch: FetchOptions,
 ) -> None:
-    """Update the folders listed in pulpie.yaml from their sites.
+    """Update the folders listed in pulpie.yaml from their sources.
 
     Run an interrupted sync again to resume it. Exits with 0 on success, 1 if --check finds a
     difference, and 2 on an error.
     """
     report = CrawlPrinter(json=json, quiet=quiet, dry_run=options.check)
     with output.progress("Syncing") as update:
-        run = sync(names or (), file=file, options=options, fetch=fetch, progress=update)
+        run = sync(
+            names or (),
+            file=file,
+            is_global=is_global,
+            options=options,
+            fetch=fetch,
+            progress=update,
+        )
         with closing(run):
             report.add_results(run)
     report.finish(run.summary)
@@ -62,6 +72,6 @@ def command(
         raise typer.Exit(output.EXIT_OUT_OF_DATE)
     if options.check and any(summary.edited for summary in run.summary):
         output.info(
-            "Edited pages differ from their site. To restore them, run pulpie sync --force."
+            "Edited pages differ from their source. To restore them, run pulpie sync --force."
         )
         raise typer.Exit(output.EXIT_OUT_OF_DATE)

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from pulpie_cli.commands.save import INCLUDE_FOR_SAVING
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import Cancelled, PulpieError
 from pulpie_cli.core.files import digest
+from pulpie_cli.core.options import spec_of
 from pulpie_cli.core.pool import default_pool_size
+from pulpie_cli.core.provenance import Provenance
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.manifest import Manifest
@@ -20,6 +22,7 @@ from pulpie_cli.library.mirror.mirror import Mirror
 from pulpie_cli.library.mirror.previous import PreviousCrawl, read_own_manifest
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlRun, CrawlSummary
 from pulpie_cli.library.names import INDEX, prefix_folder
+from pulpie_cli.library.removal import remove_source
 from pulpie_cli.library.saver import Destination, PageSaver
 from pulpie_cli.library.writer import LibraryWriter, NewPage
 from pulpie_cli.pipeline.checkpoint import discard_checkpoint, open_checkpoint
@@ -45,6 +48,13 @@ from pulpie_cli.web.urls import app_route, parse_url
 _THREADS_PER_WORKER = 2
 # After this, a checkpoint's pages are too old to stand for the site.
 _MAX_RESUME_SECONDS = 3600
+# Those that decide which pages are saved, and what of each.
+_RECORDED_OPTIONS = (
+    *("max_pages", "path_prefix", "max_depth", "include", "exclude", "documents", "images"),
+    *("all_languages", "all_versions", "allow_endless", "delay", "ignore_robots", "prune"),
+    *("select", "drop", "precision", "recall", "no_recipes", "detail", "no_links", "no_images"),
+    *("no_comments", "dedupe", "ocr", "prefer_markdown", "render", "scroll", "wait"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +69,8 @@ class CrawlJob:
     extract: ExtractOptions
     name: str = ""
     """The source's name in pulpie.yaml."""
+    provenance: Provenance | None = None
+    """Which release this site is the docs of, if it is a package's."""
 
 
 def crawl(
@@ -103,7 +115,7 @@ def run_crawl(
             return CrawlSummary(job.name, directory, None, {}, unfinished=True)
         visitor = session.visitor
         crawler = Crawler(seed, guard, visitor, session.runtime, job.options, progress)
-        mirror = Mirror(previous, seed, visitor, guard, job.options, job.name)
+        mirror = Mirror(previous, seed, visitor, guard, job.options, _manifest_header(job))
         yield from mirror.report.count(session.run(seed, crawler, mirror))
     report, folder = mirror.report, previous.writer.path
     if session.learner.has_relearned:
@@ -121,7 +133,19 @@ def run_crawl(
         edited=report.has_kept_edits,
         limit_reached=crawler.limit_reached or mirror.hit_max_pages,
         unfinished=session.is_cancelled,
+        provenance=job.provenance,
     )
+
+
+def _manifest_header(job: CrawlJob) -> Manifest:
+    """Describe the job. In the global library no file lists its options, so its manifest does."""
+    options: dict[str, str | list[str]] = {}
+    for group in () if job.directory else (job.options, job.extract, job.fetch):
+        for field in fields(group):
+            value = getattr(group, field.name)
+            if field.name in _RECORDED_OPTIONS and value != spec_of(field).default:
+                options[field.name] = list(value) if isinstance(value, tuple) else str(value)
+    return Manifest("", "", name=job.name, options=options, provenance=job.provenance)
 
 
 def run_single_page(
@@ -238,6 +262,10 @@ class _CrawlSession:
             library = Folder(settings.library_dir()).path
             folder = library / prefix_folder(seed.root)
             writer, manifest = self._lock_folder(folder, library, seed.root)
+        if manifest and manifest.is_of_tree:  # The source has become a site, which answers.
+            seed.start.raise_if_empty()
+            remove_source(writer, manifest)
+            manifest = None
         previous = PreviousCrawl(writer, manifest, seed.root, library, self._fetcher.credentials)
         previous.check_start(seed.start)
         guard = RefreshGuard(previous, self.visitor)

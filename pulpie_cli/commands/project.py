@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import Any, get_origin
 
 from pulpie_cli.commands.crawl import CrawlJob
@@ -20,9 +19,15 @@ from pulpie_cli.core.options import (
     value_type,
 )
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.library import project
 from pulpie_cli.library.names import validate_filename
-from pulpie_cli.library.project import LocatedValue, ProjectEntry
+from pulpie_cli.library.project import (
+    PROJECT_FILE_NAME,
+    UPGRADE_HINT,
+    LocatedValue,
+    Project,
+    ProjectEntry,
+    SourceKind,
+)
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.credentials import options_for_url, parse_headers
 from pulpie_cli.web.options import FetchOptions
@@ -54,6 +59,7 @@ ALLOWED_OPTIONS: dict[type[Options], tuple[str, ...]] = {
     ),
     SinglePageOptions: ("single_page", "filename"),
 }
+_OPTIONS_OF_TREES = ("include", "exclude", "timeout", "retries")
 _PLURALS = {"headers": "header", "cookies": "cookie"}
 _PAIR_SEPARATORS = {"header": ": ", "cookie": "="}
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -63,30 +69,29 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 class ProjectSource:
     """One source of a project, ready to run."""
 
+    project: Project
+    entry: ProjectEntry
     job: CrawlJob
+    """Its `url` is empty unless the source is a site."""
     page: SinglePageOptions
-    has_own_limit: bool
 
 
 def load_sources(
-    file: Path, names: Iterable[str], fetch: FetchOptions, variables: Iterable[str]
+    project: Project, names: Iterable[str], fetch: FetchOptions, variables: Iterable[str]
 ) -> list[ProjectSource]:
     """Return the named sources, or all. They may read only the environment `variables`."""
-    entries, wanted = project.read_project(file), list(names)
-    known = [entry.name for entry in entries]
-    if unknown := [name for name in wanted if name not in known]:
-        raise BadInput(
-            f"{file} has no source named {unknown[0]!r}.", remedy=f"It has: {', '.join(known)}."
-        )
+    entries, wanted = project.read(), list(names)
+    for name in wanted:
+        project.find_entry(entries, name)
     sources, crawled = [], set()
     for entry in entries:
         is_wanted = not wanted or entry.name in wanted
-        source = _make_source(entry, fetch, set(variables) if is_wanted else None)
+        source = make_source(project, entry, fetch, set(variables) if is_wanted else None)
         if not source.page.single_page:
             if entry.directory in crawled:
                 raise BadInput(
-                    f"{entry.location}: a second crawl goes into {entry.directory}.",
-                    remedy="Give each crawl a directory of its own.",
+                    f"{entry.location}: a second source goes into {entry.directory}.",
+                    remedy="Give each source a directory of its own.",
                 )
             crawled.add(entry.directory)
         if is_wanted:
@@ -94,22 +99,24 @@ def load_sources(
     return sources
 
 
-def _make_source(
-    entry: ProjectEntry, fetch: FetchOptions, variables: set[str] | None
+def make_source(
+    project: Project, entry: ProjectEntry, fetch: FetchOptions, variables: set[str] | None
 ) -> ProjectSource:
+    """Check an entry's options. With None for `variables`, its headers are not filled in."""
     # Whatever the machine's own settings, so that a laptop and a runner agree.
     groups: dict[type[Options], Any] = {
         CrawlOptions: CrawlOptions(prune=True),
         ExtractOptions: ExtractOptions(engine="builtin", converter="native", no_recipes=False),
         SinglePageOptions: SinglePageOptions(),
     }
+    url = entry.target if entry.kind == "url" else ""
     with _errors_at(entry.location):
-        parse_url(entry.url)
-    groups[FetchOptions] = options_for_url(fetch, entry.url)
+        groups[FetchOptions] = options_for_url(fetch, parse_url(url).url) if url else fetch
     for written_key, written in entry.options.items():
         key = _PLURALS.get(written_key, written_key)
         with _errors_at(written.location):
             group = _group_of(key)
+            _check_applies(key, group, entry.kind)
             value = _parse_value(group, key, written, variables)
             if key in _PAIR_SEPARATORS:
                 value = (*value, *getattr(groups[group], key))
@@ -123,8 +130,16 @@ def _make_source(
             if not page.single_page:
                 raise BadInput("`filename` is for one page.", remedy="Add `single_page: true`.")
     options, extract = groups[CrawlOptions], groups[ExtractOptions]
-    job = CrawlJob(entry.url, entry.directory, options, groups[FetchOptions], extract, entry.name)
-    return ProjectSource(job, page, "max_pages" in entry.options)
+    job = CrawlJob(url, entry.directory, options, groups[FetchOptions], extract, entry.name)
+    return ProjectSource(project, entry, job, page)
+
+
+def _check_applies(key: str, group: type[Options], kind: SourceKind) -> None:
+    """Refuse an option that would do nothing, or send a secret wherever a package says."""
+    is_for_any_kind = group is ExtractOptions or key in _OPTIONS_OF_TREES
+    is_for_one_site = group is SinglePageOptions or key in _PAIR_SEPARATORS
+    if not (kind == "url" or is_for_any_kind or (kind == "package" and not is_for_one_site)):
+        raise BadInput(f"`{key}` is only for a source that has a `url`.", remedy="Remove it.")
 
 
 def _is_overridden(fetch: FetchOptions, key: str) -> bool:
@@ -140,13 +155,13 @@ def _group_of(key: str) -> type[Options]:
             return group
     if any(key == field.name for group in ALLOWED_OPTIONS for field in fields(group)):
         raise BadInput(
-            f"`{key}` cannot be set in {project.PROJECT_FILE_NAME}, which anyone may have written.",
+            f"`{key}` cannot be set in {PROJECT_FILE_NAME}, which anyone may have written.",
             remedy="Give it on the command line, or in your own settings.",
         )
     keys = tuple(name for names in ALLOWED_OPTIONS.values() for name in names)
     close = difflib.get_close_matches(key, keys, 1)
     remedy = f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(keys)}."
-    raise BadInput(f"`{key}` is not an option.", remedy=f"{remedy} {project.UPGRADE_HINT}")
+    raise BadInput(f"`{key}` is not an option.", remedy=f"{remedy} {UPGRADE_HINT}")
 
 
 def _parse_value(

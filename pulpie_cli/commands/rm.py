@@ -3,11 +3,15 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.library.crawls import nearest_crawl
+from pulpie_cli.library.folder import Folder
+from pulpie_cli.library.manifest import read_manifest
+from pulpie_cli.library.names import RELEASE_FOLDER
 from pulpie_cli.library.pages import (
     PageHeader,
     find_page,
@@ -15,9 +19,11 @@ from pulpie_cli.library.pages import (
     is_on_site,
     saved_pages,
 )
+from pulpie_cli.library.project import Project, ProjectEntry, choose_project
 from pulpie_cli.library.removal import check_removable, remove_pages
 from pulpie_cli.library.writer import LibraryWriter
 from pulpie_cli.search.index.purge import purge_from_search
+from pulpie_cli.web.page_keys import source_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +40,8 @@ def rm(
     *,
     directory: Path | str | None = None,
     site: str | None = None,
+    source: Iterable[str] | str = (),
+    is_global: bool = False,
     dry_run: bool = False,
     force: bool = False,
 ) -> list[Removed]:
@@ -41,17 +49,78 @@ def rm(
 
     Their crawl's index.md, manifest and links are kept right. If any page is not found, is not
     pulpie's or, without `force`, was edited, nothing is removed.
+
+    `source` undoes `add`: it removes the pages and the entry of each source of these names, from
+    the nearest pulpie.yaml, or with `is_global` from the global library.
     """
     names = [str(pages)] if isinstance(pages, Path | str) else [str(page) for page in pages]
+    if sources := [source] if isinstance(source, str) else list(source):
+        if names or site or directory is not None:
+            raise BadInput("--source removes whole sources.", remedy="Give it without pages.")
+        project = choose_project(None, is_global=is_global)
+        return _remove_sources(project, sources, dry_run=dry_run, force=force)
+    if is_global:
+        raise BadInput("--global says where a source is.", remedy="Name one with --source.")
     if not (names or site) or not all(map(str.strip, names)):
-        raise BadInput("No page was named.", remedy="Give paths or URLs, or a host with --site.")
+        raise BadInput(
+            "No page was named.", remedy="Give paths or URLs, or use --site or --source."
+        )
     folders = folders_to_search(directory)
-    chosen = {page.path: page for page in _select_pages(names, site, folders)}
+    selected = list(_select_pages(names, site, folders))
+    for page in selected if directory is not None else ():
+        if not page.path.is_relative_to(folders[0]):
+            raise BadInput(
+                f"{page.path} is not in {folders[0]}.", remedy="Leave out -d, or change it."
+            )
+    return _remove(selected, folders, dry_run=dry_run, force=force)
+
+
+def _remove_sources(
+    project: Project, names: list[str], *, dry_run: bool, force: bool
+) -> list[Removed]:
+    from pulpie_cli.library.agents_file import update_agents_file
+    from pulpie_cli.library.project_editor import remove_entry
+
+    listed = project.read() if project.file.exists() else []
+    entries = [project.find_entry(listed, name) for name in names]
+    pages = [page for entry in entries for page in _pages_of(entry)]
+    folders = [entry.directory for entry in entries]
+    removed = _remove(pages, folders, dry_run=dry_run, force=force)
+    if not dry_run:
+        for entry in entries:
+            remove_entry(project, entry.name)
+            with suppress(OSError):  # Only empty folders go.
+                for folder in (entry.directory, *entry.directory.parents):
+                    if folder == project.folder:
+                        break
+                    folder.rmdir()
+        if not project.is_global:
+            update_agents_file(project, create=False)
+    return removed
+
+
+def _pages_of(entry: ProjectEntry) -> Iterator[PageHeader]:
+    """Yield the pages that a source has saved, and none that only shares its folder."""
+    is_single_page = "single_page" in entry.options
+    listed = {
+        folder / page.path
+        for folder in (entry.directory, entry.directory / RELEASE_FOLDER)
+        if (manifest := read_manifest(Folder(folder))) and manifest.name == entry.name
+        for page in manifest.pages
+    }
+    for page in saved_pages(entry.directory):
+        is_own = is_single_page and source_key(page.source) == source_key(entry.target)
+        if page.is_ours and (is_own or page.path in listed):
+            yield page
+
+
+def _remove(
+    pages: Iterable[PageHeader], folders: Sequence[Path], *, dry_run: bool, force: bool
+) -> list[Removed]:
+    chosen = {page.path: page for page in pages}
     by_root = defaultdict(list)
     for path in chosen:
         root = next((folder for folder in folders if path.is_relative_to(folder)), None)
-        if root is None and directory is not None:
-            raise BadInput(f"{path} is not in {folders[0]}.", remedy="Leave out -d, or change it.")
         by_root[root or nearest_crawl(path)].append(path)
     writers = {
         LibraryWriter(root, force=force, dry_run=dry_run): paths for root, paths in by_root.items()

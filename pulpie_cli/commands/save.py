@@ -110,9 +110,18 @@ def save_many(
     A source may also be an InputList, a folder or a WARC file. If a run over those is interrupted,
     the same call resumes it, and retries what failed.
     """
-    inputs = as_inputs(sources)
     options = bulk or BulkOptions(), fetch or FetchOptions(), extract or ExtractOptions()
-    destination = _make_destination(directory, filename, force)
+    yield from save_to(_make_destination(directory, filename, force), sources, url, options)
+
+
+def save_to(
+    destination: Destination,
+    sources: OneOrMany,
+    url: str | None,
+    options: tuple[BulkOptions, FetchOptions, ExtractOptions],
+) -> Generator[Saved | Unconverted, None, None]:
+    """Do the work of `save_many`."""
+    inputs, filename, force = as_inputs(sources), destination.filename, destination.force
     find_layouts = _layouts_in(destination).find
     batch = Batch(inputs, url, *options, INCLUDE_FOR_SAVING, force=force, find_layouts=find_layouts)
     is_many = batch.is_many
@@ -121,7 +130,9 @@ def save_many(
         raise BadInput("--filename and --url describe one page.", remedy="Give only one source.")
     saver = PageSaver(replace(destination, mirrored_url=url) if is_many else destination)
     root = destination.root
-    with open_checkpoint(root, batch.run_key(force), restart=batch.bulk.restart) as checkpoint:
+    with open_checkpoint(
+        root, batch.run_key(force, destination.dry_run), restart=batch.bulk.restart
+    ) as checkpoint:
         checkpoint.log_resuming()
         # Pages are written here, in order, so that timing never decides which gets a name.
         prepared = batch.run(partial(_prepare_unless_saved, root), checkpoint, excluded=[root])

@@ -1,7 +1,7 @@
 """Limit the folders, saved pages and files that a remote caller or an agent may name."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -29,6 +29,13 @@ class UnconfinedPaths:
         refuse_network_path(PurePath(directory), [settings.library_dir()])
         return _require_absolute("directory", directory) if directory else None
 
+    def to_project(self, project: str) -> Path | None:
+        """Return the folder of a project to add docs to; None for the global library."""
+        folder = self.to_write(project)
+        if folder and not os.path.isdir(folder):  # noqa: PTH112
+            raise BadInput(f"{folder} is not a folder.", remedy="Give the project's top folder.")
+        return folder
+
     def page(self, name: str, directory: str = "") -> str:
         """Return the name by which to look up a saved page."""
         refuse_network_path(PurePath(name), [settings.library_dir()])
@@ -51,6 +58,10 @@ class ConfinedPaths:
         with translate_os_errors("make", self.root):
             self.root.mkdir(parents=True, exist_ok=True)
         return self._resolve_inside(self.root, directory)
+
+    def to_project(self, project: str) -> None:
+        if project:
+            raise BadInput("This server cannot reach a project's files.", remedy="Omit project.")
 
     def page(self, name: str, directory: str = "") -> str:
         """Return the page's file as `find` does, with any #anchor kept."""
@@ -81,6 +92,25 @@ class ConfinedPaths:
             f"{written!r} is outside this server's library.",
             remedy="Leave it out, or give a path relative to the library.",
         )
+
+
+@dataclass(frozen=True, slots=True)
+class PathLimits:
+    """What a source that an agent adds may read and write."""
+
+    roots: Sequence[Path]
+    check_directory: Callable[[str], object]
+    """Raises for a folder that pages may not be saved in."""
+
+    def check_input(self, path: Path) -> None:
+        """Raise unless `path` is under a root, whether or not it exists."""
+        refuse_network_path(path, self.roots)
+        real = Path(os.path.realpath(path))
+        if not any(real.is_relative_to(root.resolve()) for root in self.roots):
+            raise BadInput(
+                f"{path} is not in a folder that this server may read.",
+                remedy="Allow its folder with --root.",
+            )
 
 
 def resolve_under_roots(path: str, roots: Sequence[Path]) -> Path:

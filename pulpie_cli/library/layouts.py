@@ -43,7 +43,8 @@ class LayoutStore:
 
     def _read_manifest(self, folder: Path) -> Manifest | None:
         with suppress(PulpieError):
-            return read_manifest(Folder(folder), is_quiet=True)
+            manifest = read_manifest(Folder(folder), is_quiet=True)
+            return None if manifest and manifest.is_of_tree else manifest
         return None
 
 

@@ -1,4 +1,4 @@
-"""The manifest, which lists the files of a crawl, and the index.md that is made from it.
+"""The manifest, which lists the files of a source, and the index.md that is made from it.
 
 A manifest holds nothing that a redeploy of the same site would change.
 """
@@ -6,11 +6,13 @@ A manifest holds nothing that a redeploy of the same site would change.
 import json
 import logging
 import re
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, NamedTuple, get_args
 
 from pulpie_cli.core.document import SiteLayout
 from pulpie_cli.core.errors import LibraryError, Protected
+from pulpie_cli.core.provenance import Match, Provenance
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.links import quote_path
 from pulpie_cli.text.strings import one_line
@@ -19,7 +21,9 @@ from pulpie_cli.web.page_keys import normalize_url, site_of, url_key
 _log = logging.getLogger(__name__)
 
 MANIFEST_NAME = ".pulpie.json"
-FORMAT = 1
+# A crawl's manifest is of format 1, which every release reads. Format 2 has no `url` or `root`.
+_CRAWL_FORMAT = 1
+FORMAT = 2
 
 # A manifest may come from a stranger's repository, so it can name only what pulpie would write.
 _PAGE_PATH = re.compile(r"(\.\./)?([^./\\:][^/\\:]*/)*[^./\\:][^/\\:]*\.md")
@@ -59,7 +63,7 @@ class Manifest:
     """The contents of a .pulpie.json."""
 
     url: str
-    """Where the crawl starts, as the user gave it."""
+    """Where the crawl starts, as the user gave it; empty if the pages are from a tree of files."""
     root: str
     """The origin and path prefix that it covers."""
     name: str = ""
@@ -74,6 +78,24 @@ class Manifest:
     images: tuple[ImageEntry, ...] = ()
     layouts: tuple[SiteLayout, ...] | None = None
     """What the crawl has learned of the site's templates; None if it has not tried."""
+    options: Mapping[str, str | list[str]] = field(default_factory=dict)
+    """In the global library, the crawl's options as pulpie.yaml would have them."""
+    provenance: Provenance | None = None
+    """None for a crawl that is not the docs of a package."""
+
+    @property
+    def is_of_tree(self) -> bool:
+        """Whether its pages are from a package, a repository, a folder or an archive."""
+        return self.provenance is not None and not self.url
+
+    @property
+    def is_damaged(self) -> bool:
+        return not (self.url or self.provenance)
+
+    @property
+    def source(self) -> str:
+        """What the folder as a whole is a copy of."""
+        return self.root or (self.provenance.origin if self.provenance else "")
 
     @property
     def names(self) -> dict[str, str]:
@@ -83,7 +105,7 @@ class Manifest:
             *self.aliases,
             *self.pages,
         ]
-        return {url_key(entry.source): entry.path for entry in entries}
+        return {} if self.is_of_tree else {url_key(entry.source): entry.path for entry in entries}
 
 
 def read_manifest(folder: Folder, *, is_quiet: bool = False) -> Manifest | None:
@@ -109,10 +131,12 @@ def read_manifest(folder: Folder, *, is_quiet: bool = False) -> Manifest | None:
 def format_manifest(manifest: Manifest) -> str:
     """Return the manifest as JSON with one entry a line, for small diffs."""
     header = {
-        "format": FORMAT,
+        "format": FORMAT if manifest.is_of_tree else _CRAWL_FORMAT,
         "name": manifest.name,
+        **(asdict(manifest.provenance) if manifest.provenance else {}),
         "url": manifest.url,
         "root": manifest.root,
+        "options": manifest.options,
         "written_by": manifest.written_by,
         "unfinished": manifest.unfinished,
     }
@@ -131,7 +155,9 @@ def format_manifest(manifest: Manifest) -> str:
 
 def format_index(manifest: Manifest) -> tuple[str, str]:
     """Return the title and Markdown of index.md: each page, under the page of its folder."""
-    title = f"Contents of {site_of(manifest.root)}/{manifest.root.split('/', 3)[3]}".rstrip("/")
+    root = manifest.root
+    subject = f"{site_of(root)}/{root.split('/', 3)[3]}".rstrip("/") if root else manifest.name
+    title = f"Contents of {subject}"
     lines = [f"# {_escape_markup(title)}\n\n"]
     parents: list[str] = []
     for page in manifest.pages:
@@ -152,11 +178,15 @@ def _to_json(value: object) -> str:
 
 
 def _from_record(record: Any, folder: Folder) -> Manifest:
+    provenance = _parse_provenance(record) if "origin" in record else None
+    is_of_tree = provenance is not None and "url" not in record
+    parse_source: Callable[[str], str] = one_line if is_of_tree else normalize_url
+
     def entries(key: str, path_pattern: re.Pattern[str], *text_keys: str) -> list[list[str]]:
         found = [
             [
                 entry["path"],
-                normalize_url(entry["source"]),
+                parse_source(entry["source"]),
                 *(one_line(entry[name]) for name in text_keys),
             ]
             for entry in record.get(key, ())
@@ -167,8 +197,8 @@ def _from_record(record: Any, folder: Folder) -> Manifest:
             if entry[1] and _is_allowed_path(entry[0], path_pattern, folder)
         ]
 
-    url, root = normalize_url(record["url"]), normalize_url(record["root"])
-    if not (url and root):
+    url, root = (normalize_url(record.get(key, "")) for key in ("url", "root"))
+    if not ((url and root) or is_of_tree):
         raise ValueError("no web address")
     return Manifest(
         url=url,
@@ -182,7 +212,21 @@ def _from_record(record: Any, folder: Folder) -> Manifest:
         layouts=tuple(filter(None, map(_parse_layout, record["layouts"])))
         if "layouts" in record
         else None,
+        options={
+            key: list(map(str, value)) if isinstance(value, list) else str(value)
+            for key, value in record.get("options", {}).items()
+        },
+        provenance=provenance,
     )
+
+
+def _parse_provenance(record: dict[str, Any]) -> Provenance:
+    values: dict[str, Any] = {
+        key.name: one_line(record[key.name]) for key in fields(Provenance) if key.name in record
+    }
+    if values["match"] not in get_args(Match):
+        raise ValueError("unknown match")
+    return Provenance(**values)
 
 
 def _parse_layout(record: dict[str, Any]) -> SiteLayout | None:

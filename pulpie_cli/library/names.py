@@ -12,6 +12,8 @@ from pulpie_cli.web.page_keys import page_stem, site_of, split_url, url_key
 
 HOME = "home"
 INDEX = "index.md"
+RELEASE_FOLDER = "package-reference"
+"""Holds a release's README and API reference, inside the folder of its crawled site."""
 
 _HASH_CHARS = 8
 _MAX_SEGMENT_BYTES = 100

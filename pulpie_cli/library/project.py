@@ -3,18 +3,34 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
+from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.yaml_files import read_nodes
+from pulpie_cli.text.strings import strip_passwords
 
 if TYPE_CHECKING:
     from yaml import Node
 
 PROJECT_FILE_NAME = "pulpie.yaml"
+_GLOBAL_FILE_NAME = "sources.yaml"
 UPGRADE_HINT = "If the file is for a newer pulpie, upgrade."
 
-_LAYOUT_HINT = "Under `sources:`, list each source with its `name`, `url` and `directory`."
+_LAYOUT_HINT = (
+    "Under `sources:`, list each source with its `name`, its `directory`, "
+    "and a `package`, `url`, `git` or `path`."
+)
+
+SourceKind = Literal["package", "url", "git", "path"]
+"""The key that says what a source is. Beside `git`, `path` is a folder of the repository."""
+# The keys that narrow each kind of source.
+_QUALIFIERS: dict[SourceKind, tuple[str, ...]] = {
+    "package": ("version", "project"),
+    "url": (),
+    "git": ("ref", "path"),
+    "path": (),
+}
 
 YamlValue = str | list[str] | dict[str, str]
 _Keys = dict[str, tuple[str, "Node"]]
@@ -35,11 +51,118 @@ class ProjectEntry:
     """One item of `sources`."""
 
     name: str
-    url: str
+    kind: SourceKind
+    target: str
+    """The value of the key `kind`."""
+    qualifiers: Mapping[str, str]
+    """A package's `version` and `project`, or a repository's `ref` and `path`."""
     directory: Path
     location: str
     options: Mapping[str, LocatedValue]
     """The remaining keys, spelled with underscores."""
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """A list of sources, whose file need not exist yet."""
+
+    file: Path
+    folder: Path
+    """What its paths are relative to."""
+    is_global: bool = False
+    """Whether it is the user's own list for the global library, which may name any path."""
+
+    @classmethod
+    def at(cls, file: Path) -> "Project":
+        return cls(file.absolute(), file.absolute().parent.resolve())
+
+    @classmethod
+    def of_library(cls) -> "Project":
+        file = settings.data_dir() / _GLOBAL_FILE_NAME
+        return cls(file, settings.library_dir().resolve(), is_global=True)
+
+    def read(self) -> list[ProjectEntry]:
+        """Return the sources. An error names the line of the mistake."""
+        top = _read_top_level(self.file)
+        for key, (location, _) in top.items():
+            if key != "sources":
+                raise BadInput(
+                    f"{location}: `{key}` does not belong at the top level.",
+                    remedy=f"{_LAYOUT_HINT} {UPGRADE_HINT}",
+                )
+        entries: dict[str, ProjectEntry] = {}
+        for node in _source_nodes(self.file, top):
+            keys = {
+                key: LocatedValue(_parse_value(self.file, value), location)
+                for key, (location, value) in _parse_mapping(self.file, node).items()
+            }
+            entry = self.parse_entry(keys, _location_of(self.file, node))
+            if entries.setdefault(entry.name, entry) is not entry:
+                raise BadInput(
+                    f"{entry.location}: a second source is named {entry.name!r}.",
+                    remedy="Rename one.",
+                )
+        return list(entries.values())
+
+    def find_entry(self, entries: list[ProjectEntry], name: str) -> ProjectEntry:
+        """Return the entry called `name`, or raise with the names that there are."""
+        if entry := next((entry for entry in entries if entry.name == name), None):
+            return entry
+        known = ", ".join(entry.name for entry in entries) or "none"
+        raise BadInput(f"{self.file} has no source named {name!r}.", remedy=f"It has: {known}.")
+
+    def parse_entry(self, keys: Mapping[str, LocatedValue], location: str) -> ProjectEntry:
+        """Make an entry of the keys of one source."""
+        others = dict(keys)
+
+        def take(key: str) -> str:
+            written = others.pop(key, None)
+            if written is None:
+                raise BadInput(f"{location}: this source has no `{key}`.", remedy=_LAYOUT_HINT)
+            if not isinstance(written.value, str) or not written.value.strip():
+                raise BadInput(
+                    f"{written.location}: `{key}` is not one text.", remedy="Give it one."
+                )
+            return written.value.strip()
+
+        kind: SourceKind = next((kind for kind in _QUALIFIERS if kind in keys), "url")
+        name, target, directory = take("name"), take(kind), take("directory")
+        qualifiers = {key: take(key) for key in _QUALIFIERS[kind] if key in keys}
+        if second := next((key for key in _QUALIFIERS if key in others), None):
+            raise BadInput(
+                f"{location}: this source has both `{kind}` and `{second}`.", remedy="Keep one."
+            )
+        if kind in ("url", "git") and not target.lower().startswith(("http://", "https://")):
+            raise BadInput(
+                f"{keys[kind].location}: {strip_passwords(target)!r} is not a web address.",
+                remedy="Start it with https:// or http://.",
+            )
+        if kind == "path":
+            self.resolve_input(target, keys["path"].location)
+        if "project" in qualifiers:
+            self.resolve_input(qualifiers["project"], keys["project"].location)
+        folder = _resolve_inside(self.folder, directory, keys["directory"].location, "directory")
+        return ProjectEntry(name, kind, target, qualifiers, folder, location, others)
+
+    def resolve_input(self, written: str, location: str) -> Path:
+        """Resolve a path that a source reads."""
+        if self.is_global:
+            return (self.folder / settings.expand_home(written)).resolve()
+        return _resolve_inside(self.folder, written, location, "path")
+
+
+def choose_project(file: Path | str | None, *, is_global: bool) -> Project:
+    """Return the project of `file`, the global library's, or that of the nearest pulpie.yaml."""
+    if is_global:
+        if file is not None:
+            raise BadInput("--global and --file exclude each other.", remedy="Give just one.")
+        return Project.of_library()
+    if path := find_project_file(Path.cwd()) if file is None else Path(file):
+        return Project.at(path)
+    raise BadInput(
+        f"There is no {PROJECT_FILE_NAME} in {Path.cwd()} or above it.",
+        remedy="Start one with pulpie add, or use --global for the global library.",
+    )
 
 
 def find_project_file(start: Path) -> Path | None:
@@ -60,30 +183,9 @@ def project_folders(start: Path) -> list[Path]:
     for node in _source_nodes(file, _read_top_level(file)):
         if directory := _parse_mapping(file, node).get("directory"):
             location, written = directory
-            folders.append(
-                _resolve_directory(file.parent, _parse_text(file, written).strip(), location)
-            )
+            path = _parse_text(file, written).strip()
+            folders.append(_resolve_inside(file.parent, path, location, "directory"))
     return list(dict.fromkeys(folders))
-
-
-def read_project(file: Path) -> list[ProjectEntry]:
-    """Return the sources of a project. An error names the line of the mistake."""
-    file = file.absolute()
-    top = _read_top_level(file)
-    for key, (location, _) in top.items():
-        if key != "sources":
-            raise BadInput(
-                f"{location}: `{key}` does not belong at the top level.",
-                remedy=f"{_LAYOUT_HINT} {UPGRADE_HINT}",
-            )
-    entries: dict[str, ProjectEntry] = {}
-    for node in _source_nodes(file, top):
-        entry = _parse_entry(file, node)
-        if entries.setdefault(entry.name, entry) is not entry:
-            raise BadInput(
-                f"{entry.location}: a second source is named {entry.name!r}.", remedy="Rename one."
-            )
-    return list(entries.values())
 
 
 def _read_top_level(file: Path) -> _Keys:
@@ -97,39 +199,13 @@ def _source_nodes(file: Path, top: _Keys) -> list["Node"]:
     import yaml
 
     location, listed = top.get("sources", (str(file), None))
-    if not isinstance(listed, yaml.SequenceNode) or not listed.value:
+    if not isinstance(listed, yaml.SequenceNode):
         raise BadInput(f"{location}: `sources` is not a list of sources.", remedy=_LAYOUT_HINT)
     return list(listed.value)
 
 
-def _parse_entry(file: Path, node: "Node") -> ProjectEntry:
-    location = _location_of(file, node)
-    keys = {
-        key: LocatedValue(_parse_value(file, v), at)
-        for key, (at, v) in _parse_mapping(file, node).items()
-    }
-
-    def required(key: str) -> str:
-        written = keys.get(key)
-        if written is None:
-            raise BadInput(f"{location}: this source has no `{key}`.", remedy=_LAYOUT_HINT)
-        if not isinstance(written.value, str) or not written.value.strip():
-            raise BadInput(f"{written.location}: `{key}` is not one text.", remedy="Give it one.")
-        return written.value.strip()
-
-    name, url, directory = required("name"), required("url"), required("directory")
-    if not url.lower().startswith(("http://", "https://")):
-        raise BadInput(
-            f"{keys['url'].location}: {url!r} is not a web address.",
-            remedy="Start it with https:// or http://.",
-        )
-    folder = _resolve_directory(file.parent, directory, keys["directory"].location)
-    others = {key: keys[key] for key in keys if key not in ("name", "url", "directory")}
-    return ProjectEntry(name, url, folder, location, others)
-
-
-def _resolve_directory(project: Path, written: str, location: str) -> Path:
-    """Resolve a source's directory. Raise if `..` or a symbolic link leads out of the project."""
+def _resolve_inside(project: Path, written: str, location: str, key: str) -> Path:
+    """Resolve a source's path. Raise if `..` or a symbolic link leads out of the project."""
     project = project.resolve()
     if written.isprintable() and not (PureWindowsPath(written).anchor or written.startswith("~")):
         folder = (project / written.replace("\\", "/")).resolve()
@@ -137,7 +213,7 @@ def _resolve_directory(project: Path, written: str, location: str) -> Path:
         if folder.is_relative_to(project) and ".git" not in map(str.lower, below):
             return folder
     raise BadInput(
-        f"{location}: the directory {written!r} is outside the project.",
+        f"{location}: the {key} {written!r} is outside the project.",
         remedy=f"Give a relative path that stays under {project}, and out of .git.",
     )
 

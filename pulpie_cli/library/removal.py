@@ -44,13 +44,23 @@ def remove_pages(root: LibraryWriter, sources: dict[Path, str]) -> None:
                 _restore_links(root, root.name_of(file.path), removed)
 
 
+def remove_source(writer: LibraryWriter, manifest: Manifest) -> None:
+    """Remove all that a manifest lists, and itself. If any page was edited, remove nothing."""
+    files = [file for page in manifest.pages if (file := writer.read(page.path)) and file.is_ours]
+    for file in files:
+        writer.check_removable(file)
+    for file in files:
+        writer.delete(file.path)
+    _remove_empty_crawl(writer, manifest)
+
+
 def _crawls_of(root: Folder, paths: Iterable[Path]) -> list[Path]:
     return sorted({crawl for path in paths for crawl in enclosing_crawls(path, root.path)})
 
 
 def _remove_from_crawl(writer: LibraryWriter, paths: set[Path]) -> None:
     manifest = read_manifest(writer)
-    if manifest is None or not manifest.url:
+    if manifest is None or manifest.is_damaged:
         return
     names = set(map(writer.name_of, paths))
     removed = {page.path: page.source for page in manifest.pages if page.path in names}

@@ -175,7 +175,7 @@ class PageSaver:
         key = source_key(source)
         for writer in map(self._writer_for, enclosing_crawls(path, self._root.path)):
             manifest = self._manifest_of(writer) or Manifest("", "")
-            for entry in manifest.pages:
+            for entry in () if manifest.is_of_tree else manifest.pages:
                 if url_key(entry.source) == key:
                     library = None if self._destination.directory else self._root.path
                     linker = CrawlLinker(writer, manifest, library)

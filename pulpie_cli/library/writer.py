@@ -177,9 +177,9 @@ class LibraryWriter(Folder):
         self._save_markdown(self.name_of(file.path), file, fields, body.relink(rewrite_link))
 
     def save_index(self, manifest: Manifest) -> Change:
-        """Write index.md, the table of contents of a crawl."""
+        """Write index.md, the table of contents of a source."""
         title, markdown = format_index(manifest)
-        fields = {"title": title, "source": manifest.root, "type": frontmatter.CONTENTS}
+        fields = {"title": title, "source": manifest.source, "type": frontmatter.CONTENTS}
         return self._save_markdown(INDEX, self.read_unless_blank(INDEX), fields, markdown)
 
     def save_manifest(self, manifest: Manifest) -> bool:

@@ -102,6 +102,11 @@ def options_for_url(options: FetchOptions, url: str) -> FetchOptions:
     """Apply --auth-host for a run that starts at `url`, so that more headers can be added."""
     if _is_auth_host(parse_url(url), _parse_auth_hosts(options)):
         return replace(options, auth_host=())
+    return without_secrets(options)
+
+
+def without_secrets(options: FetchOptions) -> FetchOptions:
+    """Leave out the cookies, and the headers that may be secrets."""
     public_headers = tuple(filter(_PUBLIC_HEADER.match, options.header))
     return replace(options, auth_host=(), header=public_headers, cookie=())
 

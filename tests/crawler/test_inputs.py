@@ -8,6 +8,7 @@ from pulpie_cli.commands.save import save
 from pulpie_cli.commands.sync import sync
 from pulpie_cli.core.errors import BadInput, Interstitial
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.library.project import Project
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import (
     body,
@@ -176,7 +177,7 @@ def test_a_project_cannot_name_a_program_a_model_or_an_endpoint(tmp_path, line):
     )
     entry = f"name: a, url: 'https://example.com/', directory: out, {harmless}"
     file.write_text(f"sources:\n  - {{{entry}}}\n")
-    assert load_sources(file, [], FetchOptions(), [])[0].job.fetch.wait == "100"
+    assert load_sources(Project.at(file), [], FetchOptions(), [])[0].job.fetch.wait == "100"
     file.write_text(f"sources:\n  - {{{entry}, {line}}}\n")
     with pytest.raises(BadInput, match="cannot be set"):
-        load_sources(file, [], FetchOptions(), [])
+        load_sources(Project.at(file), [], FetchOptions(), [])

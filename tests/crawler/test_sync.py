@@ -12,6 +12,7 @@ import pytest
 from pulpie_cli.commands.project import load_sources
 from pulpie_cli.commands.sync import SyncOptions, sync
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.library.project import Project
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.options import FetchOptions
 from tests.crawler.sites import body, files, pages, publish
@@ -207,7 +208,7 @@ def test_a_malformed_file_is_refused(tmp_path, text):
 def test_a_file_saved_on_windows_is_read(project, encoding):
     file = project("exclude: '*/é'")
     file.write_text(file.read_text(), encoding=encoding, newline="\r\n")
-    (source,) = load_sources(file, (), FetchOptions(), ())
+    (source,) = load_sources(Project.at(file), (), FetchOptions(), ())
     assert source.job.options.exclude == ("*/é",)
 
 

@@ -101,9 +101,10 @@ def test_a_sync_works_with_a_read_only_cache(run, project, home):
 def test_a_search_does_without_a_read_only_cache(index, flags, run, project, home):
     for file in (project / "docs").glob("*.md"):
         os.utime(file, (0, 0))  # Old enough for the index to trust their times.
-    if index != "none":
-        grep("apples", directory=project / "docs", semantic=bool(flags))
-    if index == "stale":
+    grep("apples", directory=project / "docs", semantic=bool(flags))  # This may download a model.
+    if index == "none":
+        shutil.rmtree(home / "cache" / "index")
+    elif index == "stale":
         (project / "docs" / "b.md").write_text("# More apples\n")
     elif index == "corrupt":
         for file in (home / "cache" / "index").iterdir():

@@ -441,3 +441,17 @@ def test_credentials_require_only_host(pulpie):
     run = pulpie("mcp", "--header", "Authorization: Bearer secret")
     assert (run.returncode, run.stdout) == (2, "")
     assert "--only-host" in run.stderr
+
+
+def test_add_docs_reads_a_path_only_under_a_root(agent, root, tmp_path):
+    for project in (root / "project", tmp_path):
+        (project / "handbook").mkdir(parents=True)
+        (project / "handbook" / "leave.md").write_text("# Leave\n\nAsk a week ahead.\n")
+    reply = agent.call("add_docs", source="./handbook", project=str(root / "project"))
+    assert reply.startswith("handbook: 1 page (unversioned) from handbook in ")
+    assert agent.call("add_docs", source="handbook", project=str(root / "project")) == reply
+    (tmp_path / "pulpie.yaml").write_text("sources: [{name: old, path: handbook, directory: out}]")
+    for source in ("./handbook", "./missing", str(tmp_path / "handbook"), "old"):
+        reply = agent.call("add_docs", source=source, project=str(tmp_path), fails=True)
+        assert "is not in a folder that this server may read" in reply
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["handbook", "pulpie.yaml"]

@@ -44,7 +44,7 @@ _OVER_LIMIT = "The folder has --max-pages already. Raise that, or remove pages w
 
 
 class Mirror:
-    """One run's changes to a crawl's folder."""
+    """One run's changes to a crawl's folder. `header` has what to record of its job."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Mirror:
         visitor: Visitor,
         guard: RefreshGuard,
         options: CrawlOptions,
-        name: str,
+        header: Manifest,
     ) -> None:
         self.entries = dict(previous.pages)
         """Each page that is in the folder, by key."""
@@ -73,10 +73,12 @@ class Mirror:
         self._options = options
         self._manifest = replace(
             previous.manifest,
-            name=name or previous.manifest.name,
+            name=header.name or previous.manifest.name,
             url=seed.start.url,
             root=seed.root,
             unfinished=False,
+            options=header.options,
+            provenance=header.provenance,
         )
         self._found: dict[str, FoundPage] = {}
         self._missed: dict[str, MissedPage] = {}

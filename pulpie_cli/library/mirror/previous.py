@@ -1,6 +1,6 @@
 """What a folder holds of a crawl before this run, and whether the run may change it."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from pulpie_cli.core.errors import Interstitial, LibraryError
@@ -19,23 +19,33 @@ from pulpie_cli.web.query_parameters import remove_parameters
 def read_own_manifest(folder: Folder, url: str, name: str, root: str = "") -> Manifest | None:
     """Return the manifest of the crawl from `url`, if any. Raise if the folder is another's."""
     manifest = read_manifest(folder)
-    if manifest and manifest.url and not _is_same_crawl(manifest, url, name, root):
+    check_available(folder, manifest, lambda manifest: _is_same_crawl(manifest, url, name, root))
+    return manifest
+
+
+def check_available(
+    folder: Folder, manifest: Manifest | None, is_own: Callable[[Manifest], bool]
+) -> None:
+    """Raise if the folder holds another source, or an index.md that the user wrote."""
+    if manifest and not manifest.is_damaged and not is_own(manifest):
+        held = f"a crawl of {manifest.url}" if manifest.url else f"the docs of {manifest.source}"
         raise LibraryError(
-            f"{folder.path} holds a crawl of {manifest.url} (see its {MANIFEST_NAME}).",
+            f"{folder.path} holds {held} (see its {MANIFEST_NAME}).",
             remedy="Choose another folder, or empty this one with pulpie rm.",
         )
     index = folder.read_unless_blank(INDEX) if manifest else folder.read(INDEX)
     if index and not index.is_ours:
         raise LibraryError(
-            f"{index.path} was not written by pulpie, and a crawl needs that name.",
+            f"{index.path} was not written by pulpie, and the table of contents needs that name.",
             remedy="Choose another folder, or move the file.",
         )
-    return manifest
 
 
 def _is_same_crawl(manifest: Manifest, url: str, name: str, root: str) -> bool:
     if name and name == manifest.name:
         return True
+    if manifest.is_of_tree:
+        return False
     starts = {url_key(folder_of(start)) for start in (manifest.url, manifest.root)}
     if url_key(folder_of(root or url)) in starts:
         return True

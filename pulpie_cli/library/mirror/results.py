@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.provenance import Provenance
 
 T = TypeVar("T")
 
@@ -51,6 +52,10 @@ class CrawlSummary:
     """`max_pages` left pages out."""
     unfinished: bool = False
     """It was cancelled or ran out of time. The same call again resumes it."""
+    warnings: tuple[str, ...] = ()
+    """What was left out of pages, such as a missing include."""
+    provenance: Provenance | None = None
+    """Where the docs came from, unless the source is just a site."""
 
     def __str__(self) -> str:
         statuses: tuple[CrawlStatus, ...] = (

@@ -9,6 +9,7 @@ from pulpie_cli.core.document import Resource, SiteLayout
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.core.files import digest
 from pulpie_cli.core.pool import WorkerFailed
+from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.extract.recipes import is_user_recipe
 from pulpie_cli.pipeline.checkpoint import Checkpoint
 from pulpie_cli.pipeline.runtime import Runtime
@@ -19,9 +20,9 @@ from pulpie_cli.sources.crawl.visitor import Visit, Visitor
 from pulpie_cli.web.page_keys import split_url
 
 _CHECKPOINT_KEY = "layouts"
-_SAMPLE_PAGES = 20
+SAMPLE_PAGES = 20
 # With fewer, what repeats may do so by chance.
-_MIN_SAMPLE_PAGES = 5
+MIN_SAMPLE_PAGES = 5
 # The first round takes this many from the start page's links, and the next follow their links.
 _PAGES_PER_ROUND = 10
 _MAX_ROUNDS = 6
@@ -64,11 +65,11 @@ class LayoutLearner:
             return seed
         sample, earlier = self._visit_sample(seed), self.layouts
         still_fits = earlier and 2 * sum(bool(visit.recipe) for visit in sample) >= len(sample)
-        if len(sample) < _MIN_SAMPLE_PAGES or still_fits:
+        if len(sample) < MIN_SAMPLE_PAGES or still_fits:
             return seed
         executor = self._runtime.executor
         pages = list(filter(None, (self._visitor.load_sample(visit.url) for visit in sample)))
-        layouts = self._learn_from(pages)
+        layouts = learn_from_sample(pages, self._runtime)
         self.has_relearned = bool(earlier) and layouts != earlier
         seed = self._use(layouts, seed)
         if layouts != (earlier or ()):
@@ -76,30 +77,10 @@ class LayoutLearner:
         self._checkpoint.put(_CHECKPOINT_KEY, layouts)
         return seed
 
-    def _learn_from(self, pages: list[Resource]) -> Layouts:
-        """Return the layouts of a sample's pages, which are outlined in parallel."""
-        from pulpie_cli.extract.layout.learn import learn_layouts
-        from pulpie_cli.extract.layout.outline import PageOutline, outline_page
-
-        runtime = self._runtime
-
-        def outline(page: Resource) -> PageOutline | None:
-            task = partial(outline_page, page, runtime.extract)
-            try:
-                return runtime.run_reader(task, page, page.url)
-            except WorkerFailed:
-                raise  # What is learned must not depend on this machine.
-            except PulpieError:
-                return None
-
-        outlines = list(filter(None, runtime.executor.map(outline, _without_long(pages))))
-        return runtime.executor.call(partial(learn_layouts, outlines))
-
     def _applies_to(self, seed: Seed) -> bool:
         """Tell whether the user and the kind of crawl leave it to a layout to find the content."""
-        extract = self._runtime.extract
-        is_chosen = extract.no_recipes or extract.select or extract.detail in ("full", "raw")
-        return not (is_chosen or seed.start.is_feed or is_user_recipe(seed.start.recipe))
+        is_chosen = seed.start.is_feed or is_user_recipe(seed.start.recipe)
+        return uses_layouts(self._runtime.extract) and not is_chosen
 
     def _use(self, layouts: Layouts, seed: Seed) -> Seed:
         is_change = layouts != (self.layouts or ())
@@ -119,7 +100,7 @@ class LayoutLearner:
         visit = partial(self._visitor.visit_sample, scope=policy.scope)
         waiting = set(policy.filter_listed(seed.listing.urls)[0])
         visits, seen = [seed.start], {seed.start.source, seed.start.url}
-        latest, limit = visits.copy(), min(_SAMPLE_PAGES, options.max_pages or _SAMPLE_PAGES)
+        latest, limit = visits.copy(), min(SAMPLE_PAGES, options.max_pages or SAMPLE_PAGES)
         rounds = _MAX_ROUNDS if options.max_depth is None else min(_MAX_ROUNDS, options.max_depth)
         for depth in range(1, rounds + 1):
             for page in latest:
@@ -130,7 +111,7 @@ class LayoutLearner:
             if (
                 self._checkpoint.is_persistent
                 and depth == 1
-                and len(waiting) + 1 < _MIN_SAMPLE_PAGES
+                and len(waiting) + 1 < MIN_SAMPLE_PAGES
             ):
                 break
             if self.layouts is None:  # Then it is a first crawl, and no page is in the cache.
@@ -142,6 +123,29 @@ class LayoutLearner:
         return list({page.words_hash: page for page in visits if page.is_web_page}.values())
 
 
+def uses_layouts(extract: ExtractOptions) -> bool:
+    """Tell whether the user's options leave it to a layout to find the content."""
+    return not (extract.no_recipes or extract.select or extract.detail in ("full", "raw"))
+
+
+def learn_from_sample(pages: list[Resource], runtime: Runtime) -> Layouts:
+    """Return the layouts of a sample's pages, which are outlined in parallel."""
+    from pulpie_cli.extract.layout.learn import learn_layouts
+    from pulpie_cli.extract.layout.outline import PageOutline, outline_page
+
+    def outline(page: Resource) -> PageOutline | None:
+        task = partial(outline_page, page, runtime.extract)
+        try:
+            return runtime.run_reader(task, page, page.url)
+        except WorkerFailed:
+            raise  # What is learned must not depend on this machine.
+        except PulpieError:
+            return None
+
+    outlines = list(filter(None, runtime.executor.map(outline, _without_long(pages))))
+    return runtime.executor.call(partial(learn_layouts, outlines))
+
+
 def _choose(urls: Iterable[str], policy: LinkPolicy, count: int) -> list[str]:
     """Choose by hash, which spreads the sample, and is the same at any host or order of links."""
     ordered = sorted(urls, key=lambda url: ("?" in url, digest("?".join(split_url(url)[1:])), url))
@@ -151,6 +155,6 @@ def _choose(urls: Iterable[str], policy: LinkPolicy, count: int) -> list[str]:
 def _without_long(pages: list[Resource]) -> list[Resource]:
     """Return the pages that are quick to outline, or else the shortest few."""
     short = [page for page in pages if len(page.body) <= _MAX_PAGE_BYTES]
-    if len(short) >= _MIN_SAMPLE_PAGES:
+    if len(short) >= MIN_SAMPLE_PAGES:
         return short
-    return sorted(pages, key=lambda page: len(page.body))[:_MIN_SAMPLE_PAGES]
+    return sorted(pages, key=lambda page: len(page.body))[:MIN_SAMPLE_PAGES]

@@ -1,0 +1,281 @@
+"""add: save the docs of packages, repositories, sites and folders, and list them in pulpie.yaml."""
+
+import re
+import threading
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pulpie_cli.commands.add_arguments import (
+    SourceRequest,
+    is_path,
+    parse_request,
+    request_dependency,
+)
+from pulpie_cli.commands.project import make_source
+from pulpie_cli.commands.refresh import refresh_source
+from pulpie_cli.core import settings
+from pulpie_cli.core.errors import BadInput, Cancelled, PulpieError
+from pulpie_cli.core.provenance import Match, Provenance
+from pulpie_cli.library.agents_file import update_agents_file
+from pulpie_cli.library.confinement import PathLimits
+from pulpie_cli.library.mirror.results import CrawlRun, CrawlSummary
+from pulpie_cli.library.names import fold_case, local_folders
+from pulpie_cli.library.project import (
+    PROJECT_FILE_NAME,
+    LocatedValue,
+    Project,
+    ProjectEntry,
+    find_project_file,
+)
+from pulpie_cli.library.project_editor import Keys, set_entry
+from pulpie_cli.pipeline.runtime import RunLimits
+from pulpie_cli.sources.crawl.crawler import Progress
+from pulpie_cli.sources.packages.locks import find_dependencies, find_ecosystems
+from pulpie_cli.sources.packages.wanted import parse_dependency
+from pulpie_cli.text.strings import format_count
+from pulpie_cli.web.credentials import check_destination
+from pulpie_cli.web.options import FetchOptions
+from pulpie_cli.web.page_keys import source_key
+from pulpie_cli.web.query_parameters import redact_credentials
+from pulpie_cli.web.urls import without_userinfo
+
+if TYPE_CHECKING:
+    from pulpie_cli.pipeline.isolation import Isolation
+
+_DEFAULT_FOLDER = "docs/reference/"
+_NAME = re.compile(r"\w[\w.-]{0,79}")
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    """A source that was added or refreshed."""
+
+    name: str
+    version: str
+    """Empty unless it is a package, or a repository at a tag."""
+    match: Match
+    origin: str
+    directory: Path
+    pages: int
+    summary: CrawlSummary
+    """What changed, with the notes, and the errors of any pages that failed."""
+
+    def __str__(self) -> str:
+        name = f"{self.name} {self.version}".rstrip()
+        return f"{name}: {format_count(self.pages, 'page')} ({self.match}) from {self.origin}"
+
+
+@dataclass(frozen=True, slots=True)
+class NotAdded:
+    """A source that failed, and changed nothing."""
+
+    name: str
+    error: str
+
+
+def add(
+    sources: Iterable[str] | str = (),
+    *,
+    name: str | None = None,
+    directory: Path | str | None = None,
+    project: Path | str | None = None,
+    is_global: bool = False,
+    dry_run: bool = False,
+    agents: bool = False,
+    fetch: FetchOptions | None = None,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+    isolation: "Isolation | None" = None,
+    limits: PathLimits | None = None,
+) -> Generator[Added | NotAdded, None, None]:
+    """Save each source's docs and list it in the nearest pulpie.yaml, which is made if need be.
+
+    With no `sources`, these are the direct dependencies of the project, at their locked versions.
+    `project` stands for the working folder. Nothing happens until the results are iterated, and one
+    failure stops no other source. Setting `cancel` raises Cancelled. `limits` are for an agent.
+    """
+    arguments = [sources] if isinstance(sources, str) else list(sources)
+    if (name is not None or directory is not None) and len(arguments) != 1:
+        raise BadInput("--name and -d describe one source.", remedy="Give just one, or omit them.")
+    if is_global and agents:
+        raise BadInput("--agents is for a project's sources.", remedy="Leave out --global.")
+    here = (Path.cwd() if project is None else settings.parse_directory(project)).resolve()
+    planner = _Planner(here, is_global, limits, reads_project=project is not None or limits is None)
+    fetch = fetch or FetchOptions()
+    check_destination(fetch, arguments)
+    for argument in arguments or planner.list_dependencies():
+        try:
+            request = planner.parse(argument) if isinstance(argument, str) else argument
+            entry, keys = planner.plan(request, name, directory)
+            source = make_source(planner.project, entry, fetch, set())
+        except PulpieError as error:
+            shown = argument if isinstance(argument, str) else argument.name
+            yield NotAdded(name or redact_credentials(without_userinfo(shown)), str(error))
+            continue
+        job = replace(source.job, options=replace(source.job.options, dry_run=dry_run))
+        refresh = refresh_source(replace(source, job=job), RunLimits(cancel, isolation), progress)
+        summary = CrawlRun(refresh).summary
+        result = _describe(entry, summary)
+        if isinstance(result, Added):
+            keys |= {"version": result.version} if request.is_pinned else {}
+            planner.record(entry, keys, dry_run=dry_run)
+        if summary.unfinished:
+            raise Cancelled
+        yield result
+    if not (is_global or dry_run) and planner.project.file.exists():
+        update_agents_file(planner.project, create=agents)
+
+
+def _describe(entry: ProjectEntry, summary: CrawlSummary) -> Added | NotAdded:
+    pages = sum(summary.counts.get(status, 0) for status in ("added", "updated", "unchanged"))
+    if not (pages or summary.edited):
+        return NotAdded(entry.name, next(iter(summary.errors), "It has no page to save."))
+    found = summary.provenance or Provenance(origin=entry.target)
+    return Added(
+        entry.name, found.version, found.match, found.origin, summary.directory, pages, summary
+    )
+
+
+class _Planner:
+    """Decides each source's entry in the project that one call adds to."""
+
+    def __init__(
+        self, here: Path, is_global: bool, limits: PathLimits | None, *, reads_project: bool
+    ) -> None:
+        self._here, self._limits = here, limits
+        file = find_project_file(here)
+        self._code = _find_code_folder(here, file) if reads_project else None
+        if is_global:
+            self.project = Project.of_library()
+        else:
+            self.project = Project.at(file or (self._code or here) / PROJECT_FILE_NAME)
+        listed = self.project.read() if self.project.file.exists() else []
+        self._entries = {entry.name: entry for entry in listed}
+
+    def list_dependencies(self) -> list[SourceRequest]:
+        """Return a request for each direct dependency of the project."""
+        if self._code is None:
+            raise BadInput(
+                f"{self._here} has no pyproject.toml, package.json or requirements file.",
+                remedy="Run this in a project, or name a source, as in pulpie add pypi:flask.",
+            )
+        if not (dependencies := find_dependencies(self._code)):
+            raise BadInput(
+                f"The project in {self._code} has no dependencies from a package index.",
+                remedy="Name a source, as in pulpie add pypi:flask.",
+            )
+        return [request_dependency(each, self.project, self._code) for each in dependencies]
+
+    def parse(self, argument: str) -> SourceRequest:
+        """Parse an argument, which may also be the name of a source to refresh."""
+        entry = self._entries.get(argument)
+        if entry and not (entry.kind == "package" and entry.target.endswith(f":{argument}")):
+            return SourceRequest(entry.kind, entry.target, entry.name, dict(entry.qualifiers))
+        argument = entry.target if entry else argument.strip()
+        if self._limits and is_path(argument):
+            self._limits.check_input(self._here / settings.expand_home(argument))
+        # An agent is not told what is in a folder that it may not read.
+        here = None if self._limits and not is_path(argument) else self._here
+        return parse_request(argument, self.project, self._code, here)
+
+    def plan(
+        self, request: SourceRequest, name: str | None, directory: Path | str | None
+    ) -> tuple[ProjectEntry, dict[str, str | None]]:
+        """Return the entry that a request makes or changes, and the keys to write for it."""
+        name = self._choose_name(request, name)
+        earlier = self._entries.get(name)
+        keys: dict[str, str | None] = {request.kind: request.target, **request.keys}
+        if directory is not None or earlier is None:
+            keys["directory"] = self._choose_directory(name, directory)
+        written = {"name": name} | (_keys_of(earlier, self.project) if earlier else {}) | keys
+        location = earlier.location if earlier else name
+        values = {key: LocatedValue(value, location) for key, value in written.items() if value}
+        entry = self.project.parse_entry(
+            {**(earlier.options if earlier else {}), **values}, location
+        )
+        self._check_directory(entry, earlier)
+        if self._limits:
+            self._limits.check_directory(str(entry.directory))
+            if entry.kind == "path":
+                self._limits.check_input(self.project.resolve_input(entry.target, location))
+        return entry, keys
+
+    def record(self, entry: ProjectEntry, keys: Keys, *, dry_run: bool) -> None:
+        self._entries[entry.name] = entry
+        if not dry_run:
+            set_entry(self.project, entry.name, keys)
+
+    def _choose_name(self, request: SourceRequest, given: str | None) -> str:
+        """Return the name of the source that this already is, or else a free one."""
+        same = [entry.name for entry in self._entries.values() if _is_same(entry, request)]
+        if given is not None:
+            if not _NAME.fullmatch(given):
+                raise BadInput(
+                    f"{given!r} cannot name a source.",
+                    remedy="Use letters, digits, dots and hyphens.",
+                )
+            if given in self._entries and given not in same:
+                raise BadInput(
+                    f"Another source is named {given}.",
+                    remedy=f"Choose another --name, or run pulpie rm --source {given} first.",
+                )
+            return given
+        if same:
+            return request.name if request.name in same else same[0]
+        taken = set(map(fold_case, self._entries))
+        suffix = request.target.partition(":")[0] if request.kind == "package" else request.kind
+        numbered = (f"{request.name}-{number}" for number in count(2))
+        candidates = chain([request.name, f"{request.name}-{suffix}"], numbered)
+        return next(name for name in candidates if fold_case(name) not in taken)
+
+    def _choose_directory(self, name: str, given: Path | str | None) -> str:
+        """Return the directory as the file spells it, relative to the project."""
+        if given is None:
+            parent = "" if self.project.is_global else _DEFAULT_FOLDER
+            return parent + local_folders([name]).removesuffix("/")
+        path = (self._here / settings.expand_home(settings.parse_directory(given))).resolve()
+        if not path.is_relative_to(self.project.folder):
+            raise BadInput(
+                f"{given} is outside {self.project.folder}, where this source is listed.",
+                remedy="Choose a directory inside it, or leave out -d.",
+            )
+        return path.relative_to(self.project.folder).as_posix()
+
+    def _check_directory(self, entry: ProjectEntry, earlier: ProjectEntry | None) -> None:
+        if earlier and earlier.directory != entry.directory:
+            raise BadInput(
+                f"{entry.name} is saved in {earlier.directory} already.",
+                remedy=f"Run pulpie rm --source {entry.name} first, or give another --name.",
+            )
+        for other in self._entries.values():
+            is_shared = other.directory == entry.directory and other.name != entry.name
+            if is_shared and "single_page" not in (*other.options, *entry.options):
+                raise BadInput(
+                    f"{entry.directory} belongs to the source {other.name}.",
+                    remedy="Choose another directory with -d.",
+                )
+
+
+def _is_same(entry: ProjectEntry, request: SourceRequest) -> bool:
+    """Tell whether two are one source, though perhaps at different versions."""
+    if entry.kind != request.kind or entry.qualifiers.get("path") != request.keys.get("path"):
+        return False
+    if entry.kind == "package":
+        return parse_dependency(entry.target).package == parse_dependency(request.target).package
+    return source_key(entry.target) == source_key(request.target)
+
+
+def _keys_of(entry: ProjectEntry, project: Project) -> dict[str, str | None]:
+    directory = entry.directory.relative_to(project.folder).as_posix()
+    return {"directory": directory, **entry.qualifiers}
+
+
+def _find_code_folder(here: Path, project_file: Path | None) -> Path | None:
+    """Return the nearest folder that declares dependencies, within the project or repository."""
+    folders = [here, *here.parents]
+    repositories = (folder for folder in folders if (folder / ".git").exists())
+    top = project_file.parent if project_file else next(repositories, here)
+    return next(filter(find_ecosystems, folders[: folders.index(top) + 1]), None)

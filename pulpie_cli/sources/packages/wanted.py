@@ -1,0 +1,37 @@
+"""Decide which version of a package a source in pulpie.yaml stands for."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pulpie_cli.core.errors import BadInput, PulpieError
+from pulpie_cli.sources.packages.locks import find_dependency
+from pulpie_cli.sources.packages.model import Dependency
+from pulpie_cli.sources.packages.releases import normalize_name, parse_package
+
+
+def parse_dependency(package: str, version: str = "") -> Dependency:
+    """Parse a source's `package` and `version`."""
+    ecosystem, name, wanted = parse_package(package)
+    if ecosystem is None:
+        raise BadInput(
+            f"{package} may be a Python or an npm package.",
+            remedy=f"Write pypi:{package} or npm:{package}.",
+        )
+    return Dependency(ecosystem, normalize_name(ecosystem, name), specifier=version or wanted)
+
+
+def choose_dependency(package: str, version: str, project: Path | None) -> Dependency:
+    """Return the package at `version`, or else at the version that the project uses."""
+    wanted = parse_dependency(package, version)
+    if wanted.specifier:
+        with suppress(PulpieError):  # The lock file only adds its hashes to a given version.
+            locked = find_dependency(project, wanted.ecosystem, wanted.name) if project else None
+            if locked and (locked.kind, locked.version) == ("index", wanted.specifier):
+                return locked
+        return wanted
+    if project and (locked := find_dependency(project, wanted.ecosystem, wanted.name)):
+        return locked
+    raise BadInput(
+        f"The project does not depend on {wanted.name}.",
+        remedy="Give the source a `version`, or remove it with pulpie rm --source.",
+    )
