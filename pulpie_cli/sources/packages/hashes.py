@@ -2,15 +2,12 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 
 from pulpie_cli.core.errors import Unreadable
 
 _ALGORITHMS = ("sha512", "sha384", "sha256", "sha224", "sha1", "md5")
 """The strongest first. Old lock files and some private indexes have only the last two."""
-_HASH = re.compile(rf"(?:{'|'.join(_ALGORITHMS)}):[0-9a-f]{{32,128}}")
 
 
 def hash_bytes(data: bytes, algorithm: str) -> str:
@@ -18,7 +15,9 @@ def hash_bytes(data: bytes, algorithm: str) -> str:
 
 
 def is_hash(text: str) -> bool:
-    return _HASH.fullmatch(text) is not None
+    """Tell whether `text` claims to be a hash. A damaged one counts, and matches nothing."""
+    algorithm, _, value = text.partition(":")
+    return algorithm in _ALGORITHMS and bool(value)
 
 
 def parse_integrity(integrity: str) -> tuple[str, ...]:
@@ -26,8 +25,10 @@ def parse_integrity(integrity: str) -> tuple[str, ...]:
     hashes = []
     for entry in integrity.split():
         algorithm, _, encoded = entry.partition("?")[0].partition("-")
-        with suppress(ValueError):
+        try:
             hashes.append(f"{algorithm}:{base64.b64decode(encoded).hex()}")
+        except ValueError:
+            hashes.append(f"{algorithm}:damaged")
     return tuple(hashes)
 
 

@@ -24,6 +24,11 @@ class Dependency:
     """What the lock file allows for the release's archives, as `sha256:HEX` or `sha512:HEX`."""
     note: str = ""
     """How the version was chosen, if no lock file pins it."""
+    alternatives: tuple["Dependency", ...] = ()
+    """Every version that is locked for some machine, if the project does not say which it uses.
+
+    Docs that are saved for one of them stay, so that machines with different Pythons agree.
+    """
     kind: DependencyKind = "index"
     """Where the project takes it from. Any but `index` is not the index's package of that name."""
     index: str = field(default="", repr=False)

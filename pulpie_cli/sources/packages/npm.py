@@ -1,7 +1,7 @@
-"""Fetch a release from an npm registry, or take its untouched copy from node_modules."""
+"""Fetch a release from an npm registry, or from what npm has left on this machine."""
 
 import json
-import os
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -30,76 +30,70 @@ from pulpie_cli.sources.packages.metadata import (
     select_docs_urls,
 )
 from pulpie_cli.sources.packages.model import Dependency, Release
+from pulpie_cli.sources.packages.node_modules import find_untouched_copy, is_installed_as_is
 from pulpie_cli.sources.packages.semver import newest_in_range
 
 # The short form of a package's document, which leaves out the README of each version.
 _ACCEPT = "application/vnd.npm.install-v1+json, application/json;q=0.8, */*;q=0.1"
-_INSTALL_RECORD = "node_modules/.package-lock.json"
-# npm renames some hidden files as it installs, and puts other packages in node_modules.
-_SKIPPED_PREFIXES = (".", "~$")
-_SKIPPED_FOLDERS = ("node_modules", "__pycache__")
+_NPM_CACHE_CONTENT = "_cacache/content-v2/sha512"
+_SHA512 = re.compile(r"sha512:([0-9a-f]{2})([0-9a-f]{2})([0-9a-f]{124})")
 _MALFORMED = (ValueError, KeyError, TypeError, AttributeError)
 
 
 def fetch_npm_release(dependency: Dependency, project: Path | None, runtime: Runtime) -> Release:
-    """Return a release. Its files and its hash are the same wherever it is found."""
-    cache = ArchiveCache(dependency, runtime)
-    locked = sorted(dependency.hashes)
-    archive = cache.find(locked) if locked else None
-    if archive is None and project and (installed := _find_installed(dependency, project)):
-        folder, archive_hash = installed
-        return _read_release(dependency.name, dependency.version, open_folder(folder), archive_hash)
-    archive = archive or _download(dependency, cache, runtime)
-    tree = open_archive(archive.path, name=f"the archive of {dependency.name} {archive.version}")
-    installable = {path: partial(tree.read, path) for path in tree.paths if _is_kept(path)}
-    return _read_release(dependency.name, archive.version, FileTree(installable), archive.hash)
+    """Return a release. Its files and its hash are the same wherever it is found.
 
-
-def _is_kept(path: str) -> bool:
-    parts = path.split("/")
-    return not any(p.startswith(_SKIPPED_PREFIXES) or p in _SKIPPED_FOLDERS for p in parts)
-
-
-def _find_installed(dependency: Dependency, project: Path) -> tuple[Path, str] | None:
-    """Return the folder that npm unpacked the locked archive to, and that archive's hash.
-
-    The folder counts only if no install script has run in it, and nothing in it has changed since
-    npm recorded the installation, as a patch would have.
+    The copy in node_modules comes last, since only an archive can be checked against its hash.
     """
-    project = project.absolute()
-    for root in (project, *project.parents):
-        with suppress(OSError, *_MALFORMED):
-            record = root / _INSTALL_RECORD
-            for location, entry in json.loads(record.read_bytes())["packages"].items():
-                if not (archive_hash := _installed_hash(dependency, location, entry)):
-                    continue
-                folder = root.resolve() / location
-                is_in_place = folder.resolve() == folder and folder.is_relative_to(root.resolve())
-                if is_in_place and _is_unchanged(folder, record.stat().st_mtime_ns):
-                    return folder, archive_hash
+    name, locked = dependency.name, sorted(dependency.hashes)
+    cache = ArchiveCache(dependency, runtime)
+    if locked and (archive := cache.find(locked)):
+        return _open_release(name, archive)
+    settings = NpmSettings()
+    if release := _take_from_npm_cache(dependency, settings, cache):
+        return release
+    try:
+        return _open_release(name, _download(dependency, settings, cache, runtime))
+    except (FetchFailed, Refused, BadInput):
+        if not (project and (installed := find_untouched_copy(dependency, project))):
+            raise
+    folder, archive_hash = installed
+    release = _read_release(name, dependency.version, open_folder(folder), archive_hash)
+    return replace(release, notes=(f"{name} is from node_modules, as no registry gave it.",))
+
+
+def _take_from_npm_cache(
+    dependency: Dependency, settings: NpmSettings, cache: ArchiveCache
+) -> Release | None:
+    """Return the locked release if npm has its archive, as it does after installing it."""
+    for locked in dependency.hashes:
+        if not (match := _SHA512.fullmatch(locked)):
+            continue
+        path = settings.cache_folder.joinpath(_NPM_CACHE_CONTENT, *match.groups())
+        with suppress(OSError, Unreadable):
+            data = path.read_bytes()
+            if not matches_hashes(data, [locked]):
+                continue
+            release = _open_release(
+                dependency.name, ReleaseArchive(path, dependency.version, locked)
+            )
+            # That cache is by hash alone, and a lock file may have the hash of another package.
+            manifest = json.loads(release.tree.text("package.json"))
+            if (manifest.get("name"), manifest.get("version")) == (release.name, release.version):
+                cache.store(data, release.version, sorted(dependency.hashes))
+                return release
     return None
 
 
-def _installed_hash(dependency: Dependency, location: str, entry: dict[str, Any]) -> str:
-    name = entry.get("name") or location.rpartition("node_modules/")[2]
-    is_wanted = (name, entry.get("version")) == (dependency.name, dependency.version)
-    if not is_wanted or entry.get("hasInstallScript"):
-        return ""
-    hashes = parse_integrity(entry.get("integrity", ""))
-    return next((h for h in hashes if h.startswith("sha512:") and h in dependency.hashes), "")
+def _open_release(name: str, archive: ReleaseArchive) -> Release:
+    tree = open_archive(archive.path, name=f"the archive of {name} {archive.version}")
+    kept = {path: partial(tree.read, path) for path in tree.paths if is_installed_as_is(path)}
+    return _read_release(name, archive.version, FileTree(kept), archive.hash)
 
 
-def _is_unchanged(folder: Path, since: int) -> bool:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = filter(_is_kept, folders)
-        for path in (Path(parent, name) for name in ("", *files)):
-            if path.is_symlink() or path.stat().st_mtime_ns > since:
-                return False
-    return (folder / "package.json").is_file()
-
-
-def _download(dependency: Dependency, cache: ArchiveCache, runtime: Runtime) -> ReleaseArchive:
-    settings = NpmSettings()
+def _download(
+    dependency: Dependency, settings: NpmSettings, cache: ArchiveCache, runtime: Runtime
+) -> ReleaseArchive:
     registry = _choose_registry(dependency, settings)
     evidence = sorted(dependency.hashes) or [registry.url]
     if archive := cache.find(evidence):
@@ -115,7 +109,7 @@ def _download(dependency: Dependency, cache: ArchiveCache, runtime: Runtime) -> 
         document = json.loads(page.body)
         version = _select_version(dependency, document, registry)
         dist = document["versions"][version]["dist"]
-        listed = [*parse_integrity(dist.get("integrity") or ""), f"sha1:{dist.get('shasum')}"]
+        listed = [*parse_integrity(dist.get("integrity") or ""), f"sha1:{dist.get('shasum') or ''}"]
         url = dist["tarball"].strip()
     except _MALFORMED:
         raise FetchFailed(
@@ -123,7 +117,7 @@ def _download(dependency: Dependency, cache: ArchiveCache, runtime: Runtime) -> 
             remedy="Check the registry with `npm view`.",
         ) from None
     subject = f"{name} {version}"
-    data = _fetch_tarball(registry, settings, url, subject, runtime)
+    data = _fetch_tarball(registry, settings, url, name, runtime)
     check_listed_hashes(data, list(filter(is_hash, listed)), subject)
     if dependency.hashes and not matches_hashes(data, dependency.hashes):
         raise wrong_hash_error(subject)
@@ -132,9 +126,7 @@ def _download(dependency: Dependency, cache: ArchiveCache, runtime: Runtime) -> 
 
 def _choose_registry(dependency: Dependency, settings: NpmSettings) -> Index:
     """Return the registry to ask. A project may choose among the user's, but cannot add one."""
-    if dependency.index and (named := settings.known_registry(dependency.index)):
-        return named
-    registry = settings.registry_for(dependency.name)
+    registry = settings.registry_for(dependency.name, dependency.index)
     # The user's own may be a mirror of the project's. A name on the public one proves nothing.
     is_elsewhere = dependency.index and not registry.is_at(dependency.index)
     if is_elsewhere and not (registry.setting or dependency.hashes):
@@ -156,28 +148,28 @@ def _select_version(dependency: Dependency, document: dict[str, Any], registry: 
     for candidates in ([latest] if latest in current else [], current, versions):
         version = version or newest_in_range(candidates, specifier)
     if version is None or version not in versions:
+        newest = f"; the newest is {latest}" if latest in versions else ""
         raise BadInput(
             f"{dependency.name} has no version {wanted} on {registry.label}.",
-            remedy=f"Choose another version; the newest is {latest}." if latest else "Drop it.",
+            remedy=f"Choose another version{newest}.",
         )
     return version
 
 
 def _fetch_tarball(
-    registry: Index, settings: NpmSettings, url: str, subject: str, runtime: Runtime
+    registry: Index, settings: NpmSettings, url: str, name: str, runtime: Runtime
 ) -> bytes:
     """Download an archive. A mirror may list it at its upstream address, but serves it itself."""
-    name = subject.rpartition(" ")[0]
     _, conventional, filename = url.partition(f"/{name}/-/")
     if conventional and not registry.serves(url):
         try:
-            return fetch_archive(registry, registry.join(f"{name}/-/{filename}"), subject, runtime)
+            return fetch_archive(registry, registry.join(f"{name}/-/{filename}"), name, runtime)
         except HttpError as error:
             if error.status != HTTPStatus.NOT_FOUND:
                 raise
     if url.startswith("https://") and (authorization := settings.authorization_for(url)):
         registry = replace(registry, url=url, authorization=authorization)
-    return fetch_archive(registry, url, subject, runtime)
+    return fetch_archive(registry, url, name, runtime)
 
 
 def _read_release(name: str, version: str, tree: FileTree, archive_hash: str) -> Release:

@@ -131,13 +131,14 @@ def _find_distributions(
         try:
             found = _list_distributions(index, dependency.name, runtime)
         except Refused:
-            if _candidates(dependency, listed):
+            if runtime.fetch.only_host and _candidates(dependency, listed):
                 continue
             raise
         known = set(dependency.hashes).union(*(file.hashes for file in listed))
         if not listed or any(file.hashes & known for file in found):
             listed += found
-        if any(not file.is_wheel for file in _candidates(dependency, listed)):
+        has_source = any(not file.is_wheel for file in _candidates(dependency, listed))
+        if has_source or (found and index.is_exclusive):
             break
     if candidates := _candidates(dependency, listed):
         return sorted(candidates, key=lambda file: file.rank)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from pathlib import Path
@@ -10,6 +11,7 @@ from urllib.request import url2pathname
 
 from pulpie_cli.core.document import Resource
 from pulpie_cli.core.errors import BadInput, FetchFailed, HttpError, PulpieError, TooLarge
+from pulpie_cli.core.settings import expand_home
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.web.credentials import basic_authorization
 from pulpie_cli.web.fetcher import ANY_TYPE, Fetcher
@@ -43,6 +45,8 @@ class Index:
     """Whether one page or folder lists the files of all packages, as for pip's --find-links."""
     is_explicit: bool = False
     """Whether it serves only the packages that a project takes from it by name."""
+    is_exclusive: bool = False
+    """Whether no later index may be asked for a package that this one has, as in uv."""
 
     @classmethod
     def parse(cls, location: str, setting: str) -> "Index":
@@ -50,7 +54,7 @@ class Index:
         if location.startswith("file:"):
             return cls(url=location, setting=setting)
         if "://" not in location:
-            return cls(url=Path(location).expanduser().absolute().as_uri(), setting=setting)
+            return cls(url=expand_home(location).absolute().as_uri(), setting=setting)
         try:
             target = parse_url(location)
         except PulpieError:
@@ -91,9 +95,15 @@ def fetch_listing(
     """Return the index's list of a package's releases, or None if it has no such package."""
     if index.is_local:
         return _read_listing(index, url, subject)
+    options = _options_for(index, url, runtime.fetch)
     try:
-        return _fetch(index, url, accept, subject, runtime, _options_for(index, runtime.fetch))
+        return _fetch(index, url, accept, subject, runtime, options)
     except HttpError as error:
+        if error.status == HTTPStatus.FORBIDDEN and not index.authorization:
+            # An index in an object store says this of a missing page. Its top page is then open.
+            with suppress(HttpError):
+                _fetch(index, index.url, accept, subject, runtime, options)
+                return None
         if error.status in _MISSING_STATUSES:
             return None
         raise
@@ -103,28 +113,28 @@ def fetch_archive(index: Index, url: str, subject: str, runtime: Runtime) -> byt
     """Download an archive that the index has listed. Only a local index can name a local file."""
     if index.is_local and url.startswith("file:"):
         return _read(index, _path_of(url), subject)
-    options = _options_for(index, runtime.fetch)
+    options = _options_for(index, url, runtime.fetch)
     if options.timeout == TIMEOUT:
         options = replace(options, timeout=_ARCHIVE_TIMEOUT_SECONDS)
     return _fetch(index, url, ANY_TYPE, subject, runtime, options).body
 
 
-def _options_for(index: Index, options: FetchOptions) -> FetchOptions:
-    """Return the options under which the index may have a private address, but no other host."""
-    is_trusted = index.setting and not index.is_local
-    target = parse_url(index.url) if is_trusted else None
-    host = target and (f"[{target.host}]" if ":" in target.host else target.host)
-    has_default_limit = options.max_document_mb == MAX_DOCUMENT_MB
+def _options_for(index: Index, url: str, options: FetchOptions) -> FetchOptions:
+    """Return the options for a request. The user's index may have a private address."""
+    if index.setting and not index.is_local:
+        target = parse_url(index.url)
+        host = f"[{target.host}]" if ":" in target.host else target.host
+        options = replace(options, allow_host=(*options.allow_host, f"{host}:{target.port}"))
+    if options.max_document_mb == MAX_DOCUMENT_MB:
+        options = replace(options, max_document_mb=_MAX_ARCHIVE_MB)
     return replace(
         options,
-        allow_host=(*options.allow_host, *([f"{host}:{target.port}"] if target else [])),
         header=(),
         cookie=(),
         cookie_file=None,
         proxy=options.proxy or index.proxy or None,
         ca_cert=options.ca_cert or index.ca_cert,
-        insecure=options.insecure or index.is_insecure,
-        max_document_mb=_MAX_ARCHIVE_MB if has_default_limit else options.max_document_mb,
+        insecure=options.insecure or (index.is_insecure and index.serves(url)),
         no_cache=True,
     )
 

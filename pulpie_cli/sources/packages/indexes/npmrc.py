@@ -5,12 +5,14 @@ import json
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import platformdirs
 from requests.utils import should_bypass_proxies
 
 from pulpie_cli.core.errors import BadInput
@@ -57,11 +59,20 @@ class NpmSettings:
             self._values.setdefault(_expand(key), _expand(value))
             self._origins.setdefault(_expand(key), origin)
 
-    def registry_for(self, name: str) -> Index:
-        """Return the registry that the user's npm would take a package from."""
-        for key in registry_keys(name):
-            if url := self._values.get(key):
-                return self._connect(Index.parse(url, self._origins[key]))
+    @property
+    def cache_folder(self) -> Path:
+        """The folder in which npm keeps what it has downloaded."""
+        is_windows = sys.platform == "win32"
+        default = platformdirs.user_data_path() / "npm-cache" if is_windows else "~/.npm"
+        return expand_home(self._values.get("cache", default))
+
+    def registry_for(self, name: str, project_url: str) -> Index:
+        """Return the registry of a package. A project's own counts only if the user knows it."""
+        key = next(filter(self._values.get, registry_keys(name)), "registry")
+        if key == "registry" and (known := self._find_known(project_url)):
+            return self._connect(known)
+        if url := self._values.get(key):
+            return self._connect(Index.parse(url, self._origins[key]))
         if url := _ask_npm().get("registry"):
             return self._connect(Index(url=url))
         raise BadInput(
@@ -69,18 +80,19 @@ class NpmSettings:
             remedy="Install Node.js and npm, or set NPM_CONFIG_REGISTRY.",
         )
 
-    def known_registry(self, url: str) -> Index | None:
+    def _find_known(self, url: str) -> Index | None:
         """Return the registry at `url`, if the user's settings name it or hold a login for it."""
         for key, value in self._values.items():
-            if key.rpartition(":")[2] == "registry" and "://" in value:
-                index = Index.parse(value, self._origins[key])
-                if index.is_at(url):
-                    return self._connect(index)
+            if url and key.rpartition(":")[2] == "registry":
+                with suppress(BadInput):
+                    if (index := Index.parse(value, self._origins[key])).is_at(url):
+                        return index
         # A login is stored without its scheme, and a project may not have it sent in the clear.
         if url.startswith("https://"):
-            index = replace(Index.parse(url, "the project's settings"), authorization="")
-            if self.authorization_for(index.join("")):
-                return self._connect(index)
+            with suppress(BadInput):
+                index = Index.parse(url, "the project's settings")
+                if self.authorization_for(index.join("")):
+                    return index
         return None
 
     def authorization_for(self, url: str) -> str:

@@ -43,7 +43,8 @@ def python_indexes() -> list[Index]:
     """Return the indexes in the order to search them.
 
     Extra indexes come before the main one, as in uv, and the public index comes last, so that a
-    stranger's package there cannot replace a private one of the same name.
+    stranger's package there cannot replace a private one of the same name. Local folders, which
+    most often hold copies of wheels, come just before it.
     """
     from pypi_simple import PYPI_SIMPLE_ENDPOINT  # Slow to import.
 
@@ -54,7 +55,8 @@ def python_indexes() -> list[Index]:
     listed = [] if settings.has_no_index else [*settings.extra, *(settings.main or [public])]
     private = [index for index in listed if not index.is_at(public.url)]
     flat = [replace(index, is_flat=True) for index in settings.flat]
-    ordered = [*private, *flat, *([public] if len(private) < len(listed) else [])]
+    ordered = sorted([*private, *flat], key=lambda index: index.is_local)
+    ordered += [public] if len(private) < len(listed) else []
     # Of two entries for one index, the one with credentials counts.
     by_url: dict[str, Index] = {}
     for index in ordered:
@@ -142,14 +144,15 @@ def _read_pip_file(path: Path) -> configparser.RawConfigParser:
 
 
 def _add_uv_settings(settings: _IndexSettings) -> None:
-    def indexes(variable: str, separator: str | None = None) -> list[Index]:
-        entries = filter(None, os.environ.get(variable, "").split(separator))
+    def indexes(variable: str) -> list[Index]:
+        entries = os.environ.get(variable, "").split()
         matches = filter(None, map(_NAMED_URL.fullmatch, entries))
         return [_uv_index(match[2], match[1] or "", variable) for match in matches]
 
     settings.extra += indexes("UV_INDEX") + indexes("UV_EXTRA_INDEX_URL")
     settings.main += indexes("UV_DEFAULT_INDEX") or indexes("UV_INDEX_URL")
-    settings.flat += indexes("UV_FIND_LINKS", ",")
+    links = filter(None, os.environ.get("UV_FIND_LINKS", "").split(","))
+    settings.flat += [Index.parse(link, "UV_FIND_LINKS") for link in links]
     settings.insecure_hosts += os.environ.get("UV_INSECURE_HOST", "").split()
     for path in filter(Path.is_file, _uv_files()):
         try:
@@ -172,7 +175,7 @@ def _add_uv_table(settings: _IndexSettings, table: dict[str, Any], setting: str)
     if "index-url" in table:
         main.append(Index.parse(table["index-url"], setting))
     settings.main = settings.main or main[:1]
-    settings.extra += [Index.parse(url, setting) for url in table.get("extra-index-url", [])]
+    settings.extra += [_uv_index(url, "", setting) for url in table.get("extra-index-url", [])]
     settings.flat += [Index.parse(url, setting) for url in table.get("find-links", [])]
     settings.has_no_index |= bool(table.get("no-index"))
     settings.insecure_hosts += table.get("allow-insecure-host", [])
@@ -180,7 +183,7 @@ def _add_uv_table(settings: _IndexSettings, table: dict[str, Any], setting: str)
 
 def _uv_index(url: str, name: str, setting: str) -> Index:
     """Return an index, with the login that uv's variables give to an index of that name."""
-    index = Index.parse(url, setting)
+    index = replace(Index.parse(url, setting), is_exclusive=True)
     prefix = f"UV_INDEX_{re.sub(r'[^A-Z0-9]', '_', name.upper())}"
     login = [os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD")]
     return _with_login(index, *login) if name and any(login) else index

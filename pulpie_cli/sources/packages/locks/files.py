@@ -21,7 +21,8 @@ _MAX_BYTES = 100_000_000
 _MAX_YAML_DEPTH = 50
 """The loader's C form recurses, and would overflow the stack."""
 # Each source of a project looks its version up, and a large lock file takes a second to parse.
-_MAX_CACHED_FILES = 64
+_MAX_CACHED_FILES = 8
+_MIN_CACHED_CHARS = 30_000
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _LINE_NUMBER = re.compile(r"\bline (\d+)")
 _LOCK_COMMANDS = {
@@ -77,8 +78,9 @@ def read_project_file(path: Path) -> str:
 def read_table(path: Path) -> Table:
     """Return the mapping in a JSON, YAML or TOML file. The caller must not change it."""
     kind = {".json": "JSON", ".yaml": "YAML", ".yml": "YAML"}.get(path.suffix, "TOML")
+    text = read_project_file(path)
     try:
-        table = _parse(read_project_file(path), kind)
+        table = (_parse if len(text) < _MIN_CACHED_CHARS else _parse_cached)(text, kind)
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         line = _LINE_NUMBER.search(str(error))
         place = f" at line {line[1]}" if line else ""
@@ -92,7 +94,6 @@ def read_optional_table(path: Path) -> Table:
     return read_table(path) if path.is_file() else {}
 
 
-@lru_cache(_MAX_CACHED_FILES)
 def _parse(text: str, kind: str) -> object:
     if kind != "YAML":
         return json.loads(text) if kind == "JSON" else tomllib.loads(text)
@@ -105,3 +106,6 @@ def _parse(text: str, kind: str) -> object:
             raise RecursionError
     # pnpm may lock its own version in a document before the project's.
     return [{}, *yaml.load_all(text, loader)][-1] or {}
+
+
+_parse_cached = lru_cache(_MAX_CACHED_FILES)(_parse)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
-from pulpie_cli.sources.packages.hashes import is_hash, parse_integrity
+from pulpie_cli.sources.packages.hashes import parse_integrity
 from pulpie_cli.sources.packages.locks.files import (
     Table,
     broken_file_error,
@@ -25,7 +25,7 @@ from pulpie_cli.sources.packages.locks.node.specs import (
     split_descriptor,
 )
 from pulpie_cli.sources.packages.model import Dependency
-from pulpie_cli.sources.packages.semver import is_version, newest_in_range
+from pulpie_cli.sources.packages.semver import is_package_name, is_version, newest_in_range
 
 DEPENDENCY_TABLES = ("dependencies", "optionalDependencies", "devDependencies", "peerDependencies")
 
@@ -157,11 +157,7 @@ def _pnpm_key(key: str) -> str:
 def _pnpm_dependency(key: str, entry: Table) -> Dependency:
     name, spec = split_descriptor(key)
     resolution = entry["resolution"]
-    if (
-        is_version(spec)
-        and not key.startswith("file:")
-        and "/" not in name.removeprefix("@").partition("/")[2]
-    ):
+    if is_version(spec) and is_package_name(name):
         return parse_spec(name, spec, parse_integrity(string_at(resolution, "integrity")))
     kind = kind_of_spec(string_at(resolution, "tarball") or "file:")
     return Dependency(
@@ -181,7 +177,9 @@ class _YarnLock:
                 dependency = _yarn_dependency(*descriptors[0], fields)
                 for name, spec in descriptors:
                     self._by_name[name][spec.removeprefix("npm:")] = dependency
-        if "__metadata" in blocks and needed - self._by_name.keys():
+        # The entries are sorted. A classic file has none for the members of a workspace.
+        last = "" if "__metadata" in blocks else max(self._by_name, default="")
+        if any(name > last for name in needed - self._by_name.keys()):
             raise incomplete_file_error(path)
         self.packages = [each for specs in self._by_name.values() for each in specs.values()]
 
@@ -230,5 +228,5 @@ def _yarn_dependency(name: str, spec: str, fields: dict[str, str]) -> Dependency
     url, _, sha1 = fields.get("resolved", "").partition("#")
     if url and not _is_registry_url(url, version):
         return replace(asked, kind=kind_of_spec(url), version="", specifier="")
-    hashes = parse_integrity(fields.get("integrity", "")) or filter(is_hash, [f"sha1:{sha1}"])
+    hashes = parse_integrity(fields.get("integrity", "")) or ([f"sha1:{sha1}"] if sha1 else [])
     return parse_spec(asked.name, version, hashes)

@@ -22,7 +22,7 @@ from pulpie_cli.sources.packages.locks.node.lock_files import (
     read_lock,
 )
 from pulpie_cli.sources.packages.locks.node.specs import choose_newest, parse_spec
-from pulpie_cli.sources.packages.locks.unpinned import as_installed, as_newest
+from pulpie_cli.sources.packages.locks.notes import as_installed, as_newest, as_one_of
 from pulpie_cli.sources.packages.locks.workspaces import find_members
 from pulpie_cli.sources.packages.model import Dependency
 from pulpie_cli.sources.packages.semver import is_package_name, is_version, newest_in_range
@@ -71,7 +71,7 @@ class NodeProject:
         # The folder's own entry comes before a member's, and a plain one before an alias.
         best = min(rank for rank, _ in found)
         chosen = choose_newest([dependency for rank, dependency in found if rank == best])
-        return _note_other_versions(chosen, [dependency for _, dependency in found])
+        return as_one_of(chosen, [dependency for _, dependency in found])
 
     def _find_indirect(self, name: str) -> Dependency | None:
         if name in self._own_names:
@@ -80,7 +80,7 @@ class NodeProject:
             installed = self._find_installed(self._folder, name)
             return installed and as_installed(installed)
         locked = [package for package in self._lock.packages if package.name == name]
-        return _note_other_versions(choose_newest(locked), locked) if locked else None
+        return as_one_of(choose_newest(locked), locked) if locked else None
 
     @cached_property
     def _direct_by_name(self) -> dict[str, list[tuple[tuple[bool, bool], Dependency]]]:
@@ -169,14 +169,6 @@ class NodeProject:
                     if is_version(version := string_at(manifest, "version")):
                         return Dependency("npm", string_at(manifest, "name") or key, version)
         return None
-
-
-def _note_other_versions(chosen: Dependency, all_found: list[Dependency]) -> Dependency:
-    count = len({dependency.version for dependency in all_found} - {""})
-    if count < 2 or chosen.note:
-        return chosen
-    note = f"The project has {count} versions of {chosen.name}; this is {chosen.version}."
-    return replace(chosen, note=note)
 
 
 def _find_workspace_root(folder: Path) -> Path:

@@ -113,9 +113,4 @@ def choose_version(entries: list[PythonEntry], python: str) -> Dependency:
     chosen = max(candidates, key=lambda d: (d.kind != "index", Version(d.version or "0")))
     same = [candidate for candidate in candidates if candidate.version == chosen.version]
     hashes = tuple(sorted({value for candidate in same for value in candidate.hashes}))
-    versions = {entry.dependency.version for entry in entries} - {""}
-    note = ""
-    if len(versions) > 1:
-        which = f"the one for Python {python}" if python else "the one for the newest Python"
-        note = f"The project pins {len(versions)} versions of {chosen.name}; this is {which}."
-    return replace(chosen, hashes=hashes, note=note)
+    return replace(chosen, hashes=hashes)

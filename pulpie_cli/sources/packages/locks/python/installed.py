@@ -42,10 +42,8 @@ def _read_record(record: Path, name: str, version: str) -> Dependency:
         return python_dependency(name, version=version)
     origin = json.loads(origin_file.read_bytes())
     kind = "git" if "vcs_info" in origin else kind_of_location(origin["url"])
+    installer = record / "INSTALLER"
     # conda builds each package from its release in a local folder.
-    is_from_conda = kind == "local" and "conda" in (record / "INSTALLER").read_text("utf-8")
-    return (
-        python_dependency(name, version=version)
-        if is_from_conda
-        else python_dependency(name, kind=kind)
-    )
+    if kind == "local" and installer.is_file() and b"conda" in installer.read_bytes():
+        return python_dependency(name, version=version)
+    return python_dependency(name, kind=kind)

@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 
 from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.core.files import read_text
+from pulpie_cli.sources.packages.locks.notes import as_installed, as_newest, as_one_of
 from pulpie_cli.sources.packages.locks.python.entries import (
     PythonEntry,
     choose_version,
@@ -30,7 +31,6 @@ from pulpie_cli.sources.packages.locks.python.requirements import (
     find_requirements_files,
     read_requirements,
 )
-from pulpie_cli.sources.packages.locks.unpinned import as_installed, as_newest
 from pulpie_cli.sources.packages.model import Dependency
 
 _PYTHON_VERSION = re.compile(r"^[^#\n]*?(3\.\d+)(\.\d+)?", re.MULTILINE)
@@ -62,6 +62,7 @@ class PythonProject:
         declared = [entry for member in own.values() for entry in member.entries()]
         self._pins = [_by_name(self._lock.entries if self._lock else [])]
         """The resolved entries of each file, the one that counts most first."""
+        self._locked_names = set(self._pins[0])
         self._constraints: _EntriesByName = {}
         for path, member in own.items():
             if self._lock and (member.has_dynamic_dependencies or not member.is_project):
@@ -75,7 +76,13 @@ class PythonProject:
         self._declared = _by_name(declared)
 
     def direct_dependencies(self) -> list[Dependency]:
-        return [found for name in sorted(self._declared) if (found := self.find(name))]
+        names = [name for name in sorted(self._declared) if not self._is_for_other_machines(name)]
+        return [found for name in names if (found := self.find(name))]
+
+    def _is_for_other_machines(self, name: str) -> bool:
+        """Tell whether a package has a marker, and so the tool that locked the rest left it out."""
+        is_conditional = all(entry.marker for entry in self._declared[name])
+        return is_conditional and bool(self._locked_names) and name not in self._locked_names
 
     def find(self, name: str) -> Dependency | None:
         name = canonicalize_name(name)
@@ -88,8 +95,7 @@ class PythonProject:
             candidates = [declared]
         for entries in candidates:
             if pinned := [entry for entry in entries if entry.is_resolved]:
-                dependency = choose_version(pinned, self._python)
-                return replace(dependency, index=dependency.index or self._declared_index(name))
+                return self._choose_pin(name, pinned)
         if declared:
             return self._resolve_range(name, [*declared, *self._constraints.get(name, [])])
         installed = None if self._lock else find_installed(name, own_environments(self._folders))
@@ -98,6 +104,21 @@ class PythonProject:
     def index_for(self, name: str) -> str:
         dependency = self.find(name)
         return dependency.index if dependency else self._default_index
+
+    def _choose_pin(self, name: str, entries: list[PythonEntry]) -> Dependency:
+        """Of several versions, take the one for .python-version, the installed or the newest."""
+        by_version: dict[str, Dependency] = {}
+        for version in dict.fromkeys(entry.dependency.version for entry in entries):
+            same = [entry for entry in entries if entry.dependency.version == version]
+            pin = choose_version(same, self._python)
+            pin = replace(pin, index=pin.index or self._declared_index(name))
+            by_version[version] = as_one_of(pin, (entry.dependency for entry in entries))
+        chosen = by_version[choose_version(entries, self._python).version]
+        if self._python or len(by_version) == 1:
+            return chosen
+        installed = find_installed(name, own_environments(self._folders))
+        chosen = by_version.get(installed.version, chosen) if installed else chosen
+        return replace(chosen, alternatives=tuple(by_version.values()))
 
     def _declared_index(self, name: str) -> str:
         indexes = (entry.dependency.index for entry in self._declared.get(name, []))
@@ -123,22 +144,19 @@ class PythonProject:
         for file in sorted(files, key=lambda file: file.path.suffix == ".in"):
             self._pins.append(_by_name(line.entry for line in file.lines))
             self._default_index = self._default_index or file.index
+        generated = [file for file in files if _is_generated(file, required)]
+        self._locked_names |= {line.entry.name for file in generated for line in file.lines}
         constraints = (line.entry for file in files if file.is_constraints for line in file.lines)
         self._constraints = _by_name(constraints)
-        return [
-            line.entry
-            for file in files
-            if not (file.is_constraints or _is_generated(file, required))
-            for line in file.lines
-            if not line.is_indirect
-        ]
+        inputs = [file for file in files if not (file.is_constraints or file in generated)]
+        return [entry for file in inputs for entry in file.direct_entries()]
 
 
 def _is_generated(file: RequirementsFile, required: set[str]) -> bool:
     """Tell whether a file pins all that another file needs, and so cannot tell what is direct."""
     if file.path.suffix != ".in" and file.path.with_suffix(".in").is_file():
         return True
-    if any(line.is_indirect for line in file.lines):
+    if any(line.needed_by for line in file.lines):
         return False
     entries = [line.entry for line in file.lines]
     return all(e.is_resolved for e in entries) and any(e.name in required for e in entries)

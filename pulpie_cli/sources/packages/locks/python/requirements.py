@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.sources.packages.hashes import is_hash
 from pulpie_cli.sources.packages.locks.files import (
     broken_file_error,
     incomplete_file_error,
@@ -26,14 +27,15 @@ _COMMENT = re.compile(r"(?:^|(?<=\s))#")
 _OPTION = re.compile(r"""(--[\w-]+|-\w)[\s=]*["']?(.*?)["']?""")
 _TRAILING_OPTIONS = re.compile(r"(?<=\s)--?[A-Za-z]")
 _HASH = re.compile(r"--hash[\s=]*(\S*)")
+_WHOLE_HASH = re.compile(r"sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}")
 _LOCATION = re.compile(
     r"[./\\~$]|[\w+.-]+:|git@|[\w.-]+[/\\]|[\w.+-]+\.(?:whl|zip|tgz|tar\.\w+)(?![\w.-])"
 )
 _NAME_IN_LOCATION = re.compile(r"[#&]egg=([\w.-]+)|(?:^|[/\\])([\w.]+)-\d[^/\\]*\.(?:whl|tar\.gz)")
 _NAMED_URL = re.compile(r"[\w.\[\],-]+\s*@\s*[\w+]+:/")
-_VIA = re.compile(r"\s*via\b")
-# pip-compile and uv name the input file, or the project with its file, for a direct dependency.
-_VIA_INPUT = re.compile(r"(?<!\S)-r\s|\.(?:toml|py|cfg)\b")
+_VIA_FILE = re.compile(r"(?<!\S)-[rc]\s+\S+")
+# A .txt file that is an input of pip-compile may itself be compiled, and hold indirect packages.
+_VIA_INPUT = re.compile(r"(?<!\S)-r\s+\S+(?<!\.txt)(?![^\s,])(?<!\.txt,)|\.(?:toml|py|cfg)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +43,8 @@ class RequirementsLine:
     """A requirement in a file."""
 
     entry: PythonEntry
-    is_indirect: bool
-    """Whether a comment says that only other packages need it."""
+    needed_by: frozenset[str]
+    """The packages that its `# via` comment names, unless that also names an input file."""
 
 
 @dataclass(slots=True)
@@ -53,6 +55,11 @@ class RequirementsFile:
     is_constraints: bool
     lines: list[RequirementsLine] = field(default_factory=list)
     index: str = ""
+
+    def direct_entries(self) -> list[PythonEntry]:
+        """Return the requirements, but for those that only others in this file need."""
+        names = {line.entry.name for line in self.lines}
+        return [line.entry for line in self.lines if not line.needed_by or line.needed_by - names]
 
 
 def find_requirements_files(folder: Path) -> list[Path]:
@@ -100,9 +107,15 @@ def _read_file(file: RequirementsFile) -> list[tuple[Path, bool]]:
                     file.path, f"has no valid requirement at line {number}"
                 ) from None
             if entry:
-                is_indirect = bool(_VIA.match(comment)) and not _VIA_INPUT.search(comment)
-                file.lines.append(RequirementsLine(entry, is_indirect))
+                file.lines.append(RequirementsLine(entry, _parse_via(comment)))
     return includes
+
+
+def _parse_via(comment: str) -> frozenset[str]:
+    words = _VIA_FILE.sub(" ", comment).replace(",", " ").split()
+    if words[:1] != ["via"] or _VIA_INPUT.search(comment):
+        return frozenset()
+    return frozenset(map(canonicalize_name, words[1:]))
 
 
 def _find_include(path: Path, number: int, reference: str) -> Path | None:
@@ -157,6 +170,6 @@ def _parse_requirement(line: str, *, is_editable: bool) -> PythonEntry | None:
         return PythonEntry(python_dependency(name, kind=kind))
     entry = PythonEntry.parse(text)
     hashes = tuple(sorted(map(str.lower, _HASH.findall(line))))
-    if not all(map(is_hash, hashes)):
+    if not all(map(_WHOLE_HASH.fullmatch, hashes)):
         raise ValueError("not a hash")
     return replace(entry, dependency=replace(entry.dependency, hashes=hashes))

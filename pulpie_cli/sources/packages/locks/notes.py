@@ -1,5 +1,6 @@
-"""Say how the version was chosen for a dependency that no file of the project pins."""
+"""Say how a version was chosen, where the project's files pin none or several."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from pulpie_cli.sources.packages.model import Dependency
@@ -14,3 +15,11 @@ def as_newest(dependency: Dependency) -> Dependency:
     limit = f" that fits {dependency.specifier}" if dependency.specifier else ""
     note = f"{dependency.name} is not pinned or installed, so this is the newest version{limit}."
     return replace(dependency, note=note)
+
+
+def as_one_of(chosen: Dependency, candidates: Iterable[Dependency]) -> Dependency:
+    others = {candidate.version for candidate in candidates} - {"", chosen.version}
+    if not others or chosen.note or not chosen.version:
+        return chosen
+    note = f"The project has {len(others) + 1} versions of {chosen.name}; this is {chosen.version}."
+    return replace(chosen, note=note)
