@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -50,13 +51,29 @@ def _longer_backtick_run(text: str) -> str:
     return "`" * (max(map(len, _BACKTICK_RUN.findall(text))) + 1)
 
 
+def find_line(pattern: re.Pattern[str], text: str, start: int, end: int) -> re.Match[str] | None:
+    """Search `text[start:end]` for a multiline pattern that begins with `^`.
+
+    `pattern.search` tries every position, and takes several times as long as this.
+    """
+    if found := pattern.match(text, start, end):
+        return found
+    newline = _newline_before(pattern).search(text, start, end)
+    return pattern.match(text, newline.end(), end) if newline else None
+
+
+@cache
+def _newline_before(pattern: re.Pattern[str]) -> re.Pattern[str]:
+    return re.compile(rf"\n(?={pattern.pattern})", pattern.flags)
+
+
 def fenced_blocks(markdown: str) -> Iterator[FencedBlock]:
     """Yield each fenced code block, also in lists and quotes, without running a parser.
 
     A block that is never closed runs to the end of the text, even if its list or quote does not.
     """
     position = 0
-    while opening := FENCE_LINE.search(markdown, position):
+    while opening := find_line(FENCE_LINE, markdown, position, len(markdown)):
         fence, code_start = opening[1], opening.end() + 1
         closing_line = re.compile(rf"\n[ >]*+{fence}{fence[0]}*+[ \t\r]*+$", re.MULTILINE)
         closing = closing_line.search(markdown, opening.end())

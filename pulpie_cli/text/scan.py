@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pulpie_cli.text.fences import LINE_PREFIX, spans_outside_fences
+from pulpie_cli.text.fences import LINE_PREFIX, find_line, spans_outside_fences
 from pulpie_cli.text.layout import line_starts
 
 _HEADING = re.compile(rf"^({LINE_PREFIX})#{{1,6}} +(.*)", re.MULTILINE)
@@ -43,8 +43,10 @@ class HeadingLine(NamedTuple):
 def scan_rendered_headings(markdown: str) -> Iterator[HeadingLine]:
     """Yield the headings in Markdown that pulpie rendered."""
     for start, end in spans_outside_fences(markdown):
-        for match in _HEADING.finditer(markdown, start, end):
+        position = start
+        while match := find_line(_HEADING, markdown, position, end):
             yield HeadingLine(match.start(), match[1], match[2])
+            position = match.end()
 
 
 def scan_rendered_links(markdown: str) -> Iterator[LinkSpan]:
