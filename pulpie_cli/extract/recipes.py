@@ -3,9 +3,10 @@
 import json
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -37,6 +38,7 @@ class Recipe:
     """Selectors for the content. The first that matches is used, and its matches are kept whole."""
     drop: tuple[str, ...] = ()
     """Selectors for what to remove."""
+    is_bundled: bool = False
 
     def find_content(self, tree: LexborHTMLParser) -> list[LexborNode]:
         """Return the matches of the first `content` selector that has any."""
@@ -63,10 +65,20 @@ def _matching_recipes(tree: LexborHTMLParser, url: str, generator: str) -> Itera
     host = "." + (urlsplit(url).hostname or "")
     yield from (r for r in recipes if any(host.endswith("." + h.lower()) for h in r.hosts))
     yield from (r for r in recipes if any(name.lower() in generator for name in r.generator))
-    # Most pages match no recipe, and one combined search shows that.
+    yield from _detect(tree.root, [recipe for recipe in recipes if not recipe.is_bundled])
+    bundled = [recipe for recipe in recipes if recipe.is_bundled]
+    # Like a generator's name, a mark in the head is the whole site's. It is also quick to find.
+    yield from _detect(tree.head, bundled)
+    yield from _detect(tree.root, bundled)
+
+
+def _detect(scope: LexborNode | None, recipes: list[Recipe]) -> Iterator[Recipe]:
+    """Yield the recipes that have a `detect` selector which matches in `scope`."""
     detectable = [recipe for recipe in recipes if recipe.detect]
-    if detectable and tree.css_first(", ".join(s for r in detectable for s in r.detect)):
-        yield from (r for r in detectable if tree.css_first(", ".join(r.detect)))
+    # Most pages match no recipe, and one combined search shows that.
+    combined = ", ".join(selector for recipe in detectable for selector in recipe.detect)
+    if scope and combined and scope.css_first(combined):
+        yield from (recipe for recipe in detectable if scope.css_first(", ".join(recipe.detect)))
 
 
 def is_user_recipe(name: str) -> bool:
@@ -97,7 +109,8 @@ def _load_recipes(user_files: tuple[tuple[Path, int], ...]) -> tuple[Recipe, ...
     precompiled = json.loads(PRECOMPILED_RECIPES.read_bytes())
     for file in _bundled_files():
         if file.stem not in overridden:
-            recipes.append(_parse_recipe(file, precompiled.get(_checksum(file)) or read_yaml(file)))
+            data = precompiled.get(_checksum(file)) or read_yaml(file)
+            recipes.append(replace(_parse_recipe(file, data), is_bundled=True))
     return tuple(recipes)
 
 
@@ -119,7 +132,7 @@ def _parse_recipe(file: Path, data: object) -> Recipe:
     keys_hint = f"A recipe's keys are {', '.join(_KEYS)}."
     if not isinstance(data, dict):
         raise BadInput(f"{file} is not a recipe.", remedy=keys_hint)
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in data.items():
         items = value if isinstance(value, list) else [value]
         if key not in _KEYS:

@@ -99,6 +99,16 @@ def test_a_users_recipe_replaces_the_one_of_its_name(recipe):
     assert conversion_key(ExtractOptions()) != before
 
 
+def test_a_mark_in_the_head_outranks_one_in_the_body_but_not_a_users_recipe(recipe):
+    html = (
+        '<link rel="stylesheet" href="_static/site.css"><div class="body" role="main"><h1>API</h1>'
+        '<div class="redoc-wrap"><p class="api-content">Requests.</p></div></div>'
+    )
+    assert get(Content(html.encode())).metadata["recipe"] == "sphinx"
+    recipe("detect: .redoc-wrap\ncontent: p")
+    assert get(Content(html.encode())).metadata["recipe"] == "mine"
+
+
 def test_bundled_recipes_are_valid_and_name_no_host():
     assert load_recipes()
     for each in load_recipes():
