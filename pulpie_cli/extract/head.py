@@ -113,9 +113,10 @@ def _is_feed(link: Mapping[str, str | None]) -> bool:
 
 def find_page_links(tree: LexborHTMLParser, base_url: str) -> tuple[str, ...]:
     """Return each http or https URL that the page links to, once and without its fragment."""
-    hrefs = (node.attrs.sget("href") for node in tree.css("a[href], area[href]"))
+    hrefs = (node.attrs.sget("href") for node in tree.css(":any-link"))
     targets = dict.fromkeys(href.partition("#")[0].strip() for href in hrefs)
-    targets |= dict.fromkeys(node.attrs.sget("src") for node in tree.css("frame[src]"))
+    if tree.body is None:
+        targets |= dict.fromkeys(node.attrs.sget("src") for node in tree.css("frame[src]"))
     return tuple(filter(_is_web_url, dict.fromkeys(map(UrlResolver(base_url), targets))))
 
 

@@ -25,6 +25,7 @@ _FORUMS = (
 _COMMENT_SELECTOR = (
     "[class*=comment]:is(.comment, .js-comment), [id*='comment-'], [itemtype$='schema.org/Comment']"
 )
+_COMMENT_WORD = b"omment"  # In the source of any page that has a match, and far quicker to find.
 
 
 def rewrite_thread(tree: LexborHTMLParser, head: PageHead, options: ExtractOptions) -> bool:
@@ -46,7 +47,9 @@ def rewrite_thread(tree: LexborHTMLParser, head: PageHead, options: ExtractOptio
 
 def take_comments(tree: LexborHTMLParser, head: PageHead, options: ExtractOptions) -> str:
     """Remove readers' comments from an article's page, and return them as a section of HTML."""
-    if keeps_whole_page(options) or not (candidates := tree.css(_COMMENT_SELECTOR)):
+    if keeps_whole_page(options) or _COMMENT_WORD not in (tree.raw_html or b""):
+        return ""
+    if not (candidates := tree.css(_COMMENT_SELECTOR)):
         return ""
     from pulpie_cli.extract.sites import blog_comments, thread
 
