@@ -94,11 +94,12 @@ _IMPLIED_INNERMOST = {
     "optgroup": (name_set("option optgroup"), "select"),
 }
 
-_HIGHLIGHT_SPAN = r'span(?: class="[^"]*+")?>[^<]*+</span>'  # Highlighted code is little else.
-# The match for a start tag includes its end tag, if only text or plain cells are between them.
+_HIGHLIGHT_SPAN = r'span(?: class="[^"<]*+")?>[^<]*+</span>'  # Highlighted code is little else.
+_PLAIN_CONTENT = rf"(?:[^<]++|<td>[^<]*+</td>|<{_HIGHLIGHT_SPAN})*+"
+# The match for a start tag includes its end tag, if only plain content is between them.
 _MARKUP = re.compile(
     rf"<(?:{_HIGHLIGHT_SPAN}(?:[^<]*+<{_HIGHLIGHT_SPAN})*+|(/)?({_TAG_NAME})({_ATTRIBUTES})"
-    rf"(?(1)|((?<!/)>(?:[^<]++|<td>[^<]*+</td>)*+</\2>)?)|{_COMMENT})",
+    rf"(?(1)|((?<!/)>{_PLAIN_CONTENT}</\2>)?)|{_COMMENT})",
     re.ASCII,
 )
 # Few pages need more than two of these, so they are compiled on use.
