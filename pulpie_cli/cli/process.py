@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from pulpie_cli.cli import output
-from pulpie_cli.core.tuning import collect_garbage_rarely
+from pulpie_cli.core.tuning import collect_garbage_rarely, keep_freed_memory
 
 _UTF8_MODE = "PYTHONUTF8"
 _EXIT_GRACE_SECONDS = 2
@@ -27,6 +27,7 @@ def prepare() -> None:
         start_interrupt_watchdog()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As for workers; `tuning` says why.
     collect_garbage_rarely()
+    keep_freed_memory()
     atexit.register(gc.freeze)  # Nothing is worth collecting at exit.
 
 
