@@ -126,10 +126,11 @@ class NpmRegistry(_PackageServer):
         dist = {"tarball": self.url(path), "integrity": integrity}
         document["versions"][version] = manifest | {"dist": dist}
         self.serve_archive(path, data)
-        self.serve(
-            f"/{name.replace('/', '%2f')}",
-            lambda _: Reply(json.dumps(document), content_type="application/json"),
-        )
+        for slash in ("%2f", "%2F"):
+            self.serve(
+                f"/{name.replace('/', slash)}",
+                lambda _: Reply(json.dumps(document), content_type="application/json"),
+            )
         return f"sha512:{digest.hex()}"
 
 

@@ -99,7 +99,7 @@ def _download(
     if archive := cache.find(evidence):
         return archive
     name = dependency.name
-    page = fetch_listing(registry, registry.join(name.replace("/", "%2f")), _ACCEPT, name, runtime)
+    page = fetch_listing(registry, registry.join(name.replace("/", "%2F")), _ACCEPT, name, runtime)
     if page is None:
         raise BadInput(
             f"There is no npm package named {name} on {registry.label}.",
