@@ -38,6 +38,7 @@ class InputFormat(NamedTuple):
 FORMATS = (
     InputFormat("HTML", "html", ("text/html",)),
     InputFormat("Markdown and text", "text", ("text/markdown", "text/plain")),
+    InputFormat("MDX", "manuals.markdown.reader", ("text/mdx",)),
     InputFormat("reStructuredText", "rst", ("text/x-rst",)),
     InputFormat("PDF", "pdf", ("application/pdf",), "office", "pypdfium2"),
     InputFormat("DOCX", "office.docx", (signatures.DOCX,)),

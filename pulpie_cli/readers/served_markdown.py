@@ -27,8 +27,6 @@ def clean_served_markdown(text: str, url: str) -> str:
     A `.md` or `.txt` file with no such code or notes is the author's own, and is unchanged.
     """
     path = urlsplit(url).path.lower()
-    if path.endswith(".mdx"):
-        return text
     original = partition_frontmatter(text)[1]
     body = _strip_notes_to_agents(original)
     if path.endswith((".md", ".markdown", ".txt")) and strip_mdx(body) == original:

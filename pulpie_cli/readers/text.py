@@ -34,6 +34,11 @@ def is_served_markdown(resource: Resource) -> bool:
     return is_from_site and type_of_header(resource.content_type) == "text/markdown"
 
 
+def decode_text(resource: Resource) -> str:
+    """Return the normalized text of a file. Raise EmptyPage if it is blank."""
+    return _reject_blank(_normalize(resource.text()), resource)
+
+
 def decode_data(resource: Resource) -> str:
     """Return the normalized text of a data or source file, without a fence from pasting.
 

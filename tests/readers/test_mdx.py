@@ -120,7 +120,6 @@ def test_what_is_not_mdx_stays(case):
 @pytest.mark.parametrize(
     "how",
     [
-        {"url": f"{URL}.mdx"},
         {"url": "file:///a.md"},
         {"content_type": "text/plain"},
         {"detail": "raw"},

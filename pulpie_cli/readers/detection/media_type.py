@@ -26,7 +26,7 @@ from pulpie_cli.text.decoding import decode
 
 _SNIFFED_BYTES = 2048
 _UNKNOWN_TYPES = frozenset({"", BINARY, "binary/octet-stream", "*/*"})
-_MARKUP_TYPES = ("text/markdown", "text/x-rst")
+_MARKUP_TYPES = ("text/markdown", "text/mdx", "text/x-rst")
 _TABLE_TYPES = ("text/csv", TSV)
 _JSON_BASED_TYPES = ("application/jsonl", NOTEBOOK)
 _STRUCTURED_TYPES = ("application/json", "application/xml", *_JSON_BASED_TYPES, *FEEDS)
@@ -68,6 +68,8 @@ def media_type(resource: Resource) -> str:
     if _is_binary(start):
         claimed = name_type if header_type in _UNKNOWN_TYPES else header_type
         return BINARY if not claimed or claimed.startswith("text/") else claimed
+    if name_type == "text/mdx" and header_type == "text/markdown":
+        return name_type
     if header_type == "text/markdown" or resource.is_all_content:
         return header_type or "text/html"
     text_type = _type_of_text(resource.body, start, header_type, name_type)

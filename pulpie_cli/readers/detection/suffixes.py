@@ -70,7 +70,8 @@ LANGUAGES = {f"text/x-{language}": language for language in _SOURCE_CODE}
 
 _PAGES = {
     "text/html": ".html .htm .xhtml",
-    "text/markdown": ".md .markdown .mdx",
+    "text/markdown": ".md .markdown",
+    "text/mdx": ".mdx",
     "text/plain": ".txt",
     "text/x-rst": ".rst",
     "application/rss+xml": ".rss",

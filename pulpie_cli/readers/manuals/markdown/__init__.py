@@ -6,6 +6,7 @@ HTML, which the renderer of web pages writes, so that it reads like a page saved
 
 import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.manuals.markdown.context import ManualContext
@@ -14,7 +15,13 @@ from pulpie_cli.readers.manuals.markdown.pages import build_pages
 from pulpie_cli.readers.manuals.markdown.routes import RouteTable, SourcePage, name_pages
 from pulpie_cli.readers.manuals.markdown.selection import is_translation, select_pages
 from pulpie_cli.readers.manuals.markdown.settings import look_up, split_frontmatter
-from pulpie_cli.readers.manuals.markdown.site import Site, find_sites, is_own_site, site_at
+from pulpie_cli.readers.manuals.markdown.site import (
+    Site,
+    find_homepage,
+    find_sites,
+    is_own_site,
+    site_at,
+)
 from pulpie_cli.readers.manuals.page import ManualPage, ManualSources
 
 
@@ -25,10 +32,16 @@ def find_roots(tree: FileTree) -> list[str]:
     return sorted(originals, key=lambda root: (root.count("/"), root))
 
 
+def has_generator(sources: ManualSources) -> bool:
+    """Tell a manual that a generator builds from a plain folder of files."""
+    return bool(site_at(sources.tree, sources.root).generator)
+
+
 def build(sources: ManualSources) -> Iterator[ManualPage]:
     """Yield the pages of the manual, in its own order."""
     tree = sources.tree
     site, files = select_pages(sources, site_at(tree, sources.root))
+    site = replace(site, url=site.url or find_homepage(sources))
     names = {file: file.removeprefix(f"{site.root}/") for file in files}
     paths = name_pages(list(names.values()), site)
     pages = [

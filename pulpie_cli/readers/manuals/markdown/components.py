@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from html import escape
 
 from pulpie_cli.readers.manuals.markdown.context import PageContext
-from pulpie_cli.readers.manuals.markdown.includes import expand_includes
+from pulpie_cli.readers.manuals.markdown.includes import expand_includes, scan_fences
 from pulpie_cli.readers.manuals.markdown.literals import parse_literal
 from pulpie_cli.readers.manuals.markdown.settings import (
     as_list,
@@ -17,6 +17,7 @@ from pulpie_cli.readers.manuals.markdown.settings import (
 from pulpie_cli.readers.manuals.markdown.site import SUFFIXES
 from pulpie_cli.readers.manuals.markdown.syntax import HTML_TAGS
 from pulpie_cli.readers.mdx import JsxTag, MdxConverter, OpenComponent
+from pulpie_cli.text.anchors import format_anchor
 from pulpie_cli.text.fences import code_span, fence_code
 from pulpie_cli.text.html_tags import name_set
 from pulpie_cli.text.links import format_destination
@@ -54,6 +55,7 @@ _CODE_ATTRIBUTES = {"Snippet": "text", "Code": "code", "CodeBlock": "code"}
 # A page that two parts of a manual share has text for one of them only.
 _HIDDEN_IN_FOLDER = {"AppOnly": "pages/", "PagesOnly": "app/"}
 _IMAGE_ATTRIBUTES = ("src", "srcLight", "lightSrc", "light", "img")
+_ID_ATTRIBUTES = ("id", "titleId")
 _NAME_KEYS = ("name", "title", "label")
 _LINK_KEYS = ("href", "link", "to", "url")
 
@@ -63,13 +65,26 @@ def convert_components(text: str, context: PageContext, *, is_mdx: bool) -> str:
     return _SiteConverter(text, context, {}, is_mdx=is_mdx).convert()
 
 
+def _expand_margins(text: str) -> str:
+    """Replace the tabs that indent components and their children, and keep those of code."""
+    lines, previous_fence, depth = [], "", 0
+    for line, fence in scan_fences(text.split("\n")):
+        code = line.lstrip(" \t")
+        margin = line[: len(line) - len(code)]
+        if not previous_fence or code.rstrip() == fence:
+            depth = len(margin)
+        lines.append(margin[:depth].expandtabs(4) + margin[depth:] + code)
+        previous_fence = fence if not previous_fence or code.rstrip() != fence else ""
+    return "\n".join(lines)
+
+
 class _SiteConverter(MdxConverter):
     """Converts a page whose site is at hand, so that what it imports can be read."""
 
     def __init__(
         self, text: str, context: PageContext, props: Mapping[str, str], *, is_mdx: bool
     ) -> None:
-        super().__init__(text, str)
+        super().__init__(_expand_margins(text) if "\t" in text else text, str)
         self._context, self._is_mdx = context, is_mdx
         self._marks_its_code |= is_mdx
         fields = context.page.fields
@@ -198,6 +213,8 @@ class _SiteConverter(MdxConverter):
             return one_line(whole) if is_inline else self._add_block(whole, margin)
         if tag.is_self_closing and (text := _format_inline(tag)):
             return text
+        if not is_inline and not tag.is_self_closing and (name := _first(props, _ID_ATTRIBUTES)):
+            self._add_block(format_anchor(name), margin)
         if not is_inline and not tag.is_self_closing and (title := _callout_title(tag)):
             self._add_block(f"<blockquote>\n\n**{title}**", margin)
             indent = len(margin) if self._is_in_list else 0
@@ -219,6 +236,8 @@ class _SiteConverter(MdxConverter):
         listed = next(self._tab_labels.get(len(self._open), iter(())), "")
         if tag.name in _SECTIONS:
             props.setdefault("title", _WORD_START.sub(" ", tag.name).capitalize())
+        elif "titleText" in props:
+            props["title"] = props["titleText"]
         elif listed or tag.name in _TABS:
             label = props.get("label") or props.get("title") or props.get("name") or listed
             props = {"title": label or props.get("value", "")}

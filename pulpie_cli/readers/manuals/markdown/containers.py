@@ -75,10 +75,12 @@ def _open(state: StateBlock, kind: str, title: str | None) -> str:
         title = f"{kind.title()}: {title}".rstrip(": ")  # The site says so by colour alone.
     _push_html(state, "<blockquote>" if is_callout else "<div>")
     if title and kind not in _WRAPPERS:
-        _push_html(state, "<p><strong>")
+        _push_html(state, "<p>")
+        state.push("strong_open", "strong", 1)
         token = state.push("inline", "", 0)
         token.content, token.children = title, []
-        _push_html(state, "</strong></p>")
+        state.push("strong_close", "strong", -1)
+        _push_html(state, "</p>")
     return "</blockquote>" if is_callout else "</div>"
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from html import unescape
+from itertools import accumulate
 from urllib.parse import quote, unquote
 
 from pulpie_cli.core.tree import FileTree
@@ -24,7 +25,8 @@ _MAX_BASE_SEGMENTS = 3
 _MIN_LINKS_FOR_BASE = 3
 _PUBLIC_FOLDERS = ("", "public", "static", "src")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-_MAX_TARGETS_TO_SEARCH = 2000
+# Real manuals need up to 30,000 comparisons to find the headings that their fragments abbreviate.
+_MAX_COMPARISONS = 500_000
 
 
 class LinkResolver:
@@ -147,6 +149,7 @@ class FragmentResolver:
 
     def __init__(self, pages: Mapping[str, str]) -> None:
         self._targets = {path: dict.fromkeys(find_targets(text)) for path, text in pages.items()}
+        self._comparisons = 0
         self._by_letters = {
             path: {_letters(name): name for name in reversed(names)}
             for path, names in self._targets.items()
@@ -169,13 +172,24 @@ class FragmentResolver:
         if fragment in self._targets[path]:
             return fragment
         names, key = self._by_letters[path], _letters(fragment)
-        if key in names or not key or len(names) > _MAX_TARGETS_TO_SEARCH:
+        if key in names or not key or self._comparisons > _MAX_COMPARISONS:
             return names.get(key, "")
-        # A site leaves a heading's badge out of its slug, or puts the parent's slug before it.
-        similar = [name for name in names if name.startswith(key) or name.endswith(key)]
-        similar = similar or [name for name in names if name and key.endswith(name)]
-        best = min(similar, key=lambda name: abs(len(name) - len(key)), default="")
-        return names[best] if best else ""
+        self._comparisons += len(self._targets[path])
+        # A site may put the parent's slug before a heading's own, or leave its badge out.
+        for letters, name in reversed(names.items()):
+            if letters and key.endswith(letters):
+                self._comparisons += len(names)
+                if any(parent and key.endswith(parent + letters) for parent in names):
+                    return name
+        return next((name for name in self._targets[path] if _has_words(name, key)), "")
+
+
+def _has_words(slug: str, letters: str) -> bool:
+    """Tell whether the first or the last words of a slug have exactly these letters."""
+    words = [_letters(word) for word in slug.split("-")]
+    starts = accumulate(words)
+    ends = accumulate(reversed(words), lambda later, word: word + later)
+    return letters in starts or letters in ends
 
 
 def _letters(name: str) -> str:

@@ -30,6 +30,7 @@ from pulpie_cli.text.targets import insert_anchors
 _MAX_NESTING = ExtractOptions().max_nesting
 _FIRST_HEADING = re.compile(r"<h([1-6])[ >]")
 _TITLE_HEADING = re.compile(r"<h1[ >].{0,2000}?</h1>", re.DOTALL)
+_CODE_SPAN = re.compile("`([^`]+)`")
 _CONTENT = re.compile(r"<img |(?:^|>)\s*+[^<\s]")
 _MDX_SYNTAX = re.compile(r"^(?:import .* from |\{/\*|#.*\{/\*|</[A-Z][a-z])", re.MULTILINE)
 
@@ -71,10 +72,10 @@ def build_pages(
         yield replace(page, markdown=fragments.fix_links(page.path, page.markdown))
 
 
-def build_html(manual: ManualContext, page: SourcePage) -> tuple[str, str, tuple[str, ...]]:
-    """Return the title, the HTML and the warnings of a page that is read on its own."""
-    draft = _draft(manual, page, RouteTable([]), StubFiller(manual), "")
-    return draft.title, draft.html, tuple(draft.context.warnings)
+def build_html(manual: ManualContext, page: SourcePage, title: str) -> tuple[str, list[str]]:
+    """Return the HTML and the warnings of a page that is read by itself."""
+    draft = _draft(manual, page, RouteTable([]), StubFiller(manual), title)
+    return _with_title(draft), list(draft.context.warnings)
 
 
 def _draft(
@@ -122,17 +123,19 @@ def _replace_empty_pages(drafts: dict[SourcePage, _Draft]) -> dict[SourcePage, _
     return {page: kept[page] for page in drafts if page in kept}
 
 
-def with_title(html: str, title: str) -> str:
-    """Return `html` under a heading, unless its first heading is already its title."""
-    first = _FIRST_HEADING.search(html)
-    return html if first and first[1] == "1" else f"<h1>{escape(title)}</h1>{html}"
+def _with_title(draft: _Draft) -> str:
+    """Return the HTML under a heading, unless its first heading is already its title."""
+    first = _FIRST_HEADING.search(draft.html)
+    if first and first[1] == "1":
+        return draft.html
+    title = _CODE_SPAN.sub(r"<code>\1</code>", escape(draft.title))
+    return f"<h1>{title}</h1>{draft.html}"
 
 
 def _render(draft: _Draft, links: LinkResolver, stubs: StubFiller) -> ManualPage:
     context, page = draft.context, draft.context.page
     try:
-        html = with_title(draft.html, draft.title)
-        body = parse_fragment(html, max_nesting=_MAX_NESTING, name="it")
+        body = parse_fragment(_with_title(draft), max_nesting=_MAX_NESTING, name="it")
     except TooLarge as error:
         context.warn(f"{error.cause} Its source is shown.")
         markdown = f"# {draft.title}\n\n{fence_code(strip_controls(page.body).strip(), 'md')}\n"

@@ -8,6 +8,8 @@ from typing import Literal
 
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.manuals.markdown.settings import as_list, as_mapping, load_settings
+from pulpie_cli.readers.manuals.page import ManualSources
+from pulpie_cli.text.loose_json import LooseJson
 
 Generator = Literal["", "mkdocs", "vitepress", "docusaurus", "mdx", "templates", "mdbook"]
 
@@ -46,6 +48,7 @@ _SITE_URL = re.compile(
     r"""^[ \t]{0,4}"?(?:url|site|hostname|baseURL)"? *[:=] *["']?(https?://[^\s"'`,$]+)""",
     re.MULTILINE,
 )
+_OWN_ORIGIN = re.compile(r"https?://(?![\w.]*(?:github|gitlab|npmjs|bitbucket)\.)[\w.-]+/?")
 _MAX_INHERITED_FILES = 8
 
 
@@ -102,6 +105,16 @@ def site_at(tree: FileTree, root: str) -> Site:
         if is_inside(root, site.root) or (site.folder and is_inside(root, site.folder)):
             return replace(site, root=root)
     return Site(root, folder=root)
+
+
+def find_homepage(sources: ManualSources) -> str:
+    """Return the origin of the site that the package's package.json names, or ""."""
+    tree = sources.code or sources.tree
+    homepage = (
+        LooseJson.parse(tree.text("package.json"))["homepage"] if "package.json" in tree else None
+    )
+    origin = homepage and _OWN_ORIGIN.match(homepage.text)
+    return origin[0] if origin else ""
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -41,17 +41,20 @@ _HEADING_ATTRIBUTES = re.compile(rf"(?:\\?{_ATTRIBUTES}|\\?\[#[\w-]++\\?\])$")
 _ID = re.compile(r"""(?:(?<=[\s{:\[])#|(?<![\w-])id=["']?)([^\s{}\]"'\\]+)""")
 _CONTENTS_MARK = re.compile(r"\[\[_?toc_?\]\]|\[TOC\]|(?:\*\[[^\]\n]+\]:.*\n?)+", re.IGNORECASE)
 _TASK = re.compile(r"\[([ xX])\] ")
-_AUTOREF = re.compile(r"\[((?:[^\[\]`\n]|`[^`\n]{1,200}+`){1,200}+)\]\[((?!\d)[\w.-]{0,200}+)\]")
+_AUTOREF = re.compile(r"\[((?:[^\[\]`\n]|`[^`\n]{1,200}+`){1,200}+)\]\[((?!\d)[\w.` -]{0,200}+)\]")
 _ICON = re.compile(r":(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:(?:\{[^{}\n]*\})? ?")
 _CHECK_ICON = re.compile(r":\w+-(?:\w+-)?(?:(check)|close|x|xmark)\b")
 _KEYS = re.compile(r"(?<![\w+])\+\+([a-z][\w-]*(?:\+[\w-]+)*)\+\+")
+# The kind of a callout whose text starts with the same word.
+_REPEATED_LABEL = re.compile(r"<p><strong>(\w+)</strong></p>(?=\s*<p><strong>\1\b)")
 _INLINE_LANGUAGE = re.compile(r"^#![a-z]+ |\{:[\w.-]+\}$")
 
 
 def to_html(markdown: str, *, has_indented_code: bool, is_mkdocs: bool) -> str:
     """Return the HTML of Markdown whose includes, templates and components are resolved."""
     env = {"is_mkdocs": is_mkdocs}
-    return str(_parser(has_indented_code=has_indented_code).render(markdown, env))
+    html = _parser(has_indented_code=has_indented_code).render(markdown, env)
+    return _REPEATED_LABEL.sub("", html)
 
 
 @cache
@@ -78,7 +81,8 @@ def _resolve_block_marks(state: StateCore) -> None:
             continue
         parent, text = tokens[index - 1], token.content
         outer = tokens[index - 2].type if index > 1 else ""
-        pattern = _HEADING_ATTRIBUTES if parent.type == "heading_open" else _BLOCK_ATTRIBUTES
+        is_title = parent.type in ("heading_open", "strong_open")
+        pattern = _HEADING_ATTRIBUTES if is_title else _BLOCK_ATTRIBUTES
         if ("{" in text or "[#" in text) and (attributes := pattern.search(text)):
             text = (text[: attributes.start()] + text[attributes.end() :]).strip()
             if name := _ID.search(attributes[0]):
@@ -113,7 +117,9 @@ def _autoref_rule(state: StateInline, silent: bool) -> bool:
     match = _AUTOREF.match(state.src, state.pos, state.posMax)
     if match is None or state.src[state.pos - 1 : state.pos].isalnum():
         return False
-    state.push("link_open", "a", 1).attrSet(AUTOREF_ATTRIBUTE, match[2] or match[1].strip("`"))
+    state.push("link_open", "a", 1).attrSet(
+        AUTOREF_ATTRIBUTE, (match[2] or match[1]).replace("`", "")
+    )
     limit, (state.pos, state.posMax) = state.posMax, match.span(1)
     state.md.inline.tokenize(state)
     state.push("link_close", "a", -1)
