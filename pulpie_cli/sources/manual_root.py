@@ -9,7 +9,7 @@ from pulpie_cli.readers.manuals import markdown, sphinx
 
 # Lists of what may lead to a manual, since the folders that hold other projects have any name.
 _HOME = re.compile(
-    r"_?(?:docs?|documentation|manual|handbook|(?:user[-_]?)?guides?|book|sphinx|mkdocs)"
+    r"_?(?:docs?|documentation|manual|handbook|(?:user[-_]?)?guides?|book)"
     r"|docs?[-_](?:src|sources?|site|website)|(?:web)?site|www",
     re.IGNORECASE,
 )
@@ -50,7 +50,7 @@ def find_manual_root(tree: FileTree, package: str = "", folder: str = "") -> str
                 roots.append(_unwrap(tree, home))
         pages = {root: _content_pages(tree, root, root in configured) for root in roots}
         if manuals := [root for root in roots if not _is_stub(tree, pages[root])]:
-            return _choose(manuals, pages)
+            return _choose(manuals, pages, configured)
     return None
 
 
@@ -129,9 +129,11 @@ def _unwrap(tree: FileTree, root: str) -> str:
     """Descend from a site's folder to its pages, as from `docs` to `docs/src/content/docs`."""
     while pages := _content_pages(tree, root, False):
         counts = Counter(_relative(page, root).partition("/")[0] for page in pages)
+        has_own_pages = any(posixpath.dirname(page) == root for page in pages)
         for name in _WRAPPERS:
-            is_language = name.startswith("en")
-            if counts[name] >= (1 if is_language else _MIN_WRAPPED_SHARE * len(pages)):
+            # What stands beside these is another language, or a blog, a tutorial or a demo.
+            is_preferred = name.startswith("en") or (name == "docs" and not has_own_pages)
+            if counts[name] >= (1 if is_preferred else _MIN_WRAPPED_SHARE * len(pages)):
                 root = f"{root}/{name}"
                 break
         else:
@@ -154,7 +156,12 @@ def _is_stub(tree: FileTree, pages: list[str]) -> bool:
     return len(pages) <= 1 and sum(len(tree.read(page)) for page in pages) < _MIN_LONE_PAGE_BYTES
 
 
-def _choose(roots: list[str], pages: dict[str, list[str]]) -> str:
-    """Return the English root, if they differ by language, and else the one with most pages."""
-    english = [root for root in roots if "en" in root.split("/")]
-    return max(english or roots, key=lambda root: len(pages[root]))
+def _choose(roots: list[str], pages: dict[str, list[str]], configured: list[str]) -> str:
+    """Return the largest root, but `docs/en` before `docs/de`, and `doc` before `doc.es`."""
+
+    def rank(root: str) -> tuple[bool, bool, int]:
+        parts = root.split("/")
+        is_usual = root in configured and any(map(_HOME.fullmatch, parts))
+        return is_usual, "en" in parts, len(pages[root])
+
+    return max(roots, key=rank)

@@ -18,6 +18,9 @@ npm:@nestjs/core:
 npm:@prisma/client: &prisma
   git: https://github.com/prisma/web
   path: apps/docs/content/docs/orm
+npm:@tanstack/react-query:
+  path: docs
+  pages: [framework/react, reference, eslint]
 npm:@testing-library/dom:
   git: https://github.com/testing-library/testing-library-docs
   path: docs
