@@ -1,11 +1,19 @@
 """Convert a Python docstring, in whichever style, to Markdown."""
 
 import re
+import textwrap
 
-from pulpie_cli.readers.api.sections import expand_sections
+from pulpie_cli.readers.api.sections import expand_sections, is_python
 from pulpie_cli.readers.common.prose import tidy_markdown
-from pulpie_cli.text.fences import code_span, spans_outside_fences
+from pulpie_cli.text.fences import code_span, fence_code, spans_outside_fences
 
+# Directives, literal blocks, links, footnotes, fields, tables and titles.
+_RST_BLOCK = re.compile(
+    r"^[ >]*\.\. |::$|[`\]]__?(?!\w)|^ *:\w[^:`\n]*:(?: |$)|^ *(?:=+ +=+|\+[-=]+\+|~~~+$|\^\^\^|===+\n.+\n===)",
+    re.MULTILINE,
+)
+_MARKDOWN_ONLY = re.compile(r"^ *(?:```|!!! )|\]\(https?:", re.MULTILINE)
+_PARAGRAPH = re.compile(r"(?:(?<=\n\n)|\A)\w.*(?:\n.*\S.*)+")
 _ROLE = re.compile(r"(?<![\w`]):(?:[\w+-]+:){1,3}`(?P<target>[^`]{1,300})`")
 _TITLED_TARGET = re.compile(r"(.*\S)\s*<[^<>]*>", re.DOTALL)
 _CODE_OR_REFERENCE = re.compile(
@@ -29,15 +37,25 @@ def docstring_to_markdown(docstring: str, *, keep_references: bool = False) -> s
     With `keep_references`, links such as `[text][package.name]` stay for the caller to resolve.
     """
     text = expand_sections(docstring, is_rst=False)
-    pieces, done = [], 0
+    if _RST_BLOCK.search(text) and not _MARKDOWN_ONLY.search(docstring):
+        from pulpie_cli.readers.rst import rst_to_markdown
+
+        return rst_to_markdown(expand_sections(docstring))
+    # Most docstrings have only inline reST, and take this way at a tenth of the cost.
     text = _ADMONITION.sub(_quote_admonition, text)
+    pieces, done = [], 0
     for start, end in spans_outside_fences(text):
         prose = _ROLE.sub(_role_as_text, text[start:end])
         if not keep_references:
             prose = _CODE_OR_REFERENCE.sub(_reference_as_text, prose)
-        pieces += [text[done:start], prose]
+        pieces += [text[done:start], _PARAGRAPH.sub(_fence_if_code, prose)]
         done = end
-    return tidy_markdown("".join(pieces))
+    return tidy_markdown("".join(pieces), keep_relative_links=keep_references)
+
+
+def _fence_if_code(paragraph: re.Match[str]) -> str:
+    """Fence lines of Python, which would run together as a paragraph."""
+    return fence_code(paragraph[0], "python") if is_python(paragraph[0]) else paragraph[0]
 
 
 def _role_as_text(role: re.Match[str]) -> str:
@@ -53,8 +71,6 @@ def _reference_as_text(match: re.Match[str]) -> str:
 
 
 def _quote_admonition(match: re.Match[str]) -> str:
-    import textwrap
-
     title = match["title"].strip().strip("\"'") or match["kind"].capitalize()
     lines = [f"**{title}**", "", *textwrap.dedent(match["body"]).strip("\n").split("\n")]
     return "\n".join(f"{match['margin']}> {line}".rstrip() for line in lines) + "\n"

@@ -8,7 +8,7 @@ from pulpie_cli.readers.api.sections import format_list
 from pulpie_cli.readers.common.prose import tidy_markdown
 from pulpie_cli.text.fences import FENCE_LINE, code_span, fence_code, spans_outside_fences
 
-_TAG_START = re.compile(r"^[ \t]?@([a-zA-Z]\w*)(?![\w/(.-])[ \t]*", re.MULTILINE)
+_TAG_START = re.compile(r"^[ \t]?@([a-zA-Z][\w-]*+)(?![/(.])[ \t]*", re.MULTILINE)
 _HIDDEN = re.compile(r"(?:^|\s)@(?:internal|private|hidden|ignore|api private)(?![\w/-])")
 _LINK = re.compile(
     r"(?:\[([^\[\]\n]+)\])?\{@link(?:code|plain)?\s+([^\s|}]+)\s*\|?\s*([^{}]*)\}|\{@inheritDoc[^{}]*\}"
@@ -31,7 +31,7 @@ _SILENT_TAGS = frozenset(
     {"static", "memberOf", "memberof", "name", "public", "api", "function", "method", "class"}
     | {"constructor", "export", "category", "group", "override", "readonly", "interface", "async"}
     | {"privateRemarks", "inheritDoc", "inheritdoc", "typedef", "author", "license", "kind"}
-    | {"__NO_SIDE_EFFECTS__", "__PURE__"}
+    | {"param-", "ts-ignore", "ts-expect-error"}
 )
 _LABELS = {"defaultValue": "Default"}
 

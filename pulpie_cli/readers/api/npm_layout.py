@@ -8,12 +8,16 @@ from typing import Any
 
 from pulpie_cli.core.tree import FileTree
 
+TYPES_SCOPE = "@types/"
+
 _TYPED_SUFFIXES = (".d.ts", ".d.mts", ".d.cts", ".ts", ".mts", ".cts")
 _SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
 _SUFFIX = re.compile(r"(?:\.d)?\.[cm]?[jt]s$")
 # In order of preference. Others, such as `browser` or `types@<=5.0`, count only if these fail.
 _CONDITIONS = ("types", "import", "node", "default", "require")
 _MAX_CONDITION_DEPTH = 8
+# What a pattern lets through, and nobody is meant to import.
+_NOT_PUBLIC = re.compile(r"/(?:_|(?:internals?|dist|build|src|esm|cjs|tests?)/|index$)")
 
 
 def is_typed(path: str) -> bool:
@@ -26,10 +30,11 @@ class NpmLayout:
     def __init__(self, tree: FileTree, name: str) -> None:
         self.tree = tree
         self._manifest = _read_manifest(tree)
-        self.name = name or self._field("name") or "package"
+        self.name = _import_name(name or self._field("name") or "package")
         exports = self._manifest.get("exports")
-        has_subpaths = isinstance(exports, dict) and any(key.startswith(".") for key in exports)
-        self._exports: dict[str, Any] = exports if has_subpaths else {".": exports}  # type: ignore[assignment]
+        self._exports: dict[str, Any] = {".": exports}
+        if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
+            self._exports = exports
 
     def entry_points(self) -> dict[str, str]:
         """Return the file for each subpath, such as `.` or `./cors`, the shallowest first."""
@@ -87,8 +92,8 @@ class NpmLayout:
             for path in self.tree.under(posixpath.dirname(start)):
                 stem = _SUFFIX.sub("", path)
                 if is_typed(path) and stem.startswith(start) and stem.endswith(end):
-                    part = stem[len(start) : len(stem) - len(end)]
-                    yield from [] if "/_" in f"/{part}" else [subpath.replace("*", part)]
+                    expanded = subpath.replace("*", stem[len(start) : len(stem) - len(end)])
+                    yield from [] if _NOT_PUBLIC.search(expanded) else [expanded]
 
     def _find_best(self, folder: str, targets: list[str]) -> str | None:
         for suffixes in (_TYPED_SUFFIXES, _SCRIPT_SUFFIXES):
@@ -101,6 +106,14 @@ class NpmLayout:
                     if candidate.endswith(suffixes) and (file := self.tree.find(folder, candidate)):
                         return file
         return None
+
+
+def _import_name(package: str) -> str:
+    """Return the name of the package that an `@types` package describes, or else `package`."""
+    if not package.startswith(TYPES_SCOPE):
+        return package
+    name = package.removeprefix(TYPES_SCOPE)
+    return "@" + name.replace("__", "/", 1) if "__" in name else name
 
 
 def _read_manifest(tree: FileTree) -> dict[str, Any]:

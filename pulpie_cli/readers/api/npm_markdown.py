@@ -26,7 +26,7 @@ def _render(name: str, declarations: list[Declaration], level: int, note: str) -
     sections: dict[str, list[Declaration]] = {}
     for owner in declarations:
         for member in filter(is_public, owner.members):
-            if member.name and (member.doc or (member.kind, owner.kind) == ("function", "class")):
+            if member.name and (member.doc or _is_method(member, owner)):
                 sections[member.name] = []
     for owner in declarations:
         for member in filter(is_public, owner.members):
@@ -35,6 +35,10 @@ def _render(name: str, declarations: list[Declaration], level: int, note: str) -
     for member_name, members in sections.items():
         yield format_heading(f"{name}.{member_name}", level + 1)
         yield from _render_overloads(members, {})
+
+
+def _is_method(member: Declaration, owner: Declaration) -> bool:
+    return member.kind == "function" and owner.kind in ("class", "function")
 
 
 def is_public(declaration: Declaration) -> bool:

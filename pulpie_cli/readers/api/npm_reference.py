@@ -7,7 +7,7 @@ from functools import partial
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.api.jsdoc import is_hidden, jsdoc_to_markdown
 from pulpie_cli.readers.api.npm import NpmApi, PackageLoader
-from pulpie_cli.readers.api.npm_layout import NpmLayout, is_typed
+from pulpie_cli.readers.api.npm_layout import TYPES_SCOPE, NpmLayout, is_typed
 from pulpie_cli.readers.api.npm_markdown import is_public, render_declarations
 from pulpie_cli.readers.api.npm_symbols import Binding, Declaration
 from pulpie_cli.readers.api.pages import ReferenceModule, ReferencePlan, ReferenceSection
@@ -18,28 +18,19 @@ _MAX_NAMESPACE_DEPTH = 4
 _MAX_TYPE_DEPTH = 2
 _TYPE_NAME = re.compile(r"(?<![\w$.'\"`])(?:[\w$]+\.)*_?\$?[A-Z][\w$]+")
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
-_TYPES_SCOPE = "@types/"
 
 
 def plan_npm_reference(
     tree: FileTree, package: str, load_package: PackageLoader | None
 ) -> ReferencePlan:
     """Plan a reference that has each declaration once, under the first name that exports it."""
-    layout = NpmLayout(tree, _import_name(package.removeprefix("npm:")))
+    layout = NpmLayout(tree, package)
     has_types = any(map(is_typed, layout.entry_points().values()))
     if load_package and not has_types:
-        types_name = _TYPES_SCOPE + layout.name.removeprefix("@").replace("/", "__")
+        types_name = TYPES_SCOPE + layout.name.removeprefix("@").replace("/", "__")
         if types := load_package(types_name, layout.version.partition(".")[0]):
             layout = NpmLayout(types, layout.name)
     return _Planner(NpmApi(layout, load_package)).plan(layout)
-
-
-def _import_name(package: str) -> str:
-    """Return the name of the package that an `@types` package describes, or else `package`."""
-    if not package.startswith(_TYPES_SCOPE):
-        return package
-    name = package.removeprefix(_TYPES_SCOPE)
-    return "@" + name.replace("__", "/", 1) if "__" in name else name
 
 
 def _rank(name: str, declarations: list[Declaration]) -> int:
@@ -56,13 +47,16 @@ class _Planner:
         self._api = api
         self._homes: dict[Declaration, str] = {}
         self._placed: list[tuple[ReferenceModule, Declaration]] = []
-        self._names: set[str] = set()
+        self._sections: set[str] = set()
+        self._pages: dict[str, str] = {}
+        """The module on whose page each section or module is."""
 
     def plan(self, layout: NpmLayout) -> ReferencePlan:
         plan = ReferencePlan()
         for name, module in self._modules(layout, plan):
             page = ReferenceModule(name, module.scope.file, jsdoc_to_markdown(module.doc))
             self._homes.setdefault(module, name)
+            self._pages[name] = name
             self._add(page, name, self._api.value_of(module), 0)
             plan.modules.append(page)
         for _ in range(_MAX_TYPE_DEPTH):
@@ -111,12 +105,16 @@ class _Planner:
         exports = self._api.exports(owners) if depth < _MAX_NAMESPACE_DEPTH else {}
         for member in sorted(exports, key=lambda each: _rank(each, exports[each])):
             declarations = [each for each in exports[member] if not is_hidden(each.doc)]
-            is_default = member == "default" and name not in self._names
+            is_default = member == "default" and name not in self._sections
             member_name = name if is_default else f"{name}.{member}"
             if not declarations or member.startswith("__"):
                 continue
             if all(each in self._homes for each in declarations):
-                page.aliases[member_name] = self._homes[declarations[0]]
+                # A namespace that repeats a module is one link, and not one for each member.
+                home = self._homes[declarations[0]]
+                page.aliases.setdefault(
+                    *((name, self._pages[home]) if depth else (member_name, home))
+                )
                 continue
             namespaces = [each for each in declarations if each.body and not each.doc]
             self._homes.update({each: page.name for each in namespaces if each not in self._homes})
@@ -125,7 +123,8 @@ class _Planner:
     def _place(
         self, page: ReferenceModule, name: str, declarations: list[Declaration], note: str = ""
     ) -> None:
-        self._names.add(name)
+        self._sections.add(name)
+        self._pages.setdefault(name, page.name)
         self._homes.update(dict.fromkeys(declarations, name))
         self._placed += [(page, each) for each in declarations]
         render = partial(render_declarations, name, declarations, note=note)
@@ -142,7 +141,7 @@ class _Planner:
                 name = f"{page.name}.{type_name.rpartition('.')[2]}"
                 if (
                     found
-                    and name not in self._names
+                    and name not in self._sections
                     and not any(each in self._homes for each in found)
                 ):
                     self._place(page, name, found, "Not exported.")

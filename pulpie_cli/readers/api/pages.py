@@ -1,7 +1,7 @@
 """Lay out an API reference of either language as pages, within limits on their size."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -66,7 +66,7 @@ def write_pages(plan: ReferencePlan) -> Iterator[ManualPage]:
     rendered = _render_within_limits(plan)
     first = rendered[0][0] if rendered else None
     rendered.sort(key=lambda item: (item[0] is not first, re.split(r"[./]", item[0].name)))
-    paths = _PagePaths()
+    paths = _PagePaths(module.name for module, _ in rendered)
     for module, texts in rendered:
         paths.place(module, texts)
     for module, texts in rendered:
@@ -76,11 +76,15 @@ def write_pages(plan: ReferencePlan) -> Iterator[ManualPage]:
             note = f"{format_count(plan.omitted, 'module')} of this large package"
             blocks.append(f"> **Note**\n>\n> This reference leaves out {note}.")
             warnings += (f"The API reference leaves out {note}.",)
-        long_sections = [each for each in module.sections if each.name in paths.of_sections]
+        long_sections = [
+            each
+            for each in module.sections
+            if each.name in paths.of_sections and each.name in texts
+        ]
         links = {each.name: each.name for each in long_sections}
-        blocks += [paths.format_links("On their own pages", links)]
-        blocks += [paths.format_links("Also exported", module.aliases)]
-        blocks += [text for name, text in texts.items() if name not in paths.of_sections]
+        blocks += [paths.format_links("**On their own pages**", links)]
+        blocks += [text for name, text in texts.items() if name not in links]
+        blocks += [paths.format_links("## Also exported", module.aliases)]
         markdown = "\n\n".join(filter(None, blocks)) + "\n"
         yield ManualPage(
             paths.of_modules[module.name], module.name, markdown, module.source, warnings
@@ -110,18 +114,17 @@ def _render_within_limits(plan: ReferencePlan) -> list[tuple[ReferenceModule, di
 class _PagePaths:
     """Where each module and section is written. All pages are in one folder."""
 
-    def __init__(self) -> None:
-        self.of_modules: dict[str, str] = {}
-        self.of_sections: dict[str, str] = {}
-        self._links: dict[str, str] = {}
+    def __init__(self, modules: Iterable[str]) -> None:
         self._taken = {"index"}
+        self._links = {name: self._free_file(name) for name in modules}
+        self.of_modules = {name: f"api/{file}" for name, file in self._links.items()}
+        self.of_sections: dict[str, str] = {}
 
     def place(self, module: ReferenceModule, texts: dict[str, str]) -> None:
-        file = self._links[module.name] = self._free_file(module.name)
-        self.of_modules[module.name] = f"api/{file}"
+        file = self._links[module.name]
         is_long = len(texts) > 1 and sum(map(len, texts.values())) > _LONG_PAGE_CHARS
         for name, text in texts.items():
-            if is_long and len(text) > _LONG_SECTION_CHARS and name != module.name:
+            if is_long and len(text) > _LONG_SECTION_CHARS and name not in self._links:
                 self._links[name] = self._free_file(name)
                 self.of_sections[name] = f"api/{self._links[name]}"
             else:
@@ -133,7 +136,7 @@ class _PagePaths:
             for name, target in targets.items()
             if target in self._links
         ]
-        return "\n".join([f"**{label}**", "", *items]) if items else ""
+        return "\n".join([label, "", *items]) if items else ""
 
     def _free_file(self, name: str) -> str:
         """Return a file name that differs from all others, also where case is ignored."""

@@ -122,8 +122,8 @@ class PythonLayout:
             return
         if known.is_package and not is_package and (known.source or known.stub):
             return
-        known = known._replace(is_package=is_package or known.is_package)
-        self.modules[name] = known._replace(**{"stub" if suffix == ".pyi" else "source": path})  # type: ignore[arg-type]
+        source, stub = (known.source, path) if suffix == ".pyi" else (path, known.stub)
+        self.modules[name] = ModuleFiles(source, stub, is_package or known.is_package)
         self._roots[name] = root
         while name := name.rpartition(".")[0]:
             self.modules.setdefault(name, ModuleFiles(is_package=True))

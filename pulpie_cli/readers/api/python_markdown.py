@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pulpie_cli.readers.api.docstrings import docstring_to_markdown
 from pulpie_cli.readers.api.pages import MAX_OVERLOADS, format_heading
 from pulpie_cli.readers.api.python import ApiObject, PythonApi
-from pulpie_cli.readers.api.python_symbols import Signature
+from pulpie_cli.readers.api.python_symbols import ApiParameter, Signature
 from pulpie_cli.readers.api.sections import format_list
 from pulpie_cli.text.fences import fence_code
 
@@ -98,7 +98,8 @@ def _is_bare_attribute(member: ApiObject) -> bool:
 
 def _docstrings(subject: ApiObject) -> Iterator[str]:
     yield subject.docstring
-    if subject.init_docstring != subject.docstring:
+    has_own_constructor = subject.symbol.members.keys() & set(_CONSTRUCTORS)
+    if has_own_constructor and subject.init_docstring != subject.docstring:
         yield subject.init_docstring
     documented = {
         parameter.name: (parameter.name, "", parameter.doc)
@@ -116,21 +117,31 @@ def _format_declaration(subject: ApiObject, attributes: list[ApiObject]) -> str:
         return _format_variable(subject)
     if subject.kind == "property":
         returns = f" -> {subject.annotation}" if subject.annotation else ""
-        return f"@property\ndef {name}(){returns}"
+        return f"@property\ndef {name}(self){returns}"
     signatures = subject.signatures[:MAX_OVERLOADS]
     more = len(subject.signatures) - len(signatures)
     omitted = [f"# and {more} more overloads"] if more else []
     if subject.kind in ("function", "method"):
         lines = [f"@{each}" for each in _DECORATORS if each in subject.modifiers]
         start = f"{'async ' if 'async' in subject.modifiers else ''}def {name}"
+        if subject.kind == "method" and "staticmethod" not in subject.modifiers:
+            receiver = "cls" if "classmethod" in subject.modifiers else "self"
+            signatures = tuple(_with_receiver(receiver, each) for each in signatures)
         return "\n".join([*lines, *(_wrap(start, each) for each in signatures), *omitted])
     bases = ", ".join(base.rpartition(".")[2] for base in subject.bases if base)
-    body = [*(_wrap("def __init__", each, "    ") for each in signatures), *omitted]
+    body = [
+        *(_wrap("def __init__", _with_receiver("self", each), "    ") for each in signatures),
+        *omitted,
+    ]
     if subject.has_generated_constructor:  # Its parameters are the fields, which follow.
         body = []
     body += [f"    {_format_variable(attribute)}" for attribute in attributes]
     header = f"class {name}({bases})" if bases else f"class {name}"
     return "\n".join([f"{header}:", *body]) if body else header
+
+
+def _with_receiver(name: str, signature: Signature) -> Signature:
+    return replace(signature, parameters=(ApiParameter(name), *signature.parameters))
 
 
 def _format_variable(variable: ApiObject) -> str:

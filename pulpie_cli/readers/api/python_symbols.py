@@ -21,7 +21,15 @@ Expression = str | griffe.Expr | None
 _MAX_VALUE_CHARS = 200
 _DOC_COMMENT = re.compile(r"\s*#: ?(.*)")
 _TRAILING_DOC_COMMENT = re.compile(r"""\s#: ([^"'\n]*|[^#\n]*[^"'),\n])$""")
+_DOC_CALL = re.compile(r"(?:\w+\.)?Doc\((?!\))")
 _CHANGES_ALL = re.compile(r"^([ \t]*__all__)\.(?:extend|append)\(", re.MULTILINE)
+_MAX_REPAIRS = 10
+_BRACKETS = r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]){1,1000}+\]"
+_TYPE_PARAMETERS = re.compile(
+    rf"(?P<definition>\b(?:def|class) \w+){_BRACKETS}"
+    rf"|^(?P<margin> *)type (?P<alias>\w+)(?:{_BRACKETS})?(?= =)",
+    re.MULTILINE,
+)
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 _PROPERTY_DECORATOR = re.compile(r"(?i)\w*(?:property|cache_readonly|memoized_attribute|reify)")
 _DATACLASS_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable"})
@@ -84,7 +92,38 @@ class Symbol:
 
 
 def read_module(name: str, file: str, code: str) -> Symbol:
-    """Return the symbols of a module. Raise SyntaxError if it cannot be parsed."""
+    """Return the symbols of a module. Raise SyntaxError if it cannot be parsed.
+
+    It may be written for a newer Python than this one, and then loses the lines that need that.
+    """
+    for attempt in range(_MAX_REPAIRS):
+        try:
+            return _parse_module(name, file, code)
+        except SyntaxError as error:
+            repaired = code if attempt else _TYPE_PARAMETERS.sub(_drop_type_parameters, code)
+            code = _replace_line(code, error) if repaired == code else repaired
+    return _parse_module(name, file, code)
+
+
+def _drop_type_parameters(match: re.Match[str]) -> str:
+    return match["definition"] or match["margin"] + match["alias"]
+
+
+def _replace_line(code: str, error: SyntaxError) -> str:
+    """Put something harmless in place of the line of an error, or raise it if that cannot help."""
+    lines = code.split("\n")
+    index = min(error.lineno or 1, len(lines)) - 1
+    text = lines[index].strip()
+    harmless = "None," if text.endswith(",") else "''"
+    if text.endswith(":"):
+        harmless = "except None:" if text.startswith("except") else "if None:"
+    if text == harmless or text.startswith(("def ", "async def ", "class ")):
+        raise error
+    lines[index] = lines[index].replace(text, harmless)
+    return "\n".join(lines)
+
+
+def _parse_module(name: str, file: str, code: str) -> Symbol:
     *packages, last = name.split(".")
     parent = None
     for package in packages:
@@ -269,9 +308,8 @@ def _split_annotation(annotation: Expression) -> tuple[str, str]:
         and str(annotation.left).rpartition(".")[2] == "Annotated"
     ):
         for note in annotation.slice.elements[1:]:
-            is_call = isinstance(note, griffe.ExprCall) and note.arguments
-            if is_call and str(note.function).rpartition(".")[2] == "Doc":  # type: ignore[union-attr]
-                return str(annotation.slice.elements[0]), _string_value(note.arguments[0])  # type: ignore[union-attr]
+            if isinstance(note, griffe.ExprCall) and _DOC_CALL.match(str(note)):
+                return str(annotation.slice.elements[0]), _string_value(note.arguments[0])
     return ("" if annotation is None else str(annotation)), ""
 
 

@@ -3,8 +3,10 @@
 The result is in the docstring's own markup, since these are written alike in reST and Markdown.
 """
 
+import ast
 import re
 import textwrap
+import warnings
 from dataclasses import dataclass, field
 
 _PARAMETERS = "Parameters"
@@ -47,7 +49,8 @@ _FIELD_TITLES = {
     "meta": "",
 }
 _TYPE_FIELDS = frozenset({"type", "kwtype", "paramtype", "vartype", "rtype", "ytype"})
-_FENCE = re.compile(r"\s*(?:```|~~~)[^`]*$")
+_FENCE = re.compile(r"\s*```++[^`]*$")
+_CALL_OR_ASSIGNMENT = re.compile(r"\w\(|\w = ")
 _STARTS_BLOCK = re.compile(r"[-*+] |\d+[.)] |\.\. |>>>|```|::$|\| |\+-|==")
 
 
@@ -86,6 +89,18 @@ def format_list(title: str, entries: list[tuple[str, str, str]]) -> str:
     return _format_list(
         title, [_Entry(name, kind, text.split("\n")) for name, kind, text in entries]
     )
+
+
+def is_python(text: str) -> bool:
+    """Tell whether a text is Python with a call or an assignment, which prose never parses as."""
+    if not _CALL_OR_ASSIGNMENT.search(text):
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def _canonical_title(text: str) -> str:
@@ -161,14 +176,7 @@ def _is_google_header(line: str) -> bool:
 
 def _as_example(body: list[str], title: str, *, is_rst: bool) -> list[str]:
     """Return the body of a section, as a code block if it is an example that is all Python."""
-    import ast
-
-    try:
-        is_code = title not in ("Notes", "References") and "(" in "".join(body)
-        is_code = is_code and bool(ast.parse("\n".join(body).replace("\\", "")))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        is_code = False
-    if not is_code:
+    if title in ("Notes", "References") or not is_python("\n".join(body)):
         return body
     return [".. code:: python", "", *_indent(body, 3)] if is_rst else ["```python", *body, "```"]
 

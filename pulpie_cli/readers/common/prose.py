@@ -1,10 +1,12 @@
 """Make the loose Markdown or plain text of a doc comment fit into a page."""
 
 import re
+import textwrap
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
@@ -26,6 +28,7 @@ _INLINE = re.compile(
     rf"""
       (?P<keep> \\. | <(?:https?://|mailto:)[^\s<>]*> | \]\([^\s()]*\) | https?://[^\s<>`]+ )
     | (?<!`)(?P<ticks>`++)(?P<code>(?:[^`\n]++|\n(?!\n)|(?!(?P=ticks)(?!`))`++){{1,200}}+)(?P=ticks)
+    | !?\[(?P<label>[^\[\]]{{1,200}})\]\((?![a-z]+:)[^\s()#/.]*+[#/.][^\s()]*+\)
     | (?P<tag> </?(?:{_HTML_TAGS})(?:\ +[\w-]+=(?:"[^"\n]*"|'[^'\n]*'))*\ */?> )
     | (?P<angle> <(?=[A-Za-z/!?]) )
     | (?P<dunder> (?<!\w)__[a-z][a-z_]*__(?!\w) | (?<![\w*])\*{{1,2}}(?:kw)?args\b(?!\*) )
@@ -37,20 +40,24 @@ _PROMPT = ">>>"
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
-def tidy_markdown(text: str, language: str = "", *, top_level: int = 0) -> str:
+def tidy_markdown(
+    text: str, language: str = "", *, top_level: int = 0, keep_relative_links: bool = False
+) -> str:
     """Return `text` with its code fenced, stray angle brackets escaped, and nothing left open.
 
     `language` is that of indented code. Headings start at `top_level`, or else are bold lines.
+    A relative link, which was written for some other page, becomes its text.
     """
     text = strip_controls(text).strip("\n").rstrip()
+    tidy = partial(_tidy_inline, keep_relative_links=keep_relative_links)
     if not _MAY_HAVE_BLOCKS.search(text):
-        return _tidy_inline(text)
+        return tidy(text)
     lines, pieces, done = text.expandtabs(4).split("\n"), [], 0
     for start, end, replacement in _rewrite_blocks(lines, language, top_level):
-        pieces += [_tidy_inline("\n".join(lines[done:start]))] if done < start else []
+        pieces += [tidy("\n".join(lines[done:start]))] if done < start else []
         pieces.append(replacement)
         done = end
-    pieces.append(_tidy_inline("\n".join(lines[done:])))
+    pieces.append(tidy("\n".join(lines[done:])))
     return "\n".join(pieces).strip("\n")
 
 
@@ -61,7 +68,7 @@ def _block_parser() -> MarkdownIt:
     return parser
 
 
-def _doctest_rule(state, start: int, end: int, silent: bool) -> bool:  # type: ignore[no-untyped-def]
+def _doctest_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Parse the lines from a `>>>` prompt to a blank line as one block."""
     if not state.src.startswith(_PROMPT, state.bMarks[start] + state.tShift[start]):
         return False
@@ -107,8 +114,6 @@ def _rewrite_blocks(
 
 
 def _fence_indented(token: Token, first_line: str, language: str) -> str:
-    import textwrap
-
     code = textwrap.dedent(token.content).strip("\n")
     first_code_line = token.content.partition("\n")[0]
     prefix = first_line.removesuffix(first_code_line)
@@ -123,7 +128,7 @@ def _margin(pattern: re.Pattern[str], line: str) -> str:
     return match[0] if (match := pattern.match(line)) else ""
 
 
-def _tidy_inline(text: str) -> str:
+def _tidy_inline(text: str, *, keep_relative_links: bool = False) -> str:
     def rewrite(match: re.Match[str]) -> str:
         if match["ticks"]:
             is_doubled = len(match["ticks"]) > 1 and match["code"].strip()
@@ -132,6 +137,8 @@ def _tidy_inline(text: str) -> str:
             name = re.split(r"[\s>]", tag.lstrip("</"))[0]
             is_paired = f"</{name}>" in text and f"<{name}" in text
             return tag if is_paired or tag.startswith(_VOID_TAGS) else f"\\{tag}"
+        if match["label"] and not keep_relative_links:
+            return _tidy_inline(match["label"])
         if match["dunder"]:
             return code_span(match[0])
         return "\\<" if match["angle"] else match[0]

@@ -21,6 +21,7 @@ from pulpie_cli.text.links import format_destination
 _PARAMETER_HEADER = ("Name", "In", "Type", "Required", "Description")
 _RESPONSE_HEADER = ("Status", "Description", "Type", "Media type")
 _MAX_EXAMPLE_CHARS = 4000
+_MAX_SUMMARY_CHARS = 120
 _MAX_EXAMPLES = 3
 _MAX_COMPARED_CHARS = 200
 # Each operation repeats the same few errors, so a longer one is only linked.
@@ -91,11 +92,17 @@ class _PageWriter:
 
     def _operations(self, operations: list[Operation], level: int) -> Iterator[str]:
         for method, path, fields in operations:
-            summary = plain(fields.get("summary"))
+            summary, description = (
+                string(fields.get("summary")).strip(),
+                prose(fields.get("description")),
+            )
+            # Some write a whole description as the summary.
+            is_title = len(summary) <= _MAX_SUMMARY_CHARS and "\n" not in summary
             heading = f"{'#' * level} {code(f'{method} {path}')}"
-            yield f"{heading}: {summary}" if summary else heading
+            yield f"{heading}: {inline_prose(summary)}" if summary and is_title else heading
             yield "**Deprecated**" if fields.get("deprecated") is True else ""
-            yield prose(fields.get("description"))
+            yield "" if is_title else prose(summary)
+            yield "" if description == summary else description
             yield _external_docs(fields)
             servers = (code(mapping(each).get("url")) for each in sequence(fields.get("servers")))
             facts = (

@@ -128,7 +128,8 @@ class SchemaWriter:
         merged = self.merge(schema)
         if name := self.name_of(schema):
             link = f"[{escape_label(one_line(name))}](#{quote(schema_id(name))})"
-            kind = string(merged.get("type"))
+            variants = self._variants(merged)
+            kind = string((variants[0] if len(variants) == 1 else merged).get("type"))
             kinds = [link if kind in ("", "object") else f"{link} ({plain(kind)})"]
         elif "$ref" in schema and self._spec.target(schema) is None:
             return code(schema["$ref"])
@@ -167,7 +168,12 @@ class SchemaWriter:
         if values:
             shown = values[:_MAX_REPEATED_VALUES] if is_repeat else values
             more = f" and {len(values) - len(shown)} more" if len(shown) < len(values) else ""
-            yield f"Values: {', '.join(map(literal, shown))}{more}."
+            is_open = any(
+                each.get("type") == "string" and not each.keys() & {"enum", "const"}
+                for each in holders[2:]
+            )
+            label = "Values include" if is_open else "Values"
+            yield f"{label}: {', '.join(map(literal, shown))}{more}."
         for key, label in _FACTS.items():
             if key in schema:
                 yield f"{label}: {literal(schema[key])}."

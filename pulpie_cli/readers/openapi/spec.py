@@ -151,8 +151,7 @@ class Spec:
     def _content(
         self, operation: Json, key: str, holder: Json, default: str = "application/json"
     ) -> Json:
-        if "schema" not in holder:
-            return _EMPTY
-        examples = mapping(holder.get("examples"))
-        names = map(string, sequence(operation.get(key) or self.root.get(key)) or [default])
-        return {name: {"schema": holder["schema"], "example": examples.get(name)} for name in names}
+        schema, examples = holder.get("schema"), mapping(holder.get("examples"))
+        declared = map(string, sequence(operation.get(key) or self.root.get(key)) or [default])
+        names = [*examples, *(declared if schema else ())]
+        return {name: {"schema": schema, "example": examples.get(name)} for name in names}
