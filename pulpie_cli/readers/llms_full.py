@@ -4,19 +4,22 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
-from pulpie_cli.readers.manuals.page import ManualPage
-from pulpie_cli.readers.mdx import strip_mdx
+from pulpie_cli.core.tree import FileTree
+from pulpie_cli.readers.manuals.markdown.context import ManualContext
+from pulpie_cli.readers.manuals.markdown.pages import build_pages
+from pulpie_cli.readers.manuals.markdown.routes import SourcePage
+from pulpie_cli.readers.manuals.markdown.site import Site
+from pulpie_cli.readers.manuals.page import ManualPage, ManualSources
 from pulpie_cli.readers.text import heading_to_title
-from pulpie_cli.text.anchors import find_ids
 from pulpie_cli.text.escaping import escape
 from pulpie_cli.text.fences import spans_outside_fences
 from pulpie_cli.text.frontmatter import parse_frontmatter
-from pulpie_cli.text.scan import parse_links, scan_rendered_headings
-from pulpie_cli.text.slugs import Slugger, slug
+from pulpie_cli.text.scan import parse_links
+from pulpie_cli.text.slugs import slug
 from pulpie_cli.text.strings import one_line, strip_controls
 
 _ADDRESS = r"(?:https?:/)?/[^\s<>()]*+"
@@ -40,7 +43,8 @@ _BOILERPLATE = re.compile(
 )
 _RULE = "---"
 _PAGE_SUFFIX = re.compile(r"(?:(?:^|/)index)?(?:\.html?)?(?:\.mdx?)?/*$")
-_MAX_NAME_CHARS = 80
+_SEPARATORS = re.compile("-+")
+_MAX_NAME_CHARS = 60
 _MAX_FOLDER_DEPTH = 12
 _MIN_PAGES = 2
 
@@ -64,13 +68,18 @@ class _SplitPage:
 def split_pages(text: str, url: str) -> list[ManualPage]:
     """Return the pages of the llms-full.txt at `url`, with relative links between them."""
     text = strip_controls(re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
-    pages = list(_cut(text, _find_starts(text), url))
-    pages = _name_pages(pages)
+    pages = _name_pages(list(_cut(text, _find_starts(text), url)))
     linker = _Linker(pages, url)
-    return [
-        ManualPage(page.path, page.title, linker.relink(page), posixpath.basename(url))
-        for page in pages
+    # The pages are often the site's sources, with its containers and components.
+    sources = [
+        SourcePage(each.path, each.path, each.path, {}, linker.relink(each)) for each in pages
     ]
+    tree = FileTree.from_texts({source.file: source.body for source in sources})
+    site = Site("", url=_join(url, "/") if "://" in url else "")
+    built = build_pages(
+        ManualContext(ManualSources(tree), site), sources, dict.fromkeys(sources, "")
+    )
+    return [replace(page, source=posixpath.basename(url)) for page in built]
 
 
 def _find_starts(text: str) -> list[_PageStart]:
@@ -123,7 +132,7 @@ def _cut(text: str, starts: list[_PageStart], base_url: str) -> Iterator[_SplitP
         if body or _GROUP_TITLE.fullmatch(title):
             url = _join(base_url, start.url) if start.url else ""
             title = title or posixpath.basename(_page_key(url)) or "Introduction"
-            body = f"# {heading or escape(title)}\n\n{strip_mdx(body).strip()}\n" if body else ""
+            body = f"# {heading or escape(title)}\n\n{body}\n" if body else ""
             yield _SplitPage(title, url, body)
 
 
@@ -147,7 +156,10 @@ def _name_pages(pages: list[_SplitPage]) -> list[_SplitPage]:
             group = _GROUP_TITLE.sub(r"\1", page.title)
             continue
         parts = _page_key(page.url).split("/")[shared:] if page.url else [group, page.title]
-        names = [slug(part.replace(".", "-")).strip("-")[:_MAX_NAME_CHARS] for part in parts]
+        names = [
+            _SEPARATORS.sub("-", slug(part.replace(".", " "))).strip("-")[:_MAX_NAME_CHARS]
+            for part in parts
+        ]
         stem = first = "/".join([*filter(None, names)][-_MAX_FOLDER_DEPTH:]) or "index"
         while stem in taken:
             repeats[first] += 1
@@ -181,7 +193,6 @@ class _Linker:
         self._links = {page.path: list(self._find_links(page)) for page in pages}
         self._pages = {_page_key(page.url): page for page in reversed(pages) if page.url}
         self._pages = self._pages or self._match_titles(pages)
-        self._fragments: dict[str, set[str]] = {}
 
     def relink(self, page: _SplitPage) -> str:
         pieces, done = [], 0
@@ -217,12 +228,4 @@ class _Linker:
         if target is None:
             return ""
         link = posixpath.relpath(f"/{target.path}", posixpath.dirname(f"/{page.path}"))
-        fragment = url.partition("#")[2]
-        return f"{link}#{fragment}" if fragment and self._has_id(target, fragment) else link
-
-    def _has_id(self, page: _SplitPage, fragment: str) -> bool:
-        if page.path not in self._fragments:
-            slugger, headings = Slugger(), scan_rendered_headings(page.body)
-            slugs = (slugger(heading_to_title(heading.text)) for heading in headings)
-            self._fragments[page.path] = {*slugs, *find_ids(page.body)}
-        return unquote(fragment) in self._fragments[page.path]
+        return link + "".join(url.partition("#")[1:])

@@ -5,7 +5,7 @@ import textwrap
 from typing import NamedTuple
 
 from pulpie_cli.readers.api.sections import format_list
-from pulpie_cli.readers.common.prose import tidy_markdown
+from pulpie_cli.readers.common.prose import inline_link_definitions, tidy_markdown, unlink
 from pulpie_cli.text.fences import FENCE_LINE, code_span, fence_code, spans_outside_fences
 
 _TAG_START = re.compile(r"^[ \t]?@([a-zA-Z][\w-]*+)(?![/(.])[ \t]*", re.MULTILINE)
@@ -49,8 +49,8 @@ def is_hidden(doc: str) -> bool:
 def jsdoc_to_markdown(doc: str) -> str:
     """Return a comment's text, followed by its tags as labels, lists and examples."""
     if "@" not in doc:
-        return tidy_markdown(doc, "js")
-    description, tags = _split_tags(doc)
+        return _tidy(doc)
+    description, tags = _split_tags(inline_link_definitions(doc))
     blocks: list[str | list[tuple[str, str, str]]] = [_tidy(description)]
     lists: dict[str, list[tuple[str, str, str]]] = {}
     for tag in tags:
@@ -138,7 +138,7 @@ def _format_example(text: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    return tidy_markdown(_LINK.sub(_format_link, text) if "{@" in text else text, "js")
+    return unlink(tidy_markdown(_LINK.sub(_format_link, text) if "{@" in text else text, "js"))
 
 
 def _format_link(match: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.api.javascript import read_javascript
-from pulpie_cli.readers.api.npm_layout import NpmLayout, is_typed
+from pulpie_cli.readers.api.npm_layout import NpmLayout, is_typed, types_package
 from pulpie_cli.readers.api.npm_symbols import WHOLE_MODULE, Binding, Declaration, Scope
 from pulpie_cli.readers.api.typescript import read_typescript
 
@@ -84,6 +84,8 @@ class NpmApi:
             found = self._member(found, name)
         self._depth -= 1
         self._resolved[scope, binding] = found
+        if not found and not may_load:
+            del self._resolved[scope, binding]
         return found
 
     def _look_up(self, scope: Scope | None, name: str, *, may_load: bool) -> list[Declaration]:
@@ -133,6 +135,8 @@ class NpmApi:
         return self.module(package, file) if package and file else None
 
     def _load_dependency(self, importer: NpmLayout, name: str) -> NpmLayout | None:
+        typed = types_package(name)
+        name = name if importer.dependency_range(typed) is None else typed
         wanted = importer.dependency_range(name)
         if wanted is None:  # It is part of Node, or only needed to develop the package.
             return None

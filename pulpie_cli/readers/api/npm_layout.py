@@ -8,7 +8,7 @@ from typing import Any
 
 from pulpie_cli.core.tree import FileTree
 
-TYPES_SCOPE = "@types/"
+_TYPES_SCOPE = "@types/"
 
 _TYPED_SUFFIXES = (".d.ts", ".d.mts", ".d.cts", ".ts", ".mts", ".cts")
 _SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
@@ -22,6 +22,11 @@ _NOT_PUBLIC = re.compile(r"/(?:_|(?:internals?|dist|build|src|esm|cjs|tests?)/|i
 
 def is_typed(path: str) -> bool:
     return path.endswith(_TYPED_SUFFIXES)
+
+
+def types_package(name: str) -> str:
+    """Return the name under which DefinitelyTyped publishes the declarations of a package."""
+    return _TYPES_SCOPE + name.removeprefix("@").replace("/", "__")
 
 
 class NpmLayout:
@@ -110,9 +115,9 @@ class NpmLayout:
 
 def _import_name(package: str) -> str:
     """Return the name of the package that an `@types` package describes, or else `package`."""
-    if not package.startswith(TYPES_SCOPE):
+    if not package.startswith(_TYPES_SCOPE):
         return package
-    name = package.removeprefix(TYPES_SCOPE)
+    name = package.removeprefix(_TYPES_SCOPE)
     return "@" + name.replace("__", "/", 1) if "__" in name else name
 
 

@@ -1,5 +1,6 @@
 """Write the declarations of one TypeScript or JavaScript name as Markdown."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 
@@ -11,6 +12,7 @@ from pulpie_cli.text.fences import fence_code
 # A longer type is what the compiler inferred, or a generated table.
 _MAX_DECLARATION_CHARS = 6000
 _MAX_BLOCK_CHARS = 20_000
+_PRIVATE_NAME = re.compile(r"_(?!default$)\w")
 
 
 def render_declarations(
@@ -42,10 +44,8 @@ def _is_method(member: Declaration, owner: Declaration) -> bool:
 
 
 def is_public(declaration: Declaration) -> bool:
-    is_marked_private = declaration.name.startswith("_") and not declaration.doc
-    return not is_hidden(declaration.doc) and (
-        declaration.name == "_default" or not is_marked_private
-    )
+    is_marked_private = _PRIVATE_NAME.match(declaration.name) and not declaration.doc
+    return not is_marked_private and not is_hidden(declaration.doc)
 
 
 def _render_overloads(

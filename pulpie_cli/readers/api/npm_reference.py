@@ -7,7 +7,7 @@ from functools import partial
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.api.jsdoc import is_hidden, jsdoc_to_markdown
 from pulpie_cli.readers.api.npm import NpmApi, PackageLoader
-from pulpie_cli.readers.api.npm_layout import TYPES_SCOPE, NpmLayout, is_typed
+from pulpie_cli.readers.api.npm_layout import NpmLayout, is_typed, types_package
 from pulpie_cli.readers.api.npm_markdown import is_public, render_declarations
 from pulpie_cli.readers.api.npm_symbols import Binding, Declaration
 from pulpie_cli.readers.api.pages import ReferenceModule, ReferencePlan, ReferenceSection
@@ -17,6 +17,8 @@ _MAX_NAMESPACE_DEPTH = 4
 # How far to follow types that are used but not exported: a function's options, and theirs.
 _MAX_TYPE_DEPTH = 2
 _TYPE_NAME = re.compile(r"(?<![\w$.'\"`])(?:[\w$]+\.)*_?\$?[A-Z][\w$]+")
+_BASE_TYPE = re.compile(r"\bextends\s+([\w$.]+)")
+_NAMED_TYPE = re.compile(r"(?:const|let|var) [\w$]+: ([\w$.]+)")
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
 
@@ -26,18 +28,23 @@ def plan_npm_reference(
     """Plan a reference that has each declaration once, under the first name that exports it."""
     layout = NpmLayout(tree, package)
     has_types = any(map(is_typed, layout.entry_points().values()))
-    if load_package and not has_types:
-        types_name = TYPES_SCOPE + layout.name.removeprefix("@").replace("/", "__")
-        if types := load_package(types_name, layout.version.partition(".")[0]):
-            layout = NpmLayout(types, layout.name)
+    major = layout.version.partition(".")[0]
+    if (
+        load_package
+        and not has_types
+        and (types := load_package(types_package(layout.name), major))
+    ):
+        layout = NpmLayout(types, layout.name)
     return _Planner(NpmApi(layout, load_package)).plan(layout)
 
 
 def _rank(name: str, declarations: list[Declaration]) -> int:
-    """Put a namespace, which may repeat all else, last, and an alias after the declared name."""
+    """Order exports: the default, declared names, aliases, and namespaces, which may repeat all."""
     if not any(each.text for each in declarations):
-        return 2
-    return 0 if name in (declarations[0].name, "default") else 1
+        return 3
+    if name == "default":
+        return 0 if declarations[0].kind == "variable" else 2
+    return 1 if name == declarations[0].name else 2
 
 
 class _Planner:
@@ -63,7 +70,7 @@ class _Planner:
             self._add_unexported_types()
         if plan.modules and (missing := list(self._api.missing_packages)):
             names = ", ".join(map(code_span, missing))
-            note = f"It also exports declarations of {names}, which this reference leaves out."
+            note = f"What it takes from {names} is not in this reference."
             first = plan.modules[0]
             first.introduction = f"{first.introduction}\n\n{note}".strip()
         return plan
@@ -97,7 +104,10 @@ class _Planner:
 
     def _add(self, page: ReferenceModule, name: str, owners: list[Declaration], depth: int) -> None:
         """Add the section of a name, and then those of the names inside it."""
-        shown = [each for each in owners if (each.text or (each.doc and depth)) and is_public(each)]
+        shown = [each for each in owners if each.text or (each.doc and depth)]
+        shown = [each for each in shown if not is_hidden(each.doc)]
+        if not depth:
+            shown += [each for value in shown for each in self._interface_of(value)]
         if shown and all(each in self._homes for each in shown):
             page.aliases[name] = self._homes[shown[0]]
         elif shown:
@@ -107,7 +117,7 @@ class _Planner:
             declarations = [each for each in exports[member] if not is_hidden(each.doc)]
             is_default = member == "default" and name not in self._sections
             member_name = name if is_default else f"{name}.{member}"
-            if not declarations or member.startswith("__"):
+            if not declarations or (member.startswith("_") and not declarations[0].doc):
                 continue
             if all(each in self._homes for each in declarations):
                 # A namespace that repeats a module is one link, and not one for each member.
@@ -119,6 +129,12 @@ class _Planner:
             namespaces = [each for each in declarations if each.body and not each.doc]
             self._homes.update({each: page.name for each in namespaces if each not in self._homes})
             self._add(page, member_name, declarations, depth + 1)
+
+    def _interface_of(self, value: Declaration) -> list[Declaration]:
+        """Return the interface of a module's own value, whose members are that module's API."""
+        annotation = _NAMED_TYPE.fullmatch(value.text)
+        found = self._api.resolve(value.scope, Binding("", annotation[1])) if annotation else []
+        return [each for each in found if each.kind == "interface"]
 
     def _place(
         self, page: ReferenceModule, name: str, declarations: list[Declaration], note: str = ""
@@ -135,13 +151,13 @@ class _Planner:
         placed, self._placed = self._placed, []
         for page, user in placed:
             code = " ".join([user.text, *(each.text for each in user.members if is_public(each))])
+            # Only a base class is worth fetching another package for.
+            bases = _BASE_TYPE.findall(user.text) if user.kind in ("class", "interface") else []
             for type_name in dict.fromkeys(_TYPE_NAME.findall(_COMMENT.sub("", code))):
-                found = self._api.resolve(user.scope, Binding("", type_name), may_load=False)
-                found = [each for each in found if each.text and each.scope.file.endswith("ts")]
-                name = f"{page.name}.{type_name.rpartition('.')[2]}"
-                if (
-                    found
-                    and name not in self._sections
-                    and not any(each in self._homes for each in found)
-                ):
+                binding = Binding("", type_name)
+                found = self._api.resolve(user.scope, binding, may_load=type_name in bases[-1:])
+                found = [each for each in found if each.text and is_typed(each.scope.file)]
+                names = (f"{page.name}.{each}" for each in (type_name.split(".")[-1], type_name))
+                name = next((each for each in names if each not in self._sections), "")
+                if found and name and not any(each in self._homes for each in found):
                     self._place(page, name, found, "Not exported.")

@@ -1,6 +1,7 @@
 """Read an OpenAPI 3 or Swagger 2 description, in JSON or YAML, as a reference of its operations."""
 
 from dataclasses import replace
+from urllib.parse import unquote
 
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
@@ -8,11 +9,13 @@ from pulpie_cli.readers import json as json_reader
 from pulpie_cli.readers.code import compose_code_document
 from pulpie_cli.readers.common.budget import SizeBudget
 from pulpie_cli.readers.common.naming import default_title
+from pulpie_cli.readers.common.prose import unlink
 from pulpie_cli.readers.openapi.loading import load_data
 from pulpie_cli.readers.openapi.page import render_page
 from pulpie_cli.readers.openapi.spec import Spec, is_spec, string
 from pulpie_cli.readers.text import decode_data
 from pulpie_cli.text.strings import format_count, one_line, strip_controls
+from pulpie_cli.text.targets import find_targets
 
 
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
@@ -29,6 +32,9 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
     spec = Spec(data)
     title = one_line(string(spec.info.get("title"))) or default_title(resource)
     markdown = strip_controls(render_page(spec, title, SizeBudget(resource, options).spend))
+    # Descriptions link to the fragments of whichever viewer their authors use.
+    targets = set(find_targets(markdown))
+    markdown = unlink(markdown, lambda link: link[:1] == "#" and unquote(link[1:]) not in targets)
     document = Document(resource.url, title, markdown, is_passthrough=True)
     if not spec.unresolved:
         return document
