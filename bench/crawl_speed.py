@@ -51,7 +51,7 @@ def peer(scratch: Path, html: Path) -> None:
                 f"{name:9} {count_pages(scratch / name)} pages in {cost.seconds:.1f} s, "
                 f"{cost.cpu_seconds:.1f} s of CPU: {rates[-1]:.1f} pages a second"
             )
-    print(f"pulpie is {rates[0] / rates[1]:.1f} times as fast (target: 5)")
+    print(f"pulpie is {rates[0] / rates[1]:.1f} times as fast (target: 8)")
 
 
 def resync(scratch: Path, html: Path) -> None:
