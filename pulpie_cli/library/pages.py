@@ -16,6 +16,7 @@ from pulpie_cli.library.project import project_folders
 from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.frontmatter import parse_frontmatter
 from pulpie_cli.text.layout import MAX_HEADING_CHARS, Layout
+from pulpie_cli.text.rst import outline_rst
 from pulpie_cli.text.strings import one_line, strip_controls
 from pulpie_cli.web.page_keys import is_markdown, site_of
 
@@ -66,7 +67,7 @@ def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
 
 
 def scan_markdown_files(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Yield each Markdown file, with its folder's path below `folder`. Links are not followed."""
+    """Yield each Markdown or reST file with its folder's path below `folder`, following no link."""
     waiting = [""]
     while waiting:
         below = waiting.pop()
@@ -79,10 +80,14 @@ def scan_markdown_files(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
             continue
         for entry in entries:
             name = entry.name
-            if is_markdown(name) and entry.is_file(follow_symlinks=False):
+            if _is_page(name) and entry.is_file(follow_symlinks=False):
                 yield below, entry
             elif is_searched_folder(entry):
                 waiting.append(f"{below}{name}/")
+
+
+def _is_page(name: str) -> bool:
+    return is_markdown(name) or name.endswith(".rst")
 
 
 def is_searched_folder(entry: os.DirEntry[str]) -> bool:
@@ -103,6 +108,7 @@ def read_page(path: Path) -> SavedPage | None:
     except (OSError, LibraryError) as error:
         _log.warning("Skipped a file: %s", error)
         return None
+    text = outline_rst(text) if path.suffix == ".rst" else text
     fields, body, body_line = parse_frontmatter(text)
     title = fields.get("title") or _first_heading(body) or path.stem
     return SavedPage(*_header_fields(path, title, fields), body, body_line)
@@ -186,7 +192,7 @@ def _find_by_path(name: str, folders: Sequence[Path], *, anywhere: bool) -> Save
     for base in (Path(), *folders):
         for candidate in (name, f"{name}.md"):
             path = base / candidate
-            if not os.path.isfile(path) or not is_markdown(path.resolve().name):  # noqa: PTH113
+            if not os.path.isfile(path) or not _is_page(path.resolve().name):  # noqa: PTH113
                 continue
             path = path.resolve()
             page = read_page(path)

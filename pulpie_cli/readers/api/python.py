@@ -217,6 +217,11 @@ class PythonApi:
         module, _, last = base.rpartition(".")
         return last if module in self.layout.modules else base
 
+    def foreign_bases(self, cls: ApiObject) -> list[str]:
+        """Return the full name of each ancestor of a class that is not in the tree."""
+        bases = (base for ancestor in self._lineage(cls.symbol) for base in ancestor.bases)
+        return [*dict.fromkeys(self._base_name(base) for base in bases if not self._resolve(base))]
+
     def _outside_bases(self, cls: Symbol) -> list[str]:
         """Return the last name of each ancestor that is not in the tree."""
         bases = (base for ancestor in self._lineage(cls) for base in ancestor.bases)

@@ -127,10 +127,10 @@ def _format_declaration(subject: ApiObject, attributes: list[ApiObject]) -> str:
         if subject.kind == "method" and "staticmethod" not in subject.modifiers:
             receiver = "cls" if "classmethod" in subject.modifiers else "self"
             signatures = tuple(_with_receiver(receiver, each) for each in signatures)
-        return "\n".join([*lines, *(_wrap(start, each) for each in signatures), *omitted])
+        return "\n".join([*lines, *(wrap_signature(start, each) for each in signatures), *omitted])
     bases = ", ".join(base.rpartition(".")[2] for base in subject.bases if base)
     body = [
-        *(_wrap("def __init__", _with_receiver("self", each), "    ") for each in signatures),
+        *(wrap_signature("def __init__", _with_receiver("self", each), "    ") for each in signatures),
         *omitted,
     ]
     if subject.has_generated_constructor:  # Its parameters are the fields, which follow.
@@ -149,7 +149,7 @@ def _format_variable(variable: ApiObject) -> str:
     return f"{text} = {variable.value}" if variable.value else text
 
 
-def _wrap(start: str, signature: Signature, margin: str = "") -> str:
+def wrap_signature(start: str, signature: Signature, margin: str = "") -> str:
     """Return a signature on one line if it fits, and otherwise with a parameter on each."""
     line = f"{margin}{start}{signature}"
     if len(line) <= _MAX_SIGNATURE_WIDTH or not signature.parameters:

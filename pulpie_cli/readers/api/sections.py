@@ -130,6 +130,9 @@ def _read_numpy(lines: list[str], start: int, *, is_rst: bool) -> tuple[str, int
     if title in _ADMONITIONS:
         return _format_admonition(title, body, is_rst=is_rst), end
     entries = [_numpy_entry(title, first, rest) for first, rest in _split_entries(body)]
+    if title == "See Also" and is_rst:  # As references, which a manual makes links of.
+        for entry in entries:
+            entry.type = re.sub(r"[\w.]+", r":py:obj:`\g<0>`", entry.type)
     return _format_list(title, entries), end
 
 

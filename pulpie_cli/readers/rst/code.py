@@ -18,6 +18,7 @@ _Definition = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 _LANGUAGE_NAMES = {"none": "", "text": "", "guess": "", "py": "python", "python3": "python"}
 _DOCTEST_NOISE = re.compile(r"(?<![ \t])[ \t]*+#\s*doctest:.+$|^[ \t]*+<BLANKLINE>$", re.MULTILINE)
+_PYTHON_LINE = re.compile(r"^ *+(?:def \w|class \w|from [\w.]+ import |[\w.]+ = )", re.MULTILINE)
 _LINE_RANGE = re.compile(r"(\d{0,9})(-?)(\d{0,9})")
 # The language of each directive that holds code and takes no language as its argument.
 _CODE_DIRECTIVES = {
@@ -36,12 +37,13 @@ _CODE_DIRECTIVES = {
 
 
 def code_html(code: str, language: str) -> str:
-    """Return a code block. The language `default` is Python, unless a prompt says otherwise."""
+    """Return a code block. The language `default` is Python, if the code looks like it."""
     language = _LANGUAGE_NAMES.get(language := language.lower(), language)
     if language in ("default", "python", "pycon", "pycon3") and code.lstrip().startswith(">>>"):
         code, language = _DOCTEST_NOISE.sub("", code), "pycon"
     elif language == "default":
-        language = "console" if code.startswith("$ ") else "python"
+        is_python = _PYTHON_LINE.search(code) or parse_python(textwrap.dedent(code))
+        language = "console" if code.startswith("$ ") else "python" if is_python else ""
     language = language if re.fullmatch(r"[\w+#.-]*", language) else ""
     return f'<pre data-language="{language}" {VERBATIM_ATTRIBUTE}>\n{escape(code, False)}</pre>'
 

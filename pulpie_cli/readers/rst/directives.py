@@ -38,7 +38,8 @@ _VERSION_NOTES = {
 _UNSEEN = name_set(
     """raw contents index meta sectnum section-numbering tabularcolumns title header footer todo
     todolist target-notes testsetup testcleanup sectionauthor moduleauthor codeauthor default-domain
-    c:namespace cpp:namespace spelling spelling:word-list redirect-from"""
+    c:namespace cpp:namespace spelling spelling:word-list redirect-from minigallery
+    inheritance-diagram changelog_imports towncrier-draft-entries"""
 )
 # The argument of these is a class or a layout, and their content is the page's own.
 _CONTAINERS = name_set(
@@ -223,7 +224,9 @@ def _unknown(directive: Directive, page: Translator) -> str:
         language = "console" if _PROMPT.search(body) and ">>> " not in body else "default"
         return code_html(textwrap.dedent(body), "" if _BRACED.search(body) else language)
     if not head:
-        return page.blocks(body)
+        if not body:
+            page.warn(f"What the directive {directive.name} shows needs a build, and is left out.")
+        return bold_line_html(escape(directive.options.get("version", ""))) + page.blocks(body)
     kind = directive.name.rpartition(":")[2]
     anchor = page.add_target(kind, head, make_id(f"{kind}-{head}"))
     is_sentence = " " in head and (directive.continuation or head.endswith("."))

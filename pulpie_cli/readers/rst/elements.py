@@ -13,7 +13,12 @@ from pulpie_cli.readers.rst.fields import field_list_html
 from pulpie_cli.readers.rst.references import CrossReference
 from pulpie_cli.readers.rst.roles import role_html
 from pulpie_cli.readers.rst.syntax import RstParser
-from pulpie_cli.readers.rst.translator import Translator, named_link_html, substitution_html
+from pulpie_cli.readers.rst.translator import (
+    Translator,
+    bold_line_html,
+    named_link_html,
+    substitution_html,
+)
 
 _TAGS = {
     "block_quote": "blockquote",
@@ -22,7 +27,6 @@ _TAGS = {
     "definition_list": "dl",
     "description": "dd",
     "emphasis": "em",
-    "list_item": "li",
     "option_list": "dl",
     "paragraph": "p",
     "row": "tr",
@@ -157,10 +161,23 @@ def _numbered_list(node: Any, markup: RstMarkup) -> str:
     return f'<ol start="{node.get("start", 1)}" type="{style}">{markup.write(node.children)}</ol>'
 
 
+def _list_item(node: Any, markup: RstMarkup) -> str:
+    """Return an item. One that starts with a term and its definition gets one bullet, not two."""
+    children, html = node.children, ""
+    if children and children[0].tagname == "definition_list" and len(children[0]) == 1:
+        *term, definition = children[0][0].children
+        html = bold_line_html(_term(term, markup))
+        children = [*definition.children, *children[1:]]
+    return f"<li>{html}{markup.write(children)}</li>"
+
+
+def _term(parts: list[Any], markup: RstMarkup) -> str:
+    return " : ".join(markup.write(part.children) for part in parts)
+
+
 def _definition_item(node: Any, markup: RstMarkup) -> str:
     *term, definition = node.children
-    text = " : ".join(markup.write(part.children) for part in term)
-    return f"<dt>{text}</dt>{markup.write([definition])}"
+    return f"<dt>{_term(term, markup)}</dt>{markup.write([definition])}"
 
 
 def _field_list(node: Any, markup: RstMarkup) -> str:
@@ -217,6 +234,7 @@ _RULES: dict[str, Callable[[Any, RstMarkup], str]] = {
     "footnote_reference": _footnote_reference,
     "label": lambda node, markup: "",
     "line_block": _line_block,
+    "list_item": _list_item,
     "literal": lambda node, markup: f"<code>{escape(node.astext(), quote=False)}</code>",
     "literal_block": lambda node, markup: code_html(node.astext(), markup.page.language),
     "option_group": _option_group,

@@ -39,8 +39,8 @@ class Inventory:
 
     def __init__(self) -> None:
         self._targets: defaultdict[str, dict[str, LinkTarget]] = defaultdict(dict)
-        self.anchors: dict[str, set[str]] = {}
-        """The ids and heading slugs of each page."""
+        self.anchors: dict[str, dict[str, str]] = {}
+        """For each page, the anchor that each fragment of a URL stands for."""
         self._aliases: dict[str, LinkTarget] = {}
         self._by_last_name: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
 
@@ -53,6 +53,9 @@ class Inventory:
     def add_alias(self, name: str, target: LinkTarget) -> None:
         """Add the name by which a Python object is defined, which yields to any documented one."""
         self._aliases.setdefault(name, target)
+
+    def count(self, kind: str) -> int:
+        return len(self._targets[kind])
 
     def get(self, kind: str, name: str) -> LinkTarget | None:
         return self._targets[kind].get(name)
@@ -76,7 +79,7 @@ class Inventory:
         name = join_document(document, _PAGE_SUFFIX.sub("", path)) if path else document
         name = name if name in self.anchors else posixpath.normpath(f"{name}/index")
         if fragment in self.anchors.get(name, ()):
-            return LinkTarget(name, fragment)
+            return LinkTarget(name, self.anchors[name][fragment])
         if path and name in self.anchors:
             return self.get("doc", name)
         return self.find(CrossReference("any", path or fragment), document)

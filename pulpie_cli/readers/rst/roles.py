@@ -84,7 +84,7 @@ def _cross_reference(name: str, title: str, target: str, page: Translator) -> st
     if not domain and role in _PYTHON_ROLES:
         domain = page.settings.text("primary_domain", "py")
     is_linked, target = not target.startswith("!"), target.removeprefix("!")
-    shown, scopes = title or target, page_scopes(page)
+    shown, scopes = title or target, _scopes(page)
     if domain in SCOPED_DOMAINS or role in ("autolink", "paramref"):
         kind, is_code = domain or "py", True
         shown = title or _shorten(target, role, page)
@@ -92,6 +92,9 @@ def _cross_reference(name: str, title: str, target: str, page: Translator) -> st
         target = target.partition(".params.")[0]
     elif name in _STANDARD_REFERENCES:
         kind, is_code = _STANDARD_REFERENCES[name]
+        project, colon, name_there = target.partition(":")
+        if colon and project in page.settings.mapping("intersphinx_mapping"):
+            return _other_manual(project, kind, name_there, title, page)
         if kind == "option":
             scopes = (page.program,)
         elif kind == "any":
@@ -103,7 +106,16 @@ def _cross_reference(name: str, title: str, target: str, page: Translator) -> st
     return page.cross_reference(reference, html) if is_linked else html
 
 
-def page_scopes(page: Translator) -> tuple[str, ...]:
+def _other_manual(project: str, kind: str, name: str, title: str, page: Translator) -> str:
+    """Return a reference to another project's manual. Only a page's URL is known unasked."""
+    match page.settings.mapping("intersphinx_mapping")[project]:
+        case [str(url), *_] if kind == "doc":
+            href = f"{url.rstrip('/')}/{name.lstrip('/')}.html"
+            return f'<a href="{escape(href)}">{escape(title or name)}</a>'
+    return escape(title or name)
+
+
+def _scopes(page: Translator) -> tuple[str, ...]:
     """Return the names that a reference at this point of the page may leave out."""
     owner = page.scope.owner
     return tuple(filter(None, (owner, owner.rpartition(".")[0], page.scope.module)))

@@ -33,6 +33,11 @@ _MAX_ALIAS_HOPS = 10
 
 _TAG = re.compile(r"<[^<>]*>")
 _SUBSTITUTION = re.compile(r"<x-substitution>([^<]*)</x-substitution>")
+# An unknown directive, such as `setting`, whose argument is the title that follows.
+_NAME_ABOVE_HEADING = re.compile(
+    r'<p>(<a id="[^"]*"></a>)<strong>([^<]*)</strong></p>'
+    r'(?=(?:<a id="[^"]*"></a>)*+<h\d>(?:<code>)?\2<)'
+)
 _NAMED_LINK = re.compile(r'<a data-name="([^"]*)">')
 _RELATIVE_LINK = re.compile(r'<a href="(?![a-zA-Z][\w+.-]*:|//|#note:)([^"]+)">')
 _CROSS_REFERENCE = re.compile(r"<x-ref (\d+)>([^<]*(?:<(?!/?x-ref)[^<]*)*+)</x-ref>")
@@ -270,7 +275,7 @@ class Translator:
     def heading(self, level: int, html: str) -> str:
         self.level = level = min(self.scope.base_level + level, 6)
         text = strip_tags(html)
-        own_id, tag = make_id(text), ""
+        own_id, tag = slug(text), ""
         # A label often has the name of its section.
         if not any(self._labels[name][0] == own_id for name in self._open_labels):
             own_id = self.new_id(own_id or "section")
@@ -292,6 +297,7 @@ class Translator:
     def finish(self, html: str) -> HtmlPage:
         """Fill in the substitutions and named links, and add the page to the inventory."""
         html = _NAMED_LINK.sub(self._named_link, self._substitute(html))
+        html = _NAME_ABOVE_HEADING.sub(r"\1", html)
         sections = [each._replace(text=self._plain(each.text)) for each in self._sections]
         labels = {name: (id_, self._plain(title)) for name, (id_, title) in self._labels.items()}
         page = HtmlPage(
@@ -304,7 +310,10 @@ class Translator:
             self.has_raw_html,
         )
         inventory = self.project.inventory
-        inventory.anchors[self.document] = self._ids | {slug(each.text) for each in sections}
+        inventory.anchors[self.document] = {
+            **{make_id(each.text): each.anchor for each in reversed(sections)},
+            **{anchor: anchor for anchor in self._ids},
+        }
         inventory.add("doc", self.document, LinkTarget(self.document, "", page.title))
         for name, (anchor, title) in labels.items():
             inventory.add("label", name, LinkTarget(self.document, anchor, title))

@@ -5,11 +5,14 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from html import escape
 
 from pulpie_cli.readers.api.python import ApiObject, PythonApi
+from pulpie_cli.readers.api.python_markdown import wrap_signature
 from pulpie_cli.readers.api.python_symbols import Signature
 from pulpie_cli.readers.api.sections import expand_sections
 from pulpie_cli.readers.manuals.page import ManualSources
+from pulpie_cli.readers.manuals.sphinx.newdocs import read_newdocs
 from pulpie_cli.readers.rst.code import code_html
 from pulpie_cli.readers.rst.domains import (
     definition_html,
@@ -38,13 +41,17 @@ _PREFIXES = {
 }
 _GROUP_ORDER = ("exception", "class", "function", "data", "method", "attribute", "property")
 _SECTION_EXTENSIONS = re.compile(r"napoleon|numpydoc")
+_EMPTY_BASE = re.compile(r"(?:typing|typing_extensions|abc|enum|builtins)\.")
 _ARGUMENT = re.compile(r"([\w.:]*)\s*(.*)")
-_DOCSTRING_SIGNATURE = re.compile(r"(?:[\w.]+\.)?(\w+)(\(.*\)(?: *-> *.+)?)(?:\n\s*\n|\s*\Z)")
+_DOCSTRING_SIGNATURE = re.compile(
+    r"(?:[\w.]+\.)?(\w+)(\((?:.|\n(?=.))*?\)(?: *-> *.+)?)(?:\n\s*\n|\s*\Z)"
+)
 # Classes nest deeper only where one refers to itself.
 _MAX_NESTING = 4
 # More overloads than this are generated, one for each value of a literal.
 _MAX_OVERLOADS = 12
 _MAX_VALUE_CHARS = 80  # It is shown in a heading.
+_MAX_TYPED_CHARS = 200  # The types of a longer signature go below its heading.
 
 Options = Mapping[str, str]
 
@@ -63,12 +70,34 @@ class Autodoc:
     def api(self) -> PythonApi:
         return PythonApi(self._sources.code or self._sources.tree, self._sources.package)
 
+    @cached_property
+    def _newdocs(self) -> dict[str, str]:
+        return read_newdocs(self._sources.code or self._sources.tree)
+
     def find(self, name: str, page: Translator) -> ApiObject | None:
         """Return the object that a name stands for at this point of the page."""
         scope = page.scope
         names = [f"{prefix}.{name}" for prefix in (scope.owner, scope.module) if prefix]
         names.insert(0 if "." in name else len(names), name)
-        return next(filter(None, map(self.api.find, names)), None)
+        subject = next(filter(None, map(self.api.find, names)), None)
+        return subject and self._complete(subject)
+
+    def _complete(self, subject: ApiObject) -> ApiObject:
+        """Return an object as an import would find it, where its own statement does not tell."""
+        if subject.kind == "attribute" and not subject.docstring and subject.symbol.target:
+            # `Error = Error` in a class's body makes that class a member.
+            target = self.api.find(subject.symbol.target)
+            if target and target.kind in _CLASSES and target.short_name == subject.short_name:
+                return replace(target, name=subject.name, is_inherited=subject.is_inherited)
+        if subject.docstring:
+            return subject
+        docstring = self._newdocs.get(subject.name) or self._newdocs.get(subject.defined_as)
+        return replace(subject, docstring=docstring) if docstring else subject
+
+    def _foreign_bases(self, cls: ApiObject) -> list[str]:
+        """Return the ancestors of a class that are in other packages and may have members."""
+        bases = self.api.foreign_bases(cls) if cls.kind in _CLASSES else []
+        return [base for base in bases if "." in base and not _EMPTY_BASE.match(base)]
 
     def _module_directive(self, directive: Directive, page: Translator) -> str:
         anchor = open_module(directive, page, directive.head)
@@ -103,17 +132,21 @@ class Autodoc:
     ) -> str:
         """Return an object with its members. The directive's head is its signature, if given."""
         is_class = subject.kind in _CLASSES
-        signatures, docstrings = _signatures_and_docstrings(subject, directive, options, page)
-        if not page.spend(sum(map(len, signatures))):
+        heading, declaration, docstring = _signature(subject, directive, options, page)
+        if not page.spend(len(heading) + len(declaration)):
             return ""
 
         def write_body() -> str:
-            html = code_html("\n".join(signatures), "python") if len(signatures) > 1 else ""
+            html = code_html(declaration, "python") if declaration else ""
             if is_class and "show-inheritance" in options and subject.bases:
                 links = (role_html("py:class", f"~{base}", page) for base in subject.bases if base)
                 html += f"<p>Bases: {', '.join(links)}</p>"
-            html += "".join(_docstring_html(docstring, page) for docstring in docstrings)
+            for text in _choose_docstrings(docstring, subject.init_docstring, options, page):
+                html += _docstring_html(text, page)
             html += page.blocks(directive.content)
+            if "inherited-members" in options and (bases := self._foreign_bases(subject)):
+                listed = ", ".join(f"<code>{escape(base)}</code>" for base in bases)
+                html += f"<p>It also has the members of {listed}, from outside this package.</p>"
             return html + (self._members_html(subject, options, page, nesting) if is_class else "")
 
         names = [subject.name] if is_indexed(replace(directive, options=options)) else []
@@ -124,7 +157,7 @@ class Autodoc:
             anchors, body = describe_object(page, "py", names, owner, write_body)
         if names and (target := page.project.inventory.get("py", subject.name)):
             page.project.inventory.add_alias(subject.defined_as, target)
-        return definition_html(signatures[:1], anchors, body)
+        return definition_html([heading], anchors, body)
 
     def _module_of(self, name: str) -> str:
         name = name.rpartition(".")[0]
@@ -162,7 +195,14 @@ class Autodoc:
                 found = [member for member in found if is_wanted or not member.is_imported]
             else:
                 found = self.api.public_members(parent)
-            members = [member for member in found if _is_shown(member, options, page)] + members
+            # A method that overrides one of another package has its docstring, which is not here.
+            may_inherit = bool(self._foreign_bases(parent))
+            members[:0] = (
+                member
+                for member in map(self._complete, found)
+                if _is_visible(member, options, page)
+                and (_is_documented(member, options) or (may_inherit and member.kind == "method"))
+            )
         excluded = _names(options, "exclude-members")
         kept = (
             each for each in members if each.short_name not in excluded and each.kind != "module"
@@ -181,6 +221,8 @@ def _with_defaults(directive: Directive, page: Translator) -> Options:
     }
     for name, value in directive.options.items():
         options[name] = f"{options.get(name, '')},{value[1:]}" if value[:1] == "+" else value
+    if "inherited-members" in options:
+        options.setdefault("members", "")
     return options
 
 
@@ -188,7 +230,7 @@ def _names(options: Options, *keys: str) -> list[str]:
     return [name for key in keys for name in re.findall(r"\w+", options.get(key, ""))]
 
 
-def _is_shown(member: ApiObject, options: Options, page: Translator) -> bool:
+def _is_visible(member: ApiObject, options: Options, page: Translator) -> bool:
     name, docstring = member.short_name, member.docstring
     if member.is_inherited and member.defined_as.split(".")[-2] in _names(
         options, "inherited-members"
@@ -197,41 +239,54 @@ def _is_shown(member: ApiObject, options: Options, page: Translator) -> bool:
     if name.startswith("__") and name.endswith("__"):
         setting = "init" if name == "__init__" else "special"
         is_wanted = page.settings.flag(f"napoleon_include_{setting}_with_doc") and bool(docstring)
-        if not is_wanted and options.get("special-members") != "":
-            return False
-    elif options.get("private-members") != "" and (
-        ":meta private:" in docstring or (name[0] == "_" and ":meta public:" not in docstring)
-    ):
-        return False
-    if docstring or member.init_docstring:
+        return is_wanted or options.get("special-members") == ""
+    is_private = ":meta private:" in docstring or (
+        name[0] == "_" and ":meta public:" not in docstring
+    )
+    return not is_private or options.get("private-members") == ""
+
+
+def _is_documented(member: ApiObject, options: Options) -> bool:
+    if member.docstring or member.init_docstring:
         return True
     is_variable = member.kind == "data" and not member.annotation
     return "undoc-members" in options and not member.is_set_in_init and not is_variable
 
 
-def _signatures_and_docstrings(
-    subject: ApiObject, directive: Directive, options: Options, page: Translator
-) -> tuple[list[str], list[str]]:
-    docstrings = [subject.docstring]
+def _choose_docstrings(own: str, of_init: str, options: Options, page: Translator) -> list[str]:
     content = options.get("class-doc-from") or page.settings.text("autoclass_content")
-    if subject.init_docstring not in ("", subject.docstring) and (
-        content in ("both", "init") or not subject.docstring
-    ):
-        docstrings = [subject.docstring if content != "init" else "", subject.init_docstring]
+    if of_init in ("", own) or (own and content not in ("both", "init")):
+        return [own]
+    return [of_init] if content == "init" else [own, of_init]
+
+
+def _signature(
+    subject: ApiObject, directive: Directive, options: Options, page: Translator
+) -> tuple[str, str, str]:
+    """Return an object's heading, the typed signatures that do not fit in it, and its docstring."""
     words = (word for key, word in _PREFIXES.items() if key in (*subject.modifiers, subject.kind))
     start = ("@" if directive.name == "autodecorator" else "".join(words)) + subject.name
-    if subject.kind in _VARIABLES:
-        return [start + (directive.head or _variable_suffix(subject, options))], docstrings
-    written = _DOCSTRING_SIGNATURE.match(subject.docstring)
+    docstring, signatures = subject.docstring, subject.signatures[:_MAX_OVERLOADS]
+    written = _DOCSTRING_SIGNATURE.match(docstring)
     if written and written[1] == subject.short_name:
-        docstrings[0] = textwrap.dedent(subject.docstring[written.end() :])
-        return [start + (directive.head or written[2])], docstrings
-    if directive.head or not subject.signatures:
-        return [start + directive.head], docstrings
-    signatures = subject.signatures[:_MAX_OVERLOADS]
+        return (
+            start + (directive.head or written[2]),
+            "",
+            textwrap.dedent(docstring[written.end() :]),
+        )
+    if subject.kind in _VARIABLES:
+        return start + (directive.head or _variable_suffix(subject, options)), "", docstring
+    if directive.head or not signatures:
+        return start + directive.head, "", docstring
     if page.settings.text("autodoc_typehints") == "none":
-        signatures = tuple(map(_without_types, signatures))
-    return list(dict.fromkeys(f"{start}{signature}" for signature in signatures)), docstrings
+        signatures = tuple(dict.fromkeys(map(_without_types, signatures)))
+    first, plain = signatures[0], _without_types(signatures[0])
+    if len(signatures) == 1 and (first == plain or len(f"{start}{first}") <= _MAX_TYPED_CHARS):
+        return f"{start}{first}", "", docstring
+    keyword = "class" if subject.kind in _CLASSES else "def"
+    declarations = (wrap_signature(f"{keyword} {subject.short_name}", each) for each in signatures)
+    is_uniform = all(_without_types(each) == plain for each in signatures)
+    return f"{start}{plain if is_uniform else '(...)'}", "\n".join(declarations), docstring
 
 
 def _variable_suffix(subject: ApiObject, options: Options) -> str:

@@ -5,6 +5,8 @@ from html import escape
 from typing import NamedTuple
 
 from pulpie_cli.readers.api.python import ApiObject
+from pulpie_cli.readers.api.python_reference import plan_python_reference
+from pulpie_cli.readers.manuals.page import ManualSources
 from pulpie_cli.readers.manuals.sphinx.autodoc import Autodoc
 from pulpie_cli.readers.manuals.sphinx.toctree import Toctrees
 from pulpie_cli.readers.rst.references import CrossReference, join_document
@@ -15,7 +17,7 @@ from pulpie_cli.text.strings import one_line, strip_controls
 
 _ENTRY = re.compile(r"^ *(~?)([\w.]+)", re.MULTILINE)
 _FIRST_SENTENCE = re.compile(r"(?:`[^`]*+`|[^`])*?(?<!\be\.g)(?<!\bi\.e)\.(?= [A-Z]|$)")
-_SIGNATURE_OR_TITLE = re.compile(r"[\w.]+\(.*\)(?: *->.*)?$|\W{4,}", re.DOTALL)
+_SIGNATURE_OR_TITLE = re.compile(r"[\w.]+\(.*\)(?: *->.*)?$|\W{4,}|\.\. ", re.DOTALL)
 _MAX_SUMMARY_CHARS = 500
 
 
@@ -24,8 +26,10 @@ class StubPage(NamedTuple):
 
     subject: ApiObject
     source: str
-    """The file whose table lists it."""
-    is_recursive: bool
+    """The file that defines its subject."""
+    is_recursive: bool = False
+    listed: tuple[str, ...] | None = None
+    """For a module, the objects to give a page each. If None, its page has them all."""
 
 
 class Autosummary:
@@ -48,14 +52,24 @@ class Autosummary:
                 rows.append([link, page.inline(_summary(subject.docstring)) if subject else ""])
             if subject and folder is not None and page.spend(0):
                 document = join_document(page.document, f"{folder or '.'}/{subject.name}")
-                self._add_stub(
-                    document, StubPage(subject, page.source, "recursive" in directive.options), page
+                stub = StubPage(
+                    subject, subject.file or page.source, "recursive" in directive.options
                 )
+                self._add_stub(document, stub, page.document)
         return table_html([["Name", "Summary"], *rows], 1) if rows else ""
 
-    def _add_stub(self, document: str, stub: StubPage, page: Translator) -> None:
+    def add_reference(self, sources: ManualSources, parent: str) -> None:
+        """Add a page for each public module and object, below the page `parent`."""
+        plan = plan_python_reference(sources.code or sources.tree, sources.package)
+        for module in plan.modules:
+            names = tuple(section.name for section in module.sections)
+            if names and (subject := self._autodoc.api.find_module(module.name)):
+                stub = StubPage(subject, subject.file, listed=names)
+                self._add_stub(f"api/{module.name}", stub, parent)
+
+    def _add_stub(self, document: str, stub: StubPage, parent: str) -> None:
         if not document.startswith("../"):
-            self._toctrees.children[page.document].append(document)
+            self._toctrees.children[parent].append(document)
             if stub.subject.name not in self._with_pages:
                 self._with_pages.add(stub.subject.name)
                 self.stubs[document] = stub
@@ -65,6 +79,9 @@ class Autosummary:
         subject, api = stub.subject, self._autodoc.api
         title = subject.name.replace("_", "\\_")
         lines = [title, "=" * max(len(title), 4), "", f".. auto{subject.kind}:: {subject.name}"]
+        if stub.listed is not None:
+            table = ["", ".. autosummary::", "   :toctree:", "", *(f"   ~{n}" for n in stub.listed)]
+            return "\n".join(lines + table)
         if subject.kind not in ("module", "class", "exception"):
             return "\n".join(lines)
         members = api.members(subject, inherited=True)

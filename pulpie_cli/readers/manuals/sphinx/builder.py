@@ -1,6 +1,7 @@
 """Build a Sphinx manual: translate every page, then resolve the links and write the Markdown."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from pulpie_cli.core.errors import TooLarge
@@ -22,6 +23,9 @@ from pulpie_cli.text.strings import strip_controls
 from pulpie_cli.text.targets import insert_anchors
 
 _MARKDOWN_EXTENSIONS = ("myst_parser", "myst_nb", "recommonmark", "m2r", "m2r2", "sphinx_mdinclude")
+_API_GENERATORS = re.compile(r"autoapi|apidoc|autodoc2|automodapi")
+_API_PAGE = re.compile(r"(?:[\w/]*/)?(?:_?(?:auto)?api\w*|modules|reference\w*)(?:/.*)?|index")
+_MAX_STRAY_OBJECTS = 25  # Guides describe a few, even if the reference is elsewhere.
 _NEVER_SOURCES = ("_build", "**/_sources", "**/node_modules", "**/.*", "locale", "locales")
 
 
@@ -29,6 +33,7 @@ class SphinxBuilder:
     """One build of one manual."""
 
     def __init__(self, sources: ManualSources) -> None:
+        self._sources = sources
         self._settings = settings = read_settings(sources)
         suffixes = _source_suffixes(sources, settings)
         self._files = _find_documents(sources, settings, suffixes)
@@ -60,6 +65,8 @@ class SphinxBuilder:
             # A file that another includes, and that no table of contents lists, is not a page.
             if self._files.get(name) not in self._project.included:
                 self._read_file(name)
+        if self._lacks_reference():
+            self._autosummary.add_reference(self._sources, start[-1])
         stubs = self._autosummary.stubs
         while stubs:
             stub = stubs.pop(name := next(iter(stubs)))
@@ -74,6 +81,17 @@ class SphinxBuilder:
         """Build one file of the tree by itself."""
         name = posixpath.splitext(posixpath.basename(path))[0]
         return self._render(self._translate(name, path, self._project.tree.text(path)))
+
+    def _lacks_reference(self) -> bool:
+        """Tell whether the manual's API pages are missing, since its build would write them."""
+        extensions = " ".join(self._settings.texts("extensions"))
+        described = self._project.inventory.count("py") + len(self._autosummary.stubs)
+        if not self._sources.package or described > _MAX_STRAY_OBJECTS:
+            return False
+        listed = {name for names in self._toctrees.children.values() for name in names}
+        missing = ({self._settings.text("root_doc")} | listed) - self._files.keys()
+        has_gap = "autodoc" in extensions and any(map(_API_PAGE.fullmatch, missing))
+        return has_gap or bool(_API_GENERATORS.search(extensions))
 
     def _read_file(self, name: str) -> None:
         if name in self._files and name not in self._pages:
