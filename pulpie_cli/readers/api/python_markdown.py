@@ -130,7 +130,10 @@ def _format_declaration(subject: ApiObject, attributes: list[ApiObject]) -> str:
         return "\n".join([*lines, *(wrap_signature(start, each) for each in signatures), *omitted])
     bases = ", ".join(base.rpartition(".")[2] for base in subject.bases if base)
     body = [
-        *(wrap_signature("def __init__", _with_receiver("self", each), "    ") for each in signatures),
+        *(
+            wrap_signature("def __init__", _with_receiver("self", each), "    ")
+            for each in signatures
+        ),
         *omitted,
     ]
     if subject.has_generated_constructor:  # Its parameters are the fields, which follow.

@@ -84,15 +84,27 @@ class Autodoc:
 
     def _complete(self, subject: ApiObject) -> ApiObject:
         """Return an object as an import would find it, where its own statement does not tell."""
-        if subject.kind == "attribute" and not subject.docstring and subject.symbol.target:
+        if subject.kind == "attribute" and subject.value == subject.short_name:
             # `Error = Error` in a class's body makes that class a member.
-            target = self.api.find(subject.symbol.target)
-            if target and target.kind in _CLASSES and target.short_name == subject.short_name:
-                return replace(target, name=subject.name, is_inherited=subject.is_inherited)
+            target = self.api.find(f"{self._module_of(subject.defined_as)}.{subject.value}")
+            if target and target.kind in _CLASSES:
+                docstring = subject.docstring or target.docstring
+                subject = replace(
+                    target,
+                    name=subject.name,
+                    docstring=docstring,
+                    is_inherited=subject.is_inherited,
+                )
         if subject.docstring:
             return subject
         docstring = self._newdocs.get(subject.name) or self._newdocs.get(subject.defined_as)
         return replace(subject, docstring=docstring) if docstring else subject
+
+    def _may_inherit_docstring(self, member: ApiObject, parent: ApiObject) -> bool:
+        """Tell whether autodoc would find a docstring for a member in code that is not here."""
+        if member.kind in _CLASSES:
+            return parent.kind in _CLASSES and bool(member.bases)
+        return member.kind == "method" and bool(self._foreign_bases(parent))
 
     def _foreign_bases(self, cls: ApiObject) -> list[str]:
         """Return the ancestors of a class that are in other packages and may have members."""
@@ -195,13 +207,11 @@ class Autodoc:
                 found = [member for member in found if is_wanted or not member.is_imported]
             else:
                 found = self.api.public_members(parent)
-            # A method that overrides one of another package has its docstring, which is not here.
-            may_inherit = bool(self._foreign_bases(parent))
             members[:0] = (
                 member
                 for member in map(self._complete, found)
                 if _is_visible(member, options, page)
-                and (_is_documented(member, options) or (may_inherit and member.kind == "method"))
+                and (_is_documented(member, options) or self._may_inherit_docstring(member, parent))
             )
         excluded = _names(options, "exclude-members")
         kept = (

@@ -21,8 +21,15 @@ def read_newdocs(tree: FileTree) -> dict[str, str]:
         for statement in module.body if module else ():
             match statement:
                 case ast.Expr(ast.Call(ast.Name("add_newdoc"), arguments)):
-                    _add(evaluate(ast.List(arguments), {}), docstrings)
+                    _add(evaluate(ast.List([*map(_template, arguments)]), {}), docstrings)
     return docstrings
+
+
+def _template(node: ast.expr) -> ast.expr:
+    """Return the text that an expression such as `"...".replace(a, b)` starts from."""
+    while isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        node = node.func.value
+    return node
 
 
 def _add(arguments: list[object], docstrings: dict[str, str]) -> None:
