@@ -119,12 +119,13 @@ class _Refresher:
 
     def _refresh_package(self, runtime: Runtime) -> Refresh:
         from pulpie_cli.sources import docs
-        from pulpie_cli.sources.packages.wanted import choose_dependency
+        from pulpie_cli.sources.packages.wanted import choose_dependency, keep_saved_version
 
         entry, saved = self._entry, self._saved_provenance()
         folder = self._source.project.resolve_input(entry.qualifiers.get("project", "."), "")
         project = None if self._source.project.is_global else folder
         dependency = choose_dependency(entry.target, entry.qualifiers.get("version", ""), project)
+        dependency = keep_saved_version(dependency, saved)
         if self._is_check and (note := _describe_upgrade(saved, dependency)):
             return CrawlSummary(entry.name, entry.directory, None, {}, notes=(note,), changed=True)
         found = runtime.executor.call(

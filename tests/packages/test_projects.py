@@ -82,6 +82,18 @@ CASES = {
         },
         {"a": "git", "b": "git", "c": "url", "e": "url"},
     ),
+    "a local folder that the manifest names too": (
+        {
+            "pyproject.toml": pyproject("lib"),
+            "requirements.txt": "-e ./vendor/x[all]",
+            "vendor/x/pyproject.toml": '[project]\nname = "lib"',
+        },
+        {},
+    ),
+    "a file of constraints for one file and requirements for another": (
+        {"requirements/ci.txt": "-c web.txt", "requirements/web.txt": "a==1"},
+        {"a": "1"},
+    ),
     "via comments on the same line": (
         {"requirements.txt": "a==1  # via -r requirements.in, b\nb==2\nc==3  # via a, b\n"},
         {"a": "1", "b": "2"},
@@ -268,7 +280,7 @@ def test_a_bad_file_is_named_but_not_quoted(files, message, tmp_path):
 
 INDEX = "https://private.example.com/simple"
 UV_INDEX = f'[[tool.uv.index]]\nname = "own"\nurl = "{INDEX}"\n'
-POETRY_SOURCE = f'[[tool.poetry.source]]\nname = "own"\nurl = "{INDEX}"\n'
+POETRY_SOURCE = f'[[tool.poetry.source]]\nname = "own"\nurl = "{INDEX}"\npriority = "explicit"\n'
 
 
 @pytest.mark.parametrize(

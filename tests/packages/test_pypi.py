@@ -28,7 +28,8 @@ def private(pypi, monkeypatch):
 def test_a_release_comes_from_its_source_archive(pypi, speaks_json):
     pypi.speaks_json = speaks_json
     metadata = (
-        "Home-page: https://example.com/\nProject-URL: Chat, https://example.org/chat\n"
+        "Home-page: https://example.com/\nProject-URL: Gitter, https://example.org/chat\n"
+        "Project-URL: Bug Reports, https://example.org/bugs\n"
         "Project-URL: Source Code, https://github.com/owner/repo/tree/main/lib\n"
         "Project-URL: Documentation, https://me:secret@docs.example.com/"
     )

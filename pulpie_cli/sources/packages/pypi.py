@@ -43,8 +43,10 @@ _WHEEL_SUFFIX = ".whl"
 # A pure wheel has all the code. Those for macOS carry no GPU libraries, so they are the smallest.
 _WHEEL_PLATFORMS = ("-any.whl", "arm64.whl", "macosx", "win_amd64", "")
 _WHEEL_METADATA = re.compile(r"[^/]+\.dist-info/METADATA")
-_SOURCE_LABEL = re.compile(r"source|repo|\bcode\b|\bgit", re.IGNORECASE)
-_DOCS_LABEL = re.compile(r"\bdoc|manual|guide|reference", re.IGNORECASE)
+_SOURCE_LABEL = re.compile(
+    r"\b(?:source(?:s|[ _-]?code)?|repo(?:sitory)?|code(?! of)|git(?:hub|lab)?)\b", re.IGNORECASE
+)
+_DOCS_LABEL = re.compile(r"\b(?:docs?|documentation|manual|guide|reference)\b", re.IGNORECASE)
 _HOME_LABEL = re.compile(r"home|web ?site", re.IGNORECASE)
 _README_NAMES = {"text/markdown": "README.md", "text/plain": "README.txt"}
 
@@ -279,9 +281,9 @@ def _read_release(name: str, archive: ReleaseArchive) -> Release:
         tree = FileTree({**loaders, readme: description.encode})
     links = [*metadata.get("project_urls", {}).items(), ("Home", metadata.get("home_page", ""))]
     repository, folder = _find_repository(links)
-    sites = [
-        url for kind in (_DOCS_LABEL, _HOME_LABEL) for label, url in links if kind.search(label)
-    ]
+    # Of several links to the docs, the shortest is their top page, and another may be a changelog.
+    sites = sorted((url for label, url in links if _DOCS_LABEL.search(label)), key=len)
+    sites += [url for label, url in links if _HOME_LABEL.search(label)]
     return Release(
         "pypi",
         name,
@@ -308,13 +310,12 @@ def _description(metadata: RawMetadata) -> str:
 
 def _find_repository(links: Iterable[tuple[str, str]]) -> tuple[str, str]:
     """Return the repository that is labelled as such, or else one that another link leads into."""
-    web_links = [(label, url) for label, url in links if "://" in url]
-    labelled = [url for label, url in web_links if _SOURCE_LABEL.search(label)]
-    home_first = sorted(web_links, key=lambda link: not _HOME_LABEL.search(link[0]))
-    for url in labelled:
-        if (found := parse_repository(url))[0]:
-            return found
-    for label, url in home_first:
-        if is_repository_page(url) and (found := parse_repository(url))[0]:
-            return found if _HOME_LABEL.search(label) else (found[0], "")
-    return "", ""
+    ranked = []
+    for label, url in links:
+        is_labelled, is_home = bool(_SOURCE_LABEL.search(label)), bool(_HOME_LABEL.search(label))
+        is_plain = is_repository_page(url)
+        repository, folder = parse_repository(url) if "://" in url else ("", "")
+        if repository and (is_labelled or is_plain):
+            own_folder = folder if is_labelled or is_home else ""
+            ranked.append(((is_labelled, is_plain, is_home), (repository, own_folder)))
+    return max(ranked, key=lambda each: each[0])[1] if ranked else ("", "")

@@ -1,9 +1,13 @@
 """Decide which version of a package a source in pulpie.yaml stands for."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from packaging.specifiers import Specifier
+
 from pulpie_cli.core.errors import BadInput, PulpieError
+from pulpie_cli.core.provenance import Provenance
 from pulpie_cli.sources.packages.locks import find_dependency
 from pulpie_cli.sources.packages.model import Dependency
 from pulpie_cli.sources.packages.releases import normalize_name, parse_package
@@ -35,3 +39,16 @@ def choose_dependency(package: str, version: str, project: Path | None) -> Depen
         f"The project does not depend on {wanted.name}.",
         remedy="Give the source a `version`, or remove it with pulpie rm --source.",
     )
+
+
+def keep_saved_version(dependency: Dependency, saved: Provenance | None) -> Dependency:
+    """Return the dependency at the saved version, if the project still pins that.
+
+    It may pin a version for each Python, or write 3.1 for the release 3.1.0.
+    """
+    if saved and saved.package == dependency.package and dependency.ecosystem == "pypi":
+        for pinned in (dependency, *dependency.alternatives):
+            with suppress(ValueError):
+                if Specifier(f"=={pinned.version}").contains(saved.version, prereleases=True):
+                    return replace(pinned, version=saved.version)
+    return dependency

@@ -1,6 +1,5 @@
 """Say how a version was chosen, where the project's files pin none or several."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from pulpie_cli.sources.packages.model import Dependency
@@ -17,9 +16,8 @@ def as_newest(dependency: Dependency) -> Dependency:
     return replace(dependency, note=note)
 
 
-def as_one_of(chosen: Dependency, candidates: Iterable[Dependency]) -> Dependency:
-    others = {candidate.version for candidate in candidates} - {"", chosen.version}
-    if not others or chosen.note or not chosen.version:
+def as_one_of(chosen: Dependency, version_count: int) -> Dependency:
+    if version_count == 1 or chosen.note or not chosen.version:
         return chosen
-    note = f"The project has {len(others) + 1} versions of {chosen.name}; this is {chosen.version}."
+    note = f"The project has {version_count} versions of {chosen.name}; this is {chosen.version}."
     return replace(chosen, note=note)

@@ -71,7 +71,7 @@ class NodeProject:
         # The folder's own entry comes before a member's, and a plain one before an alias.
         best = min(rank for rank, _ in found)
         chosen = choose_newest([dependency for rank, dependency in found if rank == best])
-        return as_one_of(chosen, [dependency for _, dependency in found])
+        return as_one_of(chosen, len({dependency.version for _, dependency in found}))
 
     def _find_indirect(self, name: str) -> Dependency | None:
         if name in self._own_names:
@@ -80,7 +80,8 @@ class NodeProject:
             installed = self._find_installed(self._folder, name)
             return installed and as_installed(installed)
         locked = [package for package in self._lock.packages if package.name == name]
-        return as_one_of(choose_newest(locked), locked) if locked else None
+        count = len({package.version for package in locked})
+        return as_one_of(choose_newest(locked), count) if locked else None
 
     @cached_property
     def _direct_by_name(self) -> dict[str, list[tuple[tuple[bool, bool], Dependency]]]:

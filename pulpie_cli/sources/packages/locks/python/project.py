@@ -107,12 +107,15 @@ class PythonProject:
 
     def _choose_pin(self, name: str, entries: list[PythonEntry]) -> Dependency:
         """Of several versions, take the one for .python-version, the installed or the newest."""
-        by_version: dict[str, Dependency] = {}
-        for version in dict.fromkeys(entry.dependency.version for entry in entries):
-            same = [entry for entry in entries if entry.dependency.version == version]
+        grouped = defaultdict(list)
+        for entry in entries:
+            grouped[entry.dependency.version].append(entry)
+        declared_index = self._declared_index(name)
+        by_version = {}
+        for version, same in grouped.items():
             pin = choose_version(same, self._python)
-            pin = replace(pin, index=pin.index or self._declared_index(name))
-            by_version[version] = as_one_of(pin, (entry.dependency for entry in entries))
+            pin = pin if pin.index or pin.hashes else replace(pin, index=declared_index)
+            by_version[version] = as_one_of(pin, len(grouped))
         chosen = by_version[choose_version(entries, self._python).version]
         if self._python or len(by_version) == 1:
             return chosen

@@ -48,11 +48,18 @@ class Pyproject:
             indexes = [*self._uv.get("index", []), *self._poetry.get("source", [])]
             self._index_urls: dict[str, str] = dict(workspace._index_urls) if workspace else {}
             self._index_urls |= {string_at(i, "name"): string_at(i, "url") for i in indexes}
-            defaults = [string_at(index, "url") for index in indexes if _is_default(index)]
+            defaults = [string_at(index, "url") for index in self._main_indexes()]
             inherited = workspace.default_index if workspace else ""
             self.default_index: str = (
                 next(iter(defaults), "") or string_at(self._uv, "index-url") or inherited
             )
+
+    def _main_indexes(self) -> Iterator[Table]:
+        """Yield the indexes that take the place of the public one."""
+        yield from (index for index in self._uv.get("index", []) if index.get("default"))
+        for source in self._poetry.get("source", []):
+            if source.get("priority", "primary") in ("primary", "default"):
+                yield source
 
     @property
     def is_project(self) -> bool:
@@ -114,10 +121,6 @@ class Pyproject:
 
 def _as_list(value: Table | list[Table]) -> list[Table]:
     return value if isinstance(value, list) else [value]
-
-
-def _is_default(index: Table) -> bool:
-    return bool(index.get("default")) or index.get("priority") == "default"
 
 
 def _poetry_specifier(constraint: str) -> str:

@@ -2,13 +2,15 @@
 
 import logging
 import re
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.errors import BadInput, PulpieError
 from pulpie_cli.sources.packages.locks.files import (
     broken_file_error,
     incomplete_file_error,
@@ -19,6 +21,7 @@ from pulpie_cli.sources.packages.locks.python.entries import (
     kind_of_location,
     python_dependency,
 )
+from pulpie_cli.sources.packages.locks.python.pyproject import Pyproject
 
 _log = logging.getLogger(__name__)
 
@@ -74,34 +77,37 @@ def read_requirements(folder: Path) -> list[RequirementsFile]:
     """Return a project's files and all that they include from its repository, each once."""
     repository = next((p for p in (folder, *folder.parents) if (p / ".git").exists()), folder)
     files: dict[Path, RequirementsFile] = {}
-    pending = [(path, "constraint" in path.name, "") for path in find_requirements_files(folder)]
-    pending.reverse()
+    pending = deque(
+        RequirementsFile(path, "constraint" in path.name)
+        for path in find_requirements_files(folder)
+    )
     while pending:
-        written, is_constraints, index = pending.pop()
-        path = written.resolve()
+        file = pending.popleft()
+        path = file.path.resolve()
         if not path.is_relative_to(repository):
-            _log.warning("Leaving out %s, which is outside the project.", written)
-        elif path not in files:
-            file = files[path] = RequirementsFile(path, is_constraints, index=index)
-            includes = _read_file(file)
-            pending += [(other, only, file.index) for other, only in reversed(includes)]
+            _log.warning("Leaving out %s, which is outside the project.", file.path)
+        # A file may hold the constraints of one file, and the requirements of another.
+        elif path not in files or (files[path].is_constraints and not file.is_constraints):
+            files[path] = file = replace(file, path=path)
+            pending.extendleft(reversed(_read_file(file, folder)))
     return list(files.values())
 
 
-def _read_file(file: RequirementsFile) -> list[tuple[Path, bool]]:
-    """Fill in `file`, and return each file that it includes and whether that holds constraints."""
+def _read_file(file: RequirementsFile, project: Path) -> list[RequirementsFile]:
+    """Fill in `file`, and return the files that it includes, which are not read yet."""
     includes = []
     for number, line, comment in _logical_lines(file.path):
         option = _OPTION.fullmatch(line)
         flag, value = option.groups() if option else ("", line)
         if flag in ("-r", "--requirement", "-c", "--constraint"):
             if included := _find_include(file.path, number, value):
-                includes.append((included, file.is_constraints or flag in ("-c", "--constraint")))
+                is_constraints = file.is_constraints or flag in ("-c", "--constraint")
+                includes.append(RequirementsFile(included, is_constraints, index=file.index))
         elif flag in ("-i", "--index-url"):
             file.index = value.partition(" ")[0]
         elif flag in ("", "-e", "--editable"):
             try:
-                entry = _parse_requirement(value, is_editable=bool(flag))
+                entry = _parse_requirement(value, project, is_editable=bool(flag))
             except ValueError:
                 raise broken_file_error(
                     file.path, f"has no valid requirement at line {number}"
@@ -123,11 +129,9 @@ def _find_include(path: Path, number: int, reference: str) -> Path | None:
         _log.warning("Leaving out the URL that %s includes at line %d.", path, number)
         return None
     included = path.parent / reference.replace("\\", "/")
-    try:
+    with suppress(OSError):
         if included.is_file():
             return included
-    except OSError:
-        pass
     raise BadInput(
         f"{path} includes a file at line {number} that does not exist.",
         remedy="Correct that line, or restore the file.",
@@ -155,7 +159,7 @@ def _logical_lines(path: Path) -> Iterator[tuple[int, str, str]]:
         yield start, text, " ".join(comments)
 
 
-def _parse_requirement(line: str, *, is_editable: bool) -> PythonEntry | None:
+def _parse_requirement(line: str, project: Path, *, is_editable: bool) -> PythonEntry | None:
     """Parse a line, or raise ValueError. Return None for a path or a URL that names no package."""
     text = _TRAILING_OPTIONS.split(line, maxsplit=1)[0].strip()
     if (is_editable or _LOCATION.match(text)) and not _NAMED_URL.match(text):
@@ -166,10 +170,19 @@ def _parse_requirement(line: str, *, is_editable: bool) -> PythonEntry | None:
             repository = text.partition("#")[0].rstrip("/").rpartition("/")[2]
             name = repository.partition("@")[0].removesuffix(".git")
         else:
-            return None
-        return PythonEntry(python_dependency(name, kind=kind))
+            name = _find_local_name(project, text) if kind == "local" else ""
+        return PythonEntry(python_dependency(name, kind=kind)) if name else None
     entry = PythonEntry.parse(text)
     hashes = tuple(sorted(map(str.lower, _HASH.findall(line))))
     if not all(map(_WHOLE_HASH.fullmatch, hashes)):
         raise ValueError("not a hash")
     return replace(entry, dependency=replace(entry.dependency, hashes=hashes))
+
+
+def _find_local_name(project: Path, location: str) -> str:
+    """Return the name of the package in a local folder, or an empty string if it has none."""
+    path = re.split(r"[\[;]", location.removeprefix("file:"))[0].strip()
+    try:
+        return Pyproject(project / path).name
+    except (PulpieError, OSError):
+        return ""
