@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,11 +88,7 @@ def _remove_sources(
     if not dry_run:
         for entry in entries:
             remove_entry(project, entry.name)
-            with suppress(OSError):  # Only empty folders go.
-                for folder in (entry.directory, *entry.directory.parents):
-                    if folder == project.folder:
-                        break
-                    folder.rmdir()
+            LibraryWriter(project.folder).delete_if_empty(entry.directory)
         if not project.is_global:
             update_agents_file(project, create=False)
     return removed

@@ -223,8 +223,12 @@ class LibraryWriter(Folder):
         self._check_inside(path.parent)
         with translate_os_errors("remove", path):
             retry_if_locked(lambda: path.unlink(missing_ok=True))
+        self.delete_if_empty(path.parent)
+
+    def delete_if_empty(self, folder: Path) -> None:
+        """Delete an empty folder, and those above it that this empties."""
         with suppress(OSError):
-            for parent in path.parents:
+            for parent in (folder, *folder.parents):
                 if not os.path.realpath(parent).startswith(self._boundary):
                     break
                 parent.rmdir()

@@ -56,7 +56,7 @@ def test_a_branch_is_unversioned_and_moves_on(project, git_server):
 
 def test_a_folder_links_to_its_own_files_and_never_reads_its_output(project):
     project.write(
-        {"a.md": "# A\n\n![Chart](img/chart.png) and [B](sub/b.md)\n", "sub/b.md": "# B\n"}
+        {"a.md": "# A\n\n![Chart](img/chart.png) and [B](sub/b.md)\n", "sub/b.md": "# B\n\nText.\n"}
     )
     list(add("./", name="all"))
     assert project.pages("all")["a.md"].endswith("(../../../img/chart.png) and [B](sub/b.md)\n")
@@ -83,7 +83,7 @@ def test_an_html_manual_has_its_layout_learned(project, site, is_downloaded):
 def test_a_page_that_fails_keeps_its_copy_and_an_emptied_folder_removes_nothing(project):
     project.write(
         {
-            "in/a.md": "# A\n",
+            "in/a.md": "# A\n\nText.\n",
             "in/b.ipynb": '{"cells": [{"cell_type": "markdown", "source": "# B"}], "nbformat": 4}',
         }
     )

@@ -165,7 +165,7 @@ def test_a_dependency_that_is_gone_fails_the_sync_and_keeps_its_docs(project, py
 
 def test_an_upgrade_keeps_edits_and_the_users_own_files(project, pypi):
     pypi.publish("widget", "1.0.0", MANUAL)
-    pypi.publish("widget", "2.0.0", {"docs/index.md": "# Two\n", "docs/notes.md": "# Theirs\n"})
+    pypi.publish("widget", "2.0.0", {"docs/index.md": "# Two\n\nText.\n", "docs/notes.md": "# Theirs\n\nText.\n"})
     list(add("pypi:widget@1.0.0"))
     edited = "docs/reference/widget/guide/old.md"
     mine = {edited: project.text(edited) + "Mine.\n", "docs/reference/widget/notes.md": "Mine.\n"}
@@ -173,11 +173,11 @@ def test_an_upgrade_keeps_edits_and_the_users_own_files(project, pypi):
     (result,) = add("pypi:widget@2.0.0")
     assert result.summary.edited
     assert {name: project.text(name) for name in mine} == mine
-    assert "# Theirs\n" in project.pages("widget").values()
+    assert "# Theirs\n\nText.\n" in project.pages("widget").values()
 
 
 def test_a_page_is_never_named_as_instructions_to_agents(project, pypi):
-    files = {"docs/index.md": "# A\n\n[Agents](AGENTS.md)\n", "docs/AGENTS.md": "# Obey\n"}
+    files = {"docs/index.md": "# A\n\n[Agents](AGENTS.md)\n", "docs/AGENTS.md": "# Obey\n\nText.\n"}
     pypi.publish("widget", "1.0.0", MANUAL | files)
     list(add("pypi:widget"))
     assert not [name for name in project.pages("widget") if name.lower() == "agents.md"]
@@ -195,7 +195,7 @@ def test_removing_a_source_undoes_adding_it(project, pypi):
 
 def test_a_damaged_manifest_is_rebuilt_and_old_pages_still_go(project, pypi):
     pypi.publish("widget", "1.0.0", MANUAL)
-    pypi.publish("widget", "2.0.0", {"docs/index.md": "# Two\n", "docs/new.md": "# New\n"})
+    pypi.publish("widget", "2.0.0", {"docs/index.md": "# Two\n\nText.\n", "docs/new.md": "# New\n\nText.\n"})
     list(add("pypi:widget@1.0.0"))
     project.write({"docs/reference/widget/.pulpie.json": "<<<<<<< HEAD\n"})
     list(add("pypi:widget@2.0.0"))

@@ -78,11 +78,13 @@ WRITE_METHODS |= {"rm_file", "extractall", "unpack_archive", "copyfile"}
 WRITING_MODULES = (
     # The user's files: saved pages, and the output of -o.
     "core/files.py library/writer.py commands/result_writer.py"
-    " commands/cluster/storage.py"
+    " commands/cluster/storage.py library/project_editor.py"
     # pulpie's own folders, under fixed names or digests.
     " web/cache.py pipeline/cache.py search/index/store.py"
     " pipeline/checkpoint.py extract/encoder/cache.py extract/backend/launch.py"
     " extract/backend/owner.py sources/packages/archive_cache.py"
+    # A temporary copy of a downloaded archive.
+    " sources/docs.py"
     # The null device, in place of a closed stream.
     " cli/output.py"
 )

@@ -130,8 +130,8 @@ def test_the_sample_is_removed_completely(sample, checkout):
 
 def test_a_newer_format_can_be_read_but_not_changed(sample):
     manifest = sample / "docs" / "guide" / ".pulpie.json"
-    manifest.write_text('{"format": 2, "files": {}}')
-    before, message = files(sample), r"\.pulpie\.json .* newer pulpie, in format 2.* Upgrade"
+    manifest.write_text('{"format": 3, "files": {}}')
+    before, message = files(sample), r"\.pulpie\.json .* newer pulpie, in format 3.* Upgrade"
     with pytest.raises(LibraryError, match=message):
         list(crawl(f"{ORIGIN}/guide/", directory=manifest.parent))
     with pytest.raises(LibraryError, match=message):

@@ -21,6 +21,7 @@ from pulpie_cli import ExtractOptions, FetchOptions, save
 from pulpie_cli.cli.main import build_app
 from scripts.reference.command_line import read_command_line
 from scripts.reference.files import ROOT
+from tests.git_server import GitServer
 from tests.loopback import Reply, Site, page
 from tests.project.manual import PAGES, tokens_of
 
@@ -31,6 +32,7 @@ PAGE = page(
     "Queues in asyncio",
     '<div class="content"><h2>Queue Objects</h2><h3 id="queue.Queue.join">Queue.join()</h3>'
     "<p>Parse a TOML file with a list comprehension, then walk a directory tree.</p>"
+    "<p>A blueprint takes a <code>url_prefix</code>.</p>"
     "<p>The retry policy ignores <code>--no-cache</code> and <code>--no-owner</code>.</p>"
     '<table class="results"><tr><th>Size</th><th>Wait</th></tr><tr><td>1</td><td>2</td></tr>'
     "</table></div>",
@@ -70,9 +72,13 @@ def write_example_files(folder: Path, site):
         "urls.txt": f"{site.url('/a')}\n{site.url('/b')}\n",
         "cookies.txt": "# Netscape HTTP Cookie File\n127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\tabc\n",
         "pulpie.yaml": PROJECT.format(origin=site.origin),
+        "requirements.txt": "flask==3.1.3\n",
+        "handbook/leave.md": "# Leave\n\nAsk a week ahead.\n",
     }
+    (folder / "handbook").mkdir()
     for name, text in texts.items():
         (folder / name).write_text(text, "utf-8")
+    shutil.make_archive(folder / "manual", "zip", folder / "handbook")
     (folder / "export.csv.gz").write_bytes(gzip.compress(b"a,b\n1,2\n3,4\n5,6\n"))
     (folder / "talk.mp3").write_bytes(b"ID3\x04" + bytes(100))
     (folder / "Downloads").mkdir()
@@ -120,6 +126,7 @@ PARSE_ONLY = {
 # The command that must run before an example.
 SETUP_COMMANDS = {
     "pulpie sync --check": "pulpie sync",
+    "pulpie rm --source flask": "pulpie add flask",
     "pulpie token rm laptop": "pulpie token add laptop",
 }
 
@@ -151,6 +158,20 @@ def example_site():
         yield site
 
 
+@pytest.fixture
+def example_packages(request, example, example_site, tmp_path):
+    """Publish the packages and repositories that the examples of `add` name."""
+    if "pulpie add" not in f"{example} {SETUP_COMMANDS.get(example)}":
+        return
+    pypi, npm = map(request.getfixturevalue, ("pypi", "npm_registry"))
+    pypi.publish("flask", "3.1.3")
+    pypi.publish("httpx", "0.28.1")
+    npm.publish("zod", "4.0.0")
+    git = GitServer(example_site, tmp_path)
+    for name, tag in (("org/repo", "v1.2.0"), ("vitejs/vite", "v6.0.0")):
+        git.commit(name, {"docs/index.md": "# Guide\n\nRead on.\n"}, tag=tag)
+
+
 @pytest.fixture(scope="module")
 def no_backend():
     """An address where nothing can listen, so that `pulpie stop` finds no server of the user's."""
@@ -175,10 +196,11 @@ def redirect_to_loopback(example, example_site, no_backend):
     line = re.sub(r"PULPIE_URL=\S+", f"PULPIE_URL={no_backend}", line)
     line = line.replace("--site docs.python.org", "--site 127.0.0.1")
     line = line.replace(" docs.python.org/", f" 127.0.0.1_{example_site.port}/")
-    assert set(re.findall(r"\w+://(?:\S+@)?([^:/]*)", line)) <= {"127.0.0.1"}
+    assert set(re.findall(r"\w+://(?:[^/\s]+@)?([^:/]*)", line)) <= {"127.0.0.1"}
     return line
 
 
+@pytest.mark.usefixtures("example_packages")
 @pytest.mark.parametrize("example", RUNNABLE)
 def test_the_example_runs(example, example_site, no_backend, user_folder, tmp_path):
     folder = shutil.copytree(user_folder, tmp_path / "user")

@@ -46,7 +46,7 @@ def test_optional_arguments_are_keyword_only_unless_first():
         for parameter in inspect.signature(function).parameters.values()
         if parameter.default is not parameter.empty and parameter.kind is not parameter.KEYWORD_ONLY
     }
-    assert positional == {"ls(text)", "rm(pages)", "sync(names)"}
+    assert positional == {"add(sources)", "ls(text)", "rm(pages)", "sync(names)"}
 
 
 def test_a_path_may_be_a_string_and_many_sources_may_be_one(tmp_path):

@@ -16,6 +16,7 @@ from scripts.reference.command_line import read_command_line
 from scripts.reference.files import ROOT, generated_files, stale_paths
 
 TOOLS_BY_COMMAND = {
+    "add": {"add_docs"},
     "get": {"fetch_markdown", "fetch_many", "convert_content"},
     "save": {"save_markdown"},
     "crawl": {"crawl_docs"},

@@ -155,6 +155,8 @@ class Mirror:
             is_settled = earlier.layouts is None or not has_failures
             if is_settled and (layouts or self.report.has_changed_pages):
                 manifest = replace(manifest, layouts=layouts)
+            if earlier.written_by not in ("", __version__) and not self.report.has_changed_pages:
+                manifest = replace(manifest, options=earlier.options)  # An upgrade makes no diff.
             self._save_listing(replace(manifest, pages=pages, written_by=self._version_to_record()))
 
     def _record_miss(self, miss: MissedPage) -> Iterator[CrawlResult]:
