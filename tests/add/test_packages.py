@@ -55,7 +55,7 @@ def test_add_saves_each_locked_dependency_and_lists_it(pulpie, project, pypi, np
     assert pages["home.md"] == "# Widget\n\nStart with the [guide](guide/install.md#pip).\n"
     assert "[home](../home.md)" in pages["guide/install.md"]
     assert project.manifest("widget")["hash"] == archive_hash
-    assert grep("old way").hits[0].source == "pypi:widget/docs/guide/old.md"
+    assert grep("old way").hits[0].source == "pypi:widget/docs/guide/old.md#old-way"
     assert not any(str(project.path).encode() in data for data in project.snapshot().values())
 
 
@@ -165,7 +165,11 @@ def test_a_dependency_that_is_gone_fails_the_sync_and_keeps_its_docs(project, py
 
 def test_an_upgrade_keeps_edits_and_the_users_own_files(project, pypi):
     pypi.publish("widget", "1.0.0", MANUAL)
-    pypi.publish("widget", "2.0.0", {"docs/index.md": "# Two\n\nText.\n", "docs/notes.md": "# Theirs\n\nText.\n"})
+    pypi.publish(
+        "widget",
+        "2.0.0",
+        {"docs/index.md": "# Two\n\nText.\n", "docs/notes.md": "# Theirs\n\nText.\n"},
+    )
     list(add("pypi:widget@1.0.0"))
     edited = "docs/reference/widget/guide/old.md"
     mine = {edited: project.text(edited) + "Mine.\n", "docs/reference/widget/notes.md": "Mine.\n"}
@@ -195,7 +199,9 @@ def test_removing_a_source_undoes_adding_it(project, pypi):
 
 def test_a_damaged_manifest_is_rebuilt_and_old_pages_still_go(project, pypi):
     pypi.publish("widget", "1.0.0", MANUAL)
-    pypi.publish("widget", "2.0.0", {"docs/index.md": "# Two\n\nText.\n", "docs/new.md": "# New\n\nText.\n"})
+    pypi.publish(
+        "widget", "2.0.0", {"docs/index.md": "# Two\n\nText.\n", "docs/new.md": "# New\n\nText.\n"}
+    )
     list(add("pypi:widget@1.0.0"))
     project.write({"docs/reference/widget/.pulpie.json": "<<<<<<< HEAD\n"})
     list(add("pypi:widget@2.0.0"))

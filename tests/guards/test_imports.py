@@ -51,6 +51,7 @@ RESTRICTED_IMPORTS = {
     "subprocess": (
         "core/pool.py extract/backend/launch.py readers/common/ocr.py cli/terminal/pager.py"
         " sources/packages/indexes/npmrc.py"  # `npm config list`
+        " sources/git/user_config.py"  # `git config` and `git credential`
     ),
     **dict.fromkeys(["ftplib", "imaplib", "poplib", "smtplib", "xmlrpc", "webbrowser"], ""),
     **dict.fromkeys(["_socket", "socketserver", "http.server", "logging.handlers", "xml.sax"], ""),
@@ -61,7 +62,7 @@ OFFLINE_PACKAGES = """
     certifi filelock gcld3 html2text idna markdown_it mdit_py_plugins numpy onnxruntime platformdirs
     protego psutil pydantic pygments pypdfium2 rich selectolax sqlite_utils starlette Stemmer torch
     typer typing_extensions w3lib warcio xlrd yaml
-    nodesemver packaging
+    docutils griffe nodesemver packaging tree_sitter tree_sitter_typescript
 """
 
 WRITE_METHODS = {
@@ -82,7 +83,7 @@ WRITING_MODULES = (
     # pulpie's own folders, under fixed names or digests.
     " web/cache.py pipeline/cache.py search/index/store.py"
     " pipeline/checkpoint.py extract/encoder/cache.py extract/backend/launch.py"
-    " extract/backend/owner.py sources/packages/archive_cache.py"
+    " extract/backend/owner.py sources/packages/archive_cache.py sources/git/cache.py"
     # A temporary copy of a downloaded archive.
     " sources/docs.py"
     # The null device, in place of a closed stream.
