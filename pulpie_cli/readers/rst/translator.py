@@ -206,7 +206,7 @@ class Translator:
             self.scope, self.level = outer, level if is_docstring else self.level
 
     def warn(self, message: str) -> None:
-        self._warnings[f"{self.source}: {message}" if self.source else message] = None
+        self._warnings[message] = None
 
     def spend(self, chars: int) -> bool:
         """Count text that is brought in from elsewhere. Return False if it is over the limit."""

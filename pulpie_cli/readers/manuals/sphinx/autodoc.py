@@ -97,8 +97,8 @@ class Autodoc:
                 )
         if subject.docstring:
             return subject
-        docstring = self._newdocs.get(subject.name) or self._newdocs.get(subject.defined_as)
-        return replace(subject, docstring=docstring) if docstring else subject
+        added = self._newdocs.get(subject.name) or self._newdocs.get(subject.defined_as)
+        return replace(subject, docstring=added) if added else subject
 
     def _may_inherit_docstring(self, member: ApiObject, parent: ApiObject) -> bool:
         """Tell whether autodoc would find a docstring for a member in code that is not here."""
