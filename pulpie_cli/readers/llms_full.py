@@ -110,7 +110,7 @@ def _find_starts(text: str) -> list[_PageStart]:
         _PageStart(match.start(1) - len("## "), match.end(), match[1])
         for match in _matches_outside_code(_RULED_HEADING, text)
     ]
-    return ruled if len(ruled) > max(_MIN_PAGES, 2 * len(headings)) else headings
+    return ruled if len(ruled) >= max(_MIN_PAGES, 2 * len(headings)) else headings
 
 
 def _matches_outside_code(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:

@@ -11,7 +11,7 @@ from pulpie_cli.text.fences import FENCE_LINE, code_span, fence_code, spans_outs
 _TAG_START = re.compile(r"^[ \t]?@([a-zA-Z][\w-]*+)(?![/(.])[ \t]*", re.MULTILINE)
 _HIDDEN = re.compile(r"(?:^|\s)@(?:internal|private|hidden|ignore|api private)(?![\w/-])")
 _LINK = re.compile(
-    r"(?:\[([^\[\]\n]+)\])?\{@link(?:code|plain)?\s+([^\s|}]+)\s*\|?\s*([^{}]*)\}|\{@inheritDoc[^{}]*\}"
+    r"(?:\[([^\[\]\n]+)\])?\{@link(?:code|plain)?\s+([^\s|{}]++)[\s|]*+([^{}]*+)\}|\{@inheritDoc[^{}]*\}"
 )
 _NAME = re.compile(r"\s*(?:\[([^\s=\]]+(?:\[\][^\s=\]]*)?)(?:=(.*?))?\](?=\s|$)|(\S+))\s*(?:-\s+)?")
 _CAPTION = re.compile(r"\s*<caption>(.*?)</caption>")

@@ -54,8 +54,7 @@ class NpmLayout:
         targets = list(_match_targets(self._exports, subpath))
         if subpath == ".":
             fields = map(self._field, ("types", "typings", "module", "main"))
-            is_hidden = not targets and self._exports.get(".", True) is not None
-            targets += [*filter(None, fields), *([] if is_hidden else ["index"])]
+            targets += [*filter(None, fields), *(["index"] if "." in self._exports else [])]
         elif self._exports == {".": None}:
             targets = [subpath]
         return self._find_best("", targets)

@@ -90,9 +90,10 @@ class PythonApi:
     def find(self, name: str) -> ApiObject | None:
         """Return the object with this dotted name, through any re-exports and base classes."""
         parent_name, _, last = name.rpartition(".")
-        parent = self._resolve(parent_name) if parent_name else None
-        if parent:
-            return self._describe_member(parent_name, parent, last)
+        for look_up in (self._resolve, self._module) if parent_name else ():
+            parent = look_up(parent_name)
+            if parent and (found := self._describe_member(parent_name, parent, last)):
+                return found
         module = self._module(name)
         return self._describe(name, module) if module else None
 

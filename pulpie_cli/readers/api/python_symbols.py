@@ -193,7 +193,7 @@ class _Converter:
         # griffe gives an empty list for an `__all__` that is computed.
         if module.exports or (declared and declared.value in ("[]", "()")):
             symbol.exports = tuple(
-                _full_name(entry, module) if isinstance(entry, griffe.Expr) else str(entry)
+                _full_name(entry.path, module) if isinstance(entry, griffe.Expr) else str(entry)
                 for entry in module.exports or ()
             )
         return symbol

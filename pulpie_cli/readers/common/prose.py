@@ -31,9 +31,11 @@ _HTML_TAGS = (
     "a|b|i|u|em|strong|code|kbd|sub|sup|br|p|ul|ol|li|dl|dt|dd|table|thead|tbody|tr|td|th|img"
     "|details|summary|pre|blockquote"
 )
+# A line break that does not start another block.
+_SOFT_BREAK = r"\n(?![ ]*(?:[-+*][ ]|\d+[.)][ ]|[<>\n]))"
 _CODE_SPAN = (
     r"(?<!`)(?P<ticks>`++)"
-    r"(?P<code>(?:[^`\n]++|\n(?!\n)|(?!(?P=ticks)(?!`))`++){1,200}+)(?P=ticks)"
+    rf"(?P<code>(?:[^`\n]++|{_SOFT_BREAK}|(?!(?P=ticks)(?!`))`++){{1,200}}+)(?P=ticks)"
 )
 _LABEL = r"\[(?P<label>(?:`[^`\n]{1,200}`|[^\[\]`]){1,200}+)\]"
 _RELATIVE_LINK = re.compile(
@@ -186,17 +188,25 @@ def _fence_indented(token: Token, first_line: str, language: str) -> str:
 
 
 def _tidy_inline(text: str) -> str:
+    def extent(name: str) -> tuple[int, int]:
+        """Return where the first element of a name opens, and where the last one closes."""
+        if name not in extents:
+            extents[name] = text.find(f"<{name}"), text.rfind(f"</{name}>")
+        return extents[name]
+
     def rewrite(match: re.Match[str]) -> str:
         if match["ticks"]:
             is_doubled = len(match["ticks"]) > 1 and match["code"].strip()
             return code_span(match["code"].strip()) if is_doubled else match[0]
         if tag := match["tag"]:
             name = re.split(r"[\s>]", tag.lstrip("</"))[0]
-            is_paired = f"</{name}>" in text and f"<{name}" in text
+            first, last = extent(name)
+            is_paired = 0 <= first <= match.start() <= last
             return tag if is_paired or tag.startswith(_VOID_TAGS) else f"\\{tag}"
         if match["dunder"]:
             return code_span(match[0])
         return "\\<" if match["angle"] else match[0]
 
+    extents: dict[str, tuple[int, int]] = {}
     text = "\n".join(line.rstrip() for line in text.split("\n"))
     return _BLANK_LINES.sub("\n\n", _INLINE.sub(rewrite, text))
