@@ -92,7 +92,7 @@ def run_tree(
         index=writer.path / INDEX,
         counts=dict(report.counts),
         errors=tuple(report.errors),
-        notes=(*job.docs.notes, *report.notes),
+        notes=tuple(dict.fromkeys([*job.docs.notes, *report.notes])),
         changed=report.has_changed_pages or report.has_changed_other_files,
         edited=report.has_kept_edits,
         warnings=tuple(dict.fromkeys(map(_without_tree_urls, warnings))),

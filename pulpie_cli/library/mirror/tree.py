@@ -1,6 +1,7 @@
 """Sync a folder with the pages of a package, repository, folder or archive."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from pulpie_cli.version import __version__
 from pulpie_cli.web.page_keys import normalize_url, url_key
 
 _ROOT_PATH = TREE_ROOT.removeprefix(TREE_HOST)
+_INDEX_FILE = re.compile(r"/index\.\w+$", re.IGNORECASE)
 
 
 class TreePage(NamedTuple):
@@ -91,12 +93,13 @@ class TreeMirror:
     def _assign_names(self, pages: Iterable[TreePage]) -> Iterator[tuple[str, TreePage]]:
         taken: set[str] = set()
         for page in pages:
+            url = _INDEX_FILE.sub(lambda name: name[0].lower(), normalize_url(page.url))
 
             def is_replaceable(file: StoredFile, source: str = page.source) -> bool:
                 is_listed = self._writer.name_of(file.path) in self._listed
                 return file.is_copy_of(source) or (is_listed and (file.is_ours or file.is_blank))
 
-            for candidate in mirror_names(normalize_url(page.url), _ROOT_PATH):
+            for candidate in mirror_names(url, _ROOT_PATH):
                 is_taken = fold_case(candidate) in taken
                 if not is_taken and (
                     chosen := self._writer.choose_name([candidate], is_replaceable)
