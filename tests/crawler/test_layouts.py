@@ -183,6 +183,22 @@ def test_a_redesign_is_learned_again_and_said_so(site, out):
     assert not run_crawl(site, out).summary.changed
 
 
+def test_a_redesign_that_keeps_only_the_footer_is_learned_again(site, out):
+    def design(menu_class):
+        def template(name, inner):
+            menus = "".join(f"<ul class={menu_class}{n}>{MENU}</ul>" for n in "ab")
+            return f"<title>{name}</title>{menus}{inner}<div id=footer>{FOOTER * 3}</div>"
+
+        return template
+
+    publish(site, design("menu"))
+    run_crawl(site, out)
+    assert layouts(out)[0]["detect"] == "div#footer"
+    publish(site, design("nav"))
+    run_crawl(site, out)
+    assert "ul.nava" in layouts(out)[0]["drop"] and "All about" not in body(out / "gamma.md")
+
+
 def test_an_outage_does_not_replace_the_layout(site, out):
     publish(site)
     run_crawl(site, out)

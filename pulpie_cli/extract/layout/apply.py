@@ -26,9 +26,17 @@ def find_layout(
     for layout in layouts:
         if layout.content and (not layout.detect or tree.css_first(layout.detect)):
             roots = tree.css(layout.content)
-            if len(roots) == 1 and _holds_content(roots[0], tree):
+            if len(roots) == 1 and _fits(layout, roots[0], tree):
                 return layout, roots
     return next((layout for layout in layouts if not (layout.content or layout.recipe)), None), []
+
+
+def _fits(layout: SiteLayout, root: LexborNode, tree: LexborHTMLParser) -> bool:
+    if root.tag != "body":
+        return _holds_content(root, tree)
+    # Every page has a body, and a new design may keep one name, such as the footer's.
+    named = [selector for selector in layout.drop if ":" not in selector]
+    return 2 * sum(tree.css_first(selector) is not None for selector in named) >= len(named)
 
 
 def _holds_content(root: LexborNode, tree: LexborHTMLParser) -> bool:
@@ -36,8 +44,6 @@ def _holds_content(root: LexborNode, tree: LexborHTMLParser) -> bool:
 
     If not, the page is of another template that uses the same name for something else.
     """
-    if root.tag == "body":
-        return True
     if len(root.css("pre")) < len(tree.css("pre")):
         return False
     inside, everywhere = root.css("p"), tree.css("p")

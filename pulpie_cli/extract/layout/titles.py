@@ -25,8 +25,9 @@ def learn_titles(layout: SiteLayout, pages: Sequence[tuple[str, list[PageText]]]
         _commonest(all_, _MIN_AFFIX_SHARE * len(titles)) for all_ in (prefixes, suffixes)
     )
     if not (prefix or _commonest(suffixes, _MIN_SECTION_PAGES)):
-        # Only one section's titles may have a prefix. Its last part would pass for the site's name.
+        # In "Commands - ls", the end would pass for the site's name. "Commands: ls" stays whole.
         prefix = _commonest(prefixes, _MIN_SECTION_PAGES)
+        prefix = "" if prefix.endswith(": ") else prefix
     if not _are_distinct(titles):
         prefix = suffix = ""
     return layout._replace(title=_choose_source(pages), title_prefix=prefix, title_suffix=suffix)
