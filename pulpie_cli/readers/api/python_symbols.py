@@ -23,6 +23,7 @@ _DOC_COMMENT = re.compile(r"\s*#: ?(.*)")
 _TRAILING_DOC_COMMENT = re.compile(r"""\s#: ([^"'\n]*|[^#\n]*[^"'),\n])$""")
 _DOC_CALL = re.compile(r"(?:\w+\.)?Doc\((?!\))")
 _CHANGES_ALL = re.compile(r"^([ \t]*__all__)\.(?:extend|append)\(", re.MULTILINE)
+_MAX_BLOCK_STATEMENTS = 200
 _MAX_REPAIRS = 10
 _BRACKETS = r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]){1,1000}+\]"
 _TYPE_PARAMETERS = re.compile(
@@ -136,12 +137,36 @@ def _parse_module(name: str, file: str, code: str) -> Symbol:
                 Path(file),
                 code,
                 parent=parent,
-                extensions=griffe.Extensions(),
+                extensions=griffe.Extensions(_BlockSplitter()),
                 modules_collection=griffe.ModulesCollection(),
             )
         return _Converter(file, code.split("\n")).convert_module(module)
     except (ValueError, RecursionError, MemoryError, griffe.GriffeError) as error:
         raise SyntaxError(str(error)) from error
+
+
+class _BlockSplitter(griffe.Extension):
+    """Nests the statements of long blocks in groups, as griffe takes quadratic time over one."""
+
+    def on_module_node(self, *, node: ast.AST | griffe.ObjectNode, **_: object) -> None:
+        owners: list[object] = [node]
+        while owners:
+            owner = owners.pop()
+            for name in ("body", "orelse", "handlers", "finalbody"):
+                block = getattr(owner, name, [])
+                owners += block
+                if len(block) > _MAX_BLOCK_STATEMENTS:
+                    setattr(owner, name, _group_statements(block))
+
+
+def _group_statements(block: list[ast.stmt]) -> list[ast.stmt]:
+    groups: list[list[ast.stmt]] = [[]]
+    for statement in block:
+        # A string stays with the assignment that it documents.
+        if len(groups[-1]) >= _MAX_BLOCK_STATEMENTS and not isinstance(statement, ast.Expr):
+            groups.append([])
+        groups[-1].append(statement)
+    return [*groups[0], *(ast.With(items=[], body=group) for group in groups[1:])]
 
 
 def merge_stub(source: Symbol, stub: Symbol) -> Symbol:

@@ -114,6 +114,7 @@ def test_signatures(case):
 DOCSTRINGS = {
     "a comment above": "class C:\n  #: Text.\n  x = 1",
     "a comment at the end": "class C:\n  x = 1  #: Text.",
+    "in a long class": "class C:\n" + "  a = 1\n" * 399 + "  x = 1\n  'Text.'",
     "a string below": "class C:\n  x = 1\n  'Text.'",
     "in the constructor": "class C:\n  def __init__(self):\n    #: Text.\n    self.x = 1",
     "an annotation": "class C:\n  x: Annotated[int, Doc('''\n    Text.\n  ''')]",
