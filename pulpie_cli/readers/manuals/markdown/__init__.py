@@ -5,6 +5,7 @@ HTML, which the renderer of web pages writes, so that it reads like a page saved
 """
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -23,6 +24,9 @@ from pulpie_cli.readers.manuals.markdown.site import (
     site_at,
 )
 from pulpie_cli.readers.manuals.page import ManualPage, ManualSources
+from pulpie_cli.text.fences import strip_fenced_blocks
+
+_MKDOCS_SYNTAX = re.compile(r"^(?:!!! \w+.*\n+ {4}|::: \w+\.\w|--8<-- )", re.MULTILINE)
 
 
 def find_roots(tree: FileTree) -> list[str]:
@@ -51,6 +55,10 @@ def build(sources: ManualSources) -> Iterator[ManualPage]:
     pages = [
         page for page in pages if not site.generator or look_up(page.fields, "draft") != "true"
     ]
+    texts = (strip_fenced_blocks(page.body) for page in pages)
+    if not site.generator and any(map(_MKDOCS_SYNTAX.search, texts)):
+        # An archive may have the pages without the configuration beside them.
+        site = replace(site, generator="mkdocs", folder=posixpath.dirname(site.root))
     listed = read_navigation(tree, site, RouteTable(pages))
     return build_pages(ManualContext(sources, site), sort_pages(pages, listed, tree, site), listed)
 

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
+from functools import partial
 from html import escape
 
 from pulpie_cli.readers.manuals.markdown.context import PageContext
@@ -24,9 +25,11 @@ from pulpie_cli.text.links import format_destination
 from pulpie_cli.text.strings import one_line
 
 _IMPORT = re.compile(r"""\bimport\s++(\w++)[^"'\n;]{1,200}?["']([^"'\n]++)["']""")
+_CONSTANT = re.compile(r"^export const (\w+) *=", re.MULTILINE)
 _RAW_IMPORT = re.compile(r"^!+raw-loader!|\?raw$")
 _HEADING_ID = re.compile(r"\{ ?/\* ?#?([^\s*{}]+) ?\*/ ?\}(?=[ \t]*(?:\n|\Z))")
 _PROPERTY = re.compile(r"\{ *((?:props|front[mM]atter)\.[\w.]+) *\}")
+_PLACEHOLDER = re.compile(r"\$(\w+)\$")
 _STRING_START = re.compile(r"""\{\s*+["'`]""")
 _CALL_START = re.compile(r"\{\s*+[\w.\[\]]++(?:\(| &&| \?)")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -41,8 +44,9 @@ _TYPED_CALLOUTS = name_set("Callout Aside Alert Admonition Banner Notice Hint No
 _KIND_ATTRIBUTES = ("type", "variant", "style", "kind", "color", "severity")
 _KIND_TITLES = {"warn": "Warning", "default": "Note", "primary": "Note"}
 _SECTIONS = name_set("Solution Recap Prerequisites YouWillLearn Challenges")
-_TABS = name_set("Tab Tabs.Tab TabItem CodeTab TabPanel CodeGroupItem")
+_TABS = name_set("Tab Tabs.Tab TabItem CodeTab TabPanel CodeGroupItem hfoption")
 _ICONS = {"Check": "✓", "Yes": "✓", "Cross": "✗", "No": "✗"}
+_VERSION_NOTES = name_set("Added Changed Deprecated Removed")
 _BADGES = name_set("Experimental Deprecated Beta")
 # Components whose children are code, with its language and what each of its lines starts with.
 _LISTINGS = {
@@ -90,6 +94,8 @@ class _SiteConverter(MdxConverter):
         fields = context.page.fields
         self._values = {"props": props, "frontmatter": fields, "frontMatter": fields}
         self._imports: dict[str, str] = {}
+        self._sources: dict[str, str] = {}
+        """The code of each exported constant."""
         self._tab_labels: dict[int, Iterator[str]] = {}
         """The labels that an open component has for its children, by the depth of those."""
         self._missing_ends: set[str] = set()
@@ -100,6 +106,9 @@ class _SiteConverter(MdxConverter):
     def _read_statements(self, code: str) -> None:
         super()._read_statements(code)
         self._imports.update(_IMPORT.findall(code))
+        _, *parts = _CONSTANT.split(code)
+        for name, value in zip(parts[::2], parts[1::2], strict=True):
+            self._sources[name] = value.strip().removesuffix(";")
 
     def _read_until(self, end: str) -> str | None:
         """Move past the next `end`, and return the text before it."""
@@ -161,7 +170,8 @@ class _SiteConverter(MdxConverter):
         if name := _PROPERTY.fullmatch(f"{{{code}}}"):
             return self._look_up(name)
         if code not in self._imports:
-            return self._constants.get(code) or parse_literal(code)
+            source = self._sources.get(code, "")
+            return parse_literal(source or code) if self._context.spend(len(source)) else None
         reference, is_text = _RAW_IMPORT.subn("", self._imports[code])
         if not is_text:
             return reference
@@ -181,7 +191,12 @@ class _SiteConverter(MdxConverter):
         return (
             is_closed
             and not is_html
-            and (not tag.name.islower() or self._is_mdx or "-" in tag.name)
+            and (
+                not tag.name.islower()
+                or self._is_mdx
+                or "-" in tag.name
+                or tag.name.startswith("hfoption")
+            )
         )
 
     def _format_html_tag(self, tag: JsxTag, source: str) -> str:
@@ -213,7 +228,8 @@ class _SiteConverter(MdxConverter):
             return one_line(whole) if is_inline else self._add_block(whole, margin)
         if tag.is_self_closing and (text := _format_inline(tag)):
             return text
-        if not is_inline and not tag.is_self_closing and (name := _first(props, _ID_ATTRIBUTES)):
+        is_section = not is_inline and not tag.is_self_closing and not tag.name.islower()
+        if is_section and (name := _first(props, _ID_ATTRIBUTES)):
             self._add_block(format_anchor(name), margin)
         if not is_inline and not tag.is_self_closing and (title := _callout_title(tag)):
             self._add_block(f"<blockquote>\n\n**{title}**", margin)
@@ -240,7 +256,7 @@ class _SiteConverter(MdxConverter):
             props["title"] = props["titleText"]
         elif listed or tag.name in _TABS:
             label = props.get("label") or props.get("title") or props.get("name") or listed
-            props = {"title": label or props.get("value", "")}
+            props = {"title": label or _first(props, ("value", "id"))}
         elif tag.name == "Signature" and (key := "returns" if "returns" in props else "type"):
             props = {"name": key.title(), "type": props[key]} if key in props else {}
         props["href"] = _first(props, _LINK_KEYS)
@@ -255,6 +271,8 @@ class _SiteConverter(MdxConverter):
         if self._imports.get(name, "").endswith(SUFFIXES):
             return self._include_partial(tag)
         is_hidden = self._context.page.path.startswith(_HIDDEN_IN_FOLDER.get(name, "\0"))
+        if is_inline and name in ("script", "style"):
+            return f"\\<{name}>"  # Prose that only mentions it.
         if is_hidden or name in ("script", "style", "Head"):
             children = self._take_children(tag)
             self._read_statements(children if name == "script" else "")
@@ -294,8 +312,14 @@ class _SiteConverter(MdxConverter):
             text = expand_includes(split_frontmatter(text)[1], context)
             if context.spend(text.count("{props.children}") * len(children)):
                 text = text.replace("{props.children}", children)
+            text = _PLACEHOLDER.sub(partial(self._fill_placeholder, tag.attributes), text)
             converter = _SiteConverter(text, context, tag.attributes, is_mdx=self._is_mdx)
             return converter.convert().strip("\n")
+
+    def _fill_placeholder(self, props: Mapping[str, str], name: re.Match[str]) -> str:
+        """Return the prop for a `$name$`, which stands in code blocks, where braces are text."""
+        value = props.get(name[1], name[0])
+        return value if self._context.spend(len(value)) else ""
 
 
 def _first(fields: object, keys: tuple[str, ...]) -> str:
@@ -306,14 +330,18 @@ def _callout_title(tag: JsxTag) -> str:
     if tag.name not in _CALLOUTS and tag.name not in _TYPED_CALLOUTS:
         return ""
     kind = _first(tag.attributes, _KIND_ATTRIBUTES) if tag.name in _TYPED_CALLOUTS else ""
-    if not kind.isalpha():
+    if tag.attributes.get("warning") == "true":
+        kind = "warning"
+    elif not kind.isalpha():
         kind = _WORD_START.sub(" ", tag.name) if tag.name in _CALLOUTS else "Note"
     title = one_line(tag.attributes.get("title", ""))
     return title or _KIND_TITLES.get(kind.lower(), kind.capitalize())
 
 
 def _format_inline(tag: JsxTag) -> str:
-    """Return the text of an icon or a badge, or "" for any other component."""
+    """Return the text of an icon, a badge or a version note, or "" for any other component."""
+    if tag.name in _VERSION_NOTES and "version" in tag.attributes:
+        return f"{tag.name} in {tag.attributes['version']}."
     if tag.name in _BADGES or tag.name.endswith("Badge"):
         name = _WORD_START.sub(" ", tag.name.removesuffix("Badge"))
         text = tag.attributes.get("text") or name

@@ -149,7 +149,7 @@ def _indented_rule(state: StateBlock, start: int, end: int, silent: bool) -> boo
         return True
     margin, last = state.sCount[start], start + 1
     indent = margin + _BODY_INDENT
-    while last < end and (state.isEmpty(last) or state.sCount[last] > margin):
+    while last < end and (state.isEmpty(last) or state.sCount[last] > margin + 1):
         indent = indent if state.isEmpty(last) else min(indent, state.sCount[last])
         last += 1
     closing_html = _open(state, kind.lower() or "note", title)

@@ -95,6 +95,9 @@ def _parse_line(content: str, context: PageContext, *, in_fence: bool) -> _Inclu
             include = parse(match)
             # In a code block, a line that names no file is an example of the syntax.
             is_example = in_fence and context.site.generator not in ("mkdocs", "mdbook")
+            if in_fence and parse is _parse_template_include:
+                is_example = context.site.options("include-markdown") is None
+                return None if is_example else include
             return None if is_example and not context.find(include.reference) else include
     return None
 

@@ -67,10 +67,10 @@ def _apply_cuts(code: str) -> str:
 
 
 def _apply_marks(code: str, language: str) -> tuple[str, str]:
-    """Remove Shiki's `[!code ...]` comments. If some mark removed lines, return a diff."""
+    """Remove Shiki's `[!code ...]` comments. If some mark changed lines, return a diff."""
     if "[!code " not in code:
         return code, language
-    is_diff = "[!code --" in code
+    is_diff = "[!code --" in code or "[!code ++" in code
     lines, sign, count = [], " ", 0
     for line in code.removesuffix("\n").split("\n"):
         if change := re.search(r"\[!code (\+\+|--)(?::(\d{1,4}))?\]", line):

@@ -31,9 +31,13 @@ _SIDEBAR_FILE = re.compile(r"(?:^|/)sidebars?\w*\.(?:json|[cm]?[jt]s)$")
 _MAX_SIDEBAR_DEPTH = 2
 _LISTS_OF_LINKS = ("SUMMARY.md", "_sidebar.md")
 _LINK = re.compile(r"\]\(<?([^()#<>\n]+)")
+_LOCAL_ENTRY = re.compile(r"""\blocal: *["']?([\w./-]+)""")
 _STRING = re.compile(r"""(?:(\w{1,20})["']?: *)?(["'`])([^\s"'`]{1,200})\2(?!:)""")
 _LABEL_KEYS = ("label", "text", "title", "type", "group", "tab", "name", "activeMatch", "icon")
 _SIDEBAR_START = re.compile(r"""sidebar\w*["']?\s*[:=(]|"navigation\"""", re.IGNORECASE)
+# Of the sidebars for the sections of a site, that of the guide comes first.
+_SECTION_KEY = re.compile(r"""(?=["']/[\w/-]{0,100}["']: *[\[{])""")
+_GUIDE = re.compile(r"guide|learn", re.IGNORECASE)
 _DOCS_PREFIX = re.compile(r"^/?docs/")
 
 _SortKey = tuple[tuple[float, list[str]], ...]
@@ -54,23 +58,32 @@ def sort_pages(
 ) -> list[SourcePage]:
     """Return the home page, the listed pages, and the rest in the order of their folders.
 
-    A page that is not listed follows the last listed page of its folder, if there is one.
+    A page that is not listed joins the listed pages of its folder, if there are any.
     """
     positions = _FolderPositions(tree, site.root, pages)
     last_listed = {posixpath.dirname(page.name): page for page in listed}
+    first_listed = {posixpath.dirname(page.name): page for page in reversed(listed)}
+    preceding: dict[SourcePage, SourcePage] = {}
     home: list[SourcePage] = []
     following: defaultdict[SourcePage | None, list[SourcePage]] = defaultdict(list)
     for page in sorted(pages, key=positions.sort_key):
-        if page not in listed:
-            folder = posixpath.dirname(page.name)
-            leader = last_listed.get(folder) if folder else None
-            (following[leader] if page.route else home).append(page)
-    in_order = (each for page in listed for each in (page, *following[page]))
-    return [*home, *in_order, *following[None]]
+        folder = posixpath.dirname(page.name)
+        if page in listed:
+            continue
+        if not page.route:
+            home.append(page)
+        elif page.is_index and folder in first_listed:
+            preceding[first_listed.pop(folder)] = page
+        else:
+            following[last_listed.get(folder) if folder else None].append(page)
+    in_order = (each for page in listed for each in (preceding.get(page), page, *following[page]))
+    return [*home, *filter(None, in_order), *following[None]]
 
 
 def _list_entries(tree: FileTree, site: Site) -> Iterator[tuple[str, str]]:
     yield from _walk_nav(site.settings.get("nav") or site.settings.get("pages"))
+    if site.generator == "doc-builder":
+        yield from (("", target) for target in _LOCAL_ENTRY.findall(tree.text(site.config)))
     for name in _LISTS_OF_LINKS:
         if path := tree.find(site.root, name):
             yield from (("", target) for target in _LINK.findall(tree.text(path)))
@@ -110,9 +123,11 @@ def _sidebar_scripts(tree: FileTree, site: Site) -> Iterator[str]:
     version = posixpath.basename(site.root)
     if versioned := tree.find(folder, f"versioned_sidebars/{version}-sidebars.json"):
         paths = [versioned]
+    paths.sort(key=lambda path: not _GUIDE.search(posixpath.basename(path)))
     yield from map(tree.text, filter(None, [*paths, tree.find(site.root, "config.json")]))
     if site.config and (start := _SIDEBAR_START.search(code := tree.text(site.config))):
-        yield code[start.start() :]
+        sidebars = _SECTION_KEY.split(code[start.start() :])
+        yield from sorted(sidebars, key=lambda each: not _GUIDE.search(each.partition(":")[0]))
 
 
 class _FolderPositions:
@@ -128,21 +143,24 @@ class _FolderPositions:
         parts, key = page.name.split("/"), []
         for depth, part in enumerate(parts):
             folder, is_file = "/".join(parts[:depth]), depth == len(parts) - 1
-            position: float | None = self._menu(folder).get(to_route(part))
+            path = join_path(folder, part)
+            position = _page_position(page) if is_file else self._folder_position(path)
             if is_file and page.is_index:
                 position = -math.inf
-            elif position is None:
-                path = join_path(folder, part)
-                position = _page_position(page) if is_file else self._folder_position(path)
+            elif position == math.inf and not part[0].isdecimal():
+                position = self._menu(folder).get(to_route(part), position)
             key.append((position, natural_key(posixpath.splitext(part)[0] if is_file else part)))
         return tuple(key)
 
     def _menu(self, folder: str) -> dict[str, int]:
-        """Return the place of each word in the folder's own menu, whatever the format of that."""
+        """Return the place of each word in the folder's menu, or else in its index page's links."""
         if folder not in self._menus:
             paths = (self._tree.find(join_path(self._root, folder), name) for name in _FOLDER_MENUS)
             text = "".join(map(self._tree.text, filter(None, paths)))
             words = [word for word in _MENU_WORD.findall(text) if not word.istitle()]
+            if not text and (index := self._indexes.get(folder)):
+                links = (posixpath.normpath(link) for link in _LINK.findall(index.body))
+                words = [link.partition("/")[0] for link in links]
             menu = self._menus[folder] = {}
             for word in words:
                 menu.setdefault(to_route(word.lstrip(".")), len(menu))

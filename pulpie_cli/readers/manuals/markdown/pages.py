@@ -86,12 +86,12 @@ def _draft(
     text = resolve_templates(expand_includes(strip_controls(text), context), context)
     is_mdx = file.endswith(".mdx") or generator == "docusaurus"
     is_mdx = is_mdx or (not generator and bool(_MDX_SYNTAX.search(strip_fenced_blocks(text))))
-    if generator in ("", "mkdocs") and not is_mdx:
+    if generator in ("mkdocs", "doc-builder"):
         text = stubs.fill(text, context)
     if generator != "mkdocs":
         text = convert_components(text, context, is_mdx=is_mdx)
     has_indented_code = not is_mdx or (generator == "docusaurus" and not file.endswith(".mdx"))
-    html = to_html(text, has_indented_code=has_indented_code, is_mkdocs=generator == "mkdocs")
+    html = to_html(text, generator, has_indented_code=has_indented_code)
     declared = one_line(look_up(page.fields, "title"))
     return _Draft(context, declared or menu_title or _title_from_name(page), html, file)
 
@@ -112,7 +112,7 @@ def _replace_empty_pages(drafts: dict[SourcePage, _Draft]) -> dict[SourcePage, _
     for page in sorted(drafts, key=lambda page: -page.route.count("/") - bool(page.route)):
         draft = drafts[page]
         if not _CONTENT.search(_TITLE_HEADING.sub("", draft.html, 1)) and len(drafts) > 1:
-            if not (items := children.get(page.route)):
+            if not page.route or not (items := children.get(page.route)):
                 continue
             draft = replace(draft, html=f"{draft.html}<ul>{''.join(items)}</ul>")
         kept[page] = draft

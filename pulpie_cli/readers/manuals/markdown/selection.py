@@ -23,9 +23,12 @@ _FRAMEWORK_FOLDERS = ("framework", "frameworks")
 _NEVER_PAGES = re.compile(
     r"(?:^|/)(?:\.|(?:node_modules|versioned_docs|__\w+__|_(?:includes|layouts|partials|snippets"
     r"|data|site|build|posts|drafts|templates))/)|^(?:blog|i18n/[\w-]+/docusaurus-[\w-]+)/"
-    r"|(?:^|/)(?:tests?|e2e)/(?:.*/)?fixtures?/|(?:^|/)(?:404|_sidebar|_navbar|_coverpage)\.\w+$"
+    r"|(?:^|/)(?:tests?|e2e)/(?:.*/)?fixtures?/|(?:^|/)(?:404|AGENTS|CLAUDE|GEMINI|_sidebar|_navbar|_coverpage)\.\w+$"
 )
 _PARTIAL = re.compile(r"(?:^|/)_(?!index\.|docs/|_)")
+_SOURCE_EXCLUDE = re.compile(r"\bsrcExclude: *\[([^\]]{1,2000})\]")
+# A folder repeats another if most of its pages, or this many, have the same names there.
+_MIN_SHARED_PAGES = 10
 _MAX_VARIANT_DEPTH = 4
 
 
@@ -38,7 +41,7 @@ def select_pages(sources: ManualSources, site: Site) -> tuple[Site, list[str]]:
         for path in sources.tree.under(root)
         if path.lower().endswith(SUFFIXES)
     ]
-    excluded = list(_excluded_patterns(site))
+    excluded = list(_excluded_patterns(sources.tree, site))
     has_partials = site.generator in ("docusaurus", "mdx", "templates")
     names = [
         name
@@ -47,6 +50,8 @@ def select_pages(sources: ManualSources, site: Site) -> tuple[Site, list[str]]:
         and not (has_partials and _PARTIAL.search(name))
         and not any(fnmatchcase(f"/{name}", pattern) for pattern in excluded)
     ]
+    if site.generator and site.folder == root and "index.md" in names:
+        names = [name for name in names if name != "README.md"]  # It is the repository's.
     names = _drop_variants(_drop_translated_files(names), sources)
     # A folder such as `en/5x` says nothing once it is the only one.
     while len(tops := {name.partition("/")[0] for name in names}) == 1:
@@ -81,9 +86,12 @@ def _versioned_root(sources: ManualSources, site: Site) -> str:
     return next(filter(sources.tree.under, (f"{folder}/version-{name}" for name in names)), "")
 
 
-def _excluded_patterns(site: Site) -> Iterator[str]:
+def _excluded_patterns(tree: FileTree, site: Site) -> Iterator[str]:
     lines = [look_up(site.settings, key) for key in ("exclude_docs", "draft_docs")]
     lines += map(str, as_list((site.options("exclude") or {}).get("glob")))
+    if site.generator == "vitepress" and (listed := _SOURCE_EXCLUDE.search(tree.text(site.config))):
+        globs = re.findall(r"""["']([^"']+)["']""", listed[1])
+        lines += (glob[3:] if glob.startswith("**/") else f"/{glob}" for glob in globs)
     for line in "\n".join(lines).split("\n"):
         if (pattern := line.partition(" #")[0].strip()) and pattern[0] not in "#!":
             pattern = pattern if pattern[0] == "/" else f"*/{pattern}"
@@ -125,7 +133,8 @@ def _find_variants(
 ) -> Iterator[str]:
     def repeats(child: str, original: str) -> bool:
         own = pages.get(join_path(folder, child), set())
-        return 2 * len(own & pages[join_path(folder, original)]) > len(own)
+        shared = len(own & pages[join_path(folder, original)])
+        return 2 * shared > len(own) or shared >= _MIN_SHARED_PAGES
 
     english = next((child for child in sorted(children) if child.lower() in _ENGLISH), ".")
     languages = [child for child in children if _LANGUAGE.fullmatch(child) and child != english]

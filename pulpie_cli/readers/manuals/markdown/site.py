@@ -11,14 +11,16 @@ from pulpie_cli.readers.manuals.markdown.settings import as_list, as_mapping, lo
 from pulpie_cli.readers.manuals.page import ManualSources
 from pulpie_cli.text.loose_json import LooseJson
 
-Generator = Literal["", "mkdocs", "vitepress", "docusaurus", "mdx", "templates", "mdbook"]
+Generator = Literal[
+    "", "mkdocs", "vitepress", "docusaurus", "mdx", "templates", "mdbook", "doc-builder"
+]
 
 SUFFIXES = (".md", ".mdx", ".markdown", ".mdoc")
 
 _SCRIPT = r"\.[cm]?[jt]s"
 # Each generator's configuration, and the folders beside it that may hold its pages.
 _CONFIGS: tuple[tuple[Generator, str, str], ...] = (
-    ("mkdocs", r"mkdocs\.ya?ml|zensical\.toml", "docs"),
+    ("mkdocs", r"mkdocs(?:[.-]\w+)?\.ya?ml|zensical\.toml", "docs"),
     ("vitepress", rf"\.v(?:it|u)epress/config(?:/index)?{_SCRIPT}", "."),
     ("docusaurus", rf"docusaurus\.config{_SCRIPT}", "docs ../docs"),
     ("mdx", rf"astro\.config{_SCRIPT}", "src/content/docs"),
@@ -29,6 +31,7 @@ _CONFIGS: tuple[tuple[Generator, str, str], ...] = (
     ("templates", r"_config\.yml", "_docs docs ."),
     ("templates", r"hugo\.(?:toml|ya?ml)", "content/en/docs content/docs content/en content"),
     ("mdbook", r"book\.toml", "src"),
+    ("doc-builder", r"_toctree\.yml", "."),
 )
 _CONFIG_PATH = re.compile(
     "(?:^|/)(?:" + "|".join(f"({pattern})" for _, pattern, _ in _CONFIGS) + ")$"
@@ -64,7 +67,7 @@ class Site:
     """The path of its configuration."""
     url: str = ""
     settings: Mapping[str, object] = field(default_factory=dict)
-    """The content of mkdocs.yml."""
+    """The content of mkdocs.yml, or of Jekyll's _config.yml."""
 
     def options(self, name: str) -> Mapping[str, object] | None:
         """Return the options of a MkDocs plugin or extension, or None if the site lacks it."""
@@ -94,7 +97,7 @@ def is_own_site(site: Site) -> bool:
 
 def site_at(tree: FileTree, root: str) -> Site:
     """Return the site whose pages are in `root`. If its configuration is there, it says where."""
-    sites = sorted(find_sites(tree), key=lambda site: -len(site.root))
+    sites = sorted(find_sites(tree), key=lambda site: (-len(site.root), -len(site.settings)))
     for site in sites:
         if site.root == root:
             return site
@@ -137,6 +140,8 @@ def _read_config(tree: FileTree, site: Site, folders: list[str]) -> Site | None:
         code = tree.text(site.config)
         if site.config.endswith(".json") and '"navigation"' not in code:
             return None
+        if site.config.endswith("_config.yml"):
+            site = replace(site, settings=as_mapping(load_settings(code)))
         if option := _FOLDER_OPTIONS.get(site.generator):
             folders = [*option.findall(code)[:1], *folders]
         site = replace(site, url="".join(_SITE_URL.findall(code)[:1]))

@@ -1,4 +1,4 @@
-"""Fill the `::: name` stubs of mkdocstrings and MkAutoDoc from the package's source."""
+"""Fill the API stubs of mkdocstrings, MkAutoDoc and doc-builder from the package's source."""
 
 import re
 import textwrap
@@ -14,10 +14,13 @@ from pulpie_cli.text.anchors import find_ids, format_anchor
 if TYPE_CHECKING:
     from pulpie_cli.readers.api.python import ApiObject, PythonApi
 
-_STUB = re.compile(r"( *)(?:(#{1,6}) +)?::: ?([^\W\d][\w.]*) *")
+_STUB = re.compile(
+    r"( *)(?:(#{1,6}) +)?(?:::: ?|(?P<auto>\[\[autodoc\]\] +))(?P<name>[^\W\d][\w.]*) *"
+)
 _HEADING = re.compile(r"(#{1,6}) +\S")
 _MEMBERS_FLAG = re.compile(r"^ *:members:(.*)", re.MULTILINE)
 _PLAIN_FILTER = re.compile(r"(!?)(\^?\w+(?:\[\^_\])?\$?)")
+_ESCAPED_COMPONENT = re.compile(r"\\<(?=/?[A-Z][a-z]+[ >])")
 _OPTION_GROUPS = ("selection", "rendering", "options")
 _MAX_LEVEL = 6
 
@@ -29,7 +32,6 @@ class StubFiller:
 
     def __init__(self, manual: ManualContext) -> None:
         self._sources = manual.sources
-        self._is_mkdocs = manual.site.generator == "mkdocs"
         handlers = as_mapping((manual.site.options("mkdocstrings") or {}).get("handlers"))
         self._defaults = _read_options(handlers.get("python"))
         self._ids: dict[str, str] = {}
@@ -44,14 +46,14 @@ class StubFiller:
 
     def fill(self, text: str, context: PageContext) -> str:
         """Return `text` with Markdown in place of each stub."""
-        if ":::" not in text:
+        if ":::" not in text and "[[autodoc]]" not in text:
             return text
         lines, output = list(scan_fences(text.split("\n"))), []
         number, level = 0, 1
         while number < len(lines):
             (line, fence), number = lines[number], number + 1
             stub = None if fence else _STUB.fullmatch(line)
-            if not stub or not ("." in stub[3] or (self._is_mkdocs and self._find(stub[3]))):
+            if not stub or not self._is_stub(stub):
                 if not fence and (heading := _HEADING.match(line)):
                     level = len(heading[1])
                 output.append(line)
@@ -61,7 +63,9 @@ class StubFiller:
                 number += 1
             options = self._parse_options("\n".join(line for line, _ in lines[start:number]))
             stub_level = min(len(stub[2] or "") or level + 1, _MAX_LEVEL)
-            written = self._write(stub[3], options, stub_level, context)
+            written = self._write(stub["name"], options, stub_level, context)
+            if stub["auto"]:  # These docstrings may have components.
+                written = _ESCAPED_COMPONENT.sub("<", written)
             output += ["", textwrap.indent(written, margin), ""]
         return "\n".join(output)
 
@@ -74,7 +78,15 @@ class StubFiller:
         owner = defined_as.rpartition(".")[0] if found[1].kind == "attribute" else ""
         return self._ids.get(defined_as) or self._ids.get(owner, "")
 
+    def _is_stub(self, line: re.Match[str]) -> bool:
+        """Tell a stub from a container such as `::: tip`."""
+        name = line["name"]
+        return bool(line["auto"] or "." in name or any(api.find(name) for api in self._apis))
+
     def _parse_options(self, block: str) -> _Options:
+        if block.lstrip().startswith("- "):
+            names = block.replace("- ", " ").split()
+            return {} if "all" in names else {"members": names}
         if block.lstrip().startswith(":"):
             flag = _MEMBERS_FLAG.search(block)
             members = (flag[1].split() or "true") if flag else "false"
@@ -82,7 +94,12 @@ class StubFiller:
         return {**self._defaults, **_read_options(load_settings(textwrap.dedent(block)))}
 
     def _find(self, name: str) -> "tuple[PythonApi, ApiObject] | None":
-        return next(((api, found) for api in self._apis if (found := api.find(name))), None)
+        """Look up a full name, or else one that starts below the package."""
+        for full_name in (name, f"{self._sources.package.replace('-', '_')}.{name}"):
+            for api in self._apis:
+                if found := api.find(full_name):
+                    return api, found
+        return None
 
     def _write(self, name: str, options: _Options, level: int, context: PageContext) -> str:
         from pulpie_cli.readers.api.pages import format_heading

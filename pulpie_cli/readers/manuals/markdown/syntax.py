@@ -14,7 +14,9 @@ from markdown_it.utils import EnvType, OptionsDict
 from mdit_py_plugins.deflist import deflist_plugin
 
 from pulpie_cli.readers.manuals.markdown.containers import add_container_rules, label_alert
+from pulpie_cli.readers.manuals.markdown.includes import scan_fences
 from pulpie_cli.readers.manuals.markdown.listings import format_listing, strip_terminal_styles
+from pulpie_cli.readers.manuals.markdown.site import Generator
 from pulpie_cli.text.html_tags import BLOCK_TAGS, TEX_TAG, name_set
 from pulpie_cli.text.parser import create_extended_parser
 
@@ -32,16 +34,21 @@ HTML_TAGS = (
     )
 )
 
+_NEED_NO_END = VOID_TAGS | name_set("a dd div dt li p td th tr")
 _TAG_NAME = re.compile(r"</?([a-zA-Z][\w-]*)")
+_CLOSING_TAG = re.compile(r"</([\w-]+)")
 _ATTRIBUTE = r"""(?:[#.][^\s{}]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}"']++))"""
 _ATTRIBUTES = rf"\{{(?::? *+{_ATTRIBUTE}(?: ++(?:{_ATTRIBUTE}|[\w-]++))*+ *+|:[\w: -]++)\}}"
 _INLINE_ATTRIBUTES = re.compile(_ATTRIBUTES)
 _BLOCK_ATTRIBUTES = re.compile(rf"(?:^|\n){_ATTRIBUTES}$|^{_ATTRIBUTES}\n")
-_HEADING_ATTRIBUTES = re.compile(rf"(?:\\?{_ATTRIBUTES}|\\?\[#[\w-]++\\?\])$")
-_ID = re.compile(r"""(?:(?<=[\s{:\[])#|(?<![\w-])id=["']?)([^\s{}\]"'\\]+)""")
+_HEADING_ATTRIBUTES = re.compile(rf"(?:\\?{_ATTRIBUTES}|\\?\[#[\w-]++\\?\]|\[\[[\w.-]++\]\])$")
+_ID = re.compile(r"""(?:(?<=[\s{:\[])#|\[\[|(?<![\w-])id=["']?)([^\s{}\]"'\\]+)""")
 _CONTENTS_MARK = re.compile(r"\[\[_?toc_?\]\]|\[TOC\]|(?:\*\[[^\]\n]+\]:.*\n?)+", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"`[^`]*`")
+_BAR = re.compile(r"(?<!\\)\|")
 _TASK = re.compile(r"\[([ xX])\] ")
 _AUTOREF = re.compile(r"\[((?:[^\[\]`\n]|`[^`\n]{1,200}+`){1,200}+)\]\[((?!\d)[\w.` -]{0,200}+)\]")
+_AUTOREFS = {"mkdocs": _AUTOREF, "doc-builder": re.compile(r"\[(`~?[\w.]{1,200}+`)()\]")}
 _ICON = re.compile(r":(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:(?:\{[^{}\n]*\})? ?")
 _CHECK_ICON = re.compile(r":\w+-(?:\w+-)?(?:(check)|close|x|xmark)\b")
 _KEYS = re.compile(r"(?<![\w+])\+\+([a-z][\w-]*(?:\+[\w-]+)*)\+\+")
@@ -50,11 +57,21 @@ _REPEATED_LABEL = re.compile(r"<p><strong>(\w+)</strong></p>(?=\s*<p><strong>\1\
 _INLINE_LANGUAGE = re.compile(r"^#![a-z]+ |\{:[\w.-]+\}$")
 
 
-def to_html(markdown: str, *, has_indented_code: bool, is_mkdocs: bool) -> str:
+def to_html(markdown: str, generator: Generator, *, has_indented_code: bool) -> str:
     """Return the HTML of Markdown whose includes, templates and components are resolved."""
-    env = {"is_mkdocs": is_mkdocs}
-    html = _parser(has_indented_code=has_indented_code).render(markdown, env)
+    env = {"generator": generator}
+    html = _parser(has_indented_code=has_indented_code).render(_escape_cells(markdown), env)
     return _REPEATED_LABEL.sub("", html)
+
+
+def _escape_cells(markdown: str) -> str:
+    """Escape each bar in the code spans of a table's rows, as GFM needs and MkDocs does not."""
+    return "\n".join(
+        _CODE_SPAN.sub(lambda code: _BAR.sub(r"\\|", code[0]), line)
+        if not fence and line.lstrip().startswith("|") and not line.count("`") % 2
+        else line
+        for line, fence in scan_fences(markdown.split("\n"))
+    )
 
 
 @cache
@@ -63,6 +80,7 @@ def _parser(*, has_indented_code: bool) -> MarkdownIt:
     deflist_plugin(parser)
     add_container_rules(parser)
     parser.core.ruler.after("block", "block_marks", _resolve_block_marks)
+    parser.core.ruler.after("inline", "closed_tags", _list_closed_tags)
     parser.inline.ruler.before("emphasis", "attributes", _attributes_rule)
     parser.inline.ruler.after("link", "autoref", _autoref_rule)
     # The renderer judges a link, after it has been resolved.
@@ -83,7 +101,7 @@ def _resolve_block_marks(state: StateCore) -> None:
         outer = tokens[index - 2].type if index > 1 else ""
         is_title = parent.type in ("heading_open", "strong_open")
         pattern = _HEADING_ATTRIBUTES if is_title else _BLOCK_ATTRIBUTES
-        if ("{" in text or "[#" in text) and (attributes := pattern.search(text)):
+        if ("{" in text or text.endswith("]")) and (attributes := pattern.search(text)):
             text = (text[: attributes.start()] + text[attributes.end() :]).strip()
             if name := _ID.search(attributes[0]):
                 parent.attrSet("id", name[1])
@@ -95,6 +113,12 @@ def _resolve_block_marks(state: StateCore) -> None:
         elif outer == "list_item_open" and (task := _TASK.match(text)):
             text = f'<input type="checkbox"{" checked" * (task[1] != " ")}> {text[task.end() :]}'
         token.content = text
+
+
+def _list_closed_tags(state: StateCore) -> None:
+    inline = (child for token in state.tokens for child in token.children or ())
+    html = (each.content for each in (*state.tokens, *inline) if each.type.startswith("html_"))
+    state.env["closed_tags"] = set(_CLOSING_TAG.findall("".join(html).lower()))
 
 
 def _attributes_rule(state: StateInline, silent: bool) -> bool:
@@ -111,14 +135,15 @@ def _attributes_rule(state: StateInline, silent: bool) -> bool:
 
 
 def _autoref_rule(state: StateInline, silent: bool) -> bool:
-    """Parse a reference link that has no definition, which MkDocs looks up among all ids."""
-    if state.src[state.pos] != "[" or not state.env["is_mkdocs"] or silent:
+    """Parse a reference link that has no definition, which some sites look up among all ids."""
+    pattern = _AUTOREFS.get(state.env["generator"])
+    if state.src[state.pos] != "[" or pattern is None or silent:
         return False
-    match = _AUTOREF.match(state.src, state.pos, state.posMax)
+    match = pattern.match(state.src, state.pos, state.posMax)
     if match is None or state.src[state.pos - 1 : state.pos].isalnum():
         return False
     state.push("link_open", "a", 1).attrSet(
-        AUTOREF_ATTRIBUTE, (match[2] or match[1]).replace("`", "")
+        AUTOREF_ATTRIBUTE, (match[2] or match[1]).replace("`", "").lstrip("~")
     )
     limit, (state.pos, state.posMax) = state.posMax, match.span(1)
     state.md.inline.tokenize(state)
@@ -143,7 +168,7 @@ def _as_render_rule(write: _Writer) -> Callable[..., str]:
 
 def _write_text(token: Token, env: EnvType) -> str:
     text = escape(token.content, quote=False)
-    if env["is_mkdocs"]:
+    if env["generator"] == "mkdocs":
         text = _KEYS.sub(lambda keys: f"<kbd>{keys[1].title()}</kbd>", _ICON.sub(_name_icon, text))
     return text
 
@@ -163,8 +188,10 @@ def _write_tag(token: Token, env: EnvType) -> str:
         env["in_svg"] = not html.startswith("</") and not html.endswith("/>")
     if name == "div":
         env["in_terminal"] = "termy" in html
-    is_html = name in HTML_TAGS and (tag[1].islower() or tag[1].isupper()) and html != "<T>"
-    if not (is_html or env.get("in_svg") or "=" in html or ("-" in name and "/" in html)):
+    # A `<textarea>` that prose only mentions would take in the rest of the page.
+    is_whole = name in env["closed_tags"] or name in _NEED_NO_END or html.endswith("/>")
+    is_html = name in HTML_TAGS and (tag[1].islower() or tag[1].isupper())
+    if not (is_whole and (is_html or env.get("in_svg") or "=" in html or "-" in name)):
         return escape(html)
     is_left_open = html.endswith("/>") and name not in VOID_TAGS
     return f"{html[:-2]}></{name}>" if is_left_open else html

@@ -57,7 +57,7 @@ class _Resolver:
             **as_mapping(site.settings.get("extra")),
             **fields,
             **dict.fromkeys(("page", "$frontmatter"), fields),
-            "config": site.settings,
+            **dict.fromkeys(("config", "site"), site.settings),
         }
         self._is_raw = False
         self._blocks: list[bool] = []
