@@ -27,9 +27,9 @@ from pulpie_cli.sources.trees import (
     check_unpacked_size,
 )
 
-ARCHIVE_SUFFIXES = (".zip", ".whl", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
-
 _MAX_TAR_HEADER_BYTES = 1 << 16
+_MAX_GLOBAL_HEADERS = 100
+"""tarfile copies them for each entry. `git archive` writes one."""
 _CHUNK_BYTES = 1 << 20
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
@@ -175,9 +175,11 @@ class _TarHeaders(io.RawIOBase):
 def _add_tar_entries(archive: SharedFile, name: str, builder: TreeBuilder) -> None:
     with _translate_damage(name):
         tar = tarfile.TarFile(fileobj=_TarHeaders(archive.file), encoding="utf-8")
-        for entry in tar:
+        while entry := tar.next():
             builder.count_entry()
-            entry.pax_headers = {}  # tarfile keeps every entry, and these may be long.
+            tar.members.clear()  # type: ignore[attr-defined]  # It would keep every header.
+            if len(tar.pax_headers) > _MAX_GLOBAL_HEADERS:
+                raise tarfile.ReadError("There are too many global headers.")
             if _is_macos_metadata(entry.name):
                 continue
             if entry.issym():
@@ -185,12 +187,14 @@ def _add_tar_entries(archive: SharedFile, name: str, builder: TreeBuilder) -> No
             elif entry.islnk():
                 builder.add_hard_link(entry.name, entry.linkname)
             elif entry.isreg() and not entry.issparse():
-                builder.add_file(entry.name, partial(_read_tar_entry, archive, name, entry))
+                subject = f"{entry.name} in {name}"
+                read = partial(_read_tar_entry, archive, subject, entry.offset_data, entry.size)
+                builder.add_file(entry.name, read)
 
 
-def _read_tar_entry(archive: SharedFile, name: str, entry: tarfile.TarInfo) -> bytes:
-    check_file_size(f"{entry.name} in {name}", entry.size)
-    return archive.read(entry.offset_data, max(entry.size, 0))
+def _read_tar_entry(archive: SharedFile, subject: str, offset: int, size: int) -> bytes:
+    check_file_size(subject, size)
+    return archive.read(offset, max(size, 0))
 
 
 def _is_macos_metadata(name: str) -> bool:

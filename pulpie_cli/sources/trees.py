@@ -22,7 +22,8 @@ _MAX_UNPACKED_BYTES = 4_000_000_000
 _MAX_COMPRESSION_RATIO = 100
 """Source code packs 4 to 10 times, and built HTML up to 40 times."""
 _ALWAYS_ALLOWED_BYTES = 100_000_000
-_MAX_LINK_HOPS = 16
+_MAX_LINK_STEPS = 128
+"""The names to follow for one link, through other links too. It ends a loop."""
 _MAX_LINKED_FILES = 20_000
 """Of the files that links to folders add, since each such link may repeat the whole tree."""
 
@@ -51,7 +52,9 @@ class TreeBuilder:
     def add_symlink(self, name: str, target: str) -> None:
         if path := _safe_path(name):
             self._files.pop(path, None)
-            self._links[path] = target
+            self._links.pop(path, None)
+            if len(target) <= MAX_PATH_CHARS and not target.startswith("/"):
+                self._links[path] = target
 
     def add_hard_link(self, name: str, earlier_name: str) -> None:
         if load := self._files.get(_safe_path(earlier_name)):
@@ -85,23 +88,21 @@ class TreeBuilder:
 
     def _resolve(self, link: str) -> str | None:
         """Return the path that `link` leads to, or None if it leaves the tree or loops."""
-        resolved, pending, hops = "", link.split("/")[::-1], 0
-        while pending:
+        resolved, pending = "", link.split("/")[::-1]
+        for _ in range(_MAX_LINK_STEPS):
+            if not pending:
+                return resolved
             part = pending.pop()
+            path = f"{resolved}/{part}" if resolved else part
             if part == "..":
                 if not resolved:
                     return None
                 resolved = resolved.rpartition("/")[0]
+            elif path in self._links:
+                pending += self._links[path].split("/")[::-1]
             elif part not in ("", "."):
-                path = f"{resolved}/{part}" if resolved else part
-                if (target := self._links.get(path)) is None:
-                    resolved = path
-                    continue
-                hops += 1
-                pending += target.split("/")[::-1]
-                if hops > _MAX_LINK_HOPS or len(target) > MAX_PATH_CHARS or target.startswith("/"):
-                    return None
-        return resolved
+                resolved = path
+        return None
 
 
 def _safe_path(name: str) -> str:

@@ -77,6 +77,19 @@ def test_files_that_exceed_one_response_come_in_several(git_server, monkeypatch)
     assert texts(fetch(git_server.url("r"), max_document_mb=0.05)) == files
 
 
+def test_a_server_that_sends_no_file_by_itself_sends_the_whole_commit(git_server):
+    git_server.commit("r", {"a.md": "A"})
+    refusal = Reply("001bERR want 1234 not valid")
+    replies = iter([None, None, refusal, None])  # The refs, the folders, the files, the commit.
+
+    def answer(request):
+        reply = git_server.answer(request)
+        return next(replies) or reply
+
+    git_server.site.pages["/r/git-upload-pack"] = answer
+    assert texts(fetch(git_server.url("r"))) == {"a.md": "A"}
+
+
 def test_nothing_runs_and_nothing_leads_outside(git_server, tmp_path):
     ran = tmp_path / "ran"
     git_server.configure_user("filter.x.smudge", f"touch {ran}")

@@ -38,7 +38,7 @@ class CommitCache:
         """Store the commit's files, if the cache can be written, and return them."""
         with suppress(OSError):
             if not self._options.no_cache:
-                self._folder.mkdir(parents=True, exist_ok=True)
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         is_kept = not self._options.no_cache and os.access(self._folder, os.W_OK)
         with (
             translate_os_errors("write", self._folder),

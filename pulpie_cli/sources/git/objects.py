@@ -60,12 +60,7 @@ class ObjectStore:
         """Yield the files and links of `commit`, but no submodule, binary file or LFS pointer."""
         self._id_bytes, total_bytes = len(commit) // 2, 0
         try:
-            self._add_pack(self._remote.fetch_pack([commit], without_files=self._remote.can_filter))
-            files = self._list_files(self._root_of(commit))
-            missing = list({blob: None for _, blob in files.values() if blob not in self._objects})
-            for start in range(0, len(missing), _FILES_PER_REQUEST):
-                self._fetch_blobs(missing[start : start + _FILES_PER_REQUEST])
-            for path, (mode, blob) in files.items():
+            for path, (mode, blob) in self._download(commit).items():
                 self._runtime.executor.raise_if_cancelled()
                 total_bytes += self._objects[blob].size  # Many paths may name one blob.
                 check_unpacked_size(self._remote.url, total_bytes, self._packed_bytes)
@@ -74,10 +69,23 @@ class ObjectStore:
         except PACK_ERRORS as error:
             raise self._remote.damaged_error() from error
 
+    def _download(self, commit: str) -> dict[str, tuple[int, str]]:
+        """Store the commit's folders and files, and return the mode and the blob of each path."""
+        remote = self._remote
+        self._add_pack(remote.fetch_commit_pack(commit, without_blobs=remote.can_filter))
+        files = self._list_files(self._root_of(commit))
+        missing = list({blob: None for _, blob in files.values() if blob not in self._objects})
+        try:
+            for start in range(0, len(missing) if remote.can_filter else 0, _FILES_PER_REQUEST):
+                self._fetch_blobs(missing[start : start + _FILES_PER_REQUEST])
+        except NotInRepository:  # Some servers filter, but send no file by itself.
+            self._add_pack(remote.fetch_commit_pack(commit))
+        return files
+
     def _fetch_blobs(self, ids: Sequence[str]) -> None:
         """Fetch files, in smaller requests if the response is too large or slow."""
         try:
-            pack = self._remote.fetch_pack(ids)
+            pack = self._remote.fetch_blob_pack(ids)
         except (TooLarge, FetchTimeout):
             if len(ids) <= _MIN_FILES_TO_SPLIT:
                 raise

@@ -10,7 +10,9 @@ from pulpie_cli.core.document import Redirect, Resource
 from pulpie_cli.core.errors import BadInput, FetchFailed, HttpError
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.sources.git.user_config import find_login, rewrite_url
+from pulpie_cli.version import __version__
 from pulpie_cli.web.credentials import basic_authorization
+from pulpie_cli.web.fetcher import PRODUCT
 from pulpie_cli.web.messages import is_lasting
 from pulpie_cli.web.urls import parse_url
 
@@ -21,6 +23,9 @@ _PACK_CHANNEL, _ERROR_CHANNEL = b"\1", b"\3"
 _LENGTH = re.compile(rb"[0-9a-fA-F]{4}")
 _OBJECT_ID = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
 _REF_LINE = re.compile(rf"({_OBJECT_ID}) ([^ \0]+)(?:.* peeled:({_OBJECT_ID}))?")
+# Azure DevOps refuses a client that lacks multi_ack_detailed, though one commit needs no ack.
+_VERSION_0_CAPABILITIES = frozenset({"multi_ack_detailed", "no-progress", "side-band-64k"})
+_UNKNOWN_OBJECT = re.compile(rb"not our ref|want \w+ not valid")  # From git, and from JGit.
 _MAX_MESSAGE_BYTES = 200
 
 
@@ -71,20 +76,18 @@ class Remote:
             if match and match[2].startswith(tuple(prefixes))
         }
 
-    def fetch_pack(self, ids: Sequence[str], *, without_files: bool = False) -> bytearray:
-        """Return a pack of these objects and all that they hold, with no earlier commit."""
-        wants = [f"want {object_id}" for object_id in ids]
+    def fetch_commit_pack(self, commit: str, *, without_blobs: bool = False) -> bytearray:
+        """Return a pack of a commit, with none of its history."""
         if self._service.is_version_2:
-            options = ["deepen 1", "no-progress", *(["filter blob:none"] if without_files else [])]
-            request = self._command("fetch", [*wants, *options, "done"])
-        else:
-            wants[0] += " side-band-64k no-progress"
-            request = _encode([*wants, "deepen 1"]) + _FLUSH + _encode(["done"])
-        pack = bytearray()
-        for packet in self._read_packets(self._post(request)):
-            if packet.startswith(_PACK_CHANNEL):
-                pack += packet[1:]
-        return pack
+            options = ["deepen 1", "filter blob:none"] if without_blobs else ["deepen 1"]
+            return self._fetch([f"want {commit}", *options])
+        capabilities = " ".join(sorted(self._service.capabilities & _VERSION_0_CAPABILITIES))
+        wants = _encode([f"want {commit} {capabilities}", "deepen 1"])
+        return self._read_pack(self._post(wants + _FLUSH + _encode(["done"])))
+
+    def fetch_blob_pack(self, blobs: Sequence[str]) -> bytearray:
+        """Return a pack of these files, from a server that can filter."""
+        return self._fetch([f"want {blob}" for blob in blobs])
 
     def damaged_error(self) -> FetchFailed:
         return FetchFailed(f"{self.url} sent a damaged answer.", remedy="Try again later.")
@@ -131,7 +134,9 @@ class Remote:
             destinations.append(destination)
 
         def request() -> tuple[Resource, dict[str, str]]:
-            headers = {"Git-Protocol": "version=2"}
+            # GitHub has answered with a web page unless the agent's name starts with git/.
+            agent = self._runtime.fetch.user_agent or f"git/{PRODUCT}-{__version__}"
+            headers = {"Git-Protocol": "version=2", "User-Agent": agent}
             authorization = {"Authorization": basic_authorization(login)} if login else {}
             reply = self._runtime.fetcher.fetch(
                 url, accept="*/*", fresh=True, on_redirect=record, headers=headers | authorization
@@ -148,6 +153,17 @@ class Remote:
             if not (login := find_login(url.removesuffix(_DISCOVERY))):
                 raise
         return request()
+
+    def _fetch(self, arguments: Sequence[str]) -> bytearray:
+        request = self._command("fetch", [*arguments, "no-progress", "done"])
+        return self._read_pack(self._post(request))
+
+    def _read_pack(self, body: bytes) -> bytearray:
+        pack = bytearray()
+        for packet in self._read_packets(body):
+            if packet.startswith(_PACK_CHANNEL):
+                pack += packet[1:]
+        return pack
 
     def _command(self, name: str, arguments: Sequence[str]) -> bytes:
         formats = sorted(self._service.capabilities & {"object-format=sha256"})
@@ -187,7 +203,7 @@ class Remote:
             raise self.damaged_error()
 
     def _server_error(self, packet: bytes) -> FetchFailed:
-        if b"not our ref" in packet:
+        if _UNKNOWN_OBJECT.search(packet):
             return NotInRepository(
                 f"{self.url} does not have that commit.",
                 remedy="Name a tag, a branch or a commit that is pushed.",

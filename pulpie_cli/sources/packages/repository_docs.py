@@ -34,6 +34,7 @@ GIT_PREFIX = "git+"
 
 _MANIFESTS = {"npm": ("package.json",), "pypi": ("pyproject.toml", "setup.cfg", "setup.py")}
 _SETUP_NAME = re.compile(r"""^[ \t]*(?:setup\()?name *= *["']?([\w.-]+)""", re.MULTILINE)
+_SOURCE_SUFFIXES = (".md", ".mdx", ".rst", ".txt")
 _MAX_PACKAGE_DEPTH = 4
 # A manual that several packages share is one's manual if it is named this often. The manual of a
 # build tool names each of its plugins on a few pages.
@@ -93,8 +94,18 @@ def open_pinned_commit(
     """Return the manual at the commit that an earlier run found."""
     url, _, root = pinned.origin.removeprefix(GIT_PREFIX).partition("#")
     tree = fetch_commit(url, "", runtime, pinned.commit).tree
-    pages = next((each.pages for each in locations if each.path in (root, None)), ())
+    pages = next((each.pages for each in locations if is_at_location(pinned, each)), ())
     return FoundDocs(pinned, _keep_pages(tree, root, pages), root)
+
+
+def is_at_location(pinned: Provenance, location: DocsLocation) -> bool:
+    """Tell whether a repository that was found earlier is the one that `location` describes."""
+    url, _, root = pinned.origin.removeprefix(GIT_PREFIX).partition("#")
+    if not pinned.commit or location.site or location.path not in (root, None):
+        return False
+    if not location.git:
+        return pinned.match == "exact"
+    return (url, pinned.ref) == (parse_url(location.git).url.rstrip("/"), location.ref)
 
 
 def _own_repository(release: Release) -> str:
@@ -111,13 +122,14 @@ def _make_origin(url: str, root: str) -> str:
 def _choose_root(
     tree: FileTree, location: DocsLocation, package: str, folder: str, subject: str
 ) -> str:
-    root = find_manual_root(tree, package, folder) if location.path is None else location.path
-    if root is None:
-        raise NoDocs(f"{subject} has no manual.")
-    for part in location.pages[:1] or ("",) if location.path is not None else ():
-        if not list_pages(tree, wanted := posixpath.join(root, part).rstrip("/")):
-            raise NoDocs(f"{subject} has no pages in {wanted or 'its top folder'}.")
-    return root
+    if location.path is None:
+        if (root := find_manual_root(tree, package, folder)) is None:
+            raise NoDocs(f"{subject} has no manual.")
+        return root
+    first = posixpath.join(location.path, *location.pages[:1])
+    if not any(path.endswith(_SOURCE_SUFFIXES) for path in tree.under(first)):
+        raise NoDocs(f"{subject} has no pages in {first or 'its top folder'}.")
+    return location.path
 
 
 def _keep_pages(tree: FileTree, root: str, folders: tuple[str, ...]) -> FileTree:

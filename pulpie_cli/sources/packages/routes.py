@@ -20,6 +20,7 @@ from pulpie_cli.sources.packages.repository_docs import (
     GIT_PREFIX,
     find_in_docs_repository,
     find_in_own_repository,
+    is_at_location,
     open_pinned_commit,
 )
 from pulpie_cli.sources.packages.site_docs import SiteFinder, may_be_docs, read_inventory_header
@@ -35,13 +36,13 @@ def find_docs(release: Release, runtime: Runtime, pinned: Provenance | None = No
 
     A route that fails for a passing reason raises, so that a bad connection never picks worse docs.
     """
-    if pinned:
-        return _follow_pinned(release, runtime, pinned)
+    if pinned and (found := _follow_pinned(release, runtime, pinned)):
+        return found
     notes: list[str] = []
     for route in _list_routes(release, runtime):
         try:
             if found := route():
-                return replace(found, notes=tuple(notes))
+                return replace(found, notes=tuple(dict.fromkeys(notes)))
         except PulpieError as error:
             if is_lasting_failure(error):
                 notes.append(str(error).strip())
@@ -50,7 +51,7 @@ def find_docs(release: Release, runtime: Runtime, pinned: Provenance | None = No
                 raise FetchFailed(error.cause, remedy=f"{error.remedy} {skip}") from error
             else:
                 raise
-    return FoundDocs(make_provenance(release, release.package, "exact"), notes=tuple(notes))
+    return FoundDocs(_own_provenance(release), notes=tuple(dict.fromkeys(notes)))
 
 
 def _list_routes(release: Release, runtime: Runtime) -> Iterator[Callable[[], FoundDocs | None]]:
@@ -77,26 +78,29 @@ def _follow_location(release: Release, runtime: Runtime, location: DocsLocation)
     return find(release, location, runtime)
 
 
-def _follow_pinned(release: Release, runtime: Runtime, pinned: Provenance) -> FoundDocs:
+def _follow_pinned(release: Release, runtime: Runtime, pinned: Provenance) -> FoundDocs | None:
+    """Take the route of an earlier run again, unless the user's table now names another."""
     pinned = replace(pinned, hash=release.hash)
+    chosen = find_locations(user_table(), release)
+    if chosen is not None and not any(is_at_location(pinned, each) for each in chosen):
+        return None
     if pinned.origin.startswith(GIT_PREFIX) and pinned.commit:
-        locations = find_locations(user_table(), release) or find_locations(BUNDLED_TABLE, release)
-        return open_pinned_commit(pinned, locations or [], runtime)
+        locations = chosen or find_locations(BUNDLED_TABLE, release) or []
+        return open_pinned_commit(pinned, locations, runtime)
     if not pinned.origin.startswith(("http://", "https://")):
-        return _find_in_archive(release) or FoundDocs(
-            make_provenance(release, release.package, "exact")
-        )
+        return _find_in_archive(release) or FoundDocs(_own_provenance(release))
     if pinned.match == "unversioned":
         return FoundDocs(pinned, site=pinned.origin)
     # The site may have moved on to another version, and the label must follow.
-    locations = find_locations(user_table(), release) or []
-    is_of_series = any(each.site and each.is_of_series for each in locations)
-    location = DocsLocation(site=pinned.origin, is_of_series=is_of_series)
-    return _follow_location(release, runtime, location)
+    return SiteFinder(release, pinned.origin, runtime).find(is_known_docs=True)
+
+
+def _own_provenance(release: Release) -> Provenance:
+    return make_provenance(release, release.package, "exact")
 
 
 def _find_in_archive(release: Release) -> FoundDocs | None:
-    tree, provenance = release.tree, make_provenance(release, release.package, "exact")
+    tree, provenance = release.tree, _own_provenance(release)
     root = find_manual_root(tree, release.name)
     built = find_built_root(tree, release.name, root)
     if built is not None and not _is_stale(release, built):

@@ -87,7 +87,9 @@ class SiteFinder:
         domain = "." + parse_url(page.url).host.removeprefix("www.")
         links = [parse_url(link) for link in page.links if may_be_docs(link)]
         for link in links:
-            if f".{link.host}".endswith(domain) and _DOCS_URL.search(link.url):
+            # The top of a site with several editions may hold only a script and a link to one.
+            is_edition = len(links) == 1 and _EDITION.search(link.path)
+            if f".{link.host}".endswith(domain) and (is_edition or _DOCS_URL.search(link.url)):
                 docs = self._read(self._fetch(link.url))
                 if self._is_named_in(docs):
                     return docs
