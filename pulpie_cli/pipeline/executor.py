@@ -10,7 +10,6 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 from pulpie_cli.core.errors import Cancelled
-from pulpie_cli.web.cancellation import run_in_daemon_thread
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -51,11 +50,6 @@ class OrderedExecutor:
         """Run one piece of work, and return its result."""
         self.raise_if_cancelled()
         return self._wait(self._pool.submit(work)) if self._pool else work()
-
-    def wait_for(self, request: Callable[[], Result]) -> Result:
-        """Run a request outside the pool, so that any thread can wait for it and be cancelled."""
-        self.raise_if_cancelled()
-        return self._wait(run_in_daemon_thread(request))
 
     def map(
         self,

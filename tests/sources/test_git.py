@@ -28,7 +28,7 @@ LONG = random.Random(1).randbytes(80_000).hex()
 
 def fetch(url, ref="", commit="", control=None, **options):
     with Runtime(FetchOptions(retries=0, **options), ExtractOptions(), control=control) as runtime:
-        return fetch_commit(url, ref, runtime, commit)
+        return runtime.executor.call(lambda: fetch_commit(url, ref, runtime, commit))
 
 
 def texts(checkout):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from http import HTTPStatus
 
 from pulpie_cli.core.document import Redirect, Resource
@@ -99,7 +98,7 @@ class Remote:
 
     def _connect(self) -> _Service:
         try:
-            reply, headers = self._runtime.executor.wait_for(self._discover)
+            reply, headers = self._discover()
         except HttpError as error:
             if not is_lasting(error.status):
                 raise
@@ -174,14 +173,12 @@ class Remote:
         headers = service.headers | {"Content-Type": "application/x-git-upload-pack-request"}
         if not service.is_version_2:
             del headers["Git-Protocol"]
-        post = partial(
-            self._runtime.fetcher.fetch,
+        return self._runtime.fetcher.fetch(
             f"{service.url}/git-upload-pack",
             accept="application/x-git-upload-pack-result",
             headers=headers,
             body=request,
-        )
-        return self._runtime.executor.wait_for(post).body
+        ).body
 
     def _read_lines(self, body: bytes) -> list[str]:
         return [packet.decode(errors="replace").rstrip("\n") for packet in self._read_packets(body)]

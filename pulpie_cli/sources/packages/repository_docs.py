@@ -59,9 +59,9 @@ def find_in_own_repository(release: Release, location: DocsLocation, runtime: Ru
     tree, subject = checkout.tree, f"{url} at {tag.name}"
     manifest = _find_manifest(tree, release)
     folder = manifest.folder if manifest else release.repository_folder
-    is_main_package = squash_name(url.rpartition("/")[2].removesuffix(".git")) == squash_name(
-        release.name
-    ) or bool(manifest and not folder)
+    repository_name = url.rpartition("/")[2].removesuffix(".git")
+    is_namesake = squash_name(repository_name) == squash_name(release.name)
+    is_main_package = is_namesake or bool(manifest and not folder)
     if manifest and not (is_main_package or tag.names_package) and _is_other(manifest, release):
         raise NoDocs(f"{subject} has {release.name} {manifest.version}, not {release.version}.")
     root = _choose_root(tree, location, release.name, folder, subject)

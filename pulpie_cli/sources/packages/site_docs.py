@@ -66,9 +66,6 @@ class SiteFinder:
 
     def find(self, *, is_known_docs: bool = False) -> FoundDocs:
         """Return the nearest edition. Raises NoDocs if the site is no docs site."""
-        return self._runtime.executor.wait_for(lambda: self._find(is_known_docs))
-
-    def _find(self, is_known_docs: bool) -> FoundDocs:
         page = self._read(self._fetch(self._url))
         if not is_known_docs:
             page = self._enter_docs(page)
@@ -174,7 +171,6 @@ class SiteFinder:
             if not may_be_docs(destination):
                 raise NoDocs(f"{url} leads to {destination}, which is not a docs site.")
 
-        self._runtime.executor.raise_if_cancelled()
         return self._fetcher.fetch(url, on_redirect=check)
 
     def _try_fetch(self, url: str) -> Resource | None:
