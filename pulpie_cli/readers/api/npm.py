@@ -101,7 +101,8 @@ class NpmApi:
         entries = (self._bindings(owner.body).get(name) for owner in owners if owner.body)
         found = [each for entry in entries if entry for each in self.resolve(*entry)]
         members = [member for owner in owners for member in owner.members if member.name == name]
-        return found or members or (owners if name == "default" else [])
+        # The default import of a CommonJS module is the module itself.
+        return found or (owners if name == "default" else members)
 
     def _bindings(self, scope: Scope) -> dict[str, tuple[Scope, Binding]]:
         """Return each name that a scope exports, with the scope that binds it."""

@@ -49,6 +49,10 @@ class NpmLayout:
         ordered = sorted(subpaths, key=lambda subpath: subpath.count("/"))
         return {subpath: file for subpath in ordered if (file := self.find_entry(subpath))}
 
+    def has_types(self) -> bool:
+        """Tell whether the first entry point has type declarations."""
+        return is_typed(next(iter(self.entry_points().values()), ""))
+
     def find_entry(self, subpath: str) -> str | None:
         """Return the declarations for a subpath, or else its JavaScript."""
         targets = list(_match_targets(self._exports, subpath))

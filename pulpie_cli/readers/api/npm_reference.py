@@ -1,7 +1,6 @@
 """Choose the entry points of an npm package, and the one page for each of its declarations."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
 
 from pulpie_cli.core.tree import FileTree
@@ -27,11 +26,10 @@ def plan_npm_reference(
 ) -> ReferencePlan:
     """Plan a reference that has each declaration once, under the first name that exports it."""
     layout = NpmLayout(tree, package)
-    has_types = any(map(is_typed, layout.entry_points().values()))
     major = layout.version.partition(".")[0]
     if (
         load_package
-        and not has_types
+        and not layout.has_types()
         and (types := load_package(types_package(layout.name), major))
     ):
         layout = NpmLayout(types, layout.name)
@@ -60,11 +58,12 @@ class _Planner:
 
     def plan(self, layout: NpmLayout) -> ReferencePlan:
         plan = ReferencePlan()
-        for name, module in self._modules(layout, plan):
-            page = ReferenceModule(name, module.scope.file, jsdoc_to_markdown(module.doc))
-            self._homes.setdefault(module, name)
+        for name, parts in self._modules(layout, plan).items():
+            doc = next((part.doc for part in parts if part.doc), "")
+            page = ReferenceModule(name, parts[0].scope.file, jsdoc_to_markdown(doc))
+            self._homes.setdefault(parts[0], name)
             self._pages[name] = name
-            self._add(page, name, self._api.value_of(module), 0)
+            self._add(page, name, [each for part in parts for each in self._api.value_of(part)], 0)
             plan.modules.append(page)
         for _ in range(_MAX_TYPE_DEPTH):
             self._add_unexported_types()
@@ -75,32 +74,25 @@ class _Planner:
             first.introduction = f"{first.introduction}\n\n{note}".strip()
         return plan
 
-    def _modules(self, layout: NpmLayout, plan: ReferencePlan) -> Iterator[tuple[str, Declaration]]:
-        entries = layout.entry_points()
-        has_types = any(map(is_typed, entries.values()))
-        seen = set()
-        for subpath, file in entries.items():
+    def _modules(self, layout: NpmLayout, plan: ReferencePlan) -> dict[str, list[Declaration]]:
+        """Return the files and the `declare module` blocks that make up each importable name."""
+        modules: dict[str, list[Declaration]] = {}
+        has_types = layout.has_types()
+        for subpath, file in layout.entry_points().items():
             if has_types and not is_typed(file):  # Such as a bundle for browsers.
                 continue
             if self._api.is_exhausted:
                 plan.omitted += 1
                 continue
             module = self._api.module(layout, file)
+            modules.setdefault(layout.name + subpath[1:], []).append(module)
             scope = module.scope
-            # In a file that is no module, `declare module` blocks are the package's modules.
-            blocks = [] if scope.imports or scope.star_exports else scope.modules
-            found = [
-                (name, Declaration("namespace", name, scope, doc=body.doc, body=body))
-                for name, body in blocks
-                if "*" not in name and not name.startswith(".")
-            ]
-            own_name = layout.name + subpath[1:]
-            if own_name not in dict(found):
-                found.insert(0, (own_name, module))
-            for name, each in found:
-                if name not in seen:
-                    seen.add(name)
-                    yield name, each
+            # In a file with imports, such blocks add to the modules of other packages.
+            for name, body in [] if scope.imports or scope.star_exports else scope.modules:
+                if "*" not in name and not name.startswith("."):
+                    block = Declaration("namespace", name, scope, doc=body.doc, body=body)
+                    modules.setdefault(name, []).append(block)
+        return modules
 
     def _add(self, page: ReferenceModule, name: str, owners: list[Declaration], depth: int) -> None:
         """Add the section of a name, and then those of the names inside it."""

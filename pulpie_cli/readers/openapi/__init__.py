@@ -26,7 +26,7 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
     except ValueError as error:
         warnings.append(f"This OpenAPI file is kept as it is, since {error}.")
     if not is_spec(data):
-        if text.lstrip().startswith(("{", "[")):
+        if text.lstrip().startswith(("{", "[", "/")):
             return json_reader.read(resource, options, include)
         return compose_code_document(text, "yaml", resource, options, warnings)
     spec = Spec(data)

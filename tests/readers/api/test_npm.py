@@ -65,6 +65,7 @@ DECLARATIONS = {
         'declare module "p" { const a: 1 } declare module "q" { let b }',
         "p.a q.b",
     ),
+    "a module in parts": ('declare module "p" { let a } declare module "p" { let b }', "p.a p.b"),
     "a class": ("export class C { private a(); #b; c(): 1; _d(): 1; e: 1 }", "p.C p.C.c"),
     "internal": (f"/** @internal */ {F} export const a: 1, b: 2;", "p.a p.b"),
     "a type that is only used": ("type Opts = 1; type No = 2; export let a: Opts;", "p.a p.Opts"),
