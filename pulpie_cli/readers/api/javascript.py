@@ -11,7 +11,7 @@ from pulpie_cli.readers.api.npm_symbols import (
     Binding,
     Declaration,
     DeclarationKind,
-    Scope,
+    ModuleScope,
 )
 from pulpie_cli.readers.api.syntax import (
     FUNCTION_VALUES,
@@ -51,7 +51,7 @@ _NAME_TAG = re.compile(r"^@name +([\w$.]+)", re.MULTILINE)
 _PARAMETER_TAG = re.compile(r"^@param +(?:\{(\.\.\.)?.*?\} +)?\[?([\w$]+)(?![\w$.])", re.MULTILINE)
 
 
-def read_javascript(scope: Scope, code: str) -> None:
+def read_javascript(scope: ModuleScope, code: str) -> None:
     """Fill the scope of a file from its source."""
     root = parse(code)
     scope.doc = file_doc(root)
@@ -76,14 +76,14 @@ def _statements(node: Node, depth: int) -> Iterator[tuple[Node, str]]:
             yield from _statements(child, depth + 1)
 
 
-def _read_expression(scope: Scope, expression: Node, doc: str) -> None:
+def _read_expression(scope: ModuleScope, expression: Node, doc: str) -> None:
     if expression.type == "assignment_expression":
         _read_assignment(scope, expression, doc)
     elif doc and (match := _DEFINES_PROPERTY.match(text_of(expression))):
         _add_member(scope, match[1], Declaration("variable", match[2], scope, match[2], doc))
 
 
-def _read_assignment(scope: Scope, node: Node, doc: str) -> None:
+def _read_assignment(scope: ModuleScope, node: Node, doc: str) -> None:
     """Read a declarator or an assignment, which may be a chain such as `app = exports = {}`."""
     targets = []
     while (
@@ -114,7 +114,7 @@ def _as_binding(value: Node) -> Binding | None:
     return Binding("", text) if value.type != "call_expression" and "exports" not in text else None
 
 
-def _import_names(scope: Scope, target: Node, module: Binding) -> None:
+def _import_names(scope: ModuleScope, target: Node, module: Binding) -> None:
     if target.type == "identifier":
         scope.imports[text_of(target)] = module
     for part in target.named_children if target.type == "object_pattern" else ():
@@ -122,7 +122,7 @@ def _import_names(scope: Scope, target: Node, module: Binding) -> None:
         scope.imports[field_text(part, "value") or key] = Binding(module.specifier, key)
 
 
-def _export_value(scope: Scope, name: str, value: Binding | Node, doc: str) -> None:
+def _export_value(scope: ModuleScope, name: str, value: Binding | Node, doc: str) -> None:
     if isinstance(value, Binding):
         scope.exports[name] = value
     elif name == WHOLE_MODULE and value.type == "object":
@@ -143,13 +143,13 @@ def _export_value(scope: Scope, name: str, value: Binding | Node, doc: str) -> N
         scope.declarations[key], scope.exports[name] = [declaration], Binding("", key)
 
 
-def _add_member(scope: Scope, owner: str, member: Declaration) -> None:
+def _add_member(scope: ModuleScope, owner: str, member: Declaration) -> None:
     if owner in scope.declarations:
         text = _KEYWORD.sub("", member.text, count=1)
         scope.declarations[owner][-1].members.append(replace(member, text=text))
 
 
-def _read_tagged_members(scope: Scope, root: Node) -> None:
+def _read_tagged_members(scope: ModuleScope, root: Node) -> None:
     """Export what JSDoc calls a member, in a file that builds its exports as it runs."""
     found, stack = [], [root]
     while stack:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.api.javascript import read_javascript
 from pulpie_cli.readers.api.npm_layout import NpmLayout, is_typed, types_package
-from pulpie_cli.readers.api.npm_symbols import WHOLE_MODULE, Binding, Declaration, Scope
+from pulpie_cli.readers.api.npm_symbols import WHOLE_MODULE, Binding, Declaration, ModuleScope
 from pulpie_cli.readers.api.typescript import read_typescript
 
 PackageLoader = Callable[[str, str], FileTree | None]
@@ -28,8 +28,8 @@ class NpmApi:
         self._load_package = load_package
         self._packages: dict[str, NpmLayout | None] = {layout.name: layout}
         self._modules: dict[tuple[NpmLayout, str], Declaration] = {}
-        self._exports: dict[Scope, dict[str, tuple[Scope, Binding]]] = {}
-        self._resolved: dict[tuple[Scope, Binding], list[Declaration]] = {}
+        self._exports: dict[ModuleScope, dict[str, tuple[ModuleScope, Binding]]] = {}
+        self._resolved: dict[tuple[ModuleScope, Binding], list[Declaration]] = {}
         self._remaining_chars = _MAX_SOURCE_CHARS
         self._depth = 0
         self.missing_packages: dict[str, None] = {}
@@ -42,7 +42,7 @@ class NpmApi:
     def module(self, package: NpmLayout, file: str) -> Declaration:
         """Return a file as a namespace, which is empty if the limit on parsing is reached."""
         if (package, file) not in self._modules:
-            scope = Scope(package, file)
+            scope = ModuleScope(package, file)
             module = self._modules[package, file] = Declaration(
                 "namespace", file, scope, body=scope
             )
@@ -67,7 +67,7 @@ class NpmApi:
         return found
 
     def resolve(
-        self, scope: Scope, binding: Binding, *, may_load: bool = True
+        self, scope: ModuleScope, binding: Binding, *, may_load: bool = True
     ) -> list[Declaration]:
         """Return the declarations that a name stands for. `may_load` allows other packages."""
         if (scope, binding) in self._resolved or self._depth >= _MAX_DEPTH:
@@ -88,7 +88,9 @@ class NpmApi:
             del self._resolved[scope, binding]
         return found
 
-    def _look_up(self, scope: Scope | None, name: str, *, may_load: bool) -> list[Declaration]:
+    def _look_up(
+        self, scope: ModuleScope | None, name: str, *, may_load: bool
+    ) -> list[Declaration]:
         while scope:
             if name in scope.declarations:
                 return scope.declarations[name]
@@ -104,7 +106,7 @@ class NpmApi:
         # The default import of a CommonJS module is the module itself.
         return found or (owners if name == "default" else members)
 
-    def _bindings(self, scope: Scope) -> dict[str, tuple[Scope, Binding]]:
+    def _bindings(self, scope: ModuleScope) -> dict[str, tuple[ModuleScope, Binding]]:
         """Return each name that a scope exports, with the scope that binds it."""
         if scope not in self._exports:
             bindings = {name: (scope, binding) for name, binding in scope.exports.items()}
@@ -121,7 +123,7 @@ class NpmApi:
             self._depth -= 1
         return self._exports[scope]
 
-    def _import(self, scope: Scope, specifier: str, *, may_load: bool) -> Declaration | None:
+    def _import(self, scope: ModuleScope, specifier: str, *, may_load: bool) -> Declaration | None:
         package: NpmLayout | None = scope.package
         if specifier.startswith((".", "#")):
             file = scope.package.find_import(scope.file, specifier)
@@ -147,7 +149,7 @@ class NpmApi:
             self.missing_packages[name] = None
         return NpmLayout(tree, name) if tree else None
 
-    def _read(self, scope: Scope) -> None:
+    def _read(self, scope: ModuleScope) -> None:
         code = "" if self.is_exhausted else scope.package.tree.text(scope.file)
         if not is_typed(scope.file) and len(code) > _MAX_SCRIPT_CHARS:
             return
@@ -161,7 +163,7 @@ class NpmApi:
                 self._augment(scope, self.module(scope.package, file).scope)
         self._depth -= 1
 
-    def _augment(self, scope: Scope, referenced: Scope) -> None:
+    def _augment(self, scope: ModuleScope, referenced: ModuleScope) -> None:
         """Take in a referenced file's `declare module` blocks, merging those about this one."""
         for specifier, block in referenced.modules:
             if not specifier.startswith("."):

@@ -33,7 +33,7 @@ def plan_npm_reference(
         and (types := load_package(types_package(layout.name), major))
     ):
         layout = NpmLayout(types, layout.name)
-    return _Planner(NpmApi(layout, load_package)).plan(layout)
+    return _SectionPlanner(NpmApi(layout, load_package)).plan(layout)
 
 
 def _rank(name: str, declarations: list[Declaration]) -> int:
@@ -45,7 +45,7 @@ def _rank(name: str, declarations: list[Declaration]) -> int:
     return 1 if name == declarations[0].name else 2
 
 
-class _Planner:
+class _SectionPlanner:
     """Gives each declaration its section, and remembers where that is."""
 
     def __init__(self, api: NpmApi) -> None:

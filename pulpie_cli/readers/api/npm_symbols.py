@@ -25,24 +25,24 @@ class Declaration:
 
     kind: DeclarationKind
     name: str
-    scope: "Scope"
+    scope: "ModuleScope"
     """Where the names in it are looked up."""
     text: str = ""
     """Its source without implementation, and without the body that `members` holds."""
     doc: str = ""
     """Its JSDoc comment, without the delimiters."""
     members: list["Declaration"] = field(default_factory=list)
-    body: "Scope | None" = None
+    body: "ModuleScope | None" = None
     """Of a namespace."""
 
 
 @dataclass(slots=True, eq=False)
-class Scope:
+class ModuleScope:
     """A file or a namespace."""
 
     package: NpmLayout
     file: str
-    parent: "Scope | None" = None
+    parent: "ModuleScope | None" = None
     doc: str = ""
     declarations: dict[str, list[Declaration]] = field(default_factory=dict)
     imports: dict[str, Binding] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Scope:
     star_exports: list[str] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
     """The files that its `/// <reference path>` lines name."""
-    modules: list[tuple[str, "Scope"]] = field(default_factory=list)
+    modules: list[tuple[str, "ModuleScope"]] = field(default_factory=list)
     """Its `declare module "specifier"` blocks."""
 
     def declare(self, declaration: Declaration) -> None:
@@ -59,5 +59,5 @@ class Scope:
     def export(self, name: str) -> None:
         self.exports[name] = Binding("", name)
 
-    def nested(self) -> "Scope":
-        return Scope(self.package, self.file, self)
+    def nested(self) -> "ModuleScope":
+        return ModuleScope(self.package, self.file, self)

@@ -57,7 +57,7 @@ _STARTS_BLOCK = re.compile(r"[-*+] |\d+[.)] |\.\. |>>>|```|::$|\| |\+-|==")
 
 
 @dataclass(slots=True)
-class _Entry:
+class _SectionEntry:
     name: str = ""
     type: str = ""
     lines: list[str] = field(default_factory=list)
@@ -89,7 +89,7 @@ def expand_sections(docstring: str, *, is_rst: bool = True) -> str:
 def format_list(title: str, entries: list[tuple[str, str, str]]) -> str:
     """Return a section that lists each name with its type and description."""
     return _format_list(
-        title, [_Entry(name, kind, text.split("\n")) for name, kind, text in entries]
+        title, [_SectionEntry(name, kind, text.split("\n")) for name, kind, text in entries]
     )
 
 
@@ -138,17 +138,21 @@ def _read_numpy(lines: list[str], start: int, *, is_rst: bool) -> tuple[str, int
     return _format_list(title, entries), end
 
 
-def _numpy_entry(title: str, first: str, rest: list[str]) -> _Entry:
+def _numpy_entry(title: str, first: str, rest: list[str]) -> _SectionEntry:
     match = _NUMPY_ENTRY.fullmatch(first.rstrip())
     name, detail = (match[1], match[2] or match[3] or "") if match else (first, "")
     is_name = re.fullmatch(_NAMES, name)
     if title == "See Also":
-        return _Entry("", name, [detail, *rest]) if is_name else _Entry(lines=[first, *rest])
+        return (
+            _SectionEntry("", name, [detail, *rest])
+            if is_name
+            else _SectionEntry(lines=[first, *rest])
+        )
     if title in _TYPED_LISTS and not detail:
-        return _Entry("", name, rest) if rest or is_name else _Entry(lines=[first])
+        return _SectionEntry("", name, rest) if rest or is_name else _SectionEntry(lines=[first])
     if not is_name and not detail:
-        return _Entry(lines=[first, *rest])
-    return _Entry(name, detail, rest)
+        return _SectionEntry(lines=[first, *rest])
+    return _SectionEntry(name, detail, rest)
 
 
 def _read_google(lines: list[str], start: int, *, is_rst: bool) -> tuple[str, int] | None:
@@ -186,30 +190,30 @@ def _as_example(body: list[str], title: str, *, is_rst: bool) -> list[str]:
     return [".. code:: python", "", *_indent(body, 3)] if is_rst else ["```python", *body, "```"]
 
 
-def _google_entries(title: str, body: list[str]) -> list[_Entry]:
+def _google_entries(title: str, body: list[str]) -> list[_SectionEntry]:
     if title in ("Returns", "Yields", "Receives"):
         typed = _GOOGLE_TYPE.fullmatch(body[0].rstrip())
         if typed is None:
-            return [_Entry(lines=_unwrap(body[0], body[1:]))]
-        return [_Entry("", typed[1], _unwrap(typed[2] or "", body[1:]))]
-    entries: list[_Entry] = []
+            return [_SectionEntry(lines=_unwrap(body[0], body[1:]))]
+        return [_SectionEntry("", typed[1], _unwrap(typed[2] or "", body[1:]))]
+    entries: list[_SectionEntry] = []
     for first, rest in _split_entries(body):
         is_typed = title in _TYPED_LISTS or title == "See Also"
         match = (_GOOGLE_TYPE if is_typed else _GOOGLE_ENTRY).fullmatch(first.rstrip())
         if match and is_typed:
-            entries.append(_Entry("", match[1], [match[2] or "", *rest]))
+            entries.append(_SectionEntry("", match[1], [match[2] or "", *rest]))
         elif match:
-            entries.append(_Entry(match[1], match[2] or "", [match[3] or "", *rest]))
+            entries.append(_SectionEntry(match[1], match[2] or "", [match[3] or "", *rest]))
         elif entries and not first.startswith(("- ", "* ")):
             entries[-1].lines += [first, *rest]
         else:
-            entries.append(_Entry(lines=[re.sub(r"^[-*] ", "", first), *rest]))
+            entries.append(_SectionEntry(lines=[re.sub(r"^[-*] ", "", first), *rest]))
     return entries
 
 
 def _read_fields(lines: list[str], start: int) -> tuple[str, int] | None:
     """Return the run of Sphinx fields that starts at a line, and the line after it."""
-    sections: dict[str, dict[str, _Entry]] = {}
+    sections: dict[str, dict[str, _SectionEntry]] = {}
     index = start
     while index < len(lines):
         match = _FIELD.fullmatch(lines[index].rstrip())
@@ -231,12 +235,12 @@ def _read_fields(lines: list[str], start: int) -> tuple[str, int] | None:
     return "\n\n".join(lists), index
 
 
-def _add_field(entries: dict[str, _Entry], tag: str, argument: str, body: list[str]) -> None:
+def _add_field(entries: dict[str, _SectionEntry], tag: str, argument: str, body: list[str]) -> None:
     if _FIELD_TITLES[tag] == "Raises":
-        entries[str(len(entries))] = _Entry("", argument.strip(), body)
+        entries[str(len(entries))] = _SectionEntry("", argument.strip(), body)
         return
     kind, _, name = argument.strip().rpartition(" ")
-    entry = entries.setdefault(name.lstrip("\\*"), _Entry(name))
+    entry = entries.setdefault(name.lstrip("\\*"), _SectionEntry(name))
     if tag in _TYPE_FIELDS:
         entry.type = " ".join(" ".join(body).split())
     else:
@@ -280,7 +284,7 @@ def _format_admonition(title: str, body: list[str], *, is_rst: bool) -> str:
     return "\n".join(f"> {line}".rstrip() for line in [f"**{title}**", "", *body])
 
 
-def _format_list(title: str, entries: list[_Entry]) -> str:
+def _format_list(title: str, entries: list[_SectionEntry]) -> str:
     items = [lines for entry in entries if (lines := _format_entry(entry))]
     if len(items) == 1 and title in _TYPED_LISTS:
         return "\n".join([f"**{title}**", "", *items[0]])
@@ -288,7 +292,7 @@ def _format_list(title: str, entries: list[_Entry]) -> str:
     return "\n".join([f"**{title}**", "", *listed]) if items else ""
 
 
-def _format_entry(entry: _Entry) -> list[str]:
+def _format_entry(entry: _SectionEntry) -> list[str]:
     name = entry.name.replace("\\", "").replace("`", "")
     # Plain text, such as `list of str`, is set as code, so that `*` and `_` in it are no markup.
     kind = entry.type if "`" in entry.type or not entry.type else f"``{entry.type.strip()}``"

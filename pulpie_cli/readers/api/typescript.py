@@ -9,7 +9,7 @@ from pulpie_cli.readers.api.npm_symbols import (
     Binding,
     Declaration,
     DeclarationKind,
-    Scope,
+    ModuleScope,
 )
 from pulpie_cli.readers.api.syntax import (
     FUNCTION_VALUES,
@@ -59,7 +59,7 @@ _UNSUPPORTED = re.compile(
 )
 
 
-def read_typescript(scope: Scope, code: str) -> None:
+def read_typescript(scope: ModuleScope, code: str) -> None:
     """Fill the scope of a file from its source."""
     scope.references = _REFERENCE.findall(code)
     root = parse(_UNSUPPORTED.sub(lambda match: _rewrite(scope, match), code))
@@ -67,7 +67,7 @@ def read_typescript(scope: Scope, code: str) -> None:
     _read_block(scope, root, is_ambient=".d." in scope.file, depth=0)
 
 
-def _rewrite(scope: Scope, match: re.Match[str]) -> str:
+def _rewrite(scope: ModuleScope, match: re.Match[str]) -> str:
     if name := match["imported"]:
         if name != "default":
             scope.imports.setdefault(name, Binding(match["specifier"], name))
@@ -79,7 +79,7 @@ def _rewrite(scope: Scope, match: re.Match[str]) -> str:
     return match["before_variance"] or match["before_star"] or match[0]
 
 
-def _read_block(scope: Scope, block: Node, *, is_ambient: bool, depth: int) -> None:
+def _read_block(scope: ModuleScope, block: Node, *, is_ambient: bool, depth: int) -> None:
     exports_all = is_ambient
     for statement, doc in with_docs(block):
         read_statement(scope, statement, doc, depth)
@@ -93,7 +93,7 @@ def _read_block(scope: Scope, block: Node, *, is_ambient: bool, depth: int) -> N
             scope.export(name)
 
 
-def read_statement(scope: Scope, statement: Node, doc: str, depth: int = 0) -> None:
+def read_statement(scope: ModuleScope, statement: Node, doc: str, depth: int = 0) -> None:
     """Add what an import, an export or a declaration binds to `scope`."""
     if statement.type == "import_statement":
         _read_import(scope, statement)
@@ -103,7 +103,7 @@ def read_statement(scope: Scope, statement: Node, doc: str, depth: int = 0) -> N
         _declare(scope, statement, doc, depth)
 
 
-def _read_import(scope: Scope, statement: Node) -> None:
+def _read_import(scope: ModuleScope, statement: Node) -> None:
     for clause in statement.named_children:
         source = field_text(statement, "source") or field_text(clause, "source")
         for part in clause.named_children if clause.type.startswith("import_") else ():
@@ -123,7 +123,7 @@ def _read_specifiers(clause: Node, source: str) -> dict[str, Binding]:
     return {alias or name: Binding(source, name) for name, alias in names if name}
 
 
-def _read_export(scope: Scope, statement: Node, doc: str, depth: int) -> None:
+def _read_export(scope: ModuleScope, statement: Node, doc: str, depth: int) -> None:
     source = field_text(statement, "source")
     parts = {child.type: child for child in statement.children}
     if declaration := statement.child_by_field_name("declaration"):
@@ -145,7 +145,7 @@ def _read_export(scope: Scope, statement: Node, doc: str, depth: int) -> None:
             scope.exports[exported] = Binding("", "_default")
 
 
-def _declare(scope: Scope, node: Node, doc: str, depth: int) -> list[str]:
+def _declare(scope: ModuleScope, node: Node, doc: str, depth: int) -> list[str]:
     """Add the declarations of a statement to `scope`, and return their names."""
     if node.type in ("ambient_declaration", "expression_statement") and node.named_children:
         node = node.named_children[0]
@@ -170,7 +170,7 @@ def _declare(scope: Scope, node: Node, doc: str, depth: int) -> list[str]:
     return [declaration.name for declaration in declarations]
 
 
-def _declare_namespace(scope: Scope, node: Node, doc: str, depth: int) -> list[str]:
+def _declare_namespace(scope: ModuleScope, node: Node, doc: str, depth: int) -> list[str]:
     name, block = text_of(node.child_by_field_name("name")), node.child_by_field_name("body")
     if block is None:
         return []
@@ -189,7 +189,7 @@ def _declare_namespace(scope: Scope, node: Node, doc: str, depth: int) -> list[s
     return parts[:1]
 
 
-def _describe(scope: Scope, name: str, node: Node, doc: str) -> Declaration:
+def _describe(scope: ModuleScope, name: str, node: Node, doc: str) -> Declaration:
     kind = _KINDS[node.type]
     body = node.child_by_field_name("body") if kind != "type" else None
     if kind == "type":
@@ -198,7 +198,7 @@ def _describe(scope: Scope, name: str, node: Node, doc: str) -> Declaration:
     return Declaration(kind, name, scope, text_before(node, body).rstrip(";"), doc, members)
 
 
-def _describe_variable(scope: Scope, keyword: str, declarator: Node, doc: str) -> Declaration:
+def _describe_variable(scope: ModuleScope, keyword: str, declarator: Node, doc: str) -> Declaration:
     name, value = field_text(declarator, "name"), declarator.child_by_field_name("value")
     annotation = declarator.child_by_field_name("type")
     if value and not annotation:
@@ -209,7 +209,7 @@ def _describe_variable(scope: Scope, keyword: str, declarator: Node, doc: str) -
     return Declaration("variable", name, scope, text, doc, members)
 
 
-def describe_value(scope: Scope, name: str, value: Node, doc: str) -> Declaration:
+def describe_value(scope: ModuleScope, name: str, value: Node, doc: str) -> Declaration:
     """Return the declaration that giving `value` a name amounts to."""
     if value.type == "class":
         return _describe(scope, name, value, doc)
@@ -239,7 +239,7 @@ def _documented_object(type_node: Node | None) -> Node | None:
     )
 
 
-def _read_members(scope: Scope, body: Node) -> list[Declaration]:
+def _read_members(scope: ModuleScope, body: Node) -> list[Declaration]:
     members = []
     for node, doc in with_docs(body):
         end = node.child_by_field_name("body") or node.child_by_field_name("value")

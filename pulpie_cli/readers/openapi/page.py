@@ -12,7 +12,7 @@ from pulpie_cli.readers.openapi.markup import (
     prose,
 )
 from pulpie_cli.readers.openapi.schemas import SchemaWriter, schema_id
-from pulpie_cli.readers.openapi.spec import Json, Operation, Spec, mapping, sequence, string
+from pulpie_cli.readers.openapi.spec import ApiOperation, Json, Spec, mapping, sequence, string
 from pulpie_cli.text.anchors import format_anchor
 from pulpie_cli.text.escaping import escape_block_start
 from pulpie_cli.text.fences import fence_code
@@ -59,7 +59,7 @@ class _PageWriter:
         yield from _section("## Authentication", "\n".join(self._list_security_schemes()))
         yield _fact("Default authentication", _format_security(root.get("security")))
         tags = {string(mapping(tag).get("name")): tag for tag in sequence(root.get("tags"))}
-        groups: dict[str, list[Operation]] = {name: [] for name in tags}
+        groups: dict[str, list[ApiOperation]] = {name: [] for name in tags}
         for operation in spec.operations(root.get("paths")):
             tag = string(next(iter(sequence(operation.fields.get("tags"))), ""))
             groups.setdefault(tag, []).append(operation)
@@ -90,7 +90,7 @@ class _PageWriter:
             for flow_name, flow in mapping(flows).items():
                 yield from _list_flow(flow_name, mapping(flow))
 
-    def _operations(self, operations: list[Operation], level: int) -> Iterator[str]:
+    def _operations(self, operations: list[ApiOperation], level: int) -> Iterator[str]:
         for method, path, fields in operations:
             summary, description = (
                 string(fields.get("summary")).strip(),

@@ -35,7 +35,7 @@ def is_spec(data: object) -> TypeGuard[Json]:
     return has_version and any(mapping(root.get(key)) for key in ("info", "paths", "components"))
 
 
-class Operation(NamedTuple):
+class ApiOperation(NamedTuple):
     """One method of one path, webhook or callback."""
 
     method: str
@@ -67,13 +67,15 @@ class Spec:
         urls = [f"{scheme}://{host}{base}" for scheme in schemes] if host else [base]
         return [{"url": url} for url in urls]
 
-    def operations(self, paths: object) -> Iterator[Operation]:
+    def operations(self, paths: object) -> Iterator[ApiOperation]:
         """Yield the operations of the `paths`, the `webhooks` or one callback."""
         for path, written in mapping(paths).items():
             item = _EMPTY if path.startswith("x-") else self.resolve(written)
             methods = {name: value for name, value in item.items() if name in _METHODS}
             for method, fields in (methods | mapping(item.get("additionalOperations"))).items():
-                yield Operation(method.upper(), path, self._normalize(item, self.resolve(fields)))
+                yield ApiOperation(
+                    method.upper(), path, self._normalize(item, self.resolve(fields))
+                )
 
     def resolve(self, value: object) -> Json:
         """Return an object with its `$ref` replaced by the target. One that fails keeps it."""
