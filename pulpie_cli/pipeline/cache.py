@@ -25,6 +25,7 @@ from pulpie_cli.extract.engines import conversion_key
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.body import Body
 from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.readers.detection.signatures import MHTML
 from pulpie_cli.version import __version__
 from pulpie_cli.web.options import BYTES_PER_MB, FetchOptions
 from pulpie_cli.web.page_keys import source_key
@@ -52,7 +53,7 @@ class ConversionCache:
         """Return the key of a resource's entry, or None if it must not be cached."""
         if not self._max_bytes or resource.is_no_store or credential_parameters(resource.url):
             return None
-        is_html = media_type(resource) == "text/html" and not resource.is_all_content
+        is_html = media_type(resource) in ("text/html", MHTML) and not resource.is_all_content
         inputs = (
             self._html_options_key if is_html else self._options_key,
             *(resource.url, resource.name, resource.content_type, resource.warnings),

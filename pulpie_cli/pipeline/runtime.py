@@ -12,6 +12,7 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.pipeline.cache import ConversionCache
 from pulpie_cli.pipeline.executor import OrderedExecutor
 from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.readers.detection.signatures import MHTML
 from pulpie_cli.web.fetcher import Fetcher
 from pulpie_cli.web.options import FetchOptions
 
@@ -97,10 +98,10 @@ class Runtime(ExitStack):
     def _needs_worker(self, resource: Resource) -> bool:
         """Tell whether reading this could crash a server, or go on for long after a cancel."""
         kind = media_type(resource)
-        if not kind.startswith("text/"):
+        if not kind.startswith(("text/", MHTML)):
             return True
         # Only this process has the Pulpie model.
-        needs_model = kind == "text/html" and active_engine_name(self.extract) != "builtin"
+        needs_model = kind in ("text/html", MHTML) and active_engine_name(self.extract) != "builtin"
         return len(resource.body) > _MAX_IN_PROCESS_BYTES and not needs_model
 
     def is_read_by_endpoint(self, resource: Resource) -> bool:

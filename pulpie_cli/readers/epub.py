@@ -13,9 +13,9 @@ from pulpie_cli.html.nodes import attribute, detach
 from pulpie_cli.html.parse import parse_html
 from pulpie_cli.html.xhtml import xhtml_to_html
 from pulpie_cli.readers.common.archive import DocumentArchive, resolve_part_name
-from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
+from pulpie_cli.readers.common.compose import compose_with_title, replace_embedded_images
 from pulpie_cli.readers.common.elements import read_properties, text_of, value_of
-from pulpie_cli.readers.common.naming import WEB_SCHEMES, name_of
+from pulpie_cli.readers.common.naming import name_of
 from pulpie_cli.text.decoding import decode
 from pulpie_cli.text.strings import one_line
 
@@ -40,7 +40,7 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
     for name, index in chapter_indexes.items():
         body = _parse_chapter(archive, name, options)
         _qualify_links(body, name, chapter_indexes)
-        _replace_embedded_images(body, options)
+        replace_embedded_images(body, options)
         label = labels.get(name, "")
         added_heading = _heading_from_label(body, "" if label == title else label)
         heading = body.css_first(_HEADINGS)
@@ -72,18 +72,6 @@ def _qualify_links(body: Node, name: str, chapter_indexes: dict[str, int]) -> No
             path, _, fragment = href.partition("#")
             chapter = resolve_part_name(name, path) if path else name
             link.attrs["href"] = f"#{chapter_indexes.get(chapter.lower())}#{unquote(fragment)}"
-
-
-def _replace_embedded_images(body: Node, options: ExtractOptions) -> None:
-    """Replace each image inside the book with its alt text, unless a caption repeats that."""
-    for image in body.css("img"):
-        if not attribute(image, "src").startswith(WEB_SCHEMES):
-            figure = image.parent if image.parent and image.parent.tag == "figure" else None
-            alt = one_line(attribute(image, "alt"))
-            is_captioned = figure is not None and alt in one_line(figure.text())
-            replacement = body.parser.create_node("span")
-            replacement.inner_html = "" if is_captioned else alt_text_html(alt, options)
-            image.replace_with(replacement)
 
 
 def _heading_from_label(body: Node, label: str) -> str:

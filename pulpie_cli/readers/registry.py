@@ -37,6 +37,7 @@ class InputFormat(NamedTuple):
 
 FORMATS = (
     InputFormat("HTML", "html", ("text/html",)),
+    InputFormat("MHTML", "mhtml", (signatures.MHTML,)),
     InputFormat("Markdown and text", "text", ("text/markdown", "text/plain")),
     InputFormat("MDX", "manuals.markdown.reader", ("text/mdx",)),
     InputFormat("reStructuredText", "rst", ("text/x-rst",)),

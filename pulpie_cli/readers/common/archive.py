@@ -29,9 +29,12 @@ _ENTITY_DECLARATIONS = (b"<!ENTITY", "<!ENTITY".encode("utf-16-le")[:-1])
 class DocumentArchive:
     """The parts of a zipped document. Names ignore case, and nothing is written to disk."""
 
-    def __init__(self, resource: Resource, options: ExtractOptions) -> None:
+    def __init__(
+        self, resource: Resource, options: ExtractOptions, budget: SizeBudget | None = None
+    ) -> None:
+        """Open the archive. One that is inside another is given the `budget` of that one."""
         self.resource = resource
-        self.budget = SizeBudget(resource, options)
+        self.budget = budget or SizeBudget(resource, options)
         try:
             self._zip = ZipFile(io.BytesIO(resource.body))
         except ZIP_ERRORS as error:

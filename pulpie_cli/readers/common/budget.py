@@ -10,6 +10,8 @@ from pulpie_cli.web.options import BYTES_PER_MB
 # document that the default limit accepts needs less than 2 GB of memory.
 NODE_BYTES = 100
 CELL_BYTES = 200
+PAGE_BYTES = 100_000
+"""What it costs to open an embedded page or document, however small."""
 
 
 class SizeBudget:

@@ -14,10 +14,11 @@ from pulpie_cli.html.fragments import (
     parse_fragment,
     point_links_at_headings,
 )
+from pulpie_cli.html.nodes import attribute
 from pulpie_cli.html.render import render_markdown
 from pulpie_cli.readers.common.budget import SizeBudget
 from pulpie_cli.readers.common.errors import empty_file_error
-from pulpie_cli.readers.common.naming import base_url_of, default_title, name_of
+from pulpie_cli.readers.common.naming import WEB_SCHEMES, base_url_of, default_title, name_of
 from pulpie_cli.readers.postprocess import add_text_metadata, output_filter_for
 from pulpie_cli.text.links import format_destination
 from pulpie_cli.text.strings import one_line, strip_controls
@@ -96,6 +97,18 @@ def alt_text_html(alt_text: str, options: ExtractOptions) -> str:
     """Return the HTML that replaces an embedded image, which has no URL to link to."""
     alt_text = one_line(alt_text)
     return f" <i>{escape(alt_text)}</i> " if alt_text and not options.no_images else ""
+
+
+def replace_embedded_images(body: Node, options: ExtractOptions) -> None:
+    """Replace each image inside the file with its alt text, unless a caption repeats that."""
+    for image in body.css("img"):
+        if not attribute(image, "src").startswith(WEB_SCHEMES):
+            figure = image.parent if image.parent and image.parent.tag == "figure" else None
+            alt = one_line(attribute(image, "alt"))
+            is_captioned = figure is not None and alt in one_line(figure.text())
+            replacement = body.parser.create_node("span")
+            replacement.inner_html = "" if is_captioned else alt_text_html(alt, options)
+            image.replace_with(replacement)
 
 
 def render_document(

@@ -12,7 +12,7 @@ WEB_SCHEMES = ("http://", "https://")
 _PLACEHOLDER = re.compile(
     r"(powerpoint|word) (presentation|document)|(presentation|slide|document|untitled) ?\d*"
     r"|\(?(anonymous|unspecified|unknown|none|null)\)?"
-    r"|und|python-docx|openpyxl|generated (by|using) .*",
+    r"|[\W_]+|und|python-docx|openpyxl|generated (by|using) .*",
     re.IGNORECASE,
 )
 

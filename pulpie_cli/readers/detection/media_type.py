@@ -7,6 +7,7 @@ from pulpie_cli.core.document import Resource
 from pulpie_cli.readers.detection.signatures import (
     BINARY,
     FEEDS,
+    MHTML,
     NOTEBOOK,
     OLE,
     OPENAPI,
@@ -47,6 +48,10 @@ _NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*)"')
 _OPENAPI_KEY = r"""(?:openapi["']?\s*:\s*["']?3|swagger["']?\s*:\s*["']?2)\b"""
 _OPENAPI = re.compile(_OPENAPI_KEY)
 _OPENAPI_START = re.compile(rf"(?:(?:#.*|---)?\r?\n)*+{_OPENAPI_KEY}")
+_MIME_HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+((?:[\w-]++:.*+\n(?:[ \t].*+\n)*+)++)\r?\n")
+_MAX_MIME_HEADER_BYTES = 16_384  # They hold the page's address and title.
+_MIME_PAGE = re.compile(rb"^content-type:\s*+(?:multipart/related|(text/html))", re.I | re.M)
+_MAIL_HEADER = re.compile(rb"^(?:to|received):", re.I | re.M)
 _FRAGMENT = re.compile(r"\s*<(!--|[a-z][a-z0-9-]*[\s/>])|[^#`\n]*</(a|b|p|div|span)>", re.I)
 _SHEBANG = re.compile(r"#!.*?\b(?:(python|ruby|perl)|(node)|(?:ba|da|z|k)?sh\b)")
 _SCRIPT_SOURCE = re.compile(r"\s*(<\?php|#|package |use )")
@@ -122,6 +127,8 @@ def _sniff_markup(body: bytes, start: str, claimed: str) -> str:
     """Return the type of a whole page, a feed, XML, a notebook or JSON, or "" for other text."""
     if _WHOLE_PAGE.match(start):
         return "text/html"
+    if _is_mhtml(body):
+        return MHTML
     if feed := _FEED.match(start):
         return "application/atom+xml" if feed["atom"] else "application/rss+xml"
     if xml := _XML.match(start):
@@ -132,6 +139,15 @@ def _sniff_markup(body: bytes, start: str, claimed: str) -> str:
     if _NOTEBOOK_START.match(start) and _NOTEBOOK.search(body):
         return NOTEBOOK
     return "application/feed+json" if _JSON_FEED.search(body) else "application/json"
+
+
+def _is_mhtml(body: bytes) -> bool:
+    """Return whether the text starts with the MIME headers of a saved page, and not of a mail."""
+    headers = _MIME_HEADERS.match(body, 0, _MAX_MIME_HEADER_BYTES)
+    if not headers or not (page := _MIME_PAGE.search(headers[1])):
+        return False
+    is_mime = not page[1] or b"mime-version:" in headers[1].lower()
+    return is_mime and not _MAIL_HEADER.search(headers[1])
 
 
 def _sniff_unlabelled(start: str) -> str:

@@ -7,9 +7,9 @@ here, from each paragraph's kind and level.
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from html import escape
+from html import escape, unescape
 from itertools import groupby
-from string import ascii_uppercase
+from string import ascii_uppercase, punctuation
 from typing import NamedTuple
 
 from pulpie_cli.html.fragments import MAX_HEADING_LEVEL
@@ -99,6 +99,11 @@ def has_text(html: str) -> bool:
     return bool(_TAG.sub("", html).strip())
 
 
+def is_placeholder_title(html: str) -> bool:
+    """Return whether a title is only punctuation, as typed to silence a template's prompt."""
+    return not unescape(_TAG.sub("", html)).strip(punctuation + "…–— \t\n\xa0")
+
+
 def render_spans(spans: Iterable[HtmlSpan]) -> str:
     """Return the HTML of spans, joining neighbors of one style: editors split runs arbitrarily."""
     pieces = []
@@ -155,7 +160,9 @@ def mark_title(blocks: list[OfficeBlock]) -> list[OfficeBlock]:
     first = blocks[headings[0]]
     is_alone = first.level == 1 and all(blocks[i].level > 1 for i in headings[1:])
     is_first = not any(has_text(block.html) for block in blocks[: headings[0]])
-    if first.kind is ParagraphKind.TITLE or (is_alone and is_first):
+    if is_placeholder_title(first.html):
+        blocks[headings[0]] = first._replace(kind=ParagraphKind.TEXT)
+    elif first.kind is ParagraphKind.TITLE or (is_alone and is_first):
         blocks[headings[0]] = OfficeBlock(ParagraphKind.RAW_HTML, f"{TITLE_TAG}{first.html}</h1>")
     return blocks
 

@@ -9,8 +9,11 @@ from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.fragments import footnote_reference_html, footnotes_html
 from pulpie_cli.readers.common.archive import DocumentArchive
+from pulpie_cli.readers.common.budget import PAGE_BYTES
 from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
 from pulpie_cli.readers.common.elements import FALSE, Element, number_of, tag_of, value_of
+from pulpie_cli.readers.detection.media_type import media_type
+from pulpie_cli.readers.detection.signatures import DOCX
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import (
     HIDDEN,
@@ -21,6 +24,8 @@ from pulpie_cli.readers.office.blocks import (
     wrap_in_link,
 )
 from pulpie_cli.readers.office.charts import read_graphic_frame
+from pulpie_cli.readers.office.docx_chunks import read_text_chunk
+from pulpie_cli.readers.office.docx_forms import read_form_field, update_content_controls
 from pulpie_cli.readers.office.docx_styles import WordNumbering, WordStyles, is_on
 from pulpie_cli.readers.office.equations import render_equation
 from pulpie_cli.readers.office.ooxml import (
@@ -38,25 +43,44 @@ _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes"}
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))?(?:.*?\\l\s+"([^"]*)")?', re.S)
 _REFERENCE = re.compile(r"\s*REF\s+(\S+).*\\h", re.DOTALL)
 _MAX_INSTRUCTION_LENGTH = 4000
+_MAX_RESULT_SPANS = 20  # So many are searched for text, as fields may nest without limit.
+_MAX_CHUNK_DEPTH = 3
+_CHUNK_WARNING = "Text that is embedded in another format is left out. Save it in Word."
 
 
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
-    archive = DocumentArchive(resource, options)
+    archive, output = DocumentArchive(resource, options), _SideOutput()
+    found = _read_document(archive, options, output, depth=0)
+    html = blocks.render_blocks(blocks.mark_title(found)) + footnotes_html(output.notes)
+    properties = read_core_properties(archive)
+    return compose_with_title(html, resource, options, properties, sorted(output.warnings))
+
+
+@dataclass(slots=True)
+class _SideOutput:
+    """What a document, and the documents embedded in it, give besides their blocks."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: set[str] = field(default_factory=set)
+
+
+def _read_document(
+    archive: DocumentArchive, options: ExtractOptions, output: _SideOutput, depth: int
+) -> list[OfficeBlock]:
     main = open_main_part(archive)
     styles = WordStyles(main.find_related("styles").optional_root)
     numbering = WordNumbering(main.find_related("numbering").optional_root)
-    story = _Story(main, options, styles, numbering)
-    html = blocks.render_blocks(blocks.mark_title(story.read_blocks(main.root)))
-    notes = footnotes_html(story.render_notes())
-    warnings = []
-    if main.root.find("{*}body/{*}altChunk") is not None:
-        warnings.append("Text that is embedded in another format is left out. Save it in Word.")
-    properties = read_core_properties(archive)
-    return compose_with_title(html + notes, resource, options, properties, warnings)
+    update_content_controls(main, styles)
+    story = _Story(main, options, styles, numbering, output, depth)
+    found = story.read_blocks(main.root)
+    story.read_notes()
+    return found
 
 
 @dataclass(slots=True)
 class _OpenField:
+    value_index: int | None = None
+    """The index of the span with a form field's value, which a stored result replaces."""
     instruction: str = ""
     result_start: int | None = None
     """The index among the paragraph's spans at which the field's result starts."""
@@ -75,8 +99,9 @@ class _FieldStack:
         """Process a `fldChar` or an `instrText`. When a link's field ends, wrap it in `spans`."""
         step = value_of(node, "fldCharType")
         if step == "begin":
-            self._open.append(_OpenField())
-            spans += map(_read_check_box, node.iterfind("{*}ffData/{*}checkBox"))
+            value = read_form_field(node)
+            self._open.append(_OpenField(len(spans) if value else None))
+            spans += [HtmlSpan(escape(value))] if value else []
         elif not self._open:
             return
         elif tag_of(node) == "instrText":
@@ -84,11 +109,20 @@ class _FieldStack:
             self._open[-1].instruction = instruction[:_MAX_INSTRUCTION_LENGTH]
         elif step == "separate":
             self._open[-1].result_start = len(spans)
-        elif (current := self._open.pop()).result_start is not None:
-            if self._open and self._open[-1].result_start is None:  # It is part of an instruction.
-                del spans[current.result_start :]
-            elif url := _parse_field_url(current.instruction):
-                spans[current.result_start :] = wrap_in_link(spans[current.result_start :], url)
+        else:
+            self._close(self._open.pop(), spans)
+
+    def _close(self, current: _OpenField, spans: list[HtmlSpan]) -> None:
+        if current.result_start is None:
+            return
+        if (index := current.value_index) is not None:
+            result = spans[index + 1 : index + _MAX_RESULT_SPANS]
+            if any(blocks.has_text(span.html) for span in result):
+                spans[index] = HtmlSpan("")
+        if self._open and self._open[-1].result_start is None:  # It is part of an instruction.
+            del spans[current.result_start :]
+        elif url := _parse_field_url(current.instruction):
+            spans[current.result_start :] = wrap_in_link(spans[current.result_start :], url)
 
 
 @dataclass(slots=True)
@@ -109,35 +143,57 @@ class _Story:
     options: ExtractOptions
     styles: WordStyles
     numbering: WordNumbering
+    output: _SideOutput
+    depth: int
+    """How many documents this one is embedded in."""
     note_numbers: dict[tuple[str, str], int] = field(default_factory=dict)
     """The number of each note that was referred to, by its part and id."""
 
     def read_blocks(self, parent: Element) -> list[OfficeBlock]:
         found, content = [], _ParagraphContent()
-        for node in _find_children(parent, "p", "tbl", "bookmarkStart"):
+        for node in _find_children(parent, "p", "tbl", "altChunk", "bookmarkStart"):
             if tag_of(node) == "tbl":
                 found.append(self._read_table(node))
                 continue
+            if tag_of(node) == "altChunk":
+                found += self._read_chunk(node)
+                continue
             self._collect(node, content)
-            # A paragraph whose mark was deleted continues into the next.
-            if tag_of(node) == "p" and node.find("{*}pPr/{*}rPr/{*}del") is None:
+            if tag_of(node) == "p" and not _continues_into_next(node):
                 found += [self._make_paragraph(node, content.spans), *content.floating]
                 content = _ParagraphContent()
         if content.spans:
             found.append(OfficeBlock(ParagraphKind.TEXT, blocks.render_spans(content.spans)))
         return found
 
-    def render_notes(self) -> Iterator[str]:
-        """Yield the HTML of each footnote and endnote, in the order of their references."""
+    def read_notes(self) -> None:
+        """Fill in the HTML of each footnote and endnote that was referred to."""
         parts = {kind: self.part.find_related(kind) for kind in _NOTES.values()}
         notes = {
             (kind, value_of(note, "id")): note
             for kind, part in parts.items()
             for note in part.optional_root
         }
-        for key in list(self.note_numbers):
-            story = replace(self, part=parts[key[0]])
-            yield blocks.render_blocks(story.read_blocks(notes[key])) if key in notes else ""
+        for key, number in list(self.note_numbers.items()):
+            if key in notes:
+                story = replace(self, part=parts[key[0]])
+                self.output.notes[number - 1] = blocks.render_blocks(story.read_blocks(notes[key]))
+
+    def _read_chunk(self, node: Element) -> list[OfficeBlock]:
+        """Return the blocks of an `altChunk`: a file that Word merges in when it opens this one."""
+        archive, name = self.part.archive, self.part.resolve_target(node)
+        if name in archive and self.depth < _MAX_CHUNK_DEPTH:
+            archive.budget.spend(PAGE_BYTES)
+            body = archive.read(name)
+            kind = media_type(Resource("", body, name=name))
+            chunk = replace(archive.resource, body=body, content_type=kind)
+            if kind == DOCX:
+                inner = DocumentArchive(chunk, self.options, archive.budget)
+                return _read_document(inner, self.options, self.output, self.depth + 1)
+            if (found := read_text_chunk(chunk, self.options, archive.budget)) is not None:
+                return found
+        self.output.warnings.add(_CHUNK_WARNING)
+        return []
 
     def _make_paragraph(self, node: Element, spans: list[HtmlSpan]) -> OfficeBlock:
         role = self.styles.paragraph_role(node.find("{*}pPr"))
@@ -159,6 +215,8 @@ class _Story:
             self._collect_run(node, content)
         elif tag in ("oMath", "oMathPara"):
             content.spans.append(HtmlSpan(render_equation(node)))
+        elif tag == "altChunk":  # Generators put it in a paragraph, and Word accepts that.
+            content.floating += self._read_chunk(node)
         elif tag == "bookmarkStart":
             content.spans.append(blocks.make_anchor(node))
         elif tag not in _REMOVED and not tag.endswith("Pr"):
@@ -190,11 +248,15 @@ class _Story:
                 content.fields.feed(node, content.spans)
             elif tag in _NOTES:
                 key = _NOTES[tag], value_of(node, "id")
-                number = self.note_numbers.setdefault(key, len(self.note_numbers) + 1)
-                content.spans.append(HtmlSpan(footnote_reference_html(number)))
+                if key not in self.note_numbers:
+                    self.output.notes.append("")
+                    self.note_numbers[key] = len(self.output.notes)
+                content.spans.append(HtmlSpan(footnote_reference_html(self.note_numbers[key])))
                 break  # What follows is a custom mark.
             elif tag in ("drawing", "pict", "object"):
                 self._collect_drawing(node, content)
+            elif tag == "altChunk":
+                self._collect(node, content)
             elif tag == "ruby":
                 for base in node.iterfind("{*}rubyBase"):
                     self._collect(base, content)
@@ -244,9 +306,10 @@ def _find_children(parent: Element, *tags: str) -> Iterator[Element]:
             yield from _find_children(node, *tags)
 
 
-def _read_check_box(box: Element) -> HtmlSpan:
-    checked = box.find("{*}checked")
-    return HtmlSpan("☒" if is_on(box.find("{*}default") if checked is None else checked) else "☐")
+def _continues_into_next(paragraph: Element) -> bool:
+    """Return whether a paragraph's mark was deleted, or it is the drop cap of the next one."""
+    is_drop_cap = value_of(paragraph.find("{*}pPr/{*}framePr"), "dropCap") in ("drop", "margin")
+    return is_drop_cap or paragraph.find("{*}pPr/{*}rPr/{*}del") is not None
 
 
 def _parse_field_url(instruction: str) -> str:

@@ -91,6 +91,11 @@ class WordStyles:
         formatting = self._formats[name] | _read_formatting(properties)
         return tuple(tag for tag in _TAG_ORDER if formatting.get(tag))
 
+    def name_of(self, style_id: str) -> str:
+        """Return a style's name, which for a built-in style is English in every edition of Word."""
+        style = self._styles.get(style_id)
+        return style_id if style is None else value_of(style.find("{*}name"))
+
     def _resolve_role(self, name: str) -> ParagraphRole:
         role = ParagraphRole(ParagraphKind.TEXT, 0, "", None, name)
         for style_name, style in self._inheritance_chain(name):
