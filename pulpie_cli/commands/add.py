@@ -116,7 +116,8 @@ def add(
             yield NotAdded(name or redact_credentials(without_userinfo(shown)), str(error))
             continue
         job = replace(source.job, options=replace(source.job.options, dry_run=dry_run))
-        refresh = refresh_source(replace(source, job=job), RunLimits(cancel, isolation), progress)
+        control = RunLimits(cancel, isolation)
+        refresh = refresh_source(replace(source, job=job), control, progress, "add")
         summary = CrawlRun(refresh).summary
         result = _describe(entry, summary)
         if isinstance(result, Added):

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from pulpie_cli.commands.crawl import CrawlJob, run_crawl, run_single_page
 from pulpie_cli.commands.project import ProjectSource
@@ -30,20 +31,19 @@ from pulpie_cli.web.credentials import options_for_url, without_secrets
 from pulpie_cli.web.urls import without_userinfo
 
 Refresh = Generator[CrawlResult, None, CrawlSummary]
+Purpose = Literal["add", "sync", "check"]
+"""`add` looks for better docs than the saved ones, and `check` fetches no new version."""
 
 
 def refresh_source(
-    source: ProjectSource, control: RunLimits, progress: Progress | None, *, is_check: bool = False
+    source: ProjectSource, control: RunLimits, progress: Progress | None, purpose: Purpose
 ) -> Refresh:
-    """Yield a result for each page, and return the summary, which reports any failure.
-
-    With `is_check`, a package at a new version is reported as changed without being fetched.
-    """
+    """Yield a result for each page, and return the summary, which reports any failure."""
     entry = source.entry
     try:
         if control.cancel and control.cancel.is_set():
             raise Cancelled
-        return (yield from _Refresher(source, control, progress, is_check).run())
+        return (yield from _Refresher(source, control, progress, purpose).run())
     except Cancelled:
         return CrawlSummary(entry.name, entry.directory, None, {}, unfinished=True)
     except PulpieError as known:
@@ -58,9 +58,9 @@ class _Refresher:
     """One run for one source."""
 
     def __init__(
-        self, source: ProjectSource, control: RunLimits, progress: Progress | None, is_check: bool
+        self, source: ProjectSource, control: RunLimits, progress: Progress | None, purpose: Purpose
     ) -> None:
-        self._is_check = is_check
+        self._purpose = purpose
         self._source, self._control, self._progress = source, control, progress
         self._entry, self._job = source.entry, source.job
 
@@ -126,8 +126,10 @@ class _Refresher:
         project = None if self._source.project.is_global else folder
         dependency = choose_dependency(entry.target, entry.qualifiers.get("version", ""), project)
         dependency = keep_saved_version(dependency, saved)
-        if self._is_check and (note := _describe_upgrade(saved, dependency)):
+        if self._purpose == "check" and (note := _describe_upgrade(saved, dependency)):
             return CrawlSummary(entry.name, entry.directory, None, {}, notes=(note,), changed=True)
+        if self._purpose == "add" and saved and not (saved.commit and saved.match == "exact"):
+            saved = None
         found = runtime.executor.call(
             partial(docs.from_package, dependency, project, runtime, saved)
         )

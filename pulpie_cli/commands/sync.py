@@ -77,7 +77,7 @@ def sync(
         summaries = []
         for source in sources:
             given = _with_options(source, options)
-            refresh = refresh_source(given, control, progress, is_check=options.check)
+            refresh = refresh_source(given, control, progress, "check" if options.check else "sync")
             summaries.append((yield from refresh))
         if not is_global:
             summaries += _update_agents_file(project, options)

@@ -85,7 +85,7 @@ def run_tree(
         )
         pages, sources = _in_reading_order(converted), (each.input for each in failed)
         yield from report.count(mirror.save(pages, sources, layouts, job.docs.originals))
-    warnings = (f"{each.item.id}: {warning}" for each in converted for warning in each.warnings)
+    warnings = (_locate(warning, each.item) for each in converted for warning in each.warnings)
     return CrawlSummary(
         name=job.name,
         directory=writer.path,
@@ -168,6 +168,12 @@ def _in_reading_order(converted: list[_Converted]) -> list[TreePage]:
         navigation.add_page(key, web_pages[key].page.url, web_pages[key].links, "")
     ordered = [web_pages[key] for key in navigation.order(web_pages, _key)]
     return [each.page for each in (*ordered, *(c for c in converted if not c.item.is_web_page))]
+
+
+def _locate(warning: str, item: TreeItem) -> str:
+    """Start a warning with its page's source, in place of the file that it may start with."""
+    file, _, rest = warning.partition(": ")
+    return f"{item.id}: {rest if rest and item.id.endswith(file) else warning}"
 
 
 def _key(url: str) -> str:

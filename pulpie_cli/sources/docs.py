@@ -58,7 +58,8 @@ def from_package(
     release = fetch_release(dependency, project, runtime)
     is_same = saved and (saved.package, saved.version) == (release.package, release.version)
     found = find_docs(release, runtime, saved if is_same else None)
-    notes = (*filter(None, [dependency.note]), *release.notes, *found.notes)
+    passed_over = (f"{release.name}: {note}" for note in found.notes)
+    notes = (*filter(None, [dependency.note]), *release.notes, *passed_over)
     own = Provenance(
         origin=release.package,
         match="exact",

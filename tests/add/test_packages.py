@@ -244,3 +244,12 @@ def test_agents_md_gets_one_block_that_follows_the_sources(project, pypi):
     assert project.text("AGENTS.md") == first.replace("1.0.0", "2.0.0")
     rm(source="widget")
     assert "widget" not in project.text("AGENTS.md")
+
+
+def test_adding_again_finds_docs_that_were_out_of_reach(project, pypi, git_server):
+    pypi.publish("gadget", "1.0.0", CODE, metadata=f"Project-URL: Source, {git_server.url('g.git')}")
+    assert next(add("pypi:gadget")).origin == "pypi:gadget"
+    git_server.commit("g.git", {k: v + "Use gadget.\n" for k, v in MANUAL.items()}, tag="v1.0.0")
+    assert not check()
+    (result,) = add("gadget")
+    assert result.origin.startswith("git+"), result.summary.notes

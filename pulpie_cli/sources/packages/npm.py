@@ -106,7 +106,7 @@ def _download(
             remedy="Check its spelling. For a private one, put its registry and login in ~/.npmrc.",
         )
     try:
-        document = json.loads(page.body)
+        document = json.loads(page.body, object_hook=_drop_unused_keys)
         version = _select_version(dependency, document, registry)
         dist = document["versions"][version]["dist"]
         listed = [*parse_integrity(dist.get("integrity") or ""), f"sha1:{dist.get('shasum') or ''}"]
@@ -122,6 +122,13 @@ def _download(
     if dependency.hashes and not matches_hashes(data, dependency.hashes):
         raise wrong_hash_error(subject)
     return cache.store(data, version, evidence)
+
+
+def _drop_unused_keys(entry: dict[str, Any]) -> dict[str, Any]:
+    """Keep of a version only what is used, since some listings would take 500 MB as objects."""
+    if "dist" not in entry or "version" not in entry:
+        return entry
+    return {"dist": entry["dist"], "deprecated": entry.get("deprecated")}
 
 
 def _choose_registry(dependency: Dependency, settings: NpmSettings) -> Index:

@@ -21,7 +21,7 @@ from pulpie_cli.web.urls import parse_url
 _NOT_DOCS_HOST = re.compile(
     r"(?:(?:www|gist|raw|test)\.)?(?:git(?:hub|lab|ee|ea)\.com|githubusercontent\.com"
     r"|bitbucket\.org|codeberg\.org|sourceforge\.net|launchpad\.net|(?:git|gitlab|hg)\..*"
-    r"|pypi\.(?:python\.)?org|npmjs\.(?:com|org)|yarnpkg\.com|jsr\.io|anaconda\.org"
+    r"|(?:pypi|npmjs|yarnpkg|jsr|anaconda)(?:\.python)?\.\w+"
     r"|(?:twitter|x|discord|youtube|patreon|opencollective|tidelift)\.com|discord\.gg)"
 )
 _DOCS_URL = re.compile(
