@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -15,14 +16,17 @@ from pulpie_cli.core.tree import FileTree
 from pulpie_cli.pipeline.convert import is_web_page
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.api import build_reference
+from pulpie_cli.readers.llms_full import split_pages
 from pulpie_cli.readers.manuals.page import ManualPage, ManualSources
 from pulpie_cli.readers.manuals.registry import build_manual, build_readme
 from pulpie_cli.sources.archives import open_archive, open_folder
 from pulpie_cli.sources.git import fetch_commit
 from pulpie_cli.sources.manual_root import find_manual_root
+from pulpie_cli.sources.packages.found import make_provenance
 from pulpie_cli.sources.packages.model import Dependency, Release
 from pulpie_cli.sources.packages.releases import fetch_release
 from pulpie_cli.sources.packages.routes import FoundDocs, find_docs
+from pulpie_cli.sources.packages.type_packages import TypePackages
 from pulpie_cli.sources.tree import (
     ARCHIVE_SUFFIX,
     LLMS_FULL,
@@ -57,43 +61,44 @@ def from_package(
         dependency = replace(dependency, version=saved.version, specifier="")
     release = fetch_release(dependency, project, runtime)
     is_same = saved and (saved.package, saved.version) == (release.package, release.version)
-    found = find_docs(release, runtime, saved if is_same else None)
+    pinned = saved if is_same else None
+    found = find_docs(release, runtime, pinned)
     passed_over = (f"{release.name}: {note}" for note in found.notes)
     notes = (*filter(None, [dependency.note]), *release.notes, *passed_over)
-    own = Provenance(
-        origin=release.package,
-        match="exact",
-        package=release.package,
-        version=release.version,
-        hash=release.hash,
-    )
-    label, tree = source_label(own), found.tree
-    if tree is not None and found.is_built:
-        files = find_page_files(tree, found.root, with_documents=False)
-        source = TreeSource(label, tree=tree, root=found.root, files=files)
-    else:
-        source = TreeSource(label, _build_release(release, found))
-    if found.site:
-        return PackageDocs(TreeDocs(source, own, notes), found.site, found.provenance)
-    return PackageDocs(TreeDocs(source, found.provenance, notes))
-
-
-def _build_release(release: Release, found: FoundDocs) -> Iterator[ManualPage]:
-    """Yield the manual or else the README, and then the API reference if that adds to them."""
     code = ManualSources(release.tree, package=release.name, version=release.version)
-    folders: set[str] = set()
-    if found.tree is not None:
+    types = TypePackages(release, project, runtime, pinned)
+    # An npm manual has no stubs to fill. Its reference is built now, to record what that loads.
+    reference = list(build_reference(code, "npm", types.load)) if release.ecosystem == "npm" else []
+    provenance = replace(found.provenance, types=str(types))
+    own = replace(make_provenance(release, release.package, "exact"), types=str(types))
+    source = TreeSource(source_label(own), _build_release(release, code, found, reference))
+    if found.tree is not None and found.is_built:
+        files = find_page_files(found.tree, found.root, with_documents=False)
+        source = replace(source, tree=found.tree, root=found.root, files=files)
+    if found.site:
+        return PackageDocs(TreeDocs(source, own, notes), found.site, provenance)
+    return PackageDocs(TreeDocs(source, provenance, notes))
+
+
+def _build_release(
+    release: Release, code: ManualSources, found: FoundDocs, reference: Iterable[ManualPage]
+) -> Iterator[ManualPage]:
+    """Yield the manual's pages and then `reference`, or else the README and the API reference."""
+    paths = found.tree.under(found.root) if found.tree and found.is_built else []
+    paths = [path.removeprefix(f"{found.root}/") for path in paths]
+    if found.tree is not None and not found.is_built:
         manual = replace(code, tree=found.tree, root=found.root, code=release.tree)
         for page in build_manual(manual):
-            folders.add(page.path.partition("/")[0].removesuffix(".md"))
+            paths.append(page.path)
             yield page
-    if not folders and release.readme:
+    if not paths and release.readme:
         yield build_readme(code, release.readme)
-    # A Python manual fills its own API pages from the code.
-    if not folders or release.ecosystem == "npm":
-        for page in build_reference(code, release.ecosystem):
-            top, slash, rest = page.path.partition("/")
-            yield replace(page, path=_SPARE_API_FOLDER + slash + rest) if top in folders else page
+    if not paths and release.ecosystem == "pypi":
+        reference = build_reference(code, "pypi")
+    taken = {re.split(r"[/.]", path)[0].lower() for path in paths}
+    for page in reference:
+        top, slash, rest = page.path.partition("/")
+        yield replace(page, path=_SPARE_API_FOLDER + slash + rest) if top in taken else page
 
 
 def from_git(
@@ -157,20 +162,12 @@ def from_url(url: str, runtime: Runtime) -> TreeDocs:
                 f"{provenance.origin} gives a web page, and not text.",
                 remedy="Check the address, or try again later.",
             )
-        return TreeDocs(
-            TreeSource("", _split_llms_full(resource.text(), provenance.origin)), provenance
-        )
+        return TreeDocs(TreeSource("", split_pages(resource.text(), provenance.origin)), provenance)
     folder = runtime.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
     (file := Path(folder, "archive")).write_bytes(resource.body)
     tree = open_archive(file, name=provenance.origin)
     provenance = replace(provenance, hash=f"sha256:{hashlib.sha256(resource.body).hexdigest()}")
     return TreeDocs(_read_folder(tree, "", f"{provenance.origin}/"), provenance)
-
-
-def _split_llms_full(text: str, url: str) -> list[ManualPage]:
-    from pulpie_cli.readers.llms_full import split_pages
-
-    return split_pages(text, url)
 
 
 def _read_folder(tree: FileTree, root: str, label: str, package: str = "") -> TreeSource:
@@ -181,7 +178,7 @@ def _read_folder(tree: FileTree, root: str, label: str, package: str = "") -> Tr
 def _read_one_file(tree: FileTree, path: str, label: str) -> TreeSource:
     folder, name = posixpath.split(path)
     if LLMS_FULL.search(path):
-        pages = _split_llms_full(tree.text(path), name)
+        pages = split_pages(tree.text(path), name)
         return TreeSource(label, [replace(page, source=path) for page in pages])
     if path.lower().endswith(_BUILT_SUFFIXES):
         page = build_readme(ManualSources(tree, folder), path)

@@ -247,9 +247,27 @@ def test_agents_md_gets_one_block_that_follows_the_sources(project, pypi):
 
 
 def test_adding_again_finds_docs_that_were_out_of_reach(project, pypi, git_server):
-    pypi.publish("gadget", "1.0.0", CODE, metadata=f"Project-URL: Source, {git_server.url('g.git')}")
+    pypi.publish(
+        "gadget", "1.0.0", CODE, metadata=f"Project-URL: Source, {git_server.url('g.git')}"
+    )
     assert next(add("pypi:gadget")).origin == "pypi:gadget"
     git_server.commit("g.git", {k: v + "Use gadget.\n" for k, v in MANUAL.items()}, tag="v1.0.0")
     assert not check()
     (result,) = add("gadget")
     assert result.origin.startswith("git+"), result.summary.notes
+
+
+def test_types_from_another_package_stay_at_the_version_that_was_saved(project, npm_registry):
+    def publish_types(version, name):
+        files = {"index.d.ts": f"/** Spins. */\nexport function {name}(): void;\n"}
+        npm_registry.publish("@types/gadget", version, files)
+
+    npm_registry.publish("gadget", "1.0.0", {"README.md": "# gadget\n\nText.\n", "index.js": ""})
+    publish_types("1.0.0", "spin")
+    list(add("npm:gadget"))
+    assert "gadget.spin" in project.pages("gadget")["api/gadget.md"]
+    assert project.manifest("gadget")["types"] == "@types/gadget@1.0.0"
+    publish_types("1.1.0", "twirl")
+    npm_registry.requests.clear()
+    assert not check()
+    assert npm_registry.requests == []
