@@ -35,6 +35,11 @@ EXPRESSIVE_CODE = lines(
     ("ins", "c"),
 )
 CODE = {
+    "the gap after Doxygen's line numbers": (
+        '<div class="fragment"><div class="line"><span class="lineno">1</span>&#160;<b>if</b> a'
+        '</div><div class="line"><span class="lineno">2</span>&#160;  b</div></div>',
+        "```\nif a\n  b\n```",
+    ),
     "a diff by Expressive Code": (f'<pre data-language="js">{EXPRESSIVE_CODE}</pre>', DIFF),
     "a block that calls itself a diff keeps its text": (
         f'<pre data-language="diff">{EXPRESSIVE_CODE}</pre>',

@@ -265,6 +265,7 @@ def _convert_to_pre(container: LexborNode, language_cache: dict[int, str]) -> No
     is_preformatted = _PRESERVES_WHITESPACE.search(_style_and_class(container)) is not None
     keeps_newlines = is_preformatted or not has_lines
     _indent_tree_view(container)
+    _remove_number_gaps(container)
     code, is_diff = read_code(container, keeps_newlines=keeps_newlines)
     block = create_element(container, "pre", code)
     language = _remove_toolbar(container, _container_language(container, language_cache))
@@ -276,6 +277,14 @@ def _convert_to_pre(container: LexborNode, language_cache: dict[int, str]) -> No
     container.insert_child(block)  # The container stays, with whatever hides or names it.
     if container.tag in ("table", "code"):
         container.unwrap()
+
+
+def _remove_number_gaps(container: LexborNode) -> None:
+    """Remove the no-break space that older versions of Doxygen put after each line number."""
+    for number in container.css("div.line > span.lineno"):
+        if (gap := number.next) and gap.is_text_node and gap.text_lexbor().startswith("\xa0"):
+            gap.insert_before(gap.text_lexbor()[1:])
+            detach(gap)
 
 
 def _indent_tree_view(container: LexborNode) -> None:
