@@ -19,6 +19,7 @@ _Definition = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 _LANGUAGE_NAMES = {"none": "", "text": "", "guess": "", "py": "python", "python3": "python"}
 _DOCTEST_NOISE = re.compile(r"(?<![ \t])[ \t]*+#\s*doctest:.+$|^[ \t]*+<BLANKLINE>$", re.MULTILINE)
 _PYTHON_LINE = re.compile(r"^ *+(?:def \w|class \w|from [\w.]+ import |[\w.]+ = )", re.MULTILINE)
+_MAX_RANGES = 100  # Each may cover the whole file.
 _LINE_RANGE = re.compile(r"(\d{0,9})(-?)(\d{0,9})")
 # The language of each directive that holds code and takes no language as its argument.
 _CODE_DIRECTIVES = {
@@ -44,7 +45,7 @@ def code_html(code: str, language: str) -> str:
     elif language == "default":
         is_python = _PYTHON_LINE.search(code) or parse_python(textwrap.dedent(code))
         language = "console" if code.startswith("$ ") else "python" if is_python else ""
-    language = language if re.fullmatch(r"[\w+#.-]*", language) else ""
+    language = language if re.fullmatch(r"[\w+#.-]{,30}", language) else ""
     return f'<pre data-language="{language}" {VERBATIM_ATTRIBUTE}>\n{escape(code, False)}</pre>'
 
 
@@ -152,9 +153,9 @@ def _select_lines(code: str, options: Mapping[str, str]) -> list[str]:
         lines = lines[: _find_line(lines, marker, 0 if is_kept else 1) + is_kept]
     if ranges := options.get("lines"):
         numbers: dict[int, None] = {}
-        for part in dict.fromkeys(ranges.replace(" ", "").split(",")):
+        for part in ranges.replace(" ", "").split(",", _MAX_RANGES):
             if not (match := _LINE_RANGE.fullmatch(part)):
-                raise LookupError(f"lines {ranges}")
+                raise LookupError("such lines")
             first = max(int(match[1] or 1), 1)
             last = int(match[3] or len(lines)) if match[2] else first
             numbers |= dict.fromkeys(range(first - 1, min(last, len(lines))))

@@ -156,7 +156,7 @@ def _include(directive: Directive, page: Translator) -> str:
         return code_html(text, options.get("code", ""))
     scope = page.scope
     outer = scope.file, scope.markup
-    if parser := options.get("parser"):
+    if parser := options.get("parser", "md" if directive.name == "mdinclude" else ""):
         scope.markup = page.project.create_markup(page, ".rst" if "rst" in parser else ".md")
     scope.file = path
     page.open_files.append(path)
@@ -275,6 +275,7 @@ DIRECTIVES: dict[str, DirectiveRule] = {
     "figure": _figure,
     "image": _image,
     "include": _include,
+    "mdinclude": _include,
     "replace": lambda directive, page: page.inline(directive.text),
     "role": _define_role,
     "toctree": _toctree,

@@ -9,7 +9,7 @@ from html import escape
 from docutils.nodes import make_id
 
 from pulpie_cli.readers.rst.syntax import Directive
-from pulpie_cli.readers.rst.translator import DirectiveRule, Translator, strip_tags
+from pulpie_cli.readers.rst.translator import MAX_NAME_CHARS, DirectiveRule, Translator, strip_tags
 from pulpie_cli.text.html_tags import name_set
 from pulpie_cli.text.strings import one_line
 
@@ -83,6 +83,7 @@ def _signature_lines(directive: Directive) -> list[str]:
 
 def _qualify(name: str, module: str, owner: str) -> str:
     """Return the full name of an object that is described inside a module and a class."""
+    module, owner = module[:MAX_NAME_CHARS], owner[:MAX_NAME_CHARS]
     if not owner:
         return f"{module}.{name}" if module else name
     class_name = owner.removeprefix(f"{module}.")
@@ -172,7 +173,7 @@ def _program(directive: Directive, page: Translator) -> str:
 def _option(directive: Directive, page: Translator) -> str:
     signatures = _signature_lines(directive) or [directive.name]
     flags = [flag for line in signatures for flag in _OPTION_NAME.findall(line)] or signatures
-    names = [f"{page.program} {flag}".strip() for flag in flags]
+    names = [f"{page.program[:MAX_NAME_CHARS]} {flag}".strip() for flag in flags]
     anchor = page.add_target("option", names[0], make_id(f"cmdoption-{names[0]}"), *names, *flags)
     return definition_html(signatures, anchor, page.blocks(directive.content))
 

@@ -57,12 +57,13 @@ class RstMarkup:
 
     def blocks(self, text: str) -> str:
         try:
-            return self.write(self._parser.parse(text))
+            blocks = self._parser.parse(text)
         # docutils fails on a few malformed tables and links, and recurses for each indent.
         except (ApplicationError, AssertionError, LookupError, RecursionError, ValueError):
             self.page.warn("Text that cannot be parsed as reStructuredText is kept as written.")
             self._parser = RstParser()
             return f"<pre>{escape(text)}</pre>"
+        return self.write(blocks)
 
     def inline(self, text: str) -> str:
         try:

@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from html import escape, unescape
 from typing import NamedTuple, Protocol
@@ -30,6 +30,9 @@ _MAX_PAGE_CHARS = 4_000_000
 _MAX_MANUAL_CHARS = 60_000_000
 _MIN_EXPANSION_CHARS = 40  # What an empty one counts as.
 _MAX_ALIAS_HOPS = 10
+
+MAX_NAME_CHARS = 300
+"""The limit on a title, an id or a qualified name, which every link or member repeats."""
 
 _TAG = re.compile(r"<[^<>]*>")
 _SUBSTITUTION = re.compile(r"<x-substitution>([^<]*)</x-substitution>")
@@ -135,7 +138,6 @@ class Translator:
     def __init__(self, project: SphinxProject, document: str, source: str) -> None:
         self.project, self.settings = project, project.settings
         self.document, self.source = document, source
-        self.scope = Scope(project.create_markup(self, source), source)
         self.language = self.settings.text("highlight_language")
         self.default_role = self.settings.text("default_role")
         self.program = ""
@@ -147,6 +149,7 @@ class Translator:
         self.open_files = [source]
         self.has_raw_html = False
         self.rst = project.create_markup(self, ".rst")
+        self.scope = Scope(project.create_markup(self, source), source)
         self._urls: dict[str, str] = {}
         self._section_urls: dict[str, str] = {}
         self._aliases: dict[str, str] = {}
@@ -164,14 +167,15 @@ class Translator:
         """Return the HTML of text in the current language."""
         if not text.strip():
             return ""
-        if self._depth >= _MAX_DEPTH:
-            self.warn("Markup that is nested too deeply is kept as written.")
-            return f"<pre>{escape(text)}</pre>"
         self._depth += 1
         try:
-            return self.scope.markup.blocks(text)
+            if self._depth <= _MAX_DEPTH:
+                with suppress(RecursionError):  # Lists and quotes add to the depth of directives.
+                    return self.scope.markup.blocks(text)
         finally:
             self._depth -= 1
+        self.warn("Markup that is nested too deeply is kept as written.")
+        return f"<pre>{escape(text)}</pre>"
 
     def inline(self, text: str) -> str:
         return self.scope.markup.inline(text) if text else ""
@@ -236,7 +240,7 @@ class Translator:
 
     def new_id(self, name: str) -> str:
         """Return `name`, with a number if the page has that id already."""
-        name = unique = re.sub(r"[\s\"'<>&%()]+", "-", name) or "id"
+        name = unique = re.sub(r"[\s\"'<>&%()]+", "-", name[:MAX_NAME_CHARS]) or "id"
         while unique in self._ids:
             self.counters[f"#{name}"] += 1
             unique = f"{name}-{self.counters[f'#{name}']}"
@@ -325,7 +329,7 @@ class Translator:
         return page
 
     def _plain(self, html: str) -> str:
-        return strip_tags(self._substitute(html))
+        return strip_tags(self._substitute(html))[:MAX_NAME_CHARS]
 
     def _substitute(self, html: str, open_names: tuple[str, ...] = ()) -> str:
         def expand(match: re.Match[str]) -> str:
@@ -333,7 +337,8 @@ class Translator:
             define = self.substitutions.get(name) or self.substitutions.get(name.lower())
             if define is None:
                 is_setting = name in ("version", "release", "project")
-                return escape(self.settings.text(name) if is_setting else "") or f"|{match[1]}|"
+                value = self.settings.text(name)[:MAX_NAME_CHARS] if is_setting else ""
+                return escape(value) or f"|{match[1]}|"
             if name in open_names or len(open_names) >= _MAX_DEPTH or not self.spend(0):
                 return ""
             value = define()

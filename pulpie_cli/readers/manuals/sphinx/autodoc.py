@@ -24,7 +24,7 @@ from pulpie_cli.readers.rst.roles import role_html
 from pulpie_cli.readers.rst.syntax import Directive
 from pulpie_cli.readers.rst.translator import DirectiveRule, Translator
 from pulpie_cli.text.html_tags import name_set
-from pulpie_cli.text.strings import strip_controls
+from pulpie_cli.text.strings import one_line, strip_controls
 
 _KINDS = name_set("class exception function decorator method attribute property data")
 _CLASSES = ("class", "exception")
@@ -122,7 +122,7 @@ class Autodoc:
         return anchor + own + self._members_html(module, options, page, 0)
 
     def _object_directive(self, directive: Directive, page: Translator) -> str:
-        match = _ARGUMENT.match(re.sub(r"\s*\n\s*", " ", directive.argument))
+        match = _ARGUMENT.match(one_line(directive.argument))
         name, signature = match.groups() if match else ("", "")
         name = name.replace("::", ".")
         if subject := self.find(name, page):

@@ -9,6 +9,7 @@ from pulpie_cli.readers.manuals.page import ManualSources
 from pulpie_cli.readers.rst.code import parse_python
 from pulpie_cli.readers.rst.literals import evaluate
 from pulpie_cli.readers.rst.settings import ObjectType, SphinxSettings
+from pulpie_cli.readers.rst.translator import MAX_NAME_CHARS
 
 # The directive that each of Sphinx's classes implements.
 _DIRECTIVE_CLASSES = {
@@ -137,4 +138,4 @@ def _link_roles(settings: SphinxSettings) -> dict[str, tuple[str, str]]:
                 roles[name.lower()] = (url, caption if "%s" in caption else f"{caption}%s")
             case [str(url), None]:
                 roles[name.lower()] = (url, "")
-    return roles
+    return {name: role for name, role in roles.items() if len("".join(role)) <= MAX_NAME_CHARS}

@@ -163,7 +163,8 @@ def _raw_html(token: Token, markup: MystMarkup) -> str:
 
 def _image(token: Token, markup: MystMarkup) -> str:
     url, alt = image_url(str(token.attrs["src"]), markup.page), markup.write(token.children or [])
-    return f'<img src="{escape(url)}" alt="{escape(strip_tags(alt))}">'
+    html = f'<img src="{escape(url)}" alt="{escape(strip_tags(alt))}">'
+    return html if markup.page.spend(len(url)) else alt
 
 
 def _substitution(token: Token, markup: MystMarkup) -> str:
@@ -188,6 +189,8 @@ def _heading(token: Token, inner: str, markup: MystMarkup) -> str:
 
 def _link(token: Token, inner: str, markup: MystMarkup) -> str:
     url = str(token.attrs["href"])
+    if not markup.page.spend(len(url)):  # One definition may serve any number of links.
+        return inner
     if _URL.match(url):
         return f'<a href="{escape(url)}">{inner}</a>'
     url = url.removeprefix("project:").removeprefix("path:")
