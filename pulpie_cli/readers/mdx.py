@@ -41,7 +41,7 @@ _LITERAL = re.compile(r"""\{\s*(?:(["'`])([^\n]*)\1|([\w.-]+))\s*\}""")
 _TAG_END = re.compile(r"\s*+(/?)>")
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w.-]*)>")
 _COMPONENT_NAME = re.compile(r"[A-Z]\w*[a-z]")
-_FENCE_PROPERTY = re.compile(r" +\w+=\{(?:null|\{.*\})\}")
+_FENCE_PROPERTY = re.compile(r"(?<! ) ++\w+=\{(?:null|\{.{0,1000}\})\}")
 _INDENT = re.compile(r"[ \t]*")
 _LIST_ITEM = re.compile(r" {0,3}(?:[-*+]|\d+[.)]) ")
 _CODE_INDENT = 4

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.manuals.markdown.routes import SourcePage
@@ -16,13 +17,14 @@ _MAX_DEPTH = 10
 # Real pages take in up to a million characters, a changelog, and real manuals a few million.
 _MAX_PAGE_CHARS = 4_000_000
 _MAX_MANUAL_CHARS = 30_000_000
-# What an include costs even if its file is empty.
+# What an include costs even if its file is empty or missing.
 _INCLUDE_CHARS = 200
+_MAX_BASE_PATHS = 10
 _MAX_QUOTED_CHARS = 200
 _IMPORT_ALIASES = ("@site/", "@/", "~/", "@", "/")
 
 
-@dataclass(slots=True)
+@dataclass
 class ManualContext:
     """What the pages of one manual share."""
 
@@ -31,6 +33,19 @@ class ManualContext:
     included: set[str] = field(default_factory=set)
     """The files that some page has taken in."""
     chars_left: int = _MAX_MANUAL_CHARS
+
+    @cached_property
+    def include_folders(self) -> list[str]:
+        """The folders from which the path of an include may start, other than its page's."""
+        site = self.site
+        configured = [
+            join_path(site.folder, str(base))
+            for name in ("snippets", "include", "mdx_include")
+            for base in as_list((site.options(name) or {}).get("base_path"))[:_MAX_BASE_PATHS]
+        ]
+        usual = [site.folder, site.root, join_path(site.folder, "src"), ""]
+        usual += [join_path(folder, "_includes") for folder in (site.root, site.folder)]
+        return list(dict.fromkeys([*configured, *usual]))
 
 
 class PageContext:
@@ -59,21 +74,19 @@ class PageContext:
 
     def find(self, reference: str, *, prefers_site: bool = False) -> str | None:
         """Return the file that an include or an import names, by any generator's rule."""
-        site, here = self.site, posixpath.dirname(self._files[-1])
-        configured = [
-            join_path(site.folder, str(base))
-            for name in ("snippets", "include", "mdx_include")
-            for base in as_list((site.options(name) or {}).get("base_path"))
-        ]
-        shared = [*configured, site.folder, site.root, join_path(site.folder, "src"), ""]
-        shared += [join_path(folder, "_includes") for folder in (site.root, site.folder)]
+        if not self.spend(_INCLUDE_CHARS):
+            return None
+        shared, here = self.manual.include_folders, posixpath.dirname(self._files[-1])
         alias = next(filter(reference.startswith, _IMPORT_ALIASES), "")
         folders = shared if alias else [*shared, here] if prefers_site else [here, *shared]
         found = (self.tree.find(folder, reference.removeprefix(alias)) for folder in folders)
         return next(filter(None, found), None)
 
     def warn_missing(self, reference: str) -> None:
-        self.warn(f"{reference[:_MAX_QUOTED_CHARS]} is not among the sources, so it is left out.")
+        if self._chars_left:  # Past the limit, no file is looked for.
+            self.warn(
+                f"{reference[:_MAX_QUOTED_CHARS]} is not among the sources, so it is left out."
+            )
 
     @contextmanager
     def include(self, path: str) -> Iterator[str]:
@@ -82,7 +95,7 @@ class PageContext:
         # A file may take in a section of itself, but only once.
         if len(self._files) > _MAX_DEPTH or self._files.count(path) > 1:
             self.warn(f"the includes of {path} nest too deep, so it is left out.")
-        elif self.spend(_INCLUDE_CHARS):
+        else:
             text = self.tree.text(path)
             text = text if self.spend(len(text)) else ""
             self.manual.included.add(path)

@@ -5,7 +5,7 @@ from html import escape
 
 _LANGUAGE = re.compile(r"\{? *\.?([\w+#-]*+)(?![=./])")
 _TITLE = re.compile(
-    r"""(?<![\w-])(?:title|file[nN]ame|file|tab|name)=(?:"([^"]+)"|'([^']+)'|([^\s{"'][^\s}]*))"""
+    r"""(?<![\w-])(?:title|file[nN]ame|file(?!="?[.<])|tab|name)=(?:"([^"]+)"|'([^']+)'|([^\s{"'][^\s}]*))"""
     r"|(?<![\w=\[,])\[([^\s\[\]\d][^\n]{0,200})\](?![\],])"
     r"|^\w+[ :]([\w@\[./-]{0,200}\.[a-z]{1,6})(?: |$)"
 )
@@ -25,7 +25,7 @@ _MARK_LINE = re.compile(
 )
 _CUT_BEFORE = re.compile(r"^[ \t]*// ?---cut(?:-before)?---\n", re.MULTILINE)
 _CUT_BETWEEN = re.compile(r"^[ \t]*// ?---cut-(start|end|after)---\n", re.MULTILINE)
-_INLINE_CHANGE = re.compile(r"(?<![+-])(\+\+\+|---)(?![+-])")
+_INLINE_CHANGE = re.compile(r"((?<!\+)\+\+\+(?!\+)|(?<!-)---(?!-))")
 _SCRIPT_LANGUAGES = ("js", "ts", "svelte")
 _TERMINAL_STYLE = re.compile(r"</?(?:font|span|b|u|i)(?: [^<>\n]*)?>")
 _NPM_LANGUAGES = ("package-install", "npm")

@@ -56,7 +56,9 @@ def build_pages(
     drafts = {
         page: draft
         for page, draft in drafts.items()
-        if page in listed or page.is_index or page.fields or page.file not in manual.included
+        if page.file not in manual.included
+        or page in listed
+        or (not listed and (page.is_index or page.fields or "<h1" in draft.html))
     }
     drafts = _replace_empty_pages(drafts)
     routes = RouteTable(drafts)

@@ -12,7 +12,7 @@ from pulpie_cli.readers.manuals.markdown.site import Site
 _NUMBER_PREFIX = re.compile(r"(?<![^/])\d{1,3}[-_. ]+(?=[^\d/])(?!mdx?$)")
 _ROUTE_GROUP = re.compile(r"(?<![^/])\([\w-]+\)/")
 _SUFFIX = re.compile(r"(?:\.en)?\.(?:mdx?|markdown|mdoc|html?)$", re.IGNORECASE)
-_INDEX = re.compile(r"(?:^|/)(?:_?index|readme|\+?page)$")
+_INDEX = re.compile(r"(?:^|/)(?:_?index|readme|\+page)$")
 _NUMBER = re.compile(r"(\d{1,9})")
 # A link that names only the end of a route is compared with this many of its segments.
 _MAX_TAIL_SEGMENTS = 4
@@ -102,6 +102,8 @@ class RouteTable:
 
 def _declared_routes(page: SourcePage) -> Iterable[str]:
     folder = posixpath.dirname(page.name)
+    if posixpath.basename(page.name) == "page.mdx":  # As in the app folder of Next.js.
+        yield to_route(folder)
     for key in ("id", "slug", "permalink", "url"):
         if value := look_up(page.fields, key):
             yield to_route(posixpath.join(folder, value))

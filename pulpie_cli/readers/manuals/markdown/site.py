@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from pulpie_cli.core.tree import FileTree
@@ -55,7 +56,7 @@ _OWN_ORIGIN = re.compile(r"https?://(?![\w.]*(?:github|gitlab|npmjs|bitbucket)\.
 _MAX_INHERITED_FILES = 8
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Site:
     """A folder of pages, and what is known of the site that is built from it."""
 
@@ -71,13 +72,18 @@ class Site:
 
     def options(self, name: str) -> Mapping[str, object] | None:
         """Return the options of a MkDocs plugin or extension, or None if the site lacks it."""
-        for key in ("plugins", "markdown_extensions"):
-            for entry in as_list(self.settings.get(key)):
-                entries = {entry: None} if isinstance(entry, str) else as_mapping(entry)
-                for found, options in entries.items():
-                    if name in (found, found.rpartition(".")[2]):
-                        return as_mapping(options)
-        return None
+        return self._extensions.get(name)
+
+    @cached_property
+    def _extensions(self) -> dict[str, Mapping[str, object]]:
+        return {
+            name.rpartition(".")[2]: as_mapping(options)
+            for key in ("plugins", "markdown_extensions")
+            for entry in as_list(self.settings.get(key))
+            for name, options in (
+                {entry: ""} if isinstance(entry, str) else as_mapping(entry)
+            ).items()
+        }
 
 
 def find_sites(tree: FileTree) -> Iterator[Site]:

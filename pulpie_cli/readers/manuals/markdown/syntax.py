@@ -48,7 +48,10 @@ _CODE_SPAN = re.compile(r"`[^`]*`")
 _BAR = re.compile(r"(?<!\\)\|")
 _TASK = re.compile(r"\[([ xX])\] ")
 _AUTOREF = re.compile(r"\[((?:[^\[\]`\n]|`[^`\n]{1,200}+`){1,200}+)\]\[((?!\d)[\w.` -]{0,200}+)\]")
-_AUTOREFS = {"mkdocs": _AUTOREF, "doc-builder": re.compile(r"\[(`~?[\w.]{1,200}+`)()\]")}
+_AUTOREFS = {
+    "mkdocs": _AUTOREF,
+    "doc-builder": re.compile(r"\[(`~?[\w.]{1,200}+`)\](?:\[([\w.]*+)\])?"),
+}
 _ICON = re.compile(r":(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:(?:\{[^{}\n]*\})? ?")
 _CHECK_ICON = re.compile(r":\w+-(?:\w+-)?(?:(check)|close|x|xmark)\b")
 _KEYS = re.compile(r"(?<![\w+])\+\+([a-z][\w-]*(?:\+[\w-]+)*)\+\+")
@@ -111,7 +114,7 @@ def _resolve_block_marks(state: StateCore) -> None:
             title, text = label_alert(text)
             text = f"<strong>{title}</strong></p><p>{text}" if title else text
         elif outer == "list_item_open" and (task := _TASK.match(text)):
-            text = f'<input type="checkbox"{" checked" * (task[1] != " ")}> {text[task.end() :]}'
+            text = ("☐ " if task[1] == " " else "☑ ") + text[task.end() :]
         token.content = text
 
 
@@ -146,7 +149,10 @@ def _autoref_rule(state: StateInline, silent: bool) -> bool:
         AUTOREF_ATTRIBUTE, (match[2] or match[1]).replace("`", "").lstrip("~")
     )
     limit, (state.pos, state.posMax) = state.posMax, match.span(1)
-    state.md.inline.tokenize(state)
+    if match[1].startswith("`~"):
+        state.push("code_inline", "code", 0).content = match[1].strip("`~").rpartition(".")[2]
+    else:
+        state.md.inline.tokenize(state)
     state.push("link_close", "a", -1)
     state.pos, state.posMax = match.end(), limit
     return True

@@ -13,9 +13,9 @@ from pulpie_cli.text.fences import fence_code
 
 _TOKEN = re.compile(
     r"(?<!`)(`++)(?:[^`\n]++|(?!\1(?!`))`++){1,50}+\1"
-    r"|\{\{[<%](?P<shortcode>(?:[^{}]){1,1000}?)[>%]\}\}"
+    r"|\{\{[<%](?!/\*)(?P<shortcode>(?:[^{}]){1,1000}?)[>%]\}\}"
     r"|\{%-?(?P<tag>(?:[^%]|%(?!\})){1,1000}+)%\}"
-    r"|(?<!\$)(?<!=)\{\{-?(?P<value>(?:[^{}]|\{(?!\{)|\}(?!\})){1,2000}+)\}\}"
+    r"|(?<!\$)(?<!=)\{\{(?![<%])-?(?P<value>(?:[^{}]|\{(?!\{)|\}(?!\})){1,2000}+)\}\}"
     r"|(?P<comment>\{#\s[^{}]{1,1000}?#\})"
 )
 _RAW_MARK = re.compile(r"\{%-? *(end)?raw *-?%\}")
@@ -70,7 +70,7 @@ class _Resolver:
             if index % 2:
                 self._is_raw = not part
             elif is_code or self._is_raw:
-                pieces.append(self._shown(_ESCAPED_SHORTCODE.sub(r"{{\1\2\3}}", part)))
+                pieces.append(self._shown(part))
             else:
                 copied = 0
                 for token in _TOKEN.finditer(part):
@@ -78,7 +78,7 @@ class _Resolver:
                     pieces.append(self._shown(self._resolve_token(token)))
                     copied = token.end()
                 pieces.append(self._shown(part[copied:]))
-        return "".join(pieces)
+        return _ESCAPED_SHORTCODE.sub(r"{{\1\2\3}}", "".join(pieces))
 
     def _shown(self, text: str) -> str:
         return "" if self._blocks and self._blocks[-1] else text
