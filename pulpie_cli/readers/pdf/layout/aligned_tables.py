@@ -7,13 +7,14 @@ and kept if it looks more like a table than like code, formulas or a list.
 import re
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
 
 from pulpie_cli.readers.pdf.layout import markers
-from pulpie_cli.readers.pdf.layout.lines import WIDE_GAP
+from pulpie_cli.readers.pdf.layout.charts import is_chart
+from pulpie_cli.readers.pdf.layout.lines import WIDE_GAP, join_words
 from pulpie_cli.readers.pdf.layout.ruled_tables import RuleSegment, horizontal_rules
 from pulpie_cli.readers.pdf.model import Cell, Column, TextLine, Word
 
@@ -63,7 +64,7 @@ def extract_aligned_tables(column: Column) -> None:
     rules = horizontal_rules(column.layer.rules)
     kept: list[TextLine] = []
     for run in _group_aligned_runs(column.lines):
-        if len(run) > 1 and (rows := _build_table(run, rules)):
+        if len(run) > 1 and (rows := _build_table(run, rules)) and not is_chart(rows):
             first = run[0].line
             kept.append(
                 TextLine([], first.x0, first.x1, first.y, first.size, first.order, rows=rows)
@@ -101,11 +102,13 @@ def _find_row_continuations(lines: list[TextLine]) -> Iterator[bool]:
 
 def _split_phrases(line: TextLine) -> list[_Phrase]:
     """Split a line at its wide gaps. Return an empty list if it cannot be in a table."""
-    words = line.words
+    words = markers.strip_leaders(line)
     gaps = [(word.x0 - last.x1) / line.size for last, word in pairwise(words)]
     if max(gaps, default=0) < WIDE_GAP:
         return [words] if words else []
-    if markers.find_leader(line) or markers.ends_in_label(line):
+    # After its leader, an entry of a table of contents has one value, and a table's row has more.
+    is_entry = markers.find_leader(line) and not _has_several_values(line)
+    if is_entry or markers.ends_in_label(line):
         return []
     min_gutter = _min_gutter(
         [gap for gap, word in zip(gaps, words[1:], strict=True) if word.has_space_before]
@@ -125,6 +128,12 @@ def _split_phrases(line: TextLine) -> list[_Phrase]:
             phrases.append([])
         phrases[-1].append(word)
     return phrases if len(phrases) <= _MAX_COLUMNS else []
+
+
+def _has_several_values(line: TextLine) -> bool:
+    """Return whether there is a wide gap among the numbers at the end of a line."""
+    values = list(takewhile(lambda word: word.text[-1].isdecimal(), reversed(line.words)))
+    return any(right.x0 - left.x1 > WIDE_GAP * line.size for right, left in pairwise(values))
 
 
 def _min_gutter(spaces: list[float]) -> float:
@@ -151,12 +160,15 @@ def _take_run(lines: list[_SplitLine], start: int) -> list[_SplitLine]:
     for index in range(start + 1, len(lines)):
         line, phrases, joins_row_above = lines[index]
         phrases = _split_at_gutters(phrases, extents)
-        if not _may_extend_run(run[-1].line, line, phrases, extents):
+        if not _may_extend_run(run[-1], line, phrases, extents):
             break
         run.append(_SplitLine(line, phrases, joins_row_above))
         pitch = (line.y - run[-2].line.y) / line.size
         is_rest_of_cell = (
-            length + 1 == len(run) and pitch < _MAX_LINE_PITCH and phrases[0][0].x0 > extents[0][1]
+            length + 1 == len(run)
+            and pitch < _MAX_LINE_PITCH
+            and phrases[0][0].x0 > extents[0][1]
+            and len(_covered_columns(extents, phrases[0])) <= 1
         )
         if len(phrases) > 1 or joins_row_above or is_rest_of_cell:
             length = len(run)
@@ -167,8 +179,9 @@ def _take_run(lines: list[_SplitLine], start: int) -> list[_SplitLine]:
 
 
 def _may_extend_run(
-    last: TextLine, line: TextLine, phrases: list[_Phrase], extents: list[_Extent]
+    above: _SplitLine, line: TextLine, phrases: list[_Phrase], extents: list[_Extent]
 ) -> bool:
+    last = above.line
     pitch = (line.y - last.y) / line.size
     changes_size = abs(line.size - last.size) > _SIZE_TOLERANCE * line.size
     if not phrases or pitch > _MAX_ROW_PITCH or changes_size:
@@ -177,9 +190,11 @@ def _may_extend_run(
     if is_heading or markers.CAPTION.match(line.text):
         return False
     spanning = [
-        len(covered) for phrase in phrases if len(covered := _covered_columns(extents, phrase)) > 1
+        covered for phrase in phrases if len(covered := _covered_columns(extents, phrase)) > 1
     ]
-    return not spanning or (len(phrases) > 1 and len(spanning) == 1 and spanning[0] < len(extents))
+    if len(phrases) == 1 and spanning:  # Between records, this is a subheading over the figures.
+        return spanning[0].start > 0 and _is_record(_assign_cells(above.phrases, extents))
+    return not spanning or (len(spanning) == 1 and len(spanning[0]) < len(extents))
 
 
 def _split_at_gutters(phrases: list[_Phrase], extents: list[_Extent]) -> list[_Phrase]:
@@ -235,12 +250,15 @@ def _build_table(run: list[_SplitLine], rules: Sequence[RuleSegment]) -> list[li
     ]
     placed = [_assign_cells(entry.phrases, extents) for entry in run]
     rows: list[list[Cell]] = []
-    for cells, is_new in zip(placed, _find_row_starts(run, placed, rule_ys), strict=True):
+    starts = _find_row_starts(run, placed, rule_ys)
+    _join_header_lines(starts, run, placed, rule_ys)
+    _separate_records(starts, placed)
+    for cells, is_new in zip(placed, starts, strict=True):
         if is_new:
             rows.append([[] for _ in extents])
         for cell, words in zip(rows[-1], cells, strict=True):
             cell += [words] if words else []
-    rows = _merge_header_only_columns(rows)
+    rows = _merge_partial_columns(rows)
     is_ruled = any(lines[0].y < y < lines[-1].y for y in rule_ys)
     return rows if _is_table(rows, lines, is_ruled) else []
 
@@ -258,7 +276,11 @@ def _find_row_starts(
     """Return for each line whether it starts a row, or continues the cells above."""
     pairs = list(pairwise(entry.line for entry in run))
     ruled = [bisect_left(rule_ys, last.y) < bisect_left(rule_ys, line.y) for last, line in pairs]
-    if sum(ruled) > max(2, len(pairs) / 4):
+    is_record = list(map(_is_record, placed))
+    shares_band = (
+        a and b and not rule for (a, b), rule in zip(pairwise(is_record), ruled, strict=True)
+    )
+    if sum(ruled) > max(2, len(pairs) / 4) and not any(shares_band):
         return [True, *ruled]
     pitches = [(line.y - last.y) / line.size for last, line in pairs]
     tightest = min((pitch for pitch in pitches if pitch >= 1), default=1)
@@ -285,8 +307,43 @@ def _find_row_starts(
     return starts
 
 
-def _merge_header_only_columns(rows: list[list[Cell]]) -> list[list[Cell]]:
-    """Merge a column that is only a header into its neighbor, which has the cells.
+def _join_header_lines(
+    starts: list[bool], run: list[_SplitLine], placed: list[list[_Phrase]], rule_ys: list[float]
+) -> None:
+    """Make one row of the lines above the first rule, except for headers that span columns."""
+    first_rule = next((y for y in rule_ys if y > run[0].line.y), run[0].line.y)
+    height = sum(entry.line.y < first_rule for entry in run)
+    if 2 * height > len(run) or any(map(_is_record, placed[1:height])):
+        return
+    for index in range(1, height):
+        above, below = ([cell for cell in cells if cell] for cells in placed[index - 1 : index + 1])
+        extents = [(cell[0].x0, cell[-1].x1) for cell in below]
+        starts[index] &= any(len(_covered_columns(extents, cell)) > 1 for cell in above)
+
+
+def _separate_records(starts: list[bool], placed: list[list[_Phrase]]) -> None:
+    """Give each record a row, together with the lines over which its label wraps."""
+    is_record = list(map(_is_record, placed))
+    for index, (above, cells) in enumerate(pairwise(placed), 1):
+        is_under_figure = any(
+            cell and cell[0].text.istitle() and markers.is_numeric(word.text for word in figure)
+            for figure, cell in zip(above[1:], cells[1:], strict=True)
+        )
+        if (is_record[index] or is_under_figure) and is_record[index - 1]:
+            starts[index] = True
+        elif above[0] and cells[0] and not any(above[1:]):
+            is_wrapped = above[0][0].text[0].isupper() and cells[0][0].text[0].islower()
+            starts[index] &= not is_wrapped or above[0][-1].text.endswith(":")
+
+
+def _is_record(cells: list[_Phrase]) -> bool:
+    """Return whether a line has a label, and then figures in most of its cells."""
+    is_full = bool(cells[0]) and 2 * sum(map(bool, cells)) > len(cells)
+    return is_full and markers.is_numeric(join_words(cell) for cell in cells[1:] if cell)
+
+
+def _merge_partial_columns(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """Merge a column that is only a header, or only currency signs, into its neighbor.
 
     A centered header may stand clear of its cells, and so look like a column of its own.
     """
@@ -294,7 +351,9 @@ def _merge_header_only_columns(rows: list[list[Cell]]) -> list[list[Cell]]:
     while len(rows) > 1 and index + 1 < len(rows[0]):
         has_one_header = bool(rows[0][index]) != bool(rows[0][index + 1])
         with_header = index if rows[0][index] else index + 1
-        if has_one_header and not any(row[with_header] for row in rows[1:]):
+        texts = {word.text for row in rows[1:] for line in row[index] for word in line}
+        is_signs = bool(texts) and texts <= markers.CURRENCY_SIGNS
+        if is_signs or (has_one_header and not any(row[with_header] for row in rows[1:])):
             for row in rows:
                 row[index] += row.pop(index + 1)
         index += 1

@@ -1,11 +1,12 @@
 """Recognize list markers, dot leaders, captions, code and bold text in a line."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 from pulpie_cli.readers.pdf.layout.lines import WIDE_GAP, join_words
-from pulpie_cli.readers.pdf.model import Column, TextLine
+from pulpie_cli.readers.pdf.model import Column, TextLine, Word
 
 BULLETS = "•◦▪▫■□●○‣⁃∙·➢►▶▸✓✔❖◆◇"
 _MARKER = re.compile(
@@ -13,6 +14,10 @@ _MARKER = re.compile(
     r"|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(?:\d{1,3}|[a-z]|[ivx]{2,5})\.) (?=\S)"
 )
 _LEADER = re.compile(r"(?<![.·…])(?: ?[.·…]){4,}+ ?(?=[\divxlc][\divxlc, –-]{0,40}$)")
+_LEADER_DOTS = ".·…"
+_MIN_LEADER_DOTS = 4  # Fewer are an ellipsis, or stand for a missing value.
+_ANY_LEADER = re.compile(rf"(?:[{_LEADER_DOTS}] ?){{{_MIN_LEADER_DOTS}}}")
+CURRENCY_SIGNS = frozenset("$€£¥")
 _RIGHT_LABEL = re.compile(r" (\[[A-Z][\w ]+\]|\((?P<number>\d+(\.\d+)?)\))$")
 _MAX_LABEL_LENGTH = 30
 _MAX_TOC_ENTRY_LENGTH = 600  # characters, with its dots
@@ -37,6 +42,12 @@ def list_marker(line: TextLine) -> str:
     return "o" if is_hollow_bullet and not line.words[1].font.is_mono else ""
 
 
+def is_marker(text: str) -> bool:
+    """Return whether a text is only a bullet or a list number."""
+    match = _MARKER.match(f"{text} x")
+    return bool(match and match.end() > len(text))
+
+
 def text_start(line: TextLine) -> float:
     """Return the x at which the text after a list marker starts."""
     return next((word.x0 for word in line.words[1:] if word.has_space_before), line.x0)
@@ -47,10 +58,48 @@ def find_leader(line: TextLine) -> re.Match[str] | None:
     return _LEADER.search(line.text) if len(line.text) < _MAX_TOC_ENTRY_LENGTH else None
 
 
+def strip_leaders(line: TextLine) -> list[Word]:
+    """Return a line's words without the dots that lead from a label to its values."""
+    if not _ANY_LEADER.search(line.text):
+        return line.words
+    words: list[Word] = []
+    for is_dots, group in groupby(line.words, lambda word: not word.text.strip(_LEADER_DOTS)):
+        run = list(group)
+        if not is_dots:
+            words += (_strip_trailing_dots(word, _MIN_LEADER_DOTS) for word in run)
+        elif not any(_ANY_LEADER.search(join_words(part)) for part in _split_at_gaps(run)):
+            words += run
+        elif words:  # The first dot may touch the label.
+            words[-1] = _strip_trailing_dots(words[-1], 1)
+    return words or line.words
+
+
+def _split_at_gaps(words: list[Word]) -> Iterator[list[Word]]:
+    start = 0
+    for end, (last, word) in enumerate(pairwise(words), 1):
+        if word.x0 - last.x1 > WIDE_GAP * word.size:
+            yield words[start:end]
+            start = end
+    yield words[start:]
+
+
+def _strip_trailing_dots(word: Word, min_dots: int) -> Word:
+    text = word.text.rstrip(_LEADER_DOTS)
+    if not text or len(word.text) - len(text) < min_dots:
+        return word
+    return replace(word, text=text, x1=word.x0 + (word.x1 - word.x0) * len(text) / len(word.text))
+
+
 def ends_in_page_number(line: TextLine) -> bool:
     if len(line.words) < 2 or not line.words[-1].text.isdecimal():
         return False
     return line.words[-1].x0 - line.words[-2].x1 > _MIN_GAP_BEFORE_PAGE_NUMBER * line.size
+
+
+def is_numeric(texts: Iterable[str]) -> bool:
+    """Return whether most of these texts have no letters, as a table's figures and dashes do."""
+    has_letters = [any(map(str.isalpha, text)) for text in texts]
+    return 2 * sum(has_letters) < len(has_letters)
 
 
 def is_code(line: TextLine) -> bool:
