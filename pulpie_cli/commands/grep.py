@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.library.pages import folders_to_search
+from pulpie_cli.library.scope import Directories, Filters, Scope
 from pulpie_cli.search.index.reader import IndexReader, read_indexes
 from pulpie_cli.search.keywords import ScoredPassage, search_keywords, suggest_spelling
 from pulpie_cli.search.query import parse_query
@@ -46,8 +46,9 @@ class Found:
 def grep(
     query: str,
     *,
-    directory: Path | str | None = None,
-    site: str | None = None,
+    directory: Directories = None,
+    site: Filters = None,
+    source: Filters = None,
     limit: int = DEFAULT_LIMIT,
     semantic: bool = False,
     progress: Callable[[int, int], None] | None = None,
@@ -65,7 +66,7 @@ def grep(
         from pulpie_cli.commands.installation import require
 
         require("semantic", "--semantic")
-    folders = folders_to_search(directory)
+    scope = Scope(directory, site=site, source=source)
     parsed = parse_query(query)
     report = progress or (lambda done, total: None)
 
@@ -76,9 +77,11 @@ def grep(
 
             results = search_hybrid(indexes, ranker, results, limit, report)
         hits = tuple(_to_hit(result, ranker) for result in results[:limit])
-        return Found(hits, folders, suggest_spelling(indexes, query, ranker.unknown_terms))
+        return Found(hits, scope.folders, suggest_spelling(indexes, query, ranker.unknown_terms))
 
-    return read_indexes(folders, site, report, search)
+    return read_indexes(
+        scope.folders, scope.includes if scope.is_filtered else None, report, search
+    )
 
 
 def _to_hit(result: ScoredPassage, ranker: Ranker) -> Hit:

@@ -43,7 +43,7 @@ def ls(
     for folder in folders_to_search(directory):
         for page in saved_pages(folder):
             label = _normalize(f"{page.title} {page.source} {page.path.relative_to(folder)}")
-            if all(word in label for word in words) and (not site or is_on_site(page.site, site)):
+            if all(word in label for word in words) and (not site or is_on_site(page.source, site)):
                 listed.append(Listed(page.path, page.title, page.source, page.fetched))
     return listed
 

@@ -163,7 +163,7 @@ def _select_pages(
 
 def _pages_in(folders: Sequence[Path], site: str | None) -> list[PageHeader]:
     pages = (page for folder in folders for page in saved_pages(folder) if page.is_ours)
-    if found := [page for page in pages if not site or is_on_site(page.site, site)]:
+    if found := [page for page in pages if not site or is_on_site(page.source, site)]:
         return found
     of_site = f" of {site}" if site else ""
     raise LibraryError(

@@ -5,16 +5,17 @@ A manifest holds nothing that a redeploy of the same site would change.
 
 import json
 import logging
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from pulpie_cli.core.document import SiteLayout
 from pulpie_cli.core.errors import LibraryError, Protected
 from pulpie_cli.core.provenance import Match, Provenance
 from pulpie_cli.library.folder import Folder
-from pulpie_cli.library.links import quote_path
 from pulpie_cli.text.strings import one_line
 from pulpie_cli.web.page_keys import normalize_url, site_of, url_key
 
@@ -128,6 +129,20 @@ def read_manifest(folder: Folder, *, is_quiet: bool = False) -> Manifest | None:
         return Manifest("", "", unfinished=True)
 
 
+def read_manifest_header(folder: Path) -> Manifest | None:
+    """Read what a manifest says of its source, but not its long lists. None if it is unreadable."""
+    file = folder / MANIFEST_NAME
+    if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises if it may not look)
+        return None
+    try:
+        header, cut, _ = file.read_bytes().partition(b'\n  "pages": [')
+        record = json.loads(header + b'"pages": []}' if cut else header)
+        provenance = _parse_provenance(record) if "origin" in record else None
+        return Manifest("", "", one_line(record.get("name", "")), provenance=provenance)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None
+
+
 def format_manifest(manifest: Manifest) -> str:
     """Return the manifest as JSON with one entry a line, for small diffs."""
     header = {
@@ -155,6 +170,8 @@ def format_manifest(manifest: Manifest) -> str:
 
 def format_index(manifest: Manifest) -> tuple[str, str]:
     """Return the title and Markdown of index.md: each page, under the page of its folder."""
+    from pulpie_cli.library.links import quote_path  # Slow to import, and a search needs none.
+
     root = manifest.root
     subject = f"{site_of(root)}/{root.split('/', 3)[3]}".rstrip("/") if root else manifest.name
     title = f"Contents of {subject}"

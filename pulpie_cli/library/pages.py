@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -80,13 +81,14 @@ def scan_markdown_files(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
             continue
         for entry in entries:
             name = entry.name
-            if _is_page(name) and entry.is_file(follow_symlinks=False):
+            if is_page_name(name) and entry.is_file(follow_symlinks=False):
                 yield below, entry
             elif is_searched_folder(entry):
                 waiting.append(f"{below}{name}/")
 
 
-def _is_page(name: str) -> bool:
+def is_page_name(name: str) -> bool:
+    """Tell whether a file of this name is Markdown or reST."""
     return is_markdown(name) or name.endswith(".rst")
 
 
@@ -158,11 +160,23 @@ def saved_pages(folder: Path) -> Iterator[PageHeader]:
             yield page
 
 
-def is_on_site(site: str, asked: str) -> bool:
-    """Tell whether `site` is the host or URL that was asked for, or a subdomain of it."""
-    asked = site_name(asked if "//" in asked else f"//{asked}")
-    site = site if ":" in asked else site.partition(":")[0]
-    return bool(asked) and f".{site}".endswith(f".{asked}")
+def is_on_site(url: str, asked: str) -> bool:
+    """Tell whether a URL is of the host that was asked for or a subdomain, and under any path."""
+    asked_site, asked_path = _parse_site_filter(asked)
+    site = site_name(url) if ":" in asked_site else site_name(url).partition(":")[0]
+    if not (asked_site and f".{site}".endswith(f".{asked_site}")):
+        return False
+    return not asked_path or f"{_loose_path(url)}/".startswith(f"{asked_path}/")
+
+
+@lru_cache(maxsize=16)
+def _parse_site_filter(asked: str) -> tuple[str, str]:
+    url = asked if "://" in asked else f"https://{asked.removeprefix('//')}"
+    return site_name(url), _loose_path(url)
+
+
+def _loose_path(url: str) -> str:
+    return _loose_key(url.partition("?")[0]).partition("/")[2]
 
 
 def site_name(source: str) -> str:
@@ -192,7 +206,7 @@ def _find_by_path(name: str, folders: Sequence[Path], *, anywhere: bool) -> Save
     for base in (Path(), *folders):
         for candidate in (name, f"{name}.md"):
             path = base / candidate
-            if not os.path.isfile(path) or not _is_page(path.resolve().name):  # noqa: PTH113
+            if not os.path.isfile(path) or not is_page_name(path.resolve().name):  # noqa: PTH113
                 continue
             path = path.resolve()
             page = read_page(path)

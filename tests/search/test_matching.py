@@ -161,7 +161,7 @@ def test_a_spelling_is_suggested(typed, meant, write_page, folder):
     ("site", "count"),
     [
         ("example.com", 2),
-        ("https://www.example.com/x", 2),
+        ("https://www.example.com/", 2),
         ("DOCS.example.com", 1),
         ("ample.com", 0),
         ("localhost", 1),

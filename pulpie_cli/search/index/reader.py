@@ -6,15 +6,17 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from pulpie_cli.core.errors import LibraryError
-from pulpie_cli.library.pages import is_on_site
 from pulpie_cli.search.features import PassageFeatures
 from pulpie_cli.search.index import store
 
 T = TypeVar("T")
+PageFilter = Callable[[Path, str, str], bool]
+"""Tells whether to search a page, given its folder, its path below that, and its URL."""
 
 # SQLite scores at most this many rows for one expression, at about 2 µs each.
 MAX_SCORED_ROWS = 6000
@@ -27,7 +29,7 @@ _SELECT_TOP_MATCHES = f"""
         SELECT * FROM (
             SELECT rowid AS id,
                 bm25(passages_fts, {", ".join(map(str, store.FTS_WEIGHTS.values()))}) AS cost
-            FROM passages_fts WHERE passages_fts MATCH ? {{site_filter}} LIMIT ?
+            FROM passages_fts WHERE passages_fts MATCH ? {{page_filter}} LIMIT ?
         ) ORDER BY cost LIMIT ?
     ) JOIN passages USING (id)
     ORDER BY cost * (1 - link_density) * (1 - is_release_notes / 3.0) LIMIT ?"""
@@ -35,7 +37,9 @@ _COUNT_PASSAGES = """
     SELECT coalesce(
         (SELECT passages FROM common WHERE term = ?),
         (SELECT count(*) FROM passages_fts WHERE passages_fts MATCH ?))"""
-_FROM_SITE_PASSAGES = "FROM pages CROSS JOIN passages ON page = pages.id WHERE within(site)"
+_FROM_INCLUDED_PASSAGES = (
+    "FROM pages CROSS JOIN passages ON page = pages.id WHERE includes(path, source)"
+)
 _SELECT_PASSAGES = f"""
     SELECT path, line, title, heading, source, anchor, text, passages.hash,
         {", ".join(PassageFeatures._fields)}
@@ -74,16 +78,28 @@ class IndexedPassage(NamedTuple):
 class IndexReader:
     """Reads one folder's index in one transaction, so that it sees no concurrent update.
 
-    With a `site`, it finds only passages from that host and its subdomains.
+    With `includes`, it finds only passages of the pages that pass that filter.
     """
 
-    def __init__(self, folder: Path, connection: sqlite3.Connection, site: str | None) -> None:
+    def __init__(
+        self, folder: Path, connection: sqlite3.Connection, includes: PageFilter | None
+    ) -> None:
         self._folder = folder
         self._connection = connection
-        self._site = site
-        connection.create_function("within", 1, lambda host: not site or is_on_site(host, site))
+        self._is_filtered = includes is not None
+        is_included = cache(
+            lambda path, url: not includes or includes(folder, os.fsdecode(path), url)
+        )
+        connection.create_function("includes", 2, is_included)
         connection.execute("BEGIN")
         self.size = int(store.read_metadata(connection).get("passages", 0))
+
+    def list_pages(self) -> list[tuple[Path, str, str]]:
+        """Return the folder, path and URL of each page that has text, whatever the filter says."""
+        sql = "SELECT path, source FROM pages WHERE id IN (SELECT page FROM passages)"
+        return [
+            (self._folder, os.fsdecode(path), url) for path, url in self._connection.execute(sql)
+        ]
 
     def count_passages(self, term: str) -> int:
         """Return how many passages hold a term: an estimate, for a common one in a large index."""
@@ -91,8 +107,8 @@ class IndexReader:
 
     def top_matches(self, expression: str, limit: int) -> list[int]:
         """Return the ids of the passages that best match an FTS5 expression."""
-        site_filter = f"AND +rowid IN (SELECT passages.id {_FROM_SITE_PASSAGES})"
-        sql = _SELECT_TOP_MATCHES.format(site_filter=site_filter if self._site else "")
+        page_filter = f"AND +rowid IN (SELECT passages.id {_FROM_INCLUDED_PASSAGES})"
+        sql = _SELECT_TOP_MATCHES.format(page_filter=page_filter if self._is_filtered else "")
         limits = (max(MAX_SCORED_ROWS, limit), _OVERFETCH_FACTOR * limit, limit)
         return [id for (id,) in self._connection.execute(sql, [expression, *limits])]
 
@@ -123,13 +139,13 @@ class IndexReader:
 
     def ids_by_hash(self) -> dict[bytes, int]:
         """Return the id of every distinct passage, by its hash."""
-        sql = f"SELECT passages.hash, passages.id {_FROM_SITE_PASSAGES}"
+        sql = f"SELECT passages.hash, passages.id {_FROM_INCLUDED_PASSAGES}"
         return dict(self._connection.execute(sql))
 
 
 def read_indexes(
     folders: Sequence[Path],
-    site: str | None,
+    includes: PageFilter | None,
     progress: store.Progress,
     read: Callable[[Sequence[IndexReader]], T],
 ) -> T:
@@ -145,7 +161,7 @@ def read_indexes(
                 folder: stack.enter_context(closing(_open_index(folder, progress, created_after)))
                 for folder in existing
             }
-            return read([IndexReader(folder, connections[folder], site) for folder in existing])
+            return read([IndexReader(folder, connections[folder], includes) for folder in existing])
 
     started = time.time()
     try:
