@@ -42,6 +42,8 @@ _SIGNATURE_BYTES = 6
 ZIP_MODE_SHIFT = 16
 _MACOS_METADATA = ("__MACOSX", "._", ".DS_Store")
 _SKIPPED_PREFIXES = (".", "~$")  # Office keeps the latter beside a document that is open.
+# Hidden, but part of a manual's sources.
+_SITE_FILES = (".vitepress", ".vuepress", ".eleventy.js", ".pages", ".nav.yml", ".generated")
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
 
 
@@ -78,7 +80,10 @@ def open_folder(path: Path, excluded: Iterable[Path] = ()) -> FileTree:
         folder = pending.pop()
         with translate_os_errors("read", path / folder), os.scandir(top / folder) as entries:
             for entry in entries:
-                if entry.name.startswith(_SKIPPED_PREFIXES) or entry.path in excluded_paths:
+                is_hidden = (
+                    entry.name.startswith(_SKIPPED_PREFIXES) and entry.name not in _SITE_FILES
+                )
+                if is_hidden or entry.path in excluded_paths:
                     continue
                 builder.count_entry()
                 name = folder + entry.name

@@ -17,6 +17,7 @@ from pulpie_cli.pipeline.convert import is_web_page
 from pulpie_cli.pipeline.runtime import Runtime
 from pulpie_cli.readers.api import build_reference
 from pulpie_cli.readers.llms_full import split_pages
+from pulpie_cli.readers.manuals.markdown import has_generator
 from pulpie_cli.readers.manuals.page import ManualPage, ManualSources
 from pulpie_cli.readers.manuals.registry import build_manual, build_readme
 from pulpie_cli.sources.archives import open_archive, open_folder
@@ -33,6 +34,7 @@ from pulpie_cli.sources.tree import (
     TreeDocs,
     TreeSource,
     find_page_files,
+    is_document,
     source_label,
 )
 from pulpie_cli.web.fetcher import ANY_TYPE
@@ -171,8 +173,11 @@ def from_url(url: str, runtime: Runtime) -> TreeDocs:
 
 
 def _read_folder(tree: FileTree, root: str, label: str, package: str = "") -> TreeSource:
+    sources = ManualSources(tree, root, package)
     files = find_page_files(tree, root, with_documents=True)
-    return TreeSource(label, build_manual(ManualSources(tree, root, package)), tree, root, files)
+    if has_generator(sources):  # Then HTML files are its templates or its output.
+        files = list(filter(is_document, files))
+    return TreeSource(label, build_manual(sources), tree, root, files)
 
 
 def _read_one_file(tree: FileTree, path: str, label: str) -> TreeSource:

@@ -44,7 +44,8 @@ def build_manual(sources: ManualSources) -> Iterator[ManualPage]:
 
 def build_readme(sources: ManualSources, path: str) -> ManualPage:
     """Build the README at `path` of the tree, as the page `readme.md`."""
-    return _build_file(sources, path, "readme.md", sources.package or "README")
+    title = sources.package or posixpath.splitext(posixpath.basename(path))[0]
+    return _build_file(sources, path, "readme.md", title)
 
 
 def _build_pages(sources: ManualSources) -> Iterator[ManualPage]:
@@ -54,7 +55,7 @@ def _build_pages(sources: ManualSources) -> Iterator[ManualPage]:
         return
     pages = list(markdown.build(sources))
     rst_count = sum(path.endswith(".rst") for path in tree.under(root))
-    if not rst_count or (pages and markdown.has_generator(sources)):
+    if not rst_count or markdown.has_generator(sources):
         yield from pages
         return
     # A plain folder. Of two files of one name, the one in reST gets the page.

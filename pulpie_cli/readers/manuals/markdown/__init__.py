@@ -17,6 +17,7 @@ from pulpie_cli.readers.manuals.markdown.routes import RouteTable, SourcePage, n
 from pulpie_cli.readers.manuals.markdown.selection import is_translation, select_pages
 from pulpie_cli.readers.manuals.markdown.settings import look_up, split_frontmatter
 from pulpie_cli.readers.manuals.markdown.site import (
+    SUFFIXES,
     Site,
     find_homepage,
     find_sites,
@@ -38,7 +39,9 @@ def find_roots(tree: FileTree) -> list[str]:
 
 def has_generator(sources: ManualSources) -> bool:
     """Tell a manual that a generator builds from a plain folder of files."""
-    return bool(site_at(sources.tree, sources.root).generator)
+    site = site_at(sources.tree, sources.root)
+    has_pages = any(path.endswith(SUFFIXES) for path in sources.tree.under(site.root))
+    return bool(site.generator) and has_pages
 
 
 def build(sources: ManualSources) -> Iterator[ManualPage]:
