@@ -45,6 +45,7 @@ FORMATS = (
     InputFormat("DOCX", "office.docx", (signatures.DOCX,)),
     InputFormat("PPTX", "office.pptx", (signatures.PPTX,)),
     InputFormat("ODT", "office.odt", (signatures.ODT,)),
+    InputFormat("ODP", "office.odp", (signatures.ODP,)),
     InputFormat("XLSX", "sheets.xlsx", (signatures.XLSX,)),
     InputFormat("XLS", "sheets.xls", (signatures.XLS,), "office", "xlrd"),
     InputFormat("ODS", "sheets.ods", (signatures.ODS,)),
@@ -71,7 +72,6 @@ _UNSUPPORTED_TYPES = {
     signatures.DOC: ("a legacy Word file (.doc)", "Save it as .docx."),
     signatures.PPT: ("a legacy PowerPoint file (.ppt)", "Save it as .pptx."),
     signatures.XLSB: ("a binary workbook (.xlsb)", "Save it as .xlsx."),
-    signatures.ODP: ("an OpenDocument presentation", "Save it as .pptx."),
     "application/rtf": ("an RTF file", "Save it as .docx."),
     signatures.BINARY: ("binary data of an unknown format", _SEE_FORMATS),
     **{

@@ -26,6 +26,7 @@ from tests.readers.samples import convert, read_parts, replace_element, sample, 
 
 PACKAGES = ["report.docx", "report.odt", "report.epub", "deck.pptx", "ledger.xlsx"]
 PACKAGES += ["libreoffice/ledger.ods", "libreoffice/review.docx", "libreoffice/review.odt"]
+PACKAGES += ["harbour.xlsx", "libreoffice/deck.odp", "libreoffice/form.odt"]
 XLS = sample("libreoffice/ledger.xls")
 # The record that says "encrypted" takes the place of the one after the workbook's first.
 ENCRYPTED_XLS = XLS.replace(b"\xe1\0\x02\0\xb0\x04", b"\x2f\0\x02\0\x01\0", 1)

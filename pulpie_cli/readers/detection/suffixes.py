@@ -85,6 +85,7 @@ _DOCUMENTS = {
     signatures.XLS: ".xls",
     signatures.ODT: ".odt",
     signatures.ODS: ".ods",
+    signatures.ODP: ".odp",
     signatures.EPUB: ".epub",
     signatures.MHTML: ".mhtml .mht",
     signatures.NOTEBOOK: ".ipynb",
@@ -116,7 +117,6 @@ _UNSUPPORTED = {
     signatures.DOC: ".doc",
     signatures.PPT: ".ppt",
     signatures.XLSB: ".xlsb",
-    signatures.ODP: ".odp",
 }
 _TYPES_BY_SUFFIX = {
     suffix: kind

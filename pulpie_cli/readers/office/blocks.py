@@ -214,6 +214,10 @@ def _render_list(items: Iterable[OfficeBlock]) -> str:
     return "".join(pieces + [f"</{tag}>" for _, tag in reversed(open_lists)])
 
 
+def format_check_box(*, is_checked: bool) -> str:
+    return "☒" if is_checked else "☐"
+
+
 def format_numeral(number: int, style: str) -> str:
     """Write a number in a style, which is how 1 looks: `1`, `01`, `a`, `A`, `i`, `I` or empty."""
     if style.upper() == "A" and 0 < number <= _MAX_NUMERAL:

@@ -26,10 +26,11 @@ from pulpie_cli.readers.office.blocks import (
 from pulpie_cli.readers.office.charts import read_graphic_frame
 from pulpie_cli.readers.office.docx_chunks import read_text_chunk
 from pulpie_cli.readers.office.docx_forms import read_form_field, update_content_controls
-from pulpie_cli.readers.office.docx_styles import WordNumbering, WordStyles, is_on
+from pulpie_cli.readers.office.docx_styles import WordNumbering, WordStyles
 from pulpie_cli.readers.office.equations import render_equation
 from pulpie_cli.readers.office.ooxml import (
     PackagePart,
+    is_on,
     open_main_part,
     read_core_properties,
     read_symbol,

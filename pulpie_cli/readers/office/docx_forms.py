@@ -1,12 +1,17 @@
 """Find the values that Word shows in form fields and content controls."""
 
+import re
+from functools import cached_property
+
 from lxml import etree
 
 from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
-from pulpie_cli.readers.office.docx_styles import WordStyles, is_on
-from pulpie_cli.readers.office.ooxml import PackagePart
+from pulpie_cli.readers.office.blocks import format_check_box
+from pulpie_cli.readers.office.docx_styles import WordStyles
+from pulpie_cli.readers.office.ooxml import PackagePart, is_on
 
 _CHOICES = ("dropDownList", "comboBox")
+_PATH_STEP = re.compile(r"(@?)(?:[\w.-]++:)?([\w.-]++)(?:\[([0-9]{1,6})\])?")
 _PROMPT_STYLES = ("placeholder text", "placeholdertext")
 
 
@@ -36,9 +41,58 @@ def update_content_controls(main: PackagePart, styles: WordStyles) -> None:
     for properties, content in unfilled:
         if _shows_prompt(properties, content, prompts, styles):
             _set_text(content, "")
+    data = _BoundData(main)
     for properties, content in controls:
-        if not _read_text(content) and (value := _stored_value(properties)):
-            _set_text(content, value)
+        text = _read_text(content)
+        # A date or a choice is shown in another form than it is bound in, so its text is kept.
+        if not text or properties.find("{*}text") is not None:
+            value = data.find_value(properties) or text or _stored_value(properties)
+            if "".join(value.split()) != "".join(text.split()):
+                _set_text(content, value)
+
+
+class _BoundData:
+    """The custom XML from which Word fills content controls as it opens a document."""
+
+    def __init__(self, main: PackagePart) -> None:
+        self._main = main
+        self._children: dict[Element, dict[str, list[Element]]] = {}
+
+    @cached_property
+    def _stores(self) -> dict[str, PackagePart]:
+        return {
+            value_of(part.find_related("customXmlProps").optional_root, "itemID").upper(): part
+            for part in self._main.list_related("customXml")
+        }
+
+    def find_value(self, properties: Element) -> str:
+        """Return the value that a control is bound to, if a plain path leads to it."""
+        if (binding := properties.find("{*}dataBinding")) is None:
+            return ""
+        store = self._stores.get(value_of(binding, "storeItemID").upper())
+        value = self._follow(store.optional_root, value_of(binding, "xpath")) if store else ""
+        self._main.archive.budget.spend(len(value))
+        if properties.find("{*}date") is not None:
+            return value.partition("T")[0]
+        if properties.find("{*}picture") is not None or value.startswith("<"):  # Not plain text.
+            return ""
+        return "" if properties.find("{*}checkbox") is not None else _label_of(value, properties)
+
+    def _follow(self, node: Element, path: str) -> str:
+        for step in map(_PATH_STEP.fullmatch, path.split("/")[2:]):
+            if step is None:
+                return ""
+            if step[1]:
+                return value_of(node, step[2]).strip()
+            if node not in self._children:
+                self._children[node] = {}
+                for child in node:
+                    self._children[node].setdefault(tag_of(child), []).append(child)
+            siblings, position = self._children[node].get(step[2], []), int(step[3] or 1)
+            if not 0 < position <= len(siblings):
+                return ""
+            node = siblings[position - 1]
+        return (node.text or "").strip()
 
 
 def _read_prompts(main: PackagePart) -> dict[str, str]:
@@ -75,13 +129,19 @@ def _stored_value(properties: Element) -> str:
         if tag_of(node) == "date":
             return value_of(node, "fullDate").partition("T")[0]
         if tag_of(node) in _CHOICES and (chosen := value_of(node, "lastValue")):
-            labels = {value_of(item, "value"): value_of(item, "displayText") for item in node}
-            return labels.get(chosen) or chosen
+            return _label_of(chosen, properties)
     return ""
 
 
+def _label_of(value: str, properties: Element) -> str:
+    """Return the text with which a control's list shows a value, or else the value."""
+    items = properties.iterfind("*/{*}listItem")
+    labels = {value_of(item, "value"): value_of(item, "displayText") for item in items}
+    return (value and labels.get(value)) or value
+
+
 def _check_box(toggle: Element | None) -> str:
-    return "☒" if is_on(toggle) else "☐"
+    return format_check_box(is_checked=is_on(toggle))
 
 
 def _read_text(parent: Element) -> str:

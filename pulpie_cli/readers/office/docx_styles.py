@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pulpie_cli.readers.common.elements import FALSE, Element, number_of, tag_of, value_of
+from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
 from pulpie_cli.readers.office.blocks import (
     HIDDEN,
     MAX_LABEL_LENGTH,
@@ -15,6 +15,7 @@ from pulpie_cli.readers.office.blocks import (
     format_numeral,
     is_code_font,
 )
+from pulpie_cli.readers.office.ooxml import is_on
 
 _HEADING = re.compile(r"heading ?([1-9])", re.IGNORECASE)
 # Each of these styles is a separate list in the file, and only its indent shows that it is nested.
@@ -121,11 +122,6 @@ class WordStyles:
             found.append(self._styles[name])
             name = value_of(found[-1].find("{*}basedOn"))
         return ((value_of(style.find("{*}name")), style) for style in reversed(found))
-
-
-def is_on(toggle: Element | None) -> bool:
-    """Return whether a toggle property, such as `<w:b/>`, is present and not switched off."""
-    return toggle is not None and value_of(toggle) not in FALSE
 
 
 def _apply_properties(role: ParagraphRole, properties: Element | None) -> ParagraphRole:

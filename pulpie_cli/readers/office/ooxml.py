@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pulpie_cli.core.document import Metadata
 from pulpie_cli.readers.common.archive import DocumentArchive, resolve_part_name
-from pulpie_cli.readers.common.elements import Element, read_properties, tag_of, value_of
+from pulpie_cli.readers.common.elements import FALSE, Element, read_properties, tag_of, value_of
 
 # Word stores a character of the Symbol or Wingdings font as that font's code, not as Unicode.
 _PRIVATE_AREA = 0xF000  # It usually adds this to the code.
@@ -67,6 +67,11 @@ class PackagePart:
         names = (link.target for link in self._relationships.values() if link.kind == kind)
         return PackagePart(self.archive, next(names, ""))
 
+    def list_related(self, kind: str) -> list["PackagePart"]:
+        """Return every related part of a kind."""
+        names = (link.target for link in self._relationships.values() if link.kind == kind)
+        return [PackagePart(self.archive, name) for name in dict.fromkeys(names)]
+
     def resolve_target(self, element: Element | None, attribute: str = "id") -> str:
         """Return the part name or URL that an element's `r:id` refers to."""
         for key, value in element.items() if element is not None else ():
@@ -90,6 +95,11 @@ def read_core_properties(archive: DocumentArchive) -> Metadata:
     return read_properties(core, author="creator", published="created", modified="modified")
 
 
+def is_on(toggle: Element | None) -> bool:
+    """Return whether a toggle property, such as `<w:b/>`, is present and not switched off."""
+    return toggle is not None and value_of(toggle) not in FALSE
+
+
 def resolved_children(element: Element) -> list[Element]:
     """Return an element's children, taking only the first choice of any `AlternateContent`."""
     found = []
@@ -99,6 +109,14 @@ def resolved_children(element: Element) -> list[Element]:
         elif len(child):
             found += resolved_children(child[0])
     return found
+
+
+def read_drawing_lines(parent: Element | None) -> list[str]:
+    """Return the plain text of each paragraph in a shape, a chart's title or a comment."""
+    paragraphs = parent.iterfind(".//{*}p") if parent is not None else ()
+    pieces = (paragraph.iter("{*}t", "{*}br") for paragraph in paragraphs)
+    lines = ("".join(" " if tag_of(n) == "br" else n.text or "" for n in line) for line in pieces)
+    return list(filter(None, map(str.strip, lines)))
 
 
 def symbols_to_unicode(text: str, font: str) -> str:

@@ -1,4 +1,4 @@
-"""Read PowerPoint presentations: each slide under its title, then its speaker notes."""
+"""Read PowerPoint presentations: each slide under its title, then its notes and comments."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,15 @@ from html import escape
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.readers.common.archive import DocumentArchive
-from pulpie_cli.readers.common.compose import TITLE_TAG, alt_text_html, compose_with_title
-from pulpie_cli.readers.common.elements import FALSE, TRUE, Element, number_of, tag_of, value_of
+from pulpie_cli.readers.common.compose import alt_text_html, compose_with_title
+from pulpie_cli.readers.common.elements import (
+    FALSE,
+    TRUE,
+    Element,
+    number_of,
+    tag_of,
+    value_of,
+)
 from pulpie_cli.readers.office import blocks
 from pulpie_cli.readers.office.blocks import (
     MAX_LIST_LEVEL,
@@ -18,20 +25,24 @@ from pulpie_cli.readers.office.blocks import (
     ParagraphKind,
 )
 from pulpie_cli.readers.office.charts import read_graphic_frame
+from pulpie_cli.readers.office.comments import ReviewComment, render_comments
 from pulpie_cli.readers.office.equations import render_equation
 from pulpie_cli.readers.office.ooxml import (
     PackagePart,
     open_main_part,
     read_core_properties,
+    read_drawing_lines,
     resolved_children,
     symbols_to_unicode,
 )
+from pulpie_cli.readers.office.slide_order import ShapeBox, reading_order
+from pulpie_cli.readers.office.slides import SlideContent
 
 _SHAPES = ("sp", "grpSp", "pic", "graphicFrame")
 _TITLES = ("title", "ctrTitle")
 _COVER_PARTS = ("ctrTitle", "subTitle")
 _BOILERPLATE = ("dt", "ftr", "hdr", "sldNum", "sldImg")  # date, footer, header and so on
-_ROW_TOLERANCE = 180_000  # EMU, or half a centimeter
+_DEFAULT_FONT_SIZE = 1800  # hundredths of a point
 _BULLETS = ("buNone", "buAutoNum", "buChar", "buBlip")
 _BODIES = ("body", "obj")
 
@@ -40,13 +51,18 @@ def read(resource: Resource, options: ExtractOptions, include: Include) -> Docum
     archive = DocumentArchive(resource, options)
     main = open_main_part(archive)
     layouts: dict[str, _SlideLayout] = {}
+    authors = {
+        author.get("id", ""): author.get("name", "")
+        for kind in ("commentAuthors", "authors")
+        for author in main.find_related(kind).optional_root
+    }
     slides = []
     for number, entry in enumerate(main.root.iterfind("{*}sldIdLst/{*}sldId"), 1):
         part = main.follow(entry)
         layout = part.find_related("slideLayout")
         if layout.name not in layouts:
             layouts[layout.name] = _SlideLayout(layout)
-        slides.append(_Slide(part, layouts[layout.name], options).render(number))
+        slides.append(_Slide(part, layouts[layout.name], options).read(authors).render(number))
     return compose_with_title("".join(slides), resource, options, read_core_properties(archive))
 
 
@@ -63,13 +79,23 @@ class _SlideLayout:
         self._masters = {_placeholder_type(shape): shape for shape in master.iterfind(".//{*}sp")}
         self._body_style = master.find("{*}txStyles/{*}bodyStyle")
 
-    def find_position(self, shape: Element) -> tuple[int, int]:
-        """Return the top and left of a shape."""
-        for source in self._inheritance_chain(shape):
-            for path in ("*/{*}xfrm/{*}off", "{*}xfrm/{*}off"):
-                if (offset := source.find(path)) is not None:
-                    return number_of(offset, "y"), number_of(offset, "x")
-        return 0, 0
+    def measure(self, shape: Element) -> ShapeBox:
+        """Return where a shape is, and how its text starts."""
+        chain = self._inheritance_chain(shape)
+        frames = (source.find(path) for source in chain for path in ("*/{*}xfrm", "{*}xfrm"))
+        frame = next((frame for frame in frames if frame is not None), shape)
+        offset, extent = frame.find("{*}off"), frame.find("{*}ext")
+        line = shape.find(".//{*}txBody/{*}p/{*}r/..")
+        styles = [] if line is None else [line.find("{*}r/{*}rPr"), line.find("{*}pPr/{*}defRPr")]
+        styles += [source.find("{*}txBody/{*}lstStyle/{*}lvl1pPr/{*}defRPr") for source in chain]
+        size = next(filter(None, (number_of(style, "sz") for style in styles)), _DEFAULT_FONT_SIZE)
+        weight = next(filter(None, (value_of(style, "b") for style in styles)), "")
+        return ShapeBox(
+            *(number_of(offset, "x"), number_of(offset, "y")),
+            *(number_of(extent, "cx"), number_of(extent, "cy")),
+            prominence=(size, weight in TRUE),
+            text="\n".join(read_drawing_lines(shape)),
+        )
 
     def find_bullet(self, shape: Element, paragraph: Element, level: int) -> Element | None:
         """Return the `buChar` or `buAutoNum` that marks a paragraph, if any does."""
@@ -102,26 +128,29 @@ class _Slide:
     layout: _SlideLayout
     options: ExtractOptions
 
-    def render(self, number: int) -> str:
-        shapes = [
-            shape
-            for tree in self.part.root.iterfind("{*}cSld/{*}spTree")
-            for shape in self._order_shapes(tree)
-        ]
+    def read(self, authors: dict[str, str]) -> SlideContent:
+        """Read the slide. `authors` has the name of each author of comments, by id."""
+        trees = self.part.root.findall("{*}cSld/{*}spTree")
+        shapes = [shape for tree in trees for shape in _find_all_shapes(tree)]
         title = next((shape for shape in shapes if _placeholder_type(shape) in _TITLES), None)
         lines = title.iterfind("{*}txBody/{*}p") if title is not None else ()
-        heading = " ".join(blocks.render_spans(self._read_spans(line)) for line in lines)
-        is_cover = number == 1 and any(_placeholder_type(shape) in _COVER_PARTS for shape in shapes)
-        if not blocks.has_text(heading):
-            heading, is_cover = f"Slide {number}", False
-        if self.part.root.get("show") in FALSE:
-            heading += " (hidden)"
-        heading = f'<a id="{escape(self.part.name)}"></a>{heading}'
-        body = "".join(
-            blocks.render_blocks(self._read_shape(shape)) for shape in shapes if shape is not title
+        return SlideContent(
+            anchor=self.part.name,
+            title=" ".join(blocks.render_spans(self._read_spans(line)) for line in lines),
+            body="".join(self._render_group(tree, title) for tree in trees),
+            notes=self._render_notes(),
+            comments=render_comments(self._read_comments(authors), self.part.archive.budget),
+            is_cover=any(_placeholder_type(shape) in _COVER_PARTS for shape in shapes),
+            is_hidden=self.part.root.get("show") in FALSE,
         )
-        opening = f"{TITLE_TAG}{heading}</h1>" if is_cover else f"<h2>{heading}</h2>"
-        return opening + body + self._render_notes()
+
+    def _read_comments(self, authors: dict[str, str]) -> Iterator[ReviewComment]:
+        """Yield the comments and their replies, of the older kind and of the threaded one."""
+        for part in self.part.list_related("comments"):
+            for node in part.optional_root.iter("{*}cm", "{*}reply"):
+                lines = read_drawing_lines(node.find("{*}txBody"))
+                text = node.findtext("{*}text") or "\n".join(lines)
+                yield ReviewComment(authors.get(node.get("authorId", ""), ""), text)
 
     def _render_notes(self) -> str:
         part = self.part.find_related("notesSlide")
@@ -132,36 +161,25 @@ class _Slide:
             for shape in shapes
             if _placeholder_type(shape) not in _BOILERPLATE
         )
-        html = "".join(map(blocks.render_blocks, texts))
-        return f"<blockquote><p><b>Notes</b></p>{html}</blockquote>" if html else ""
+        return "".join(map(blocks.render_blocks, texts))
 
-    def _order_shapes(self, group: Element) -> Iterator[Element]:
-        """Yield shapes in reading order.
+    def _render_group(self, group: Element, title: Element | None) -> str:
+        """Return the HTML of a group's shapes, other than the title, in reading order.
 
         A file lists placeholders in their layout's order, but free shapes in the order in which
         they are drawn, so those are sorted by position.
         """
-        shapes = [
-            shape
-            for shape in resolved_children(group)
-            if tag_of(shape) in _SHAPES
-            and _placeholder_type(shape) not in _BOILERPLATE
-            and value_of(shape.find("*/{*}cNvPr"), "hidden") not in TRUE
-        ]
-        if not all(map(_placeholder_type, shapes)):
-            shapes = self._sort_by_position(shapes)
-        for shape in shapes:
-            yield from self._order_shapes(shape) if tag_of(shape) == "grpSp" else [shape]
-
-    def _sort_by_position(self, shapes: list[Element]) -> list[Element]:
-        positions = sorted(
-            (*self.layout.find_position(shape), index) for index, shape in enumerate(shapes)
-        )
-        rows, row = [], None
-        for top, left, index in positions:
-            row = top if row is None or top - row > _ROW_TOLERANCE else row
-            rows.append((row, left, index))
-        return [shapes[index] for *_, index in sorted(rows)]
+        shapes = []
+        for shape in _find_shapes(group):
+            if tag_of(shape) == "grpSp":
+                shapes.append((shape, self._render_group(shape, title)))
+            elif shape is not title:
+                shapes.append((shape, blocks.render_blocks(self._read_shape(shape))))
+        shapes = [(shape, html) for shape, html in shapes if blocks.has_text(html)]
+        if all(_placeholder_type(shape) for shape, _ in shapes):
+            return "".join(html for _, html in shapes)
+        order = reading_order([self.layout.measure(shape) for shape, _ in shapes])
+        return "".join(shapes[index][1] for index in order)
 
     def _read_shape(self, shape: Element) -> list[OfficeBlock]:
         if (table := shape.find("{*}graphic/{*}graphicData/{*}tbl")) is not None:
@@ -236,6 +254,22 @@ class _Slide:
         ]
         has_header = value_of(table.find("{*}tblPr"), "firstRow") not in FALSE
         return blocks.make_table(rows, has_header=has_header)
+
+
+def _find_shapes(group: Element) -> list[Element]:
+    """Return the shapes and groups in a group, without the hidden ones and the boilerplate."""
+    return [
+        shape
+        for shape in resolved_children(group)
+        if tag_of(shape) in _SHAPES
+        and _placeholder_type(shape) not in _BOILERPLATE
+        and value_of(shape.find("*/{*}cNvPr"), "hidden") not in TRUE
+    ]
+
+
+def _find_all_shapes(group: Element) -> Iterator[Element]:
+    for shape in _find_shapes(group):
+        yield from _find_all_shapes(shape) if tag_of(shape) == "grpSp" else [shape]
 
 
 def _run_tags(properties: Element | None) -> tuple[str, ...]:

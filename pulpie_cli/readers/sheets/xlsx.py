@@ -1,7 +1,6 @@
 """Read Excel workbooks, streaming each sheet a row at a time."""
 
 import re
-from functools import lru_cache, reduce
 
 from pulpie_cli.core.document import Document, Include, Resource
 from pulpie_cli.extract.options import ExtractOptions
@@ -9,11 +8,17 @@ from pulpie_cli.readers.common.archive import DocumentArchive
 from pulpie_cli.readers.common.compose import compose_with_title
 from pulpie_cli.readers.common.elements import TRUE, Element, number_of, tag_of, value_of
 from pulpie_cli.readers.common.errors import damaged_error
-from pulpie_cli.readers.office.grid import SheetGrid, render_workbook
 from pulpie_cli.readers.office.number_formats import BUILT_IN_FORMATS, format_value
-from pulpie_cli.readers.office.ooxml import PackagePart, open_main_part, read_core_properties
+from pulpie_cli.readers.office.ooxml import PackagePart, is_on, open_main_part, read_core_properties
+from pulpie_cli.readers.office.references import parse_cell_references, parse_column
+from pulpie_cli.readers.sheets.workbook import Worksheet, render_workbook
+from pulpie_cli.readers.sheets.xlsx_objects import (
+    CellLookup,
+    read_comments,
+    read_drawings,
+    read_people,
+)
 
-_CELL_REFERENCE = re.compile(r"([A-Z]{1,3})([0-9]{1,7})")
 _CHARACTER_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]*)"\s*[,)]')
 
@@ -21,15 +26,20 @@ _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]*)"\s*[,)]')
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     archive = DocumentArchive(resource, options)
     main = open_main_part(archive)
-    entries = main.root.findall("{*}sheets/{*}sheet")
-    archive.check_sheet_sizes(filter(None, map(main.resolve_target, entries)))
-    sheets = map(_Workbook(main).read_sheet, entries)
-    html = render_workbook(sheets)
+    entries = {entry: main.follow(entry) for entry in main.root.iterfind("{*}sheets/{*}sheet")}
+    parts = {entry: part for entry, part in entries.items() if part.name}  # A macro has no part.
+    archive.check_sheet_sizes(part.name for part in parts.values())
+    workbook = _Workbook(main)
+    sheets = {part: workbook.read_sheet(entry, part) for entry, part in parts.items()}
+    lookup = CellLookup(sheets.values())
+    for part, sheet in sheets.items():
+        sheet.drawings = read_drawings(part, lookup)
+    html = render_workbook(sheets.values())
     return compose_with_title(html, resource, options, read_core_properties(archive), is_flat=True)
 
 
 class _Workbook:
-    """The shared strings and number formats that a workbook's sheets refer to."""
+    """The shared strings, styles and authors that a workbook's sheets refer to."""
 
     def __init__(self, part: PackagePart) -> None:
         self.part = part
@@ -45,38 +55,46 @@ class _Workbook:
             number_of(node, "numFmtId"): node.get("formatCode", "")
             for node in styles.iterfind("{*}numFmts/{*}numFmt")
         }
+        formats = {str(n): node for n, node in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))}
         self._format_codes = {
-            str(index): codes.get(number_of(style, "numFmtId"), "General")
-            for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+            key: codes.get(number_of(node, "numFmtId"), "General") for key, node in formats.items()
         }
+        fonts = enumerate(styles.iterfind("{*}fonts/{*}font"))
+        bold = {index for index, font in fonts if is_on(font.find("{*}b"))}
+        self._bold = {key for key, node in formats.items() if number_of(node, "fontId") in bold}
+        self._people = read_people(part)
 
-    def read_sheet(self, entry: Element) -> SheetGrid:
-        """Read the sheet that a `sheet` element of the workbook refers to."""
-        part = self.part.follow(entry)
-        grid, row = SheetGrid(part.archive.budget), 0
-        grid.set_name(entry.get("name", ""), is_hidden=entry.get("state", "visible") != "visible")
-        if not part.name:  # A macro module has no part.
-            return grid
+    def read_sheet(self, entry: Element, part: PackagePart) -> Worksheet:
+        """Read the cells and comments of a sheet. `entry` is its element in the workbook."""
+        grid, row = Worksheet(part.archive.budget), -1
+        grid.name, grid.is_hidden = (
+            entry.get("name", ""),
+            entry.get("state", "visible") != "visible",
+        )
         for node in part.archive.iter_elements(part.name, "{*}row", "{*}mergeCell", "{*}hyperlink"):
             if tag_of(node) == "row":
-                row = number_of(node, "r", row + 1)
+                row = number_of(node, "r", row + 2) - 1
                 self._read_row(grid, row, node)
-            elif corners := _CELL_REFERENCE.findall(node.get("ref", "")):
-                top, bottom = int(corners[0][1]), int(corners[-1][1])
-                column = _column_number(corners[0][0])
+            elif corners := parse_cell_references(node.get("ref", "")):
                 if tag_of(node) == "mergeCell":
-                    grid.merge_down(top, column, bottom)
+                    grid.merge_down(*corners[0], corners[-1][0])
                 elif url := part.resolve_target(node):
                     location = node.get("location")
-                    grid.add_link(top, column, f"{url}#{location}" if location else url)
+                    grid.add_link(*corners[0], f"{url}#{location}" if location else url)
+        for table in part.list_related("table"):
+            grid.hints.corners.update(parse_cell_references(table.optional_root.get("ref", ""))[:1])
+        read_comments(grid, part, self._people)
         return grid
 
-    def _read_row(self, grid: SheetGrid, row: int, cells: Element) -> None:
-        column = 0
+    def _read_row(self, grid: Worksheet, row: int, cells: Element) -> None:
+        column = -1
         for cell in cells:
-            column = _column_number(cell.get("r", "").rstrip("0123456789")[:3]) or column + 1
+            letters = cell.get("r", "").rstrip("0123456789")[:3]
+            column = parse_column(letters) if letters else column + 1
             if len(cell) == 0:
                 continue
+            if cell.get("s") in self._bold:
+                grid.hints.bold.add((row, column))
             children = {tag_of(child): child for child in cell}
             formula = (children["f"].text or "") if "f" in children else ""
             stored = children["v"].text if "v" in children else None
@@ -103,12 +121,6 @@ class _Workbook:
             case "d":
                 return stored.removesuffix("Z").removesuffix("T00:00:00").replace("T", " ")
         return _unescape(stored)
-
-
-@lru_cache(maxsize=1024)
-def _column_number(letters: str) -> int:
-    """Return the number of a column such as `AB`, from 1."""
-    return reduce(lambda number, letter: number * 26 + ord(letter) - ord("A") + 1, letters, 0)
 
 
 def _read_string(item: Element) -> str:

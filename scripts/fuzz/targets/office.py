@@ -15,7 +15,7 @@ _DOCUMENTS = FIXTURES / "documents"
 _CONTAINERS = (
     *("report.docx", "libreoffice/report.docx", "libreoffice/review.docx", "deck.pptx"),
     *("report.odt", "libreoffice/review.odt", "report.epub", "ledger.xlsx"),
-    "libreoffice/ledger.ods",
+    *("libreoffice/ledger.ods", "harbour.xlsx", "libreoffice/deck.odp", "libreoffice/form.odt"),
 )
 _XML_SUFFIXES = (".xml", ".rels", ".opf", ".ncx", ".xhtml")
 _IGNORED_PARTS = (
