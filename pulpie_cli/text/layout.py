@@ -4,10 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from pulpie_cli.text.anchors import ANCHOR_LINE, find_ids
+from pulpie_cli.text.block_lines import MarkdownBlock, scan_blocks
 from pulpie_cli.text.fences import closing_fence, is_unclosed_fence
 from pulpie_cli.text.slugs import Slugger
 
@@ -25,6 +27,7 @@ _MAX_ROW_CHARS = 100_000
 PATH_SEPARATOR = " > "
 """Goes between the headings that a passage is under."""
 
+_NO_BLOCK = MarkdownBlock("rule", level=0, first=-1, stop=0)
 _LINE_END = re.compile(r"\r\n?|\n")
 _INLINE_MARKUP = re.compile(r"[\\`*_\[<&~\n]")
 _CODE_SPAN = re.compile(r"`([^`\s](?:[^`\n]*[^`\s])?)`")
@@ -93,54 +96,60 @@ class Layout:
         self._lists: list[range] = []
         # Where blocks start, best places to cut first: top level, list items, any other.
         self._block_starts: tuple[list[int], ...] = ([], [], [])
-        self.tokens = tokens = _get_parser(inline=False).parse(markdown)
-        self.closer = _closing_line(tokens[-1]) if tokens else ""
-        """The line that ends a block which the page leaves open, so that text can follow it."""
-        self._locate_blocks(tokens)
+        self._locate_blocks(scan_blocks(markdown))
 
-    def _locate_blocks(self, tokens: "list[Token]") -> None:
+    @cached_property
+    def tokens(self) -> "list[Token]":
+        """The page as markdown-it parses it, without inline markup."""
+        return _get_parser(inline=False).parse(self.markdown)
+
+    @property
+    def closer(self) -> str:
+        """The line that ends a block which the page leaves open, so that text can follow it."""
+        return _closing_line(self.tokens[-1]) if self.tokens else ""
+
+    def _locate_blocks(self, blocks: list[MarkdownBlock]) -> None:
         slugger = Slugger()
-        for index, token in enumerate(tokens):
-            if token.map is None or token.type == "inline":
-                continue
-            first, last = token.map
-            start = self._line_starts[first]
-            if token.type == "heading_open":
-                text = plain_text(tokens[index + 1].content)
-                self.headings.append(self._locate_heading(token, text, slugger(text), first, last))
+        for before, block in pairwise([_NO_BLOCK, *blocks]):
+            start = self._line_starts[block.first]
+            if block.kind == "heading":
+                self.headings.append(self._locate_heading(block, slugger))
                 start = self.headings[-1].start
-            elif token.type in ("fence", "table_open"):
-                self._splittables.append(self._locate_splittable(token, first, last))
-            elif token.tag in ("ul", "ol") and not token.level:
-                self._lists.append(range(start, self._line_starts[last]))
-            elif token.tag in ("thead", "tbody", "tr"):
-                continue
-            before = tokens[max(0, index - 2) : index]
+            elif block.kind in ("fence", "table"):
+                self._splittables.append(self._locate_splittable(block))
+            elif block.kind == "list" and not block.level:
+                self._lists.append(range(start, self._line_starts[block.stop]))
+            is_sibling = before.level == block.level
             # A heading stays with the block below it, and so if possible does a lead-in.
-            if not before or before[-1].type != "heading_close":
-                has_lead_in = bool(before) and is_lead_in(before[0].content)
-                self._block_starts[2 if has_lead_in else min(token.level, 2)].append(start)
+            if before.first != block.first and not (is_sibling and before.kind == "heading"):
+                has_lead_in = is_sibling and is_lead_in(before.text.rstrip())
+                self._block_starts[2 if has_lead_in else min(block.level, 2)].append(start)
         for offsets in self._block_starts:
             offsets.sort()
 
-    def _locate_heading(
-        self, token: "Token", text: str, slug: str, first: int, last: int
-    ) -> OutlineHeading:
-        top = first
+    def _locate_heading(self, block: MarkdownBlock, slugger: Slugger) -> OutlineHeading:
+        top = block.first
         while top and ANCHOR_LINE.fullmatch(self.join_lines(top - 1, top)):
             top -= 1
-        ids = tuple(find_ids(self.join_lines(top, first)))
-        level, start, end = int(token.tag[1]), self._line_starts[top], self._line_starts[last]
+        text = plain_text(block.text)
         return OutlineHeading(
-            level, text[:MAX_HEADING_CHARS], slug, ids, first, start, end, token.level > 0
+            level=len(block.marker),
+            text=text[:MAX_HEADING_CHARS],
+            slug=slugger(text),
+            ids=tuple(find_ids(self.join_lines(top, block.first))),
+            line=block.first,
+            start=self._line_starts[top],
+            end=self._line_starts[block.stop],
+            is_nested=block.level > 0,
         )
 
-    def _locate_splittable(self, token: "Token", first: int, last: int) -> _SplittableBlock:
-        body = first + (1 if token.type == "fence" else 2)
-        opener, closer = self.join_lines(first, body), ""
-        if token.type == "fence":
-            closer = closing_fence(opener, token.markup) + "\n"
-        start, body_start, end = (self._line_starts[line] for line in (first, body, last))
+    def _locate_splittable(self, block: MarkdownBlock) -> _SplittableBlock:
+        body = block.first + (1 if block.kind == "fence" else 2)
+        opener, closer = self.join_lines(block.first, body), ""
+        if block.kind == "fence":
+            closer = closing_fence(opener, block.marker) + "\n"
+        offsets = (self._line_starts[line] for line in (block.first, body, block.stop))
+        start, body_start, end = offsets
         return _SplittableBlock(start, body_start, end, opener, closer)
 
     def join_lines(self, first: int, last: int) -> str:
@@ -239,7 +248,10 @@ class Layout:
 
 def line_starts(markdown: str) -> list[int]:
     """Return the offset of each line, as the parser counts lines, and then that of the end."""
-    return [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
+    if "\r" in markdown:
+        return [0, *(end.end() for end in _LINE_END.finditer(markdown)), len(markdown)]
+    lines = markdown.split("\n")[:-1]
+    return [0, *accumulate([len(line) + 1 for line in lines]), len(markdown)]
 
 
 def is_lead_in(paragraph: str) -> bool:
