@@ -118,8 +118,7 @@ CASES = {
 def test_markup_becomes_its_markdown(case):
     text, expected = CASES[case]
     document = convert(f"Title\n=====\n\n{text}\n".encode(), "page.rst")
-    markdown = document.markdown.replace(document.source.removesuffix("page.rst"), "")
-    assert markdown == f"# Title\n\n{expected}\n"
+    assert document.markdown == f"# Title\n\n{expected}\n"
 
 
 @pytest.mark.parametrize(

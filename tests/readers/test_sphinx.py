@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from pulpie_cli.core.tree import FileTree
@@ -271,6 +273,30 @@ def test_autodoc_names_the_bases_whose_members_it_cannot_see():
     )
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "#: Its doc.\n  x: int\n  def __init__(self):\n    self.x = 1",
+        "x = header('X', doc='Its doc.')",
+        "def _get(self):\n    'Its doc.'\n  x = property(_get)",
+    ],
+)
+def test_autodoc_finds_the_docstring_of_an_attribute(code):
+    files = {"../pkg.py": f"class A:\n  {code}"}
+    assert body(".. autoattribute:: pkg.A.x", files).endswith("`\n\nIts doc.")
+
+
+def test_notebooks_are_pages_and_template_lines_are_left_out():
+    cells = [{"cell_type": "markdown", "source": "# Demo"}, {"cell_type": "code", "source": "f()"}]
+    home = "{{ header }}\n\n" + titled("Home", ":doc:`demo`")
+    conf = "extensions = ['nbsphinx']\ndef setup(app):\n  app.connect('source-read', render)"
+    pages = build({"index.rst": home, "demo.ipynb": json.dumps({"cells": cells})}, conf)
+    assert [page.markdown for page in pages.values()] == [
+        "# Home\n\n[Demo](demo.md)\n",
+        "# Demo\n\n```python\nf()\n```\n",
+    ]
+
+
 def test_autodoc_finds_the_docstring_of_a_compiled_function():
     files = {
         "../pkg/__init__.pyi": "def f(a: int) -> int: ...",
@@ -324,7 +350,7 @@ MYST = {
     ),
     "an include": ("```{include} ../README.md\n:start-after: '<!-- a -->'\n```", "*Read* me."),
     "reST inside": ("```{eval-rst}\n.. note:: ``a``\n```", "> **Note**\n>\n> `a`"),
-    "substitutions and comments": ("% no\n\n{{ name }}", "**Pkg**"),
+    "substitutions and comments": ("% no\n\n{{ name }} {sub-ref}`release`", "**Pkg** 1.2"),
     "a glossary": (
         "```{glossary}\nWord\n  Its *meaning*.\n```",
         '<a id="term-Word"></a>\n## Word\n\nIts *meaning*.',

@@ -130,6 +130,7 @@ def _parse_module(name: str, file: str, code: str) -> Symbol:
     for package in packages:
         parent = griffe.Module(package, filepath=Path("__init__.py"), parent=parent)
     code = _CHANGES_ALL.sub(r"\1 += (", code)
+    declarations = _Declarations()
     try:
         with warnings.catch_warnings(action="ignore"):  # Such as for an invalid escape.
             module = griffe.visit(
@@ -137,12 +138,22 @@ def _parse_module(name: str, file: str, code: str) -> Symbol:
                 Path(file),
                 code,
                 parent=parent,
-                extensions=griffe.Extensions(_BlockSplitter()),
+                extensions=griffe.Extensions(_BlockSplitter(), declarations),
                 modules_collection=griffe.ModulesCollection(),
             )
-        return _Converter(file, code.split("\n")).convert_module(module)
+        return _Converter(file, code.split("\n"), declarations.first).convert_module(module)
     except (ValueError, RecursionError, MemoryError, griffe.GriffeError) as error:
         raise SyntaxError(str(error)) from error
+
+
+class _Declarations(griffe.Extension):
+    """Keeps the first statement of each attribute, which griffe replaces by one in `__init__`."""
+
+    def __init__(self) -> None:
+        self.first: dict[str, griffe.Attribute] = {}
+
+    def on_attribute_instance(self, *, attr: griffe.Attribute, **_: object) -> None:
+        self.first.setdefault(attr.path, attr)
 
 
 class _BlockSplitter(griffe.Extension):
@@ -204,8 +215,8 @@ def _fill_defaults(stub: Signature, sources: Iterable[Signature]) -> Signature:
 class _Converter:
     """Turns griffe's objects into symbols, and never has it resolve an alias."""
 
-    def __init__(self, file: str, lines: list[str]) -> None:
-        self._file, self._lines = file, lines
+    def __init__(self, file: str, lines: list[str], first: dict[str, griffe.Attribute]) -> None:
+        self._file, self._lines, self._first = file, lines, first
 
     def convert_module(self, module: griffe.Module) -> Symbol:
         symbol = self._convert_scope("module", module)
@@ -262,7 +273,13 @@ class _Converter:
         self, symbol: Symbol, attribute: griffe.Attribute, scope: griffe.Object
     ) -> None:
         symbol.annotation, doc = _split_annotation(attribute.annotation)
-        symbol.docstring = symbol.docstring or doc or self._doc_comment(attribute)
+        symbol.docstring = (
+            symbol.docstring
+            or doc
+            or self._doc_comment(attribute)
+            or self._doc_comment(self._first.get(attribute.path, attribute))
+            or self._declared_doc(attribute, scope)
+        )
         value = attribute.value
         if "class-attribute" not in symbol.labels and self._is_set_on_instance(attribute):
             symbol.labels |= {"set-in-init"}
@@ -272,6 +289,18 @@ class _Converter:
             symbol.factory = _full_name(value.function, scope)
         elif isinstance(value, griffe.ExprName | griffe.ExprAttribute):
             symbol.target = _full_name(value, scope)
+
+    def _declared_doc(self, attribute: griffe.Attribute, scope: griffe.Object) -> str:
+        """Return the `doc=` of a descriptor, or the docstring of the getter in `property(...)`."""
+        call = attribute.value
+        if not isinstance(call, griffe.ExprCall) or not scope.is_class:
+            return ""
+        for argument in call.arguments:
+            if isinstance(argument, griffe.ExprKeyword) and argument.name == "doc":
+                return _string_value(argument.value) if isinstance(argument.value, str) else ""
+        is_property = str(call.function) == "property" and call.arguments
+        getter = scope.members.get(str(call.arguments[0])) if is_property else None
+        return _docstring(getter) if isinstance(getter, griffe.Function) else ""
 
     def _is_set_on_instance(self, attribute: griffe.Attribute) -> bool:
         return self._lines[(attribute.lineno or 1) - 1].lstrip().startswith("self.")

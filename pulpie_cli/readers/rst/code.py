@@ -19,6 +19,7 @@ _Definition = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 _LANGUAGE_NAMES = {"none": "", "text": "", "guess": "", "py": "python", "python3": "python"}
 _DOCTEST_NOISE = re.compile(r"(?<![ \t])[ \t]*+#\s*doctest:.+$|^[ \t]*+<BLANKLINE>$", re.MULTILINE)
 _PYTHON_LINE = re.compile(r"^ *+(?:def \w|class \w|from [\w.]+ import |[\w.]+ = )", re.MULTILINE)
+_IPYTHON_HINT = re.compile(r"^@(?:savefig|verbatim|doctest|okexcept|okwarning).*\n", re.MULTILINE)
 _MAX_RANGES = 100  # Each may cover the whole file.
 _LINE_RANGE = re.compile(r"(\d{0,9})(-?)(\d{0,9})")
 # The language of each directive that holds code and takes no language as its argument.
@@ -78,6 +79,8 @@ def _fixed_language(directive: Directive, page: Translator) -> str:
     code = directive.body
     if directive.name == "doctest":
         code = _DOCTEST_NOISE.sub("", code)
+    elif directive.name == "ipython":
+        code = _IPYTHON_HINT.sub("", code)
     return _captioned(directive, page, code, _CODE_DIRECTIVES[directive.name])
 
 

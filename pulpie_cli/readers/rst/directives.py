@@ -224,7 +224,8 @@ def _unknown(directive: Directive, page: Translator) -> str:
         language = "console" if _PROMPT.search(body) and ">>> " not in body else "default"
         return code_html(textwrap.dedent(body), "" if _BRACED.search(body) else language)
     if not head:
-        if not body:
+        if not body and directive.name not in page.project.reported:
+            page.project.reported.add(directive.name)
             page.warn(f"What the directive {directive.name} shows needs a build, and is left out.")
         return bold_line_html(escape(directive.options.get("version", ""))) + page.blocks(body)
     kind = directive.name.rpartition(":")[2]

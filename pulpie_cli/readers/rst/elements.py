@@ -192,7 +192,8 @@ def _field_list(node: Any, markup: RstMarkup) -> str:
 def _quote(node: Any, markup: RstMarkup) -> str:
     html = markup.write(node.children)
     is_quotation = any(child.tagname not in _NEVER_QUOTED for child in node.children)
-    return f"<blockquote>{html}</blockquote>" if is_quotation else html
+    has_objects = '<dt class="sig">' in html
+    return f"<blockquote>{html}</blockquote>" if is_quotation and not has_objects else html
 
 
 def _line_block(node: Any, markup: RstMarkup) -> str:

@@ -6,7 +6,7 @@ from html import escape
 from docutils.utils import unescape
 
 from pulpie_cli.readers.rst.references import SCOPED_DOMAINS, CrossReference
-from pulpie_cli.readers.rst.translator import Translator
+from pulpie_cli.readers.rst.translator import Translator, substitution_html
 from pulpie_cli.text.html_tags import TEX_TAG, name_set
 from pulpie_cli.text.strings import one_line
 
@@ -47,6 +47,8 @@ def role_html(name: str, text: str, page: Translator) -> str:
     name = page.custom_roles.get(name, name).removeprefix("std:")
     if name in ("math", "eq"):
         return f"<{TEX_TAG}>${escape(one_line(unescape(text, True)))}$</{TEX_TAG}>"
+    if name == "sub-ref":
+        return substitution_html(text)
     if _ICONS.fullmatch(name):
         return ""
     if name in _TAGS and name != "download":

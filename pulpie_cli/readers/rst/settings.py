@@ -25,6 +25,8 @@ class SphinxSettings:
     """The standard directive that each of the project's own is derived from."""
     link_roles: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The templates of the URL and the caption of each role that links out, with `%s` in them."""
+    is_templated: bool = False
+    """Whether a hook rewrites each source as it is read, which is usually to run Jinja on it."""
 
     def text(self, name: str, default: str = "") -> str:
         value = self.values.get(name)

@@ -71,6 +71,8 @@ class SphinxProject:
     inventory: Inventory = field(default_factory=Inventory)
     included: set[str] = field(default_factory=set)
     """The files that some page includes."""
+    reported: set[str] = field(default_factory=set)
+    """The unknown directives that a warning has named."""
     spare_chars: int = _MAX_MANUAL_CHARS
 
 

@@ -128,7 +128,11 @@ class Autodoc:
         if subject := self.find(name, page):
             options = _with_defaults(directive, page)
             return self._describe(subject, replace(directive, head=signature), options, page, 0)
-        page.warn(f"{name} is not in the package's Python source, so it has no docstring.")
+        page.counters["missing object"] += 1
+        if page.counters["missing object"] == 1:
+            page.warn(
+                f"Objects that are not in the Python source, such as {name}, lack docstrings."
+            )
         is_absolute = name.partition(".")[0] in self.api.layout.modules and "." in name
         options = {**directive.options, **({"module": ""} if is_absolute else {})}
         kind = f"py:{directive.name.removeprefix('auto')}"

@@ -4,17 +4,20 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from pulpie_cli.core.errors import TooLarge
+from pulpie_cli.core.document import Include, Resource
+from pulpie_cli.core.errors import PulpieError, TooLarge
 from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.html.clean import clean_fragment
 from pulpie_cli.html.fragments import parse_flat_fragment, parse_fragment
 from pulpie_cli.html.render import render_markdown
+from pulpie_cli.readers.detection.signatures import NOTEBOOK
 from pulpie_cli.readers.manuals.page import ManualPage, ManualSources
 from pulpie_cli.readers.manuals.sphinx.autodoc import Autodoc
 from pulpie_cli.readers.manuals.sphinx.autosummary import Autosummary
 from pulpie_cli.readers.manuals.sphinx.config import read_settings
 from pulpie_cli.readers.manuals.sphinx.myst import MystMarkup
 from pulpie_cli.readers.manuals.sphinx.toctree import Toctrees, glob_pattern
+from pulpie_cli.readers.notebook import read as read_notebook
 from pulpie_cli.readers.rst.directives import DIRECTIVES
 from pulpie_cli.readers.rst.elements import RstMarkup
 from pulpie_cli.readers.rst.settings import SphinxSettings
@@ -23,6 +26,8 @@ from pulpie_cli.text.strings import strip_controls
 from pulpie_cli.text.targets import insert_anchors
 
 _MARKDOWN_EXTENSIONS = ("myst_parser", "myst_nb", "recommonmark", "m2r", "m2r2", "sphinx_mdinclude")
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".ipynb")
+_TEMPLATE_LINE = re.compile(r"^(?:\{\{ *\w+ *\}\}|\{%.*%\})$", re.MULTILINE)
 _API_GENERATORS = re.compile(r"autoapi|apidoc|autodoc2|automodapi")
 _API_PAGE = re.compile(r"(?:[\w/]*/)?(?:_?(?:auto)?api\w*|modules|reference\w*)(?:/.*)?|index")
 _MAX_STRAY_OBJECTS = 25  # Guides describe a few, even if the reference is elsewhere.
@@ -96,7 +101,18 @@ class SphinxBuilder:
     def _read_file(self, name: str) -> None:
         if name in self._files and name not in self._pages:
             path = self._files[name]
-            self._pages[name] = self._translate(name, path, self._project.tree.text(path))
+            self._pages[name] = self._translate(name, path, self._source_text(path))
+
+    def _source_text(self, path: str) -> str:
+        tree = self._project.tree
+        if path.endswith(".ipynb"):
+            try:
+                notebook = Resource(posixpath.basename(path), tree.read(path), NOTEBOOK)
+                return read_notebook(notebook, ExtractOptions(), Include.NOTHING).markdown
+            except PulpieError as error:
+                return error.cause
+        is_templated = self._settings.is_templated and not path.endswith(".md")
+        return _TEMPLATE_LINE.sub("", tree.text(path)) if is_templated else tree.text(path)
 
     def _translate(
         self, name: str, source: str, text: str, *, is_generated: bool = False
@@ -105,7 +121,7 @@ class SphinxBuilder:
         if is_generated:
             page.scope.markup = page.rst
         prolog, epilog = (self._settings.text(key) for key in ("rst_prolog", "rst_epilog"))
-        if source.endswith(".md") or not page.spend(len(prolog) + len(epilog)):
+        if source.endswith(_MARKDOWN_SUFFIXES) or not page.spend(len(prolog) + len(epilog)):
             prolog = epilog = ""
         return page.finish("".join(map(page.blocks, (prolog, strip_controls(text), epilog))))
 
@@ -129,11 +145,11 @@ class SphinxBuilder:
 
 
 def _create_markup(page: Translator, file: str) -> Markup:
-    return MystMarkup(page) if file.endswith((".md", ".markdown")) else RstMarkup(page)
+    return MystMarkup(page) if file.endswith(_MARKDOWN_SUFFIXES) else RstMarkup(page)
 
 
 def _source_suffixes(sources: ManualSources, settings: SphinxSettings) -> tuple[str, ...]:
-    suffixes = [suffix for suffix in settings.texts("source_suffix") if suffix != ".ipynb"]
+    suffixes = settings.texts("source_suffix")
     root_doc, extensions = settings.text("root_doc"), settings.texts("extensions")
     if not suffixes:
         suffixes = [
@@ -142,6 +158,8 @@ def _source_suffixes(sources: ManualSources, settings: SphinxSettings) -> tuple[
         ]
     if not extensions or not set(extensions).isdisjoint(_MARKDOWN_EXTENSIONS):
         suffixes.append(".md")
+    if "nbsphinx" in extensions or "myst_nb" in extensions:
+        suffixes.append(".ipynb")
     return tuple(suffixes)
 
 

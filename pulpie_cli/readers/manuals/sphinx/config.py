@@ -49,6 +49,7 @@ def read_settings(sources: ManualSources) -> SphinxSettings:
         values=values,
         object_types=dict(pair for module in modules for pair in _object_types(module)),
         directive_aliases=dict(pair for module in modules for pair in _directive_aliases(module)),
+        is_templated=bool(conf and b"source-read" in tree.read(conf)),
         link_roles=_link_roles(SphinxSettings(values=values)),
     )
 
