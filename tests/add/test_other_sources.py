@@ -183,3 +183,29 @@ def test_sync_global_refreshes_sources_crawls_and_single_pages(project, site):
     assert texts().keys() == refreshed | {"Monday.md"}
     assert len(rm(source="notes", is_global=True)) == 1
     assert not (project.path / "pulpie.yaml").exists()
+
+
+def test_pages_of_different_formats_link_to_each_other(project):
+    links = "[HTML](sub/p.html#x), [reST](sub/r.rst), [blog](blog/b.md) and [code](x.py)."
+    project.write(
+        {
+            "in/a.md": f"# A\n\n{links}\n",
+            "in/blog/b.md": "# B\n\nText.\n",
+            "in/sub/p.html": "<h1>P</h1><p id=x>Back to <a href='../a.md'>the start</a>.</p>",
+            "in/sub/r.rst": "R\n=\n\nText.\n",
+            "in/x.py": "",
+        }
+    )
+    list(add("./in"))
+    pages = project.pages("in")
+    assert pages["a.md"].endswith(
+        "[HTML](sub/p.md#x), [reST](sub/r.md), [blog](blog/b.md) and [code](../../../in/x.py).\n"
+    )
+    assert "[the start](../a.md)" in pages["sub/p.md"]
+
+
+def test_a_heading_that_every_page_opens_with_is_not_their_title(project):
+    banner = '<h1 align="center">Acme</h1>'
+    project.write({f"in/{name}.md": f"{banner}\n\n## {name}\n\nText.\n" for name in TOPICS})
+    list(add("./in"))
+    assert project.pages("in")["queues.md"] == "# queues\n\nText.\n"

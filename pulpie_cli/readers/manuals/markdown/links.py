@@ -8,9 +8,9 @@ from html import unescape
 from itertools import accumulate
 from urllib.parse import quote, unquote
 
-from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.manuals.markdown.routes import RouteTable, SourcePage, to_route
 from pulpie_cli.readers.manuals.markdown.site import SUFFIXES, Site, is_inside, join_path
+from pulpie_cli.readers.manuals.page import ManualSources
 from pulpie_cli.text.links import format_destination
 from pulpie_cli.text.scan import scan_rendered_links
 from pulpie_cli.text.targets import find_targets
@@ -33,9 +33,14 @@ class LinkResolver:
     """Finds what the links and images in the HTML of a manual's pages lead to."""
 
     def __init__(
-        self, tree: FileTree, site: Site, routes: RouteTable, pages: Mapping[SourcePage, str]
+        self,
+        sources: ManualSources,
+        site: Site,
+        routes: RouteTable,
+        pages: Mapping[SourcePage, str],
     ) -> None:
-        self._tree, self._site, self._routes = tree, site, routes
+        self._tree, self._site, self._routes = sources.tree, site, routes
+        self._is_plain_folder = not (sources.package or site.generator)
         self._bases = self._learn_bases(pages.values())
         self._base_words = set(f"{site.root}/{site.url}".lower().split("/"))
         self._pages_by_id: dict[str, SourcePage] = {}
@@ -57,6 +62,11 @@ class LinkResolver:
         target = self._find_absolute(path, page) if path[0] == "/" else self._find(path, page, file)
         if target and not (is_own and not target.route and not fragment):
             return _relative_link(target, page, fragment)
+        # A folder's other files are saved beside these pages, or are there in the project.
+        if self._is_plain_folder and (other := self._tree.find(posixpath.dirname(file), path)):
+            name = posixpath.relpath(f"/{other}", f"/{self._site.root}")
+            name = name.removesuffix(".rst") + ".md" if name.endswith(".rst") else name
+            return quote(_relative_path(name, page.path)) + mark + fragment
         return href if is_own else self._url_on_site(href, path, file)
 
     def resolve_id(self, name: str, page: SourcePage) -> str:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html import escape
@@ -30,6 +31,11 @@ from pulpie_cli.text.targets import insert_anchors
 _MAX_NESTING = ExtractOptions().max_nesting
 _FIRST_HEADING = re.compile(r"<h([1-6])[ >]")
 _TITLE_HEADING = re.compile(r"<h1[ >].{0,2000}?</h1>", re.DOTALL)
+_BANNER = re.compile(
+    r"\s*<h1[^<>]*>(?P<banner>.{0,500}?)</h1>\s*"
+    r"<h(?P<level>[12])(?P<title>[ >].{0,2000}?)</h(?P=level)>",
+)
+_MIN_BANNER_PAGES = 5
 _CODE_SPAN = re.compile("`([^`]+)`")
 _CONTENT = re.compile(r"<img |(?:^|>)\s*+[^<\s]")
 _MDX_SYNTAX = re.compile(r"^(?:import .* from |\{/\*|#.*\{/\*|</[A-Z][a-z])", re.MULTILINE)
@@ -60,14 +66,14 @@ def build_pages(
         or page in listed
         or (not listed and (page.is_index or page.fields or "<h1" in draft.html))
     }
-    drafts = _replace_empty_pages(drafts)
+    drafts = _replace_empty_pages(_remove_banners(drafts))
     routes = RouteTable(drafts)
     for old, new in as_mapping(
         (manual.site.options("redirects") or {}).get("redirect_maps")
     ).items():
         routes.add_redirect(old, str(new))
     html = {page: draft.html for page, draft in drafts.items()}
-    links = LinkResolver(manual.sources.tree, manual.site, routes, html)
+    links = LinkResolver(manual.sources, manual.site, routes, html)
     built = [_render(draft, links, stubs) for draft in drafts.values()]
     fragments = FragmentResolver({page.path: page.markdown for page in built})
     for page in built:
@@ -102,6 +108,18 @@ def _title_from_name(page: SourcePage) -> str:
     name = posixpath.basename(posixpath.dirname(page.path) if page.is_index else page.path)
     words = re.sub(r"[-_]+", " ", name.removesuffix(".md")).strip() or "Home"
     return words.capitalize() if words.islower() else words
+
+
+def _remove_banners(drafts: dict[SourcePage, _Draft]) -> dict[SourcePage, _Draft]:
+    """Remove a top heading that many pages share, and make the one right after it the title."""
+    banners = {page: _BANNER.match(draft.html) for page, draft in drafts.items()}
+    counts = Counter(banner["banner"] for banner in banners.values() if banner)
+    least = max(_MIN_BANNER_PAGES, len(drafts) / 4)
+    for page, banner in banners.items():
+        if banner and counts[banner["banner"]] >= least:
+            html = f"<h1{banner['title']}</h1>{drafts[page].html[banner.end() :]}"
+            drafts[page] = replace(drafts[page], html=html)
+    return drafts
 
 
 def _replace_empty_pages(drafts: dict[SourcePage, _Draft]) -> dict[SourcePage, _Draft]:

@@ -22,7 +22,7 @@ _VERSION_FOLDER = re.compile(r"v(\d+)(?:\.x)?|(\d+)\.?x")
 _FRAMEWORK_FOLDERS = ("framework", "frameworks")
 _NEVER_PAGES = re.compile(
     r"(?:^|/)(?:\.|(?:node_modules|versioned_docs|__\w+__|_(?:includes|layouts|partials|snippets"
-    r"|data|site|build|posts|drafts|templates))/)|^(?:blog|i18n/[\w-]+/docusaurus-[\w-]+)/"
+    r"|data|site|build|posts|drafts|templates))/)|^i18n/[\w-]+/docusaurus-[\w-]+/"
     r"|(?:^|/)(?:tests?|e2e)/(?:.*/)?fixtures?/|(?:^|/)(?:404|AGENTS|CLAUDE|GEMINI|_sidebar|_navbar|_coverpage)\.\w+$"
 )
 _PARTIAL = re.compile(r"(?:^|/)_(?!index\.|docs/|_)")
@@ -47,6 +47,7 @@ def select_pages(sources: ManualSources, site: Site) -> tuple[Site, list[str]]:
         name
         for name in names
         if not _NEVER_PAGES.search(name)
+        and not (name.startswith("blog/") and (site.generator or sources.package))
         and not (has_partials and _PARTIAL.search(name))
         and not any(fnmatchcase(f"/{name}", pattern) for pattern in excluded)
     ]
