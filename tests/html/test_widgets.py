@@ -117,6 +117,12 @@ TABLES = {
         "<table><tr><th>a<th>b<tr><td><h2>c</h2><td><pre>d\ne</pre></table>",
         "**a**\n\n## c\n\n**b**\n\n```\nd\ne\n```",
     ),
+    "Doxygen's template parameters and labels": (
+        '<div class="memproto"><div class="memtemplate">template&lt;class T&gt;</div>'
+        '<table class="mlabels"><tr><td><table class="memname"><tr><td>T f<td>()</table>'
+        '<td><span class="mlabel">static</span><span class="mlabel">protected</span></table></div>',
+        "`template<class T> T f ()` *static* *protected*",
+    ),
     "Doxygen's members": (
         '<table class="memberdecls"><tr class="heading"><td colspan="2"><h2>Functions</h2>'
         '<tr class="memitem:a1"><td class="memTemplParams" colspan="2">template&lt;class T&gt; '

@@ -156,8 +156,9 @@ def _signature_html(node: LexborNode) -> str:
         return ""
     class_names = classes(node)
     if "memproto" in class_names:  # Doxygen lines the parameters up in a table.
-        cells = node.css("table.memname td")
-        return f"<code>{' '.join(cell.inner_html or '' for cell in cells)}</code>" if cells else ""
+        parts = (part.inner_html or "" for part in node.css("div.memtemplate, table.memname td"))
+        labels = (f" <em>{label.inner_html}</em>" for label in node.css("span.mlabel"))
+        return f"<code>{code}</code>{''.join(labels)}" if (code := " ".join(parts)) else ""
     if "attr" in class_names:
         return _pdoc_definition_html(node) if _PDOC_KINDS.intersection(class_names) else ""
     if "signature" in class_names and node.tag != "h1":  # ExDoc's is. Others sign a post.
