@@ -14,6 +14,7 @@ from pulpie_cli.commands.add_arguments import (
     parse_request,
     request_dependency,
 )
+from pulpie_cli.commands.indexing import index_written_pages
 from pulpie_cli.commands.project import make_source
 from pulpie_cli.commands.refresh import refresh_source
 from pulpie_cli.core import settings
@@ -123,6 +124,7 @@ def add(
         if isinstance(result, Added):
             keys |= {"version": result.version} if request.is_pinned else {}
             planner.record(entry, keys, dry_run=dry_run)
+            index_written_pages(summary, job.options, cancel)
         if summary.unfinished:
             raise Cancelled
         yield result

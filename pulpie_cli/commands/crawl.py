@@ -1,12 +1,15 @@
 """crawl: save a site as a folder of Markdown."""
 
+import math
 import threading
+import time
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
+from pulpie_cli.commands.indexing import index_written_pages
 from pulpie_cli.commands.save import INCLUDE_FOR_SAVING
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import Cancelled, PulpieError
@@ -99,7 +102,14 @@ def crawl(
         fetch or FetchOptions(),
         extract or ExtractOptions(),
     )
-    return CrawlRun(run_crawl(job, RunLimits(cancel, isolation, seconds), progress))
+
+    def run() -> Generator[CrawlResult, None, CrawlSummary]:
+        deadline = math.inf if seconds is None else time.monotonic() + seconds
+        summary = yield from run_crawl(job, RunLimits(cancel, isolation, seconds), progress)
+        index_written_pages(summary, job.options, cancel, deadline)
+        return summary
+
+    return CrawlRun(run())
 
 
 def run_crawl(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
+from pulpie_cli.commands.indexing import index_written_pages
 from pulpie_cli.commands.project import ProjectSource, load_sources
 from pulpie_cli.commands.refresh import refresh_source
 from pulpie_cli.commands.refresh_library import find_library_crawls, refresh_single_pages
@@ -79,6 +80,7 @@ def sync(
             given = _with_options(source, options)
             refresh = refresh_source(given, control, progress, "check" if options.check else "sync")
             summaries.append((yield from refresh))
+            index_written_pages(summaries[-1], given.job.options, cancel)
         if not is_global:
             summaries += _update_agents_file(project, options)
         elif not wanted:
@@ -101,6 +103,7 @@ def _apply_options(own: CrawlOptions, options: SyncOptions) -> CrawlOptions:
         force=options.force,
         strict=options.strict or own.strict,
         jobs=options.jobs or own.jobs,
+        no_index=options.no_index,
     )
 
 

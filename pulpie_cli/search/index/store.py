@@ -51,10 +51,14 @@ def vectors_file() -> Path:
     return index_dir() / "minilm-1.vectors"
 
 
+def make_private_folder(folder: Path) -> None:
+    """Make the indexes' folder. It has the text of pages that others may not be allowed to read."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def connect(file: Path) -> sqlite3.Connection:
     """Open or create a database, in autocommit mode."""
-    # The folder is private, since it has the text of pages that others may not be allowed to read.
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private_folder(file.parent)
     return sqlite3.connect(file, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None)
 
 

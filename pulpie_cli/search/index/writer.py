@@ -70,10 +70,19 @@ _DELETE_FROM_FTS = (
 
 
 def update_index(
-    folder: Path, file: Path, progress: store.Progress, *, created_after: float
+    folder: Path,
+    file: Path,
+    progress: store.Progress,
+    *,
+    created_after: float = 0,
+    wait: bool = True,
 ) -> None:
-    """Bring the index in `file` up to date. Rebuild it if it is older than `created_after`."""
-    with index_lock(file):
+    """Bring the index in `file` up to date. Rebuild it if it is older than `created_after`.
+
+    Without `wait`, raise TimeoutError if another process is updating it.
+    """
+    store.make_private_folder(file.parent)
+    with index_lock(file) if wait else FileLock(file.with_suffix(".lock"), timeout=0):
         if store.needs_rebuild(store.read_file_metadata(file), created_after):
             store.delete_database(file)
             _delete_orphaned_indexes()

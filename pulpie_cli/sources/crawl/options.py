@@ -25,6 +25,7 @@ class RunOptions(Options):
         "Overwrite edits, allow mass removals, and accept pages that look like an outage.",
     )
     strict: bool = option(False, "Exit with an error if any page fails.")
+    no_index: bool = option(False, "Leave it to the first search to index the pages.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
