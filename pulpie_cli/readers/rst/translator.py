@@ -119,7 +119,7 @@ class HtmlPage:
 
 
 @dataclass(slots=True)
-class Scope:
+class TextScope:
     """What a directive may change for the text inside it."""
 
     markup: Markup
@@ -151,7 +151,7 @@ class Translator:
         self.open_files = [source]
         self.has_raw_html = False
         self.rst = project.create_markup(self, ".rst")
-        self.scope = Scope(project.create_markup(self, source), source)
+        self.scope = TextScope(project.create_markup(self, source), source)
         self._urls: dict[str, str] = {}
         self._section_urls: dict[str, str] = {}
         self._aliases: dict[str, str] = {}
@@ -195,7 +195,7 @@ class Translator:
         return anchor + rules[name](replace(directive, name=name), self)
 
     @contextmanager
-    def nested_scope(self, *, is_docstring: bool = False) -> Iterator[Scope]:
+    def nested_scope(self, *, is_docstring: bool = False) -> Iterator[TextScope]:
         """Yield a copy of the scope, which is current until the block ends.
 
         A docstring is reST, with headings and footnotes of its own.
