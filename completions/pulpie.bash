@@ -50,31 +50,31 @@ _pulpie() {
                 *) ;;
             esac ;;
         sync)
-            flags='-f --file --global --json -q --quiet -j --jobs --force --strict --no-index --check --agents --env --allow-private --allow-host --only-host --block-network -H --header --cookie --auth-host --cookie-file --user-agent --contact --prefer-html --prefer-markdown --proxy --ca-cert --insecure --timeout --retries --connections --max-rate --max-retry-after --max-redirects --max-html-mb --max-document-mb --no-cache --cache-ttl --max-cache-mb --render --no-render --scroll --wait --browser -h --help'
+            flags='-f --file --global --dry-run --json -q --quiet -j --jobs --force --strict --no-index --check --agents --env --allow-private --allow-host --only-host --block-network -H --header --cookie --auth-host --cookie-file --user-agent --contact --prefer-html --prefer-markdown --proxy --ca-cert --insecure --timeout --retries --connections --max-rate --max-retry-after --max-redirects --max-html-mb --max-document-mb --no-cache --cache-ttl --max-cache-mb --render --no-render --scroll --wait --browser -h --help'
             case $before in
                 -f|--file|--cookie-file|--ca-cert|--browser) paths=files ;;
                 -j|--jobs|--env|--allow-host|--only-host|--block-network|-H|--header|--cookie|--auth-host|--user-agent|--contact|--proxy|--timeout|--retries|--connections|--max-rate|--max-retry-after|--max-redirects|--max-html-mb|--max-document-mb|--cache-ttl|--max-cache-mb|--scroll|--wait) ;;
                 *) ;;
             esac ;;
         ls)
-            flags='-d --directory --site --summary --json -h --help'
+            flags='-d --directory --source --site --summary --json -h --help'
             case $before in
                 -d|--directory) paths=folders ;;
-                --site) ;;
+                --source|--site) ;;
                 *) ;;
             esac ;;
         grep)
-            flags='-d --directory --site -n --limit --semantic --json -h --help'
+            flags='-d --directory --source --site -n --limit --max-chars --semantic --json -F --fixed-strings -e --regexp -E --extended-regexp -i --ignore-case -w --word-regexp -l --files-with-matches -c --count -C --context -B --before-context -A --after-context -r --recursive -h --help'
             case $before in
                 -d|--directory) paths=folders ;;
-                --site|-n|--limit) ;;
+                --source|--site|-n|--limit|--max-chars|-e|--regexp|-C|--context|-B|--before-context|-A|--after-context) ;;
                 *) ;;
             esac ;;
         cat)
-            flags='-d --directory -s --section --outline --all --json --max-chars --offset --query --max-tokens -h --help'
+            flags='-d --directory --source -s --section --outline --all --json --max-chars --offset --query --max-tokens -h --help'
             case $before in
                 -d|--directory) paths=folders ;;
-                -s|--section|--max-chars|--offset|--query|--max-tokens) ;;
+                --source|-s|--section|--max-chars|--offset|--query|--max-tokens) ;;
                 *) paths=files ;;
             esac ;;
         rm)

@@ -20,6 +20,7 @@ MAX_CHARS = 100_000
 # This leaves room for the notes that follow the text, in a reply of under 40,000 bytes.
 DEFAULT_TEXT_BYTES = 32_000
 _MIN_CHARS = 100
+_MIN_REPLY_CHARS = 500
 MAX_URLS = 10
 _MAX_PAGES = 10_000
 _MAX_HITS = 25
@@ -44,7 +45,11 @@ WebUrl = Annotated[str, Field(description="An http or https URL.")]
 Directory = Annotated[
     str, Field(description="A folder's absolute path. Omit for the global library.")
 ]
-Site = Annotated[str, Field(description="Only pages of this host.")]
+Site = Annotated[str, Field(description="Only pages of this host, or of HOST/PATH.")]
+SourceNames = Annotated[Strings, Field(description="Only these sources: NAME or NAME@VERSION.")]
+ReplyChars = Annotated[
+    int, _clamp(_MIN_REPLY_CHARS, MAX_CHARS), Field(description="Raise it to get more hits whole.")
+]
 Question = Annotated[str, Field(description="Return only the sections that answer this.")]
 MaxChars = Annotated[
     int,

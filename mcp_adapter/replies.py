@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from mcp_adapter.arguments import DEFAULT_TEXT_BYTES, MAX_URLS
+from mcp_adapter.arguments import DEFAULT_CHARS, DEFAULT_TEXT_BYTES, MAX_URLS
 from pulpie_cli.commands.add import Added, NotAdded
 from pulpie_cli.commands.cat import Reading
 from pulpie_cli.commands.get import Page
-from pulpie_cli.commands.grep import Found, Hit
-from pulpie_cli.commands.ls import Listed, summarize_by_site
+from pulpie_cli.commands.grep import Found
+from pulpie_cli.commands.ls import Listed, SourceSummary, summarize_by_source
 from pulpie_cli.commands.rm import Removed
 from pulpie_cli.commands.save import Saved
+from pulpie_cli.commands.short_hits import ShortHit, shorten_hits
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlSummary
+from pulpie_cli.library.scope import format_source
 from pulpie_cli.pipeline.items import Failed, Unconverted
 from pulpie_cli.text.layout import close_last_block
 from pulpie_cli.text.strings import format_count
@@ -22,6 +24,8 @@ Reword = Callable[[str], str]
 # Limits are in bytes of UTF-8, which clients count, or estimate tokens from.
 _MAX_LIST_BYTES = 12_000
 _MAX_NOTES_BYTES = 2_000
+# Below the sources, a list that was not narrowed needs only show what the pages are like.
+_MAX_OVERVIEW_BYTES = 2_000
 _MAX_LINE_BYTES = 1_000
 _MAX_TITLE_BYTES = 300
 # The pages of one reply share this much for each of: URL, source, warnings and omitted headings.
@@ -78,7 +82,8 @@ def format_page(
     if isinstance(result, Page):
         notes += _limit_lines(_warnings(result, reword), note_bytes)
     else:
-        notes.append(f"File: {result.path}")
+        source = format_source(result.source_name, result.version)
+        notes.append(f"File: {result.path}{f' [{truncate(source)}]' if result.version else ''}")
     if result.omitted:
         notes.append(f"Sections left out: {'; '.join(_limit_lines(result.omitted, note_bytes))}")
     if result.next_offset is not None:
@@ -165,43 +170,72 @@ def format_added(results: Sequence[Added | NotAdded], reword: Reword) -> str:
     return reply
 
 
-def format_listing(found: Sequence[Listed], offset: int) -> str:
+def format_listing(found: Sequence[Listed], offset: int, *, is_overview: bool) -> str:
     if not found:
         return "No saved page matches. Add pages with add_docs, save_markdown or crawl_docs."
     rows = (
         f"{page.path} | {truncate(page.title, _MAX_TITLE_BYTES)} | {truncate(page.source)}"
         for page in found[offset:]
     )
-    shown = _take_fitting(rows, _MAX_LIST_BYTES)
-    sites = [f"{site.site or 'no source'} ({site.pages:,})" for site in summarize_by_site(found)]
-    lines = [f"{format_count(len(found), 'page')}: {', '.join(_limit_lines(sites))}", *shown]
+    shown = _take_fitting(
+        rows, _MAX_OVERVIEW_BYTES if is_overview and not offset else _MAX_LIST_BYTES
+    )
+    sources = [_format_source_summary(source) for source in summarize_by_source(found)]
+    lines = [f"{format_count(len(found), 'page')} in {format_count(len(sources), 'source')}."]
+    lines += [] if offset else [*_limit_lines(sources, _MAX_LIST_BYTES), ""]
+    lines += shown
     if (end := offset + len(shown)) < len(found):
-        lines.append(f"Call again with offset={end} for more, or narrow it with query or site.")
+        lines.append(f"Call again with offset={end} for more, or narrow it with query or source.")
     return "\n".join(lines)
 
 
-def format_hits(found: Found) -> str:
-    near = f" Did you mean: {truncate(found.suggestion)}" if found.suggestion else ""
+def _format_source_summary(source: SourceSummary) -> str:
+    name = format_source(source.source_name, source.version) or "no source"
+    return " | ".join(filter(None, [name, source.match, format_count(source.pages, "page")]))
+
+
+def format_hits(found: Found, query: str, max_chars: int) -> str:
+    missing = truncate(str(found.missing), _MAX_NOTES_BYTES) if found.missing else ""
+    has_advice = found.missing and found.missing.nearest
+    near = (
+        f" Did you mean: {truncate(found.suggestion)}"
+        if found.suggestion and not has_advice
+        else ""
+    )
     if not found.hits:
-        return f"No match in {_folders(found.folders)}.{near}"
-    shown = _take_fitting(map(_format_hit, found.hits), DEFAULT_TEXT_BYTES)
-    left = len(found.hits) - len(shown)
-    more = f" {format_count(left, 'more hit')} did not fit; narrow the query." if left else ""
-    return "\n\n".join([*shown, f"read_saved gives a hit's whole section or page.{more}{near}"])
+        return (missing or f"No match in {_folders(found.folders)}.") + near
+    opening = [f"{missing} These passages have only parts of it:"] if missing else []
+    closing = f"read_saved gives a hit's whole section, by its path:line.{near}"
+    left_out = " {} did not fit in max_chars."
+    room = max_chars - len("\n\n".join([*opening, closing + left_out.format("25 more hits")]))
+
+    def size_of(short: ShortHit) -> int:
+        """Count characters, or as in `make_window` bytes, if those reach their limit sooner."""
+        text = f"{_format_hit(short)}\n\n"
+        as_bytes = _size(text) * max_chars // DEFAULT_TEXT_BYTES
+        return max(len(text), as_bytes if max_chars <= DEFAULT_CHARS else 0)
+
+    shown = shorten_hits(found, query, room, size_of)
+    if left := len(found.distinct_hits) - len(shown):
+        closing += left_out.format(format_count(left, "more hit"))
+    return "\n\n".join([*opening, *map(_format_hit, shown), closing])
 
 
 def _folders(folders: Sequence[Path]) -> str:
     return ", ".join(_limit_lines([str(folder) for folder in folders]))
 
 
-def _format_hit(hit: Hit) -> str:
-    partial = " (partial match)" if hit.partial else ""
+def _format_hit(short: ShortHit) -> str:
+    hit = short.hit
+    if not short.is_whole:
+        return short.as_line()
     lines = [
-        f"=== {truncate(hit.heading or hit.title)}{partial} ===",
+        f"=== {short.label} ===",
         f"File: {hit.path}:{hit.line}",
-        *([f"Source: {truncate(hit.source)}"] if hit.source else []),
+        f"Source: {truncate(hit.source)}" if hit.source else "",
+        short.other_places,
     ]
-    return "\n".join([*lines, "", hit.text.rstrip("\n")])
+    return "\n".join([*filter(None, lines), "", short.text.rstrip("\n")])
 
 
 def format_removed(results: Sequence[Removed], dry_run: bool) -> str:

@@ -22,8 +22,10 @@ from mcp_adapter.arguments import (
     Offset,
     Question,
     Render,
+    ReplyChars,
     Seconds,
     Site,
+    SourceNames,
     Strings,
     WebUrl,
     make_window,
@@ -38,6 +40,7 @@ from pulpie_cli.commands.grep import DEFAULT_LIMIT, grep
 from pulpie_cli.commands.ls import ls
 from pulpie_cli.commands.rm import rm
 from pulpie_cli.commands.save import save
+from pulpie_cli.commands.short_hits import DEFAULT_MAX_CHARS
 from pulpie_cli.core.document import Location, Url
 from pulpie_cli.core.errors import BadInput, Cancelled
 from pulpie_cli.extract.options import ExtractOptions
@@ -48,11 +51,14 @@ from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.sources.crawl.options import CrawlOptions
 from pulpie_cli.web.options import FetchOptions
 
-PageName = Annotated[str, Field(description="A saved page's path or URL; #anchor for a section.")]
+PageName = Annotated[
+    str, Field(description="A saved page's path or URL; path:line or #anchor for a section.")
+]
 _SOURCE_HELP = (
     "NAME, pypi:NAME@VERSION, npm:NAME@VERSION, git+https://URL@REF#PATH, a URL or a path. "
     "Omit for all of the project's dependencies."
 )
+_SECTION_HELP = "A heading, API name or anchor; NAME > PARAMETER for one parameter."
 _PROJECT_HELP = "The project's absolute path. Omit for the global library."
 
 
@@ -240,49 +246,54 @@ class Tools:
         query: Annotated[str, Field(description="Words of a title, URL or file name.")] = "",
         directory: Directory = "",
         site: Site = "",
+        source: SourceNames = (),
         offset: Offset = 0,
     ) -> str:
-        """See which pages are saved, before fetching them again. Writes nothing."""
-        folder = self.paths.to_read(directory)
-        return replies.format_listing(ls(query, directory=folder, site=site or None), offset)
+        """See which sources are saved, at which versions, and their pages. Writes nothing."""
+        pages = ls(query, directory=self.paths.to_read(directory), site=site, source=source)
+        return replies.format_listing(pages, offset, is_overview=not (query or site or source))
 
     def search_library(
         self,
         query: Annotated[str, Field(description='Keywords, an API name or a "quoted phrase".')],
         directory: Directory = "",
         site: Site = "",
+        source: SourceNames = (),
         limit: Limit = DEFAULT_LIMIT,
+        max_chars: ReplyChars = DEFAULT_MAX_CHARS,
     ) -> str:
-        """Search saved pages and get the best passages, with file, line and source URL.
+        """Search saved pages: the best passages come whole, the rest as a line each. An API name
+        alone gives its definition, or says that the saved version does not have it.
 
         Try this before fetching. Works offline and writes nothing.
         """
-        folder = self.paths.to_read(directory)
-        return replies.format_hits(
-            grep(
-                query,
-                directory=folder,
-                site=site or None,
-                limit=limit,
-                progress=self._report_or_stop,
-            )
+        found = grep(
+            query,
+            directory=self.paths.to_read(directory),
+            site=site,
+            source=source,
+            limit=limit,
+            progress=self._report_or_stop,
         )
+        return replies.format_hits(found, query, max_chars)
 
     def read_saved(
         self,
         page: PageName,
         directory: Directory = "",
-        section: Annotated[str, Field(description="A heading or an anchor.")] = "",
+        source: SourceNames = (),
+        section: Annotated[str, Field(description=_SECTION_HELP)] = "",
         outline: bool = False,
+        query: Question = "",
         max_chars: MaxChars = DEFAULT_CHARS,
         offset: Offset = 0,
     ) -> str:
         """Read a saved page, one section of it, or its outline. Fetches and writes nothing."""
         name, folder = self.paths.page(page, directory), self.paths.to_read(directory)
-        saved, anchor = find_saved_page(name, folder, anywhere=False)
-        window = make_window(max_chars, offset)
+        target = find_saved_page(name, folder, source=source, anywhere=False)
+        window = make_window(max_chars, offset, query)
         return replies.format_page(
-            select_reading(saved, section or anchor, window, outline=outline), self.reword
+            select_reading(target, section, window, outline=outline), self.reword
         )
 
     def remove_saved(

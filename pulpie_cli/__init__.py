@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from pulpie_cli.commands.get import get_many as get_many
     from pulpie_cli.commands.grep import Found as Found
     from pulpie_cli.commands.grep import Hit as Hit
+    from pulpie_cli.commands.grep import MissingName as MissingName
+    from pulpie_cli.commands.grep import Place as Place
     from pulpie_cli.commands.grep import grep as grep
     from pulpie_cli.commands.installation import Feature as Feature
     from pulpie_cli.commands.ls import Listed as Listed
@@ -96,7 +98,7 @@ _NAMES_BY_MODULE = {
     "commands.cluster.task": "Shard",
     "commands.crawl": "crawl",
     "commands.get": "Page get get_into get_many",
-    "commands.grep": "Found Hit grep",
+    "commands.grep": "Found Hit MissingName Place grep",
     "commands.installation": "Feature",
     "commands.ls": "Listed ls",
     "commands.rm": "Removed rm",

@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.parameters import Directory, JsonFlag, SiteFilter
-from pulpie_cli.commands.ls import Listed, SiteSummary, ls, summarize_by_site
-from pulpie_cli.library.pages import folders_to_search
+from pulpie_cli.cli.parameters import JsonFlag
+from pulpie_cli.cli.places import DirectoryList, SiteList, SourceList, split_off_paths
+from pulpie_cli.commands.ls import Listed, SourceSummary, ls, summarize_by_source
+from pulpie_cli.library.scope import PageScope
 from pulpie_cli.text.strings import format_count
 
 EXAMPLES = ("pulpie ls", "pulpie ls asyncio --site docs.python.org", "pulpie ls --summary")
@@ -27,29 +28,33 @@ _SECONDS_PER_UNIT = {
 def command(
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]", help="Filter by words in the title, URL or file name."),
+        typer.Argument(
+            metavar="[TEXT] [DIR]...", help="Words of a title, URL or file name; folders."
+        ),
     ] = None,
     *,
-    directory: Directory = None,
-    site: SiteFilter = None,
+    directory: DirectoryList = None,
+    source: SourceList = None,
+    site: SiteList = None,
     summary: Annotated[
-        bool, typer.Option("--summary", help="Show only the page count and age for each site.")
+        bool,
+        typer.Option("--summary", help="Show only the sources, with versions and page counts."),
     ] = False,
     json: JsonFlag = False,
 ) -> None:
-    """List saved pages, with a summary by site."""
-    text = " ".join(words or ())
-    pages = ls(text, directory=directory, site=site)
+    """List saved pages, with a summary by source."""
+    text, directory = split_off_paths(words or (), directory, min_words=0)
+    pages = ls(text, directory=directory, site=site, source=source)
     if not pages:
-        folders = ", ".join(map(str, folders_to_search(directory)))
-        output.info(f"No {'matching ' if text or site else ''}pages in {folders}.")
+        folders = ", ".join(map(str, PageScope(directory, source=source).folders))
+        output.info(f"No {'matching ' if text or site or source else ''}pages in {folders}.")
     elif json:
-        output.write_json(*(summarize_by_site(pages) if summary else pages))
+        output.write_json(*(summarize_by_source(pages) if summary else pages))
     elif summary:
-        output.write(_format_summary(summarize_by_site(pages)) + "\n")
+        output.write(_format_summary(summarize_by_source(pages)) + "\n")
     elif sys.stdout.isatty():
         _print_styled(pages)
-        output.info("\n" + _format_summary(summarize_by_site(pages)))
+        output.info("\n" + _format_summary(summarize_by_source(pages)))
     else:
         output.write("".join(f"{page.path}\t{page.title}\t{page.source}\n" for page in pages))
 
@@ -63,19 +68,29 @@ def _print_styled(pages: Sequence[Listed]) -> None:
     output.console().print(Text("\n").join(lines), soft_wrap=True)
 
 
-def _format_summary(sites: Sequence[SiteSummary]) -> str:
-    rows = [
-        (site.site or "(no source)", format_count(site.pages, "page"), _format_age_range(site))
-        for site in sites
+def _format_summary(sources: Sequence[SourceSummary]) -> str:
+    """Return a table of the sources, without the columns that none of them has a value for."""
+    counts = [format_count(source.pages, "page") for source in sources]
+    columns = [
+        [source.source_name or "(no source)" for source in sources],
+        [source.version for source in sources],
+        [source.match for source in sources],
+        [count.rjust(max(map(len, counts))) for count in counts],
+        [_format_age_range(source) for source in sources],
     ]
-    name_width, count_width = (max(len(row[column]) for row in rows) for column in (0, 1))
+    widths = [max(map(len, column)) for column in columns]
     return "\n".join(
-        f"{name:{name_width}}  {count:>{count_width}}  {age}".rstrip() for name, count, age in rows
+        "  ".join(
+            cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width
+        ).rstrip()
+        for row in zip(*columns, strict=True)
     )
 
 
-def _format_age_range(site: SiteSummary) -> str:
-    ages = " to ".join(dict.fromkeys(filter(None, map(_format_age, (site.newest, site.oldest)))))
+def _format_age_range(source: SourceSummary) -> str:
+    ages = " to ".join(
+        dict.fromkeys(filter(None, map(_format_age, (source.newest, source.oldest))))
+    )
     return f"{ages} old" if ages else ""
 
 

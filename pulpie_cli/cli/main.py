@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output, process
+from pulpie_cli.cli.habits import RELATED_COMMANDS, translate_arguments
 from pulpie_cli.cli.help import PlainHelpCommand, PlainHelpGroup, format_epilog, format_short_help
 from pulpie_cli.cli.parameters import expand_option_groups
 from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
@@ -38,7 +39,6 @@ COMMANDS = (
 EXAMPLES = (
     "pulpie add",
     "pulpie get https://docs.python.org/3/library/queue.html",
-    "pulpie crawl https://docs.python.org/3/tutorial/",
     'pulpie grep "list comprehension"',
 )
 
@@ -60,12 +60,13 @@ def main() -> None:
 
 def _run() -> int | None:
     """Run the command, print any error, and return the exit status."""
+    arguments = translate_arguments(sys.argv[1:])
     # Importing only the command that runs keeps start-up short.
-    requested = [name for name in sys.argv[1:2] if name in COMMANDS]
+    requested = [name for name in arguments[:1] if name in COMMANDS]
     try:
         app = build_app(requested or COMMANDS)
         gc.freeze()  # What is imported so far is never garbage.
-        return _invoke(app)
+        return _invoke(app, arguments)
     except typer.TyperException as error:
         output.error(_usage_error(error, requested))
     except PulpieError as error:
@@ -121,7 +122,7 @@ def _root(
         raise typer.Exit(output.EXIT_ERROR)
 
 
-def _invoke(app: typer.Typer) -> int | None:
+def _invoke(app: typer.Typer, arguments: list[str]) -> int | None:
     """Run the app, and return its exit status.
 
     Typer and Rich turn any broken pipe into exit status 1, which here would mean no match, so the
@@ -129,7 +130,7 @@ def _invoke(app: typer.Typer) -> int | None:
     """
     try:
         status: int | None = app(
-            prog_name="pulpie", standalone_mode=False, windows_expand_args=False
+            arguments, prog_name="pulpie", standalone_mode=False, windows_expand_args=False
         )
     except SystemExit as system_exit:
         if isinstance(system_exit.__context__, BrokenPipeError):
@@ -143,6 +144,8 @@ def _usage_error(error: typer.TyperException, command: list[str]) -> BadInput:
     if cause.startswith("Got unexpected extra argument"):
         # Typer's message quotes the arguments, which may be the rest of a header or a cookie.
         cause = "There are too many arguments; a value with spaces needs quotes."
+    if meant := next((RELATED_COMMANDS.get(name) for name in sys.argv[1:2]), None):
+        return BadInput(f"There is no command {sys.argv[1]}.", remedy=f"Use pulpie {meant}.")
     return BadInput(
         cause if cause.endswith((".", "?")) else f"{cause}.",
         remedy=f"See {' '.join(['pulpie', *command])} --help.",

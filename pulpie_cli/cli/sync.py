@@ -1,6 +1,7 @@
 """The `pulpie sync` command."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -24,8 +25,6 @@ COMMON_FLAGS = (
     "--jobs",
     "--json",
     "--quiet",
-    "--timeout",
-    "--retries",
 )
 
 
@@ -42,6 +41,9 @@ def command(
         ),
     ] = None,
     is_global: GlobalFlag = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List what would change, and write nothing.")
+    ] = False,
     json: JsonFlag = False,
     quiet: QuietFlag = False,
     options: SyncOptions,
@@ -52,6 +54,7 @@ def command(
     Run an interrupted sync again to resume it. Exits with 0 on success, 1 if --check finds a
     difference, and 2 on an error.
     """
+    is_check, options = options.check, replace(options, check=options.check or dry_run)
     report = CrawlPrinter(json=json, quiet=quiet, dry_run=options.check)
     with output.progress("Syncing") as update:
         run = sync(
@@ -67,10 +70,10 @@ def command(
     report.finish(run.summary)
     if any(summary.errors for summary in run.summary):
         raise typer.Exit(output.EXIT_ERROR)
-    if options.check and any(summary.changed for summary in run.summary):
+    if is_check and any(summary.changed for summary in run.summary):
         output.info("The saved pages are out of date. Run pulpie sync.")
         raise typer.Exit(output.EXIT_OUT_OF_DATE)
-    if options.check and any(summary.edited for summary in run.summary):
+    if is_check and any(summary.edited for summary in run.summary):
         output.info(
             "Edited pages differ from their source. To restore them, run pulpie sync --force."
         )

@@ -5,13 +5,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.library.scope import Directories, Filters, Scope
-from pulpie_cli.search.index.reader import IndexReader, read_indexes
-from pulpie_cli.search.keywords import ScoredPassage, search_keywords, suggest_spelling
+from pulpie_cli.library.scope import Directories, Filters, PageScope, SourceLabel, format_sources
+from pulpie_cli.search.identifiers import parse_identifier
+from pulpie_cli.search.index.reader import IndexedPassage, IndexReader, read_indexes
+from pulpie_cli.search.keywords import search_keywords, suggest_spelling
+from pulpie_cli.search.lookup import NameLookup, look_up_name
 from pulpie_cli.search.query import parse_query
 from pulpie_cli.search.ranking import Ranker
+from pulpie_cli.search.selection import SelectedPassage, label_passage, select_passages
 
 DEFAULT_LIMIT = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a passage is."""
+
+    path: Path
+    line: int
+    source_name: str
+    version: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +43,29 @@ class Hit:
     score: float
     partial: bool
     """Whether it lacks some word of the query."""
+    source_name: str = ""
+    """The name of its source in pulpie.yaml, or else its site; empty if it has neither."""
+    version: str = ""
+    """The version of that source; empty if it has none."""
+    also_in: tuple[Place, ...] = ()
+    """The other places that have the same text."""
+
+
+@dataclass(frozen=True, slots=True)
+class MissingName:
+    """A name of an API that was searched for, and is in no page."""
+
+    name: str
+    searched: tuple[str, ...]
+    """The sources that do not have it, as `NAME@VERSION`; or the folders, if there are none."""
+    nearest: tuple[str, ...]
+    """The most similar names that they do have."""
+
+    def __str__(self) -> str:
+        nearest = f" Nearest names: {', '.join(self.nearest)}." if self.nearest else ""
+        return (
+            f"No page has the name {self.name}. Searched: {format_sources(self.searched)}.{nearest}"
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +77,14 @@ class Found:
     """The folders that were searched."""
     suggestion: str | None = None
     """The query with its spelling corrected, when one of its words is in no page."""
+    missing: MissingName | None = None
+    """Set when the query is a name that no page has. The hits then have only parts of it."""
+
+    @property
+    def distinct_hits(self) -> list[Hit]:
+        """The hits, without those that a better one names in `also_in`."""
+        copies = {(place.path, place.line) for hit in self.hits for place in hit.also_in}
+        return [hit for hit in self.hits if hit.also_in or (hit.path, hit.line) not in copies]
 
 
 def grep(
@@ -56,9 +100,10 @@ def grep(
     """Find the passages of saved pages that best answer `query`, best first.
 
     Any text is a query; words in double quotes must appear as a phrase. Without `directory`, it
-    searches the global library and the folders of the nearest pulpie.yaml. `semantic` also
-    matches by meaning, and needs the extra of that name. `progress` is called during indexing,
-    with the number of items done and their total.
+    searches the global library and the folders of the nearest pulpie.yaml. `source` is `NAME` or
+    `NAME@VERSION`; like `directory` and `site`, it may be a list. `semantic` also matches by
+    meaning, and needs the extra of that name. `progress` is called during indexing, with the
+    number of items done and their total.
     """
     if limit < 1:
         raise BadInput(f"--limit is {limit}.", remedy="Give a number, 1 or more.")
@@ -66,36 +111,65 @@ def grep(
         from pulpie_cli.commands.installation import require
 
         require("semantic", "--semantic")
-    scope = Scope(directory, site=site, source=source)
-    parsed = parse_query(query)
+    scope = PageScope(directory, site=site, source=source)
+    parsed, name = parse_query(query), parse_identifier(query)
     report = progress or (lambda done, total: None)
 
     def search(indexes: Sequence[IndexReader]) -> Found:
+        if source:
+            scope.require_sources(_list_sources(indexes, scope))
         results, ranker = search_keywords(indexes, parsed, limit)
         if semantic and parsed.weights:
             from pulpie_cli.search.semantic import search_hybrid
 
             results = search_hybrid(indexes, ranker, results, limit, report)
-        hits = tuple(_to_hit(result, ranker) for result in results[:limit])
-        return Found(hits, scope.folders, suggest_spelling(indexes, query, ranker.unknown_terms))
+        lookup = look_up_name(indexes, name, results) if name else NameLookup([], [], [])
+        missing = None
+        if name and not (lookup.definitions or lookup.mentions):
+            missing = MissingName(name, _name_searched(indexes, scope), tuple(lookup.nearest))
+        selected = select_passages([*results, *lookup.mentions], lookup.definitions, scope, limit)
+        hits = tuple(_to_hit(each, ranker, scope, missing) for each in selected)
+        suggestion = suggest_spelling(indexes, query, ranker.unknown_terms)
+        return Found(hits, scope.folders, suggestion, missing)
 
     return read_indexes(
         scope.folders, scope.includes if scope.is_filtered else None, report, search
     )
 
 
-def _to_hit(result: ScoredPassage, ranker: Ranker) -> Hit:
-    passage = result.passage
-    source = passage.source
+def _list_sources(indexes: Sequence[IndexReader], scope: PageScope) -> set[SourceLabel]:
+    return {scope.label(*page) for index in indexes for page in index.list_pages()}
+
+
+def _name_searched(indexes: Sequence[IndexReader], scope: PageScope) -> tuple[str, ...]:
+    """Return the sources of the pages that were searched, and the folders of those with none."""
+    pages = (page for index in indexes for page in index.list_pages() if scope.includes(*page))
+    names = {str(scope.label(folder, file, url)) or str(folder) for folder, file, url in pages}
+    return tuple(sorted(names or map(str, scope.folders)))
+
+
+def _to_hit(
+    selected: SelectedPassage, ranker: Ranker, scope: PageScope, missing: MissingName | None
+) -> Hit:
+    passage = selected.passage
+    place, source = _to_place(passage, scope), passage.source
     if source and passage.anchor:
         source = f"{source.partition('#')[0]}#{passage.anchor}"
     return Hit(
-        path=passage.folder / passage.file,
-        line=passage.line,
+        path=place.path,
+        line=place.line,
         title=passage.title,
         heading=passage.heading,
         source=source,
         text=passage.text,
-        score=round(result.score, 3),
-        partial=ranker.is_partial(passage.features),
+        score=round(selected.score, 3),
+        partial=missing is not None or ranker.is_partial(passage.features),
+        source_name=place.source_name,
+        version=place.version,
+        also_in=tuple(_to_place(copy, scope) for copy in selected.copies),
     )
+
+
+def _to_place(passage: IndexedPassage, scope: PageScope) -> Place:
+    label = label_passage(passage, scope)
+    return Place(passage.folder / passage.file, passage.line, label.name, label.version)

@@ -10,7 +10,7 @@ from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.core.files import translate_os_errors
 from pulpie_cli.library.instructions import is_instruction_file, is_instruction_folder
-from pulpie_cli.library.pages import find_page
+from pulpie_cli.library.pages import find_page, split_line_number
 
 _NETWORK_PREFIXES = ("\\\\", "\\??\\")
 
@@ -64,9 +64,10 @@ class ConfinedPaths:
             raise BadInput("This server cannot reach a project's files.", remedy="Omit project.")
 
     def page(self, name: str, directory: str = "") -> str:
-        """Return the page's file as `find` does, with any #anchor kept."""
+        """Return the page's file as `find` does, with any #anchor or :line kept."""
+        name, line = split_line_number(name)
         name, mark, anchor = name.partition("#")
-        return f"{self.find(name, directory)}{mark}{anchor}"
+        return f"{self.find(name, directory)}{mark}{anchor}{'' if line is None else f':{line}'}"
 
     def find(self, name: str, directory: str = "") -> Path:
         """Return the file of a page that is named by its path or its URL."""

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,11 +25,13 @@ from pulpie_cli.web.page_keys import is_markdown, site_of
 _log = logging.getLogger(__name__)
 
 _IGNORED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
-_MAX_BYTES = 50_000_000
+MAX_PAGE_BYTES = 50_000_000
 # Enough for nearly all frontmatter.
 _HEAD_BYTES = 1024
 # A page with no title in its frontmatter is named for a heading this near its top.
 _TITLE_WITHIN_CHARS = 4000
+# As `grep` prints it, with or without the colon that follows.
+_PATH_AND_LINE = re.compile(r"(.+\.(?:md|markdown|mdx|rst)):(\d{1,9}):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,8 +104,8 @@ def is_searched_folder(entry: os.DirEntry[str]) -> bool:
 def read_page(path: Path) -> SavedPage | None:
     """Read a page. Return None, with a warning, for a file that cannot be read."""
     try:
-        if path.stat().st_size > _MAX_BYTES:
-            _log.warning("Skipped %s: it is over %d MB.", path, _MAX_BYTES // 1_000_000)
+        if path.stat().st_size > MAX_PAGE_BYTES:
+            _log.warning("Skipped %s: it is over %d MB.", path, MAX_PAGE_BYTES // 1_000_000)
             return None
         text = _normalize_text(read_text(path))
     except FileNotFoundError:
@@ -185,6 +188,12 @@ def site_name(source: str) -> str:
         return site_of(source.lower())
     except ValueError:
         return ""
+
+
+def split_line_number(name: str) -> tuple[str, int | None]:
+    """Split `PATH:LINE`. Any other name has no line."""
+    found = _PATH_AND_LINE.fullmatch(name) if "://" not in name else None
+    return (found[1], int(found[2])) if found else (name, None)
 
 
 def find_page(name: str, folders: Sequence[Path], *, anywhere: bool) -> SavedPage:

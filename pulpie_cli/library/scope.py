@@ -69,7 +69,7 @@ def _fold_name(name: str) -> str:
     return _PACKAGE_SEPARATORS.sub("-", name.casefold())
 
 
-class Scope:
+class PageScope:
     """The pages of some folders that pass the filters by site and by source.
 
     A page is given as its folder, its path below that with forward slashes, and its URL.
@@ -97,6 +97,11 @@ class Scope:
         return bool(self._sites or self._selectors or self._files)
 
     @property
+    def folders_by_priority(self) -> list[Path]:
+        """The folders, with the project's before the global library."""
+        return sorted(self.folders, key=lambda folder: folder == self.global_library)
+
+    @property
     def global_library(self) -> Path | None:
         """The global library, if it is searched beside a project's folders."""
         is_beside_project = self._is_default and len(self.folders) > 1
@@ -118,16 +123,20 @@ class Scope:
         parent = os.path.join(folder, file.rpartition("/")[0])  # noqa: PTH118 (Path is slow)
         return self._label_of_folder(parent) or SourceLabel(site_name(url))
 
-    def pages(self) -> Iterator[tuple[Path, PageHeader, SourceLabel]]:
-        """Yield each page that passes the filters, with its folder and source, in order of path."""
+    def pages(self) -> Iterator[tuple[str, PageHeader, SourceLabel]]:
+        """Yield each included page in order, with its path below its folder, and its source."""
         seen = set()
         for folder in self.folders:
             for page in saved_pages(folder):
                 file = page.path.relative_to(folder).as_posix()
                 seen.add(label := self.label(folder, file, page.source))
                 if self.includes(folder, file, page.source):
-                    yield folder, page, label
+                    yield file, page, label
         self.require_sources(seen)
+
+    def label_path(self, path: Path, url: str) -> SourceLabel:
+        """Return the source of the page in any file."""
+        return self.label(path.parent, path.name, url)
 
     def require_sources(self, present: Iterable[SourceLabel]) -> None:
         """Raise if a source that was asked for is not among those that the pages are from."""

@@ -1,17 +1,45 @@
-"""Select the entry that an anchor leads to, when that is not a heading."""
+"""Select an entry that has no heading: by its anchor, or by the term that it defines."""
 
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pulpie_cli.text.anchors import ANCHOR_LINE, LEADING_ANCHOR
-from pulpie_cli.text.layout import Layout, LayoutAnchor, is_lead_in
+from pulpie_cli.text.layout import Layout, LayoutAnchor, is_lead_in, plain_text
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _MARGIN = re.compile(r"[ >]*")
 _TABLE_HEADER_LINES = 2
+# Bold type or code, perhaps a link, or several of them with commas between.
+_TERM = r"\[?(?:\*\*(?:[^*\n]|\\\*)++\*\*|`[^`\n]++`)(?:\]\([^()\n]*+\))?"
+_LEADING_TERMS = re.compile(rf'(?:<a id="[^"\n]*+"></a>\s*+)*+({_TERM}(?:, {_TERM})*+)')
+_TERM_NAME = re.compile(r"(?:^|, )\**([\w$.-]+)")
+
+
+def find_terms(layout: Layout, name: str, span: range) -> list[LayoutAnchor]:
+    """Return the list items, rows and paragraphs of a span that define `name`, as a parameter's do.
+
+    A paragraph counts only if no item or row does, since a sentence too may start with a name.
+    """
+    tokens = layout.tokens
+    items, paragraphs = [], []
+    for position, token in enumerate(tokens):
+        if token.type != "inline" or name not in _defined_terms(token.content):
+            continue
+        start = layout.line_start(_lines_of(token).start)
+        anchor = LayoutAnchor(name, start, position)
+        if start in span and tokens[position - 2].type in ("list_item_open", "tr_open"):
+            items.append(anchor)
+        elif start in span and token.content.startswith(("**", "<a ")):
+            paragraphs.append(anchor)
+    return items or paragraphs
+
+
+def _defined_terms(inline: str) -> list[str]:
+    terms = _LEADING_TERMS.match(inline)
+    return _TERM_NAME.findall(plain_text(terms[1])) if terms else []
 
 
 def select_entry(layout: Layout, anchor: LayoutAnchor) -> str:
@@ -49,15 +77,18 @@ def _enclosing_blocks(tokens: "list[Token]", position: int) -> list[int]:
 def _find_stop_line(tokens: "list[Token]", first: int) -> int:
     """Return the line at which an entry that starts with the paragraph at `first` stops."""
     stop, awaits_text = 0, True
+    # In a list of bold terms without anchors, the next term starts the next entry.
+    is_bold_term = tokens[first + 1].content.startswith("**")
     for index in _following_blocks(tokens, first):
         token = tokens[index]
         text = tokens[index + 1].content if token.type == "paragraph_open" else ""
         is_anchor_line = ANCHOR_LINE.fullmatch(text + "\n")
         starts_entry = is_anchor_line or LEADING_ANCHOR.match(text) or token.type == "hr"
+        starts_entry = starts_entry or (is_bold_term and text.startswith("**") and index > first)
         if token.type == "heading_open" or (starts_entry and not awaits_text):
             break
         stop = _lines_of(token).stop
-        awaits_text = awaits_text and (token.type == "hr" or is_lead_in(text))
+        awaits_text = awaits_text and not is_bold_term and (token.type == "hr" or is_lead_in(text))
     return stop
 
 

@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 
 from pulpie_cli.formats.window import Excerpt, Window, cut_to_window, fits_window, max_chars_of
-from pulpie_cli.search.outline import format_heading
+from pulpie_cli.search.outline import GAP_MARKER, format_heading
 from pulpie_cli.search.passages import MAX_PASSAGE_CHARS, Passage, split_passages
 from pulpie_cli.text.layout import Layout
 
@@ -17,7 +17,6 @@ _MIN_PASSAGE_CHARS = 40
 _MIN_SCORE_SHARE = 0.5
 _MAX_PASSAGES = 200
 _MAX_OMITTED_HEADINGS = 60
-_GAP_MARKER = "[…]\n\n"
 
 
 def select_excerpt(markdown: str, window: Window) -> Excerpt:
@@ -82,7 +81,7 @@ def _join_passages(layout: Layout, passages: list[Passage]) -> str:
                 parts.append(layout.markdown[heading.start : heading.end].rstrip() + "\n\n")
             shown_headings.add(heading.start)
         if not passage.opens_section and passage.start != previous_end:
-            parts.append(_GAP_MARKER)
+            parts.append(GAP_MARKER)
         parts.append(passage.text + "\n\n")
         previous_end = passage.end
     return "".join(parts).removesuffix("\n")

@@ -3,14 +3,36 @@
 import re
 from collections.abc import Iterator
 
-from pulpie_cli.search.features import strip_markup
+from pulpie_cli.search.features import LINK, strip_markup
 from pulpie_cli.search.query import Query
 from pulpie_cli.search.terms import WORD, fold_accents, stem_word
+from pulpie_cli.text.fences import spans_outside_fences
 
+_LINK_OR_CODE = re.compile(
+    r"(?<![\\`])(`++)(?:[^`\n]++|(?!\1(?!`))`++)*+\1"
+    r'|<a (?:id|name)="[^"\n]*"></a>'
+    rf"|!?{LINK.pattern}"
+)
+_MAX_LEAD_SHARE = 0.6
 _MAX_LINES = 3
 _MAX_CHARS = 320
 _CHARS_BEFORE_MATCH = 60
+_SENTENCE_BREAK = re.compile(r"(?<=[.?!])(?<!\.[a-z]\.) (?=[A-Z`*(])|(?<=。)|\n")
 _BLANK_OR_RULE = re.compile(r"[ >|:=-]*")
+
+
+def strip_link_targets(markdown: str) -> str:
+    """Replace each link and image with its text, and remove anchors. Code stays as it is."""
+
+    def replace(match: re.Match[str]) -> str:
+        is_code = bool(match[1])
+        return match[0] if is_code else _LINK_OR_CODE.sub(replace, match[2] or "")
+
+    pieces, done = [], 0
+    for start, end in spans_outside_fences(markdown):
+        pieces += [markdown[done:start], _LINK_OR_CODE.sub(replace, markdown[start:end])]
+        done = end
+    return "".join([*pieces, markdown[done:]])
 
 
 def find_matches(text: str, query: Query) -> Iterator[tuple[int, int, str]]:
@@ -39,6 +61,26 @@ def build_snippet(markdown: str, heading: str, query: Query) -> list[str]:
             shown[index] = _truncate_around(lines[index], match_start, room)
             room -= len(shown[index])
     return [shown[index] for index in sorted(shown)]
+
+
+def summarize_passage(markdown: str, query: Query, max_chars: int) -> str:
+    """Return a passage as one line: its first sentence, then those with the most query terms."""
+    text = strip_markup(strip_link_targets(markdown))
+    pieces = (" ".join(piece.split()) for piece in _SENTENCE_BREAK.split(text))
+    sentences = [piece for piece in pieces if not _BLANK_OR_RULE.fullmatch(piece)]
+    matches = [list(find_matches(sentence, query)) for sentence in sentences]
+    terms = [len({term for *_, term in found}) for found in matches]
+    shown: dict[int, str] = {}
+    room = max_chars
+    for index in sorted(range(len(sentences)), key=lambda index: (index > 0, -terms[index])):
+        if room <= _CHARS_BEFORE_MATCH:
+            break
+        match_start = min((start for start, *_ in matches[index]), default=0) if index else 0
+        share = room if index or len(sentences) == 1 else int(room * _MAX_LEAD_SHARE)
+        shown[index] = _truncate_around(sentences[index], match_start, share)
+        room -= len(shown[index])
+    parts = (f"… {shown[at]}" if at and at - 1 not in shown else shown[at] for at in sorted(shown))
+    return re.sub("…(?: …)+", "…", " ".join(parts))
 
 
 def _truncate_around(line: str, match_start: int, room: int) -> str:

@@ -167,6 +167,10 @@ class Layout:
                 for name in find_ids(token.content):
                     yield LayoutAnchor(name, self._line_starts[token.map[0]], position)
 
+    def line_start(self, line: int) -> int:
+        """Return the offset of the line with this index; past the last, that of the end."""
+        return self._line_starts[min(line, len(self._line_starts) - 1)]
+
     def line_at(self, offset: int) -> int:
         """Return the index of the line that holds `offset`."""
         return bisect_right(self._line_starts, offset, hi=len(self._line_starts) - 1) - 1

@@ -88,6 +88,8 @@ def _cli_lines(program: Command) -> Iterator[str]:
             value = f" VALUE{'...' * parameter.repeats}" if parameter.value else ""
             default = f" = {parameter.default!r}" if parameter.default else ""
             yield f"{subject} {name}{value}{default}"
+            if parameter.repeats and (parameter.flags or not parameter.is_required):
+                yield f"{subject} {name} VALUE{default}"  # What takes several takes one.
             yield from (f"{subject} {name} {choice}" for choice in parameter.choices)
 
 
@@ -151,7 +153,7 @@ def _type_name(kind: Any) -> str:
 
 def _other_json_lines() -> Iterator[str]:
     """Describe the JSON output that is not a result of the Python API."""
-    yield from _field_lines("json ls --summary ", ls.SiteSummary)
+    yield from _field_lines("json ls --summary ", ls.SourceSummary)
     yield from _field_lines("json token ls ", tokens.Token)
     yield from _field_lines("json token add ", token.AddedToken)
     yield from _field_lines("json token rm ", token.RevokedToken)

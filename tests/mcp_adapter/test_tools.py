@@ -81,7 +81,7 @@ def test_the_tools_say_what_they_do_and_none_can_loosen_the_guard(agent):
     tools = {tool.name: tool for tool in agent.portal.call(agent.client.list_tools).tools}
     assert len(tools) == 10
     writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
-    assert writing == {"save_markdown", "crawl_docs", "remove_saved"}
+    assert writing == {"save_markdown", "crawl_docs", "add_docs", "remove_saved"}
     assert [n for n, tool in tools.items() if tool.annotations.destructive_hint] == ["remove_saved"]
     for tool in tools.values():
         assert re.search("[Ww]rites|[Ss]aves nothing|Removes", tool.description)

@@ -14,7 +14,7 @@ def test_ls_filters_by_words_and_site(write_page, folder):
     path = write_page("guide/cafe", "# Café hours")
     write_page("other", "# Other", site="example.org")
     source, fetched = "https://docs.example.com/guide/cafe.html", "2026-01-31T09:30:00Z"
-    expected = [Listed(path, "Café hours", source, fetched)]
+    expected = [Listed(path, "Café hours", source, fetched, "docs.example.com")]
     assert (
         ls("HOURS guide", directory=folder) == ls(directory=folder, site="example.com") == expected
     )

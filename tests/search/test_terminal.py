@@ -23,7 +23,19 @@ def test_piped_hits_are_plain(write_page, folder, pulpie):
 def test_json_hits_have_the_documented_keys(write_page, folder, pulpie):
     write_page("a", "# Fruit\n\nApples.")
     hit = json.loads(pulpie("grep", "apples", "-d", folder, "--json").stdout)
-    assert list(hit) == ["path", "line", "title", "heading", "source", "text", "score", "partial"]
+    assert list(hit) == [
+        "path",
+        "line",
+        "title",
+        "heading",
+        "source",
+        "text",
+        "score",
+        "partial",
+        "source_name",
+        "version",
+        "also_in",
+    ]
 
 
 def test_no_match_names_the_folders_and_a_spelling(write_page, folder, pulpie):

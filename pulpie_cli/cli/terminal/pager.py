@@ -34,6 +34,16 @@ def print_markdown(markdown: str, *, use_pager: bool = True) -> None:
     console = output.console()
     pager = _find_pager() if use_pager and not console.is_dumb_terminal else None
     lines = render_page(markdown, console.width, clickable=pager is None or pager.supports_links)
+    _print_or_page(lines, pager)
+
+
+def print_rows(rows: Iterable[Text]) -> None:
+    """Print text that is already styled and wrapped."""
+    _print_or_page(iter(rows), None if output.console().is_dumb_terminal else _find_pager())
+
+
+def _print_or_page(lines: Iterator[Text], pager: _Pager | None) -> None:
+    console = output.console()
     first_screen = list(islice(lines, console.height))
     batches = _join_in_batches(chain(first_screen, lines))
     if pager and len(first_screen) == console.height:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from starlette.responses import Response
 
 from pulpie_cli.commands.cat import Reading, cat
-from pulpie_cli.commands.grep import DEFAULT_LIMIT, Hit, grep
+from pulpie_cli.commands.grep import DEFAULT_LIMIT, Hit, Place, grep
 from pulpie_cli.commands.ls import Listed, SiteSummary, ls, summarize_by_site
 from pulpie_cli.commands.rm import Removed, rm
 from pulpie_cli.commands.save import Saved, save
@@ -23,7 +23,7 @@ from pulpie_cli.server.parameters import (
 )
 from pulpie_cli.server.routes.convert import SOURCE_PARAMETERS, parse_source
 
-ResultWithPath = TypeVar("ResultWithPath", Hit, Listed, Reading, Removed, Saved)
+ResultWithPath = TypeVar("ResultWithPath", Hit, Listed, Place, Reading, Removed, Saved)
 
 _MAX_HITS = 100
 _MAX_LISTED_PAGES = 1000
@@ -76,8 +76,12 @@ def search_library(request: ParsedRequest) -> Response:
         limit=min(query.limit, _MAX_HITS),
         semantic=query.semantic,
     )
+    hits = [
+        replace(hit, also_in=tuple(_with_relative_path(place, request) for place in hit.also_in))
+        for hit in results.hits
+    ]
     return json_response(
-        Hits([_with_relative_path(hit, request) for hit in results.hits], results.suggestion)
+        Hits([_with_relative_path(hit, request) for hit in hits], results.suggestion)
     )
 
 
