@@ -21,11 +21,15 @@ from pulpie_cli.readers.common.budget import CELL_BYTES, PAGE_BYTES, SizeBudget
 from pulpie_cli.readers.common.compose import replace_embedded_images
 from pulpie_cli.readers.common.errors import damaged_error, empty_file_error
 from pulpie_cli.readers.common.naming import WEB_SCHEMES, name_of
+from pulpie_cli.text.decoding import decode
+from pulpie_cli.web.urls import without_userinfo
 
 # The MIME parser compares each line with the boundary of every container around it.
 _CONTAINER = re.compile(rb"[\r\n]content-type:\s*+(?:multipart|message)/", re.IGNORECASE)
 _MAX_CONTAINERS = 10
 _MAX_HEADER_CHARS = 4000  # Splitting a header's parameters takes quadratic time.
+_MAX_HEADERS = 100  # Each is looked at whenever its part is used.
+_START = re.compile(r';\s*start="?<?([^\s";>]+)', re.IGNORECASE)
 _MAX_FRAME_DEPTH = 3
 _SHADOW_ROOT = re.compile(r"(?<=<template )shadowmode=")  # Chromium's own spelling
 _END_OF_PAGE = re.compile(r"</(?:body|html)>", re.IGNORECASE)
@@ -60,23 +64,22 @@ class SavedPage:
 
     def __init__(self, resource: Resource, options: ExtractOptions, budget: SizeBudget) -> None:
         self._resource, self._options, self._budget = resource, options, budget
-        body = resource.body.removeprefix(codecs.BOM_UTF8).lstrip()
-        budget.spend(max(body.count(b"\n"), body.count(b"\r")) * CELL_BYTES)
-        if len(_CONTAINER.findall(body)) > _MAX_CONTAINERS:
-            raise damaged_error(resource, "its parts are nested too deeply")
-        message = message_from_bytes(body, policy=_ShortHeaders())
+        self._texts: dict[Message, str] = {}
+        message = _parse_message(resource, budget)
         parts = [part for part in message.walk() if not part.is_multipart()]
         self._parts = {name: part for part in reversed(parts) for name in _names_of(part)}
         self._pages = [part for part in parts if part.get_content_type() == "text/html"]
         if not self._pages:
             raise damaged_error(resource, "it holds no web page")
-        start = f"cid:{str(message.get_param('start', '')).strip('<>')}"
-        self._root = next((p for p in self._pages if start in _names_of(p)), self._pages[0])
+        start = _START.search(message.get("Content-Type", ""))
+        named = self._parts.get(f"cid:{start[1]}") if start else None
+        self._root = named if named is not None and named in self._pages else self._pages[0]
         is_cut = any(isinstance(flaw, CloseBoundaryNotFoundDefect) for flaw in message.defects)
         if is_cut and self._root is parts[-1] and not _END_OF_PAGE.search(self._text(self._root)):
             raise damaged_error(resource, "it is cut short")
         location = _location_of(self._root)
-        self.url = location if location.startswith(WEB_SCHEMES) and _host_of(location) else ""
+        is_on_web = location.startswith(WEB_SCHEMES) and _host_of(location)
+        self.url = without_userinfo(location) if is_on_web else ""
         """The address that the page was saved from, if that is on the web."""
         self.is_from_browser = bool(self.url) or "Snapshot-Content-Location" in message
 
@@ -127,10 +130,26 @@ class SavedPage:
         return parse_page(html, max_nesting=self._options.max_nesting, name=name_of(self._resource))
 
     def _text(self, part: Message) -> str:
-        content = part.get_payload(decode=True)
-        assert isinstance(content, bytes)
-        self._budget.spend(len(str(part.get_payload())))  # A part may be used many times.
-        return Resource("", content, part.get("Content-Type", "")).text()
+        if part not in self._texts:
+            content = part.get_payload(decode=True)
+            assert isinstance(content, bytes)
+            self._texts[part] = decode(content, part.get("Content-Type", ""))
+        self._budget.spend(len(self._texts[part]))  # A part may be used many times.
+        return self._texts[part]
+
+
+def _parse_message(resource: Resource, budget: SizeBudget) -> Message:
+    body = resource.body.removeprefix(codecs.BOM_UTF8).lstrip()
+    budget.spend(max(body.count(b"\n"), body.count(b"\r")) * CELL_BYTES)
+    if len(_CONTAINER.findall(body)) > _MAX_CONTAINERS:
+        raise damaged_error(resource, "its parts are nested too deeply")
+    try:
+        message = message_from_bytes(body, policy=_ShortHeaders())
+    except (TypeError, ValueError) as error:  # Raised for some parameters in RFC 2231's syntax.
+        raise damaged_error(resource, "its headers are not valid MIME") from error
+    if any(len(part) > _MAX_HEADERS for part in message.walk()):
+        raise damaged_error(resource, f"a part has over {_MAX_HEADERS} headers")
+    return message
 
 
 def _location_of(part: Message) -> str:

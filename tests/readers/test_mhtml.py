@@ -89,6 +89,7 @@ CASES = {
         mhtml(part(CONFLUENCE), headers="Message-ID: <1@a>\nSubject: Exported From Confluence\n"),
         "# Deploy\n\n```bash\na=1\n```",
     ),
+    "an unknown charset": (mhtml("Content-Type: text/html; charset=idna\n\n<h1>é\n"), "# é"),
     "a byte order mark": ("\ufeff\r\n" + mhtml(part("<h1>A</h1>")), "# A"),
     "the start parameter names the page": (
         mhtml(
@@ -138,6 +139,8 @@ BAD_FILES = {
     "no page": (mhtml("Content-Type: image/png\n\nx\n"), Unreadable, "holds no web page"),
     "cut short": (sample("chromium.mhtml")[:1200], Unreadable, "cut short"),
     "nested parts": (NESTED, Unreadable, "nested too deeply"),
+    "endless headers": (mhtml(part("<p>a", headers="A: b\n" * 200)), Unreadable, "100 headers"),
+    "bad parameters": (mhtml(part("<p>a"), parameters="; a*0=1; a*=2"), Unreadable, "is damaged"),
     "only scripts": (
         mhtml(part("<div id=root></div><script src=a.js></script>", "https://example.com/")),
         EmptyPage,

@@ -204,11 +204,12 @@ def test_long_series_is_named_and_not_repeated():
     assert caption in convert_body(body, "a.xlsx")
 
 
-def test_range_of_a_chart_counts_toward_the_size_limit():
-    far = '<row r="999999"><c><v>1</v></c></row>'
-    body = harbour_with({SHEET: ("(?=</sheetData>)", far), CHART_PART: (r"\$B\$3", "$XFD$999999")})
+def test_ranges_of_a_chart_count_toward_the_size_limit():
+    far = '<row r="999"><c><v>1</v></c></row>'
+    series = "<ser><val><f>'Harbour''s year'!A1:XFD999</f></val></ser>" * 9
+    body = harbour_with({SHEET: ("(?=</sheetData>)", far), CHART_PART: ("(?=<ser>)", series)})
     with pytest.raises(TooLarge, match="--max-archive-mb"):
-        convert(body, "a.xlsx")
+        convert(body, "a.xlsx", max_archive_mb=5)
 
 
 def test_waterfall_chart_keeps_its_data():

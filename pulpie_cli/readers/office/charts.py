@@ -14,7 +14,8 @@ _Points: TypeAlias = dict[int, str]
 """The HTML of each value of a series, by its position."""
 _Lookup: TypeAlias = Callable[[str], _Points | None]
 
-_MAX_REPEATED_POINTS = 100  # A longer series that is also on a sheet is named, and not repeated.
+MAX_REPEATED_POINTS = 100
+"""A longer series that is also on a sheet is named, and not repeated."""
 _SERIES_TAGS = (("{*}tx",), ("{*}cat", "{*}xVal"), ("{*}val", "{*}yVal"), ("{*}bubbleSize",))
 
 
@@ -64,7 +65,7 @@ def _read_chart(part: PackagePart, lookup: _Lookup) -> list[OfficeBlock]:
         names, labels, values, sizes = (_read_points(data, lookup) for data in series)
         name = " ".join(names.values()) or "Value"
         source = "" if series.values is None else series.values.findtext(".//{*}f") or ""
-        if len(values) > _MAX_REPEATED_POINTS and lookup(source):
+        if len(values) > MAX_REPEATED_POINTS and lookup(source):
             details.append(f"{name}: {escape(source.replace('$', ''))}")
             continue
         if labels and labels != categories:

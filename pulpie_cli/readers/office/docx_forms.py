@@ -5,6 +5,7 @@ from functools import cached_property
 
 from lxml import etree
 
+from pulpie_cli.readers.common.budget import NODE_BYTES
 from pulpie_cli.readers.common.elements import Element, number_of, tag_of, value_of
 from pulpie_cli.readers.office.blocks import format_check_box
 from pulpie_cli.readers.office.docx_styles import WordStyles
@@ -83,7 +84,9 @@ class _BoundData:
             if step is None:
                 return ""
             if step[1]:
-                return value_of(node, step[2]).strip()
+                self._main.archive.budget.spend(len(node.attrib) * NODE_BYTES)
+                keys = (key for key in node.attrib if str(key).rpartition("}")[2] == step[2])
+                return node.get(next(keys, step[2]), "").strip()
             if node not in self._children:
                 self._children[node] = {}
                 for child in node:

@@ -7,6 +7,7 @@ also needs a sign that another table starts there: a header, or other rows or co
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _SAMPLED_ROWS = 20
 _WIDE_GAP = 2  # One empty row or column is a common spacer within a table, and two are not.
 _MIN_FILLED_SHARE = 0.8  # With fewer of their rows filled, columns annotate those beside them.
 _MIN_TABLE_ROWS = 3  # Two columns with fewer rows and no header are labels with their values.
+_MAX_NUMBER_CHARS = 40  # A cell may be examined once for each run of rows below it.
 _NUMBER = re.compile(r"(?:[A-Z]{1,3} |\W){0,5}\d[\d\W]*+(?:[^\W\d]{1,3}|E[-+]\d+)?\W*")
 _NO_VALUE = re.compile(r"[-–—?.]*|#[A-Z/0]+[!?]|#?n[/.]a\.?|tb[cd]", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -73,6 +75,12 @@ class _OpenTable:
         for _, row in _wide_rows(band):
             self.columns.update(row)
 
+    @cached_property
+    def _header_format(self) -> tuple[int, bool]:
+        """The first column of the header, and whether the header is bold."""
+        top, header = next(iter(self._sample.items()))
+        return min(header), self._hints.is_bold(top, header)
+
     def is_only_labels(self) -> bool:
         """Return whether this is a few labels with their values, as above a report's table."""
         (number, first), *rest = self._sample.items()
@@ -103,8 +111,8 @@ class _OpenTable:
 
     def _is_new_header(self, number: int, row: Row, body: Rows, gap: int, moved: bool) -> bool:
         """Return whether `row` is a header. `moved` says that its run of rows has other columns."""
-        (top, header), *earlier = self._sample.items()
-        is_bold, was_bold = self._hints.is_bold(number, row), self._hints.is_bold(top, header)
+        (_, header), *earlier = self._sample.items()
+        is_bold, (left, was_bold) = self._hints.is_bold(number, row), self._header_format
         if not all(_is_label(text) for text in row.values()):
             return row == header
         values = (old.get(column) == text for _, old in earlier for column, text in row.items())
@@ -112,7 +120,7 @@ class _OpenTable:
             return True
         if any(values) or (was_bold and not is_bold and not moved):
             return False
-        if row.get(min(header)) == header[min(header)]:
+        if row.get(left) == header[left]:
             return True
         if len(set(row.values())) < len(row) or any(map(_NO_VALUE.fullmatch, row.values())):
             return False
@@ -260,12 +268,12 @@ def _wide_rows(rows: Rows) -> Iterator[tuple[int, Row]]:
 
 def _has_value(text: str) -> bool:
     """Return whether a cell has more than a dash or another mark for a missing value."""
-    return not _NO_VALUE.fullmatch(text)
+    return len(text) > _MAX_NUMBER_CHARS or not _NO_VALUE.fullmatch(text)
 
 
 def _is_number(text: str) -> bool:
     """Return whether a cell shows a number, a date or a time, with any currency or unit."""
-    return _NUMBER.fullmatch(text) is not None
+    return len(text) <= _MAX_NUMBER_CHARS and _NUMBER.fullmatch(text) is not None
 
 
 def _is_label(text: str) -> bool:

@@ -6,7 +6,7 @@ from html import escape
 from pulpie_cli.readers.common.budget import NODE_BYTES
 from pulpie_cli.readers.common.elements import Element, number_of, text_of
 from pulpie_cli.readers.office.blocks import render_blocks
-from pulpie_cli.readers.office.charts import read_graphic_frame
+from pulpie_cli.readers.office.charts import MAX_REPEATED_POINTS, read_graphic_frame
 from pulpie_cli.readers.office.ooxml import PackagePart, read_drawing_lines, resolved_children
 from pulpie_cli.readers.office.references import parse_cell_references
 from pulpie_cli.readers.sheets.workbook import Worksheet
@@ -42,22 +42,22 @@ class CellLookup:
         self._sheets = {s.name.casefold(): (s, max(s.rows, default=-1)) for s in sheets}
 
     def __call__(self, formula: str) -> dict[int, str] | None:
-        """Return the HTML of a range's cells by position, or None if it is not in the workbook."""
+        """Return the HTML of a range's cells by position, or None if it is not in the workbook.
+
+        A range that is too long to repeat is cut one cell past that limit.
+        """
         name, _, cells = formula.rpartition("!")
         found = self._sheets.get(name.strip("'").replace("''", "'").casefold())
         if found is None or not (corners := parse_cell_references(cells)):
             return None
         (sheet, last_row), (top, left), (bottom, right) = found, corners[0], corners[-1]
-        rows, columns = range(top, min(bottom, last_row) + 1), range(left, right + 1)
-        sheet.budget.spend(len(rows) * len(columns) * NODE_BYTES)
-        points: dict[int, list[str]] = {}
-        for row in rows if columns else ():
-            for column in columns:
-                if html := sheet.rows.get(row, {}).get(column):
-                    sheet.budget.spend(len(html))
-                    index = column - left if top == bottom else row - top
-                    points.setdefault(index, []).append(html)
-        return {index: " ".join(texts) for index, texts in points.items()}
+        rows = range(top, min(bottom, last_row) + 1)[: MAX_REPEATED_POINTS + 1]
+        columns = range(left, right + 1)[: MAX_REPEATED_POINTS + 1]
+        lines = [[sheet.rows.get(row, {}).get(column, "") for column in columns] for row in rows]
+        sheet.budget.spend(sum(NODE_BYTES + len(html) for line in lines for html in line))
+        if top == bottom and lines:
+            return dict(enumerate(lines[0]))
+        return {index: " ".join(filter(None, line)) for index, line in enumerate(lines)}
 
 
 def read_drawings(part: PackagePart, lookup: CellLookup) -> list[str]:
