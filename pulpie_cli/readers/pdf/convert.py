@@ -20,14 +20,20 @@ from pulpie_cli.readers.common.budget import SizeBudget
 from pulpie_cli.readers.common.compose import compose_document
 from pulpie_cli.readers.common.errors import damaged_error, encrypted_error
 from pulpie_cli.readers.common.naming import is_placeholder, name_of
+from pulpie_cli.readers.pdf.annotations import AnnotationReader, MarkedArea
+from pulpie_cli.readers.pdf.bidi import reorder_layer
+from pulpie_cli.readers.pdf.characters import RIGHT_TO_LEFT
 from pulpie_cli.readers.pdf.fonts import FontCache, detect_monospace
-from pulpie_cli.readers.pdf.graphics import PageLinks, extract_graphics
+from pulpie_cli.readers.pdf.forms import insert_field_values
+from pulpie_cli.readers.pdf.glyphs import GlyphExtractor
+from pulpie_cli.readers.pdf.graphics import PageGraphics, extract_graphics
 from pulpie_cli.readers.pdf.layout.analyze import analyze_layout
 from pulpie_cli.readers.pdf.markup import render_html
 from pulpie_cli.readers.pdf.model import Bookmark, Rect, TextLayer, Word
 from pulpie_cli.readers.pdf.ocr import ocr_page, render_page, snap_font_sizes
+from pulpie_cli.readers.pdf.strikes import find_strikes
 from pulpie_cli.readers.pdf.visibility import drop_unseen_words
-from pulpie_cli.readers.pdf.words import WordExtractor
+from pulpie_cli.readers.pdf.words import WordExtractor, read_text
 from pulpie_cli.text.strings import one_line
 
 # Titles that a program fills in when the author gives none.
@@ -86,9 +92,9 @@ def convert_pdf(resource: Resource, options: ExtractOptions) -> Document:
 
 def _extract_contents(resource: Resource, options: ExtractOptions) -> _PdfContents:
     """Read every page of a file. A damaged page is recorded and skipped."""
-    with closing(_open_pdf(resource)) as pdf:
+    with closing(_open_pdf(resource)) as pdf, closing(AnnotationReader(pdf)) as annotations:
         contents = _PdfContents(len(pdf), dict(_read_info(pdf)), list(_read_bookmarks(pdf)))
-        extractor = _PageExtractor(pdf, contents, resource, options)
+        extractor = _PageExtractor(pdf, annotations, contents, resource, options)
         for index in range(contents.page_count):
             extractor.extract(index)
     detect_monospace(contents.layers)
@@ -129,12 +135,13 @@ class _PageExtractor:
     def __init__(
         self,
         pdf: pdfium.PdfDocument,
+        annotations: AnnotationReader,
         contents: _PdfContents,
         resource: Resource,
         options: ExtractOptions,
     ) -> None:
         self._pdf, self._contents, self._options = pdf, contents, options
-        self._name, self._fonts = name_of(resource), FontCache()
+        self._name, self._fonts, self._annotations = name_of(resource), FontCache(), annotations
         self._budget = SizeBudget(resource, options)
         self._budget.spend(contents.page_count * _BYTES_PER_PAGE)
 
@@ -147,38 +154,65 @@ class _PageExtractor:
             self._contents.damaged_pages.append(index)
             return
         if bitmap:
-            layers = ocr_page(bitmap, index, self._options, self._name) or layers
+            recognized = ocr_page(bitmap, index, self._options, self._name)
+            for layer in recognized:
+                if any(RIGHT_TO_LEFT.search(word.text) for word in layer.words):
+                    reorder_layer(layer)
+            layers = recognized or layers
         elif is_scan:
             self._contents.scanned_pages.append(index)
         self._contents.layers += layers
 
     def _read_layers(self, page: pdfium.PdfPage, index: int) -> tuple[list[TextLayer], bool]:
         """Return the page's text layers, and whether it shows text that only OCR can read."""
+        annotations, graphics = self._annotations.read(page), extract_graphics(page)
+        box = Rect(*page.get_bbox())
         with closing(page.get_textpage()) as text_page:
-            self._budget.spend(text_page.count_chars() * _BYTES_PER_CHARACTER)
-            extractor = WordExtractor(text_page, self._fonts, PageLinks(page))
-            directions = extractor.extract()
-        graphics, box = extract_graphics(page), Rect(*page.get_bbox())
+            entered = sum(len(value.text) for value in annotations.values)
+            self._budget.spend((text_page.count_chars() + entered) * _BYTES_PER_CHARACTER)
+            text = read_text(text_page)
+            has_rtl = bool(RIGHT_TO_LEFT.search(text))
+            extractor = (GlyphExtractor if has_rtl else WordExtractor)(text_page, text, self._fonts)
+            directions = extractor.extract(annotations.areas)
+            rules = {
+                turns: [x.rotate(turns) for x in graphics.rules] for turns in directions or [0]
+            }
+            strikes = [
+                MarkedArea(strike.rotate(turns), is_struck=True)
+                for turns, words in directions.items()
+                for strike in find_strikes(words, rules[turns])
+            ]
+            if strikes:  # Only the extractor can split a word that is partly struck.
+                directions = extractor.extract(annotations.areas + strikes)
         page_area = (box.x1 - box.x0) * (box.y1 - box.y0)
-        is_mostly_image = graphics.image_area > _MIN_SCAN_COVERAGE * page_area
-        layers = []
-        for turns, words in sorted(directions.items(), key=lambda item: -len(item[1])):
+        is_image = graphics.image_area > _MIN_SCAN_COVERAGE * page_area
+        layers: list[TextLayer] = []
+        printed: list[Word] = []
+        by_size = sorted(directions.items(), key=lambda item: -len(item[1]))
+        for turns, words in by_size or [(0, [])]:
             bounds = box.rotate(turns)
-            rules = [rule.rotate(turns) for rule in graphics.rules]
             dots = [dot.rotate(turns) for dot in graphics.dots]
-            # The text of a scan is never painted, and may not line up with its picture.
-            faint = [] if is_mostly_image else _drop_off_page(extractor.faint_words[turns], bounds)
-            seen = drop_unseen_words(page, _drop_off_page(words, bounds), faint, turns)
-            layers.append(TextLayer(index, bounds, seen, rules, dots))
-        words = [word for layer in layers for word in layer.words]
-        if not words:
-            return [], graphics.image_area > 0 or graphics.path_count >= _MIN_PATHS_IN_OUTLINED_TEXT
-        if len(words) <= _MAX_WORDS_ON_SCAN:
-            return layers, is_mostly_image
-        if is_mostly_image and len({word.font for word in words}) == 1:  # A scan with OCR text.
-            snap_font_sizes(words)
-        legible = sum(bool(_LEGIBLE.search(word.text)) or word.text == "." for word in words)
-        return layers, legible < _MIN_LEGIBLE * len(words)
+            words = _drop_off_page(words, bounds)
+            words = drop_unseen_words(page, words, graphics, turns, is_image=is_image)
+            layer = TextLayer(index, bounds, words, rules[turns], dots)
+            printed += words
+            if not layers:
+                insert_field_values(layer, annotations.values, turns)
+            if has_rtl:
+                reorder_layer(layer)
+            layers.append(layer)
+        if is_image and len(printed) > _MAX_WORDS_ON_SCAN and len({x.font for x in printed}) == 1:
+            snap_font_sizes([word for layer in layers for word in layer.words])  # It has OCR text.
+        return [layer for layer in layers if layer.words], _needs_ocr(printed, graphics, is_image)
+
+
+def _needs_ocr(words: list[Word], graphics: PageGraphics, is_image: bool) -> bool:
+    if not words:
+        return graphics.image_area > 0 or graphics.path_count >= _MIN_PATHS_IN_OUTLINED_TEXT
+    if len(words) <= _MAX_WORDS_ON_SCAN:
+        return is_image
+    legible = sum(bool(_LEGIBLE.search(word.text)) or word.text == "." for word in words)
+    return legible < _MIN_LEGIBLE * len(words)
 
 
 def _drop_off_page(words: list[Word], page: Rect) -> list[Word]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
@@ -226,14 +227,17 @@ def _render_inline(
 ) -> str:
     """Return the HTML of running text. `is_plain` omits bold and italics, as for a heading."""
     html = []
-    for link, linked in groupby(_unwrap_lines(lines, dehyphenator), lambda word: word.link):
-        words = list(linked)
+    marks = attrgetter("link", "is_struck")
+    for (link, is_struck), marked in groupby(_unwrap_lines(lines, dehyphenator), marks):
+        words = list(marked)
         inner = "".join(
             _wrap_in_tags(list(run), tags)
             for tags, run in groupby(words, lambda word: _inline_tags(word, is_plain))
         )
+        space = " " * words[0].has_space_before
+        if is_struck:
+            inner = f"{space}<del>{inner.lstrip()}</del>"
         if link:
-            space = " " * words[0].has_space_before
             inner = f'{space}<a href="{escape(link)}">{inner.lstrip()}</a>'
         html.append(inner)
     return "".join(html).lstrip()

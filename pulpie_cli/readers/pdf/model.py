@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 Point = tuple[float, float]
+Color = tuple[int, int, int]
 
 _HALF_X_HEIGHT = 0.3  # ems above the baseline
 
@@ -17,6 +18,17 @@ class Font:
     is_bold: bool = False
     is_italic: bool = False
     is_mono: bool = False
+    is_field_value: bool = False
+    """Whether this is the font of something that was entered in a form."""
+
+
+class Paint(NamedTuple):
+    """How a word or a shape is painted."""
+
+    graphic: int
+    """PDFium's handle of the page object that draws it."""
+    color: Color | None
+    """None if it is transparent, or not painted."""
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +43,9 @@ class Word:
     size: float
     font: Font
     has_space_before: bool = True
+    paint: Paint = Paint(0, (0, 0, 0))
     link: str = ""
+    is_struck: bool = False
     script: str = ""
     """`sup` for a superscript, `sub` for a subscript, and otherwise empty."""
     footnote: int = 0
@@ -46,8 +60,15 @@ class Rect(NamedTuple):
     x1: float
     y1: float
 
+    def overlaps(self, other: "Rect") -> bool:
+        return (
+            self.x0 < other.x1 and other.x0 < self.x1 and self.y0 < other.y1 and other.y0 < self.y1
+        )
+
     def rotate(self, turns: int) -> "Rect":
         """Return this rectangle, given in the file's coordinates, as `rotate_point` maps it."""
+        if not turns and self.x0 <= self.x1 and self.y0 <= self.y1:  # Nearly always.
+            return Rect(self.x0, -self.y1, self.x1, -self.y0)
         x0, y0 = rotate_point(self.x0, self.y0, turns)
         x1, y1 = rotate_point(self.x1, self.y1, turns)
         return Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
@@ -145,6 +166,14 @@ class TextBlock:
     @property
     def indent(self) -> float:
         return self.lines[0].x0 - self.column.left
+
+
+class FieldValue(NamedTuple):
+    """What was entered in a field of a form."""
+
+    box: Rect
+    text: str
+    is_check_box: bool = False
 
 
 class Bookmark(NamedTuple):

@@ -1,4 +1,4 @@
-"""Extract the words of a page, with their positions, fonts and links.
+"""Extract the words of a page, with their positions, fonts, links and strike-outs.
 
 PDFium reports on one character at a time, so the number of calls decides the speed. Boxes are
 fetched for the whole page with no Python between the calls. A word's style is looked up only at its
@@ -18,10 +18,10 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from pulpie_cli.readers.pdf import native
-from pulpie_cli.readers.pdf.characters import LINE_END_HYPHEN, RIGHT_TO_LEFT, normalize_text
+from pulpie_cli.readers.pdf.annotations import AreaIndex, MarkedArea, marks_at
+from pulpie_cli.readers.pdf.characters import LINE_END_HYPHEN, normalize_text
 from pulpie_cli.readers.pdf.fonts import FontCache
-from pulpie_cli.readers.pdf.graphics import PageLinks
-from pulpie_cli.readers.pdf.model import Font, Word, rotate_point
+from pulpie_cli.readers.pdf.model import Font, Paint, Word, rotate_point
 
 _SPACES = " \t\xa0\u2002-\u200a\u202f\u3000"
 _TOKEN = re.compile(
@@ -31,7 +31,6 @@ _MAX_SLANT = 0.12  # of a quarter turn; steeper text is a watermark or a chart's
 _MIN_SPACE = 0.15  # ems more than the gap between the other letters of a word
 _MIN_RELIABLE_SIZE = 2  # Bitmap fonts report a size of 1 or less.
 _MEAN_LETTER_WIDTH = 0.5  # ems
-_MAX_FAINT_INK = 12  # of 255
 
 
 class _GlyphStyle(NamedTuple):
@@ -41,13 +40,15 @@ class _GlyphStyle(NamedTuple):
     """Quarter turns anticlockwise, or None for text at any other angle, which is dropped."""
 
 
-class _TextState(NamedTuple):
+class TextState(NamedTuple):
     """What all the characters of one PDF text object share."""
 
     style: _GlyphStyle
     baseline: float
-    is_faint: bool = False
-    """Whether it is white, transparent or not painted."""
+    paint: Paint
+
+    def looks_like(self, other: "TextState") -> bool:
+        return self[:2] == other[:2] and self.paint.color == other.paint.color
 
 
 class _CharacterEdges(NamedTuple):
@@ -61,31 +62,41 @@ class _CharacterEdges(NamedTuple):
 _DROPPED_STYLE = _GlyphStyle(Font(), 1, None)
 
 
+def read_text(text_page: pdfium.PdfTextPage) -> str:
+    """Return a page's text, with exactly one character for each of PDFium's indexes."""
+    page, total = native.handle_address(text_page.raw), text_page.count_chars()
+    units = (ctypes.c_uint16 * (2 * total + 1))()
+    length = native.page_text(page, 0, total, units) - 1
+    text = bytes(units)[: 2 * length].decode("utf-16", "surrogatepass")
+    if len(text) == length == total:
+        return text.replace("\ufffe", LINE_END_HYPHEN)
+    # The bulk call dropped control characters or made surrogate pairs, so its indexes are off.
+    codes = map(native.char_code, repeat(page), range(total))
+    return "".join([chr(code) if code <= sys.maxunicode else "\0" for code in codes])
+
+
 class WordExtractor:
     """Splits the characters of one page into words."""
 
-    def __init__(self, text_page: pdfium.PdfTextPage, fonts: FontCache, links: PageLinks) -> None:
+    def __init__(self, text_page: pdfium.PdfTextPage, text: str, fonts: FontCache) -> None:
         self._page = native.handle_address(text_page.raw)
-        self._count: int = text_page.count_chars()
-        self._fonts, self._links = fonts, links
+        self._text, self._count = text, len(text)
+        self._fonts = fonts
+        self._areas: AreaIndex | None = None
         self._fonts_by_handle: dict[int, Font] = {}
-        self._states: dict[int | None, _TextState] = {None: _TextState(_DROPPED_STYLE, 0)}
+        self._states: dict[int | None, TextState] = {
+            None: TextState(_DROPPED_STYLE, 0, Paint(0, None))
+        }
         self._styles: dict[tuple[float, ...], _GlyphStyle] = {}
         self._matrix = (ctypes.c_float * 6)()
         self._matrix_address = ctypes.addressof(self._matrix)
-        self._channels = (ctypes.c_uint * 4)()
-        self._channel_addresses = [
-            ctypes.addressof(self._channels) + index * ctypes.sizeof(ctypes.c_uint)
-            for index in range(4)
-        ]
-        self.faint_words: defaultdict[int, list[Word]] = defaultdict(list)
-        """After `extract`: the words that a white page would not show, grouped likewise."""
         self._boxes = self._read_boxes()
         self._edges: dict[int, _CharacterEdges] = {}
 
-    def extract(self) -> dict[int, list[Word]]:
+    def extract(self, areas: list[MarkedArea]) -> dict[int, list[Word]]:
         """Return the words in content-stream order, grouped by their rotation in quarter turns."""
-        text, page, object_at = self._read_text(), self._page, native.char_object
+        text, page, object_at = self._text, self._page, native.char_object
+        self._areas = AreaIndex(areas) if areas else None
         by_turns: defaultdict[int, list[Word]] = defaultdict(list)
         for token in _TOKEN.finditer(text):
             start, end = token.span(2)
@@ -96,64 +107,51 @@ class WordExtractor:
                 runs = self._split_by_state(token[2], start, end)
             for start, end, state in runs:
                 if (turns := state.style.turns) is not None:
-                    for word in self._make_words(text, start, end, state, turns):
+                    for word in self._make_words(start, end, state, turns):
                         if word.text:
                             word.has_space_before, has_space_before = has_space_before, False
                             by_turns[turns].append(word)
-                            if state.is_faint:
-                                self.faint_words[turns].append(word)
         for words in by_turns.values():
             _estimate_sizes(words)
         return by_turns
 
-    def _read_text(self) -> str:
-        """Return the page's text, with exactly one character for each of PDFium's indexes."""
-        units = (ctypes.c_uint16 * (2 * self._count + 1))()
-        length = native.page_text(self._page, 0, self._count, units) - 1
-        text = bytes(units)[: 2 * length].decode("utf-16", "surrogatepass")
-        if len(text) == length == self._count:
-            return text.replace("\ufffe", LINE_END_HYPHEN)
-        # The bulk call dropped control characters or made surrogate pairs, so its indexes are off.
-        codes = map(native.char_code, repeat(self._page), range(self._count))
-        return "".join([chr(code) if code <= sys.maxunicode else "\0" for code in codes])
-
-    def _split_by_state(
-        self, token: str, start: int, end: int
-    ) -> list[tuple[int, int, _TextState]]:
+    def _split_by_state(self, token: str, start: int, end: int) -> list[tuple[int, int, TextState]]:
         """Split a token that spans several text objects, as browsers draw a letter at a time."""
         first = self._state_at(start)
-        if token.isalpha() and token.isascii() and first == self._state_at(end - 1):
+        if token.isalpha() and token.isascii() and first.looks_like(self._state_at(end - 1)):
             return [(start, end, first)]
-        runs = (
-            (state, list(indexes)) for state, indexes in groupby(range(start, end), self._state_at)
-        )
-        return [(indexes[0], indexes[-1] + 1, state) for state, indexes in runs]
+        runs, run_start = [], start
+        for index in range(start + 1, end):
+            if not first.looks_like(state := self._state_at(index)):
+                runs.append((run_start, index, first))
+                run_start, first = index, state
+        return [*runs, (run_start, end, first)]
 
-    def _make_words(
-        self, text: str, start: int, end: int, state: _TextState, turns: int
-    ) -> list[Word]:
-        """Return the words of one run, split at wide gaps and at the edges of links."""
+    def _make_words(self, start: int, end: int, state: TextState, turns: int) -> list[Word]:
+        """Return the words of one run, split at wide gaps and at the edges of marked areas."""
         lefts, rights, gaps = self._edges.get(turns) or self._cache_edges(turns)
-        size = state.style.size
-        words = []
-        cuts = [start, end]
+        text, ((font, size, _), y, paint) = self._text, state
+        bounds = [(start, end)]
         # PDFium misses a space that is made with character spacing, as Ghostscript's are.
         inner_gaps, space = gaps[start : end - 1], _MIN_SPACE * size
-        has_wide_gap = inner_gaps and max(inner_gaps) > space and size >= _MIN_RELIABLE_SIZE
-        if has_wide_gap and not RIGHT_TO_LEFT.search(text, start, end):
+        if inner_gaps and max(inner_gaps) > space and size >= _MIN_RELIABLE_SIZE:
             if len(inner_gaps) > 1 or text[start:end].isupper():  # Its letters may be spread.
                 space += max(min(inner_gaps), 0)
-            cuts[1:1] = (index for index, gap in enumerate(inner_gaps, start + 1) if gap > space)
-        for first, last in pairwise(cuts):
-            word = _make_word(text, first, last, state, lefts, rights)
-            if not (self._links and self._links.overlaps(word, turns)):
+            cuts = [index for index, gap in enumerate(inner_gaps, start + 1) if gap > space]
+            bounds = list(pairwise([start, *cuts, end]))
+        words = []
+        for first, last in bounds:
+            letters = normalize_text(text[first:last])
+            word = Word(letters, lefts[first], rights[last - 1], y, size, font, False, paint)
+            if not (self._areas and (areas := self._areas.find(word, turns))):
                 words.append(word)
                 continue
             middles = ((lefts[index] + rights[index]) / 2 for index in range(first, last))
-            for link, run in groupby([self._links.url_at(x, word, turns) for x in middles]):
+            for marks, run in groupby([marks_at(x, areas) for x in middles]):
                 stop = first + len(list(run))
-                words.append(_make_word(text, first, stop, state, lefts, rights))
-                words[-1].link, first = link, stop
+                letters, x0, x1 = normalize_text(text[first:stop]), lefts[first], rights[stop - 1]
+                words.append(Word(letters, x0, x1, y, size, font, False, paint, *marks))
+                first = stop
         return words
 
     def _read_boxes(self) -> list[float]:
@@ -170,7 +168,7 @@ class WordExtractor:
         self._edges[turns] = _CharacterEdges(starts, ends, list(map(sub, starts[1:], ends)))
         return self._edges[turns]
 
-    def _state_at(self, index: int) -> _TextState:
+    def _state_at(self, index: int) -> TextState:
         text_object = native.char_object(self._page, index)
         if (state := self._states.get(text_object)) is None:
             native.char_matrix(self._page, index, self._matrix_address)
@@ -179,18 +177,10 @@ class WordExtractor:
             if (style := self._styles.get(key := (font, size, a, b, c, d))) is None:
                 style = self._styles[key] = self._make_style(font, size)
             _, baseline = rotate_point(x, y, style.turns or 0)
-            state = self._states[text_object] = _TextState(
-                style, baseline, self._is_faint(text_object)
-            )
+            is_painted = native.object_render_mode(text_object) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+            paint = Paint(text_object, native.read_fill_color(text_object) if is_painted else None)
+            state = self._states[text_object] = TextState(style, baseline, paint)
         return state
-
-    def _is_faint(self, text_object: int) -> bool:
-        if native.object_render_mode(text_object) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-            return True
-        if not native.object_fill(text_object, *self._channel_addresses):
-            return False
-        red, green, blue, alpha = self._channels[:]
-        return bool((255 - min(red, green, blue)) * alpha <= 255 * _MAX_FAINT_INK)
 
     def _make_style(self, font: int, size: float) -> _GlyphStyle:
         """Return the style of the text object whose matrix was read last."""
@@ -217,16 +207,3 @@ def _estimate_sizes(words: list[Word]) -> None:
         size = max(round(em), 1) if math.isfinite(em) else 1
         for word in same_font:
             word.size = size
-
-
-def _make_word(
-    text: str, start: int, end: int, state: _TextState, lefts: list[float], rights: list[float]
-) -> Word:
-    (font, size, _), y, _ = state
-    letters, x0, x1 = text[start:end], lefts[start], rights[end - 1]
-    if not letters.isascii() and RIGHT_TO_LEFT.search(letters):
-        x0, x1 = min(lefts[start:end]), max(rights[start:end])
-        if letters.isalpha():  # PDFium reverses such letters in some files but not in others.
-            from_right = sorted(range(start, end), key=rights.__getitem__, reverse=True)
-            letters = "".join(text[index] for index in from_right)
-    return Word(normalize_text(letters), x0, x1, y, size, font, False)

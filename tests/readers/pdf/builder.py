@@ -32,12 +32,15 @@ def rule(x0, y0, x1, y1):
     return f"0.5 w {x0} {HEIGHT - y0} m {x1} {HEIGHT - y1} l S"
 
 
+def annotation(subtype, x0, y0, x1, y1, entries=""):
+    return f"<</Subtype/{subtype}/Rect[{x0} {HEIGHT - y1} {x1} {HEIGHT - y0}]{entries}>>"
+
+
 def link(x0, y0, x1, y1, url):
-    area = f"{x0} {HEIGHT - y1} {x1} {HEIGHT - y0}"
-    return f"<</Subtype/Link/Rect[{area}]/A<</S/URI/URI<{url.encode().hex()}>>>>>"
+    return annotation("Link", x0, y0, x1, y1, f"/A<</S/URI/URI<{url.encode().hex()}>>>")
 
 
-def pdf(*pages, title="", links="", outline=(), rotate=0):
+def pdf(*pages, title="", annotations="", outline=(), rotate=0):
     """Return a file. Each page is a list of drawings, and each bookmark is under the one before."""
     fonts = "".join(
         f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding>>"
@@ -55,7 +58,7 @@ def pdf(*pages, title="", links="", outline=(), rotate=0):
         stream = zlib.compress("\n".join(page).encode()).hex()
         objects += (
             f"<</Type/Page/Parent 2 0 R/Rotate {rotate}/Resources<</Font<<{fonts}>>>>"
-            f"/Annots[{links}]/Contents {len(objects) + 2} 0 R>>",
+            f"/Annots[{annotations}]/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(stream)}/Filter[/ASCIIHexDecode/FlateDecode]>>"
             f"stream\n{stream}\nendstream",
         )

@@ -1,5 +1,7 @@
 import random
+import re
 import sys
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -37,6 +39,15 @@ def test_typeset_guide_converts_to_its_markdown_source(program):
     assert "- A rain gauge\n  - with a funnel\n" in markdown
 
 
+@pytest.mark.parametrize("program", ["chromium", "libreoffice"])
+def test_arabic_and_hebrew_are_in_logical_order(program):
+    source = (FILES / "bidi.html").read_text(encoding="utf-8")
+    paragraphs = re.findall("<p .*?>(.*)</p>", unicodedata.normalize("NFC", source))
+    table = "| שם פרטי | גיל | עיר | | --- | --- | --- | | דנה כהן | 31 | תל אביב |"
+    markdown = get(FILES / f"bidi-{program}.pdf").markdown
+    assert markdown.split() == f"# bidi {' '.join(paragraphs)} {table}".split()
+
+
 def test_two_column_paper_and_its_metadata():
     page = get(FILES / "paper.pdf")
     assert page.markdown == (FILES / "paper.md").read_text(encoding="utf-8")
@@ -50,6 +61,7 @@ def test_two_column_paper_and_its_metadata():
         ("Mills", "Mills"),
         ("Microsoft Word - a.doc", "notes.pdf"),
         ("(anonymous)", "notes.pdf"),
+        (".", "notes.pdf"),
         ("", "notes.pdf"),
     ],
 )

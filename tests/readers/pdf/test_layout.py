@@ -2,7 +2,7 @@ import pytest
 
 from pulpie_cli import get
 from pulpie_cli.core.document import Content
-from tests.readers.pdf.builder import link, pdf, row, rule, text
+from tests.readers.pdf.builder import annotation, link, pdf, row, rule, text
 
 # Lines that fill the page and one of two columns, and a paragraph of eight lines.
 FULL = "the river runs past the mill and under the old bridge and on through the meadows to the"
@@ -22,6 +22,15 @@ def grid(xs, ys):
 def listing_line(y, code):
     """Draw a line as LaTeX's `listings` package does, with each letter in a cell of one width."""
     return "\n".join(text(72 + 6 * at, y, char) for at, char in enumerate(code) if char != " ")
+
+
+def numbered(numbers, x=40, pitch=12):
+    return "\n".join(text(x, 200 + pitch * at, str(n), size=7) for at, n in enumerate(numbers))
+
+
+def table(*rows):
+    head, *body = (f"| {' | '.join(cells.split(';'))} |" for cells in rows)
+    return "\n".join([head, "| --- " * len(rows[0].split(";")) + "|", *body])
 
 
 LAYOUT_CASES = {
@@ -225,6 +234,99 @@ LAYOUT_CASES = {
         ],
         "| River | Town |\n| --- | --- |\n| Wey | Upton |\n| Wey | Sutton |",
     ),
+    "columns that have no rule between them": (
+        [
+            grid([68, 188, 420], [188, 204, 240]),
+            *(row(y, *cells) for y, cells in ((200, "ABC"), (216, "D12"), (232, "E34"))),
+        ],
+        table("A;B;C", "D;1;2", "E;3;4"),
+    ),
+    "rules between the columns of the header only": (
+        [
+            grid([68, 420], [188, 204, 220, 236]),
+            *(rule(x, 188, x, 204) for x in (188, 308)),
+            *(row(y, *cells) for y, cells in ((200, "ABC"), (216, "D12"), (232, ["E", "", "4"]))),
+        ],
+        table("A;B;C", "D;1;2", "E;;4"),
+    ),
+    "rows that have no rule between them, and a label that wraps": (
+        [
+            grid([68, 188, 308], [188, 204, 220, 262, 278]),
+            row(200, "Place", "Age"),
+            row(216, "All", "9"),
+            row(232, "Mill\nWeir by the\nold bridge", "1\n\n2"),
+            row(274, "Rest", "6"),
+        ],
+        table("Place;Age", "All;9", "Mill;1", "Weir by the old bridge;2", "Rest;6"),
+    ),
+    "a figure keeps the margin of error below it": (
+        [
+            grid([68, 188, 308], [188, 204, 232]),
+            row(200, "Place", "Age"),
+            row(216, "Upton\nMill", "90\n(4)"),
+        ],
+        table("Place;Age", "Upton Mill;90 (4)"),
+    ),
+    "a table with dot leaders": (
+        [
+            row(200, "Place", "Age", "Use"),
+            row(212, "Mill . . . . . . . . . . . . . . . . .", "90", "12"),
+            row(224, "Weir..........................", "..", "3"),
+        ],
+        table("Place;Age;Use", "Mill;90;12", "Weir;..;3"),
+    ),
+    "currency signs stay with their amounts": (
+        [*(row(200 + 12 * at, *cells, width=60) for at, cells in enumerate(["A B", "C$1", "D$2"]))],
+        table("A;B", "C;$ 1", "D;$ 2"),
+    ),
+    "the axes of a chart are not a table": (
+        [row(200 + 14 * at, tick, tick) for at, tick in enumerate("86420")],
+        "\n\n".join(f"{tick} {tick}" for tick in "86420"),
+    ),
+    "a table may count down": (
+        [row(200 + 14 * at, tick, "Mill") for at, tick in enumerate("86420")],
+        table(*(f"{tick};Mill" for tick in "86420")),
+    ),
+    "line numbers on the left": (
+        [numbered(range(8, 16)), text(72, 200, PARAGRAPH)],
+        PARAGRAPH.replace("\n", " "),
+    ),
+    "line numbers on the right": (
+        [text(72, 200, PARAGRAPH), numbered(range(1, 9), x=500)],
+        PARAGRAPH.replace("\n", " "),
+    ),
+    "every fifth line numbered": (
+        [numbered([5, 10, 15], pitch=60), text(72, 200, "\n".join([FULL] * 11))],
+        " ".join([FULL] * 11),
+    ),
+    "numbers that are not in the margin are not line numbers": (
+        [
+            text(72, 160, f"{FULL}."),
+            *(row(200 + 12 * at, f"{at}", HALF, width=40) for at in range(4)),
+        ],
+        f"{FULL}.\n\n" + table(*(f"{at};{HALF}" for at in range(4))),
+    ),
+    "a line through part of a word strikes that part": (
+        [text(72, 200, "It is unlikely."), rule(90.3, 197, 101.5, 197)],
+        "It is ~~un~~likely.",
+    ),
+    "an underline, a long rule and a frame strike nothing": (
+        [
+            text(72, 200, "One.\n\nTwo.\n\nThree."),
+            rule(72, 201, 92, 201),
+            rule(20, 221, 300, 221),
+            grid([72, 100], [245, 270]),
+        ],
+        "One.\n\nTwo.\n\nThree.",
+    ),
+    "a drop cap that is drawn after its paragraph": (
+        [text(97, 200, f"nce {FULL}\n{FULL}"), text(72, 224, "sea."), text(72, 212, "O", "B", 30)],
+        f"Once {FULL} {FULL} sea.",
+    ),
+    "a drop cap that is a word": (
+        [text(72, 212, "A", size=30), text(97, 200, f"mill {FULL}\n{FULL}"), text(72, 224, "sea.")],
+        f"A mill {FULL} {FULL} sea.",
+    ),
     "a frame is not a table": (
         [grid([60, 500], [180, 230]), text(72, 200, "Take care.")],
         "Take care.",
@@ -272,6 +374,53 @@ LAYOUT_CASES = {
 def test_page_layout_is_recognized(case):
     drawn, expected = LAYOUT_CASES[case]
     assert convert_pages(drawn) == expected
+
+
+def field(entries, x0=160, x1=300):
+    return annotation("Widget", x0, 188, x1, 204, f"/T(f{x0}){entries}")
+
+
+LABEL = text(72, 200, "Port:")
+ANNOTATION_CASES = {
+    "text": ([LABEL], field("/FT/Tx/V(East *quay*)"), r"Port: East \*quay\*"),
+    "empty": ([LABEL], field("/FT/Tx"), "Port:"),
+    "hidden": ([LABEL], field("/FT/Tx/V(East)/F 2"), "Port:"),
+    "password": ([LABEL], field("/FT/Tx/V(East)/Ff 8192"), "Port:"),
+    "choice": ([LABEL], field("/FT/Ch/Ff 131072/V(E)/Opt[[(W)(West)][(E)(East)]]"), "Port: East"),
+    "two choices": ([LABEL], field("/FT/Ch/Ff 2097152/V[(A)(C)]/Opt[(A)(B)(C)]"), "Port: A, C"),
+    "check boxes": (
+        [LABEL, text(176, 200, "East"), text(236, 200, "West")],
+        field("/FT/Btn/AS/Yes", 160, 172) + field("/FT/Btn/AS/Off", 220, 232),
+        "Port: ☑ East ☐ West",
+    ),
+    "over a blank": (
+        [text(130, 200, "I, __________, agree.")],
+        field("/FT/Tx/V(Ann)", 140, 195),
+        "I, Ann, agree.",
+    ),
+    "under its label in a box": (
+        [grid([68, 188, 308], [150, 176, 206]), row(164, "From", "To"), row(186, "Port", "Quay")],
+        field("/FT/Tx/V(East)", 70, 180) + field("/FT/Tx/V(Fuel)", 190, 300),
+        table("From;To", "Port East;Quay Fuel"),
+    ),
+    "on a page with no text": ([], field("/FT/Tx/V(East)"), "East"),
+    "typed onto the page": (
+        [LABEL],
+        annotation("FreeText", 160, 188, 300, 204, "/Contents(East)"),
+        "Port: East",
+    ),
+    "struck out": (
+        [text(72, 200, "See maps, too.")],
+        annotation("StrikeOut", 0, 0, 600, 800, "/QuadPoints[92 610 117 610 92 597 117 597]"),
+        "See ~~maps~~, too.",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", ANNOTATION_CASES)
+def test_form_fields_and_strike_outs_are_read(case):
+    drawn, annotations, expected = ANNOTATION_CASES[case]
+    assert convert_pages(drawn, annotations=annotations) == expected
 
 
 def test_paragraph_continues_past_headers_footnotes_and_page_numbers():
@@ -327,7 +476,7 @@ def test_bookmarks_identify_headings_that_look_like_body_text():
 )
 def test_link_covers_only_the_letters_in_its_area(url, expected):
     assert (
-        convert_pages([text(72, 200, "See maps, too.")], links=link(92, 190, 117, 203, url))
+        convert_pages([text(72, 200, "See maps, too.")], annotations=link(92, 190, 117, 203, url))
         == expected
     )
 

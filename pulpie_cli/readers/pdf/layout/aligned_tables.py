@@ -7,6 +7,7 @@ and kept if it looks more like a table than like code, formulas or a list.
 import re
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise, takewhile
 from operator import itemgetter
 from statistics import median
@@ -42,6 +43,7 @@ _MAX_WORDS_IN_SHORT_CELL = 3
 _MIN_FILLED = 0.55  # of the cells
 _MIN_WORDY_CELLS = 0.6  # of the cells hold a word or a number; fewer of a formula's do
 _FORMULA_OR_STATEMENT = re.compile(r"(^| )[-+]?[=≤≥≡] |[;{}]$|//")
+_VALUE = re.compile(r".*\d|[-–—]+|\.{2,3}")
 _MAX_FORMULA_LINES = 0.3  # of a table's lines
 
 _Extent = tuple[float, float]
@@ -61,10 +63,10 @@ class _SplitLine(NamedTuple):
 
 def extract_aligned_tables(column: Column) -> None:
     """Replace each run of aligned lines that forms a table with that table."""
-    rules = horizontal_rules(column.layer.rules)
+    rules = cache(lambda: horizontal_rules(column.layer.rules))
     kept: list[TextLine] = []
     for run in _group_aligned_runs(column.lines):
-        if len(run) > 1 and (rows := _build_table(run, rules)) and not is_chart(rows):
+        if len(run) > 1 and (rows := _build_table(run, rules())) and not is_chart(rows):
             first = run[0].line
             kept.append(
                 TextLine([], first.x0, first.x1, first.y, first.size, first.order, rows=rows)
@@ -131,8 +133,8 @@ def _split_phrases(line: TextLine) -> list[_Phrase]:
 
 
 def _has_several_values(line: TextLine) -> bool:
-    """Return whether there is a wide gap among the numbers at the end of a line."""
-    values = list(takewhile(lambda word: word.text[-1].isdecimal(), reversed(line.words)))
+    """Return whether there is a wide gap among the numbers, or dashes for them, at the end of a line."""
+    values = list(takewhile(lambda word: _VALUE.fullmatch(word.text), reversed(line.words)))
     return any(right.x0 - left.x1 > WIDE_GAP * line.size for right, left in pairwise(values))
 
 
@@ -355,7 +357,10 @@ def _merge_partial_columns(rows: list[list[Cell]]) -> list[list[Cell]]:
         is_signs = bool(texts) and texts <= markers.CURRENCY_SIGNS
         if is_signs or (has_one_header and not any(row[with_header] for row in rows[1:])):
             for row in rows:
-                row[index] += row.pop(index + 1)
+                left, right = row[index], row.pop(index + 1)
+                if is_signs and left and right:
+                    left[-1] = left[-1] + right.pop(0)
+                left += right
         index += 1
     return rows
 

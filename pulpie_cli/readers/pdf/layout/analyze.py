@@ -11,6 +11,7 @@ from pulpie_cli.readers.pdf.layout.breaks import join_across_breaks
 from pulpie_cli.readers.pdf.layout.columns import find_columns
 from pulpie_cli.readers.pdf.layout.footnotes import extract_footnotes
 from pulpie_cli.readers.pdf.layout.headings import mark_headings
+from pulpie_cli.readers.pdf.layout.line_numbers import remove_line_numbers
 from pulpie_cli.readers.pdf.layout.lines import (
     add_drawn_bullets,
     add_drawn_underscores,
@@ -39,6 +40,7 @@ def analyze_layout(
     body_size = _find_body_size([line for layer in layers for line in layer.lines])
     for layer in layers:
         extract_ruled_tables(layer)
+    remove_line_numbers(layers)
     remove_headers_and_footers(layers, body_size)
     pages = find_columns(layers)
     footnotes: list[list[TextLine]] = []

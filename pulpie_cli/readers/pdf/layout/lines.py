@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from statistics import median
 
-from pulpie_cli.readers.pdf.characters import ACCENT, RIGHT_TO_LEFT, normalize_text
+from pulpie_cli.readers.pdf.characters import ACCENT, normalize_text
 from pulpie_cli.readers.pdf.model import Column, Font, Rect, TextLine, Word, weighted_mode
 
 # In ems.
@@ -19,10 +19,13 @@ _ROW_TOLERANCE = 0.4
 _MIN_SUPERSCRIPT_RISE = 0.2
 _MIN_SUBSCRIPT_DROP = 0.1
 _MAX_SCRIPT_SIZE = 0.92
-_MIN_DROP_CAP_SIZE = 2.2
+_MIN_DROP_CAP_SIZE = 1.8
+_MAX_DROP_CAP_GAP = 1.5
 _MAX_BULLET_DISTANCE = 2.0
 _MAX_BULLET_RISE = 0.8  # above the baseline
 
+_DROP_CAP = re.compile(r"\W?[^\W\d]")
+_MAX_DROP_CAPS = 40  # per page
 _MAX_UNDERSCORE_WIDTH = 9  # points
 _MAX_LINES_TRIED_PER_DOT = 8
 _MAX_DOTS = 300  # A page with more has a scatter plot.
@@ -40,7 +43,7 @@ _Token = list[Word]
 """The pieces that stand between two real spaces of a listing."""
 
 
-def group_fragments(words: Sequence[Word]) -> list[TextLine]:
+def group_fragments(words: list[Word]) -> list[TextLine]:
     """Group words that are adjacent both in the content stream and on the page into fragments."""
     runs: list[list[Word]] = []
     _attach_drop_caps(words)
@@ -68,27 +71,46 @@ def _is_adjacent(last: Word, word: Word) -> bool:
     small, large = (last.size, word.size) if last.size < word.size else (word.size, last.size)
     if abs(word.y - last.y) > _BASELINE_TOLERANCE * small:
         return False
-    if -_MAX_OVERLAP * large < word.x0 - last.x1 < WIDE_GAP * large:
-        return True
-    return -large < last.x0 - word.x1 < WIDE_GAP * large and bool(
-        RIGHT_TO_LEFT.search(last.text + word.text)
-    )
+    return -_MAX_OVERLAP * large < word.x0 - last.x1 < WIDE_GAP * large
 
 
-def _attach_drop_caps(words: Sequence[Word]) -> None:
-    """Give each drop cap the baseline and size of the word that it begins."""
-    for cap, word in pairwise(words):
-        if cap.size > _MIN_DROP_CAP_SIZE * word.size and len(cap.text) == 1 and cap.text.isupper():
-            is_beside = (
-                abs(word.x0 - cap.x1) < word.size and word.size / 2 < cap.y - word.y < cap.size
-            )
-            if is_beside:
-                cap.y, cap.size, cap.x1, word.has_space_before = word.y, word.size, word.x0, False
+def _attach_drop_caps(words: list[Word]) -> None:
+    """Move each drop cap to just before the word that it begins, with that word's line and font."""
+    min_size = _MIN_DROP_CAP_SIZE * median([word.size for word in words] or [0])
+    large = [word for word in words if word.size > min_size]
+    for cap in [word for word in large if _DROP_CAP.fullmatch(word.text)][:_MAX_DROP_CAPS]:
+        beside = sorted(
+            (
+                word
+                for word in words
+                if -word.size / 2 < word.x0 - cap.x1 < _MAX_DROP_CAP_GAP * word.size
+                and -word.size < cap.y - word.y < cap.size - word.size / 2
+                and cap.size > _MIN_DROP_CAP_SIZE * word.size
+            ),
+            key=lambda word: (word.y, word.x0),
+        )
+        if not (cap.text.isupper() and beside and beside[0].text[0].isalpha()):
+            continue
+        word = beside[0]
+        if cap.y - word.y < word.size / 2:  # A raised cap is on its line already.
+            continue
+        # After a cap that is a word by itself, the first line starts farther right than the next.
+        is_indented = word.x0 - min(other.x0 for other in beside) > _MIN_SPACE * word.size
+        texts = {other.text.lower() for other in words if other is not word}
+        is_known = word.text.lower() in texts and (cap.text + word.text).lower() not in texts
+        word.has_space_before = cap.text[-1] in "AIO" and (is_indented or is_known)
+        cap.y, cap.size, cap.font, cap.x1 = word.y, word.size, word.font, word.x0
+        words.remove(cap)
+        words.insert(words.index(word), cap)
 
 
 def make_line(words: list[Word], order: int) -> TextLine:
     """Build a line, and mark its words' spaces, superscripts and subscripts."""
     size, y = words[0].size, words[0].y
+    if len(words) == 1:  # As most cells of a table are.
+        return TextLine(
+            words, words[0].x0, words[0].x1, y, size, order, words[0].text.lstrip(), order
+        )
     if is_mixed := any(word.size != size for word in words):
         size = weighted_mode((word.size, len(word.text)) for word in words)
         y = next(word.y for word in words if word.size == size)
@@ -134,7 +156,7 @@ def group_rows(lines: Iterable[TextLine]) -> list[list[TextLine]]:
 
 def merge_rows(lines: Iterable[TextLine]) -> list[TextLine]:
     """Return one line for each row of fragments."""
-    return [_reorder_right_to_left(_join_fragments(row)) for row in group_rows(lines)]
+    return list(map(_join_fragments, group_rows(lines)))
 
 
 def _join_fragments(row: list[TextLine]) -> TextLine:
@@ -144,25 +166,6 @@ def _join_fragments(row: list[TextLine]) -> TextLine:
     joined = make_line([word for line in row for word in line.words], min(orders))
     joined.last_order = max(orders)
     return joined
-
-
-def _reorder_right_to_left(line: TextLine) -> TextLine:
-    """Put a mostly right-to-left line in reading order, with Latin runs still left to right."""
-    if (
-        line.text.isascii()
-        or line.fraction_where(lambda word: RIGHT_TO_LEFT.search(word.text)) < 0.5
-    ):
-        return line
-    words: list[Word] = []
-    from_right = sorted(line.words, key=attrgetter("x0"), reverse=True)
-    for is_latin, run in groupby(
-        from_right, lambda word: word.text.isascii() and word.text.isalpha()
-    ):
-        words += list(run)[:: -1 if is_latin else 1]
-    for last, word in pairwise(words):
-        word.has_space_before = max(last.x0 - word.x1, word.x0 - last.x1) > _MIN_SPACE * line.size
-    line.words, line.text = words, join_words(words)
-    return line
 
 
 def add_drawn_bullets(lines: list[TextLine], dots: Sequence[Rect]) -> None:
@@ -185,7 +188,7 @@ def add_drawn_bullets(lines: list[TextLine], dots: Sequence[Rect]) -> None:
 def add_drawn_underscores(words: Sequence[Word], rules: Sequence[Rect]) -> None:
     """Add an underscore where a short rule joins two words: TeX's text fonts have no such glyph."""
     strokes = sorted(
-        (rule.y0, rule.x0, rule.x1) for rule in rules if rule.x1 - rule.x0 < _MAX_UNDERSCORE_WIDTH
+        (y0, x0, x1) for x0, y0, x1, y1 in rules if y1 - y0 < x1 - x0 < _MAX_UNDERSCORE_WIDTH
     )
     if not strokes or len(strokes) > _MAX_DOTS:
         return

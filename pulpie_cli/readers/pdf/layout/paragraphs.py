@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
+from pulpie_cli.readers.pdf.characters import RIGHT_TO_LEFT
 from pulpie_cli.readers.pdf.layout import markers
 from pulpie_cli.readers.pdf.model import BlockType, Column, TextBlock, TextLine
 
@@ -95,8 +96,9 @@ def _breaks_sentence(last: TextLine, line: TextLine) -> bool:
         return False
     font = line.words[0].font
     is_prose = font is last.words[-1].font and not font.is_mono
-    is_cut = last.text[-1].isalpha() or last.text[-1] in ",-"
-    return is_prose and is_cut and line.text[0].islower() and not markers.list_marker(line)
+    is_cut = last.text[-1].isalpha() or last.text[-1] in ",،-"
+    may_continue = line.text[0].islower() or bool(RIGHT_TO_LEFT.match(line.text))  # It has no case.
+    return is_prose and is_cut and may_continue and not markers.list_marker(line)
 
 
 def group_blocks(column: Column, spacing: LineSpacing) -> list[TextBlock]:

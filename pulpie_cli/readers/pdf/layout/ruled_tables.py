@@ -27,6 +27,8 @@ _MAX_BANDS_IN_OPEN_TABLE = 3
 _MIN_ALIGNED_ROWS = 3  # Two lines may have a gap at the same place, or wrap together, by chance.
 _MAX_SPACE = 0.4  # ems
 
+_Piece = tuple[float, float, float]
+"""The position, start and end of a part of a rule."""
 _Band = list[list[TextLine]]
 """The lines of each cell between two horizontal rules."""
 
@@ -46,7 +48,9 @@ class RuleSegment(NamedTuple):
 def extract_ruled_tables(layer: TextLayer) -> None:
     """Replace the lines inside each grid with one table."""
     horizontals = horizontal_rules(layer.rules)
-    verticals = horizontal_rules(Rect(y0, x0, y1, x1) for x0, y0, x1, y1 in layer.rules)
+    verticals = _join_collinear(
+        ((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in layer.rules if y1 - y0 > x1 - x0
+    )
     if max(len(horizontals), len(verticals)) <= _MAX_RULES:
         for grid in _find_grids(horizontals, verticals):
             grid.extract_table(layer)
@@ -54,27 +58,28 @@ def extract_ruled_tables(layer: TextLayer) -> None:
 
 def horizontal_rules(boxes: Iterable[Rect]) -> list[RuleSegment]:
     """Return the horizontal rules among `boxes`, from top to bottom."""
-    return _join_collinear(
-        RuleSegment((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in boxes if x1 - x0 > y1 - y0
-    )
+    return _join_collinear(((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in boxes if x1 - x0 > y1 - y0)
 
 
-def _join_collinear(pieces: Iterable[RuleSegment]) -> list[RuleSegment]:
+def _join_collinear(pieces: Iterable[_Piece]) -> list[RuleSegment]:
     """Join pieces that continue each other, as rules are often drawn a cell at a time."""
-    groups: list[list[RuleSegment]] = []
+    groups: list[list[_Piece]] = []
     for piece in sorted(pieces):
-        if groups and piece.position - groups[-1][0].position <= _SNAP_DISTANCE:
+        if groups and piece[0] - groups[-1][0][0] <= _SNAP_DISTANCE:
             groups[-1].append(piece)
         else:
             groups.append([piece])
     rules: list[RuleSegment] = []
     for group in groups:
-        position = group[0].position
-        for _, start, end in sorted(group, key=lambda piece: piece.start):
-            if rules and rules[-1].position == position and start <= rules[-1].end + _SNAP_DISTANCE:
-                rules[-1] = RuleSegment(position, rules[-1].start, max(end, rules[-1].end))
-            else:
-                rules.append(RuleSegment(position, start, end))
+        spans = sorted((start, end) for _, start, end in group)
+        first, last = spans[0]
+        for start, end in spans:
+            if start > last + _SNAP_DISTANCE:
+                rules.append(RuleSegment(group[0][0], first, last))
+                first, last = start, end
+            elif end > last:
+                last = end
+        rules.append(RuleSegment(group[0][0], first, last))
     return [rule for rule in rules if rule.end - rule.start >= _MIN_RULE_LENGTH]
 
 
@@ -162,12 +167,19 @@ class _RuleGrid:
         cells: defaultdict[tuple[int, int], list[TextLine]] = defaultdict(list)
         for line in lines:
             row = self._row_of(line)
+            column = self._column_at(line.x0, row)
+            if (
+                column == self._column_at(line.x1, row)
+                and markers.strip_leaders(line) is line.words
+            ):
+                cells[self._span_top(row, column)].append(line)
+                continue
             parts: defaultdict[tuple[int, int], list[Word]] = defaultdict(list)
             for word, column in self._assign_columns(line, row):
                 parts[self._span_top(row, column)].append(word)
             for cell, words in parts.items():
                 cells[cell].append(make_line(words, line.order))
-        return {cell: merge_rows(parts) for cell, parts in cells.items()}
+        return {cell: merge_rows(parts) if parts[1:] else parts for cell, parts in cells.items()}
 
     def _assign_columns(self, line: TextLine, row: int) -> Iterator[tuple[Word, int]]:
         """Yield each word with its column. Text that overruns a rule stays in its own cell."""
@@ -259,7 +271,8 @@ def _split_band(band: _Band, is_header: bool, *, is_open: bool) -> list[_Band]:
         are_both_numeric = _is_numeric(above[1:]) and _is_numeric(row[1:])
         is_wrapped = last.text[-1] in ",-" or label.text[0].islower() or label.text[0] == "("
         is_word = " " not in label.text and all(row)
-        if are_both_numeric or is_word or not is_wrapped:
+        is_answer = label.words[0].font.is_field_value and not last.words[0].font.is_field_value
+        if (are_both_numeric or is_word or not is_wrapped) and not is_answer:
             starts.append(label)
     rows = _cut_band(band, starts)
     full = [row for row in rows if 2 * sum(map(bool, row)) > len(row)]

@@ -1,0 +1,51 @@
+"""Find the lines that are drawn through text to strike it out."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from operator import attrgetter
+
+from pulpie_cli.readers.pdf.model import Rect, Word, midline
+
+# In ems.
+_MIN_HEIGHT, _MAX_HEIGHT = 0.15, 0.48  # above the baseline: between an underline and an overline
+_MIN_LENGTH = 0.25
+_MAX_OVERHANG = 0.8  # A table's rule or a chart's grid line runs on past the text.
+_MAX_THICKNESS = 0.25
+
+_MAX_RULES = 2000  # per page
+_MAX_FONT_SIZE = 60  # points
+
+
+def find_strikes(words: list[Word], rules: list[Rect]) -> Iterator[Rect]:
+    """Yield the area of each rule that runs through the middle of some words, and no farther.
+
+    A rule that meets a vertical one is part of a frame.
+    """
+    horizontals = [rule for rule in rules if rule.x1 - rule.x0 > rule.y1 - rule.y0]
+    if not horizontals or len(rules) > _MAX_RULES:
+        return
+    by_baseline = sorted(words, key=attrgetter("y"))
+    baselines, sizes = [word.y for word in by_baseline], {word.size for word in words}
+    smallest, largest = min(sizes, default=0), min(max(sizes, default=0), _MAX_FONT_SIZE)
+    for x0, y0, x1, y1 in horizontals:
+        y = (y0 + y1) / 2
+        start = bisect_left(baselines, y + _MIN_HEIGHT * smallest)
+        crossed = [
+            word
+            for word in by_baseline[start : bisect_left(baselines, y + _MAX_HEIGHT * largest)]
+            if word.x0 < x1
+            and x0 < word.x1
+            and _MIN_HEIGHT < (word.y - y) / word.size < _MAX_HEIGHT
+        ]
+        if not crossed:
+            continue
+        size = crossed[0].size
+        overhang = max(min(word.x0 for word in crossed) - x0, x1 - max(word.x1 for word in crossed))
+        is_stroke = x1 - x0 > _MIN_LENGTH * size and y1 - y0 < _MAX_THICKNESS * size
+        meets_vertical = (
+            x.y1 - x.y0 > x.x1 - x.x0 and x.overlaps(Rect(x0 - 1, y - 1, x1 + 1, y + 1))
+            for x in rules
+        )
+        if is_stroke and overhang < _MAX_OVERHANG * size and not any(meets_vertical):
+            middles = list(map(midline, crossed))
+            yield Rect(x0, min(middles) - 1, x1, max(middles) + 1)
