@@ -62,7 +62,7 @@ OFFLINE_PACKAGES = """
     certifi filelock gcld3 html2text idna markdown_it mdit_py_plugins numpy onnxruntime platformdirs
     protego psutil pydantic pygments pypdfium2 rich selectolax sqlite_utils starlette Stemmer torch
     typer typing_extensions w3lib warcio xlrd yaml
-    docutils griffe nodesemver packaging regex tree_sitter tree_sitter_typescript
+    bidi docutils griffe nodesemver packaging regex tree_sitter tree_sitter_typescript
 """
 
 WRITE_METHODS = {

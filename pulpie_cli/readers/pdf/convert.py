@@ -4,6 +4,7 @@ PDFium gives each page's words and graphics, `layout` groups them into blocks, a
 those as HTML for the renderer.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import closing
@@ -211,8 +212,9 @@ def _needs_ocr(words: list[Word], graphics: PageGraphics, is_image: bool) -> boo
         return graphics.image_area > 0 or graphics.path_count >= _MIN_PATHS_IN_OUTLINED_TEXT
     if len(words) <= _MAX_WORDS_ON_SCAN:
         return is_image
-    legible = sum(bool(_LEGIBLE.search(word.text)) or word.text == "." for word in words)
-    return legible < _MIN_LEGIBLE * len(words)
+    legible = (word for word in words if _LEGIBLE.search(word.text) or word.text == ".")
+    enough = math.ceil(_MIN_LEGIBLE * len(words))
+    return len(list(islice(legible, enough))) < enough
 
 
 def _drop_off_page(words: list[Word], page: Rect) -> list[Word]:

@@ -141,7 +141,9 @@ class WordExtractor:
             bounds = list(pairwise([start, *cuts, end]))
         words = []
         for first, last in bounds:
-            letters = normalize_text(text[first:last])
+            letters = text[first:last]
+            if not (letters.isalnum() and letters.isascii()):
+                letters = normalize_text(letters)
             word = Word(letters, lefts[first], rights[last - 1], y, size, font, False, paint)
             if not (self._areas and (areas := self._areas.find(word, turns))):
                 words.append(word)

@@ -133,7 +133,7 @@ def _split_phrases(line: TextLine) -> list[_Phrase]:
 
 
 def _has_several_values(line: TextLine) -> bool:
-    """Return whether there is a wide gap among the numbers, or dashes for them, at the end of a line."""
+    """Return whether a wide gap divides the numbers or dashes at the end of a line."""
     values = list(takewhile(lambda word: _VALUE.fullmatch(word.text), reversed(line.words)))
     return any(right.x0 - left.x1 > WIDE_GAP * line.size for right, left in pairwise(values))
 

@@ -111,13 +111,14 @@ def make_line(words: list[Word], order: int) -> TextLine:
         return TextLine(
             words, words[0].x0, words[0].x1, y, size, order, words[0].text.lstrip(), order
         )
-    if is_mixed := any(word.size != size for word in words):
+    if is_mixed := len({word.size for word in words}) > 1:
         size = weighted_mode((word.size, len(word.text)) for word in words)
         y = next(word.y for word in words if word.size == size)
-    widest_gap = 0.0
+    widest_gap, min_space = 0.0, _MIN_SPACE * size
     for last, word in pairwise(words):
-        if (gap := word.x0 - last.x1) > _MIN_SPACE * size:
-            word.has_space_before, widest_gap = True, max(widest_gap, gap)
+        if (gap := word.x0 - last.x1) > min_space:
+            word.has_space_before = True
+            widest_gap = gap if gap > widest_gap else widest_gap
     if is_mixed and widest_gap < WIDE_GAP * size:  # Table cells need not share a baseline.
         _mark_scripts(words)
     x0, x1 = min([word.x0 for word in words]), max([word.x1 for word in words])
