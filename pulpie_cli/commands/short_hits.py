@@ -13,11 +13,12 @@ from pulpie_cli.text.layout import Layout
 
 DEFAULT_MAX_CHARS = 6000
 
-# These are shares of the best hit's score. With a larger budget than the default, any hit may
-# come whole.
-_MIN_WHOLE_SHARE = 0.9
+# The shares are of the best hit's score. With a larger budget than the default, any hit may come
+# whole. By bench/search_replies.py, these keep 99% of the answers that whole passages would give,
+# at a median of under 5,000 characters.
+_MIN_WHOLE_SHARE = 0.92
 _MIN_LONG_LINE_SHARE = 0.7
-_LONG_LINE_CHARS = 400
+_LONG_LINE_CHARS = 360
 _SHORT_LINE_CHARS = 160
 _MAX_HEADING_CHARS = 200
 _MAX_NAMED_PLACES = 3

@@ -24,7 +24,9 @@ _SIGNATURE = re.compile(r"(?<=[\w>\]])\((?!\)).*|(?<=[a-z]\w): \S*[\[.|].*| = .*
 _MAX_WHOLE_HEADING_CHARS = 32
 
 # With less in common than this, two names are seldom meant for each other.
-_MIN_SIMILARITY = 0.7
+_MIN_SIMILARITY = 0.6
+# Beside a close name, far ones are noise.
+_MAX_SIMILARITY_GAP = 0.15
 _MAX_NEAREST_NAMES = 5
 
 
@@ -96,7 +98,8 @@ def nearest_names(name: str, names: Iterable[str]) -> list[str]:
         # The quick ratios are upper bounds.
         if (whole.quick_ratio() + last.quick_ratio()) / 2 >= _MIN_SIMILARITY:
             similarities[other] = (whole.ratio() + last.ratio()) / 2
-    near = [other for other, similarity in similarities.items() if similarity >= _MIN_SIMILARITY]
+    cutoff = max(_MIN_SIMILARITY, max(similarities.values(), default=0) - _MAX_SIMILARITY_GAP)
+    near = [other for other, similarity in similarities.items() if similarity >= cutoff]
     distinct: dict[tuple[str, ...], str] = {}
     for other in sorted(near, key=lambda other: -similarities[other]):
         parts = split_name(other)

@@ -1,7 +1,7 @@
 """List a page's headings, and select a section by its heading, name, anchor or line."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.search.entries import find_terms, select_entry
@@ -108,10 +108,14 @@ def _find_targets(layout: Layout, section: str) -> Sequence[OutlineHeading | Lay
     name = section.lstrip("#").strip()
     if target := _find_by_anchor(layout, name, is_fragment=section == f"#{name}"):
         return [target]
-    if headings := _find_headings(layout, name, _EXACT_MATCHES):
+    headings = _find_headings(layout, name, _EXACT_MATCHES)
+    # In `open > mode`, a parameter of `open` comes before a section "Mode" elsewhere.
+    if (PATH_SEPARATOR in name or not headings) and (
+        members := _find_members(layout, name, headings)
+    ):
+        return members
+    if headings:
         return _require_one(headings, name)
-    if terms := _find_parameter(layout, name):
-        return terms
     # A part of a name is another name: `fs.rm` is not `fs.rmdir`.
     loose_matches = _LOOSE_MATCHES[:1] if parse_identifier(name) else _LOOSE_MATCHES
     if headings := _find_headings(layout, name, loose_matches):
@@ -211,23 +215,23 @@ def _full_name(heading: OutlineHeading) -> str:
     return next(qualified, heading.anchor if heading.ids else heading.text)
 
 
-def _find_parameter(layout: Layout, path: str) -> list[LayoutAnchor]:
-    """Find the entries that `NAME > PARAMETER` or `NAME.PARAMETER` names."""
-    for owner, parameter in _split_off_last(path):
-        headings = _find_headings(layout, owner, _EXACT_MATCHES)
-        if anchored := _find_by_anchor(layout, owner, is_fragment=False):
-            headings = [anchored] if isinstance(anchored, OutlineHeading) else headings
-        for heading in _require_one(headings, owner) if headings else ():
-            terms = find_terms(layout, parameter, _span_of(layout, heading))
-            # A class's own parameter, and not that of one of its methods.
-            own = [term for term in terms if _heading_above(layout, term.start) == heading]
-            if terms:
-                return own or terms
-    return []
+def _find_members(
+    layout: Layout, path: str, matches: list[OutlineHeading]
+) -> Sequence[OutlineHeading | LayoutAnchor]:
+    """Find the subsection or parameter that `NAME > MEMBER` or `NAME.MEMBER` names.
 
-
-def _split_off_last(path: str) -> Iterator[tuple[str, str]]:
-    for separator in (PATH_SEPARATOR, "."):
-        owner, _, last = path.rpartition(separator)
-        if owner and last:
-            yield owner, last
+    `matches` are the headings that the path has matched by itself.
+    """
+    owner, _, member = path.rpartition(PATH_SEPARATOR if PATH_SEPARATOR in path else ".")
+    if not (owner and member):
+        return []
+    anchored = _find_by_anchor(layout, owner, is_fragment=False)
+    owners = _find_headings(layout, owner, _EXACT_MATCHES)
+    owners = [anchored] if isinstance(anchored, OutlineHeading) and anchored.ids else owners
+    spans = [_span_of(layout, heading) for heading in owners]
+    named = matches or _find_headings(layout, member, _EXACT_MATCHES)
+    if inside := [each for each in named if any(each.start in span[1:] for span in spans)]:
+        return _require_one(inside, path)
+    terms = list(dict.fromkeys(term for span in spans for term in find_terms(layout, member, span)))
+    # A class's own parameter, and not that of one of its methods.
+    return [term for term in terms if _heading_above(layout, term.start) in owners] or terms

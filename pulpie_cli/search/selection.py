@@ -16,7 +16,8 @@ _GLOBAL_FACTOR = 0.7
 # The global library's copy of a source that the project has too, perhaps at another version.
 _SHADOWED_FACTOR = 0.3
 # While other pages match, one page gets this share of the hits, or this many if that is more.
-_MAX_PAGE_SHARE = 0.6
+# A smaller share loses answers, since one page often documents a whole module.
+_MAX_PAGE_SHARE = 0.75
 _MIN_HITS_PER_PAGE = 4
 
 

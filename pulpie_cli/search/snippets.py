@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pulpie_cli.search.features import LINK, strip_markup
 from pulpie_cli.search.query import Query
 from pulpie_cli.search.terms import WORD, fold_accents, stem_word
-from pulpie_cli.text.fences import spans_outside_fences
+from pulpie_cli.text.fences import spans_outside_fences, strip_fenced_blocks
 
 _LINK_OR_CODE = re.compile(
     r"(?<![\\`])(`++)(?:[^`\n]++|(?!\1(?!`))`++)*+\1"
@@ -14,6 +14,8 @@ _LINK_OR_CODE = re.compile(
     rf"|!?{LINK.pattern}"
 )
 _MAX_LEAD_SHARE = 0.6
+# Longer than a label, such as "Added in: v14.14.0".
+_MIN_LEAD_CHARS = 24
 _MAX_LINES = 3
 _MAX_CHARS = 320
 _CHARS_BEFORE_MATCH = 60
@@ -64,23 +66,36 @@ def build_snippet(markdown: str, heading: str, query: Query) -> list[str]:
 
 
 def summarize_passage(markdown: str, query: Query, max_chars: int) -> str:
-    """Return a passage as one line: its first sentence, then those with the most query terms."""
-    text = strip_markup(strip_link_targets(markdown))
-    pieces = (" ".join(piece.split()) for piece in _SENTENCE_BREAK.split(text))
-    sentences = [piece for piece in pieces if not _BLANK_OR_RULE.fullmatch(piece)]
+    """Return a passage as one line: its lead sentence, then those that best match the query."""
+    sentences = _split_sentences(markdown)
+    # A signature or a table of versions often comes before the description.
+    prose = (each for each in _split_sentences(strip_fenced_blocks(markdown)) if _is_prose(each))
+    first = next(prose, "")
+    lead = sentences.index(first) if first in sentences else 0
     matches = [list(find_matches(sentence, query)) for sentence in sentences]
     terms = [len({term for *_, term in found}) for found in matches]
     shown: dict[int, str] = {}
     room = max_chars
-    for index in sorted(range(len(sentences)), key=lambda index: (index > 0, -terms[index])):
+    for index in sorted(range(len(sentences)), key=lambda index: (index != lead, -terms[index])):
         if room <= _CHARS_BEFORE_MATCH:
             break
-        match_start = min((start for start, *_ in matches[index]), default=0) if index else 0
-        share = room if index or len(sentences) == 1 else int(room * _MAX_LEAD_SHARE)
-        shown[index] = _truncate_around(sentences[index], match_start, share)
+        if index == lead and len(sentences) > 1:
+            shown[index] = _truncate_around(sentences[index], 0, int(room * _MAX_LEAD_SHARE))
+        else:
+            match_start = min((start for start, *_ in matches[index]), default=0)
+            shown[index] = _truncate_around(sentences[index], match_start, room)
         room -= len(shown[index])
     parts = (f"… {shown[at]}" if at and at - 1 not in shown else shown[at] for at in sorted(shown))
     return re.sub("…(?: …)+", "…", " ".join(parts))
+
+
+def _split_sentences(markdown: str) -> list[str]:
+    pieces = _SENTENCE_BREAK.split(strip_markup(strip_link_targets(markdown)))
+    return [" ".join(piece.split()) for piece in pieces if not _BLANK_OR_RULE.fullmatch(piece)]
+
+
+def _is_prose(sentence: str) -> bool:
+    return len(sentence) >= _MIN_LEAD_CHARS and not sentence.startswith(("|", "- "))
 
 
 def _truncate_around(line: str, match_start: int, room: int) -> str:

@@ -105,6 +105,15 @@ def test_crawl_search_read_and_remove(agent, docs, tmp_path):
     section = agent.call("read_saved", page=re.search("Source: (.*)", found)[1], **folder)
     assert section.startswith("## Joining\n\nCall join to wait for the queue.\n")
 
+    assert agent.call("read_saved", page=re.search("File: (.*)", found)[1]) == section
+    assert "Call join" in agent.call("read_saved", page="queues", query="wait", **folder)
+    site = docs.url().split("/")[2]
+    overview = agent.call("list_library", source=site, **folder)
+    assert overview.startswith(f"3 pages in 1 source.\n{site} | 3 pages\n")
+    assert agent.call("search_library", query="queue.leave", source=[site], **folder).startswith(
+        f"No page has the name queue.leave. Searched: {site}."
+    )
+
     agent.call("remove_saved", pages=[str(tmp_path / "queues.md")], dry_run=True, **folder)
     assert (tmp_path / "queues.md").exists()
     agent.call("remove_saved", pages=[str(tmp_path / "queues.md")], **folder)

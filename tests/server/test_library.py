@@ -1,6 +1,7 @@
 """The library over HTTP and over MCP, which reach nothing outside it."""
 
 import base64
+import re
 from functools import partial
 
 import pytest
@@ -71,6 +72,8 @@ def test_an_agent_works_over_http(server, source, home, mode):
         assert str(home / "library") in call("save_markdown", url=url)
         assert "twice as long" in call("search_library", query="backoff")
         assert call("read_saved", page=f"{url}#backoff").startswith("## Backoff")
+        location = re.search("File: (.*)", call("search_library", query="backoff"))[1]
+        assert call("read_saved", page=location).startswith("## Backoff")
         assert "Removed 1 page" in call("remove_saved", pages=[url.removeprefix("http://")])
         call("crawl_docs", url=url, directory="shelf")
         assert "2 pages" in call("list_library", directory=str(home / "library" / "shelf"))
