@@ -1,10 +1,10 @@
-"""Compare the headings, tables and text kept from documents, and CPU time, with MarkItDown.
+"""Compare the headings, tables and text kept from documents, and CPU time, with other tools.
 
-Usage: python bench/documents.py PEER_PYTHON FOLDER PAGE...
+Usage: python bench/documents.py FOLDER PAGE...
 
-PEER_PYTHON has markitdown[pdf,docx,pptx,xlsx]. Each PAGE, an HTML or Markdown file, becomes a
-Markdown source, which pandoc, pdfLaTeX, LibreOffice, Chromium and groff write out as documents.
-They are kept in FOLDER for the next run. Both tools' Markdown is then scored against the source.
+Each PAGE, an HTML or Markdown file, becomes a Markdown source, which pandoc, pdfLaTeX, LibreOffice,
+Chromium and groff write out as documents. They are kept in FOLDER for the next run. Each tool's
+Markdown is then scored against the source. The peers are installed under data/peers, with pip.
 """
 
 import json
@@ -19,6 +19,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
+from converters import OFFICE_TOOLS, PDF_TOOLS, convert_files
 from markdown_it import MarkdownIt
 
 from pulpie_cli import ExtractOptions, get
@@ -126,35 +127,6 @@ NGRAM_SIZE = 4
 # Not counted as false: pulpie's heading for a slide with no title, and MarkItDown's for notes.
 GENERATED_SLIDE_HEADING = re.compile(r"slide\d+|notes")
 
-# Each tool runs in a process of its own. Imports are not timed: the first file is read twice.
-TIMING_SCRIPT = """
-import json, sys, time
-{setup}
-convert(sys.argv[1])
-for path in sys.argv[1:]:
-    started = cpu_seconds()
-    try:
-        markdown = convert(path)
-    except Exception as error:
-        markdown = ""
-        print(path, error, file=sys.stderr)
-    print(json.dumps([markdown, cpu_seconds() - started]))
-"""
-# pulpie reads PDFs in a child process, whose time counts too.
-PULPIE_SETUP = """
-import psutil
-from pulpie_cli import FetchOptions, get
-convert = lambda path: get(path, metadata=False, fetch=FetchOptions(no_cache=True)).markdown
-cpu_seconds = lambda: time.process_time() + sum(
-    sum(child.cpu_times()[:2]) for child in psutil.Process().children()
-)
-"""
-MARKITDOWN_SETUP = """
-import markitdown
-convert = lambda path, tool=markitdown.MarkItDown(): tool.convert(path).markdown
-cpu_seconds = time.process_time
-"""
-
 Row = tuple[str, ...]
 
 
@@ -214,17 +186,10 @@ def score(source: Structure, output: Structure) -> Counter[str]:
     )
 
 
-def measure(python: str, setup: str, sources: Sequence[Path], files: Sequence[Path]) -> Counter:
+def measure(tool: str, sources: Sequence[Path], files: Sequence[Path]) -> Counter:
     """Convert the files with one tool, and return its total scores and CPU seconds."""
-    process = subprocess.run(
-        [python, "-c", TIMING_SCRIPT.format(setup=setup), *files],
-        env={**os.environ, "ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"},
-        stdout=subprocess.PIPE,
-        check=True,
-    )
-    total = Counter()
-    for source, file, line in zip(sources, files, process.stdout.splitlines(), strict=True):
-        markdown, seconds = json.loads(line)
+    total, results = Counter(), convert_files(tool, files)
+    for source, file, (markdown, seconds) in zip(sources, files, results, strict=True):
         truth, output = parse_structure(source.read_text()), parse_structure(markdown)
         if file.suffix == ".xlsx":  # It has one table, under whatever name the sheet was given.
             truth = parse_structure(source.with_suffix(".sheet.md").read_text())
@@ -258,35 +223,34 @@ def ensure_document(kind: str, source: Path) -> Path:
     return source.with_name(files[kind])
 
 
-def report(kind: str, ours: Counter, peer: Counter) -> None:
-    for tool, total in (("pulpie", ours), ("MarkItDown", peer)):
+def report(kind: str, totals: dict[str, Counter]) -> None:
+    for tool, total in totals.items():
         counts = (
             f"{total[f'{name}_kept']} of {total[name]} | {total[f'{name}_false']}"
             for name in ("headings", "tables")
         )
         text = total["ngrams_kept"] / (total["ngrams"] or 1)
-        time = f"{total['seconds']:.2f} | {peer['seconds'] / total['seconds']:.1f}"
+        time = f"{total['seconds']:.2f} | {totals['MarkItDown']['seconds'] / total['seconds']:.1f}"
         print(f"| {kind} | {tool} | {' | '.join(counts)} | {text:.1%} | {time} |", flush=True)
 
 
-def main(peer_python: str, folder: Path, pages: Sequence[Path]) -> None:
+def main(folder: Path, pages: Sequence[Path]) -> None:
     sources = [ensure_source(page, folder) for page in pages]
     print("| Files | Tool | Headings | False | Tables | False | Text | CPU s | Times as fast |")
     print("| --- " * 9 + "|")
-    pdfs = Counter(), Counter()
+    pdfs = {tool: Counter() for tool in PDF_TOOLS}
     with_tables = [source for source in sources if parse_structure(source.read_text()).tables]
     for kind in WRITERS:
         eligible = with_tables if kind.startswith("XLSX") else sources
         files = [ensure_document(kind, source) for source in eligible]
-        totals = [
-            measure(python, setup, eligible, files)
-            for python, setup in ((sys.executable, PULPIE_SETUP), (peer_python, MARKITDOWN_SETUP))
-        ]
-        report(kind, *totals)
-        for all_pdfs, total in zip(pdfs, totals, strict=True):
-            all_pdfs.update(total if kind.startswith("PDF") else {})
-    report("All PDFs", *pdfs)
+        is_pdf = kind.startswith("PDF")
+        tools = PDF_TOOLS if is_pdf else OFFICE_TOOLS
+        totals = {tool: measure(tool, eligible, files) for tool in tools}
+        report(kind, totals)
+        for tool in tools if is_pdf else ():
+            pdfs[tool].update(totals[tool])
+    report("All PDFs", pdfs)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]).resolve(), [Path(page) for page in sys.argv[3:]])
+    main(Path(sys.argv[1]).resolve(), [Path(page) for page in sys.argv[2:]])

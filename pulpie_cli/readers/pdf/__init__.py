@@ -28,6 +28,7 @@ atexit.register(_WORKERS.close)
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
     name = name_of(resource)
     require_extra("office", "psutil", f"{name} is PDF, which")  # It measures the child's memory.
+    require_extra("office", "bidi", f"{name} is PDF, which")
     task, limits = partial(_read, resource, options), _limits_for(resource, options)
     try:
         if not options.ocr:

@@ -16,7 +16,7 @@ from operator import attrgetter
 
 from bidi import get_display
 
-from pulpie_cli.readers.pdf.characters import RIGHT_TO_LEFT, normalize_text
+from pulpie_cli.readers.pdf.characters import RIGHT_TO_LEFT, is_mostly_rtl, normalize_text
 from pulpie_cli.readers.pdf.model import Rect, TextLayer, Word
 
 # In ems.
@@ -52,6 +52,10 @@ def reorder_layer(layer: TextLayer) -> None:
     placed: list[tuple[int, list[Word]]] = []
     follows_other_direction = False
     for row in _group_rows(layer.words):
+        if not (is_page_rtl or any(RIGHT_TO_LEFT.search(glyph.text) for glyph in row)):
+            placed += ((order[word], [word]) for word in row)
+            follows_other_direction = False
+            continue
         fragments = list(_split_fragments(row))
         for fragment in fragments:
             is_rtl = _is_rtl(fragment, default=is_page_rtl)
@@ -76,8 +80,7 @@ def reorder_layer(layer: TextLayer) -> None:
 
 
 def _is_mostly_rtl(glyphs: list[Word]) -> bool:
-    letters = [char for glyph in glyphs for char in glyph.text if char.isalpha()]
-    return 2 * len(RIGHT_TO_LEFT.findall("".join(letters))) > len(letters)
+    return is_mostly_rtl("".join(glyph.text for glyph in glyphs))
 
 
 def _is_rtl(fragment: _Fragment, *, default: bool) -> bool:

@@ -47,6 +47,12 @@ def normalize_text(text: str) -> str:
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text))
 
 
+def is_mostly_rtl(text: str) -> bool:
+    """Return whether most of the letters in a text are written from right to left."""
+    letters = "".join(filter(str.isalpha, text))
+    return 2 * len(RIGHT_TO_LEFT.findall(letters)) > len(letters)
+
+
 def _compose_accent(match: re.Match[str]) -> str:
     """Combine an accent with the letter after it, which is the order in which TeX draws them."""
     joined = unicodedata.normalize(

@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 
 from pulpie_cli.readers.pdf import native
 from pulpie_cli.readers.pdf.annotations import marks_at
-from pulpie_cli.readers.pdf.characters import RIGHT_TO_LEFT, normalize_text
+from pulpie_cli.readers.pdf.characters import RIGHT_TO_LEFT, is_mostly_rtl, normalize_text
 from pulpie_cli.readers.pdf.fonts import FontCache
 from pulpie_cli.readers.pdf.model import Rect, Word, rotate_point
 from pulpie_cli.readers.pdf.words import TextState, WordExtractor
@@ -25,6 +25,8 @@ _CORE_BOTTOM, _CORE_TOP = 0.05, 0.2  # above the baseline
 class GlyphExtractor(WordExtractor):
     """Makes a word of each glyph: a letter or a ligature, with any marks that are drawn with it.
 
+    On a left-to-right page, only the lines that have right-to-left text are split like this.
+
     A browser gives a shaped glyph its letters as /ActualText. PDFium's box for those is only the
     ink of the first object that draws them, so it is widened, or spaces would seem to be around it.
     """
@@ -32,6 +34,7 @@ class GlyphExtractor(WordExtractor):
     def __init__(self, text_page: pdfium.PdfTextPage, text: str, fonts: FontCache) -> None:
         super().__init__(text_page, text, fonts)
         self._text_page = text_page
+        self._is_mostly_rtl = is_mostly_rtl(text)
         self._parts = self._find_parts(text_page.page)
 
     def _find_parts(self, page: pdfium.PdfPage) -> dict[int, list[Rect]]:
@@ -49,6 +52,10 @@ class GlyphExtractor(WordExtractor):
         return parts
 
     def _make_words(self, start: int, end: int, state: TextState, turns: int) -> list[Word]:
+        line_end = self._text.find("\n", end)
+        line = self._text.rfind("\n", 0, start) + 1, len(self._text) if line_end < 0 else line_end
+        if not (self._is_mostly_rtl or RIGHT_TO_LEFT.search(self._text, *line)):
+            return super()._make_words(start, end, state, turns)
         glyphs = [
             self._make_glyph(list(indexes), rotate_point(*origin, turns)[0], state, turns)
             for origin, indexes in groupby(range(start, end), self._read_origin)

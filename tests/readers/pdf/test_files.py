@@ -11,8 +11,11 @@ from pulpie_cli import get
 from pulpie_cli.core.document import Content
 from pulpie_cli.core.errors import EmptyPage, MissingExtra, TooLarge, Unreadable
 from pulpie_cli.extract.options import ExtractOptions
+from pulpie_cli.readers.pdf.bidi import reorder_layer
 from pulpie_cli.readers.pdf.characters import normalize_text
 from pulpie_cli.readers.pdf.fonts import classify_font
+from pulpie_cli.readers.pdf.layout.lines import join_words
+from pulpie_cli.readers.pdf.model import Font, Rect, TextLayer, Word
 from tests.readers.pdf.builder import pdf, rule, text
 
 FILES = Path(__file__).parents[2] / "fixtures" / "pdf"
@@ -181,3 +184,17 @@ def test_font_traits_are_detected_from_the_name(name):
     font = classify_font(name)
     traits = [trait for trait in ("bold", "italic", "mono") if getattr(font, f"is_{trait}")]
     assert " ".join(traits) == FONT_NAMES[name]
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_random_right_to_left_line_keeps_every_letter_and_number(seed):
+    rng = random.Random(seed)
+    words = [rng.choice(["אבג", "دار", "abc", "12", "3.5", "(", ")", ",", "-"]) for _ in range(30)]
+    drawn = [
+        Word(char, 6 * at, 6 * at + 6, 0, 10, Font()) for at, char in enumerate(" ".join(words))
+    ]
+    layer = TextLayer(0, Rect(0, 0, 600, 800), [glyph for glyph in drawn if glyph.text != " "])
+    reorder_layer(layer)
+    read = re.findall(r"[\w.]+", join_words(layer.words))
+    typed = [x if x.isascii() else x[::-1] for x in words if x[0].isalnum()]
+    assert sorted(read) == sorted(typed)
