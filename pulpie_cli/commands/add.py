@@ -34,7 +34,8 @@ from pulpie_cli.library.project import (
 from pulpie_cli.library.project_editor import Keys, set_entry
 from pulpie_cli.pipeline.runtime import RunLimits
 from pulpie_cli.sources.crawl.crawler import Progress
-from pulpie_cli.sources.packages.locks import find_dependencies, find_ecosystems
+from pulpie_cli.sources.packages.locks import find_dependencies, find_dependency, find_ecosystems
+from pulpie_cli.sources.packages.model import Dependency
 from pulpie_cli.sources.packages.wanted import parse_dependency
 from pulpie_cli.text.strings import format_count
 from pulpie_cli.web.credentials import check_destination
@@ -71,7 +72,7 @@ class Added:
 
 @dataclass(frozen=True, slots=True)
 class NotAdded:
-    """A source that failed, and changed nothing."""
+    """A source that failed, and whose entry was not written."""
 
     name: str
     error: str
@@ -109,7 +110,7 @@ def add(
     check_destination(fetch, arguments)
     for argument in arguments or planner.list_dependencies():
         try:
-            request = planner.parse(argument) if isinstance(argument, str) else argument
+            request = planner.parse(argument)
             entry, keys = planner.plan(request, name, directory)
             source = make_source(planner.project, entry, fetch, set())
         except PulpieError as error:
@@ -119,21 +120,28 @@ def add(
         job = replace(source.job, options=replace(source.job.options, dry_run=dry_run))
         control = RunLimits(cancel, isolation)
         refresh = refresh_source(replace(source, job=job), control, progress, "add")
-        summary = CrawlRun(refresh).summary
-        result = _describe(entry, summary)
+        run = CrawlRun(refresh)
+        result = _describe(entry, run)
         if isinstance(result, Added):
             keys |= {"version": result.version} if request.is_pinned else {}
             planner.record(entry, keys, dry_run=dry_run)
-            index_written_pages(summary, job.options, cancel)
-        if summary.unfinished:
+            index_written_pages(run.summary, job.options, cancel)
+        if run.summary.unfinished:
             raise Cancelled
         yield result
     if not (is_global or dry_run) and planner.project.file.exists():
         update_agents_file(planner.project, create=agents)
 
 
-def _describe(entry: ProjectEntry, summary: CrawlSummary) -> Added | NotAdded:
-    pages = sum(summary.counts.get(status, 0) for status in ("added", "updated", "unchanged"))
+def _describe(entry: ProjectEntry, run: CrawlRun[CrawlSummary]) -> Added | NotAdded:
+    """Finish a run. Warn of edited pages, and of any file that was named and is not saved."""
+    skipped = [result for result in run if result.status == "skipped"]
+    kept = [result for result in skipped if result.path]
+    shown = skipped if entry.kind in ("path", "git") else kept
+    warnings = (*(result.explanation for result in shown), *run.summary.warnings)
+    summary = replace(run.summary, warnings=warnings)
+    saved = sum(summary.counts.get(status, 0) for status in ("added", "updated", "unchanged"))
+    pages = saved + len(kept)
     if not (pages or summary.edited):
         return NotAdded(entry.name, next(iter(summary.errors), "It has no page to save."))
     found = summary.provenance or Provenance(origin=entry.target)
@@ -155,11 +163,10 @@ class _Planner:
             self.project = Project.of_library()
         else:
             self.project = Project.at(file or (self._code or here) / PROJECT_FILE_NAME)
-        listed = self.project.read() if self.project.file.exists() else []
-        self._entries = {entry.name: entry for entry in listed}
+        self._entries = {entry.name: entry for entry in self.project.read_if_any()}
 
-    def list_dependencies(self) -> list[SourceRequest]:
-        """Return a request for each direct dependency of the project."""
+    def list_dependencies(self) -> list[Dependency]:
+        """Return the direct dependencies of the project."""
         if self._code is None:
             raise BadInput(
                 f"{self._here} has no pyproject.toml, package.json or requirements file.",
@@ -170,12 +177,15 @@ class _Planner:
                 f"The project in {self._code} has no dependencies from a package index.",
                 remedy="Name a source, as in pulpie add pypi:flask.",
             )
-        return [request_dependency(each, self.project, self._code) for each in dependencies]
+        return dependencies
 
-    def parse(self, argument: str) -> SourceRequest:
+    def parse(self, argument: str | Dependency) -> SourceRequest:
         """Parse an argument, which may also be the name of a source to refresh."""
+        if isinstance(argument, Dependency):
+            assert self._code is not None
+            return request_dependency(argument, self.project, self._code)
         entry = self._entries.get(argument)
-        if entry and not (entry.kind == "package" and entry.target.endswith(f":{argument}")):
+        if entry and not self._names_dependency(entry):
             return SourceRequest(entry.kind, entry.target, entry.name, dict(entry.qualifiers))
         argument = entry.target if entry else argument.strip()
         if self._limits and is_path(argument):
@@ -204,6 +214,7 @@ class _Planner:
             self._limits.check_directory(str(entry.directory))
             if entry.kind == "path":
                 self._limits.check_input(self.project.resolve_input(entry.target, location))
+        set_entry(self.project, name, keys, dry_run=True)
         return entry, keys
 
     def record(self, entry: ProjectEntry, keys: Keys, *, dry_run: bool) -> None:
@@ -211,16 +222,24 @@ class _Planner:
         if not dry_run:
             set_entry(self.project, entry.name, keys)
 
+    def _names_dependency(self, entry: ProjectEntry) -> bool:
+        """Tell whether a source's name is also that of a package that the project here uses."""
+        if not (self._code and entry.kind == "package" and entry.target.endswith(f":{entry.name}")):
+            return False
+        package = parse_dependency(entry.target)
+        return find_dependency(self._code, package.ecosystem, package.name) is not None
+
     def _choose_name(self, request: SourceRequest, given: str | None) -> str:
         """Return the name of the source that this already is, or else a free one."""
         same = [entry.name for entry in self._entries.values() if _is_same(entry, request)]
+        taken = set(map(fold_case, self._entries))
         if given is not None:
             if not _NAME.fullmatch(given):
                 raise BadInput(
                     f"{given!r} cannot name a source.",
                     remedy="Use letters, digits, dots and hyphens.",
                 )
-            if given in self._entries and given not in same:
+            if fold_case(given) in taken and given not in same:
                 raise BadInput(
                     f"Another source is named {given}.",
                     remedy=f"Choose another --name, or run pulpie rm --source {given} first.",
@@ -228,7 +247,6 @@ class _Planner:
             return given
         if same:
             return request.name if request.name in same else same[0]
-        taken = set(map(fold_case, self._entries))
         suffix = request.target.partition(":")[0] if request.kind == "package" else request.kind
         numbered = (f"{request.name}-{number}" for number in count(2))
         candidates = chain([request.name, f"{request.name}-{suffix}"], numbered)
@@ -255,7 +273,7 @@ class _Planner:
             )
         for other in self._entries.values():
             is_shared = other.directory == entry.directory and other.name != entry.name
-            if is_shared and "single_page" not in (*other.options, *entry.options):
+            if is_shared and not (other.is_single_page or entry.is_single_page):
                 raise BadInput(
                     f"{entry.directory} belongs to the source {other.name}.",
                     remedy="Choose another directory with -d.",

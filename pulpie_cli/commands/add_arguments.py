@@ -12,7 +12,7 @@ from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.project import PROJECT_FILE_NAME, Project, SourceKind
 from pulpie_cli.sources.packages.locks import find_dependency, find_ecosystems
 from pulpie_cli.sources.packages.model import Dependency, Ecosystem
-from pulpie_cli.sources.packages.releases import normalize_name, parse_package
+from pulpie_cli.sources.packages.releases import check_from_index, normalize_name, parse_package
 from pulpie_cli.sources.tree import ARCHIVE_SUFFIX, is_document, is_file_of_pages
 from pulpie_cli.web.query_parameters import credential_parameters
 from pulpie_cli.web.urls import parse_url, without_userinfo
@@ -70,9 +70,14 @@ def parse_request(
 def request_dependency(dependency: Dependency, project: Project, code: Path) -> SourceRequest:
     """Ask for a dependency of the project in `code`. A project's source follows its lock file."""
     name = _make_name(dependency.name)
+    if project.is_global and (git := dependency.git):
+        return SourceRequest("git", git.url, name, {"ref": git.commit, "path": git.folder or None})
     if project.is_global:
-        keys = {"version": dependency.version or dependency.specifier or "latest"}
-        return SourceRequest("package", dependency.package, name, {**keys}, is_pinned=True)
+        check_from_index(dependency)
+        version = dependency.version or dependency.specifier or "latest"
+        return SourceRequest(
+            "package", dependency.package, name, {"version": version}, is_pinned=True
+        )
     folder = code.relative_to(project.folder).as_posix()
     return SourceRequest(
         "package", dependency.package, name, {"project": None if folder == "." else folder}
@@ -87,7 +92,7 @@ def _parse_package(
     name = normalize_name(ecosystem, name)
     if not version and code and (dependency := find_dependency(code, ecosystem, name)):
         request = request_dependency(dependency, project, code)
-        request.keys.setdefault("version", None)
+        request.keys.setdefault("version", None)  # It follows the lock file from now on.
         return request
     keys: dict[str, str | None] = {"version": version or "latest"}
     return SourceRequest("package", f"{ecosystem}:{name}", _make_name(name), keys, is_pinned=True)

@@ -12,7 +12,7 @@ from pulpie_cli.commands.crawl import CrawlJob, run_crawl, run_single_page
 from pulpie_cli.commands.project import ProjectSource
 from pulpie_cli.commands.save import INCLUDE_FOR_SAVING
 from pulpie_cli.commands.trees import TreeJob, run_tree
-from pulpie_cli.core.errors import BadInput, Cancelled, PulpieError, internal_error
+from pulpie_cli.core.errors import BadInput, Cancelled, Protected, PulpieError, internal_error
 from pulpie_cli.core.pool import default_pool_size
 from pulpie_cli.core.provenance import Provenance
 from pulpie_cli.library.folder import Folder
@@ -110,7 +110,7 @@ class _Refresher:
             )
         # The global list may name any path of this machine, which no saved file shows.
         origin = path.name if project.is_global else path.relative_to(project.folder).as_posix()
-        saved = [other.directory for other in project.read()] if project.file.exists() else []
+        saved = [other.directory for other in project.read_if_any()]
         found = docs.from_path(path, origin, excluded=[entry.directory, *saved])
         if project.is_global or not path.is_dir():
             return found
@@ -128,14 +128,17 @@ class _Refresher:
         dependency = keep_saved_version(dependency, saved)
         if self._purpose == "check" and (note := _describe_upgrade(saved, dependency)):
             return CrawlSummary(entry.name, entry.directory, None, {}, notes=(note,), changed=True)
-        if self._purpose == "add" and saved and not (saved.commit and saved.match == "exact"):
-            saved = None
+        look_again = self._purpose == "add"
         found = runtime.executor.call(
-            partial(docs.from_package, dependency, project, runtime, saved)
+            partial(docs.from_package, dependency, project, runtime, saved, look_again=look_again)
         )
         if not found.site:
-            self._remove_release_folder()
-            return (yield from self._save(found.pages, entry.directory, runtime))
+            summary = yield from self._save(found.pages, entry.directory, runtime)
+            try:
+                self._remove_release_folder()
+            except Protected as error:
+                return replace(summary, errors=(*summary.errors, str(error)))
+            return summary
         # The package chose this site, so it gets none of the user's secrets unless they name it.
         fetch = self._job.fetch
         fetch = options_for_url(fetch, found.site) if fetch.auth_host else without_secrets(fetch)
@@ -148,6 +151,7 @@ class _Refresher:
         return _merge(site, release)
 
     def _remove_release_folder(self) -> None:
+        """Remove the README and API reference from when the package's manual was a site."""
         options = self._job.options
         writer = LibraryWriter(
             self._entry.directory / RELEASE_FOLDER, force=options.force, dry_run=options.dry_run
@@ -155,6 +159,8 @@ class _Refresher:
         if (manifest := read_manifest(writer, is_quiet=True)) and manifest.is_of_tree:
             with writer.lock():
                 remove_source(writer, manifest)
+            if not options.dry_run:
+                LibraryWriter(self._entry.directory).delete_if_empty(writer.path)
 
     def _save(self, found: TreeDocs, directory: Path, runtime: Runtime) -> Refresh:
         job = TreeJob(self._entry.name, directory, self._job.options, found)
@@ -173,14 +179,9 @@ class _Refresher:
 
 def _describe_upgrade(saved: Provenance | None, dependency: Dependency) -> str:
     """Say so if the saved docs are of another version, which needs no download to tell."""
-    if (
-        saved
-        and saved.package == dependency.package
-        and dependency.version not in ("", saved.version)
-    ):
-        return (
-            f"{dependency.name} is now {dependency.version}, and its docs are of {saved.version}."
-        )
+    version = dependency.git.commit if dependency.git else dependency.version
+    if saved and saved.package == dependency.package and version not in ("", saved.version):
+        return f"{dependency.name} is now {version}, and its docs are of {saved.version}."
     return ""
 
 

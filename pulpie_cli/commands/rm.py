@@ -2,14 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.library.crawls import nearest_crawl
 from pulpie_cli.library.folder import Folder
-from pulpie_cli.library.manifest import read_manifest
+from pulpie_cli.library.manifest import MANIFEST_NAME, Manifest, read_manifest
 from pulpie_cli.library.names import RELEASE_FOLDER
 from pulpie_cli.library.pages import (
     PageHeader,
@@ -19,7 +19,7 @@ from pulpie_cli.library.pages import (
     saved_pages,
 )
 from pulpie_cli.library.project import Project, ProjectEntry, choose_project
-from pulpie_cli.library.removal import check_removable, remove_pages
+from pulpie_cli.library.removal import check_removable, remove_pages, remove_source
 from pulpie_cli.library.writer import LibraryWriter
 from pulpie_cli.search.index.purge import purge_from_search
 from pulpie_cli.web.page_keys import source_key
@@ -80,31 +80,52 @@ def _remove_sources(
     from pulpie_cli.library.agents_file import update_agents_file
     from pulpie_cli.library.project_editor import remove_entry
 
-    listed = project.read() if project.file.exists() else []
+    listed = project.read_if_any()
     entries = [project.find_entry(listed, name) for name in names]
-    pages = [page for entry in entries for page in _pages_of(entry)]
+    for entry in entries:
+        remove_entry(project, entry.name, dry_run=True)
+    manifests = {entry.name: dict(_manifests_of(entry, listed)) for entry in entries}
+    pages = [page for entry in entries for page in _pages_of(entry, manifests[entry.name])]
     folders = [entry.directory for entry in entries]
     removed = _remove(pages, folders, dry_run=dry_run, force=force)
-    if not dry_run:
-        for entry in entries:
-            remove_entry(project, entry.name)
-            LibraryWriter(project.folder).delete_if_empty(entry.directory)
-        if not project.is_global:
-            update_agents_file(project, create=False)
+    if dry_run:
+        return removed
+    for entry in entries:
+        for folder, manifest in manifests[entry.name].items():
+            # The manifest and index.md are still there if the user had deleted a page.
+            writer = LibraryWriter(folder, boundary=project.folder, force=force)
+            with writer.lock():
+                remove_source(writer, manifest)
+        remove_entry(project, entry.name)
+        LibraryWriter(project.folder).delete_if_empty(entry.directory)
+    if not project.is_global:
+        update_agents_file(project, create=False)
     return removed
 
 
-def _pages_of(entry: ProjectEntry) -> Iterator[PageHeader]:
+def _manifests_of(
+    entry: ProjectEntry, listed: Sequence[ProjectEntry]
+) -> Iterator[tuple[Path, Manifest]]:
+    """Yield a source's folders and their manifests, which may have the name that it had before."""
+    others = {"", *(other.name for other in listed if other is not entry)}
+    for folder in (
+        () if entry.is_single_page else (entry.directory, entry.directory / RELEASE_FOLDER)
+    ):
+        manifest = read_manifest(Folder(folder), is_quiet=True)
+        if manifest and manifest.is_damaged:
+            raise LibraryError(
+                f"{folder / MANIFEST_NAME} is damaged, so the pages of {entry.name} are not known.",
+                remedy=f"Run pulpie sync {entry.name} to rebuild it, or delete the folder.",
+            )
+        if manifest and manifest.name not in others:
+            yield folder, manifest
+
+
+def _pages_of(entry: ProjectEntry, manifests: Mapping[Path, Manifest]) -> Iterator[PageHeader]:
     """Yield the pages that a source has saved, and none that only shares its folder."""
-    is_single_page = "single_page" in entry.options
-    listed = {
-        folder / page.path
-        for folder in (entry.directory, entry.directory / RELEASE_FOLDER)
-        if (manifest := read_manifest(Folder(folder))) and manifest.name == entry.name
-        for page in manifest.pages
-    }
+    listed = {folder / page.path for folder in manifests for page in manifests[folder].pages}
     for page in saved_pages(entry.directory):
-        is_own = is_single_page and source_key(page.source) == source_key(entry.target)
+        is_own = entry.is_single_page and source_key(page.source) == source_key(entry.target)
         if page.is_ours and (is_own or page.path in listed):
             yield page
 

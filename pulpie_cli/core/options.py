@@ -19,7 +19,7 @@ from pulpie_cli.core.errors import BadInput
 T = TypeVar("T")
 OptionsT = TypeVar("OptionsT", bound="Options")
 
-_BOOLEANS = {
+BOOLEANS = {
     **dict.fromkeys(["1", "true", "yes", "on"], True),
     **dict.fromkeys(["0", "false", "no", "off"], False),
 }
@@ -164,7 +164,7 @@ def parse_option(option_field: Field[Any], written: object, origin: str) -> Any:
     value: object = settings.expand_home(written) if kind is Path else written
     if kind in _EXPECTED:
         try:
-            value = _BOOLEANS[written.strip().lower()] if kind is bool else kind(written)
+            value = BOOLEANS[written.strip().lower()] if kind is bool else kind(written)
         except (KeyError, ValueError):
             raise BadInput(f"{origin} is {written!r}.", remedy=f"Give {_EXPECTED[kind]}.") from None
     _validate(option_field, value, origin)

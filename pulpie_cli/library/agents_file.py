@@ -39,7 +39,7 @@ def update_agents_file(project: Project, *, create: bool, dry_run: bool = False)
         return False
     with lock_path(file), translate_os_errors("change", file):
         # As bytes, so that the rest of the file stays exactly as it is.
-        old = file.read_bytes() if file.exists() else b""
+        old = file.read_bytes() if file.is_file() else b""
         markers = list(_MARKER.finditer(old))
         if not (markers or create):
             return False
@@ -73,7 +73,7 @@ def _check_changeable(project: Project, markers: list[str], content: bytes) -> N
 
 
 def _format_rows(project: Project) -> Iterator[str]:
-    for entry in project.read() if project.file.exists() else ():
+    for entry in project.read_if_any():
         manifest = read_manifest(Folder(entry.directory), is_quiet=True)
         provenance, version = manifest.provenance if manifest else None, ""
         if provenance and _VERSION.fullmatch(provenance.version):

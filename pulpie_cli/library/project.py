@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.options import BOOLEANS
 from pulpie_cli.core.yaml_files import read_nodes
 from pulpie_cli.text.strings import strip_passwords
 
@@ -61,6 +62,12 @@ class ProjectEntry:
     options: Mapping[str, LocatedValue]
     """The remaining keys, spelled with underscores."""
 
+    @property
+    def is_single_page(self) -> bool:
+        """Whether it has no manifest, and so may share its directory."""
+        written = self.options.get("single_page")
+        return written is not None and BOOLEANS.get(str(written.value).lower(), False)
+
 
 @dataclass(frozen=True, slots=True)
 class Project:
@@ -104,6 +111,10 @@ class Project:
                 )
         return list(entries.values())
 
+    def read_if_any(self) -> list[ProjectEntry]:
+        """Return the sources, or none if the file is missing or has not been filled in yet."""
+        return [] if not self.file.exists() or _is_unfilled(self.file) else self.read()
+
     def find_entry(self, entries: list[ProjectEntry], name: str) -> ProjectEntry:
         """Return the entry called `name`, or raise with the names that there are."""
         if entry := next((entry for entry in entries if entry.name == name), None):
@@ -136,6 +147,11 @@ class Project:
             raise BadInput(
                 f"{keys[kind].location}: {strip_passwords(target)!r} is not a web address.",
                 remedy="Start it with https:// or http://.",
+            )
+        if kind == "git" and "@" in target.split("/")[2]:
+            raise BadInput(
+                f"{keys[kind].location}: this address has credentials in it.",
+                remedy="Keep them in a git credential helper.",
             )
         if kind == "path":
             self.resolve_input(target, keys["path"].location)
@@ -186,6 +202,13 @@ def project_folders(start: Path) -> list[Path]:
             path = _parse_text(file, written).strip()
             folders.append(_resolve_inside(file.parent, path, location, "directory"))
     return list(dict.fromkeys(folders))
+
+
+def _is_unfilled(file: Path) -> bool:
+    """Tell whether a file has nothing but comments, and perhaps a bare `sources:`."""
+    root = read_nodes(file)
+    top = _parse_mapping(file, root) if root and root.value else {}
+    return all(key == "sources" and not node.value for key, (_, node) in top.items())
 
 
 def _read_top_level(file: Path) -> _Keys:

@@ -2,8 +2,11 @@
 
 import codecs
 import json
+import os
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -20,26 +23,44 @@ _INDENT = "  "
 _PLAIN_SCALAR = re.compile(r"[\w./][\w./@:+~-]*(?<!:)")
 
 
-def set_entry(project: Project, name: str, keys: Keys) -> None:
-    """Append the source `name`, or set these keys of it if it is listed."""
+class _AliasKeepingLoader(yaml.BaseLoader):
+    """Gives an alias a node at its own place in the text, where PyYAML gives its anchor's."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        node = super().compose_node(parent, index)
+        if not isinstance(event, yaml.AliasEvent):
+            return node
+        value = node.value if isinstance(node, yaml.ScalarNode) else ""
+        return yaml.ScalarNode("", value, event.start_mark, event.end_mark)  # type: ignore[arg-type]
+
+
+def set_entry(project: Project, name: str, keys: Keys, *, dry_run: bool = False) -> None:
+    """Append the source `name`, or set these keys of it if it is listed.
+
+    A dry run only raises if the file cannot take the change.
+    """
 
     def edit(text: str) -> str:
+        root = yaml.compose(text, yaml.BaseLoader)
+        if not (root and root.value):
+            text = text.removeprefix("\n") + _NO_SOURCES
         if _find_source(text, name) is None:
             text = _append_source(text, name)
         for key, value in keys.items():
             text = _set_key(text, name, key, value)
         return text
 
-    _edit_file(project, edit)
+    _edit_file(project, edit, dry_run=dry_run)
 
 
-def remove_entry(project: Project, name: str) -> None:
+def remove_entry(project: Project, name: str, *, dry_run: bool = False) -> None:
     """Remove the source `name`, and the file if nothing else is in it."""
-    _edit_file(project, lambda text: _remove_source(text, name))
+    _edit_file(project, lambda text: _remove_source(text, name), dry_run=dry_run)
 
 
-def _edit_file(project: Project, edit: Callable[[str], str]) -> None:
-    file = project.file.resolve()
+def _edit_file(project: Project, edit: Callable[[str], str], *, dry_run: bool) -> None:
+    file = _resolve_file(project)
     with lock_path(file), translate_os_errors("change", file):
         data = file.read_bytes() if file.exists() else _NO_SOURCES.encode()
         old = decode(data, "text/plain")
@@ -50,7 +71,9 @@ def _edit_file(project: Project, edit: Callable[[str], str]) -> None:
             raise BadInput(
                 f"{file} cannot be changed without breaking it.", remedy="Edit it by hand."
             ) from error
-        if text == _NO_SOURCES:
+        if dry_run:
+            return
+        if text == _NO_SOURCES and not project.file.is_symlink():
             file.unlink(missing_ok=True)
             return
         text = text.replace("\n", "\r\n") if "\r\n" in old else text
@@ -59,9 +82,21 @@ def _edit_file(project: Project, edit: Callable[[str], str]) -> None:
             write_atomically(file, text.encode(encoding), temporary_dir=file.parent, fsync=True)
 
 
+def _resolve_file(project: Project) -> Path:
+    """Return the file to write. A stranger's link must not lead the edit to any other file."""
+    file = Path(os.path.realpath(project.file))
+    is_own = file.is_relative_to(project.folder) and file.suffix in (".yaml", ".yml")
+    if not (is_own or project.is_global):
+        raise BadInput(
+            f"{project.file} is a link to something other than YAML in the project.",
+            remedy="Replace it with a file.",
+        )
+    return file
+
+
 def _top_level_pair(text: str) -> tuple[yaml.ScalarNode, yaml.SequenceNode]:
     """Return the key `sources` and its value, in a file that has been read without error."""
-    root = yaml.compose(text, yaml.BaseLoader)
+    root = yaml.compose(text, _AliasKeepingLoader)
     assert root is not None
     key, sources = root.value[0]
     return key, sources

@@ -23,10 +23,11 @@ from pulpie_cli.readers.manuals.registry import build_manual, build_readme
 from pulpie_cli.sources.archives import open_archive, open_folder
 from pulpie_cli.sources.git import fetch_commit
 from pulpie_cli.sources.manual_root import find_manual_root
-from pulpie_cli.sources.packages.found import make_provenance
+from pulpie_cli.sources.packages.found import FoundDocs, make_provenance
 from pulpie_cli.sources.packages.model import Dependency, Release
 from pulpie_cli.sources.packages.releases import fetch_release
-from pulpie_cli.sources.packages.routes import FoundDocs, find_docs
+from pulpie_cli.sources.packages.repository_docs import open_locked_commit
+from pulpie_cli.sources.packages.routes import find_better_docs, find_docs
 from pulpie_cli.sources.packages.type_packages import TypePackages
 from pulpie_cli.sources.tree import (
     ARCHIVE_SUFFIX,
@@ -56,18 +57,33 @@ class PackageDocs:
 
 
 def from_package(
-    dependency: Dependency, project: Path | None, runtime: Runtime, saved: Provenance | None
+    dependency: Dependency,
+    project: Path | None,
+    runtime: Runtime,
+    saved: Provenance | None,
+    *,
+    look_again: bool,
 ) -> PackageDocs:
-    """Fetch a release, and find its docs by the route that `saved` took for that version."""
-    if saved and saved.version and saved.version == dependency.specifier:
-        dependency = replace(dependency, version=saved.version, specifier="")
-    release = fetch_release(dependency, project, runtime)
-    is_same = saved and (saved.package, saved.version) == (release.package, release.version)
-    pinned = saved if is_same else None
-    found = find_docs(release, runtime, pinned)
+    """Fetch a release, and find its docs by the route that `saved` took for that version.
+
+    With `look_again`, a better route is taken if there now is one.
+    """
+    pinned: Provenance | None
+    if dependency.git:
+        release, found = open_locked_commit(dependency, dependency.git, runtime)
+        # As pinned with no types: the registry's @types would be of another package.
+        pinned, version = found.provenance, ""
+    else:
+        if saved and saved.version and saved.version == dependency.specifier:
+            dependency = replace(dependency, version=saved.version, specifier="")
+        release = fetch_release(dependency, project, runtime)
+        is_same = saved and (saved.package, saved.version) == (release.package, release.version)
+        earlier, version = saved if is_same else None, release.version
+        found = (find_better_docs if look_again else find_docs)(release, runtime, earlier)
+        pinned = None if look_again else earlier
     passed_over = (f"{release.name}: {note}" for note in found.notes)
     notes = (*filter(None, [dependency.note]), *release.notes, *passed_over)
-    code = ManualSources(release.tree, package=release.name, version=release.version)
+    code = ManualSources(release.tree, package=release.name, version=version)
     types = TypePackages(release, project, runtime, pinned)
     # An npm manual has no stubs to fill. Its reference is built now, to record what that loads.
     reference = list(build_reference(code, "npm", types.load)) if release.ecosystem == "npm" else []
@@ -110,8 +126,7 @@ def from_git(
     origin = f"git+{without_userinfo(url)}" + (f"#{folder}" if folder else "")
     is_pinned = saved and (saved.origin, saved.ref, saved.match) == (origin, ref, "exact")
     checkout = fetch_commit(url, ref, runtime, saved.commit if saved and is_pinned else "")
-    is_commit = bool(ref) and checkout.commit.startswith(ref.lower())
-    is_exact = is_pinned or checkout.is_tag or is_commit
+    is_exact = is_pinned or checkout.is_tag or checkout.commit == ref.lower()
     provenance = Provenance(
         origin=origin,
         match="exact" if is_exact else "unversioned",

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from pulpie_cli import BadInput, CrawlOptions, SyncOptions, add, crawl, rm, save, sync
+from pulpie_cli import BadInput, CrawlOptions, PulpieError, SyncOptions, add, crawl, rm, save, sync
 from pulpie_cli.core import settings
 from tests.loopback import Reply, page
 
@@ -209,3 +209,74 @@ def test_a_heading_that_every_page_opens_with_is_not_their_title(project):
     project.write({f"in/{name}.md": f"{banner}\n\n## {name}\n\nText.\n" for name in TOPICS})
     list(add("./in"))
     assert project.pages("in")["queues.md"] == "# queues\n\nText.\n"
+
+
+def test_a_branch_that_its_commit_starts_with_is_not_exact(project, git_server):
+    commit = git_server.commit("a.git", {"docs/a.md": "# A\n\nText.\n"})
+    git_server.git("a.git", "branch", commit[0], "main")
+    assert next(add(f"git+{git_server.url('a.git')}@{commit[0]}#docs")).match == "unversioned"
+
+
+@pytest.fixture
+def handbook(project):
+    project.write({"hb/a.md": "# A\n\nAbout a.\n", "hb/b.md": "# B\n\nAbout b.\n"})
+    return "./hb"
+
+
+@pytest.mark.parametrize("text", ["", "# Docs", "---\n", "sources:\n", "sources:  # None\n# End\n"])
+def test_a_file_that_is_not_filled_in_yet_takes_its_first_source(project, handbook, text):
+    project.write({"pulpie.yaml": text})
+    list(add(handbook))
+    assert sync().summary[0].counts == {"unchanged": 2}
+    assert set(text.split()) <= set(project.text("pulpie.yaml").split())
+
+
+def test_a_file_that_cannot_be_edited_gets_no_pages(project, handbook):
+    project.write({"pulpie.yaml": '{"sources": []}'})
+    before = project.snapshot()
+    assert "Edit it by hand" in next(add(handbook)).error
+    assert project.snapshot() == before
+
+
+def test_a_linked_file_leads_no_write_out_of_the_project(project, handbook, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "config.yaml"
+    (project.path / "pulpie.yaml").symlink_to(outside)
+    assert "is a link" in next(add(handbook)).error
+    assert not outside.exists()
+
+
+def test_a_repositorys_address_cannot_hold_a_login(project):
+    project.write(
+        {"pulpie.yaml": "sources: [{name: a, git: 'http://a:b@127.0.0.1/', directory: d}]"}
+    )
+    with pytest.raises(BadInput, match="has credentials in it"):
+        sync()
+
+
+def test_names_that_differ_only_in_case_would_share_a_folder(project, handbook):
+    list(add(handbook, name="Docs"))
+    assert "Another source is named" in next(add("./hb/a.md", name="docs")).error
+
+
+def test_a_file_that_is_not_saved_is_named(project, handbook):
+    project.write({"hb/empty.html": "<html><body></body></html>"})
+    (warning,) = next(add(handbook)).summary.warnings
+    assert "empty.html" in warning
+
+
+def test_removing_a_renamed_source_with_a_deleted_page_leaves_nothing(project, handbook):
+    before = project.snapshot()
+    list(add(handbook))
+    (project.path / "docs/reference/hb/a.md").unlink()
+    project.write({"pulpie.yaml": project.text("pulpie.yaml").replace("name: hb", "name: new")})
+    assert [page.title for page in rm(source="new")] == ["B"]
+    assert project.snapshot() == before
+
+
+def test_a_source_with_a_damaged_manifest_is_not_half_removed(project, handbook):
+    list(add(handbook))
+    project.write({"docs/reference/hb/.pulpie.json": "<<<<<<< HEAD\n"})
+    before = project.snapshot()
+    with pytest.raises(PulpieError, match="Run pulpie sync hb"):
+        rm(source="hb")
+    assert project.snapshot() == before

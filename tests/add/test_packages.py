@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pulpie_cli import Added, FetchOptions, NotAdded, SyncOptions, add, grep, rm, sync
+from tests.indexes import PythonIndex
 from tests.loopback import Reply, page
 
 MANUAL = {
@@ -226,6 +227,7 @@ def test_a_manual_may_move_to_a_site_and_back(project, pypi, site):
     assert not check()
     list(add("pypi:gadget@1.0.0"))
     assert project.pages("gadget") == first
+    assert not (project.path / "docs/reference/gadget/package-reference").exists()
 
 
 def test_agents_md_gets_one_block_that_follows_the_sources(project, pypi):
@@ -271,3 +273,59 @@ def test_types_from_another_package_stay_at_the_version_that_was_saved(project, 
     npm_registry.requests.clear()
     assert not check()
     assert npm_registry.requests == []
+
+
+def test_adding_again_never_gives_up_a_manual_for_a_readme(project, pypi, site):
+    site.pages["/docs/"] = page("Gadget docs")
+    site.missing = Reply(status=404)
+    link = f"Project-URL: Documentation, {site.url('/docs/')}"
+    pypi.publish("gadget", "1.0.0", CODE, metadata=link)
+    list(add("pypi:gadget"))
+    before = project.snapshot()
+    (result,) = add("gadget", fetch=FetchOptions(only_host=(f"127.0.0.1:{pypi.port}",)))
+    assert "--only-host" in result.error
+    assert project.snapshot() == before
+
+
+@pytest.mark.parametrize("key", ['version: "1.0.0"', "project: backend"])
+def test_adding_a_source_by_its_name_keeps_its_version(project, pypi, key):
+    pypi.publish("widget", "1.0.0", MANUAL)
+    pypi.publish("widget", "2.0.0", MANUAL)
+    listing = f"sources:\n- name: widget\n  package: pypi:widget\n  {key}\n  directory: d\n"
+    project.write({"pulpie.yaml": listing, "backend/requirements.txt": "widget==1.0.0\n"})
+    assert next(add("widget")).version == "1.0.0"
+    assert project.text("pulpie.yaml") == listing
+
+
+def test_a_version_that_overrides_the_lock_file_is_pointed_out(project, pypi):
+    pypi.publish("widget", "1.0.0", MANUAL)
+    list(add("pypi:widget"))
+    project.write({"requirements.txt": "widget==2.0.0\n"})
+    (note,) = next(add()).summary.notes
+    assert note.startswith("The project uses widget 2.0.0, but the source asks for 1.0.0.")
+
+
+def test_a_wheel_that_only_host_has_left_is_noted_and_not_kept_for_others(
+    project, pypi, monkeypatch
+):
+    pypi.publish("widget", "1.0.0", MANUAL)
+    with PythonIndex() as extra:
+        for index in (pypi, extra):
+            index.publish("widget", "1.0.0", CODE, wheel="py3-none-any")
+        monkeypatch.setenv("PIP_EXTRA_INDEX_URL", extra.index_url)
+        only_extra = FetchOptions(only_host=(f"127.0.0.1:{extra.port}",))
+        (result,) = add("pypi:widget@1.0.0", fetch=only_extra)
+        assert "--only-host rules out an index" in result.summary.notes[0]
+        list(add("widget"))
+    assert "guide/install.md" in project.pages("widget")
+
+
+def test_add_names_an_edited_page_that_it_leaves_behind(project, pypi):
+    pypi.publish("widget", "1.0.0", MANUAL)
+    pypi.publish("widget", "2.0.0", MANUAL | {"docs/guide/old.md": "# Old way\n\nChanged.\n"})
+    list(add("pypi:widget@1.0.0"))
+    edited = "docs/reference/widget/guide/old.md"
+    project.write({edited: project.text(edited) + "Mine.\n"})
+    (result,) = add("pypi:widget@2.0.0")
+    assert result.pages == 3
+    assert "old.md was edited" in result.summary.warnings[0]

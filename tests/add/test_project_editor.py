@@ -31,6 +31,13 @@ FILES = {
         "sources: [{name: a, path: a, directory: x}, "
         '{name: b, package: pypi:b, version: "1.10", directory: b}]\n',
     ),
+    "an alias at the end": (
+        "sources:\n- {name: a, path: a, directory: x, exclude: &e [y]}\n"
+        "- name: c\n  path: c\n  directory: z\n  exclude: *e\n",
+        "sources:\n- {name: a, path: a, directory: x, exclude: &e [y]}\n"
+        "- name: c\n  path: c\n  directory: z\n  exclude: *e\n"
+        '- name: b\n  package: pypi:b\n  version: "1.10"\n  directory: b\n',
+    ),
     "no sources yet": (
         "# Docs\nsources: []  # None\n",
         "# Docs\nsources:  # None\n"

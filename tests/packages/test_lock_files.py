@@ -44,6 +44,8 @@ LOCKED = {
     "yarn-classic/yarn.lock": NODE | GIT | MEMBER,
     "yarn-berry/yarn.lock": NODE | MEMBER,
 }
+# pip-compile leaves a repository's URL as it was written.
+WITH_COMMIT = [lock for lock in LOCKED if "from-git" in LOCKED[lock] and "pip-compile" not in lock]
 WORKSPACES = [lock for lock, expected in LOCKED.items() if "member-only" in expected]
 
 
@@ -53,6 +55,13 @@ def versions(folder):
 
 def copy(lock, tmp_path):
     return shutil.copytree((PROJECTS / lock).parent, tmp_path / "app") / Path(lock).name
+
+
+@pytest.mark.parametrize("lock", WITH_COMMIT)
+def test_a_git_dependency_has_its_locked_commit(lock):
+    (git,) = filter(None, (found.git for found in find_dependencies((PROJECTS / lock).parent)))
+    assert git.url == "https://registry.example.com/git/from-git.git"
+    assert git.commit == "8af342ebaaee9f42517490258ed27a5bc7a779f8"
 
 
 @pytest.mark.parametrize("lock", LOCKED)

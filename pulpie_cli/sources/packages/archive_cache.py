@@ -54,8 +54,13 @@ class ArchiveCache:
                 return ReleaseArchive(path, version, archive_hash)
         return None
 
-    def store(self, data: bytes, version: str, evidence: Iterable[str]) -> ReleaseArchive:
-        """Write an archive to the cache, or if that is off or fails, to a temporary file."""
+    def store(
+        self, data: bytes, version: str, evidence: Iterable[str], *, is_best: bool = True
+    ) -> ReleaseArchive:
+        """Write an archive to the cache, or if that is off or fails, to a temporary file.
+
+        Unless it `is_best` of the release's archives, only the same evidence finds it again.
+        """
         archive_hash = hash_bytes(data, _ALGORITHMS[self._dependency.ecosystem])
         max_bytes = self._runtime.fetch.max_cache_mb * BYTES_PER_MB
         if not self._runtime.fetch.no_cache and len(data) <= max_bytes:
@@ -64,7 +69,7 @@ class ArchiveCache:
                 self._evict(max_bytes - len(data))
                 path = _write(self._archive_path(archive_hash), data)
                 for spelling in {version, self._dependency.version or version}:
-                    for key in (evidence, [archive_hash]):
+                    for key in (evidence, [archive_hash]) if is_best else (evidence,):
                         entry = json.dumps([version, archive_hash]).encode()
                         _write(self._entry_path(spelling, key), entry)
                 return ReleaseArchive(path, version, archive_hash)

@@ -10,6 +10,17 @@ DependencyKind = Literal["index", "git", "url", "local"]
 
 
 @dataclass(frozen=True, slots=True)
+class LockedCommit:
+    """The commit that a project takes a package from."""
+
+    url: str
+    """The repository over http or https, without credentials."""
+    commit: str
+    folder: str = ""
+    """The package's own folder in a repository of several."""
+
+
+@dataclass(frozen=True, slots=True)
 class Dependency:
     """A package that is asked for, by a project or by name."""
 
@@ -31,6 +42,8 @@ class Dependency:
     """
     kind: DependencyKind = "index"
     """Where the project takes it from. Any but `index` is not the index's package of that name."""
+    git: LockedCommit | None = None
+    """For the kind `git`, if the project's files give a whole commit."""
     index: str = field(default="", repr=False)
     """The URL of the index that the project's files name for it. It is never shown or saved."""
 
@@ -46,6 +59,7 @@ class Release:
     ecosystem: Ecosystem
     name: str
     version: str
+    """The commit, if the project takes the package from a repository."""
     tree: FileTree
     """Without the archive's top folder."""
     hash: str

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
@@ -78,20 +78,31 @@ def fetch_pypi_release(dependency: Dependency, runtime: Runtime) -> Release:
     """Return a release from its source archive, or from a wheel if it has none."""
     cache = ArchiveCache(dependency, runtime)
     locked = sorted(dependency.hashes)
-    archive = cache.find(locked) if locked else None
-    if archive is None:
-        indexes = _choose_indexes(dependency)
-        evidence = locked or [index.url for index in indexes]
-        archive = cache.find(evidence)
-        if archive is None:
-            data, version = _download(dependency, indexes, runtime)
-            archive = cache.store(data, version, evidence)
-    return _read_release(dependency.name, archive)
+    if locked and (archive := cache.find(locked)):
+        return _read_release(dependency.name, archive)
+    indexes = _choose_indexes(dependency)
+    evidence = locked or [index.url for index in indexes]
+    if archive := cache.find(evidence):
+        return _read_release(dependency.name, archive)
+    # A wheel that --only-host has left as the best must not be taken for that by other runs.
+    limited = [*evidence, "only", *sorted(runtime.fetch.only_host)]
+    if not (archive := cache.find(limited)):
+        files, is_complete = _find_distributions(dependency, indexes, runtime)
+        data, version = _download(dependency, files, runtime)
+        if is_complete:
+            return _read_release(dependency.name, cache.store(data, version, evidence))
+        archive = cache.store(data, version, limited, is_best=False)
+    note = (
+        f"{dependency.name} is read from a wheel, as --only-host rules out an index "
+        "that may have its source archive."
+    )
+    return replace(_read_release(dependency.name, archive), notes=(note,))
 
 
-def _download(dependency: Dependency, indexes: list[Index], runtime: Runtime) -> tuple[bytes, str]:
-    """Return the best archive of a release, and its version."""
-    files = _find_distributions(dependency, indexes, runtime)
+def _download(
+    dependency: Dependency, files: list[_Distribution], runtime: Runtime
+) -> tuple[bytes, str]:
+    """Return the first of a release's files that agrees with the lock, and its version."""
     subject = f"{dependency.name} {files[0].version}"
     for file in files:
         data = fetch_archive(file.index, file.url, subject, runtime)
@@ -122,18 +133,21 @@ def _choose_indexes(dependency: Dependency) -> list[Index]:
 
 def _find_distributions(
     dependency: Dependency, indexes: list[Index], runtime: Runtime
-) -> list[_Distribution]:
-    """Return the files to try, the best first. The first index with the name decides the package.
+) -> tuple[list[_Distribution], bool]:
+    """Return the files to try, the best first, and whether no better one can have been missed.
 
-    Many extra indexes hold only some wheels of a public package. So a later index is asked too if
-    the source archive is missing, and counts if it shares a file with the first, or with the lock.
+    The first index with the name decides the package. Many extra indexes hold only some wheels of
+    a public package. So a later index is asked too if the source archive is missing, and counts if
+    it shares a file with the first, or with the lock.
     """
     listed: list[_Distribution] = []
+    has_skipped = False
     for index in indexes:
         try:
             found = _list_distributions(index, dependency.name, runtime)
         except Refused:
             if runtime.fetch.only_host and _candidates(dependency, listed):
+                has_skipped = True
                 continue
             raise
         known = set(dependency.hashes).union(*(file.hashes for file in listed))
@@ -143,7 +157,8 @@ def _find_distributions(
         if has_source or (found and index.is_exclusive):
             break
     if candidates := _candidates(dependency, listed):
-        return sorted(candidates, key=lambda file: file.rank)
+        files = sorted(candidates, key=lambda file: file.rank)
+        return files, not (has_skipped and files[0].is_wheel)
     raise _explain_absence(dependency, listed, indexes)
 
 

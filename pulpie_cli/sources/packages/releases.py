@@ -23,7 +23,7 @@ _PACKAGE = re.compile(
 _PYTHON_NAME = re.compile(r"[a-z0-9](?:[\w.-]*[a-z0-9])?", re.ASCII | re.IGNORECASE)
 _WHOLE_PYTHON_VERSION = re.compile(r"(?:\d+!)?\d+(?:(?:\.\d+){2}|[\d.]*(?:a|b|rc|post|dev))[\w.+]*")
 _OTHER_SOURCES = {
-    "git": ("a git repository", "Add that instead, as git+URL@COMMIT."),
+    "git": ("a git repository", "Lock it to a commit, or add it as git+https://URL@REF."),
     "url": ("a URL", "Download that archive, and add the file instead."),
     "local": ("a local folder or file", "Add that by its path instead."),
 }
@@ -60,11 +60,7 @@ def fetch_release(dependency: Dependency, project: Path | None, runtime: Runtime
     version if there is one, and otherwise the newest 3.1.*.
     """
     name = normalize_name(dependency.ecosystem, dependency.name)
-    if dependency.kind != "index":
-        source, remedy = _OTHER_SOURCES[dependency.kind]
-        raise BadInput(
-            f"The project takes {name} from {source}, and not from an index.", remedy=remedy
-        )
+    check_from_index(dependency)
     dependency = replace(_pin_whole_version(dependency), name=name)
     if project and not dependency.index:
         with suppress(BadInput):  # A package that is asked for by name needs no lock file.
@@ -72,6 +68,16 @@ def fetch_release(dependency: Dependency, project: Path | None, runtime: Runtime
     if dependency.ecosystem == "npm":
         return fetch_npm_release(dependency, project, runtime)
     return fetch_pypi_release(dependency, runtime)
+
+
+def check_from_index(dependency: Dependency) -> None:
+    """Raise if the project takes a package from elsewhere: an index's would be a stranger's."""
+    if dependency.kind != "index":
+        source, remedy = _OTHER_SOURCES[dependency.kind]
+        raise BadInput(
+            f"The project takes {dependency.name} from {source}, and not from an index.",
+            remedy=remedy,
+        )
 
 
 def _pin_whole_version(dependency: Dependency) -> Dependency:

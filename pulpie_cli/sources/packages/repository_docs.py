@@ -22,7 +22,8 @@ from pulpie_cli.sources.manual_root import (
 )
 from pulpie_cli.sources.packages.found import FoundDocs, NoDocs, make_provenance
 from pulpie_cli.sources.packages.locations import DocsLocation
-from pulpie_cli.sources.packages.model import Release
+from pulpie_cli.sources.packages.metadata import find_readme
+from pulpie_cli.sources.packages.model import Dependency, LockedCommit, Release
 from pulpie_cli.sources.packages.versions import (
     find_release_tag,
     is_same_version,
@@ -98,6 +99,28 @@ def open_pinned_commit(
     return FoundDocs(pinned, _keep_pages(tree, root, pages), root)
 
 
+def open_locked_commit(
+    dependency: Dependency, locked: LockedCommit, runtime: Runtime
+) -> tuple[Release, FoundDocs]:
+    """Return a git dependency's own files as its release, and any manual in that commit."""
+    tree, name, folder = (
+        fetch_commit(locked.url, locked.commit, runtime).tree,
+        dependency.name,
+        locked.folder,
+    )
+    prefix = f"{folder}/" if folder else ""
+    own = FileTree(
+        {path.removeprefix(prefix): partial(tree.read, path) for path in tree.under(folder)}
+    )
+    release = Release(dependency.ecosystem, name, locked.commit, own, "", find_readme(own))
+    root = find_manual_root(tree, name, folder)
+    if root is not None and folder and not (is_inside(root, folder) or _is_about(tree, root, name)):
+        root = None
+    origin = _make_origin(locked.url, folder if root is None else root)
+    provenance = make_provenance(release, origin, "exact", commit=locked.commit)
+    return release, FoundDocs(provenance) if root is None else FoundDocs(provenance, tree, root)
+
+
 def is_at_location(pinned: Provenance, location: DocsLocation) -> bool:
     """Tell whether a repository that was found earlier is the one that `location` describes."""
     url, _, root = pinned.origin.removeprefix(GIT_PREFIX).partition("#")
@@ -112,7 +135,7 @@ def _own_repository(release: Release) -> str:
     with suppress(BadInput):
         if release.repository:
             return parse_url(release.repository).url.partition("?")[0].rstrip("/")
-    raise NoDocs(f"{release.name} names no repository.")
+    raise NoDocs("Its metadata names no repository.")
 
 
 def _make_origin(url: str, root: str) -> str:

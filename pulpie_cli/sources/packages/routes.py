@@ -26,8 +26,6 @@ from pulpie_cli.sources.packages.repository_docs import (
 from pulpie_cli.sources.packages.site_docs import SiteFinder, may_be_docs, read_inventory_header
 from pulpie_cli.sources.packages.versions import version_numbers
 
-__all__ = ["FoundDocs", "find_docs"]
-
 _MAX_SITES = 3
 
 
@@ -52,6 +50,16 @@ def find_docs(release: Release, runtime: Runtime, pinned: Provenance | None = No
             else:
                 raise
     return FoundDocs(_own_provenance(release), notes=tuple(dict.fromkeys(notes)))
+
+
+def find_better_docs(release: Release, runtime: Runtime, pinned: Provenance | None) -> FoundDocs:
+    """Try every route again. A manual that was found before is never given up for a README."""
+    if pinned and pinned.commit and pinned.match == "exact":
+        return find_docs(release, runtime, pinned)
+    found = find_docs(release, runtime)
+    if pinned and pinned.origin != release.package and found.tree is None and not found.site:
+        return _follow_pinned(release, runtime, pinned) or found
+    return found
 
 
 def _list_routes(release: Release, runtime: Runtime) -> Iterator[Callable[[], FoundDocs | None]]:

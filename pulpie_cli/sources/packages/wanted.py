@@ -32,6 +32,16 @@ def choose_dependency(package: str, version: str, project: Path | None) -> Depen
             locked = find_dependency(project, wanted.ecosystem, wanted.name) if project else None
             if locked and (locked.kind, locked.version) == ("index", wanted.specifier):
                 return locked
+            if (
+                locked
+                and locked.version
+                and not f"{locked.version}.".startswith(f"{wanted.specifier}.")
+            ):
+                note = (
+                    f"The project uses {wanted.name} {locked.version}, but the source asks for "
+                    f"{wanted.specifier}. To follow the project, run: pulpie add {wanted.package}"
+                )
+                return replace(wanted, note=note)
         return wanted
     if project and (locked := find_dependency(project, wanted.ecosystem, wanted.name)):
         return locked

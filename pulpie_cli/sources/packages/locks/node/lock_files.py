@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from pulpie_cli.sources.packages.hashes import parse_integrity
+from pulpie_cli.sources.packages.locks.commits import parse_locked_commit
 from pulpie_cli.sources.packages.locks.files import (
     Table,
     broken_file_error,
@@ -159,10 +160,11 @@ def _pnpm_dependency(key: str, entry: Table) -> Dependency:
     resolution = entry["resolution"]
     if is_version(spec) and is_package_name(name):
         return parse_spec(name, spec, parse_integrity(string_at(resolution, "integrity")))
-    kind = kind_of_spec(string_at(resolution, "tarball") or "file:")
-    return Dependency(
-        "npm", string_at(entry, "name") or name, kind="git" if "repo" in resolution else kind
-    )
+    name, tarball = string_at(entry, "name") or name, string_at(resolution, "tarball")
+    kind = "git" if "repo" in resolution else kind_of_spec(tarball or "file:")
+    repository, commit, folder = (string_at(resolution, key) for key in ("repo", "commit", "path"))
+    git = parse_locked_commit(repository or tarball, commit, folder) if kind == "git" else None
+    return Dependency("npm", name, kind=kind, git=git)
 
 
 class _YarnLock:
@@ -223,6 +225,8 @@ def _yarn_dependency(name: str, spec: str, fields: dict[str, str]) -> Dependency
         # Its checksum is of Yarn's own zip file, and says nothing about the registry's archive.
         return parse_spec(*split_descriptor(fields["resolution"]))
     asked, version = parse_spec(name, spec), fields["version"]
+    if asked.kind == "git":
+        return replace(asked, git=parse_locked_commit(fields.get("resolved", "")))
     if asked.kind != "index":
         return asked
     url, _, sha1 = fields.get("resolved", "").partition("#")

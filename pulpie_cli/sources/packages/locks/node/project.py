@@ -117,10 +117,13 @@ class NodeProject:
         if spec.startswith("catalog:"):
             spec = self._catalog_spec(spec.removeprefix("catalog:") or "default", key)
         wanted = parse_spec(key, spec)
+        importer = folder.relative_to(self._root).as_posix()
+        locked = self._lock.resolve(importer, key, spec) if self._lock else None
+        if wanted.kind == "git" and locked and locked.git:
+            return replace(wanted, git=locked.git)
         if wanted.kind != "index":
             return wanted
-        importer = folder.relative_to(self._root).as_posix()
-        if self._lock and (locked := self._lock.resolve(importer, key, spec)):
+        if locked:
             return locked
         if key in self._own_names:
             return Dependency("npm", key, kind="local")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from pulpie_cli.sources.packages.locks.commits import parse_locked_commit
 from pulpie_cli.sources.packages.model import Dependency, DependencyKind
 from pulpie_cli.sources.packages.semver import is_version, newest_in_range
 
@@ -31,7 +32,8 @@ def parse_spec(name: str, spec: str, hashes: Iterable[str] = ()) -> Dependency:
         if "@" in spec:
             name, spec = split_descriptor(spec)
     if (kind := kind_of_spec(spec)) != "index":
-        return Dependency("npm", name, kind=kind)
+        git = parse_locked_commit(spec) if kind == "git" else None
+        return Dependency("npm", name, kind=kind, git=git)
     if is_version(exact := spec.lstrip("=v")):
         return Dependency("npm", name, version=exact, hashes=tuple(sorted(hashes)))
     return Dependency("npm", name, specifier="" if spec == "*" else spec)

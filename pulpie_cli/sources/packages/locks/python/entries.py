@@ -10,7 +10,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from pulpie_cli.sources.packages.model import Dependency, DependencyKind
+from pulpie_cli.sources.packages.locks.commits import parse_locked_commit
+from pulpie_cli.sources.packages.model import Dependency, DependencyKind, LockedCommit
 
 # Markers are evaluated for one fixed platform, so that every machine chooses the same version.
 _PLATFORM = {
@@ -49,6 +50,7 @@ class PythonEntry:
             version=exact[0] if exact else "",
             specifier="" if exact else str(requirement.specifier),
             kind=kind_of_location(requirement.url) if requirement.url else "index",
+            git=parse_locked_commit(requirement.url or ""),
         )
         return cls(dependency, str(requirement.marker or ""))
 
@@ -82,6 +84,7 @@ def python_dependency(
     kind: DependencyKind = "index",
     hashes: Iterable[str] = (),
     index: str = "",
+    git: LockedCommit | None = None,
 ) -> Dependency:
     """Return a dependency with its name and version normalized, or raise ValueError."""
     return Dependency(
@@ -92,6 +95,7 @@ def python_dependency(
         hashes=tuple(sorted({value.lower() for value in hashes if value})),
         kind=kind,
         index=index,
+        git=git if kind == "git" else None,
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from pulpie_cli.sources.packages.locks.commits import parse_locked_commit
 from pulpie_cli.sources.packages.locks.files import (
     Table,
     expect_format,
@@ -14,7 +15,7 @@ from pulpie_cli.sources.packages.locks.files import (
     string_at,
 )
 from pulpie_cli.sources.packages.locks.python.entries import PythonEntry, python_dependency
-from pulpie_cli.sources.packages.model import DependencyKind
+from pulpie_cli.sources.packages.model import DependencyKind, LockedCommit
 
 _UV_KINDS: dict[str, DependencyKind] = {"registry": "index", "git": "git", "url": "url"}
 _POETRY_KINDS: dict[str, DependencyKind] = {
@@ -76,6 +77,7 @@ def _uv_entry(package: Table) -> PythonEntry:
         kind=next((_UV_KINDS[key] for key in source if key in _UV_KINDS), "local"),
         hashes=(string_at(file, "hash") for file in files),
         index=string_at(source, "registry"),
+        git=parse_locked_commit(string_at(source, "git")),
     )
     return PythonEntry(dependency, _any_of(package.get("resolution-markers", [])))
 
@@ -104,6 +106,7 @@ def _read_poetry(path: Path, table: Table) -> PythonLock:
             kind=kind,
             hashes=(string_at(file, "hash") for file in files),
             index=string_at(source, "url") if kind == "index" else "",
+            git=_read_commit(source, "resolved_reference"),
         )
         marker = markers if isinstance(markers, str) else _any_of(markers.values())
         entries.append(PythonEntry(dependency, marker))
@@ -124,6 +127,7 @@ def _read_pylock(path: Path, table: Table) -> PythonLock:
             kind=kind,
             hashes=(f"{name}:{value}" for file in files for name, value in file["hashes"].items()),
             index=string_at(package, "index"),
+            git=_read_commit(package.get("vcs", {}), "commit-id"),
         )
         entries.append(PythonEntry(dependency, string_at(package, "marker")))
     return PythonLock(path, entries)
@@ -137,6 +141,13 @@ def _pylock_kind(package: Table, files: list[Table]) -> DependencyKind | None:
     if "archive" in package:
         return "url" if string_at(package["archive"], "url").startswith("http") else "local"
     return "index" if files else None
+
+
+def _read_commit(source: Table, commit_key: str) -> LockedCommit | None:
+    if string_at(source, "type") != "git":
+        return None
+    keys = ("url", commit_key, "subdirectory")
+    return parse_locked_commit(*(string_at(source, key) for key in keys))
 
 
 def _any_of(markers: Iterable[str]) -> str:

@@ -92,7 +92,8 @@ class PythonProject:
         # An exact version in a manifest is a pin too. So is a source that is not an index.
         candidates = [*(pins.get(name, []) for pins in self._pins), declared]
         if any(entry.dependency.kind != "index" for entry in declared) and not candidates[0]:
-            candidates = [declared]
+            commits = [entry for each in candidates for entry in each if entry.dependency.git]
+            candidates = [commits[:1], declared]
         for entries in candidates:
             if pinned := [entry for entry in entries if entry.is_resolved]:
                 return self._choose_pin(name, pinned)

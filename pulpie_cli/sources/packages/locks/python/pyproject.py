@@ -113,7 +113,7 @@ class Pyproject:
         dependency = entry.dependency
         for source in sources:
             if kinds := [kind for key, kind in _SOURCE_KINDS.items() if source.get(key)]:
-                dependency = replace(dependency, kind=kinds[0], version="")
+                dependency = replace(dependency, kind=kinds[0], version="", git=None)
             elif index := string_at(source, "index") or string_at(source, "source"):
                 dependency = replace(dependency, index=self._index_urls.get(index, ""))
         return replace(entry, dependency=dependency)

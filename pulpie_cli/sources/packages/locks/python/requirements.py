@@ -11,6 +11,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from pulpie_cli.core.errors import BadInput, PulpieError
+from pulpie_cli.sources.packages.locks.commits import parse_locked_commit
 from pulpie_cli.sources.packages.locks.files import (
     broken_file_error,
     incomplete_file_error,
@@ -171,7 +172,8 @@ def _parse_requirement(line: str, project: Path, *, is_editable: bool) -> Python
             name = repository.partition("@")[0].removesuffix(".git")
         else:
             name = _find_local_name(project, text) if kind == "local" else ""
-        return PythonEntry(python_dependency(name, kind=kind)) if name else None
+        git = parse_locked_commit(text)
+        return PythonEntry(python_dependency(name, kind=kind, git=git)) if name else None
     entry = PythonEntry.parse(text)
     hashes = tuple(sorted(map(str.lower, _HASH.findall(line))))
     if not all(map(_WHOLE_HASH.fullmatch, hashes)):
