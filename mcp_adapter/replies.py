@@ -205,6 +205,7 @@ def format_hits(found: Found, query: str, max_chars: int) -> str:
     if not found.hits:
         return (missing or f"No match in {_folders(found.folders)}.") + near
     opening = [f"{missing} These passages have only parts of it:"] if missing else []
+    opening += [truncate(found.caution)] if found.caution else []
     closing = f"read_saved gives a hit's whole section, by its path:line.{near}"
     left_out = " {} did not fit in max_chars."
     room = max_chars - len("\n\n".join([*opening, closing + left_out.format("25 more hits")]))

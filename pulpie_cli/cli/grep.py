@@ -110,8 +110,8 @@ def command(
             semantic=semantic,
             progress=update,
         )
-    if found.missing:
-        output.info(found.missing)
+    if found.missing or found.caution:
+        output.info(found.missing or found.caution)
     elif not found.hits:
         _report_no_match(found.folders, [*(source or ()), *(site or ())])
     if json:

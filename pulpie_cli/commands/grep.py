@@ -79,6 +79,8 @@ class Found:
     """The query with its spelling corrected, when one of its words is in no page."""
     missing: MissingName | None = None
     """Set when the query is a name that no page has. The hits then have only parts of it."""
+    caution: str | None = None
+    """Set when only release notes have that name, or only a version that the project lacks."""
 
     @property
     def distinct_hits(self) -> list[Hit]:
@@ -127,10 +129,11 @@ def grep(
         missing = None
         if name and not (lookup.definitions or lookup.mentions):
             missing = MissingName(name, _name_searched(indexes, scope), tuple(lookup.nearest))
+        caution = _find_caution(name, lookup, scope) if name and not missing else None
         selected = select_passages([*results, *lookup.mentions], lookup.definitions, scope, limit)
         hits = tuple(_to_hit(each, ranker, scope, missing) for each in selected)
         suggestion = suggest_spelling(indexes, query, ranker.unknown_terms)
-        return Found(hits, scope.folders, suggestion, missing)
+        return Found(hits, scope.folders, suggestion, missing, caution)
 
     return read_indexes(
         scope.folders, scope.includes if scope.is_filtered else None, report, search
@@ -146,6 +149,22 @@ def _name_searched(indexes: Sequence[IndexReader], scope: PageScope) -> tuple[st
     pages = (page for index in indexes for page in index.list_pages() if scope.includes(*page))
     names = {str(scope.label(folder, file, url)) or str(folder) for folder, file, url in pages}
     return tuple(sorted(names or map(str, scope.folders)))
+
+
+def _find_caution(name: str, lookup: NameLookup, scope: PageScope) -> str | None:
+    """Say why a name that some page has may still not exist in the version that is used."""
+    other_versions = {}
+    for _, passage in (*lookup.definitions, *lookup.mentions):
+        if not passage.features.is_release_notes:
+            label = label_passage(passage, scope)
+            own = scope.find_project_copy(passage.folder, label)
+            if not own or own.version == label.version:
+                return None
+            other_versions[label] = own
+    if not other_versions:
+        return f"Only release notes have the name {name}, so it may have been removed."
+    other, used = (format_sources(list(side)) for side in (other_versions, other_versions.values()))
+    return f"The name {name} is documented in {other}, but not in this project's {used}."
 
 
 def _to_hit(

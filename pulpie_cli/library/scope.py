@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from pulpie_cli.core import settings
@@ -101,11 +101,18 @@ class PageScope:
         """The folders, with the project's before the global library."""
         return sorted(self.folders, key=lambda folder: folder == self.global_library)
 
-    @property
+    @cached_property
     def global_library(self) -> Path | None:
         """The global library, if it is searched beside a project's folders."""
         is_beside_project = self._is_default and len(self.folders) > 1
         return settings.library_dir().resolve() if is_beside_project else None
+
+    def find_project_copy(self, folder: Path, label: SourceLabel) -> SourceLabel | None:
+        """Return the project's source that a source of the global library has the name of."""
+        if folder != self.global_library:
+            return None
+        own = (self._label_of_folder(str(each)) for each in self.folders if each != folder)
+        return next((each for each in own if each and each.name == label.name), None)
 
     def includes(self, folder: Path, file: str, url: str) -> bool:
         """Tell whether a page passes the filters."""

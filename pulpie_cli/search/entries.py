@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 _MARGIN = re.compile(r"[ >]*")
 _TABLE_HEADER_LINES = 2
-# Bold type or code, perhaps a link, or several of them with commas between.
-_TERM = r"\[?(?:\*\*(?:[^*\n]|\\\*)++\*\*|`[^`\n]++`)(?:\]\([^()\n]*+\))?"
-_LEADING_TERMS = re.compile(rf'(?:<a id="[^"\n]*+"></a>\s*+)*+({_TERM}(?:, {_TERM})*+)')
+# Bold type, italics or code, perhaps a link, or several of them with commas or line breaks between.
+_TERM = r"\[?(?:(?:\*\*?)(?:\\[*\n]|[^*\n])++(?:\*\*?)|`[^`\n]++`)(?:\]\([^()\n]*+\))?"
+_LEADING_TERMS = re.compile(rf'(?:<a id="[^"\n]*+"></a>\s*+)*+({_TERM}(?:(?:, |\\\n){_TERM})*+)')
 _TERM_NAME = re.compile(r"(?:^|, )\**([\w$.-]+)")
 
 
@@ -32,14 +32,14 @@ def find_terms(layout: Layout, name: str, span: range) -> list[LayoutAnchor]:
         anchor = LayoutAnchor(name, start, position)
         if start in span and tokens[position - 2].type in ("list_item_open", "tr_open"):
             items.append(anchor)
-        elif start in span and token.content.startswith(("**", "<a ")):
+        elif start in span and token.content.startswith(("*", "<a ")):
             paragraphs.append(anchor)
     return items or paragraphs
 
 
 def _defined_terms(inline: str) -> list[str]:
     terms = _LEADING_TERMS.match(inline)
-    return _TERM_NAME.findall(plain_text(terms[1])) if terms else []
+    return _TERM_NAME.findall(plain_text(terms[1].replace("\\\n", ", "))) if terms else []
 
 
 def select_entry(layout: Layout, anchor: LayoutAnchor) -> str:
@@ -77,18 +77,18 @@ def _enclosing_blocks(tokens: "list[Token]", position: int) -> list[int]:
 def _find_stop_line(tokens: "list[Token]", first: int) -> int:
     """Return the line at which an entry that starts with the paragraph at `first` stops."""
     stop, awaits_text = 0, True
-    # In a list of bold terms without anchors, the next term starts the next entry.
-    is_bold_term = tokens[first + 1].content.startswith("**")
+    # In a list of terms without anchors, the next term starts the next entry.
+    is_bare_term = tokens[first + 1].content.startswith("*")
     for index in _following_blocks(tokens, first):
         token = tokens[index]
         text = tokens[index + 1].content if token.type == "paragraph_open" else ""
         is_anchor_line = ANCHOR_LINE.fullmatch(text + "\n")
         starts_entry = is_anchor_line or LEADING_ANCHOR.match(text) or token.type == "hr"
-        starts_entry = starts_entry or (is_bold_term and text.startswith("**") and index > first)
+        starts_entry = starts_entry or (is_bare_term and text.startswith("*") and index > first)
         if token.type == "heading_open" or (starts_entry and not awaits_text):
             break
         stop = _lines_of(token).stop
-        awaits_text = awaits_text and not is_bold_term and (token.type == "hr" or is_lead_in(text))
+        awaits_text = awaits_text and not is_bare_term and (token.type == "hr" or is_lead_in(text))
     return stop
 
 

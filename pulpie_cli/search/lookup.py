@@ -51,12 +51,12 @@ def look_up_name(
 ) -> NameLookup:
     """Look for a name in the `results` of a search for it, and if need be in other passages."""
     lookup = _find_among(results, name)
-    if lookup.definitions or lookup.mentions:
+    if lookup.definitions or not all(each.features.is_release_notes for _, each in lookup.mentions):
         return lookup
     *_, last_part = re.split(r"[^\w$-]+", name)
     with_last_part = _search(indexes, last_part, _MAX_PASSAGES_FOR_NEAREST)
     with_all_words = _search(indexes, f'"{name}"', _MAX_CHECKED_PASSAGES)
-    lookup = _find_among([*with_all_words, *with_last_part], name)
+    lookup = _find_among([*lookup.mentions, *with_all_words, *with_last_part], name)
     if lookup.definitions or lookup.mentions:
         return lookup
     passages = [passage for _, passage in (*results, *with_last_part)]

@@ -60,15 +60,14 @@ def _prefer_project(ranked: list[SelectedPassage], scope: PageScope, protected: 
     """Demote what is from the global library. The first `protected` yield only to one another."""
     if not (library := scope.global_library):
         return
-    own = [each for each in ranked if each.passage.folder != library]
-    own_names = {label_passage(each.passage, scope).name for each in own} - {""}
+    is_in_project = any(each.passage.folder != library for each in ranked)
     is_defined_in_project = any(each.passage.folder != library for each in ranked[:protected])
     for position, selected in enumerate(ranked):
         if selected.passage.folder != library:
             continue
-        if label_passage(selected.passage, scope).name in own_names:
+        if scope.find_project_copy(library, label_passage(selected.passage, scope)):
             _demote(selected, _SHADOWED_FACTOR)
-        elif own and (position >= protected or is_defined_in_project):
+        elif is_in_project and (position >= protected or is_defined_in_project):
             _demote(selected, _GLOBAL_FACTOR)
 
 

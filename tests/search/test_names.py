@@ -48,6 +48,11 @@ Writes.
 
 How to copy.
 
+*owner* is a user.
+
+- `-O`\\
+  `--no-owner`: none.
+
 **flags** (int)
 
 | Name | Meaning |
@@ -185,6 +190,8 @@ SECTIONS = {
     "fs.rm > recursive": "- `recursive`: descend.\n\n  Slow.\n",
     "fs.rm.path": "- `path`: where.\n",
     "fs.rm > path": "- `path`: where.\n",
+    "promises.cp > owner": "*owner* is a user.\n\n- `-O`\\\n  `--no-owner`: none.\n",
+    "--no-owner": "- `-O`\\\n  `--no-owner`: none.\n",
     "force": "- `force`: ignore errors.\n",
     "promises.cp > mode": "**mode** (int)\n\nHow to copy.\n",
     "promises.cp > CLONE": "| Name | Meaning |\n| --- | --- |\n| `CLONE` | Share. |\n",

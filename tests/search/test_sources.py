@@ -89,6 +89,15 @@ def test_a_missing_name_lists_the_sources_searched(project):
     assert grep("add_route", source="flask@2").missing.searched == ("flask@2.3.1",)
 
 
+def test_a_name_of_another_version_or_only_of_release_notes_comes_with_a_caution(project):
+    (project / "docs/flask/changes.md").write_text("# Version 2.0\n\nRemoved old_route.")
+    assert [grep(name).caution for name in ("add_route", "old_route")] == [
+        "The name add_route is documented in flask@3.1.0, but not in this project's flask@2.3.1.",
+        "Only release notes have the name old_route, so it may have been removed.",
+    ]
+    assert grep("add_route", source="flask@3").caution is None
+
+
 def test_the_summary_opens_with_the_added_sources(project, pulpie):
     summary = pulpie("ls", "--summary", cwd=project).stdout
     assert [line.split()[:4] for line in summary.splitlines()] == [
