@@ -275,6 +275,30 @@ LAYOUT_CASES = {
         ],
         table("Place;Age;Use", "Mill;90;12", "Weir;..;3"),
     ),
+    "dot leaders to amounts are not a table of contents": (
+        [
+            row(200, "Rent . . . . . . . . . . . . . . . . .", "1,200"),
+            row(212, "Oil..........................", "95"),
+            row(224, "Tax..........................", "7"),
+        ],
+        table("Rent;1,200", "Oil;95", "Tax;7"),
+    ),
+    "subheadings stay inside a table": (
+        [
+            row(200, "Place", "Age", "Use"),
+            row(212, "Mill", "1", "2"),
+            text(72, 236, "Those that stand on the river Wey", "B"),
+            row(248, "Weir", "3", "4"),
+        ],
+        table("Place;Age;Use", "Mill;1;2", "**Those that stand on the river Wey**;;", "Weir;3;4"),
+    ),
+    "a header with narrow gutters is not a justified line": (
+        [
+            row(200 + 12 * at, *cells, width=19)
+            for at, cells in enumerate(["ABCDE", "F1234", "G5678"])
+        ],
+        table("A;B;C;D;E", "F;1;2;3;4", "G;5;6;7;8"),
+    ),
     "currency signs stay with their amounts": (
         [*(row(200 + 12 * at, *cells, width=60) for at, cells in enumerate(["A B", "C$1", "D$2"]))],
         table("A;B", "C;$ 1", "D;$ 2"),

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
@@ -44,6 +44,8 @@ _MIN_FILLED = 0.55  # of the cells
 _MIN_WORDY_CELLS = 0.6  # of the cells hold a word or a number; fewer of a formula's do
 _FORMULA_OR_STATEMENT = re.compile(r"(^| )[-+]?[=≤≥≡] |[;{}]$|//")
 _VALUE = re.compile(r".*\d|[-–—]+|\.{2,3}")
+_THOUSANDS = re.compile(r"\d,\d{3}$")
+_MIN_PAGE_NUMBERS = 0.7  # of the consecutive lines with leaders, in a table of contents
 _MAX_FORMULA_LINES = 0.3  # of a table's lines
 
 _Extent = tuple[float, float]
@@ -78,13 +80,31 @@ def extract_aligned_tables(column: Column) -> None:
 
 def _group_aligned_runs(lines: list[TextLine]) -> Iterator[list[_SplitLine]]:
     """Yield all the lines in order, as runs. A line that aligns with no other is a run of one."""
-    entries = list(
-        map(_SplitLine, lines, map(_split_phrases, lines), _find_row_continuations(lines))
-    )
+    toc_entries = _find_toc_entries(lines)
+    phrases = ([] if line in toc_entries else _split_phrases(line) for line in lines)
+    entries = list(map(_SplitLine, lines, phrases, _find_row_continuations(lines)))
     index = 0
     while index < len(entries):
         yield (run := _take_run(entries, index))
         index += len(run)
+
+
+def _find_toc_entries(lines: list[TextLine]) -> set[TextLine]:
+    """Return the lines whose dots lead to a page number. A table's dots lead to other figures."""
+    entries = set()
+    for has_leader, group in groupby(lines, markers.has_leader):
+        run = list(group) if has_leader else []
+        pages = [line for line in run if markers.find_leader(line) and not _has_figures(line)]
+        if len(pages) > _MIN_PAGE_NUMBERS * len(run):
+            entries.update(pages)
+    return entries
+
+
+def _has_figures(line: TextLine) -> bool:
+    """Return whether a line ends in several columns of numbers, or in a thousands separator."""
+    values = list(takewhile(lambda word: _VALUE.fullmatch(word.text), reversed(line.words)))
+    gaps = (right.x0 - left.x1 for right, left in pairwise(values))
+    return max(gaps, default=0) > WIDE_GAP * line.size or bool(_THOUSANDS.search(line.text))
 
 
 def _find_row_continuations(lines: list[TextLine]) -> Iterator[bool]:
@@ -108,13 +128,11 @@ def _split_phrases(line: TextLine) -> list[_Phrase]:
     gaps = [(word.x0 - last.x1) / line.size for last, word in pairwise(words)]
     if max(gaps, default=0) < WIDE_GAP:
         return [words] if words else []
-    # After its leader, an entry of a table of contents has one value, and a table's row has more.
-    is_entry = markers.find_leader(line) and not _has_several_values(line)
-    if is_entry or markers.ends_in_label(line):
+    if markers.ends_in_label(line):
         return []
-    min_gutter = _min_gutter(
-        [gap for gap, word in zip(gaps, words[1:], strict=True) if word.has_space_before]
-    )
+    spaces = [gap for gap, word in zip(gaps, words[1:], strict=True) if word.has_space_before]
+    is_prose = any(word.text[0].isalpha() and not word.text[0].isupper() for word in words)
+    min_gutter = _min_gutter(spaces, is_prose=is_prose)
     is_numbered_heading = (
         words[0].text[0].isdecimal()
         and markers.is_bold(line)
@@ -132,20 +150,14 @@ def _split_phrases(line: TextLine) -> list[_Phrase]:
     return phrases if len(phrases) <= _MAX_COLUMNS else []
 
 
-def _has_several_values(line: TextLine) -> bool:
-    """Return whether a wide gap divides the numbers or dashes at the end of a line."""
-    values = list(takewhile(lambda word: _VALUE.fullmatch(word.text), reversed(line.words)))
-    return any(right.x0 - left.x1 > WIDE_GAP * line.size for right, left in pairwise(values))
-
-
-def _min_gutter(spaces: list[float]) -> float:
+def _min_gutter(spaces: list[float], *, is_prose: bool) -> float:
     """Return the narrowest gap that counts as a gutter in a line with these spaces.
 
-    In a loosely justified line, every space is wide.
+    In a loosely justified line of prose, every space is wide.
     """
     narrowest = min(spaces, default=0)
     is_loose = len(spaces) >= _MIN_SPACES_IN_PROSE and max(spaces) < _MAX_JUSTIFIED_SPACE
-    if narrowest >= WIDE_GAP and not is_loose:
+    if narrowest >= WIDE_GAP and not (is_prose and is_loose):
         return WIDE_GAP
     return min(max(WIDE_GAP, _MAX_SPACE_STRETCH * narrowest), _MAX_JUSTIFIED_SPACE)
 
@@ -162,7 +174,8 @@ def _take_run(lines: list[_SplitLine], start: int) -> list[_SplitLine]:
     for index in range(start + 1, len(lines)):
         line, phrases, joins_row_above = lines[index]
         phrases = _split_at_gutters(phrases, extents)
-        if not _may_extend_run(run[-1], line, phrases, extents):
+        is_subheading = _is_subheading(lines[index : index + 1 + _MAX_LINES_BETWEEN_ROWS], extents)
+        if not _may_extend_run(run[-1].line, line, phrases, extents, is_subheading):
             break
         run.append(_SplitLine(line, phrases, joins_row_above))
         pitch = (line.y - run[-2].line.y) / line.size
@@ -180,23 +193,35 @@ def _take_run(lines: list[_SplitLine], start: int) -> list[_SplitLine]:
     return run[:length]
 
 
+def _is_subheading(lines: list[_SplitLine], extents: list[_Extent]) -> bool:
+    """Return whether the first line labels a group of records that fill the same columns."""
+    if len(lines[0].phrases) != 1 or lines[0].line.text.endswith("."):
+        return False
+    row = next((entry.phrases for entry in lines if len(entry.phrases) > 1), [])
+    columns = [list(_covered_columns(extents, phrase)) for phrase in row]
+    return len(row) > 2 and columns == [[at] for at in range(len(extents))] and _is_record(row)
+
+
 def _may_extend_run(
-    above: _SplitLine, line: TextLine, phrases: list[_Phrase], extents: list[_Extent]
+    last: TextLine,
+    line: TextLine,
+    phrases: list[_Phrase],
+    extents: list[_Extent],
+    is_subheading: bool,
 ) -> bool:
-    last = above.line
     pitch = (line.y - last.y) / line.size
     changes_size = abs(line.size - last.size) > _SIZE_TOLERANCE * line.size
-    if not phrases or pitch > _MAX_ROW_PITCH or changes_size:
+    if not phrases or pitch > _MAX_ROW_PITCH or changes_size or markers.CAPTION.match(line.text):
         return False
+    if is_subheading:
+        return True
     is_heading = pitch > _MIN_PITCH_BEFORE_HEADING and len(phrases) == 1 and markers.is_bold(line)
-    if is_heading or markers.CAPTION.match(line.text):
+    if is_heading:
         return False
     spanning = [
-        covered for phrase in phrases if len(covered := _covered_columns(extents, phrase)) > 1
+        len(covered) for phrase in phrases if len(covered := _covered_columns(extents, phrase)) > 1
     ]
-    if len(phrases) == 1 and spanning:  # Between records, this is a subheading over the figures.
-        return spanning[0].start > 0 and _is_record(_assign_cells(above.phrases, extents))
-    return not spanning or (len(spanning) == 1 and len(spanning[0]) < len(extents))
+    return not spanning or (len(phrases) > 1 and len(spanning) == 1 and spanning[0] < len(extents))
 
 
 def _split_at_gutters(phrases: list[_Phrase], extents: list[_Extent]) -> list[_Phrase]:

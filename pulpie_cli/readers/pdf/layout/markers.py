@@ -16,7 +16,7 @@ _MARKER = re.compile(
 _LEADER = re.compile(r"(?<![.·…])(?: ?[.·…]){4,}+ ?(?=[\divxlc][\divxlc, –-]{0,40}$)")
 _LEADER_DOTS = ".·…"
 _MIN_LEADER_DOTS = 4  # Fewer are an ellipsis, or stand for a missing value.
-_ANY_LEADER = re.compile(rf"(?:[{_LEADER_DOTS}] ?){{{_MIN_LEADER_DOTS}}}")
+_ANY_LEADER = re.compile(rf"[{_LEADER_DOTS}](?: ?[{_LEADER_DOTS}]){{{_MIN_LEADER_DOTS - 1}}}")
 CURRENCY_SIGNS = frozenset("$€£¥")
 _RIGHT_LABEL = re.compile(r" (\[[A-Z][\w ]+\]|\((?P<number>\d+(\.\d+)?)\))$")
 _MAX_LABEL_LENGTH = 30
@@ -55,12 +55,20 @@ def text_start(line: TextLine) -> float:
 
 def find_leader(line: TextLine) -> re.Match[str] | None:
     """Find the dots between a table-of-contents entry and its page number."""
-    return _LEADER.search(line.text) if len(line.text) < _MAX_TOC_ENTRY_LENGTH else None
+    return (
+        _LEADER.search(line.text)
+        if len(line.text) < _MAX_TOC_ENTRY_LENGTH and has_leader(line)
+        else None
+    )
+
+
+def has_leader(line: TextLine) -> bool:
+    return bool(_ANY_LEADER.search(line.text))
 
 
 def strip_leaders(line: TextLine) -> list[Word]:
     """Return a line's words without the dots that lead from a label to its values."""
-    if not _ANY_LEADER.search(line.text):
+    if not has_leader(line):
         return line.words
     words: list[Word] = []
     for is_dots, group in groupby(line.words, lambda word: not word.text.strip(_LEADER_DOTS)):
