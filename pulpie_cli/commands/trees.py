@@ -73,6 +73,8 @@ def run_tree(
                 cause or f"{job.docs.provenance.origin} holds no pages.",
                 remedy="" if cause else "Name a folder of HTML, Markdown, reST or documents.",
             )
+        docs = job.docs.finalize(job.docs) if job.docs.finalize else job.docs
+        mirror.set_provenance(docs.provenance)
         report = mirror.report
         yield from report.count(
             CrawlResult(result.input, None, "skipped", _without_tree_urls(result.reason))
@@ -92,11 +94,11 @@ def run_tree(
         index=writer.path / INDEX,
         counts=dict(report.counts),
         errors=tuple(report.errors),
-        notes=tuple(dict.fromkeys([*job.docs.notes, *report.notes])),
+        notes=tuple(dict.fromkeys([*docs.notes, *report.notes])),
         changed=report.has_changed_pages or report.has_changed_other_files,
         edited=report.has_kept_edits,
         warnings=tuple(dict.fromkeys(map(_without_tree_urls, warnings))),
-        provenance=job.docs.provenance,
+        provenance=docs.provenance,
     )
 
 

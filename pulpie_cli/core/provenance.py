@@ -24,5 +24,5 @@ class Provenance:
     ref: str = ""
     """The tag or branch that led to `commit`."""
     commit: str = ""
-    types: str = ""
-    """The other npm packages that its API reference is read from, each as `NAME@VERSION`."""
+    dependencies: str = ""
+    """The other packages that its API is read from, each as `NAME@VERSION`."""

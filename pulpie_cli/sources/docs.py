@@ -23,12 +23,12 @@ from pulpie_cli.readers.manuals.registry import build_manual, build_readme
 from pulpie_cli.sources.archives import open_archive, open_folder
 from pulpie_cli.sources.git import fetch_commit
 from pulpie_cli.sources.manual_root import find_manual_root
+from pulpie_cli.sources.packages.dependency_loader import DependencyLoader
 from pulpie_cli.sources.packages.found import FoundDocs, make_provenance
 from pulpie_cli.sources.packages.model import Dependency, Release
 from pulpie_cli.sources.packages.releases import fetch_release
 from pulpie_cli.sources.packages.repository_docs import open_locked_commit
 from pulpie_cli.sources.packages.routes import find_better_docs, find_docs
-from pulpie_cli.sources.packages.type_packages import TypePackages
 from pulpie_cli.sources.tree import (
     ARCHIVE_SUFFIX,
     LLMS_FULL,
@@ -68,11 +68,11 @@ def from_package(
 
     With `look_again`, a better route is taken if there now is one.
     """
-    pinned: Provenance | None
+    recorded: str | None
     if dependency.git:
         release, found = open_locked_commit(dependency, dependency.git, runtime)
-        # As pinned with no types: the registry's @types would be of another package.
-        pinned, version = found.provenance, ""
+        # As if none were recorded: the registry's @types would be of another package.
+        recorded, version = "", ""
     else:
         if saved and saved.version and saved.version == dependency.specifier:
             dependency = replace(dependency, version=saved.version, specifier="")
@@ -80,22 +80,22 @@ def from_package(
         is_same = saved and (saved.package, saved.version) == (release.package, release.version)
         earlier, version = saved if is_same else None, release.version
         found = (find_better_docs if look_again else find_docs)(release, runtime, earlier)
-        pinned = None if look_again else earlier
+        recorded = earlier.dependencies if earlier and not look_again else None
     passed_over = (f"{release.name}: {note}" for note in found.notes)
     notes = (*filter(None, [dependency.note]), *release.notes, *passed_over)
-    code = ManualSources(release.tree, package=release.name, version=version)
-    types = TypePackages(release, project, runtime, pinned)
+    loader = DependencyLoader(release, project, runtime, recorded)
+    code = ManualSources(release.tree, "", release.name, version, load_package=loader.load)
     # An npm manual has no stubs to fill. Its reference is built now, to record what that loads.
-    reference = list(build_reference(code, "npm", types.load)) if release.ecosystem == "npm" else []
-    provenance = replace(found.provenance, types=str(types))
-    own = replace(make_provenance(release, release.package, "exact"), types=str(types))
+    reference = list(build_reference(code, "npm")) if release.ecosystem == "npm" else []
+    own = make_provenance(release, release.package, "exact")
     source = TreeSource(source_label(own), _build_release(release, code, found, reference))
     if found.tree is not None and found.is_built:
         files = find_page_files(found.tree, found.root, with_documents=False)
         source = replace(source, tree=found.tree, root=found.root, files=files)
+    pages = TreeDocs(source, own if found.site else found.provenance, notes, finalize=loader.record)
     if found.site:
-        return PackageDocs(TreeDocs(source, own, notes), found.site, provenance)
-    return PackageDocs(TreeDocs(source, provenance, notes))
+        return PackageDocs(pages, found.site, replace(found.provenance, dependencies=str(loader)))
+    return PackageDocs(pages)
 
 
 def _build_release(

@@ -121,6 +121,8 @@ class TreeDocs:
     notes: tuple[str, ...] = ()
     originals: str = ""
     """The tree's path from the folder that it is saved in, if the two are in one project."""
+    finalize: Callable[["TreeDocs"], "TreeDocs"] | None = None
+    """Adds to the provenance and the notes what is known only once the pages are built."""
 
 
 def source_label(provenance: Provenance) -> str:

@@ -268,7 +268,7 @@ def test_types_from_another_package_stay_at_the_version_that_was_saved(project, 
     publish_types("1.0.0", "spin")
     list(add("npm:gadget"))
     assert "gadget.spin" in project.pages("gadget")["api/gadget.md"]
-    assert project.manifest("gadget")["types"] == "@types/gadget@1.0.0"
+    assert project.manifest("gadget")["dependencies"] == "@types/gadget@1.0.0"
     publish_types("1.1.0", "twirl")
     npm_registry.requests.clear()
     assert not check()

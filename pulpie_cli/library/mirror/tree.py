@@ -50,6 +50,10 @@ class TreeMirror:
         if self.earlier.is_damaged and manifest:
             self._listed = {page.path: page for page in self._find_own_pages()}
 
+    def set_provenance(self, provenance: Provenance) -> None:
+        """Replace what the manifest will record of the same source."""
+        self._manifest = replace(self._manifest, provenance=provenance)
+
     def save(
         self,
         pages: Sequence[TreePage],

@@ -1,15 +1,12 @@
 """Look up what the modules of an npm package export, following imports and re-exports."""
 
 import posixpath
-from collections.abc import Callable
 
-from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.api.javascript import read_javascript
 from pulpie_cli.readers.api.npm_layout import NpmLayout, is_typed, types_package
 from pulpie_cli.readers.api.npm_symbols import WHOLE_MODULE, Binding, Declaration, ModuleScope
 from pulpie_cli.readers.api.typescript import read_typescript
-
-PackageLoader = Callable[[str, str], FileTree | None]
+from pulpie_cli.readers.manuals.page import PackageLoader
 
 # About five seconds of parsing, and four times the declarations of TypeScript itself.
 _MAX_SOURCE_CHARS = 16_000_000

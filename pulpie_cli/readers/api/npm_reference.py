@@ -5,11 +5,12 @@ from functools import partial
 
 from pulpie_cli.core.tree import FileTree
 from pulpie_cli.readers.api.jsdoc import is_hidden, jsdoc_to_markdown
-from pulpie_cli.readers.api.npm import NpmApi, PackageLoader
+from pulpie_cli.readers.api.npm import NpmApi
 from pulpie_cli.readers.api.npm_layout import NpmLayout, is_typed, types_package
 from pulpie_cli.readers.api.npm_markdown import is_public, render_declarations
 from pulpie_cli.readers.api.npm_symbols import Binding, Declaration
 from pulpie_cli.readers.api.pages import ReferenceModule, ReferencePlan, ReferenceSection
+from pulpie_cli.readers.manuals.page import PackageLoader
 from pulpie_cli.text.fences import code_span
 
 _MAX_NAMESPACE_DEPTH = 4

@@ -1,12 +1,13 @@
 """Look up the API of a Python package in its source and stubs. Nothing of it is imported or run."""
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pulpie_cli.core.tree import FileTree
+from pulpie_cli.readers.api.python_dependencies import PythonDependencies
 from pulpie_cli.readers.api.python_layout import PythonLayout
 from pulpie_cli.readers.api.python_symbols import (
     ApiParameter,
@@ -15,6 +16,7 @@ from pulpie_cli.readers.api.python_symbols import (
     merge_stub,
     read_module,
 )
+from pulpie_cli.readers.manuals.page import PackageLoader
 
 ApiKind = Literal[
     "module", "class", "exception", "function", "method", "property", "attribute", "data"
@@ -38,6 +40,7 @@ class ApiObject:
     defined_as: str
     """Its full name where it is defined, such as `requests.sessions.Session.get`."""
     file: str
+    """Empty if it is defined in a dependency."""
     docstring: str = ""
     """Dedented and unparsed. For a member with none, that of the member which it overrides."""
     signatures: tuple[Signature, ...] = ()
@@ -56,6 +59,7 @@ class ApiObject:
     """Whether the module in `name` only imports it."""
     is_inherited: bool = False
     """Whether the class in `name` only inherits it."""
+    is_from_dependency: bool = False
     is_set_in_init: bool = False
     """Whether it is an attribute that only instances have."""
     symbol: Symbol = field(kw_only=True, repr=False, compare=False)
@@ -66,10 +70,15 @@ class ApiObject:
 
 
 class PythonApi:
-    """The objects of a package by dotted name. A file is parsed when a lookup first needs it."""
+    """The objects of a package by dotted name. A file is parsed when a lookup first needs it.
 
-    def __init__(self, tree: FileTree, package: str = "") -> None:
-        self._tree = tree
+    With `load_package`, base classes and re-exports are followed into its declared dependencies.
+    """
+
+    def __init__(
+        self, tree: FileTree, package: str = "", load_package: PackageLoader | None = None
+    ) -> None:
+        self._dependencies = PythonDependencies(tree, package, load_package)
         self.layout = PythonLayout(tree, package)
         self.unreadable: dict[str, str] = {}
         """Why each file that a lookup needed could not be parsed."""
@@ -107,11 +116,11 @@ class PythonApi:
     def members(self, parent: ApiObject, *, inherited: bool = False) -> list[ApiObject]:
         """Return the members of a module or class in source order, private ones included.
 
-        A module's include what it imports from the tree. Inherited ones follow a class's own.
+        A module's include what it imports from its package. Inherited ones follow a class's own.
         """
         symbol = parent.symbol
         if symbol.kind == "module":
-            names = [*self._imported_by_star(symbol), *symbol.members]
+            names = self._own_names(symbol, [*self._imported_by_star(symbol), *symbol.members])
         elif symbol.kind == "class":
             owners = self._lineage(symbol) if inherited else [symbol]
             names = [name for owner in owners for name in owner.members]
@@ -119,6 +128,10 @@ class PythonApi:
             return []
         found = (self._describe_member(parent.name, symbol, name) for name in dict.fromkeys(names))
         return [member for member in found if member]
+
+    def is_module(self, name: str) -> bool:
+        """Tell whether a name is that of a module in the package, or in a dependency."""
+        return self._layout_of(name) is not None
 
     def exports(self, module: ApiObject) -> list[str] | None:
         """Return the names in a module's `__all__`, or None if it has none that can be read."""
@@ -135,10 +148,10 @@ class PythonApi:
             found = (self._describe_member(parent.name, parent.symbol, name) for name in exports)
             return [member for member in found if member]
         symbol = parent.symbol
-        if symbol.kind == "module" and not self.layout.modules[symbol.path].is_package:
+        if symbol.kind == "module" and not self._is_package(symbol.path):
             # Following its other imports would parse modules for nothing.
             names = [
-                *self._imported_by_star(symbol),
+                *self._own_names(symbol, self._imported_by_star(symbol)),
                 *(name for name, each in symbol.members.items() if each.kind != "import"),
             ]
             found = (self._describe_member(parent.name, symbol, name) for name in names)
@@ -155,6 +168,25 @@ class PythonApi:
                 or "._" in f".{member.defined_as}"
             )
         ]
+
+    def _own_names(self, module: Symbol, names: Iterable[str]) -> list[str]:
+        """Leave out what a module only imports from other packages, without loading them."""
+        layout = self._layout_of(module.path)
+        modules = layout.modules if layout else {}
+
+        def is_own(entry: Symbol | None) -> bool:
+            for _step in range(_MAX_DEPTH):
+                if entry is None:
+                    break
+                is_import = entry.kind == "import" and not entry.stub
+                parent, _, name = (entry.target if is_import else entry.path).rpartition(".")
+                if parent not in modules:
+                    return entry.target in modules
+                source = self._module(parent) if is_import else None
+                entry = source and self._entry(source, name)
+            return True
+
+        return [name for name in names if is_own(self._entry(module, name))]
 
     def _describe_member(self, parent_name: str, parent: Symbol, name: str) -> ApiObject | None:
         entry = self._entry(parent, name)
@@ -175,16 +207,18 @@ class PythonApi:
         return described
 
     def _describe(self, name: str, symbol: Symbol, *, is_in_class: bool = False) -> ApiObject:
+        is_from_dependency = self._is_from_dependency(symbol)
         described = ApiObject(
             name,
             self._kind(symbol, is_in_class=is_in_class),
             symbol.path,
-            symbol.file,
+            "" if is_from_dependency else symbol.file,
             symbol.docstring,
             symbol.signatures,
             annotation=symbol.annotation,
             value=symbol.value,
             modifiers=symbol.labels & _MODIFIERS,
+            is_from_dependency=is_from_dependency,
             is_set_in_init="set-in-init" in symbol.labels,
             symbol=symbol,
         )
@@ -216,21 +250,23 @@ class PythonApi:
         if symbol := self._resolve(base):
             return symbol.path
         module, _, last = base.rpartition(".")
-        return last if module in self.layout.modules else base
+        return last if self.is_module(module) else base
 
     def foreign_bases(self, cls: ApiObject) -> list[str]:
-        """Return the full name of each ancestor of a class that is not in the tree."""
+        """Return the full name of each ancestor of a class whose source is not at hand."""
         bases = (base for ancestor in self._lineage(cls.symbol) for base in ancestor.bases)
         return [*dict.fromkeys(self._base_name(base) for base in bases if not self._resolve(base))]
 
     def _outside_bases(self, cls: Symbol) -> list[str]:
-        """Return the last name of each ancestor that is not in the tree."""
+        """Return the last name of each ancestor whose source is not at hand."""
         bases = (base for ancestor in self._lineage(cls) for base in ancestor.bases)
         return [base.rpartition(".")[2] for base in bases if not self._resolve(base)]
 
     def _constructor(self, cls: Symbol) -> Symbol | None:
         """Return the method that builds an instance, or the class whose fields it is built from."""
         for ancestor in self._lineage(cls):
+            if ancestor is not cls and self._is_record_base(ancestor):
+                return cls  # Its own constructor takes `**data`.
             for name in ("__init__", "__new__"):
                 entry = ancestor.members.get(name)
                 if entry and (method := self._follow(entry)) and method.kind == "function":
@@ -239,10 +275,14 @@ class PythonApi:
                 return ancestor
         return cls if _RECORD_BASES.intersection(self._outside_bases(cls)) else None
 
+    def _is_record_base(self, cls: Symbol) -> bool:
+        return cls.path.rpartition(".")[2] in _RECORD_BASES and self._is_from_dependency(cls)
+
     def _record_signature(self, cls: Symbol) -> Signature:
         fields = {
             name: ApiParameter(name, member.annotation, member.value)
             for ancestor in reversed(self._lineage(cls))
+            if not self._is_record_base(ancestor)
             for name, member in ancestor.members.items()
             if member.annotation
             and "instance-attribute" in member.labels
@@ -305,7 +345,7 @@ class PythonApi:
         return target if target and target.kind in kinds else entry
 
     def _lineage(self, cls: Symbol) -> list[Symbol]:
-        """Return a class and its ancestors in the tree, each after all that derive from it."""
+        """Return a class and its known ancestors, each after all that derive from it."""
         if cls not in self._lineages:
             self._lineages[cls] = [cls]  # This ends a cycle.
             with self._deeper() as may_descend:
@@ -366,17 +406,33 @@ class PythonApi:
             self._depth -= 1
 
     def _module(self, name: str) -> Symbol | None:
-        files = self.layout.modules.get(name)
-        if files and name not in self._modules and not self._is_loaded:
-            source, stub = self._read(name, files.source), self._read(name, files.stub)
+        if name not in self._modules and not self._is_loaded and (layout := self._layout_of(name)):
+            files = layout.modules[name]
+            source, stub = (
+                self._read(name, layout.tree, file) for file in (files.source, files.stub)
+            )
             merged = merge_stub(source, stub) if source and stub else source or stub
             self._modules[name] = merged or Symbol("module", name, files.source or files.stub)
         return self._modules.get(name)
 
-    def _read(self, name: str, file: str) -> Symbol | None:
+    def _layout_of(self, module: str) -> PythonLayout | None:
+        is_own = module in self.layout.modules
+        return self.layout if is_own else self._dependencies.find_layout(module)
+
+    def _is_package(self, module: str) -> bool:
+        layout = self._layout_of(module)
+        return bool(layout and layout.modules[module].is_package)
+
+    def _is_from_dependency(self, symbol: Symbol) -> bool:
+        module = symbol.path
+        while module and module not in self._modules:
+            module = module.rpartition(".")[0]
+        return module not in self.layout.modules
+
+    def _read(self, name: str, tree: FileTree, file: str) -> Symbol | None:
         if not file:
             return None
-        code = self._tree.text(file)
+        code = tree.text(file)
         if len(code) > _MAX_MODULE_CHARS:
             self.unreadable[file] = f"it has over {_MAX_MODULE_CHARS:,} characters"
             return None

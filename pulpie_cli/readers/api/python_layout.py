@@ -29,7 +29,7 @@ class PythonLayout:
     """The modules of a tree, by import name."""
 
     def __init__(self, tree: FileTree, package: str) -> None:
-        self._tree, self._package = tree, _normalize(package)
+        self.tree, self._package = tree, _normalize(package)
         self._files = [path for path in tree.paths if path.endswith((".py", ".pyi"))]
         self._package_folders = {
             posixpath.dirname(path)
@@ -65,21 +65,21 @@ class PythonLayout:
 
     def _declared_names(self) -> list[str]:
         """Return the names in the distribution's metadata: all that a wheel holds, or a list."""
-        for path in self._tree.paths:
+        for path in self.tree.paths:
             folder, name = posixpath.split(path)
             if name == "WHEEL" and folder.endswith(".dist-info") and "/" not in folder:
                 return [name for name in self.submodules("") if not self._roots[name]]
             project, suffix = posixpath.splitext(posixpath.basename(folder))
             is_own = suffix == ".egg-info" and _normalize(project) == self._package
             if name == "top_level.txt" and is_own:
-                return sorted(set(self._tree.text(path).split()))
+                return sorted(set(self.tree.text(path).split()))
         return []
 
     def _group_by_root(self) -> list[tuple[str, list[str]]]:
         """Return each folder that could be on `sys.path` with its files, the likeliest first."""
         projects = {
             posixpath.dirname(path)
-            for path in self._tree.paths
+            for path in self.tree.paths
             if posixpath.basename(path) in _PROJECT_FILES
         }
         groups: dict[tuple[bool, bool, int, str], list[str]] = {}
@@ -92,7 +92,7 @@ class PythonLayout:
             parent = posixpath.dirname(folder)
             if parent and parent not in self._package_folders:
                 is_named = posixpath.basename(folder).lower() == self._package
-                paths = [path for path in self._tree.under(folder) if is_named]
+                paths = [path for path in self.tree.under(folder) if is_named]
                 groups.setdefault((True, True, parent.count("/"), parent), []).extend(paths)
         return [(key[-1], groups[key]) for key in sorted(groups)]
 

@@ -82,7 +82,7 @@ def _select_members(api: PythonApi, parent: ApiObject, options: RenderOptions) -
 
 
 def _has_private_owner(member: ApiObject) -> bool:
-    return member.defined_as.split(".")[-2].startswith("_")
+    return not member.is_from_dependency and member.defined_as.split(".")[-2].startswith("_")
 
 
 def _is_public(member: ApiObject) -> bool:

@@ -1,8 +1,12 @@
 """What a builder of manuals takes and gives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pulpie_cli.core.tree import FileTree
+
+PackageLoader = Callable[[str, str], FileTree | None]
+"""Takes the name of a package and a range of versions, and gives its files, or None."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +22,8 @@ class ManualSources:
     version: str = ""
     code: FileTree | None = None
     """Where the package's code is, if that is not in `tree`."""
+    load_package: PackageLoader | None = None
+    """Fetches another package that part of the API is defined in."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ def package(files, **manifest):
 
 
 def reference(tree, load_package=None):
-    pages = build_reference(ManualSources(tree), "npm", load_package)
+    pages = build_reference(ManualSources(tree, load_package=load_package), "npm")
     return {page.path: page.markdown for page in pages}
 
 

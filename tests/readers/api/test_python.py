@@ -268,3 +268,56 @@ def test_a_huge_package_keeps_its_shallow_modules_and_says_so(monkeypatch):
     built = reference(dict.fromkeys(["p/__init__.py", "p/a/b.py", "p/z.py"], DEFINITION))
     assert list(built) == ["api/p.md", "api/p.z.md"]
     assert "This reference leaves out 1 module of this large package." in built["api/p.md"].markdown
+
+
+def api_with_dependencies(code, metadata, packages):
+    """Return the API of the package `p`, and the list of what it has asked for so far."""
+    asked = []
+
+    def load(name, specifier):
+        asked.append(name + specifier)
+        return FileTree.from_texts(packages[name]) if name in packages else None
+
+    return PythonApi(FileTree.from_texts({"p/__init__.py": code, **metadata}), "p", load), asked
+
+
+def requires(*lines):
+    return {"PKG-INFO": "Name: p\n" + "".join(f"Requires-Dist: {line}\n" for line in lines)}
+
+
+DEPENDENCIES = {
+    "by its name": ("a_b", requires("A.B>=1; python_version < '3'"), ["a-b>=1"]),
+    "with a prefix": ("yaml", requires("PyYAML"), ["pyyaml"]),
+    "of another name": ("attr", requires("attrs"), ["attrs"]),
+    "in a namespace": ("zope.x", requires("zope.y", "zope.x"), ["zope-x"]),
+    "of an extra": ("a", requires("a>2; extra == 'x'", "a>1", "not valid!"), ["a>1"]),
+    "of old setuptools": ("a", {"src/P.egg-info/requires.txt": "b\n\n[x]\na<2\n"}, ["a<2"]),
+    "not declared": ("a", requires("b"), []),
+    "at a URL": ("a", requires("a @ https://example.com/a.zip"), []),
+    "a backport": ("typing_extensions", requires("typing-extensions"), []),
+}
+
+
+@pytest.mark.parametrize("case", DEPENDENCIES)
+def test_a_re_export_is_followed_into_a_declared_dependency(case):
+    module, metadata, expected = DEPENDENCIES[case]
+    files = {f"{module.replace('.', '/')}/__init__.py": "class C:\n    'Text.'"}
+    packages = dict.fromkeys(["a", "a-b", "pyyaml", "attrs", "zope-x"], files)
+    api, asked = api_with_dependencies(f"from {module} import C", metadata, packages)
+    assert (api.members(api.find("p")), asked) == ([], [])
+    found = api.find("p.C")
+    assert (found and found.docstring, asked) == ("Text." if expected else None, expected)
+
+
+def test_only_a_few_dependencies_are_loaded():
+    names = [f"d{number}" for number in range(20)]
+    code = f"import {', '.join(names)}\nclass C({', '.join(f'{name}.B' for name in names)}): pass"
+    api, asked = api_with_dependencies(code, requires(*names), {})
+    assert (len(api.find("p.C").bases), asked) == (20, names[:8])
+
+
+def test_a_model_is_still_built_from_its_fields_when_its_base_is_read():
+    base = {"a/__init__.py": "class BaseModel:\n    config: dict\n    def __init__(self, **d): ..."}
+    code = "import a\nclass C(a.BaseModel):\n    x: int = 1"
+    api, _ = api_with_dependencies(code, requires("a"), {"a": base})
+    assert str(api.find("p.C").signatures[0]) == "(x: int = 1)"

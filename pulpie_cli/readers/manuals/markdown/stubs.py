@@ -42,7 +42,9 @@ class StubFiller:
         from pulpie_cli.readers.api.python import PythonApi
 
         trees = filter(None, (self._sources.code, self._sources.tree))
-        return [PythonApi(tree, self._sources.package) for tree in trees]
+        return [
+            PythonApi(tree, self._sources.package, self._sources.load_package) for tree in trees
+        ]
 
     def fill(self, text: str, context: PageContext) -> str:
         """Return `text` with Markdown in place of each stub."""

@@ -68,7 +68,8 @@ class Autodoc:
 
     @cached_property
     def api(self) -> PythonApi:
-        return PythonApi(self._sources.code or self._sources.tree, self._sources.package)
+        sources = self._sources
+        return PythonApi(sources.code or sources.tree, sources.package, sources.load_package)
 
     @cached_property
     def _newdocs(self) -> dict[str, str]:
@@ -177,7 +178,7 @@ class Autodoc:
 
     def _module_of(self, name: str) -> str:
         name = name.rpartition(".")[0]
-        while name and name not in self.api.layout.modules:
+        while name and not self.api.is_module(name):
             name = name.rpartition(".")[0]
         return name
 

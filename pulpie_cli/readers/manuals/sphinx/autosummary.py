@@ -86,8 +86,13 @@ class Autosummary:
             return "\n".join(lines)
         members = api.members(subject, inherited=True)
         listed = [member for member in members if member.name in self._with_pages]
+        # A dependency's members would be repeated on the page of each class that has them.
+        foreign = [each for each in members if each.is_inherited and each.is_from_dependency]
+        foreign = [] if subject.is_from_dependency else foreign
+        excluded = ", ".join(each.short_name for each in (*listed, *foreign))
         lines += ["   :members:", "   :inherited-members:"]
-        lines += [f"   :exclude-members: {', '.join(each.short_name for each in listed)}", ""]
+        lines += ["   :show-inheritance:"] if foreign else []
+        lines += [f"   :exclude-members: {excluded}", ""]
         lines += [".. autosummary::", "", *(f"   ~{member.name}" for member in listed), ""]
         if stub.is_recursive and subject.kind == "module":
             pattern = re.compile(rf"{re.escape(subject.name)}\.[^\W_]\w*")
