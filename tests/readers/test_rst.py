@@ -21,6 +21,14 @@ CASES = {
         "a__ b__\n\n__ https://1.example/\n.. __: https://2.example/",
         "[a](https://1.example/) [b](https://2.example/)",
     ),
+    "a URL in angle brackets": (
+        "<https://a.example/> <https://b.example/>, 1 < https://c.example/>",
+        "<https://a.example/> <https://b.example/>, 1 < <https://c.example/>>",
+    ),
+    "one lettered item is no list": (
+        ":copyright: (c) 2017\n:author: I. Newton",
+        "**Copyright**: (c) 2017\n\n**Author**: I. Newton",
+    ),
     "a link with no target is its text": ("See nothing_.", "See nothing."),
     "a link that runs a script is its text": ("`a <javascript:b()>`_", "a"),
     "a label leads to its heading": (

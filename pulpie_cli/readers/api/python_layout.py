@@ -5,10 +5,12 @@ import re
 from typing import NamedTuple
 
 from pulpie_cli.core.tree import FileTree
+from pulpie_cli.readers.api.package_dirs import read_package_dirs
 
 _PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
 _SOURCE_FOLDERS = frozenset({"src", "lib", "Lib", "lib3", "python", "source", "purelib", "platlib"})
 _INIT_FILES = ("__init__.py", "__init__.pyi")
+_MAX_DECLARED_FOLDERS = 50  # Each may span the whole tree.
 # Top-level names that are part of a project's repository, and not of what it installs.
 _TOOLING = re.compile(
     r"_?(?:tests?|testing|test_\w+|\w+_tests?|docs?|docs?_src|examples?|samples?|demos?|scripts?"
@@ -38,6 +40,7 @@ class PythonLayout:
         }
         self.modules: dict[str, ModuleFiles] = {}
         self._roots: dict[str, str] = {}
+        self._add_declared_folders()
         for root, paths in self._group_by_root():
             for path in paths:
                 self._add(root, path)
@@ -75,6 +78,19 @@ class PythonLayout:
                 return sorted(set(self.tree.text(path).split()))
         return []
 
+    def _add_declared_folders(self) -> None:
+        """Add the modules in the folders of `package_dir`, which then go by no other name."""
+        folders = list(read_package_dirs(self.tree).items())[:_MAX_DECLARED_FOLDERS]
+        added: set[str] = set()
+        for package, folder in sorted(folders, key=lambda item: -len(item[1])):
+            is_renamed = package and not f"/{folder}".endswith(f"/{package.replace('.', '/')}")
+            if is_renamed or (folder and not package):
+                paths = [path for path in self.tree.under(folder) if path not in added]
+                added.update(paths)
+                for path in paths:
+                    self._add(folder, path, package)
+        self._files = [path for path in self._files if path not in added]
+
     def _group_by_root(self) -> list[tuple[str, list[str]]]:
         """Return each folder that could be on `sys.path` with its files, the likeliest first."""
         projects = {
@@ -106,9 +122,10 @@ class PythonLayout:
                 root = folder
         return root
 
-    def _add(self, root: str, path: str) -> None:
+    def _add(self, root: str, path: str, package: str = "") -> None:
+        """Add a file below `root`, which is the folder of `package` or else on `sys.path`."""
         stem, suffix = posixpath.splitext(path[len(root) :].lstrip("/"))
-        parts = stem.split("/")
+        parts = [*filter(None, package.split(".")), *stem.split("/")]
         is_package = parts[-1] == "__init__"
         parts = parts[:-1] if is_package else parts
         if not parts or suffix not in (".py", ".pyi"):

@@ -141,16 +141,25 @@ def _parse_module(name: str, file: str, code: str) -> Symbol:
                 extensions=griffe.Extensions(_BlockSplitter(), declarations),
                 modules_collection=griffe.ModulesCollection(),
             )
-        return _Converter(file, code.split("\n"), declarations.first).convert_module(module)
+        return _Converter(file, code.split("\n"), declarations).convert_module(module)
     except (ValueError, RecursionError, MemoryError, griffe.GriffeError) as error:
         raise SyntaxError(str(error)) from error
 
 
 class _Declarations(griffe.Extension):
-    """Keeps the first statement of each attribute, which griffe replaces by one in `__init__`."""
+    """Keeps the statements that griffe replaces by a later assignment to the same name."""
 
     def __init__(self) -> None:
         self.first: dict[str, griffe.Attribute] = {}
+        """The first statement of each attribute, which may be set again in `__init__`."""
+        self.definitions: dict[str, griffe.Class | griffe.Function] = {}
+
+    def on_class_instance(self, *, cls: griffe.Class, **_: object) -> None:
+        self.definitions[cls.path] = cls
+
+    def on_function_instance(self, *, func: griffe.Function, **_: object) -> None:
+        if func.parent and func.parent.is_module:  # In a class, it may become a property.
+            self.definitions[func.path] = func
 
     def on_attribute_instance(self, *, attr: griffe.Attribute, **_: object) -> None:
         self.first.setdefault(attr.path, attr)
@@ -215,8 +224,9 @@ def _fill_defaults(stub: Signature, sources: Iterable[Signature]) -> Signature:
 class _Converter:
     """Turns griffe's objects into symbols, and never has it resolve an alias."""
 
-    def __init__(self, file: str, lines: list[str], first: dict[str, griffe.Attribute]) -> None:
-        self._file, self._lines, self._first = file, lines, first
+    def __init__(self, file: str, lines: list[str], declarations: _Declarations) -> None:
+        self._file, self._lines = file, lines
+        self._first, self._definitions = declarations.first, declarations.definitions
 
     def convert_module(self, module: griffe.Module) -> Symbol:
         symbol = self._convert_scope("module", module)
@@ -237,7 +247,11 @@ class _Converter:
     def _convert_scope(
         self, kind: Literal["module", "class"], scope: griffe.Module | griffe.Class
     ) -> Symbol:
-        members = {name: each for name, each in scope.members.items() if not name.endswith("*")}
+        members = {
+            name: self._unwrap(each)
+            for name, each in scope.members.items()
+            if not name.endswith("*")
+        }
         # In a stub, no implementation follows the overloads.
         for name, overloads in scope.overloads.items():
             if overloads:
@@ -246,6 +260,13 @@ class _Converter:
         in_order = sorted(members.items(), key=lambda item: _line_number(item[1]))
         symbols = {name: self._convert(member, scope) for name, member in in_order}
         return Symbol(kind, scope.path, self._file, _docstring(scope), members=symbols)
+
+    def _unwrap(self, member: griffe.Object | griffe.Alias) -> griffe.Object | griffe.Alias:
+        """Return the definition that `name = wrap(name)` replaces, as if `wrap` decorated it."""
+        if not (isinstance(member, griffe.Attribute) and member.path in self._definitions):
+            return member
+        is_wrapped = re.search(rf"[(=, ]{member.name}[,)]", str(member.value))
+        return self._definitions[member.path] if is_wrapped else member
 
     def _convert(self, member: griffe.Object | griffe.Alias, scope: griffe.Object) -> Symbol:
         path = f"{scope.path}.{member.name}"

@@ -1,6 +1,6 @@
 """Write the nodes that docutils parses as HTML. `_RULES` has those that are more than a tag."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -71,11 +71,14 @@ class RstMarkup:
         except (ApplicationError, RecursionError):
             return escape(text)
 
-    def write(self, children: Iterable[Any]) -> str:
+    def write(self, children: Sequence[Any]) -> str:
         parts = []
-        for node in children:
+        for index, node in enumerate(children):
             if isinstance(node, nodes.Text):
-                parts.append(escape(node.astext(), quote=False))
+                # Markdown puts a bare URL in angle brackets of its own.
+                text = node.astext()[_is_bracketed_url(children, index - 1) :]
+                text = text[:-1] if _is_bracketed_url(children, index + 1) else text
+                parts.append(escape(text, quote=False))
                 continue
             name = node.tagname
             if name not in _UNSEEN and not isinstance(node, nodes.Inline) and name != "RoleNode":
@@ -87,6 +90,18 @@ class RstMarkup:
             else:
                 parts.append(self.write(node.children))
         return "".join(parts)
+
+
+def _is_bracketed_url(siblings: Sequence[Any], index: int) -> bool:
+    if not 0 < index < len(siblings) - 1 or not isinstance(siblings[index], nodes.reference):
+        return False
+    before, link, after = siblings[index - 1 : index + 2]
+    return (
+        link.get("refuri") == link.astext()
+        and isinstance(before, nodes.Text)
+        and isinstance(after, nodes.Text)
+        and (before[-1:], after[:1]) == ("<", ">")
+    )
 
 
 def _directive(node: Any, markup: RstMarkup) -> str:
@@ -159,7 +174,12 @@ def _prefix_paragraph(prefix: str, html: str) -> str:
 
 def _numbered_list(node: Any, markup: RstMarkup) -> str:
     style = _LIST_TYPES.get(node["enumtype"], "1")
-    return f'<ol start="{node.get("start", 1)}" type="{style}">{markup.write(node.children)}</ol>'
+    start = node.get("start", 1)
+    if len(node) == 1 and (style in "aA" or (style in "iI" and start == 1)):
+        # No list, but a sentence such as "(c) 2017" or "A. Smith wrote it".
+        marker = node["prefix"] + chr(ord(style) + start - 1) + node["suffix"]
+        return _prefix_paragraph(f"{marker} ", markup.write(node[0].children))
+    return f'<ol start="{start}" type="{style}">{markup.write(node.children)}</ol>'
 
 
 def _list_item(node: Any, markup: RstMarkup) -> str:

@@ -321,3 +321,31 @@ def test_a_model_is_still_built_from_its_fields_when_its_base_is_read():
     code = "import a\nclass C(a.BaseModel):\n    x: int = 1"
     api, _ = api_with_dependencies(code, requires("a"), {"a": base})
     assert str(api.find("p.C").signatures[0]) == "(x: int = 1)"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"setup.py": "setup(\n    package_dir={'p': './lib/'},\n)"},
+        {"setup.py": "setup(package_dir=dict(p='lib'))", "setup.cfg": "=", "pyproject.toml": "["},
+        {"setup.cfg": "[options]\npackage_dir =\n    p = lib\n"},
+        {"pyproject.toml": "[tool.setuptools.package-dir]\np = 'lib'\nq = 1\nr = '../..'"},
+    ],
+)
+def test_a_folder_that_package_dir_renames_is_found(settings):
+    api = api_of({"lib/__init__.py": "from .m import f", "lib/m.py": "def f(): ...", **settings})
+    assert api.find("p.f").defined_as == "p.m.f"
+    assert api.layout.top_level_names() == ["p"]
+
+
+@pytest.mark.parametrize(
+    ("code", "kinds"),
+    [
+        ("class A:\n    def m(self): ...\nA = hashed(compared(A, x=1))", ["class", "method"]),
+        ("def A(): ...\nA = cached(size=1)(A)", ["function"]),
+        ("class A:\n    def m(self): ...\nA = A()", ["data"]),
+    ],
+)
+def test_a_definition_that_is_wrapped_afterwards_stays_what_it_was(code, kinds):
+    api = api_of({"p.py": code})
+    assert [each.kind for each in (api.find("p.A"), *api.members(api.find("p.A")))] == kinds
