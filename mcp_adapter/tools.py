@@ -223,7 +223,7 @@ class Tools:
         name: str = "",
     ) -> str:
         """Save or refresh a package's manual and API reference at the version that a project
-        uses, to search with search_library. Lists it in the project's pulpie.yaml.
+        uses, to search with search_library. Writes its pages, and an entry in pulpie.yaml.
         """
         if not (source or project):
             raise BadInput("Neither source nor project is given.", remedy="Give one or both.")
