@@ -19,7 +19,7 @@ SPHINX = {
 MKDOCS = {
     "mkdocs.yml": "site_name: Widget\n",
     "docs/index.md": "# Widget\n\n::: widget.Request\n    options:\n"
-    "      inherited_members: true\n\n::: widget.Cog\n",
+    "      inherited_members: true\n      preload_modules: [gear]\n\n::: widget.Cog\n",
     "docs/guide.md": "# Guide\n\nText.\n",
 }
 
@@ -85,3 +85,13 @@ def test_a_passing_failure_is_an_error_and_changes_nothing(project, pypi):
     (result,) = add("pypi:widget", fetch=FetchOptions(retries=0))
     assert isinstance(result, NotAdded) and "Cannot get gear" in result.error
     assert project.snapshot() == before
+
+
+def test_one_that_the_guard_rules_out_is_left_out_with_a_note(project, pypi, site):
+    pypi.publish("widget", "1.0.0", CODE | SPHINX, metadata=REQUIRES)
+    archive = site.url("/gear-1.0.0.tar.gz").replace("127.0.0.1", "localhost")
+    pypi.serve("/simple/gear/", lambda _: Reply(f'<a href="{archive}"></a>'))
+    (result,) = add("pypi:widget", fetch=FetchOptions(only_host=("127.0.0.1",)))
+    (note,) = result.summary.notes
+    assert "gear is left out" in note and "--only-host" in note
+    assert (result.match, site.paths) == ("exact", [])

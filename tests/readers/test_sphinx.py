@@ -372,3 +372,8 @@ def test_myst_becomes_its_markdown(case):
     conf = "extensions = ['myst_parser']\nmyst_enable_extensions = ['substitution']\n"
     conf += "myst_substitutions = {'name': '**Pkg**'}"
     assert body(text, files, conf, "index.md") == expected
+
+
+def test_a_value_that_is_too_long_to_keep_leaves_nothing_in_the_heading():
+    files = {"../pkg.py": f"#: Text.\nlimit = describe({'x' * 300!r})"}
+    assert "## `pkg.limit`\n" in body(".. autodata:: pkg.limit", files)

@@ -30,6 +30,8 @@ class RenderOptions:
     """Tells by its name whether to write a member, at any depth."""
     inherited: bool = False
     """Whether to write all inherited members, and not only those from private classes."""
+    inherited_packages: tuple[str, ...] = ()
+    """The other packages whose members a class is shown to inherit, by import name."""
     keep_references: bool = False
     """Whether links such as `[text][package.name]` stay for the caller to resolve."""
 
@@ -73,16 +75,21 @@ def _select_members(api: PythonApi, parent: ApiObject, options: RenderOptions) -
         members = [
             member
             for member in api.members(parent, inherited=True)
-            if (options.inherited or not member.is_inherited or _has_private_owner(member))
-            and member.short_name not in _CONSTRUCTORS
+            if _is_shown_in(parent, member, options) and member.short_name not in _CONSTRUCTORS
         ]
     if options.is_wanted:
         return [member for member in members if options.is_wanted(member.short_name)]
     return [member for member in members if parent.kind == "module" or _is_public(member)]
 
 
-def _has_private_owner(member: ApiObject) -> bool:
-    return not member.is_from_dependency and member.defined_as.split(".")[-2].startswith("_")
+def _is_shown_in(cls: ApiObject, member: ApiObject, options: RenderOptions) -> bool:
+    if not member.is_inherited:
+        return True
+    parts = member.defined_as.split(".")
+    # Else every model would repeat the whole of pydantic's BaseModel.
+    if member.is_from_dependency and parts[0] != cls.defined_as.partition(".")[0]:
+        return options.inherited and parts[0] in options.inherited_packages
+    return options.inherited or parts[-2].startswith("_")
 
 
 def _is_public(member: ApiObject) -> bool:

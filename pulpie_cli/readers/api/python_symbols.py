@@ -158,8 +158,7 @@ class _Declarations(griffe.Extension):
         self.definitions[cls.path] = cls
 
     def on_function_instance(self, *, func: griffe.Function, **_: object) -> None:
-        if func.parent and func.parent.is_module:  # In a class, it may become a property.
-            self.definitions[func.path] = func
+        self.definitions[func.path] = func
 
     def on_attribute_instance(self, *, attr: griffe.Attribute, **_: object) -> None:
         self.first.setdefault(attr.path, attr)
@@ -265,8 +264,13 @@ class _Converter:
         """Return the definition that `name = wrap(name)` replaces, as if `wrap` decorated it."""
         if not (isinstance(member, griffe.Attribute) and member.path in self._definitions):
             return member
-        is_wrapped = re.search(rf"[(=, ]{member.name}[,)]", str(member.value))
-        return self._definitions[member.path] if is_wrapped else member
+        definition, value = self._definitions[member.path], str(member.value)
+        if definition.is_function and member.parent and member.parent.is_class:
+            wrapper = value.removesuffix(f"({member.name})")
+            if wrapper not in ("staticmethod", "classmethod"):
+                return member  # Most others make it a property.
+            definition.labels.add(wrapper)
+        return definition if re.search(rf"[(=, ]{member.name}[,)]", value) else member
 
     def _convert(self, member: griffe.Object | griffe.Alias, scope: griffe.Object) -> Symbol:
         path = f"{scope.path}.{member.name}"

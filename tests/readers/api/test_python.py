@@ -342,6 +342,8 @@ def test_a_folder_that_package_dir_renames_is_found(settings):
     ("code", "kinds"),
     [
         ("class A:\n    def m(self): ...\nA = hashed(compared(A, x=1))", ["class", "method"]),
+        ("class A:\n    def m(): ...\n    m = staticmethod(m)", ["class", "method"]),
+        ("class A:\n    def m(self): ...\n    m = property(m)", ["class", "property"]),
         ("def A(): ...\nA = cached(size=1)(A)", ["function"]),
         ("class A:\n    def m(self): ...\nA = A()", ["data"]),
     ],
@@ -349,3 +351,11 @@ def test_a_folder_that_package_dir_renames_is_found(settings):
 def test_a_definition_that_is_wrapped_afterwards_stays_what_it_was(code, kinds):
     api = api_of({"p.py": code})
     assert [each.kind for each in (api.find("p.A"), *api.members(api.find("p.A")))] == kinds
+
+
+@pytest.mark.parametrize("packages", [(), ("a",)])
+def test_members_from_a_dependency_are_written_only_if_it_is_named(packages):
+    base = {"a/__init__.py": "class _B:\n    def m(self): ..."}
+    api, _ = api_with_dependencies("import a\nclass C(a._B): ...", requires("a"), {"a": base})
+    options = RenderOptions(inherited=True, inherited_packages=packages)
+    assert ("p.C.m" in render_object(api, api.find("p.C"), 2, options)) == bool(packages)

@@ -120,6 +120,9 @@ class StubFiller:
             members=_listed_members(options),
             is_wanted=partial(_passes, filters) if filters else None,
             inherited=_is_on(options, "inherited_members"),
+            inherited_packages=tuple(
+                str(name).partition(".")[0] for name in as_list(options.get("preload_modules"))
+            ),
             keep_references=True,
         )
         markdown = render_object(api, subject, level, render_options)

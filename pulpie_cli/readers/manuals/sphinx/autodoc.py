@@ -307,7 +307,8 @@ def _signature(
 def _variable_suffix(subject: ApiObject, options: Options) -> str:
     if "annotation" in options:
         return f" {options['annotation']}"
-    is_shown = 0 < len(subject.value) <= _MAX_VALUE_CHARS and not subject.is_set_in_init
+    has_value = subject.value not in ("", "...") and not subject.is_set_in_init
+    is_shown = has_value and len(subject.value) <= _MAX_VALUE_CHARS
     is_shown = (
         is_shown and "no-value" not in options and ":meta hide-value:" not in subject.docstring
     )
