@@ -16,7 +16,7 @@ from pulpie_cli.core.files import read_text
 from pulpie_cli.library import frontmatter
 from pulpie_cli.library.project import project_folders
 from pulpie_cli.text.decoding import decode
-from pulpie_cli.text.frontmatter import parse_frontmatter
+from pulpie_cli.text.frontmatter import frontmatter_values, parse_frontmatter
 from pulpie_cli.text.layout import MAX_HEADING_CHARS, Layout
 from pulpie_cli.text.rst import outline_rst
 from pulpie_cli.text.strings import one_line, strip_controls
@@ -26,6 +26,7 @@ _log = logging.getLogger(__name__)
 
 _IGNORED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 MAX_PAGE_BYTES = 50_000_000
+_TAG_KEYS = ("tags", "keywords", "aliases", "alias")
 # Enough for nearly all frontmatter.
 _HEAD_BYTES = 1024
 # A page with no title in its frontmatter is named for a heading this near its top.
@@ -57,6 +58,10 @@ class SavedPage(PageHeader):
 
     body: str
     body_line: int
+    tags: tuple[str, ...] = ()
+    """The tags, keywords and aliases in its frontmatter."""
+    language: str = ""
+    """The language that its frontmatter declares."""
 
 
 def folders_to_search(directory: Path | str | None) -> tuple[Path, ...]:
@@ -116,7 +121,9 @@ def read_page(path: Path) -> SavedPage | None:
     text = outline_rst(text) if path.suffix == ".rst" else text
     fields, body, body_line = parse_frontmatter(text)
     title = fields.get("title") or _first_heading(body) or path.stem
-    return SavedPage(*_header_fields(path, title, fields), body, body_line)
+    tags = tuple(frontmatter_values(text, _TAG_KEYS))
+    language = fields.get("lang") or fields.get("language", "")
+    return SavedPage(*_header_fields(path, title, fields), body, body_line, tags, language)
 
 
 def read_head(path: Path) -> PageHeader | None:

@@ -1,9 +1,12 @@
 """Extract what ranking needs from a passage: its terms in each field, and its kind of text."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
+from pulpie_cli.search.inflection import inflection_terms
 from pulpie_cli.search.passages import Passage
 from pulpie_cli.search.terms import tokenize
 from pulpie_cli.text.fences import FENCE_LINE, fenced_blocks
@@ -15,14 +18,13 @@ LINK = re.compile(
 )
 """An inline Markdown link. The groups are its text and its destination."""
 
-_MARKUP = re.compile(
-    rf"^#{{1,6}} .*|{FENCE_LINE.pattern}|</?(?:a|sub|sup)\b[^<>\n]*>|\\(?=[_*<>\[\]|#&~])",
-    re.MULTILINE,
-)
+# Each of these starts with a plain character, which is found far faster than a line's start.
+_HEADING_OR_FENCE_LINE = re.compile(rf"\n(?:#{{1,6}} .*|{FENCE_LINE.pattern})", re.MULTILINE)
+_TAG = re.compile(r"</?(?:a|sub|sup)\b[^<>\n]*>")
+_ESCAPE = re.compile(r"\\(?=[_*<>\[\]|#&~])")
 # Bold type or code that starts a paragraph, a list item or a table row.
 _DEFINED_NAME = re.compile(
-    r"^[ >]*(?:[-|] )?(?:\*\*((?:[^*\n]|(?<=\\)\n|\*(?!\*)){1,160}+)\*\*|((?:`[^`\n]+`,? ?)+))",
-    re.MULTILINE,
+    r"\n[ >]*(?:[-|] )?(?:\*\*((?:[^*\n]|(?<=\\)\n|\*(?!\*)){1,160}+)\*\*|((?:`[^`\n]+`,? ?)+))"
 )
 _PARAMETERS_OR_NUMBERING = re.compile(r"(?<=\w)\(.*|^(?:[A-Z]?[\d.]*\.|\d+(?:\.\d+)+)\s")
 
@@ -56,41 +58,70 @@ class PassageFeatures(NamedTuple):
     is_release_notes: bool
 
 
-def extract_features(
-    passage: Passage, title: str, *, is_release_notes: bool = False
-) -> PassageFeatures:
+class PageTraits(NamedTuple):
+    """What the passages of one page have in common."""
+
+    title: str = ""
+    names: tuple[str, ...] = ()
+    """What else it goes by: its file's name, its tags and its aliases."""
+    language: str = ""
+    is_release_notes: bool = False
+
+
+def extract_features(passage: Passage, page: PageTraits) -> PassageFeatures:
     """Return a passage's features, except its inlinks, which only the index knows."""
     text = strip_markup(passage.text)
-    own_headings = [heading.text for heading in passage.headings]
+    own_headings = tuple(heading.text for heading in passage.headings)
     parameters = [heading.partition("(")[2] for heading in own_headings]
     definitions = [
         bold.replace("\\\n", "\n\n") or code.partition("(")[0]
-        for bold, code in _DEFINED_NAME.findall(text)
+        for bold, code in _DEFINED_NAME.findall(f"\n{text}")
     ]
+    definitions += page.names if passage.is_first else ()
+    parents = (page.title, *(parent.text for parent in passage.parents))
     size = len(text.strip()) or 1
-    link_chars = sum(len(label) for label, _ in LINK.findall(passage.text))
-    code_chars = sum(block.end - block.start for block in fenced_blocks(passage.text))
+    link_chars = sum(len(label) for label, _ in find_links(passage.text))
+    blocks = fenced_blocks(passage.text) if _may_have_fence(passage.text) else ()
+    code_chars = sum(block.end - block.start for block in blocks)
     return PassageFeatures(
-        name=_tokenize_headings(own_headings),
-        context=_tokenize_headings([title, *(parent.text for parent in passage.parents)]),
-        definitions=tokenize("\n\n".join(definitions)),
-        body=tokenize("\n\n".join([text.strip(), *parameters])),
+        name=_tokenize_headings(own_headings, (), page.language),
+        context=_tokenize_headings(parents, page.names, page.language),
+        definitions=tokenize_texts(definitions, page.language),
+        body=tokenize_texts([text.strip(), *parameters], page.language),
         inlink_text="",
         inlinks=0,
         link_density=min(1.0, link_chars / size),
         code_density=min(1.0, code_chars / size),
-        is_release_notes=is_release_notes,
+        is_release_notes=page.is_release_notes,
     )
 
 
-def _tokenize_headings(headings: list[str]) -> str:
-    names = [_PARAMETERS_OR_NUMBERING.sub("", heading) for heading in headings]
-    return tokenize("\n\n".join(dict.fromkeys(names)))
+def tokenize_texts(texts: Sequence[str], language: str = "") -> str:
+    """Return the terms of several texts, as those of so many sentences."""
+    text = "\n\n".join(texts)
+    return tokenize(text) + inflection_terms(text, language)
+
+
+@lru_cache(maxsize=16)  # Neighbouring passages have the same context.
+def _tokenize_headings(headings: tuple[str, ...], names: tuple[str, ...], language: str) -> str:
+    bare = [_PARAMETERS_OR_NUMBERING.sub("", heading) for heading in headings]
+    return tokenize_texts(list(dict.fromkeys([*bare, *names])), language)
+
+
+def find_links(markdown: str) -> list[tuple[str, str]]:
+    """Return the text and the destination of each inline link."""
+    return LINK.findall(markdown) if "](" in markdown else []
+
+
+def _may_have_fence(markdown: str) -> bool:
+    return "```" in markdown or "~~~" in markdown
 
 
 def strip_markup(markdown: str) -> str:
     """Remove link destinations, headings, fence lines, tags and escapes, without a parser."""
-    return _MARKUP.sub("", LINK.sub(itemgetter(1), markdown)).replace("<br>", " ")
+    text = LINK.sub(itemgetter(1), markdown) if "](" in markdown else markdown
+    text = _HEADING_OR_FENCE_LINE.sub("\n", f"\n{text}")[1:]
+    return _ESCAPE.sub("", _TAG.sub("", text)).replace("<br>", " ")
 
 
 def looks_like_release_notes(layout: Layout, title: str) -> bool:

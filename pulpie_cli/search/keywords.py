@@ -3,18 +3,21 @@
 It also suggests a spelling for the words of a query that are in no page.
 """
 
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
-from pulpie_cli.search.index.reader import MAX_SCORED_ROWS, IndexedPassage, IndexReader
-from pulpie_cli.search.query import Query
+from pulpie_cli.search.expansion import TermCount, expand_query
+from pulpie_cli.search.index.reader import MAX_SCORED_ROWS, IndexedPassage, IndexReader, quote_term
+from pulpie_cli.search.inflection import split_words
+from pulpie_cli.search.query import Query, stem_phrase
 from pulpie_cli.search.ranking import Ranker
-from pulpie_cli.search.terms import WORD, fold_accents, word_term
+from pulpie_cli.search.terms import WILDCARD, WORD, fold_accents, word_term
 
-_CANDIDATES_PER_INDEX = 100
+_CANDIDATES_PER_INDEX = 120
 _MAX_PAIRED_TERMS = 2
 
 _MIN_CORRECTED_WORD_CHARS = 4
@@ -35,22 +38,39 @@ def search_keywords(
     indexes: Sequence[IndexReader], query: Query, limit: int
 ) -> tuple[list[ScoredPassage], Ranker]:
     """Return the best passages, at least `limit` if so many match, and their ranker."""
-    index_counts = [{term: index.count_passages(term) for term in query.terms} for index in indexes]
-    totals = {term: sum(counts[term] for counts in index_counts) for term in query.terms}
-    ranker = Ranker(query, totals, sum(index.size for index in indexes))
+    candidates, ranker = find_candidates(indexes, query, limit)
+    return sort_by_score(score_passages(candidates, ranker)), ranker
+
+
+def find_candidates(
+    indexes: Sequence[IndexReader], query: Query, limit: int
+) -> tuple[list[IndexedPassage], Ranker]:
+    """Return the passages that are worth scoring, and a ranker for the expanded query."""
+
+    def count(term: str) -> int:
+        return sum(index.count_passages(term) for index in indexes)
+
+    languages = sorted({language for index in indexes for language in index.languages})
+    query = expand_query(query, count, languages)
+    total = sum(index.size for index in indexes)
+    ranker = Ranker(query, {term: count(term) for term in query.terms}, total)
     candidates: list[IndexedPassage] = []
-    for index, counts in zip(indexes, index_counts, strict=True):
-        expressions = _fts_expressions(query, counts)
+    for index in indexes:
+        expressions = _fts_expressions(query, index.count_passages)
         wanted = max(min(limit, index.size), _CANDIDATES_PER_INDEX // (len(expressions) or 1))
         candidates += index.load_passages(
             {id for expression in expressions for id in index.top_matches(expression, wanted)}
         )
-    scored = (
-        ScoredPassage(ranker.score(passage.features), passage)
-        for passage in candidates
-        if ranker.has_phrases(passage.features)
-    )
-    return sort_by_score(scored), ranker
+    return [passage for passage in candidates if ranker.matches(passage.features)], ranker
+
+
+def score_passages(passages: Iterable[IndexedPassage], ranker: Ranker) -> list[ScoredPassage]:
+    """Score those of the passages that have what the query requires."""
+    allowed = [passage for passage in passages if ranker.is_allowed(passage.features, passage.text)]
+    allowed.sort(key=lambda passage: passage.location)  # so that it decides any tie
+    pages = [(passage.folder, passage.file) for passage in allowed]
+    scores = ranker.score([passage.features for passage in allowed], pages)
+    return list(map(ScoredPassage, scores, allowed))
 
 
 def sort_by_score(passages: Iterable[ScoredPassage]) -> list[ScoredPassage]:
@@ -58,54 +78,76 @@ def sort_by_score(passages: Iterable[ScoredPassage]) -> list[ScoredPassage]:
     return sorted(passages, key=lambda scored: (-scored.score, scored.passage.location))
 
 
-def _fts_expressions(query: Query, counts: Mapping[str, int]) -> list[str]:
+def _fts_expressions(query: Query, count: TermCount) -> list[str]:
     """Return the FTS5 expressions that select candidates.
 
     Any one rare term is enough. Common terms match too many rows to score, so they count only
-    together: all of them in the headings, or the rarest with one of the next few.
+    together: all of them in the headings, or the rarest with one of the next few. Other forms and
+    synonyms have an expression of their own, since they would crowd out what was asked for.
     """
-    known = [term for term in query.terms if counts[term]]
-    known.sort(key=lambda term: (term not in query.weights, counts[term]))
-    running_rows = accumulate(counts[term] for term in known)
-    rare = [term for term, rows in zip(known, running_rows, strict=True) if rows <= MAX_SCORED_ROWS]
-    common = [term for term in known[len(rare) :] if term in query.weights]
+    known = sorted(filter(count, query.weights), key=count)
+    rare = _take_rare(known, count)
     expressions = [_join_terms("OR", rare)] if rare else []
-    if common:
-        main_terms = [term for term in known if query.weights.get(term) == 1] or common
+    if common := known[len(rare) :]:
+        main_terms = [term for term in known if query.weights[term] == 1] or common
         expressions.append(f"{{name context}}: {_join_terms('AND', main_terms)}")
         if paired := common[1 : 1 + _MAX_PAIRED_TERMS]:
-            expressions.append(f'"{common[0]}" AND {_join_terms("OR", paired)}')
+            expressions.append(f"{quote_term(common[0])} AND {_join_terms('OR', paired)}")
         else:
             expressions.append(_join_terms("AND", main_terms))
-    if query.phrases:
-        required = _join_terms("AND", query.phrases)
-        return [required, *(f"{expression} AND {required}" for expression in expressions)]
+    expressions += _alternative_expressions(query, count, rare)
+    if phrases := list(filter(None, [*query.phrases, stem_phrase(query.name_start)])):
+        required = _join_terms("AND", phrases)
+        return [required, *(f"({expression}) AND {required}" for expression in expressions)]
     return expressions
 
 
+def _alternative_expressions(query: Query, count: TermCount, rare: list[str]) -> Iterator[str]:
+    """Yield the expressions for passages that have other forms of the words, or synonyms."""
+    forms = {
+        term: [form for form in forms if count(form) > count(term) or not form.endswith(WILDCARD)]
+        for term, forms in query.forms.items()
+    }
+    known_forms = list(filter(count, chain(*forms.values())))
+    if known_forms:
+        groups = (filter(count, (word[0], *forms.get(word[0], ()))) for word in query.words)
+        yield " AND ".join(_join_terms("OR", group) for group in map(list, groups) if group)
+    synonyms = sorted(filter(count, chain(*query.synonyms.values())), key=count)
+    others = [*sorted(known_forms, key=count), *synonyms]
+    if len(terms := _take_rare([*rare, *others], count)) > len(rare):
+        yield _join_terms("OR", terms)
+
+
+def _take_rare(terms: list[str], count: TermCount) -> list[str]:
+    """Return as many of the first terms as SQLite may score all the rows of."""
+    rows = accumulate(map(count, terms))
+    return [term for term, total in zip(terms, rows, strict=True) if total <= MAX_SCORED_ROWS]
+
+
 def _join_terms(operator: str, terms: Iterable[str]) -> str:
-    return "(" + f" {operator} ".join(f'"{term}"' for term in terms) + ")"
+    return "(" + f" {operator} ".join(map(quote_term, terms)) + ")"
 
 
 def suggest_spelling(
     indexes: Sequence[IndexReader], query: str, unknown_terms: frozenset[str]
 ) -> str | None:
     """Return `query` with its unknown words corrected, if the pages have similar words."""
-    text = fold_accents(query)
+    text = unicodedata.normalize("NFC", query)
     unknown_words = [
         word
         for word in dict.fromkeys(WORD.findall(text))
-        if len(word) >= _MIN_CORRECTED_WORD_CHARS and word_term(word) in unknown_terms
+        if len(word) >= _MIN_CORRECTED_WORD_CHARS and word_term(fold_accents(word)) in unknown_terms
     ]
     corrections = {
-        word: _correct_word(indexes, word) for word in unknown_words[:_MAX_CORRECTED_WORDS]
+        word: _correct_word(indexes, fold_accents(word))
+        for word in unknown_words[:_MAX_CORRECTED_WORDS]
     }
     corrected = WORD.sub(lambda word: corrections.get(word[0]) or word[0], text)
     return corrected if corrected != text else None
 
 
 def _correct_word(indexes: Sequence[IndexReader], word: str) -> str | None:
-    """Return the most similar word in the pages.
+    """Return the most similar word in the pages, spelled as they spell it.
 
     The index holds only stems, so the words themselves are taken from passages that use them.
     """
@@ -116,11 +158,11 @@ def _correct_word(indexes: Sequence[IndexReader], word: str) -> str | None:
         vocabulary = index.terms_starting_with(term[0])
         for stem in get_close_matches(term, vocabulary, _MAX_SIMILAR_STEMS, _MIN_STEM_SIMILARITY):
             for text in index.sample_texts(stem, _SAMPLES_PER_STEM):
-                words = WORD.findall(fold_accents(text))
-                uses.update(used for used in words if word_term(used) == stem)
-    # Of spellings that differ only in case, the most common comes last and so is kept.
-    spellings = {used.lower(): used for used, _ in reversed(uses.most_common())}
+                words = split_words(text)
+                uses.update(used for used in words if word_term(fold_accents(used)) == stem)
+    # Of spellings that differ only in case or accents, the most common comes last and so is kept.
+    spellings = {fold_accents(used).lower(): used for used, _ in reversed(uses.most_common())}
     closest = get_close_matches(word.lower(), spellings, 1, _MIN_WORD_SIMILARITY)
     if not closest:
         return None
-    return closest[0] if word.islower() else spellings[closest[0]]
+    return spellings[closest[0]].lower() if word.islower() else spellings[closest[0]]

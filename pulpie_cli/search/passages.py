@@ -31,6 +31,8 @@ class Passage:
     text: str
     """Its Markdown, without anchors."""
     opens_section: bool
+    is_first: bool
+    """Whether it is the first of its page."""
 
     @property
     def heading_path(self) -> tuple[OutlineHeading, ...]:
@@ -46,6 +48,7 @@ class _PageSection(NamedTuple):
 
 def split_passages(layout: Layout, max_chars: int = MAX_PASSAGE_CHARS) -> Iterator[Passage]:
     """Yield the passages of a page, in order."""
+    is_first = True
     for parents, headings, section_start, stop in _split_sections(layout):
         # The anchors in its text are removed, so they must not decide where it is cut.
         text_start = headings[-1].end if headings else section_start
@@ -66,7 +69,10 @@ def split_passages(layout: Layout, max_chars: int = MAX_PASSAGE_CHARS) -> Iterat
                 line += 1 + text.startswith("\n", anchors.end())
             if (text := remove_anchors(text)).strip():
                 opens_section = start == section_start
-                yield Passage(parents, headings, start, end, line, text.rstrip(), opens_section)
+                yield Passage(
+                    parents, headings, start, end, line, text.rstrip(), opens_section, is_first
+                )
+                is_first = False
             start = end
 
 

@@ -1,11 +1,10 @@
 """Parse a search query. Any text is a valid query.
 
-The stop words and synonyms at the end of this module are English.
+The stop words at the end of this module are English.
 """
 
 import re
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
 from pulpie_cli.search.terms import (
@@ -15,14 +14,14 @@ from pulpie_cli.search.terms import (
     qualified_name_terms,
     stem_word,
     symbol_terms,
-    word_term,
 )
 
 _QUOTED = re.compile(r'(?<!\S)["“]([^"“”]+)["”](?!\w)')
 _VERSION_NUMBER = re.compile(r"\d\.\d")
+_START_OF_NAME = re.compile(r"`?([^\W_][\w.]*(?<!_)_)\*?`?")
 _IDENTIFIER_PART_WEIGHT = 0.4
 # Words past this many are ignored, which bounds the time that a pasted page takes.
-_MAX_WORDS = 48
+MAX_QUERY_WORDS = 48
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +31,6 @@ class Query:
     text: str
     weights: dict[str, float]
     """The weight of each term. Two characters of CJK make one term."""
-    synonyms: dict[str, list[str]]
-    """The terms that may match in place of a term, for a lower score."""
     words: tuple[tuple[str, ...], ...]
     """For each word that a full match needs, the terms of which any one will do."""
     symbols: tuple[str, ...]
@@ -42,11 +39,20 @@ class Query:
     """Each pair of adjacent terms, stop words included."""
     phrases: tuple[str, ...]
     """The runs of terms that were quoted, which every hit must contain."""
+    name_start: str
+    """The query in lower case, if it is one word that ends in `_`. Every hit must contain it."""
+    forms: dict[str, dict[str, float]] = field(default_factory=dict)
+    """Each term's other forms, such as completions, and what they are worth beside it."""
+    synonyms: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The same for other words, which make no full match. `expand_query` fills in both."""
+    is_english_text: bool = False
+    """Whether it is several words of English, which are then compared by meaning too."""
 
     @property
     def terms(self) -> list[str]:
-        """Every term to look up, synonyms included."""
-        return list(dict.fromkeys(chain(self.weights, *self.synonyms.values())))
+        """Every term to look up, with its forms and synonyms."""
+        others = (*self.forms.values(), *self.synonyms.values())
+        return list(dict.fromkeys(chain(self.weights, *others)))
 
     @property
     def has_version_number(self) -> bool:
@@ -55,9 +61,9 @@ class Query:
 
 def parse_query(text: str) -> Query:
     """Parse keywords, identifiers, symbols and "quoted phrases"."""
-    folded = fold_accents(" ".join(text.split()[:_MAX_WORDS]))
-    all_words = WORD.findall(folded)[:_MAX_WORDS]
-    code_terms = (symbol_terms(_as_code(folded)) + qualified_name_terms(folded))[:_MAX_WORDS]
+    folded = fold_accents(" ".join(text.split()[:MAX_QUERY_WORDS]))
+    all_words = WORD.findall(folded)[:MAX_QUERY_WORDS]
+    code_terms = (symbol_terms(_as_code(folded)) + qualified_name_terms(folded))[:MAX_QUERY_WORDS]
     weights = dict.fromkeys(code_terms, 1.0)
     words = []
     for word in _keywords(all_words, folded):
@@ -67,17 +73,15 @@ def parse_query(text: str) -> Query:
         for part in parts.split() if whole else ():
             weights.setdefault(part, _IDENTIFIER_PART_WEIGHT)
     quoted = _QUOTED.findall(folded)
-    phrases = filter(None, map(_stem_phrase, quoted))
+    phrases = filter(None, map(stem_phrase, quoted))
     return Query(
         text=text,
         weights=weights,
-        synonyms={
-            term: _synonyms(term) for term in weights if weights[term] == 1 and len(words) > 1
-        },
         words=tuple(words) or tuple((term,) for term in code_terms),
         symbols=_required_symbols(folded),
         bigrams=tuple(dict.fromkeys(_stem_bigram(*pair) for pair in pairwise(all_words))),
         phrases=(*phrases, *_required_symbols(" ".join(quoted))),
+        name_start=start[1].lower() if (start := _START_OF_NAME.fullmatch(folded)) else "",
     )
 
 
@@ -117,83 +121,16 @@ def _stem_bigram(first: str, second: str) -> tuple[str, str]:
     return stem_word(first)[0].rpartition(" ")[2], stem_word(second)[0].partition(" ")[0]
 
 
-def _stem_phrase(phrase: str) -> str:
+def stem_phrase(phrase: str) -> str:
+    """Return the terms of a phrase's words, in their order."""
     return " ".join(stem_word(word)[0] for word in WORD.findall(phrase))
 
 
-def _synonyms(term: str) -> list[str]:
-    groups = (group for group in _synonym_groups() if term in group)
-    return list(dict.fromkeys(other for group in groups for other in group if other != term))
-
-
-@cache
-def _synonym_groups() -> list[list[str]]:
-    return [list(map(word_term, line.split())) for line in _SYNONYMS.splitlines()]
-
-
 _STOP_WORD_LIST = """
-    a about an and any are as at be been being but by can could d did didn do does doesn don for
-    from had has have how i if in into is isn it its just ll m me my of on or our out re s should
-    so some t than that the their them then there these they this those though to too up us ve
-    want was way we were what when where which who why will with won would you your
+    a about an and any anything are as at be been being but by can could d did didn do does doesn
+    don everything for from had has have how i if in into is isn it its just ll m me my of on or our
+    out re s should so some something t than that the their them then there these they this those
+    though to too up us ve versus vs want was way we were what when where which who why will with
+    won would you your
 """
 _STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
-
-# Everyday words and the words that manuals use for the same thing, one group on each line.
-_SYNONYMS = """
-    folder directory dir
-    subfolder subdirectory recursive
-    delete remove drop erase
-    kill terminate cancel abort stop
-    pause sleep suspend wait
-    start launch spawn begin
-    run execute invoke
-    exit quit terminate
-    create make generate
-    change modify alter update
-    add append insert
-    merge combine join concatenate
-    convert turn cast transform
-    copy clone duplicate
-    save store persist
-    load read import
-    print display show output
-    find search locate
-    check test verify determine
-    allow permit enable
-    prevent avoid disallow
-    disable suppress silence ignore
-    undo rollback revert
-    replace substitute
-    strip trim remove
-    sort order
-    raise increase
-    reduce decrease shrink smaller
-    limit maximum max restrict
-    minimum min
-    fast faster quick speed performance
-    slow performance
-    big large huge
-    error exception failure
-    argument parameter
-    setting option parameter
-    config configuration
-    permission privilege access
-    login authentication auth
-    machine host computer
-    dict dictionary mapping
-    string str text
-    integer int
-    boolean bool
-    regex regexp
-    database db
-    environment env
-    id identifier
-    temp temporary
-    async asynchronous
-    concurrent parallel simultaneous
-    image picture photo
-    url link address
-    fallback default
-    difference compare versus
-"""

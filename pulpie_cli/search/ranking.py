@@ -1,14 +1,19 @@
 """Score how well a passage answers a query, as a weighted sum of a few signals."""
 
+import heapq
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from operator import mul
 from typing import NamedTuple
 
-from pulpie_cli.search.features import PassageFeatures, extract_features
+from pulpie_cli.search.expansion import expand_query
+from pulpie_cli.search.features import PageTraits, PassageFeatures, extract_features
+from pulpie_cli.search.inflection import page_language
 from pulpie_cli.search.passages import Passage
 from pulpie_cli.search.query import Query, parse_query
-from pulpie_cli.search.terms import SENTENCE_END
+from pulpie_cli.search.terms import SENTENCE_END, WILDCARD, fold_accents, term_pattern
 
 # BM25F: k1 sets how soon repeats of a term stop counting, and b how much length is discounted.
 _BM25_K1 = 1.2
@@ -16,7 +21,12 @@ _BM25_B = 0.5
 _AVERAGE_BODY_TERMS = 120
 _NAME_BOOST = 3.0
 _LEAD_CHARS = 160
-_SYNONYM_WEIGHT = 0.7
+# Keeps the logarithm of a length from falling steeply for the shortest passages.
+_MIN_BODY_TERMS = 5
+# Comparing a passage by meaning takes about 0.15 ms, and an answer is seldom further down.
+_MAX_RESCORED = 60
+# A shorter query is often a heading or a name, for which the weights of keywords are better.
+_MIN_WORDS_FOR_TEXT_WEIGHTS = 3
 _SENTENCE_SEPARATOR = f" {SENTENCE_END} "
 
 
@@ -45,8 +55,20 @@ class RankingSignals(NamedTuple):
     release_notes: float
 
 
+class TextSignals(NamedTuple):
+    """More evidence, for a query that is English text. Each cosine is of the word vectors."""
+
+    passage_cosine: float
+    sentence_cosine: float
+    """That of the nearest sentence, with the heading."""
+    context_cosine: float
+    page_lead: float
+    """How far the best passage of its page is behind the best of all, by RankingSignals."""
+    length: float
+
+
 # Rounded from a fit to 171 model-labelled queries on the Python and PostgreSQL manuals.
-_WEIGHTS = RankingSignals(
+KEYWORD_WEIGHTS = RankingSignals(
     bm25=7,
     in_passage=2.5,
     in_context=1,
@@ -62,6 +84,26 @@ _WEIGHTS = RankingSignals(
     code_density=-0.4,
     release_notes=-2,
 )
+# These two are printed by training/ranking.py.
+_TEXT_WEIGHTS = RankingSignals(
+    bm25=7.2,
+    in_passage=1.8,
+    in_context=0.2,
+    in_definitions=0.8,
+    in_inlink_text=1.0,
+    in_lead=1.9,
+    in_sentence=0.1,
+    bigrams=1.9,
+    name_match=0.8,
+    definition_match=-0.5,
+    inlinks=0.3,
+    link_density=-4.0,
+    code_density=0.2,
+    release_notes=-2.8,
+)
+_TEXT_SIGNAL_WEIGHTS = TextSignals(
+    passage_cosine=4.0, sentence_cosine=5.1, context_cosine=2.0, page_lead=-0.1, length=0.5
+)
 
 
 class Ranker:
@@ -72,21 +114,76 @@ class Ranker:
 
     def __init__(self, query: Query, counts: Mapping[str, int], total: int) -> None:
         self.query = query
-        self.unknown_terms = frozenset(term for term in query.weights if not counts[term])
+        self.unknown_terms = frozenset(
+            term
+            for term in query.weights
+            if not any(counts[form] for form in (term, *query.forms.get(term, ())))
+        )
         self._alternatives = _weigh_terms(query, counts, total)
         self._bigrams = [f" {first} {second} " for first, second in query.bigrams]
-        self._query_stems = {part for term in query.weights for part in term.split()}
+        own_terms = [*query.weights, *chain(*query.forms.values())]
+        self._own_patterns = list(map(term_pattern, own_terms))
+        self._query_stems = {part for term in own_terms for part in term.split()}
         self._query_stems.update(*query.bigrams)
+        self._prefixes = tuple(term[:-1] for term in own_terms if term.endswith(WILDCARD))
 
-    def score(self, features: PassageFeatures) -> float:
-        return float(sum(map(mul, _WEIGHTS, self._signals(features))))
+    def score(self, passages: Sequence[PassageFeatures], pages: Sequence[Hashable]) -> list[float]:
+        """Return the score of each passage. `pages` tells which are from the same page."""
+        scores, best = self.gather_signals(passages, pages)
+        if not best:
+            return scores
+        is_long = len(self.query.words) >= _MIN_WORDS_FOR_TEXT_WEIGHTS
+        weights = (*(_TEXT_WEIGHTS if is_long else KEYWORD_WEIGHTS), *_TEXT_SIGNAL_WEIGHTS)
+        rescored = {index: _weigh(signals, weights) for index, signals in best.items()}
+        # The rest follow in their first order.
+        shift = min(rescored.values()) - min(scores[index] for index in rescored)
+        return [rescored.get(index, score + shift) for index, score in enumerate(scores)]
+
+    def gather_signals(
+        self, passages: Sequence[PassageFeatures], pages: Sequence[Hashable]
+    ) -> tuple[list[float], dict[int, tuple[float, ...]]]:
+        """Return the scores by keywords, and for English text all signals of the best, by index."""
+        signals = list(map(self._signals, passages))
+        scores = [_weigh(each, KEYWORD_WEIGHTS) for each in signals]
+        more = self._text_signals(passages, pages, scores) if self.query.is_english_text else {}
+        return scores, {index: (*signals[index], *more[index]) for index in more}
+
+    def _text_signals(
+        self, passages: Sequence[PassageFeatures], pages: Sequence[Hashable], scores: list[float]
+    ) -> dict[int, TextSignals]:
+        from pulpie_cli.search.word_vectors import bundled_vectors  # Slow to import.
+
+        best = heapq.nlargest(_MAX_RESCORED, range(len(scores)), key=scores.__getitem__)
+        page_scores = {pages[index]: scores[index] for index in reversed(best)}
+        query, signals = " ".join(self._query_stems), {}
+        for index in best:
+            name, context, _, body, *_ = passages[index]
+            sentences = (name + sentence for sentence in body.split(_SENTENCE_SEPARATOR))
+            texts = [name + context + body, context, *sentences]
+            whole, above, *each = bundled_vectors().cosines(query, texts)
+            signals[index] = TextSignals(
+                passage_cosine=whole,
+                sentence_cosine=max(each),
+                context_cosine=above,
+                page_lead=scores[best[0]] - page_scores[pages[index]],
+                length=math.log((body.count(" ") + _MIN_BODY_TERMS) / _AVERAGE_BODY_TERMS),
+            )
+        return signals
 
     def matches(self, features: PassageFeatures) -> bool:
-        """Return whether a passage has a term of the query, and each quoted phrase."""
-        return bool(self._matching_terms(_all_terms(features))) and self.has_phrases(features)
+        """Return whether a passage has a word of the query, or else a synonym of every word."""
+        terms = _all_terms(features)
+        return any(pattern in terms for pattern in self._own_patterns) or (
+            0 < len(self.query.words) <= len(self._matching_terms(terms))
+        )
 
-    def has_phrases(self, features: PassageFeatures) -> bool:
-        """Return whether a passage has each quoted phrase of the query."""
+    def is_allowed(self, features: PassageFeatures, text: str) -> bool:
+        """Return whether a passage has each quoted phrase, and the start of a name."""
+        if start := self.query.name_start:
+            return start in fold_accents(text).replace("\\_", "_").lower()
+        return self._has_phrases(features)
+
+    def _has_phrases(self, features: PassageFeatures) -> bool:
         if not self.query.phrases:
             return True
         fields = (features.name, features.context, features.body)
@@ -97,7 +194,8 @@ class Ranker:
         """Return whether some word of the query is in neither the passage nor its headings."""
         text = features.name + features.context + features.body
         required = (*self.query.words, *zip(self.query.symbols))
-        return not all(any(f" {term} " in text for term in word) for word in required)
+        forms = ((*word, *self.query.forms.get(word[0], ())) for word in required)
+        return not all(any(term_pattern(term) in text for term in terms) for terms in forms)
 
     def _signals(self, features: PassageFeatures) -> RankingSignals:
         all_terms = _all_terms(features)
@@ -140,24 +238,35 @@ class Ranker:
     def _name_coverage(self, names: str) -> float:
         """Return the share of a name's words that are in the query, for the best of `names`."""
         split = filter(None, (name.split() for name in names.split(_SENTENCE_SEPARATOR)[:-1]))
-        stems = self._query_stems
-        return max((sum(word in stems for word in name) / len(name) for name in split), default=0)
+        return max((sum(map(self._is_in_query, name)) / len(name) for name in split), default=0)
+
+    def _is_in_query(self, stem: str) -> bool:
+        return stem in self._query_stems or stem.startswith(self._prefixes)
+
+
+def _weigh(signals: Sequence[float], weights: Sequence[float]) -> float:
+    return float(sum(map(mul, signals, weights)))
 
 
 def _weigh_terms(
     query: Query, counts: Mapping[str, int], total: int
 ) -> list[list[tuple[str, float]]]:
-    """Return each term with its synonyms, best first, and the share of the query each is worth.
+    """Return each term with its alternatives, best first, and the share of the query each is worth.
 
     Terms that are in no passage are left out.
     """
     idf = {term: math.log(1 + total / (count + 0.5)) for term, count in counts.items()}
     groups = []
     for term, weight in query.weights.items():
-        values = {term: weight * idf[term]}
-        for synonym in query.synonyms.get(term, ()):
-            values[synonym] = _SYNONYM_WEIGHT * min(idf[term], idf[synonym])
-        if known := [(value, f" {option} ") for option, value in values.items() if counts[option]]:
+        forms = query.forms.get(term, {}) | {term: 1.0}
+        # A word is as rare as it is written, or if no page writes it so, as its commonest form.
+        rarity = idf[term] if counts[term] else min(idf[form] for form in forms)
+        values = {
+            synonym: worth * min(rarity, idf[synonym])
+            for synonym, worth in query.synonyms.get(term, {}).items()
+        }
+        values |= {form: weight * worth * rarity for form, worth in forms.items()}
+        if known := [(value, term_pattern(each)) for each, value in values.items() if counts[each]]:
             groups.append(sorted(known, reverse=True))
     full_value = sum(group[0][0] for group in groups)
     return [[(term, value / full_value) for value, term in group] for group in groups]
@@ -179,14 +288,20 @@ def _all_terms(features: PassageFeatures) -> str:
 
 def rank_passages(passages: Sequence[Passage], text: str) -> list[tuple[float, Passage]]:
     """Score the passages of one page that match a query, without an index. The best is first."""
-    query = parse_query(text)
-    page_features = [extract_features(passage, title="") for passage in passages]
+    page = PageTraits(language=page_language("\n".join(passage.text for passage in passages)))
+    page_features = [extract_features(passage, page) for passage in passages]
     texts = list(map(_all_terms, page_features))
-    counts = {term: sum(f" {term} " in terms for terms in texts) for term in query.terms}
-    ranker = Ranker(query, counts, len(passages))
-    scored = [
-        (ranker.score(features), passage)
+
+    @cache
+    def count(term: str) -> int:
+        return sum(term_pattern(term) in terms for terms in texts)
+
+    query = expand_query(parse_query(text), count, [page.language])
+    ranker = Ranker(query, {term: count(term) for term in query.terms}, len(passages))
+    matching = {
+        passage: features
         for passage, features in zip(passages, page_features, strict=True)
-        if ranker.matches(features)
-    ]
-    return sorted(scored, key=lambda pair: -pair[0])
+        if ranker.matches(features) and ranker.is_allowed(features, passage.text)
+    }
+    scores = ranker.score(list(matching.values()), [page] * len(matching))
+    return sorted(zip(scores, matching, strict=True), key=lambda pair: -pair[0])

@@ -23,7 +23,7 @@ from pulpie_cli.core.pool import available_cores
 from pulpie_cli.search.features import strip_markup
 from pulpie_cli.search.index import store
 from pulpie_cli.search.index.reader import IndexedPassage, IndexReader
-from pulpie_cli.search.keywords import ScoredPassage, sort_by_score
+from pulpie_cli.search.keywords import ScoredPassage, score_passages, sort_by_score
 from pulpie_cli.search.ranking import Ranker
 from pulpie_cli.text.fences import strip_fenced_blocks
 from pulpie_cli.text.layout import PATH_SEPARATOR
@@ -82,9 +82,8 @@ def search_hybrid(
                 candidates[passage.location] = passage
     weight = _COSINE_WEIGHT * min(1, len(ranker.query.words) / _MIN_WORDS_FOR_FULL_WEIGHT)
     return sort_by_score(
-        ScoredPassage(ranker.score(passage.features) + weight * similarity[passage.hash], passage)
-        for passage in candidates.values()
-        if ranker.has_phrases(passage.features)
+        ScoredPassage(score + weight * similarity[passage.hash], passage)
+        for score, passage in score_passages(candidates.values(), ranker)
     )
 
 

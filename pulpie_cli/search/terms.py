@@ -13,6 +13,8 @@ import Stemmer
 
 SENTENCE_END = "."
 """The separator between the terms of two sentences."""
+WILDCARD = "*"
+"""Makes a term of a query stand for all terms that start with it."""
 
 # Scripts that are written without spaces: each character is a term.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -36,9 +38,11 @@ _SYMBOL = re.compile(
         | (?<=`){_OPERATOR}(?=`)
     )
     | (?<=\*)--[a-z][\w-]*+                                # a flag in bold type
-    | (?<![\w&])(?:__\w+__ | [a-z]++(?:\+\+|\#)(?!\w))      # __init__, c++, c#""",
+    | (?<![\w&])(?:__\w+__ | [a-z]++(?:\+\+|\#)(?!\w))      # __init__, c++, c#
+    | (?<![^\s`])[a-z]++\*(?=[\s`])                        # except*""",
     re.VERBOSE | re.ASCII,
 )
+_INFIX_OPERATOR = re.compile(r"""(?<=[\w)\]'"])(?:[-+<>=!|&?:@#~^%]{2,3}|\?\.)(?=[\w('"\[])""")
 _QUALIFIED_NAME = re.compile(r"(?<!\w)(\w++)(?:\.|::)(?=(\w+))", re.ASCII)
 # SQLite's tokenizer splits at ASCII punctuation, but not at the full-width form of it.
 _TO_FULL_WIDTH = {ord(mark): ord(mark) + 0xFEE0 for mark in string.punctuation}
@@ -58,12 +62,15 @@ def tokenize(text: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _tokenize_chunk(chunk: str) -> tuple[str, ...]:
     """Return the four kinds of term for a run of text with no spaces. Most runs repeat."""
+    if chunk.isascii() and chunk.isalnum():
+        parts, whole = stem_word(chunk)
+        return f"{parts} ", whole and f"{whole} ", "", ""
     spaced = f"{chunk} "
     stems = list(map(stem_word, _WORD_OR_SENTENCE_END.findall(spaced)))
     kinds = (
         [parts for parts, _ in stems],
         [whole for _, whole in stems if whole],
-        [] if chunk.isalnum() else symbol_terms(spaced),
+        symbol_terms(spaced) + list(map(infix_term, _INFIX_OPERATOR.findall(chunk))),
         qualified_name_terms(chunk) if "." in chunk or "::" in chunk else [],
     )
     return tuple([" ".join(kind) + " " if kind else "" for kind in kinds])
@@ -107,6 +114,16 @@ def word_term(word: str) -> str:
 def symbol_terms(text: str) -> list[str]:
     """Return a term for each name that depends on punctuation: flags, operators, `c++`."""
     return _escape_punctuation(_SYMBOL.findall(text.lower()))
+
+
+def infix_term(operator: str) -> str:
+    """Return the term for an operator that is used, as in `a::b`, and not just named."""
+    return f"_{operator}_".translate(_TO_FULL_WIDTH)
+
+
+def term_pattern(term: str) -> str:
+    """Return what to look for in a string of terms, to find only this term or this prefix."""
+    return f" {term[:-1]}" if term.endswith(WILDCARD) else f" {term} "
 
 
 def qualified_name_terms(text: str) -> list[str]:

@@ -60,6 +60,11 @@ def find_ids(inline: str) -> list[str]:
     return [html.unescape(match[1]) for match in _TAG_OR_CODE.finditer(inline) if match[1]]
 
 
+def scan_ids(markdown: str, start: int, stop: int) -> list[str]:
+    """Return the ids of the anchors between two offsets, even of those that code only shows."""
+    return list(map(html.unescape, _ANCHOR.findall(markdown, start, stop)))
+
+
 def count_anchor_chars(markdown: str, start: int, stop: int) -> int:
     """Return how many of the characters between two offsets belong to anchors."""
     return sum(len(anchor[0]) for anchor in _ANCHOR.finditer(markdown, start, stop))

@@ -1,7 +1,7 @@
 """Separate the YAML frontmatter of a Markdown file from its body."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 _BLOCK = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n+|\Z)", re.DOTALL | re.MULTILINE)
@@ -32,6 +32,15 @@ def parse_frontmatter(text: str) -> ParsedFile:
     return ParsedFile(fields, text[block.end() :], block[0].count("\n") + 1)
 
 
+def frontmatter_values(text: str, keys: Collection[str]) -> list[str]:
+    """Return the strings that some keys of a file's frontmatter have, alone or in a list."""
+    block = frontmatter_source(text)
+    loaded = _load_yaml(block) if any(f"{key}:" in block for key in keys) else None
+    values = [loaded.get(key) for key in keys] if isinstance(loaded, dict) else []
+    lists = (value if isinstance(value, list) else [value] for value in values)
+    return [item for items in lists for item in items if isinstance(item, str)]
+
+
 def frontmatter_source(text: str) -> str:
     """Return the lines between the fences of a file's frontmatter, as they are written."""
     block = _BLOCK.match(_normalize(text))
@@ -55,14 +64,18 @@ def _parse_fields(block: str) -> dict[str, str] | None:
     simple = [_SIMPLE_LINE.fullmatch(line) for line in block.split("\n")[:-1]]
     if all(simple):
         return {line[1]: line[2] or line[3] or "" for line in simple if line}
+    loaded = _load_yaml(block)
+    if not isinstance(loaded, dict):
+        return None
+    return {key: value for key, value in loaded.items() if isinstance(value, str)}
 
+
+def _load_yaml(block: str) -> object:
+    """Return the block's value, with every scalar a string. Of invalid YAML, take what is clear."""
     import yaml
 
     try:
         # Not the C loader: a deeply nested block overflows its stack.
-        loaded = yaml.load(block, yaml.BaseLoader)
+        return yaml.load(block, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         return {key: value.strip("\"'") for key, value in _ANY_KEY_LINE.findall(block)} or None
-    if not isinstance(loaded, dict):
-        return None
-    return {key: value for key, value in loaded.items() if isinstance(value, str)}

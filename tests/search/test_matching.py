@@ -38,6 +38,29 @@ RANKING_CASES = {
         "We retry it after a while.",
         "- [Retry](x.md)\n- [Retry it](y.md)",
     ),
+    "the start of a word": ("kube", "Run Kubernetes here.", "Run a cube here."),
+    "a start that is longer than the stem": ("configura", "Its configuration.", "Its figure."),
+    "a start with a star": ("kube*", "Run Kubernetes here.", "Run a cube here."),
+    "a word before its completion": ("auth", "Set auth here.", "Set authors here."),
+    "an operator between operands": ("::", "Write `'1'::int` for it.", "Write `a: b` for it."),
+    "an operator named before one used": ("::", "Write `::` for it.", "Write `a::b` for it."),
+    "a keyword with a star": ("except*", "Write `except*` for it.", "Write `except` for it."),
+    "Russian": ("настройка", "Откройте новые настройки.", "Откройте новые стройки."),
+    "a Russian adjective": ("новый", "Это новая книга.", "Это старая книга."),
+    "Greek": ("αρχείο", "Η λίστα των αρχείων.", "Η λίστα των φακέλων."),
+    "German": (
+        "Haus",
+        "Die Kinder spielen jeden Nachmittag zwischen den alten Häusern unserer kleinen Stadt.",
+        "Die Kinder spielen jeden Nachmittag zwischen den alten Bäumen unserer kleinen Stadt.",
+    ),
+    "Spanish": (
+        "instalación",
+        "Para instalar el programa, abra la carpeta y siga los pasos que aparecen en la pantalla.",
+        "Para eliminar el programa, abra la carpeta y siga los pasos que aparecen en la pantalla.",
+    ),
+    "Hebrew behind a prefix": ("מחשב", "הקובץ נמצא במחשב שלך.", "הקובץ נמצא בתיקייה שלך."),
+    "a Hebrew prefix in the query": ("והמחשב", "זה מחשב חדש.", "זה קובץ חדש."),
+    "Arabic behind a prefix": ("كتاب", "قرأت المجلة والكتاب.", "قرأت المجلة والرسالة."),
     "not a link's address": ("retry", "We retry.", "See [this](https://retry.example/retry)."),
 }
 
@@ -49,6 +72,68 @@ def test_the_right_text_comes_first(case, write_page, folder):
     path = write_page("b", f"# Page\n\n{right}")
     best = grep(query, directory=folder).hits[0]
     assert (best.path, best.partial) == (path, False)
+
+
+# A query, a text that says the same in other words, and one that shares as many of its words.
+PARAPHRASES = {
+    "a synonym": ("delete a folder", "Removes a directory.", "Removes a user."),
+    "a question": (
+        "How can I kill a query?",
+        "A query can be aborted at any time.",
+        "A query can be printed at any time.",
+    ),
+    "no one word for it": (
+        "why is my import slow",
+        "An import takes longer when the cache is cold.",
+        "An import names a module when the package is known.",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", PARAPHRASES)
+def test_the_same_meaning_in_other_words_comes_first(case, write_page, folder):
+    query, right, wrong = PARAPHRASES[case]
+    write_page("a", f"# Page\n\n{wrong}")
+    path = write_page("b", f"# Page\n\n{right}")
+    best = grep(query, directory=folder).hits[0]
+    assert (best.path, best.partial) == (path, True)
+
+
+def test_a_synonym_of_only_some_words_is_no_hit(write_page, folder):
+    write_page("a", "# Page\n\nRemoves a directory.")
+    assert grep("yellow folder", directory=folder).hits == ()
+
+
+@pytest.mark.parametrize("query", ["ERR_FS_", "ERR_FS_*", "err_fs_", "`ERR_FS_`"])
+def test_the_start_of_a_name_is_in_every_hit(query, write_page, folder):
+    write_page("apart", "# Codes\n\nThe err from fs, as in `cb(err, fs)`, `ERR_FS` or `ERR_FSYNC`.")
+    plain = write_page("plain", "# One\n\nIt fails with ERR\\_FS\\_EISDIR.")
+    code = write_page("code", "# Two\n\nIt fails with `ERR_FS_TOO_LARGE`.")
+    assert {hit.path for hit in grep(query, directory=folder).hits} == {plain, code}
+
+
+@pytest.mark.parametrize(
+    ("name", "frontmatter"),
+    [
+        ("zebra-crossing.md", ""),
+        ("zebra/README.md", ""),
+        ("a.md", "tags: [horse, zebra]"),
+        ("a.md", "tags: zebra"),
+        ("a.md", "aliases:\n  - Plains zebra\n  - {not: text}"),
+        ("a.md", "title: : broken\ntags: [zebra"),
+    ],
+)
+def test_a_page_is_found_by_its_file_name_tags_and_aliases(name, frontmatter, folder):
+    (path := folder / name).parent.mkdir(exist_ok=True)
+    path.write_text(f"---\n{frontmatter}\nid: x\n---\n# Stripes\n\nIntro.\n\n## More\n\nText.\n")
+    best = grep("zebra", directory=folder).hits[0]
+    assert (best.path, best.heading, best.partial) == (path, "Stripes", False)
+
+
+def test_frontmatter_names_the_language_of_a_short_page_and_may_change(folder):
+    for language, hits in [("en", 0), ("de-AT", 1), ("xx", 0)]:
+        (folder / "a.md").write_text(f"---\nlang: {language}\n---\nHäusern\n", encoding="utf-8")
+        assert len(grep("Hauses", directory=folder).hits) == hits
 
 
 def test_a_hit_says_where_it_is(write_page, folder):
@@ -148,12 +233,15 @@ def test_common_words_still_find_the_best_in_a_large_index(write_page, folder, m
     [
         ("cachign", "caching"),
         ("the semaphroe", "the semaphore"),
+        ("настрйоки йода", "настройки йода"),
+        ("résmué", "résumé"),
+        ("semaph", None),
         ("zzzzzz", None),
         ("caching", None),
     ],
 )
 def test_a_spelling_is_suggested(typed, meant, write_page, folder):
-    write_page("a", "# Notes\n\nOn caching behind a semaphore.")
+    write_page("a", "# Notes\n\nOn caching behind a semaphore. Un résumé. Настройки.")
     assert grep(typed, directory=folder).suggestion == meant
 
 
@@ -179,6 +267,7 @@ def test_any_text_is_a_query(write_page, folder):
     write_page("a", "# Page\n\nApples AND pears.")
     rng = random.Random(0)
     pieces = [*string.punctuation, *" \n\0\udc80é漢ि＂", "AND", "NEAR(", "body:", "_", "apples"]
+    pieces += ["ה", "ـ", "й", "ab_", "::", " pears "]
     for _ in range(150):
         noise = "".join(rng.choices(pieces, k=rng.randint(0, 8)))
         assert len(grep(noise, directory=folder).hits) <= 1

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.search.features import PassageFeatures
 from pulpie_cli.search.index import store
+from pulpie_cli.search.terms import WILDCARD
 
 T = TypeVar("T")
 PageFilter = Callable[[Path, str, str], bool]
@@ -92,7 +93,11 @@ class IndexReader:
         )
         connection.create_function("includes", 2, is_included)
         connection.execute("BEGIN")
-        self.size = int(store.read_metadata(connection).get("passages", 0))
+        metadata = store.read_metadata(connection)
+        self.size = int(metadata.get("passages", 0))
+        self.languages = metadata.get("languages", "").split()
+        """Those of its pages that are in the Latin script, but for English."""
+        self._counts: dict[str, int] = {}
 
     def list_pages(self) -> list[tuple[Path, str, str]]:
         """Return the folder, path and URL of each page that has text, whatever the filter says."""
@@ -103,7 +108,10 @@ class IndexReader:
 
     def count_passages(self, term: str) -> int:
         """Return how many passages hold a term: an estimate, for a common one in a large index."""
-        return int(self._connection.execute(_COUNT_PASSAGES, [term, f'"{term}"']).fetchone()[0])
+        if term not in self._counts:
+            row = self._connection.execute(_COUNT_PASSAGES, [term, quote_term(term)]).fetchone()
+            self._counts[term] = int(row[0])
+        return self._counts[term]
 
     def top_matches(self, expression: str, limit: int) -> list[int]:
         """Return the ids of the passages that best match an FTS5 expression."""
@@ -135,12 +143,17 @@ class IndexReader:
         """Return the headings and text of some passages that hold a term."""
         matching = "SELECT rowid FROM passages_fts WHERE passages_fts MATCH ? LIMIT ?"
         sql = f"SELECT heading || ' ' || text FROM passages WHERE id IN ({matching})"
-        return [text for (text,) in self._connection.execute(sql, [f'"{term}"', limit])]
+        return [text for (text,) in self._connection.execute(sql, [quote_term(term), limit])]
 
     def ids_by_hash(self) -> dict[bytes, int]:
         """Return the id of every distinct passage, by its hash."""
         sql = f"SELECT passages.hash, passages.id {_FROM_INCLUDED_PASSAGES}"
         return dict(self._connection.execute(sql))
+
+
+def quote_term(term: str) -> str:
+    """Return a term, a prefix or a phrase as FTS5 writes it."""
+    return f'"{term[:-1]}"*' if term.endswith(WILDCARD) else f'"{term}"'
 
 
 def read_indexes(

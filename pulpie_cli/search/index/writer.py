@@ -20,10 +20,9 @@ from sqlite_utils import Database
 
 from pulpie_cli.core.pool import LazyPool, default_pool_size
 from pulpie_cli.library.pages import SavedPage, read_page
-from pulpie_cli.search.features import PassageFeatures, strip_markup
+from pulpie_cli.search.features import strip_markup, tokenize_texts
 from pulpie_cli.search.index import store
-from pulpie_cli.search.index.rows import PageRows, build_rows
-from pulpie_cli.search.terms import tokenize
+from pulpie_cli.search.index.rows import PASSAGE_COLUMNS, PageRows, build_rows
 
 _log = logging.getLogger(__name__)
 
@@ -42,27 +41,21 @@ _PAGE_COLUMNS = {
     "hash": bytes,
     "title": str,
     "source": str,
-    "site": str,
+    "language": str,
 }
-_PASSAGE_COLUMNS = {
-    "page": int,
-    "hash": bytes,
-    "line": int,
-    "anchor": str,
-    "fragments": str,
-    "heading": str,
-    **PassageFeatures.__annotations__,
-    "text": str,
-}
+_PASSAGE_COLUMNS = {"page": int, **PASSAGE_COLUMNS}
 _LINK_COLUMNS = {"page": int, "target": bytes, "fragment": str, "label": str}
 
 _PAGE_ID = "(SELECT id FROM pages WHERE path = ?)"
-_INSERT_PAGE = f"INSERT INTO pages ({', '.join(_PAGE_COLUMNS)}) VALUES (?, ?, ?, ?, ?, ?)"
+_INSERT_PAGE = f"INSERT INTO pages ({', '.join(_PAGE_COLUMNS)}) VALUES (?, ?, ?, ?, ?, '')"
+_INSERT_PASSAGE = f"""
+    INSERT INTO passages ({", ".join(_PASSAGE_COLUMNS)})
+    VALUES ({", ".join("?" * len(_PASSAGE_COLUMNS))})"""
 _INSERT_LINK = f"INSERT INTO links ({', '.join(_LINK_COLUMNS)}) VALUES (?, ?, ?, ?)"
 _QUEUE_TARGETS = f"INSERT OR IGNORE INTO pending SELECT target FROM links WHERE page = {_PAGE_ID}"
-# A passage's `inlink_text` is null until the second pass adds it to the full-text index.
+# A passage's `inlink_text` is empty until the second pass adds it to the full-text index.
 _FTS_COLUMNS = ", ".join(store.FTS_WEIGHTS)
-_FTS_ROWS = f"id, {_FTS_COLUMNS} FROM passages WHERE {{where}} AND inlink_text IS NOT NULL"
+_FTS_ROWS = f"id, {_FTS_COLUMNS} FROM passages WHERE {{where}} AND inlink_text != ''"
 _ADD_TO_FTS = f"INSERT INTO passages_fts (rowid, {_FTS_COLUMNS}) SELECT {_FTS_ROWS}"
 _DELETE_FROM_FTS = (
     f"INSERT INTO passages_fts (passages_fts, rowid, {_FTS_COLUMNS}) SELECT 'delete', {_FTS_ROWS}"
@@ -122,6 +115,12 @@ def _delete_orphaned_indexes() -> None:
                 store.delete_database(file)
 
 
+def _hash_page(page: SavedPage) -> bytes:
+    """Hash all that the index stores of a page, which leaves out when it was fetched."""
+    details = (page.title, page.source, page.language, *page.tags, str(page.body_line))
+    return store.hash_texts(*details, page.body)
+
+
 class IndexWriter:
     """Writes one folder's index. Paths are relative to the folder, and stored as bytes."""
 
@@ -178,7 +177,9 @@ class IndexWriter:
             self._precount_common_terms(total)
             # With no checksum, the next search looks again at the files that were too new.
             checksum = snapshot.checksum() if all(stamp for _, stamp in changed) else ""
-            self._set_metadata(checksum=checksum, passages=str(total))
+            used = self._db.execute("SELECT DISTINCT language FROM pages ORDER BY 1")
+            languages = " ".join(language for (language,) in used)
+            self._set_metadata(checksum=checksum, passages=str(total), languages=languages)
 
     def purge(self, paths: Iterable[Path]) -> None:
         """Delete these pages and any whose file is gone, with every term that only they had."""
@@ -209,10 +210,10 @@ class IndexWriter:
         pages = {path: page for path, stamp in files if (page := self._record_file(path, stamp))}
         pool.expect(len(pages))
         parsed = threads.map(parse, pages, pages.values())
-        for path, (passages, links) in zip(pages, parsed, strict=True):
+        for path, (language, passages, links) in zip(pages, parsed, strict=True):
             (page_id,) = self._db.execute(f"SELECT {_PAGE_ID}", [path]).fetchone()
-            rows = (row | {"page": page_id, "inlink_text": None} for row in passages)
-            self._db.table("passages").insert_all(rows)
+            self._db.execute("UPDATE pages SET language = ? WHERE id = ?", [language, page_id])
+            self._db.conn.executemany(_INSERT_PASSAGE, ((page_id, *row) for row in passages))
             self._db.conn.executemany(_INSERT_LINK, ((page_id, *link) for link in links))
             self._db.execute("INSERT OR IGNORE INTO pending VALUES (?)", [path])
             self._db.execute(_QUEUE_TARGETS, [path])
@@ -222,8 +223,8 @@ class IndexWriter:
         page = read_page(self._folder / os.fsdecode(path))
         if page and page.is_table_of_contents:
             page = None
-        details = (page.title, page.source, page.site) if page else ("", "", "")
-        content_hash = store.hash_texts(*details, str(page.body_line), page.body) if page else b""
+        details = (page.title, page.source) if page else ("", "")
+        content_hash = _hash_page(page) if page else b""
         restamp = "UPDATE pages SET stamp = ? WHERE path = ? AND hash = ?"
         if self._db.execute(restamp, [stamp, path, content_hash]).rowcount:
             return None
@@ -264,7 +265,7 @@ class IndexWriter:
             for fragment in fragments.split("\n"):
                 counts.update(labels[fragment])
             top = sorted(counts, key=lambda label: (-counts[label], label))[:_MAX_INLINK_TEXTS]
-            inlink_text = tokenize(strip_markup("\n\n".join(top))) if counts else ""
+            inlink_text = tokenize_texts([strip_markup("\n\n".join(top))]) if counts else " "
             if [inlink_text, counts.total()] != stored:
                 yield inlink_text, counts.total(), id
 
