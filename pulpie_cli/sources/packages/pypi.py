@@ -251,14 +251,14 @@ def _list_distributions(index: Index, name: str, runtime: Runtime) -> list[_Dist
 
 def _read_links(page: Resource) -> Iterator[tuple[str, str, list[str], bool]]:
     """Yield the name, URL and hashes of each file on a page, and whether it is yanked."""
-    from pypi_simple import RepositoryPage  # Slow to import.
+    from pypi_simple import parse_links_stream  # Slow to import.
 
     if "json" in page.content_type:
         for file in json.loads(page.body)["files"]:
             hashes = [f"{algorithm}:{value}" for algorithm, value in file["hashes"].items()]
             yield file["filename"], urljoin(page.url, file["url"]), hashes, bool(file.get("yanked"))
         return
-    for link in RepositoryPage.from_html(page.body, page.url).links:
+    for link in parse_links_stream([page.body], page.url):
         url, fragment = urldefrag(link.url)
         filename = unquote(urlsplit(url).path.rpartition("/")[2])
         if not filename.endswith((*_SOURCE_SUFFIXES, _WHEEL_SUFFIX)):
