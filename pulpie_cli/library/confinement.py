@@ -31,6 +31,8 @@ class UnconfinedPaths:
 
     def to_project(self, project: str) -> Path | None:
         """Return the folder of a project to add docs to; None for the global library."""
+        if project:
+            _require_absolute("project", project)
         folder = self.to_write(project)
         if folder and not os.path.isdir(folder):  # noqa: PTH112
             raise BadInput(f"{folder} is not a folder.", remedy="Give the project's top folder.")
@@ -103,13 +105,17 @@ class PathLimits:
     check_directory: Callable[[str], object]
     """Raises for a folder that pages may not be saved in."""
 
-    def check_input(self, path: Path) -> None:
-        """Raise unless `path` is under a root, whether or not it exists."""
+    def may_read(self, path: Path) -> bool:
+        """Tell whether `path` is under a root, whether or not it exists."""
         refuse_network_path(path, self.roots)
         real = Path(os.path.realpath(path))
-        if not any(real.is_relative_to(root.resolve()) for root in self.roots):
+        return any(real.is_relative_to(root.resolve()) for root in self.roots)
+
+    def check_input(self, path: Path, written: str) -> None:
+        """Raise unless `path` may be read. The error has only the caller's own words for it."""
+        if not self.may_read(path):
             raise BadInput(
-                f"{path} is not in a folder that this server may read.",
+                f"{written} is not in a folder that this server may read.",
                 remedy="Allow its folder with --root.",
             )
 

@@ -1,6 +1,9 @@
 """`add` for repositories, sites, folders and archives, and the global library."""
 
 import io
+import re
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -280,3 +283,15 @@ def test_a_source_with_a_damaged_manifest_is_not_half_removed(project, handbook)
     with pytest.raises(PulpieError, match="Run pulpie sync hb"):
         rm(source="hb")
     assert project.snapshot() == before
+
+
+@pytest.mark.parametrize("command", ["--help", "sync"])
+def test_help_and_a_sync_of_sites_import_no_library_for_packages(project, site, command):
+    site.pages["/"] = page("Home")
+    project.write({"pulpie.yaml": f"sources: [{{name: a, url: '{site.url('/')}', directory: d}}]"})
+    arguments = [sys.executable, "-X", "importtime", "-m", "pulpie_cli", command]
+    imports = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+    assert "pulpie_cli.commands.sync" in imports
+    assert not re.search(
+        r"\| +(docutils|griffe|nodesemver|packaging|pypi_simple|tree_sit)", imports
+    )

@@ -463,4 +463,8 @@ def test_add_docs_reads_a_path_only_under_a_root(agent, root, tmp_path):
     for source in ("./handbook", "./missing", str(tmp_path / "handbook"), "old"):
         reply = agent.call("add_docs", source=source, project=str(tmp_path), fails=True)
         assert "is not in a folder that this server may read" in reply
+        assert str(tmp_path) in source or str(tmp_path) not in reply
     assert sorted(path.name for path in tmp_path.iterdir()) == ["handbook", "pulpie.yaml"]
+    in_folder = str(root / "project" / "handbook")
+    assert agent.call("add_docs", source="leave.md", project=in_folder).startswith("leave: 1 page")
+    assert "project is 'here'" in agent.call("add_docs", project="here", fails=True)

@@ -130,7 +130,7 @@ def _parse_module(name: str, file: str, code: str) -> Symbol:
     for package in packages:
         parent = griffe.Module(package, filepath=Path("__init__.py"), parent=parent)
     code = _CHANGES_ALL.sub(r"\1 += (", code)
-    declarations = _Declarations()
+    declarations = _DeclarationCollector()
     try:
         with warnings.catch_warnings(action="ignore"):  # Such as for an invalid escape.
             module = griffe.visit(
@@ -146,7 +146,7 @@ def _parse_module(name: str, file: str, code: str) -> Symbol:
         raise SyntaxError(str(error)) from error
 
 
-class _Declarations(griffe.Extension):
+class _DeclarationCollector(griffe.Extension):
     """Keeps the statements that griffe replaces by a later assignment to the same name."""
 
     def __init__(self) -> None:
@@ -223,7 +223,7 @@ def _fill_defaults(stub: Signature, sources: Iterable[Signature]) -> Signature:
 class _Converter:
     """Turns griffe's objects into symbols, and never has it resolve an alias."""
 
-    def __init__(self, file: str, lines: list[str], declarations: _Declarations) -> None:
+    def __init__(self, file: str, lines: list[str], declarations: _DeclarationCollector) -> None:
         self._file, self._lines = file, lines
         self._first, self._definitions = declarations.first, declarations.definitions
 

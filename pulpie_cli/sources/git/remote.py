@@ -33,7 +33,7 @@ class NotInRepository(FetchFailed):
 
 
 @dataclass(frozen=True, slots=True)
-class _Service:
+class _Advertisement:
     """What a server said when it was first asked."""
 
     url: str
@@ -55,17 +55,17 @@ class Remote:
         self.url = target.url.rstrip("/")
         """Without any password."""
         self._given_url, self._runtime = url, runtime
-        self._connected: _Service | None = None
+        self._connected: _Advertisement | None = None
 
     @property
     def can_filter(self) -> bool:
         """Whether the server can send a commit's folders first, and then the files asked for."""
-        return self._service.is_version_2 and "filter" in self._service.capabilities
+        return self._advertisement.is_version_2 and "filter" in self._advertisement.capabilities
 
     def list_refs(self, prefixes: Sequence[str]) -> dict[str, str]:
         """Return the commit of each ref whose name starts with one of `prefixes`."""
-        lines = self._service.ref_lines
-        if self._service.is_version_2:
+        lines = self._advertisement.ref_lines
+        if self._advertisement.is_version_2:
             arguments = ["peel", *(f"ref-prefix {prefix}" for prefix in prefixes)]
             lines = self._read_lines(self._post(self._command("ls-refs", arguments)))
         # In version 0, the commit of an annotated tag follows it, as `NAME^{}`.
@@ -77,10 +77,10 @@ class Remote:
 
     def fetch_commit_pack(self, commit: str, *, without_blobs: bool = False) -> bytearray:
         """Return a pack of a commit, with none of its history."""
-        if self._service.is_version_2:
+        if self._advertisement.is_version_2:
             options = ["deepen 1", "filter blob:none"] if without_blobs else ["deepen 1"]
             return self._fetch([f"want {commit}", *options])
-        capabilities = " ".join(sorted(self._service.capabilities & _VERSION_0_CAPABILITIES))
+        capabilities = " ".join(sorted(self._advertisement.capabilities & _VERSION_0_CAPABILITIES))
         wants = _encode([f"want {commit} {capabilities}", "deepen 1"])
         return self._read_pack(self._post(wants + _FLUSH + _encode(["done"])))
 
@@ -92,11 +92,11 @@ class Remote:
         return FetchFailed(f"{self.url} sent a damaged answer.", remedy="Try again later.")
 
     @property
-    def _service(self) -> _Service:
+    def _advertisement(self) -> _Advertisement:
         self._connected = self._connected or self._connect()
         return self._connected
 
-    def _connect(self) -> _Service:
+    def _connect(self) -> _Advertisement:
         try:
             reply, headers = self._discover()
         except HttpError as error:
@@ -119,7 +119,7 @@ class Remote:
         is_version_2 = "version 2" in lines
         words = {word for line in lines for word in line.rpartition("\0")[2].split()}
         capabilities = frozenset(word.removeprefix("fetch=") for word in words)
-        return _Service(
+        return _Advertisement(
             reply.url.removesuffix(_DISCOVERY), headers, is_version_2, capabilities, lines
         )
 
@@ -165,16 +165,16 @@ class Remote:
         return pack
 
     def _command(self, name: str, arguments: Sequence[str]) -> bytes:
-        formats = sorted(self._service.capabilities & {"object-format=sha256"})
+        formats = sorted(self._advertisement.capabilities & {"object-format=sha256"})
         return _encode([f"command={name}", *formats]) + _DELIMITER + _encode(arguments) + _FLUSH
 
     def _post(self, request: bytes) -> bytes:
-        service = self._service
-        headers = service.headers | {"Content-Type": "application/x-git-upload-pack-request"}
-        if not service.is_version_2:
+        advertised = self._advertisement
+        headers = advertised.headers | {"Content-Type": "application/x-git-upload-pack-request"}
+        if not advertised.is_version_2:
             del headers["Git-Protocol"]
         return self._runtime.fetcher.fetch(
-            f"{service.url}/git-upload-pack",
+            f"{advertised.url}/git-upload-pack",
             accept="application/x-git-upload-pack-result",
             headers=headers,
             body=request,

@@ -41,6 +41,12 @@ def test_the_import_name_is_found(case):
     assert api_of(dict.fromkeys(paths, ""), package).layout.top_level_names() == expected
 
 
+def test_a_source_archive_may_itself_be_the_packages_folder():
+    files = {"__init__.py": "", "main.py": "", "setup.py": "", "a.b.egg-info/top_level.txt": "a\n"}
+    layout = api_of(files, "a-b").layout
+    assert (layout.top_level_names(), layout.submodules("a.b")) == (["a"], ["a.b.main"])
+
+
 DEFINITION = "def f(a): ...\ndef _g(): ..."
 EXPORTS = {
     "an import": ("from .m import f", "p.f", "p.m.f"),

@@ -30,7 +30,7 @@ _MULTILINE_INCLUDE = re.compile(r"\{%-?\s+include(?:-markdown)?\s[^%{]{1,1000}%\
 _Lines = list[str]
 
 
-class _Include(NamedTuple):
+class _IncludeLine(NamedTuple):
     """What an include line asks for."""
 
     reference: str
@@ -87,7 +87,7 @@ def _expand(lines: _Lines, context: PageContext, outer_fence: str) -> Iterator[s
                 yield from _read(_parse_file_option(option), context, margin, fence)
 
 
-def _parse_line(content: str, context: PageContext, *, in_fence: bool) -> _Include | None:
+def _parse_line(content: str, context: PageContext, *, in_fence: bool) -> _IncludeLine | None:
     if not content.startswith(("-", "{", "<", "@")) or len(content) > _MAX_DIRECTIVE_CHARS:
         return None
     for pattern, parse, works_in_code in _FORMS:
@@ -102,7 +102,7 @@ def _parse_line(content: str, context: PageContext, *, in_fence: bool) -> _Inclu
     return None
 
 
-def _read(include: _Include, context: PageContext, margin: str, fence: str) -> _Lines:
+def _read(include: _IncludeLine, context: PageContext, margin: str, fence: str) -> _Lines:
     path = context.find(include.reference, prefers_site=include.prefers_site)
     if path is None:
         context.warn_missing(include.reference)
@@ -129,24 +129,28 @@ def _language_of(path: str) -> str:
 # The forms of include lines
 
 
-def _parse_snippet(target: str) -> _Include:
+def _parse_snippet(target: str) -> _IncludeLine:
     """Parse `file`, `file:4:6,9:12` or `file:section`, of pymdownx.snippets."""
     reference, _, part = target.partition(":")
     if part.startswith("//"):
-        return _Include(target)
+        return _IncludeLine(target)
     if part[:1].isalpha() or part[:1] == "_":
-        return _Include(reference, lambda lines: _select_section(lines, part), prefers_site=True)
+        return _IncludeLine(
+            reference, lambda lines: _select_section(lines, part), prefers_site=True
+        )
     ranges = part if ":" in part else f"{part}:"
-    return _Include(reference, lambda lines: _select_ranges(lines, ranges), prefers_site=True)
+    return _IncludeLine(reference, lambda lines: _select_ranges(lines, ranges), prefers_site=True)
 
 
-def _parse_markdown_include(match: re.Match[str]) -> _Include:
+def _parse_markdown_include(match: re.Match[str]) -> _IncludeLine:
     """Parse `{!file!}`, `{!file!lines=1 3-5}` and mdx_include's `{!> file [ln:1-3,5] !}`."""
     ranges = ",".join((match["ln"] or match["lines"] or "-").split()).replace("-", ":")
-    return _Include(match["file"], lambda lines: _select_ranges(lines, ranges), prefers_site=True)
+    return _IncludeLine(
+        match["file"], lambda lines: _select_ranges(lines, ranges), prefers_site=True
+    )
 
 
-def _parse_code_variant(match: re.Match[str]) -> _Include:
+def _parse_code_variant(match: re.Match[str]) -> _IncludeLine:
     """Parse `{* file ln[1:5,9] hl[3] title["app.py"] *}`, of markdown-include-variants."""
     options = dict(re.findall(r"(\w+)\[([^\]]*)\]", match["options"]))
     ranges = options.get("ln", "")
@@ -162,13 +166,13 @@ def _parse_code_variant(match: re.Match[str]) -> _Include:
         is_cut = spans and spans[-1].stop < len(lines)
         return [*selected, "", "# Code below omitted"] if is_cut else selected
 
-    return _Include(match["file"], select, "", options.get("title", "").strip('"'), True)
+    return _IncludeLine(match["file"], select, "", options.get("title", "").strip('"'), True)
 
 
-def _parse_code_import(match: re.Match[str]) -> _Include:
+def _parse_code_import(match: re.Match[str]) -> _IncludeLine:
     """Parse VitePress's `<<< @/file#region{1,2 lang} [title]`."""
     language = re.search(r"(?<![\w:-])[a-z][\w#+]*", match["options"] or "")
-    return _Include(
+    return _IncludeLine(
         match["file"],
         lambda lines: _select_region(lines, match["region"]),
         language[0] if language else "",
@@ -176,15 +180,15 @@ def _parse_code_import(match: re.Match[str]) -> _Include:
     )
 
 
-def _parse_vitepress_include(match: re.Match[str]) -> _Include:
+def _parse_vitepress_include(match: re.Match[str]) -> _IncludeLine:
     """Parse `<!--@include: file#region{3,8}-->`, and the same without the comment's marks."""
     ranges = (match["ranges"] or ",").replace(",", ":")
-    return _Include(
+    return _IncludeLine(
         match["file"], lambda lines: _select_ranges(_select_region(lines, match["region"]), ranges)
     )
 
 
-def _parse_template_include(match: re.Match[str]) -> _Include:
+def _parse_template_include(match: re.Match[str]) -> _IncludeLine:
     """Parse `{% include "file" %}`, and include-markdown's `start` and `end` options."""
     options = {key: "".join(value) for key, *value in _OPTION.findall(match["options"])}
 
@@ -196,33 +200,35 @@ def _parse_template_include(match: re.Match[str]) -> _Include:
             text = text.partition(end)[0]
         return text.split("\n") if text else []
 
-    return _Include(match["file"], select)
+    return _IncludeLine(match["file"], select)
 
 
-def _parse_fumadocs_include(match: re.Match[str]) -> _Include:
+def _parse_fumadocs_include(match: re.Match[str]) -> _IncludeLine:
     """Parse `<include>file#region</include>`."""
     language = None if match["file"].endswith(SUFFIXES) else ""
-    return _Include(match["file"], lambda lines: _select_region(lines, match["region"]), language)
+    return _IncludeLine(
+        match["file"], lambda lines: _select_region(lines, match["region"]), language
+    )
 
 
-def _parse_mdbook_include(match: re.Match[str]) -> _Include:
+def _parse_mdbook_include(match: re.Match[str]) -> _IncludeLine:
     """Parse `{{#include file:2:10}}` and `{{#include file:anchor}}`."""
     part = match["part"] or ":"
     select = _select_region if part[0].isalpha() else _select_ranges
-    return _Include(match["file"], lambda lines: select(lines, part))
+    return _IncludeLine(match["file"], lambda lines: select(lines, part))
 
 
-def _parse_file_option(option: re.Match[str]) -> _Include:
+def _parse_file_option(option: re.Match[str]) -> _IncludeLine:
     """Parse the `file=./a.js#L3-L6` of a code block."""
     ranges = f"{option[2] or ''}:{option[3] or option[2] or ''}"
     reference = option[1].replace("<rootDir>", "")
-    return _Include(reference, lambda lines: _select_ranges(lines, ranges))
+    return _IncludeLine(reference, lambda lines: _select_ranges(lines, ranges))
 
 
 _FILE = r"(?P<file>[^\s#{}<>\[\]!\"']++)"
 _REGION = r"(?:#(?P<region>[\w*-]++))?"
 # Each form's pattern and parser, and whether it also works inside a code block.
-_FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], _Include], bool], ...] = tuple(
+_FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], _IncludeLine], bool], ...] = tuple(
     (re.compile(pattern), parse, works_in_code)
     for pattern, parse, works_in_code in (
         (rf"""{_SCISSORS} +(["'])(.+)\1""", lambda match: _parse_snippet(match[2]), True),
