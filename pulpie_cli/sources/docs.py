@@ -68,19 +68,17 @@ def from_package(
 
     With `look_again`, a better route is taken if there now is one.
     """
-    recorded: str | None
+    if saved and saved.version and saved.version == dependency.specifier:
+        dependency = replace(dependency, version=saved.version, specifier="")
     if dependency.git:
         release, found = open_locked_commit(dependency, dependency.git, runtime)
-        # As if none were recorded: the registry's @types would be of another package.
-        recorded, version = "", ""
     else:
-        if saved and saved.version and saved.version == dependency.specifier:
-            dependency = replace(dependency, version=saved.version, specifier="")
         release = fetch_release(dependency, project, runtime)
-        is_same = saved and (saved.package, saved.version) == (release.package, release.version)
-        earlier, version = saved if is_same else None, release.version
-        found = (find_better_docs if look_again else find_docs)(release, runtime, earlier)
-        recorded = earlier.dependencies if earlier and not look_again else None
+        find = find_better_docs if look_again else find_docs
+        found = find(release, runtime, _if_of_release(saved, release))
+    earlier = None if look_again else _if_of_release(saved, release)
+    recorded = earlier.dependencies if earlier else None
+    version = "" if dependency.git else release.version  # A commit has no place in a page.
     passed_over = (f"{release.name}: {note}" for note in found.notes)
     notes = (*filter(None, [dependency.note]), *release.notes, *passed_over)
     loader = DependencyLoader(release, project, runtime, recorded)
@@ -96,6 +94,11 @@ def from_package(
     if found.site:
         return PackageDocs(pages, found.site, replace(found.provenance, dependencies=str(loader)))
     return PackageDocs(pages)
+
+
+def _if_of_release(saved: Provenance | None, release: Release) -> Provenance | None:
+    is_same = saved and (saved.package, saved.version) == (release.package, release.version)
+    return saved if is_same else None
 
 
 def _build_release(

@@ -14,7 +14,7 @@ _ENTRY = re.compile(r"""(?:["']([\w.]*)["']\s*:|\b(\w+)\s*=)\s*["']([\w./-]*)["'
 
 def read_package_dirs(tree: FileTree) -> dict[str, str]:
     """Return the folder of each package that has one as a literal. "" stands for all others."""
-    folders: dict[str, object] = {}
+    folders: dict[str, object] = dict.fromkeys(_find_top_package(tree), "")
     if "setup.py" in tree and (argument := _ARGUMENT.search(tree.text("setup.py"))):
         folders |= {key or word: folder for key, word, folder in _ENTRY.findall(argument[1])}
     with suppress(LookupError, configparser.Error):
@@ -31,3 +31,14 @@ def read_package_dirs(tree: FileTree) -> dict[str, str]:
         for name, folder in folders.items()
         if isinstance(name, str) and isinstance(folder, str)
     }
+
+
+def _find_top_package(tree: FileTree) -> list[str]:
+    """Return the name of the package, if the top folder is that package and no file is named so."""
+    for path in tree.paths if "__init__.py" in tree else ():
+        name = path.removesuffix(".egg-info/top_level.txt")
+        top = name.partition(".")[0]
+        if name != path and tree.text(path).split() == [top]:
+            modules = (file for file in tree.paths if file.endswith(".py"))
+            return [] if any(top in re.split(r"[/.]", file) for file in modules) else [name]
+    return []

@@ -79,7 +79,8 @@ class DependencyLoader:
         elif not self._is_first_run:
             return used if _is_types(name) else None  # The project may have added these since.
         # To ask for its @types would tell the public registry the name of a private package.
-        if not used and self._release.name.startswith("@") and _is_types(name):
+        may_be_private = self._release.name.startswith("@") or not self._release.hash
+        if not used and may_be_private and _is_types(name):
             return None
         return used or Dependency(ecosystem, name, specifier=specifier)
 

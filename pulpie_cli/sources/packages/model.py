@@ -63,7 +63,7 @@ class Release:
     tree: FileTree
     """Without the archive's top folder."""
     hash: str
-    """Of the archive, as `sha256:HEX` or `sha512:HEX`."""
+    """Of the archive, as `sha256:HEX` or `sha512:HEX`. Empty for a commit."""
     readme: str = ""
     """The file of `tree` that is its README."""
     repository: str = ""

@@ -42,7 +42,7 @@ def test_the_import_name_is_found(case):
 
 
 def test_a_source_archive_may_itself_be_the_packages_folder():
-    files = {"__init__.py": "", "main.py": "", "setup.py": "", "a.b.egg-info/top_level.txt": "a\n"}
+    files = {"__init__.py": "", "main.py": "", "a.b.egg-info/top_level.txt": "a\n"}
     layout = api_of(files, "a-b").layout
     assert (layout.top_level_names(), layout.submodules("a.b")) == (["a"], ["a.b.main"])
 
