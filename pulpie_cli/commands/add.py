@@ -102,8 +102,8 @@ def add(
             continue
         job = replace(source.job, options=replace(source.job.options, dry_run=dry_run))
         control = RunLimits(cancel, isolation)
-        refresh = refresh_source(replace(source, job=job), control, progress, "add")
-        run = CrawlRun(refresh)
+        source = replace(source, job=job, code=planner.code)
+        run = CrawlRun(refresh_source(source, control, progress, "add"))
         result = _describe(entry, run)
         if isinstance(result, Added):
             keys |= {"version": result.version} if request.is_pinned else {}

@@ -39,23 +39,24 @@ class EntryPlanner:
     ) -> None:
         self._here, self._limits = here, limits
         file = find_project_file(here)
-        self._code = _find_code_folder(here, file) if reads_project else None
+        self.code = _find_code_folder(here, file) if reads_project else None
+        """The folder whose manifests and lock files decide about packages."""
         if is_global:
             self.project = Project.of_library()
         else:
-            self.project = Project.at(file or (self._code or here) / PROJECT_FILE_NAME)
+            self.project = Project.at(file or (self.code or here) / PROJECT_FILE_NAME)
         self._entries = {entry.name: entry for entry in self.project.read_if_any()}
 
     def list_dependencies(self) -> list[Dependency]:
         """Return the direct dependencies of the project."""
-        if self._code is None:
+        if self.code is None:
             raise BadInput(
                 f"{self._here} has no pyproject.toml, package.json or requirements file.",
                 remedy="Run this in a project, or name a source, as in pulpie add pypi:flask.",
             )
-        if not (dependencies := find_dependencies(self._code)):
+        if not (dependencies := find_dependencies(self.code)):
             raise BadInput(
-                f"The project in {self._code} has no dependencies from a package index.",
+                f"The project in {self.code} has no dependencies from a package index.",
                 remedy="Name a source, as in pulpie add pypi:flask.",
             )
         return dependencies
@@ -63,8 +64,8 @@ class EntryPlanner:
     def parse(self, argument: str | Dependency) -> SourceRequest:
         """Parse an argument, which may also be the name of a source to refresh."""
         if isinstance(argument, Dependency):
-            assert self._code is not None
-            return request_dependency(argument, self.project, self._code)
+            assert self.code is not None
+            return request_dependency(argument, self.project, self.code)
         entry = self._entries.get(argument)
         if entry and not self._names_dependency(entry):
             return SourceRequest(entry.kind, entry.target, entry.name, dict(entry.qualifiers))
@@ -74,7 +75,7 @@ class EntryPlanner:
         # An agent is not told what is in a folder that it may not read.
         is_hidden = self._limits and not (is_path(argument) or self._limits.may_read(self._here))
         here = None if is_hidden else self._here
-        return parse_request(argument, self.project, self._code, here)
+        return parse_request(argument, self.project, self.code, here)
 
     def plan(
         self, request: SourceRequest, name: str | None, directory: Path | str | None
@@ -106,10 +107,10 @@ class EntryPlanner:
 
     def _names_dependency(self, entry: ProjectEntry) -> bool:
         """Tell whether a source's name is also that of a package that the project here uses."""
-        if not (self._code and entry.kind == "package" and entry.target.endswith(f":{entry.name}")):
+        if not (self.code and entry.kind == "package" and entry.target.endswith(f":{entry.name}")):
             return False
         package = parse_dependency(entry.target)
-        return find_dependency(self._code, package.ecosystem, package.name) is not None
+        return find_dependency(self.code, package.ecosystem, package.name) is not None
 
     def _choose_name(self, request: SourceRequest, given: str | None) -> str:
         """Return the name of the source that this already is, or else a free one."""

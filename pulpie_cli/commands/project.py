@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any, get_origin
 
 from pulpie_cli.commands.crawl import CrawlJob
@@ -74,6 +75,8 @@ class ProjectSource:
     job: CrawlJob
     """Its `url` is empty unless the source is a site."""
     page: SinglePageOptions
+    code: Path | None = None
+    """For a source of the global library, the project whose lock file it is being added from."""
 
 
 def load_sources(

@@ -123,7 +123,7 @@ class _Refresher:
 
         entry, saved = self._entry, self._saved_provenance()
         folder = self._source.project.resolve_input(entry.qualifiers.get("project", "."), "")
-        project = None if self._source.project.is_global else folder
+        project = self._source.code if self._source.project.is_global else folder
         dependency = choose_dependency(entry.target, entry.qualifiers.get("version", ""), project)
         dependency = keep_saved_version(dependency, saved)
         if self._purpose == "check" and (note := _describe_upgrade(saved, dependency)):

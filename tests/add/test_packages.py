@@ -329,3 +329,10 @@ def test_add_names_an_edited_page_that_it_leaves_behind(project, pypi):
     (result,) = add("pypi:widget@2.0.0")
     assert result.pages == 3
     assert "old.md was edited" in result.summary.warnings[0]
+
+
+def test_the_lock_files_hash_holds_for_the_global_library_too(project, pypi):
+    pypi.publish("widget", "1.0.0", MANUAL)
+    project.write({"requirements.txt": f"widget==1.0.0 --hash=sha256:{'0' * 64}\n"})
+    (result,) = add(is_global=True)
+    assert "hash" in result.error

@@ -39,7 +39,7 @@ def choose_dependency(package: str, version: str, project: Path | None) -> Depen
             ):
                 note = (
                     f"The project uses {wanted.name} {locked.version}, but the source asks for "
-                    f"{wanted.specifier}. To follow the project, run: pulpie add {wanted.package}"
+                    f"{wanted.specifier}. To change that, add it again by its name alone."
                 )
                 return replace(wanted, note=note)
         return wanted
