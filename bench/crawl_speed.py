@@ -1,7 +1,8 @@
-"""Measure the crawler against its three speed targets, over loopback.
+"""Measure the crawler against its speed targets, over loopback.
 
     python bench/crawl_speed.py peer HTML     pages a second, compared with pulldown
     python bench/crawl_speed.py resync HTML   CPU time of an unchanged sync
+    python bench/crawl_speed.py index HTML    what indexing adds, and the first search's CPU time
     python bench/crawl_speed.py scale [PAGES] time and memory on a generated site
 
 HTML is the html folder of Debian's python3.11-doc. Needs a POSIX system.
@@ -17,6 +18,7 @@ from sites import PageSource, generate_site, serve_site
 PAGES = 200
 LATENCY_SECONDS = 0.02
 CONNECTIONS = 4
+QUERY = "How do I read a file line by line?"
 
 
 def load_site(folder: Path) -> PageSource:
@@ -68,6 +70,27 @@ def resync(scratch: Path, html: Path) -> None:
     )
 
 
+def index(scratch: Path, html: Path) -> None:
+    """Compare a crawl and its first search with the same two under `--no-index`."""
+    costs = []
+    with serve_site(load_site(html), LATENCY_SECONDS) as origin:
+        command = (*PULPIE, "crawl", f"{origin}/library/", "--max-pages", PAGES)
+        for name, flags in (("indexed", ()), ("--no-index", ("--no-index",))):
+            folder = scratch / str(len(costs))
+            crawl = measure(scratch, *command, "--connections", CONNECTIONS, *flags, "-d", folder)
+            search = measure(scratch, *PULPIE, "grep", QUERY, "-d", folder, keep_cache=True)
+            costs.append(crawl)
+            print(
+                f"{name:10} crawl {crawl.seconds:.1f} s, {crawl.cpu_seconds:.1f} s of CPU; first "
+                f"search {search.cpu_seconds / crawl.cpu_seconds:.2f} of that (target: 0.1)"
+            )
+    indexed, plain = costs
+    print(
+        f"Indexing makes a crawl take {indexed.seconds / plain.seconds:.2f} times as long, and "
+        f"{indexed.cpu_seconds / plain.cpu_seconds:.2f} times the CPU time"
+    )
+
+
 def scale(scratch: Path, pages: int = 50_000) -> None:
     """Compare the cost of a site with that of one a tenth of its size."""
     cpu_ms = []
@@ -85,4 +108,4 @@ def scale(scratch: Path, pages: int = 50_000) -> None:
 
 
 if __name__ == "__main__":
-    run_subcommand(__doc__, peer, resync, scale)
+    run_subcommand(__doc__, peer, resync, index, scale)

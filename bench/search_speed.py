@@ -1,9 +1,10 @@
 """Time indexing and searching at 20,000 pages.
 
-    python bench/search_speed.py LIBRARY QUERIES [--pages N] [--keep FOLDER]
+    python bench/search_speed.py LIBRARY QUERIES [--pages N] [--keep FOLDER] [--baseline CHECKOUT]
 
 LIBRARY is a folder of saved pages, which is copied over and over to make up the number. QUERIES
 has one JSON object a line, with the key `query`. Memory is measured on Linux and macOS only.
+With --baseline, the smaller folder is also indexed by the code in another checkout.
 """
 
 import json
@@ -47,11 +48,13 @@ def make_folder(library: Path, folder: Path, pages: int) -> None:
     time.sleep(MIN_FILE_AGE_SECONDS)
 
 
-def run_grep(folder: Path, query: str) -> tuple[float, float, float]:
+def run_grep(folder: Path, query: str, checkout: Path | None = None) -> tuple[float, float, float]:
     """Run one `pulpie grep`, and return its wall seconds, CPU seconds and peak megabytes."""
     command = [sys.executable, "-m", "pulpie_cli", "grep", "-d", str(folder), "--", query]
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command, cwd=checkout, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         sys.exit(f"Failed: {command}")
@@ -71,6 +74,14 @@ def time_indexing(folder: Path) -> None:
         )
 
 
+def compare_indexing(folder: Path, baseline: Path) -> None:
+    seconds = []
+    for checkout in (baseline, None):
+        store.delete_database(store.index_file(folder))
+        seconds.append(run_grep(folder, "index", checkout)[1])
+    print(f"Indexing takes {seconds[1] / seconds[0]:.2f} of the baseline's CPU time (target: 0.5)")
+
+
 def time_queries(folder: Path, queries: list[str]) -> None:
     """Time each query from its text to its ranked passages, without the freshness check."""
     times = []
@@ -82,7 +93,8 @@ def time_queries(folder: Path, queries: list[str]) -> None:
     warm = times[len(queries) :]
     print(
         f"Warm query in-process: median {median(warm):.0f} ms, "
-        f"95th percentile {quantiles(warm, n=20)[-1]:.0f} ms, slowest {max(warm):.0f} ms"
+        f"95th percentile {quantiles(warm, n=20)[-1]:.0f} ms, slowest {max(warm):.0f} ms "
+        "(target: 50)"
     )
 
 
@@ -101,6 +113,7 @@ def main() -> None:
     parser.add_argument("queries", type=Path)
     parser.add_argument("--pages", type=int, default=20_000)
     parser.add_argument("--keep", type=Path, help="work here, and reuse its folders and indexes")
+    parser.add_argument("--baseline", type=Path, help="a checkout of an earlier version")
     args = parser.parse_args()
     queries = [json.loads(line)["query"] for line in args.queries.read_bytes().splitlines()]
     with tempfile.TemporaryDirectory() as temporary:
@@ -116,6 +129,8 @@ def main() -> None:
         for pages, folder in folders.items():
             make_folder(args.library, folder, pages)
             time_indexing(folder)
+        if args.baseline:
+            compare_indexing(folders[args.pages // 10], args.baseline)
         time_queries(folders[args.pages], queries)
         time_processes(folders[SMALL_LIBRARY_PAGES], folders[args.pages], queries)
 
