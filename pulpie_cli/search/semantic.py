@@ -1,14 +1,13 @@
-"""Semantic search: add passages found by embedding to the keyword results, and score both ways.
+"""Semantic search: embed the best keyword results with a language model, and rank them again.
 
 It needs the semantic extra. The model is downloaded once, and then read without the network.
 """
 
-import heapq
 import logging
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import cache
@@ -39,9 +38,11 @@ _MODEL = "Xenova/all-MiniLM-L6-v2"
 _DIMENSIONS = 384
 _MAX_TOKENS = 192
 
-_NEAREST_NEIGHBOURS = 60
+# Embedding a passage takes about 20 ms of CPU time, so a manual would take minutes.
+_RERANKED_RESULTS = 40
+_MAX_PASSAGES_TO_EMBED_ALL = 400
 # What a unit of cosine similarity is worth in keyword score.
-_COSINE_WEIGHT = 25.0
+_COSINE_WEIGHT = 20.0
 # A query of fewer words is likely a name, which keywords find better.
 _MIN_WORDS_FOR_FULL_WEIGHT = 3
 
@@ -67,22 +68,22 @@ def search_hybrid(
     limit: int,
     progress: store.Progress,
 ) -> list[ScoredPassage]:
-    """Return the keyword results and the query's nearest passages, ranked together."""
-    model = _load_model()
-    query_embedding = model.embed(ranker.query.text)
+    """Rank the best keyword results again, with every passage of the indexes that are small."""
+    reranked = max(limit, _RERANKED_RESULTS)
     candidates = {passage.location: passage for _, passage in keyword_results}
-    similarity: dict[bytes, float] = {}
+    wanted = [passage for _, passage in keyword_results[:reranked]]
+    for index in indexes:
+        if index.size <= _MAX_PASSAGES_TO_EMBED_ALL:
+            wanted += index.load_passages(index.passage_ids())
+    candidates |= {passage.location: passage for passage in wanted}
+    model = _load_model()
     with closing(_open_vectors()) as connection:
         embeddings = EmbeddingCache(connection, model)
-        for index in indexes:
-            ids = index.ids_by_hash()
-            similarity |= embeddings.similarities(index, ids, query_embedding, progress)
-            nearest = heapq.nlargest(max(limit, _NEAREST_NEIGHBOURS), ids, similarity.__getitem__)
-            for passage in index.load_passages(ids[digest] for digest in nearest):
-                candidates[passage.location] = passage
+        cosines = embeddings.similarities(wanted, model.embed(ranker.query.text), progress)
+    lowest = min(cosines.values(), default=0)
     weight = _COSINE_WEIGHT * min(1, len(ranker.query.words) / _MIN_WORDS_FOR_FULL_WEIGHT)
     return sort_by_score(
-        ScoredPassage(score + weight * similarity[passage.hash], passage)
+        ScoredPassage(score + weight * cosines.get(passage.hash, lowest), passage)
         for score, passage in score_passages(candidates.values(), ranker)
     )
 
@@ -175,18 +176,15 @@ class EmbeddingCache:
         self._model = model
 
     def similarities(
-        self,
-        index: IndexReader,
-        ids_by_hash: Mapping[bytes, int],
-        query: Embedding,
-        progress: store.Progress,
+        self, passages: Iterable[IndexedPassage], query: Embedding, progress: store.Progress
     ) -> dict[bytes, float]:
         """Return the cosine of each passage's nearest chunk, and embed those not yet cached."""
         cosines: dict[bytes, float] = {}
-        for records in self._read(list(ids_by_hash)):
+        by_hash = {passage.hash: passage for passage in passages}
+        for records in self._read(list(by_hash)):
             cosines.update(_compare(records, query))
-        missing = [id for digest, id in ids_by_hash.items() if digest not in cosines]
-        for records in self._add(index, missing, progress):
+        missing = [passage for digest, passage in by_hash.items() if digest not in cosines]
+        for records in self._add(missing, progress):
             cosines.update(_compare(records, query))
         return cosines
 
@@ -197,13 +195,13 @@ class EmbeddingCache:
             yield self._connection.execute(sql, batch).fetchall()
 
     def _add(
-        self, index: IndexReader, ids: Sequence[int], progress: store.Progress
+        self, passages: Sequence[IndexedPassage], progress: store.Progress
     ) -> Iterator[list[_Record]]:
         """Embed passages in batches, and store them unless the cache is read-only or full."""
         with ThreadPoolExecutor(available_cores()) as threads:
-            for done in range(0, len(ids), _PASSAGES_PER_COMMIT):
-                progress(done, len(ids))
-                batch = index.load_passages(ids[done : done + _PASSAGES_PER_COMMIT])
+            for done in range(0, len(passages), _PASSAGES_PER_COMMIT):
+                progress(done, len(passages))
+                batch = passages[done : done + _PASSAGES_PER_COMMIT]
                 records = list(threads.map(self._embed_passage, batch))
                 with suppress(sqlite3.OperationalError), self._connection:
                     self._connection.execute("BEGIN IMMEDIATE")

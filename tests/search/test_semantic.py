@@ -6,6 +6,7 @@ import pytest
 
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.core.errors import MissingExtra, ModelUnavailable
+from pulpie_cli.search import semantic
 from pulpie_cli.search.index import store
 from pulpie_cli.search.semantic import EmbeddingModel, load_model_file
 
@@ -52,6 +53,18 @@ def test_only_new_passages_are_embedded_even_after_a_move(folder, write_page, mo
     )
     assert top_title(folder.rename(folder.with_name("moved"))) == ["Cats"]
     assert texts == [QUESTION, "Rain: Take a coat."]
+
+
+@pytest.mark.usefixtures("pages")
+def test_in_a_large_folder_only_the_keyword_results_are_embedded(folder, monkeypatch):
+    monkeypatch.setattr(semantic, "_MAX_PASSAGES_TO_EMBED_ALL", 2)
+    texts, embed = [], EmbeddingModel.embed
+    monkeypatch.setattr(
+        EmbeddingModel, "embed", lambda self, text: texts.append(text) or embed(self, text)
+    )
+    assert top_title(folder, "petrol") == ["Cars"]
+    assert texts == ["petrol", "Cars: An engine burns petrol."]
+    assert top_title(folder, "zebra") == []
 
 
 @pytest.mark.usefixtures("pages")

@@ -145,10 +145,10 @@ class IndexReader:
         sql = f"SELECT heading || ' ' || text FROM passages WHERE id IN ({matching})"
         return [text for (text,) in self._connection.execute(sql, [quote_term(term), limit])]
 
-    def ids_by_hash(self) -> dict[bytes, int]:
-        """Return the id of every distinct passage, by its hash."""
-        sql = f"SELECT passages.hash, passages.id {_FROM_INCLUDED_PASSAGES}"
-        return dict(self._connection.execute(sql))
+    def passage_ids(self) -> list[int]:
+        """Return the id of every passage that passes the filter."""
+        sql = f"SELECT passages.id {_FROM_INCLUDED_PASSAGES}"
+        return [id for (id,) in self._connection.execute(sql)]
 
 
 def quote_term(term: str) -> str:
