@@ -5,7 +5,7 @@
 Each FOLDER is one manual, as Markdown. MiniLM embeds a sample of their sentences, and a ridge
 regression finds the vector of each stem such that their sums come closest to those embeddings. A
 stem that few sentences have stays near MiniLM's embedding of the word alone. Needs the semantic
-extra, and about eight CPU minutes.
+extra, and about five CPU minutes.
 """
 
 import argparse

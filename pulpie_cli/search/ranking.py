@@ -86,23 +86,23 @@ KEYWORD_WEIGHTS = RankingSignals(
 )
 # These two are printed by training/ranking.py.
 _TEXT_WEIGHTS = RankingSignals(
-    bm25=7.2,
-    in_passage=1.8,
-    in_context=0.2,
-    in_definitions=0.8,
-    in_inlink_text=1.0,
-    in_lead=1.9,
+    bm25=6.6,
+    in_passage=1.7,
+    in_context=0.4,
+    in_definitions=0.5,
+    in_inlink_text=1.1,
+    in_lead=2.1,
     in_sentence=0.1,
-    bigrams=1.9,
-    name_match=0.8,
+    bigrams=1.8,
+    name_match=1.1,
     definition_match=-0.5,
-    inlinks=0.3,
-    link_density=-4.0,
-    code_density=0.2,
-    release_notes=-2.8,
+    inlinks=0.2,
+    link_density=-3.7,
+    code_density=0.1,
+    release_notes=-2.7,
 )
 _TEXT_SIGNAL_WEIGHTS = TextSignals(
-    passage_cosine=4.0, sentence_cosine=5.1, context_cosine=2.0, page_lead=-0.1, length=0.5
+    passage_cosine=4.3, sentence_cosine=4.7, context_cosine=1.9, page_lead=-0.1, length=0.5
 )
 
 

@@ -29,6 +29,7 @@ _log = logging.getLogger(__name__)
 _PAGES_PER_COMMIT = 100
 _THREADS_PER_WORKER = 2
 _MAX_INLINK_TEXTS = 8
+_NO_INLINKS = (" ", 0)
 # In a smaller index any term is counted in a millisecond or two.
 _MIN_PASSAGES_TO_PRECOUNT = 50_000
 _COMMON_TERM_SHARE = 0.05
@@ -119,6 +120,15 @@ def _hash_page(page: SavedPage) -> bytes:
     """Hash all that the index stores of a page, which leaves out when it was fetched."""
     details = (page.title, page.source, page.language, *page.tags, str(page.body_line))
     return store.hash_texts(*details, page.body)
+
+
+def _summarize_inlinks(labels: Iterable[dict[str, int]]) -> tuple[str, int]:
+    """Return the terms of the commonest texts of some links, and the number of links."""
+    counts: Counter[str] = Counter()
+    for each in labels:
+        counts.update(each)
+    top = sorted(counts, key=lambda label: (-counts[label], label))[:_MAX_INLINK_TEXTS]
+    return tokenize_texts([strip_markup("\n\n".join(top))]), counts.total()
 
 
 class IndexWriter:
@@ -261,13 +271,10 @@ class IndexWriter:
             labels[fragment][label] = count
         sql = f"SELECT id, fragments, inlink_text, inlinks FROM passages WHERE page = {_PAGE_ID}"
         for id, fragments, *stored in self._db.execute(sql, [path]):
-            counts = Counter[str]()
-            for fragment in fragments.split("\n"):
-                counts.update(labels[fragment])
-            top = sorted(counts, key=lambda label: (-counts[label], label))[:_MAX_INLINK_TEXTS]
-            inlink_text = tokenize_texts([strip_markup("\n\n".join(top))]) if counts else " "
-            if [inlink_text, counts.total()] != stored:
-                yield inlink_text, counts.total(), id
+            linked = [labels[fragment] for fragment in fragments.split("\n") if fragment in labels]
+            inlinks = _summarize_inlinks(linked) if linked else _NO_INLINKS
+            if inlinks != tuple(stored):
+                yield *inlinks, id
 
     def _precount_common_terms(self, total: int) -> None:
         """Store the counts of the terms that a search would take long to count."""
