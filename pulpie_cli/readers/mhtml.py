@@ -36,7 +36,7 @@ _END_OF_PAGE = re.compile(r"</(?:body|html)>", re.IGNORECASE)
 
 
 def read(resource: Resource, options: ExtractOptions, include: Include) -> Document:
-    saved = SavedPage(resource, options, SizeBudget(resource, options))
+    saved = MhtmlArchive(resource, options, SizeBudget(resource, options))
     page = replace(
         resource,
         url=saved.url or resource.url,
@@ -59,7 +59,7 @@ class _ShortHeaders(Compat32):
         return value[:_MAX_HEADER_CHARS].encode(errors="surrogateescape").decode(errors="replace")
 
 
-class SavedPage:
+class MhtmlArchive:
     """The parts of an MHTML file: a page, and its frames, style sheets and images."""
 
     def __init__(self, resource: Resource, options: ExtractOptions, budget: SizeBudget) -> None:

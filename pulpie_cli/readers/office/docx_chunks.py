@@ -23,9 +23,9 @@ def read_text_chunk(
     """Return the blocks of an embedded page or text, or None if it is in another format."""
     name = name_of(chunk)
     if chunk.content_type == MHTML:
-        from pulpie_cli.readers.mhtml import SavedPage  # It imports the reader of web pages.
+        from pulpie_cli.readers.mhtml import MhtmlArchive  # It imports the reader of web pages.
 
-        saved = SavedPage(chunk, options, budget)
+        saved = MhtmlArchive(chunk, options, budget)
         return _read_page(saved.parse(), options, name, saved.url)
     if chunk.content_type == "text/html":
         budget.spend(chunk.body.count(b"<") * NODE_BYTES)

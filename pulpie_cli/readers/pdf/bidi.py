@@ -140,7 +140,7 @@ def _to_logical_order(fragment: _Fragment, *, is_rtl: bool) -> list[Word]:
         return glyphs
     _orient_brackets(glyphs)
     indexed = "".join(
-        f"{_stand_in(glyph.text)}{_HIGH_DIGITS[index // _BASE]}{_LOW_DIGITS[index % _BASE]}"
+        f"{_placeholder(glyph.text)}{_HIGH_DIGITS[index // _BASE]}{_LOW_DIGITS[index % _BASE]}"
         for index, glyph in enumerate(glyphs)
     )
     # Without a last letter, the last index would be trailing space, and not move with its run.
@@ -155,7 +155,7 @@ def _to_logical_order(fragment: _Fragment, *, is_rtl: bool) -> list[Word]:
     return ordered
 
 
-def _stand_in(text: str) -> str:
+def _placeholder(text: str) -> str:
     """Return one visible character that has the direction of a glyph or a word."""
     char = next(filter(str.isalnum, text), text[0])
     return char if char.isprintable() and unicodedata.bidirectional(char) != "NSM" else "?"

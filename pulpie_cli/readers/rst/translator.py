@@ -1,7 +1,7 @@
 """Translate one page of reST or MyST to HTML, keeping the state that its directives share.
 
 What depends on the rest of the page is left as a placeholder until `finish`. What depends on other
-pages is left until `HtmlPage.resolve`, so that a manual is parsed once and no tree is kept.
+pages is left until `TranslatedPage.resolve`, so that a manual is parsed once and no tree is kept.
 """
 
 import posixpath
@@ -83,7 +83,7 @@ class SectionTitle(NamedTuple):
 
 
 @dataclass(slots=True)
-class HtmlPage:
+class TranslatedPage:
     """A translated page, whose references to other pages are not resolved yet."""
 
     document: str
@@ -300,13 +300,13 @@ class Translator:
         self._references.append(reference)
         return f"<x-ref {len(self._references) - 1}>{html}</x-ref>"
 
-    def finish(self, html: str) -> HtmlPage:
+    def finish(self, html: str) -> TranslatedPage:
         """Fill in the substitutions and named links, and add the page to the inventory."""
         html = _NAMED_LINK.sub(self._named_link, self._substitute(html))
         html = _NAME_ABOVE_HEADING.sub(r"\1", html)
         sections = [each._replace(text=self._plain(each.text)) for each in self._sections]
         labels = {name: (id_, self._plain(title)) for name, (id_, title) in self._labels.items()}
-        page = HtmlPage(
+        page = TranslatedPage(
             self.document,
             self.source,
             html,

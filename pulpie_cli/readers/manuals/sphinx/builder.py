@@ -21,7 +21,7 @@ from pulpie_cli.readers.notebook import read as read_notebook
 from pulpie_cli.readers.rst.directives import DIRECTIVES
 from pulpie_cli.readers.rst.elements import RstMarkup
 from pulpie_cli.readers.rst.settings import SphinxSettings
-from pulpie_cli.readers.rst.translator import HtmlPage, Markup, SphinxProject, Translator
+from pulpie_cli.readers.rst.translator import Markup, SphinxProject, TranslatedPage, Translator
 from pulpie_cli.text.strings import strip_controls
 from pulpie_cli.text.targets import insert_anchors
 
@@ -57,7 +57,7 @@ class SphinxBuilder:
             root=sources.root,
             settings=settings,
         )
-        self._pages: dict[str, HtmlPage] = {}
+        self._pages: dict[str, TranslatedPage] = {}
 
     def build(self) -> Iterator[ManualPage]:
         """Yield the pages in the order of the tables of contents, and then those in none."""
@@ -116,7 +116,7 @@ class SphinxBuilder:
 
     def _translate(
         self, name: str, source: str, text: str, *, is_generated: bool = False
-    ) -> HtmlPage:
+    ) -> TranslatedPage:
         page = Translator(self._project, name, source)
         if is_generated:
             page.scope.markup = page.rst
@@ -125,7 +125,7 @@ class SphinxBuilder:
             prolog = epilog = ""
         return page.finish("".join(map(page.blocks, (prolog, strip_controls(text), epilog))))
 
-    def _render(self, page: HtmlPage) -> ManualPage:
+    def _render(self, page: TranslatedPage) -> ManualPage:
         html = page.resolve(self._project.inventory)
         html = self._toctrees.expand(html, page.document, self._pages)
         warnings = page.warnings

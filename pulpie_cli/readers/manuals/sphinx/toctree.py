@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pulpie_cli.readers.rst.references import LinkTarget, join_document, link_start
 from pulpie_cli.readers.rst.syntax import Directive
-from pulpie_cli.readers.rst.translator import HtmlPage, Translator, bold_line_html
+from pulpie_cli.readers.rst.translator import TranslatedPage, Translator, bold_line_html
 
 _TITLED_ENTRY = re.compile(r"(.*\S)\s*<([^<]*)>")
 _PLACEHOLDER = re.compile(r"<x-toctree (\d+)>")
@@ -84,7 +84,7 @@ class Toctrees:
                 yield name
                 waiting += reversed(self.children.get(name, ()))
 
-    def expand(self, html: str, document: str, pages: Mapping[str, HtmlPage]) -> str:
+    def expand(self, html: str, document: str, pages: Mapping[str, TranslatedPage]) -> str:
         """Replace the placeholders of a page with lists of links, at most two levels deep."""
         spare = _MAX_LISTED
 
@@ -109,7 +109,7 @@ class Toctrees:
         return _PLACEHOLDER.sub(write, html)
 
     def _below(
-        self, page: HtmlPage, toctree: _Toctree, pages: Mapping[str, HtmlPage]
+        self, page: TranslatedPage, toctree: _Toctree, pages: Mapping[str, TranslatedPage]
     ) -> list[LinkTarget]:
         """Return the pages that a page lists, or else its sections."""
         children = [pages[name] for name in self.children.get(page.document, ()) if name in pages]
