@@ -17,7 +17,8 @@ from pulpie_cli.search.query import Query, stem_phrase
 from pulpie_cli.search.ranking import Ranker
 from pulpie_cli.search.terms import WILDCARD, WORD, fold_accents, word_term
 
-_CANDIDATES_PER_INDEX = 120
+_CANDIDATES_PER_INDEX = 100
+_CANDIDATES_PER_ALTERNATIVE = 50
 _MAX_PAIRED_TERMS = 2
 
 _MIN_CORRECTED_WORD_CHARS = 4
@@ -56,10 +57,13 @@ def find_candidates(
     ranker = Ranker(query, {term: count(term) for term in query.terms}, total)
     candidates: list[IndexedPassage] = []
     for index in indexes:
-        expressions = _fts_expressions(query, index.count_passages)
-        wanted = max(min(limit, index.size), _CANDIDATES_PER_INDEX // (len(expressions) or 1))
+        at_least = min(limit, index.size)
         candidates += index.load_passages(
-            {id for expression in expressions for id in index.top_matches(expression, wanted)}
+            {
+                id
+                for expression, wanted in _fts_expressions(query, index.count_passages).items()
+                for id in index.top_matches(expression, max(at_least, wanted))
+            }
         )
     return [passage for passage in candidates if ranker.matches(passage.features)], ranker
 
@@ -78,13 +82,16 @@ def sort_by_score(passages: Iterable[ScoredPassage]) -> list[ScoredPassage]:
     return sorted(passages, key=lambda scored: (-scored.score, scored.passage.location))
 
 
-def _fts_expressions(query: Query, count: TermCount) -> list[str]:
-    """Return the FTS5 expressions that select candidates.
+def _fts_expressions(query: Query, count: TermCount) -> dict[str, int]:
+    """Return the FTS5 expressions that select candidates, and how many to take of each.
 
     Any one rare term is enough. Common terms match too many rows to score, so they count only
     together: all of them in the headings, or the rarest with one of the next few. Other forms and
     synonyms have an expression of their own, since they would crowd out what was asked for.
     """
+    if query.name_start:
+        starts = [stem_phrase(query.name_start), *chain(*query.forms.values())]
+        return {_join_terms("OR", starts): _CANDIDATES_PER_INDEX}
     known = sorted(filter(count, query.weights), key=count)
     rare = _take_rare(known, count)
     expressions = [_join_terms("OR", rare)] if rare else []
@@ -95,11 +102,15 @@ def _fts_expressions(query: Query, count: TermCount) -> list[str]:
             expressions.append(f"{quote_term(common[0])} AND {_join_terms('OR', paired)}")
         else:
             expressions.append(_join_terms("AND", main_terms))
-    expressions += _alternative_expressions(query, count, rare)
-    if phrases := list(filter(None, [*query.phrases, stem_phrase(query.name_start)])):
-        required = _join_terms("AND", phrases)
-        return [required, *(f"({expression}) AND {required}" for expression in expressions)]
-    return expressions
+    wanted = dict.fromkeys(
+        _alternative_expressions(query, count, rare), _CANDIDATES_PER_ALTERNATIVE
+    )
+    wanted |= {expression: _CANDIDATES_PER_INDEX // len(expressions) for expression in expressions}
+    if query.phrases:
+        required = _join_terms("AND", query.phrases)
+        narrowed = (f"({expression}) AND {required}" for expression in wanted)
+        return dict.fromkeys([required, *narrowed], _CANDIDATES_PER_INDEX // (len(wanted) + 1))
+    return wanted
 
 
 def _alternative_expressions(query: Query, count: TermCount, rare: list[str]) -> Iterator[str]:

@@ -40,7 +40,7 @@ class Query:
     phrases: tuple[str, ...]
     """The runs of terms that were quoted, which every hit must contain."""
     name_start: str
-    """The query in lower case, if it is one word that ends in `_`. Every hit must contain it."""
+    """The query, if it is one word that ends in `_`. Every hit must contain it."""
     forms: dict[str, dict[str, float]] = field(default_factory=dict)
     """Each term's other forms, such as completions, and what they are worth beside it."""
     synonyms: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -81,7 +81,7 @@ def parse_query(text: str) -> Query:
         symbols=_required_symbols(folded),
         bigrams=tuple(dict.fromkeys(_stem_bigram(*pair) for pair in pairwise(all_words))),
         phrases=(*phrases, *_required_symbols(" ".join(quoted))),
-        name_start=start[1].lower() if (start := _START_OF_NAME.fullmatch(folded)) else "",
+        name_start=start[1] if (start := _START_OF_NAME.fullmatch(folded)) else "",
     )
 
 

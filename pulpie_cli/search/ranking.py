@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from itertools import chain
@@ -13,7 +14,7 @@ from pulpie_cli.search.features import PageTraits, PassageFeatures, extract_feat
 from pulpie_cli.search.inflection import page_language
 from pulpie_cli.search.passages import Passage
 from pulpie_cli.search.query import Query, parse_query
-from pulpie_cli.search.terms import SENTENCE_END, WILDCARD, fold_accents, term_pattern
+from pulpie_cli.search.terms import SENTENCE_END, WILDCARD, WORD, fold_accents, term_pattern
 
 # BM25F: k1 sets how soon repeats of a term stop counting, and b how much length is discounted.
 _BM25_K1 = 1.2
@@ -21,12 +22,16 @@ _BM25_B = 0.5
 _AVERAGE_BODY_TERMS = 120
 _NAME_BOOST = 3.0
 _LEAD_CHARS = 160
+# Every example uses operators, so for a query of nothing else, code counts this much more against.
+_OPERATOR_CODE_FACTOR = 10
 # Keeps the logarithm of a length from falling steeply for the shortest passages.
 _MIN_BODY_TERMS = 5
 # Comparing a passage by meaning takes about 0.15 ms, and an answer is seldom further down.
 _MAX_RESCORED = 60
 # A shorter query is often a heading or a name, for which the weights of keywords are better.
 _MIN_WORDS_FOR_TEXT_WEIGHTS = 3
+# The stem of a keyword that comes before the name in a heading, as in `class str`.
+_DECLARATION = re.compile(" ?(?:class|classmethod|const|function|interfac|properti|static) ")
 _SENTENCE_SEPARATOR = f" {SENTENCE_END} "
 
 
@@ -120,6 +125,7 @@ class Ranker:
             if not any(counts[form] for form in (term, *query.forms.get(term, ())))
         )
         self._alternatives = _weigh_terms(query, counts, total)
+        self._code_factor = 1 if WORD.search(query.text) else _OPERATOR_CODE_FACTOR
         self._bigrams = [f" {first} {second} " for first, second in query.bigrams]
         own_terms = [*query.weights, *chain(*query.forms.values())]
         self._own_patterns = list(map(term_pattern, own_terms))
@@ -180,7 +186,7 @@ class Ranker:
     def is_allowed(self, features: PassageFeatures, text: str) -> bool:
         """Return whether a passage has each quoted phrase, and the start of a name."""
         if start := self.query.name_start:
-            return start in fold_accents(text).replace("\\_", "_").lower()
+            return start.lower() in fold_accents(text).replace("\\_", "_").lower()
         return self._has_phrases(features)
 
     def _has_phrases(self, features: PassageFeatures) -> bool:
@@ -221,7 +227,7 @@ class Ranker:
             definition_match=name_match(features.definitions),
             inlinks=math.log1p(features.inlinks),
             link_density=features.link_density,
-            code_density=features.code_density,
+            code_density=features.code_density * self._code_factor,
             release_notes=features.is_release_notes and not self.query.has_version_number,
         )
 
@@ -237,11 +243,17 @@ class Ranker:
 
     def _name_coverage(self, names: str) -> float:
         """Return the share of a name's words that are in the query, for the best of `names`."""
-        split = filter(None, (name.split() for name in names.split(_SENTENCE_SEPARATOR)[:-1]))
-        return max((sum(map(self._is_in_query, name)) / len(name) for name in split), default=0)
+        each = names.split(_SENTENCE_SEPARATOR)[:-1]
+        each += [name[keyword.end() :] for name in each if (keyword := _DECLARATION.match(name))]
+        split = filter(None, map(str.split, each))
+        return max((self._count_query_words(name) / len(name) for name in split), default=0)
 
-    def _is_in_query(self, stem: str) -> bool:
-        return stem in self._query_stems or stem.startswith(self._prefixes)
+    def _count_query_words(self, name: list[str]) -> int:
+        """Count completions only for want of the word, or `str.strip` would be all `str`."""
+        whole = sum([stem in self._query_stems for stem in name])
+        if whole >= len(self.query.words) or not self._prefixes:
+            return whole
+        return sum([stem in self._query_stems or stem.startswith(self._prefixes) for stem in name])
 
 
 def _weigh(signals: Sequence[float], weights: Sequence[float]) -> float:

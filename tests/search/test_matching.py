@@ -42,6 +42,8 @@ RANKING_CASES = {
     "a start that is longer than the stem": ("configura", "Its configuration.", "Its figure."),
     "a start with a star": ("kube*", "Run Kubernetes here.", "Run a cube here."),
     "a word before its completion": ("auth", "Set auth here.", "Set authors here."),
+    "a name before its completion": ("str", "## `class str`\n\nA.", "## `str.strip`\n\nA."),
+    "an operator in prose": ("||", "`||` joins two texts.", "```\na || b || c || d\n```"),
     "an operator between operands": ("::", "Write `'1'::int` for it.", "Write `a: b` for it."),
     "an operator named before one used": ("::", "Write `::` for it.", "Write `a::b` for it."),
     "a keyword with a star": ("except*", "Write `except*` for it.", "Write `except` for it."),
@@ -110,6 +112,13 @@ def test_the_start_of_a_name_is_in_every_hit(query, write_page, folder):
     plain = write_page("plain", "# One\n\nIt fails with ERR\\_FS\\_EISDIR.")
     code = write_page("code", "# Two\n\nIt fails with `ERR_FS_TOO_LARGE`.")
     assert {hit.path for hit in grep(query, directory=folder).hits} == {plain, code}
+
+
+@pytest.mark.parametrize("query", ["PyDict_", "pydict_"])
+def test_the_start_of_a_name_may_have_capitals(query, write_page, folder):
+    write_page("apart", "# One\n\nA `PyDictObject` is a py dict.")
+    path = write_page("name", "# Two\n\nCall `PyDict_Next`.")
+    assert [hit.path for hit in grep(query, directory=folder).hits] == [path]
 
 
 @pytest.mark.parametrize(
