@@ -11,6 +11,7 @@ _MIN_HEIGHT, _MAX_HEIGHT = 0.15, 0.48  # above the baseline: between an underlin
 _MIN_LENGTH = 0.25
 _MAX_OVERHANG = 0.8  # A table's rule or a chart's grid line runs on past the text.
 _MAX_THICKNESS = 0.25
+_MAX_UNDERLINE_DEPTH = 0.3
 
 _MAX_RULES = 2000  # per page
 _MAX_FONT_SIZE = 60  # points
@@ -46,6 +47,17 @@ def find_strikes(words: list[Word], rules: list[Rect]) -> Iterator[Rect]:
             x.y1 - x.y0 > x.x1 - x.x0 and x.overlaps(Rect(x0 - 1, y - 1, x1 + 1, y + 1))
             for x in rules
         )
-        if is_stroke and overhang < _MAX_OVERHANG * size and not any(meets_vertical):
+        if not is_stroke or overhang >= _MAX_OVERHANG * size or any(meets_vertical):
+            continue
+        start = bisect_left(baselines, y - _MAX_UNDERLINE_DEPTH * size)
+        above = by_baseline[start : bisect_left(baselines, y)]
+        if not any(_underlines_base(crossed[0], word, y, horizontals) for word in above):
             middles = list(map(midline, crossed))
             yield Rect(x0, min(middles) - 1, x1, max(middles) + 1)
+
+
+def _underlines_base(subscript: Word, base: Word, y: float, rules: list[Rect]) -> bool:
+    """Return whether the rule through a subscript is the underline of the word before it."""
+    is_base = base.size > subscript.size and abs(subscript.x0 - base.x1) < subscript.size
+    middle = (base.x0 + base.x1) / 2
+    return is_base and any(x0 < middle < x1 and y0 <= y <= y1 for x0, y0, x1, y1 in rules)

@@ -18,6 +18,7 @@ _MAX_TINY_SIZE = 1  # points
 _MAX_PIXELS = 1_000_000  # At one pixel a point, this is two A4 pages.
 _MAX_UNSEEN_CONTRAST = 12  # of 255
 _TEXT_HEIGHT = 0.6  # ems above the baseline, so as to leave out the lines around the word
+_UNDERSCORE_DEPTH = 0.3  # ems below the baseline
 _MAX_FILLS = 2000  # A page with more is a map or a plot.
 _WHITE = (255, 255, 255)
 
@@ -78,7 +79,8 @@ def _find_blank_words(page: pdfium.PdfPage, words: Sequence[Word], turns: int) -
         for word in words:
             # The pixels at its ends may be a neighbor's, or on the edge of a fill.
             inset = 1 if word.x1 - word.x0 > word.size else 0
-            box = Rect(word.x0 + inset, word.y - _TEXT_HEIGHT * word.size, word.x1 - inset, word.y)
+            foot = word.y if word.text.strip("_") else word.y + _UNDERSCORE_DEPTH * word.size
+            box = Rect(word.x0 + inset, word.y - _TEXT_HEIGHT * word.size, word.x1 - inset, foot)
             box = box.rotate(turns)  # Each rotation is a reflection, and so is its own inverse.
             corners = converter.to_bitmap(box.x0, box.y0), converter.to_bitmap(box.x1, box.y1)
             (left, right), (top, bottom) = (sorted(pair) for pair in zip(*corners, strict=True))

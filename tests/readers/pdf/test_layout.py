@@ -33,6 +33,7 @@ def table(*rows):
     return "\n".join([head, "| --- " * len(rows[0].split(";")) + "|", *body])
 
 
+SCALE = ["QABCDE", "X01234", "Y01234"]
 LAYOUT_CASES = {
     "lines join, and a gap separates paragraphs": (
         [text(72, 200, f"{FULL}\nsea."), text(72, 232, "Then it ends.")],
@@ -350,6 +351,56 @@ LAYOUT_CASES = {
     "a drop cap that is a word": (
         [text(72, 212, "A", size=30), text(97, 200, f"mill {FULL}\n{FULL}"), text(72, 224, "sea.")],
         f"A mill {FULL} {FULL} sea.",
+    ),
+    "a large letter that labels an entry": (
+        [text(72, 212, "Q", size=30), text(97, 200, f"Which {FULL}\n{FULL} sea?")],
+        f"Q Which {FULL} {FULL} sea?",
+    ),
+    "numbered rows in lower case are not running text": (
+        [row(200 + 12 * at, f"{at}", HALF, width=40) for at in range(4)],
+        table(*(f"{at};{HALF}" for at in range(4))),
+    ),
+    "line numbers as large as the text": (
+        [row(200 + 12 * at, f"{at + 1}", FULL, width=40) for at in range(10)],
+        " ".join([FULL] * 10),
+    ),
+    "a row with a label is not the axis of a chart": (
+        [row(200 + 12 * at, *cells, width=40) for at, cells in enumerate(SCALE)],
+        table(*map(";".join, SCALE)),
+    ),
+    "an underline does not strike a subscript": (
+        [
+            text(72, 200, "H"),
+            text(79.3, 203, "2", size=8),
+            rule(72, 201, 79.3, 201),
+            rule(79.3, 201, 83.7, 201),
+        ],
+        "H<sub>2</sub>",
+    ),
+    "the last dot of a leader is not a decimal point": (
+        [
+            text(72, 200, f"Oil {'. ' * 20}.4,500"),
+            text(72, 212, f"Tax {'. ' * 19}  .250"),
+            text(72, 224, f"Gas {'. ' * 20}.1,200"),
+        ],
+        table("Oil;4,500", "Tax;.250", "Gas;1,200"),
+    ),
+    "rows between rules, with no header": (
+        [
+            grid([68, 188, 308], [188, 240, 256]),
+            row(200, "mill\nweir\nlock\nford", "old\nnew\nshut\ndeep"),
+            row(252, "pier", "long"),
+        ],
+        table("mill;old", "weir;new", "lock;shut", "ford;deep", "pier;long"),
+    ),
+    "a bold subheading is not the start of the label under it": (
+        [
+            row(200, "Place", "Age", "Use"),
+            row(212, "mill", "1", "2"),
+            text(72, 224, "Wey", "B"),
+            row(236, "weir", "3", "4"),
+        ],
+        table("Place;Age;Use", "mill;1;2", "**Wey**;;", "weir;3;4"),
     ),
     "a frame is not a table": (
         [grid([60, 500], [180, 230]), text(72, 200, "Take care.")],

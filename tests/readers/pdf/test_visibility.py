@@ -30,6 +30,11 @@ DRAWINGS = {
 }
 
 
+def test_a_white_underscore_on_black_is_kept():
+    body = pdf([BLACK_BOX, "1 g", text(72, 150, "for _ in rivers: print(rivers)", "M", 12)])
+    assert "for _ in rivers" in convert(body, "a.pdf").markdown
+
+
 @pytest.mark.parametrize("rotate", [0, 90])
 @pytest.mark.parametrize("case", DRAWINGS)
 def test_a_word_is_kept_if_the_page_shows_it(case, rotate):

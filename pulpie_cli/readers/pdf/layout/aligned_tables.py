@@ -359,8 +359,13 @@ def _separate_records(starts: list[bool], placed: list[list[_Phrase]]) -> None:
         if (is_record[index] or is_under_figure) and is_record[index - 1]:
             starts[index] = True
         elif above[0] and cells[0] and not any(above[1:]):
-            is_wrapped = above[0][0].text[0].isupper() and cells[0][0].text[0].islower()
-            starts[index] &= not is_wrapped or above[0][-1].text.endswith(":")
+            starts[index] &= not _is_wrapped_label(above[0], cells[0])
+
+
+def _is_wrapped_label(above: _Phrase, below: _Phrase) -> bool:
+    """Return whether two lines are one label, and not a subheading and the label under it."""
+    is_open = above[-1].font is below[0].font and not above[-1].text.endswith(":")
+    return is_open and above[0].text[0].isupper() and below[0].text[0].islower()
 
 
 def _is_record(cells: list[_Phrase]) -> bool:

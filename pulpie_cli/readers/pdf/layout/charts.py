@@ -19,9 +19,10 @@ def is_chart(rows: list[list[Cell]]) -> bool:
     numbers = sorted((word for word in words if _TICK.fullmatch(word.text)), key=attrgetter("y"))
     if len(numbers) < _MIN_TICKS:
         return False
-    # A table may count up from 0 in its header, but not in its lower half.
+    # A table may count up from 0 in its header, or in a row that has a label.
+    labeled = {round(word.y) for word in words.difference(numbers)}
     baselines = [list(row) for _, row in groupby(numbers, lambda word: round(word.y))]
-    lower = baselines[(len(baselines) + 1) // 2 :]
+    lower = (x for x in baselines[(len(baselines) + 1) // 2 :] if round(x[0].y) not in labeled)
     if any(_find_origin(sorted(row, key=attrgetter("x0"))) == 0 for row in lower):
         return True
     # A table may count down in a column, but has something else in those rows.

@@ -1,5 +1,6 @@
 """Remove the line numbers from the margins of manuscripts, bills and court filings."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -14,7 +15,10 @@ _MIN_REGULAR = 0.7  # of the steps from one number to the next
 _MIN_SPARSE_STEP = 5  # Only line numbers count in fives or tens with that many lines between them.
 _MIN_MID_SENTENCE = 0.3  # of the numbered lines
 _MAX_CROSSING = 0.1  # of the page's characters
-_MIN_FULL_LINE = 0.8  # of the widest line
+_MIN_FULL_LINE = 0.85  # of the widest line
+_MIN_WRAPPED_LINES = 2
+_MIN_WRAPPED_IN_DOUBT = 8  # So many rows of a table are seldom all as wide as the widest.
+_SENTENCE_BREAK = re.compile(r"[^\W\d]{3}[.!?] \w")
 # In ems.
 _ALIGNMENT_TOLERANCE = 0.3
 _MIN_PROSE_WIDTH = 15
@@ -78,7 +82,7 @@ def _are_aligned(one: TextLine | Word, other: TextLine) -> bool:
 
 
 def _counts_lines(column: list[TextLine], layer: TextLayer) -> bool:
-    """Return whether numbers count lines. Those of a list or a table never fall in mid-sentence."""
+    """Return whether numbers count lines, and not the items of a list or the rows of a table."""
     if len(column) < _MIN_NUMBERS:
         return False
     steps = Counter(int(number.text) - int(last.text) for last, number in pairwise(column))
@@ -89,14 +93,25 @@ def _counts_lines(column: list[TextLine], layer: TextLayer) -> bool:
         return all(number.y - last.y > step * last.size for last, number in pairwise(column))
     texts = [line for line in layer.lines if not line.text.isdecimal()]
     beside = [line for number in column if (line := _find_line_beside(number, texts))]
-    widest = max((line.x1 - line.x0 for line in beside), default=0)
-    if widest < _MIN_PROSE_WIDTH * column[0].size:
+    return _is_running_text(beside, column[0].size)
+
+
+def _is_running_text(lines: list[TextLine], number_size: float) -> bool:
+    """Return whether sentences wrap from each of these numbered lines to the next.
+
+    Items in lower case seem to as well. They have numbers of their own size, and one sentence each.
+    """
+    widest = max((line.x1 - line.x0 for line in lines), default=0)
+    if widest < _MIN_PROSE_WIDTH * number_size:
         return False
-    continued = sum(
-        above.x1 - above.x0 > _MIN_FULL_LINE * widest and _continues_sentence(above, line)
-        for above, line in pairwise(beside)
-    )
-    return continued >= max(_MIN_MID_SENTENCE * len(beside), _MIN_NUMBERS - 1)
+    wrapped = [
+        line
+        for above, line in pairwise(lines)
+        if above.x1 - above.x0 > _MIN_FULL_LINE * widest and _continues_sentence(above, line)
+    ]
+    is_clear = any(number_size < x.size or _SENTENCE_BREAK.search(x.text) for x in wrapped)
+    needed = _MIN_WRAPPED_LINES if is_clear else _MIN_WRAPPED_IN_DOUBT
+    return len(wrapped) >= max(_MIN_MID_SENTENCE * len(lines), needed)
 
 
 def _find_line_beside(number: TextLine, lines: list[TextLine]) -> TextLine | None:

@@ -98,7 +98,9 @@ def _attach_drop_caps(words: list[Word]) -> None:
         is_indented = word.x0 - min(other.x0 for other in beside) > _MIN_SPACE * word.size
         texts = {other.text.lower() for other in words if other is not word}
         is_known = word.text.lower() in texts and (cap.text + word.text).lower() not in texts
-        word.has_space_before = cap.text[-1] in "AIO" and (is_indented or is_known)
+        is_word = cap.text[-1] in "AIO" and (is_indented or is_known)
+        # A capitalized word is whole. The letter labels it, as in an index or a Q&A.
+        word.has_space_before = is_word or (word.text[0].isupper() and word.text[1:].islower())
         cap.y, cap.size, cap.font, cap.x1 = word.y, word.size, word.font, word.x0
         words.remove(cap)
         words.insert(words.index(word), cap)

@@ -17,6 +17,7 @@ _LEADER = re.compile(r"(?<![.·…])(?: ?[.·…]){4,}+ ?(?=[\divxlc][\divxlc, �
 _LEADER_DOTS = ".·…"
 _MIN_LEADER_DOTS = 4  # Fewer are an ellipsis, or stand for a missing value.
 _ANY_LEADER = re.compile(rf"[{_LEADER_DOTS}](?: ?[{_LEADER_DOTS}]){{{_MIN_LEADER_DOTS - 1}}}")
+_LEADER_TOLERANCE = 0.03  # ems by which the steps between its dots may differ
 CURRENCY_SIGNS = frozenset("$€£¥")
 _RIGHT_LABEL = re.compile(r" (\[[A-Z][\w ]+\]|\((?P<number>\d+(\.\d+)?)\))$")
 _MAX_LABEL_LENGTH = 30
@@ -71,15 +72,27 @@ def strip_leaders(line: TextLine) -> list[Word]:
     if not has_leader(line):
         return line.words
     words: list[Word] = []
+    leader: list[Word] = []
     for is_dots, group in groupby(line.words, lambda word: not word.text.strip(_LEADER_DOTS)):
         run = list(group)
         if not is_dots:
+            run[0], leader = _strip_last_dot_of(leader, run[0]), []
             words += (_strip_trailing_dots(word, _MIN_LEADER_DOTS) for word in run)
         elif not any(_ANY_LEADER.search(join_words(part)) for part in _split_at_gaps(run)):
             words += run
-        elif words:  # The first dot may touch the label.
-            words[-1] = _strip_trailing_dots(words[-1], 1)
+        else:  # The first dot may touch the label.
+            words[-1:], leader = [_strip_trailing_dots(word, 1) for word in words[-1:]], run
     return words or line.words
+
+
+def _strip_last_dot_of(leader: list[Word], value: Word) -> Word:
+    """Return a value without a first dot that is in step with the leader's, unlike that of `.5`."""
+    if len(leader) < 2 or value.text[0] not in _LEADER_DOTS:
+        return value
+    before, last = leader[-2:]
+    if abs((value.x0 - last.x0) - (last.x0 - before.x0)) > _LEADER_TOLERANCE * value.size:
+        return value
+    return replace(value, text=value.text[1:], x0=value.x0 + last.x1 - last.x0)
 
 
 def _split_at_gaps(words: list[Word]) -> Iterator[list[Word]]:

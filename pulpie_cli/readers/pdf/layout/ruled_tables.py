@@ -25,6 +25,7 @@ _MAX_LINES_IN_CELL = 40  # With more, the grid is the page's layout.
 # An open table has rules around its header, body and total, but none between the body's rows.
 _MAX_BANDS_IN_OPEN_TABLE = 3
 _MIN_ALIGNED_ROWS = 3  # Two lines may have a gap at the same place, or wrap together, by chance.
+_MAX_LINES_IN_HEADER = 3  # With more that line up, the table has no header.
 _MAX_SPACE = 0.4  # ems
 
 _Piece = tuple[float, float, float]
@@ -288,7 +289,8 @@ def _split_band(band: _Band, is_header: bool, *, is_open: bool) -> list[_Band]:
         if above and cell and above[0].text[0].isupper()
     )
     is_even = len(full) == len(rows) and not is_mid_sentence
-    return rows if is_open and is_even and not is_header else [band]
+    is_body = not is_header or len(rows) > _MAX_LINES_IN_HEADER
+    return rows if is_open and is_even and is_body else [band]
 
 
 def _cut_band(band: _Band, starts: list[TextLine]) -> list[_Band]:
