@@ -92,6 +92,9 @@ ONE_TABLE = {
     "a spacer after the labels": "Pier,,Q1,Q2/N,,1,2/S,,4,5",
     "a spacer in text": "Name,Pier,,Boat,Flag/Ann,N,,Ada,UK/Bo,S,,Bee,NL",
     "groups with equal headers": ",In,Out,,In,Out/N,1,2,,-,3/S,4,5,,-,6/All,5,7",
+    "an unknown value after an empty row": "Pier,Boats/N,1/S,2//E,unknown/W,4",
+    "unfinished rows under a bold header": "*Job,*By,*Note/a,Ann,x/b,Bo,y//c,Cy/d,Di/e,Ed",
+    "unfinished columns": "Month,Plan,,Actual,Gap/May,1,,2,1/June,2,,4,2/July,3/August,4",
     "sparse remarks": "Pier,Boats,,By,On/N,1/S,2/E,3,,Ann,Monday/W,4/X,5/Y,6",
 }
 
@@ -125,6 +128,10 @@ SEVERAL = {
     "declared tables that touch": ("^A,B/x,y/^C,D/z,w", "A,B/x,y", "C,D/z,w"),
     "side by side": ("A,B,,C,D/x,1,,z,3/y,2,,w,4", "A,B/x,1/y,2", "C,D/z,3/w,4"),
     "side by side, of other heights": ("A,B,,C,D/x,y,,1,2/z,w/s,t", "A,B/x,y/z,w/s,t", "C,D/1,2"),
+    "years beside a longer table": (
+        "A,B,,C,D/x,1,,2023,5/y,2/z,3",
+        *("A,B/x,1/y,2/z,3", "C,D/2023,5"),
+    ),
     "side by side, declared": ("^A,B,,^C,D/x,y,,z,w", "A,B/x,y", "C,D/z,w"),
     "two beside a tall one": (
         "A,B,,E,F/x,1,,p,1/,,,q,2/C,D,,r,3/y,2,,s,4",

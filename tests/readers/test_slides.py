@@ -35,6 +35,15 @@ def grid(texts, sizes=(18,) * 4, lefts=(0, 11), widths=(10, 10), pitch=2):
     return [box(*at, 2, text, size) for at, text, size in zip(places, texts, sizes, strict=True)]
 
 
+def table(*rows, header_size=18):
+    """Return equal boxes, a row at a time. A comma ends each text."""
+    return [
+        box(10 * x, 2 * y, 9, text=text, size=18 if y else header_size)
+        for y, row in enumerate(rows)
+        for x, text in enumerate(row.split(","))
+    ]
+
+
 # Each lists its boxes in reading order.
 LAYOUTS = {
     "three columns between wide boxes": [
@@ -68,6 +77,10 @@ LAYOUTS = {
     "labels of numbers": grid(["Boats", "41", "Fees", "$820"]),
     "labels near their values": grid("abcd", lefts=(0, 10.2), pitch=4),
     "numbered steps": grid(["1. a", "Step 2", "3. c", "4. d"]),
+    "questions and answers": grid(["Is it free?", "Yes", "Is it deep?", "No"]),
+    "an agenda": table("9:00,Welcome,Ann", "9:30,Tides,Bo", "11:00,Knots,Cy"),
+    "a table of numbers": table("Plan,Berths,Fee", "Club,1,$0", "Trader,9,$50", header_size=24),
+    "a table of plain words": table("Name,Pier", "Ann,North", "Bo,South", "Cy,Fuel"),
     "whole cards": grid(["a\nb"] * 4),
 }
 

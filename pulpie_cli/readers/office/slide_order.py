@@ -14,6 +14,7 @@ _MAX_LABEL_WIDTH = 0.5  # A box this much narrower than the next is its label, n
 _NUMBER = re.compile(r"[^\w\s]{0,2}([0-9]{1,9})")
 _PICTURE_TOP = 5 * _ROW_TOLERANCE  # Enough to share a row with the text that starts beside it.
 _NOTE_GAP = 3 * _ROW_TOLERANCE  # beyond the gap under the headings
+_MAX_ROWS_IN_PLAIN_COLUMN = 3  # More rows of boxes, with no heading that stands out, are a table.
 _MAX_DEPTH = 3  # of columns within columns
 
 
@@ -97,26 +98,33 @@ def _reads_by_row(bands: list[list[_Shape]]) -> bool:
     rows = [row for row in texts if len(row) > 1]
     if len(rows) <= 1:
         return False
-    if all(_is_label_of(row[0], row[1]) for row in rows[1:]):
+    if all(_is_label_of(row[0], row[1]) for row in rows[1:]) or _has_number_column(rows):
         return True
     columns = list(zip(*rows[:2], strict=False))
     if all(above.prominence > below.prominence for above, below in columns):
         return False
-    if _are_whole_items(rows[0] + rows[1]):
+    is_plain = len({box.prominence for row in rows for box in row}) == 1
+    if _are_whole_items(rows[0] + rows[1]) or (is_plain and len(rows) > _MAX_ROWS_IN_PLAIN_COLUMN):
         return True
     if all(row[0].width <= _MAX_LABEL_WIDTH * row[1].width for row in rows):
         return True
     if any(len(row) > 2 for row in rows):
         return False
-    (first, below), (second, _) = columns
+    (first, second), below = rows[0], rows[1][0]
     gutter = max(second.left - first.left - first.width, 0)
-    is_nearer = gutter < (below.top - first.top - first.height) / 2
-    return is_nearer or all(_NUMBER.match(b.text) and not _NUMBER.match(a.text) for a, b in rows)
+    return gutter < (below.top - first.top - first.height) / 2
 
 
 def _is_label_of(label: ShapeBox, value: ShapeBox) -> bool:
-    has_colon = label.text.endswith(":") and not value.text.endswith(":")
-    return has_colon or label.prominence > value.prominence
+    asks = label.text.endswith((":", "?")) and not value.text.endswith((":", "?"))
+    return asks or label.prominence > value.prominence
+
+
+def _has_number_column(rows: list[list[ShapeBox]]) -> bool:
+    """Return whether each row has numbers and words in the same places, as a table or an agenda."""
+    body = rows[1:] if len(rows) > 2 else rows  # The first may be a header.
+    first, *others = ([bool(_NUMBER.match(box.text)) for box in row] for row in body)
+    return len(set(first)) > 1 and all(kinds == first for kinds in others)
 
 
 def _are_whole_items(boxes: list[ShapeBox]) -> bool:

@@ -20,7 +20,7 @@ _MIN_FILLED_SHARE = 0.8  # With fewer of their rows filled, columns annotate tho
 _MIN_TABLE_ROWS = 3  # Two columns with fewer rows and no header are labels with their values.
 _MAX_NUMBER_CHARS = 40  # A cell may be examined once for each run of rows below it.
 _NUMBER = re.compile(r"(?:[A-Z]{1,3} |\W){0,5}\d[\d\W]*+(?:[^\W\d]{1,3}|E[-+]\d+)?\W*")
-_NO_VALUE = re.compile(r"[-–—?.]*|#[A-Z/0]+[!?]|#?n[/.]a\.?|tb[cd]", re.IGNORECASE)
+_NO_VALUE = re.compile(r"[-–—?.]*|#[A-Z/0]+[!?]|#?n[/.]a\.?|tb[cd]|none|unknown", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -118,7 +118,8 @@ class _OpenTable:
         values = (old.get(column) == text for _, old in earlier for column, text in row.items())
         if is_bold and not self._hints.is_bold(*next(iter(body.items()))):
             return True
-        if any(values) or (was_bold and not is_bold and not moved):
+        is_plainer = was_bold and not is_bold
+        if any(values) or (is_plainer and not moved):
             return False
         if row.get(left) == header[left]:
             return True
@@ -126,6 +127,8 @@ class _OpenTable:
             return False
         if _heads_numbers(row, body) or _heads_numbers(row, dict(earlier)):
             return True
+        if is_plainer and self.columns.issuperset(row):  # These rows only have empty cells.
+            return False
         was_full = len(body) > 1 and all(len(old) == len(self.columns) for _, old in earlier)
         return gap >= _WIDE_GAP or (moved and (was_full or not self.columns.issuperset(row)))
 
@@ -191,7 +194,7 @@ class _ColumnGroup:
             bottom=max(wide),
             height=len(wide),
             corner=header.get(self.left, ""),
-            has_labels=all(_has_value(text) and not _is_number(text) for text in labels),
+            has_labels=all(_has_value(text) and _is_label(text) for text in labels),
             has_numbers=_heads_numbers(header, dict(body)),
         )
 
@@ -251,7 +254,9 @@ def _are_separate(left: _Shape, right: _Shape, gap: int) -> bool:
     is_filled = right.height >= _MIN_FILLED_SHARE * (right.bottom - right.top + 1)
     offset = max(abs(left.top - right.top), abs(left.bottom - right.bottom))
     if left.has_labels and not right.has_labels:  # These may be more values of the same rows.
-        offset = max(left.top - right.top, abs(left.bottom - right.bottom))
+        may_be_unfinished = left.has_numbers and gap < _WIDE_GAP  # such as actuals beside a budget
+        shortfall = 0 if may_be_unfinished else left.bottom - right.bottom
+        offset = max(left.top - right.top, right.bottom - left.bottom, shortfall)
     if offset > 1 and is_filled:  # A header of two rows, or a total, makes an offset of one.
         return True
     both_have_numbers = left.has_numbers and right.has_numbers
