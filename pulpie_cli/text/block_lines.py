@@ -95,6 +95,9 @@ class _BlockScanner:
         self._html_end = _HTML_BLOCKS[0][1]
 
     def read_line(self, number: int, line: str) -> None:
+        if not (line or self._containers) and (not self._leaf or self._leaf.kind == "paragraph"):
+            self._leaf = None  # Half of all lines are these.
+            return
         depth = 0
         if self._containers:
             depth, line = self._strip_containers(line)

@@ -156,6 +156,13 @@ class FolderSnapshot:
             # The ctime moves even when a tool restores the mtime.
             self._numbers.extend((status.st_size, status.st_mtime, status.st_ctime))
 
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    @property
+    def total_bytes(self) -> int:
+        return int(sum(self._numbers[::_NUMBERS_PER_STAMP]))
+
     def checksum(self) -> str:
         """Return a value that changes when any page is added, edited, renamed or removed."""
         names = os.fsencode("\0".join(self._paths))

@@ -28,6 +28,10 @@ _log = logging.getLogger(__name__)
 
 _PAGES_PER_COMMIT = 100
 _THREADS_PER_WORKER = 2
+# A worker must start, and fill its own cache of terms, which costs as much as a third of this.
+_MIN_BYTES_PER_WORKER = 4_000_000
+# A passage's row is about as large as SQLite's default page, which then is often half empty.
+_PAGE_BYTES = 16_384
 _MAX_INLINK_TEXTS = 8
 _NO_INLINKS = (" ", 0)
 # In a smaller index any term is counted in a millisecond or two.
@@ -140,6 +144,7 @@ class IndexWriter:
 
     def create_schema(self) -> None:
         db = self._db
+        db.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
         db.enable_wal()  # so that a long search does not hold up an update
         pages = db.table("pages").create({"id": int, **_PAGE_COLUMNS}, pk="id")
         pages.create_index(["path"], unique=True)
@@ -171,10 +176,11 @@ class IndexWriter:
             self._set_metadata(checksum="")
             for path in indexed:  # Only those that are no longer in the folder remain.
                 self._delete_page(path)
-        workers = default_pool_size()
+        size = snapshot.total_bytes * len(changed) // max(1, len(snapshot))
+        workers = max(1, min(default_pool_size(), size // _MIN_BYTES_PER_WORKER))
         # The pool closes first, which frees any thread that waits for a worker.
         with (
-            ThreadPoolExecutor(_THREADS_PER_WORKER * workers) as threads,
+            ThreadPoolExecutor(_THREADS_PER_WORKER * workers if workers > 1 else 1) as threads,
             LazyPool(workers) as pool,
         ):
             for done in range(0, len(changed), _PAGES_PER_COMMIT):
