@@ -18,17 +18,15 @@ _MAX_FONT_SIZE = 60  # points
 
 
 def find_strikes(words: list[Word], rules: list[Rect]) -> Iterator[Rect]:
-    """Yield the area of each rule that runs through the middle of some words, and no farther.
-
-    A rule that meets a vertical one is part of a frame.
-    """
+    """Yield the area of each rule that runs through the middle of some words, and no farther."""
     horizontals = [rule for rule in rules if rule.x1 - rule.x0 > rule.y1 - rule.y0]
     if not horizontals or len(rules) > _MAX_RULES:
         return
     by_baseline = sorted(words, key=attrgetter("y"))
     baselines, sizes = [word.y for word in by_baseline], {word.size for word in words}
     smallest, largest = min(sizes, default=0), min(max(sizes, default=0), _MAX_FONT_SIZE)
-    for x0, y0, x1, y1 in horizontals:
+    for rule in horizontals:
+        x0, y0, x1, y1 = rule
         y = (y0 + y1) / 2
         start = bisect_left(baselines, y + _MIN_HEIGHT * smallest)
         crossed = [
@@ -43,17 +41,21 @@ def find_strikes(words: list[Word], rules: list[Rect]) -> Iterator[Rect]:
         size = crossed[0].size
         overhang = max(min(word.x0 for word in crossed) - x0, x1 - max(word.x1 for word in crossed))
         is_stroke = x1 - x0 > _MIN_LENGTH * size and y1 - y0 < _MAX_THICKNESS * size
-        meets_vertical = (
-            x.y1 - x.y0 > x.x1 - x.x0 and x.overlaps(Rect(x0 - 1, y - 1, x1 + 1, y + 1))
-            for x in rules
-        )
-        if not is_stroke or overhang >= _MAX_OVERHANG * size or any(meets_vertical):
+        if not is_stroke or overhang >= _MAX_OVERHANG * size or _has_corner(rule, rules, size):
             continue
         start = bisect_left(baselines, y - _MAX_UNDERLINE_DEPTH * size)
         above = by_baseline[start : bisect_left(baselines, y)]
         if not any(_underlines_base(crossed[0], word, y, horizontals) for word in above):
             middles = list(map(midline, crossed))
             yield Rect(x0, min(middles) - 1, x1, max(middles) + 1)
+
+
+def _has_corner(rule: Rect, rules: list[Rect], size: float) -> bool:
+    """Return whether a vertical ends at a rule, as in a frame. The side of a cell runs on past."""
+    y, reach = (rule.y0 + rule.y1) / 2, _MAX_THICKNESS * size
+    around = Rect(rule.x0 - 1, y - 1, rule.x1 + 1, y + 1)
+    verticals = (x for x in rules if x.y1 - x.y0 > x.x1 - x.x0 and x.overlaps(around))
+    return any(min(y - x.y0, x.y1 - y) < reach for x in verticals)
 
 
 def _underlines_base(subscript: Word, base: Word, y: float, rules: list[Rect]) -> bool:

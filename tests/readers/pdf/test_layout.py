@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from pulpie_cli import get
@@ -402,6 +404,15 @@ LAYOUT_CASES = {
         ],
         table("Place;Age;Use", "mill;1;2", "**Wey**;;", "weir;3;4"),
     ),
+    "a strike may touch the side of its cell": (
+        [
+            grid([71.5, 188, 308], [188, 204, 220]),
+            row(200, "Old", "New"),
+            row(216, "410", "640"),
+            rule(72, 213, 88.7, 213),
+        ],
+        table("Old;New", "~~410~~;640"),
+    ),
     "a frame is not a table": (
         [grid([60, 500], [180, 230]), text(72, 200, "Take care.")],
         "Take care.",
@@ -496,6 +507,12 @@ ANNOTATION_CASES = {
 def test_form_fields_and_strike_outs_are_read(case):
     drawn, annotations, expected = ANNOTATION_CASES[case]
     assert convert_pages(drawn, annotations=annotations) == expected
+
+
+def test_years_beside_a_timeline_are_not_line_numbers():
+    drawn = [numbered([1990, 1995, 2000], pitch=120)]
+    drawn += [text(72, 200 + 120 * at, PARAGRAPH) for at in range(3)]
+    assert re.findall(r"\d+", convert_pages(drawn)) == ["1990", "1995", "2000"]
 
 
 def test_paragraph_continues_past_headers_footnotes_and_page_numbers():

@@ -13,6 +13,7 @@ _MAX_DIGITS = 5
 _MIN_NUMBERS = 3
 _MIN_REGULAR = 0.7  # of the steps from one number to the next
 _MIN_SPARSE_STEP = 5  # Only line numbers count in fives or tens with that many lines between them.
+_MIN_YEAR = 1000  # Line numbers this high are known by the column of the earlier pages.
 _MIN_MID_SENTENCE = 0.3  # of the numbered lines
 _MAX_CROSSING = 0.1  # of the page's characters
 _MIN_FULL_LINE = 0.85  # of the widest line
@@ -90,7 +91,8 @@ def _counts_lines(column: list[TextLine], layer: TextLayer) -> bool:
     if step < 1 or count < _MIN_REGULAR * steps.total():
         return False
     if not step % _MIN_SPARSE_STEP and not any(int(number.text) % step for number in column):
-        return all(number.y - last.y > step * last.size for last, number in pairwise(column))
+        gaps = (number.y - last.y for last, number in pairwise(column))
+        return int(column[0].text) < _MIN_YEAR and min(gaps) > step * column[0].size
     texts = [line for line in layer.lines if not line.text.isdecimal()]
     beside = [line for number in column if (line := _find_line_beside(number, texts))]
     return _is_running_text(beside, column[0].size)
