@@ -105,6 +105,8 @@ def _fts_expressions(query: Query, count: TermCount) -> dict[str, int]:
     wanted = dict.fromkeys(
         _alternative_expressions(query, count, rare), _CANDIDATES_PER_ALTERNATIVE
     )
+    if len(query.words) == 1 and rare:  # BM25 alone would pass over a long section of that name.
+        wanted[f"name: {_join_terms('AND', rare)}"] = _CANDIDATES_PER_INDEX
     wanted |= {expression: _CANDIDATES_PER_INDEX // len(expressions) for expression in expressions}
     if query.phrases:
         required = _join_terms("AND", query.phrases)

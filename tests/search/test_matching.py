@@ -229,6 +229,15 @@ def test_a_section_is_found_by_the_text_of_links_to_it_while_they_last(write_pag
     assert grep("walrus", directory=folder).hits == ()
 
 
+def test_a_long_section_is_found_by_its_name_among_many_mentions(write_page, folder, monkeypatch):
+    monkeypatch.setattr(keywords, "_CANDIDATES_PER_INDEX", 1)
+    write_page(
+        "a", "# Page\n\n" + "## Part\n\nA str, a str, a str.\n\n" * 9 + "## Other\n\nNo.\n\n" * 20
+    )
+    path = write_page("b", "# Types\n\nIntro.\n\n## `class str`\n\n" + "It holds text. " * 100)
+    assert grep("str", directory=folder, limit=1).hits[0].path == path
+
+
 def test_common_words_still_find_the_best_in_a_large_index(write_page, folder, monkeypatch):
     monkeypatch.setattr(keywords, "MAX_SCORED_ROWS", 3)
     for number in range(6):
