@@ -41,7 +41,7 @@ def test_plain_folder_of_markdown_is_concatenated(tmp_path, pulpie):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"), [([], "There are no pages in"), (["--outline"], "one whole folder")]
+    ("arguments", "cause"), [([], "There are no pages in"), (["--outline"], "whole folders")]
 )
 def test_empty_library_or_conflicting_flag_is_an_error(arguments, cause, pulpie):
     run = pulpie("cat", "--all", *arguments)

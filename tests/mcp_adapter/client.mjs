@@ -52,6 +52,7 @@ await expectReply(/Home/, "list_library", { directory });
 await expectReply(/Call join/, "search_library", { query: "join" });
 await expectReply(/^## Joining/, "read_saved", { page: url, section: "Joining" });
 await expectReply(/^Removed 1 page/, "remove_saved", { pages: [`${site}/docs/`], directory });
+await expectReply(/^docs: 3 pages/, "add_docs", { source: `${site}/docs/`, name: "docs" });
 assert.deepEqual([...uncalled], []);
 
 await assert.rejects(client.callTool({ name: "absent" }), { code: ErrorCode.InvalidParams });

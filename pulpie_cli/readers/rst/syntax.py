@@ -101,7 +101,7 @@ class RstParser:
     """Parses the pieces of one page."""
 
     def __init__(self) -> None:
-        document = _Document(_settings(), utils.Reporter("", _SILENT, _SILENT, stream=False))
+        document = _Doctree(_settings(), utils.Reporter("", _SILENT, _SILENT, stream=False))
         self._memo = SimpleNamespace(
             document=document,
             reporter=document.reporter,
@@ -162,7 +162,7 @@ def _create_inliner() -> Any:
     return inliner
 
 
-class _Document(nodes.document):
+class _Doctree(nodes.document):
     """A document that leaves the names of targets alone, even if they are repeated."""
 
     def note_explicit_target(self, *_: Any, **__: Any) -> None:
