@@ -7,7 +7,7 @@ _pulpie() {
     [[ $word == = ]] && word=
     [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD-2]}
     case $command in
-        '') flags='--version -h --help' words='add get save crawl sync ls grep cat rm browse mcp serve token status stop' ;;
+        '') flags='--version -h --help' words='add get save crawl sync ls grep cat rm browse mcp serve share token status stop' ;;
         add)
             flags='--name -d --directory --global --agents --dry-run --json -q --quiet --allow-private --allow-host --only-host --block-network -H --header --cookie --auth-host --cookie-file --user-agent --contact --prefer-html --prefer-markdown --proxy --ca-cert --insecure --timeout --retries --connections --max-rate --max-retry-after --max-redirects --max-html-mb --max-document-mb --no-cache --cache-ttl --max-cache-mb --render --no-render --scroll --wait --browser -h --help'
             case $before in
@@ -114,6 +114,11 @@ _pulpie() {
                 --converter) words='native html2text' ;;
                 --detail) words='minimal readable structured full raw' ;;
                 --cookie-file|--ca-cert|--browser) paths=files ;;
+                *) ;;
+            esac ;;
+        share)
+            flags='--json -h --help'
+            case $before in
                 *) ;;
             esac ;;
         token)

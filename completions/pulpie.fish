@@ -559,6 +559,10 @@ complete -c pulpie -n '__pulpie_is_running serve' -l wait -x -d 'Wait this many 
 complete -c pulpie -n '__pulpie_is_running serve' -l browser -r -F -d 'Path of Chromium, Chrome or Edge, if it is not found automatically.'
 complete -c pulpie -n '__pulpie_is_running serve' -s h -l help -d 'Show the help.'
 
+complete -c pulpie -n __fish_use_subcommand -a share -d 'List or end the share links of pulpie serve.'
+complete -c pulpie -n '__pulpie_is_running share' -l json -d 'Print JSON, one object per line.'
+complete -c pulpie -n '__pulpie_is_running share' -s h -l help -d 'Show the help.'
+
 complete -c pulpie -n __fish_use_subcommand -a token -d 'Add, list or revoke the access tokens of pulpie serve.'
 complete -c pulpie -n '__pulpie_is_running token' -l json -d 'Print JSON, one object per line.'
 complete -c pulpie -n '__pulpie_is_running token' -s h -l help -d 'Show the help.'

@@ -15,6 +15,7 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             'browse Read web pages in the terminal, follow links and save pages.'
             'mcp Run an MCP server over stdio, for coding agents.'
             'serve Run the HTTP server: web UI, API, MCP and shared model.'
+            'share List or end the share links of pulpie serve.'
             'token Add, list or revoke the access tokens of pulpie serve.'
             'status Show what is installed, what is missing and what is running.'
             'stop Stop the server or shared backend.'
@@ -725,6 +726,11 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             'structured structured'
             'full full'
             'raw raw'
+        )
+        'share' = @(
+            '--json Print JSON, one object per line.'
+            '-h Show the help.'
+            '--help Show the help.'
         )
         'token' = @(
             '--json Print JSON, one object per line.'

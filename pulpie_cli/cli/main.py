@@ -31,6 +31,7 @@ COMMANDS = (
     "browse",
     "mcp",
     "serve",
+    "share",
     "token",
     "status",
     "stop",
@@ -39,7 +40,6 @@ COMMANDS = (
 EXAMPLES = (
     "pulpie add",
     "pulpie get https://docs.python.org/3/library/queue.html",
-    'pulpie grep "list comprehension"',
 )
 
 

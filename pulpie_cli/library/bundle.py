@@ -38,12 +38,12 @@ class Bundle:
         }
 
     def __iter__(self) -> Iterator[SavedPage]:
-        for name in self._sorted_names():
+        for name in self.sorted_names():
             page = read_page(self._folder / name)
             if page and not page.is_table_of_contents:
                 yield replace(page, body=_add_header(page, self._relink(name, page)))
 
-    def _sorted_names(self) -> list[str]:
+    def sorted_names(self) -> list[str]:
         """Sort folder by folder: its index, the pages which that lists, then any others by name."""
         places: dict[str, tuple[list[str], float]] = {}
         for index in sorted(self._indexes, key=lambda name: name.count("/")):

@@ -12,12 +12,23 @@ from pulpie_cli.core.errors import PulpieError
 from pulpie_cli.server.errors import error_response
 from pulpie_cli.server.middleware import AdmissionMiddleware
 from pulpie_cli.server.operations import JsonObject, build_openapi, build_routes, json_response
-from pulpie_cli.server.routes import convert, labels, library, shares, status, web_page
+from pulpie_cli.server.routes import (
+    conversions,
+    convert,
+    labels,
+    library,
+    shares,
+    sources,
+    status,
+    web_page,
+)
 from pulpie_cli.server.service import Service, get_service
 
 OPERATIONS = [
     *convert.OPERATIONS,
+    *conversions.OPERATIONS,
     *library.OPERATIONS,
+    *sources.OPERATIONS,
     *shares.OPERATIONS,
     *web_page.OPERATIONS,
     *status.OPERATIONS,

@@ -1,12 +1,13 @@
 """Turn exceptions into HTTP responses: a status code, and `{"error": "cause and remedy"}`."""
 
+import os
 from collections.abc import Mapping
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from pulpie_cli.core import errors
+from pulpie_cli.core import errors, settings
 from pulpie_cli.core.errors import PulpieError
 
 # An error takes the status of the nearest class among its base classes.
@@ -51,5 +52,13 @@ def error_response(request: Request, error: Exception) -> Response:
     return _json_error(500, str(errors.internal_error(error, "this request")))
 
 
+def hide_library_path(message: str) -> str:
+    """Return a message with its paths relative to the library, as those of every response are."""
+    library = settings.library_dir()
+    for root in sorted({str(library), str(library.resolve())}, key=len, reverse=True):
+        message = message.replace(root + os.sep, "").replace(root, "the library")
+    return message
+
+
 def _json_error(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    return JSONResponse({"error": message}, status, headers)
+    return JSONResponse({"error": hide_library_path(message)}, status, headers)

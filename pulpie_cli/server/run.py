@@ -16,7 +16,6 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.server.address import bind, listen_error
 from pulpie_cli.server.app import build_app
 from pulpie_cli.server.options import ServeOptions
-from pulpie_cli.server.routes.shares import ShareStore
 from pulpie_cli.server.service import Service
 from pulpie_cli.version import __version__
 from pulpie_cli.web.options import FetchOptions
@@ -51,7 +50,7 @@ class Server(uvicorn.Server):
     def serve_until_stopped(self) -> None:
         """Serve until /api/stop, a signal or the idle timeout."""
         with suppress(LibraryError):  # The status route reports it.
-            ShareStore(self.service.database).purge_expired()
+            self.service.shares.purge_expired()
         self.service.health.load_engine()
         _log.info("Serving on %s", self.service.address.listening.origin)
         logging.getLogger("uvicorn.error").addFilter(_is_not_cancellation)

@@ -25,9 +25,11 @@ from pulpie_cli.extract.options import ExtractOptions
 from pulpie_cli.library.confinement import ConfinedPaths
 from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.server.address import ServerAddress
+from pulpie_cli.server.conversions import ConversionStore
 from pulpie_cli.server.database import database_file, transaction
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.options import RATE_WITH_TOKENS, RATE_WITHOUT_TOKENS, ServeOptions
+from pulpie_cli.server.shares import ShareStore
 from pulpie_cli.server.tokens import TokenStore
 from pulpie_cli.web.browser.chromium import require_chromium
 from pulpie_cli.web.limits import max_read_bytes
@@ -63,6 +65,8 @@ class Service:
         self.library = ConfinedPaths(settings.library_dir().resolve())
         self.database = database_file()
         self.tokens = TokenStore(self.database)
+        self.shares = ShareStore(self.database)
+        self.conversions = ConversionStore()
         # New at each start, since whoever has the port in between is sent the last one.
         self.owner_secret = secrets.token_urlsafe() if options.owner_only else None
         is_for_others = options.require_token or not address.is_private
@@ -87,6 +91,10 @@ class Service:
     def challenge(self) -> str:
         """The WWW-Authenticate header, which names the credentials that this server takes."""
         return 'Bearer realm="pulpie"' + (f", {OWNER_HEADER}" if self.owner_secret else "")
+
+    def relative_path(self, path: Path) -> str:
+        """Return the path of a saved page as the API gives it."""
+        return path.resolve().relative_to(self.library.root).as_posix()
 
     def is_owner(self, secret: str) -> bool:
         """Return whether `secret` shows that a caller is the user who started this server."""

@@ -121,6 +121,7 @@ PARSE_ONLY = {
     "--semantic": "downloads a model",
     "--engine pulpie": "downloads a model",
     "--cluster": "needs a scheduler and an object store",
+    "pulpie share rm": "needs a link that a server has made",
     "eng+deu": "needs Tesseract's German data",
 }
 # The command that must run before an example.

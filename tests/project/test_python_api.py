@@ -34,7 +34,7 @@ def test_type_checkers_see_the_names_that_python_does():
 
 def test_every_command_and_error_is_public_and_in_the_manual():
     kinds = {n for n, value in vars(errors).items() if isinstance(value, type) and n != "Any"}
-    assert (kinds | set(COMMANDS)) - PUBLIC == {"browse", "mcp", "serve", "token"}
+    assert (kinds | set(COMMANDS)) - PUBLIC == {"browse", "mcp", "serve", "share", "token"}
     assert {name for name in PUBLIC if not re.search(rf"\b{name}\b", MANUAL)} == set()
 
 

@@ -25,7 +25,7 @@ TOOLS_BY_COMMAND = {
     "cat": {"read_saved"},
     "rm": {"remove_saved"},
     "sync": set(),  # For Makefiles and CI: it has no time budget.
-    **{name: set() for name in ("browse", "mcp", "serve", "token", "status", "stop")},
+    **{name: set() for name in ("browse", "mcp", "serve", "share", "token", "status", "stop")},
 }
 
 

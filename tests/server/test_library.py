@@ -1,13 +1,17 @@
 """The library over HTTP and over MCP, which reach nothing outside it."""
 
 import base64
+import json
 import re
+import threading
 from functools import partial
 
 import pytest
+import requests
 
 from pulpie_cli.commands.save import save
 from pulpie_cli.core.document import Content
+from pulpie_cli.server import conversions
 from tests.loopback import page
 from tests.server.helpers import mcp_client
 
@@ -57,7 +61,59 @@ def test_no_path_leads_out_of_the_library(server, outside):
     for name in (outside, climbing, f"linked/{outside.name}", "link.md", "linked", "a%00b", ""):
         for method in ("GET", "DELETE"):
             assert server.call(method, f"/api/library/{name}").status_code == 404, name
+        for method in ("GET", "POST") if name else ():
+            assert server.call(method, f"/api/shares?path={name}").status_code == 404, name
     assert server.get("/api/search", q="private").json()["hits"] == []
+
+
+def test_a_source_is_added_with_progress_and_searched_by_name(server, source, home):
+    def answer_once_progress_is_read(_):
+        has_progress.wait(60)
+        return page("Last")
+
+    has_progress = threading.Event()
+    links = [f"p{number}" for number in range(40)]
+    source.pages["/docs/"] = page("Docs", "<h2><code>shelf.put_item()</code></h2>Adds.", links)
+    source.pages |= {f"/docs/{name}": page(name) for name in links}
+    # No sample of pages, which is read before any progress, gets as far as this one.
+    source.pages["/docs/p39"] = page("p39", links=["last"])
+    source.pages["/docs/last"] = answer_once_progress_is_read
+    query = {"source": source.url("/docs/"), "name": "shelf"}
+    url = f"{server.origin}/api/sources"
+    with requests.post(url, params=query, stream=True, timeout=60) as response:
+        for record in map(json.loads, response.iter_lines()):
+            if record.get("done"):
+                has_progress.set()
+    assert has_progress.is_set() and (record["name"], record["pages"]) == ("shelf", 42)
+
+    server.post("/api/library", url=source.url("/retries"))
+    assert server.get("/api/sources").json()["sources"][0]["source_name"] == "shelf"
+    assert server.get("/api/library", source="shelf").json()["total"] == 42
+    assert server.get("/api/search", q="backoff", source="shelf").json()["hits"] == []
+    assert server.get("/api/search", q="backoff", source="other").status_code == 400
+    missing = server.get("/api/search", q="shelf.put_items", source="shelf").json()["missing"]
+    assert (missing["searched"], missing["nearest"]) == (["shelf"], ["shelf.put_item"])
+
+
+def test_no_folder_of_the_server_is_added(server, outside, monkeypatch):
+    monkeypatch.chdir(outside.parent)
+    for text in (outside.parent, f" {outside}", ".", outside.name, outside.as_uri()):
+        last_line = server.post("/api/sources", source=text).text.splitlines()[-1]
+        assert "error" in json.loads(last_line), text
+    assert server.get("/api/library").json()["total"] == 0
+
+
+def test_only_the_latest_conversions_are_held(server, monkeypatch):
+    def convert(title):
+        return server.post("/api/conversions", data=page(title)).json()["id"]
+
+    monkeypatch.setattr(conversions, "_MAX_COUNT", 2)
+    read_again, forgotten = convert("First"), convert("Second")
+    assert server.get(f"/api/conversions/{read_again}").json()["page"]["title"] == "First"
+    convert("Third")
+    assert server.post("/api/library", conversion=forgotten).status_code == 404
+    assert server.post("/api/library", conversion=read_again, no_links=1).status_code == 400
+    assert server.post("/api/library", conversion=read_again).json()["path"] == "local/first.md"
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

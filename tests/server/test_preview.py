@@ -10,7 +10,7 @@ from pulpie_cli.server.routes.web_page import render_preview
 
 EXTERNAL = 'target="_blank" rel="noopener noreferrer"'
 CASES = {
-    "a heading has its slug": ("## A `b`", '<h2 id="md-a-b">A <code>b</code></h2>'),
+    "a heading has its slug": ("## A `b`", '<h2 id="md-a-b" data-line="0">A <code>b</code></h2>'),
     "a fragment follows it": ("[x](#a-b)", '<p><a href="#md-a-b">x</a></p>'),
     "a saved anchor": ('<a id="url"></a>', '<p><span id="md-url"></span></p>'),
     "an escaped anchor": ('<a id="&lt;init&gt;"></a>', '<p><span id="md-&lt;init&gt;"></span></p>'),
@@ -27,6 +27,12 @@ CASES = {
     "the renderer's tags stay": ("H<sub>2</sub>O<br>", "<p>H<sub>2</sub>O<br></p>"),
     "other tags are text": ("<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"),
     "a comment is not shown": ("<!-- page 2 -->", ""),
+    "variables are not maths": (
+        "$HOME/$USER, $A$B_DIR, $AB$CD",
+        "<p>$HOME/$USER, $A$B_DIR, $AB$CD</p>",
+    ),
+    "nor are those in braces": ("${a}${b} or *${c}*:$d", "<p>${a}${b} or <em>${c}</em>:$d</p>"),
+    "maths may have a suffix": ("$n$th", '<p><span class="math inline">n</span>th</p>'),
     "maths is not emphasis": ("$a*b*<c$", '<p><span class="math inline">a*b*&lt;c</span></p>'),
 }
 
@@ -50,7 +56,7 @@ TAGS = re.compile(
 ATTRIBUTES = {
     "href": "https://.*|mailto:.*|#.*",
     "id": r"md-.*|fn(ref)?[\d:]+",
-    **dict.fromkeys(["class", "rel", "target", "start", "data-page"], ".*"),
+    **dict.fromkeys(["class", "rel", "target", "start", "data-page", "data-line"], ".*"),
 }
 
 

@@ -1,5 +1,7 @@
 """Share links."""
 
+import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from pulpie_cli.server.database import database_file
@@ -75,3 +77,57 @@ def test_a_database_of_a_newer_pulpie_is_left_alone(start, source):
     assert "newer" in server.post("/api/shares", url=source.url("/retries")).json()["error"]
     assert server.get("/api/status").status_code == 503
     assert sql("SELECT name FROM sqlite_master") == []
+
+
+def test_one_page_with_the_same_options_has_one_link(server, source):
+    url = source.url("/retries")
+    requests = [
+        {"url": url, "drop": "em", "no_links": 1},
+        {"url": url},
+        {"url": url, "data": page("Upload")},
+        {"data": page("Upload")},
+        {"data": page("Another upload")},
+    ]
+    links = [create_share(server, **request) for request in requests]
+    advance_time(89 * DAY)
+    reordered = [dict(reversed(request.items())) for request in requests]
+    assert [create_share(server, **request) for request in reordered] == links
+    advance_time(2 * DAY)
+    listed = server.get("/api/shares").json()["links"]
+    assert [f"/s/{link['id']}" for link in reversed(listed)] == links
+    assert [link["refreshes"] for link in listed] == [False, False, False, True, True]
+
+
+def test_removing_a_page_names_its_links_and_the_command_ends_them(server, source, pulpie):
+    paths = [
+        server.post("/api/library", url=source.url(name)).json()["path"]
+        for name in ("/retries", "/install")
+    ]
+    by_url = create_share(server, url=source.url("/retries"))
+    by_path = "/s/" + server.call("POST", f"/api/shares?path={paths[1]}").json()["id"]
+    removal = server.call("DELETE", f"/api/library/{paths[0]}")
+    assert removal.headers["Pulpie-Shares"] == by_url.removeprefix("/s/")
+    assert pulpie("rm", paths[1]).stderr.endswith(f"pulpie share rm {by_path}\n")
+
+    rows = [line.split("\t") for line in pulpie("share", "ls").stdout.splitlines()]
+    assert [(row[0], row[2]) for row in rows] == [(by_path, "Install"), (by_url, "Retries")]
+    assert pulpie("share", "rm", by_url, "unknown").returncode == 2
+    assert pulpie("share", "rm", server.origin + by_url).stdout == f"ended {by_url}\n"
+    assert (server.get(by_url).status_code, server.get(by_path).status_code) == (404, 200)
+
+
+def test_a_link_that_the_first_release_stored_is_read_listed_and_ended(start, home):
+    columns = "id TEXT PRIMARY KEY, query TEXT, expires REAL, refresh_after REAL, fetched REAL"
+    sql("CREATE TABLE tokens (name TEXT PRIMARY KEY, hash TEXT, created TEXT)")
+    sql(f"CREATE TABLE shares ({columns}, page TEXT)")
+    sql("PRAGMA user_version = 1")
+    stored = {"input": "a.md", "source": "", "title": "A", "markdown": "# A\n", "engine": None}
+    stored |= {"metadata": {}, "warnings": [], "next_offset": None, "total_chars": 4, "omitted": []}
+    row = '{"name": "local/a.md"}', time.time() + DAY, time.time(), json.dumps(stored)
+    sql("INSERT INTO shares VALUES ('old', ?, ?, NULL, ?, ?)", *row)
+    server = start()
+    server.post("/api/library", data="# A\n", name="a.md")
+    assert server.get("/s/old").text == "# A\n"
+    assert server.get("/api/shares").json()["links"][0]["path"] == "local/a.md"
+    server.call("DELETE", "/api/library/local/a.md", end_shares=1)
+    assert server.get("/s/old").status_code == 404

@@ -1,167 +1,175 @@
 """Share links: /s/<id> gives one conversion to anyone who has the link."""
 
-import json
 import logging
-import secrets
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from email.utils import formatdate
+from functools import cache
 from html import escape
-from pathlib import Path
+from posixpath import dirname, join
 from typing import Any
+from urllib.parse import unquote
 
 from starlette.responses import Response
 
+from pulpie_cli.commands.cat import cat
 from pulpie_cli.commands.get import Page
 from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
-from pulpie_cli.formats.json import to_json_line
+from pulpie_cli.core.options import Options, option
 from pulpie_cli.formats.options import FormatOptions
-from pulpie_cli.server.database import transaction
+from pulpie_cli.library.links import replace_url
+from pulpie_cli.library.pages import read_head
+from pulpie_cli.pipeline.body import link_url, parse_body
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import CONVERSION_PARAMETERS, OUTPUT_PARAMETERS, parameters_of
 from pulpie_cli.server.routes import convert
+from pulpie_cli.server.routes.conversions import CONVERSION_ID_PARAMETER, find_requested_conversion
+from pulpie_cli.server.routes.library import find_saved_file, list_shares_of
 from pulpie_cli.server.routes.web_page import inert_page, render_preview
 from pulpie_cli.server.service import Service
+from pulpie_cli.server.shares import MAX_AGE_SECONDS, Share, ShareSummary
+from pulpie_cli.text.links import format_destination
 from pulpie_cli.text.strings import timestamp
 from pulpie_cli.web.urls import without_userinfo
 
 _log = logging.getLogger(__name__)
 
-_MAX_AGE_SECONDS = 3600
-# While a source is down it is fetched this often, however many people read the link.
-_RETRY_SECONDS = 60
-_ID_BYTES = 16
 _SECONDS_PER_DAY = 86_400
 _MAX_DAYS = 36_500
+_WEB_SCHEMES = ("http://", "https://")
 
 
-@dataclass(frozen=True, slots=True)
-class Share:
-    """A stored share link: the query that made it, and the last good conversion."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SavedPageQuery(Options):
+    """The parameter that names a saved page."""
 
-    id: str
-    query: Mapping[str, Any]
-    expires: float
-    fetched: float
-    page: Page
-
-
-@dataclass(frozen=True, slots=True)
-class ShareStore:
-    """The share links in the database at `path`."""
-
-    path: Path
-
-    def add(
-        self, query: Mapping[str, Any], page: Page, *, lifetime: float, refreshes: bool
-    ) -> Share:
-        """Store a link for `lifetime` seconds. One that `refreshes` is fetched again when old."""
-        now = time.time()
-        share = Share(secrets.token_urlsafe(_ID_BYTES), query, now + lifetime, now, page)
-        refresh_after = now + _MAX_AGE_SECONDS if refreshes else None
-        row = share.id, json.dumps(query), share.expires, refresh_after, now, _dump_page(page)
-        self.purge_expired()
-        with transaction(self.path) as database:
-            database.execute("INSERT INTO shares VALUES (?, ?, ?, ?, ?, ?)", row)
-        return share
-
-    def find(self, id: str) -> Share | None:
-        """Return the link with this id, unless it has expired."""
-        with transaction(self.path) as database:
-            row = database.execute(
-                "SELECT query, expires, fetched, page FROM shares WHERE id = ? AND expires > ?",
-                [id, time.time()],
-            ).fetchone()
-        if row is None:
-            return None
-        query, expires, fetched, page = row
-        return Share(id, _load_json(query), expires, fetched, Page(**_load_json(page)))
-
-    def claim_refresh(self, id: str) -> bool:
-        """Return whether the caller should fetch the source. One of concurrent callers wins."""
-        now = time.time()
-        with transaction(self.path) as database:
-            claim = "UPDATE shares SET refresh_after = ? WHERE id = ? AND refresh_after < ?"
-            return bool(database.execute(claim, [now + _RETRY_SECONDS, id, now]).rowcount)
-
-    def update(self, share: Share, page: Page) -> Share:
-        """Store a new conversion for a link."""
-        now = time.time()
-        with transaction(self.path) as database:
-            database.execute(
-                "UPDATE shares SET refresh_after = ?, fetched = ?, page = ? WHERE id = ?",
-                [now + _MAX_AGE_SECONDS, now, _dump_page(page), share.id],
-            )
-        return Share(share.id, share.query, share.expires, now, page)
-
-    def remove(self, id: str) -> bool:
-        """Delete a link, and return whether it existed."""
-        with transaction(self.path) as database:
-            return bool(database.execute("DELETE FROM shares WHERE id = ?", [id]).rowcount)
-
-    def purge_expired(self) -> None:
-        with transaction(self.path) as database:
-            database.execute("DELETE FROM shares WHERE expires <= ?", [time.time()])
-
-
-def _dump_page(page: Page) -> str:
-    """Return a page as JSON, with any lone surrogate replaced, since SQLite refuses those."""
-    return to_json_line(page).encode(errors="replace").decode()
-
-
-def _load_json(text: str) -> dict[str, Any]:
-    """Parse a JSON object, with tuples for the lists in its values."""
-    loaded: dict[str, Any] = json.loads(text, object_hook=_lists_to_tuples)
-    return loaded
-
-
-def _lists_to_tuples(values: dict[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if type(value) is list else value for key, value in values.items()}
+    path: str = option("", "A saved page, by its path in the library.")
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A new share link."""
+    """A share link."""
 
     id: str
     url: str
     expires: str
+    refreshes: bool
+    """Whether it follows its source, or else stays as it was shared."""
+
+
+@dataclass(frozen=True, slots=True)
+class ListedLink(ShareSummary):
+    """A live share link, and what it shows."""
+
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class LinkListing:
+    """The live share links."""
+
+    links: list[ListedLink]
 
 
 def add_share(request: ParsedRequest) -> Response:
-    """Make a link to the conversion of a URL or of an upload. Reading it takes no token."""
+    """Make or renew the link to a URL, upload, conversion or saved page. Reading needs no token."""
     service = request.service
+    query, page, refreshes = _find_what_to_share(request)
+    lifetime = min(service.options.share_days, _MAX_DAYS) * _SECONDS_PER_DAY
+    share, is_new = service.shares.put(query, page, lifetime=lifetime, refreshes=refreshes)
+    link = Link(share.id, _url_of(share.id, request), timestamp(share.expires), refreshes)
+    return json_response(link, 201 if is_new else 200)
+
+
+def list_shares(request: ParsedRequest) -> Response:
+    """List the live share links: all, or those that show a saved page."""
+    service, path = request.service, request.values.get("path")
+    links = (
+        list_shares_of(service, find_saved_file(service, path))
+        if path
+        else service.shares.list_live()
+    )
+    return json_response(
+        LinkListing([ListedLink(**asdict(link), url=_url_of(link.id, request)) for link in links])
+    )
+
+
+def _find_what_to_share(request: ParsedRequest) -> tuple[Mapping[str, Any], Page, bool]:
+    """Return a link's query, its page, and whether it can be fetched again."""
+    service, values = request.service, request.values
+    if held := find_requested_conversion(request):
+        _refuse_password(held.query)
+        return held.query, held.page, not held.is_upload
+    if "path" in values:
+        if request.upload or len(values) > 1:
+            raise BadInput("A saved page is shared as it is.", remedy="Give only its path.")
+        path = service.relative_path(find_saved_file(service, values["path"]))
+        return {"path": path}, _read_saved_page(service, path), False
+    _refuse_password(values)
+    return values, convert.convert_source(service, values, request.upload), request.upload is None
+
+
+def _refuse_password(query: Mapping[str, Any]) -> None:
     # URL parsers ignore tabs and line breaks, which could hide a password from this check.
-    url = "".join(request.values.get("url", "").split())
+    url = "".join(query.get("url", "").split())
     if without_userinfo(url) != url:
         raise BadInput(
             "A share link would have to store the password in this URL.",
-            remedy="Convert the page, and share the result as an upload.",
+            remedy="Download the result, and share it as an upload.",
         )
-    share = ShareStore(service.database).add(
-        request.values,
-        convert.convert_source(service, request.values, request.upload),
-        lifetime=min(service.options.share_days, _MAX_DAYS) * _SECONDS_PER_DAY,
-        refreshes=request.upload is None,
+
+
+def _read_saved_page(service: Service, path: str) -> Page:
+    """Read a page for someone without the library: links to other pages lead to their sites."""
+
+    @cache
+    def find_site_url(url: str) -> str:
+        with suppress(BadInput):
+            if url.endswith(".md") and ":" not in url:
+                head = read_head(service.library.to_read(join(dirname(path), unquote(url))))
+                return head.source if head and head.source.startswith(_WEB_SCHEMES) else ""
+        return ""
+
+    def rewrite(destination: str) -> str:
+        url = find_site_url(link_url(destination))
+        return replace_url(destination, format_destination(url)) if url else destination
+
+    saved = cat(service.library.root / path, directory=service.library.root)
+    markdown = parse_body(saved.markdown).relink(rewrite)
+    return Page(
+        input=saved.path.name,
+        source=saved.source if saved.source.startswith(_WEB_SCHEMES) else "",
+        title=saved.title,
+        markdown=markdown,
+        engine=None,
+        metadata={},
+        warnings=(),
+        next_offset=None,
+        total_chars=len(markdown),
+        omitted=(),
     )
-    public = service.address.public
+
+
+def _url_of(id: str, request: ParsedRequest) -> str:
+    public = request.service.address.public
     origin = public.origin if public else str(request.http.base_url).rstrip("/")
-    return json_response(Link(share.id, f"{origin}/s/{share.id}", timestamp(share.expires)), 201)
+    return f"{origin}/s/{id}"
 
 
 def read_share(request: ParsedRequest) -> Response:
     """Read a share link. It is refreshed when over an hour old, if its source is up."""
-    share = ShareStore(request.service.database).find(request.http.path_params["id"])
+    share = request.service.shares.find(request.http.path_params["id"])
     is_browser = "text/html" in request.http.headers.get("accept", "")
     if share is None:
         error = _not_found_error()
         if is_browser:
             return inert_page("pulpie", "pulpie", f"<p>{escape(str(error))}</p>", error.status)
         raise error
-    if time.time() - share.fetched > _MAX_AGE_SECONDS:
+    if time.time() - share.fetched > MAX_AGE_SECONDS:
         share = _refresh(share, request.service)
     values = {**share.query, **request.values}
     if is_browser and "format" not in values:
@@ -174,14 +182,16 @@ def read_share(request: ParsedRequest) -> Response:
 
 
 def remove_share(request: ParsedRequest) -> Response:
-    """Remove a share link before it expires."""
-    if not ShareStore(request.service.database).remove(request.http.path_params["id"]):
+    """End a share link before it expires."""
+    if not request.service.shares.remove(request.http.path_params["id"]):
         raise _not_found_error()
     return Response(status_code=204)
 
 
 def _share_page(share: Share) -> Response:
     source = escape(share.page.source or share.page.input)
+    if share.page.source.startswith(_WEB_SCHEMES):
+        source = f'<a href="{source}" rel="noopener noreferrer">{source}</a>'
     fetched = datetime.fromtimestamp(share.fetched, UTC).strftime("%Y-%m-%d %H:%M UTC")
     about = f'{source} · as of {fetched} · <a href="?format=markdown">Markdown</a>'
     return inert_page(share.page.title, about, render_preview(share.page.markdown))
@@ -189,7 +199,7 @@ def _share_page(share: Share) -> Response:
 
 def _refresh(share: Share, service: Service) -> Share:
     """Convert the source again if that is due. On any failure, return the stored copy."""
-    store = ShareStore(service.database)
+    store = service.shares
     try:
         if store.claim_refresh(share.id):
             return store.update(share, convert.convert_source(service, share.query))
@@ -201,7 +211,7 @@ def _refresh(share: Share, service: Service) -> Share:
 
 def _not_found_error() -> RequestRejected:
     return RequestRejected(
-        404, "This link does not exist, or has expired.", remedy="Ask for a new one."
+        404, "This link does not exist, or has ended.", remedy="Ask for a new one."
     )
 
 
@@ -211,10 +221,15 @@ OPERATIONS = (
         "/api/shares",
         add_share,
         Link,
-        convert.SOURCE_PARAMETERS | OUTPUT_PARAMETERS | CONVERSION_PARAMETERS,
+        convert.SOURCE_PARAMETERS
+        | CONVERSION_ID_PARAMETER
+        | parameters_of(SavedPageQuery)
+        | OUTPUT_PARAMETERS
+        | CONVERSION_PARAMETERS,
         accepts_upload=True,
-        statuses=(201,),
+        statuses=(200, 201),
     ),
+    Operation("GET", "/api/shares", list_shares, LinkListing, parameters_of(SavedPageQuery)),
     Operation("DELETE", "/api/shares/{id}", remove_share, statuses=(204,)),
     Operation(
         "GET",

@@ -13,6 +13,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
@@ -65,6 +66,11 @@ _HARMLESS_TAG = re.compile(r"&lt;(/?(?:br|sub|sup|em|strong|del|b|i|kbd|mark|cod
 _ANCHOR = re.compile(r'<a id="([^"<>]*)">')
 _EXTERNAL_URL = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _SAVED_PAGE = re.compile(r"[^:/][^:]*\.md(#.*)?")
+# A $ starts no maths if the next one starts a variable, as in $HOME/$USER, ${A}${B} and $A$B_DIR.
+# Maths that a letter follows, as in $n$th, ends as a formula does.
+_VARIABLE_BEFORE_ANOTHER = re.compile(
+    r"\$(?:[^$]*[^\w$)\]}'*!|]|(?:[A-Z_]{2}|\{\w+\})[^$]*|\w+(?=\$[A-Z][A-Z_]))\$[A-Za-z_{]"
+)
 _ALIGNMENT_PREFIX = "text-align:"
 
 
@@ -107,7 +113,19 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", renderer_cls=_InertRenderer)
     parser.enable(["table", "strikethrough"])
     parser.use(front_matter_plugin).use(footnote_plugin)
-    return parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
+    parser.inline.ruler.before("math_inline", "variable", _read_variable_sign)
+    return parser
+
+
+def _read_variable_sign(state: StateInline, silent: bool) -> bool:
+    """Read the $ of a variable as text. This is an inline rule of markdown-it."""
+    if not _VARIABLE_BEFORE_ANOTHER.match(state.src, state.pos, state.posMax):
+        return False
+    if not silent:
+        state.pending += "$"
+    state.pos += 1
+    return True
 
 
 class _InertRenderer(RendererHTML):
@@ -128,7 +146,8 @@ class _InertRenderer(RendererHTML):
     def heading_open(self, tokens: Sequence[Token], idx: int, _: Any, env: Any) -> str:
         parts = tokens[idx + 1].children or ()
         text = "".join(part.content for part in parts if part.type in ("text", "code_inline"))
-        return f'<{tokens[idx].tag} id="{_ID_PREFIX}{escape(env["slug"](text))}">'
+        id, (line, _) = _ID_PREFIX + escape(env["slug"](text)), tokens[idx].map or (0, 0)
+        return f'<{tokens[idx].tag} id="{id}" data-line="{line}">'
 
     def link_open(self, tokens: Sequence[Token], idx: int, _: Any, env: Any) -> str:
         env["is_in_link"] = True

@@ -1,27 +1,26 @@
 // The entry point: routing by URL fragment, the theme, and keyboard shortcuts.
 
-import { json, savedPath } from "./api.js";
+import "./add.js";
 import * as convert from "./convert.js";
+import { navigate, startRouting } from "./history.js";
 import * as library from "./library.js";
-import { $, load } from "./ui.js";
+import * as page from "./saved.js";
+import * as shares from "./shares.js";
+import "./toolbar.js";
+import { $ } from "./ui.js";
 import * as viewer from "./viewer.js";
 
-async function openSaved(params, signal) {
-  const page = await json("GET", savedPath(params.get("path") ?? ""), { signal });
-  await viewer.show(page, { anchor: params.get("anchor"), signal });
-}
+const views = { convert, library, page, shares };
 
-const views = { convert: convert.open, library: library.open, page: openSaved };
-
-function route() {
-  const [name, query] = location.hash.slice(1).split("?");
+function openView(name, params, visit) {
   const view = Object.hasOwn(views, name) ? name : "convert";
-  $("convert").hidden = view !== "convert";
-  $("library").hidden = view !== "library";
-  $("to-convert").ariaCurrent = view === "convert" ? "page" : null;
-  $("to-library").ariaCurrent = view === "convert" ? null : "page";
-  viewer.hide();
-  load((signal) => views[view](new URLSearchParams(query), signal));
+  const tab = view === "page" ? "library" : view;
+  for (const id of ["convert", "library", "shares"]) {
+    $(`${id}-view`).hidden = id !== view;
+    $(`to-${id}`).ariaCurrent = id === tab ? "page" : null;
+  }
+  if (view === "library" || view === "shares") viewer.hide();
+  return views[view].open(params, visit);
 }
 
 function applyTheme() {
@@ -39,13 +38,12 @@ $("theme").addEventListener("click", () => {
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input, select")) return;
   event.preventDefault();
-  if (!$("convert").hidden) $("url").select();
-  else if (!$("library").hidden) $("query").select();
-  else location.hash = "#library";
+  if (!$("convert-view").hidden) $("url").select();
+  else if (!$("library-view").hidden) $("query").select();
+  else navigate("#library");
 });
 
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", applyTheme);
-addEventListener("hashchange", route);
 navigator.serviceWorker?.register("/worker.js").catch(() => {});
 applyTheme();
-route();
+startRouting(openView);

@@ -1,50 +1,73 @@
 // The form that takes a URL or a file.
 
 import { json } from "./api.js";
-import { $, load } from "./ui.js";
+import { hashOf, navigate, randomId } from "./history.js";
+import { $, pluralize, toast } from "./ui.js";
 import * as viewer from "./viewer.js";
 
-let lastResult;
-let droppedFile;
+// The last request. It goes on when this view is left.
+let latest;
 
-/** Open this view, and restore its last result. */
-export async function open(_, signal) {
-  const file = droppedFile;
-  droppedFile = undefined;
-  if (file) return convertFile(file);
-  $("url").focus();
-  if (lastResult) await viewer.show(lastResult.page, { request: lastResult.request, signal });
+/** Open the form, with the result of the request that the address names, if it names one. */
+export async function open({ anchor, ...params }, visit) {
+  const { request, ...fields } = params;
+  if (request) fillForm(fields);
+  $("to-convert").href = hashOf("convert", params);
+  if (!request) {
+    viewer.hide();
+    return $("url").focus();
+  }
+  const hashAt = (id) => hashOf("convert", { ...params, anchor: id });
+  await viewer.open({ hashAt, anchor, read: () => readResult(request, visit.signal) }, visit);
 }
 
-function convert(method, source, body) {
-  const request = { query: { ...Object.fromEntries(new FormData($("convert-form"))), ...source }, body };
-  return load(async (signal) => {
-    const query = { ...request.query, format: "json" };
-    const page = await json(method, "/api", { query, body, signal }).catch((error) => {
-      if (!signal.aborted) viewer.hide();
-      throw error;
-    });
-    lastResult = { page, request };
-    await viewer.show(page, { request, signal });
+function fillForm(fields) {
+  for (const control of $("convert-form").querySelectorAll("[name]")) {
+    if (control.type === "checkbox") control.checked = control.name in fields;
+    else control.value = fields[control.name] ?? "";
+    if (control.name in fields && control.name !== "url") $("options").open = true;
+  }
+}
+
+// An address alone converts nothing: another site can link here, and must not make the server fetch.
+async function readResult(request, signal) {
+  const id = sessionStorage.getItem(`conversion ${request}`);
+  if (request === latest?.request) return latest.result;
+  if (!id) throw new Error("There is no result for this request. Convert it again.");
+  const { page } = await json("GET", `/api/conversions/${id}`, { signal });
+  return { ...page, conversion: id };
+}
+
+function convert(url, body, notes = []) {
+  const query = { ...Object.fromEntries(new FormData($("convert-form"))), url };
+  const request = randomId();
+  const result = json("POST", "/api/conversions", { query, body }).then(({ id, page }) => {
+    sessionStorage.setItem(`conversion ${request}`, id);
+    return { ...page, conversion: id, notes };
   });
+  const announce = (text) => $("convert-view").hidden && toast(`${text}. See Convert.`);
+  result.then((page) => announce(`Converted ${page.title}`), () => announce("A conversion failed"));
+  latest = { request, result };
+  // The browser's history is no place for a password.
+  navigate(hashOf("convert", { ...query, url: url.replace(/\/\/[^/?#]*@/, "//"), request }));
 }
 
-function convertFile(file) {
+function convertFiles([file, ...others]) {
   const form = new FormData();
   // slice() drops the media type, since Windows labels a CSV file as Excel. The server detects it.
   form.append("file", file.slice(), file.name);
-  $("url").value = "";
-  return convert("POST", {}, form);
+  const left = `${pluralize(others.length, "other file")} (${others.map(({ name }) => name).join(", ")})`;
+  convert("", form, others.length ? [`Files are converted one at a time, so this leaves out ${left}.`] : []);
 }
 
 $("convert-form").addEventListener("submit", (event) => {
   event.preventDefault();
   const typed = $("url").value.trim();
-  convert("GET", { url: typed.includes("://") ? typed : `https://${typed}` });
+  convert(typed.includes("://") ? typed : `https://${typed}`);
 });
 
 $("file").addEventListener("change", ({ target }) => {
-  if (target.files.length) convertFile(target.files[0]);
+  if (target.files.length) convertFiles(target.files);
   target.value = "";
 });
 
@@ -58,14 +81,10 @@ addEventListener("dragleave", () => document.body.classList.remove("dragging"));
 
 addEventListener("drop", (event) => {
   document.body.classList.remove("dragging");
-  const [file] = event.dataTransfer.files;
-  if (!file) return;
+  if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  if (!$("convert").hidden) return convertFile(file);
-  droppedFile = file;
-  location.hash = "#convert";
+  convertFiles(event.dataTransfer.files);
 });
 
-// Only filled in: another site can link here with a URL, and must not make the server fetch it.
-const params = new URLSearchParams(location.search);
-$("url").value = params.get("url") || params.get("text")?.match(/https?:\/\/\S+/)?.[0] || "";
+const shared = new URLSearchParams(location.search);
+$("url").value = shared.get("url") || shared.get("text")?.match(/https?:\/\/\S+/)?.[0] || "";

@@ -1,75 +1,95 @@
 // Browsing and searching saved pages.
 
 import { json } from "./api.js";
-import { $, pluralize, element, load } from "./ui.js";
-import { pageHash } from "./viewer.js";
+import { hashOf, navigate } from "./history.js";
+import { $, element, formatSource, pluralize, runTask } from "./ui.js";
 
 const MAX_HITS = 30;
-const MAX_SITES = 16;
+const PAGES_AT_FIRST = 100;
+const MAX_PAGES_A_REQUEST = 1000;
 const LEAD_IN_CHARS = 80;
 
-let site = "";
-let fullListing;
+let source = "";
+let sources;
 
-export async function open(params, signal) {
-  const q = params.get("q") ?? "";
-  site = params.get("site") ?? "";
+export async function open(params, visit) {
+  const { q = "" } = params;
+  source = params.source ?? "";
   $("query").value = q;
-  $("query").focus();
+  $("query").placeholder = `Search ${source || "saved pages"}`;
+  $("query").focus({ preventScroll: true });
+  $("entries").replaceChildren();
+  $("count").textContent = "";
+  $("more").hidden = true;
   // Listing reads every file, so it is not done again for each search.
-  if (!fullListing || !(q || site)) fullListing = await json("GET", "/api/library", { signal });
-  showSites(fullListing.sites, q);
-  if (q) return showHits(q, signal);
-  showPages(site ? await json("GET", "/api/library", { query: { site }, signal }) : fullListing, []);
+  if (!(sources && q)) ({ sources } = await json("GET", "/api/sources", { signal: visit.signal }));
+  showSources(q);
+  await (q ? showHits(q, visit.signal) : showPages(visit.place.pages ?? PAGES_AT_FIRST, visit));
 }
 
-function libraryHash(params) {
-  const entries = Object.entries(params).filter(([, value]) => value);
-  return `#library?${new URLSearchParams(entries)}`;
+function showSources(q) {
+  const chip = (name, text) => {
+    const ariaCurrent = name === source ? "true" : null;
+    return element("a", { ariaCurrent, href: hashOf("library", { q, source: name }) }, text);
+  };
+  const chips = sources.filter(formatSource).map((each) => chip(formatSource(each), `${sourceTitle(each)} · ${each.pages}`));
+  $("sources").replaceChildren(...(chips.length ? [chip("", "All"), ...chips] : []));
 }
 
-function showSites(sites, q) {
-  const largest = sites.filter((summary) => summary.site).sort((a, b) => b.pages - a.pages);
-  const chips = largest.slice(0, MAX_SITES).map((summary) => {
-    const ariaPressed = summary.site === site;
-    const onclick = () => (location.hash = libraryHash({ q, site: ariaPressed ? "" : summary.site }));
-    return element("button", { ariaPressed, onclick }, `${summary.site} · ${summary.pages}`);
-  });
-  $("sites").replaceChildren(...chips);
-}
+const sourceTitle = ({ source_name, version }) => `${source_name} ${version}`.trim() || "Other files";
 
 function entry(href, title, origin, ...more) {
   const lines = [element("strong", {}, title), element("small", {}, origin), ...more];
   return element("li", {}, element("a", { href }, ...lines));
 }
 
-function showPages({ pages, total }, shownEntries) {
-  const entries = pages.map((page) => {
-    const origin = [page.fetched.slice(0, 10), page.source || page.path].filter(Boolean);
-    return entry(pageHash(page.path), page.title, origin.join(" · "));
-  });
-  $("entries").replaceChildren(...shownEntries, ...entries);
+/** List pages under the headings of their sources, until `wanted` are shown or there are no more. */
+async function showPages(wanted, visit) {
+  const shown = $("entries").getElementsByTagName("a");
+  let pages, total;
+  do {
+    const limit = Math.min(wanted - shown.length, MAX_PAGES_A_REQUEST);
+    const query = { source, order: "site", offset: shown.length, limit };
+    ({ pages, total } = await json("GET", "/api/library", { query, signal: visit.signal }));
+    pages.forEach(appendPage);
+  } while (pages.length && shown.length < Math.min(wanted, total));
+  visit.place.pages = wanted;
   $("count").textContent = total
     ? pluralize(total, "page")
-    : "Nothing is saved yet. Convert a page and press Save, or run pulpie crawl.";
-  $("more").hidden = $("entries").children.length >= total;
+    : "Nothing is saved yet. Add a source, or convert a page and press Save.";
+  $("more").hidden = shown.length >= total;
+  $("more").onclick = async () => {
+    $("more").disabled = true;
+    const first = shown.length;
+    await runTask(() => showPages(first + PAGES_AT_FIRST, visit), visit.signal);
+    $("more").disabled = false;
+    if (!visit.signal.aborted) shown[first]?.focus();
+  };
+}
+
+function appendPage(page) {
+  const heading = sourceTitle(page);
+  if ([...$("entries").querySelectorAll("h2")].at(-1)?.textContent !== heading) {
+    $("entries").append(element("li", {}, element("h2", {}, heading)));
+  }
+  const origin = [page.fetched.slice(0, 10), page.source || page.path].filter(Boolean);
+  $("entries").append(entry(hashOf("page", { path: page.path }), page.title, origin.join(" · ")));
 }
 
 async function showHits(q, signal) {
-  const query = { q, site, limit: MAX_HITS };
-  const { hits, suggestion } = await json("GET", "/api/search", { query, signal });
+  const query = { q, source, limit: MAX_HITS };
+  const { hits, suggestion, missing, caution } = await json("GET", "/api/search", { query, signal });
   const entries = hits.map((hit) => {
-    const href = pageHash(hit.path, hit.source.split("#")[1]);
+    const href = hashOf("page", { path: hit.path, line: hit.line });
     const passage = element("p", {}, ...highlight(hit.text, q));
-    return entry(href, hit.heading || hit.title, hit.source || hit.path, passage);
+    return entry(href, hit.heading || hit.title, `${sourceTitle(hit)} · ${hit.source || hit.path}`, passage);
   });
   $("entries").replaceChildren(...entries);
-  $("count").textContent = hits.length ? `${pluralize(hits.length, "passage")}.` : "No match.";
-  if (suggestion) {
-    const link = element("a", { href: libraryHash({ q: suggestion, site }) }, suggestion);
-    $("count").append(" Did you mean ", link, "?");
-  }
-  $("more").hidden = true;
+  const count = hits.length ? `${pluralize(hits.length, "passage")}${missing ? " with a part of it" : ""}.` : "No match.";
+  $("count").textContent = [missing && `No page has the name ${missing.name}.`, caution, count].filter(Boolean).join(" ");
+  const others = missing?.nearest.length ? missing.nearest : [suggestion].filter(Boolean);
+  const links = others.flatMap((text) => [" or ", element("a", { href: hashOf("library", { q: text, source }) }, text)]);
+  if (links.length) $("count").append(" Did you mean ", ...links.slice(1), "?");
 }
 
 /** Return a passage without most of its markup, from near its first match, with matches marked. */
@@ -88,14 +108,5 @@ function highlight(markdown, q) {
 
 $("search-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  location.hash = libraryHash({ q: $("query").value.trim(), site });
+  navigate(hashOf("library", { q: $("query").value.trim(), source }));
 });
-
-$("more").addEventListener("click", () =>
-  load(async (signal) => {
-    const shownEntries = [...$("entries").children];
-    const query = { site, offset: shownEntries.length };
-    showPages(await json("GET", "/api/library", { query, signal }), shownEntries);
-    $("entries").children[shownEntries.length]?.firstChild.focus();
-  }),
-);

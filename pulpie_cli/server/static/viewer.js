@@ -1,41 +1,70 @@
-// Shows one converted or saved page, with its toolbar.
+// Shows one converted or saved page, rendered or as Markdown, with its outline.
 
-import { call, json, savedPath } from "./api.js";
-import { $, runTask, pluralize, element, setMessage, toast } from "./ui.js";
+import { call } from "./api.js";
+import { hashOf } from "./history.js";
+import { $, element, formatSource, pluralize, setMessage } from "./ui.js";
+import { reword } from "./wording.js";
 
 const ID_PREFIX = "md-";
+const MIN_OUTLINE_HEADINGS = 3;
+const wideScreen = matchMedia("(width >= 70rem)");
 
-let current;
+/** The page that is shown. A converted one has a `conversion`, and a saved one a `path`. */
+export let page;
+let shownHash;
 
-/** Show a page. A converted page comes with its `request`; a saved one has a `path` instead. */
-export async function show(page, { request, anchor, signal }) {
-  const preview = await call("POST", "/api/preview", { body: page.markdown, signal });
-  // The server's preview is inert, and the page's policy would stop it if it were not.
-  $("rendered").innerHTML = await preview.text();
-  current = { page, request };
-  if (page.path) linkSavedPages(page.path);
-  $("raw").textContent = page.markdown;
-  $("source").textContent = page.source || page.input || page.path;
-  if (/^https?:/.test(page.source)) $("source").href = page.source;
-  else $("source").removeAttribute("href");
-  $("size").textContent = pluralize(page.total_chars, "character");
-  setMessage("warnings", page.warnings?.join(" ") ?? "");
-  $("save").hidden = !request;
-  $("remove").hidden = Boolean(request);
-  $("link-row").hidden = true;
-  $("viewer").hidden = false;
+/** Show the page that `read` gives, unless it is shown already. `hashAt(anchor)` is its address. */
+export async function open({ hashAt, read, anchor, line }, { signal, place }) {
+  if (shownHash !== hashAt()) {
+    hide();
+    const next = await read();
+    const preview = await call("POST", "/api/preview", { body: next.markdown, signal });
+    const html = await preview.text();
+    signal.throwIfAborted();
+    show(next, html, hashAt);
+  }
+  // Scrolling is measured in one view, so each entry of the history keeps its own.
+  chooseView(place.view ?? ($("raw").hidden ? "rendered" : "raw"), place);
+  for (const view of ["rendered", "raw"]) $(`show-${view}`).onclick = () => chooseView(view, place);
   $("viewer").focus({ preventScroll: true });
-  document.title = `${page.title} · pulpie`;
-  if (!(anchor && scrollToId(ID_PREFIX + anchor))) scrollTo(0, 0);
+  if (place.scroll === undefined) goTo(anchor ? findAnchor(anchor) : line && findSection(line));
 }
 
 export function hide() {
+  shownHash = undefined;
   $("viewer").hidden = true;
   document.title = "pulpie";
 }
 
-export const pageHash = (path, anchor) =>
-  `#page?${new URLSearchParams(anchor ? { path, anchor } : { path })}`;
+function show(next, html, hashAt) {
+  [page, shownHash] = [next, hashAt()];
+  // The server's preview is inert, and the page's policy would stop it if it were not.
+  $("rendered").innerHTML = html;
+  $("raw").textContent = page.markdown;
+  connectLinks(hashAt);
+  showOutline(hashAt);
+  const source = formatSource(page);
+  setMessage("in-source", source);
+  $("in-source").href = hashOf("library", { source });
+  $("source").textContent = page.source || page.input || page.path;
+  if (/^https?:/.test(page.source)) $("source").href = page.source;
+  else $("source").removeAttribute("href");
+  $("size").textContent = pluralize(page.total_chars, "character");
+  setMessage("warnings", [...(page.notes ?? []), ...(page.warnings ?? []).map(reword)].join(" "));
+  $("save").hidden = !page.conversion;
+  $("remove").hidden = !page.path;
+  $("link-row").hidden = true;
+  $("viewer").hidden = false;
+  document.title = `${page.title} · pulpie`;
+}
+
+function chooseView(chosen, place) {
+  place.view = chosen;
+  for (const view of ["rendered", "raw"]) {
+    $(view).hidden = view !== chosen;
+    $(`show-${view}`).ariaPressed = view === chosen;
+  }
+}
 
 function tryDecode(text) {
   try {
@@ -45,90 +74,59 @@ function tryDecode(text) {
   }
 }
 
-function scrollToId(id) {
-  const target = $(id) ?? $(tryDecode(id));
-  target?.scrollIntoView();
-  return Boolean(target);
-}
+const withoutPrefix = (id) => (id.startsWith(ID_PREFIX) ? id.slice(ID_PREFIX.length) : id);
 
-function linkSavedPages(from) {
-  const base = new URL(from.split("/").map(encodeURIComponent).join("/"), location.origin);
+/** Give each link to this page, or to another saved one, the address of its view. */
+function connectLinks(hashAt) {
+  for (const link of $("rendered").querySelectorAll("[href^='#']")) {
+    link.href = hashAt(withoutPrefix(link.getAttribute("href").slice(1)));
+  }
+  if (!page.path) return;
+  const base = new URL(page.path.split("/").map(encodeURIComponent).join("/"), location.origin);
   for (const link of $("rendered").querySelectorAll("[data-page]")) {
     const target = new URL(link.dataset.page, base);
-    link.href = pageHash(tryDecode(target.pathname.slice(1)), target.hash.slice(1));
+    link.href = hashOf("page", { path: tryDecode(target.pathname.slice(1)), anchor: target.hash.slice(1) });
   }
 }
 
-$("rendered").addEventListener("click", (event) => {
-  const href = event.target.closest("a:not([data-page])")?.getAttribute("href");
-  if (!href?.startsWith("#")) return;
-  // The fragment of this page's own address names the view.
-  event.preventDefault();
-  scrollToId(href.slice(1));
-});
+// A heading inside a quote or a list, such as the title of a note, opens no section.
+const listSections = () => [...$("rendered").querySelectorAll(":scope > [data-line]")];
 
-for (const chosen of ["rendered", "raw"]) {
-  $(`show-${chosen}`).addEventListener("click", () => {
-    for (const view of ["rendered", "raw"]) {
-      $(view).hidden = view !== chosen;
-      $(`show-${view}`).ariaPressed = view === chosen;
-    }
+function showOutline(hashAt) {
+  const headings = listSections().filter((heading) => heading.tagName <= "H4");
+  const links = headings.map((heading) => {
+    const href = hashAt(withoutPrefix(heading.id));
+    return element("a", { href, className: heading.localName, title: heading.textContent }, heading.textContent);
   });
+  $("headings").replaceChildren(...links);
+  $("outline").hidden = links.length < MIN_OUTLINE_HEADINGS;
+  $("outline").open = wideScreen.matches;
 }
 
-async function copy(text) {
-  try {
-    await navigator.clipboard.writeText(text);
-    return true;
-  } catch {
-    // The clipboard API is missing over plain http, except on loopback.
-    const onCopy = (event) => {
-      event.clipboardData.setData("text/plain", text);
-      event.preventDefault();
-    };
-    document.addEventListener("copy", onCopy);
-    const isCopied = document.execCommand("copy");
-    document.removeEventListener("copy", onCopy);
-    return isCopied;
-  }
+function findAnchor(anchor) {
+  // A footnote's id has no prefix.
+  const ids = [ID_PREFIX + anchor, ID_PREFIX + tryDecode(anchor), anchor];
+  return ids.map($).find((target) => $("rendered").contains(target));
 }
 
-const actions = {
-  async copy({ page }) {
-    toast((await copy(page.markdown)) ? "Copied" : "The browser did not allow copying.");
-  },
+const findSection = (line) => listSections().findLast((heading) => heading.dataset.line <= line - page.bodyLine);
 
-  download({ page }) {
-    const href = URL.createObjectURL(new Blob([page.markdown], { type: "text/markdown" }));
-    const name = page.title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-") ?? "page";
-    element("a", { href, download: `${name.slice(0, 80)}.md` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  },
-
-  async share({ page, request }) {
-    const asSaved = { query: { name: page.path }, body: new Blob([page.markdown], { type: "text/markdown" }) };
-    const link = await json("POST", "/api/shares", request ?? asSaved);
-    $("link").value = link.url;
-    $("link-row").hidden = false;
-    $("link").select();
-    const outcome = (await copy(link.url)) ? "Link copied" : "Link made";
-    toast(`${outcome}. Anyone who has it can read this page until ${link.expires.slice(0, 10)}.`);
-  },
-
-  async save({ request }) {
-    const saved = await json("POST", "/api/library", request);
-    if (saved.status === "skipped") throw new Error(saved.warnings.join(" "));
-    toast(`${saved.status === "unchanged" ? "Already saved" : "Saved"} as ${saved.path}`);
-  },
-
-  async remove({ page }) {
-    if (!confirm(`Remove ${page.path} from the library?`)) return;
-    await call("DELETE", savedPath(page.path));
-    toast(`Removed ${page.path}`);
-    location.replace("#library");
-  },
-};
-
-for (const [id, act] of Object.entries(actions)) {
-  $(id).addEventListener("click", () => runTask(() => act(current)));
+/** Scroll to an element of the rendered page, or to its line of Markdown, and move focus there. */
+function goTo(rendered) {
+  if (!rendered) return;
+  const target = $("raw").hidden ? rendered : markLineOf(rendered);
+  if (!target.href) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
 }
+
+function markLineOf(rendered) {
+  const lines = page.markdown.split(/(?<=\n)/);
+  const anchor = `<a id="${withoutPrefix(rendered.id)}">`;
+  const index = Number(rendered.dataset.line ?? Math.max(0, lines.findIndex((text) => text.includes(anchor))));
+  const marked = element("span", {}, lines[index] ?? "");
+  $("raw").replaceChildren(lines.slice(0, index).join(""), marked, lines.slice(index + 1).join(""));
+  return marked;
+}
+
+wideScreen.addEventListener("change", () => ($("outline").open = wideScreen.matches));

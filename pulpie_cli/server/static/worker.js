@@ -3,7 +3,8 @@
 const CACHE = "page";
 const FILES = [
   "/", "/icon.svg", "/base.css", "/prose.css", "/app.css",
-  "/app.js", "/api.js", "/convert.js", "/library.js", "/ui.js", "/viewer.js",
+  "/add.js", "/api.js", "/app.js", "/convert.js", "/history.js", "/library.js", "/saved.js",
+  "/shares.js", "/toolbar.js", "/ui.js", "/viewer.js", "/wording.js",
 ];
 
 addEventListener("install", (event) => {
