@@ -1,7 +1,7 @@
 """Find the lines on which the blocks of a Markdown page start and stop.
 
 It follows CommonMark's block rules and GFM's tables, and builds no tree. markdown-it gives the
-same lines, but took half of the time of indexing a page.
+same lines, but takes four times as long, which slowed indexing.
 """
 
 import re
