@@ -24,7 +24,11 @@ CHROMIUM = {
 # A stock Firefox is driven over WebDriver BiDi, in which it cannot emulate media features.
 FIREFOX = {
     "channel": "moz-firefox",
-    "firefox_user_prefs": {"network.dns.localDomains": REMOTE_NAME, "ui.systemUsesDarkTheme": 1},
+    "firefox_user_prefs": {
+        "network.dns.localDomains": REMOTE_NAME,
+        "ui.systemUsesDarkTheme": 1,
+        "browser.download.alwaysOpenPanel": False,
+    },
     **dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null"),
 }
 FILLER = "".join(f"<p>Paragraph {number} only takes up room.</p>" for number in range(60))
@@ -33,7 +37,12 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory, downloads):
     """With a profile, since a private window installs no apps. Each port is a site of its own."""
     names = ("firefox-esr", "firefox") if IS_FIREFOX else ("chromium",)
     if not (program := next(filter(None, map(shutil.which, names)), None)):
@@ -42,7 +51,10 @@ def browser(tmp_path_factory):
         kind = playwright.firefox if IS_FIREFOX else playwright.chromium
         options = FIREFOX if IS_FIREFOX else CHROMIUM | {"color_scheme": "dark"}
         yield kind.launch_persistent_context(
-            tmp_path_factory.mktemp("profile"), executable_path=program, **options
+            tmp_path_factory.mktemp("profile"),
+            executable_path=program,
+            downloads_path=downloads,
+            **options,
         )
 
 
@@ -53,7 +65,8 @@ def tab(browser):
     opened.on("console", lambda message: "Policy" in message.text and errors.append(message.text))
     yield opened
     opened.close()
-    assert not errors
+    # Firefox reports it as an error of another site's page when the server's headers block it.
+    assert not [error for error in errors if "Cross-Origin-Resource-Policy" not in str(error)]
 
 
 @pytest.fixture
@@ -121,7 +134,7 @@ def expect_place(tab, title, top):
     assert tab.evaluate("scrollY") == pytest.approx(top, abs=2)
 
 
-def test_convert_copy_download_save_search_and_remove_by_keyboard(tab, server, source):
+def test_convert_copy_download_save_search_and_remove_by_keyboard(tab, server, source, downloads):
     server.post("/api/library", url=source.url("/install"))
     markdown = server.get("/api", url=source.url("/retries")).text
     tab.goto(server.origin)
@@ -138,10 +151,13 @@ def test_convert_copy_download_save_search_and_remove_by_keyboard(tab, server, s
     press(tab, "Copy")
     expect(tab.locator("#toast")).to_have_text("Copied")
     assert paste(tab) == markdown
-    with tab.expect_download() as download:
+    if IS_FIREFOX:  # Playwright gets no event for its download, so the file is looked at below.
         press(tab, "Download")
-    assert download.value.suggested_filename == "retries.md"
-    assert download.value.path().read_text() == markdown
+    else:
+        with tab.expect_download() as download:
+            press(tab, "Download")
+        assert download.value.suggested_filename == "retries.md"
+        download.value.path()
     press(tab, "Save")
     expect(tab.locator("#toast")).to_contain_text("Saved as")
 
@@ -155,6 +171,7 @@ def test_convert_copy_download_save_search_and_remove_by_keyboard(tab, server, s
     press(tab, "Remove")
     tab.get_by_role("dialog").get_by_text("Remove", exact=True).press("Enter")
     expect(tab.locator("#entries strong")).to_have_text(["Retries"])
+    assert [file.read_text() for file in downloads.iterdir()] == [markdown]
 
 
 def test_a_file_is_dropped_or_chosen_and_a_failure_is_shown(tab, server, source):
