@@ -15,9 +15,7 @@ from pulpie_cli.core.provenance import Match, Provenance
 from pulpie_cli.library.agents_file import update_agents_file
 from pulpie_cli.library.confinement import PathLimits
 from pulpie_cli.library.mirror.results import CrawlRun, CrawlSummary
-from pulpie_cli.library.project import (
-    ProjectEntry,
-)
+from pulpie_cli.library.project import ProjectEntry
 from pulpie_cli.pipeline.runtime import RunLimits
 from pulpie_cli.sources.crawl.crawler import Progress
 from pulpie_cli.text.strings import format_count

@@ -27,7 +27,7 @@ from pulpie_cli.sources.crawl.sampling import (
     uses_layouts,
 )
 from pulpie_cli.sources.tree import TREE_ROOT, TreeDocs, TreeItem, TreeSource, is_document
-from pulpie_cli.web.page_keys import normalize_url, url_key
+from pulpie_cli.web.page_keys import source_key
 
 T = TypeVar("T")
 
@@ -74,7 +74,6 @@ def run_tree(
                 remedy="" if cause else "Name a folder of HTML, Markdown, reST or documents.",
             )
         docs = job.docs.finalize(job.docs) if job.docs.finalize else job.docs
-        mirror.set_provenance(docs.provenance)
         report = mirror.report
         yield from report.count(
             CrawlResult(result.input, None, "skipped", _without_tree_urls(result.reason))
@@ -86,7 +85,9 @@ def run_tree(
             for each in failed
         )
         pages, sources = _in_reading_order(converted), (each.input for each in failed)
-        yield from report.count(mirror.save(pages, sources, layouts, job.docs.originals))
+        yield from report.count(
+            mirror.save(pages, sources, docs.provenance, layouts, docs.originals)
+        )
     warnings = (_locate(warning, each.item) for each in converted for warning in each.warnings)
     return CrawlSummary(
         name=job.name,
@@ -159,7 +160,7 @@ def _use_layouts(
 
 def _in_reading_order(converted: list[_Converted]) -> list[TreePage]:
     """Return the web pages in the order of their links, and then the others as they came."""
-    web_pages = {_key(each.page.url): each for each in converted if each.item.is_web_page}
+    web_pages = {source_key(each.page.url): each for each in converted if each.item.is_web_page}
     navigation = Navigation()
 
     def depth(key: str) -> tuple[int, bool]:
@@ -168,7 +169,7 @@ def _in_reading_order(converted: list[_Converted]) -> list[TreePage]:
 
     for key in sorted(web_pages, key=depth):
         navigation.add_page(key, web_pages[key].page.url, web_pages[key].links, "")
-    ordered = [web_pages[key] for key in navigation.order(web_pages, _key)]
+    ordered = [web_pages[key] for key in navigation.order(web_pages, source_key)]
     return [each.page for each in (*ordered, *(c for c in converted if not c.item.is_web_page))]
 
 
@@ -176,10 +177,6 @@ def _locate(warning: str, item: TreeItem) -> str:
     """Start a warning with its page's source, in place of the file that it may start with."""
     file, _, rest = warning.partition(": ")
     return f"{item.id}: {rest if rest and item.id.endswith(file) else warning}"
-
-
-def _key(url: str) -> str:
-    return url_key(normalized) if (normalized := normalize_url(url)) else url
 
 
 def _without_tree_urls(message: str) -> str:

@@ -176,6 +176,18 @@ class LibraryWriter(Folder):
         fields = {key: file.fields.get(key, "") for key in ("title", "source", "fetched")}
         self._save_markdown(self.name_of(file.path), file, fields, body.relink(rewrite_link))
 
+    def save_listing(self, manifest: Manifest, note: Callable[[str], None]) -> bool:
+        """Write index.md and the manifest, and return whether either changed.
+
+        A protected index.md is left as it is, and `note` is told why.
+        """
+        has_changed = False
+        try:
+            has_changed = self.save_index(manifest) != "unchanged"
+        except Protected as error:
+            note(str(error))
+        return self.save_manifest(manifest) or has_changed
+
     def save_index(self, manifest: Manifest) -> Change:
         """Write index.md, the table of contents of a source."""
         title, markdown = format_index(manifest)

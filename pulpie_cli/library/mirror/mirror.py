@@ -157,7 +157,9 @@ class Mirror:
                 manifest = replace(manifest, layouts=layouts)
             if earlier.written_by not in ("", __version__) and not self.report.has_changed_pages:
                 manifest = replace(manifest, options=earlier.options)  # An upgrade makes no diff.
-            self._save_listing(replace(manifest, pages=pages, written_by=self._version_to_record()))
+            manifest = replace(manifest, pages=pages, written_by=self._version_to_record())
+            has_changed = self._writer.save_listing(manifest, self.report.notes.append)
+            self.report.has_changed_other_files = has_changed or self.images.has_changed
 
     def _record_miss(self, miss: MissedPage) -> Iterator[CrawlResult]:
         key = url_key(miss.url)
@@ -401,11 +403,7 @@ class Mirror:
         return rewrite_bare_link if ignored else rewrite
 
     def _result_for_error(self, source: str, name: str, error: PulpieError) -> CrawlResult:
-        path = self._writer.path / name if name else None
-        self.report.has_kept_edits |= isinstance(error, Edited)
-        if isinstance(error, Protected):
-            return CrawlResult(source, path, "skipped", str(error))
-        return self.report.fail_run(CrawlResult(source, path, "failed", str(error)))
+        return self.report.record_error(source, self._writer.path / name if name else None, error)
 
     def _alias_entries(self, earlier: tuple[AliasEntry, ...]) -> tuple[AliasEntry, ...]:
         paths = {entry.path for entry in self.entries.values()}
@@ -441,12 +439,3 @@ class Mirror:
                 f"{__version__}: the new version may be the cause of the updates."
             )
         return __version__
-
-    def _save_listing(self, manifest: Manifest) -> None:
-        """Write index.md and the manifest."""
-        has_changed = self.images.has_changed
-        try:
-            has_changed |= self._writer.save_index(manifest) != "unchanged"
-        except Protected as error:
-            self.report.notes.append(str(error))
-        self.report.has_changed_other_files = self._writer.save_manifest(manifest) or has_changed

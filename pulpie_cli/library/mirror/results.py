@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
-from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.errors import BadInput, Edited, Protected, PulpieError
 from pulpie_cli.core.provenance import Provenance
 
 T = TypeVar("T")
@@ -88,6 +88,13 @@ class CrawlTally:
         """Record a failure as one that fails the whole run, and return it."""
         self.errors.append(result.explanation)
         return result
+
+    def record_error(self, source: str, path: Path | None, error: PulpieError) -> CrawlResult:
+        """Return the result for a file that was not changed. A protected one fails no run."""
+        self.has_kept_edits |= isinstance(error, Edited)
+        if isinstance(error, Protected):
+            return CrawlResult(source, path, "skipped", str(error))
+        return self.fail_run(CrawlResult(source, path, "failed", str(error)))
 
     def count(self, results: Iterable[CrawlResult]) -> Iterator[CrawlResult]:
         """Yield the results, counting them as they pass."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from pulpie_cli.core.document import SiteLayout
-from pulpie_cli.core.errors import Edited, LibraryError, Protected
+from pulpie_cli.core.errors import LibraryError
 from pulpie_cli.core.provenance import Provenance
 from pulpie_cli.library.folder import StoredFile
 from pulpie_cli.library.links import Rewrite, UrlLinker, quote_path, replace_url
@@ -45,19 +45,16 @@ class TreeMirror:
         manifest = read_manifest(writer)
         check_available(writer, manifest, lambda held: _is_same_source(held, name, provenance))
         self.earlier = manifest or Manifest("", "")
-        self._manifest = Manifest("", "", name=name, provenance=provenance)
+        self._name = name
         self._listed = {page.path: page for page in self.earlier.pages}
         if self.earlier.is_damaged and manifest:
-            self._listed = {page.path: page for page in self._find_own_pages()}
-
-    def set_provenance(self, provenance: Provenance) -> None:
-        """Replace what the manifest will record of the same source."""
-        self._manifest = replace(self._manifest, provenance=provenance)
+            self._listed = {page.path: page for page in self._find_own_pages(provenance)}
 
     def save(
         self,
         pages: Sequence[TreePage],
         failed: Iterable[str],
+        provenance: Provenance,
         layouts: tuple[SiteLayout, ...] | None,
         originals: str,
     ) -> Iterator[CrawlResult]:
@@ -65,12 +62,13 @@ class TreeMirror:
 
         `originals` is the tree's path from this folder, if its files are in the same project.
         """
+        header = Manifest("", "", name=self._name, provenance=provenance)
         named = list(self._assign_names(pages))
         entries = {name: PageEntry(name, page.source, one_line(page.title)) for name, page in named}
         if not entries.keys() <= self._listed.keys():
             # A kill from here on leaves no page that the manifest does not list.
             listed = tuple((self._listed | entries).values())
-            self._writer.save_manifest(replace(self._manifest, unfinished=True, pages=listed))
+            self._writer.save_manifest(replace(header, unfinished=True, pages=listed))
         linker = _TreeLinker(named, originals)
         for name, page in named:
             yield self._save_page(name, page, linker.rewriter_for(name))
@@ -84,12 +82,19 @@ class TreeMirror:
             yield from filter(None, [result])
         for image in self.earlier.images:  # From when the source was a site.
             self._writer.remove_image(image.path, image.hash)
-        self._save_listing(replace(self._manifest, pages=tuple(entries.values()), layouts=layouts))
+        # An upgrade of pulpie alone makes no diff.
+        is_same = self.earlier.written_by and not self.report.has_changed_pages
+        version = self.earlier.written_by if is_same else __version__
+        manifest = replace(
+            header, pages=tuple(entries.values()), layouts=layouts, written_by=version
+        )
+        self.report.has_changed_other_files = self._writer.save_listing(
+            manifest, self.report.notes.append
+        )
 
-    def _find_own_pages(self) -> Iterator[PageEntry]:
+    def _find_own_pages(self, provenance: Provenance) -> Iterator[PageEntry]:
         """Find the pages that a damaged manifest listed, by their sources."""
-        provenance = self._manifest.provenance
-        label = source_label(provenance) if provenance else ""
+        label = source_label(provenance)
         for file in self._writer.pages():
             if file.source.startswith(label):
                 yield PageEntry(self._writer.name_of(file.path), file.source, file.title)
@@ -122,7 +127,7 @@ class TreeMirror:
             new = NewPage(page.source, page.title, page.body)
             change = self._writer.save_page(name, new, old, rewrite, fsync=old is not None)
         except LibraryError as error:
-            return self._result_for_error(page.source, name, error)
+            return self.report.record_error(page.source, self._writer.path / name, error)
         return CrawlResult(page.source, self._writer.locate(name), change)
 
     def _remove_page(self, entry: PageEntry) -> CrawlResult | None:
@@ -132,26 +137,8 @@ class TreeMirror:
                 return None
             self._writer.remove_page(file)
         except LibraryError as error:
-            return self._result_for_error(entry.source, entry.path, error)
+            return self.report.record_error(entry.source, self._writer.path / entry.path, error)
         return CrawlResult(entry.source, file.path, "removed")
-
-    def _result_for_error(self, source: str, name: str, error: LibraryError) -> CrawlResult:
-        path = self._writer.path / name
-        self.report.has_kept_edits |= isinstance(error, Edited)
-        if isinstance(error, Protected):
-            return CrawlResult(source, path, "skipped", str(error))
-        return self.report.fail_run(CrawlResult(source, path, "failed", str(error)))
-
-    def _save_listing(self, manifest: Manifest) -> None:
-        """Write index.md and the manifest. An upgrade of pulpie alone makes no diff."""
-        is_same = self.earlier.written_by and not self.report.has_changed_pages
-        manifest = replace(manifest, written_by=self.earlier.written_by if is_same else __version__)
-        has_changed = False
-        try:
-            has_changed = self._writer.save_index(manifest) != "unchanged"
-        except Protected as error:
-            self.report.notes.append(str(error))
-        self.report.has_changed_other_files = self._writer.save_manifest(manifest) or has_changed
 
 
 def _is_same_source(manifest: Manifest, name: str, provenance: Provenance) -> bool:
