@@ -295,3 +295,16 @@ def test_help_and_a_sync_of_sites_import_no_library_for_packages(project, site, 
     assert not re.search(
         r"\| +(docutils|griffe|nodesemver|packaging|pypi_simple|tree_sit)", imports
     )
+
+
+@pytest.mark.parametrize("topics", [TOPICS, TOPICS[:1]])
+def test_a_notice_in_place_of_llms_full_replaces_nothing_unless_forced(project, site, topics):
+    text = "".join(f"# {name}\n\n{f'This is about {name}. ' * 9}\n\n" for name in topics)
+    site.pages["/llms-full.txt"] = Reply(text, content_type="text/plain")
+    list(add(site.url("/llms-full.txt"), name="full"))
+    before = project.snapshot()
+    site.pages["/llms-full.txt"] = Reply("Wartungsarbeiten.\n", content_type="text/plain")
+    assert "--force" in sync().summary[0].errors[0]
+    assert project.snapshot() == before
+    assert not sync(options=SyncOptions(force=True)).summary[0].errors
+    assert "Wartungsarbeiten" in "".join(project.pages("full").values())

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -16,8 +16,10 @@ from pulpie_cli.library.manifest import Manifest, PageEntry, read_manifest
 from pulpie_cli.library.mirror.previous import check_available
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlTally
 from pulpie_cli.library.names import fold_case, mirror_names
+from pulpie_cli.library.safeguards import is_widespread, outage_error
 from pulpie_cli.library.writer import LibraryWriter, NewPage
 from pulpie_cli.pipeline.body import Body, link_url
+from pulpie_cli.readers.common.naming import WEB_SCHEMES
 from pulpie_cli.sources.tree import TREE_HOST, TREE_ROOT, source_label
 from pulpie_cli.text.strings import one_line
 from pulpie_cli.version import __version__
@@ -65,6 +67,8 @@ class TreeMirror:
         header = Manifest("", "", name=self._name, provenance=provenance)
         named = list(self._assign_names(pages))
         entries = {name: PageEntry(name, page.source, one_line(page.title)) for name, page in named}
+        if provenance.origin.startswith(WEB_SCHEMES) and not self._writer.force:
+            self._refuse_outage(dict(named), provenance.origin)
         if not entries.keys() <= self._listed.keys():
             # A kill from here on leaves no page that the manifest does not list.
             listed = tuple((self._listed | entries).values())
@@ -91,6 +95,14 @@ class TreeMirror:
         self.report.has_changed_other_files = self._writer.save_listing(
             manifest, self.report.notes.append
         )
+
+    def _refuse_outage(self, pages: Mapping[str, TreePage], url: str) -> None:
+        """Raise if a download has lost many pages or most of its text, as a notice would have."""
+        gone = len(self._listed.keys() - pages.keys())
+        saved_chars = sum(len(file.body) for file in map(self._writer.read, self._listed) if file)
+        is_halved = 2 * sum(len(page.body.text) for page in pages.values()) < saved_chars
+        if is_halved or is_widespread(gone, len(self._listed)):
+            raise outage_error(url)
 
     def _find_own_pages(self, provenance: Provenance) -> Iterator[PageEntry]:
         """Find the pages that a damaged manifest listed, by their sources."""
