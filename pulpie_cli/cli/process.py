@@ -86,9 +86,9 @@ def schedule_forced_exit(status: int) -> None:
     """Exit with `status` after a grace period, even if threads are still running.
 
     Python would otherwise wait for every abandoned worker. This is safe because writes are atomic.
-    Another Ctrl-C exits at once.
+    Another Ctrl-C is ignored, since Python drops any handler while it shuts down.
     """
-    signal.signal(signal.SIGINT, lambda *_: os._exit(status))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     timer = threading.Timer(_EXIT_GRACE_SECONDS, os._exit, [status])
     timer.daemon = True
     timer.start()
