@@ -8,6 +8,7 @@ import string
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -29,6 +30,10 @@ _WORD_OR_SENTENCE_END = re.compile(rf"{WORD.pattern}|[.?!](?=\s)|。")
 _BLOCK_END = re.compile(r"\n(?=\s*[\n|*-])")
 _IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[^\WA-Z_]+")
 _MAX_WORD_CHARS = 64
+# About 25 MB, and two thirds of the different chunks of a large manual.
+_MAX_CACHED_CHUNKS = 1 << 17
+# One word in brackets, quotes or backticks, as most chunks are. Group 2 ends a sentence.
+_PLAIN_CHUNK = re.compile(r"""[(\["'`]*+([^\W_]\w*+)[)\]"'`]*+(?:([.?!])|[,;:]?)""", re.ASCII)
 
 _OPERATOR = r"[-+*/<>=!@#%^&|~?:.$]"
 _SYMBOL = re.compile(
@@ -42,6 +47,8 @@ _SYMBOL = re.compile(
     | (?<![^\s`])[a-z]++\*(?=[\s`])                        # except*""",
     re.VERBOSE | re.ASCII,
 )
+# Rules out most chunks, such as `os.path.join(a,`, faster than the patterns of symbols do.
+_MAY_HAVE_SYMBOL = re.compile(r"[-+*/<>=!@#%^&|~?:$\\]|__|(?<![a-zA-Z])\.|\.\.")
 _INFIX_OPERATOR = re.compile(r"""(?<=[\w)\]'"])(?:[-+<>=!|&?:@#~^%]{2,3}|\?\.)(?=[\w('"\[])""")
 _QUALIFIED_NAME = re.compile(r"(?<!\w)(\w++)(?:\.|::)(?=(\w+))", re.ASCII)
 # SQLite's tokenizer splits at ASCII punctuation, but not at the full-width form of it.
@@ -51,29 +58,46 @@ _TO_FULL_WIDTH = {ord(mark): ord(mark) + 0xFEE0 for mark in string.punctuation}
 def tokenize(text: str) -> str:
     """Return the terms of `text` as one string, with a space before and after each.
 
-    The words come first and in order, then whole identifiers, symbols and qualified names.
+    The words come first and in order, and then whole identifiers, symbols and qualified names.
     """
     # No space follows the last chunk, so its full stop does not double the one that is added.
     chunks = (_BLOCK_END.sub(f" {SENTENCE_END} ", fold_accents(text)) + "\0").split()
-    words, *rest = map("".join, zip(*map(_tokenize_chunk, chunks), strict=True))
-    return f" {words}{SENTENCE_END} {''.join(rest)}"
+    terms = list(chain.from_iterable(map(_CHUNK_TERMS.__getitem__, chunks)))
+    return f" {''.join(terms[::2])}{SENTENCE_END} {''.join(terms[1::2])}"
 
 
-@lru_cache(maxsize=1 << 16)
-def _tokenize_chunk(chunk: str) -> tuple[str, ...]:
-    """Return the four kinds of term for a run of text with no spaces. Most runs repeat."""
-    if chunk.isascii() and chunk.isalnum():
-        parts, whole = stem_word(chunk)
-        return f"{parts} ", whole and f"{whole} ", "", ""
+class _ChunkTerms(dict[str, tuple[str, str]]):
+    """The terms of the runs of text without spaces that were seen lately. Most runs repeat.
+
+    A lookup here takes half as long as one in `lru_cache`, and indexing makes one for each word.
+    """
+
+    def __missing__(self, chunk: str) -> tuple[str, str]:
+        if len(self) >= _MAX_CACHED_CHUNKS:
+            self.clear()
+        terms = _tokenize_chunk(chunk)
+        if len(chunk) <= _MAX_WORD_CHARS:
+            self[chunk] = terms
+        return terms
+
+
+_CHUNK_TERMS = _ChunkTerms()
+
+
+def _tokenize_chunk(chunk: str) -> tuple[str, str]:
+    """Return the terms of a chunk's words, and its other terms. Each has a space after it."""
+    if plain := _PLAIN_CHUNK.fullmatch(chunk):
+        parts, whole = stem_word(plain[1])
+        return f"{parts} {SENTENCE_END} " if plain[2] else f"{parts} ", whole and f"{whole} "
     spaced = f"{chunk} "
     stems = list(map(stem_word, _WORD_OR_SENTENCE_END.findall(spaced)))
-    kinds = (
-        [parts for parts, _ in stems],
-        [whole for _, whole in stems if whole],
-        symbol_terms(spaced) + list(map(infix_term, _INFIX_OPERATOR.findall(chunk))),
-        qualified_name_terms(chunk) if "." in chunk or "::" in chunk else [],
-    )
-    return tuple([" ".join(kind) + " " if kind else "" for kind in kinds])
+    others = [whole for _, whole in stems if whole]
+    if _MAY_HAVE_SYMBOL.search(chunk):
+        others += symbol_terms(spaced)
+        others += map(infix_term, _INFIX_OPERATOR.findall(chunk))
+    if "." in chunk or "::" in chunk:
+        others += qualified_name_terms(chunk)
+    return " ".join([*(parts for parts, _ in stems), ""]), " ".join([*others, ""])
 
 
 def fold_accents(text: str) -> str:
@@ -99,6 +123,7 @@ def stem_word(word: str) -> tuple[str, str]:
     return " ".join(map(_stem, parts)), _stem("".join(parts)) if len(parts) > 1 else ""
 
 
+@lru_cache(maxsize=1 << 14)
 def _stem(word: str) -> str:
     # A stemmer is cheap to make, and one that is shared is not thread-safe.
     stem: str = Stemmer.Stemmer("english", 0).stemWord(word.casefold())

@@ -28,8 +28,8 @@ _log = logging.getLogger(__name__)
 
 _PAGES_PER_COMMIT = 100
 _THREADS_PER_WORKER = 2
-# A worker must start, and fill its own cache of terms, which costs as much as a third of this.
-_MIN_BYTES_PER_WORKER = 4_000_000
+# A worker must start, and fill its own cache of terms, which costs as much as half of this.
+_MIN_BYTES_PER_WORKER = 2_000_000
 # A passage's row is about as large as SQLite's default page, which then is often half empty.
 _PAGE_BYTES = 16_384
 _MAX_INLINK_TEXTS = 8
