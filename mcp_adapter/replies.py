@@ -11,12 +11,13 @@ from pulpie_cli.commands.grep import Found
 from pulpie_cli.commands.ls import Listed, SourceSummary, summarize_by_source
 from pulpie_cli.commands.rm import Removed
 from pulpie_cli.commands.save import Saved
+from pulpie_cli.commands.share_store import ShareSummary
 from pulpie_cli.commands.short_hits import ShortHit, shorten_hits
 from pulpie_cli.library.mirror.results import CrawlResult, CrawlSummary
 from pulpie_cli.library.scope import format_source
 from pulpie_cli.pipeline.items import Failed, Unconverted
 from pulpie_cli.text.layout import close_last_block
-from pulpie_cli.text.strings import format_count
+from pulpie_cli.text.strings import format_count, one_line
 
 Reword = Callable[[str], str]
 """A function that adapts one of pulpie's messages to the tool that was called."""
@@ -239,6 +240,12 @@ def _format_hit(short: ShortHit) -> str:
     return "\n".join([*filter(None, lines), "", short.text.rstrip("\n")])
 
 
-def format_removed(results: Sequence[Removed], dry_run: bool) -> str:
+def format_removed(
+    results: Sequence[Removed], shares: Sequence[ShareSummary], dry_run: bool
+) -> str:
     heading = f"{'Would remove' if dry_run else 'Removed'} {format_count(len(results), 'page')}."
-    return "\n".join([heading, *_limit_lines([str(page.path) for page in results])])
+    lines = [heading, *_limit_lines([str(page.path) for page in results])]
+    if shares:
+        lines.append("These stay shared. Tell the user, who can end a link with `pulpie share rm`:")
+        lines += _limit_lines([f"/s/{link.id} {one_line(link.title)}" for link in shares])
+    return "\n".join(lines)

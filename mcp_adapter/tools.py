@@ -38,7 +38,7 @@ from pulpie_cli.commands.crawl import crawl
 from pulpie_cli.commands.get import get, get_many
 from pulpie_cli.commands.grep import DEFAULT_LIMIT, grep
 from pulpie_cli.commands.ls import ls
-from pulpie_cli.commands.rm import rm
+from pulpie_cli.commands.rm import list_remaining_shares, rm
 from pulpie_cli.commands.save import save
 from pulpie_cli.commands.short_hits import DEFAULT_MAX_CHARS
 from pulpie_cli.core.document import Location, Url
@@ -311,4 +311,4 @@ class Tools:
         removed = rm(
             names, directory=self.paths.to_read(directory), site=site or None, dry_run=dry_run
         )
-        return replies.format_removed(removed, dry_run)
+        return replies.format_removed(removed, list_remaining_shares(removed), dry_run)

@@ -1,17 +1,13 @@
 """The `pulpie rm` command."""
 
-from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import Directory, GlobalFlag, JsonFlag, SiteFilter, expand_wildcards
-from pulpie_cli.commands.rm import Removed, rm
-from pulpie_cli.core import settings
-from pulpie_cli.core.errors import LibraryError
+from pulpie_cli.commands.rm import list_remaining_shares, rm
 from pulpie_cli.formats.json import to_json_line
-from pulpie_cli.server.database import database_file
 
 EXAMPLES = (
     "pulpie rm https://docs.python.org/3/library/queue.html",
@@ -60,16 +56,5 @@ def command(
     verb = "would remove" if dry_run else "removed"
     for page in removed:
         output.write(to_json_line(page) if json else f"{verb} {page.path}\n")
-    if database_file().exists():
-        with suppress(LibraryError):  # The pages are removed, whatever state that file is in.
-            _report_share_links(removed)
-
-
-def _report_share_links(removed: list[Removed]) -> None:
-    from pulpie_cli.server.shares import ShareStore  # Slow to import.
-
-    library = settings.library_dir().resolve()
-    inside = [page.path for page in removed if page.path.is_relative_to(library)]
-    paths = {path.relative_to(library).as_posix() for path in inside}
-    for link in ShareStore(database_file()).list_showing(paths, [page.source for page in removed]):
+    for link in list_remaining_shares(removed):
         output.info(f"{link.title} stays shared. To end that, run: pulpie share rm /s/{link.id}")

@@ -6,10 +6,10 @@ import typer
 
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import JsonFlag
+from pulpie_cli.commands.share_store import ShareStore, ShareSummary
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.server_database import database_file
 from pulpie_cli.formats.json import to_json_line
-from pulpie_cli.server.database import database_file
-from pulpie_cli.server.shares import ShareStore, ShareSummary
 from pulpie_cli.text.strings import one_line
 
 EXAMPLES = ("pulpie share ls", "pulpie share rm LINK")

@@ -8,8 +8,8 @@ import typer
 from pulpie_cli.cli import output
 from pulpie_cli.cli.parameters import JsonFlag
 from pulpie_cli.core.errors import BadInput
+from pulpie_cli.core.server_database import database_file
 from pulpie_cli.formats.json import to_json_line
-from pulpie_cli.server.database import database_file
 from pulpie_cli.server.tokens import TokenStore
 
 EXAMPLES = ("pulpie token add laptop", "pulpie token ls", "pulpie token rm laptop")

@@ -1,12 +1,16 @@
 """rm: remove saved pages."""
 
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from pulpie_cli.core import settings
 from pulpie_cli.core.errors import BadInput, LibraryError
+from pulpie_cli.core.server_database import database_file
 from pulpie_cli.library.crawls import nearest_crawl
 from pulpie_cli.library.folder import Folder
 from pulpie_cli.library.manifest import MANIFEST_NAME, Manifest, read_manifest
@@ -23,6 +27,11 @@ from pulpie_cli.library.removal import check_removable, remove_pages, remove_sou
 from pulpie_cli.library.writer import LibraryWriter
 from pulpie_cli.search.index.purge import purge_from_search
 from pulpie_cli.web.page_keys import source_key
+
+if TYPE_CHECKING:
+    from pulpie_cli.commands.share_store import ShareSummary
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +81,25 @@ def rm(
                 f"{page.path} is not in {folders[0]}.", remedy="Leave out -d, or change it."
             )
     return _remove(selected, folders, dry_run=dry_run, force=force)
+
+
+def list_remaining_shares(removed: Sequence[Removed]) -> list["ShareSummary"]:
+    """Return the share links that still show these pages, or their URLs.
+
+    The pages are gone whatever state server.db is in, so a failure to read it is only a warning.
+    """
+    if not database_file().exists():
+        return []
+    from pulpie_cli.commands.share_store import ShareStore  # Slow to import.
+
+    library = settings.library_dir().resolve()
+    inside = [page.path for page in removed if page.path.is_relative_to(library)]
+    paths = {path.relative_to(library).as_posix() for path in inside}
+    try:
+        return ShareStore(database_file()).list_showing(paths, [page.source for page in removed])
+    except LibraryError as error:
+        _log.warning("Share links were not checked. %s", error)
+        return []
 
 
 def _remove_sources(

@@ -17,8 +17,10 @@ from starlette.requests import Request
 from mcp_adapter.server import build_server
 from pulpie_cli.commands.installation import require_tesseract
 from pulpie_cli.commands.rate_limit import RateLimiter
+from pulpie_cli.commands.share_store import ShareStore
 from pulpie_cli.core import settings
 from pulpie_cli.core.errors import LibraryError, PulpieError
+from pulpie_cli.core.server_database import database_file, transaction
 from pulpie_cli.extract.backend.owner import OWNER_HEADER
 from pulpie_cli.extract.engines import load_engine
 from pulpie_cli.extract.options import ExtractOptions
@@ -26,10 +28,8 @@ from pulpie_cli.library.confinement import ConfinedPaths
 from pulpie_cli.pipeline.isolation import Isolation
 from pulpie_cli.server.address import ServerAddress
 from pulpie_cli.server.conversions import ConversionStore
-from pulpie_cli.server.database import database_file, transaction
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.options import RATE_WITH_TOKENS, RATE_WITHOUT_TOKENS, ServeOptions
-from pulpie_cli.server.shares import ShareStore
 from pulpie_cli.server.tokens import TokenStore
 from pulpie_cli.web.browser.chromium import require_chromium
 from pulpie_cli.web.limits import max_read_bytes

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.server.database import transaction
+from pulpie_cli.core.server_database import transaction
 from pulpie_cli.text.strings import timestamp
 
 _TOKEN_NAME = re.compile(r"[\w.@-]{1,64}")

@@ -20,11 +20,12 @@ from pulpie_cli.cli.config import declared_settings
 from pulpie_cli.commands import installation, ls
 from pulpie_cli.commands.get import Page
 from pulpie_cli.commands.project import ALLOWED_OPTIONS
+from pulpie_cli.commands.share_store import ShareSummary
 from pulpie_cli.core.options import Options, spec_of
 from pulpie_cli.extract.metadata import FIELDS
 from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.formats.registry import create_formatter
-from pulpie_cli.server import app, shares, tokens
+from pulpie_cli.server import app, tokens
 from pulpie_cli.server.routes import convert
 from scripts.reference.command_line import Command
 
@@ -154,7 +155,7 @@ def _type_name(kind: Any) -> str:
 def _other_json_lines() -> Iterator[str]:
     """Describe the JSON output that is not a result of the Python API."""
     yield from _field_lines("json ls --summary ", ls.SourceSummary)
-    yield from _field_lines("json share ", shares.ShareSummary)
+    yield from _field_lines("json share ", ShareSummary)
     yield from _field_lines("json token ls ", tokens.Token)
     yield from _field_lines("json token add ", token.AddedToken)
     yield from _field_lines("json token rm ", token.RevokedToken)

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 import requests
 
+from pulpie_cli.core.server_database import database_file
 from pulpie_cli.extract.options import ExtractOptions
-from pulpie_cli.server.database import database_file
 from pulpie_cli.server.options import ServeOptions
 from pulpie_cli.server.run import Server
 from pulpie_cli.server.tokens import TokenStore

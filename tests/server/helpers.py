@@ -7,7 +7,7 @@ from functools import partial
 from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
-from pulpie_cli.server.database import database_file
+from pulpie_cli.core.server_database import database_file
 
 HOUR, DAY = 3600, 86_400
 

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
+from pulpie_cli.core.server_database import database_file
 from pulpie_cli.server import middleware
 from pulpie_cli.server.address import bind
-from pulpie_cli.server.database import database_file
 from pulpie_cli.server.options import ServeOptions
 from tests.loopback import page
 

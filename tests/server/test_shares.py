@@ -4,9 +4,9 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from pulpie_cli.server.database import database_file
+from pulpie_cli.core.server_database import database_file
 from tests.loopback import Reply, page
-from tests.server.helpers import DAY, HOUR, advance_time, create_share, sql
+from tests.server.helpers import DAY, HOUR, advance_time, create_share, mcp_client, sql
 
 
 def test_a_link_is_refreshed_after_an_hour_and_outlives_its_source(server, source):
@@ -105,6 +105,9 @@ def test_removing_a_page_names_its_links_and_the_command_ends_them(server, sourc
     ]
     by_url = create_share(server, url=source.url("/retries"))
     by_path = "/s/" + server.call("POST", f"/api/shares?path={paths[1]}").json()["id"]
+    with mcp_client(server) as call:
+        reply = call("remove_saved", pages=paths, dry_run=True)
+    assert reply.endswith(f"share rm`:\n{by_path} Install\n{by_url} Retries")
     removal = server.call("DELETE", f"/api/library/{paths[0]}")
     assert removal.headers["Pulpie-Shares"] == by_url.removeprefix("/s/")
     assert pulpie("rm", paths[1]).stderr.endswith(f"pulpie share rm {by_path}\n")
@@ -114,6 +117,14 @@ def test_removing_a_page_names_its_links_and_the_command_ends_them(server, sourc
     assert pulpie("share", "rm", by_url, "unknown").returncode == 2
     assert pulpie("share", "rm", server.origin + by_url).stdout == f"ended {by_url}\n"
     assert (server.get(by_url).status_code, server.get(by_path).status_code) == (404, 200)
+
+
+def test_a_page_is_removed_while_the_database_is_damaged(server, home, caplog):
+    path = server.post("/api/library", data=page("Notes")).json()["path"]
+    database_file().write_text("Not a database.")
+    assert server.call("DELETE", f"/api/library/{path}", end_shares=1).status_code == 500
+    assert server.call("DELETE", f"/api/library/{path}").status_code == 200
+    assert "Share links were not checked" in caplog.text
 
 
 def test_a_link_that_the_first_release_stored_is_read_listed_and_ended(start, home):

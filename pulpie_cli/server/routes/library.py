@@ -9,8 +9,9 @@ from starlette.responses import Response
 from pulpie_cli.commands.cat import Reading, find_saved_page, select_reading
 from pulpie_cli.commands.grep import DEFAULT_LIMIT, Hit, MissingName, Place, grep
 from pulpie_cli.commands.ls import Listed, SiteSummary, ls, summarize_by_site
-from pulpie_cli.commands.rm import Removed, rm
+from pulpie_cli.commands.rm import Removed, list_remaining_shares, rm
 from pulpie_cli.commands.save import Saved, save
+from pulpie_cli.commands.share_store import ShareSummary
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.core.options import Options, option, override_options
 from pulpie_cli.formats.window import Window
@@ -29,7 +30,6 @@ from pulpie_cli.server.parameters import (
 from pulpie_cli.server.routes.conversions import CONVERSION_ID_PARAMETER, find_requested_conversion
 from pulpie_cli.server.routes.convert import SOURCE_PARAMETERS, parse_source
 from pulpie_cli.server.service import Service
-from pulpie_cli.server.shares import ShareSummary
 
 ResultWithPath = TypeVar("ResultWithPath", Hit, Listed, Place, Reading, Removed, Saved)
 
@@ -123,7 +123,7 @@ def list_library(request: ParsedRequest) -> Response:
     root = request.service.library.to_read()
     pages = ls(query.q, directory=root, site=query.site or None, source=query.source)
     if query.order == "site":
-        pages = _sort_as_sites_do(pages, root)
+        pages = _sort_in_site_order(pages, root)
     shown = pages[query.offset :][: min(query.limit, _MAX_LISTED_PAGES)]
     return json_response(
         Listing(
@@ -134,7 +134,7 @@ def list_library(request: ParsedRequest) -> Response:
     )
 
 
-def _sort_as_sites_do(pages: list[Listed], root: Path) -> list[Listed]:
+def _sort_in_site_order(pages: list[Listed], root: Path) -> list[Listed]:
     """Sort by source, with added ones first, and each source's pages as its navigation has them."""
     positions = {root / name: index for index, name in enumerate(Bundle(root).sorted_names())}
     return sorted(
@@ -198,14 +198,14 @@ def remove_saved(request: ParsedRequest) -> Response:
     """Remove a saved page, unless it was edited. The header Pulpie-Shares names links that stay."""
     service = request.service
     file = find_saved_file(service, request.http.path_params["path"])
-    ids = [link.id for link in list_shares_of(service, file)]
+    # These are read first, so that the page stays if its links cannot be ended.
+    to_end = list_shares_of(service, file) if request.values.get("end_shares") else []
     (removed,) = rm(file, directory=service.library.root)
+    for link in to_end:
+        service.shares.remove(link.id)
     response = json_response(_with_relative_path(removed, request))
-    if request.values.get("end_shares"):
-        for id in ids:
-            service.shares.remove(id)
-    elif ids:
-        response.headers["Pulpie-Shares"] = ", ".join(ids)
+    if remaining := list_remaining_shares([removed]):
+        response.headers["Pulpie-Shares"] = ", ".join(link.id for link in remaining)
     return response
 
 

@@ -17,6 +17,7 @@ from starlette.responses import Response
 
 from pulpie_cli.commands.cat import cat
 from pulpie_cli.commands.get import Page
+from pulpie_cli.commands.share_store import MAX_AGE_SECONDS, Share, ShareSummary
 from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.core.options import Options, option
 from pulpie_cli.formats.options import FormatOptions
@@ -31,7 +32,6 @@ from pulpie_cli.server.routes.conversions import CONVERSION_ID_PARAMETER, find_r
 from pulpie_cli.server.routes.library import find_saved_file, list_shares_of
 from pulpie_cli.server.routes.web_page import inert_page, render_preview
 from pulpie_cli.server.service import Service
-from pulpie_cli.server.shares import MAX_AGE_SECONDS, Share, ShareSummary
 from pulpie_cli.text.links import format_destination
 from pulpie_cli.text.strings import timestamp
 from pulpie_cli.web.urls import without_userinfo

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from pulpie_cli.commands.get import Page
+from pulpie_cli.core.server_database import transaction
 from pulpie_cli.formats.json import to_json_line
-from pulpie_cli.server.database import transaction
 from pulpie_cli.text.strings import timestamp
 from pulpie_cli.web.page_keys import source_key
 
