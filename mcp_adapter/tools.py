@@ -263,7 +263,7 @@ class Tools:
         max_chars: ReplyChars = DEFAULT_MAX_CHARS,
     ) -> str:
         """Search saved pages: the best passages come whole, the rest as a line each. An API name
-        alone gives its definition, or says that the saved version does not have it.
+        alone gives its definition, or says that no page of the saved version has it.
 
         Try this before fetching. Works offline and writes nothing.
         """

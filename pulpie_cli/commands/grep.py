@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pulpie_cli.commands.name_check import MissingName, check_name
 from pulpie_cli.core.errors import BadInput
-from pulpie_cli.library.scope import Directories, Filters, PageScope, SourceLabel, format_sources
-from pulpie_cli.search.identifiers import parse_identifier
+from pulpie_cli.library.scope import Directories, Filters, PageScope, SourceLabel
 from pulpie_cli.search.index.reader import IndexedPassage, IndexReader, read_indexes
 from pulpie_cli.search.keywords import search_keywords, suggest_spelling
-from pulpie_cli.search.lookup import NameLookup, look_up_name
 from pulpie_cli.search.query import parse_query
 from pulpie_cli.search.ranking import Ranker
 from pulpie_cli.search.selection import SelectedPassage, label_passage, select_passages
@@ -52,23 +51,6 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
-class MissingName:
-    """A name of an API that was searched for, and is in no page."""
-
-    name: str
-    searched: tuple[str, ...]
-    """The sources that do not have it, as `NAME@VERSION`; or the folders, if there are none."""
-    nearest: tuple[str, ...]
-    """The most similar names that they do have."""
-
-    def __str__(self) -> str:
-        nearest = f" Nearest names: {', '.join(self.nearest)}." if self.nearest else ""
-        return (
-            f"No page has the name {self.name}. Searched: {format_sources(self.searched)}.{nearest}"
-        )
-
-
-@dataclass(frozen=True, slots=True)
 class Found:
     """The hits of a search, best first."""
 
@@ -80,7 +62,7 @@ class Found:
     missing: MissingName | None = None
     """Set when the query is a name that no page has. The hits then have only parts of it."""
     caution: str | None = None
-    """Set when only release notes have that name, or only a version that the project lacks."""
+    """Set when the pages have a name of the query only in another form, release or version."""
 
     @property
     def distinct_hits(self) -> list[Hit]:
@@ -114,7 +96,7 @@ def grep(
 
         require("semantic", "--semantic")
     scope = PageScope(directory, site=site, source=source)
-    parsed, name = parse_query(query), parse_identifier(query)
+    parsed = parse_query(query)
     report = progress or (lambda done, total: None)
 
     def search(indexes: Sequence[IndexReader]) -> Found:
@@ -125,11 +107,7 @@ def grep(
             from pulpie_cli.search.semantic import search_hybrid
 
             results = search_hybrid(indexes, ranker, results, limit, report)
-        lookup = look_up_name(indexes, name, results) if name else NameLookup([], [], [])
-        missing = None
-        if name and not (lookup.definitions or lookup.mentions):
-            missing = MissingName(name, _name_searched(indexes, scope), tuple(lookup.nearest))
-        caution = _find_caution(name, lookup, scope) if name and not missing else None
+        lookup, missing, caution = check_name(query, results, indexes, scope)
         selected = select_passages([*results, *lookup.mentions], lookup.definitions, scope, limit)
         hits = tuple(_to_hit(each, ranker, scope, missing) for each in selected)
         suggestion = suggest_spelling(indexes, query, ranker.unknown_terms)
@@ -142,29 +120,6 @@ def grep(
 
 def _list_sources(indexes: Sequence[IndexReader], scope: PageScope) -> set[SourceLabel]:
     return {scope.label(*page) for index in indexes for page in index.list_pages()}
-
-
-def _name_searched(indexes: Sequence[IndexReader], scope: PageScope) -> tuple[str, ...]:
-    """Return the sources of the pages that were searched, and the folders of those with none."""
-    pages = (page for index in indexes for page in index.list_pages() if scope.includes(*page))
-    names = {str(scope.label(folder, file, url)) or str(folder) for folder, file, url in pages}
-    return tuple(sorted(names or map(str, scope.folders)))
-
-
-def _find_caution(name: str, lookup: NameLookup, scope: PageScope) -> str | None:
-    """Say why a name that some page has may still not exist in the version that is used."""
-    other_versions = {}
-    for _, passage in (*lookup.definitions, *lookup.mentions):
-        if not passage.features.is_release_notes:
-            label = label_passage(passage, scope)
-            own = scope.find_project_copy(passage.folder, label)
-            if not own or own.version == label.version:
-                return None
-            other_versions[label] = own
-    if not other_versions:
-        return f"Only release notes have the name {name}, so it may have been removed."
-    other, used = (format_sources(list(side)) for side in (other_versions, other_versions.values()))
-    return f"The name {name} is documented in {other}, but not in this project's {used}."
 
 
 def _to_hit(

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from pulpie_cli.text.layout import PATH_SEPARATOR
 
 _PART = r"[A-Za-z_$][\w$]*+"
-_SEPARATOR = r"(?:\.|::|#|->)"
+_SEPARATOR = r"(?:\.|::?|#|->)"
 _FLAG = r"--[A-Za-z][\w-]*+"
 _NAME = re.compile(rf"(?<![\w$-])(?:{_FLAG}|{_PART}(?:{_SEPARATOR}{_PART})*+)", re.ASCII)
 _MARK_OF_CODE = re.compile(
@@ -27,6 +27,8 @@ _MAX_WHOLE_HEADING_CHARS = 32
 _MIN_SIMILARITY = 0.6
 # Beside a close name, far ones are noise.
 _MAX_SIMILARITY_GAP = 0.15
+# Enough for `fs.closeSync` to be nearer to `fs.globSync` than `os.O_SYNC` is.
+_SAME_OWNER_BONUS = 0.12
 _MAX_NEAREST_NAMES = 5
 
 
@@ -36,7 +38,7 @@ def parse_identifier(query: str) -> str | None:
     One that ends in a single `_` is only the start of a name.
     """
     written = query.strip().strip("`")
-    name = written.removeprefix("@").removesuffix("()")
+    name = re.sub(r"\([^()]*\)$", "", written.removeprefix("@"))
     if len(name) > _MAX_NAME_CHARS or not _NAME.fullmatch(name) or re.search(r"(?<!_)_$", name):
         return None
     return name if written.endswith("()") or _MARK_OF_CODE.search(name) else None
@@ -47,15 +49,20 @@ def find_identifiers(text: str) -> Iterator[str]:
     return (name for name in _NAME.findall(text) if _MARK_OF_CODE.search(name))
 
 
-def split_name(name: str) -> list[str]:
+def name_parts(name: str) -> list[str]:
+    """Split a qualified name."""
+    return re.split(_SEPARATOR, name)
+
+
+def normalize_name(name: str) -> list[str]:
     """Return the parts of a qualified name, without what differs between styles of spelling."""
-    parts = re.split(_SEPARATOR, name.casefold())
+    parts = name_parts(name.casefold())
     return [part if part[:1] in "_-" else part.replace("_", "") for part in parts]
 
 
 def mention_pattern(name: str) -> re.Pattern[str]:
     """Return a pattern for the whole name in any style: `readOnly` matches `read_only`."""
-    parts = ("_?".join(map(re.escape, part)) for part in split_name(name))
+    parts = ("_?".join(map(re.escape, part)) for part in normalize_name(name))
     edge = r"[\w-]" if name.startswith("-") else r"\w"
     return re.compile(rf"(?<!{edge}){_SEPARATOR.join(parts)}(?!{edge})", re.IGNORECASE | re.ASCII)
 
@@ -88,20 +95,23 @@ def shorten_heading(heading: str) -> str:
 
 def nearest_names(name: str, names: Iterable[str]) -> list[str]:
     """Return the few of `names` that are most like `name`, by their last part above all."""
-    wanted = split_name(name)
+    wanted = normalize_name(name)
     whole, last = SequenceMatcher(b=".".join(wanted)), SequenceMatcher(b=wanted[-1])
     similarities: dict[str, float] = {}
     for other in dict.fromkeys(names):
-        parts = split_name(other)
+        parts = normalize_name(other)
         whole.set_seq1(".".join(parts[-len(wanted) :]))
         last.set_seq1(parts[-1])
         # The quick ratios are upper bounds.
-        if (whole.quick_ratio() + last.quick_ratio()) / 2 >= _MIN_SIMILARITY:
-            similarities[other] = (whole.ratio() + last.ratio()) / 2
-    cutoff = max(_MIN_SIMILARITY, max(similarities.values(), default=0) - _MAX_SIMILARITY_GAP)
+        if (whole.quick_ratio() + last.quick_ratio()) / 2 < _MIN_SIMILARITY:
+            continue
+        if (similarity := (whole.ratio() + last.ratio()) / 2) >= _MIN_SIMILARITY:
+            has_same_owner = len(wanted) > 1 and parts[-2:-1] == wanted[-2:-1]
+            similarities[other] = similarity + _SAME_OWNER_BONUS * has_same_owner
+    cutoff = max(similarities.values(), default=0) - _MAX_SIMILARITY_GAP
     near = [other for other, similarity in similarities.items() if similarity >= cutoff]
     distinct: dict[tuple[str, ...], str] = {}
     for other in sorted(near, key=lambda other: -similarities[other]):
-        parts = split_name(other)
+        parts = normalize_name(other)
         distinct.setdefault(tuple(parts[-max(2, len(wanted)) :]), other)
     return list(distinct.values())[:_MAX_NEAREST_NAMES]

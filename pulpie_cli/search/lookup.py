@@ -1,126 +1,124 @@
 """Look up a name of an API: find its definitions, or establish that no page has it."""
 
-import re
-from collections.abc import Iterator, Sequence
-from enum import IntEnum
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from pulpie_cli.search.features import LINK
+from pulpie_cli.search.definitions import (
+    Definition,
+    Fit,
+    NameFinder,
+    defined_names,
+    find_mentions,
+    searchable_text,
+)
 from pulpie_cli.search.identifiers import (
     find_identifiers,
     mention_pattern,
-    names_in_heading,
+    name_parts,
     nearest_names,
-    split_name,
 )
-from pulpie_cli.search.index.reader import IndexedPassage, IndexReader
-from pulpie_cli.search.keywords import ScoredPassage, search_keywords
-from pulpie_cli.search.query import parse_query
-from pulpie_cli.text.layout import PATH_SEPARATOR, plain_text
+from pulpie_cli.search.index.reader import IndexReader
+from pulpie_cli.search.keywords import ScoredPassage
+from pulpie_cli.search.members import MemberLookup, find_member
 
 # The index compares stems, so passages with `max_retries` may outnumber one with `max_retry`.
-_MAX_CHECKED_PASSAGES = 1000
-_MAX_PASSAGES_FOR_NEAREST = 100
-_HEADING_LINE = re.compile(r"#{1,6} (.*)\n*")
-_EMPHASIS_OR_ESCAPE = str.maketrans("", "", "\\*`")
-
-
-class _Fit(IntEnum):
-    """How closely the name that a heading defines is the one that is looked up."""
-
-    NONE = 0
-    SAME_PACKAGE = 1
-    SAME_OWNER = 2
-    RESPELLED = 3
-    SAME_ENDING = 4
-    EQUAL = 5
+_MAX_PASSAGES_WITH_SAME_STEMS = 1000
 
 
 class NameLookup(NamedTuple):
     """What the pages have of a name."""
 
-    definitions: list[ScoredPassage]
+    definitions: Sequence[ScoredPassage] = ()
     """The passages that define it, best first."""
-    mentions: list[ScoredPassage]
-    nearest: list[str]
-    """If there are neither, the most similar names."""
+    mentions: Sequence[ScoredPassage] = ()
+    written_as: str = ""
+    """What those have in its place, if none has it as it is written."""
+    is_inherited: bool = False
+    """Whether the definitions are in a base of its class."""
+    possible_bases: Sequence[str] = ()
+    """If it has no definition, the classes from which it may be inherited."""
+    nearest: Sequence[str] = ()
+    """If it has no mention either, the most similar names."""
+
+    @property
+    def is_missing(self) -> bool:
+        return not (self.definitions or self.mentions)
 
 
 def look_up_name(
-    indexes: Sequence[IndexReader], name: str, results: Sequence[ScoredPassage]
+    indexes: Sequence[IndexReader], name: str, results: Sequence[ScoredPassage] = ()
 ) -> NameLookup:
     """Look for a name in the `results` of a search for it, and if need be in other passages."""
-    lookup = _find_among(results, name)
-    if lookup.definitions or not all(each.features.is_release_notes for _, each in lookup.mentions):
-        return lookup
-    *_, last_part = re.split(r"[^\w$-]+", name)
-    with_last_part = _search(indexes, last_part, _MAX_PASSAGES_FOR_NEAREST)
-    with_all_words = _search(indexes, f'"{name}"', _MAX_CHECKED_PASSAGES)
-    lookup = _find_among([*lookup.mentions, *with_all_words, *with_last_part], name)
-    if lookup.definitions or lookup.mentions:
-        return lookup
-    passages = [passage for _, passage in (*results, *with_last_part)]
-    defined = (each for passage in passages for each in _defined_names(passage))
-    nearest = nearest_names(name, defined)
-    # A name that is defined is better advice than a variable of some example.
-    if len(name_parts := split_name(name)) == 1 or not nearest:
-        mentioned = {
-            each for passage in passages for each in find_identifiers(_plain_words(passage))
-        }
-        alike = sorted(each for each in mentioned if len(split_name(each)) == len(name_parts))
-        nearest = nearest_names(name, [*nearest, *alike])
-    return NameLookup([], [], nearest)
+    finder = NameFinder(indexes)
+    results = results or finder.search(name)
+    definitions, mentions = _find_among(finder, name, results)
+    if more := _search_further(finder, name, definitions, mentions):
+        seen = {passage.location for _, passage in results}
+        added = {each.passage.location: each for each in more if each.passage.location not in seen}
+        results = [*results, *added.values()]
+        definitions, mentions = _find_among(finder, name, results)
+    *owners, _ = name_parts(name)
+    # Several classes may be called `Path`, of which one defines the member and another inherits it.
+    is_open = owners and (not definitions or (len(owners) == 1 and name[0].isupper()))
+    member = find_member(finder, name, definitions) if is_open else MemberLookup()
+    found = [definition.result for definition in (*definitions, *member.definitions)]
+    if member.is_inherited and not definitions:
+        return NameLookup(found, mentions, member.definitions[0].name, is_inherited=True)
+    if found or mentions:
+        spelling = _other_spelling(name, [*definitions, *member.definitions], mentions)
+        return NameLookup(found, mentions, spelling, possible_bases=member.possible_bases)
+    return NameLookup(possible_bases=member.possible_bases, nearest=_find_nearest(name, results))
 
 
-def _search(indexes: Sequence[IndexReader], query: str, limit: int) -> list[ScoredPassage]:
-    return search_keywords(indexes, parse_query(query), limit)[0][:limit]
+def _search_further(
+    finder: NameFinder, name: str, definitions: list[Definition], mentions: list[ScoredPassage]
+) -> list[ScoredPassage]:
+    """Return more passages to check, if the best few leave a doubt."""
+    *owners, member = name_parts(name)
+    is_in_use = definitions or not all(each.features.is_release_notes for _, each in mentions)
+    more = []
+    if not is_in_use or _other_spelling(name, definitions, mentions):
+        more += finder.search(f'"{name}"', _MAX_PASSAGES_WITH_SAME_STEMS)
+    if definitions[0].fit == Fit.PLAIN_WORD if definitions else (owners or not is_in_use):
+        more += finder.search(member)
+    return more
 
 
-def _find_among(results: Sequence[ScoredPassage], name: str) -> NameLookup:
-    pattern = mention_pattern(name)
-    mentions = [result for result in results if pattern.search(_plain_words(result.passage))]
-    fits = [(_fit(result.passage, name), result) for result in results]
+def _find_among(
+    finder: NameFinder, name: str, results: Sequence[ScoredPassage]
+) -> tuple[list[Definition], list[ScoredPassage]]:
+    mentions = find_mentions(name, results)
     # `flask.jsonify` is `flask.json.jsonify`, but `os.join` is not `os.path.join`: use tells.
-    worst = _Fit.SAME_PACKAGE if mentions else _Fit.SAME_OWNER
-    fits.sort(key=lambda pair: -pair[0])
-    return NameLookup([result for fit, result in fits if fit >= worst], mentions, [])
+    defined = finder.define(name, results)
+    return [each for each in defined if mentions or each.fit != Fit.REEXPORTED], mentions
 
 
-def _plain_words(passage: IndexedPassage) -> str:
-    text = LINK.sub(r"\1", passage.text).translate(_EMPHASIS_OR_ESCAPE)
-    return f"{passage.title}\n{passage.heading}\n{text}"
+def _other_spelling(
+    name: str, definitions: Sequence[Definition], mentions: Sequence[ScoredPassage]
+) -> str:
+    """Return how the pages write a name, unless that is as it was asked for.
+
+    The difference may matter: Express 5 has `res.sendFile`, and no longer `res.sendfile`.
+    """
+    pattern, parts = mention_pattern(name), name_parts(name)
+    if definitions and definitions[0].fit not in (Fit.RESPELLED, Fit.ALIASED):
+        return "" if name_parts(definitions[0].name)[-1] == parts[-1] else definitions[0].name
+    spellings = [
+        each for _, passage in mentions for each in pattern.findall(searchable_text(passage))
+    ]
+    if parts in map(name_parts, spellings):
+        return ""
+    return definitions[0].name if definitions else next(iter(spellings), "")
 
 
-def _defined_names(passage: IndexedPassage) -> Iterator[str]:
-    """Yield what the headings that open a passage define, in full if its anchor is qualified."""
-    position = 0
-    while heading := _HEADING_LINE.match(passage.text, position):
-        position = heading.end()
-        for name in names_in_heading(plain_text(heading[1])):
-            yield passage.anchor if passage.anchor.endswith(f".{name}") else name
-
-
-def _fit(passage: IndexedPassage, name: str) -> _Fit:
-    """Return how well a passage defines a name."""
-    if passage.features.is_release_notes:
-        return _Fit.NONE
-    fits = (_compare(defined, name, passage) for defined in _defined_names(passage))
-    return max(fits, default=_Fit.NONE)
-
-
-def _compare(defined: str, name: str, passage: IndexedPassage) -> _Fit:
-    *owners, member = wanted = split_name(name)
-    *written, last = parts = [part for part in split_name(defined) if part != "prototype"] or [""]
-    if last != member:
-        return _Fit.NONE
-    if parts[-len(wanted) :] == wanted:
-        if defined == name:
-            return _Fit.EQUAL
-        return _Fit.SAME_ENDING if defined.endswith(name) else _Fit.RESPELLED
-    # What the heading leaves out of a name, the headings above it may have.
-    above = f"{passage.title} {passage.heading.rpartition(PATH_SEPARATOR)[0]}"
-    is_in_package = owners[0] in written or mention_pattern(owners[0]).search(above)
-    has_owner = written[-1] == owners[-1] if written else mention_pattern(owners[-1]).search(above)
-    if (is_in_package and has_owner) or "".join(owners) == "".join(written):
-        return _Fit.SAME_OWNER
-    return _Fit.SAME_PACKAGE if written[:1] == owners[:1] else _Fit.NONE
+def _find_nearest(name: str, results: Sequence[ScoredPassage]) -> list[str]:
+    nearest = nearest_names(
+        name, (each for _, passage in results for each in defined_names(passage))
+    )
+    # A name that is defined is better advice than a variable of some example.
+    if (length := len(name_parts(name))) == 1 or not nearest:
+        texts = (searchable_text(passage) for _, passage in results)
+        mentioned = {each for text in texts for each in find_identifiers(text)}
+        alike = sorted(each for each in mentioned if len(name_parts(each)) == length)
+        nearest = nearest_names(name, [*nearest, *alike])
+    return nearest

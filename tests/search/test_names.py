@@ -82,6 +82,9 @@ Stops.
 IDENTIFIERS = {
     **{name: name for name in ("fs.rm", "max_age", "readFile", "--no-owner", "a::b", "__init__")},
     "`open()`": "open",
+    "fs.rm(path, done)": "fs.rm",
+    "node:fs": "node:fs",
+    "count(*)": None,
     "@functools.cache": "functools.cache",
     **dict.fromkeys(["queue", "Queue", "SQL", "ERR_FS_", "3.11", "a b_c", "end.", "c++", ""]),
 }
@@ -158,6 +161,134 @@ def test_a_name_that_no_page_has_is_missing(name, write_page, folder):
     found = grep(name, directory=folder)
     assert (found.missing.name, found.missing.nearest[:1]) == (name, NEAREST[name])
     assert all(hit.partial for hit in found.hits)
+
+
+CLASSES = """\
+# Shapes
+
+## Glossary
+
+### draw
+
+To draw is to paint. Use `shapes.draw`.
+
+## `shapes.draw(shape)`
+
+Paints. Call `shapes.tint()` first.
+
+## `shapes.color.tint()`
+
+Colors.
+
+## `shapes.Pen.lift()`
+
+Unlike `shapes.color.lift`, it stops.
+
+## `class shapes.Shape`
+
+```python
+class Shape(Generic[T], metaclass=Meta):
+    sides: int
+```
+
+For example:
+
+```python
+Shape(
+    corners = 3
+)
+```
+
+### `shapes.Shape.area()`
+
+The size.
+
+## `class shapes.Polygon`
+
+A subclass of [`Shape`](#shapes.Shape). Its subclasses include `Square`.
+
+## `class shapes.Square`
+
+```ts
+interface Square<T extends Pen = Pen> extends Polygon<T>, svg.Node {}
+```
+
+### `shapes.Square.side`
+
+The length.
+
+## `class shapes.Circle`
+
+This class inherits from the following:
+
+- `shapes.Shape`
+
+## `class shapes.Oval`
+
+Not round.
+
+## `class icons.Circle`
+
+An icon.
+
+### `icons.Circle.area()`
+
+In pixels.
+"""
+INHERITED = "{} is inherited, and documented as shapes.Shape.{}."
+RESPELLED = "No page has {} as it is written. The nearest is {}."
+INDIRECT_NAMES = {
+    "draw()": ("shapes.draw(shape)", None),
+    "shapes.tint": ("shapes.color.tint()", None),
+    "Shape.sides": ("class shapes.Shape", None),
+    "Polygon.area": ("shapes.Shape.area()", INHERITED.format("Polygon.area", "area")),
+    "Square.sides": ("class shapes.Shape", INHERITED.format("Square.sides", "sides")),
+    "sh.Square.area": ("shapes.Shape.area()", INHERITED.format("sh.Square.area", "area")),
+    "sh.draw": ("shapes.draw(shape)", RESPELLED.format("sh.draw", "shapes.draw")),
+    "sq.side": ("shapes.Square.side", RESPELLED.format("sq.side", "shapes.Square.side")),
+    "Pen.Lift": ("shapes.Pen.lift()", RESPELLED.format("Pen.Lift", "shapes.Pen.lift")),
+}
+
+
+@pytest.mark.parametrize("name", INDIRECT_NAMES)
+def test_an_inherited_aliased_or_respelled_name_is_found(name, write_page, folder):
+    write_page("shapes", CLASSES)
+    found = grep(name, directory=folder)
+    heading = found.hits[0].heading.rpartition(" > ")[2]
+    assert (found.missing, heading, found.caution) == (None, *INDIRECT_NAMES[name])
+
+
+def test_each_class_of_a_name_gives_its_member(write_page, folder):
+    write_page("shapes", CLASSES)
+    hits = grep("Circle.area", directory=folder).hits
+    assert [hit.text.rpartition("\n")[2] for hit in hits[:2]] == ["In pixels.", "The size."]
+
+
+POSSIBLE_BASES = {
+    "Polygon.side": (),
+    "Shape.corners": (),
+    "shapes.lift": (),
+    "np.draw": (),
+    "other.Shape.area": (),
+    "Square.lift": ("svg.Node",),
+    "Oval.area": ("shapes.Shape",),
+}
+
+
+@pytest.mark.parametrize("name", POSSIBLE_BASES)
+def test_a_member_of_something_else_is_missing(name, write_page, folder):
+    write_page("shapes", CLASSES)
+    assert grep(name, directory=folder).missing.possible_bases == POSSIBLE_BASES[name]
+
+
+@pytest.mark.parametrize(("name", "is_missing"), [("fs.globSync", True), ("fs.cpSync", False)])
+def test_a_question_says_that_its_name_is_missing(name, is_missing, write_page, folder):
+    write_page("fs", PAGE)
+    found = grep(f"how to use {name}?", directory=folder)
+    assert (found.missing, f"No page has the name {name}." in str(found.caution)) == (
+        None,
+        is_missing,
+    )
 
 
 def test_a_name_is_found_among_many_with_the_same_stem(write_page, folder):

@@ -7,8 +7,9 @@ from typing import Literal, TypeVar
 from starlette.responses import Response
 
 from pulpie_cli.commands.cat import Reading, find_saved_page, select_reading
-from pulpie_cli.commands.grep import DEFAULT_LIMIT, Hit, MissingName, Place, grep
+from pulpie_cli.commands.grep import DEFAULT_LIMIT, Hit, Place, grep
 from pulpie_cli.commands.ls import Listed, SiteSummary, ls, summarize_by_site
+from pulpie_cli.commands.name_check import MissingName
 from pulpie_cli.commands.rm import Removed, list_remaining_shares, rm
 from pulpie_cli.commands.save import Saved, save
 from pulpie_cli.commands.share_store import ShareSummary
@@ -84,7 +85,7 @@ class Hits:
     missing: MissingName | None
     """Set when the query is a name that no page has. The hits then have only parts of it."""
     caution: str | None
-    """Set when only release notes have that name."""
+    """Set when the pages have a name of the query only in another form, release or version."""
 
 
 @dataclass(frozen=True, slots=True)
