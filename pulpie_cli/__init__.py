@@ -29,12 +29,12 @@ if TYPE_CHECKING:
     from pulpie_cli.commands.get import get_many as get_many
     from pulpie_cli.commands.grep import Found as Found
     from pulpie_cli.commands.grep import Hit as Hit
-    from pulpie_cli.commands.grep import MissingName as MissingName
     from pulpie_cli.commands.grep import Place as Place
     from pulpie_cli.commands.grep import grep as grep
     from pulpie_cli.commands.installation import Feature as Feature
     from pulpie_cli.commands.ls import Listed as Listed
     from pulpie_cli.commands.ls import ls as ls
+    from pulpie_cli.commands.name_check import MissingName as MissingName
     from pulpie_cli.commands.rm import Removed as Removed
     from pulpie_cli.commands.rm import rm as rm
     from pulpie_cli.commands.save import Saved as Saved
@@ -98,9 +98,10 @@ _NAMES_BY_MODULE = {
     "commands.cluster.task": "Shard",
     "commands.crawl": "crawl",
     "commands.get": "Page get get_into get_many",
-    "commands.grep": "Found Hit MissingName Place grep",
+    "commands.grep": "Found Hit Place grep",
     "commands.installation": "Feature",
     "commands.ls": "Listed ls",
+    "commands.name_check": "MissingName",
     "commands.rm": "Removed rm",
     "commands.save": "Saved save save_many",
     "commands.status": "BackendStatus Status status",
