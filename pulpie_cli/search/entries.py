@@ -16,6 +16,9 @@ _TABLE_HEADER_LINES = 2
 _TERM = r"\[?(?:(?:\*\*?)(?:\\[*\n]|[^*\n])++(?:\*\*?)|`[^`\n]++`)(?:\]\([^()\n]*+\))?"
 _LEADING_TERMS = re.compile(rf'(?:<a id="[^"\n]*+"></a>\s*+)*+({_TERM}(?:(?:, |\\\n){_TERM})*+)')
 _TERM_NAME = re.compile(r"(?:^|, )\**([\w$.-]+)")
+# As in "If *cwd* is given".
+_EARLY_ITALICS = re.compile(r'(?:<a id="[^"\n]*+"></a>\s*+)*+(?:\w++ ){0,2}\*(\w++)\*')
+_PARAGRAPH_TOKENS = 3
 
 
 def find_terms(layout: Layout, name: str, span: range) -> list[LayoutAnchor]:
@@ -24,22 +27,40 @@ def find_terms(layout: Layout, name: str, span: range) -> list[LayoutAnchor]:
     A paragraph counts only if no item or row does, since a sentence too may start with a name.
     """
     tokens = layout.tokens
-    items, paragraphs = [], []
+    items, paragraphs, sentences = [], [], []
     for position, token in enumerate(tokens):
-        if token.type != "inline" or name not in _defined_terms(token.content):
+        if token.type != "inline" or layout.line_start(_lines_of(token).start) not in span:
             continue
-        start = layout.line_start(_lines_of(token).start)
-        anchor = LayoutAnchor(name, start, position)
-        if start in span and tokens[position - 2].type in ("list_item_open", "tr_open"):
-            items.append(anchor)
-        elif start in span and token.content.startswith(("*", "<a ")):
-            paragraphs.append(anchor)
-    return items or paragraphs
+        if name in _defined_terms(token.content):
+            first = _first_term(tokens, position)
+            if tokens[first - 2].type in ("list_item_open", "tr_open"):
+                items.append(first)
+            elif token.content.startswith(("*", "<a ")):
+                paragraphs.append(position)
+        elif (italics := _EARLY_ITALICS.match(token.content)) and italics[1] == name:
+            sentences.append(position)
+    return [
+        LayoutAnchor(name, layout.line_start(_lines_of(tokens[position]).start), position)
+        for position in dict.fromkeys(items or paragraphs or sentences)
+    ]
+
+
+def _first_term(tokens: "list[Token]", position: int) -> int:
+    """Go back over the paragraphs that are only a term, since terms in a row share their text."""
+    while position > _PARAGRAPH_TOKENS and tokens[position - 2].type == "paragraph_close":
+        if not _LEADING_TERMS.fullmatch(tokens[position - _PARAGRAPH_TOKENS].content):
+            break
+        position -= _PARAGRAPH_TOKENS
+    return position
 
 
 def _defined_terms(inline: str) -> list[str]:
     terms = _LEADING_TERMS.match(inline)
-    return _TERM_NAME.findall(plain_text(terms[1].replace("\\\n", ", "))) if terms else []
+    return (
+        _TERM_NAME.findall(plain_text(terms[1].replace("\\\n", ", ")).replace("[no-]", ""))
+        if terms
+        else []
+    )
 
 
 def select_entry(layout: Layout, anchor: LayoutAnchor) -> str:
@@ -79,12 +100,15 @@ def _find_stop_line(tokens: "list[Token]", first: int) -> int:
     stop, awaits_text = 0, True
     # In a list of terms without anchors, the next term starts the next entry.
     is_bare_term = tokens[first + 1].content.startswith("*")
+    parameter = _EARLY_ITALICS.match(tokens[first + 1].content)
     for index in _following_blocks(tokens, first):
         token = tokens[index]
         text = tokens[index + 1].content if token.type == "paragraph_open" else ""
         is_anchor_line = ANCHOR_LINE.fullmatch(text + "\n")
         starts_entry = is_anchor_line or LEADING_ANCHOR.match(text) or token.type == "hr"
         starts_entry = starts_entry or (is_bare_term and text.startswith("*") and index > first)
+        if parameter and (other := _EARLY_ITALICS.match(text)) and other[1] != parameter[1]:
+            break
         if token.type == "heading_open" or (starts_entry and not awaits_text):
             break
         stop = _lines_of(token).stop

@@ -229,6 +229,10 @@ def _find_members(
     owners = _find_headings(layout, owner, _EXACT_MATCHES)
     owners = [anchored] if isinstance(anchored, OutlineHeading) and anchored.ids else owners
     spans = [_span_of(layout, heading) for heading in owners]
+    if not matches and not any(member in layout.markdown[at.start : at.stop] for at in spans):
+        # In `spawn > cwd`, the function `child_process.spawn` is meant, and not the event `spawn`.
+        owners = _find_headings(layout, owner, [_defines])
+        spans = [_span_of(layout, heading) for heading in owners]
     named = matches or _find_headings(layout, member, _EXACT_MATCHES)
     if inside := [each for each in named if any(each.start in span[1:] for span in spans)]:
         return _require_one(inside, path)

@@ -60,6 +60,26 @@ How to copy.
 | `EXCL` | Fail. |
 | `CLONE` | Share. |
 
+## Event: `'spawn'`
+
+It started.
+
+## `child.spawn(cwd, env)`
+
+If *cwd* is given, it runs there.
+
+Slashes are fine.
+
+If *env* is given, it gets that.
+
+- **--[no-]lease**
+
+  **--lease=REF**
+
+  **--rent**
+
+  Check first.
+
 ## Path
 
 A section.
@@ -323,6 +343,11 @@ SECTIONS = {
     "fs.rm > path": "- `path`: where.\n",
     "promises.cp > owner": "*owner* is a user.\n\n- `-O`\\\n  `--no-owner`: none.\n",
     "--no-owner": "- `-O`\\\n  `--no-owner`: none.\n",
+    "spawn > cwd": "If *cwd* is given, it runs there.\n\nSlashes are fine.\n",
+    **dict.fromkeys(
+        ["--lease", "--rent"],
+        "- **--[no-]lease**\n\n  **--lease=REF**\n\n  **--rent**\n\n  Check first.\n",
+    ),
     "force": "- `force`: ignore errors.\n",
     "promises.cp > mode": "**mode** (int)\n\nHow to copy.\n",
     "promises.cp > CLONE": "| Name | Meaning |\n| --- | --- |\n| `CLONE` | Share. |\n",
@@ -356,7 +381,7 @@ def test_cat_takes_the_location_of_any_hit(write_page, folder):
     for hit in hits:
         section = cat(f"{hit.path}:{hit.line}:").markdown
         assert hit.text.splitlines()[-1] in section
-        assert hit.heading.rpartition(" > ")[2] in section
+        assert hit.heading.rpartition(" > ")[2] in section.replace("`", "")
 
 
 def test_a_line_of_a_long_section_gives_the_rest_of_it(write_page):
