@@ -367,8 +367,8 @@ complete -c pulpie -n '__pulpie_is_running cat' -s h -l help -d 'Show the help.'
 
 complete -c pulpie -n __fish_use_subcommand -a rm -d 'Remove saved pages, a site, or a source that was added.'
 complete -c pulpie -n '__pulpie_is_running rm' -F
-complete -c pulpie -n '__pulpie_is_running rm' -s d -l directory -x -a '(__fish_complete_directories)' -d 'Use this folder instead of the library.'
-complete -c pulpie -n '__pulpie_is_running rm' -l site -x -d 'Include only pages from this host or its subdomains.'
+complete -c pulpie -n '__pulpie_is_running rm' -s d -l directory -x -a '(__fish_complete_directories)' -d 'Use this folder instead of the library. Repeatable.'
+complete -c pulpie -n '__pulpie_is_running rm' -l site -x -d 'Include only this host, or HOST/PATH. Subdomains count. Repeatable.'
 complete -c pulpie -n '__pulpie_is_running rm' -l source -x -d 'Remove this source\'s pages and its entry. Repeatable.'
 complete -c pulpie -n '__pulpie_is_running rm' -l global -d 'Use the global library instead of the project.'
 complete -c pulpie -n '__pulpie_is_running rm' -l dry-run -d 'List the pages without removing them.'

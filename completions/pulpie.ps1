@@ -478,9 +478,9 @@ Register-ArgumentCompleter -Native -CommandName pulpie -ScriptBlock {
             '--help Show the help.'
         )
         'rm' = @(
-            '-d Use this folder instead of the library.'
-            '--directory Use this folder instead of the library.'
-            '--site Include only pages from this host or its subdomains.'
+            '-d Use this folder instead of the library. Repeatable.'
+            '--directory Use this folder instead of the library. Repeatable.'
+            '--site Include only this host, or HOST/PATH. Subdomains count. Repeatable.'
             '--source Remove this source''s pages and its entry. Repeatable.'
             '--global Use the global library instead of the project.'
             '--dry-run List the pages without removing them.'

@@ -32,12 +32,6 @@ Directory = Annotated[
 GlobalFlag = Annotated[
     bool, typer.Option("--global", help="Use the global library instead of the project.")
 ]
-SiteFilter = Annotated[
-    str | None,
-    typer.Option(
-        "--site", metavar="HOST", help="Include only pages from this host or its subdomains."
-    ),
-]
 
 
 def expand_option_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,4 +1,4 @@
-"""The flags that say where `ls`, `grep` and `cat` look, and the folders given without a flag."""
+"""The flags that say where `ls`, `grep`, `cat` and `rm` look, and folders without a flag."""
 
 import os
 from collections.abc import Sequence

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from pulpie_cli.cli import output
-from pulpie_cli.cli.parameters import Directory, GlobalFlag, JsonFlag, SiteFilter, expand_wildcards
+from pulpie_cli.cli.parameters import GlobalFlag, JsonFlag, expand_wildcards
+from pulpie_cli.cli.places import DirectoryList, SiteList
 from pulpie_cli.commands.rm import list_remaining_shares, rm
 from pulpie_cli.formats.json import to_json_line
 
@@ -22,8 +23,8 @@ def command(
         typer.Argument(metavar="[PAGE]...", help="A saved page's path or URL, or a folder."),
     ] = None,
     *,
-    directory: Directory = None,
-    site: SiteFilter = None,
+    directory: DirectoryList = None,
+    site: SiteList = None,
     source: Annotated[
         list[str] | None,
         typer.Option(

@@ -24,6 +24,7 @@ from pulpie_cli.library.pages import (
 )
 from pulpie_cli.library.project import Project, ProjectEntry, choose_project
 from pulpie_cli.library.removal import check_removable, remove_pages, remove_source
+from pulpie_cli.library.scope import Directories, Filters, as_list
 from pulpie_cli.library.writer import LibraryWriter
 from pulpie_cli.search.index.purge import purge_from_search
 from pulpie_cli.web.page_keys import source_key
@@ -46,8 +47,8 @@ class Removed:
 def rm(
     pages: Iterable[Path | str] | Path | str = (),
     *,
-    directory: Path | str | None = None,
-    site: str | None = None,
+    directory: Directories = None,
+    site: Filters = None,
     source: Iterable[str] | str = (),
     is_global: bool = False,
     dry_run: bool = False,
@@ -56,29 +57,37 @@ def rm(
     """Remove pages that pulpie saved, named by path, URL or folder, or all those of a `site`.
 
     Their crawl's index.md, manifest and links are kept right. If any page is not found, is not
-    pulpie's or, without `force`, was edited, nothing is removed.
+    pulpie's or, without `force`, was edited, nothing is removed. `directory` and `site`
+    may be lists.
 
     `source` undoes `add`: it removes the pages and the entry of each source of these names, from
     the nearest pulpie.yaml, or with `is_global` from the global library.
     """
     names = [str(pages)] if isinstance(pages, Path | str) else [str(page) for page in pages]
+    sites = as_list(site)
     if sources := [source] if isinstance(source, str) else list(source):
-        if names or site or directory is not None:
+        if names or sites or directory is not None:
             raise BadInput("--source removes whole sources.", remedy="Give it without pages.")
         project = choose_project(None, is_global=is_global)
         return _remove_sources(project, sources, dry_run=dry_run, force=force)
     if is_global:
         raise BadInput("--global says where a source is.", remedy="Name one with --source.")
-    if not (names or site) or not all(map(str.strip, names)):
+    if not (names or sites) or not all(map(str.strip, names)):
         raise BadInput(
             "No page was named.", remedy="Give paths or URLs, or use --site or --source."
         )
-    folders = folders_to_search(directory)
-    selected = list(_select_pages(names, site, folders))
-    for page in selected if directory is not None else ():
-        if not page.path.is_relative_to(folders[0]):
+    given = [directory] if isinstance(directory, Path | str) else directory or ()
+    folders = [folder for each in given or (None,) for folder in folders_to_search(each)]
+    selected = list(_select_pages(names, sites, folders))
+    for page in selected:
+        if directory and not any(map(page.path.is_relative_to, folders)):
             raise BadInput(
-                f"{page.path} is not in {folders[0]}.", remedy="Leave out -d, or change it."
+                f"{page.path} is not in {', '.join(map(str, folders))}.",
+                remedy="Leave out -d, or change it.",
+            )
+        if not _is_on_any(page, sites):
+            raise BadInput(
+                f"{page.path} is not from {', '.join(sites)}.", remedy="Name the page or the site."
             )
     return _remove(selected, folders, dry_run=dry_run, force=force)
 
@@ -193,11 +202,11 @@ def _forget(sources: list[str]) -> None:
 
 
 def _select_pages(
-    names: list[str], site: str | None, folders: Sequence[Path]
+    names: list[str], sites: list[str], folders: Sequence[Path]
 ) -> Iterator[PageHeader]:
     for name in names:
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on too long a name)
-            yield from _pages_in([Path(name).resolve()], site)
+            yield from _pages_in([Path(name).resolve()], sites)
             continue
         page = find_page(name, folders, anywhere=True)
         if page.is_table_of_contents:
@@ -207,14 +216,18 @@ def _select_pages(
             )
         yield page
     if not names:
-        yield from _pages_in(folders, site)
+        yield from _pages_in(folders, sites)
 
 
-def _pages_in(folders: Sequence[Path], site: str | None) -> list[PageHeader]:
+def _is_on_any(page: PageHeader, sites: list[str]) -> bool:
+    return not sites or any(is_on_site(page.source, site) for site in sites)
+
+
+def _pages_in(folders: Sequence[Path], sites: list[str]) -> list[PageHeader]:
     pages = (page for folder in folders for page in saved_pages(folder) if page.is_ours)
-    if found := [page for page in pages if not site or is_on_site(page.source, site)]:
+    if found := [page for page in pages if _is_on_any(page, sites)]:
         return found
-    of_site = f" of {site}" if site else ""
+    of_site = f" of {', '.join(sites)}" if sites else ""
     raise LibraryError(
         f"pulpie has saved nothing{of_site} in {', '.join(map(str, folders))}.",
         remedy="See what is there with `pulpie ls --summary`.",

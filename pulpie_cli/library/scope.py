@@ -78,7 +78,7 @@ class PageScope:
     def __init__(
         self, directory: Directories = None, *, site: Filters = None, source: Filters = None
     ) -> None:
-        self._sites, self._selectors = _as_list(site), _as_list(source)
+        self._sites, self._selectors = as_list(site), as_list(source)
         self._label_of_folder = lru_cache(maxsize=None)(self._find_label)
         self._is_default = directory is None
         paths = [directory] if isinstance(directory, Path | str) else directory or ()
@@ -90,6 +90,15 @@ class PageScope:
         self._all_folders = [each for each in wanted if wanted.keys().isdisjoint(each.parents)]
         self.folders = tuple(filter(self._may_hold_selected_source, self._all_folders))
         """The folders to look in, none inside another."""
+
+    def __str__(self) -> str:
+        """Say where it looks. Of the default folders, a source's goes by its name."""
+        whole = (folder for folder in self.folders if folder in self._whole_folders)
+        places = [(self._is_default and self._label_of_folder(str(at))) or at for at in whole]
+        filters = ", ".join([*self._selectors, *self._sites])
+        return format_sources([*places, *sorted(self._files)]) + f" (only {filters})" * bool(
+            filters
+        )
 
     @property
     def is_filtered(self) -> bool:
@@ -190,5 +199,6 @@ def _expand(path: Path | str) -> Path:
     return settings.expand_home(settings.parse_directory(path))
 
 
-def _as_list(values: Filters) -> list[str]:
+def as_list(values: Filters) -> list[str]:
+    """Return the values of a filter that are not empty."""
     return list(filter(None, [values] if isinstance(values, str) else values or ()))

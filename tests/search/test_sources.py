@@ -175,3 +175,13 @@ def test_the_command_line_takes_both_kinds_of_folder(project, pulpie):
         ("flask", "2.3.1"),
         ("query", "5.0.0"),
     ]
+
+
+def test_rm_takes_each_folder_and_site(write_page, tmp_path):
+    one, two = tmp_path.resolve() / "one", tmp_path.resolve() / "two"
+    pages = [write_page("a", "# A", site="a.example", into=one)]
+    pages += [write_page(name, "# B", site=f"{name}.example", into=two) for name in "bc"]
+    with pytest.raises(BadInput, match=r"is not from a\.example"):
+        rm(pages[2], site="a.example", force=True)
+    removed = rm(directory=[one, two], site=["a.example", "b.example"], force=True)
+    assert ([page.path for page in removed], pages[2].exists()) == (pages[:2], True)
