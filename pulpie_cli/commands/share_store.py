@@ -21,6 +21,19 @@ _ID_BYTES = 16
 
 
 @dataclass(frozen=True, slots=True)
+class NewShare:
+    """What a link is to show."""
+
+    query: Mapping[str, Any]
+    """The source and options, by which its link is found again."""
+    page: Page
+    refreshes: bool = False
+    """Whether to fetch it again when it is old."""
+    is_upload: bool = False
+    """Two uploads may have one query, so they have one link only if their text is the same too."""
+
+
+@dataclass(frozen=True, slots=True)
 class Share:
     """A stored share link: the query that made it, and the last good conversion."""
 
@@ -52,33 +65,26 @@ class ShareStore:
 
     path: Path
 
-    def put(
-        self, query: Mapping[str, Any], page: Page, *, lifetime: float, refreshes: bool
-    ) -> tuple[Share, bool]:
+    def put(self, new: NewShare, *, lifetime: float) -> tuple[Share, bool]:
         """Store a link for `lifetime` seconds, and return it and whether it is new.
 
         A live link to the same page with the same options is renewed, and gets this text.
-        One that `refreshes` is fetched again when old.
         """
-        now, text = time.time(), _dump_page(page)
-        # Two uploads may have one name, so only the same text makes them the same page.
-        is_upload = not (refreshes or "path" in query)
+        now, text = time.time(), _dump_page(new.page)
         self.purge_expired()
         with transaction(self.path) as database:
             database.execute("BEGIN IMMEDIATE")  # Or two requests at once would each make a link.
             candidates = database.execute(
                 "SELECT id, query FROM shares WHERE (refresh_after IS NOT NULL) = ?"
                 " AND (NOT ? OR json_extract(page, '$.markdown') = json_extract(?, '$.markdown'))",
-                [refreshes, is_upload, text],
+                [new.refreshes, new.is_upload, text],
             ).fetchall()
-            same = next((id for id, stored in candidates if _load_json(stored) == query), None)
-            share = Share(
-                same or secrets.token_urlsafe(_ID_BYTES), query, now + lifetime, now, page
-            )
-            refresh_after = now + MAX_AGE_SECONDS if refreshes else None
-            row = share.id, json.dumps(query), share.expires, refresh_after, now, text
+            same = next((id for id, stored in candidates if _load_json(stored) == new.query), None)
+            id = same or secrets.token_urlsafe(_ID_BYTES)
+            refresh_after = now + MAX_AGE_SECONDS if new.refreshes else None
+            row = id, json.dumps(new.query), now + lifetime, refresh_after, now, text
             database.execute("INSERT OR REPLACE INTO shares VALUES (?, ?, ?, ?, ?, ?)", row)
-        return share, same is None
+        return Share(id, new.query, now + lifetime, now, new.page), same is None
 
     def find(self, id: str) -> Share | None:
         """Return the link with this id, unless it has expired."""

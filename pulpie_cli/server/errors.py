@@ -52,13 +52,22 @@ def error_response(request: Request, error: Exception) -> Response:
     return _json_error(500, str(errors.internal_error(error, "this request")))
 
 
-def hide_library_path(message: str) -> str:
-    """Return a message with its paths relative to the library, as those of every response are."""
-    library = settings.library_dir()
-    for root in sorted({str(library), str(library.resolve())}, key=len, reverse=True):
-        message = message.replace(root + os.sep, "").replace(root, "the library")
+def hide_server_paths(message: str) -> str:
+    """Return a message with its paths relative to the library, or to pulpie's other folders."""
+    names = {
+        str(spelling): name
+        for folder, name in (
+            (settings.data_dir(), "the server's data folder"),
+            (settings.cache_dir(), "the server's cache"),
+            (settings.library_dir(), "the library"),
+        )
+        for spelling in (folder, folder.resolve())
+    }
+    # One may be inside another.
+    for root in sorted(names, key=len, reverse=True):
+        message = message.replace(root + os.sep, "").replace(root, names[root])
     return message
 
 
 def _json_error(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    return JSONResponse({"error": hide_library_path(message)}, status, headers)
+    return JSONResponse({"error": hide_server_paths(message)}, status, headers)

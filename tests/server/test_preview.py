@@ -6,11 +6,11 @@ import re
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pulpie_cli.server.routes.web_page import render_preview
+from pulpie_cli.server.preview import render_preview
 
 EXTERNAL = 'target="_blank" rel="noopener noreferrer"'
 CASES = {
-    "a heading has its slug": ("## A `b`", '<h2 id="md-a-b" data-line="0">A <code>b</code></h2>'),
+    "a heading has its slug": ("## A `b`", '<h2 id="md-a-b">A <code>b</code></h2>'),
     "a fragment follows it": ("[x](#a-b)", '<p><a href="#md-a-b">x</a></p>'),
     "a saved anchor": ('<a id="url"></a>', '<p><span id="md-url"></span></p>'),
     "an escaped anchor": ('<a id="&lt;init&gt;"></a>', '<p><span id="md-&lt;init&gt;"></span></p>'),
@@ -32,6 +32,7 @@ CASES = {
         "<p>$HOME/$USER, $A$B_DIR, $AB$CD</p>",
     ),
     "nor are those in braces": ("${a}${b} or *${c}*:$d", "<p>${a}${b} or <em>${c}</em>:$d</p>"),
+    "nor are commands": ("$(pwd)/$(date)", "<p>$(pwd)/$(date)</p>"),
     "maths may have a suffix": ("$n$th", '<p><span class="math inline">n</span>th</p>'),
     "maths is not emphasis": ("$a*b*<c$", '<p><span class="math inline">a*b*&lt;c</span></p>'),
 }
@@ -40,7 +41,13 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_markdown_is_rendered(case):
     markdown, expected = CASES[case]
-    assert render_preview(markdown).strip() == expected
+    assert re.sub(' data-line="0"', "", render_preview(markdown)).strip() == expected
+
+
+def test_each_block_has_its_line():
+    tree = LexborHTMLParser(render_preview("# A\n\nb\n\n- c\n- d\n\n```\ne\n```\n"))
+    lines = [(node.tag, int(node.attributes["data-line"])) for node in tree.css("[data-line]")]
+    assert lines == [("h1", 0), ("p", 2), ("ul", 4), ("li", 4), ("li", 5), ("code", 7)]
 
 
 PIECES = [

@@ -4,7 +4,9 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from pulpie_cli import add, save
 from pulpie_cli.core.server_database import database_file
+from tests.indexes import package_settings, pypi  # noqa: F401 (fixtures)
 from tests.loopback import Reply, page
 from tests.server.helpers import DAY, HOUR, advance_time, create_share, mcp_client, sql
 
@@ -29,6 +31,35 @@ def test_a_link_is_refreshed_after_an_hour_and_outlives_its_source(server, sourc
     source.pages["/news"] = page("Third")
     advance_time(61)
     assert server.get(link, format="json").json()["title"] == "Third"
+
+
+def test_a_link_to_a_conversion_changes_only_when_it_is_shared_again(server, source):
+    def share(title):
+        source.pages["/news"] = page(title)
+        held = server.post("/api/conversions", url=url).json()
+        return create_share(server, conversion=held["id"])
+
+    url = source.url("/news")
+    upload = create_share(server, url=url, data=page("Upload"))
+    link = share("Seen")
+    source.pages["/news"] = page("Unseen")
+    following = create_share(server, url=url)
+    advance_time(HOUR + 1)
+    assert server.get(link).text.startswith("# Seen")
+    assert share("Seen later") == link and link != following
+    assert server.get(link).text.startswith("# Seen later")
+    assert server.get(upload).text.startswith("# Upload")
+
+
+def test_a_shared_page_names_its_package_and_no_path_of_the_server(server, pypi, tmp_path):  # noqa: F811
+    pypi.publish("widget", "1.2.0")
+    list(add("pypi:widget", is_global=True))
+    (tmp_path / "notes.md").write_text("# Notes\n")
+    save(tmp_path / "notes.md")
+    for listed in server.get("/api/library").json()["pages"]:
+        server.call("POST", f"/api/shares?path={listed['path']}")
+    sources = {link["source"] for link in server.get("/api/shares").json()["links"]}
+    assert sources == {"pypi:widget/README.md", "notes.md"}
 
 
 def test_a_link_lasts_ninety_days_and_across_restarts(start, source):
@@ -119,9 +150,10 @@ def test_removing_a_page_names_its_links_and_the_command_ends_them(server, sourc
     assert (server.get(by_url).status_code, server.get(by_path).status_code) == (404, 200)
 
 
-def test_a_page_is_removed_while_the_database_is_damaged(server, home, caplog):
+def test_a_page_is_removed_while_the_database_is_damaged(server, caplog):
     path = server.post("/api/library", data=page("Notes")).json()["path"]
     database_file().write_text("Not a database.")
+    assert server.get("/s/any").json()["error"].startswith("Cannot use server.db: ")
     assert server.call("DELETE", f"/api/library/{path}", end_shares=1).status_code == 500
     assert server.call("DELETE", f"/api/library/{path}").status_code == 200
     assert "Share links were not checked" in caplog.text

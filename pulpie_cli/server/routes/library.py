@@ -21,7 +21,7 @@ from pulpie_cli.library.pages import read_head
 from pulpie_cli.library.saver import Destination, PageSaver
 from pulpie_cli.search.outline import list_headings
 from pulpie_cli.server.conversions import HeldConversion
-from pulpie_cli.server.errors import RequestRejected, hide_library_path
+from pulpie_cli.server.errors import RequestRejected, hide_server_paths
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import (
     CONVERSION_PARAMETERS,
@@ -114,7 +114,7 @@ def search_library(request: ParsedRequest) -> Response:
     ]
     hits, missing = [_with_relative_path(hit, request) for hit in hits], results.missing
     if missing:
-        missing = replace(missing, searched=tuple(map(hide_library_path, missing.searched)))
+        missing = replace(missing, searched=tuple(map(hide_server_paths, missing.searched)))
     return json_response(Hits(hits, results.suggestion, missing, results.caution))
 
 
@@ -166,7 +166,7 @@ def save_page(request: ParsedRequest) -> Response:
             extract=override_options(service.extract, request.values),
             isolation=service.isolation,
         )
-    saved = replace(saved, warnings=tuple(map(hide_library_path, saved.warnings)))
+    saved = replace(saved, warnings=tuple(map(hide_server_paths, saved.warnings)))
     is_created = saved.status == "added" and not dry_run
     return json_response(_with_relative_path(saved, request), 201 if is_created else 200)
 

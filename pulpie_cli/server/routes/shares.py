@@ -17,7 +17,7 @@ from starlette.responses import Response
 
 from pulpie_cli.commands.cat import cat
 from pulpie_cli.commands.get import Page
-from pulpie_cli.commands.share_store import MAX_AGE_SECONDS, Share, ShareSummary
+from pulpie_cli.commands.share_store import MAX_AGE_SECONDS, NewShare, Share, ShareSummary
 from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.core.options import Options, option
 from pulpie_cli.formats.options import FormatOptions
@@ -27,10 +27,11 @@ from pulpie_cli.pipeline.body import link_url, parse_body
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import CONVERSION_PARAMETERS, OUTPUT_PARAMETERS, parameters_of
+from pulpie_cli.server.preview import render_preview
 from pulpie_cli.server.routes import convert
 from pulpie_cli.server.routes.conversions import CONVERSION_ID_PARAMETER, find_requested_conversion
 from pulpie_cli.server.routes.library import find_saved_file, list_shares_of
-from pulpie_cli.server.routes.web_page import inert_page, render_preview
+from pulpie_cli.server.routes.web_page import inert_page
 from pulpie_cli.server.service import Service
 from pulpie_cli.text.links import format_destination
 from pulpie_cli.text.strings import timestamp
@@ -41,6 +42,8 @@ _log = logging.getLogger(__name__)
 _SECONDS_PER_DAY = 86_400
 _MAX_DAYS = 36_500
 _WEB_SCHEMES = ("http://", "https://")
+# Any other source of a saved page is a path on this machine.
+_PUBLIC_SCHEMES = (*_WEB_SCHEMES, "git+", "npm:", "pypi:")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -78,10 +81,10 @@ class LinkListing:
 def add_share(request: ParsedRequest) -> Response:
     """Make or renew the link to a URL, upload, conversion or saved page. Reading needs no token."""
     service = request.service
-    query, page, refreshes = _find_what_to_share(request)
+    new = _find_what_to_share(request)
     lifetime = min(service.options.share_days, _MAX_DAYS) * _SECONDS_PER_DAY
-    share, is_new = service.shares.put(query, page, lifetime=lifetime, refreshes=refreshes)
-    link = Link(share.id, _url_of(share.id, request), timestamp(share.expires), refreshes)
+    share, is_new = service.shares.put(new, lifetime=lifetime)
+    link = Link(share.id, _url_of(share.id, request), timestamp(share.expires), new.refreshes)
     return json_response(link, 201 if is_new else 200)
 
 
@@ -98,19 +101,23 @@ def list_shares(request: ParsedRequest) -> Response:
     )
 
 
-def _find_what_to_share(request: ParsedRequest) -> tuple[Mapping[str, Any], Page, bool]:
-    """Return a link's query, its page, and whether it can be fetched again."""
+def _find_what_to_share(request: ParsedRequest) -> NewShare:
+    """Return what a request shares. Only a link to a `url` follows its source."""
     service, values = request.service, request.values
     if held := find_requested_conversion(request):
         _refuse_password(held.query)
-        return held.query, held.page, not held.is_upload
+        if held.is_upload:
+            return NewShare(held.query, held.page, is_upload=True)
+        # Marked, or it would take over the link of an upload that says it came from this URL.
+        return NewShare({**held.query, "is_snapshot": True}, held.page)
     if "path" in values:
         if request.upload or len(values) > 1:
             raise BadInput("A saved page is shared as it is.", remedy="Give only its path.")
         path = service.relative_path(find_saved_file(service, values["path"]))
-        return {"path": path}, _read_saved_page(service, path), False
+        return NewShare({"path": path}, _read_saved_page(service, path))
     _refuse_password(values)
-    return values, convert.convert_source(service, values, request.upload), request.upload is None
+    page, is_upload = convert.convert_source(service, values, request.upload), bool(request.upload)
+    return NewShare(values, page, refreshes=not is_upload, is_upload=is_upload)
 
 
 def _refuse_password(query: Mapping[str, Any]) -> None:
@@ -142,7 +149,7 @@ def _read_saved_page(service: Service, path: str) -> Page:
     markdown = parse_body(saved.markdown).relink(rewrite)
     return Page(
         input=saved.path.name,
-        source=saved.source if saved.source.startswith(_WEB_SCHEMES) else "",
+        source=saved.source if saved.source.startswith(_PUBLIC_SCHEMES) else "",
         title=saved.title,
         markdown=markdown,
         engine=None,
@@ -161,7 +168,7 @@ def _url_of(id: str, request: ParsedRequest) -> str:
 
 
 def read_share(request: ParsedRequest) -> Response:
-    """Read a share link. It is refreshed when over an hour old, if its source is up."""
+    """Read a share link. One to a URL is refreshed when over an hour old, if its source is up."""
     share = request.service.shares.find(request.http.path_params["id"])
     is_browser = "text/html" in request.http.headers.get("accept", "")
     if share is None:

@@ -15,7 +15,7 @@ from pulpie_cli.core.errors import BadInput, PulpieError, internal_error
 from pulpie_cli.core.options import Options, option, override_options
 from pulpie_cli.formats.json import to_json_line
 from pulpie_cli.library.confinement import PathLimits
-from pulpie_cli.server.errors import hide_library_path
+from pulpie_cli.server.errors import hide_server_paths
 from pulpie_cli.server.operations import JsonObject, Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import parameters_of
 from pulpie_cli.server.service import Service
@@ -98,13 +98,13 @@ class _AddJob:
             failure = error if isinstance(error, PulpieError) else internal_error(error, "a source")
             added = NotAdded(self._query.name, str(failure))
         if isinstance(added, NotAdded):
-            return {"error": hide_library_path(added.error)}
+            return {"error": hide_server_paths(added.error)}
         return {
             "name": added.name,
             "version": added.version,
             "match": added.match,
             "pages": added.pages,
-            "warnings": list(map(hide_library_path, added.summary.errors + added.summary.warnings)),
+            "warnings": list(map(hide_server_paths, added.summary.errors + added.summary.warnings)),
         }
 
 

@@ -8,9 +8,9 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 from pulpie_cli.server.address import is_loopback
 from pulpie_cli.server.errors import RequestRejected
+from pulpie_cli.server.health import Part
 from pulpie_cli.server.middleware import STATUS_PATH, STOP_PATH
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
-from pulpie_cli.server.service import Part
 from pulpie_cli.version import __version__
 
 State = Literal["ok", "starting", "broken", "stopping"]
