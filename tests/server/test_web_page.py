@@ -9,8 +9,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pulpie_cli import FetchOptions, add
+from pulpie_cli.server.routes import sources
 from tests.indexes import package_settings, pypi  # noqa: F401 (fixtures)
 from tests.loopback import Reply, page
+from tests.server.helpers import HOUR, advance_time
 
 IS_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
 # The browser takes this name to loopback, and yet treats it as another machine.
@@ -98,6 +100,11 @@ def press(tab, name):
 
 def follow(tab, name):
     tab.get_by_role("link", name=name, exact=True).click()
+
+
+def add_source(tab, text):
+    tab.get_by_label("Source to add").fill(text)
+    press(tab, "Add")
 
 
 def drop(tab, **files):
@@ -353,6 +360,9 @@ def test_back_and_reload_keep_the_place_in_the_list_and_in_hits(tab, server, hom
 def test_a_hit_opens_at_its_section_in_an_upload_and_in_either_view(tab, server, manual):
     text = f"<h2>Fruit</h2><p>Pears.</p>{FILLER}<h2>Fruit</h2><p>Medlars.</p>{FILLER}"
     server.post("/api/library", data=page("Notes", text))
+    prose = "".join(f"Sentence {number} is a part of it. " * 20 + "\n\n" for number in range(40))
+    server.post("/api/library", data=prose.replace("25 is", "25 has sloes", 1), name="plain.md")
+    passage = server.get("/api/search", q="sloes").json()["hits"][0]["text"][:12]
     tab.goto(server.origin)
     for view, mark in (("Markdown", ""), ("Rendered", "## ")):
         for word, heading in (("medlars", "Fruit"), ("quinces", "Tuning")):
@@ -361,7 +371,11 @@ def test_a_hit_opens_at_its_section_in_an_upload_and_in_either_view(tab, server,
             expect(tab.locator(":focus")).to_have_text(mark + heading)
             expect(tab.locator(":focus")).to_be_in_viewport()
             assert tab.evaluate("scrollY") > 1000
+        tab.evaluate("location.hash = 'library?q=sloes'")
+        tab.locator("#entries a", has_text="sloes").click()
+        expect(tab.locator(":focus")).to_contain_text(passage)
         press(tab, view)
+        expect(tab.get_by_text(passage).filter(visible=True)).to_be_in_viewport()
 
 
 def test_reload_save_and_share_keep_what_is_on_screen(tab, server, source, manual, home):
@@ -390,6 +404,7 @@ def test_reload_save_and_share_keep_what_is_on_screen(tab, server, source, manua
     expect(tab.locator("#toast")).to_contain_text("Anyone who has it")
     link = tab.get_by_label("Share link").input_value().removeprefix(server.origin)
     (saved,) = (home / "library").rglob("news.md")
+    advance_time(2 * HOUR)
     assert server.get(link).text.startswith("# Seen") and not source.requests
 
     source.pages["/news"] = page("Changed")
@@ -409,6 +424,8 @@ def test_no_old_result_stands_under_a_new_request(tab, server, source, manual):
     expect(tab.locator("#rendered h1")).to_have_text("Retries")
     convert(tab, source.url("/slow"))
     expect(tab.locator("#viewer")).to_be_hidden()
+    tab.reload()
+    expect(tab.locator("main")).to_have_attribute("aria-busy", "true")
     follow(tab, "Library")
     expect(tab.locator("#count")).to_have_text("3 pages")
     release.set()
@@ -436,16 +453,12 @@ def test_no_old_result_stands_under_a_new_request(tab, server, source, manual):
 
 
 def test_sources_are_added_listed_in_order_and_searched(tab, server, source, manual, pypi):  # noqa: F811
-    def add_source(text):
-        tab.get_by_label("Source to add").fill(text)
-        press(tab, "Add")
-
     pypi.publish("widget", "1.2.0", {"README.md": "# Widget\n\nIt peels quinces.\n"})
     tab.goto(f"{server.origin}/#library")
     tab.get_by_text("Add a source", exact=True).click()
-    add_source("./docs")
+    add_source(tab, "./docs")
     expect(tab.locator("#add-status")).to_contain_text("cannot be added from here")
-    add_source("pypi:widget")
+    add_source(tab, "pypi:widget")
     expect(tab.locator("#entries h2")).to_have_text(["widget 1.2.0"])
     tab.get_by_role("searchbox").fill("quinces")
     press(tab, "Search")
@@ -454,22 +467,41 @@ def test_sources_are_added_listed_in_order_and_searched(tab, server, source, man
     follow(tab, "All")
     expect(tab.locator("#count")).to_have_text("2 passages.")
 
-    release = threading.Event()
-    source.pages["/faq/"] = page("Questions", links=["first"])
-    source.pages["/faq/first"] = page("First", links=["last"])
-    source.pages["/faq/last"] = page("Last", links=["slow"])
-    source.pages["/faq/slow"] = lambda _: release.wait(60) and page("Slow")
-    add_source(source.url("/faq/"))
-    expect(tab.get_by_role("progressbar")).to_be_visible()
-    release.set()
-    expect(tab.locator("#add-status")).to_contain_text("4 pages.")
-
+    follow(tab, "Library")
     follow(tab, "guide · 3")
     expect(tab.locator("#entries strong")).to_have_text(["Guide", "Start", "Advanced"])
     tab.locator("#entries a", has_text="Start").click()
     expect(tab.locator("#headings a")).to_have_text(["Start", "More", "End"])
     tab.locator("#headings a").last.click()
     expect(tab.get_by_role("heading", name="End")).to_be_focused()
+
+
+def test_adding_a_source_is_stopped_and_then_finished(tab, server, source, monkeypatch):
+    def add_and_keep_cancel(*arguments, cancel, **options):
+        cancels.append(cancel)
+        return add(*arguments, cancel=cancel, **options)
+
+    def answer_slowly(_):
+        reached.set()
+        release.wait(60)
+        return page("Slow")
+
+    cancels, reached, release = [], threading.Event(), threading.Event()
+    monkeypatch.setattr(sources, "add", add_and_keep_cancel)
+    source.pages["/faq/"] = page("Questions", links=["slow"])
+    source.pages["/faq/slow"] = answer_slowly
+    tab.goto(f"{server.origin}/#library")
+    tab.get_by_text("Add a source", exact=True).click()
+    add_source(tab, source.url("/faq/"))
+    expect(tab.get_by_role("progressbar")).to_be_visible()
+    assert reached.wait(60)
+    press(tab, "Stop")
+    expect(tab.locator("#add-status")).to_have_text("Stopped. Add it again to finish.")
+    expect(tab.get_by_label("Source to add")).to_be_focused()
+    assert cancels[0].wait(60)
+    release.set()
+    press(tab, "Add")
+    expect(tab.locator("#entries strong")).to_have_text(["Questions", "Slow"])
 
 
 MESSAGES = {
@@ -491,9 +523,15 @@ def test_messages_suit_the_page_and_large_text_fits_a_phone(tab, server, source,
     tab.evaluate("document.documentElement.style.fontSize = '200%'")
     expect(tab.locator("#remove")).to_be_visible()
     assert tab.evaluate("document.documentElement.scrollWidth") <= 320
+    tab.evaluate("login.showModal()")
+    assert tab.evaluate("login.scrollWidth <= login.clientWidth && token.offsetWidth > 200")
+    press(tab, "Cancel")
+
     with (home / "library" / "guide" / "start.md").open("a") as file:
         file.write("My note.\n")
+    (home / "server.db").write_text("Not a database.")
     press(tab, "Remove")
+    expect(tab.get_by_role("dialog")).to_contain_text("not be checked. Cannot use server.db")
     tab.get_by_role("dialog").get_by_text("Remove", exact=True).click()
     expect(tab.get_by_role("alert")).to_have_text(
         "guide/start.md was edited, and is left as it is."

@@ -60,5 +60,9 @@ $("add-form").addEventListener("submit", async (event) => {
   }
 });
 
-$("add-stop").addEventListener("click", () => adding.abort());
+$("add-stop").addEventListener("click", () => {
+  adding.abort();
+  $("add-source").focus();
+});
+
 addEventListener("beforeunload", (event) => adding && event.preventDefault());

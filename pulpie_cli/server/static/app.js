@@ -4,13 +4,13 @@ import "./add.js";
 import * as convert from "./convert.js";
 import { navigate, startRouting } from "./history.js";
 import * as library from "./library.js";
-import * as page from "./saved.js";
+import * as saved from "./saved.js";
 import * as shares from "./shares.js";
 import "./toolbar.js";
 import { $ } from "./ui.js";
 import * as viewer from "./viewer.js";
 
-const views = { convert, library, page, shares };
+const views = { convert, library, page: saved, shares };
 
 function openView(name, params, visit) {
   const view = Object.hasOwn(views, name) ? name : "convert";

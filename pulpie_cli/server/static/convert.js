@@ -5,6 +5,9 @@ import { hashOf, navigate, randomId } from "./history.js";
 import { $, pluralize, toast } from "./ui.js";
 import * as viewer from "./viewer.js";
 
+// Stored in place of a conversion's id, so that a reload sends the request again.
+const UNANSWERED = "";
+
 // The last request. It goes on when this view is left.
 let latest;
 
@@ -18,7 +21,7 @@ export async function open({ anchor, ...params }, visit) {
     return $("url").focus();
   }
   const hashAt = (id) => hashOf("convert", { ...params, anchor: id });
-  await viewer.open({ hashAt, anchor, read: () => readResult(request, visit.signal) }, visit);
+  await viewer.open({ hashAt, anchor, read: () => readResult(request, fields, visit.signal) }, visit);
 }
 
 function fillForm(fields) {
@@ -30,17 +33,17 @@ function fillForm(fields) {
 }
 
 // An address alone converts nothing: another site can link here, and must not make the server fetch.
-async function readResult(request, signal) {
-  const id = sessionStorage.getItem(`conversion ${request}`);
+async function readResult(request, query, signal) {
   if (request === latest?.request) return latest.result;
+  const id = sessionStorage.getItem(`conversion ${request}`);
+  if (id === UNANSWERED && query.url) return send(request, query);
   if (!id) throw new Error("There is no result for this request. Convert it again.");
   const { page } = await json("GET", `/api/conversions/${id}`, { signal });
   return { ...page, conversion: id };
 }
 
-function convert(url, body, notes = []) {
-  const query = { ...Object.fromEntries(new FormData($("convert-form"))), url };
-  const request = randomId();
+function send(request, query, body, notes = []) {
+  sessionStorage.setItem(`conversion ${request}`, UNANSWERED);
   const result = json("POST", "/api/conversions", { query, body }).then(({ id, page }) => {
     sessionStorage.setItem(`conversion ${request}`, id);
     return { ...page, conversion: id, notes };
@@ -48,6 +51,13 @@ function convert(url, body, notes = []) {
   const announce = (text) => $("convert-view").hidden && toast(`${text}. See Convert.`);
   result.then((page) => announce(`Converted ${page.title}`), () => announce("A conversion failed"));
   latest = { request, result };
+  return result;
+}
+
+function convert(url, body, notes) {
+  const query = { ...Object.fromEntries(new FormData($("convert-form"))), url };
+  const request = randomId();
+  send(request, query, body, notes);
   // The browser's history is no place for a password.
   navigate(hashOf("convert", { ...query, url: url.replace(/\/\/[^/?#]*@/, "//"), request }));
 }
@@ -86,5 +96,6 @@ addEventListener("drop", (event) => {
   convertFiles(event.dataTransfer.files);
 });
 
+// Another app may have shared a URL with the installed one.
 const shared = new URLSearchParams(location.search);
 $("url").value = shared.get("url") || shared.get("text")?.match(/https?:\/\/\S+/)?.[0] || "";

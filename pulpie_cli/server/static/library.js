@@ -17,7 +17,8 @@ export async function open(params, visit) {
   source = params.source ?? "";
   $("query").value = q;
   $("query").placeholder = `Search ${source || "saved pages"}`;
-  $("query").focus({ preventScroll: true });
+  // On a touch screen, this would cover the list with a keyboard.
+  if (!matchMedia("(pointer: coarse)").matches) $("query").focus({ preventScroll: true });
   $("entries").replaceChildren();
   $("count").textContent = "";
   $("more").hidden = true;
@@ -86,7 +87,7 @@ async function showHits(q, signal) {
   });
   $("entries").replaceChildren(...entries);
   const count = hits.length ? `${pluralize(hits.length, "passage")}${missing ? " with a part of it" : ""}.` : "No match.";
-  $("count").textContent = [missing && `No page has the name ${missing.name}.`, caution, count].filter(Boolean).join(" ");
+  $("count").textContent = [missing && `No page${source && ` of ${source}`} has the name ${missing.name}.`, caution, count].filter(Boolean).join(" ");
   const others = missing?.nearest.length ? missing.nearest : [suggestion].filter(Boolean);
   const links = others.flatMap((text) => [" or ", element("a", { href: hashOf("library", { q: text, source }) }, text)]);
   if (links.length) $("count").append(" Did you mean ", ...links.slice(1), "?");

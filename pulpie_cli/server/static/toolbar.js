@@ -2,7 +2,7 @@
 
 import { call, json, savedPath } from "./api.js";
 import { navigate } from "./history.js";
-import { $, ask, copy, element, pluralize, runTask, toast } from "./ui.js";
+import { $, ask, copy, element, pluralize, runTask, setMessage, toast } from "./ui.js";
 import * as viewer from "./viewer.js";
 import { reword } from "./wording.js";
 
@@ -28,8 +28,7 @@ const actions = {
     const isCopied = await copy(link.url);
     if (!isCopied) $("link").scrollIntoView({ block: "center" });
     const outcome = isCopied ? "Link copied" : "Link made";
-    const what = link.refreshes ? "this page, as its site updates it," : "this page";
-    toast(`${outcome}. Anyone who has it can read ${what} until ${link.expires.slice(0, 10)}.`);
+    toast(`${outcome}. Anyone who has it can read this text until ${link.expires.slice(0, 10)}.`);
   },
 
   async save({ conversion }) {
@@ -44,7 +43,10 @@ const actions = {
   },
 
   async remove({ path }) {
-    const { links } = await json("GET", "/api/shares", { query: { path } });
+    // A page can be removed even if the server cannot read its share links.
+    const { links = [], failure = "" } = await json("GET", "/api/shares", { query: { path } })
+      .catch((error) => ({ failure: `Its share links could not be checked. ${error.message}` }));
+    setMessage("removal-failure", failure);
     const shares = pluralize(links.length, "share link");
     $("removal-path").textContent = path;
     $("removal-count").textContent = shares;

@@ -7,6 +7,9 @@ import { reword } from "./wording.js";
 
 const ID_PREFIX = "md-";
 const MIN_OUTLINE_HEADINGS = 3;
+// A hit opens at its heading only if its passage then starts within this share of the screen.
+const MAX_PASSAGE_DEPTH = 0.6;
+const VIEWS = ["rendered", "raw"];
 const wideScreen = matchMedia("(width >= 70rem)");
 
 /** The page that is shown. A converted one has a `conversion`, and a saved one a `path`. */
@@ -24,10 +27,12 @@ export async function open({ hashAt, read, anchor, line }, { signal, place }) {
     show(next, html, hashAt);
   }
   // Scrolling is measured in one view, so each entry of the history keeps its own.
-  chooseView(place.view ?? ($("raw").hidden ? "rendered" : "raw"), place);
-  for (const view of ["rendered", "raw"]) $(`show-${view}`).onclick = () => chooseView(view, place);
+  chooseView(place.view ?? shownView(), place);
+  for (const view of VIEWS) $(`show-${view}`).onclick = () => switchView(view, place);
   $("viewer").focus({ preventScroll: true });
-  if (place.scroll === undefined) goTo(anchor ? findAnchor(anchor) : line && findSection(line));
+  if (place.scroll !== undefined) return;
+  if (anchor) goTo(findAnchor(anchor));
+  else if (line) goTo(findHit(line - page.bodyLine));
 }
 
 export function hide() {
@@ -40,7 +45,7 @@ function show(next, html, hashAt) {
   [page, shownHash] = [next, hashAt()];
   // The server's preview is inert, and the page's policy would stop it if it were not.
   $("rendered").innerHTML = html;
-  $("raw").textContent = page.markdown;
+  showMarkdown();
   connectLinks(hashAt);
   showOutline(hashAt);
   const source = formatSource(page);
@@ -58,9 +63,37 @@ function show(next, html, hashAt) {
   document.title = `${page.title} · pulpie`;
 }
 
+// Both views are made of blocks, each with the line of Markdown on which it starts.
+// Footnotes are left out, as they are rendered out of order.
+const listBlocks = (view) => [...$(view).querySelectorAll("[data-line]:not(.footnotes *)")];
+const lineOf = (block) => Number(block.dataset.line);
+const shownView = () => ($("raw").hidden ? "rendered" : "raw");
+const findBlock = (line) => listBlocks(shownView()).findLast((block) => lineOf(block) <= line);
+const topOf = (block) => block.getBoundingClientRect().top;
+
+function showMarkdown() {
+  const lines = page.markdown.split(/(?<=\n)/);
+  const starts = [...new Set([0, ...listBlocks("rendered").map(lineOf)])];
+  $("raw").replaceChildren();
+  for (const [index, start] of starts.entries()) {
+    const block = element("span", {}, lines.slice(start, starts[index + 1]).join(""));
+    block.dataset.line = start;
+    $("raw").append(block);
+  }
+}
+
+/** Show the other view, with the same block at the top of the screen. */
+function switchView(chosen, place) {
+  const blocks = listBlocks(shownView());
+  const first = blocks.find((block) => topOf(block) >= 0) ?? blocks.at(-1);
+  const top = first && topOf(first);
+  chooseView(chosen, place);
+  if (first !== blocks[0]) scrollBy(0, topOf(findBlock(lineOf(first))) - top);
+}
+
 function chooseView(chosen, place) {
   place.view = chosen;
-  for (const view of ["rendered", "raw"]) {
+  for (const view of VIEWS) {
     $(view).hidden = view !== chosen;
     $(`show-${view}`).ariaPressed = view === chosen;
   }
@@ -90,7 +123,7 @@ function connectLinks(hashAt) {
 }
 
 // A heading inside a quote or a list, such as the title of a note, opens no section.
-const listSections = () => [...$("rendered").querySelectorAll(":scope > [data-line]")];
+const listSections = () => [...$("rendered").querySelectorAll(":scope > :is(h1, h2, h3, h4, h5, h6)")];
 
 function showOutline(hashAt) {
   const headings = listSections().filter((heading) => heading.tagName <= "H4");
@@ -103,30 +136,28 @@ function showOutline(hashAt) {
   $("outline").open = wideScreen.matches;
 }
 
+/** Return the element that has an anchor, or in the Markdown view its block. */
 function findAnchor(anchor) {
   // A footnote's id has no prefix.
   const ids = [ID_PREFIX + anchor, ID_PREFIX + tryDecode(anchor), anchor];
-  return ids.map($).find((target) => $("rendered").contains(target));
+  const target = ids.map($).find((each) => $("rendered").contains(each));
+  const block = target?.closest("[data-line]");
+  return shownView() === "raw" ? block && findBlock(lineOf(block)) : target;
 }
 
-const findSection = (line) => listSections().findLast((heading) => heading.dataset.line <= line - page.bodyLine);
+/** Return the heading of the passage at a line, or the passage itself if that is far below. */
+function findHit(line) {
+  const passage = findBlock(line);
+  const section = listSections().findLast((heading) => lineOf(heading) <= line);
+  const heading = section && findBlock(lineOf(section));
+  return heading && topOf(passage) - topOf(heading) < innerHeight * MAX_PASSAGE_DEPTH ? heading : passage;
+}
 
-/** Scroll to an element of the rendered page, or to its line of Markdown, and move focus there. */
-function goTo(rendered) {
-  if (!rendered) return;
-  const target = $("raw").hidden ? rendered : markLineOf(rendered);
+function goTo(target) {
+  if (!target) return;
   if (!target.href) target.tabIndex = -1;
   target.focus({ preventScroll: true });
   target.scrollIntoView();
-}
-
-function markLineOf(rendered) {
-  const lines = page.markdown.split(/(?<=\n)/);
-  const anchor = `<a id="${withoutPrefix(rendered.id)}">`;
-  const index = Number(rendered.dataset.line ?? Math.max(0, lines.findIndex((text) => text.includes(anchor))));
-  const marked = element("span", {}, lines[index] ?? "");
-  $("raw").replaceChildren(lines.slice(0, index).join(""), marked, lines.slice(index + 1).join(""));
-  return marked;
 }
 
 wideScreen.addEventListener("change", () => ($("outline").open = wideScreen.matches));
