@@ -8,6 +8,7 @@ import pytest
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.search import keywords
+from pulpie_cli.search.inflection import word_forms
 
 # A query, a text that must come first, and one that is nearly as good.
 RANKING_CASES = {
@@ -60,11 +61,40 @@ RANKING_CASES = {
         "Para instalar el programa, abra la carpeta y siga los pasos que aparecen en la pantalla.",
         "Para eliminar el programa, abra la carpeta y siga los pasos que aparecen en la pantalla.",
     ),
+    "a page that is partly translated": (
+        "Haus",
+        "This is the part of the page that is still in English, and that is most of it.\n\n"
+        "Die Kinder spielen jeden Nachmittag zwischen den alten Häusern unserer kleinen Stadt.",
+        "Die Kinder spielen jeden Nachmittag zwischen den alten Bäumen unserer kleinen Stadt.",
+    ),
+    "Ukrainian": (
+        "користувач",
+        "Ця програма показує список усіх користувачів, які зараз працюють у системі.",
+        "Ця програма показує список усіх процесів, які зараз працюють у системі.",
+    ),
+    "Bulgarian": (
+        "файл",
+        "Тази програма показва всички файловете, които се намират в текущата директория.",
+        "Тази програма показва всички папките, които се намират в текущата директория.",
+    ),
     "Hebrew behind a prefix": ("מחשב", "הקובץ נמצא במחשב שלך.", "הקובץ נמצא בתיקייה שלך."),
     "a Hebrew prefix in the query": ("והמחשב", "זה מחשב חדש.", "זה קובץ חדש."),
     "Arabic behind a prefix": ("كتاب", "قرأت المجلة والكتاب.", "قرأت المجلة والرسالة."),
     "not a link's address": ("retry", "We retry.", "See [this](https://retry.example/retry)."),
 }
+
+
+PARADIGMS = {
+    "uk": ["файл файлу файлів файлами", "система систем системою", "налаштування налаштувань"],
+    "bg": ["файл файлът файла файлове файловете", "опция опцията опции опциите"],
+    "sr": ["датотека датотеке датотекама datoteku"],
+}
+
+
+@pytest.mark.parametrize("language", PARADIGMS)
+def test_the_forms_of_a_word_share_a_stem_of_their_own(language):
+    stems = [{word_forms(word, language) for word in each.split()} for each in PARADIGMS[language]]
+    assert [len(each) for each in stems] == [1] * len(set().union(*stems))
 
 
 @pytest.mark.parametrize("case", RANKING_CASES)

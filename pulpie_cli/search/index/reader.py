@@ -96,7 +96,7 @@ class IndexReader:
         metadata = store.read_metadata(connection)
         self.size = int(metadata.get("passages", 0))
         self.languages = metadata.get("languages", "").split()
-        """Those of its pages that are in the Latin script, but for English."""
+        """Those of its pages, but for English and any that a script implies."""
         self._counts: dict[str, int] = {}
 
     def list_pages(self) -> list[tuple[Path, str, str]]:

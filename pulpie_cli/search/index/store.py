@@ -17,7 +17,7 @@ Progress = Callable[[int, int], None]
 """A callback that takes how many items are done, and their total."""
 
 # Raise the number when the schema or the tokenizer changes between releases.
-INDEX_VERSION = f"{__version__}/6"
+INDEX_VERSION = f"{__version__}/7"
 # The full-text columns, and their BM25 weights when SQLite selects candidates.
 FTS_WEIGHTS = {"name": 5.0, "context": 1.5, "definitions": 2.0, "body": 1.0, "inlink_text": 1.5}
 # The right side of an IN, bound to one JSON array, so that it takes any number of values.
