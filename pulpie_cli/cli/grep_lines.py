@@ -13,7 +13,7 @@ from pulpie_cli.library.scope import PageScope
 from pulpie_cli.text.strings import strip_controls
 
 if TYPE_CHECKING:
-    from pulpie_cli.commands.grep_lines import MatchedLine
+    from pulpie_cli.commands.grep_lines import MatchedLine, Syntax
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +46,12 @@ class LineOptions(Options):
     def wants_lines(self) -> bool:
         return self != LineOptions(ignore_case=self.ignore_case, recursive=self.recursive)
 
+    @property
+    def syntax(self) -> "Syntax":
+        if self.fixed_strings:
+            return "fixed"
+        return "extended" if self.regexp or self.extended_regexp else "basic"
+
 
 def print_lines(
     patterns: Sequence[str],
@@ -59,12 +65,8 @@ def print_lines(
     """Print the lines that match any pattern, and return whether there are any."""
     from pulpie_cli.commands.grep_lines import compile_patterns, grep_lines  # Slow to import.
 
-    is_regex = bool(options.regexp or options.extended_regexp) and not options.fixed_strings
     compiled = compile_patterns(
-        patterns,
-        fixed=not is_regex,
-        ignore_case=options.ignore_case,
-        whole_words=options.word_regexp,
+        patterns, options.syntax, ignore_case=options.ignore_case, whole_words=options.word_regexp
     )
     before, after = (
         options.context or 0 if lines is None else lines
@@ -91,8 +93,8 @@ def print_lines(
         else:
             output.write(text)
         previous = lines[-1]
-    if not previous and is_regex and any("\\|" in pattern for pattern in patterns):
-        output.info("Alternatives are written a|b, as for grep -E.")
+    if not previous and options.syntax != "fixed" and any("|" in each for each in patterns):
+        output.info(r"Alternatives are written a|b with -e or -E, and a\|b without them.")
     return previous is not None
 
 

@@ -146,10 +146,10 @@ def _usage_error(error: typer.TyperException, command: list[str]) -> BadInput:
         cause = "There are too many arguments; a value with spaces needs quotes."
     if meant := next((RELATED_COMMANDS.get(name) for name in sys.argv[1:2]), None):
         return BadInput(f"There is no command {sys.argv[1]}.", remedy=f"Use pulpie {meant}.")
-    return BadInput(
-        cause if cause.endswith((".", "?")) else f"{cause}.",
-        remedy=f"See {' '.join(['pulpie', *command])} --help.",
-    )
+    remedy = f"See {' '.join(['pulpie', *command])} --help."
+    if command == ["grep"] and cause.startswith("No such option"):
+        remedy = f"Put -- before a query that starts with a hyphen. {remedy}"
+    return BadInput(cause if cause.endswith((".", "?")) else f"{cause}.", remedy=remedy)
 
 
 def _os_error(error: OSError) -> BadInput:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import regex
 
@@ -19,6 +20,16 @@ _log = logging.getLogger(__name__)
 # stopped after this long on one page, plus some time for the page's size.
 _SECONDS_PER_PAGE = 3.0
 _MIN_CHARS_PER_SECOND = 1_000_000
+
+Syntax = Literal["fixed", "basic", "extended"]
+"""How a pattern is written: as for `grep -F`, plain `grep`, or `grep -E`."""
+
+# An escape, a bracket expression or any other character.
+_PATTERN_TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*+\]|.")
+_WORD_EDGES = {r"\<": r"\m", r"\>": r"\M"}
+# In a basic expression these are operators only after a backslash.
+_BASIC_OPERATORS = {mark: f"\\{mark}" for mark in "(){}|+?"}
+_BASIC_OPERATORS |= {escaped: mark for mark, escaped in _BASIC_OPERATORS.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +46,12 @@ class MatchedLine:
 
 
 def compile_patterns(
-    patterns: Sequence[str], *, fixed: bool, ignore_case: bool = False, whole_words: bool = False
+    patterns: Sequence[str], syntax: Syntax, *, ignore_case: bool = False, whole_words: bool = False
 ) -> list["regex.Pattern[str]"]:
-    """Compile texts if `fixed`, and else regular expressions. Each line of one is a pattern."""
+    """Compile texts or regular expressions. Each line of one is a pattern."""
     compiled = []
     for pattern in (line for written in patterns for line in written.splitlines() or [""]):
-        expression = regex.escape(pattern) if fixed else pattern
+        expression = _translate(pattern, syntax)
         try:
             regex.compile(expression)  # By itself, so that an error's position is true.
             expression = rf"(?<!\w)(?:{expression})(?!\w)" if whole_words else expression
@@ -51,6 +62,15 @@ def compile_patterns(
                 remedy="Correct it, or use -F to find it as text.",
             ) from error
     return compiled
+
+
+def _translate(pattern: str, syntax: Syntax) -> str:
+    """Return a pattern as the regex package writes it."""
+    if syntax == "fixed":
+        return regex.escape(pattern)
+    table = _WORD_EDGES | _BASIC_OPERATORS if syntax == "basic" else _WORD_EDGES
+    translated = _PATTERN_TOKEN.sub(lambda token: table.get(token[0], token[0]), pattern)
+    return regex.sub(r"^\^?\K\*", r"\\*", translated) if syntax == "basic" else translated
 
 
 def grep_lines(
