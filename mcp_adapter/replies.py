@@ -1,7 +1,6 @@
 """Format results as text for a model: limited in length, and saying how to get the rest."""
 
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
 from mcp_adapter.arguments import DEFAULT_CHARS, DEFAULT_TEXT_BYTES, MAX_URLS
 from pulpie_cli.commands.add import Added, NotAdded
@@ -195,7 +194,7 @@ def _format_source_summary(source: SourceSummary) -> str:
     return " | ".join(filter(None, [name, source.match, format_count(source.pages, "page")]))
 
 
-def format_hits(found: Found, query: str, max_chars: int) -> str:
+def format_hits(found: Found, max_chars: int) -> str:
     missing = truncate(str(found.missing), _MAX_NOTES_BYTES) if found.missing else ""
     has_advice = found.missing and found.missing.nearest
     near = (
@@ -204,7 +203,7 @@ def format_hits(found: Found, query: str, max_chars: int) -> str:
         else ""
     )
     if not found.hits:
-        return (missing or f"No match in {_folders(found.folders)}.") + near
+        return (missing or f"No match in {truncate(found.searched, _MAX_NOTES_BYTES)}.") + near
     opening = [f"{missing} These passages have only parts of it:"] if missing else []
     opening += [truncate(found.caution)] if found.caution else []
     closing = f"read_saved gives a hit's whole section, by its path:line.{near}"
@@ -217,14 +216,10 @@ def format_hits(found: Found, query: str, max_chars: int) -> str:
         as_bytes = _size(text) * max_chars // DEFAULT_TEXT_BYTES
         return max(len(text), as_bytes if max_chars <= DEFAULT_CHARS else 0)
 
-    shown = shorten_hits(found, query, room, size_of)
+    shown = shorten_hits(found, room, size_of)
     if left := len(found.distinct_hits) - len(shown):
         closing += left_out.format(format_count(left, "more hit"))
     return "\n\n".join([*opening, *map(_format_hit, shown), closing])
-
-
-def _folders(folders: Sequence[Path]) -> str:
-    return ", ".join(_limit_lines([str(folder) for folder in folders]))
 
 
 def _format_hit(short: ShortHit) -> str:

@@ -275,7 +275,7 @@ class Tools:
             limit=limit,
             progress=self._report_or_stop,
         )
-        return replies.format_hits(found, query, max_chars)
+        return replies.format_hits(found, max_chars)
 
     def read_saved(
         self,
@@ -291,7 +291,8 @@ class Tools:
         """Read a saved page, one section of it, or its outline. Fetches and writes nothing."""
         name, folder = self.paths.page(page, directory), self.paths.to_read(directory)
         target = find_saved_page(name, folder, source=source, anywhere=False)
-        window = make_window(max_chars, offset, query)
+        is_answer = query.strip() and max_chars == DEFAULT_CHARS
+        window = make_window(DEFAULT_MAX_CHARS if is_answer else max_chars, offset, query)
         return replies.format_page(
             select_reading(target, section, window, outline=outline), self.reword
         )

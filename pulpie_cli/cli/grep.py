@@ -2,9 +2,8 @@
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,7 +16,7 @@ from pulpie_cli.commands.grep import DEFAULT_LIMIT, Found, Hit, grep
 from pulpie_cli.commands.short_hits import DEFAULT_MAX_CHARS, ShortHit, shorten_hits
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.scope import PageScope
-from pulpie_cli.search.query import Query, parse_query
+from pulpie_cli.search.query import Query
 from pulpie_cli.search.snippets import build_snippet, find_matches
 from pulpie_cli.text.strings import format_count, strip_controls
 
@@ -96,7 +95,7 @@ def command(
         origin = context_of_call.get_parameter_source("limit")
         max_lines = None if origin and origin.name == "DEFAULT" else limit
         if not print_lines(patterns, scope, lines, limit=max_lines, max_chars=max_chars, json=json):
-            _report_no_match(scope.folders, [*(source or ()), *(site or ())])
+            output.info(f"No match in {scope}.")
             raise typer.Exit(output.EXIT_NO_MATCH)
         return
     text, directory = split_off_paths(arguments, directory, min_words=1)
@@ -110,32 +109,24 @@ def command(
             semantic=semantic,
             progress=update,
         )
-    if found.missing or found.caution:
-        output.info(found.missing or found.caution)
-    elif not found.hits:
-        _report_no_match(found.folders, [*(source or ()), *(site or ())])
+    notice = found.missing or found.caution or (not found.hits and f"No match in {found.searched}.")
+    if notice:
+        output.info(notice)
     if json:
         output.write_json(*found.hits)
     elif sys.stdout.isatty() and max_chars is None:
-        print_styled_hits(found.distinct_hits, text)
+        print_styled_hits(found)
     else:
-        _print_plain_hits(found, text, max_chars or DEFAULT_MAX_CHARS)
+        _print_plain_hits(found, max_chars or DEFAULT_MAX_CHARS)
     if found.suggestion and not (found.missing and found.missing.nearest):
         output.info(f"Did you mean: {found.suggestion}")
     if found.missing or not found.hits:
         raise typer.Exit(output.EXIT_NO_MATCH)
 
 
-def _report_no_match(folders: Sequence[Path], filters: Sequence[str]) -> None:
-    filtered = f" on {', '.join(filters)}" if filters else ""
-    output.info(f"No match{filtered} in {', '.join(map(str, folders))}.")
-
-
-def _print_plain_hits(found: Found, query: str, max_chars: int) -> None:
+def _print_plain_hits(found: Found, max_chars: int) -> None:
     """Print the best passages under their locations, so that a program need not open the files."""
-    shown = shorten_hits(
-        found, query, max_chars, lambda short: len(_format_hit(short)) + len(_SEPARATOR)
-    )
+    shown = shorten_hits(found, max_chars, lambda short: len(_format_hit(short)) + len(_SEPARATOR))
     output.write(_SEPARATOR.join(map(_format_hit, shown)))
     if left := len(found.distinct_hits) - len(shown):
         output.info(f"{format_count(left, 'more hit')} did not fit; raise --max-chars.")
@@ -149,18 +140,22 @@ def _format_hit(short: ShortHit) -> str:
     return "\n".join([*header, "", short.text, ""])
 
 
-def print_styled_hits(hits: Sequence[Hit], text: str) -> None:
+def print_styled_hits(found: Found) -> None:
     """Print the best lines of each passage, and highlight the matches.
 
-    So that the first hit stays on the screen, the last ones get only a row each. If even those do
-    not fit, all go to the pager.
+    So that the first hit and the notice above it stay on the screen, the last hits get only a row
+    each. If even those do not fit, all go to the pager. Hits for a missing name are only rows.
     """
     from pulpie_cli.cli.terminal.pager import print_rows
 
-    console, query = output.console(), parse_query(text)
+    console, query, hits = output.console(), found.query, found.distinct_hits
     blocks = [list(_render_hit(hit, query)) for hit in hits]
     rows = [_render_row(hit, query) for hit in hits]
-    room = console.height - _RESERVED_ROWS
+    notice = str(found.missing or found.caution or "")
+    room = console.height - _RESERVED_ROWS - len(notice) // console.width
+    if found.missing:
+        print_rows(rows[: max(room, 0)])
+        return
     for count in range(len(hits), 0, -1):
         screen = [*chain.from_iterable(blocks[:count]), *rows[count:]]
         if sum(max(1, math.ceil(row.cell_len / console.width)) for row in screen) <= room:

@@ -46,8 +46,8 @@ def command(
     text, directory = split_off_paths(words or (), directory, min_words=0)
     pages = ls(text, directory=directory, site=site, source=source)
     if not pages:
-        folders = ", ".join(map(str, PageScope(directory, source=source).folders))
-        output.info(f"No {'matching ' if text or site or source else ''}pages in {folders}.")
+        scope = PageScope(directory, site=site, source=source)
+        output.info(f"No {'matching ' if text else ''}pages in {scope}.")
     elif json:
         output.write_json(*(summarize_by_source(pages) if summary else pages))
     elif summary:

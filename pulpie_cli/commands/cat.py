@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from pulpie_cli.core.errors import BadInput, LibraryError
 from pulpie_cli.formats.window import Window
 from pulpie_cli.library.pages import SavedPage, find_page, split_line_number
-from pulpie_cli.library.scope import Directories, Filters, PageScope, SourceLabel, format_sources
+from pulpie_cli.library.scope import Directories, Filters, PageScope, SourceLabel
 from pulpie_cli.search.excerpts import select_excerpt
 from pulpie_cli.search.outline import select_line, select_section
 
@@ -78,17 +78,27 @@ def find_saved_page(
     if not os.path.isfile(name):  # noqa: PTH113
         name, _, fragment = name.partition("#")
     if not name.strip():
-        raise BadInput("No page was named.", remedy="Give a path or a URL that `pulpie ls` lists.")
+        raise BadInput(
+            "No page was named.",
+            remedy="Give a path or a URL that `pulpie ls` lists or `pulpie grep` finds.",
+        )
     scope = PageScope(directory, source=source)
-    if source:
-        saved = _find_in_sources(name, scope, anywhere=anywhere)
-    else:
-        saved = find_page(name, scope.folders_by_priority, anywhere=anywhere)
+    if not (saved := _find_in_scope(name, scope, anywhere=anywhere)):
+        if anywhere and os.path.isdir(name):  # noqa: PTH112
+            raise BadInput(f"{name} is a folder.", remedy="List it with `pulpie ls`, or add --all.")
+        raise LibraryError(
+            f"No saved page is {name} in {scope}.",
+            remedy="Look for it with `pulpie ls` or `pulpie grep`, or keep it with `pulpie save`.",
+        )
     return PageTarget(saved, scope.label_path(saved.path, saved.source), unquote(fragment), line)
 
 
-def _find_in_sources(name: str, scope: PageScope, *, anywhere: bool) -> SavedPage:
-    """Find a page of the chosen sources, also by its path from the top of one of them."""
+def _find_in_scope(name: str, scope: PageScope, *, anywhere: bool) -> SavedPage | None:
+    """Find a page. If sources are chosen, its path may also be from the top of one of them."""
+    if not scope.has_source_filter:
+        with suppress(LibraryError):
+            return find_page(name, scope.folders_by_priority, anywhere=anywhere)
+        return None
     pages = {page.path: label for _, page, label in scope.pages()}
     tops = {label: path.parent for path, label in pages.items()}
     for path, label in pages.items():
@@ -98,10 +108,7 @@ def _find_in_sources(name: str, scope: PageScope, *, anywhere: bool) -> SavedPag
         with suppress(LibraryError):
             if (saved := find_page(name, [folder], anywhere=anywhere)).path in pages:
                 return saved
-    raise LibraryError(
-        f"No saved page is {name} in {format_sources(sorted(tops))}.",
-        remedy="See what is there with `pulpie ls`.",
-    )
+    return None
 
 
 def select_reading(target: PageTarget, section: str, window: Window, *, outline: bool) -> Reading:
@@ -144,6 +151,6 @@ def cat_all(*, directory: Directories = None, source: Filters = None) -> Iterato
             yield Reading(page.path, page.title, page.source, *text, label.name, label.version)
     if is_empty:
         raise LibraryError(
-            f"There are no pages in {', '.join(map(str, scope.folders))}.",
+            f"There are no pages in {scope}.",
             remedy="Name another folder, or fill it with `pulpie crawl`.",
         )

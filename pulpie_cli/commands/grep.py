@@ -1,7 +1,7 @@
 """Search saved pages."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
 from pulpie_cli.commands.name_check import MissingName, check_name
@@ -9,7 +9,7 @@ from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.scope import Directories, Filters, PageScope, SourceLabel
 from pulpie_cli.search.index.reader import IndexedPassage, IndexReader, read_indexes
 from pulpie_cli.search.keywords import search_keywords, suggest_spelling
-from pulpie_cli.search.query import parse_query
+from pulpie_cli.search.query import Query, parse_query
 from pulpie_cli.search.ranking import Ranker
 from pulpie_cli.search.selection import SelectedPassage, label_passage, select_passages
 
@@ -63,6 +63,11 @@ class Found:
     """Set when the query is a name that no page has. The hits then have only parts of it."""
     caution: str | None = None
     """Set when the pages have a name of the query only in another form, release or version."""
+    _: KW_ONLY
+    searched: str = ""
+    """Where it looked, in words."""
+    query: Query = field(default=parse_query(""), repr=False, compare=False)
+    """The query with the other forms of its words, to find its matches in a hit."""
 
     @property
     def distinct_hits(self) -> list[Hit]:
@@ -111,7 +116,15 @@ def grep(
         selected = select_passages([*results, *lookup.mentions], lookup.definitions, scope, limit)
         hits = tuple(_to_hit(each, ranker, scope, missing) for each in selected)
         suggestion = suggest_spelling(indexes, query, ranker.unknown_terms)
-        return Found(hits, scope.folders, suggestion, missing, caution)
+        return Found(
+            hits,
+            scope.folders,
+            suggestion,
+            missing,
+            caution,
+            searched=str(scope),
+            query=ranker.query,
+        )
 
     return read_indexes(
         scope.folders, scope.includes if scope.is_filtered else None, report, search

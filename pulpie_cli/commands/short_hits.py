@@ -7,7 +7,6 @@ from pulpie_cli.commands.grep import Found, Hit
 from pulpie_cli.library.pages import site_name
 from pulpie_cli.library.scope import format_source
 from pulpie_cli.search.identifiers import shorten_heading_path
-from pulpie_cli.search.query import parse_query
 from pulpie_cli.search.snippets import strip_link_targets, summarize_passage
 from pulpie_cli.text.layout import Layout
 
@@ -67,7 +66,7 @@ class ShortHit:
 
 
 def shorten_hits(
-    found: Found, query: str, max_chars: int, size_of: Callable[[ShortHit], int]
+    found: Found, max_chars: int, size_of: Callable[[ShortHit], int]
 ) -> list[ShortHit]:
     """Return what to show of each hit, within `max_chars` as `size_of` counts them.
 
@@ -76,14 +75,14 @@ def shorten_hits(
     When the query is a name that no page has, no hit is an answer, and each gets only a line.
     """
     hits = found.distinct_hits
-    parsed, best = parse_query(query), hits[0].score if hits else 0
+    best = hits[0].score if hits else 0
 
     def share(hit: Hit) -> float:
         return hit.score / best if best > 0 and not found.missing else 0
 
     def as_line(hit: Hit) -> ShortHit:
         room = _LONG_LINE_CHARS if share(hit) >= _MIN_LONG_LINE_SHARE else _SHORT_LINE_CHARS
-        return ShortHit(hit, summarize_passage(hit.text, parsed, room))
+        return ShortHit(hit, summarize_passage(hit.text, found.query, room))
 
     shown: list[ShortHit] = []
     room = max_chars

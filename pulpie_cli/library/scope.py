@@ -106,6 +106,10 @@ class PageScope:
         return bool(self._sites or self._selectors or self._files)
 
     @property
+    def has_source_filter(self) -> bool:
+        return bool(self._selectors)
+
+    @property
     def folders_by_priority(self) -> list[Path]:
         """The folders, with the project's before the global library."""
         return sorted(self.folders, key=lambda folder: folder == self.global_library)

@@ -50,7 +50,7 @@ def expand_query(query: Query, count: TermCount, languages: Collection[str]) -> 
     # `except*` is a symbol where some page has it, and `kube*` is the start of a word.
     starred = symbol_terms(" ".join(f"{chunk} " for chunk in chunks if chunk.endswith(WILDCARD)))
     symbols = tuple(symbol for symbol in query.symbols if symbol not in starred or count(symbol))
-    query = replace(query, forms=dict(forms), symbols=symbols)
+    query = replace(query, forms=dict(forms), symbols=symbols, languages=tuple(languages))
     is_several_words = len(query.words) > 1 and len(chunks) > 1
     return _add_synonyms(query) if is_several_words else query
 

@@ -45,6 +45,8 @@ class Query:
     """Each term's other forms, such as completions, and what they are worth beside it."""
     synonyms: dict[str, dict[str, float]] = field(default_factory=dict)
     """The same for other words, which make no full match. `expand_query` fills in both."""
+    languages: tuple[str, ...] = ()
+    """Those of the pages, in which its words were inflected."""
     is_english_text: bool = False
     """Whether it is several words of English, which are then compared by meaning too."""
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from pulpie_cli.search.features import LINK, strip_markup
+from pulpie_cli.search.inflection import word_forms
 from pulpie_cli.search.query import Query
-from pulpie_cli.search.terms import WORD, fold_accents, stem_word
+from pulpie_cli.search.terms import WILDCARD, WORD, fold_accents, stem_word
 from pulpie_cli.text.fences import spans_outside_fences, strip_fenced_blocks
 
 _LINK_OR_CODE = re.compile(
@@ -20,6 +21,7 @@ _MAX_LINES = 3
 _MAX_CHARS = 320
 _CHARS_BEFORE_MATCH = 60
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!])(?<!\.[a-z]\.) (?=[A-Z`*(])|(?<=。)|\n")
+_ROW_OR_ITEM = re.compile(r"^[ >]*(?:\||- ).*", re.MULTILINE)
 _BLANK_OR_RULE = re.compile(r"[ >|:=-]*")
 
 
@@ -39,10 +41,16 @@ def strip_link_targets(markdown: str) -> str:
 
 def find_matches(text: str, query: Query) -> Iterator[tuple[int, int, str]]:
     """Yield the start, end and term of each word or symbol of `text` that is in the query."""
-    query_stems = {part for term in query.weights for part in term.split()}
+    terms = {part: part for term in query.weights for part in term.split()}
+    terms = {form: term for term, forms in query.forms.items() for form in forms} | terms
+    starts = {form[:-1]: term for form, term in terms.items() if form.endswith(WILDCARD)}
     for word in WORD.finditer(text):
-        for term in query_stems.intersection(" ".join(stem_word(fold_accents(word[0]))).split()):
-            yield word.start(), word.end(), term
+        stems = " ".join(stem_word(fold_accents(word[0]))).split()
+        if query.languages or not word[0].isascii():
+            stems += (form for each in ("", *query.languages) for form in word_forms(word[0], each))
+        found = {terms[stem] for stem in stems if stem in terms}
+        found |= {starts[start] for start in starts for stem in stems if stem.startswith(start)}
+        yield from ((*word.span(), term) for term in found)
     for chunk in query.text.split():
         if not WORD.search(chunk):
             yield from ((*match.span(), chunk) for match in re.finditer(re.escape(chunk), text))
@@ -69,8 +77,8 @@ def summarize_passage(markdown: str, query: Query, max_chars: int) -> str:
     """Return a passage as one line: its lead sentence, then those that best match the query."""
     sentences = _split_sentences(markdown)
     # A signature or a table of versions often comes before the description.
-    prose = (each for each in _split_sentences(strip_fenced_blocks(markdown)) if _is_prose(each))
-    first = next(prose, "")
+    prose = _split_sentences(_ROW_OR_ITEM.sub("", strip_fenced_blocks(markdown)))
+    first = next((sentence for sentence in prose if len(sentence) >= _MIN_LEAD_CHARS), "")
     lead = sentences.index(first) if first in sentences else 0
     matches = [list(find_matches(sentence, query)) for sentence in sentences]
     terms = [len({term for *_, term in found}) for found in matches]
@@ -92,10 +100,6 @@ def summarize_passage(markdown: str, query: Query, max_chars: int) -> str:
 def _split_sentences(markdown: str) -> list[str]:
     pieces = _SENTENCE_BREAK.split(strip_markup(strip_link_targets(markdown)))
     return [" ".join(piece.split()) for piece in pieces if not _BLANK_OR_RULE.fullmatch(piece)]
-
-
-def _is_prose(sentence: str) -> bool:
-    return len(sentence) >= _MIN_LEAD_CHARS and not sentence.startswith(("|", "- "))
 
 
 def _truncate_around(line: str, match_start: int, room: int) -> str:

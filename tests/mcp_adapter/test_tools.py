@@ -123,6 +123,12 @@ def test_crawl_search_read_and_remove(agent, docs, tmp_path):
     )
 
 
+def test_a_query_reads_only_a_short_part_of_a_page(agent, tmp_path):
+    (tmp_path / "a.md").write_text("".join(f"## {n}\n\n{'Apples. ' * 100}\n\n" for n in range(30)))
+    read = partial(agent.call, "read_saved", page="a", directory=str(tmp_path), query="apples")
+    assert len(read()) < 7_000 < 15_000 < len(read(max_chars=20_000))
+
+
 def test_nulls_zeros_and_single_values_for_lists_are_accepted(agent, site, tmp_path):
     names = [*(f"{number}.pdf" for number in range(40)), "a", "b", "dead"]
     site.pages |= {"/x/": page("X", links=names), "/x/a": page("A"), "/x/b": page("B")}
@@ -235,7 +241,7 @@ def test_the_largest_reply_is_within_the_size_that_is_declared(agent):
 def test_errors_and_warnings_name_tools_and_arguments(agent, docs, tmp_path):
     here = {"directory": str(tmp_path)}
     assert agent.call("read_saved", page="absent", fails=True, **here).endswith(
-        "See what is there with list_library, or keep the page with save_markdown."
+        "Look for it with list_library or search_library, or keep it with save_markdown."
     )
     agent.call("crawl_docs", url=docs.url("/docs/"), **here)
     with (tmp_path / "locks.md").open("a") as file:

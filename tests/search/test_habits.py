@@ -41,7 +41,13 @@ LINES = {
     "-e -n .": "b.md:3:-n fs.rm\n",
     "-e ^$ .": "b.md:2:\n",
     "-l fs.rm .": "a.md\nb.md\n",
-    "-ic fs.rm .": "a.md:2\nb.md:1\n",
+    "-ic fs.rm .": "a.md:3\nb.md:1\n",
+    r"-w fs\.rm(a) .": "a.md:2:fs.rm(a)\n",
+    r"-c ^one\|^t\(wo\|hree\)$ .": "a.md:3\n",
+    r"-c [|(]a .": "a.md:1\n",
+    "-l one|two .": "",
+    r"-e \<rm\> a.md": "a.md:2:fs.rm(a)\n",
+    r"-RHnP --color=auto --include=*.md ^\w{4}$ .": "a.md:5:four\n",
     "-C1 -iF fs.rm a.md": (
         "a.md-1-one\na.md:2:fs.rm(a)\na.md-3-two\n--\na.md-5-four\na.md:6:FS.RM\na.md-7-fs_rmdir\n"
     ),
@@ -65,6 +71,8 @@ ERRORS = {
     "grep -e ( .": "is not a regular expression",
     "grep -e (a|aa)+$ slow.md": "takes too long on",
     "grep -F two words": "words is not a folder",
+    "grep --watch": "Put -- before a query",
+    "cat .": "is a folder",
     "grep": "There is no query",
     "update": "Use pulpie sync.",
 }
@@ -85,6 +93,7 @@ TRANSLATIONS = {
     "search -in x": "grep -i x",
     "grep -n 3 x": "grep -n 3 x",
     "grep -n x -- -n": "grep x -- -n",
+    "ls -la docs": "ls docs",
     "get -n x": "get -n x",
     "": "",
 }
@@ -117,7 +126,7 @@ def test_the_best_hit_stays_on_the_screen(write_page, folder, monkeypatch, capsy
     monkeypatch.chdir(folder)
     for number in range(8):
         write_page(number, f"# Page {number}\n\n" + f"{'Apples are fine. ' * 9}\n\n" * 3)
-    print_styled_hits(grep("apples", directory=folder).hits, "apples")
+    print_styled_hits(grep("apples", directory=folder))
     rows = capsys.readouterr().out.splitlines()
     assert (rows[0], rows[-1]) == ("Page 0", "7.md:8: Page 7")
     assert len(rows) < 24

@@ -44,7 +44,7 @@ def found(write_page, folder):
 
 
 def test_the_best_hit_is_whole_and_the_rest_are_lines(found):
-    reply = format_hits(found, "timeout", 6000)
+    reply = format_hits(found, 6000)
     assert f"A timeout ends a wait. {FILLER}Last words." in reply
     assert reply.count("=== ") == 1
     for hit in found.hits[1:]:
@@ -57,17 +57,17 @@ def test_the_best_hit_is_whole_and_the_rest_are_lines(found):
 
 def test_a_reply_keeps_to_any_budget_and_a_large_one_has_every_hit_whole(found):
     for budget in [*random.Random(0).sample(range(500, 20000), 15), 500, 700, 1000]:
-        reply = format_hits(found, "timeout", budget)
+        reply = format_hits(found, budget)
         assert len(reply) <= budget
         assert f"{found.hits[0].path}:8" in reply
-    assert format_hits(found, "timeout", 40_000).count("=== ") == 8
+    assert format_hits(found, 40_000).count("=== ") == 8
 
 
 def test_equal_passages_are_one_hit_that_names_its_other_places(write_page, folder):
     first, second = (write_page(name, f"# Page\n\n[Apples]({name}.md).") for name in "ab")
     other = write_page("c", f"# Other\n\n{FILLER}Apples.")
     assert [hit.path for hit in grep("apples", directory=folder, limit=2).hits] == [first, other]
-    reply = format_hits(grep("apples", directory=folder), "apples", 6000)
+    reply = format_hits(grep("apples", directory=folder), 6000)
     assert reply.count(str(second)) == reply.count(f"Also in: {second}:8\n") == 1
 
 
@@ -76,3 +76,11 @@ def test_one_page_leaves_room_for_others(write_page, folder):
     other = write_page("b", f"# Other\n\n{FILLER}Apples.")
     hits = grep("apples", directory=folder).hits
     assert (len(hits), hits[-1].path) == (8, other)
+
+
+def test_a_line_leads_with_prose_and_not_a_row_or_parameter():
+    passage = (
+        "| v2 | It changed. The option may now be a string too. |\n\n"
+        "- `path`: a file. It has to exist before the call.\n\nRemoves a file from the disk."
+    )
+    assert summarize_passage(passage, parse_query("x"), 70) == "… Removes a file from the disk."

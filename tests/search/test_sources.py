@@ -81,7 +81,7 @@ def test_an_unknown_source_is_an_error_that_lists_the_known(source, project):
 def test_cat_takes_a_path_from_the_top_of_a_source(project):
     readings = [cat("api", source=source) for source in (None, "flask", "flask@3", "query")]
     assert sources_of(readings) == ["flask 2.3.1", "flask 2.3.1", "flask 3.1.0", "query 5.0.0"]
-    with pytest.raises(LibraryError, match=r"in query@5\.0\.0"):
+    with pytest.raises(LibraryError, match=r"query@5\.0\.0 \(only query\)"):
         cat("docs/flask/api.md", source="query")
 
 

@@ -3,11 +3,13 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from pulpie_cli.cli import output
 from pulpie_cli.cli.grep import print_styled_hits
 from pulpie_cli.commands.grep import grep
 from pulpie_cli.search.query import parse_query
-from pulpie_cli.search.snippets import build_snippet
+from pulpie_cli.search.snippets import build_snippet, find_matches
 
 
 def test_piped_hits_are_plain(write_page, folder, pulpie):
@@ -52,10 +54,27 @@ def test_on_a_terminal_matches_are_highlighted(write_page, folder, monkeypatch, 
     monkeypatch.setattr(output, "console", lambda: console)
     monkeypatch.chdir(folder)
     write_page("a", "# Fruit\n\nWe are [caching](x.md) it [bold].")
-    print_styled_hits(grep("cache", directory=folder).hits, "cache")
+    print_styled_hits(grep("cache", directory=folder))
     shown = capsys.readouterr().out
     assert "\x1b[35ma.md\x1b[0m:\x1b[32m8\x1b[0m" in shown
     assert "We are \x1b[1;31mcaching\x1b[0m it [bold]." in shown
+
+
+MATCHES = {
+    "kube": ("We run Kubernetes on a cube.", ["Kubernetes"]),
+    "ERR_FS_": ("See ERR_FS_EISDIR or EPERM.", ["ERR_FS_EISDIR"]),
+    "настройка": ("Откройте настройки стройки.", ["настройки"]),
+    "Haus": ("Die Kinder spielen jeden Tag zwischen den alten Häusern unserer Stadt.", ["Häusern"]),
+    "كتاب": ("قرأت المجلة والكتاب.", ["والكتاب"]),
+}
+
+
+@pytest.mark.parametrize("query", MATCHES)
+def test_completions_and_inflections_are_matches(query, write_page, folder):
+    text, words = MATCHES[query]
+    write_page("a", f"# A\n\n{text}")
+    matches = find_matches(text, grep(query, directory=folder).query)
+    assert list(dict.fromkeys(text[start:end] for start, end, _ in matches)) == words
 
 
 def test_a_snippet_is_cut_around_its_match():
