@@ -16,6 +16,7 @@ from pulpie_cli.commands.grep import DEFAULT_LIMIT, Found, Hit, grep
 from pulpie_cli.commands.short_hits import DEFAULT_MAX_CHARS, ShortHit, shorten_hits
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.scope import PageScope
+from pulpie_cli.search.identifiers import shorten_heading_path
 from pulpie_cli.search.query import Query
 from pulpie_cli.search.snippets import build_snippet, find_matches
 from pulpie_cli.text.strings import format_count, strip_controls
@@ -185,6 +186,7 @@ def _render_row(hit: Hit, query: Query) -> "Text":
     """Return a hit's location, and as much of the end of its headings as fits beside that."""
     location, label = _render_location(hit), ShortHit(hit, "").label
     room = max(output.console().width - location.cell_len - len(": …"), 0)
+    label = label if len(label) <= room else shorten_heading_path(hit.heading or hit.title)
     label = label if len(label) <= room else f"…{label[len(label) - room :]}"
     return location.append(": ").append(_highlight(label, query))
 

@@ -10,7 +10,6 @@ from pulpie_cli.library.scope import Directories, Filters, PageScope, SourceLabe
 from pulpie_cli.search.index.reader import IndexedPassage, IndexReader, read_indexes
 from pulpie_cli.search.keywords import search_keywords, suggest_spelling
 from pulpie_cli.search.query import Query, parse_query
-from pulpie_cli.search.ranking import Ranker
 from pulpie_cli.search.selection import SelectedPassage, label_passage, select_passages
 
 DEFAULT_LIMIT = 8
@@ -114,7 +113,13 @@ def grep(
             results = search_hybrid(indexes, ranker, results, limit, report)
         lookup, missing, caution = check_name(query, results, indexes, scope)
         selected = select_passages([*results, *lookup.mentions], lookup.definitions, scope, limit)
-        hits = tuple(_to_hit(each, ranker, scope, missing) for each in selected)
+        defining = {passage.location for _, passage in lookup.definitions}
+
+        def is_partial(passage: IndexedPassage) -> bool:
+            lacks_words = passage.location not in defining and ranker.is_partial(passage.features)
+            return lacks_words or missing is not None
+
+        hits = tuple(_to_hit(each, scope, is_partial=is_partial(each.passage)) for each in selected)
         suggestion = suggest_spelling(indexes, query, ranker.unknown_terms)
         return Found(
             hits,
@@ -135,9 +140,7 @@ def _list_sources(indexes: Sequence[IndexReader], scope: PageScope) -> set[Sourc
     return {scope.label(*page) for index in indexes for page in index.list_pages()}
 
 
-def _to_hit(
-    selected: SelectedPassage, ranker: Ranker, scope: PageScope, missing: MissingName | None
-) -> Hit:
+def _to_hit(selected: SelectedPassage, scope: PageScope, *, is_partial: bool) -> Hit:
     passage = selected.passage
     place, source = _to_place(passage, scope), passage.source
     if source and passage.anchor:
@@ -150,7 +153,7 @@ def _to_hit(
         source=source,
         text=passage.text,
         score=round(selected.score, 3),
-        partial=missing is not None or ranker.is_partial(passage.features),
+        partial=is_partial,
         source_name=place.source_name,
         version=place.version,
         also_in=tuple(_to_place(copy, scope) for copy in selected.copies),

@@ -68,9 +68,12 @@ def _translate(pattern: str, syntax: Syntax) -> str:
     """Return a pattern as the regex package writes it."""
     if syntax == "fixed":
         return regex.escape(pattern)
-    table = _WORD_EDGES | _BASIC_OPERATORS if syntax == "basic" else _WORD_EDGES
-    translated = _PATTERN_TOKEN.sub(lambda token: table.get(token[0], token[0]), pattern)
-    return regex.sub(r"^\^?\K\*", r"\\*", translated) if syntax == "basic" else translated
+    if syntax == "extended":
+        return _PATTERN_TOKEN.sub(lambda token: _WORD_EDGES.get(token[0], token[0]), pattern)
+    tokens = _PATTERN_TOKEN.findall(regex.sub(r"^\^?\K\*", r"\\*", pattern))
+    # In a bracket expression, a backslash is an ordinary character.
+    literal = (token.replace("\\", r"\\") if token[0] == "[" else token for token in tokens)
+    return "".join((_WORD_EDGES | _BASIC_OPERATORS).get(token, token) for token in literal)
 
 
 def grep_lines(

@@ -144,7 +144,7 @@ def _is_aliased(own: list[str], asked: list[str]) -> bool:
     if not start or own[len(start) :] != rest:
         return False
     if alias in _SELF:
-        return start[-1][0].isupper()
+        return start[-1][:1].isupper()
     is_module = all(map(str.islower, start))
     return _abbreviates(alias, start[-1]) or (is_module and _abbreviates(alias, start[0]))
 

@@ -99,7 +99,7 @@ def _find_siblings(finder: NameFinder, classes: list[Definition], member: str) -
 
 
 def _is_class(parts: list[str]) -> bool:
-    return len(parts) > 1 and parts[-1][0].isupper()
+    return len(parts) > 1 and parts[-1][:1].isupper()
 
 
 def _best(definitions: list[Definition]) -> list[Definition]:

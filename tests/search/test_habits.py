@@ -45,6 +45,7 @@ LINES = {
     r"-w fs\.rm(a) .": "a.md:2:fs.rm(a)\n",
     r"-c ^one\|^t\(wo\|hree\)$ .": "a.md:3\n",
     r"-c [|(]a .": "a.md:1\n",
+    r"-l [\] .": "",
     "-l one|two .": "",
     r"-e \<rm\> a.md": "a.md:2:fs.rm(a)\n",
     r"-RHnP --color=auto --include=*.md ^\w{4}$ .": "a.md:5:four\n",

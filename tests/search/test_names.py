@@ -275,7 +275,8 @@ def test_an_inherited_aliased_or_respelled_name_is_found(name, write_page, folde
     write_page("shapes", CLASSES)
     found = grep(name, directory=folder)
     heading = found.hits[0].heading.rpartition(" > ")[2]
-    assert (found.missing, heading, found.caution) == (None, *INDIRECT_NAMES[name])
+    assert (heading, found.caution) == INDIRECT_NAMES[name]
+    assert not (found.missing or found.hits[0].partial)
 
 
 def test_each_class_of_a_name_gives_its_member(write_page, folder):
