@@ -467,6 +467,9 @@ def test_sources_are_added_listed_in_order_and_searched(tab, server, source, man
     follow(tab, "All")
     expect(tab.locator("#count")).to_have_text("2 passages.")
 
+    tab.goto(f"{server.origin}/#library?q=guide.peel_all&source=guide")
+    expect(tab.locator("#count")).to_contain_text("No page of guide has the name guide.peel_all.")
+
     follow(tab, "Library")
     follow(tab, "guide · 3")
     expect(tab.locator("#entries strong")).to_have_text(["Guide", "Start", "Advanced"])

@@ -87,10 +87,15 @@ async function showHits(q, signal) {
   });
   $("entries").replaceChildren(...entries);
   const count = hits.length ? `${pluralize(hits.length, "passage")}${missing ? " with a part of it" : ""}.` : "No match.";
-  $("count").textContent = [missing && `No page${source && ` of ${source}`} has the name ${missing.name}.`, caution, count].filter(Boolean).join(" ");
+  $("count").textContent = [missing && describeMissing(missing), caution, count].filter(Boolean).join(" ");
   const others = missing?.nearest.length ? missing.nearest : [suggestion].filter(Boolean);
   const links = others.flatMap((text) => [" or ", element("a", { href: hashOf("library", { q: text, source }) }, text)]);
   if (links.length) $("count").append(" Did you mean ", ...links.slice(1), "?");
+}
+
+function describeMissing({ name, possible_bases }) {
+  const bases = possible_bases.length ? ` It may be inherited from ${possible_bases.join(" or ")}.` : "";
+  return `No page${source && ` of ${source}`} has the name ${name}.${bases}`;
 }
 
 /** Return a passage without most of its markup, from near its first match, with matches marked. */
