@@ -1,5 +1,6 @@
 """get: convert a page to Markdown."""
 
+import os
 import threading
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
@@ -116,6 +117,10 @@ def get_into(
     If a run over a list, a folder or a WARC file is interrupted, the same call resumes it. It
     yields the earlier run's failures again, but not its pages.
     """
+    if str(file).endswith(("/", os.sep)):  # Path would drop the slash.
+        raise BadInput(
+            f"{file} names a folder.", remedy="Give -o a file, or use pulpie save -d for a folder."
+        )
     file, format = Path(file), format or FormatOptions()
     include = include_flags(format.needs_metadata, explain)
     batch = _make_batch(sources, url, bulk, fetch, extract, include)

@@ -114,6 +114,13 @@ def test_a_folders_output_is_not_its_input(tmp_path):
         assert len(list(get_into([tmp_path], tmp_path / "all.md"))) == 1
 
 
+def test_an_output_that_ends_in_a_slash_is_not_made_a_file(pulpie, tmp_path):
+    (tmp_path / "a.html").write_text(article(1))
+    result = pulpie("get", tmp_path / "a.html", "-o", f"{tmp_path}/out/")
+    assert "pulpie save -d" in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
 def test_sources_may_be_an_iterator_when_the_output_exists(tmp_path):
     (tmp_path / "a.html").write_text(article(1))
     (out := tmp_path / "out.md").write_text("old")
