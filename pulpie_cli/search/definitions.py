@@ -14,7 +14,7 @@ from pulpie_cli.search.identifiers import (
     parse_identifier,
 )
 from pulpie_cli.search.index.reader import IndexedPassage, IndexReader
-from pulpie_cli.search.keywords import ScoredPassage, search_keywords
+from pulpie_cli.search.keywords import ScoredPassage, search_keywords, suggest_spelling
 from pulpie_cli.search.query import parse_query
 from pulpie_cli.text.layout import PATH_SEPARATOR, plain_text
 
@@ -60,6 +60,16 @@ class NameFinder:
             results, _ = search_keywords(self._indexes, parse_query(query), limit)
             self._results[query] = results[:limit]
         return self._results[query]
+
+    def search_corrected(self, name: str) -> list[ScoredPassage]:
+        """Return the best passages for a name with its unknown words respelled, if it has any."""
+        unknown = frozenset(
+            term
+            for term in parse_query(name).weights
+            if not any(index.count_passages(term) for index in self._indexes)
+        )
+        corrected = suggest_spelling(self._indexes, name, unknown)
+        return self.search(corrected) if corrected else []
 
     def define(self, name: str, results: Sequence[ScoredPassage] | None = None) -> list[Definition]:
         """Return the definitions of a name among `results`, or else in a new search, best first."""

@@ -67,7 +67,8 @@ def look_up_name(
     if found or mentions:
         spelling = _other_spelling(name, [*definitions, *member.definitions], mentions)
         return NameLookup(found, mentions, spelling, possible_bases=member.possible_bases)
-    return NameLookup(possible_bases=member.possible_bases, nearest=_find_nearest(name, results))
+    nearest = _find_nearest(name, [*results, *finder.search_corrected(name)])
+    return NameLookup(possible_bases=member.possible_bases, nearest=nearest)
 
 
 def _search_further(

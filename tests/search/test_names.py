@@ -183,6 +183,12 @@ def test_a_name_that_no_page_has_is_missing(name, write_page, folder):
     assert all(hit.partial for hit in found.hits)
 
 
+def test_a_misspelt_name_is_nearest_to_one_that_ranks_low_for_it(write_page, folder):
+    write_page("many", "".join(f"## `cli.f{n}()`\n\nA cli of cli {n}.\n\n" for n in range(300)))
+    write_page("one", "## `cli.option()`\n\n" + "Adds a flag. " * 100)
+    assert grep("cli.optoin", directory=folder).missing.nearest[0] == "cli.option"
+
+
 CLASSES = """\
 # Shapes
 
