@@ -12,6 +12,7 @@ from pulpie_cli.search.terms import (
     fold_accents,
     infix_term,
     symbol_terms,
+    tokenize,
     word_term,
 )
 
@@ -77,13 +78,14 @@ def _add_synonyms(query: Query) -> Query:
     english = [term for term in query.weights if term in vectors]
     if len(english) < _MIN_ENGLISH_SHARE * len(query.words):
         return query
+    whole_words = [term for term in english if query.weights[term] == 1]
     synonyms = {
         term: {
             other: _SYNONYM_WEIGHT * cosine
-            for other, cosine in vectors.related(term).items()
+            for other, cosine in related.items()
             if other not in query.weights
         }
-        for term in english
-        if query.weights[term] == 1
+        for term, related in zip(whole_words, vectors.related(whole_words), strict=True)
     }
-    return replace(query, synonyms=synonyms, is_english_text=True)
+    topic_terms = tuple(vectors.topic_stems(tokenize(query.text)))
+    return replace(query, synonyms=synonyms, topic_terms=topic_terms, is_english_text=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pulpie_cli.search.inflection import inflection_terms
 from pulpie_cli.search.passages import Passage
-from pulpie_cli.search.terms import tokenize
+from pulpie_cli.search.terms import SENTENCE_SEPARATOR, tokenize
 from pulpie_cli.text.fences import FENCE_LINE, fenced_blocks
 from pulpie_cli.text.layout import Layout
 
@@ -36,6 +36,9 @@ _CHANGE_WORD = re.compile(
 _MIN_CHANGE_WORD_SHARE = 0.01
 _MIN_RELEASE_HEADING_SHARE = 0.1
 
+_LEAD_CHARS = 160
+_AVERAGE_BODY_TERMS = 120
+
 
 class PassageFeatures(NamedTuple):
     """The fields that a passage is ranked by. Each string holds terms from `tokenize`."""
@@ -56,6 +59,20 @@ class PassageFeatures(NamedTuple):
     code_density: float
     """The share of its text that is in code blocks."""
     is_release_notes: bool
+
+    @property
+    def lead(self) -> str:
+        """The start of its body, which in a definition is the summary."""
+        return self.body[:_LEAD_CHARS]
+
+    @property
+    def sentences(self) -> list[str]:
+        return self.body.split(SENTENCE_SEPARATOR)
+
+    @property
+    def relative_length(self) -> float:
+        """The length of its body, where that of an average passage is 1."""
+        return self.body.count(" ") / _AVERAGE_BODY_TERMS
 
 
 class PageTraits(NamedTuple):

@@ -129,6 +129,11 @@ def _alternative_expressions(query: Query, count: TermCount, rare: list[str]) ->
     others = [*sorted(known_forms, key=count), *synonyms]
     if len(terms := _take_rare([*rare, *others], count)) > len(rare):
         yield _join_terms("OR", terms)
+    topic_terms = list(filter(count, query.topic_terms))
+    if terms := _take_rare(topic_terms, count):
+        yield _join_terms("OR", terms)
+    if topic_terms:
+        yield f"{{name inlink_text}}: {_join_terms('OR', topic_terms)}"
 
 
 def _take_rare(terms: list[str], count: TermCount) -> list[str]:

@@ -19,7 +19,9 @@ from pulpie_cli.search.terms import (
 _QUOTED = re.compile(r'(?<!\S)["“]([^"“”]+)["”](?!\w)')
 _VERSION_NUMBER = re.compile(r"\d\.\d")
 _START_OF_NAME = re.compile(r"`?([^\W_][\w.]*(?<!_)_)\*?`?")
+_VERSUS = r"(?:vs\.?|versus)"
 _IDENTIFIER_PART_WEIGHT = 0.4
+_MAX_KEYWORD_SHARE_OF_SENTENCE = 0.8
 # Words past this many are ignored, which bounds the time that a pasted page takes.
 MAX_QUERY_WORDS = 48
 
@@ -47,6 +49,8 @@ class Query:
     """The same for other words, which make no full match. `expand_query` fills in both."""
     languages: tuple[str, ...] = ()
     """Those of the pages, in which its words were inflected."""
+    topic_terms: tuple[str, ...] = ()
+    """The terms nearest in meaning to the whole query, which only bring in candidates."""
     is_english_text: bool = False
     """Whether it is several words of English, which are then compared by meaning too."""
 
@@ -55,6 +59,11 @@ class Query:
         """Every term to look up, with its forms and synonyms."""
         others = (*self.forms.values(), *self.synonyms.values())
         return list(dict.fromkeys(chain(self.weights, *others)))
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether it has the stop words of a question or a message, and is not just keywords."""
+        return len(self.words) < _MAX_KEYWORD_SHARE_OF_SENTENCE * len(self.text.split())
 
     @property
     def has_version_number(self) -> bool:
@@ -102,10 +111,11 @@ def _is_unspaced_pair(first: str, second: str, text: str) -> bool:
 
 
 def _is_stop_word(word: str, text: str) -> bool:
-    """Return whether to drop a word. One written as code is kept: `DISTINCT ON`, `re.sub`."""
+    """Return whether to drop a word. Code is kept: `DISTINCT ON`, `re.sub`, `for vs while`."""
     if word.lower() not in _STOP_WORDS or (len(word) > 1 and word.isupper()):
         return False
-    return not re.search(rf"\b{word}[.(]\w|\w\.{word}\b|\b{word}\(|`{word}`", text)
+    as_code = rf"\b{word}[.(]\w|\w\.{word}\b|\b{word}\(|`{word}`"
+    return not re.search(rf"{as_code}|^{word} {_VERSUS} | {_VERSUS} {word}\??$", text)
 
 
 def _as_code(text: str) -> str:

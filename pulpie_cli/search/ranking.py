@@ -7,108 +7,33 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from operator import mul
-from typing import NamedTuple
 
 from pulpie_cli.search.expansion import expand_query
 from pulpie_cli.search.features import PageTraits, PassageFeatures, extract_features
 from pulpie_cli.search.inflection import page_language
+from pulpie_cli.search.meaning import meaning_signals
 from pulpie_cli.search.passages import Passage
 from pulpie_cli.search.query import Query, parse_query
-from pulpie_cli.search.terms import SENTENCE_END, WILDCARD, WORD, fold_accents, term_pattern
+from pulpie_cli.search.signals import (
+    KEYWORD_WEIGHTS,
+    PHRASE_WEIGHTS,
+    SENTENCE_WEIGHTS,
+    RankingSignals,
+)
+from pulpie_cli.search.terms import SENTENCE_SEPARATOR, WILDCARD, WORD, fold_accents, term_pattern
 
 # BM25F: k1 sets how soon repeats of a term stop counting, and b how much length is discounted.
 _BM25_K1 = 1.2
 _BM25_B = 0.5
-_AVERAGE_BODY_TERMS = 120
 _NAME_BOOST = 3.0
-_LEAD_CHARS = 160
 # Every example uses operators, so for a query of nothing else, code counts this much more against.
 _OPERATOR_CODE_FACTOR = 10
-# Keeps the logarithm of a length from falling steeply for the shortest passages.
-_MIN_BODY_TERMS = 5
-# Comparing a passage by meaning takes about 0.15 ms, and an answer is seldom further down.
-_MAX_RESCORED = 60
+# Comparing a passage by meaning takes about 0.1 ms, and an answer is seldom further down.
+_MAX_RESCORED = 100
 # A shorter query is often a heading or a name, for which the weights of keywords are better.
-_MIN_WORDS_FOR_TEXT_WEIGHTS = 3
+_MIN_WORDS_OF_PHRASE = 3
 # The stem of a keyword that comes before the name in a heading, as in `class str`.
 _DECLARATION = re.compile(" ?(?:class|classmethod|const|function|interfac|properti|static) ")
-_SENTENCE_SEPARATOR = f" {SENTENCE_END} "
-
-
-class RankingSignals(NamedTuple):
-    """The evidence that a passage answers a query.
-
-    Each `in_` signal is the share of the query's terms, weighted by IDF, found in that place.
-    """
-
-    bm25: float
-    in_passage: float
-    in_context: float
-    in_definitions: float
-    in_inlink_text: float
-    in_lead: float
-    in_sentence: float
-    bigrams: float
-    """The share of the query's adjacent words that are adjacent here too."""
-    name_match: float
-    """1 when the heading is the query and no more."""
-    definition_match: float
-    """The same, for a name that the passage defines."""
-    inlinks: float
-    link_density: float
-    code_density: float
-    release_notes: float
-
-
-class TextSignals(NamedTuple):
-    """More evidence, for a query that is English text. Each cosine is of the word vectors."""
-
-    passage_cosine: float
-    sentence_cosine: float
-    """That of the nearest sentence, with the heading."""
-    context_cosine: float
-    page_lead: float
-    """How far the best passage of its page is behind the best of all, by RankingSignals."""
-    length: float
-
-
-# Rounded from a fit to 171 model-labelled queries on the Python and PostgreSQL manuals.
-KEYWORD_WEIGHTS = RankingSignals(
-    bm25=7,
-    in_passage=2.5,
-    in_context=1,
-    in_definitions=0.3,
-    in_inlink_text=1.2,
-    in_lead=1,
-    in_sentence=1.7,
-    bigrams=1.3,
-    name_match=2.3,
-    definition_match=1,
-    inlinks=0.15,
-    link_density=-3,
-    code_density=-0.4,
-    release_notes=-2,
-)
-# These two are printed by training/ranking.py.
-_TEXT_WEIGHTS = RankingSignals(
-    bm25=6.6,
-    in_passage=1.7,
-    in_context=0.4,
-    in_definitions=0.5,
-    in_inlink_text=1.1,
-    in_lead=2.1,
-    in_sentence=0.1,
-    bigrams=1.8,
-    name_match=1.1,
-    definition_match=-0.5,
-    inlinks=0.2,
-    link_density=-3.7,
-    code_density=0.1,
-    release_notes=-2.7,
-)
-_TEXT_SIGNAL_WEIGHTS = TextSignals(
-    passage_cosine=4.3, sentence_cosine=4.7, context_cosine=1.9, page_lead=-0.1, length=0.5
-)
 
 
 class Ranker:
@@ -138,8 +63,7 @@ class Ranker:
         scores, best = self.gather_signals(passages, pages)
         if not best:
             return scores
-        is_long = len(self.query.words) >= _MIN_WORDS_FOR_TEXT_WEIGHTS
-        weights = (*(_TEXT_WEIGHTS if is_long else KEYWORD_WEIGHTS), *_TEXT_SIGNAL_WEIGHTS)
+        weights = _choose_weights(self.query)
         rescored = {index: _weigh(signals, weights) for index, signals in best.items()}
         # The rest follow in their first order.
         shift = min(rescored.values()) - min(scores[index] for index in rescored)
@@ -151,30 +75,19 @@ class Ranker:
         """Return the scores by keywords, and for English text all signals of the best, by index."""
         signals = list(map(self._signals, passages))
         scores = [_weigh(each, KEYWORD_WEIGHTS) for each in signals]
-        more = self._text_signals(passages, pages, scores) if self.query.is_english_text else {}
-        return scores, {index: (*signals[index], *more[index]) for index in more}
-
-    def _text_signals(
-        self, passages: Sequence[PassageFeatures], pages: Sequence[Hashable], scores: list[float]
-    ) -> dict[int, TextSignals]:
-        from pulpie_cli.search.word_vectors import bundled_vectors  # Slow to import.
-
+        if not self.query.is_english_text:
+            return scores, {}
         best = heapq.nlargest(_MAX_RESCORED, range(len(scores)), key=scores.__getitem__)
-        page_scores = {pages[index]: scores[index] for index in reversed(best)}
-        query, signals = " ".join(self._query_stems), {}
-        for index in best:
-            name, context, _, body, *_ = passages[index]
-            sentences = (name + sentence for sentence in body.split(_SENTENCE_SEPARATOR))
-            texts = [name + context + body, context, *sentences]
-            whole, above, *each = bundled_vectors().cosines(query, texts)
-            signals[index] = TextSignals(
-                passage_cosine=whole,
-                sentence_cosine=max(each),
-                context_cosine=above,
-                page_lead=scores[best[0]] - page_scores[pages[index]],
-                length=math.log((body.count(" ") + _MIN_BODY_TERMS) / _AVERAGE_BODY_TERMS),
-            )
-        return signals
+        meanings = meaning_signals(
+            self.query.text,
+            [passages[index] for index in best],
+            [pages[index] for index in best],
+            [scores[index] for index in best],
+        )
+        return scores, {
+            index: (*signals[index], *meaning)
+            for index, meaning in zip(best, meanings, strict=True)
+        }
 
     def matches(self, features: PassageFeatures) -> bool:
         """Return whether a passage has a word of the query, or else a synonym of every word."""
@@ -193,7 +106,7 @@ class Ranker:
         if not self.query.phrases:
             return True
         fields = (features.name, features.context, features.body)
-        texts = [field.replace(_SENTENCE_SEPARATOR, " ") for field in fields]
+        texts = [field.replace(SENTENCE_SEPARATOR, " ") for field in fields]
         return all(any(f" {phrase} " in text for text in texts) for phrase in self.query.phrases)
 
     def is_partial(self, features: PassageFeatures) -> bool:
@@ -213,14 +126,14 @@ class Ranker:
         def name_match(names: str) -> float:
             return self._name_coverage(names) * share_in(names)
 
-        sentences = [features.context + features.name, *features.body.split(_SENTENCE_SEPARATOR)]
+        sentences = [features.context + features.name, *features.sentences]
         return RankingSignals(
             bm25=_bm25(features, shares),
             in_passage=sum(shares.values()),
             in_context=share_in(features.context),
             in_definitions=share_in(features.definitions),
             in_inlink_text=share_in(features.inlink_text),
-            in_lead=share_in(features.body[:_LEAD_CHARS]),
+            in_lead=share_in(features.lead),
             in_sentence=max(share_in(f" {sentence} ") for sentence in sentences),
             bigrams=sum(pair in all_terms for pair in self._bigrams) / (len(self._bigrams) or 1),
             name_match=name_match(features.name),
@@ -243,7 +156,7 @@ class Ranker:
 
     def _name_coverage(self, names: str) -> float:
         """Return the share of a name's words that are in the query, for the best of `names`."""
-        each = names.split(_SENTENCE_SEPARATOR)[:-1]
+        each = names.split(SENTENCE_SEPARATOR)[:-1]
         each += [name[keyword.end() :] for name in each if (keyword := _DECLARATION.match(name))]
         split = filter(None, map(str.split, each))
         return max((self._count_query_words(name) / len(name) for name in split), default=0)
@@ -254,6 +167,14 @@ class Ranker:
         if whole >= len(self.query.words) or not self._prefixes:
             return whole
         return sum([stem in self._query_stems or stem.startswith(self._prefixes) for stem in name])
+
+
+def _choose_weights(query: Query) -> Sequence[float]:
+    if query.is_sentence:
+        return SENTENCE_WEIGHTS
+    if len(query.words) >= _MIN_WORDS_OF_PHRASE:
+        return PHRASE_WEIGHTS
+    return (*KEYWORD_WEIGHTS, *PHRASE_WEIGHTS[len(KEYWORD_WEIGHTS) :])
 
 
 def _weigh(signals: Sequence[float], weights: Sequence[float]) -> float:
@@ -285,7 +206,7 @@ def _weigh_terms(
 
 
 def _bm25(features: PassageFeatures, shares: Mapping[str, float]) -> float:
-    length_norm = 1 - _BM25_B + _BM25_B * features.body.count(" ") / _AVERAGE_BODY_TERMS
+    length_norm = 1 - _BM25_B + _BM25_B * features.relative_length
     score = 0.0
     for term, share in shares.items():
         frequency = features.body.count(term) / length_norm + _NAME_BOOST * (term in features.name)

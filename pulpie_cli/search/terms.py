@@ -13,7 +13,8 @@ from itertools import chain
 import Stemmer
 
 SENTENCE_END = "."
-"""The separator between the terms of two sentences."""
+"""The term that stands between those of two sentences."""
+SENTENCE_SEPARATOR = f" {SENTENCE_END} "
 WILDCARD = "*"
 """Makes a term of a query stand for all terms that start with it."""
 
@@ -61,7 +62,7 @@ def tokenize(text: str) -> str:
     The words come first and in order, and then whole identifiers, symbols and qualified names.
     """
     # No space follows the last chunk, so its full stop does not double the one that is added.
-    chunks = (_BLOCK_END.sub(f" {SENTENCE_END} ", fold_accents(text)) + "\0").split()
+    chunks = (_BLOCK_END.sub(SENTENCE_SEPARATOR, fold_accents(text)) + "\0").split()
     terms = list(chain.from_iterable(map(_CHUNK_TERMS.__getitem__, chunks)))
     return f" {''.join(terms[::2])}{SENTENCE_END} {''.join(terms[1::2])}"
 

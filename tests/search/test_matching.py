@@ -119,6 +119,11 @@ PARAPHRASES = {
         "An import takes longer when the cache is cold.",
         "An import names a module when the package is known.",
     ),
+    "an everyday word": (
+        "How do I get the biggest item of a list?",
+        "Returns the maximum element of a list.",
+        "Returns the first element of a list.",
+    ),
 }
 
 
@@ -129,6 +134,21 @@ def test_the_same_meaning_in_other_words_comes_first(case, write_page, folder):
     path = write_page("b", f"# Page\n\n{right}")
     best = grep(query, directory=folder).hits[0]
     assert (best.path, best.partial) == (path, True)
+
+
+@pytest.mark.parametrize("query", ["for vs while", "while versus for?"])
+def test_a_stop_word_that_is_compared_is_searched_for(query, write_page, folder):
+    write_page("a", "# Loops\n\nA `while` loop repeats. Speed vs size, versus clarity.")
+    path = write_page("b", "# Loops\n\nPrefer `for` to `while`.")
+    assert [hit.path for hit in grep(query, directory=folder).hits if not hit.partial] == [path]
+
+
+def test_a_passage_on_the_topic_is_a_candidate_among_many_with_the_words(write_page, folder):
+    filler = "".join(f"## Note {n}\n\nMake a smaller image.\n\n" for n in range(300))
+    write_page("notes", f"# Notes\n\n{filler}")
+    path = write_page("tools", "# Resize\n\nTakes the new width of the image, in pixels.")
+    query = "How do I make a smaller copy of an image?"
+    assert path in [hit.path for hit in grep(query, directory=folder).hits]
 
 
 def test_a_synonym_of_only_some_words_is_no_hit(write_page, folder):

@@ -1,0 +1,1 @@
+"""Train the word vectors and the weights that search ranks with."""
