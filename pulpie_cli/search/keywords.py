@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from itertools import accumulate, chain
+from itertools import chain
 from typing import NamedTuple
 
 from pulpie_cli.search.expansion import TermCount, expand_query
@@ -87,7 +87,8 @@ def _fts_expressions(query: Query, count: TermCount) -> dict[str, int]:
 
     Any one rare term is enough. Common terms match too many rows to score, so they count only
     together: all of them in the headings, or the rarest with one of the next few. Other forms and
-    synonyms have an expression of their own, since they would crowd out what was asked for.
+    synonyms have an expression of their own, since they would crowd out what was asked for, and so
+    do the terms of the query's topic.
     """
     if query.name_start:
         starts = [stem_phrase(query.name_start), *chain(*query.forms.values())]
@@ -116,7 +117,7 @@ def _fts_expressions(query: Query, count: TermCount) -> dict[str, int]:
 
 
 def _alternative_expressions(query: Query, count: TermCount, rare: list[str]) -> Iterator[str]:
-    """Yield the expressions for passages that have other forms of the words, or synonyms."""
+    """Yield the expressions for passages that have other forms of the words, or related ones."""
     forms = {
         term: [form for form in forms if count(form) > count(term) or not form.endswith(WILDCARD)]
         for term, forms in query.forms.items()
@@ -129,17 +130,19 @@ def _alternative_expressions(query: Query, count: TermCount, rare: list[str]) ->
     others = [*sorted(known_forms, key=count), *synonyms]
     if len(terms := _take_rare([*rare, *others], count)) > len(rare):
         yield _join_terms("OR", terms)
-    topic_terms = list(filter(count, query.topic_terms))
-    if terms := _take_rare(topic_terms, count):
-        yield _join_terms("OR", terms)
-    if topic_terms:
+    if topic_terms := _take_rare(filter(count, query.topic_terms), count):
+        yield _join_terms("OR", topic_terms)
         yield f"{{name inlink_text}}: {_join_terms('OR', topic_terms)}"
 
 
-def _take_rare(terms: list[str], count: TermCount) -> list[str]:
-    """Return as many of the first terms as SQLite may score all the rows of."""
-    rows = accumulate(map(count, terms))
-    return [term for term, total in zip(terms, rows, strict=True) if total <= MAX_SCORED_ROWS]
+def _take_rare(terms: Iterable[str], count: TermCount) -> list[str]:
+    """Return each term in turn whose rows still fit among those that SQLite may score."""
+    taken, room = [], MAX_SCORED_ROWS
+    for term in terms:
+        if count(term) <= room:
+            taken.append(term)
+            room -= count(term)
+    return taken
 
 
 def _join_terms(operator: str, terms: Iterable[str]) -> str:

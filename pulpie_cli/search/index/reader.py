@@ -19,8 +19,8 @@ T = TypeVar("T")
 PageFilter = Callable[[Path, str, str], bool]
 """Tells whether to search a page, given its folder, its path below that, and its URL."""
 
-# SQLite scores at most this many rows for one expression, at about 2 µs each.
-MAX_SCORED_ROWS = 6000
+# SQLite scores at most this many rows for one expression, at 1 to 2 µs each.
+MAX_SCORED_ROWS = 4000
 # Its BM25 ignores link density and release notes, so it selects this many times the rows wanted.
 _OVERFETCH_FACTOR = 4
 
