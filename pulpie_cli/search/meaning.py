@@ -1,7 +1,6 @@
 """Measure how near passages are in meaning to a query of English text, by the word vectors."""
 
 import math
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import partial
 
@@ -36,7 +35,7 @@ def meaning_signals(
     for page, score, whole, lead in zip(pages, keyword_scores, wholes, leads, strict=True):
         combined = score + _COSINE_WEIGHT * (whole + lead)
         page_scores[page] = max(combined, page_scores.get(page, combined))
-    best, matches = max(page_scores.values(), default=0), Counter(pages)
+    best = max(page_scores.values(), default=0)
     return [
         MeaningSignals(
             passage_cosine=wholes[index],
@@ -45,7 +44,6 @@ def meaning_signals(
             context_cosine=contexts[index],
             inlink_cosine=inlinks[index],
             page_gap=best - page_scores[page],
-            page_matches=math.log(matches[page]),
             length=math.log(passage.relative_length + _MIN_LENGTH),
         )
         for index, (passage, page) in enumerate(zip(passages, pages, strict=True))

@@ -42,7 +42,7 @@ _MAX_TOKENS = 192
 _RERANKED_RESULTS = 40
 _MAX_PASSAGES_TO_EMBED_ALL = 400
 # What a unit of cosine similarity is worth in keyword score.
-_COSINE_WEIGHT = 20.0
+_COSINE_WEIGHT = 15.0
 # A query of fewer words is likely a name, which keywords find better.
 _MIN_WORDS_FOR_FULL_WEIGHT = 3
 

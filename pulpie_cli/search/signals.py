@@ -40,9 +40,8 @@ class MeaningSignals(NamedTuple):
     inlink_cosine: float
     page_gap: float
     """How far the best passage of its page is behind the best of all."""
-    page_matches: float
-    """The logarithm of how many of the passages are from its page."""
     length: float
+    """The logarithm of its length. A short text comes near to a query more easily."""
 
 
 # Rounded from a fit to 171 model-labelled queries on the Python and PostgreSQL manuals.
@@ -65,57 +64,55 @@ KEYWORD_WEIGHTS = RankingSignals(
 # For a query of English text. training/search/ranking.py prints these.
 SENTENCE_WEIGHTS = (
     *RankingSignals(
-        bm25=6.4,
-        in_passage=1.3,
-        in_context=-0.5,
-        in_definitions=1.7,
-        in_inlink_text=-2.1,
+        bm25=6.44,
+        in_passage=1.27,
+        in_context=-0.58,
+        in_definitions=1.68,
+        in_inlink_text=-2.11,
         in_lead=1.1,
-        in_sentence=0.3,
+        in_sentence=0.29,
         bigrams=4.5,
-        name_match=1.9,
-        definition_match=-3.0,
-        inlinks=0.3,
-        link_density=-2.4,
-        code_density=0.5,
-        release_notes=-3.1,
+        name_match=1.85,
+        definition_match=-2.97,
+        inlinks=0.25,
+        link_density=-2.39,
+        code_density=0.54,
+        release_notes=-3.05,
     ),
     *MeaningSignals(
-        passage_cosine=5.8,
-        lead_cosine=1.7,
-        sentence_cosine=3.6,
-        context_cosine=3.2,
-        inlink_cosine=2.5,
-        page_gap=-0.1,
-        page_matches=0.0,
-        length=0.6,
+        passage_cosine=5.86,
+        lead_cosine=1.66,
+        sentence_cosine=3.59,
+        context_cosine=3.21,
+        inlink_cosine=2.45,
+        page_gap=-0.09,
+        length=0.56,
     ),
 )
 PHRASE_WEIGHTS = (
     *RankingSignals(
         bm25=7.9,
-        in_passage=2.5,
-        in_context=0.8,
-        in_definitions=-0.5,
-        in_inlink_text=0.5,
-        in_lead=1.2,
-        in_sentence=1.0,
-        bigrams=0.8,
-        name_match=1.2,
-        definition_match=2.0,
-        inlinks=-0.1,
-        link_density=-3.6,
-        code_density=-0.2,
-        release_notes=-2.4,
+        in_passage=2.51,
+        in_context=0.85,
+        in_definitions=-0.54,
+        in_inlink_text=0.56,
+        in_lead=1.16,
+        in_sentence=0.98,
+        bigrams=0.84,
+        name_match=1.22,
+        definition_match=2.05,
+        inlinks=-0.14,
+        link_density=-3.65,
+        code_density=-0.26,
+        release_notes=-2.45,
     ),
     *MeaningSignals(
-        passage_cosine=1.1,
-        lead_cosine=1.3,
+        passage_cosine=1.09,
+        lead_cosine=1.34,
         sentence_cosine=2.2,
-        context_cosine=0.0,
+        context_cosine=0.12,
         inlink_cosine=1.6,
-        page_gap=0.0,
-        page_matches=0.1,
-        length=0.7,
+        page_gap=-0.03,
+        length=0.74,
     ),
 )

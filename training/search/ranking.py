@@ -93,7 +93,7 @@ def main() -> None:
             f"an answer to rank. In cross-validation by manual, "
             f"{count_answered(answerable)} have it in the top {TOP}."
         )
-        weights = fit_weights(answerable).round(1).tolist()
+        weights = fit_weights(answerable).round(2).tolist()
         split = len(RankingSignals._fields)
         print(
             RankingSignals._make(weights[:split]), MeaningSignals._make(weights[split:]), sep="\n"
