@@ -87,8 +87,7 @@ def _fts_expressions(query: Query, count: TermCount) -> dict[str, int]:
 
     Any one rare term is enough. Common terms match too many rows to score, so they count only
     together: all of them in the headings, or the rarest with one of the next few. Other forms and
-    synonyms have an expression of their own, since they would crowd out what was asked for, and so
-    do the terms of the query's topic.
+    related words have expressions of their own, since they would crowd out what was asked for.
     """
     if query.name_start:
         starts = [stem_phrase(query.name_start), *chain(*query.forms.values())]
@@ -127,11 +126,11 @@ def _alternative_expressions(query: Query, count: TermCount, rare: list[str]) ->
         groups = (filter(count, (word[0], *forms.get(word[0], ()))) for word in query.words)
         yield " AND ".join(_join_terms("OR", group) for group in map(list, groups) if group)
     synonyms = sorted(filter(count, chain(*query.synonyms.values())), key=count)
-    others = [*sorted(known_forms, key=count), *synonyms]
-    if len(terms := _take_rare([*rare, *others], count)) > len(rare):
+    topic_terms = _take_rare(filter(count, query.topic_terms), count)
+    others = [*sorted(known_forms, key=count), *topic_terms, *synonyms]
+    if len(terms := _take_rare(dict.fromkeys([*rare, *others]), count)) > len(rare):
         yield _join_terms("OR", terms)
-    if topic_terms := _take_rare(filter(count, query.topic_terms), count):
-        yield _join_terms("OR", topic_terms)
+    if topic_terms:
         yield f"{{name inlink_text}}: {_join_terms('OR', topic_terms)}"
 
 
