@@ -308,3 +308,15 @@ def test_a_notice_in_place_of_llms_full_replaces_nothing_unless_forced(project, 
     assert project.snapshot() == before
     assert not sync(options=SyncOptions(force=True)).summary[0].errors
     assert "Wartungsarbeiten" in "".join(project.pages("full").values())
+
+
+def test_a_downloaded_archive_that_lost_most_pages_replaces_nothing_unless_forced(project, site):
+    files = {f"{name}.md": f"# {name}\n\nThis is about {name}.\n" for name in TOPICS}
+    site.pages["/acme.zip"] = Reply(zipped(files), content_type="application/zip")
+    list(add(site.url("/acme.zip"), name="acme"))
+    before, rest = project.snapshot(), {"queues.md": files["queues.md"]}
+    site.pages["/acme.zip"] = Reply(zipped(rest), content_type="application/zip")
+    assert "--force" in sync().summary[0].errors[0]
+    assert project.snapshot() == before
+    assert not sync(options=SyncOptions(force=True)).summary[0].errors
+    assert project.pages("acme").keys() == {"queues.md"}
