@@ -23,6 +23,7 @@ from pulpie_cli.sources.crawl.options import CrawlOptions, pattern
 from pulpie_cli.sources.crawl.sampling import (
     MIN_SAMPLE_PAGES,
     SAMPLE_PAGES,
+    fits_sample,
     learn_from_sample,
     uses_layouts,
 )
@@ -146,8 +147,7 @@ def _use_layouts(
     if earlier:
         runtime.find_layouts = lambda _: earlier
         results = convert_all(sample, runtime, _finish)
-        fitting = sum(isinstance(result, _Converted) and result.has_recipe for result in results)
-        if 2 * fitting >= len(sample):
+        if fits_sample([isinstance(each, _Converted) and each.has_recipe for each in results]):
             return earlier
     resources = []
     for item in sample:

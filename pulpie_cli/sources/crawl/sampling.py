@@ -64,7 +64,7 @@ class LayoutLearner:
         if is_settled or not self._applies_to(seed):
             return seed
         sample, earlier = self._visit_sample(seed), self.layouts
-        still_fits = earlier and 2 * sum(bool(visit.recipe) for visit in sample) >= len(sample)
+        still_fits = earlier and fits_sample([bool(visit.recipe) for visit in sample])
         if len(sample) < MIN_SAMPLE_PAGES or still_fits:
             return seed
         executor = self._runtime.executor
@@ -126,6 +126,11 @@ class LayoutLearner:
 def uses_layouts(extract: ExtractOptions) -> bool:
     """Tell whether the user's options leave it to a layout to find the content."""
     return not (extract.no_recipes or extract.select or extract.detail in ("full", "raw"))
+
+
+def fits_sample(has_layout: list[bool]) -> bool:
+    """Tell whether known layouts still fit a site, given which sampled pages they apply to."""
+    return 2 * sum(has_layout) >= len(has_layout)
 
 
 def learn_from_sample(pages: list[Resource], runtime: Runtime) -> Layouts:
