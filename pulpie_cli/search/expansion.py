@@ -34,8 +34,8 @@ _MIN_ENGLISH_SHARE = 0.5
 def expand_query(query: Query, count: TermCount, languages: Collection[str]) -> Query:
     """Return the query with its forms and synonyms, for pages in English and in `languages`."""
     forms: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    chunks = query.text.split()[:MAX_QUERY_WORDS]
-    for word in dict.fromkeys(split_words(" ".join(chunks))[:MAX_QUERY_WORDS]):
+    chunks = query.text.split()
+    for word in dict.fromkeys(split_words(query.text)[:MAX_QUERY_WORDS]):
         term = word_term(fold_accents(word))
         if term not in query.weights:
             continue
@@ -76,7 +76,7 @@ def _add_synonyms(query: Query) -> Query:
 
     vectors = bundled_vectors()
     english = [term for term in query.weights if term in vectors]
-    if len(english) < _MIN_ENGLISH_SHARE * len(query.words):
+    if len(english) < _MIN_ENGLISH_SHARE * len(set(query.words)):
         return query
     whole_words = [term for term in english if query.weights[term] == 1]
     synonyms = {

@@ -122,9 +122,9 @@ def _alternative_expressions(query: Query, count: TermCount, rare: list[str]) ->
         for term, forms in query.forms.items()
     }
     known_forms = list(filter(count, chain(*forms.values())))
-    if known_forms:
-        groups = (filter(count, (word[0], *forms.get(word[0], ()))) for word in query.words)
-        yield " AND ".join(_join_terms("OR", group) for group in map(list, groups) if group)
+    groups = [list(filter(count, (word[0], *forms.get(word[0], ())))) for word in query.words]
+    if known_forms and any(groups):  # A form may be an operator's, and not a word's.
+        yield " AND ".join(_join_terms("OR", group) for group in groups if group)
     synonyms = sorted(filter(count, chain(*query.synonyms.values())), key=count)
     topic_terms = _take_rare(filter(count, query.topic_terms), count)
     others = [*sorted(known_forms, key=count), *topic_terms, *synonyms]

@@ -31,6 +31,7 @@ class Query:
     """A parsed query, in the terms of the index."""
 
     text: str
+    """Its first words, with one space between them."""
     weights: dict[str, float]
     """The weight of each term. Two characters of CJK make one term."""
     words: tuple[tuple[str, ...], ...]
@@ -72,7 +73,8 @@ class Query:
 
 def parse_query(text: str) -> Query:
     """Parse keywords, identifiers, symbols and "quoted phrases"."""
-    folded = fold_accents(" ".join(text.split()[:MAX_QUERY_WORDS]))
+    text = " ".join(text.split()[:MAX_QUERY_WORDS])
+    folded = fold_accents(text)
     all_words = WORD.findall(folded)[:MAX_QUERY_WORDS]
     code_terms = (symbol_terms(_as_code(folded)) + qualified_name_terms(folded))[:MAX_QUERY_WORDS]
     weights = dict.fromkeys(code_terms, 1.0)

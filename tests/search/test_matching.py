@@ -9,6 +9,7 @@ from pulpie_cli.commands.grep import grep
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.search import keywords
 from pulpie_cli.search.inflection import word_forms
+from pulpie_cli.search.query import MAX_QUERY_WORDS
 
 # A query, a text that must come first, and one that is nearly as good.
 RANKING_CASES = {
@@ -109,6 +110,7 @@ def test_the_right_text_comes_first(case, write_page, folder):
 # A query, a text that says the same in other words, and one that shares as many of its words.
 PARAPHRASES = {
     "a synonym": ("delete a folder", "Removes a directory.", "Removes a user."),
+    "a repeated word": ("delete" + " folder" * 4, "Delete a directory.", "Delete a user."),
     "a question": (
         "How can I kill a query?",
         "A query can be aborted at any time.",
@@ -250,6 +252,19 @@ def test_a_symbol_is_not_its_bare_word(query, written, other, write_page, folder
     hits = grep(query, directory=folder).hits
     assert [(hit.path, hit.partial) for hit in hits] == [(path, False), (bare, True)]
     assert [hit.path for hit in grep(f'"{query}"', directory=folder).hits] == [path]
+
+
+@pytest.mark.parametrize("query", ["frobnicate ::", "what is ::"])
+def test_an_operator_beside_words_that_no_page_has(query, write_page, folder):
+    path = write_page("a", "# Page\n\nWrite `a::b` for it.")
+    assert [hit.path for hit in grep(query, directory=folder).hits] == [path]
+
+
+def test_the_end_of_a_long_query_changes_nothing(write_page, folder):
+    write_page("a", "# Page\n\nDelete a file.")
+    write_page("b", "# Page\n\nDelete a user.")
+    start = "delete " * (MAX_QUERY_WORDS - 1) + "it"
+    assert grep(f"{start} account 1.2", directory=folder) == grep(start, directory=folder)
 
 
 def test_a_quoted_phrase_is_required(write_page, folder):
