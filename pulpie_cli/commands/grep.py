@@ -1,5 +1,6 @@
 """Search saved pages."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -8,11 +9,14 @@ from pulpie_cli.commands.name_check import MissingName, check_name
 from pulpie_cli.core.errors import BadInput
 from pulpie_cli.library.scope import Directories, Filters, PageScope, SourceLabel
 from pulpie_cli.search.index.reader import IndexedPassage, IndexReader, read_indexes
-from pulpie_cli.search.keywords import search_keywords, suggest_spelling
+from pulpie_cli.search.keywords import find_unknown_words, search_keywords, suggest_spelling
 from pulpie_cli.search.query import Query, parse_query
+from pulpie_cli.search.ranking import Ranker
 from pulpie_cli.search.selection import SelectedPassage, label_passage, select_passages
 
 DEFAULT_LIMIT = 8
+
+_MAX_UNKNOWN_WORDS_CHARS = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +65,7 @@ class Found:
     missing: MissingName | None = None
     """Set when the query is a name that no page has. The hits then have only parts of it."""
     caution: str | None = None
-    """Set when the pages have a name of the query only in another form, release or version."""
+    """Set when the pages lack a word, or have a name only in another form, release or version."""
     _: KW_ONLY
     searched: str = ""
     """Where it looked, in words."""
@@ -120,6 +124,8 @@ def grep(
             return lacks_words or missing is not None
 
         hits = tuple(_to_hit(each, scope, is_partial=is_partial(each.passage)) for each in selected)
+        if hits and not (missing or caution or lookup.definitions or semantic):
+            caution = _describe_unknown_words(ranker)
         suggestion = suggest_spelling(indexes, query, ranker.unknown_terms)
         return Found(
             hits,
@@ -134,6 +140,12 @@ def grep(
     return read_indexes(
         scope.folders, scope.includes if scope.is_filtered else None, report, search
     )
+
+
+def _describe_unknown_words(ranker: Ranker) -> str | None:
+    words = find_unknown_words(ranker.query.text, ranker.unknown_terms)
+    listed = textwrap.shorten(" or ".join(words), _MAX_UNKNOWN_WORDS_CHARS, placeholder=" …")
+    return f"No page has the word {listed}, so these hits may be no answer." if words else None
 
 
 def _list_sources(indexes: Sequence[IndexReader], scope: PageScope) -> set[SourceLabel]:

@@ -148,6 +148,12 @@ def _join_terms(operator: str, terms: Iterable[str]) -> str:
     return "(" + f" {operator} ".join(map(quote_term, terms)) + ")"
 
 
+def find_unknown_words(query: str, unknown_terms: frozenset[str]) -> list[str]:
+    """Return the words of `query`, as they were typed, whose terms are in no page."""
+    words = dict.fromkeys(WORD.findall(unicodedata.normalize("NFC", query)))
+    return [word for word in words if word_term(fold_accents(word)) in unknown_terms]
+
+
 def suggest_spelling(
     indexes: Sequence[IndexReader], query: str, unknown_terms: frozenset[str]
 ) -> str | None:
@@ -155,8 +161,8 @@ def suggest_spelling(
     text = unicodedata.normalize("NFC", query)
     unknown_words = [
         word
-        for word in dict.fromkeys(WORD.findall(text))
-        if len(word) >= _MIN_CORRECTED_WORD_CHARS and word_term(fold_accents(word)) in unknown_terms
+        for word in find_unknown_words(text, unknown_terms)
+        if len(word) >= _MIN_CORRECTED_WORD_CHARS
     ]
     corrections = {
         word: _correct_word(indexes, fold_accents(word))

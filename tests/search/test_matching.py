@@ -153,6 +153,22 @@ def test_a_passage_on_the_topic_is_a_candidate_among_many_with_the_words(write_p
     assert path in [hit.path for hit in grep(query, directory=folder).hits]
 
 
+@pytest.mark.parametrize(
+    ("query", "unknown"),
+    [
+        ("How do I deploy to Kubernetes?", "Kubernetes"),
+        ("deploy helm kubernetes", "helm or kubernetes"),
+        ("deploying servers", None),
+        ("deploy serv", None),
+        ("kubernetes", None),
+    ],
+)
+def test_hits_come_with_the_words_that_no_page_has(query, unknown, write_page, folder):
+    write_page("a", "# Page\n\nDeploy it to a server.")
+    expected = unknown and f"No page has the word {unknown}, so these hits may be no answer."
+    assert grep(query, directory=folder).caution == expected
+
+
 def test_a_synonym_of_only_some_words_is_no_hit(write_page, folder):
     write_page("a", "# Page\n\nRemoves a directory.")
     assert grep("yellow folder", directory=folder).hits == ()

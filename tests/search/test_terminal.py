@@ -15,7 +15,8 @@ from pulpie_cli.search.snippets import build_snippet, find_matches
 def test_piped_hits_are_plain(write_page, folder, pulpie):
     path = write_page("a", "# Fruit\n\nRed \x1b[31m apples.")
     run = pulpie("grep", "apples", "pears", "-d", folder)
-    assert (run.returncode, run.stderr) == (0, "")
+    notice = "No page has the word pears, so these hits may be no answer.\n"
+    assert (run.returncode, run.stderr) == (0, notice)
     assert run.stdout == (
         f"{path}:8: Fruit (partial match)\nhttps://docs.example.com/a.html#fruit\n\n"
         "# Fruit\n\nRed [31m apples.\n"
