@@ -24,6 +24,7 @@ from pulpie_cli.formats.options import FormatOptions
 from pulpie_cli.library.links import replace_url
 from pulpie_cli.library.pages import read_head
 from pulpie_cli.pipeline.body import link_url, parse_body
+from pulpie_cli.readers.common.naming import WEB_SCHEMES
 from pulpie_cli.server.errors import RequestRejected
 from pulpie_cli.server.operations import Operation, ParsedRequest, json_response
 from pulpie_cli.server.parameters import CONVERSION_PARAMETERS, OUTPUT_PARAMETERS, parameters_of
@@ -41,9 +42,8 @@ _log = logging.getLogger(__name__)
 
 _SECONDS_PER_DAY = 86_400
 _MAX_DAYS = 36_500
-_WEB_SCHEMES = ("http://", "https://")
 # Any other source of a saved page is a path on this machine.
-_PUBLIC_SCHEMES = (*_WEB_SCHEMES, "git+", "npm:", "pypi:")
+_PUBLIC_SCHEMES = (*WEB_SCHEMES, "git+", "npm:", "pypi:")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -138,7 +138,7 @@ def _read_saved_page(service: Service, path: str) -> Page:
         with suppress(BadInput):
             if url.endswith(".md") and ":" not in url:
                 head = read_head(service.library.to_read(join(dirname(path), unquote(url))))
-                return head.source if head and head.source.startswith(_WEB_SCHEMES) else ""
+                return head.source if head and head.source.startswith(WEB_SCHEMES) else ""
         return ""
 
     def rewrite(destination: str) -> str:
@@ -197,7 +197,7 @@ def remove_share(request: ParsedRequest) -> Response:
 
 def _share_page(share: Share) -> Response:
     source = escape(share.page.source or share.page.input)
-    if share.page.source.startswith(_WEB_SCHEMES):
+    if share.page.source.startswith(WEB_SCHEMES):
         source = f'<a href="{source}" rel="noopener noreferrer">{source}</a>'
     fetched = datetime.fromtimestamp(share.fetched, UTC).strftime("%Y-%m-%d %H:%M UTC")
     about = f'{source} · as of {fetched} · <a href="?format=markdown">Markdown</a>'
