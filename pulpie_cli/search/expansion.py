@@ -53,7 +53,7 @@ def expand_query(query: Query, count: TermCount, languages: Collection[str]) -> 
     symbols = tuple(symbol for symbol in query.symbols if symbol not in starred or count(symbol))
     query = replace(query, forms=dict(forms), symbols=symbols, languages=tuple(languages))
     is_several_words = len(query.words) > 1 and len(chunks) > 1
-    return _add_synonyms(query) if is_several_words else query
+    return _add_related_terms(query) if is_several_words else query
 
 
 def _completions(word: str, count: TermCount) -> Iterator[str]:
@@ -68,7 +68,7 @@ def _completions(word: str, count: TermCount) -> Iterator[str]:
             yield from (word_term(start + ending[size:]) for size in typed)
 
 
-def _add_synonyms(query: Query) -> Query:
+def _add_related_terms(query: Query) -> Query:
     if not any(term.isascii() for term in query.weights):
         return query
 

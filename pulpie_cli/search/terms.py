@@ -31,7 +31,7 @@ _WORD_OR_SENTENCE_END = re.compile(rf"{WORD.pattern}|[.?!](?=\s)|。")
 _BLOCK_END = re.compile(r"\n(?=\s*[\n|*-])")
 _IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[^\WA-Z_]+")
 _MAX_WORD_CHARS = 64
-# About 25 MB, and two thirds of the different chunks of a large manual.
+# About 30 MB, and two thirds of the different chunks of a large manual.
 _MAX_CACHED_CHUNKS = 1 << 17
 # One word in brackets, quotes or backticks, as most chunks are. Group 2 ends a sentence.
 _PLAIN_CHUNK = re.compile(r"""[(\["'`]*+([^\W_]\w*+)[)\]"'`]*+(?:([.?!])|[,;:]?)""", re.ASCII)
@@ -70,7 +70,7 @@ def tokenize(text: str) -> str:
 class _ChunkTerms(dict[str, tuple[str, str]]):
     """The terms of the runs of text without spaces that were seen lately. Most runs repeat.
 
-    A lookup here takes half as long as one in `lru_cache`, and indexing makes one for each word.
+    A lookup here takes about half as long as one in `lru_cache`, and indexing makes one for each word.
     """
 
     def __missing__(self, chunk: str) -> tuple[str, str]:

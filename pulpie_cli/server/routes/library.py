@@ -85,7 +85,7 @@ class Hits:
     missing: MissingName | None
     """Set when the query is a name that no page has. The hits then have only parts of it."""
     caution: str | None
-    """Set when the pages have a name of the query only in another form, release or version."""
+    """Set when the pages lack a word, or have a name only in another form, release or version."""
 
 
 @dataclass(frozen=True, slots=True)
