@@ -70,7 +70,7 @@ def tokenize(text: str) -> str:
 class _ChunkTerms(dict[str, tuple[str, str]]):
     """The terms of the runs of text without spaces that were seen lately. Most runs repeat.
 
-    A lookup here takes about half as long as one in `lru_cache`, and indexing makes one for each word.
+    A lookup takes about half as long as one in `lru_cache`, and indexing makes one for each word.
     """
 
     def __missing__(self, chunk: str) -> tuple[str, str]:
